@@ -1,0 +1,35 @@
+"""Build a neural network and watch it learn.
+
+`__all__` is the whole public API; `docs/python.md` describes it. Importing it loads no Qt.
+"""
+
+from nnviz.data.catalog import load_data
+from nnviz.document.evaluation import evaluate
+from nnviz.document.project import Project
+from nnviz.document.storage import load, save
+from nnviz.document.training import DivergedError, train
+from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.network import Network
+from nnviz.errors import InputError
+
+__all__ = [
+    "Architecture",
+    "DivergedError",
+    "InputError",
+    "Layer",
+    "Network",
+    "Project",
+    "evaluate",
+    "load",
+    "load_data",
+    "save",
+    "show",
+    "train",
+]
+
+
+def show(project: Project) -> Project:
+    """Open the window on a project. Once it is closed, return the project that it then held."""
+    from nnviz.gui import open_window
+
+    return open_window(project)

@@ -1,0 +1,240 @@
+"""The command line."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from math import isfinite
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from nnviz.data.catalog import DATA_SETS, load_data
+from nnviz.data.numerals import read_batch_size, read_learning_rate, read_number, read_whole_number
+from nnviz.document import storage
+from nnviz.document.defaults import defaults_for
+from nnviz.document.evaluation import evaluate
+from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, open_example
+from nnviz.document.project import Project
+from nnviz.document.training import DivergedError, one_blas_thread, train
+from nnviz.engine.activations import ACTIVATIONS
+from nnviz.engine.architecture import Layer
+from nnviz.engine.losses import LOSSES
+from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.errors import InputError, counted, listing, whole_number
+from nnviz.explain.figures import quality_text
+
+T = TypeVar("T")
+
+DONE, BAD_INPUT, DIVERGED, INTERRUPTED = 0, 2, 3, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _COMMANDS[words.pop(0)] if words and words[0] in _COMMANDS else _window_parser
+    try:
+        arguments = parser().parse_args(_with_negatives_attached(words))
+        with one_blas_thread():
+            return int(arguments.run(arguments))
+    except InputError as error:
+        print(f"nnviz: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("nnviz: Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, run: Callable[[argparse.Namespace], int], **options: Any) -> None:
+        # An abbreviation that works today would break when a later flag shares its start.
+        super().__init__(prog, allow_abbrev=False, **options)
+        self.set_defaults(run=run)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:].rstrip('.')}. See {self.prog} --help.")
+
+
+def _with_negatives_attached(words: list[str]) -> list[str]:
+    """Turn `--lr -1e-3` into `--lr=-1e-3`, or argparse takes the value for a flag."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-([\d.]|inf)", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _window_parser() -> _Parser:
+    parser = _Parser(
+        "nnviz",
+        _open_window,
+        description="Open the window, to build a neural network and watch it learn.",
+        epilog=f"Without a window: {listing(f'nnviz {name}' for name in _COMMANDS)}. "
+        "Each has its own --help.",
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("file", nargs="?", metavar="FILE", help="a project to open")
+    start.add_argument("--example", metavar="NAME", help=listing(EXAMPLES))
+    parser.add_argument("--version", action="version", version=version("nnviz-desktop"))
+    return parser
+
+
+def _open_window(arguments: argparse.Namespace) -> int:
+    from nnviz.gui import open_window
+
+    if arguments.file is None:
+        open_window(open_example(arguments.example or FIRST_EXAMPLE))
+    else:
+        project, path = storage.load(arguments.file), Path(arguments.file)
+        open_window(project, path if path.is_file() else None)
+    return DONE
+
+
+def _examples_parser() -> _Parser:
+    return _Parser("nnviz examples", _list_examples, description="List the examples.")
+
+
+def _list_examples(arguments: argparse.Namespace) -> int:
+    for name, example in EXAMPLES.items():
+        print(f"{name:<10}{example.title}: {example.about[0].lower()}{example.about[1:]}.")
+    return DONE
+
+
+def _train_parser() -> _Parser:
+    parser = _Parser(
+        "nnviz train",
+        _train,
+        description="Train a network without a window. What you leave out suits the data.",
+    )
+    add = parser.add_argument
+    add("--data", required=True, help=listing(DATA_SETS))
+    add("--target", metavar="COLUMN", help="the column to predict; a built-in set has just one")
+    add(
+        "--hidden",
+        metavar="LAYERS",
+        help=f"such as 200:relu,100:tanh, or none; the activations are {', '.join(ACTIVATIONS)}",
+    )
+    add("--optimizer", default="adam", type=_name, help=f"{listing(OPTIMIZERS)} (default: adam)")
+    add("--lr", metavar="G", help="the learning rate")
+    add("--batch-size", metavar="N|all", help="points in each step")
+    add("--epochs", metavar="N", help="passes through the training points")
+    add("--loss", metavar="NAME", type=_name, help=listing(LOSSES))
+    add("--seed", metavar="N", default="0", help="for the first weights and the batches' order")
+    add("--size", metavar="N", help="points in a generated set")
+    add("--noise", metavar="S", help="standard deviation of the noise in a generated set")
+    add("--test-fraction", metavar="F", help="share of the points that is held out")
+    add("--data-seed", metavar="N", help="for the points and the split")
+    add("--out", metavar="FILE.nnviz", help="save the trained project")
+    add("--json", action="store_true", help="print the result as one JSON object")
+    return parser
+
+
+def _name(text: str) -> str:
+    return text.strip().lower().replace("-", "_")
+
+
+def _read(reader: Callable[[str, str], T], text: str | None, what: str) -> T | None:
+    return None if text is None else reader(text, what)
+
+
+def _hidden_layers(text: str) -> list[Layer]:
+    if _name(text) == "none":
+        return []
+    layers = []
+    for item in text.split(","):
+        width, colon, activation = item.partition(":")
+        if not colon:
+            raise InputError(
+                "Give --hidden a positive width and an activation for each layer, as in "
+                f"200:relu,100:tanh, or the word none. {item.strip()!r} is not of that form."
+            )
+        layers.append(Layer(read_whole_number(width, "A layer's width"), _name(activation)))
+    return layers
+
+
+def _new_project(arguments: argparse.Namespace) -> Project:
+    data = load_data(
+        arguments.data,
+        size=_read(read_whole_number, arguments.size, "The number of points"),
+        noise=_read(read_number, arguments.noise, "The noise"),
+        test_fraction=_read(read_number, arguments.test_fraction, "The test fraction"),
+        seed=_read(read_whole_number, arguments.data_seed, "The data's seed"),
+    )
+    if arguments.target is not None and _name(arguments.target) != _name(data.target_name):
+        raise InputError(
+            f"The target of {data.name} is {data.target_name!r}, not {arguments.target!r}."
+        )
+    batch_size = arguments.batch_size
+    if batch_size is not None and (batch_size := read_batch_size(batch_size)) is None:
+        batch_size = "all"
+    return Project.create(
+        data,
+        None if arguments.hidden is None else _hidden_layers(arguments.hidden),
+        optimizer=arguments.optimizer,
+        learning_rate=None if arguments.lr is None else read_learning_rate(arguments.lr),
+        batch_size=batch_size,
+        loss=arguments.loss,
+        seed=read_whole_number(arguments.seed, "The seed"),
+    )
+
+
+def _train(arguments: argparse.Namespace) -> int:
+    from tqdm import tqdm
+
+    project = _new_project(arguments)
+    epochs = _read(read_whole_number, arguments.epochs, "The number of epochs")
+    if epochs is None:
+        epochs = defaults_for(project.data).epochs
+    whole_number(epochs, "The number of epochs", 0)
+    if arguments.out is not None:
+        storage.check_writable(arguments.out)
+    seconds: list[float] = []
+    status = DONE
+    try:
+        with tqdm(total=epochs, unit="epoch", leave=False, disable=None) as bar:
+
+            def on_epoch(trained: Project, duration: float) -> None:
+                seconds.append(duration)
+                bar.set_postfix_str(f"loss {trained.history.points[-1, 1]:.4g}", refresh=False)
+                bar.update()
+
+            project = train(project, epochs, on_epoch=on_epoch)
+    except DivergedError as error:
+        print(f"nnviz: {error}", file=sys.stderr)
+        project, status = error.project, DIVERGED
+    if arguments.out is not None:
+        storage.save(project, arguments.out)
+    _report(project, seconds, status, arguments.json)
+    return status
+
+
+def _report(project: Project, seconds: list[float], status: int, as_json: bool) -> None:
+    scores, architecture = evaluate(project), project.architecture
+    if not as_json:
+        print(
+            f"{project.data.name}, {'-'.join(map(str, architecture.widths))}, "
+            f"{counted(architecture.parameters, 'parameter')}: "
+            f"{counted(len(seconds), 'epoch')} in {sum(seconds):.2f} s"
+        )
+        for name, score in {"train": scores.train, "test": scores.test}.items():
+            print(f"{name:<6}loss {score.loss:.4g}, {quality_text(score, project.data, 2)}")
+        return
+    quality = "accuracy" if project.data.classes else "rmse"
+    figures = {
+        f"{name}_{figure}": getattr(score, figure)
+        for figure in ("loss", quality)
+        for name, score in {"train": scores.train, "test": scores.test}.items()
+    }
+    result = {
+        "status": "finished" if status == DONE else "diverged",
+        "parameters": architecture.parameters,
+        "epochs": len(seconds),
+        **{key: value if isfinite(value) else None for key, value in figures.items()},
+        "epoch_seconds": seconds,
+    }
+    print(json.dumps(result, allow_nan=False))
+
+
+_COMMANDS = {"train": _train_parser, "examples": _examples_parser}

@@ -1,0 +1,99 @@
+"""A data set: points in the user's units, split into a training and a test part."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnviz.engine.arrays import Indices, Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    stored: NDArray[Any]
+    """The inputs as they are kept in memory: floats, or bytes for pictures."""
+    y: NDArray[Any]
+    """A class index for each point, or a row of target values."""
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def x(self) -> Matrix:
+        """The inputs, one row for each point. Pixels lie in [0, 1]."""
+        return self.rows(slice(None))
+
+    def rows(self, which: Indices | slice) -> Matrix:
+        x = self.stored[which]
+        return np.divide(x, np.float32(255)) if x.dtype == np.uint8 else x
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions:
+    """How a built-in set was made. None stands for what that set doesn't let one choose."""
+
+    size: int | None = None
+    noise: float | None = None
+    test_fraction: float | None = None
+    seed: int | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    name: str
+    train: Split
+    test: Split
+    input_names: tuple[str, ...] = ()
+    """Empty where the inputs are just x₁, x₂, …"""
+    classes: tuple[str, ...] = ()
+    """The name of each class; empty for regression."""
+    target_name: str = "y"
+    currency: str = ""
+    """The sign that stands before the target's values, if they are money."""
+    picture: tuple[int, int] | None = None
+    """The height and width, if each point is a picture."""
+    options: DataOptions = DataOptions()
+
+    @property
+    def splits(self) -> dict[Literal["train", "test"], Split]:
+        return {"train": self.train, "test": self.test}
+
+    @property
+    def inputs(self) -> int:
+        return int(self.train.stored.shape[1])
+
+    @property
+    def outputs(self) -> int:
+        """Two classes need one output only: the probability of the second."""
+        if not self.classes:
+            return int(self.train.y.shape[1])
+        return 1 if len(self.classes) == 2 else len(self.classes)
+
+    @property
+    def is_table(self) -> bool:
+        """Whether the inputs are named columns, each with a unit of its own."""
+        return bool(self.input_names)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Dataset {self.name}: {len(self.train):,} training, {len(self.test):,} test points>"
+        )
+
+
+def hold_out(
+    x: Matrix, y: NDArray[Any], fraction: float, random: np.random.Generator
+) -> tuple[Split, Split]:
+    """Shuffle the points and set `fraction` of them aside, the same share of every class."""
+    order = random.permutation(len(y))
+    if y.ndim == 1:
+        order = order[np.argsort(y[order], kind="stable")]
+    count = min(max(round(fraction * len(y)), 1), len(y) - 1)
+    held = np.zeros(len(y), bool)
+    held[((np.arange(count) + 0.5) * len(y) / count).astype(int)] = True
+    train, test = random.permutation(order[~held]), random.permutation(order[held])
+    return Split(x[train], y[train]), Split(x[test], y[test])
+
+
+def predicted_classes(f: Matrix) -> Indices:
+    return (f[:, 0] > 0.5).astype(np.int64) if f.shape[1] == 1 else f.argmax(axis=1)

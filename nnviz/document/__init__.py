@@ -1,0 +1,1 @@
+"""Projects: what they hold, and how they are edited, trained and stored."""

@@ -1,0 +1,77 @@
+"""How well a network does on its data."""
+
+from dataclasses import dataclass
+from math import isfinite, sqrt
+
+import numpy as np
+
+from nnviz.data.dataset import predicted_classes
+from nnviz.document.project import Project
+from nnviz.engine.losses import LOSSES
+from nnviz.engine.network import Network
+from nnviz.engine.propagation import Propagations, chunks
+from nnviz.engine.trainer import Breathe, Points, carry_on
+
+SAMPLE = 2000
+"""While training runs, a larger split is measured on this many points, always the same ones."""
+
+
+@dataclass(frozen=True)
+class Score:
+    loss: float
+    accuracy: float | None
+    """For classes, from 0 to 1."""
+    rmse: float | None
+    """For regression, in the target's units."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    train: Score
+    test: Score
+    sampled: bool = False
+
+    @property
+    def finite(self) -> bool:
+        return isfinite(self.train.loss) and isfinite(self.test.loss)
+
+
+class Evaluator:
+    """Scores networks that have the project's architecture, on the project's data."""
+
+    def __init__(self, project: Project, breathe: Breathe = carry_on) -> None:
+        self._project, self._breathe = project, breathe
+        self.train = project.prepared(project.data.train)
+        self._test = project.prepared(project.data.test)
+        self._passes = Propagations(project.architecture, project.network.theta.dtype)
+
+    def scores(self, network: Network, *, sample: bool = False) -> Scores:
+        sampled = sample and max(len(self.train), len(self._test)) > SAMPLE
+        with np.errstate(all="ignore"):
+            train, test = (self._score(network, part, sampled) for part in (self.train, self._test))
+        return Scores(train, test, sampled)
+
+    def _score(self, network: Network, points: Points, sampled: bool) -> Score:
+        project, architecture = self._project, network.architecture
+        n = min(len(points), SAMPLE) if sampled else len(points)
+        rows = np.arange(n) * len(points) // n
+        loss = right = squares = 0.0
+        for part in chunks(architecture, n):
+            self._breathe()
+            x, y = points.take(rows[part])
+            run = self._passes[len(x)]
+            f = run.forward(network.weights, x)
+            loss += LOSSES[project.settings.loss].function(architecture, run.z[-1], f, y)[0]
+            if project.data.classes:
+                right += int(np.count_nonzero(predicted_classes(f) == predicted_classes(y)))
+            else:
+                in_units = project.preprocessing.outputs
+                squares += float(np.square(in_units(f) - in_units(y), dtype=np.float64).sum())
+        if project.data.classes:
+            return Score(loss / n, right / n, None)
+        return Score(loss / n, None, sqrt(squares / n / architecture.outputs))
+
+
+def evaluate(project: Project) -> Scores:
+    """Score a project on all of its training points and all of its test points."""
+    return Evaluator(project).scores(project.network)

@@ -1,0 +1,184 @@
+"""What a project file holds. `docs/file-format.md` describes it.
+
+These records are kept apart from the classes that the program works with, so that those can change
+while old files still open.
+"""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta, Struct, structs
+from numpy.typing import NDArray
+
+from nnviz.data.catalog import load_data
+from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.preprocessing import Preprocessing, Scaling
+from nnviz.document.history import History, Mark
+from nnviz.document.project import Project
+from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.network import Network
+from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.engine.settings import Settings
+from nnviz.engine.trainer import Checkpoint
+from nnviz.errors import InputError
+
+VERSION = 1
+
+Arrays = dict[str, NDArray[Any]]
+Count = Annotated[int, Meta(ge=0, le=2**62)]
+
+
+class LayerRecord(Struct):
+    width: int
+    activation: str
+
+
+class SettingsRecord(Struct):
+    loss: str
+    optimizer: str
+    learning_rate: float
+    batch_size: int | None
+    seed: int
+
+
+class OptionsRecord(Struct):
+    size: Count | None
+    noise: float | None
+    test_fraction: float | None
+    seed: Annotated[int, Meta(ge=0)] | None
+
+
+class DataRecord(Struct):
+    name: str
+    embedded: bool
+    input_names: tuple[str, ...]
+    classes: tuple[str, ...]
+    target_name: str
+    currency: str
+    options: OptionsRecord
+
+
+class Description(Struct):
+    version: Annotated[int, Meta(ge=1)]
+    inputs: int
+    layers: list[LayerRecord]
+    softmax: bool
+    data: DataRecord
+    settings: SettingsRecord
+    step: Count
+    seen: Count
+    updates: Count
+    marks: list[tuple[float, str]]
+
+
+def pack(project: Project) -> tuple[Description, Arrays]:
+    architecture, data, checkpoint = project.architecture, project.data, project.checkpoint
+    arrays: Arrays = {f"weights.{b}": W for b, W in enumerate(project.network.weights, 1)}
+    arrays |= {f"moment.{i}": moment for i, moment in enumerate(checkpoint.moments, 1)}
+    arrays["history"] = project.history.points
+    preprocessing = project.preprocessing
+    scalings = {"input": preprocessing.input_scaling, "target": preprocessing.target_scaling}
+    for name, scaling in scalings.items():
+        if scaling:
+            arrays |= {f"{name}.mean": scaling.mean, f"{name}.deviation": scaling.deviation}
+    embedded = data.picture is None  # Pictures are large, and they ship with nnviz.
+    if embedded:
+        for name, split in data.splits.items():
+            arrays |= {f"{name}.x": split.stored, f"{name}.y": split.y}
+    description = Description(
+        version=VERSION,
+        inputs=architecture.inputs,
+        layers=[LayerRecord(layer.width, layer.activation) for layer in architecture.layers],
+        softmax=architecture.softmax,
+        data=DataRecord(
+            name=data.name,
+            embedded=embedded,
+            input_names=data.input_names,
+            classes=data.classes,
+            target_name=data.target_name,
+            currency=data.currency,
+            options=OptionsRecord(**asdict(data.options)),
+        ),
+        settings=SettingsRecord(**asdict(project.settings)),
+        step=checkpoint.step,
+        seen=checkpoint.seen,
+        updates=checkpoint.updates,
+        marks=[(mark.epoch, mark.label) for mark in project.history.marks],
+    )
+    return description, {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+
+
+def unpack(description: Description, arrays: Arrays) -> Project:
+    layers = [Layer(layer.width, layer.activation) for layer in description.layers]
+    architecture = Architecture(description.inputs, layers, description.softmax)
+    weights = [_array(arrays, f"weights.{b}", *s) for b, s in enumerate(architecture.shapes, 1)]
+    network = Network(architecture, weights)
+    settings = Settings(**structs.asdict(description.settings))
+    moments = tuple(
+        _array(arrays, f"moment.{i + 1}", architecture.parameters).astype(network.theta.dtype)
+        for i in range(OPTIMIZERS[settings.optimizer].moments if description.updates else 0)
+    )
+    data = _data(description.data, arrays)
+    return Project(
+        data,
+        Preprocessing(
+            _scaling(arrays, "input", data.inputs), _scaling(arrays, "target", data.outputs)
+        ),
+        settings,
+        Checkpoint(network, description.step, description.seen, moments, description.updates),
+        History(_array(arrays, "history", None, 3), tuple(Mark(*m) for m in description.marks)),
+    )
+
+
+def _data(record: DataRecord, arrays: Arrays) -> Dataset:
+    if not record.embedded:
+        return load_data(record.name)
+    train_x = _array(arrays, "train.x", None, len(record.input_names) or None)
+    test_x = _array(arrays, "test.x", None, train_x.shape[1])
+    splits = []
+    for name, x in {"train": train_x, "test": test_x}.items():
+        shape = () if record.classes else (arrays["train.y"].shape[-1:] or (1,))
+        y = _array(arrays, f"{name}.y", len(x), *shape, kind="i" if record.classes else "f")
+        if not len(y) or (record.classes and not 0 <= y.min() <= y.max() < len(record.classes)):
+            raise _damaged(f"{name}.y")
+        splits.append(Split(x, y))
+    return Dataset(
+        name=record.name,
+        train=splits[0],
+        test=splits[1],
+        input_names=record.input_names,
+        classes=record.classes,
+        target_name=record.target_name,
+        currency=record.currency,
+        options=DataOptions(**structs.asdict(record.options)),
+    )
+
+
+def _scaling(arrays: Arrays, name: str, columns: int) -> Scaling | None:
+    if f"{name}.mean" not in arrays:
+        return None
+    deviation = _array(arrays, f"{name}.deviation", columns)
+    if deviation.min() <= 0:
+        raise _damaged(f"{name}.deviation")
+    return Scaling(_array(arrays, f"{name}.mean", columns), deviation)
+
+
+def _array(arrays: Arrays, name: str, *shape: int | None, kind: str = "f") -> NDArray[Any]:
+    """Return an array of finite numbers that has this shape, where None allows any length."""
+    array = arrays.get(name)
+    if (
+        array is None
+        or array.dtype.kind != kind
+        or array.ndim != len(shape)
+        or any(
+            wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
+        )
+        or not np.isfinite(array).all()
+    ):
+        raise _damaged(name)
+    return array
+
+
+def _damaged(name: str) -> InputError:
+    return InputError(f"It is damaged: its array {name!r} is missing or doesn't fit the rest.")

@@ -1,0 +1,109 @@
+"""A project: a network, its data, how it is trained and how far that has come."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnviz.data.dataset import Dataset, Split
+from nnviz.data.preprocessing import PreparedPoints, Preprocessing
+from nnviz.document.defaults import defaults_for
+from nnviz.document.history import History
+from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.arrays import Matrix, as_rows
+from nnviz.engine.losses import LOSSES, loss_for
+from nnviz.engine.network import Network
+from nnviz.engine.settings import Settings
+from nnviz.engine.trainer import Checkpoint
+from nnviz.errors import InputError, look_up
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Project:
+    """It never changes: training and edits give a new one."""
+
+    data: Dataset
+    preprocessing: Preprocessing
+    settings: Settings
+    checkpoint: Checkpoint
+    history: History = field(default_factory=History)
+
+    def __post_init__(self) -> None:
+        architecture, data = self.architecture, self.data
+        if (architecture.inputs, architecture.outputs) != (data.inputs, data.outputs):
+            raise InputError("The network's inputs and outputs don't match the data's.")
+        loss = look_up(LOSSES, self.settings.loss, "loss")
+        if loss.needs_probabilities and not data.classes:
+            raise InputError(
+                f"{loss.label} is for classes, and the target of {data.name} is a number. "
+                "Use the squared or the absolute loss."
+            )
+        loss_for(architecture, self.settings.loss)
+
+    @classmethod
+    def create(
+        cls,
+        data: Dataset,
+        hidden: Sequence[Layer] | None = None,
+        *,
+        optimizer: str = "adam",
+        learning_rate: float | None = None,
+        batch_size: int | Literal["all"] | None = None,
+        loss: str | None = None,
+        seed: int = 0,
+    ) -> Self:
+        """Start an untrained project. The output layer, and all that is None, suit the data."""
+        defaults = defaults_for(data)
+        if learning_rate is None:
+            learning_rate = look_up(defaults.learning_rates, optimizer, "optimizer")
+        size = defaults.batch_size if batch_size is None else batch_size
+        settings = Settings(
+            loss=("cross_entropy" if data.classes else "squared") if loss is None else loss,
+            optimizer=optimizer,
+            learning_rate=learning_rate,
+            batch_size=None if size == "all" else size,
+            seed=seed,
+        )
+        output = Layer(data.outputs, "sigmoid" if len(data.classes) == 2 else "identity")
+        layers = [*(defaults.hidden if hidden is None else hidden), output]
+        architecture = Architecture(data.inputs, layers, softmax=len(data.classes) > 2)
+        network = Network.initialize(architecture, seed).astype(np.float32)
+        return cls(data, Preprocessing.fit(data, data.is_table), settings, Checkpoint(network))
+
+    @property
+    def network(self) -> Network:
+        """It takes its inputs after preprocessing."""
+        return self.checkpoint.network
+
+    @property
+    def architecture(self) -> Architecture:
+        return self.network.architecture
+
+    @property
+    def epoch(self) -> float:
+        """How many times training has been through the training points."""
+        return self.checkpoint.seen / len(self.data.train)
+
+    @property
+    def losses(self) -> list[str]:
+        """The names of the losses that suit this network and this data."""
+        return [
+            name
+            for name, loss in LOSSES.items()
+            if loss.suits(self.architecture) and (self.data.classes or not loss.needs_probabilities)
+        ]
+
+    def predict(self, X: ArrayLike) -> Matrix:
+        """Return f(x) for each row of X, both in the user's units: probabilities, or values."""
+        x = self.preprocessing.inputs(as_rows(X, self.data.inputs, "X"))
+        with np.errstate(all="ignore"):
+            return self.preprocessing.outputs(self.network(x))
+
+    def prepared(self, split: Split) -> PreparedPoints:
+        outputs, dtype = self.architecture.outputs, self.network.theta.dtype
+        return PreparedPoints(split, self.preprocessing, outputs, dtype)
+
+    def __repr__(self) -> str:
+        return f"<Project {self.data.name}, {self.network!r}, epoch {self.epoch:g}>"

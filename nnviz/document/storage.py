@@ -1,0 +1,101 @@
+"""Project files: a zip of a JSON description and of arrays in the safetensors format."""
+
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from uuid import uuid4
+
+import msgspec
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from nnviz.document import file_format
+from nnviz.document.examples import EXAMPLES, open_example
+from nnviz.document.project import Project
+from nnviz.errors import InputError, listing
+
+SUFFIX = ".nnviz"
+MAX_UNPACKED_BYTES = 2**30
+_DESCRIPTION, _ARRAYS = "project.json", "arrays.safetensors"
+_DAMAGED = "It is damaged, or it is not an nnviz project."
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    RuntimeError,
+    ValueError,
+    SafetensorError,
+    msgspec.MsgspecError,
+)
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+def save(project: Project, path: str | os.PathLike[str]) -> None:
+    """Write a project file. An earlier file stays whole unless the new one is complete."""
+    check_writable(path)
+    target = Path(path).resolve()
+    description, arrays = file_format.pack(project)
+    draft = target.with_name(f".{uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with zipfile.ZipFile(file, "w") as archive:
+                text = msgspec.json.format(msgspec.json.encode(description))
+                archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text)
+                archive.writestr(zipfile.ZipInfo(_ARRAYS), safetensors.numpy.save(arrays))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path} can't be saved: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a place that can't take the file, before any work is spent on its contents."""
+    folder = Path(path).parent
+    try:
+        if Path(path).is_dir():
+            raise InputError(f"{path} can't be saved: that is a folder.")
+        if not folder.is_dir():
+            raise InputError(f"{path} can't be saved: the folder {folder} doesn't exist.")
+    except OSError as error:
+        raise InputError(f"{path} can't be saved: {error.strerror}.") from error
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"{path} can't be saved: the folder {folder} is read-only.")
+
+
+def load(source: str | os.PathLike[str]) -> Project:
+    """Open a project file, or an example by its name."""
+    try:
+        if str(source).lower() in EXAMPLES and not Path(source).is_file():
+            return open_example(str(source))
+        with zipfile.ZipFile(source) as archive:
+            return _read(archive)
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) and not Path(source).suffix:
+            raise InputError(
+                f"{source} is neither a file nor an example. "
+                f"The examples are {listing(EXAMPLES, 'and')}."
+            ) from None
+        reason = f"{error.strerror}." if error.filename else _DAMAGED
+    except InputError as error:
+        reason = str(error)
+    except _DAMAGE:
+        reason = _DAMAGED
+    raise InputError(f"{source} can't be opened. {reason}")
+
+
+def _read(archive: zipfile.ZipFile) -> Project:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError(f"It unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB.")
+    text = archive.read(_DESCRIPTION)
+    if msgspec.json.decode(text, type=_Version).version > file_format.VERSION:
+        raise InputError("It was saved by a newer version of nnviz, so update nnviz first.")
+    description = msgspec.json.decode(text, type=file_format.Description)
+    return file_format.unpack(description, safetensors.numpy.load(archive.read(_ARRAYS)))

@@ -1,0 +1,120 @@
+"""Training a project. The window, the command line and the Python API all go through here."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from time import perf_counter
+from typing import NoReturn
+
+from threadpoolctl import threadpool_limits
+
+from nnviz.document.defaults import defaults_for
+from nnviz.document.evaluation import Evaluator, Scores
+from nnviz.document.project import Project
+from nnviz.engine.trainer import Breathe, Trainer, carry_on
+from nnviz.errors import whole_number
+
+
+class DivergedError(ArithmeticError):
+    """Training left the finite numbers. `project` holds the last finite weights."""
+
+    def __init__(self, project: Project) -> None:
+        cause = f"The learning rate {project.settings.learning_rate:g} is probably too large"
+        if project.data.is_table and not project.preprocessing.scales:
+            cause += " for inputs that are not scaled"
+        super().__init__(
+            f"Training diverged at step {project.checkpoint.step + 1:,}. {cause}; "
+            "the last finite weights are kept."
+        )
+        self.project = project
+
+
+class Training:
+    """A project in training. Every method may raise `DivergedError`."""
+
+    def __init__(self, project: Project, breathe: Breathe = carry_on) -> None:
+        self._measured, self._breathe = project, breathe
+        self._evaluator = Evaluator(project, breathe)
+        self._trainer = self._resume()
+
+    def step(self) -> None:
+        try:
+            self._trainer.step()
+        except FloatingPointError:
+            self._diverge()
+
+    def finish_epoch(self) -> None:
+        self.step()
+        while self._trainer.seen % len(self._evaluator.train):
+            self.step()
+
+    def snapshot(self) -> Project:
+        try:
+            return replace(self._measured, checkpoint=self._trainer.checkpoint())
+        except FloatingPointError:
+            self._diverge()
+
+    def measure(self) -> tuple[Project, Scores]:
+        """Take a snapshot, and add its losses to the history."""
+        project = self.snapshot()
+        scores = self._evaluator.scores(project.network, sample=True)
+        if not scores.finite:
+            self._diverge()
+        self._measured = _recorded(project, scores)
+        return self._measured, scores
+
+    def _resume(self) -> Trainer:
+        start = self._measured
+        return Trainer(start.checkpoint, start.settings, self._evaluator.train, self._breathe)
+
+    def _diverge(self) -> NoReturn:
+        """Find the last finite weights by repeating the steps since the last measurement.
+
+        Steps repeat exactly, and this spares every healthy step a copy of the weights.
+        """
+        failed, trainer, last = self._trainer.steps, self._resume(), self._measured
+        with suppress(FloatingPointError):
+            while trainer.steps < failed:
+                trainer.step()
+                project = replace(last, checkpoint=trainer.checkpoint())
+                scores = self._evaluator.scores(project.network, sample=True)
+                if not scores.finite:
+                    break
+                last = _recorded(project, scores)
+        raise DivergedError(last) from None
+
+
+def _recorded(project: Project, scores: Scores) -> Project:
+    history = project.history.with_point(project.epoch, scores.train.loss, scores.test.loss)
+    return replace(project, history=history)
+
+
+def one_blas_thread() -> threadpool_limits:
+    """The number of threads changes how sums round, so one seed gives one result only with this."""
+    return threadpool_limits(1, user_api="blas")
+
+
+def train(
+    project: Project,
+    epochs: int | None = None,
+    *,
+    on_epoch: Callable[[Project, float], object] | None = None,
+) -> Project:
+    """Return the project after `epochs` more epochs; by default, as many as suit its data.
+
+    `on_epoch` is given the project after each epoch, and the seconds that its steps took.
+    """
+    if epochs is None:
+        epochs = defaults_for(project.data).epochs
+    epochs = whole_number(epochs, "The number of epochs", 0)
+    with one_blas_thread():
+        training = Training(project)
+        project, _ = training.measure()
+        for _epoch in range(epochs):
+            start = perf_counter()
+            training.finish_epoch()
+            seconds = perf_counter() - start
+            project, _ = training.measure()
+            if on_epoch:
+                on_epoch(project, seconds)
+    return project

@@ -1,0 +1,53 @@
+"""Undo and redo. Projects never change, so a step back is just the earlier project."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from nnviz.document.project import Project
+
+BUDGET_BYTES = 128 * 2**20
+MAX_STEPS = 500
+
+
+class Moment(NamedTuple):
+    project: Project
+    path: Path | None = None
+    """The file that saving writes to."""
+
+
+class UndoStack:
+    """The oldest steps are forgotten once the weights that they hold pass a budget."""
+
+    def __init__(self, budget: int = BUDGET_BYTES) -> None:
+        self._budget = budget
+        self._past: list[tuple[str, Moment]] = []
+        self._future: list[tuple[str, Moment]] = []
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._past[-1][0] if self._past else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._future[-1][0] if self._future else None
+
+    def record(self, label: str, before: Moment) -> None:
+        self._future.clear()
+        self._past.append((label, before))
+        del self._past[:-MAX_STEPS]
+        while len(self._past) > 1 and self._bytes() > self._budget:
+            del self._past[0]
+
+    def undo(self, now: Moment) -> Moment:
+        label, before = self._past.pop()
+        self._future.append((label, now))
+        return before
+
+    def redo(self, now: Moment) -> Moment:
+        label, after = self._future.pop()
+        self._past.append((label, now))
+        return after
+
+    def _bytes(self) -> int:
+        checkpoints = {moment.project.checkpoint for _, moment in self._past}
+        return sum(each.network.theta.nbytes * (1 + len(each.moments)) for each in checkpoints)

@@ -1,0 +1,1 @@
+"""The mathematics: networks, losses, backpropagation and optimizers, in NumPy alone."""

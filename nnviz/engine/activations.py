@@ -1,0 +1,115 @@
+"""The activation functions h. Everything that offers or names one is built from this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.initializers import Initializer, glorot, glorot_for_sigmoid, he
+
+LEAK = 0.01
+
+
+@dataclass(frozen=True)
+class Activation:
+    label: str
+    latex: str
+    definition: str
+    """h(z) in LaTeX."""
+    function: Callable[[Matrix, Matrix], Matrix]
+    """Takes z and a second array, into which it writes a = h(z)."""
+    derivative: Callable[[Matrix, Matrix], NDArray[Any]]
+    """h′(z), given z and a = h(z)."""
+    initializer: Initializer
+    straight: tuple[float, float]
+    """The stretch of z on which h is a straight line, or comes nearest to one."""
+
+    def __call__(self, z: Matrix) -> Matrix:
+        with np.errstate(over="ignore"):
+            return self.function(z, np.empty_like(z))
+
+
+def _sigmoid(z: Matrix, a: Matrix) -> Matrix:
+    np.exp(np.negative(z, out=a), out=a)
+    a += 1
+    return np.reciprocal(a, out=a)
+
+
+def _silu_derivative(z: Matrix, a: Matrix) -> Matrix:
+    return a + _sigmoid(z, np.empty_like(z)) * (1 - a)
+
+
+ACTIVATIONS = {
+    "relu": Activation(
+        label="ReLU",
+        latex=r"\mathrm{ReLU}",
+        definition=r"\max(0, z)",
+        function=lambda z, a: np.maximum(z, 0, out=a),
+        derivative=lambda z, a: z > 0,
+        initializer=he,
+        straight=(0, np.inf),
+    ),
+    "sigmoid": Activation(
+        label="Sigmoid",
+        latex=r"\sigma",
+        definition=r"1 / (1 + e^{-z})",
+        function=_sigmoid,
+        derivative=lambda z, a: a * (1 - a),
+        initializer=glorot_for_sigmoid,
+        straight=(-0.5, 0.5),
+    ),
+    "tanh": Activation(
+        label="Tanh",
+        latex=r"\mathrm{tanh}",
+        definition=r"(e^{z} - e^{-z}) / (e^{z} + e^{-z})",
+        function=lambda z, a: np.tanh(z, out=a),
+        derivative=lambda z, a: 1 - a * a,
+        initializer=glorot,
+        straight=(-0.25, 0.25),
+    ),
+    "identity": Activation(
+        label="Identity",
+        latex=r"\mathrm{id}",
+        definition="z",
+        function=lambda z, a: np.positive(z, out=a),
+        derivative=lambda z, a: np.ones_like(z),
+        initializer=glorot,
+        straight=(-np.inf, np.inf),
+    ),
+    "leaky_relu": Activation(
+        label="Leaky",
+        latex=r"\mathrm{LReLU}",
+        definition=rf"\max({LEAK} z, z)",
+        function=lambda z, a: np.maximum(z, LEAK * z, out=a),
+        derivative=lambda z, a: np.maximum(z > 0, z.dtype.type(LEAK)),
+        initializer=he,
+        straight=(0, np.inf),
+    ),
+    "silu": Activation(
+        label="SiLU",
+        latex=r"\mathrm{SiLU}",
+        definition=r"z / (1 + e^{-z})",
+        function=lambda z, a: np.multiply(z, _sigmoid(z, a), out=a),
+        derivative=_silu_derivative,
+        initializer=he,
+        straight=(1.6, 3.6),
+    ),
+    "sine": Activation(
+        label="Sine",
+        latex=r"\mathrm{sin}",
+        definition=r"\sin z",
+        function=lambda z, a: np.sin(z, out=a),
+        derivative=lambda z, a: np.cos(z),
+        initializer=glorot,
+        straight=(-0.35, 0.35),
+    ),
+}
+
+
+def softmax(z: Matrix) -> Matrix:
+    powers: Matrix = np.exp(z - z.max(axis=1, keepdims=True))  # The shift cancels out.
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers

@@ -1,0 +1,40 @@
+"""Array types, and the check that turns a caller's numbers into one."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nnviz.errors import InputError, counted
+
+Matrix = NDArray[np.floating[Any]]
+Vector = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+
+
+def as_floats(values: ArrayLike, what: str) -> Matrix:
+    """Return finite floats: float32 stays float32, and anything else becomes float64."""
+    try:
+        array = np.asarray(values)
+        floats = array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise InputError(f"{what} must be a rectangular block of numbers.") from None
+    if not np.isfinite(floats).all():
+        raise InputError(f"{what} must hold finite numbers only.")
+    return floats
+
+
+def as_rows(values: ArrayLike, columns: int, what: str) -> Matrix:
+    """Return one row for each data point. A flat list is one point, or one column of points."""
+    array = as_floats(values, what)
+    rows = array.reshape(-1, 1) if array.ndim < 2 and columns == 1 else np.atleast_2d(array)
+    if rows.ndim != 2 or rows.shape[1] != columns:
+        raise InputError(
+            f"{what} must have one row for each data point and {counted(columns, 'column')}, "
+            f"but its shape is {array.shape}."
+        )
+    return rows
+
+
+def shape_text(shape: tuple[int, ...]) -> str:
+    return " × ".join(map(str, shape))

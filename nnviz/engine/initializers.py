@@ -1,0 +1,34 @@
+"""Starting weights, spread so that a signal neither fades nor swells from layer to layer."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from math import sqrt
+
+import numpy as np
+
+Initializer = Callable[[int, int], float]
+"""The standard deviation of a layer's weights, from its numbers of inputs and of neurons."""
+
+
+def glorot(inputs: int, neurons: int) -> float:
+    return sqrt(2 / (inputs + neurons))
+
+
+def glorot_for_sigmoid(inputs: int, neurons: int) -> float:
+    return 4 * glorot(inputs, neurons)  # σ′(0) is 1/4.
+
+
+def he(inputs: int, neurons: int) -> float:
+    return sqrt(2 / inputs)
+
+
+class Purpose(IntEnum):
+    """Each use of randomness has a stream of its own, so that none disturbs another."""
+
+    WEIGHTS = 1
+    SHUFFLE = 2
+    EDIT = 3
+
+
+def random_stream(seed: int, purpose: Purpose, *position: int) -> np.random.Generator:
+    return np.random.default_rng([seed, purpose, *position])

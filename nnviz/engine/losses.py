@@ -1,0 +1,94 @@
+"""The losses ℓ. Each gives Σ ℓ over the points and ∂ℓ/∂z⁽ᴮ⁾ for each point."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Matrix, as_floats, as_rows
+from nnviz.errors import InputError, look_up
+
+
+@dataclass(frozen=True)
+class Loss:
+    label: str
+    function: Callable[[Architecture, Matrix, Matrix, Matrix], tuple[float, Matrix]]
+    """Takes the architecture, z⁽ᴮ⁾, f(x) and y."""
+    needs_probabilities: bool = False
+
+    def suits(self, architecture: Architecture) -> bool:
+        return gives_probabilities(architecture) or not self.needs_probabilities
+
+
+def gives_probabilities(architecture: Architecture) -> bool:
+    last = architecture.layers[-1]
+    return architecture.softmax or (last.width == 1 and last.activation == "sigmoid")
+
+
+def _through_output(architecture: Architecture, z: Matrix, f: Matrix, slope: Matrix) -> Matrix:
+    """The chain rule from `slope` = ∂ℓ/∂f to ∂ℓ/∂z⁽ᴮ⁾."""
+    if architecture.softmax:
+        slope -= (slope * f).sum(axis=1, keepdims=True)
+        slope *= f
+    else:
+        slope *= architecture.activations[-1].derivative(z, f)
+    return slope
+
+
+def _squared(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> tuple[float, Matrix]:
+    error = f - y
+    return float((error * error).sum()), _through_output(architecture, z, f, 2 * error)
+
+
+def _absolute(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> tuple[float, Matrix]:
+    error = f - y
+    return float(np.abs(error).sum()), _through_output(architecture, z, f, np.sign(error))
+
+
+def _cross_entropy(
+    architecture: Architecture, z: Matrix, f: Matrix, y: Matrix
+) -> tuple[float, Matrix]:
+    # Both forms avoid log f, which is −∞ once a probability rounds to 0.
+    if architecture.softmax:
+        z = z - z.max(axis=1, keepdims=True)
+        total = np.log(np.exp(z).sum(axis=1)).sum() - (y * z).sum()
+    else:
+        total = (np.logaddexp(0, z) - y * z).sum()
+    return float(total), f - y
+
+
+LOSSES = {
+    "cross_entropy": Loss("Cross-entropy", _cross_entropy, needs_probabilities=True),
+    "squared": Loss("Squared", _squared),
+    "absolute": Loss("Absolute", _absolute),
+}
+
+
+def loss_for(architecture: Architecture, name: str) -> Loss:
+    loss = look_up(LOSSES, name, "loss")
+    if not loss.suits(architecture):
+        raise InputError(
+            f"{loss.label} needs probabilities: one sigmoid output, or softmax. "
+            "Use the squared or the absolute loss."
+        )
+    return loss
+
+
+def target_rows(y: ArrayLike, points: int, outputs: int, loss: Loss) -> Matrix:
+    """Return the targets shaped like f(x), with class indices turned into one-hot rows."""
+    given = as_floats(y, "y")
+    if outputs > 1 and given.size == points:
+        if not np.isin(given, np.arange(outputs)).all():
+            raise InputError(f"A class index must be a whole number from 0 to {outputs - 1}.")
+        return np.asarray(given.reshape(-1, 1) == np.arange(outputs), given.dtype)
+    rows = as_rows(given, outputs, "y")
+    if len(rows) != points:
+        raise InputError(f"X has {points:,} rows, but y has {len(rows):,}.")
+    if loss.needs_probabilities:
+        if rows.min() < 0 or rows.max() > 1:
+            raise InputError(f"{loss.label} needs targets from 0 to 1.")
+        if outputs > 1 and not np.allclose(rows.sum(axis=1), 1):
+            raise InputError(f"{loss.label} needs class indices, or targets that sum to 1.")
+    return rows

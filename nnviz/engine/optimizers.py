@@ -1,0 +1,57 @@
+"""The update rules. Each works in place on flat vectors, whatever the network's depth."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from nnviz.engine.arrays import Vector
+
+MOMENTUM = 0.9
+BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    label: str
+    moments: int
+    """How many vectors it carries from step to step."""
+    update: Callable[[Vector, Vector, Sequence[Vector], float, int], None]
+    """Takes θ, ∇L̂ (which it overwrites), the moments, γ, and the update's number from 1."""
+
+
+def _descend(theta: Vector, g: Vector, moments: Sequence[Vector], gamma: float, t: int) -> None:
+    g *= gamma
+    theta -= g
+
+
+def _momentum(theta: Vector, g: Vector, moments: Sequence[Vector], gamma: float, t: int) -> None:
+    (v,) = moments
+    v *= MOMENTUM
+    v += g
+    theta -= np.multiply(v, gamma, out=g)
+
+
+def _adam(theta: Vector, g: Vector, moments: Sequence[Vector], gamma: float, t: int) -> None:
+    # m and v are kept as plain decaying sums. Their factors 1 − β join the bias corrections,
+    # which are single numbers, and that saves two passes over the parameters.
+    m, v = moments
+    m *= BETA_1
+    m += g
+    v *= BETA_2
+    v += np.square(g, out=g)
+    mean = (1 - BETA_1) / (1 - BETA_1**t)
+    root = sqrt((1 - BETA_2) / (1 - BETA_2**t))
+    np.sqrt(v, out=g)
+    g += EPSILON / root
+    np.divide(m, g, out=g)
+    g *= gamma * mean / root
+    theta -= g
+
+
+OPTIMIZERS = {
+    "sgd": Optimizer("Gradient descent", 0, _descend),
+    "momentum": Optimizer("Momentum", 1, _momentum),
+    "adam": Optimizer("Adam", 2, _adam),
+}

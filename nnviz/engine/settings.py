@@ -1,0 +1,35 @@
+"""How a network is trained."""
+
+from dataclasses import dataclass
+from math import inf
+from numbers import Real
+
+from nnviz.engine.losses import LOSSES
+from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.errors import InputError, look_up, whole_number
+
+MAX_SEED = 2**63 - 1
+MAX_BATCH_SIZE = 10**9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    loss: str
+    optimizer: str
+    learning_rate: float
+    batch_size: int | None
+    """None takes all the training points in each step."""
+    seed: int
+
+    def __post_init__(self) -> None:
+        look_up(LOSSES, self.loss, "loss")
+        look_up(OPTIMIZERS, self.optimizer, "optimizer")
+        rate: object = self.learning_rate
+        if not isinstance(rate, Real) or not 0 < float(rate) < inf:
+            shown = f"{float(rate):g}" if isinstance(rate, Real) else repr(rate)
+            raise InputError(f"The learning rate must be a positive number, not {shown}.")
+        object.__setattr__(self, "learning_rate", float(rate))
+        object.__setattr__(self, "seed", whole_number(self.seed, "The seed", 0, MAX_SEED))
+        if self.batch_size is not None:
+            size = whole_number(self.batch_size, "The batch size", 1, MAX_BATCH_SIZE)
+            object.__setattr__(self, "batch_size", size)

@@ -1,0 +1,132 @@
+"""Gradient descent, step by step. The trainer owns the only weights that ever change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isfinite
+from typing import Protocol
+
+import numpy as np
+
+from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.engine.initializers import Purpose, random_stream
+from nnviz.engine.losses import loss_for
+from nnviz.engine.network import Network
+from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.engine.propagation import Propagations, chunk_size, chunks
+from nnviz.engine.settings import Settings
+
+Breathe = Callable[[], None]
+"""Called between pieces of long work. It may wait, or raise to cancel the work."""
+
+
+def carry_on() -> None:
+    """The `Breathe` of work that shares its time with nothing."""
+
+
+class Points(Protocol):
+    """Data points, ready for the network."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
+        """Return those points' inputs, and their targets shaped like f(x)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """All that training needs in order to go on as if it had never stopped."""
+
+    network: Network
+    step: int = 0
+    seen: int = 0
+    """Points trained on so far. This fixes the epoch, and so the order of the next points."""
+    moments: tuple[Vector, ...] = ()
+    """The optimizer's vectors, laid out like `network.theta`; none before its first update."""
+    updates: int = 0
+    """How many updates those moments have been through."""
+
+
+class Trainer:
+    """Steps raise `FloatingPointError` once the numbers have stopped being finite."""
+
+    def __init__(
+        self, start: Checkpoint, settings: Settings, points: Points, breathe: Breathe = carry_on
+    ) -> None:
+        self.steps, self.seen, self._updates = start.step, start.seen, start.updates
+        self._settings, self._points, self._breathe = settings, points, breathe
+        self._architecture = architecture = start.network.architecture
+        self._loss = loss_for(architecture, settings.loss)
+        self._optimizer = OPTIMIZERS[settings.optimizer]
+        self._theta = start.network.theta.copy()
+        self._weights = architecture.matrices(self._theta)
+        self._gradient = np.empty_like(self._theta)
+        self._gradients = architecture.matrices(self._gradient)
+        self._moments = [moment.copy() for moment in start.moments] or [
+            np.zeros_like(self._theta) for _ in range(self._optimizer.moments)
+        ]
+        self._passes = Propagations(architecture, self._theta.dtype)
+        self._chunk_size = chunk_size(architecture)
+        self._order = BatchOrder(len(points), settings)
+
+    def step(self) -> None:
+        """Update the weights once, on the next batch."""
+        rows, seen = self._order.batch(self.seen)
+        with np.errstate(all="ignore"):
+            if not isfinite(self._differentiate(rows)):
+                raise FloatingPointError
+            self._updates += 1
+            gamma = self._settings.learning_rate
+            self._optimizer.update(self._theta, self._gradient, self._moments, gamma, self._updates)
+            if self._updates % 128 == 0:
+                # A moment without gradient decays into the subnormal floats, which are slow.
+                for moment in self._moments:
+                    moment *= np.abs(moment) > 1e-30
+        self.steps, self.seen = self.steps + 1, seen
+
+    def checkpoint(self) -> Checkpoint:
+        if not all(np.isfinite(vector).all() for vector in (self._theta, *self._moments)):
+            raise FloatingPointError
+        network = Network(self._architecture, self._weights)
+        moments = tuple(moment.copy() for moment in self._moments)
+        return Checkpoint(network, self.steps, self.seen, moments, self._updates)
+
+    def _differentiate(self, rows: Indices) -> float:
+        """Leave ∇L̂ of these points in the gradient buffer, and return the sum of their losses."""
+        if len(rows) <= self._chunk_size:
+            return self._backpropagate(rows, len(rows))
+        total, gradient = 0.0, np.zeros_like(self._gradient)
+        for part in chunks(self._architecture, len(rows)):
+            total += self._backpropagate(rows[part], len(rows))
+            gradient += self._gradient
+        self._gradient[:] = gradient
+        return total
+
+    def _backpropagate(self, rows: Indices, n: int) -> float:
+        self._breathe()
+        x, y = self._points.take(rows)
+        run = self._passes[len(rows)]
+        f = run.forward(self._weights, x)
+        total, slope = self._loss.function(self._architecture, run.z[-1], f, y)
+        run.backward(self._weights, slope, n, self._gradients)
+        return total
+
+
+class BatchOrder:
+    """Which points each step takes. It depends on the seed and the position alone."""
+
+    def __init__(self, points: int, settings: Settings) -> None:
+        self._points, self._seed = points, settings.seed
+        self._size = min(settings.batch_size or points, points)
+        self._epoch = -1
+        self._rows: Indices = np.arange(points)
+
+    def batch(self, seen: int) -> tuple[Indices, int]:
+        """Return the rows that come after `seen` points, and the new count. Epochs don't mix."""
+        epoch, start = divmod(seen, self._points)
+        if self._size == self._points:
+            return self._rows, (epoch + 1) * self._points
+        if epoch != self._epoch:
+            self._rows = random_stream(self._seed, Purpose.SHUFFLE, epoch).permutation(self._points)
+            self._epoch = epoch
+        rows = self._rows[start : start + self._size]
+        return rows, seen + len(rows)

@@ -1,0 +1,36 @@
+"""The error whose message is meant for the user, and the checks that raise it most often."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class InputError(ValueError):
+    """Something that the user gave or asked for can't be used. The message names the cause."""
+
+
+def listing(words: Iterable[str], last: str = "or") -> str:
+    """Join words as in a sentence: "a, b or c"."""
+    *others, final = words
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def look_up(table: Mapping[str, T], name: str, what: str) -> T:
+    if name not in table:
+        raise InputError(f"There is no {what} named {name!r}. Choose {listing(table)}.")
+    return table[name]
+
+
+def whole_number(value: object, what: str, least: int, most: int | None = None) -> int:
+    """Return `value` if it is an integer within the bounds. `what` starts the message otherwise."""
+    if isinstance(value, Integral) and least <= int(value) and (most is None or int(value) <= most):
+        return int(value)
+    bounds = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
+    shown = value if isinstance(value, Integral) else repr(value)
+    raise InputError(f"{what} must be a whole number {bounds}, not {shown}.")

@@ -1,0 +1,1 @@
+"""What the window says and draws about a network, worked out without Qt."""

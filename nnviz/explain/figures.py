@@ -1,0 +1,95 @@
+"""Numbers as they are shown."""
+
+from math import floor, isfinite, log10
+
+import numpy as np
+
+from nnviz.data.dataset import Dataset
+from nnviz.document.evaluation import Score, Scores
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Matrix, Vector
+from nnviz.engine.losses import gives_probabilities
+from nnviz.engine.network import Network
+
+
+def number_text(value: float, digits: int = 3) -> str:
+    """Show `digits` significant digits at most, with a real minus sign."""
+    if not isfinite(value):
+        return "overflow"
+    text = f"{value + 0.0:.{digits}g}"
+    if 10**digits <= abs(float(text)) < 1e7:
+        text = f"{value:,.0f}"
+    return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def loss_text(loss: float) -> str:
+    """Keep the decimals fixed over the usual range, so that a running figure doesn't jump about."""
+    return f"{loss:.3f}" if 0.001 <= loss < 1000 else number_text(loss, 2)
+
+
+def target_text(value: float, data: Dataset) -> str:
+    if data.currency and abs(value) < 1e12:
+        return f"{'−' if value < 0 else ''}{data.currency}{abs(value):,.0f}"
+    return number_text(value)
+
+
+def quality_text(score: Score, data: Dataset, decimals: int = 1) -> str:
+    if score.rmse is not None:
+        return f"RMSE {target_text(score.rmse, data)}"
+    return f"accuracy {score.accuracy:.{decimals}%}"
+
+
+def test_text(scores: Scores | None, data: Dataset) -> str:
+    """≈ marks a figure that was measured on a sample."""
+    if scores is None:
+        return ""
+    text = f"test {quality_text(scores.test, data)}"
+    return " ≈ ".join(text.rsplit(" ", 1)) if scores.sampled else text
+
+
+def output_text(project: Project, f: Vector) -> str:
+    """A single output in the user's terms."""
+    value, data = float(project.preprocessing.outputs(f)[0]), project.data
+    if not data.classes:
+        return target_text(value, data)
+    if gives_probabilities(project.architecture):
+        return f"{percent_text(value)} {data.classes[1]}"
+    return number_text(value)
+
+
+def value_text(value: float) -> str:
+    """One of the user's own values, which usually has few digits."""
+    return number_text(value, 5)
+
+
+def percent_text(share: float) -> str:
+    return f"{share:.0%}" if isfinite(share) else "overflow"
+
+
+def tick_text(value: float) -> str:
+    for size, suffix in ((1e6, "M"), (1e3, "k")):
+        if max(size, 1e4) <= abs(value) < 1000 * size:
+            return number_text(value / size, 4) + suffix
+    return number_text(round(value, 12), 4)
+
+
+def strengths(values: Matrix, is_probability: bool = False, axis: int | None = None) -> Matrix:
+    """Bring values into [−1, 1], by shrinking only. A probability's middle is ½."""
+    with np.errstate(all="ignore"):
+        values = 2 * values - 1 if is_probability else values
+        shrunk: Matrix = values / np.maximum(np.abs(values).max(axis=axis, keepdims=True), 1)
+    return np.nan_to_num(shrunk)
+
+
+def weight_scale(network: Network) -> float:
+    """The magnitude at which a weight's color and its edge's thickness stop growing."""
+    with np.errstate(over="ignore"):
+        typical = max(float(np.sqrt(np.vdot(W, W) / W.size)) for W in network.weights)
+    return round_up(2 * typical)
+
+
+def round_up(value: float) -> float:
+    """The next of 1, 2, 3 and 5 times a power of ten, so that a scale seldom changes."""
+    value = min(value, 1e30) if value > 1e-6 else 1
+    power = 10.0 ** floor(log10(value))
+    return next(step * power for step in (1, 2, 3, 5, 10, 20) if step * power >= value)

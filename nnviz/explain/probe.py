@@ -1,0 +1,85 @@
+"""The one input that the views follow through the network."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from nnviz.data.dataset import Dataset
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.network import Signals
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    x: Matrix
+    """One row, in the user's units."""
+    origin: Literal["train", "test", "drawing"]
+    index: int = 0
+
+    @classmethod
+    def of(cls, data: Dataset, origin: Literal["train", "test"], index: int) -> Self:
+        return cls(data.splits[origin].rows(slice(index, index + 1)), origin, index)
+
+    def title(self, data: Dataset) -> str:
+        if self.origin == "drawing":
+            return "Your drawing"
+        noun = data.target_name if data.picture else "point"
+        return f"{'Training' if self.origin == 'train' else 'Test'} {noun} {self.index + 1:,}"
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a network makes of a probe."""
+
+    a: list[Matrix]
+    """Entry b is the vector a⁽ᵇ⁾ for b = 0 … B, without its leading 1."""
+    z: list[Matrix]
+    """Entry b − 1 is z⁽ᵇ⁾."""
+    output: Matrix
+
+    @classmethod
+    def of(cls, project: Project, probe: Probe) -> Self:
+        x, signals = respond(project, probe.x)
+        return cls([a[0] for a in (x, *signals.a)], [z[0] for z in signals.z], signals.output[0])
+
+
+def respond(project: Project, x: Matrix) -> tuple[Matrix, Signals]:
+    """a⁽⁰⁾ and the forward pass for inputs in the user's units, in the network's precision."""
+    inputs = project.preprocessing.inputs(x).astype(project.network.theta.dtype, copy=False)
+    return inputs, project.network.signals(inputs)
+
+
+def predict(project: Project, x: Matrix) -> Matrix:
+    """Like `Project.predict`, but quick, and finite even where the network overflows."""
+    inputs = project.preprocessing.inputs(x).astype(project.network.theta.dtype, copy=False)
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(project.preprocessing.outputs(project.network(inputs)))
+
+
+def is_plottable(data: Dataset) -> bool:
+    """Whether the inputs are plain coordinates on a line or in a plane."""
+    return data.inputs <= 2 and not data.is_table
+
+
+def affordable_points(project: Project, least: int, most: int) -> int:
+    """How many inputs a view can run through this network within a millisecond or two."""
+    architecture = project.architecture
+    cost = architecture.parameters + 40 * sum(architecture.widths)
+    return min(max(2**26 // cost, least), most)
+
+
+def extent(data: Dataset) -> tuple[float, float]:
+    """The stretch of each axis that shows a data set with one or two inputs."""
+    reach = 1.1 * max(2.0, *(float(np.abs(part.x).max()) for part in (data.train, data.test)))
+    return -reach, reach
+
+
+def grid(data: Dataset, side: int) -> Matrix:
+    """Inputs that cover the extent: along a line, or over a square row by row from the top."""
+    low, high = extent(data)
+    ticks = low + (np.arange(side) + 0.5) * (high - low) / side
+    if data.inputs == 1:
+        return ticks[:, None]
+    return np.column_stack([np.tile(ticks, side), np.repeat(ticks[::-1], side)])

@@ -1,0 +1,94 @@
+"""Starting Qt, and running the window until it is closed."""
+
+import ctypes.util
+import gc
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import TracebackType
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QEventLoop, QMessageLogContext, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from nnviz.document.project import Project
+from nnviz.document.training import one_blas_thread
+from nnviz.gui import WITHOUT_A_WINDOW, theme
+from nnviz.gui.main_window import MainWindow
+from nnviz.gui.workspace import Workspace
+
+
+def run(project: Project, path: Path | None) -> Project:
+    with open_main_window(project, path) as window:
+        loop = QEventLoop()
+        window.closed.connect(loop.quit)
+        loop.exec()
+        return window.workspace.project
+
+
+@contextmanager
+def open_main_window(project: Project, path: Path | None = None) -> Iterator[MainWindow]:
+    """Show the window, with the process set up for it for as long as the block lasts."""
+    theme.apply(_application())
+    window = MainWindow(Workspace(project, path))
+
+    def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
+        traceback.print_exception(error)
+        window.workspace.refused.emit(f"Something went wrong in nnviz: {kind.__name__}: {error}")
+
+    with ExitStack() as stack:
+        stack.enter_context(one_blas_thread())
+        stack.enter_context(_collecting_garbage_here())
+        stack.callback(setattr, sys, "excepthook", sys.excepthook)
+        sys.excepthook = report
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGINT, lambda *_: window.close())
+            stack.callback(signal.signal, signal.SIGINT, before)
+        stack.callback(window.workspace.close)
+        window.show()
+        window.activateWindow()
+        yield window
+
+
+@contextmanager
+def _collecting_garbage_here() -> Iterator[None]:
+    """A collection that happened to start on a worker's thread could free a widget there."""
+    collector = GarbageCollector(interval=0.25)
+    gc.freeze()  # What exists by now lasts, and walking through it would cost a frame or two.
+    try:
+        yield
+    finally:
+        collector.timer.stop()
+        gc.unfreeze()
+        gc.enable()
+
+
+def _application() -> QApplication:
+    existing = QApplication.instance()
+    if isinstance(existing, QApplication):
+        return existing
+    before = qInstallMessageHandler(_exit_instead_of_aborting)
+    application = QApplication(["nnviz"])
+    qInstallMessageHandler(before)
+    application.setApplicationName("nnviz")
+    return application
+
+
+def _exit_instead_of_aborting(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
+    """Qt aborts as soon as this returns from a fatal message, so it has to end the process."""
+    if kind != QtMsgType.QtFatalMsg:
+        return
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if display and not ctypes.util.find_library("xcb-cursor"):
+        cause = "The window can't open without the library libxcb-cursor0. Install it."
+    elif display:
+        cause = f"The window can't open: Qt can't use the display {display}."
+    else:
+        cause = "There is no display to open the window on."
+    print(f"nnviz: {cause} {WITHOUT_A_WINDOW}", file=sys.stderr, flush=True)
+    os._exit(2)

@@ -1,0 +1,1 @@
+"""The diagram of the network, and every gesture on it."""

@@ -1,0 +1,57 @@
+"""What each neuron shows of itself: a map over two inputs, a curve over one, or its weights."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QImage, QPolygonF
+
+from nnviz.data.dataset import Dataset
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Matrix
+from nnviz.explain.diagram import Column, Diagram
+from nnviz.explain.figures import strengths
+from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
+from nnviz.gui import theme
+
+Face = QImage | QPolygonF
+"""A curve's points lie in the unit square."""
+
+MAP_SIDE = 28
+
+
+def faces(project: Project, diagram: Diagram) -> dict[int, list[Face]]:
+    """The faces of the shown neurons, by layer. A layer without any is shown by its values."""
+    data = project.data
+    if data.picture:
+        return _pictures(project, diagram.columns[1], data.picture)
+    if not is_plottable(data):
+        return {}
+    points = affordable_points(project, 16, MAP_SIDE**2)
+    side = min(round(points ** (1 / data.inputs)), MAP_SIDE)
+    x, signals = respond(project, grid(data, side))
+    result: dict[int, list[Face]] = {}
+    for column, a in zip(diagram.columns, (x, *signals.a), strict=True):
+        values = np.nan_to_num(a[:, column.shown.start - 1 : column.shown.stop - 1].T)
+        values = strengths(values, _is_class_output(column, diagram, data), axis=1)
+        result[column.layer] = _maps(values, side) if data.inputs == 2 else _curves(values)
+    return result
+
+
+def _is_class_output(column: Column, diagram: Diagram, data: Dataset) -> bool:
+    return column is diagram.columns[-1] and len(data.classes) == 2
+
+
+def _maps(values: Matrix, side: int) -> list[Face]:
+    return [theme.image(colors) for colors in theme.signed_colors(values.reshape(-1, side, side))]
+
+
+def _curves(values: Matrix) -> list[Face]:
+    xs = np.linspace(0.1, 0.9, values.shape[1]).tolist()
+    return [
+        QPolygonF([QPointF(x, y) for x, y in zip(xs, ys, strict=True)])
+        for ys in (0.5 - 0.36 * values).tolist()
+    ]
+
+
+def _pictures(project: Project, column: Column, shape: tuple[int, int]) -> dict[int, list[Face]]:
+    W = project.network.weights[0][1:, column.shown.start - 1 : column.shown.stop - 1]
+    return {1: [theme.image(colors) for colors in theme.weight_pictures(W, shape)]}

@@ -1,0 +1,159 @@
+"""Drawing the neurons, and the values that stand beside them."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
+
+from nnviz.document.project import Project
+from nnviz.explain.diagram import HEAD_WIDTH, Column, Diagram
+from nnviz.explain.figures import number_text, output_text, percent_text, strengths
+from nnviz.explain.probe import Reading
+from nnviz.explain.terms import plain
+from nnviz.gui import theme, typeset
+from nnviz.gui.canvas.faces import Face
+
+RIGHT = Qt.AlignmentFlag.AlignRight
+
+
+def draw_column(
+    painter: QPainter, column: Column, faces: list[Face], project: Project, reading: Reading | None
+) -> None:
+    if 0 in column.ys:
+        painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
+        painter.setBrush(QColor(theme.CARD))
+        painter.drawEllipse(QRectF(*column.box(0)))
+        typeset.draw(painter, (plain("1"),), column.x, column.ys[0] + 5, 15)
+    values = reading.a[column.layer] if reading else np.zeros(column.width)
+    data = project.data
+    if column.is_picture and data.picture:
+        painter.setPen(Qt.PenStyle.NoPen)
+        _draw_image(painter, theme.gray_image(values, data.picture), QRectF(*column.box(1)), False)
+        return
+    is_output = column.layer == project.architecture.depth
+    if is_output and reading and project.architecture.softmax:
+        lit = strengths(reading.output)
+    else:
+        lit = strengths(values, is_output and len(data.classes) == 2 and reading is not None)
+    for row, index in enumerate(column.shown):
+        box, strength = QRectF(*column.box(index)), float(lit[index - 1])
+        if faces:
+            if data.picture:
+                _draw_glow(painter, box, strength)
+            _draw_face(painter, faces[row], box)
+        elif is_output and data.picture:
+            _draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
+        else:
+            _draw_disk(painter, box, strength, _short(values[index - 1]) if reading else "")
+        if column.scrolls:
+            _draw_index(painter, box, str(index))
+        elif faces and is_output and data.picture:
+            _draw_index(painter, box, data.classes[index - 1])
+    if column.scrolls:
+        _draw_scroll_bar(painter, column)
+
+
+def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
+    """f(x) for the followed input: a bar for each probability, or the value in the user's units."""
+    column, data = diagram.columns[-1], project.data
+    if diagram.softmax_x is None:
+        if column.width == 1:
+            under = QRectF(column.x - 68, column.bottom + 5, 136, 16)
+            typeset.write(painter, output_text(project, reading.output), under, color=theme.INK)
+        return
+    left = diagram.softmax_x - HEAD_WIDTH / 2 - 18
+    for index in column.shown:
+        y, share = column.ys[index], float(np.nan_to_num(reading.output[index - 1]))
+        track = QRectF(left, y - 6, 94, 12)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.PAGE))
+        painter.drawRoundedRect(track, 3, 3)
+        named = bool(data.classes) and not data.picture
+        painter.setBrush(QColor(theme.class_color(index - 1) if named else theme.POSITIVE))
+        painter.drawRoundedRect(QRectF(left, y - 6, share * track.width(), 12), 3, 3)
+        typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), align=RIGHT)
+        if named:
+            above = QRectF(left, y - 22, 130, 15)
+            typeset.write(painter, data.classes[index - 1], above, align=Qt.AlignmentFlag.AlignLeft)
+
+
+def outline(painter: QPainter, box: QRectF, round_: bool) -> None:
+    radius = box.width() / 2 if round_ else min(0.24 * box.width(), 10)
+    painter.drawRoundedRect(box, radius, radius)
+
+
+def _short(value: float) -> str:
+    return f"{value + 0.0:.2f}".replace("-", "−") if abs(value) < 10 else number_text(value, 2)
+
+
+def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
+    painter.setPen(theme.pen(theme.INK, 1.4))
+    if isinstance(face, QImage):
+        _draw_image(painter, face, box, smooth=True)
+        return
+    painter.setBrush(QColor(theme.CARD))
+    outline(painter, box, False)
+    painter.setPen(theme.pen(theme.LINE))
+    painter.drawLine(
+        QPointF(box.left() + 3, box.center().y()), box.center() + QPointF(box.width() / 2 - 3, 0)
+    )
+    painter.setPen(theme.pen(theme.POSITIVE, 1.8))
+    painter.drawPolyline(
+        QTransform(box.width(), 0, 0, box.height(), box.left(), box.top()).map(face)
+    )
+
+
+def _draw_image(painter: QPainter, image: QImage, box: QRectF, smooth: bool) -> None:
+    brush = QBrush(image)
+    # A smoothed texture wraps around at its border, so the border is kept outside the box.
+    spill = box.width() / (image.width() - 1) / 2 if smooth else 0
+    area = box.adjusted(-spill, -spill, spill, spill)
+    across, down = area.width() / image.width(), area.height() / image.height()
+    brush.setTransform(QTransform(across, 0, 0, down, area.left(), area.top()))
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.setBrush(brush)
+    outline(painter, box, False)
+
+
+def _draw_glow(painter: QPainter, box: QRectF, strength: float) -> None:
+    """The face is taken by the neuron's weights, so its activation shows as a halo."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    color = theme.POSITIVE if strength > 0 else theme.NEGATIVE
+    painter.setBrush(theme.faded(color, abs(strength) ** 0.6))
+    painter.drawRoundedRect(box.adjusted(-7, -2.8, 7, 2.8), 12, 12)
+
+
+def _draw_disk(
+    painter: QPainter, box: QRectF, strength: float, text: str, bold: bool = False
+) -> None:
+    painter.setPen(theme.pen(theme.INK, 1.4))
+    painter.setBrush(QColor(*theme.signed_colors(np.array([strength]))[0].tolist()))
+    outline(painter, box, True)
+    if bold or box.width() > 30:
+        color = theme.CARD if strength > 0.65 else theme.INK
+        size = 13 if bold else 11 if box.width() > 38 else 9
+        typeset.write(painter, text, box.adjusted(-4, 0, 4, 0), size, color, bold=bold)
+
+
+def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:
+    tag = QRectF(box.left() - 6 * len(text) - 2, box.top() - 1, 6.5 * len(text) + 7, 13)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.INK))
+    painter.drawRoundedRect(tag, 4, 4)
+    typeset.write(painter, text, tag, 10, theme.CARD)
+
+
+def _draw_scroll_bar(painter: QPainter, column: Column) -> None:
+    bar, shown = QRectF(*column.scroll_bar), column.shown
+    text = f"{shown[0]}–{shown[-1]} of {column.width}"
+    typeset.write(painter, text, bar, 11)
+    painter.setPen(Qt.PenStyle.NoPen)
+    y = bar.center().y()
+    arrows = (bar.left() + 8, -1, shown[0] > 1), (bar.right() - 8, 1, shown[-1] < column.width)
+    for x, down, possible in arrows:
+        painter.setBrush(QColor(theme.INK if possible else theme.LINE))
+        corners = (
+            QPointF(x - 5, y - 3 * down),
+            QPointF(x + 5, y - 3 * down),
+            QPointF(x, y + 4 * down),
+        )
+        painter.drawPolygon(corners)

@@ -1,0 +1,120 @@
+"""What is drawn over the diagram: the part that is pointed at, and where a drop would land."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from nnviz.engine.architecture import Architecture
+from nnviz.explain.diagram import BODY_TOP, HEAD_TOP, NEURON, Box, Diagram, head_at
+from nnviz.explain.parts import (
+    InputStage,
+    Neuron,
+    Part,
+    Softmax,
+    WeightMatrix,
+    WholeLayer,
+    lit_weights,
+)
+from nnviz.explain.terms import Formula
+from nnviz.gui import theme, typeset
+from nnviz.gui.canvas.edges import Gap
+from nnviz.gui.canvas.neurons import outline
+from nnviz.gui.pieces import Piece
+
+
+class Landing(NamedTuple):
+    piece: Piece
+    place: int
+    text: str
+    refused: bool
+
+
+def box_of(part: Part | None, diagram: Diagram) -> Box | None:
+    match part:
+        case Neuron(layer, index) if index in diagram.columns[layer].ys:
+            return diagram.columns[layer].box(index)
+        case WholeLayer(layer):
+            return diagram.columns[layer].head
+        case WeightMatrix(layer):
+            return diagram.matrix_head(layer)
+        case Softmax() if diagram.softmax_x:
+            return head_at(diagram.softmax_x)
+        case InputStage() if diagram.stage_x:
+            return head_at(diagram.stage_x)
+    return None
+
+
+def draw_lit_edges(
+    painter: QPainter, part: Part | None, gaps: Iterable[Gap], architecture: Architecture
+) -> None:
+    lit = lit_weights(part, architecture)
+    for gap in gaps:
+        if lit and gap.layer == lit[0]:
+            pairs = zip(gap.weights, gap.lines, strict=True)
+            lines = [line for w, line in pairs if w.source in lit[1] and w.target in lit[2]]
+            whole = isinstance(part, WeightMatrix)
+            width = 3 if len(lines) == 1 else 1 if whole else 1.6
+            painter.setPen(theme.pen(theme.faded(theme.INK, 0.45 if whole else 0.9), width))
+            painter.drawLines(lines)
+
+
+def draw_ring(painter: QPainter, part: Part | None, diagram: Diagram, round_: bool) -> None:
+    box = box_of(part, diagram)
+    if box is None:
+        return
+    painter.setPen(theme.pen(theme.INK, 2))
+    if isinstance(part, Neuron):
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        outline(painter, QRectF(*box).adjusted(-3, -3, 3, 3), round_ or part.index == 0)
+    else:
+        painter.setPen(theme.pen(theme.INK, 1.4))
+        painter.setBrush(theme.faded(theme.GLOW, 0.25))
+        painter.drawRoundedRect(QRectF(*box), 8, 8)
+
+
+def draw_landing(painter: QPainter, landing: Landing, diagram: Diagram) -> None:
+    kind, place = landing.piece.kind, landing.place
+    color = theme.REFUSAL if landing.refused else theme.POSITIVE
+    if kind == "layer" and place == 0:
+        return
+    column = diagram.columns[place]
+    x, width = column.x, max(column.head.width, column.size) + 8
+    if kind == "layer":
+        x, width = (diagram.columns[place - 1].x + x) / 2, NEURON + 22
+    elif kind == "softmax" and not landing.refused and diagram.softmax_x:
+        x = diagram.softmax_x
+    band = QRectF(x - width / 2, HEAD_TOP - 4, width, diagram.height - HEAD_TOP)
+    painter.setPen(theme.pen(color, 1.5, dashed=True))
+    painter.setBrush(theme.faded(color, 0.08))
+    painter.drawRoundedRect(band, 10, 10)
+    if landing.refused:
+        return
+    middle = (BODY_TOP + diagram.height) / 2
+    ghosts = {
+        "neuron": [min(column.bottom + 8 + column.size / 2, band.bottom() - column.size / 2 - 2)],
+        "layer": [middle - 54, middle, middle + 54],
+    }
+    size = column.size if kind == "neuron" else NEURON
+    painter.setBrush(theme.faded(theme.CARD, 0.92))
+    for y in ghosts.get(kind, []):
+        box = QRectF(*Box.around(x, y, size, size))
+        painter.setPen(theme.pen(color, 1.8, dashed=True))
+        outline(painter, box, False)
+        typeset.write(painter, "+", box, 20, color)
+
+
+def draw_tag(
+    painter: QPainter, formula: Formula, near: QPointF, room: QRectF, color: str = theme.INK
+) -> None:
+    """A dark label above and to the right of a point, moved as needed to stay in the room."""
+    size = 16
+    box = QRectF(near.x() + 14, near.y() - 42, typeset.width(formula, size) + 22, 32)
+    box.moveLeft(max(min(box.left(), room.right() - box.width() - 2), 2))
+    if box.top() < BODY_TOP - 6:
+        box.moveTop(max(near.y() + 22, BODY_TOP - 4))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(color))
+    painter.drawRoundedRect(box, 6, 6)
+    typeset.draw(painter, formula, box.center().x(), box.top() + 21, size, theme.CARD)

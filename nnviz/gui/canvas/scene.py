@@ -1,0 +1,91 @@
+"""The diagram as it is laid out for one size of the canvas, and the picture of its edges."""
+
+from collections import deque
+from time import perf_counter
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform
+
+from nnviz.explain.diagram import Diagram
+from nnviz.explain.figures import weight_scale
+from nnviz.gui import theme
+from nnviz.gui.canvas import heads, neurons
+from nnviz.gui.canvas.edges import Gap
+from nnviz.gui.canvas.faces import Face, faces
+from nnviz.gui.workspace import Workspace
+
+
+class Scene:
+    """Edges are slow to draw, so they stay on a backdrop and are renewed gap by gap."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        diagram: Diagram,
+        transform: QTransform,
+        size: QSize,
+        ratio: float,
+    ) -> None:
+        self._workspace, self.diagram, self.transform = workspace, diagram, transform
+        self._inverse = transform.inverted()[0]
+        view = self._inverse.mapRect(QRectF(QPointF(0, 0), size.toSizeF()))
+        first, last = (diagram.nearest_column(x).layer for x in (view.left(), view.right()))
+        self._columns = range(max(first - 1, 0), min(last + 2, len(diagram.columns)))
+        self.gaps = [Gap(diagram, b) for b in self._columns[1:]]
+        self.faces: dict[int, list[Face]] = {}
+        self._stale: deque[Gap] = deque()
+        self._scale = 1.0
+        self._backdrop = QImage(size * ratio, QImage.Format.Format_RGB32)
+        self._backdrop.setDevicePixelRatio(ratio)
+        self._backdrop.fill(QColor(theme.CARD))
+        with QPainter(self._backdrop) as painter:
+            self.prepare(painter)
+            heads.draw_heads(painter, diagram, workspace.notation, self._columns)
+
+    @property
+    def is_current(self) -> bool:
+        return not self._stale
+
+    def to_diagram(self, point: QPointF) -> tuple[float, float]:
+        mapped = self._inverse.map(point)
+        return mapped.x(), mapped.y()
+
+    def prepare(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setTransform(self.transform)
+
+    def weights_changed(self) -> None:
+        project = self._workspace.project
+        self.faces = faces(project, self.diagram)
+        self._scale = weight_scale(project.network)
+        self._stale.extend([gap for gap in self.gaps if gap not in self._stale])
+
+    def input_changed(self) -> None:
+        first = self.gaps[0]
+        if first.layer == 1 and self.diagram.columns[0].is_picture and first not in self._stale:
+            self._stale.appendleft(first)
+
+    def draw_backdrop(self, painter: QPainter, seconds: float) -> None:
+        """Renew the gaps that have waited longest, for about this long, and draw the result."""
+        workspace, end = self._workspace, perf_counter() + seconds
+        with QPainter(self._backdrop) as inner:
+            while self._stale and perf_counter() < end:
+                gap = self._stale.popleft()
+                inner.resetTransform()
+                area = self.transform.mapRect(gap.area).toRect()
+                inner.setClipRect(area)
+                inner.fillRect(area, QColor(theme.CARD))
+                self.prepare(inner)
+                gap.draw(inner, workspace.project.network, workspace.reading, self._scale)
+        painter.drawImage(0, 0, self._backdrop)
+
+    def draw_neurons(self, painter: QPainter) -> None:
+        workspace, diagram = self._workspace, self.diagram
+        project, reading = workspace.project, workspace.reading
+        heads.draw_inputs(painter, diagram, project, workspace.notation, workspace.probe)
+        for b in self._columns:
+            neurons.draw_column(
+                painter, diagram.columns[b], self.faces.get(b, []), project, reading
+            )
+        if reading:
+            neurons.draw_results(painter, diagram, project, reading)

@@ -1,0 +1,146 @@
+"""The white cards that the window is made of, and the small controls on them."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnviz.explain.terms import Formula
+from nnviz.gui import typeset
+from nnviz.gui.workspace import Workspace
+
+
+class Shown:
+    """Remembers what a view last showed, so that it redoes only what has changed."""
+
+    def __init__(self) -> None:
+        self._last: dict[Hashable, tuple[Any, ...]] = {}
+
+    def differs(self, aspect: Hashable, *state: Any) -> bool:
+        changed = self._last.get(aspect) != state
+        self._last[aspect] = state
+        return changed
+
+
+class View(QFrame):
+    """Shows the workspace. `refresh` is called often, so it must be quick when nothing is new."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.shown = Shown()
+        workspace.changed.connect(self.refresh_if_visible)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+
+class FormulaLabel(QWidget):
+    """A short formula in a card's header."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.formula: Formula = ()
+        self.setFixedSize(0, 24)
+
+    def say(self, formula: Formula) -> None:
+        if formula != self.formula:
+            self.formula = formula
+            self.setFixedWidth(round(typeset.width(formula, 15)) + 8 if formula else 0)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            typeset.draw(painter, self.formula, self.width() / 2, 17, 15)
+
+
+class Card(View):
+    """A view with a title, and a remark or controls to its right."""
+
+    def __init__(self, workspace: Workspace, title: str) -> None:
+        super().__init__(workspace)
+        self.setProperty("role", "card")
+        self.setAccessibleName(title)
+        self.title = label(title, "title")
+        self.remark = label("", "remark", shrinks=True)
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.readout = FormulaLabel()
+        self.header = row(self.title, self.readout)
+        self.header.addWidget(self.remark, 1)
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(13, 7, 13, 10)
+        self.body.setSpacing(5)
+        self.body.addLayout(self.header)
+
+
+class Choice(QComboBox):
+    """A flat drop-down list of values, which reports only the user's own choices."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object], role: str = "quiet") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setProperty("role", role)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setMaxVisibleItems(20)
+        self._options: list[tuple[Any, str]] = []
+        self.activated.connect(lambda index: chosen(self._options[index][0]))
+
+    def offer(self, options: Iterable[tuple[Any, str]], current: Any) -> None:
+        options = list(options)
+        if options != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([text for _, text in options])
+            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
+        self.setCurrentIndex([value for value, _ in options].index(current))
+
+
+def label(text: str, role: str, shrinks: bool = False) -> QLabel:
+    """`shrinks` is for text that changes, and must not push the layout about as it does."""
+    result = QLabel(text)
+    result.setTextFormat(Qt.TextFormat.PlainText)
+    result.setProperty("role", role)
+    if shrinks:
+        result.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return result
+
+
+def button(text: str, clicked: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
+    result = QPushButton(text)
+    result.setProperty("role", role)
+    result.setToolTip(tip)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    result.setAutoDefault(True)  # Enter presses it, since Space belongs to training.
+    result.clicked.connect(lambda: clicked())
+    return result
+
+
+def row(*widgets: QWidget | None, spacing: int = 8) -> QHBoxLayout:
+    """None stands for space that stretches."""
+    layout = QHBoxLayout()
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addStretch(1) if widget is None else layout.addWidget(widget)
+    return layout

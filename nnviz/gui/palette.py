@@ -1,0 +1,121 @@
+"""The tiles at the left, from which a network is dragged together."""
+
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QSizePolicy
+
+from nnviz.data.catalog import DATA_SETS
+from nnviz.engine.activations import ACTIVATIONS
+from nnviz.gui import pieces, theme, typeset
+from nnviz.gui.card import Card, label
+from nnviz.gui.pieces import Piece, PieceData
+from nnviz.gui.tile_art import draw_piece
+from nnviz.gui.workspace import Workspace
+
+CAPTION = 17
+
+
+class Tile(QAbstractButton):
+    def __init__(self, piece: Piece, text: str, tip: str) -> None:
+        super().__init__()
+        self.piece = piece
+        self.in_use = False
+        self._pressed_at = QPoint()
+        self.setText(text)
+        self.setToolTip(tip)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMaximumHeight(84 if piece.kind == "data" else 60)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(56, 52 if self.piece.kind == "data" else 40)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        whole = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        art = whole.adjusted(0, 0, 0, -CAPTION)
+        is_data = self.piece.kind == "data"
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            color = theme.POSITIVE if self.underMouse() or self.hasFocus() else theme.LINE
+            painter.setPen(theme.pen(theme.INK, 1.6) if self.in_use else theme.pen(color, 1.2))
+            painter.setBrush(QColor(theme.CARD))
+            painter.drawRoundedRect(art if is_data else whole, 8, 8)
+            draw_piece(painter, self.piece, art.adjusted(6, 5, -6, -5 if is_data else -2))
+            caption = QRectF(0, art.bottom() + (2 if is_data else -2), self.width(), CAPTION)
+            typeset.write(painter, self.text(), caption)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved = (event.position().toPoint() - self._pressed_at).manhattanLength()
+        if self.isDown() and moved >= QApplication.startDragDistance():
+            self.setDown(False)
+            drag = QDrag(self)
+            drag.setMimeData(PieceData(self.piece))
+            drag.setPixmap(self.grab())
+            drag.setHotSpot(QPoint(-8, -8))  # Beside the pointer, it hides nothing of the preview.
+            drag.exec(Qt.DropAction.CopyAction)
+
+
+class Palette(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Build")
+        self.setFixedWidth(170)
+        self.tiles: dict[Piece, Tile] = {}
+        self.body.setSpacing(4)
+        self.body.addWidget(label("Drag onto the canvas", "remark"))
+        self._add_tiles(
+            Tile(Piece("neuron"), "Neuron", "Drag onto a hidden layer to widen it"),
+            Tile(Piece("layer"), "Layer", "Drag into a gap between two layers"),
+        )
+        self.body.addSpacing(4)
+        self._activation_title = label("Activation h", "remark")
+        self.body.addWidget(self._activation_title)
+        self._add_tiles(
+            *(
+                Tile(
+                    Piece("activation", name), each.label, f"Drag onto a layer to use {name} there"
+                )
+                for name, each in ACTIVATIONS.items()
+            ),
+            Tile(Piece("softmax"), "Softmax", "Drag onto the output, to get probabilities"),
+        )
+        self.body.addSpacing(6)
+        self.body.addWidget(label("Data", "title"))
+        self._add_tiles(
+            *(
+                Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the input.")
+                for name, each in DATA_SETS.items()
+            )
+        )
+        self.body.addStretch()
+
+    def refresh(self) -> None:
+        name = self.workspace.project.data.name
+        if self.shown.differs("data", name):
+            for piece, tile in self.tiles.items():
+                tile.in_use = piece == Piece("data", name)
+                tile.update()
+
+    def _add_tiles(self, *tiles: Tile) -> None:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(6)
+        grid.setVerticalSpacing(4)
+        for index, tile in enumerate(tiles):
+            grid.addWidget(tile, *divmod(index, 2))
+            self.tiles[tile.piece] = tile
+            tile.clicked.connect(lambda _=False, piece=tile.piece: self._use(piece))
+        self.body.addLayout(grid, sum(tile.maximumHeight() for tile in tiles))
+
+    def _use(self, piece: Piece) -> None:
+        pieces.drop(piece, pieces.usual_place(piece, self.workspace), self.workspace)

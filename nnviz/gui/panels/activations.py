@@ -1,0 +1,141 @@
+"""Every neuron's activation for the input that is being followed."""
+
+from math import ceil, sqrt
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsRectItem
+
+from nnviz.engine.arrays import Vector
+from nnviz.explain.captions import caption
+from nnviz.explain.figures import strengths
+from nnviz.explain.parts import Neuron
+from nnviz.gui import theme
+from nnviz.gui.card import Card
+from nnviz.gui.plots import Caption, Picture, Surface, tiled
+from nnviz.gui.workspace import Workspace
+
+LABELS, MOST_BARS, WIDEST_BAR = 24, 16, 22
+
+
+class Bars:
+    """A narrow layer: a bar up or down for each neuron."""
+
+    def __init__(self, surface: Surface, area: QRectF, neurons: int) -> None:
+        self.area, self._neurons = area, neurons
+        self._pitch, self._zero = area.width() / neurons, area.center().y()
+        line = surface.place(QGraphicsLineItem(area.left(), self._zero, area.right(), self._zero))
+        line.setPen(theme.pen(theme.MUTED, 0.7))
+        middles = area.left() + (np.arange(neurons) + 0.5) * self._pitch
+        self.items = [
+            surface.place(
+                pg.BarGraphItem(
+                    x=middles,
+                    width=0.76 * self._pitch,
+                    y0=self._zero,
+                    height=0,
+                    pen=pg.mkPen(None),
+                    brush=color,
+                )
+            )
+            for color in (theme.POSITIVE, theme.NEGATIVE)
+        ]
+
+    def draw(self, values: Vector) -> None:
+        heights = -values * self.area.height() / 2
+        self.items[0].setOpts(height=np.minimum(heights, 0))
+        self.items[1].setOpts(height=np.maximum(heights, 0))
+
+    def index_at(self, point: QPointF) -> int:
+        return int((point.x() - self.area.left()) // self._pitch)
+
+    def area_of(self, index: int) -> QRectF:
+        area = self.area
+        return QRectF(area.left() + index * self._pitch, area.top(), self._pitch, area.height())
+
+
+class Grid:
+    """A wide layer: a cell for each neuron, row by row."""
+
+    def __init__(self, surface: Surface, area: QRectF, neurons: int) -> None:
+        self._columns = min(ceil(sqrt(neurons * area.width() / area.height())), neurons)
+        rows = ceil(neurons / self._columns)
+        self._cell = min(area.width() / self._columns, area.height() / rows)
+        self.area = QRectF(0, 0, self._columns * self._cell, rows * self._cell)
+        self.area.moveCenter(area.center())
+        self.picture = surface.place(Picture(self.area))
+
+    def draw(self, values: Vector) -> None:
+        self.picture.show_pixels(
+            tiled(theme.signed_colors(values[:, None, None]), self._columns, 0)
+        )
+
+    def index_at(self, point: QPointF) -> int:
+        inside = point - self.area.topLeft()
+        return int(inside.y() // self._cell) * self._columns + int(inside.x() // self._cell)
+
+    def area_of(self, index: int) -> QRectF:
+        row, column = divmod(index, self._columns)
+        cell = QRectF(column * self._cell, row * self._cell, self._cell, self._cell)
+        return cell.translated(self.area.topLeft())
+
+
+class ActivationsPanel(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Activations")
+        self.surface = Surface()
+        self.surface.setToolTip("A layer whose values pass ±1 is scaled down to fit")
+        self.body.addWidget(self.surface, 1)
+        self.layers: list[Bars | Grid] = []
+        self.marker = QGraphicsRectItem()
+        self.marker.setPen(theme.pen(theme.INK, 1.5))
+        self.marker.setZValue(1)
+        self.surface.addItem(self.marker)
+        self.surface.resized.connect(self.refresh_if_visible)
+        self.surface.pointed.connect(lambda at: workspace.hover(at and self._neuron_at(at)))
+        self.surface.pressed.connect(lambda at: workspace.select(self._neuron_at(at)))
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        project, reading, lit = workspace.project, workspace.reading, workspace.lit
+        if self.shown.differs("layout", workspace.notation, self.surface.size()):
+            self._lay_out()
+        if self.shown.differs("values", reading, *self.layers):
+            for b, layer in enumerate(self.layers, 1):
+                width = project.architecture.widths[b]
+                layer.draw(strengths(reading.a[b]) if reading else np.zeros(width))
+            self.remark.setText(
+                workspace.probe.title(project.data) if workspace.probe else "No input"
+            )
+        self.marker.hide()
+        if isinstance(lit, Neuron) and lit.layer and lit.index:
+            self.marker.setRect(self.layers[lit.layer - 1].area_of(lit.index - 1))
+            self.marker.show()
+            self.readout.say(caption(lit, project, workspace.notation, reading))
+        else:
+            self.readout.say(())
+
+    def _lay_out(self) -> None:
+        surface, notation = self.surface, self.workspace.notation
+        surface.clear()
+        widths = notation.architecture.widths[1:]
+        shares = [width if width <= MOST_BARS else 2 * MOST_BARS for width in widths]
+        gap = 1.2
+        unit = min((surface.width() - 16) / (sum(shares) + gap * (len(shares) - 1)), WIDEST_BAR)
+        left = (surface.width() - unit * (sum(shares) + gap * (len(shares) - 1))) / 2
+        self.layers = []
+        for b, (width, share) in enumerate(zip(widths, shares, strict=True), 1):
+            area = QRectF(left, 1, unit * share, surface.height() - LABELS)
+            self.layers.append((Bars if width <= MOST_BARS else Grid)(surface, area, width))
+            if len(widths) <= 8:
+                name = Caption(area.center().x(), area.bottom() + 18)
+                surface.place(name.saying((notation.vector(b),)))
+            left += unit * (share + gap)
+
+    def _neuron_at(self, point: QPointF) -> Neuron | None:
+        widths = self.workspace.project.architecture.widths
+        for b, layer in enumerate(self.layers, 1):
+            if layer.area.contains(point) and layer.index_at(point) < widths[b]:
+                return Neuron(b, layer.index_at(point) + 1)
+        return None

@@ -1,0 +1,93 @@
+"""How many test points of each class are given each class."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from nnviz.data.dataset import Dataset, predicted_classes
+from nnviz.document.project import Project
+from nnviz.explain.probe import Probe, affordable_points, predict
+from nnviz.gui import theme, typeset
+from nnviz.gui.plots import Picture, Surface
+
+LABELS = 38
+
+
+class Confusion(Surface):
+    hint = "Test points. Click a cell to follow its points"
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__()
+        self.data = data
+        self.counts = np.zeros((len(data.classes),) * 2, int)
+        self._predicted = np.zeros(0, int)
+        self._marked: tuple[int, int] | None = None
+        self._picture = self.place(Picture())
+        self.resized.connect(self._show)
+
+    def draw(self, project: Project) -> None:
+        count = affordable_points(project, 100, 2000)
+        self._predicted = predicted_classes(predict(project, self.data.test.rows(slice(count))))
+        self.counts[:] = 0
+        np.add.at(self.counts, (self.data.test.y[:count], self._predicted), 1)
+        self._show()
+
+    def mark(self, project: Project, probe: Probe | None) -> None:
+        self._marked = None
+        if probe and probe.origin == "test" and probe.index < len(self._predicted):
+            self._marked = self.data.test.y[probe.index], self._predicted[probe.index]
+        self.viewport().update()
+
+    def probe_at(self, position: QPointF, current: Probe | None) -> Probe | None:
+        """Each click on a cell gives its next point."""
+        area, classes = self._picture.area, len(self.counts)
+        row = (position.y() - area.top()) * classes // area.height()
+        column = (position.x() - area.left()) * classes // area.width()
+        true = self.data.test.y[: len(self._predicted)]
+        members = np.flatnonzero((true == row) & (self._predicted == column))
+        if not len(members):
+            return None
+        later = members[members > (current.index if current else -1)]
+        return Probe.of(self.data, "test", int(later[0] if len(later) else members[0]))
+
+    def cell(self, row: int, column: int) -> QRectF:
+        area, classes = self._picture.area, len(self.counts)
+        width, height = area.width() / classes, area.height() / classes
+        return QRectF(area.left() + column * width, area.top() + row * height, width, height)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        area, shares = self._picture.area, self._shares()
+        size = 15 if len(self.counts) <= 5 else 10
+        for (row, column), count in np.ndenumerate(self.counts):
+            color = (
+                theme.CARD if shares[row, column] > 0.65 else theme.INK if count else theme.MUTED
+            )
+            typeset.write(painter, str(count), self.cell(row, column), size, color)
+        if self._marked:
+            painter.setPen(theme.pen(theme.INK, 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(self.cell(*self._marked).adjusted(1, 1, -1, -1))
+        self._name_classes(painter, "predicted", area.left(), area.bottom(), area.width(), 1)
+        painter.save()
+        painter.rotate(-90)
+        self._name_classes(painter, "true", -area.bottom(), area.left() - 20, area.height(), -1)
+        painter.restore()
+
+    def _name_classes(
+        self, painter: QPainter, title: str, left: float, top: float, length: float, order: int
+    ) -> None:
+        step = length / len(self.counts)
+        for place, name in enumerate(self.data.classes[::order]):
+            typeset.write(
+                painter, name, QRectF(left + place * step, top, step, 20), color=theme.INK
+            )
+        typeset.write(painter, title, QRectF(left, top + 18 * order, length, 20))
+
+    def _shares(self) -> np.ndarray:
+        """Each cell's share of its row: positive for right answers, negative for wrong ones."""
+        shares = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
+        return np.asarray(np.where(np.eye(len(shares), dtype=bool), shares, -np.sqrt(shares)))
+
+    def _show(self) -> None:
+        self._picture.area = QRectF(LABELS, 0, self.width() - LABELS, self.height() - LABELS)
+        self._picture.show_pixels(theme.signed_colors(self._shares()))

@@ -1,0 +1,152 @@
+"""Output views in which each data point is a dot that can be clicked."""
+
+from math import isqrt
+from typing import Any, Literal
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
+
+from nnviz.data.dataset import Dataset, Split
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Matrix
+from nnviz.explain.probe import Probe, affordable_points, extent, grid, predict
+from nnviz.gui import theme
+from nnviz.gui.plots import Picture, Plot, curve
+
+MOST_DOTS = 800
+"""Of each split."""
+REACH = 14
+"""How many pixels from a dot a click still takes it."""
+
+Origin = Literal["train", "test"]
+
+
+class Dots(Plot):
+    """Training points are filled, and test points are hollow."""
+
+    hint = "● train   ○ test   Click a point to follow it"
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__()
+        self.data = data
+        self.splits: dict[Origin, Split] = {
+            origin: Split(split.stored[:MOST_DOTS], split.y[:MOST_DOTS])
+            for origin, split in data.splits.items()
+        }
+        self.positions: dict[Origin, Matrix] = {}
+        self._dots: dict[tuple[Origin, int], Any] = {}
+        # One item for each look is many times faster than a look for each dot.
+        for index in range(len(data.classes) or 1):
+            color = theme.class_color(index) if data.classes else theme.POSITIVE
+            looks: dict[Origin, dict[str, Any]] = {
+                "test": {
+                    "size": 5.5,
+                    "pen": pg.mkPen(color, width=1.3),
+                    "brush": QColor(theme.CARD),
+                },
+                "train": {"size": 8, "pen": pg.mkPen(theme.CARD), "brush": QColor(color)},
+            }
+            for origin, look in looks.items():
+                self._dots[origin, index] = self.add(pg.ScatterPlotItem(antialias=True, **look))
+        ring = pg.mkPen(theme.INK, width=2)
+        self.ring = self.add(pg.ScatterPlotItem(size=16, pen=ring, brush=None, antialias=True))
+        self.ring.setZValue(2)
+
+    def put(self, origin: Origin, positions: Matrix) -> None:
+        self.positions[origin] = positions
+        y = self.splits[origin].y[: len(positions)]
+        for index in range(len(self.data.classes) or 1):
+            chosen = positions[y == index] if self.data.classes else positions
+            self._dots[origin, index].setData(chosen[:, 0], chosen[:, 1])
+
+    def mark(self, project: Project, probe: Probe | None) -> None:
+        spot: Matrix = np.empty((0, 2))
+        if probe and probe.origin != "drawing":
+            spot = self.positions[probe.origin][probe.index : probe.index + 1]
+        self.ring.setData(spot[:, 0], spot[:, 1])
+
+    def probe_at(self, position: QPointF, current: Probe | None) -> Probe | None:
+        pixel = np.abs(self.box.viewPixelSize())
+        distances = {
+            origin: np.hypot(*((positions - self.to_data(position)) / pixel).T)
+            for origin, positions in self.positions.items()
+        }
+        origin = min(distances, key=lambda each: distances[each].min(initial=np.inf))
+        if distances[origin].min() > REACH:
+            return None
+        return Probe.of(self.data, origin, int(distances[origin].argmin()))
+
+
+class Regions(Dots):
+    """The class that each place of the plane is given; paler where the network is less sure."""
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        for side in ("left", "bottom"):
+            self.plot.hideAxis(side)
+        self.plot.layout.setContentsMargins(0, 0, 0, 0)
+        low, high = extent(data)
+        self.show_range((low, high), (low, high))
+        self.picture = self.add(Picture(QRectF(low, high, high - low, low - high), smooth=True))
+        self.picture.setZValue(-1)
+        for origin, split in self.splits.items():
+            self.put(origin, split.x)
+        colors = [theme.rgba(theme.class_color(index)) for index in range(len(data.classes))]
+        self._blank = np.array(theme.rgba(theme.PAGE), np.float32)
+        self._tints = 0.52 * (np.array(colors, np.float32) - self._blank)
+
+    def draw(self, project: Project) -> None:
+        side = isqrt(affordable_points(project, 8**2, 110**2))
+        f = predict(project, grid(self.data, side)).clip(0, 1)
+        if f.shape[1] == 1:
+            winner, lead = (f[:, 0] > 0.5).astype(int), np.abs(2 * f[:, 0] - 1)
+        else:
+            ranked = np.sort(f, axis=1)
+            winner, lead = f.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
+        colors = self._blank + self._tints.take(winner, axis=0) * np.sqrt(lead)[:, None]
+        self.picture.show_pixels(colors.astype(np.uint8).reshape(side, side, 4))
+
+
+class Fit(Dots):
+    """The curve f over the one input."""
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        self.bottom.name("x")
+        self.left.name(data.target_name)
+        self.curve = self.add(curve(theme.NEGATIVE, 2.6))
+        self.curve.setZValue(1)
+        self.show_range(extent(data), _span(data, 0.12))
+        for origin, split in self.splits.items():
+            self.put(origin, np.column_stack([split.x, split.y[:, 0]]))
+
+    def draw(self, project: Project) -> None:
+        x = grid(self.data, affordable_points(project, 40, 160))
+        self.curve.setData(x[:, 0], predict(project, x)[:, 0].clip(*_span(self.data, 10)))
+
+
+class PredictedAgainstTrue(Dots):
+    """A perfect fit puts every point on the diagonal."""
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        unit = f" ({data.currency})" if data.currency else ""
+        self.bottom.name(f"true {data.target_name}{unit}")
+        self.left.name(f"predicted {data.target_name}{unit}")
+        span = _span(data, 0.04)
+        self.show_range(span, span)
+        self.add(curve(theme.MUTED, 1)).setData(list(span), list(span))
+
+    def draw(self, project: Project) -> None:
+        count = affordable_points(project, 30, MOST_DOTS)
+        for origin, split in self.splits.items():
+            predicted = predict(project, split.x[:count])[:, 0].clip(*_span(self.data, 10))
+            self.put(origin, np.column_stack([split.y[:count, 0], predicted]))
+
+
+def _span(data: Dataset, margin: float) -> tuple[float, float]:
+    y = np.concatenate([data.train.y[:, 0], data.test.y[:, 0]])
+    room = margin * (float(np.ptp(y)) or 1)
+    return float(y.min()) - room, float(y.max()) + room

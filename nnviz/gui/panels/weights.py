@@ -1,0 +1,159 @@
+"""The weights, as matrices or as pictures."""
+
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QGraphicsRectItem
+
+from nnviz.explain.captions import caption
+from nnviz.explain.figures import number_text, weight_scale
+from nnviz.explain.parts import Neuron, Part, Weight, WeightMatrix, lit_weights
+from nnviz.explain.terms import words
+from nnviz.gui import theme
+from nnviz.gui.card import Card, Choice
+from nnviz.gui.plots import Caption, Picture, Surface, tiled
+from nnviz.gui.workspace import Workspace
+
+LARGEST_CELL, MOST_CELLS, LABELS, LEGEND, TILE = 20, 24, 24, 50, 42
+
+
+class Matrices:
+    """Each W⁽ᵇ⁾ as a heat map. One with more rows or columns than pixels shows a regular sample."""
+
+    def __init__(self, workspace: Workspace, surface: Surface) -> None:
+        self._workspace = workspace
+        shapes = workspace.project.architecture.shapes
+        height, right = surface.height() - LABELS, surface.width() - LEGEND
+        gap = min(20, right / len(shapes) / 3)
+        room = right - gap * len(shapes)
+        # A large matrix is squeezed, so that it leaves room for the others.
+        shares = [min(columns, MOST_CELLS) for _, columns in shapes]
+        tallest = min(max(rows for rows, _ in shapes), MOST_CELLS)
+        cell = min(LARGEST_CELL, room / sum(shares), height / tallest)
+        self.pictures, left = [], 0.0
+        for b, (rows, columns) in enumerate(shapes, 1):
+            width = min(cell * columns, room * shares[b - 1] / sum(shares))
+            area = QRectF(left + 1, 1, width, min(cell * rows, height))
+            self.pictures.append(surface.place(Picture(area)))
+            if len(shapes) <= 8:
+                name = (workspace.notation.matrix(b),)
+                surface.place(Caption(max(area.center().x(), 15), height + 19).saying(name))
+            left += width + gap
+        bar = surface.place(Picture(QRectF(right + 2, 1, 10, height)))
+        bar.show_pixels(theme.signed_colors(np.linspace(1, -1, 64)[:, None]))
+        self._limits = [
+            surface.place(Caption(right + 17, y, 14, theme.MUTED, anchor=0))
+            for y in (10, height / 2 + 5, height)
+        ]
+
+    def draw(self) -> None:
+        network = self._workspace.project.network
+        scale = weight_scale(network)
+        for picture, W in zip(self.pictures, network.weights, strict=True):
+            down = ceil(W.shape[0] / picture.area.height())
+            across = ceil(W.shape[1] / picture.area.width())
+            picture.show_pixels(theme.signed_colors(W[::down, ::across], scale))
+        texts = f"+{number_text(scale)}", "0", number_text(-scale)
+        for limit, text in zip(self._limits, texts, strict=True):
+            limit.saying((words(text),))
+
+    def part_at(self, point: QPointF) -> Part | None:
+        shapes = self._workspace.project.architecture.shapes
+        for b, (picture, (rows, columns)) in enumerate(zip(self.pictures, shapes, strict=True), 1):
+            area = picture.area
+            if area.left() <= point.x() < area.right() and point.y() >= area.top():
+                if point.y() >= area.bottom():
+                    return WeightMatrix(b)
+                row = int(rows * (point.y() - area.top()) / area.height())
+                return Weight(b, row, 1 + int(columns * (point.x() - area.left()) / area.width()))
+        return None
+
+    def area_of(self, part: Part | None) -> QRectF | None:
+        architecture = self._workspace.project.architecture
+        lit = lit_weights(part, architecture)
+        if lit is None:
+            return None
+        b, sources, targets = lit
+        area, (rows, columns) = self.pictures[b - 1].area, architecture.shapes[b - 1]
+        down, across = area.height() / rows, area.width() / columns
+        left, top = area.left() + (targets.start - 1) * across, area.top() + sources.start * down
+        return QRectF(left, top, len(targets) * across, len(sources) * down)
+
+
+class Pictures:
+    """The weights into the first neurons of layer 1, laid out like the pixels they weigh."""
+
+    def __init__(self, workspace: Workspace, surface: Surface, shape: tuple[int, int]) -> None:
+        self._workspace, self._shape = workspace, shape
+        neurons, height = workspace.project.architecture.widths[1], surface.height() - 16
+        rows = max(round(height / TILE), 1)
+        if neurons <= 2 * (surface.width() // (height / 2)):
+            rows = min(rows, 2)
+        self._pitch = height / rows
+        self._columns = max(int(surface.width() // self._pitch), 1)
+        self._count = min(rows * self._columns, neurons)
+        size = self._columns * self._pitch, ceil(self._count / self._columns) * self._pitch
+        self.picture = surface.place(Picture(QRectF(1, 1, *size)))
+        text = f"Into neurons 1–{self._count} of {neurons} in layer 1, each on its own scale"
+        surface.place(Caption(1, height + 13, 14, theme.MUTED, anchor=0).saying((words(text),)))
+
+    def draw(self) -> None:
+        W = self._workspace.project.network.weights[0][1:, : self._count]
+        self.picture.show_pixels(tiled(theme.weight_pictures(W, self._shape), self._columns, 2))
+
+    def part_at(self, point: QPointF) -> Part | None:
+        row, column = int(point.y() // self._pitch), int(point.x() // self._pitch)
+        index = row * self._columns + column
+        return Neuron(1, index + 1) if column < self._columns and 0 <= index < self._count else None
+
+    def area_of(self, part: Part | None) -> QRectF | None:
+        if not isinstance(part, Neuron) or part.layer != 1 or not 0 < part.index <= self._count:
+            return None
+        row, column = divmod(part.index - 1, self._columns)
+        return QRectF(1 + column * self._pitch, 1 + row * self._pitch, *[self._pitch - 3] * 2)
+
+
+class WeightsPanel(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Weights")
+        self._wanted = "pictures"
+        self.choice = Choice("How the weights are shown", self._choose)
+        self.header.addWidget(self.choice)
+        self.surface = Surface()
+        self.body.addWidget(self.surface, 1)
+        self.view: Matrices | Pictures = Matrices(workspace, self.surface)
+        self.marker = QGraphicsRectItem()
+        self.marker.setPen(theme.pen(theme.INK, 2))
+        self.marker.setZValue(1)
+        self.surface.addItem(self.marker)
+        self.surface.resized.connect(self.refresh_if_visible)
+        self.surface.pointed.connect(lambda at: workspace.hover(at and self.view.part_at(at)))
+        self.surface.pressed.connect(lambda at: workspace.select(self.view.part_at(at)))
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        project, shape = workspace.project, workspace.project.data.picture
+        if self.shown.differs("view", workspace.notation, shape, self._wanted, self.surface.size()):
+            options = {"matrices": "Matrices"} | ({"pictures": "As pictures"} if shape else {})
+            kind = self._wanted if self._wanted in options else "matrices"
+            self.choice.offer(options.items(), kind)
+            self.choice.setVisible(len(options) > 1)
+            self.surface.clear()
+            if shape and kind == "pictures":
+                self.view = Pictures(workspace, self.surface, shape)
+            else:
+                self.view = Matrices(workspace, self.surface)
+        if self.shown.differs("weights", project.network, self.view):
+            self.view.draw()
+        area = self.view.area_of(workspace.lit)
+        self.marker.setVisible(area is not None)
+        if area:
+            self.marker.setRect(area)
+        lit = workspace.lit
+        shows = isinstance(lit, Weight)
+        self.readout.say(caption(lit, project, workspace.notation, None) if lit and shows else ())
+
+    def _choose(self, kind: str) -> None:
+        self._wanted = kind
+        self.refresh()

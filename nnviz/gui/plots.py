@@ -1,0 +1,172 @@
+"""pyqtgraph, set up the way that every panel uses it."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QSizePolicy
+
+from nnviz.explain.figures import tick_text
+from nnviz.explain.terms import Formula
+from nnviz.gui import theme, typeset
+
+
+class Surface(pg.GraphicsView):  # type: ignore[misc]
+    """A scene in the widget's own pixels, which reports the pointer and never pans or zooms."""
+
+    resized = Signal()
+    pointed = Signal(object)
+    """The pointer's position, or None once it has left."""
+    pressed = Signal(QPointF)
+    dragged = Signal(QPointF)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(60, 60)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._placed: list[QGraphicsItem] = []
+
+    def place(self, item: Any) -> Any:
+        """Add an item that lasts until `clear`."""
+        self._placed.append(item)
+        self.addItem(item)
+        return item
+
+    def clear(self) -> None:
+        while self._placed:
+            self.removeItem(self._placed.pop())
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:
+            self.resized.emit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        held = event.buttons() & Qt.MouseButton.LeftButton
+        (self.dragged if held else self.pointed).emit(event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.pressed.emit(event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, side: Literal["left", "bottom"]) -> None:
+        super().__init__(side, pen=pg.mkPen(theme.LINE), textPen=theme.MUTED)
+        self.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, tickAlpha=255)
+        self.setStyle(hideOverlappingLabels=False, tickTextOffset=5)
+        self.enableAutoSIPrefix(False)
+        self.setTickDensity(1.3 if side == "left" else 1.0)
+        self.setWidth(38) if side == "left" else self.setHeight(19)
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [tick_text(value) for value in values]
+
+    def name(self, text: str) -> None:
+        self.setLabel(text.replace("&", "&amp;").replace("<", "&lt;"))
+        self.label.setFont(theme.font(11))
+        self.setWidth(52) if self.orientation == "left" else self.setHeight(34)
+
+
+class Plot(Surface):
+    """Axes whose ranges are set by the panel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.left, self.bottom = Axis("left"), Axis("bottom")
+        axes = {"left": self.left, "bottom": self.bottom}
+        self.plot = pg.PlotItem(axisItems=axes, enableMenu=False)
+        self.plot.hideButtons()
+        self.plot.layout.setContentsMargins(0, 8, 12, 0)
+        self.box = self.plot.getViewBox()
+        self.box.disableAutoRange()
+        self.setCentralItem(self.plot)
+
+    def add(self, item: Any) -> Any:
+        self.box.addItem(item, ignoreBounds=True)
+        return item
+
+    def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        if self.box.viewRange() != [list(x), list(y)]:
+            self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    def to_data(self, position: QPointF) -> tuple[float, float]:
+        point = self.box.mapSceneToView(position)
+        return point.x(), point.y()
+
+    def to_widget(self, x: float, y: float) -> QPointF:
+        return QPointF(self.box.mapViewToScene(QPointF(x, y)))
+
+
+class Picture(pg.ImageItem):  # type: ignore[misc]
+    """RGBA pixels, stretched over a rectangle."""
+
+    def __init__(self, area: QRectF | None = None, smooth: bool = False) -> None:
+        super().__init__()
+        self.area, self._smooth = area or QRectF(), smooth
+
+    def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
+        self.setImage(np.ascontiguousarray(pixels), autoLevels=False)
+        self.setRect(self.area)
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
+        super().paint(painter, *args)
+
+
+class Caption(QGraphicsItem):
+    """A formula whose baseline runs through a point. `anchor` is the share left of that point."""
+
+    def __init__(
+        self, x: float, y: float, size: int = 15, color: str = theme.INK, anchor: float = 0.5
+    ) -> None:
+        super().__init__()
+        self._formula: Formula = ()
+        self._size, self._color, self._anchor = size, color, anchor
+        self._box = QRectF()
+        self.setPos(x, y)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def saying(self, formula: Formula) -> "Caption":
+        if formula != self._formula:
+            self.prepareGeometryChange()
+            self._formula, size = formula, self._size
+            width = typeset.width(formula, size)
+            self._box = QRectF(-self._anchor * width - 2, -1.2 * size, width + 4, 1.7 * size)
+            self.update()
+        return self
+
+    def boundingRect(self) -> QRectF:
+        return self._box
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        typeset.draw(painter, self._formula, 0, 0, self._size, self._color, self._anchor)
+
+
+def curve(color: str, width: float = 1.8) -> Any:
+    return pg.PlotCurveItem(pen=pg.mkPen(color, width=width), antialias=True)
+
+
+def tiled(tiles: NDArray[np.uint8], columns: int, gap: int) -> NDArray[np.uint8]:
+    """Lay RGBA tiles of one size out in rows, with the card's color between them."""
+    count, height, width, _ = tiles.shape
+    rows = -(-count // columns)
+    cells = np.full(
+        (rows * columns, height + gap, width + gap, 4), theme.rgba(theme.CARD), np.uint8
+    )
+    cells[:count, :height, :width] = tiles
+    by_row = cells.reshape(rows, columns, height + gap, width + gap, 4).swapaxes(1, 2)
+    return by_row.reshape(rows * (height + gap), -1, 4)

@@ -1,0 +1,73 @@
+"""The small pictures on the palette's tiles, drawn from the real functions and data."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+
+from nnviz.data import shipped
+from nnviz.data.catalog import DATA_SETS, load_data
+from nnviz.engine.activations import ACTIVATIONS, softmax
+from nnviz.engine.arrays import Matrix
+from nnviz.gui import theme
+from nnviz.gui.pieces import Piece
+
+
+def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
+    painter.setPen(theme.pen(theme.INK, 1.6))
+    painter.setBrush(QColor(theme.PAGE))
+    side, middle = min(box.width(), box.height()), box.center()
+    match piece.kind:
+        case "neuron":
+            painter.drawEllipse(middle, 0.42 * side, 0.42 * side)
+        case "layer":
+            for offset in (-0.38, 0, 0.38):
+                painter.drawEllipse(middle + QPointF(0, offset * side), side / 6.5, side / 6.5)
+        case "activation":
+            z = np.linspace(-4, 4, 41)
+            curve = _fitted(np.column_stack([z, ACTIVATIONS[piece.name](z)]), _inset(box))
+            painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in curve]))
+        case "softmax":
+            box = _inset(box)
+            shares = softmax(np.array([[0.0, 1.1, 0.4]]))[0]
+            for i, share in enumerate(shares / shares.max()):
+                left, height = middle.x() + 10 * i - 14, share * box.height()
+                painter.fillRect(QRectF(left, box.bottom() - height, 8, height), QColor(theme.INK))
+        case "data" if DATA_SETS[piece.name].fields.get("picture"):
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            square = QRectF(middle.x() - side / 2, middle.y() - side / 2, side, side)
+            painter.drawImage(square, _digit())
+        case "data":
+            points, colors = _scatter(piece.name)
+            painter.setPen(Qt.PenStyle.NoPen)
+            spare = max(box.width() - 1.25 * side, 0) / 2
+            fitted = _fitted(points, box.adjusted(spare, 0, -spare, 0))
+            for (x, y), color in zip(fitted, colors, strict=True):
+                painter.setBrush(QColor(color))
+                painter.drawEllipse(QPointF(x, y), 0.8 + side / 80, 0.8 + side / 80)
+
+
+def _inset(box: QRectF) -> QRectF:
+    return box.adjusted(7, box.height() / 8, -7, -box.height() / 8)
+
+
+def _fitted(points: Matrix, box: QRectF) -> Matrix:
+    unit = (points - points.min(axis=0)) / np.ptp(points, axis=0)
+    fitted: Matrix = unit * (box.width(), -box.height()) + (box.left(), box.bottom())
+    return fitted
+
+
+@cache
+def _scatter(name: str) -> tuple[Matrix, list[str]]:
+    data = load_data(name)
+    x, y = data.train.x[:180], data.train.y[:180]
+    if data.classes:
+        return x[:, :2], [theme.class_color(index) for index in y]
+    return np.column_stack([x[:90, 0], y[:90, 0]]), [theme.POSITIVE] * 90
+
+
+@cache
+def _digit() -> QImage:
+    three = shipped.mnist_part("train", 8).x[7]
+    return theme.gray_image(1 - three, (shipped.SIDE, shipped.SIDE))

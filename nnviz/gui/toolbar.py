@@ -1,0 +1,164 @@
+"""The bar at the top: the project, play and pause, and how the network is trained."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from nnviz.data.catalog import DATA_SETS
+from nnviz.data.numerals import read_batch_size, read_learning_rate
+from nnviz.document import edits
+from nnviz.engine.losses import LOSSES
+from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.gui import theme
+from nnviz.gui.card import Choice, View, button, label, row
+from nnviz.gui.commands import Commands
+from nnviz.gui.dialogs.more_settings import MoreSettings
+from nnviz.gui.workspace import RunState, Workspace
+from nnviz.runtime.run import SPEEDS
+
+LEARNING_RATES = ("0.0001", "0.0003", "0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3")
+BATCH_SIZES = ("1", "8", "16", "32", "64", "128", "256", "All")
+
+
+class TypedChoice(Choice):
+    """A list of usual values, into which any other can be typed."""
+
+    def __init__(self, name: str, usual: tuple[str, ...], chosen: Callable[[str], object]) -> None:
+        super().__init__(name, lambda _: None, "field")
+        self._chosen, self._current = chosen, ""
+        self.offer([(text, text) for text in usual], usual[0])
+        self.setEditable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCompleter(None)  # type: ignore[arg-type]
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.activated.connect(self._finish)
+        editor = self.lineEdit()
+        assert editor
+        editor.editingFinished.connect(self._finish)
+
+    def show_value(self, text: str) -> None:
+        self._current = text
+        self.setCurrentIndex(self.findText(text))
+        self.setEditText(text)
+
+    def _finish(self) -> None:
+        typed = self.currentText()
+        if typed != self._current:
+            self.show_value(self._current)
+            self._chosen(typed)
+        self.clearFocus()  # Or the next Space would be typed here, and not start training.
+
+
+class Toolbar(View):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace)
+        self.setProperty("role", "toolbar")
+        self.project = QPushButton()
+        self.project.setProperty("role", "project")
+        self.project.setToolTip("Open an example or a project")
+        self.project.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.project.setFixedWidth(182)
+        menu = QMenu(self.project, toolTipsVisible=True)
+        menu.addActions(commands.examples.actions())
+        menu.addSeparator()
+        menu.addActions([commands.open, commands.save, commands.save_as])
+        self.project.setMenu(menu)
+
+        self.reset = _round("reset", "Reset the weights (Ctrl+R)", commands.reset)
+        self.play = _round("play", "Play or pause (Space)", commands.play, 44)
+        self.step = _round("step", "Make one update (.)", commands.step)
+        self.epoch = label("", "epoch")
+        self.epoch.setFixedWidth(76)
+        self.speed = Choice("Speed", workspace.set_speed, "field")
+        self.rate = TypedChoice(
+            "Learning rate", LEARNING_RATES, self._setter("learning_rate", read_learning_rate)
+        )
+        self.optimizer = Choice("Optimizer", self._setter("optimizer"), "field")
+        self.batch = TypedChoice("Batch", BATCH_SIZES, self._setter("batch_size", read_batch_size))
+        self.loss = Choice("Loss", self._setter("loss"), "field")
+        self.more = button("More…", self._show_more, "The seed, and the data's options", "link")
+
+        self.bar = row(self.project, self.reset, self.play, self.step, spacing=8)
+        self.bar.setContentsMargins(12, 6, 12, 8)
+        self.setLayout(self.bar)
+        self.bar.addSpacing(2)
+        for caption, field, width, tip in (
+            ("Epoch", self.epoch, 76, "Passes through the training points"),
+            ("Speed", self.speed, 104, "How many updates a second ([ and ])"),
+            ("Learning rate γ", self.rate, 92, "The size of each update. Pick one or type one."),
+            ("Optimizer", self.optimizer, 134, "The rule that turns the gradient into an update"),
+            ("Batch", self.batch, 62, "The training points that each update looks at"),
+            ("Loss ℓ", self.loss, 116, "What training makes small"),
+        ):
+            field.setFixedWidth(width)
+            field.setToolTip(tip)
+            self.bar.addLayout(_captioned(caption, field))
+            self.bar.addSpacing(4)
+        self.bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
+        self.bar.addStretch()
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        project, settings = workspace.project, workspace.project.settings
+        self.epoch.setText(_epoch_text(project.epoch))
+        if self.shown.differs("state", workspace.state, workspace.speed):
+            running = workspace.state is RunState.RUNNING
+            self.play.setIcon(theme.icon("pause" if running else "play"))
+            self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.speed)
+        if self.shown.differs("name", workspace.path, project.data):
+            entry = DATA_SETS.get(project.data.name)
+            name = entry.title if entry else project.data.name
+            name = workspace.path.stem if workspace.path else name
+            short = self.project.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 140)
+            self.project.setText(short.replace("&", "&&"))
+            self.window().setWindowTitle(f"{name} – nnviz")
+        if self.shown.differs("settings", settings, project.architecture, project.data):
+            self.rate.show_value(f"{settings.learning_rate:g}")
+            self.batch.show_value(str(settings.batch_size or "All"))
+            self.optimizer.offer([(k, v.label) for k, v in OPTIMIZERS.items()], settings.optimizer)
+            self.loss.offer([(name, LOSSES[name].label) for name in project.losses], settings.loss)
+
+    def _setter(self, name: str, read: Callable[[Any], Any] = str) -> Callable[[Any], object]:
+        return lambda value: self.workspace.edit(
+            f"Change the {name.replace('_', ' ')}",
+            lambda project: edits.change_settings(project, **{name: read(value)}),
+        )
+
+    def _show_more(self) -> None:
+        popup = MoreSettings(self.workspace, self)
+        popup.adjustSize()
+        corner = self.more.mapToGlobal(self.more.rect().bottomRight())
+        popup.move(corner.x() - popup.width(), corner.y() + 8)
+        popup.show()
+
+
+def _epoch_text(epoch: float) -> str:
+    if epoch >= 100_000:
+        return f"{epoch // 1000:,.0f}k"
+    # Early on, decimals let a single step show.
+    decimals = 0 if epoch >= 100 or epoch % 1 == 0 else 3 if epoch < 1 else 2
+    return f"{int(epoch * 10**decimals) / 10**decimals:,.{decimals}f}"
+
+
+def _round(icon: str, tip: str, action: QAction, size: int = 34) -> QToolButton:
+    result = QToolButton()
+    result.setProperty("role", icon)
+    result.setIcon(theme.icon(icon))
+    result.setIconSize(QSize(22, 22))
+    result.setFixedSize(size, size)
+    result.setToolTip(tip)
+    result.setAccessibleName(tip)
+    result.clicked.connect(action.trigger)
+    return result
+
+
+def _captioned(caption: str, field: QWidget) -> QVBoxLayout:
+    column = QVBoxLayout()
+    column.setSpacing(0)
+    column.addWidget(label(caption, "caption"))
+    column.addWidget(field)
+    field.setFixedHeight(26)
+    return column

@@ -1,0 +1,234 @@
+"""The window's one mutable object. Views read it, and report to it what the user wants."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from nnviz.document.evaluation import Evaluator, Scores
+from nnviz.document.project import Project
+from nnviz.document.training import DivergedError
+from nnviz.document.undo import Moment, UndoStack
+from nnviz.engine.losses import LOSSES
+from nnviz.errors import InputError
+from nnviz.explain.notation import Notation
+from nnviz.explain.parts import Part, exists
+from nnviz.explain.probe import Probe, Reading
+from nnviz.gui.jobs import Jobs
+from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed
+
+T = TypeVar("T")
+
+
+class RunState(Enum):
+    PAUSED = auto()
+    STEPPING = auto()
+    RUNNING = auto()
+
+
+class Workspace(QObject):
+    changed = Signal()
+    """For all but the progress of training, which the frame clock fetches with `advance`."""
+    noted = Signal(str)
+    refused = Signal(str)
+
+    def __init__(self, project: Project, path: Path | None = None) -> None:
+        super().__init__()
+        self.project, self.path = project, path
+        self.scores: Scores | None = None
+        self.state = RunState.PAUSED
+        self.speed = WATCH
+        self.probe: Probe | None = Probe.of(project.data, "test", 0)
+        self.hovered: Part | None = None
+        self.selected: Part | None = None
+        self.waiting_for: str | None = None
+        """What is being loaded, in words."""
+        self.undo_stack = UndoStack()
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self._fail)
+        self._run: Run | None = None
+        self._reading: tuple[Project, Probe, Reading] | None = None
+        self._go_on()
+
+    def close(self) -> None:
+        self.state, self._run = RunState.PAUSED, None
+        self.jobs.close()
+
+    # What views read
+
+    @property
+    def notation(self) -> Notation:
+        return Notation(self.project.architecture)
+
+    @property
+    def lit(self) -> Part | None:
+        return self.hovered or self.selected
+
+    @property
+    def reading(self) -> Reading | None:
+        if self.probe is None:
+            return None
+        if self._reading is None or self._reading[:2] != (self.project, self.probe):
+            self._reading = self.project, self.probe, Reading.of(self.project, self.probe)
+        return self._reading[2]
+
+    # Pointing
+
+    def hover(self, part: Part | None) -> None:
+        if part != self.hovered:
+            self.hovered = part
+            self.changed.emit()
+
+    def select(self, part: Part | None) -> None:
+        self.selected = part
+        self.changed.emit()
+
+    def follow(self, probe: Probe | None) -> None:
+        self.probe = probe
+        self.changed.emit()
+
+    # Editing
+
+    def apply(self, label: str, edit: Callable[..., Project], *args: Any) -> None:
+        """Make `edit(project, *args)` one undo step. The caller shows an `InputError`."""
+        before = self.project
+        after = edit(before, *args)
+        if after is not before:
+            self.undo_stack.record(label, Moment(before, self.path))
+            self._show(replace(after, history=after.history.with_mark(after.epoch, label)))
+            self._note_consequences(before, after)
+
+    def edit(self, label: str, edit: Callable[..., Project], *args: Any) -> bool:
+        """Apply an edit, or show why it is refused."""
+        try:
+            self.apply(label, edit, *args)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        return True
+
+    def replace_project(self, label: str, project: Project, path: Path | None) -> None:
+        self.undo_stack.record(label, Moment(self.project, self.path))
+        self._go_to(Moment(project, path))
+
+    def undo(self) -> None:
+        if self.undo_stack.undo_label:
+            self._go_to(self.undo_stack.undo(Moment(self.project, self.path)))
+
+    def redo(self) -> None:
+        if self.undo_stack.redo_label:
+            self._go_to(self.undo_stack.redo(Moment(self.project, self.path)))
+
+    def load(self, what: str, read: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Read something in the background, with a sign of progress and a way to cancel."""
+
+        def finish(result: T) -> None:
+            self.stop_loading()
+            done(result)
+
+        self.waiting_for = what
+        self.jobs.start("load", lambda job: read(), finish)
+        self.changed.emit()
+
+    def stop_loading(self) -> None:
+        self.jobs.cancel("load")
+        self.waiting_for = None
+        self.changed.emit()
+
+    # Training
+
+    def play(self) -> None:
+        if self.state is not RunState.RUNNING:
+            self.undo_stack.record("Training", Moment(self.project, self.path))
+            self.state = RunState.RUNNING
+            self._go_on()
+
+    def pause(self) -> None:
+        self.state = RunState.PAUSED
+        self._go_on()
+
+    def toggle(self) -> None:
+        self.pause() if self.state is RunState.RUNNING else self.play()
+
+    def step(self) -> None:
+        """Pause, and make one update. Steps asked for while one is under way are added to it."""
+        waiting = self._run.steps if self._run else None
+        if not waiting:
+            self.undo_stack.record("Step", Moment(self.project, self.path))
+        self.state = RunState.STEPPING
+        self._go_on(steps=(waiting or 0) + 1)
+
+    def set_speed(self, speed: Speed) -> None:
+        self.speed = speed
+        self._go_on()
+
+    def shift_speed(self, by: int) -> None:
+        self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + by, 0), len(SPEEDS) - 1)])
+
+    def advance(self) -> None:
+        """Take the newest frame of training, if there is one."""
+        if self._run and (frame := self._run.take()):
+            self.project, self.scores = frame
+
+    def _go_to(self, moment: Moment) -> None:
+        self.state, self.path = RunState.PAUSED, moment.path
+        self._show(moment.project)
+
+    def _show(self, project: Project) -> None:
+        if project.data is not self.project.data:
+            self.probe, self.scores = Probe.of(project.data, "test", 0), None
+        self.project = project
+        self.hovered, self.selected = (
+            part if part and exists(part, project.architecture) else None
+            for part in (self.hovered, self.selected)
+        )
+        self._go_on()
+
+    def _go_on(self, steps: int | None = None) -> None:
+        """Drop the worker's current task, and give it the one that suits the project and state."""
+        project = self.project
+        if self.state is RunState.STEPPING and steps is None:
+            self.state = RunState.PAUSED
+        if self.state is RunState.PAUSED:
+            self._run = None
+            self.jobs.start(
+                "train",
+                lambda job: Evaluator(project, job.breathe).scores(project.network),
+                self._scored,
+            )
+        else:
+            self._run = Run(project, FULL if steps else self.speed, steps)
+            self.jobs.start("train", self._run.work, self._stepped)
+        self.changed.emit()
+
+    def _scored(self, scores: Scores) -> None:
+        self.scores = scores
+        self.changed.emit()
+
+    def _stepped(self, frame: Frame) -> None:
+        self.project, self.scores = frame
+        self.pause()
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, DivergedError):
+            self.project = error.project
+        if not self.jobs.is_running("load"):
+            self.stop_loading()
+        if self._run and not self.jobs.is_running("train"):
+            self.pause()
+        if not isinstance(error, InputError | DivergedError):
+            raise error
+        self.refused.emit(str(error))
+
+    def _note_consequences(self, before: Project, after: Project) -> None:
+        if after.data is not before.data or after.architecture == before.architecture:
+            return
+        if after.settings.loss != before.settings.loss:
+            old, new = (LOSSES[each.settings.loss] for each in (before, after))
+            reason = "The output is a probability again"
+            if old.needs_probabilities:
+                reason = f"{old.label} needs softmax or one sigmoid output"
+            self.noted.emit(f"{reason}, so the loss is now {new.label.lower()}.")

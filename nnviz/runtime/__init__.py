@@ -1,0 +1,1 @@
+"""Work on other threads, arranged so that the window stays fluid."""

@@ -1,0 +1,82 @@
+"""A cancellable thread that takes turns with the window.
+
+A thread that runs Python flat out starves the window, whose every call into Python has to wait
+for the GIL. So after each millisecond of work a job pings the window's event loop and sleeps until
+the ping is answered, which happens once the window has dealt with all that was waiting.
+"""
+
+from collections.abc import Callable
+from threading import Event, Thread
+from time import perf_counter
+from typing import Any
+
+WORK_SECONDS = 0.001
+PATIENCE_SECONDS = 0.02
+
+
+class _CancelledError(Exception):
+    pass
+
+
+class Job:
+    """Runs `work`, which must call the job's `breathe` often.
+
+    `ping` and `ended` are called on the job's thread, and must only post to the window's thread.
+    That thread responds to a ping by calling `answer`.
+    """
+
+    def __init__(
+        self,
+        work: Callable[["Job"], Any],
+        ping: Callable[["Job"], None],
+        ended: Callable[["Job"], None],
+    ) -> None:
+        self.result: Any = None
+        self.error: Exception | None = None
+        self._work, self._ping, self._ended = work, ping, ended
+        self._cancelled, self._answered = Event(), Event()
+        self._answered.set()
+        self._turn_ends = 0.0
+        self._thread = Thread(target=self._run, name="nnviz job")
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        self._answered.set()
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def answer(self) -> None:
+        self._answered.set()
+
+    def breathe(self) -> None:
+        if perf_counter() < self._turn_ends:
+            return
+        if self._answered.is_set():
+            self._answered.clear()
+            self._ping(self)
+        if not self.cancelled:
+            self._answered.wait(PATIENCE_SECONDS)
+        if self.cancelled:
+            raise _CancelledError
+        self._turn_ends = perf_counter() + WORK_SECONDS
+
+    def rest(self, seconds: float) -> None:
+        if self._cancelled.wait(seconds):
+            raise _CancelledError
+
+    def _run(self) -> None:
+        try:
+            self.result = self._work(self)
+        except _CancelledError:
+            pass
+        except Exception as error:
+            self.error = error
+        self._ended(self)

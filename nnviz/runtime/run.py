@@ -1,0 +1,76 @@
+"""A stretch of training on a job's thread, and the mailbox through which the window sees it."""
+
+from itertools import count
+from time import perf_counter
+from typing import NamedTuple
+
+from nnviz.document.evaluation import Scores
+from nnviz.document.project import Project
+from nnviz.document.training import Training
+from nnviz.runtime.job import Job
+
+MEASURING_SHARE = 0.1
+"""The share of the time that may go into measuring the losses."""
+
+
+class Speed(NamedTuple):
+    label: str
+    steps_per_second: float | None
+
+
+SPEEDS = (
+    Speed("Slow motion", 2),
+    Speed("Slow", 15),
+    Speed("Watch", 120),
+    Speed("Fast", 1000),
+    Speed("Full", None),
+)
+WATCH = SPEEDS[2]
+FULL = SPEEDS[-1]
+
+
+class Frame(NamedTuple):
+    project: Project
+    scores: Scores
+    """The latest measurement, which may be a few steps old."""
+
+
+class Run:
+    """Trains until cancelled, or for a number of steps.
+
+    A frame is a whole project, and training repeats exactly. So the window can drop a run at any
+    time, without waiting for it, and go on from the last frame that it took.
+    """
+
+    def __init__(self, project: Project, speed: Speed, steps: int | None = None) -> None:
+        self.steps = steps
+        self._project, self._speed = project, speed
+        self._mailbox: Frame | None = None
+
+    def take(self) -> Frame | None:
+        frame = self._mailbox
+        if frame:
+            self._mailbox = None
+        return frame
+
+    def work(self, job: Job) -> Frame:
+        training = Training(self._project, job.breathe)
+        scores = training.measure()[1]
+        next_step = next_measurement = perf_counter()
+        for _ in count() if self.steps is None else range(self.steps):
+            if self._speed.steps_per_second:
+                now = perf_counter()
+                next_step = max(next_step + 1 / self._speed.steps_per_second, now - 0.05)
+                if next_step > now:
+                    job.rest(next_step - now)
+            training.step()
+            # Copying the weights only for an empty mailbox does it at most once a frame.
+            if self._mailbox is None and self.steps is None:
+                start = perf_counter()
+                if start < next_measurement:
+                    project = training.snapshot()
+                else:
+                    project, scores = training.measure()
+                    next_measurement = start + (perf_counter() - start) / MEASURING_SHARE
+                self._mailbox = Frame(project, scores)
+        return Frame(*training.measure())
