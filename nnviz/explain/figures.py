@@ -1,6 +1,7 @@
 """Numbers as they are shown."""
 
 from math import floor, isfinite, log10
+from statistics import median_high
 
 import numpy as np
 
@@ -84,12 +85,12 @@ def strengths(values: Matrix, is_probability: bool = False, axis: int | None = N
 def weight_scale(network: Network) -> float:
     """The magnitude at which a weight's color and its edge's thickness stop growing."""
     with np.errstate(over="ignore"):
-        typical = max(float(np.sqrt(np.vdot(W, W) / W.size)) for W in network.weights)
-    return round_up(2 * typical)
+        typical = median_high(float(np.sqrt(np.vdot(W, W) / W.size)) for W in network.weights)
+    return round_up(1.7 * typical)
 
 
 def round_up(value: float) -> float:
-    """The next of 1, 2, 3 and 5 times a power of ten, so that a scale seldom changes."""
+    """The next of a few round numbers, so that a scale seldom changes."""
     value = min(value, 1e30) if value > 1e-6 else 1
     power = 10.0 ** floor(log10(value))
-    return next(step * power for step in (1, 2, 3, 5, 10, 20) if step * power >= value)
+    return next(step * power for step in (1, 1.5, 2, 3, 4, 6, 8, 10, 15) if step * power >= value)

@@ -91,7 +91,9 @@ class Plot(Surface):
         self.plot.hideButtons()
         self.plot.layout.setContentsMargins(0, 8, 12, 0)
         self.box = self.plot.getViewBox()
+        self.box.setZValue(1)  # Over the grid lines.
         self.box.disableAutoRange()
+        self.plot.setZValue(-1)
         self.setCentralItem(self.plot)
 
     def add(self, item: Any) -> Any:

@@ -65,7 +65,9 @@ class Toolbar(View):
         menu.addActions(commands.examples.actions())
         menu.addSeparator()
         menu.addActions([commands.open, commands.save, commands.save_as])
-        self.project.setMenu(menu)
+        self.project.clicked.connect(
+            lambda: menu.popup(self.project.mapToGlobal(self.project.rect().bottomLeft()))
+        )
 
         self.reset = _round("reset", "Reset the weights (Ctrl+R)", commands.reset)
         self.play = _round("play", "Play or pause (Space)", commands.play, 44)

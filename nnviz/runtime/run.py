@@ -55,7 +55,7 @@ class Run:
 
     def work(self, job: Job) -> Frame:
         training = Training(self._project, job.breathe)
-        scores = training.measure()[1]
+        scores, measured_epoch = training.measure()[1], self._project.epoch
         next_step = next_measurement = perf_counter()
         for _ in count() if self.steps is None else range(self.steps):
             if self._speed.steps_per_second:
@@ -67,10 +67,11 @@ class Run:
             # Copying the weights only for an empty mailbox does it at most once a frame.
             if self._mailbox is None and self.steps is None:
                 start = perf_counter()
-                if start < next_measurement:
-                    project = training.snapshot()
-                else:
+                project = training.snapshot()
+                # The curve falls fastest at its start, and needs points there whatever they cost.
+                if start >= next_measurement or project.epoch > 1.25 * measured_epoch:
                     project, scores = training.measure()
+                    measured_epoch = project.epoch
                     next_measurement = start + (perf_counter() - start) / MEASURING_SHARE
                 self._mailbox = Frame(project, scores)
         return Frame(*training.measure())

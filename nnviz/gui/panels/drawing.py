@@ -1,8 +1,10 @@
 """The pad on which one draws a digit, and the network's answer."""
 
+from itertools import pairwise
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnviz.data.strokes import picture_of
@@ -26,10 +28,12 @@ class DrawingPad(QWidget):
         self.strokes: list[list[tuple[float, float]]] = []
         self._sample: QImage | None = None
         self._note = ""
+        self._ink = QImage()
 
     def clear(self, sample: QImage | None = None, note: str = "Draw a digit here") -> None:
         """Drop the strokes. A sample picture shows until the pen touches the pad."""
         self.strokes, self._sample, self._note = [], sample, note
+        self._ink.fill(0)
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -41,6 +45,7 @@ class DrawingPad(QWidget):
         if self.strokes and event.buttons() & Qt.MouseButton.LeftButton:
             x, y = event.position().x(), event.position().y()
             self.strokes[-1].append((min(max(x, 0), self.width()), min(max(y, 0), self.height())))
+            self._put_ink(self.strokes[-1][-2:])
             self.update()
             self.drawn.emit()
 
@@ -52,7 +57,7 @@ class DrawingPad(QWidget):
             painter.setBrush(QColor(theme.PAD))
             painter.drawRoundedRect(area, 7, 7)
             if self.strokes:
-                self._draw_strokes(painter)
+                painter.drawImage(0, 0, self._ink)
             elif self._sample:
                 square = QRectF(0, 0, *[0.8 * min(area.width(), area.height())] * 2)
                 square.moveCenter(area.center() - QPointF(0, 10))
@@ -65,14 +70,24 @@ class DrawingPad(QWidget):
             else:
                 typeset.write(painter, self._note, area, 15, theme.LINE)
 
-    def _draw_strokes(self, painter: QPainter) -> None:
-        pen = QPen(QColor("white"), PEN_SHARE * self.height())
-        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        painter.setPen(pen)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._ink = QImage(
+            self.size() * self.devicePixelRatioF(), QImage.Format.Format_ARGB32_Premultiplied
+        )
+        self._ink.setDevicePixelRatio(self.devicePixelRatioF())
+        self._ink.fill(0)
         for stroke in self.strokes:
-            painter.drawPoint(QPointF(*stroke[0]))
-            painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in stroke]))
+            self._put_ink(stroke)
+
+    def _put_ink(self, points: list[tuple[float, float]]) -> None:
+        """Ink stays on an image, since drawing a long, wide stroke anew would take many frames."""
+        pen = QPen(QColor("white"), PEN_SHARE * self.height(), c=Qt.PenCapStyle.RoundCap)
+        with QPainter(self._ink) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen)
+            painter.drawPoint(QPointF(*points[0]))
+            for start, end in pairwise(points):
+                painter.drawLine(QPointF(*start), QPointF(*end))
 
 
 class DrawingPanel(Card):

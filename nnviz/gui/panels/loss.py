@@ -47,7 +47,8 @@ class LossPanel(Card):
         for item, column in ((self.train, 1), (self.test, 2)):
             item.setData(*decimated(points[:, 0], points[:, column], self.plot.width() // 3))
         epochs = float(points[:, 0].max(initial=0)) or 1
-        self.plot.show_range((0, epochs), (0, 1.05 * (float(points[:, 1:].max(initial=0)) or 1)))
+        top = float(points[:, 1:].max(initial=0)) or 1
+        self.plot.show_range((0, epochs), (-0.012 * top, 1.05 * top))
 
 
 def decimated(x: Matrix, y: Matrix, bins: int) -> tuple[Matrix, Matrix]:

@@ -15,7 +15,7 @@ from nnviz.gui.card import Card, Choice
 from nnviz.gui.plots import Caption, Picture, Surface, tiled
 from nnviz.gui.workspace import Workspace
 
-LARGEST_CELL, MOST_CELLS, LABELS, LEGEND, TILE = 20, 24, 24, 50, 42
+LARGEST_CELL, MOST_CELLS, LABELS, LEGEND, TILE = 20, 24, 24, 50, 46
 
 
 class Matrices:

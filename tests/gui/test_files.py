@@ -1,0 +1,57 @@
+import pytest
+from numpy.testing import assert_array_equal
+
+import nnviz
+
+
+def test_a_saved_project_opens_as_it_was(user, tmp_path):
+    user.train(20)
+    saved, file = user.project, tmp_path / "mine & yours.nnviz"
+    user.window.files.save_to(file)
+    user.settle()
+    user.window.files.open_example("penguins")
+    user.settle()
+    assert user.workspace.path is None
+    user.window.files.open(file)
+    user.settle()
+    assert_array_equal(user.project.network.theta, saved.network.theta)
+    assert_array_equal(user.project.history.points, saved.history.points)
+    assert user.window.windowTitle() == "mine & yours – nnviz"
+
+
+def test_save_writes_to_the_open_file(user, tmp_path):
+    user.window.files.save_to(tmp_path / "a.nnviz")
+    user.settle()
+    user.press(".")
+    user.settle()
+    user.press("Ctrl+S")
+    user.settle()
+    assert nnviz.load(tmp_path / "a.nnviz").checkpoint.step == 1
+
+
+@pytest.mark.parametrize(("contents", "cause"), [(None, "No such file"), (b"PK junk", "damaged")])
+def test_a_bad_project_gets_a_message_and_loses_nothing(user, tmp_path, contents, cause):
+    before, file = user.project, tmp_path / "bad.nnviz"
+    if contents:
+        file.write_bytes(contents)
+    user.window.files.open(file)
+    user.settle()
+    assert cause in user.notice
+    assert user.project is before
+
+
+def test_a_failed_save_says_so(user, tmp_path):
+    user.window.files.save_to(tmp_path / "missing" / "a.nnviz")
+    user.settle()
+    assert "can't be saved" in user.notice
+    assert user.workspace.path is None
+
+
+def test_opening_an_example_can_be_undone(user, tmp_path):
+    user.window.files.save_to(tmp_path / "a.nnviz")
+    user.settle()
+    before = user.project
+    user.window.files.open_example("wave")
+    user.settle()
+    user.press("Ctrl+Z")
+    assert (user.project, user.workspace.path) == (before, tmp_path / "a.nnviz")

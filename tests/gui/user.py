@@ -1,0 +1,142 @@
+"""Works the window with the events that a person's mouse and keyboard would send."""
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QKeySequence,
+    QMouseEvent,
+    QWheelEvent,
+)
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from nnviz.gui.pieces import PieceData
+from nnviz.gui.workspace import RunState
+
+LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+SEVEN = [(90, 70), (160, 70), (230, 70), (190, 160), (140, 270)]
+
+
+class User:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.workspace, self.canvas = window.workspace, window.canvas
+
+    @property
+    def project(self):
+        return self.workspace.project
+
+    @property
+    def widths(self):
+        return self.project.architecture.widths
+
+    @property
+    def notice(self):
+        notice = self.window.network.notice
+        return notice.message.text() if notice.isVisible() else None
+
+    # Places on the canvas
+
+    def column(self, b):
+        return self.canvas.to_widget(self.canvas.diagram.columns[b].x, 200)
+
+    def gap(self, b):
+        return (self.column(b - 1) + self.column(b)) / 2
+
+    def neuron(self, b, index):
+        column = self.canvas.diagram.columns[b]
+        return self.canvas.to_widget(column.x, column.ys[index])
+
+    def edge(self, b, source, target):
+        """A place near the edge's end, where no other edge crosses it."""
+        before, after = self.canvas.diagram.columns[b - 1 : b + 1]
+        start, end = QPointF(*before.outlet(source)), QPointF(*after.inlet(target))
+        point = 0.17 * start + 0.83 * end
+        return self.canvas.to_widget(point.x(), point.y())
+
+    def head(self, b, across=0.5, down=0.3):
+        box = QRectF(*self.canvas.diagram.columns[b].head)
+        return self.canvas.to_widget(
+            box.left() + across * box.width(), box.top() + down * box.height()
+        )
+
+    # Gestures
+
+    def hold(self, piece, point):
+        self._carried = PieceData(piece)
+        for kind in (QDragEnterEvent, QDragMoveEvent):
+            event = kind(point.toPoint(), Qt.DropAction.CopyAction, self._carried, LEFT, PLAIN)
+            QApplication.sendEvent(self.canvas, event)
+        self.canvas.repaint()
+
+    def drop(self, piece, point):
+        self.hold(piece, point)
+        event = QDropEvent(point, Qt.DropAction.CopyAction, self._carried, LEFT, PLAIN)
+        QApplication.sendEvent(self.canvas, event)
+        self.wait_until(lambda: self.workspace.waiting_for is None)
+
+    def point(self, point, widget=None):
+        self._mouse(QMouseEvent.Type.MouseMove, widget, point, NO_BUTTON, NO_BUTTON)
+
+    def click(self, point, widget=None):
+        self.stroke([point], widget)
+
+    def double_click(self, point, widget=None):
+        self.click(point, widget)
+        self._mouse(QMouseEvent.Type.MouseButtonDblClick, widget, point, LEFT, LEFT)
+        self._mouse(QMouseEvent.Type.MouseButtonRelease, widget, point, LEFT, NO_BUTTON)
+
+    def stroke(self, points, widget=None, release=True):
+        points = [QPointF(*point) if isinstance(point, tuple) else point for point in points]
+        self._mouse(QMouseEvent.Type.MouseButtonPress, widget, points[0], LEFT, LEFT)
+        for point in points[1:]:
+            self._mouse(QMouseEvent.Type.MouseMove, widget, point, NO_BUTTON, LEFT)
+        if release:
+            self._mouse(QMouseEvent.Type.MouseButtonRelease, widget, points[-1], LEFT, NO_BUTTON)
+
+    def wheel(self, point, notches, modifier=PLAIN):
+        turn, phase = QPoint(0, -120 * notches), Qt.ScrollPhase.NoScrollPhase
+        event = QWheelEvent(point, point, QPoint(), turn, NO_BUTTON, modifier, phase, False)
+        QApplication.sendEvent(self.canvas, event)
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+
+    def type(self, text, field=None):
+        """Replace what the field holds, and press Enter."""
+        field = field or QApplication.focusWidget()
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def choose(self, choice, text):
+        index = choice.findText(text)
+        assert index >= 0
+        choice.setCurrentIndex(index)
+        choice.activated.emit(index)
+
+    def train(self, steps):
+        """Train flat out for at least this many more steps, then pause."""
+        goal = self.project.checkpoint.step + steps
+        self.press("]", "]", "Space")
+        self.wait_until(lambda: self.project.checkpoint.step >= goal)
+        self.press("Space")
+        self.settle()
+
+    def settle(self):
+        workspace = self.workspace
+        self.wait_until(lambda: workspace.state is RunState.PAUSED and workspace.jobs.idle)
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(condition, timeout=60_000)
+
+    def _mouse(self, kind, widget, point, button, held):
+        widget = widget or self.canvas
+        widget = widget.viewport() if hasattr(widget, "viewport") else widget
+        event = QMouseEvent(kind, point, widget.mapToGlobal(point), button, held, PLAIN)
+        QApplication.sendEvent(widget, event)
