@@ -85,7 +85,7 @@ def _open_window(arguments: argparse.Namespace) -> int:
     from nnviz.gui import open_window
 
     if arguments.file is None:
-        open_window(open_example(arguments.example or FIRST_EXAMPLE))
+        open_window(open_example(FIRST_EXAMPLE if arguments.example is None else arguments.example))
     else:
         project, path = storage.load(arguments.file), Path(arguments.file)
         open_window(project, path if path.is_file() else None)

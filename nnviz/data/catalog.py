@@ -9,6 +9,7 @@ import numpy as np
 from nnviz.data import generated, shipped
 from nnviz.data.dataset import DataOptions, Dataset, Split, hold_out
 from nnviz.data.generated import Sample
+from nnviz.engine.arrays import real_number
 from nnviz.engine.settings import MAX_SEED
 from nnviz.errors import InputError, look_up, whole_number
 
@@ -111,9 +112,13 @@ def _given(options: DataOptions) -> dict[str, Any]:
 
 def _checked(options: DataOptions) -> DataOptions:
     def within(value: float | None, what: str, least: float, most: float) -> float | None:
-        if value is not None and not least <= value <= most:
-            raise InputError(f"{what} must be from {least:g} to {most:g}, not {value:g}.")
-        return None if value is None else float(value)
+        if value is None:
+            return None
+        demand = f"{what} must be from {least:g} to {most:g}"
+        number = real_number(value, demand)
+        if not least <= number <= most:
+            raise InputError(f"{demand}, not {number:g}.")
+        return number
 
     size, seed = options.size, options.seed
     return DataOptions(

@@ -19,8 +19,9 @@ class Scaling:
 
     @classmethod
     def fit(cls, values: Matrix) -> Self:
-        deviation = values.std(axis=0)
-        return cls(values.mean(axis=0), np.where(deviation > 0, deviation, 1))
+        # Rounding leaves a constant column a tiny deviation, so its range decides.
+        varies = np.ptp(values, axis=0) > 0
+        return cls(values.mean(axis=0), np.where(varies, values.std(axis=0), 1))
 
     def apply(self, values: Matrix) -> Matrix:
         return (values - self.mean) / self.deviation
@@ -37,7 +38,7 @@ class Preprocessing:
     @classmethod
     def fit(cls, data: Dataset, scale: bool) -> Self:
         """The statistics come from the training points alone, so the test points stay unseen."""
-        if not scale:
+        if not scale or data.picture:
             return cls()
         return cls(Scaling.fit(data.train.x), None if data.classes else Scaling.fit(data.train.y))
 

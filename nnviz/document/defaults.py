@@ -22,7 +22,9 @@ def _tanh(*widths: int) -> tuple[Layer, ...]:
 
 
 _BY_DATA = {
-    "spiral": Defaults((Layer(8, "relu"),) * 3, 300),
+    "spiral": Defaults(
+        (Layer(8, "relu"),) * 3, 300, 32, {"sgd": 0.2, "momentum": 0.03, "adam": 0.01}
+    ),
     "circle": Defaults(_tanh(4, 2), 200),
     "xor": Defaults(_tanh(8), 200),
     "blobs": Defaults(_tanh(4), 100),

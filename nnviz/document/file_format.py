@@ -115,10 +115,8 @@ def unpack(description: Description, arrays: Arrays) -> Project:
     weights = [_array(arrays, f"weights.{b}", *s) for b, s in enumerate(architecture.shapes, 1)]
     network = Network(architecture, weights)
     settings = Settings(**structs.asdict(description.settings))
-    moments = tuple(
-        _array(arrays, f"moment.{i + 1}", architecture.parameters).astype(network.theta.dtype)
-        for i in range(OPTIMIZERS[settings.optimizer].moments if description.updates else 0)
-    )
+    count = OPTIMIZERS[settings.optimizer].moments if description.updates else 0
+    moments = tuple(_moment(arrays, i + 1, network) for i in range(count))
     data = _data(description.data, arrays)
     return Project(
         data,
@@ -129,6 +127,15 @@ def unpack(description: Description, arrays: Arrays) -> Project:
         Checkpoint(network, description.step, description.seen, moments, description.updates),
         History(_array(arrays, "history", None, 3), tuple(Mark(*m) for m in description.marks)),
     )
+
+
+def _moment(arrays: Arrays, number: int, network: Network) -> NDArray[Any]:
+    name, dtype = f"moment.{number}", network.theta.dtype
+    moment = _array(arrays, name, network.architecture.parameters)
+    # The second moment is a sum of squares.
+    if np.abs(moment).max() > np.finfo(dtype).max or (number == 2 and moment.min() < 0):
+        raise _damaged(name)
+    return moment.astype(dtype)
 
 
 def _data(record: DataRecord, arrays: Arrays) -> Dataset:
@@ -156,7 +163,7 @@ def _data(record: DataRecord, arrays: Arrays) -> Dataset:
 
 
 def _scaling(arrays: Arrays, name: str, columns: int) -> Scaling | None:
-    if f"{name}.mean" not in arrays:
+    if f"{name}.mean" not in arrays and f"{name}.deviation" not in arrays:
         return None
     deviation = _array(arrays, f"{name}.deviation", columns)
     if deviation.min() <= 0:

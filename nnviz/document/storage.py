@@ -1,6 +1,7 @@
 """Project files: a zip of a JSON description and of arrays in the safetensors format."""
 
 import os
+import shutil
 import zipfile
 import zlib
 from pathlib import Path
@@ -18,6 +19,7 @@ from nnviz.errors import InputError, listing
 SUFFIX = ".nnviz"
 MAX_UNPACKED_BYTES = 2**30
 _DESCRIPTION, _ARRAYS = "project.json", "arrays.safetensors"
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGED = "It is damaged, or it is not an nnviz project."
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -49,6 +51,8 @@ def save(project: Project, path: str | os.PathLike[str]) -> None:
                 archive.writestr(zipfile.ZipInfo(_ARRAYS), safetensors.numpy.save(arrays))
             file.flush()
             os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
         raise InputError(f"{path} can't be saved: {error.strerror}.") from error
@@ -58,16 +62,28 @@ def save(project: Project, path: str | os.PathLike[str]) -> None:
 
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Refuse a place that can't take the file, before any work is spent on its contents."""
-    folder = Path(path).parent
     try:
-        if Path(path).is_dir():
-            raise InputError(f"{path} can't be saved: that is a folder.")
-        if not folder.is_dir():
-            raise InputError(f"{path} can't be saved: the folder {folder} doesn't exist.")
+        obstacle = _obstacle(path)
     except OSError as error:
-        raise InputError(f"{path} can't be saved: {error.strerror}.") from error
-    if not os.access(folder, os.W_OK):
-        raise InputError(f"{path} can't be saved: the folder {folder} is read-only.")
+        obstacle = error.strerror
+    if obstacle:
+        raise InputError(f"{path} can't be saved: {obstacle}.")
+
+
+def _obstacle(path: str | os.PathLike[str]) -> str | None:
+    # Saving follows links, and it renames over the target, which would replace anything there.
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        return "that is a folder"
+    if not target.parent.is_dir():
+        return f"the folder {target.parent} doesn't exist"
+    if not os.access(target.parent, os.W_OK):
+        return f"the folder {target.parent} is read-only"
+    if os.path.lexists(target) and not target.is_file():
+        return "that is not an ordinary file"
+    if target.exists() and not os.access(target, os.W_OK):
+        return "that file is read-only"
+    return None
 
 
 def load(source: str | os.PathLike[str]) -> Project:
@@ -92,6 +108,8 @@ def load(source: str | os.PathLike[str]) -> Project:
 
 
 def _read(archive: zipfile.ZipFile) -> Project:
+    if any(member.compress_type not in _METHODS for member in archive.infolist()):
+        raise InputError(_DAMAGED)
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(f"It unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB.")
     text = archive.read(_DESCRIPTION)

@@ -38,6 +38,9 @@ class Architecture:
     def __post_init__(self) -> None:
         object.__setattr__(self, "inputs", whole_number(self.inputs, "The number of inputs", 1))
         object.__setattr__(self, "layers", tuple(self.layers))
+        for layer in self.layers:
+            if not isinstance(layer, Layer):
+                raise InputError(f"Each layer must be a Layer(width, activation), not {layer!r}.")
         whole_number(self.depth, "The number of layers", 1, MAX_LAYERS)
         if self.parameters > MAX_PARAMETERS:
             raise InputError(

@@ -1,5 +1,7 @@
-"""Array types, and the check that turns a caller's numbers into one."""
+"""Array types, and the checks that turn a caller's numbers into floats."""
 
+from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,23 @@ Vector = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 
 
+def real_number(value: object, demand: str) -> float:
+    """Return `value` as a float. `demand` starts the message if no float can hold it."""
+    if isinstance(value, Real):
+        with suppress(OverflowError):
+            return float(value)
+    raise InputError(f"{demand}, not {value!r}.")
+
+
 def as_floats(values: ArrayLike, what: str) -> Matrix:
     """Return finite floats: float32 stays float32, and anything else becomes float64."""
     try:
         array = np.asarray(values)
+        if np.iscomplexobj(array):
+            raise TypeError
         floats = array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
-    except (TypeError, ValueError):
-        raise InputError(f"{what} must be a rectangular block of numbers.") from None
+    except (OverflowError, TypeError, ValueError):
+        raise InputError(f"{what} must be a rectangular block of real numbers.") from None
     if not np.isfinite(floats).all():
         raise InputError(f"{what} must hold finite numbers only.")
     return floats

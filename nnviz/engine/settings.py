@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from math import inf
-from numbers import Real
 
+from nnviz.engine.arrays import real_number
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.errors import InputError, look_up, whole_number
@@ -24,11 +24,10 @@ class Settings:
     def __post_init__(self) -> None:
         look_up(LOSSES, self.loss, "loss")
         look_up(OPTIMIZERS, self.optimizer, "optimizer")
-        rate: object = self.learning_rate
-        if not isinstance(rate, Real) or not 0 < float(rate) < inf:
-            shown = f"{float(rate):g}" if isinstance(rate, Real) else repr(rate)
-            raise InputError(f"The learning rate must be a positive number, not {shown}.")
-        object.__setattr__(self, "learning_rate", float(rate))
+        rate = real_number(self.learning_rate, "The learning rate must be a positive number")
+        if not 0 < rate < inf:
+            raise InputError(f"The learning rate must be a positive number, not {rate:g}.")
+        object.__setattr__(self, "learning_rate", rate)
         object.__setattr__(self, "seed", whole_number(self.seed, "The seed", 0, MAX_SEED))
         if self.batch_size is not None:
             size = whole_number(self.batch_size, "The batch size", 1, MAX_BATCH_SIZE)
