@@ -1,0 +1,21 @@
+import pytest
+
+from nnviz import InputError
+from nnviz.data.numerals import read_batch_size, read_number, read_whole_number
+
+
+@pytest.mark.parametrize(("text", "number"), [(" 0.5 ", 0.5), ("0,25", 0.25), ("−1e-3", -0.001)])
+def test_numbers_are_read_as_people_type_them(text, number):
+    assert read_number(text, "It") == number
+
+
+@pytest.mark.parametrize(("text", "size"), [("32", 32), ("1,000", 1000), ("ALL", None)])
+def test_a_batch_size_is_a_count_or_all(text, size):
+    assert read_batch_size(text) == size
+
+
+@pytest.mark.parametrize("reader", [read_number, read_whole_number])
+@pytest.mark.parametrize("text", ["", "ten", "nan", "inf", "1e999", "1,2,3"])
+def test_text_that_is_no_number_is_refused(reader, text):
+    with pytest.raises(InputError, match="It must be"):
+        reader(text, "It")

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import nnviz
+from nnviz.document import edits
+from nnviz.document.training import Training
+
+
+def test_reset_and_training_again_repeats_the_run(trained_xor):
+    again = nnviz.train(edits.reset(trained_xor), 30)
+    assert_array_equal(again.network.theta, trained_xor.network.theta)
+    assert_array_equal(again.history.points, trained_xor.history.points)
+
+
+def test_a_new_learning_rate_keeps_the_progress(trained_xor):
+    changed = edits.change_settings(trained_xor, learning_rate=0.5)
+    assert changed.settings.learning_rate == 0.5
+    assert changed.checkpoint is trained_xor.checkpoint
+
+
+def test_a_new_optimizer_inherits_no_velocity(trained_xor):
+    project = edits.change_settings(trained_xor, optimizer="momentum", batch_size=None)
+    training, train = Training(project), project.data.train
+    training.step()
+    gradient = project.network.trace(train.x, train.y, "cross_entropy").gradients[0]
+    expected = project.network.weights[0] - project.settings.learning_rate * gradient
+    assert_allclose(training.snapshot().network.weights[0], expected, atol=1e-6)
+
+
+def test_new_data_keeps_the_hidden_layers_and_suits_the_rest(trained_xor):
+    project = edits.set_data(trained_xor, nnviz.load_data("houses"))
+    assert project.architecture.widths == (3, 8, 1)
+    assert (project.settings.loss, project.epoch) == ("squared", 0)
+
+
+def test_another_split_starts_over_with_its_own_scaling(trained_houses):
+    project = edits.resample(trained_houses, nnviz.load_data("houses", seed=9))
+    assert project.epoch == 0
+    x = project.preprocessing.inputs(project.data.train.x)
+    assert np.r_[x.mean(axis=0), x.std(axis=0)] == pytest.approx([0, 0, 0, 1, 1, 1], abs=1e-9)

@@ -1,0 +1,211 @@
+import errno
+import json
+import os
+import stat
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from numpy.testing import assert_array_equal
+
+import nnviz
+from nnviz import InputError
+from nnviz.document import storage
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="Needs POSIX files")
+
+
+@pytest.fixture
+def path(tmp_path, trained_houses):
+    nnviz.save(trained_houses, tmp_path / "model.nnviz")
+    return tmp_path / "model.nnviz"
+
+
+def rewrite(path, fields=None, arrays=None):
+    """Replace fields of the description, and arrays. An array of None is left out."""
+    with zipfile.ZipFile(path) as archive:
+        description = json.loads(archive.read("project.json")) | (fields or {})
+        stored = safetensors.numpy.load(archive.read("arrays.safetensors")) | (arrays or {})
+    stored = {name: array for name, array in stored.items() if array is not None}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("project.json", json.dumps(description))
+        archive.writestr("arrays.safetensors", safetensors.numpy.save(stored))
+
+
+def assert_refused(path, reason=""):
+    with pytest.raises(InputError, match=f"can't be opened.*{reason}"):
+        nnviz.load(path)
+
+
+@pytest.mark.parametrize("name", ["spiral", "wave", "houses", "penguins", "mnist"])
+def test_a_saved_project_opens_as_it_was(name, tmp_path):
+    project = nnviz.load(name) if name == "mnist" else nnviz.train(nnviz.load(name), 2)
+    project = replace(project, history=project.history.with_mark(1, "Set γ"))
+    nnviz.save(project, tmp_path / "größe 1.nnviz")
+    opened, x = nnviz.load(tmp_path / "größe 1.nnviz"), project.data.test.rows(slice(50))
+    assert_array_equal(opened.predict(x), project.predict(x))
+    assert_array_equal(opened.history.points, project.history.points)
+    assert_array_equal(opened.data.test.stored, project.data.test.stored)
+    assert opened.history.marks == project.history.marks
+    assert (opened.settings, opened.epoch) == (project.settings, project.epoch)
+    assert (opened.data.options, opened.data.classes) == (
+        project.data.options,
+        project.data.classes,
+    )
+
+
+def test_a_file_that_was_zipped_anew_still_opens(path, trained_houses):
+    rewrite(path)
+    assert_array_equal(nnviz.load(path).network.theta, trained_houses.network.theta)
+
+
+def test_a_truncated_file_is_refused(path):
+    whole = path.read_bytes()
+    for length in [0, 1, len(whole) - 1, *np.random.default_rng(0).integers(len(whole), size=60)]:
+        path.write_bytes(whole[:length])
+        assert_refused(path, "damaged")
+
+
+def test_a_changed_byte_is_refused_or_changes_nothing(path):
+    whole, random = path.read_bytes(), np.random.default_rng(0)
+    places = [*range(45), *range(-150, 0), *random.integers(len(whole), size=100)]
+    for place in places:
+        for mask in (0x01, 0x0E, 0xFF):
+            damaged = bytearray(whole)
+            damaged[place] ^= mask
+            path.write_bytes(damaged)
+            try:
+                opened = nnviz.load(path)
+            except InputError:
+                continue
+            nnviz.save(opened, path)
+            assert path.read_bytes() == whole
+
+
+@pytest.mark.parametrize("method", [1, 8, 9, 12, 14, 93, 99])
+def test_a_wrong_compression_method_is_refused(path, method):
+    damaged = bytearray(path.read_bytes())
+    damaged[damaged.rindex(b"PK\x01\x02") + 10] = method
+    path.write_bytes(damaged)
+    assert_refused(path, "damaged")
+
+
+@pytest.mark.parametrize(
+    ("name", "array"),
+    [
+        ("weights.1", None),
+        ("weights.1", np.ones((3, 4))),
+        ("weights.1", np.ones(16)),
+        ("weights.2", np.full((5, 1), np.nan)),
+        ("moment.1", np.ones(3)),
+        ("moment.2", None),
+        ("moment.2", -np.ones(21)),
+        ("moment.1", np.full(21, 1e300)),
+        ("history", np.ones((4, 2))),
+        ("input.mean", np.ones(2)),
+        ("input.mean", None),
+        ("input.deviation", None),
+        ("target.deviation", np.zeros(1)),
+        ("train.x", np.ones((746, 2))),
+        ("train.x", np.ones((746, 3), np.uint8)),
+        ("train.y", None),
+        ("test.y", np.ones((5, 1))),
+    ],
+)
+def test_an_array_that_does_not_fit_is_refused(path, name, array):
+    rewrite(path, arrays={name: array})
+    assert_refused(path, "damaged")
+
+
+def test_a_class_that_does_not_exist_is_refused(path, trained_xor):
+    nnviz.save(trained_xor, path)
+    rewrite(path, arrays={"test.y": np.full(250, 2)})
+    assert_refused(path, "damaged")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"version": 0},
+        {"version": "1"},
+        {"inputs": 4},
+        {"layers": []},
+        {"layers": [{"width": -1, "activation": "relu"}]},
+        {"layers": [{"width": 1, "activation": "gelu"}]},
+        {"softmax": True},
+        {"seen": -1},
+        {"settings": None},
+        {"data": {}},
+    ],
+    ids=str,
+)
+def test_a_description_that_does_not_fit_is_refused(path, fields):
+    rewrite(path, fields)
+    assert_refused(path)
+
+
+def test_a_newer_file_asks_for_an_update_whatever_else_it_holds(path):
+    rewrite(path, {"version": 1000, "layers": "of another kind"})
+    assert_refused(path, "newer version")
+
+
+def test_a_folder_a_missing_file_and_another_zip_are_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
+        archive.writestr("notes.txt", "Hello")
+    assert_refused(tmp_path)
+    assert_refused(tmp_path / "missing.nnviz", "No such file")
+    assert_refused(tmp_path / "other.zip", "not an nnviz project")
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(path, monkeypatch):
+    monkeypatch.setattr(storage, "MAX_UNPACKED_BYTES", 1000)
+    assert_refused(path, "limit")
+
+
+@pytest.mark.parametrize("failing", [(zipfile.ZipFile, "writestr"), (os, "fsync")])
+def test_a_failed_save_leaves_the_earlier_file_whole(path, trained_xor, monkeypatch, failing):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = path.read_bytes()
+    monkeypatch.setattr(*failing, fail)
+    with pytest.raises(InputError, match="can't be saved: No space left"):
+        nnviz.save(trained_xor, path)
+    assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+@posix_only
+def test_saving_through_a_link_keeps_the_link_and_the_permissions(path, trained_xor):
+    link = path.with_name("link.nnviz")
+    link.symlink_to(path)
+    path.chmod(0o600)
+    nnviz.save(trained_xor, link)
+    assert link.is_symlink()
+    assert nnviz.load(path).data.name == "xor"
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_read_only_file_is_not_replaced(path, trained_xor, monkeypatch):
+    # A real mode wouldn't do, because it doesn't bind an administrator.
+    monkeypatch.setattr(os, "access", lambda place, _: not path.samefile(place))
+    with pytest.raises(InputError, match="read-only"):
+        nnviz.save(trained_xor, path)
+
+
+@posix_only
+def test_saving_replaces_nothing_but_an_ordinary_file(tmp_path, trained_xor):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="can't be saved"):
+        nnviz.save(trained_xor, tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
+
+
+@posix_only
+@pytest.mark.parametrize("target", ["link", "missing/model.nnviz", "model.nnviz/model.nnviz"])
+def test_a_link_that_leads_nowhere_is_refused_in_advance(path, target):
+    path.with_name("link").symlink_to(target)
+    with pytest.raises(InputError, match="can't be saved"):
+        storage.check_writable(path.with_name("link"))
