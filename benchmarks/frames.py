@@ -36,9 +36,8 @@ def measure(name):
         wait(SECONDS)
         gaps = np.diff([start, *log.times, perf_counter()])
         rate, steps = len(log.times) / gaps.sum(), workspace.project.checkpoint.step / gaps.sum()
-    print(
-        f"{name:<7}{rate:.1f} frames/s, longest gap {1000 * gaps.max():.0f} ms, {steps:,.0f} steps/s"
-    )
+    gap = 1000 * gaps.max()
+    print(f"{name:<7}{rate:.1f} frames/s, longest gap {gap:.0f} ms, {steps:,.0f} steps/s")
     return rate >= LEAST_RATE and gaps.max() <= LONGEST_GAP
 
 

@@ -79,7 +79,8 @@ def strengths(values: Matrix, is_probability: bool = False, axis: int | None = N
     with np.errstate(all="ignore"):
         values = 2 * values - 1 if is_probability else values
         shrunk: Matrix = values / np.maximum(np.abs(values).max(axis=axis, keepdims=True), 1)
-    return np.nan_to_num(shrunk)
+    shrunk[np.isnan(shrunk)] = 0
+    return shrunk
 
 
 def weight_scale(network: Network) -> float:

@@ -103,6 +103,10 @@ def signed_colors(values: Matrix, scale: float | Matrix = 1.0) -> NDArray[np.uin
     return _signed_table().take(steps.astype(np.uint8), axis=0)
 
 
+def signed_color(strength: float) -> QColor:
+    return QColor(*_signed_table()[round(127 + 127 * strength)].tolist())
+
+
 def weight_pictures(W: Matrix, shape: tuple[int, int]) -> NDArray[np.uint8]:
     """RGBA for each column of W, shaped like the picture that it weighs, on a scale of its own."""
     with np.errstate(all="ignore"):
@@ -113,9 +117,9 @@ def weight_pictures(W: Matrix, shape: tuple[int, int]) -> NDArray[np.uint8]:
 def image(pixels: NDArray[np.uint8]) -> QImage:
     """From rows of gray or RGBA pixels."""
     pixels = np.ascontiguousarray(pixels)
-    form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGBX8888
+    form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGBA8888
     view = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form)
-    return view.convertToFormat(QImage.Format.Format_RGB32)
+    return view.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 def gray_image(values: Matrix, shape: tuple[int, int]) -> QImage:

@@ -1,6 +1,9 @@
 """What each neuron shows of itself: a map over two inputs, a curve over one, or its weights."""
 
+from functools import cache
+
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPolygonF
 
@@ -16,6 +19,8 @@ Face = QImage | QPolygonF
 """A curve's points lie in the unit square."""
 
 MAP_SIDE = 28
+CORNER = 0.24
+"""The radius of a face's corners, as a share of its side."""
 
 
 def faces(project: Project, diagram: Diagram) -> dict[int, list[Face]]:
@@ -30,7 +35,7 @@ def faces(project: Project, diagram: Diagram) -> dict[int, list[Face]]:
     x, signals = respond(project, grid(data, side))
     result: dict[int, list[Face]] = {}
     for column, a in zip(diagram.columns, (x, *signals.a), strict=True):
-        values = np.nan_to_num(a[:, column.shown.start - 1 : column.shown.stop - 1].T)
+        values = a[:, column.shown.start - 1 : column.shown.stop - 1].T
         values = strengths(values, _is_class_output(column, diagram, data), axis=1)
         result[column.layer] = _maps(values, side) if data.inputs == 2 else _curves(values)
     return result
@@ -41,7 +46,26 @@ def _is_class_output(column: Column, diagram: Diagram, data: Dataset) -> bool:
 
 
 def _maps(values: Matrix, side: int) -> list[Face]:
-    return [theme.image(colors) for colors in theme.signed_colors(values.reshape(-1, side, side))]
+    return _rounded(theme.signed_colors(values.reshape(-1, side, side)))
+
+
+def _rounded(colors: NDArray[np.uint8]) -> list[Face]:
+    """Clearing the corners in the pixels is far cheaper than clipping each face as it is drawn."""
+    repeats = -(-MAP_SIDE // colors.shape[1])
+    if repeats > 1:
+        colors = colors.repeat(repeats, axis=1).repeat(repeats, axis=2)
+    colors[..., 3] = _opacity(*colors.shape[1:3])
+    return [theme.image(face) for face in colors]
+
+
+@cache
+def _opacity(height: int, width: int) -> NDArray[np.uint8]:
+    down, across = (
+        np.maximum(np.abs((np.arange(n) + 0.5) / n - 0.5) - (0.5 - CORNER), 0)
+        for n in (height, width)
+    )
+    inside = (CORNER - np.hypot(down[:, None], across)) * height + 0.5
+    return np.asarray(255 * inside.clip(0, 1), np.uint8)
 
 
 def _curves(values: Matrix) -> list[Face]:
@@ -54,4 +78,4 @@ def _curves(values: Matrix) -> list[Face]:
 
 def _pictures(project: Project, column: Column, shape: tuple[int, int]) -> dict[int, list[Face]]:
     W = project.network.weights[0][1:, column.shown.start - 1 : column.shown.stop - 1]
-    return {1: [theme.image(colors) for colors in theme.weight_pictures(W, shape)]}
+    return {1: _rounded(theme.weight_pictures(W, shape))}

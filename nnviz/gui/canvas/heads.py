@@ -67,9 +67,7 @@ def draw_heads(painter: QPainter, diagram: Diagram, notation: Notation, columns:
         typeset.draw(painter, (Term(r"\mathrm{softmax}"),), diagram.softmax_x, HEAD_TOP + 29, SIZE)
 
 
-def draw_inputs(
-    painter: QPainter, diagram: Diagram, project: Project, notation: Notation, probe: Probe | None
-) -> None:
+def draw_inputs(painter: QPainter, diagram: Diagram, project: Project, notation: Notation) -> None:
     column, data = diagram.columns[0], project.data
     if column.is_picture:
         under = QRectF(column.x - 85, column.bottom + 6, 170, 16)
@@ -90,11 +88,17 @@ def draw_inputs(
         y = column.ys[index]
         box = QRectF(head.left(), y - 16, head.width(), 16)
         typeset.write(painter, data.input_names[index - 1], box)
-        if probe:
-            value = value_text(probe.x[0, index - 1])
-            typeset.write(painter, value, box.translated(0, 16), 13, theme.INK)
         painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
         painter.drawLine(QPointF(head.right() - 8, y), QPointF(left - 22, y))
+
+
+def draw_raw_inputs(painter: QPainter, diagram: Diagram, probe: Probe) -> None:
+    """The followed point in the user's units, under the names that `draw_inputs` wrote."""
+    column = diagram.columns[0]
+    if diagram.stage_x is not None:
+        for index in column.shown:
+            box = QRectF(diagram.stage_x - 50, column.ys[index], 100, 16)
+            typeset.write(painter, value_text(probe.x[0, index - 1]), box, 13, theme.INK)
 
 
 def _resizable(column: Column, diagram: Diagram) -> bool:

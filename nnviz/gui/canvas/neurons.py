@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from nnviz.document.project import Project
 from nnviz.explain.diagram import HEAD_WIDTH, Column, Diagram
@@ -10,46 +10,61 @@ from nnviz.explain.figures import number_text, output_text, percent_text, streng
 from nnviz.explain.probe import Reading
 from nnviz.explain.terms import plain
 from nnviz.gui import theme, typeset
-from nnviz.gui.canvas.faces import Face
+from nnviz.gui.canvas.faces import CORNER, Face
 
 RIGHT = Qt.AlignmentFlag.AlignRight
 
 
-def draw_column(
-    painter: QPainter, column: Column, faces: list[Face], project: Project, reading: Reading | None
-) -> None:
+def draw_frames(painter: QPainter, column: Column, has_faces: bool, project: Project) -> None:
+    """All of a column that doesn't change with the weights. It goes over `draw_values`."""
+    painter.setBrush(QColor(theme.CARD))
     if 0 in column.ys:
         painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
-        painter.setBrush(QColor(theme.CARD))
         painter.drawEllipse(QRectF(*column.box(0)))
         typeset.draw(painter, (plain("1"),), column.x, column.ys[0] + 5, 15)
-    values = reading.a[column.layer] if reading else np.zeros(column.width)
     data = project.data
-    if column.is_picture and data.picture:
-        painter.setPen(Qt.PenStyle.NoPen)
-        _draw_image(painter, theme.gray_image(values, data.picture), QRectF(*column.box(1)), False)
-        return
-    is_output = column.layer == project.architecture.depth
-    if is_output and reading and project.architecture.softmax:
-        lit = strengths(reading.output)
-    else:
-        lit = strengths(values, is_output and len(data.classes) == 2 and reading is not None)
-    for row, index in enumerate(column.shown):
-        box, strength = QRectF(*column.box(index)), float(lit[index - 1])
-        if faces:
-            if data.picture:
-                _draw_glow(painter, box, strength)
-            _draw_face(painter, faces[row], box)
-        elif is_output and data.picture:
-            _draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
+    for index in column.shown:
+        box = QRectF(*column.box(index))
+        painter.setPen(theme.pen("black", 3) if column.is_picture else theme.pen(theme.INK, 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if column.is_picture:
+            painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), 4, 4)
         else:
-            _draw_disk(painter, box, strength, _short(values[index - 1]) if reading else "")
+            outline(painter, box, not has_faces)
         if column.scrolls:
             _draw_index(painter, box, str(index))
-        elif faces and is_output and data.picture:
+        elif has_faces and data.picture and column.layer == project.architecture.depth:
             _draw_index(painter, box, data.classes[index - 1])
     if column.scrolls:
         _draw_scroll_bar(painter, column)
+
+
+def draw_values(
+    painter: QPainter, column: Column, faces: list[Face], project: Project, reading: Reading | None
+) -> None:
+    values = reading.a[column.layer] if reading else np.zeros(column.width)
+    data = project.data
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.is_picture)
+    if column.is_picture and data.picture:
+        painter.drawImage(QRectF(*column.box(1)), theme.gray_image(values, data.picture))
+        return
+    boxes = [QRectF(*column.box(index)) for index in column.shown]
+    if data.picture or not faces:
+        is_output = column.layer == project.architecture.depth
+        if is_output and reading and project.architecture.softmax:
+            lit = strengths(reading.output)
+        else:
+            lit = strengths(values, is_output and len(data.classes) == 2 and reading is not None)
+        for box, index in zip(boxes, column.shown, strict=True):
+            strength = float(lit[index - 1])
+            if faces:
+                _draw_glow(painter, box, strength)
+            elif is_output and data.picture:
+                _draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
+            else:
+                _draw_disk(painter, box, strength, _short(values[index - 1]) if reading else "")
+    for box, face in zip(boxes, faces, strict=False):
+        _draw_face(painter, face, box)
 
 
 def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
@@ -64,12 +79,10 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
     for index in column.shown:
         y, share = column.ys[index], float(np.nan_to_num(reading.output[index - 1]))
         track = QRectF(left, y - 6, 94, 12)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.PAGE))
-        painter.drawRoundedRect(track, 3, 3)
         named = bool(data.classes) and not data.picture
-        painter.setBrush(QColor(theme.class_color(index - 1) if named else theme.POSITIVE))
-        painter.drawRoundedRect(QRectF(left, y - 6, share * track.width(), 12), 3, 3)
+        painter.fillRect(track, QColor(theme.PAGE))
+        color = QColor(theme.class_color(index - 1) if named else theme.POSITIVE)
+        painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)
         typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), align=RIGHT)
         if named:
             above = QRectF(left, y - 22, 130, 15)
@@ -77,7 +90,7 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
 
 
 def outline(painter: QPainter, box: QRectF, round_: bool) -> None:
-    radius = box.width() / 2 if round_ else min(0.24 * box.width(), 10)
+    radius = box.width() / 2 if round_ else CORNER * box.width()
     painter.drawRoundedRect(box, radius, radius)
 
 
@@ -86,12 +99,9 @@ def _short(value: float) -> str:
 
 
 def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
-    painter.setPen(theme.pen(theme.INK, 1.4))
     if isinstance(face, QImage):
-        _draw_image(painter, face, box, smooth=True)
+        painter.drawImage(box, face)
         return
-    painter.setBrush(QColor(theme.CARD))
-    outline(painter, box, False)
     painter.setPen(theme.pen(theme.LINE))
     painter.drawLine(
         QPointF(box.left() + 3, box.center().y()), box.center() + QPointF(box.width() / 2 - 3, 0)
@@ -102,20 +112,10 @@ def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
     )
 
 
-def _draw_image(painter: QPainter, image: QImage, box: QRectF, smooth: bool) -> None:
-    brush = QBrush(image)
-    # A smoothed texture wraps around at its border, so the border is kept outside the box.
-    spill = box.width() / (image.width() - 1) / 2 if smooth else 0
-    area = box.adjusted(-spill, -spill, spill, spill)
-    across, down = area.width() / image.width(), area.height() / image.height()
-    brush.setTransform(QTransform(across, 0, 0, down, area.left(), area.top()))
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
-    painter.setBrush(brush)
-    outline(painter, box, False)
-
-
 def _draw_glow(painter: QPainter, box: QRectF, strength: float) -> None:
     """The face is taken by the neuron's weights, so its activation shows as a halo."""
+    if strength == 0:
+        return
     painter.setPen(Qt.PenStyle.NoPen)
     color = theme.POSITIVE if strength > 0 else theme.NEGATIVE
     painter.setBrush(theme.faded(color, abs(strength) ** 0.6))
@@ -125,9 +125,11 @@ def _draw_glow(painter: QPainter, box: QRectF, strength: float) -> None:
 def _draw_disk(
     painter: QPainter, box: QRectF, strength: float, text: str, bold: bool = False
 ) -> None:
-    painter.setPen(theme.pen(theme.INK, 1.4))
-    painter.setBrush(QColor(*theme.signed_colors(np.array([strength]))[0].tolist()))
-    outline(painter, box, True)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.signed_color(strength))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # The frame hides the rim.
+    painter.drawEllipse(box)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if bold or box.width() > 30:
         color = theme.CARD if strength > 0.65 else theme.INK
         size = 13 if bold else 11 if box.width() > 38 else 9

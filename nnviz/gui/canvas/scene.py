@@ -33,6 +33,7 @@ class Scene:
         self._columns = range(max(first - 1, 0), min(last + 2, len(diagram.columns)))
         self.gaps = [Gap(diagram, b) for b in self._columns[1:]]
         self.faces: dict[int, list[Face]] = {}
+        self._frames: QImage | None = None
         self._stale: deque[Gap] = deque()
         self._scale = 1.0
         self._backdrop = QImage(size * ratio, QImage.Format.Format_RGB32)
@@ -82,10 +83,27 @@ class Scene:
     def draw_neurons(self, painter: QPainter) -> None:
         workspace, diagram = self._workspace, self.diagram
         project, reading = workspace.project, workspace.reading
-        heads.draw_inputs(painter, diagram, project, workspace.notation, workspace.probe)
         for b in self._columns:
-            neurons.draw_column(
+            neurons.draw_values(
                 painter, diagram.columns[b], self.faces.get(b, []), project, reading
             )
         if reading:
             neurons.draw_results(painter, diagram, project, reading)
+        if workspace.probe:
+            heads.draw_raw_inputs(painter, diagram, workspace.probe)
+        if self._frames is None:
+            self._frames = self._draw_frames()
+        painter.resetTransform()
+        painter.drawImage(0, 0, self._frames)
+        self.prepare(painter)
+
+    def _draw_frames(self) -> QImage:
+        workspace, diagram = self._workspace, self.diagram
+        image = self._backdrop.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(0)
+        with QPainter(image) as painter:
+            self.prepare(painter)
+            heads.draw_inputs(painter, diagram, workspace.project, workspace.notation)
+            for b in self._columns:
+                neurons.draw_frames(painter, diagram.columns[b], b in self.faces, workspace.project)
+        return image

@@ -31,9 +31,13 @@ class Matrices:
         shares = [min(columns, MOST_CELLS) for _, columns in shapes]
         tallest = min(max(rows for rows, _ in shapes), MOST_CELLS)
         cell = min(LARGEST_CELL, room / sum(shares), height / tallest)
-        self.pictures, left = [], 0.0
-        for b, (rows, columns) in enumerate(shapes, 1):
-            width = min(cell * columns, room * shares[b - 1] / sum(shares))
+        widths = [
+            min(cell * columns, room * share / sum(shares))
+            for (_, columns), share in zip(shapes, shares, strict=True)
+        ]
+        gap += min((room - sum(widths)) / len(shapes), 16)
+        self.pictures, left = [], (right - sum(widths) - gap * len(shapes)) / 2
+        for b, ((rows, _), width) in enumerate(zip(shapes, widths, strict=True), 1):
             area = QRectF(left + 1, 1, width, min(cell * rows, height))
             self.pictures.append(surface.place(Picture(area)))
             if len(shapes) <= 8:
