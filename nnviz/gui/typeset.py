@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import ziamath
 from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QStaticText
 from PySide6.QtSvg import QSvgRenderer
 
 from nnviz.explain.terms import Face, Formula, Term
@@ -73,11 +73,24 @@ def write(
     bold: bool = False,
 ) -> None:
     """Write one line of plain words, shortened if it doesn't fit."""
+    prepared = _prepared(text, size, bold, int(box.width()))
+    room = box.size() - prepared.size()
+    share = {Qt.AlignmentFlag.AlignLeft: 0, Qt.AlignmentFlag.AlignRight: 1}.get(align, 0.5)
     painter.setFont(theme.font(size, bold))
     painter.setPen(QColor(color))
-    fitting = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-    flags = align | Qt.AlignmentFlag.AlignVCenter
-    painter.drawText(box, flags | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitting)
+    painter.drawStaticText(
+        box.topLeft() + QPointF(share * room.width(), room.height() / 2), prepared
+    )
+
+
+@lru_cache(1024)
+def _prepared(text: str, size: int, bold: bool, width: int) -> QStaticText:
+    font = theme.font(size, bold)
+    line = " ".join(text.splitlines())
+    prepared = QStaticText(QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideRight, width))
+    prepared.setTextFormat(Qt.TextFormat.PlainText)
+    prepared.prepare(font=font)
+    return prepared
 
 
 @lru_cache(4096)

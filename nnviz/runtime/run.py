@@ -9,7 +9,7 @@ from nnviz.document.project import Project
 from nnviz.document.training import Training
 from nnviz.runtime.job import Job
 
-MEASURING_SHARE = 0.1
+MEASURING_SHARE = 0.07
 """The share of the time that may go into measuring the losses."""
 
 

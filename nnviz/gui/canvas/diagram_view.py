@@ -15,9 +15,10 @@ from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.card import View
 from nnviz.gui.workspace import RunState, Workspace
+from nnviz.runtime.run import FULL
 
-EDGE_SECONDS = 0.0015
-"""How long a frame of training may spend on starting to redraw edges."""
+EDGE_SECONDS, EDGE_SECONDS_FLAT_OUT = 0.003, 0.0007
+"""How long a frame of training spends on edges. Flat out, that time is taken from training."""
 
 
 class DiagramView(View):
@@ -70,10 +71,12 @@ class DiagramView(View):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         workspace, scene = self.workspace, self.scene
-        hurried = workspace.state is RunState.RUNNING and not self._is_new
+        seconds = inf
+        if workspace.state is RunState.RUNNING and not self._is_new:
+            seconds = EDGE_SECONDS_FLAT_OUT if workspace.speed is FULL else EDGE_SECONDS
         self._is_new = False
         with QPainter(self) as painter:
-            scene.draw_backdrop(painter, EDGE_SECONDS if hurried else inf)
+            scene.draw_backdrop(painter, seconds)
             scene.prepare(painter)
             pointed = {workspace.selected, workspace.hovered}
             for part in pointed:

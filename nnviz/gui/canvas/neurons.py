@@ -1,5 +1,7 @@
 """Drawing the neurons, and the values that stand beside them."""
 
+from functools import cache
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QTransform
@@ -114,12 +116,23 @@ def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
 
 def _draw_glow(painter: QPainter, box: QRectF, strength: float) -> None:
     """The face is taken by the neuron's weights, so its activation shows as a halo."""
-    if strength == 0:
-        return
-    painter.setPen(Qt.PenStyle.NoPen)
-    color = theme.POSITIVE if strength > 0 else theme.NEGATIVE
-    painter.setBrush(theme.faded(color, abs(strength) ** 0.6))
-    painter.drawRoundedRect(box.adjusted(-7, -2.8, 7, 2.8), 12, 12)
+    if strength:
+        painter.setOpacity(abs(strength) ** 0.6)
+        halo = _halo(theme.POSITIVE if strength > 0 else theme.NEGATIVE)
+        painter.drawImage(box.adjusted(-7, -2.8, 7, 2.8), halo)
+        painter.setOpacity(1)
+
+
+@cache
+def _halo(color: str) -> QImage:
+    image = QImage(64, 52, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(color))
+        painter.drawRoundedRect(QRectF(1, 1, 62, 50), 15, 15)
+    return image
 
 
 def _draw_disk(

@@ -35,7 +35,7 @@ class Scene:
         self.faces: dict[int, list[Face]] = {}
         self._frames: QImage | None = None
         self._stale: deque[Gap] = deque()
-        self._scale = 1.0
+        self._scale, self._overdrawn = 1.0, 0.0
         self._backdrop = QImage(size * ratio, QImage.Format.Format_RGB32)
         self._backdrop.setDevicePixelRatio(ratio)
         self._backdrop.fill(QColor(theme.CARD))
@@ -67,8 +67,11 @@ class Scene:
             self._stale.appendleft(first)
 
     def draw_backdrop(self, painter: QPainter, seconds: float) -> None:
-        """Renew the gaps that have waited longest, for about this long, and draw the result."""
-        workspace, end = self._workspace, perf_counter() + seconds
+        """Renew the gaps that have waited longest, and draw the result.
+
+        Renewing gets this many seconds a frame on average: what it overdraws, later frames repay.
+        """
+        workspace, end = self._workspace, perf_counter() + seconds - self._overdrawn
         with QPainter(self._backdrop) as inner:
             while self._stale and perf_counter() < end:
                 gap = self._stale.popleft()
@@ -78,6 +81,7 @@ class Scene:
                 inner.fillRect(area, QColor(theme.CARD))
                 self.prepare(inner)
                 gap.draw(inner, workspace.project.network, workspace.reading, self._scale)
+        self._overdrawn = max(perf_counter() - end, 0)
         painter.drawImage(0, 0, self._backdrop)
 
     def draw_neurons(self, painter: QPainter) -> None:
