@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import io
 import json
 import re
 import sys
@@ -22,8 +23,10 @@ from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Layer
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
-from nnviz.errors import InputError, counted, listing, whole_number
+from nnviz.errors import InputError, counted, listing, look_up, whole_number
+from nnviz.explain.description import describe, description_text
 from nnviz.explain.figures import quality_text
+from nnviz.explain.notation import NOTATIONS
 
 T = TypeVar("T")
 
@@ -31,6 +34,8 @@ DONE, BAD_INPUT, DIVERGED, INTERRUPTED = 0, 2, 3, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console has σ and −.
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _COMMANDS[words.pop(0)] if words and words[0] in _COMMANDS else _window_parser
     try:
@@ -102,6 +107,27 @@ def _list_examples(arguments: argparse.Namespace) -> int:
     return DONE
 
 
+def _describe_parser() -> _Parser:
+    parser = _Parser("nnviz describe", _describe, description="Print a network's definition.")
+    parser.add_argument("model", metavar="MODEL", help="a project file or an example's name")
+    parser.add_argument(
+        "--notation",
+        default="augmented",
+        type=_name,
+        help="augmented (the biases are row 0 of W; the default) or separate (W and b)",
+    )
+    parser.add_argument("--json", action="store_true", help="print it as one JSON object")
+    return parser
+
+
+def _describe(arguments: argparse.Namespace) -> int:
+    kind = look_up(NOTATIONS, arguments.notation, "notation")
+    project = storage.load(arguments.model)
+    notation = kind(project.architecture, project.preprocessing.degree)
+    print(json.dumps(describe(notation)) if arguments.json else description_text(notation))
+    return DONE
+
+
 def _train_parser() -> _Parser:
     parser = _Parser(
         "nnviz train",
@@ -121,6 +147,7 @@ def _train_parser() -> _Parser:
     add("--batch-size", metavar="N|all", help="points in each step")
     add("--epochs", metavar="N", help="passes through the training points")
     add("--loss", metavar="NAME", type=_name, help=listing(LOSSES))
+    add("--degree", metavar="P", default="1", help="use polynomial features up to this degree")
     add("--seed", metavar="N", default="0", help="for the first weights and the batches' order")
     add("--size", metavar="N", help="points in a generated set")
     add("--noise", metavar="S", help="standard deviation of the noise in a generated set")
@@ -176,6 +203,7 @@ def _new_project(arguments: argparse.Namespace) -> Project:
         learning_rate=None if arguments.lr is None else read_learning_rate(arguments.lr),
         batch_size=batch_size,
         loss=arguments.loss,
+        degree=read_whole_number(arguments.degree, "The polynomial degree"),
         seed=read_whole_number(arguments.seed, "The seed"),
     )
 
@@ -237,4 +265,4 @@ def _report(project: Project, seconds: list[float], status: int, as_json: bool) 
     print(json.dumps(result, allow_nan=False))
 
 
-_COMMANDS = {"train": _train_parser, "examples": _examples_parser}
+_COMMANDS = {"train": _train_parser, "describe": _describe_parser, "examples": _examples_parser}

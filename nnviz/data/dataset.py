@@ -1,12 +1,14 @@
 """A data set: points in the user's units, split into a training and a test part."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.engine.arrays import Indices, Matrix
+
+Origin = Literal["train", "test"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +57,17 @@ class Dataset:
     """The height and width, if each point is a picture."""
     options: DataOptions = DataOptions()
 
+    @classmethod
+    def typed(cls, points: Split) -> Self:
+        """Points that the user typed. None is held out, so they stand in for both splits."""
+        return cls(name="blank", train=points, test=points)
+
     @property
-    def splits(self) -> dict[Literal["train", "test"], Split]:
+    def is_typed(self) -> bool:
+        return self.test is self.train
+
+    @property
+    def splits(self) -> dict[Origin, Split]:
         return {"train": self.train, "test": self.test}
 
     @property

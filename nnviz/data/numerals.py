@@ -5,16 +5,32 @@ from math import isfinite
 
 from nnviz.errors import InputError
 
+_GROUPED = re.compile(r"[-+]?\d{1,3}((?P<mark>[,.])\d{3})+(?!(?P=mark))[,.]\d+")
+"""Thousands are set apart only where a decimal mark of the other kind follows: 1,234.5."""
+
 
 def read_number(text: str, what: str) -> float:
-    """Read a finite number, written with a decimal point or a decimal comma."""
-    try:
-        number = float(text.strip().replace("−", "-").replace(",", "."))
-    except ValueError:
-        number = float("nan")
-    if not isfinite(number):
-        raise InputError(f"{what} must be a finite number, not {text.strip()!r}.")
+    """Read a finite number, with a decimal point or a decimal comma, or a fraction such as 1/3."""
+    number = _value(text)
+    if number is None or not isfinite(number):
+        raise InputError(f"{what} must be a finite number, not {text.strip()[:40]!r}.")
     return number
+
+
+def is_numeral(text: str) -> bool:
+    """Whether this is meant as a number, as "nan" is too."""
+    return _value(text) is not None
+
+
+def _value(text: str) -> float | None:
+    text = text.strip().replace("−", "-")
+    if "," in text and (grouped := _GROUPED.fullmatch(text)):
+        text = text.replace(grouped["mark"], "")
+    try:
+        numerator, slash, denominator = text.replace(",", ".").partition("/")
+        return float(numerator) / float(denominator) if slash else float(numerator)
+    except (ValueError, ZeroDivisionError):
+        return None
 
 
 def read_whole_number(text: str, what: str) -> int:

@@ -7,7 +7,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.features import check_degree, expand
 from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.errors import InputError
+
+LARGEST_INPUT = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +38,37 @@ class Scaling:
 class Preprocessing:
     input_scaling: Scaling | None = None
     target_scaling: Scaling | None = None
+    degree: int = 1
+    """Of the polynomial features, which are taken after scaling."""
 
     @classmethod
-    def fit(cls, data: Dataset, scale: bool) -> Self:
+    def fit(cls, data: Dataset, scale: bool, degree: int = 1) -> Self:
         """The statistics come from the training points alone, so the test points stay unseen."""
-        if not scale or data.picture:
-            return cls()
-        return cls(Scaling.fit(data.train.x), None if data.classes else Scaling.fit(data.train.y))
+        degree = check_degree(data.inputs, degree)
+        if data.picture:
+            return cls(degree=degree)
+        result = cls(degree=degree)
+        if scale:
+            target = None if data.classes else Scaling.fit(data.train.y)
+            result = cls(Scaling.fit(data.train.x), target, degree)
+        largest = max(np.abs(result.scaled(split.x)).max() for split in data.splits.values())
+        if largest > LARGEST_INPUT ** (1 / degree):
+            raise InputError(
+                f"An input of {largest:g}{f' to the power {degree}' if degree > 1 else ''} "
+                f"is past the limit of {LARGEST_INPUT:g}."
+            )
+        return result
 
     @property
     def scales(self) -> bool:
         return self.input_scaling is not None
 
+    def scaled(self, x: Matrix) -> Matrix:
+        return self.input_scaling.apply(x) if self.input_scaling else x
+
     def inputs(self, x: Matrix) -> Matrix:
         """From the user's units to a⁽⁰⁾, without its leading 1."""
-        return self.input_scaling.apply(x) if self.input_scaling else x
+        return expand(self.scaled(x), self.degree)
 
     def targets(self, y: Matrix | Indices, outputs: int) -> Matrix:
         """From class indices or the user's units to what f(x) should be."""

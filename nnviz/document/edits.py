@@ -1,7 +1,10 @@
-"""Edits to a project's data and settings. Each is a pure function from project to project."""
+"""Edits to a project's weights, data and settings: pure functions from project to project."""
 
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import Preprocessing
@@ -9,6 +12,9 @@ from nnviz.document.history import History
 from nnviz.document.project import Project
 from nnviz.engine.network import Network
 from nnviz.engine.trainer import Checkpoint
+from nnviz.errors import InputError
+
+LARGEST_WEIGHT = 1e30
 
 
 def change_settings(project: Project, **changes: Any) -> Project:
@@ -19,6 +25,19 @@ def change_settings(project: Project, **changes: Any) -> Project:
     if settings.optimizer != project.settings.optimizer:
         checkpoint = replace(checkpoint, moments=(), updates=0)
     return replace(project, settings=settings, checkpoint=checkpoint)
+
+
+def set_weights(project: Project, layer: int, where: Any, values: ArrayLike) -> Project:
+    """Write values into W⁽ᵇ⁾[where]."""
+    if not np.abs(values).max() <= LARGEST_WEIGHT:
+        raise InputError(f"A weight must be a finite number of at most {LARGEST_WEIGHT:g} in size.")
+    weights = list(project.network.weights)
+    weights[layer - 1] = weights[layer - 1].copy()
+    weights[layer - 1][where] = values
+    if np.array_equal(weights[layer - 1], project.network.weights[layer - 1]):
+        return project
+    network = Network(project.architecture, weights)
+    return replace(project, checkpoint=replace(project.checkpoint, network=network))
 
 
 def reset(project: Project) -> Project:
@@ -33,7 +52,8 @@ def set_seed(project: Project, seed: int) -> Project:
 
 
 def set_scaling(project: Project, scale: bool) -> Project:
-    return reset(replace(project, preprocessing=Preprocessing.fit(project.data, scale)))
+    preprocessing = Preprocessing.fit(project.data, scale, project.preprocessing.degree)
+    return reset(replace(project, preprocessing=preprocessing))
 
 
 def resample(project: Project, data: Dataset) -> Project:
@@ -41,7 +61,9 @@ def resample(project: Project, data: Dataset) -> Project:
 
     Training starts over, because the old weights may have learned what are now test points.
     """
-    preprocessing = Preprocessing.fit(data, project.preprocessing.scales)
+    preprocessing = Preprocessing.fit(
+        data, project.preprocessing.scales, project.preprocessing.degree
+    )
     return reset(replace(project, data=data, preprocessing=preprocessing))
 
 

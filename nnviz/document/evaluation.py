@@ -1,12 +1,14 @@
 """How well a network does on its data."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isfinite, sqrt
 
 import numpy as np
 
 from nnviz.data.dataset import predicted_classes
 from nnviz.document.project import Project
+from nnviz.engine.arrays import Indices
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagations, chunks
@@ -54,7 +56,7 @@ class Evaluator:
     def _score(self, network: Network, points: Points, sampled: bool) -> Score:
         project, architecture = self._project, network.architecture
         n = min(len(points), SAMPLE) if sampled else len(points)
-        rows = np.arange(n) * len(points) // n
+        rows = _sample(len(points)) if n < len(points) else np.arange(n)
         loss = right = squares = 0.0
         for part in chunks(architecture, n):
             self._breathe()
@@ -70,6 +72,12 @@ class Evaluator:
         if project.data.classes:
             return Score(loss / n, right / n, None)
         return Score(loss / n, None, sqrt(squares / n / architecture.outputs))
+
+
+@lru_cache(4)
+def _sample(points: int) -> Indices:
+    # At regular steps, a sample of MNIST would take just one of its two groups of writers.
+    return np.sort(np.random.default_rng(0).choice(points, SAMPLE, replace=False))
 
 
 def evaluate(project: Project) -> Scores:

@@ -1,9 +1,10 @@
 """The projects that nnviz offers by name."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from nnviz.data.catalog import load_data
+from nnviz.document.blank import blank_project
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Layer
 from nnviz.errors import look_up
@@ -11,34 +12,33 @@ from nnviz.errors import look_up
 FIRST_EXAMPLE = "spiral"
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     title: str
     about: str
-    data: str
-    hidden: tuple[Layer, ...] | None = None
-    """None takes the data set's default, as `nnviz train` does."""
-    batch_size: Literal["all"] | None = None
+    make: Callable[[], Project]
+
+
+def _on(data: str, *hidden: Sequence[Layer], **settings: Any) -> Callable[[], Project]:
+    """What isn't given is the default of `nnviz train`."""
+    return lambda: Project.create(load_data(data), *hidden, **settings)
 
 
 EXAMPLES = {
     "spiral": Example(
         "Spiral",
         "Three tanh layers untangle two spiral arms",
-        "spiral",
-        (Layer(8, "tanh"), Layer(8, "tanh"), Layer(4, "tanh")),
-        "all",
+        _on("spiral", [Layer(width, "tanh") for width in (8, 8, 4)], batch_size="all"),
     ),
-    "circle": Example("Circle", "Four straight cuts combine into a closed boundary", "circle"),
-    "xor": Example("XOR", "One hidden layer solves what no line can", "xor"),
-    "blobs": Example("Blobs", "Three classes and softmax", "blobs"),
-    "wave": Example("Wave", "Tanh neurons add up to a curve", "wave"),
-    "houses": Example("House prices", "Linear regression is a single neuron", "houses", ()),
-    "penguins": Example("Penguins", "Three species from four measurements", "penguins"),
-    "mnist": Example("MNIST 784-200-10", "Train it, then draw a digit", "mnist"),
+    "circle": Example("Circle", "Four straight cuts make a closed boundary", _on("circle")),
+    "xor": Example("XOR", "One hidden layer solves what no line can", _on("xor")),
+    "blobs": Example("Blobs", "Three classes and softmax", _on("blobs")),
+    "wave": Example("Wave", "Tanh neurons add up to a curve", _on("wave")),
+    "houses": Example("House prices", "Linear regression is a single neuron", _on("houses", [])),
+    "penguins": Example("Penguins", "Three species from four measurements", _on("penguins")),
+    "mnist": Example("MNIST 784-200-10", "Train it, then draw a digit", _on("mnist")),
+    "blank": Example("Blank project", "Type your own inputs, targets and weights", blank_project),
 }
 
 
 def open_example(name: str) -> Project:
-    example = look_up(EXAMPLES, name.strip().lower(), "example")
-    return Project.create(load_data(example.data), example.hidden, batch_size=example.batch_size)
+    return look_up(EXAMPLES, name.strip().lower(), "example").make()

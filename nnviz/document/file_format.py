@@ -5,7 +5,7 @@ while old files still open.
 """
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct, structs
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from nnviz.data.catalog import load_data
 from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.features import check_degree
 from nnviz.data.preprocessing import Preprocessing, Scaling
 from nnviz.document.history import History, Mark
 from nnviz.document.project import Project
@@ -51,7 +52,7 @@ class OptionsRecord(Struct):
 
 class DataRecord(Struct):
     name: str
-    embedded: bool
+    points: Literal["embedded", "built-in", "typed"]
     input_names: tuple[str, ...]
     classes: tuple[str, ...]
     target_name: str
@@ -64,6 +65,7 @@ class Description(Struct):
     inputs: int
     layers: list[LayerRecord]
     softmax: bool
+    degree: int
     data: DataRecord
     settings: SettingsRecord
     step: Count
@@ -82,8 +84,7 @@ def pack(project: Project) -> tuple[Description, Arrays]:
     for name, scaling in scalings.items():
         if scaling:
             arrays |= {f"{name}.mean": scaling.mean, f"{name}.deviation": scaling.deviation}
-    embedded = data.picture is None  # Pictures are large, and they ship with nnviz.
-    if embedded:
+    if data.picture is None:  # Pictures are large, and they ship with nnviz.
         for name, split in data.splits.items():
             arrays |= {f"{name}.x": split.stored, f"{name}.y": split.y}
     description = Description(
@@ -91,9 +92,10 @@ def pack(project: Project) -> tuple[Description, Arrays]:
         inputs=architecture.inputs,
         layers=[LayerRecord(layer.width, layer.activation) for layer in architecture.layers],
         softmax=architecture.softmax,
+        degree=preprocessing.degree,
         data=DataRecord(
             name=data.name,
-            embedded=embedded,
+            points="built-in" if data.picture else "typed" if data.is_typed else "embedded",
             input_names=data.input_names,
             classes=data.classes,
             target_name=data.target_name,
@@ -121,7 +123,9 @@ def unpack(description: Description, arrays: Arrays) -> Project:
     return Project(
         data,
         Preprocessing(
-            _scaling(arrays, "input", data.inputs), _scaling(arrays, "target", data.outputs)
+            _scaling(arrays, "input", data.inputs),
+            _scaling(arrays, "target", data.outputs),
+            check_degree(data.inputs, description.degree),
         ),
         settings,
         Checkpoint(network, description.step, description.seen, moments, description.updates),
@@ -139,7 +143,7 @@ def _moment(arrays: Arrays, number: int, network: Network) -> NDArray[Any]:
 
 
 def _data(record: DataRecord, arrays: Arrays) -> Dataset:
-    if not record.embedded:
+    if record.points == "built-in":
         return load_data(record.name)
     train_x = _array(arrays, "train.x", None, len(record.input_names) or None)
     test_x = _array(arrays, "test.x", None, train_x.shape[1])
@@ -153,7 +157,7 @@ def _data(record: DataRecord, arrays: Arrays) -> Dataset:
     return Dataset(
         name=record.name,
         train=splits[0],
-        test=splits[1],
+        test=splits[0 if record.points == "typed" else 1],
         input_names=record.input_names,
         classes=record.classes,
         target_name=record.target_name,

@@ -1,6 +1,7 @@
 """A project: a network, its data, how it is trained and how far that has come."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
 from nnviz.document.defaults import defaults_for
 from nnviz.document.history import History
 from nnviz.engine.architecture import Architecture, Layer
 from nnviz.engine.arrays import Matrix, as_rows
-from nnviz.engine.losses import LOSSES, loss_for
+from nnviz.engine.losses import LOSSES, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
@@ -32,15 +34,10 @@ class Project:
 
     def __post_init__(self) -> None:
         architecture, data = self.architecture, self.data
-        if (architecture.inputs, architecture.outputs) != (data.inputs, data.outputs):
+        features = feature_count(data.inputs, self.preprocessing.degree)
+        if (architecture.inputs, architecture.outputs) != (features, data.outputs):
             raise InputError("The network's inputs and outputs don't match the data's.")
-        loss = look_up(LOSSES, self.settings.loss, "loss")
-        if loss.needs_probabilities and not data.classes:
-            raise InputError(
-                f"{loss.label} is for classes, and the target of {data.name} is a number. "
-                "Use the squared or the absolute loss."
-            )
-        loss_for(architecture, self.settings.loss)
+        _check_loss(architecture, data, self.settings.loss)
 
     @classmethod
     def create(
@@ -52,6 +49,7 @@ class Project:
         learning_rate: float | None = None,
         batch_size: int | Literal["all"] | None = None,
         loss: str | None = None,
+        degree: int = 1,
         seed: int = 0,
     ) -> Self:
         """Start an untrained project. The output layer, and all that is None, suit the data."""
@@ -68,9 +66,11 @@ class Project:
         )
         output = Layer(data.outputs, "sigmoid" if len(data.classes) == 2 else "identity")
         layers = [*(defaults.hidden if hidden is None else hidden), output]
-        architecture = Architecture(data.inputs, layers, softmax=len(data.classes) > 2)
+        preprocessing = Preprocessing.fit(data, data.is_table, degree)
+        features = feature_count(data.inputs, preprocessing.degree)
+        architecture = Architecture(features, layers, softmax=len(data.classes) > 2)
         network = Network.initialize(architecture, seed).astype(np.float32)
-        return cls(data, Preprocessing.fit(data, data.is_table), settings, Checkpoint(network))
+        return cls(data, preprocessing, settings, Checkpoint(network))
 
     @property
     def network(self) -> Network:
@@ -88,12 +88,7 @@ class Project:
 
     @property
     def losses(self) -> list[str]:
-        """The names of the losses that suit this network and this data."""
-        return [
-            name
-            for name, loss in LOSSES.items()
-            if loss.suits(self.architecture) and (self.data.classes or not loss.needs_probabilities)
-        ]
+        return suitable_losses(self.architecture, self.data)
 
     def predict(self, X: ArrayLike) -> Matrix:
         """Return f(x) for each row of X, both in the user's units: probabilities, or values."""
@@ -107,3 +102,24 @@ class Project:
 
     def __repr__(self) -> str:
         return f"<Project {self.data.name}, {self.network!r}, epoch {self.epoch:g}>"
+
+
+def suitable_losses(architecture: Architecture, data: Dataset) -> list[str]:
+    names = []
+    for name in LOSSES:
+        with suppress(InputError):
+            _check_loss(architecture, data, name)
+            names.append(name)
+    return names
+
+
+def _check_loss(architecture: Architecture, data: Dataset, name: str) -> None:
+    loss = look_up(LOSSES, name, "loss")
+    if loss.needs_probabilities and not data.classes and not data.is_typed:
+        raise InputError(
+            f"{loss.label} is for classes, and the target of {data.name} is a number. "
+            "Use the squared or the absolute loss."
+        )
+    loss_for(architecture, name)
+    if data.is_typed:
+        target_rows(data.train.y, len(data.train), data.outputs, loss)

@@ -5,39 +5,68 @@ Each is a pure function from project to project. Layers count from 1, and so do 
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from nnviz.document.project import Project
+from nnviz.data.dataset import Dataset, Split
+from nnviz.data.features import feature_count
+from nnviz.data.preprocessing import Preprocessing
+from nnviz.document.linear_maps import chain, fitted, passage, straightened
+from nnviz.document.project import Project, suitable_losses
 from nnviz.engine.activations import ACTIVATIONS
-from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.architecture import MAX_WIDTH, Architecture, Layer
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.initializers import Purpose, random_stream
-from nnviz.engine.losses import LOSSES, gives_probabilities
 from nnviz.engine.network import Network, Signals
-from nnviz.errors import InputError, counted
+from nnviz.errors import InputError, counted, whole_number
 
 WIDEST_COPY = 512
 """A new layer copies up to this many neurons. Past that, it copies the next layer's z instead."""
+
+
+def is_resizable(project: Project, layer: int) -> bool:
+    if layer == 0:
+        return project.data.is_typed and project.preprocessing.degree == 1
+    return project.data.is_typed or layer < project.architecture.depth
 
 
 def add_neuron(project: Project, layer: int) -> Project:
     return set_width(project, layer, project.architecture.widths[layer] + 1)
 
 
+def remove_neuron(project: Project, layer: int, index: int) -> Project:
+    _check_resizable(project, layer)
+    width = project.architecture.widths[layer]
+    if width == 1:
+        raise InputError("A layer needs at least one neuron.")
+    return _resized(project, layer, [j for j in range(width) if j != index - 1], width - 1)
+
+
 def set_width(project: Project, layer: int, width: int) -> Project:
     """Add neurons at the end, whose outgoing weights are 0, or remove the last ones."""
     _check_resizable(project, layer)
+    width = whole_number(width, "A layer's width", 1, MAX_WIDTH)
     old = project.architecture.widths[layer]
-    return project if width == old else _with_neurons(project, layer, range(min(old, width)), width)
+    return project if width == old else _resized(project, layer, range(min(old, width)), width)
+
+
+def set_degree(project: Project, degree: int) -> Project:
+    """New features start with weights of 0, and the others keep theirs."""
+    data, old = project.data, project.preprocessing
+    if degree == old.degree:
+        return project
+    preprocessing = Preprocessing.fit(data, old.scales, degree)
+    width = feature_count(data.inputs, degree)
+    kept = range(min(width, project.architecture.inputs))
+    return _with_neurons(project, 0, kept, width, preprocessing=preprocessing)
 
 
 def insert_layer(project: Project, position: int) -> Project:
     """Make a new layer number `position`, which passes its input on as unchanged as it can."""
     old = project.architecture
     hidden = old.layers[:-1]
-    neighbor = hidden[max(position - 2, 0)].activation if hidden else None
-    activation = neighbor or ("relu" if project.data.picture else "tanh")
+    activation = hidden[max(position - 2, 0)].activation if hidden else "relu"
     before, after = old.widths[position - 1 : position + 1]
     copies = before <= max(WIDEST_COPY, after)
     layers = list(old.layers)
@@ -45,16 +74,46 @@ def insert_layer(project: Project, position: int) -> Project:
     architecture = replace(old, layers=layers)
 
     x, signals = _sample(project)
-    weights = list(project.network.weights)
+    weights, h = list(project.network.weights), ACTIVATIONS[activation]
     W = weights[position - 1]
     if copies:
-        into, out_of = _passage([x, *signals.a][position - 1], activation)
-        weights[position - 1 : position] = into, _chain(out_of, W)
+        into, out_of = passage([x, *signals.a][position - 1], h)
+        weights[position - 1 : position] = into, chain(out_of, W)
     else:
-        into, out_of = _passage(signals.z[position - 1], activation)
-        weights[position - 1 : position] = _chain(W, into), out_of
+        into, out_of = passage(signals.z[position - 1], h)
+        weights[position - 1 : position] = chain(W, into), out_of
     project = _rebuilt(project, architecture, weights)
     return project if copies else set_width(project, position, max(after, 64))
+
+
+def remove_layer(project: Project, layer: int) -> Project:
+    """The next layer takes over what a straight line can do of this one's work."""
+    _check_hidden(project, layer, "removed")
+    old = project.architecture
+    architecture = replace(old, layers=[*old.layers[: layer - 1], *old.layers[layer:]])
+    signals, weights = _sample(project)[1], list(project.network.weights)
+    through = straightened(signals.z[layer - 1], signals.a[layer - 1])
+    weights[layer - 1 : layer + 1] = [chain(weights[layer - 1], chain(through, weights[layer]))]
+    return _rebuilt(project, architecture, weights)
+
+
+def move_layer(project: Project, layer: int, to: int) -> Project:
+    """A layer that now follows another one is fitted to give the z that it gave before."""
+    for each in (layer, to):
+        _check_hidden(project, each, "moved")
+    if to == layer:
+        return project
+    old = project.architecture
+    order = [b for b in range(1, old.depth + 1) if b != layer]
+    order.insert(to - 1, layer)
+    architecture = replace(old, layers=[old.layers[b - 1] for b in order])
+    a, signals = _sample(project)
+    weights = []
+    for before, b in zip([0, *order], order, strict=False):
+        W = project.network.weights[b - 1] if before == b - 1 else fitted(a, signals.z[b - 1])
+        a = old.activations[b - 1](a @ W[1:] + W[0])
+        weights.append(W)
+    return _rebuilt(project, architecture, weights)
 
 
 def set_activation(project: Project, layer: int, activation: str) -> Project:
@@ -76,44 +135,69 @@ def set_softmax(project: Project, on: bool) -> Project:
     return _rebuilt(project, Architecture(old.inputs, layers, on), project.network.weights)
 
 
+def _check_hidden(project: Project, layer: int, verb: str) -> None:
+    if not 0 < layer < project.architecture.depth:
+        raise InputError(f"Only hidden layers can be {verb}: the input and the output stay put.")
+
+
 def _check_resizable(project: Project, layer: int) -> None:
     architecture = project.architecture
-    if layer in (0, architecture.depth):
-        what = counted(architecture.widths[layer], "output" if layer else "input")
-        hint = "Only hidden layers can grow or shrink"
-        if architecture.depth == 1:
-            hint = "Add a hidden layer first"
-        raise InputError(f"The data sets this width: it has {what}. {hint}.")
+    if is_resizable(project, layer):
+        return
+    if layer == 0 and project.preprocessing.degree > 1:
+        raise InputError("The polynomial features set this width. Change their degree instead.")
+    what = counted(architecture.widths[layer], "output" if layer else "input")
+    hint = "Only hidden layers can grow or shrink"
+    if architecture.depth == 1:
+        hint = "Add a hidden layer first"
+    raise InputError(f"The data sets this width: it has {what}. {hint}.")
 
 
-def _with_neurons(project: Project, layer: int, kept: Sequence[int], width: int) -> Project:
+def _resized(project: Project, layer: int, kept: Sequence[int], width: int) -> Project:
+    """At either end of a blank project, the typed points gain or lose the same columns."""
+    data = project.data
+    if layer in (0, project.architecture.depth):
+        x, y = data.train.x, data.train.y
+        columns = np.pad((y if layer else x)[:, kept], ((0, 0), (0, width - len(kept))))
+        data = Dataset.typed(Split(x, columns) if layer else Split(columns, y))
+    return _with_neurons(project, layer, kept, width, data=data)
+
+
+def _with_neurons(
+    project: Project, layer: int, kept: Sequence[int], width: int, **changes: Any
+) -> Project:
     """Keep these columns of W⁽ᵇ⁾, with their rows of W⁽ᵇ⁺¹⁾, and add new neurons up to `width`."""
     old = project.architecture
-    layers = list(old.layers)
-    layers[layer - 1] = replace(layers[layer - 1], width=width)
-    architecture = replace(old, layers=layers)
+    layers = [
+        replace(each, width=width) if b == layer else each for b, each in enumerate(old.layers, 1)
+    ]
+    architecture = Architecture(old.inputs if layer else width, layers, old.softmax)
     columns, added = np.array(kept), width - len(kept)
 
     def remapped(vector: Vector, typical: bool = False) -> list[Matrix]:
         matrices = list(old.matrices(vector))
-        into, out_of = matrices[layer - 1][:, columns], matrices[layer][np.r_[0, columns + 1]]
-        matrices[layer - 1 : layer + 1] = (
-            np.pad(into, ((0, 0), (0, added)), constant_values=into.mean() if typical else 0),
-            np.pad(out_of, ((0, added), (0, 0)), constant_values=out_of.mean() if typical else 0),
-        )
+        if layer > 0:
+            into = matrices[layer - 1][:, columns]
+            filler = into.mean() if typical else 0
+            matrices[layer - 1] = np.pad(into, ((0, 0), (0, added)), constant_values=filler)
+        if layer < old.depth:
+            out_of = matrices[layer][np.r_[0, columns + 1]]
+            filler = out_of.mean() if typical else 0
+            matrices[layer] = np.pad(out_of, ((0, added), (0, 0)), constant_values=filler)
         return matrices
 
     weights = remapped(project.network.theta)
-    fresh = weights[layer - 1][1:, len(kept) :]
-    position = project.checkpoint.step, layer, width
-    random = random_stream(project.settings.seed, Purpose.EDIT, *position)
-    fresh[:] = random.normal(0, architecture.spread(layer), fresh.shape)
+    if layer > 0:
+        fresh = weights[layer - 1][1:, len(kept) :]
+        position = project.checkpoint.step, layer, width
+        random = random_stream(project.settings.seed, Purpose.EDIT, *position)
+        fresh[:] = random.normal(0, architecture.spread(layer), fresh.shape)
     # Adam divides by its second moment, so at 0 there the new weights would take huge steps.
     moments = [
         np.concatenate([matrix.ravel() for matrix in remapped(moment, typical=i == 1)])
         for i, moment in enumerate(project.checkpoint.moments)
     ]
-    return _rebuilt(project, architecture, weights, moments)
+    return _rebuilt(project, architecture, weights, moments, **changes)
 
 
 def _rebuilt(
@@ -121,57 +205,38 @@ def _rebuilt(
     architecture: Architecture,
     weights: Sequence[Matrix],
     moments: Sequence[Vector] = (),
+    **changes: Any,
 ) -> Project:
     """Put in another network, with a loss that suits it. Without moments, they start afresh."""
-    dtype = project.network.theta.dtype
+    with np.errstate(over="ignore"):
+        weights = [W.astype(project.network.theta.dtype, copy=False) for W in weights]
     checkpoint = replace(
         project.checkpoint,
-        network=Network(architecture, [W.astype(dtype, copy=False) for W in weights]),
+        network=Network(architecture, weights),
         moments=tuple(moments),
         updates=project.checkpoint.updates if moments else 0,
     )
-    loss = project.settings.loss
-    if not LOSSES[loss].suits(architecture):
+    data, loss = changes.get("data", project.data), project.settings.loss
+    losses = suitable_losses(architecture, data)
+    if loss not in losses:
         loss = "squared"
-    elif project.data.classes and gives_probabilities(architecture):
-        loss = loss if gives_probabilities(project.architecture) else "cross_entropy"
-    return replace(project, checkpoint=checkpoint, settings=replace(project.settings, loss=loss))
+    elif "cross_entropy" in {*losses} - {*project.losses} and (
+        data.classes or architecture.softmax
+    ):
+        loss = "cross_entropy"
+    settings = replace(project.settings, loss=loss)
+    return replace(project, checkpoint=checkpoint, settings=settings, **changes)
 
 
 def _sample(project: Project) -> tuple[Matrix, Signals]:
     """Some training inputs and what the network makes of them; fewer, the larger it is."""
-    count = min(max(2**29 // project.architecture.parameters, 32), 1024)
-    x = project.preprocessing.inputs(project.data.train.rows(slice(count)))
-    x = x.astype(project.network.theta.dtype)
-    return x, project.network.signals(x)
-
-
-def _passage(values: Matrix, activation: str) -> tuple[Matrix, Matrix]:
-    """Weights into and out of a layer that gives these values back.
-
-    The first matrix moves the values onto the straight stretch of h, and the second undoes that.
-    """
-    h = ACTIVATIONS[activation]
-    start, end = h.straight
-    low, high = values.min(axis=0).astype(np.float64), values.max(axis=0).astype(np.float64)
-    if np.isinf(end):
-        scale, shift = np.ones_like(low), np.maximum(start - low, 0)
-        slope, offset = 1.0, 0.0
-    else:
-        scale = (end - start) / np.maximum(high - low, 1)
-        shift = (start + end - scale * (low + high)) / 2
-        z = np.linspace(start, end, 33)
-        slope, offset = np.polyfit(z, h(z), 1)
-    back = 1 / (slope * scale)
-    return _affine(scale, shift), _affine(back, -(offset + slope * shift) * back)
-
-
-def _affine(scale: Vector, shift: Vector) -> Matrix:
-    return np.vstack([shift, np.diag(scale)])
-
-
-def _chain(first: Matrix, second: Matrix) -> Matrix:
-    """The one matrix that does what these two do in turn, with no activation between them."""
-    both = first @ second[1:]
-    both[0] += second[0]
-    return both
+    count = min(max(2**28 // project.architecture.parameters, 32), 1024)
+    x = project.data.train.rows(slice(count))
+    if project.data.is_typed:  # A point or two say too little about a layer, so add neighbors.
+        random = random_stream(project.settings.seed, Purpose.EDIT)
+        x = np.vstack([x, random.choice(x, 32) + random.normal(0, 0.3, (32, x.shape[1]))])
+    x = project.preprocessing.inputs(x).astype(project.network.theta.dtype)
+    signals = project.network.signals(x)
+    if not all(np.abs(z).max() < 1e15 for z in signals.z):
+        raise InputError("The weights are too large to carry over. Reset them first.")
+    return x, signals

@@ -90,5 +90,7 @@ def target_rows(y: ArrayLike, points: int, outputs: int, loss: Loss) -> Matrix:
         if rows.min() < 0 or rows.max() > 1:
             raise InputError(f"{loss.label} needs targets from 0 to 1.")
         if outputs > 1 and not np.allclose(rows.sum(axis=1), 1):
-            raise InputError(f"{loss.label} needs class indices, or targets that sum to 1.")
+            raise InputError(
+                f"{loss.label} needs a class for each point, or targets that sum to 1."
+            )
     return rows

@@ -41,13 +41,18 @@ def _adam(theta: Vector, g: Vector, moments: Sequence[Vector], gamma: float, t: 
     m += g
     v *= BETA_2
     v += np.square(g, out=g)
-    mean = (1 - BETA_1) / (1 - BETA_1**t)
-    root = sqrt((1 - BETA_2) / (1 - BETA_2**t))
+    mean, square = adam_estimates(1, 1, t)
+    root = sqrt(square)
     np.sqrt(v, out=g)
     g += EPSILON / root
     np.divide(m, g, out=g)
     g *= gamma * mean / root
     theta -= g
+
+
+def adam_estimates(m: float, v: float, t: int) -> tuple[float, float]:
+    """m̂ and v̂ of one weight, from its entries in the two moments after t updates."""
+    return m * (1 - BETA_1) / (1 - BETA_1**t), v * (1 - BETA_2) / (1 - BETA_2**t)
 
 
 OPTIMIZERS = {

@@ -14,7 +14,7 @@ BODY_TOP, BODY_MARGIN = 70, 22
 MIN_HEIGHT = 380
 MARGIN = 72
 MIN_SPACING = 164
-STAGE_SPACING, SOFTMAX_SPACING = 124, 136
+STAGE_SPACING, SOFTMAX_SPACING, FEATURE_NAMES = 124, 136, 56
 NEURON, CONSTANT, PICTURE = 42, 22, 132
 ROOMY_PITCH, SCROLLING_PITCH, TIGHTEST_PITCH = 54, 42, 26
 CONSTANT_ROOM = 32
@@ -122,6 +122,33 @@ class Diagram:
             return WeightMatrix(b)
         return self._edge_at(b, x, y)
 
+    def box_of(self, part: Part | None) -> Box | None:
+        match part:
+            case Neuron(layer, index) if index in self.columns[layer].ys:
+                return self.columns[layer].box(index)
+            case WholeLayer(layer):
+                return self.columns[layer].head
+            case WeightMatrix(layer):
+                return self.matrix_head(layer)
+            case Softmax() if self.softmax_x:
+                return head_at(self.softmax_x)
+            case InputStage() if self.stage_x:
+                return head_at(self.stage_x)
+        return None
+
+    def middle_of(self, part: Part) -> tuple[float, float]:
+        """For a part that is scrolled out of sight, the middle of its column."""
+        match part:
+            case Weight(b, source, target):
+                ends = np.array(
+                    [self.middle_of(Neuron(b - 1, source)), self.middle_of(Neuron(b, target))]
+                )
+                return float(ends[:, 0].mean()), float(ends[:, 1].mean())
+            case Neuron(b, index):
+                return self.columns[b].x, self.columns[b].ys.get(index, self.height / 2)
+        box = self.box_of(part) or self.columns[0].head
+        return box.left + box.width / 2, box.top + box.height / 2
+
     def _edge_at(self, b: int, x: float, y: float) -> Part | None:
         weights, lines = self.edges(b)
         x1, y1, x2, y2 = lines.T
@@ -135,7 +162,7 @@ class Diagram:
 
 
 def has_stage(project: Project) -> bool:
-    return project.data.is_table
+    return project.data.is_table or project.preprocessing.degree > 1
 
 
 def least_size(project: Project) -> tuple[float, float]:
@@ -166,6 +193,8 @@ def _margins(project: Project) -> tuple[float, float]:
     left = MARGIN + (STAGE_SPACING if has_stage(project) else 0)
     if project.data.picture:
         left += 22
+    if project.preprocessing.degree > 1:
+        left += FEATURE_NAMES
     return left, MARGIN + (SOFTMAX_SPACING if project.architecture.softmax else 0)
 
 

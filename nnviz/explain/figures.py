@@ -6,6 +6,7 @@ from statistics import median_high
 import numpy as np
 
 from nnviz.data.dataset import Dataset
+from nnviz.data.features import monomial_name, monomials
 from nnviz.document.evaluation import Score, Scores
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
@@ -44,7 +45,7 @@ def test_text(scores: Scores | None, data: Dataset) -> str:
     """≈ marks a figure that was measured on a sample."""
     if scores is None:
         return ""
-    text = f"test {quality_text(scores.test, data)}"
+    text = f"{'' if data.is_typed else 'test '}{quality_text(scores.test, data)}"
     return " ≈ ".join(text.rsplit(" ", 1)) if scores.sampled else text
 
 
@@ -52,15 +53,30 @@ def output_text(project: Project, f: Vector) -> str:
     """A single output in the user's terms."""
     value, data = float(project.preprocessing.outputs(f)[0]), project.data
     if not data.classes:
-        return target_text(value, data)
+        return target_text(value, data) if data.currency else f"output {number_text(value, 4)}"
     if gives_probabilities(project.architecture):
         return f"{percent_text(value)} {data.classes[1]}"
-    return number_text(value)
+    return f"output {number_text(value, 4)}"
+
+
+def lowered(index: int) -> str:
+    return str(index).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def input_names(data: Dataset) -> tuple[str, ...]:
+    return data.input_names or tuple(f"x{lowered(i + 1)}" for i in range(data.inputs))
+
+
+def feature_names(project: Project) -> list[str]:
+    names = input_names(project.data)
+    return [
+        monomial_name(each, names) for each in monomials(len(names), project.preprocessing.degree)
+    ]
 
 
 def value_text(value: float) -> str:
     """One of the user's own values, which usually has few digits."""
-    return number_text(value, 5)
+    return number_text(value, 6 if abs(value) >= 100 else 4)
 
 
 def percent_text(share: float) -> str:

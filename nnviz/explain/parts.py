@@ -28,6 +28,7 @@ class Weight:
 @dataclass(frozen=True)
 class WeightMatrix:
     layer: int
+    biases: bool = True
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,40 @@ def lit_weights(part: Part | None, architecture: Architecture) -> tuple[int, ran
             return layer + 1, range(index, index + 1), range(1, widths[layer + 1] + 1)
         case Neuron(layer, index):
             return layer, range(widths[layer - 1] + 1), range(index, index + 1)
-        case WeightMatrix(layer):
-            return layer, range(widths[layer - 1] + 1), range(1, widths[layer] + 1)
+        case WeightMatrix(layer, biases):
+            return (
+                layer,
+                range(0 if biases else 1, widths[layer - 1] + 1),
+                range(1, widths[layer] + 1),
+            )
     return None
+
+
+def focus_of(part: Part | None) -> Weight:
+    """The weight that formulas work out in full, given what is selected."""
+    match part:
+        case Weight():
+            return part
+        case Neuron(layer, index) if layer and index:
+            return Weight(layer, 1, index)
+        case Neuron(layer, index):
+            return Weight(layer + 1, index, 1)
+        case WeightMatrix(layer) | WholeLayer(layer) if layer:
+            return Weight(layer, 1, 1)
+    return Weight(1, 1, 1)
+
+
+def lights_up(part: Part | None, lit: Part | None, architecture: Architecture) -> bool:
+    """Whether pointing at `lit` lights up `part`: itself, its weights, or a weight's matrix."""
+    if part is None or part == lit:
+        return part is not None
+    if isinstance(lit, Weight):
+        part, lit = lit, part
+        if isinstance(lit, Neuron) and lit.index:
+            return False
+    if isinstance(part, WeightMatrix) and isinstance(lit, WeightMatrix):
+        return part.layer == lit.layer
+    block = lit_weights(lit, architecture)
+    if not isinstance(part, Weight) or block is None:
+        return False
+    return part.layer == block[0] and part.source in block[1] and part.target in block[2]

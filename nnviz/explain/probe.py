@@ -1,11 +1,12 @@
 """The one input that the views follow through the network."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nnviz.data.dataset import Dataset
+from nnviz.data.dataset import Dataset, Origin
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.network import Signals
@@ -17,14 +18,23 @@ class Probe:
     """One row, in the user's units."""
     origin: Literal["train", "test", "drawing"]
     index: int = 0
+    y: NDArray[Any] | None = None
+    """Its one target. A drawing has none until it is given one."""
 
     @classmethod
-    def of(cls, data: Dataset, origin: Literal["train", "test"], index: int) -> Self:
-        return cls(data.splits[origin].rows(slice(index, index + 1)), origin, index)
+    def of(cls, data: Dataset, origin: Origin, index: int) -> Self:
+        split, row = data.splits[origin], slice(index, index + 1)
+        return cls(split.rows(row), origin, index, split.y[row])
+
+    @classmethod
+    def first(cls, data: Dataset) -> Self:
+        return cls.of(data, "train" if data.is_typed else "test", 0)
 
     def title(self, data: Dataset) -> str:
         if self.origin == "drawing":
             return "Your drawing"
+        if data.is_typed:
+            return f"Point {self.index + 1}"
         noun = data.target_name if data.picture else "point"
         return f"{'Training' if self.origin == 'train' else 'Test'} {noun} {self.index + 1:,}"
 
@@ -60,7 +70,7 @@ def predict(project: Project, x: Matrix) -> Matrix:
 
 def is_plottable(data: Dataset) -> bool:
     """Whether the inputs are plain coordinates on a line or in a plane."""
-    return data.inputs <= 2 and not data.is_table
+    return data.inputs <= 2 and not data.is_table and not data.is_typed
 
 
 def affordable_points(project: Project, least: int, most: int) -> int:

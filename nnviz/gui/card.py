@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -115,6 +115,9 @@ class Choice(QComboBox):
             self.addItems([text for _, text in options])
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
         self.setCurrentIndex([value for value, _ in options].index(current))
+        if self.property("role") == "quiet":
+            self.ensurePolished()
+            self.setFixedWidth(self.fontMetrics().horizontalAdvance(self.currentText()) + 26)
 
 
 def label(text: str, role: str, shrinks: bool = False) -> QLabel:
@@ -144,3 +147,10 @@ def row(*widgets: QWidget | None, spacing: int = 8) -> QHBoxLayout:
     for widget in widgets:
         layout.addStretch(1) if widget is None else layout.addWidget(widget)
     return layout
+
+
+def make_action(parent: QWidget, text: str, run: Callable[[], object], *keys: str) -> QAction:
+    action = QAction(text, parent)
+    action.triggered.connect(lambda: run())
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    return action

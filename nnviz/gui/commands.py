@@ -3,53 +3,70 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from nnviz.document import edits
 from nnviz.document.examples import EXAMPLES
+from nnviz.explain.notation import Notation, SeparateNotation
+from nnviz.gui.canvas.canvas import Canvas
+from nnviz.gui.card import make_action
 from nnviz.gui.files import Files
-from nnviz.gui.workspace import RunState, Workspace
+from nnviz.gui.stepper import Stepper
+from nnviz.gui.workspace import Mode, RunState, Workspace
 
-Key = QKeySequence.StandardKey
+ZOOM_STEP = 1.25
 
 
-def add_action(
-    menu: QMenu, text: str, run: Callable[[], object], *keys: str | QKeySequence.StandardKey
-) -> QAction:
-    action = menu.addAction(text)
-    action.triggered.connect(lambda: run())
-    sequences = [
-        sequence
-        for key in keys
-        for sequence in (
-            [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
-        )
-    ]
-    action.setShortcuts(list({each.toString(): each for each in sequences}.values()))
+def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
+    action = make_action(menu, text, run, *keys)
+    menu.addAction(action)
     return action
 
 
 class Commands:
-    def __init__(self, window: QMainWindow, workspace: Workspace, files: Files) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        workspace: Workspace,
+        files: Files,
+        canvas: Canvas,
+        stepper: Stepper,
+    ) -> None:
         self._workspace = workspace
         bar = window.menuBar()
 
         menu = bar.addMenu("&File")
-        self.open = add_action(menu, "&Open…", files.ask_open, Key.Open)
+        add_action(menu, "&New blank project", partial(files.open_example, "blank"), "Ctrl+N")
+        self.open = add_action(menu, "&Open…", files.ask_open, "Ctrl+O")
         self.examples = menu.addMenu("Open an &example")
         for name, example in EXAMPLES.items():
             action = add_action(self.examples, example.title, partial(files.open_example, name))
             action.setToolTip(example.about)
         menu.addSeparator()
-        self.save = add_action(menu, "&Save", files.save, Key.Save)
+        self.save = add_action(menu, "&Save", files.save, "Ctrl+S")
         self.save_as = add_action(menu, "Save &as…", files.ask_save, "Ctrl+Shift+S")
         menu.addSeparator()
         add_action(menu, "&Quit", window.close, "Ctrl+Q")
 
         menu = bar.addMenu("&Edit")
-        self.undo = add_action(menu, "Undo", workspace.undo, Key.Undo)
+        self.undo = add_action(menu, "Undo", workspace.undo, "Ctrl+Z")
         self.redo = add_action(menu, "Redo", workspace.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+
+        for group in canvas.edits.groups:
+            menu.addSeparator()
+            menu.addActions(group)
+
+        menu = bar.addMenu("&View")
+        for number, mode in enumerate(Mode, 1):
+            add_action(menu, mode.value, partial(workspace.set_mode, mode), f"Ctrl+{number}")
+        menu.addSeparator()
+        add_action(menu, "Switch the &notation", self._switch_notation, "Ctrl+T")
+        add_action(menu, "Go to the &canvas", canvas.setFocus, "F6")
+        menu.addSeparator()
+        add_action(menu, "Zoom &in", partial(canvas.zoom_by, ZOOM_STEP), "Ctrl++", "Ctrl+=")
+        add_action(menu, "Zoom &out", partial(canvas.zoom_by, 1 / ZOOM_STEP), "Ctrl+-")
+        add_action(menu, "&Fit", canvas.fit, "Ctrl+0")
 
         menu = bar.addMenu("&Train")
         self.play = add_action(menu, "Play", workspace.toggle, "Space")
@@ -58,6 +75,12 @@ class Commands:
         menu.addSeparator()
         add_action(menu, "&Faster", lambda: workspace.shift_speed(+1), "]")
         add_action(menu, "S&lower", lambda: workspace.shift_speed(-1), "[")
+        menu.addSeparator()
+        self._stepping = (
+            add_action(menu, "&Next stage", stepper.forward, "Alt+Right", "PgDown"),
+            add_action(menu, "Stage &before", stepper.back, "Alt+Left", "PgUp"),
+            add_action(menu, "Play the sta&ges", stepper.toggle_playing, "Shift+Space"),
+        )
 
         workspace.changed.connect(self._refresh)
         self._refresh()
@@ -66,7 +89,13 @@ class Commands:
         self._workspace.pause()
         self._workspace.edit("Reset", edits.reset)
 
+    def _switch_notation(self) -> None:
+        separate = self._workspace.notation.separate
+        self._workspace.set_notation(Notation if separate else SeparateNotation)
+
     def _refresh(self) -> None:
+        for action in self._stepping:
+            action.setEnabled(self._workspace.mode is Mode.STEPS)
         stack = self._workspace.undo_stack
         for action, verb, what in (
             (self.undo, "&Undo", stack.undo_label),

@@ -1,68 +1,127 @@
-"""A formula as a widget. Pointing at a term lights up its part in every view."""
+"""Formulas as a widget. Pointing at a term says what it is, and lights it up in every view."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from html import escape
+from math import ceil, inf
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolTip
 
-from nnviz.explain.parts import Part
-from nnviz.explain.terms import Formula, Term
-from nnviz.gui import theme, typeset
+from nnviz.explain.captions import value_of
+from nnviz.explain.parts import lights_up
+from nnviz.explain.terms import Face, Formula, Line
+from nnviz.gui import flow, theme, typeset
 from nnviz.gui.card import View
+from nnviz.gui.flow import Placed
 from nnviz.gui.workspace import Workspace
 
-SIZE, SMALLEST = 20, 9
+SMALLEST = 10
 
 
-class Placed(NamedTuple):
-    term: Term
-    box: QRectF
-    baseline: float
+class FormulaView(View):
+    """Lines that wrap to the widget's width, and give it their height."""
 
-
-class NestedFormula(View):
-    """f(x) in one line, which shrinks to fit."""
-
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, size: int = 16) -> None:
         super().__init__(workspace)
-        self.setAccessibleName("The network as a formula")
-        self.setFixedHeight(34)
         self.setMouseTracking(True)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.lines: Sequence[Line] = ()
+        self.page = flow.Page()
+        self._size = size
 
-    @property
-    def formula(self) -> Formula:
-        return self.workspace.notation.nested()
+    def show_lines(self, lines: Sequence[Line]) -> None:
+        self.lines = lines
+        self.refresh()
 
     def refresh(self) -> None:
-        if self.shown.differs("formula", self.workspace.notation, self.workspace.lit):
+        if self.shown.differs("lines", self.lines, self.width()):
+            self.page = self._lay_out()
+        if self.shown.differs("page", self.lines, self.width(), self.workspace.lit):
             self.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        size, placed = self._placed()
+        lit, architecture = self.workspace.lit, self.workspace.project.architecture
+        exposed = QRectF(event.rect()).adjusted(-4, -4, 4, 4)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for term, box, baseline in placed:
-                if term.part and term.part == self.workspace.lit:
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    painter.setBrush(QColor(theme.GLOW))
-                    painter.drawRoundedRect(box, 4, 4)
-                typeset.draw_term(painter, term, box.left(), baseline, size, theme.INK)
+            visible = [placed for placed in self.page.terms if placed.box.intersects(exposed)]
+            for term, box, _, _ in visible:
+                if lit and lights_up(term.part, lit, architecture):
+                    painter.fillRect(box.adjusted(-1.5, 0, 1.5, 0), QColor(theme.GLOW))
+            for term, box, baseline, size in visible:
+                color = theme.MUTED if term.face is Face.WORDS and not term.part else theme.INK
+                typeset.draw_term(painter, term, box.left(), baseline, size, color)
+            painter.setPen(theme.pen(theme.INK, 1))
+            for box in self.page.brackets:
+                for x, inward in ((round(box.left()) + 0.5, 4), (round(box.right()) - 0.5, -4)):
+                    top, bottom = round(box.top()) + 0.5, round(box.bottom()) - 0.5
+                    corners = (x + inward, top), (x, top), (x, bottom), (x + inward, bottom)
+                    painter.drawPolyline(QPolygonF([QPointF(*corner) for corner in corners]))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.workspace.hover(self._part_at(event.position()))
+        workspace, placed = self.workspace, self._at(event.position())
+        workspace.hover(placed.term.part if placed else None)
+        if placed and placed.term.about:
+            value = value_of(placed.term, workspace.project, workspace.notation, workspace.reading)
+            text = f"<qt>{escape(f'{placed.term.about} {value}')}</qt>"
+            QToolTip.showText(event.globalPosition().toPoint(), text, self, placed.box.toRect())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (placed := self._at(event.position())) and placed.term.part:
+            self.workspace.select(placed.term.part)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.workspace.hover(None)
 
-    def _part_at(self, point: QPointF) -> Part | None:
-        return next((term.part for term, box, _ in self._placed()[1] if box.contains(point)), None)
+    def _at(self, point: QPointF) -> Placed | None:
+        return next((placed for placed in self.page.terms if placed.box.contains(point)), None)
 
-    def _placed(self) -> tuple[int, list[Placed]]:
-        formula = self.formula
-        size = int(min(SIZE, max(SMALLEST, SIZE * self.width() / typeset.width(formula, SIZE))))
-        placed, x = [], 2.0
-        for term in formula:
-            width = typeset.extent(term, size).width
-            placed.append(Placed(term, QRectF(x, 2, width, self.height() - 4), 24))
-            x += width
-        return size, placed
+    def _lay_out(self) -> flow.Page:
+        page = flow.lay_out(self.lines, self.width(), self._size)
+        self.setMinimumHeight(ceil(page.height))
+        return page
+
+
+class OneLine(FormulaView):
+    """A formula that shrinks to fit. If that isn't enough, the shorter one takes its place."""
+
+    def __init__(self, workspace: Workspace, size: int) -> None:
+        super().__init__(workspace, size)
+        self.setFixedHeight(round(1.55 * size))
+        self._choices: Sequence[Formula] = ()
+
+    def say(self, *choices: Formula) -> None:
+        self._choices = choices
+        self.show_lines(choices)
+
+    def _lay_out(self) -> flow.Page:
+        for choice in self._choices:
+            fitting = int(self._size * (self.width() - 8) / typeset.width(choice, self._size))
+            if fitting >= min(SMALLEST, self._size) or choice is self._choices[-1]:
+                page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), self._size))
+                drop = 0.72 * self.height() - page.terms[0].baseline
+                page.terms = [
+                    placed._replace(
+                        box=placed.box.translated(0, drop), baseline=placed.baseline + drop
+                    )
+                    for placed in page.terms
+                ]
+                return page
+        return flow.Page()
+
+
+def scrolling(view: FormulaView, name: str) -> QScrollArea:
+    area = QScrollArea()
+    area.setAccessibleName(name)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    area.setWidget(view)
+    area.viewport().setAutoFillBackground(False)
+    view.setAutoFillBackground(False)
+    return area

@@ -1,35 +1,72 @@
-"""A field that opens over a value in order to change it."""
+"""A field that opens over a value in order to change it, and the note that says why it can't."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from nnviz.errors import InputError
-from nnviz.gui.card import label
+from nnviz.gui.workspace import Workspace
+
+
+class Reason(QLabel):
+    """Floats below the place where something was refused, until it is hidden or clicked."""
+
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__(owner)
+        self._owner = owner
+        self.setProperty("role", "reason")
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(True)
+        self.setFixedWidth(270)
+        self.hide()
+        owner.destroyed.connect(self.deleteLater)
+
+    def explain(self, error: InputError, place: QRect) -> None:
+        """`place` is in the owner's coordinates."""
+        window = self._owner.window()
+        self.setParent(window)
+        self.setText(str(error))
+        self.ensurePolished()
+        self.resize(self.width(), self.heightForWidth(self.width()))
+        corner = self._owner.mapTo(window, place.bottomLeft())
+        top = corner.y() + 4
+        if top + self.height() > window.height():
+            top -= self.height() + place.height() + 8
+        self.move(min(corner.x(), window.width() - self.width() - 4), top)
+        self.show()
+        self.raise_()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.hide()
 
 
 class InlineEditor(QLineEdit):
     """Enter commits. If that raises `InputError`, the field stays open with the reason below it."""
 
     def __init__(
-        self, parent: QWidget, over: QRectF, text: str, commit: Callable[[str], object]
+        self,
+        parent: QWidget,
+        over: QRectF,
+        text: str,
+        commit: Callable[[str], object],
+        workspace: Workspace,
     ) -> None:
         super().__init__(text, parent)
-        self._owner, self._commit = parent, commit
+        self._owner, self._commit, self._workspace = parent, commit, workspace
+        self._made_for = workspace.project.architecture, workspace.project.data
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.resize(max(round(over.width()), 84), 28)
+        self.resize(max(round(over.width()), 96), 28)
         left = round(over.center().x() - self.width() / 2)
         top = round(min(over.top(), over.center().y() - 14))
-        self.move(min(max(left, 0), parent.width() - self.width()), max(top, 0))
-        self.reason = label("", "reason")
-        self.reason.setParent(parent.window())
-        self.reason.setWordWrap(True)
-        self.reason.setFixedWidth(250)
-        self.destroyed.connect(self.reason.deleteLater)
+        self.move(
+            min(max(left, 0), parent.width() - self.width()), min(max(top, 0), parent.height() - 28)
+        )
+        self.reason = Reason(self)
         self.textEdited.connect(self.reason.hide)
+        workspace.changed.connect(self._close_if_outdated)
         self.selectAll()
         self.show()
         self.setFocus()
@@ -41,6 +78,7 @@ class InlineEditor(QLineEdit):
             self._try()
         else:
             super().keyPressEvent(event)
+        event.accept()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -51,26 +89,24 @@ class InlineEditor(QLineEdit):
             else:
                 self._finish()
 
+    def _close_if_outdated(self) -> None:
+        project = self._workspace.project
+        if (project.architecture, project.data) != self._made_for:
+            self._finish()
+
     def _try(self) -> None:
         try:
             self._commit(self.text())
         except InputError as error:
-            window = self.window()
-            self.reason.setText(str(error))
-            self.reason.adjustSize()
-            corner = self.mapTo(window, self.rect().bottomLeft())
-            left = min(corner.x(), window.width() - self.reason.width() - 4)
-            self.reason.move(left, min(corner.y() + 4, window.height() - self.reason.height()))
-            self.reason.show()
-            self.reason.raise_()
+            self.reason.explain(error, self.rect())
             self.selectAll()
             self.setFocus()
         else:
             self._finish()
 
     def _finish(self) -> None:
-        had_focus = self.hasFocus()
         self.reason.hide()
+        had_focus = self.hasFocus()
         self.close()
         if had_focus:
             self._owner.setFocus()

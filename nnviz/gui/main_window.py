@@ -1,9 +1,12 @@
-"""The window: where each view stands."""
+"""The window: where each view stands in each mode."""
+
+from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QCloseEvent, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
+from nnviz.gui.card import Shown
 from nnviz.gui.commands import Commands
 from nnviz.gui.files import Files
 from nnviz.gui.frame_clock import FrameClock
@@ -11,13 +14,20 @@ from nnviz.gui.network_card import NetworkCard
 from nnviz.gui.palette import Palette
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.drawing import DrawingPanel
+from nnviz.gui.panels.gradient_check import GradientCheckPanel
 from nnviz.gui.panels.loss import LossPanel
+from nnviz.gui.panels.matrix import MatrixPanel
 from nnviz.gui.panels.output.panel import OutputPanel
+from nnviz.gui.panels.points import PointsPanel
+from nnviz.gui.panels.sheet import SheetPanel
+from nnviz.gui.panels.steps import StepsPanel
 from nnviz.gui.panels.weights import WeightsPanel
+from nnviz.gui.stepper import Stepper
 from nnviz.gui.toolbar import Toolbar
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.workspace import Mode, Workspace
 
 GAP = 10
+Stretches = Mapping[QWidget, int]
 
 
 class MainWindow(QMainWindow):
@@ -25,28 +35,61 @@ class MainWindow(QMainWindow):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.workspace, self._shown = workspace, Shown()
         workspace.setParent(self)
+        self.stepper = stepper = Stepper(workspace)
         self.files = Files(self, workspace)
-        self.commands = Commands(self, workspace, self.files)
-        self.toolbar = Toolbar(workspace, self.commands)
         self.pieces = Palette(workspace)
-        self.network = NetworkCard(workspace)
+        self.network = NetworkCard(workspace, stepper)
         self.canvas = self.network.canvas
+        self.commands = Commands(self, workspace, self.files, self.canvas, stepper)
+        self.toolbar = Toolbar(workspace, self.commands)
         self.weights = WeightsPanel(workspace)
         self.activations = ActivationsPanel(workspace)
         self.output = OutputPanel(workspace)
         self.drawing = DrawingPanel(workspace)
         self.loss = LossPanel(workspace)
-        self._arrange()
+        self.sheet = SheetPanel(workspace)
+        self.matrix = MatrixPanel(workspace)
+        self.steps = StepsPanel(workspace, stepper)
+        self.points = PointsPanel(workspace, stepper)
+        self.check = GradientCheckPanel(workspace, stepper)
+
+        self._bottom, self._right = _group(QHBoxLayout, {}), _group(QVBoxLayout, {})
+        middle = _group(QVBoxLayout, {self.network: 1, self._bottom: 0})
+        cards = _group(QHBoxLayout, {self.pieces: 0, middle: 1, self._right: 0})
+        cards.setContentsMargins(GAP, 0, GAP, GAP)
+        self.setCentralWidget(_group(QVBoxLayout, {self.toolbar: 0, cards: 1}))
+        for panel in (
+            self.weights,
+            self.activations,
+            self.output,
+            self.drawing,
+            self.loss,
+            self.sheet,
+            self.matrix,
+            self.steps,
+            self.points,
+            self.check,
+        ):
+            panel.setParent(self)
+            panel.hide()
         FrameClock(
             workspace,
             always=[self.toolbar, self.canvas, self.drawing],
-            in_turn=[self.output, self.weights, self.activations, self.output, self.loss],
+            in_turn=[
+                self.output,
+                self.weights,
+                self.sheet,
+                self.activations,
+                self.output,
+                self.loss,
+                self.matrix,
+            ],
         )
-        workspace.changed.connect(self._choose_panels)
-        self._choose_panels()
+        workspace.changed.connect(self._arrange)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        workspace.changed.emit()
         self.canvas.setFocus()
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -55,32 +98,58 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = min(self.width() // 4, int(0.4 * self.height()))
-        self._right.setFixedWidth(max(side, 300))
-        for panel in (self.output, self.drawing):
-            panel.setFixedHeight(side + 46)
-        self._bottom.setFixedHeight(int(0.235 * self.height()))
+        self._arrange()
 
     def _arrange(self) -> None:
-        self._bottom = _group(QHBoxLayout, (self.weights, 5), (self.activations, 4))
-        self._right = _group(QVBoxLayout, (self.output, 0), (self.drawing, 0), (self.loss, 1))
-        middle = _group(QVBoxLayout, (self.network, 1), (self._bottom, 0))
-        cards = _group(QHBoxLayout, (self.pieces, 0), (middle, 1), (self._right, 0))
-        cards.setContentsMargins(GAP, 0, GAP, GAP)
-        self.setCentralWidget(_group(QVBoxLayout, (self.toolbar, 0), (cards, 1)))
+        mode, width, height = self.workspace.mode, self.width(), self.height()
+        result = self.drawing if self.workspace.project.data.picture else self.output
+        if not self._shown.differs("arrangement", mode, result, width, height):
+            return
+        bottom: Stretches
+        right: Stretches
+        match mode:
+            case Mode.TRAIN:
+                side = max(min(width // 4, int(0.4 * height)), 300)
+                bottom, right = (
+                    {self.weights: 5, self.activations: 4},
+                    {result: side + 46, self.loss: height - side - 160},
+                )
+                size = side, 0.235 * height
+            case Mode.FORMULAS:
+                bottom, right = {self.matrix: 3, result: 2}, {self.sheet: 1}
+                size = int(0.3 * width), 0.3 * height
+            case Mode.STEPS:
+                bottom, right = {self.steps: 1}, {self.points: 2, self.matrix: 3, self.check: 0}
+                size = max(width // 4, 340), 0.33 * height
+        self._right.setFixedWidth(size[0])
+        self._bottom.setFixedHeight(int(size[1]))
+        if self._shown.differs("panels", mode, result):
+            for group in (self._bottom, self._right):
+                _empty(group)
+        _fill(self._bottom, bottom)
+        _fill(self._right, right)
 
-    def _choose_panels(self) -> None:
-        draws = self.workspace.project.data.picture is not None
-        hidden, shown = (self.output, self.drawing) if draws else (self.drawing, self.output)
-        hidden.hide()
-        shown.show()
 
-
-def _group(kind: type[QHBoxLayout | QVBoxLayout], *members: tuple[QWidget, int]) -> QWidget:
+def _group(kind: type[QHBoxLayout | QVBoxLayout], members: Stretches) -> QWidget:
     group = QWidget()
     layout = kind(group)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(GAP)
-    for widget, stretch in members:
+    for widget, stretch in members.items():
         layout.addWidget(widget, stretch)
     return group
+
+
+def _empty(group: QWidget) -> None:
+    layout = group.layout()
+    while layout and (item := layout.takeAt(0)) and (widget := item.widget()):
+        widget.hide()
+
+
+def _fill(group: QWidget, members: Stretches) -> None:
+    layout = group.layout()
+    assert isinstance(layout, QBoxLayout)
+    for widget, stretch in members.items():
+        if not layout.setStretchFactor(widget, stretch):
+            layout.addWidget(widget, stretch)
+            widget.show()

@@ -3,27 +3,34 @@
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from nnviz.errors import counted
+from nnviz.explain.notation import NOTATIONS
+from nnviz.explain.terms import formula, words
 from nnviz.gui.canvas.canvas import Canvas
-from nnviz.gui.card import View, label, row
-from nnviz.gui.formula_view import NestedFormula
+from nnviz.gui.card import Choice, View, button, row
+from nnviz.gui.formula_view import OneLine
 from nnviz.gui.notice import Notice
+from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import Workspace
 
 
 class NetworkCard(View):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
         super().__init__(workspace)
         self.setProperty("role", "card")
-        self.canvas = Canvas(workspace)
-        self.notice = Notice(workspace, self.canvas)
-        self.formula = NestedFormula(workspace)
-        self.summary = label("", "remark")
+        self.canvas = Canvas(workspace, stepper)
+        self.notice = Notice(workspace, self)
+        self.formula, self.summary = OneLine(workspace, 20), OneLine(workspace, 14)
+        self.notation = Choice("Notation", workspace.set_notation)
+        self.notation.setToolTip("The same network in two notations (Ctrl+T)")
+        self.fit = button("Fit", self.canvas.fit, "Undo zooming and panning (Ctrl+0)", "link")
         rule = QFrame()
         rule.setProperty("role", "rule")
+        last = row(self.summary, self.fit, self.notation)
+        last.setStretch(0, 1)
         below = QVBoxLayout()
-        below.setContentsMargins(13, 4, 10, 4)
+        below.setContentsMargins(11, 4, 8, 0)
         below.addWidget(self.formula)
-        below.addLayout(row(self.summary, None))
+        below.addLayout(last)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(3, 3, 3, 3)
         layout.setSpacing(0)
@@ -33,8 +40,19 @@ class NetworkCard(View):
 
     def refresh(self) -> None:
         notation = self.workspace.notation
+        if not self.shown.differs("notation", notation):
+            return
         architecture = notation.architecture
-        self.summary.setText(
-            f"{notation.depth} = {counted(architecture.depth, 'layer')} · "
-            f"{counted(architecture.parameters, 'parameter')}"
+        options = [(kind, f"Notation: {kind.label}") for kind in NOTATIONS.values()]
+        self.notation.offer(options, type(notation))
+        too_long = words("The formula is too long for one line. See the Formulas tab.")
+        self.formula.say(notation.nested(), (too_long,))
+        depth = formula(
+            notation.depth,
+            f" = {architecture.depth}",
+            words(f" layer{'s' * (architecture.depth > 1)}  ·  "),
+        )
+        self.summary.say(
+            formula(depth, notation.parameter_sum(), words(" parameters")),
+            formula(depth, words(counted(architecture.parameters, "parameter"))),
         )

@@ -1,4 +1,4 @@
-"""The message that floats over the canvas, and the sign that something is being loaded."""
+"""The message that floats below the canvas, and the sign that something is being loaded."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
@@ -25,6 +25,7 @@ class Notice(QFrame):
         self._timer.timeout.connect(self.hide)
         self.hide()
         over.installEventFilter(self)
+        workspace.edited.connect(self._drop_refusal)
         workspace.noted.connect(self._note)
         workspace.refused.connect(self._refuse)
         workspace.changed.connect(self._follow_loading)
@@ -39,6 +40,10 @@ class Notice(QFrame):
 
     def _refuse(self, text: str) -> None:
         self._show(text, "refusal")
+
+    def _drop_refusal(self) -> None:
+        if self.property("role") == "refusal":
+            self.hide()
 
     def _follow_loading(self) -> None:
         what = self._workspace.waiting_for
@@ -71,4 +76,4 @@ class Notice(QFrame):
         self.message.setFixedSize(box.width() + 6, box.height() + 2)
         self.adjustSize()
         over = self._over
-        self.move((over.width() - self.width()) // 2, over.height() - self.height() - 8)
+        self.move((over.width() - self.width()) // 2, over.height() - self.height() - 14)

@@ -30,7 +30,7 @@ class Tile(QAbstractButton):
         self.setMaximumHeight(84 if piece.kind == "data" else 60)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(56, 52 if self.piece.kind == "data" else 40)
+        return QSize(40, 52 if self.piece.kind == "data" else 40)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         whole = QRectF(self.rect()).adjusted(1, 1, -1, -1)
@@ -44,7 +44,7 @@ class Tile(QAbstractButton):
             painter.drawRoundedRect(art if is_data else whole, 8, 8)
             draw_piece(painter, self.piece, art.adjusted(6, 5, -6, -5 if is_data else -2))
             caption = QRectF(0, art.bottom() + (2 if is_data else -2), self.width(), CAPTION)
-            typeset.write(painter, self.text(), caption)
+            typeset.write(painter, self.text(), caption, 12 if self.width() > 56 else 11)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -77,6 +77,12 @@ class Palette(Card):
         self._add_tiles(
             Tile(Piece("neuron"), "Neuron", "Drag onto a hidden layer to widen it"),
             Tile(Piece("layer"), "Layer", "Drag into a gap between two layers"),
+            Tile(
+                Piece("features"),
+                "Poly",
+                "Drag onto the input to raise the degree of its polynomial features",
+            ),
+            columns=3,
         )
         self.body.addSpacing(4)
         self._activation_title = label("Activation h", "remark")
@@ -102,20 +108,21 @@ class Palette(Card):
 
     def refresh(self) -> None:
         name = self.workspace.project.data.name
+        self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
         if self.shown.differs("data", name):
             for piece, tile in self.tiles.items():
                 tile.in_use = piece == Piece("data", name)
                 tile.update()
 
-    def _add_tiles(self, *tiles: Tile) -> None:
+    def _add_tiles(self, *tiles: Tile, columns: int = 2) -> None:
         grid = QGridLayout()
-        grid.setHorizontalSpacing(6)
+        grid.setHorizontalSpacing(6 if columns == 2 else 1)
         grid.setVerticalSpacing(4)
         for index, tile in enumerate(tiles):
-            grid.addWidget(tile, *divmod(index, 2))
+            grid.addWidget(tile, *divmod(index, columns))
             self.tiles[tile.piece] = tile
             tile.clicked.connect(lambda _=False, piece=tile.piece: self._use(piece))
-        self.body.addLayout(grid, sum(tile.maximumHeight() for tile in tiles))
+        self.body.addLayout(grid, sum(tile.maximumHeight() for tile in tiles) // columns)
 
     def _use(self, piece: Piece) -> None:
         pieces.drop(piece, pieces.usual_place(piece, self.workspace), self.workspace)

@@ -12,14 +12,14 @@ from nnviz.document.project import Project
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.errors import InputError
 from nnviz.explain.diagram import Diagram
-from nnviz.explain.parts import Neuron, WholeLayer
+from nnviz.explain.parts import Neuron, Weight, WeightMatrix, WholeLayer
 from nnviz.gui.workspace import Workspace
 
 MIME_TYPE = "application/x-nnviz-piece"
 
 
 class Piece(NamedTuple):
-    kind: Literal["neuron", "layer", "activation", "softmax", "data"]
+    kind: Literal["neuron", "layer", "features", "activation", "softmax", "data"]
     name: str = ""
 
 
@@ -41,7 +41,9 @@ def usual_place(piece: Piece, workspace: Workspace) -> int:
     """Where a piece goes when it is clicked: to the selected layer, or else the last hidden one."""
     depth, selected = workspace.project.architecture.depth, workspace.selected
     layer = selected.layer if isinstance(selected, Neuron | WholeLayer) else depth - 1
-    places = {"data": 0, "softmax": depth, "layer": min(layer + 1, depth)}
+    if isinstance(selected, Weight | WeightMatrix):
+        layer = selected.layer - (piece.kind == "layer")
+    places = {"data": 0, "features": 0, "softmax": depth, "layer": min(layer + 1, depth)}
     return places.get(piece.kind, layer)
 
 
@@ -86,6 +88,11 @@ def _plan(
             raise InputError("Softmax comes after the last layer. Drop it on the output.")
         case "softmax":
             return "Apply softmax to the output", lambda p: surgery.set_softmax(p, True)
+        case "features" if place != 0:
+            raise InputError("Polynomial features go onto the input, which is the first column.")
+        case "features":
+            degree = project.preprocessing.degree + 1
+            return f"Use features of degree {degree}", lambda p: surgery.set_degree(p, degree)
         case "data" if place != 0:
             raise InputError("A data set goes onto the input, which is the first column.")
     return f"Use the {DATA_SETS[piece.name].title} data", None

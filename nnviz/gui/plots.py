@@ -7,8 +7,8 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QSizePolicy
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QSizePolicy
 
 from nnviz.explain.figures import tick_text
 from nnviz.explain.terms import Formula
@@ -23,9 +23,12 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     """The pointer's position, or None once it has left."""
     pressed = Signal(QPointF)
     dragged = Signal(QPointF)
+    double_clicked = Signal(QPointF)
 
     def __init__(self) -> None:
         super().__init__()
+        # Qt's index loses track of items that change size, and would later paint freed ones.
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(60, 60)
@@ -54,6 +57,10 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.pressed.emit(event.position())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+        self.double_clicked.emit(event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
@@ -155,6 +162,9 @@ class Caption(QGraphicsItem):
 
     def paint(self, painter: QPainter, *args: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(
+            self._box.adjusted(0, 0.35 * self._size, 0, -0.2 * self._size), QColor(theme.CARD)
+        )
         typeset.draw(painter, self._formula, 0, 0, self._size, self._color, self._anchor)
 
 

@@ -22,6 +22,7 @@ PAD = "#151b26"
 POSITIVE = "#1c74c4"
 NEGATIVE = "#f08a24"
 TEST = "#8459d9"
+BACKWARD = "#7a3fc4"
 REFUSAL = "#b42318"
 GLOW = "#ffe9a8"
 CLASSES = (

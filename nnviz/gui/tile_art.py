@@ -10,7 +10,8 @@ from nnviz.data import shipped
 from nnviz.data.catalog import DATA_SETS, load_data
 from nnviz.engine.activations import ACTIVATIONS, softmax
 from nnviz.engine.arrays import Matrix
-from nnviz.gui import theme
+from nnviz.explain.terms import Term
+from nnviz.gui import theme, typeset
 from nnviz.gui.pieces import Piece
 
 
@@ -24,6 +25,10 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
         case "layer":
             for offset in (-0.38, 0, 0.38):
                 painter.drawEllipse(middle + QPointF(0, offset * side), side / 6.5, side / 6.5)
+        case "features":
+            typeset.draw(
+                painter, (Term(r"\phi"),), middle.x(), middle.y() + side / 5, int(0.8 * side)
+            )
         case "activation":
             z = np.linspace(-4, 4, 41)
             curve = _fitted(np.column_stack([z, ACTIVATIONS[piece.name](z)]), _inset(box))

@@ -1,11 +1,21 @@
 """The bar at the top: the project, play and pause, and how the network is trained."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from nnviz.data.catalog import DATA_SETS
 from nnviz.data.numerals import read_batch_size, read_learning_rate
@@ -16,7 +26,7 @@ from nnviz.gui import theme
 from nnviz.gui.card import Choice, View, button, label, row
 from nnviz.gui.commands import Commands
 from nnviz.gui.dialogs.more_settings import MoreSettings
-from nnviz.gui.workspace import RunState, Workspace
+from nnviz.gui.workspace import Mode, RunState, Workspace
 from nnviz.runtime.run import SPEEDS
 
 LEARNING_RATES = ("0.0001", "0.0003", "0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3")
@@ -60,7 +70,9 @@ class Toolbar(View):
         self.project.setProperty("role", "project")
         self.project.setToolTip("Open an example or a project")
         self.project.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.project.setFixedWidth(182)
+        self.project.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.project.setMinimumWidth(112)
+        self.project.setMaximumWidth(182)
         menu = QMenu(self.project, toolTipsVisible=True)
         menu.addActions(commands.examples.actions())
         menu.addSeparator()
@@ -83,36 +95,50 @@ class Toolbar(View):
         self.loss = Choice("Loss", self._setter("loss"), "field")
         self.more = button("More…", self._show_more, "The seed, and the data's options", "link")
 
-        self.bar = row(self.project, self.reset, self.play, self.step, spacing=8)
+        self.bar = row(self.project, self.reset, self.play, self.step, spacing=5)
+        self.bar.setStretch(0, 100)
         self.bar.setContentsMargins(12, 6, 12, 8)
         self.setLayout(self.bar)
         self.bar.addSpacing(2)
         for caption, field, width, tip in (
             ("Epoch", self.epoch, 76, "Passes through the training points"),
-            ("Speed", self.speed, 104, "How many updates a second ([ and ])"),
+            ("Speed", self.speed, 100, "How many updates a second ([ and ])"),
             ("Learning rate γ", self.rate, 92, "The size of each update. Pick one or type one."),
-            ("Optimizer", self.optimizer, 134, "The rule that turns the gradient into an update"),
-            ("Batch", self.batch, 62, "The training points that each update looks at"),
+            ("Optimizer", self.optimizer, 130, "The rule that turns the gradient into an update"),
+            ("Batch", self.batch, 58, "The training points that each update looks at"),
             ("Loss ℓ", self.loss, 116, "What training makes small"),
         ):
             field.setFixedWidth(width)
             field.setToolTip(tip)
             self.bar.addLayout(_captioned(caption, field))
-            self.bar.addSpacing(4)
+            self.bar.addStretch(1)
         self.bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
-        self.bar.addStretch()
+        self.bar.addStretch(6)
+        self.modes = {
+            mode: button(mode.value, partial(workspace.set_mode, mode), role="mode")
+            for mode in Mode
+        }
+        tabs = QFrame()
+        tabs.setProperty("role", "modes")
+        tabs.setLayout(layout := row(*self.modes.values(), spacing=0))
+        layout.setContentsMargins(2, 2, 2, 2)
+        for tab in self.modes.values():
+            tab.setCheckable(True)
+        self.bar.addWidget(tabs, alignment=Qt.AlignmentFlag.AlignVCenter)
 
     def refresh(self) -> None:
         workspace = self.workspace
         project, settings = workspace.project, workspace.project.settings
         self.epoch.setText(_epoch_text(project.epoch))
+        for mode, tab in self.modes.items():
+            tab.setChecked(mode is workspace.mode)
         if self.shown.differs("state", workspace.state, workspace.speed):
             running = workspace.state is RunState.RUNNING
             self.play.setIcon(theme.icon("pause" if running else "play"))
             self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.speed)
         if self.shown.differs("name", workspace.path, project.data):
             entry = DATA_SETS.get(project.data.name)
-            name = entry.title if entry else project.data.name
+            name = entry.title if entry else project.data.name.capitalize()
             name = workspace.path.stem if workspace.path else name
             short = self.project.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 140)
             self.project.setText(short.replace("&", "&&"))

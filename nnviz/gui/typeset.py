@@ -95,6 +95,7 @@ def _prepared(text: str, size: int, bold: bool, width: int) -> QStaticText:
 
 @lru_cache(4096)
 def _layout(latex: str) -> tuple[str, QRectF]:
+    latex = latex.replace(r"\hat{", r"\overset{\text{ˆ}}{")  # Or the hat is twice as wide.
     svg = ziamath.Latex(latex, size=_LAYOUT_SIZE, color=_STAND_IN).svg()
     return svg, QSvgRenderer(QByteArray(svg.encode())).viewBoxF()
 
@@ -112,8 +113,8 @@ def _math_family() -> str:
 
 @cache
 def _font(face: Face, size: int) -> QFont:
-    if face is Face.WORDS:
-        return theme.font(round(0.8 * size))
+    if face is not Face.PLAIN:
+        return theme.font(round(0.82 * size), bold=face is Face.TITLE)
     result = QFont(theme.font(size))
     result.setFamily(_math_family())
     return result

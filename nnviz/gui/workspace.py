@@ -23,6 +23,12 @@ from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed
 T = TypeVar("T")
 
 
+class Mode(Enum):
+    TRAIN = "Train"
+    FORMULAS = "Formulas"
+    STEPS = "Step through"
+
+
 class RunState(Enum):
     PAUSED = auto()
     STEPPING = auto()
@@ -32,6 +38,7 @@ class RunState(Enum):
 class Workspace(QObject):
     changed = Signal()
     """For all but the progress of training, which the frame clock fetches with `advance`."""
+    edited = Signal()
     noted = Signal(str)
     refused = Signal(str)
 
@@ -41,7 +48,8 @@ class Workspace(QObject):
         self.scores: Scores | None = None
         self.state = RunState.PAUSED
         self.speed = WATCH
-        self.probe: Probe | None = Probe.of(project.data, "test", 0)
+        self.probe: Probe | None = Probe.first(project.data)
+        self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
         self.hovered: Part | None = None
         self.selected: Part | None = None
         self.waiting_for: str | None = None
@@ -50,18 +58,21 @@ class Workspace(QObject):
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self._fail)
         self._run: Run | None = None
+        self._notation = Notation
+        self._gesture: object = None
         self._reading: tuple[Project, Probe, Reading] | None = None
         self._go_on()
 
     def close(self) -> None:
-        self.state, self._run = RunState.PAUSED, None
+        self.state, self._run, self.mode = RunState.PAUSED, None, Mode.TRAIN
+        self.changed.emit()
         self.jobs.close()
 
     # What views read
 
     @property
     def notation(self) -> Notation:
-        return Notation(self.project.architecture)
+        return self._notation(self.project.architecture, self.project.preprocessing.degree)
 
     @property
     def lit(self) -> Part | None:
@@ -74,6 +85,14 @@ class Workspace(QObject):
         if self._reading is None or self._reading[:2] != (self.project, self.probe):
             self._reading = self.project, self.probe, Reading.of(self.project, self.probe)
         return self._reading[2]
+
+    def set_notation(self, kind: type[Notation]) -> None:
+        self._notation = kind
+        self.changed.emit()
+
+    def set_mode(self, mode: Mode) -> None:
+        self.mode, self.hovered = mode, None
+        self.pause() if mode is Mode.STEPS else self.changed.emit()
 
     # Pointing
 
@@ -92,19 +111,37 @@ class Workspace(QObject):
 
     # Editing
 
-    def apply(self, label: str, edit: Callable[..., Project], *args: Any) -> None:
-        """Make `edit(project, *args)` one undo step. The caller shows an `InputError`."""
+    def apply(
+        self,
+        label: str,
+        edit: Callable[..., Project],
+        *args: Any,
+        gesture: object = None,
+        marked: bool = True,
+    ) -> None:
+        """Make `edit(project, *args)` one undo step. The caller shows an `InputError`.
+
+        Edits in a row that name the same `gesture` share a step, and a mark on the loss curve.
+        """
         before = self.project
         after = edit(before, *args)
-        if after is not before:
+        if after is before:
+            return
+        if gesture is None or gesture is not self._gesture:
             self.undo_stack.record(label, Moment(before, self.path))
-            self._show(replace(after, history=after.history.with_mark(after.epoch, label)))
-            self._note_consequences(before, after)
+            if marked:
+                after = replace(after, history=after.history.with_mark(after.epoch, label))
+        self._gesture = gesture
+        self.edited.emit()
+        self._show(after)
+        self._note_consequences(before, after)
 
-    def edit(self, label: str, edit: Callable[..., Project], *args: Any) -> bool:
+    def edit(
+        self, label: str, edit: Callable[..., Project], *args: Any, gesture: object = None
+    ) -> bool:
         """Apply an edit, or show why it is refused."""
         try:
-            self.apply(label, edit, *args)
+            self.apply(label, edit, *args, gesture=gesture)
         except InputError as error:
             self.refused.emit(str(error))
             return False
@@ -112,6 +149,9 @@ class Workspace(QObject):
 
     def replace_project(self, label: str, project: Project, path: Path | None) -> None:
         self.undo_stack.record(label, Moment(self.project, self.path))
+        if project.data.is_typed or self.mode is Mode.STEPS:
+            self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
+        self.selected = None
         self._go_to(Moment(project, path))
 
     def undo(self) -> None:
@@ -174,12 +214,16 @@ class Workspace(QObject):
             self.project, self.scores = frame
 
     def _go_to(self, moment: Moment) -> None:
-        self.state, self.path = RunState.PAUSED, moment.path
+        self.state, self.path, self._gesture = RunState.PAUSED, moment.path, None
         self._show(moment.project)
 
     def _show(self, project: Project) -> None:
-        if project.data is not self.project.data:
-            self.probe, self.scores = Probe.of(project.data, "test", 0), None
+        old, new = self.project.data, project.data
+        if new is not old:
+            index = self.probe.index if self.probe and old.is_typed and new.is_typed else 0
+            index = len(new.train) - 1 if index and index >= len(new.train) else index
+            self.probe = Probe.of(new, "train", index) if index else Probe.first(new)
+            self.scores = None
         self.project = project
         self.hovered, self.selected = (
             part if part and exists(part, project.architecture) else None
@@ -224,7 +268,7 @@ class Workspace(QObject):
         self.refused.emit(str(error))
 
     def _note_consequences(self, before: Project, after: Project) -> None:
-        if after.data is not before.data or after.architecture == before.architecture:
+        if after.data.name != before.data.name or after.architecture == before.architecture:
             return
         if after.settings.loss != before.settings.loss:
             old, new = (LOSSES[each.settings.loss] for each in (before, after))

@@ -21,7 +21,7 @@ class Speed(NamedTuple):
 SPEEDS = (
     Speed("Slow motion", 2),
     Speed("Slow", 15),
-    Speed("Watch", 120),
+    Speed("Watch", 180),
     Speed("Fast", 1000),
     Speed("Full", None),
 )

@@ -5,12 +5,13 @@ from PySide6.QtWidgets import QApplication
 
 from nnviz.data.catalog import DATA_SETS
 from nnviz.gui.pieces import Piece
+from tests.gui.user import text_of
 
 
 def test_a_neuron_dropped_on_a_layer_widens_it(user):
     user.drop(Piece("neuron"), user.column(1))
     assert user.widths == (2, 9, 1)
-    assert user.window.network.summary.text().endswith("37 parameters")
+    assert "3×9 + 10×1 = 37 parameters" in text_of(user.window.network.summary)
 
 
 @pytest.mark.parametrize(("gap", "widths"), [(1, (2, 2, 8, 1)), (2, (2, 8, 8, 1))])

@@ -140,3 +140,7 @@ class User:
         widget = widget.viewport() if hasattr(widget, "viewport") else widget
         event = QMouseEvent(kind, point, widget.mapToGlobal(point), button, held, PLAIN)
         QApplication.sendEvent(widget, event)
+
+
+def text_of(formula_view):
+    return "".join(placed.term.source for placed in formula_view.page.terms)

@@ -1,71 +1,133 @@
-"""The canvas: the diagram, with pointing, clicking, scrolling and dropping."""
+"""The canvas: the diagram, with pointing, clicking, dragging, dropping and the arrow keys."""
 
-from functools import partial
-
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QDragEnterEvent,
     QDragLeaveEvent,
     QDragMoveEvent,
     QDropEvent,
+    QKeyEvent,
     QMouseEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
-from nnviz.data.numerals import read_whole_number
-from nnviz.document import edits, surgery
-from nnviz.engine.activations import ACTIVATIONS
 from nnviz.errors import InputError
-from nnviz.explain.parts import InputStage
+from nnviz.explain import navigation
+from nnviz.explain.parts import InputStage, Part, Weight, WholeLayer
 from nnviz.gui import pieces
+from nnviz.gui.canvas.actions import CanvasActions
 from nnviz.gui.canvas.diagram_view import DiagramView
+from nnviz.gui.canvas.gestures import Gesture, gesture_for
 from nnviz.gui.canvas.heads import Control, control_at
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.inline_editor import InlineEditor
 from nnviz.gui.pieces import Piece, PieceData
+from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import Workspace
 
-WHEEL_NOTCH = 120
+WHEEL_NOTCH, PAN_STEP = 120, 60
+Key, Cursor = Qt.Key, Qt.CursorShape
+ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 
 
 class Canvas(DiagramView):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+        super().__init__(workspace, stepper)
         self.setAccessibleName("Network diagram")
         self.setAcceptDrops(True)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.edits = CanvasActions(self)
         self._wheel = 0
+        self._pressed_at: QPointF | None = None
+        self._gesture: Gesture | None = None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed_at, self.labels_selection = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._point_at(event.position())
+        point, start = event.position(), self._pressed_at
+        if start is None:
+            if not isinstance(QApplication.focusWidget(), InlineEditor):
+                self._point_at(point)
+            return
+        self._drop_outdated_gesture()
+        if (
+            not self._gesture
+            and (point - start).manhattanLength() >= QApplication.startDragDistance()
+        ):
+            self._gesture = gesture_for(self, self._part_at(start), start)
+        if self._gesture:
+            self.pointer = point
+            self._gesture.move(point)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or self._pressed_at is None:
+            return
+        self._drop_outdated_gesture()
+        gesture, start = self._gesture, self._pressed_at
+        self._gesture = self._pressed_at = None
+        gesture.finish() if gesture else self._click(start)
+        self.workspace.hover(None)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if isinstance(part := self._part_at(event.position()), Weight):
+            self.workspace.select(part)
+            self.edits.type_value()
+        else:
+            self.mousePressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None
         self.workspace.hover(None)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.LeftButton:
-            return
-        point = self.scene.to_diagram(event.position())
-        part = self.diagram.part_at(*point)
-        if control := control_at(self.diagram, *point):
-            self._operate(control)
-        elif isinstance(part, InputStage):
-            scales = self.workspace.project.preprocessing.scales
-            self.workspace.edit("Scaling", edits.set_scaling, not scales)
-        else:
-            self.workspace.select(part)
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        where = QPointF(event.pos())
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            self.workspace.select(self._part_at(where))
+        elif self.workspace.selected:
+            where = self.place_of(self.workspace.selected)
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.edits.for_selection())
+        menu.popup(self.mapToGlobal(where.toPoint()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        column = self.diagram.nearest_column(self.scene.to_diagram(event.position())[0])
-        if column.scrolls:
-            self._wheel -= 2 * event.angleDelta().y()
+        """Over a wide layer the wheel scrolls its neurons. Elsewhere, or with Ctrl, it zooms."""
+        x, turn = self.scene.to_diagram(event.position())[0], event.angleDelta().y()
+        column = self.diagram.nearest_column(x)
+        zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if column.scrolls and abs(x - column.x) < column.head.width and not zooms:
+            self._wheel -= 2 * turn
             rows = int(self._wheel / WHEEL_NOTCH)
             self._wheel -= rows * WHEEL_NOTCH
             self.scroll_layer(column.layer, rows)
-            self._point_at(event.position())
+        else:
+            self.zoom_by(1.15 ** (turn / WHEEL_NOTCH), event.position())
+        self._point_at(event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        workspace, architecture = self.workspace, self.workspace.project.architecture
+        if event.key() == Key.Key_Escape:
+            self._cancel_gesture() if self._gesture else workspace.select(None)
+        elif event.key() in ARROWS:
+            right, down = ARROWS[Key(event.key())]
+            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self.pan(QPointF(-PAN_STEP * right, -PAN_STEP * down))
+                return
+            has_stage, part = self.diagram.stage_x is not None, workspace.selected
+            part = (
+                navigation.beside(part, right, architecture, has_stage)
+                if right
+                else navigation.below(part, down, architecture)
+            )
+            self.labels_selection, workspace.hovered = True, None
+            workspace.select(part)
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self.dragMoveEvent(event)
@@ -74,24 +136,22 @@ class Canvas(DiagramView):
         # A senseless drop is accepted too, or Qt would swallow it before its reason is shown.
         if found := self._piece_and_place(event):
             event.acceptProposedAction()
-            if self.landing is None or self.landing[:2] != found:
+            landing = self.landing
+            if landing is None or landing[:2] != found:
                 try:
-                    self.landing = Landing(
-                        *found, pieces.preview(*found, self.workspace.project), False
-                    )
+                    landing = Landing(*found, pieces.preview(*found, self.workspace.project), False)
                 except InputError as error:
-                    self.landing = Landing(*found, str(error), True)
-            self.pointer = event.position()
-            self.update()
+                    landing = Landing(*found, str(error), True)
+            self.show_drag(landing, event.position())
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self.landing = self.pointer = None
-        self.update()
+        self.show_drag(None, None)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.dragLeaveEvent(QDragLeaveEvent())
+        self.show_drag(None, None)
         if found := self._piece_and_place(event):
             event.acceptProposedAction()
+            self.setFocus()
             pieces.drop(*found, self.workspace)
 
     def _piece_and_place(self, event: QDropEvent) -> tuple[Piece, int] | None:
@@ -101,38 +161,47 @@ class Canvas(DiagramView):
         x, _ = self.scene.to_diagram(event.position())
         return data.piece, pieces.place_at(data.piece, self.diagram, x)
 
+    def _part_at(self, position: QPointF) -> Part | None:
+        return self.diagram.part_at(*self.scene.to_diagram(position))
+
+    def _control_at(self, position: QPointF) -> Control | None:
+        return control_at(self.diagram, self.workspace.project, *self.scene.to_diagram(position))
+
     def _point_at(self, position: QPointF) -> None:
-        point = self.scene.to_diagram(position)
-        self.pointer, part = position, self.diagram.part_at(*point)
-        clickable = control_at(self.diagram, *point) or isinstance(part, InputStage)
-        self.setCursor(
-            Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
-        )
+        self.pointer, part = position, self._part_at(position)
+        if self._control_at(position) or isinstance(part, InputStage):
+            self.setCursor(Cursor.PointingHandCursor)
+        else:
+            self.setCursor(Cursor.SizeVerCursor if isinstance(part, Weight) else Cursor.ArrowCursor)
         self.workspace.hover(part)
         if part:
             self.update()
 
-    def _operate(self, control: Control) -> None:
-        b = control.layer
-        column = self.diagram.columns[b]
-        head = self.scene.transform.mapRect(QRectF(*column.head))
-        match control.kind:
-            case "up" | "down":
-                self.scroll_layer(b, len(column.shown) * (1 if control.kind == "down" else -1))
+    def _click(self, position: QPointF) -> None:
+        control, part = self._control_at(position), self._part_at(position)
+        if control and control.kind in ("up", "down"):
+            page = len(self.diagram.columns[control.layer].shown)
+            self.scroll_layer(control.layer, page if control.kind == "down" else -page)
+            return
+        self.workspace.select(WholeLayer(control.layer) if control else part)
+        match control.kind if control else part:
             case "more":
-                pieces.drop(Piece("neuron"), b, self.workspace)
+                self.edits.grow(1)
             case "fewer":
-                self.workspace.edit("Remove a neuron", surgery.set_width, b, column.width - 1)
+                self.edits.grow(-1)
             case "width":
-                InlineEditor(self, head, str(column.width), partial(self._type_width, b))
+                self.edits.type_value()
             case "activation":
-                menu = QMenu(self)
-                menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-                for name, activation in ACTIVATIONS.items():
-                    use = partial(pieces.drop, Piece("activation", name), b, self.workspace)
-                    menu.addAction(activation.label, use)
-                menu.popup(self.mapToGlobal(head.bottomLeft().toPoint()))
+                self.edits.choose_activation()
+            case InputStage():
+                self.edits.choose_stage()
 
-    def _type_width(self, layer: int, text: str) -> None:
-        width = read_whole_number(text, "A layer's width")
-        self.workspace.apply(f"Set the width of layer {layer}", surgery.set_width, layer, width)
+    def _drop_outdated_gesture(self) -> None:
+        """A key can change the network in mid-drag, and take away what is being dragged."""
+        if self.shown.differs("dragged", self.workspace.project.architecture) and self._gesture:
+            self._gesture = gesture_for(self, None, self.pointer or QPointF())
+            self.show_drag(None, None)
+
+    def _cancel_gesture(self) -> None:
+        self._gesture = self._pressed_at = None
+        self.show_drag(None, None)

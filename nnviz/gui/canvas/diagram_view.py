@@ -1,4 +1,4 @@
-"""Showing the diagram. What the user can do to it is in `canvas`."""
+"""Showing the diagram, panned and zoomed. What the user can do to it is in `canvas`."""
 
 from math import inf
 
@@ -7,30 +7,40 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 
 from nnviz.explain.captions import caption
 from nnviz.explain.diagram import Diagram, lay_out, least_size
-from nnviz.explain.parts import Neuron
-from nnviz.explain.terms import words
+from nnviz.explain.equations import derivative_by
+from nnviz.explain.parts import Neuron, Part, Weight
+from nnviz.explain.terms import Formula, formula, number, words
+from nnviz.explain.walkthrough import Stage
 from nnviz.gui import theme
 from nnviz.gui.canvas import overlay
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.card import View
+from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import RunState, Workspace
 from nnviz.runtime.run import FULL
 
 EDGE_SECONDS, EDGE_SECONDS_FLAT_OUT = 0.003, 0.0007
 """How long a frame of training spends on edges. Flat out, that time is taken from training."""
+SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
+KEPT_IN_VIEW = 120
 
 
 class DiagramView(View):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
         super().__init__(workspace)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(420, 220)
-        self.scrolled: dict[int, int] = {}
+        self.setMinimumSize(420, 200)
         self.landing: Landing | None = None
         self.pointer: QPointF | None = None
+        self.labels_selection = False
+        """Whether the selection gets the tag that otherwise follows the pointer."""
+        self._stepper = stepper
+        self._scrolled: dict[int, int] = {}
+        self._zoom, self._offset = 1.0, QPointF()
         self._scene: Scene | None = None
         self._is_new = True
+        stepper.pulse.valueChanged.connect(self._repaint_soon)
 
     @property
     def scene(self) -> Scene:
@@ -46,25 +56,55 @@ class DiagramView(View):
     def to_widget(self, x: float, y: float) -> QPointF:
         return self.scene.transform.map(QPointF(x, y))
 
+    def place_of(self, part: Part) -> QPointF:
+        return self.to_widget(*self.diagram.middle_of(part))
+
     def scroll_layer(self, layer: int, by: int) -> None:
-        column = self.diagram.columns[layer]
-        self.scrolled[layer] = column.shown.start - 1 + by
+        self._scrolled[layer] = self.diagram.columns[layer].shown.start - 1 + by
         self.refresh()
 
+    def pan(self, by: QPointF) -> None:
+        x, y = self._offset.x() + by.x(), self._offset.y() + by.y()
+        self._offset = QPointF(
+            min(max(x, KEPT_IN_VIEW - self._zoom * self.width()), self.width() - KEPT_IN_VIEW),
+            min(max(y, KEPT_IN_VIEW - self._zoom * self.height()), self.height() - KEPT_IN_VIEW),
+        )
+        self.refresh()
+
+    def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
+        around = QRectF(self.rect()).center() if around is None else around
+        zoom = min(max(self._zoom * factor, SMALLEST_ZOOM), LARGEST_SCALE / self._fitting_scale())
+        shift = (around - self._offset) * (1 - zoom / self._zoom)
+        self._zoom = zoom
+        self.pan(shift)
+
+    def fit(self) -> None:
+        self._zoom, self._offset = 1.0, QPointF()
+        self.refresh()
+
+    def show_drag(self, landing: Landing | None, pointer: QPointF | None) -> None:
+        self.landing, self.pointer = landing, pointer
+        self.update()
+
     def refresh(self) -> None:
-        workspace = self.workspace
+        workspace, stepper = self.workspace, self._stepper
         project, differs = workspace.project, self.shown.differs
-        layout = workspace.notation, project.data, project.preprocessing, dict(self.scrolled)
-        if differs("layout", *layout, self.size(), self.devicePixelRatioF()) or not self._scene:
+        subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
+        if differs("subject", workspace.notation.architecture):
+            self.landing = None
+        view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
+        if differs("layout", *subject, *view) or not self._scene:
             self._scene, self._is_new = self._lay_out(), True
         if differs("weights", project.network, self._scene):
             self._scene.weights_changed()
         if differs("input", workspace.probe):
             self._scene.input_changed()
-        pointing = workspace.hovered, workspace.selected
+        pointing = workspace.hovered, workspace.selected, stepper.walk, stepper.index
         anything = differs("all", project.network, self._scene, workspace.probe, *pointing)
         if anything or not self._scene.is_current:
             self.update()
+        if differs("selected", workspace.selected) and workspace.selected:
+            self._reveal(workspace.selected)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh_if_visible()
@@ -78,6 +118,7 @@ class DiagramView(View):
         with QPainter(self) as painter:
             scene.draw_backdrop(painter, seconds)
             scene.prepare(painter)
+            scene.draw_flow(painter)
             pointed = {workspace.selected, workspace.hovered}
             for part in pointed:
                 overlay.draw_lit_edges(painter, part, scene.gaps, workspace.project.architecture)
@@ -85,28 +126,80 @@ class DiagramView(View):
             for part in pointed:
                 is_disk = isinstance(part, Neuron) and part.layer not in scene.faces
                 overlay.draw_ring(painter, part, scene.diagram, is_disk)
-            if self.landing:
-                overlay.draw_landing(painter, self.landing, scene.diagram)
+            if self.landing and self.pointer is not None:
+                overlay.draw_landing(
+                    painter, self.landing, scene.diagram, scene.to_diagram(self.pointer)
+                )
             painter.resetTransform()
             self._draw_tag(painter)
 
+    def _repaint_soon(self) -> None:
+        self.update()
+
+    def _reveal(self, part: Part) -> None:
+        """Scroll and pan until a part that was selected is in view."""
+        ends = (
+            [Neuron(part.layer - 1, part.source), Neuron(part.layer, part.target)]
+            if isinstance(part, Weight)
+            else [part]
+        )
+        for end in ends:
+            if (
+                isinstance(end, Neuron)
+                and end.index
+                and (column := self.diagram.columns[end.layer]).scrolls
+            ):
+                self.scroll_layer(
+                    end.layer,
+                    min(end.index - column.shown[0], 0) + max(end.index - column.shown[-1], 0),
+                )
+        if not QRectF(self.rect()).contains(place := self.place_of(part)):
+            self.pan(QRectF(self.rect()).center() - place)
+
     def _draw_tag(self, painter: QPainter) -> None:
         workspace, room = self.workspace, QRectF(self.rect())
-        if self.pointer is None:
-            return
-        if self.landing:
+        if self.landing and self.pointer is not None:
             color = theme.REFUSAL if self.landing.refused else theme.POSITIVE
             overlay.draw_tag(painter, (words(self.landing.text),), self.pointer, room, color)
-        elif workspace.hovered:
-            text = caption(
-                workspace.hovered, workspace.project, workspace.notation, workspace.reading
+        elif workspace.hovered and self.pointer is not None:
+            overlay.draw_tag(painter, self._caption(workspace.hovered), self.pointer, room)
+        elif workspace.selected and self.labels_selection:
+            overlay.draw_tag(
+                painter, self._caption(workspace.selected), self.place_of(workspace.selected), room
             )
-            overlay.draw_tag(painter, text, self.pointer, room)
+
+    def _caption(self, part: Part) -> Formula:
+        workspace, walk, stage = self.workspace, self._stepper.walk, self._stepper.stage
+        notation = workspace.notation
+        text = caption(part, workspace.project, notation, workspace.reading)
+        if (
+            walk
+            and isinstance(part, Weight)
+            and walk.has_reached(Stage("gradient", part.layer), stage)
+        ):
+            gradient = number(walk.trace.gradients[part.layer - 1][part.cell])
+            return formula(text, ",   ", derivative_by(notation.weight(part)), " = ", gradient)
+        if (
+            walk
+            and isinstance(part, Neuron)
+            and part.index
+            and walk.has_reached(Stage("delta", part.layer), stage)
+        ):
+            delta = number(walk.trace.delta[part.layer - 1][self._stepper.row, part.index - 1])
+            return formula(text, ",   ", notation.delta(part.layer, part.index), " = ", delta)
+        return text
+
+    def _fitting_scale(self) -> float:
+        width, height = least_size(self.workspace.project)
+        return min(1, self.width() / width, self.height() / height)
 
     def _lay_out(self) -> Scene:
-        project = self.workspace.project
-        width, height = least_size(project)
-        scale = min(1, self.width() / width, self.height() / height)
-        diagram = lay_out(project, self.width() / scale, self.height() / scale, self.scrolled)
-        transform = QTransform.fromScale(scale, scale)
-        return Scene(self.workspace, diagram, transform, self.size(), self.devicePixelRatioF())
+        fit = self._fitting_scale()
+        diagram = lay_out(
+            self.workspace.project, self.width() / fit, self.height() / fit, self._scrolled
+        )
+        scale = fit * self._zoom
+        transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y())
+        return Scene(
+            self.workspace, self._stepper, diagram, transform, self.size(), self.devicePixelRatioF()
+        )

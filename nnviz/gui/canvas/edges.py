@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
-from nnviz.engine.arrays import Vector
+from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.network import Network
 from nnviz.explain.diagram import BODY_TOP, Diagram
 from nnviz.explain.probe import Reading
@@ -27,21 +27,24 @@ class Gap:
         self._from_picture = before.is_picture
         self.area = QRectF(before.x, BODY_TOP, after.x - before.x, diagram.height - BODY_TOP)
 
+    def amounts(self, matrix: Matrix) -> Vector:
+        """What a matrix shaped like W⁽ᵇ⁾ holds for each edge.
+
+        One edge from a picture stands for those of all its pixels, and gets their sum.
+        """
+        if self._from_picture:
+            matrix = np.stack([matrix[0], matrix[1:].sum(axis=0)])
+        return np.asarray(matrix[self._cells], np.float64)
+
     def draw(
         self, painter: QPainter, network: Network, reading: Reading | None, scale: float
     ) -> None:
         W = network.weights[self.layer - 1]
-        strengths = W[self._cells].astype(np.float64) / scale
         if self._from_picture:
-            # One edge stands for those of all the pixels, and shows what they add up to.
-            rows, columns = self._cells
-            sums = reading.z[0] - W[0] if reading else np.zeros_like(W[0])
             with np.errstate(all="ignore"):
-                strengths[rows > 0] = sums[columns[rows > 0]] / max(np.abs(sums).max(), 1)
-        self.draw_strengths(painter, strengths)
-
-    def draw_strengths(self, painter: QPainter, strengths: Vector) -> None:
-        """Each strength, from −1 to 1, belongs to the line at its place."""
+                sums = reading.z[0] - W[0] if reading else np.zeros_like(W[0])
+                W = np.stack([W[0], sums * scale / max(np.abs(sums).max(), 1)])
+        strengths = self.amounts(W) / scale
         signed = np.nan_to_num(strengths).clip(-1, 1)
         levels = (np.sign(signed) * np.ceil(np.abs(signed) * LEVELS)).astype(int).tolist()
         groups: dict[int, list[QLineF]] = {}
@@ -55,8 +58,8 @@ class Gap:
 @cache
 def _pen(level: int) -> QPen:
     if level == 0:
-        return theme.pen(theme.LINE, 1, dashed=True)
+        return theme.pen(theme.faded(theme.MUTED, 0.3), 1, dashed=True)
     strength = abs(level) / LEVELS
     color = theme.POSITIVE if level > 0 else theme.NEGATIVE
     # Up to a width of 1, Qt takes a far cheaper path.
-    return theme.pen(theme.faded(color, 0.1 + 0.85 * strength), max(3.3 * strength, 1))
+    return theme.pen(theme.faded(color, 0.16 + 0.8 * strength), max(3.3 * strength, 1))

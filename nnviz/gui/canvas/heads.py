@@ -1,17 +1,15 @@
-"""The column heads, which spell out the architecture, and the names beside the inputs."""
+"""The column heads, which spell out the architecture."""
 
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from nnviz.document.project import Project
-from nnviz.explain.diagram import HEAD_TOP, Column, Diagram, head_at
-from nnviz.explain.figures import value_text
+from nnviz.document.surgery import is_resizable
+from nnviz.explain.diagram import HEAD_TOP, Diagram, head_at
 from nnviz.explain.notation import Notation
-from nnviz.explain.parts import Neuron
-from nnviz.explain.probe import Probe
-from nnviz.explain.terms import Term, plain
+from nnviz.explain.terms import Term, plain, words
 from nnviz.gui import theme, typeset
 
 FIRST_LINE, SECOND_LINE = HEAD_TOP + 21, HEAD_TOP + 40
@@ -26,83 +24,62 @@ class Control(NamedTuple):
     layer: int
 
 
-def control_at(diagram: Diagram, x: float, y: float) -> Control | None:
+def control_at(diagram: Diagram, project: Project, x: float, y: float) -> Control | None:
     column = diagram.nearest_column(x)
     head, b = column.head, column.layer
     if column.scrolls and column.scroll_bar.contains(x, y):
         return Control("up" if x < column.x else "down", b)
-    if b == 0 or not head.contains(x, y):
+    if not head.contains(x, y):
         return None
     if y > head.top + head.height / 2 + 2:
-        return Control("activation", b)
-    if not _resizable(column, diagram):
+        return Control("activation", b) if b else None
+    if not is_resizable(project, b):
         return None
     if abs(x - column.x) < head.width / 2 - BUTTON:
         return Control("width", b)
     return Control("fewer" if x < column.x else "more", b)
 
 
-def draw_heads(painter: QPainter, diagram: Diagram, notation: Notation, columns: range) -> None:
+def draw_heads(
+    painter: QPainter, diagram: Diagram, project: Project, notation: Notation, columns: range
+) -> None:
     for column in diagram.columns[columns.start : columns.stop]:
         b, head = column.layer, QRectF(*column.head)
         _draw_frame(painter, head)
         size = SIZE if column.width < 1000 else SIZE - 2
         width = notation.width(b), plain(f" = {column.width}")
         typeset.draw(painter, width, column.x, FIRST_LINE, size)
+        if is_resizable(project, b):
+            for sign, left in (("−", head.left()), ("+", head.right() - BUTTON)):
+                typeset.write(painter, sign, QRectF(left, head.top() + 7, BUTTON, 18), 13)
         if b == 0:
             typeset.write(painter, "input", _second_line(head))
             continue
         activation = notation.activation(b), plain(" = "), notation.function(b)
-        typeset.draw(painter, activation, column.x, SECOND_LINE, SIZE)
+        size = SIZE if typeset.width(activation, SIZE) < head.width() - 6 else SIZE - 1
+        typeset.draw(painter, activation, column.x, SECOND_LINE, size)
         matrix = QRectF(*diagram.matrix_head(b))
         typeset.draw(painter, (notation.matrix(b),), matrix.center().x(), FIRST_LINE, SIZE)
         shape = notation.shape(b)
         size = 12 if 6.6 * len(shape) < matrix.width() else 10
         typeset.write(painter, shape, _second_line(matrix).adjusted(-9, 0, 9, 0), size)
-        if _resizable(column, diagram):
-            for sign, left in (("−", head.left()), ("+", head.right() - BUTTON)):
-                typeset.write(painter, sign, QRectF(left, head.top() + 7, BUTTON, 18), 13)
+    if diagram.stage_x is not None:
+        _draw_stage(painter, QRectF(*head_at(diagram.stage_x)), project, notation)
     if diagram.softmax_x is not None:
         _draw_frame(painter, QRectF(*head_at(diagram.softmax_x)), dashed=True)
         typeset.draw(painter, (Term(r"\mathrm{softmax}"),), diagram.softmax_x, HEAD_TOP + 29, SIZE)
 
 
-def draw_inputs(painter: QPainter, diagram: Diagram, project: Project, notation: Notation) -> None:
-    column, data = diagram.columns[0], project.data
-    if column.is_picture:
-        under = QRectF(column.x - 85, column.bottom + 6, 170, 16)
-        typeset.write(painter, "what the network receives", under)
-        return
-    left = column.x - column.size / 2 - (26 if column.scrolls else 8)
-    for index in column.shown:
-        name = notation.value(Neuron(0, index))
-        typeset.draw(painter, (name,), left, column.ys[index] + 4, SIZE, anchor=1)
-    if diagram.stage_x is None:
-        return
-    head = QRectF(*head_at(diagram.stage_x))
+def _draw_stage(painter: QPainter, head: QRectF, project: Project, notation: Notation) -> None:
     _draw_frame(painter, head, dashed=True)
-    scales = project.preprocessing.scales
-    typeset.write(painter, "scaling", _second_line(head).translated(0, -19), 13, theme.INK)
-    typeset.write(painter, "on" if scales else "off", _second_line(head))
-    for index in column.shown:
-        y = column.ys[index]
-        box = QRectF(head.left(), y - 16, head.width(), 16)
-        typeset.write(painter, data.input_names[index - 1], box)
-        painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
-        painter.drawLine(QPointF(head.right() - 8, y), QPointF(left - 22, y))
-
-
-def draw_raw_inputs(painter: QPainter, diagram: Diagram, probe: Probe) -> None:
-    """The followed point in the user's units, under the names that `draw_inputs` wrote."""
-    column = diagram.columns[0]
-    if diagram.stage_x is not None:
-        for index in column.shown:
-            box = QRectF(diagram.stage_x - 50, column.ys[index], 100, 16)
-            typeset.write(painter, value_text(probe.x[0, index - 1]), box, 13, theme.INK)
-
-
-def _resizable(column: Column, diagram: Diagram) -> bool:
-    return 0 < column.layer < len(diagram.columns) - 1
+    scaling = "on" if project.preprocessing.scales else "off"
+    if notation.degree == 1:
+        typeset.write(painter, "scaling", _second_line(head).translated(0, -19), 13, theme.INK)
+        typeset.write(painter, scaling, _second_line(head))
+        return
+    name = (notation.features(), words(", scaled" if project.preprocessing.scales else ""))
+    typeset.draw(painter, name, head.center().x(), FIRST_LINE, SIZE)
+    typeset.write(painter, f"1 + {project.architecture.inputs} features", _second_line(head))
 
 
 def _second_line(head: QRectF) -> QRectF:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from nnviz.document.project import Project
+from nnviz.engine.arrays import Vector
 from nnviz.explain.diagram import HEAD_WIDTH, Column, Diagram
 from nnviz.explain.figures import number_text, output_text, percent_text, strengths
 from nnviz.explain.probe import Reading
@@ -46,10 +47,10 @@ def draw_values(
 ) -> None:
     values = reading.a[column.layer] if reading else np.zeros(column.width)
     data = project.data
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.is_picture)
-    if column.is_picture and data.picture:
-        painter.drawImage(QRectF(*column.box(1)), theme.gray_image(values, data.picture))
+    if column.is_picture:
+        draw_picture(painter, column, project, values)
         return
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     boxes = [QRectF(*column.box(index)) for index in column.shown]
     if data.picture or not faces:
         is_output = column.layer == project.architecture.depth
@@ -62,11 +63,17 @@ def draw_values(
             if faces:
                 _draw_glow(painter, box, strength)
             elif is_output and data.picture:
-                _draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
+                draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
             else:
-                _draw_disk(painter, box, strength, _short(values[index - 1]) if reading else "")
+                draw_disk(painter, box, strength, short_text(values[index - 1]) if reading else "")
     for box, face in zip(boxes, faces, strict=False):
         _draw_face(painter, face, box)
+
+
+def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Vector) -> None:
+    assert project.data.picture
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    painter.drawImage(QRectF(*column.box(1)), theme.gray_image(pixels, project.data.picture))
 
 
 def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
@@ -96,7 +103,9 @@ def outline(painter: QPainter, box: QRectF, round_: bool) -> None:
     painter.drawRoundedRect(box, radius, radius)
 
 
-def _short(value: float) -> str:
+def short_text(value: float) -> str:
+    if 0 < abs(value) < 0.005:
+        return number_text(value, 1)
     return f"{value + 0.0:.2f}".replace("-", "−") if abs(value) < 10 else number_text(value, 2)
 
 
@@ -135,18 +144,23 @@ def _halo(color: str) -> QImage:
     return image
 
 
-def _draw_disk(
-    painter: QPainter, box: QRectF, strength: float, text: str, bold: bool = False
+def draw_disk(
+    painter: QPainter,
+    box: QRectF,
+    strength: float,
+    text: str,
+    bold: bool = False,
+    fill: QColor | None = None,
 ) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.signed_color(strength))
+    painter.setBrush(theme.signed_color(strength) if fill is None else fill)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # The frame hides the rim.
     painter.drawEllipse(box)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if bold or box.width() > 30:
-        color = theme.CARD if strength > 0.65 else theme.INK
+    if bold or box.width() > 23:
+        color = theme.CARD if strength > 0.65 or fill is not None else theme.INK
         size = 13 if bold else 11 if box.width() > 38 else 9
-        typeset.write(painter, text, box.adjusted(-4, 0, 4, 0), size, color, bold=bold)
+        typeset.write(painter, text, box.adjusted(-12, 0, 12, 0), size, color, bold=bold)
 
 
 def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:

@@ -7,14 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from nnviz.engine.architecture import Architecture
-from nnviz.explain.diagram import BODY_TOP, HEAD_TOP, NEURON, Box, Diagram, head_at
+from nnviz.explain.diagram import BODY_TOP, HEAD_TOP, NEURON, Box, Diagram
 from nnviz.explain.parts import (
-    InputStage,
     Neuron,
     Part,
-    Softmax,
     WeightMatrix,
-    WholeLayer,
     lit_weights,
 )
 from nnviz.explain.terms import Formula
@@ -25,25 +22,12 @@ from nnviz.gui.pieces import Piece
 
 
 class Landing(NamedTuple):
-    piece: Piece
+    piece: Piece | None
     place: int
     text: str
     refused: bool
-
-
-def box_of(part: Part | None, diagram: Diagram) -> Box | None:
-    match part:
-        case Neuron(layer, index) if index in diagram.columns[layer].ys:
-            return diagram.columns[layer].box(index)
-        case WholeLayer(layer):
-            return diagram.columns[layer].head
-        case WeightMatrix(layer):
-            return diagram.matrix_head(layer)
-        case Softmax() if diagram.softmax_x:
-            return head_at(diagram.softmax_x)
-        case InputStage() if diagram.stage_x:
-            return head_at(diagram.stage_x)
-    return None
+    """Also set where letting go would remove something."""
+    carried: Part | None = None
 
 
 def draw_lit_edges(
@@ -61,7 +45,7 @@ def draw_lit_edges(
 
 
 def draw_ring(painter: QPainter, part: Part | None, diagram: Diagram, round_: bool) -> None:
-    box = box_of(part, diagram)
+    box = diagram.box_of(part)
     if box is None:
         return
     painter.setPen(theme.pen(theme.INK, 2))
@@ -74,9 +58,18 @@ def draw_ring(painter: QPainter, part: Part | None, diagram: Diagram, round_: bo
         painter.drawRoundedRect(QRectF(*box), 8, 8)
 
 
-def draw_landing(painter: QPainter, landing: Landing, diagram: Diagram) -> None:
-    kind, place = landing.piece.kind, landing.place
+def draw_landing(
+    painter: QPainter, landing: Landing, diagram: Diagram, pointer: tuple[float, float]
+) -> None:
     color = theme.REFUSAL if landing.refused else theme.POSITIVE
+    if home := diagram.box_of(landing.carried):
+        painter.setPen(theme.pen(color, 1.8, dashed=True))
+        painter.setBrush(theme.faded(theme.CARD, 0.75))
+        for spot in (home, Box.around(*pointer, home.width, home.height)):
+            painter.drawRoundedRect(QRectF(*spot), 9, 9)
+    if landing.piece is None:
+        return
+    kind, place = landing.piece.kind, landing.place
     if kind == "layer" and place == 0:
         return
     column = diagram.columns[place]
@@ -89,7 +82,7 @@ def draw_landing(painter: QPainter, landing: Landing, diagram: Diagram) -> None:
     painter.setPen(theme.pen(color, 1.5, dashed=True))
     painter.setBrush(theme.faded(color, 0.08))
     painter.drawRoundedRect(band, 10, 10)
-    if landing.refused:
+    if landing.refused or landing.carried:
         return
     middle = (BODY_TOP + diagram.height) / 2
     ghosts = {

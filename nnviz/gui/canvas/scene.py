@@ -9,10 +9,13 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 from nnviz.explain.diagram import Diagram
 from nnviz.explain.figures import weight_scale
 from nnviz.gui import theme
-from nnviz.gui.canvas import heads, neurons
+from nnviz.gui.canvas import heads, inputs, neurons, signals
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.faces import Face, faces
+from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import Workspace
+
+LEGIBLE_SCALE = 0.3
 
 
 class Scene:
@@ -21,12 +24,14 @@ class Scene:
     def __init__(
         self,
         workspace: Workspace,
+        stepper: Stepper,
         diagram: Diagram,
         transform: QTransform,
         size: QSize,
         ratio: float,
     ) -> None:
         self._workspace, self.diagram, self.transform = workspace, diagram, transform
+        self._stepper = stepper
         self._inverse = transform.inverted()[0]
         view = self._inverse.mapRect(QRectF(QPointF(0, 0), size.toSizeF()))
         first, last = (diagram.nearest_column(x).layer for x in (view.left(), view.right()))
@@ -41,7 +46,10 @@ class Scene:
         self._backdrop.fill(QColor(theme.CARD))
         with QPainter(self._backdrop) as painter:
             self.prepare(painter)
-            heads.draw_heads(painter, diagram, workspace.notation, self._columns)
+            if transform.m11() > LEGIBLE_SCALE:
+                heads.draw_heads(
+                    painter, diagram, workspace.project, workspace.notation, self._columns
+                )
 
     @property
     def is_current(self) -> bool:
@@ -57,7 +65,7 @@ class Scene:
 
     def weights_changed(self) -> None:
         project = self._workspace.project
-        self.faces = faces(project, self.diagram)
+        self.faces = {} if self._stepper.walk else faces(project, self.diagram)
         self._scale = weight_scale(project.network)
         self._stale.extend([gap for gap in self.gaps if gap not in self._stale])
 
@@ -84,17 +92,29 @@ class Scene:
         self._overdrawn = max(perf_counter() - end, 0)
         painter.drawImage(0, 0, self._backdrop)
 
-    def draw_neurons(self, painter: QPainter) -> None:
-        workspace, diagram = self._workspace, self.diagram
-        project, reading = workspace.project, workspace.reading
-        for b in self._columns:
-            neurons.draw_values(
-                painter, diagram.columns[b], self.faces.get(b, []), project, reading
+    def draw_flow(self, painter: QPainter) -> None:
+        stepper = self._stepper
+        if stepper.walk:
+            progress = stepper.pulse.currentValue() or 0.0
+            signals.draw_flow(
+                painter, self.gaps, stepper.walk, stepper.stage, stepper.row, progress
             )
-        if reading:
+
+    def draw_neurons(self, painter: QPainter) -> None:
+        workspace, diagram, stepper = self._workspace, self.diagram, self._stepper
+        project, reading, walk = workspace.project, workspace.reading, stepper.walk
+        for b in self._columns:
+            column = diagram.columns[b]
+            if walk:
+                signals.draw_held(
+                    painter, column, workspace.notation, walk, stepper.stage, stepper.row
+                )
+            else:
+                neurons.draw_values(painter, column, self.faces.get(b, []), project, reading)
+        if reading and (not walk or signals.has_result(diagram, walk, stepper.stage)):
             neurons.draw_results(painter, diagram, project, reading)
         if workspace.probe:
-            heads.draw_raw_inputs(painter, diagram, workspace.probe)
+            inputs.draw_values(painter, diagram, project, workspace.probe)
         if self._frames is None:
             self._frames = self._draw_frames()
         painter.resetTransform()
@@ -107,7 +127,7 @@ class Scene:
         image.fill(0)
         with QPainter(image) as painter:
             self.prepare(painter)
-            heads.draw_inputs(painter, diagram, workspace.project, workspace.notation)
+            inputs.draw_names(painter, diagram, workspace.project, workspace.notation)
             for b in self._columns:
                 neurons.draw_frames(painter, diagram.columns[b], b in self.faces, workspace.project)
         return image

@@ -71,6 +71,13 @@ class DrawingPad(QWidget):
                 typeset.write(painter, self._note, area, 15, theme.LINE)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.strokes and not self._ink.isNull():
+            old = self._ink.deviceIndependentSize()
+            scale = self.height() / old.height()
+            shift = (self.width() - scale * old.width()) / 2
+            self.strokes = [
+                [(scale * x + shift, scale * y) for x, y in each] for each in self.strokes
+            ]
         self._ink = QImage(
             self.size() * self.devicePixelRatioF(), QImage.Format.Format_ARGB32_Premultiplied
         )

@@ -13,6 +13,7 @@ from nnviz.explain.terms import words
 from nnviz.gui import theme
 from nnviz.gui.card import Card, Choice
 from nnviz.gui.plots import Caption, Picture, Surface, tiled
+from nnviz.gui.weight_editing import WeightDrag, type_weight
 from nnviz.gui.workspace import Workspace
 
 LARGEST_CELL, MOST_CELLS, LABELS, LEGEND, TILE = 20, 24, 24, 50, 46
@@ -23,7 +24,9 @@ class Matrices:
 
     def __init__(self, workspace: Workspace, surface: Surface) -> None:
         self._workspace = workspace
-        shapes = workspace.project.architecture.shapes
+        self._notation = notation = workspace.notation
+        turn = -1 if notation.separate else 1
+        self._shapes = shapes = [shape[::turn] for shape in notation.architecture.shapes]
         height, right = surface.height() - LABELS, surface.width() - LEGEND
         gap = min(20, right / len(shapes) / 3)
         room = right - gap * len(shapes)
@@ -41,8 +44,12 @@ class Matrices:
             area = QRectF(left + 1, 1, width, min(cell * rows, height))
             self.pictures.append(surface.place(Picture(area)))
             if len(shapes) <= 8:
-                name = (workspace.notation.matrix(b),)
-                surface.place(Caption(max(area.center().x(), 15), height + 19).saying(name))
+                name = notation.parameters(b)
+                surface.place(
+                    Caption(
+                        max(area.center().x(), 15), height + 19, 12 if notation.separate else 15
+                    ).saying(name)
+                )
             left += width + gap
         bar = surface.place(Picture(QRectF(right + 2, 1, 10, height)))
         bar.show_pixels(theme.signed_colors(np.linspace(1, -1, 64)[:, None]))
@@ -54,7 +61,9 @@ class Matrices:
     def draw(self) -> None:
         network = self._workspace.project.network
         scale = weight_scale(network)
-        for picture, W in zip(self.pictures, network.weights, strict=True):
+        for picture, W in zip(
+            self.pictures, map(self._notation.arranged, network.weights), strict=True
+        ):
             down = ceil(W.shape[0] / picture.area.height())
             across = ceil(W.shape[1] / picture.area.width())
             picture.show_pixels(theme.signed_colors(W[::down, ::across], scale))
@@ -63,14 +72,16 @@ class Matrices:
             limit.saying((words(text),))
 
     def part_at(self, point: QPointF) -> Part | None:
-        shapes = self._workspace.project.architecture.shapes
-        for b, (picture, (rows, columns)) in enumerate(zip(self.pictures, shapes, strict=True), 1):
+        for b, (picture, (rows, columns)) in enumerate(
+            zip(self.pictures, self._shapes, strict=True), 1
+        ):
             area = picture.area
             if area.left() <= point.x() < area.right() and point.y() >= area.top():
                 if point.y() >= area.bottom():
                     return WeightMatrix(b)
                 row = int(rows * (point.y() - area.top()) / area.height())
-                return Weight(b, row, 1 + int(columns * (point.x() - area.left()) / area.width()))
+                column = int(columns * (point.x() - area.left()) / area.width())
+                return self._notation.weight_at(b, row, column)
         return None
 
     def area_of(self, part: Part | None) -> QRectF | None:
@@ -79,10 +90,16 @@ class Matrices:
         if lit is None:
             return None
         b, sources, targets = lit
-        area, (rows, columns) = self.pictures[b - 1].area, architecture.shapes[b - 1]
+        area, (rows, columns) = self.pictures[b - 1].area, self._shapes[b - 1]
         down, across = area.height() / rows, area.width() / columns
-        left, top = area.left() + (targets.start - 1) * across, area.top() + sources.start * down
-        return QRectF(left, top, len(targets) * across, len(sources) * down)
+        corners = [
+            Weight(b, i, j) for i in (*sources[:2], sources[-1]) for j in (targets[0], targets[-1])
+        ]
+        cells = np.array([self._notation.cell_of(corner) for corner in corners])
+        (top, left), (height, width) = cells.min(axis=0), np.ptp(cells, axis=0) + 1
+        return QRectF(left * across, top * down, width * across, height * down).translated(
+            area.topLeft()
+        )
 
 
 class Pictures:
@@ -133,7 +150,11 @@ class WeightsPanel(Card):
         self.surface.addItem(self.marker)
         self.surface.resized.connect(self.refresh_if_visible)
         self.surface.pointed.connect(lambda at: workspace.hover(at and self.view.part_at(at)))
-        self.surface.pressed.connect(lambda at: workspace.select(self.view.part_at(at)))
+        self.surface.pressed.connect(self._press)
+        self.surface.dragged.connect(lambda at: self._drag.move(at) if self._drag else None)
+        self.surface.double_clicked.connect(self._type)
+        self.surface.setToolTip("Drag a weight up or down, or double-click it to type one")
+        self._drag: WeightDrag | None = None
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -161,3 +182,13 @@ class WeightsPanel(Card):
     def _choose(self, kind: str) -> None:
         self._wanted = kind
         self.refresh()
+
+    def _press(self, at: QPointF) -> None:
+        part = self.view.part_at(at)
+        self.workspace.select(part)
+        self._drag = WeightDrag(self.workspace, part, at) if isinstance(part, Weight) else None
+
+    def _type(self, at: QPointF) -> None:
+        self._drag = None
+        if isinstance(part := self.view.part_at(at), Weight):
+            type_weight(self.surface, QRectF(at, at), self.workspace, part)

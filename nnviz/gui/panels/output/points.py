@@ -1,14 +1,14 @@
 """Output views in which each data point is a dot that can be clicked."""
 
 from math import isqrt
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.probe import Probe, affordable_points, extent, grid, predict
@@ -19,8 +19,6 @@ MOST_DOTS = 800
 """Of each split."""
 REACH = 14
 """How many pixels from a dot a click still takes it."""
-
-Origin = Literal["train", "test"]
 
 
 class Dots(Plot):
@@ -34,7 +32,10 @@ class Dots(Plot):
         self.splits: dict[Origin, Split] = {
             origin: Split(split.stored[:MOST_DOTS], split.y[:MOST_DOTS])
             for origin, split in data.splits.items()
+            if origin == "train" or not data.is_typed
         }
+        if data.is_typed:
+            self.hint = "Your points" + ", by their first output" * (data.outputs > 1)
         self.positions: dict[Origin, Matrix] = {}
         self._dots: dict[tuple[Origin, int], Any] = {}
         # One item for each look is many times faster than a look for each dot.
@@ -52,7 +53,7 @@ class Dots(Plot):
                 self._dots[origin, index] = self.add(pg.ScatterPlotItem(antialias=True, **look))
         ring = pg.mkPen(theme.INK, width=2)
         self.ring = self.add(pg.ScatterPlotItem(size=16, pen=ring, brush=None, antialias=True))
-        self.ring.setZValue(2)
+        self.ring.setZValue(4)
 
     def put(self, origin: Origin, positions: Matrix) -> None:
         self.positions[origin] = positions
@@ -117,7 +118,7 @@ class Fit(Dots):
         self.bottom.name("x")
         self.left.name(data.target_name)
         self.curve = self.add(curve(theme.NEGATIVE, 2.6))
-        self.curve.setZValue(1)
+        self.curve.setZValue(3)
         self.show_range(extent(data), _span(data, 0.12))
         for origin, split in self.splits.items():
             self.put(origin, np.column_stack([split.x, split.y[:, 0]]))
@@ -135,7 +136,7 @@ class PredictedAgainstTrue(Dots):
         unit = f" ({data.currency})" if data.currency else ""
         self.bottom.name(f"true {data.target_name}{unit}")
         self.left.name(f"predicted {data.target_name}{unit}")
-        span = _span(data, 0.04)
+        span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
         self.add(curve(theme.MUTED, 1)).setData(list(span), list(span))
 

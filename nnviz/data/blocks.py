@@ -1,0 +1,91 @@
+"""Reading a block of numbers that was copied from a spreadsheet, or typed as a matrix."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from nnviz.data.numerals import is_numeral, read_number
+from nnviz.engine.arrays import Matrix, shape_text
+from nnviz.errors import InputError
+
+MAX_CHARACTERS = 50_000_000
+
+Cells = list[list[str]]
+
+
+def read_block(text: str, shapes: Collection[tuple[int, int]], expected: str) -> Matrix:
+    """Read numbers in one of these shapes. `expected` says so in words, for the message.
+
+    A comma or a semicolon can mean two things, and the shape decides which. Blank rows and columns,
+    lines of words above the numbers and a column of names before them are passed over.
+    """
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"What was pasted is past the limit of {MAX_CHARACTERS:,} characters.")
+    readings = []
+    for cells in _readings(text):
+        cells = _without_labels(cells)
+        if _shape(cells) in shapes and all(is_numeral(cell) for row in cells for cell in row):
+            return _numbers(cells)
+        readings.append(cells)
+    best = max(readings, key=lambda cells: (_shape(cells) in shapes, _numeric_share(cells)))
+    if _shape(best) in shapes:
+        return _numbers(best)
+    shape = _shape(best)
+    found = f"is {shape_text(shape)}" if shape else "has rows of different lengths"
+    raise InputError(f"{expected}, but what was pasted {found if best else 'holds no numbers'}.")
+
+
+def block_text(values: Matrix) -> str:
+    """As a spreadsheet takes it, with the digits that give each number back exactly."""
+    return "".join("\t".join(row) + "\n" for row in values.astype(str))
+
+
+def _readings(text: str) -> Iterator[Cells]:
+    text = text.replace("\ufeff", "").replace("\0", "")
+    # In [[1, 2], [3, 4]] a bracket ends a row, and a line break may only wrap one.
+    if re.search(r"\[\s*\[", text):
+        rows = re.findall(r"\[([^\[\]]*)\]", text)
+        text = "\n".join(" ".join(row.split()) for row in rows)
+    lines = re.sub(r"[\[\]]", " ", text).splitlines()
+    try:
+        for delimiter in "\t;|,":
+            if delimiter in text:
+                yield list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        pass  # No spreadsheet wrote that, so only the readings below can fit.
+    yield [line.split() for line in lines]
+    if ";" in text:  # As in [1 2; 3 4].
+        yield [row.replace(",", " ").split() for line in lines for row in line.split(";")]
+
+
+def _without_labels(cells: Cells) -> Cells:
+    rows = [row for row in ([cell.strip() for cell in row] for row in cells) if any(row)]
+    while rows and not any(map(is_numeral, rows[0])):
+        del rows[0]
+    for row in rows:
+        while not row[-1]:
+            del row[-1]
+    while rows and all(len(row) > 1 and not is_numeral(row[0]) for row in rows):
+        rows = [row[1:] for row in rows]
+    return rows
+
+
+def _shape(cells: Cells) -> tuple[int, int] | None:
+    lengths = {len(row) for row in cells}
+    return (len(cells), lengths.pop()) if len(lengths) == 1 else None
+
+
+def _numeric_share(cells: Cells) -> float:
+    flat = [cell for row in cells for cell in row]
+    return sum(map(is_numeral, flat)) / len(flat) if flat else -1
+
+
+def _numbers(cells: Cells) -> Matrix:
+    return np.array(
+        [
+            [read_number(cell, f"Row {i}, column {j}") for j, cell in enumerate(row, 1)]
+            for i, row in enumerate(cells, 1)
+        ]
+    )

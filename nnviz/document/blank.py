@@ -1,0 +1,68 @@
+"""A blank project has no data set. Its points are typed in, and so are all its widths."""
+
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+
+from nnviz.data.dataset import Dataset, Split
+from nnviz.data.preprocessing import Preprocessing
+from nnviz.document.project import Project
+from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.network import Network
+from nnviz.engine.settings import Settings
+from nnviz.engine.trainer import Checkpoint
+from nnviz.errors import InputError
+
+MAX_POINTS = 1000
+
+
+def blank_project() -> Project:
+    """Its weights have one decimal and stay in float64, to agree with a calculation by hand."""
+    architecture = Architecture(3, [Layer(2, "sigmoid"), Layer(2, "sigmoid"), Layer(1, "identity")])
+    random, tenths = np.random.default_rng(0), np.r_[-9:0, 1:10] / 10
+    weights = [random.choice(tenths, shape) for shape in architecture.shapes]
+    return Project(
+        Dataset.typed(Split(np.array([[1.0, 0.5, -1.0]]), np.array([[1.0]]))),
+        Preprocessing(),
+        Settings(loss="squared", optimizer="sgd", learning_rate=0.1, batch_size=None, seed=0),
+        Checkpoint(Network(architecture, weights)),
+    )
+
+
+def set_points(project: Project, points: Matrix) -> Project:
+    """Each row holds the inputs of a point and then its targets."""
+    if not 1 <= len(points) <= MAX_POINTS:
+        raise InputError(f"A blank project has from 1 to {MAX_POINTS:,} points.")
+    inputs = project.data.inputs
+    data = Dataset.typed(Split(points[:, :inputs].copy(), points[:, inputs:].copy()))
+    return replace(
+        project,
+        data=data,
+        preprocessing=Preprocessing.fit(data, False, project.preprocessing.degree),
+        checkpoint=replace(project.checkpoint, seen=ceil(project.epoch) * len(points)),
+    )
+
+
+def set_value(project: Project, row: int, column: int, value: float) -> Project:
+    """Under softmax with cross-entropy, typing 1 as a target makes that the point's class."""
+    points, inputs = points_of(project), project.data.inputs
+    one_hot = project.architecture.softmax and project.settings.loss == "cross_entropy"
+    if one_hot and column >= inputs and value == 1:
+        points[row, inputs:] = 0
+    points[row, column] = value
+    return set_points(project, points)
+
+
+def add_point(project: Project) -> Project:
+    points = points_of(project)
+    return set_points(project, np.vstack([points, points[-1]]))
+
+
+def remove_point(project: Project, row: int) -> Project:
+    return set_points(project, np.delete(points_of(project), row, axis=0))
+
+
+def points_of(project: Project) -> Matrix:
+    return np.hstack([project.data.train.x, project.data.train.y])

@@ -1,0 +1,395 @@
+"""The formulas of each stage of a walkthrough: in symbols, then with the numbers put in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.optimizers import EPSILON, adam_estimates
+from nnviz.errors import counted
+from nnviz.explain import equations
+from nnviz.explain.equations import RISK, TARGET, derivative_by
+from nnviz.explain.notation import SOFTMAX, TRANSPOSED, Notation, SeparateNotation
+from nnviz.explain.parts import Neuron, Weight, WeightMatrix
+from nnviz.explain.terms import (
+    Formula,
+    Line,
+    Term,
+    excerpt,
+    factor,
+    formula,
+    joined,
+    line,
+    number,
+    plain,
+    symbol,
+    table,
+    words,
+)
+from nnviz.explain.walkthrough import Stage, Walkthrough
+
+TIMES = symbol(r"\odot", "Multiplies entry by entry.")
+
+
+def stage_title(stage: Stage) -> str:
+    return {
+        "input": "The input",
+        "z": f"Forward: weighted sums of layer {stage.layer}",
+        "a": f"Forward: activations of layer {stage.layer}",
+        "softmax": "Softmax",
+        "loss": "The loss",
+        "delta": f"Backward: δ of layer {stage.layer}",
+        "gradient": f"Backward: gradient of layer {stage.layer}",
+        "update": "The update",
+    }[stage.kind]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A vector or matrix, by its name and by its numbers."""
+
+    name: Formula
+    numbers: Line
+
+    @property
+    def T(self) -> "Quantity":
+        turned = tuple(
+            item if isinstance(item, Term) else item.transposed() for item in self.numbers
+        )
+        return Quantity(formula(self.name, TRANSPOSED), turned)
+
+
+def equation(left: Quantity, *right: Quantity | Term | str) -> list[Line]:
+    names = line(*(each.name if isinstance(each, Quantity) else each for each in right))
+    numbers = line(*(each.numbers if isinstance(each, Quantity) else each for each in right))
+    return [line(left.name, " = ", names, " = ", numbers, " = ", left.numbers)]
+
+
+class StageFormulas:
+    """One point's vectors are columns. A batch has a row for each point; `row` is worked out."""
+
+    def __init__(self, walk: Walkthrough, notation: Notation, focus: Weight, row: int) -> None:
+        self._walk, self._notation, self._focus, self._row = walk, notation, focus, row
+        self._project, self._trace, self._n = walk.project, walk.trace, len(walk.x)
+        self._batch = self._n > 1
+        self._depth = walk.project.architecture.depth
+
+    def lines(self, stage: Stage) -> list[Line]:
+        b = stage.layer
+        with np.errstate(all="ignore"):
+            match stage.kind:
+                case "input":
+                    return list(self._input())
+                case "z":
+                    return list(self._weighted_sums(b))
+                case "a":
+                    return list(self._activations(b))
+                case "softmax":
+                    return list(self._softmax(b))
+                case "loss":
+                    return list(self._loss())
+                case "delta":
+                    return list(self._last_delta(b) if b == self._depth else self._hidden_delta(b))
+                case "gradient":
+                    return list(self._gradient(b))
+            return list(self._update())
+
+    # Quantities
+
+    def _weight(self, b: int) -> Weight:
+        """The weight of layer b that is worked out: the selected one, or one that meets it."""
+        focus = self._focus
+        if b == focus.layer:
+            return focus
+        if b == focus.layer + 1:
+            return Weight(b, focus.target, 1)
+        return Weight(b, 1, max(focus.source, 1) if b == focus.layer - 1 else 1)
+
+    def _values(self, name: Term | Formula, values: Matrix, b: int, first: int = 1) -> Quantity:
+        index = self._weight(b).target if b else max(self._weight(1).source, first)
+        shown = table(values, lambda _, j: Neuron(b, j + first), (self._row, index - first))
+        return Quantity(formula(name), (shown if self._batch else shown.transposed(),))
+
+    def _a(self, b: int, extended: bool = False) -> Quantity:
+        name, a = self._notation.vector(b, self._batch), self._walk.a(b)
+        if extended and not self._notation.separate and b < self._depth:
+            return self._values(name, np.insert(a, 0, 1, axis=1), b, first=0)
+        return self._values(name, a, b)
+
+    def _z(self, b: int) -> Quantity:
+        return self._values(self._notation.z(b, batch=self._batch), self._trace.z[b - 1], b)
+
+    def _delta(self, b: int) -> Quantity:
+        return self._values(self._notation.delta(b, batch=self._batch), self._trace.delta[b - 1], b)
+
+    def _output(self) -> Quantity:
+        return self._values(
+            self._notation.output(batch=self._batch), self._trace.output, self._depth
+        )
+
+    def _target(self) -> Quantity:
+        name = symbol("Y", TARGET.about) if self._batch else TARGET
+        return self._values(name, self._walk.y, self._depth)
+
+    def _slope(self, b: int) -> Quantity:
+        name = formula(self._notation.activation(b, derivative=True), "(", self._z(b).name, ")")
+        return self._values(name, self._walk.derivative(b), b)
+
+    def _matrix(self, name: Term | Formula, W: Matrix, b: int, biases: bool = True) -> Quantity:
+        """The engine's matrix in this notation: where the biases are separate, without them."""
+        first = 0 if biases and not self._notation.separate else 1
+        row, column = self._weight(b).cell
+        shown = table(
+            W[first:], lambda i, j: Weight(b, i + first, j + 1), (max(row - first, 0), column)
+        )
+        return Quantity(formula(name), (shown.transposed() if self._notation.separate else shown,))
+
+    def _biases(self, name: Term | Formula, W: Matrix, b: int) -> Quantity:
+        shown = table(W[:1], lambda _, j: Weight(b, 0, j + 1), (0, self._weight(b).target - 1))
+        return Quantity(formula(name), (shown.transposed(),))
+
+    def _for_one_point(self, worked: Formula) -> Line:
+        return line(words(f"For point {self._row + 1}:  "), worked) if self._batch else worked
+
+    # Stages
+
+    def _input(self) -> Iterator[Line]:
+        x, y, preprocessing = self._a(0, extended=True), self._target(), self._project.preprocessing
+        yield line(x.name, " = ", x.numbers, "      ", y.name, " = ", y.numbers)
+        notes = [
+            (not self._notation.separate, "The leading 1 will multiply the biases."),
+            (preprocessing.scales, "These are the values after scaling."),
+            (preprocessing.degree > 1, "The inputs have become polynomial features."),
+            (self._batch, f"Each row is one of the batch's {counted(self._n, 'point')}."),
+        ]
+        yield line(words(" ".join(note for applies, note in notes if applies)))
+
+    def _weighted_sums(self, b: int) -> Iterator[Line]:
+        notation, weights = self._notation, self._project.network.weights[b - 1]
+        z, a, W = (
+            self._z(b),
+            self._a(b - 1, extended=True),
+            self._matrix(notation.matrix(b), weights, b),
+        )
+        if isinstance(notation, SeparateNotation):
+            bias = self._biases(notation.bias(b), weights, b)
+            yield from (
+                equation(z, a, W.T, " + ", bias.T)
+                if self._batch
+                else equation(z, W, a, " + ", bias)
+            )
+        else:
+            yield from equation(z, a, W) if self._batch else equation(z.T, a.T, W)
+        j, row = self._weight(b).target, self._row
+        before, value = self._walk.a(b - 1)[row], self._trace.z[b - 1][row, j - 1]
+        yield self._for_one_point(
+            equations.weighted_sum(self._project, notation, Neuron(b, j), before, value)
+        )
+
+    def _activations(self, b: int) -> Iterator[Line]:
+        notation, j = self._notation, self._weight(b).target
+        h = Quantity((notation.activation(b),), (notation.function(b),))
+        yield from equation(self._a(b), h, "(", self._z(b), ")")
+        z, a = (values[b - 1][self._row, j - 1] for values in (self._trace.z, self._trace.a))
+        yield self._for_one_point(equations.activated(notation, Neuron(b, j), z, a))
+        definition = Term(self._project.architecture.activations[b - 1].definition)
+        leads = not notation.separate and b < self._depth
+        note = words("    A leading 1 joins these values for the next layer." if leads else "")
+        yield line(notation.function(b), "(", Term("z"), ") = ", definition, note)
+
+    def _softmax(self, b: int) -> Iterator[Line]:
+        yield from equation(self._output(), SOFTMAX, "(", self._z(b), ")")
+        j, z = self._weight(b).target, self._trace.z[b - 1][self._row]
+
+        def power(k: int | None) -> Formula:
+            return (
+                formula("⋯") if k is None else formula("exp(", number(z[k], Neuron(b, k + 1)), ")")
+            )
+
+        total = joined(" + ", map(power, excerpt(len(z), j - 1)))
+        result = number(self._trace.output[self._row, j - 1], Neuron(b, j))
+        yield self._for_one_point(
+            formula(self._notation.output(j), " = ", power(j - 1), " / (", total, ") = ", result)
+        )
+
+    def _loss(self) -> Iterator[Line]:
+        project, row, loss = self._project, self._row, self._project.settings.loss
+        yield equations.loss_definition(project, self._notation)
+        f, y = self._trace.output[row], self._walk.y[row]
+        summands: list[Formula] = []
+        if loss != "cross_entropy":
+            left, right = ("(", ")²") if loss == "squared" else ("|", "|")
+            summands += [
+                formula(left, number(f[j], Neuron(self._depth, j + 1)), " − ", factor(y[j]), right)
+                for j in equations.largest(f - y)
+            ]
+            summands += [formula("⋯")] * (len(summands) < len(f))
+        elif len(f) > 1:
+            summands += [
+                formula("−", number(y[j]), "·ln ", number(f[j], Neuron(self._depth, j + 1)))
+                for j in equations.largest(y)
+                if y[j]
+            ]
+        else:
+            value = number(f[0], Neuron(self._depth, 1))
+            summands += [
+                formula(
+                    "−",
+                    number(y[0]),
+                    "·ln ",
+                    value,
+                    " − (1 − ",
+                    number(y[0]),
+                    ")·ln(1 − ",
+                    value,
+                    ")",
+                )
+            ]
+        ell = equations.loss_symbol(project)
+
+        def loss_of(point: int | None) -> Term:
+            return plain("⋯") if point is None else number(self._walk.loss_of(point))
+
+        yield self._for_one_point(formula(ell, " = ", joined(" + ", summands), " = ", loss_of(row)))
+        if self._batch:
+            losses = joined(" + ", map(loss_of, excerpt(self._n, row)))
+            yield line(RISK, " = (", losses, f") / {self._n} = ", number(self._trace.loss))
+        else:
+            yield line(
+                RISK, " = ", number(self._trace.loss), words(", the mean over this one point.")
+            )
+
+    def _last_delta(self, b: int) -> Iterator[Line]:
+        loss, softmax = self._project.settings.loss, self._project.architecture.softmax
+        delta, f = self._delta(b), self._output()
+        error: tuple[Quantity | str, ...] = "(", f, " − ", self._target(), ")"
+        slope = ("2" if loss == "squared" else "sign", *error)
+        mean = f" / {self._n}" if self._batch else ""
+        yield line(
+            delta.name,
+            words(" is "),
+            derivative_by(self._notation.z(b, batch=self._batch)),
+            words(": how fast the loss changes with each weighted sum."),
+        )
+        if loss == "cross_entropy":
+            yield from equation(delta, *error, mean)
+            yield line(
+                words(
+                    "The slopes of the logarithm and of the output cancel down to this difference."
+                )
+            )
+        elif softmax:
+            s = symbol(r"\mathbf{s}", "How fast one point's loss changes with each probability.")
+            yield line(s, " = ", *(each if isinstance(each, str) else each.name for each in slope))
+            yield from equation(delta, f, " ", TIMES, " (", s, " − ", s, "·", f, ")", mean)
+        else:
+            yield from equation(delta, *slope, " ", TIMES, " ", self._slope(b), mean)
+
+    def _hidden_delta(self, b: int) -> Iterator[Line]:
+        notation, row, j = self._notation, self._row, self._weight(b).target
+        weights, name = self._project.network.weights[b], notation.matrix(b + 1)
+        if not notation.separate:
+            about = f"The weights into layer {b + 1} without row 0: no δ flows to the constant."
+            name = symbol(f"W^{{({b + 1})}}_{{1:}}", about, WeightMatrix(b + 1, biases=False))
+        W, after = self._matrix(name, weights, b + 1, biases=False), self._delta(b + 1)
+        plain_first, turned = (W.T, W) if notation.separate else (W, W.T)
+        product = (after, turned) if self._batch else (plain_first, after)
+        yield from equation(self._delta(b), "(", *product, ") ", TIMES, " ", self._slope(b))
+        deltas, pairs = self._trace.delta[b][row], []
+        for k in equations.largest(weights[j] * deltas):
+            weight, target = Weight(b + 1, j, k + 1), Neuron(b + 1, k + 1)
+            numbers = formula(factor(weights[j, k], weight), "·", factor(deltas[k], target))
+            pairs.append((formula(notation.weight(weight), notation.delta(b + 1, k + 1)), numbers))
+        symbols, numbers = equations.sum_of_products(pairs, cut=len(pairs) < len(deltas))
+        slope = formula(notation.activation(b, derivative=True), "(", notation.z(b, j), ")")
+        value = factor(self._walk.derivative(b)[row, j - 1])
+        result = number(self._trace.delta[b - 1][row, j - 1], Neuron(b, j))
+        worked = formula(" = (", symbols, ") ", slope, " = (", numbers, ")·", value, " = ", result)
+        yield self._for_one_point(formula(notation.delta(b, j), worked))
+
+    def _gradient(self, b: int) -> Iterator[Line]:
+        notation, values = self._notation, self._trace.gradients[b - 1]
+        gradient = self._matrix(derivative_by(notation.matrix(b)), values, b)
+        a, delta = self._a(b - 1, extended=True), self._delta(b)
+        first, second = (delta, a) if notation.separate else (a, delta)
+        yield from (
+            equation(gradient, first.T, second)
+            if self._batch
+            else equation(gradient, first, second.T)
+        )
+        if isinstance(notation, SeparateNotation):
+            biases = self._biases(derivative_by(notation.bias(b)), values, b)
+            total = formula(words("the sum of the rows of ") if self._batch else (), delta.name)
+            yield line(biases.name, " = ", total, " = ", biases.numbers)
+        weight = self._weight(b)
+        source, target = Neuron(b - 1, weight.source), Neuron(b, weight.target)
+        inputs = self._walk.a(b - 1)[:, source.index - 1] if source.index else np.ones(self._n)
+        deltas = self._trace.delta[b - 1][:, target.index - 1]
+        products = [
+            formula("⋯")
+            if i is None
+            else formula(factor(inputs[i], source), "·", factor(deltas[i], target))
+            for i in excerpt(self._n, self._row)
+        ]
+        before = () if notation.separate and not source.index else notation.value(source)
+        symbols = formula("Σ " if self._batch else "", before, notation.delta(b, target.index))
+        result = number(values[weight.cell], weight)
+        yield line(
+            derivative_by(notation.weight(weight)),
+            " = ",
+            symbols,
+            " = ",
+            joined(" + ", products),
+            " = ",
+            result,
+        )
+
+    def _update(self) -> Iterator[Line]:
+        project, notation, weight = self._project, self._notation, self._focus
+        b, name, updated = weight.layer, notation.weight(weight), self._walk.updated
+        if updated is None:
+            yield line(
+                words("This update overflows. The learning rate or the weights are too large.")
+            )
+            return
+        yield from equations.update_rule(project, name)
+        old, new = (each.network.weights[b - 1] for each in (project, updated))
+        moments, direction = (
+            updated.checkpoint.moments,
+            formula(factor(self._trace.gradients[b - 1][weight.cell], weight)),
+        )
+        entries = [
+            float(project.architecture.matrices(each)[b - 1][weight.cell]) for each in moments
+        ]
+        if len(entries) == 1:
+            direction = formula(factor(entries[0]))
+        elif entries:
+            mean, square = adam_estimates(entries[0], entries[1], updated.checkpoint.updates)
+            direction = formula(factor(mean), " / (√", number(square), " + ", number(EPSILON), ")")
+        gamma, precise = (
+            number(project.settings.learning_rate),
+            partial(number, part=weight, digits=6),
+        )
+        yield line(
+            name,
+            " ← ",
+            precise(old[weight.cell]),
+            " − ",
+            gamma,
+            "·",
+            direction,
+            " = ",
+            precise(new[weight.cell]),
+        )
+        for index in excerpt(self._depth, b - 1):
+            if index is not None:
+                yield self._updated_layer(updated.network.weights[index], index + 1)
+
+    def _updated_layer(self, W: Matrix, b: int) -> Line:
+        notation = self._notation
+        result = line(notation.matrix(b), " ← ", self._matrix((), W, b).numbers)
+        if isinstance(notation, SeparateNotation):
+            return line(result, "      ", notation.bias(b), " ← ", self._biases((), W, b).numbers)
+        return result

@@ -1,0 +1,198 @@
+"""Every edit of the canvas as an action, for the keyboard, the menu bar and the context menu."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from nnviz.data.features import check_degree, feature_count
+from nnviz.data.numerals import read_whole_number
+from nnviz.document import edits, surgery
+from nnviz.engine.activations import ACTIVATIONS
+from nnviz.errors import InputError
+from nnviz.explain.parts import (
+    InputStage,
+    Neuron,
+    Softmax,
+    Weight,
+    WeightMatrix,
+    WholeLayer,
+    focus_of,
+)
+from nnviz.gui import pieces, weight_editing
+from nnviz.gui.canvas.diagram_view import DiagramView
+from nnviz.gui.card import make_action
+from nnviz.gui.inline_editor import InlineEditor
+from nnviz.gui.pieces import Piece
+from nnviz.gui.removal import removal
+
+LISTED_DEGREES = 8
+
+
+class CanvasActions:
+    """They apply to what is selected, and their keys work while the canvas has the focus."""
+
+    def __init__(self, view: DiagramView) -> None:
+        self._view, self._workspace = view, view.workspace
+        self.more = self._action("Add a neuron", partial(self.grow, 1), "+", "=")
+        self.fewer = self._action("Remove the last neuron", partial(self.grow, -1), "-")
+        self.type = self._action(
+            "Type the width or weight…", self.type_value, "Return", "Enter", "F2"
+        )
+        self.delete = self._action("Remove", self._remove, "Del", "Backspace")
+        self.insert = self._action("Insert a layer", partial(self._use, Piece("layer")), "L", "Ins")
+        self.left = self._action("Move the layer left", partial(self._move, -1), "Ctrl+Left")
+        self.right = self._action("Move the layer right", partial(self._move, 1), "Ctrl+Right")
+        self.activation = self._action("Activation…", self.choose_activation, "A")
+        self.softmax = self._action("Softmax on or off", self._toggle_softmax, "S")
+        self.stage = self._action("Polynomial features and scaling…", self.choose_stage, "P")
+        self.copy = self._action("Copy the matrix", self._copy, "Ctrl+C")
+        self.paste = self._action("Paste a matrix", self._paste, "Ctrl+V")
+        self.groups = (
+            [self.more, self.fewer, self.type, self.delete],
+            [self.insert, self.left, self.right, self.activation, self.softmax, self.stage],
+            [self.copy, self.paste],
+        )
+
+    def for_selection(self) -> list[QAction]:
+        project = self._workspace.project
+        match self._workspace.selected:
+            case Weight():
+                return [self.type, self.delete, self.copy, self.paste]
+            case WeightMatrix():
+                return [self.insert, self.copy, self.paste]
+            case Softmax():
+                return [self.delete]
+            case InputStage():
+                return [self.stage]
+            case Neuron(b) | WholeLayer(b):
+                hidden = 0 < b < project.architecture.depth
+                resizes = surgery.is_resizable(project, b)
+                is_neuron = isinstance(self._workspace.selected, Neuron)
+                offered = {
+                    self.delete: resizes if is_neuron else hidden,
+                    self.more: resizes,
+                    self.type: resizes,
+                    self.activation: b > 0,
+                    self.insert: True,
+                    self.left: hidden and b > 1,
+                    self.right: hidden and b < project.architecture.depth - 1,
+                    self.softmax: b == project.architecture.depth,
+                    self.stage: b == 0,
+                }
+                return [action for action, applies in offered.items() if applies]
+        return [self.insert, self.softmax, self.stage]
+
+    def grow(self, by: int) -> None:
+        """For a selected weight, this nudges the weight."""
+        workspace, b = self._workspace, self._layer
+        if isinstance(workspace.selected, Weight):
+            weight_editing.nudge_weight(workspace, workspace.selected, by)
+        elif by > 0:
+            self._use(Piece("neuron"))
+        else:
+            last = Neuron(b, workspace.project.architecture.widths[b])
+            workspace.edit(*removal(last, workspace.project))
+
+    def type_value(self) -> None:
+        view, workspace, b = self._view, self._workspace, self._layer
+        view.labels_selection = False
+        view.show_drag(None, None)
+        if isinstance(workspace.selected, Weight):
+            over = QRectF(view.place_of(workspace.selected), QRectF().size())
+            weight_editing.type_weight(view, over, workspace, workspace.selected)
+            return
+
+        def commit(text: str) -> None:
+            width = read_whole_number(text, "A layer's width")
+            workspace.apply(f"Set the width of layer {b}", surgery.set_width, b, width)
+
+        head = view.scene.transform.mapRect(QRectF(*view.diagram.columns[b].head))
+        InlineEditor(view, head, str(workspace.project.architecture.widths[b]), commit, workspace)
+
+    def choose_activation(self) -> None:
+        b = max(self._layer, 1)
+        menu, current = self._menu(), self._workspace.project.architecture.layers[b - 1].activation
+        for name, activation in ACTIVATIONS.items():
+            use = partial(pieces.drop, Piece("activation", name), b, self._workspace)
+            _add_choice(menu, activation.label, use, name == current)
+        self._pop_up(menu, b)
+
+    def choose_stage(self) -> None:
+        workspace, menu = self._workspace, self._menu()
+        data, preprocessing = workspace.project.data, workspace.project.preprocessing
+        for degree in range(1, max(LISTED_DEGREES, preprocessing.degree + 1) + 1):
+            count = feature_count(data.inputs, degree) + 1
+            text = f"Degree {degree}: {count:,} features with the constant"
+            use = partial(workspace.edit, f"Use degree {degree}", surgery.set_degree, degree)
+            _add_choice(
+                menu,
+                "No polynomial features" if degree == 1 else text,
+                use,
+                degree == preprocessing.degree,
+            )
+            try:
+                check_degree(data.inputs, degree)
+            except InputError:
+                break  # The first that is too large stays listed, to show why.
+        if data.is_table:
+            menu.addSeparator()
+            switch = partial(workspace.edit, "Scaling", edits.set_scaling, not preprocessing.scales)
+            _add_choice(
+                menu, "Scale the columns (starts training over)", switch, preprocessing.scales
+            )
+        self._pop_up(menu, 0)
+
+    @property
+    def _layer(self) -> int:
+        return pieces.usual_place(Piece("neuron"), self._workspace)
+
+    def _action(self, text: str, run: Callable[[], object], *keys: str) -> QAction:
+        action = make_action(self._view, text, run, *keys)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._view.addAction(action)
+        return action
+
+    def _menu(self) -> QMenu:
+        menu = QMenu(self._view)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        return menu
+
+    def _pop_up(self, menu: QMenu, b: int) -> None:
+        left, top, _, height = self._view.diagram.columns[b].head
+        menu.popup(self._view.mapToGlobal(self._view.to_widget(left, top + height).toPoint()))
+
+    def _use(self, piece: Piece) -> None:
+        pieces.drop(piece, pieces.usual_place(piece, self._workspace), self._workspace)
+
+    def _remove(self) -> None:
+        self._workspace.edit(*removal(self._workspace.selected, self._workspace.project))
+
+    def _move(self, by: int) -> None:
+        b = self._layer
+        if self._workspace.edit("Move a layer", surgery.move_layer, b, b + by):
+            self._workspace.select(WholeLayer(b + by))
+
+    def _toggle_softmax(self) -> None:
+        on = not self._workspace.project.architecture.softmax
+        self._workspace.edit(f"Turn softmax {'on' if on else 'off'}", surgery.set_softmax, on)
+
+    def _copy(self) -> None:
+        weight_editing.copy_matrix(self._workspace, focus_of(self._workspace.selected).layer)
+
+    def _paste(self) -> None:
+        selected = self._workspace.selected
+        at = selected if isinstance(selected, Weight) else None
+        try:
+            weight_editing.paste_matrix(self._workspace, focus_of(selected).layer, at)
+        except InputError as error:
+            self._workspace.refused.emit(str(error))
+
+
+def _add_choice(menu: QMenu, text: str, use: Callable[[], object], current: bool) -> None:
+    action = make_action(menu, text, use)
+    action.setCheckable(True)
+    action.setChecked(current)
+    menu.addAction(action)

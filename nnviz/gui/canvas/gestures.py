@@ -1,0 +1,95 @@
+"""What dragging on the canvas does, by what was grabbed."""
+
+from typing import Protocol
+
+from PySide6.QtCore import QPointF
+
+from nnviz.document import surgery
+from nnviz.explain.diagram import BODY_TOP, HEAD_WIDTH
+from nnviz.explain.parts import InputStage, Neuron, Part, Softmax, Weight, WholeLayer
+from nnviz.gui.canvas.diagram_view import DiagramView
+from nnviz.gui.canvas.overlay import Landing
+from nnviz.gui.pieces import Piece
+from nnviz.gui.removal import removal
+from nnviz.gui.weight_editing import WeightDrag
+
+FAR = 60
+"""How far something must be pulled from its place before letting go removes it."""
+
+
+class Gesture(Protocol):
+    def move(self, point: QPointF) -> None: ...
+    def finish(self) -> None: ...
+
+
+def gesture_for(view: DiagramView, part: Part | None, start: QPointF) -> Gesture:
+    match part:
+        case Weight():
+            view.workspace.select(part)
+            return WeightDrag(view.workspace, part, start)
+        case Neuron(_, index) if index:
+            return DragOff(view, part, start)
+        case WholeLayer(layer) if 0 < layer < view.workspace.project.architecture.depth:
+            return MoveLayer(view, part, start)
+        case Softmax() | InputStage():
+            return DragOff(view, part, start)
+    return Pan(view, start)
+
+
+class Pan:
+    def __init__(self, view: DiagramView, start: QPointF) -> None:
+        self._view, self._last = view, start
+
+    def move(self, point: QPointF) -> None:
+        self._view.pan(point - self._last)
+        self._last = point
+
+    def finish(self) -> None:
+        pass
+
+
+class DragOff:
+    def __init__(self, view: DiagramView, part: Part, start: QPointF) -> None:
+        self._view, self._part, self._start = view, part, start
+        self._is_off = False
+
+    def move(self, point: QPointF) -> None:
+        offset = point - self._start
+        self._show_removal(point, max(abs(offset.x()), abs(offset.y())) > FAR)
+
+    def finish(self) -> None:
+        self._view.show_drag(None, None)
+        if self._is_off:
+            self._view.workspace.edit(*removal(self._part, self._view.workspace.project))
+
+    def _show_removal(
+        self, point: QPointF, is_off: bool, hint: str = "Drag it away to remove it"
+    ) -> None:
+        self._is_off = is_off
+        label = removal(self._part, self._view.workspace.project)[0]
+        self._view.show_drag(Landing(None, 0, label if is_off else hint, is_off, self._part), point)
+
+
+class MoveLayer(DragOff):
+    """Sideways, a layer's head takes it to another place. Up or down, it removes the layer."""
+
+    def __init__(self, view: DiagramView, part: WholeLayer, start: QPointF) -> None:
+        super().__init__(view, part, start)
+        self._layer = self._to = part.layer
+
+    def move(self, point: QPointF) -> None:
+        diagram, (x, y) = self._view.diagram, self._view.scene.to_diagram(point)
+        is_off = (
+            y < -FAR / 3 or y > BODY_TOP + FAR or not -HEAD_WIDTH < x < diagram.width + HEAD_WIDTH
+        )
+        nearest = min(max(diagram.nearest_column(x).layer, 1), len(diagram.columns) - 2)
+        self._to = self._layer if is_off else nearest
+        self._show_removal(point, is_off, "Sideways moves this layer, and down removes it")
+        if self._to != self._layer:
+            gap, text = self._to + (self._to > self._layer), f"Make this layer {self._to}"
+            self._view.show_drag(Landing(Piece("layer"), gap, text, False, self._part), point)
+
+    def finish(self) -> None:
+        super().finish()
+        if self._to != self._layer:
+            self._view.workspace.edit("Move a layer", surgery.move_layer, self._layer, self._to)

@@ -1,0 +1,57 @@
+"""What stands left of the input column: the inputs' names, and their values in the user's units."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from nnviz.document.project import Project
+from nnviz.explain.diagram import BODY_TOP, HEAD_WIDTH, Diagram
+from nnviz.explain.figures import feature_names, input_names, value_text
+from nnviz.explain.notation import Notation
+from nnviz.explain.parts import Neuron
+from nnviz.explain.probe import Probe
+from nnviz.gui import theme, typeset
+
+RAW_PITCH = 44
+
+
+def draw_names(painter: QPainter, diagram: Diagram, project: Project, notation: Notation) -> None:
+    column = diagram.columns[0]
+    if column.is_picture:
+        under = QRectF(column.x - 85, column.bottom + 6, 170, 16)
+        typeset.write(painter, "what the network receives", under)
+        return
+    right = column.x - column.size / 2 - (26 if column.scrolls else 8)
+    features = feature_names(project) if notation.degree > 1 else []
+    for index in column.shown:
+        y = column.ys[index]
+        if features:
+            box = QRectF(right - 100, y - 8, 100, 16)
+            typeset.write(
+                painter, features[index - 1], box, 12, theme.INK, Qt.AlignmentFlag.AlignRight
+            )
+        else:
+            typeset.draw(painter, (notation.value(Neuron(0, index)),), right, y + 4, 15, anchor=1)
+    names = input_names(project.data)
+    for i, box in _raw_boxes(diagram, project).items():
+        typeset.write(painter, names[i], box.translated(0, -16))
+        if not features:
+            painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
+            painter.drawLine(QPointF(box.right() - 8, box.top()), QPointF(right - 22, box.top()))
+
+
+def draw_values(painter: QPainter, diagram: Diagram, project: Project, probe: Probe) -> None:
+    for i, box in _raw_boxes(diagram, project).items():
+        typeset.write(painter, value_text(probe.x[0, i]), box, 13, theme.INK)
+
+
+def _raw_boxes(diagram: Diagram, project: Project) -> dict[int, QRectF]:
+    """Where the value of each of the user's inputs goes, under the stage's head."""
+    if diagram.stage_x is None:
+        return {}
+    column = diagram.columns[0]
+    ys = {index - 1: column.ys[index] for index in column.shown}
+    if project.preprocessing.degree > 1:
+        count = min(project.data.inputs, int((diagram.height - BODY_TOP) // RAW_PITCH))
+        top = (BODY_TOP + diagram.height - (count - 1) * RAW_PITCH) / 2
+        ys = {i: top + i * RAW_PITCH for i in range(count)}
+    return {i: QRectF(diagram.stage_x - HEAD_WIDTH / 2, y, HEAD_WIDTH, 16) for i, y in ys.items()}

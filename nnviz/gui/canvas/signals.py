@@ -1,0 +1,63 @@
+"""The canvas while stepping through: the values known so far, and the signal on its way."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from nnviz.explain.diagram import Column, Diagram
+from nnviz.explain.figures import strengths
+from nnviz.explain.notation import Notation
+from nnviz.explain.walkthrough import Stage, Walkthrough
+from nnviz.gui import theme, typeset
+from nnviz.gui.canvas import neurons
+from nnviz.gui.canvas.edges import Gap
+
+
+def draw_flow(
+    painter: QPainter, gaps: list[Gap], walk: Walkthrough, stage: Stage, row: int, progress: float
+) -> None:
+    """Fade the edges that rest. On each of the others a dot travels, as large as its share."""
+    flow = walk.flow(stage, row)
+    for gap in gaps:
+        if stage.kind not in ("input", "update") and not (flow and flow[0] == gap.layer):
+            painter.fillRect(gap.area, theme.faded(theme.CARD, 0.5))
+        elif flow:
+            _, amounts, backward = flow
+            shares = np.abs(np.nan_to_num(gap.amounts(amounts)))
+            shares = np.sqrt(shares / (shares.max() or 1))
+            along = 1 - progress if backward else progress
+            painter.setPen(theme.pen(theme.CARD, 1))
+            painter.setBrush(QColor(theme.BACKWARD if backward else theme.INK))
+            for line, share in zip(gap.lines, shares.tolist(), strict=True):
+                if share > 0:
+                    painter.drawEllipse(line.pointAt(along), 2 + 4 * share, 2 + 4 * share)
+
+
+def draw_held(
+    painter: QPainter, column: Column, notation: Notation, walk: Walkthrough, stage: Stage, row: int
+) -> None:
+    """A column's neurons with the latest that is known of them, and the name of that."""
+    b, held = column.layer, walk.held(column.layer, stage, row)
+    if column.is_picture:
+        neurons.draw_picture(painter, column, walk.project, walk.x[row])
+        return
+    kind, values = held or ("", np.zeros(column.width))
+    for index, strength in zip(
+        column.shown, strengths(values)[column.shown.start - 1 :], strict=False
+    ):
+        box, text = QRectF(*column.box(index)), neurons.short_text(values[index - 1])
+        fill = QColor(theme.BACKWARD) if kind == "delta" else None if held else QColor(theme.CARD)
+        neurons.draw_disk(painter, box, float(strength), text if held else "", fill=fill)
+    if held and b:
+        name = {"z": notation.z(b), "a": notation.vector(b), "delta": notation.delta(b)}[kind]
+        first = QRectF(*column.box(column.shown[0]))
+        tag = QRectF(first.left() - 36, first.top() - 15, 36, 22)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.GLOW if b == stage.layer else theme.PAGE))
+        painter.drawRoundedRect(tag, 5, 5)
+        typeset.draw(painter, (name,), tag.center().x(), tag.top() + 17, 15)
+
+
+def has_result(diagram: Diagram, walk: Walkthrough, stage: Stage) -> bool:
+    depth = len(diagram.columns) - 1
+    return walk.has_reached(Stage("softmax" if diagram.softmax_x else "a", depth), stage)

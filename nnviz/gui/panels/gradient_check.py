@@ -1,0 +1,69 @@
+"""Backpropagation's gradient beside a finite difference, for the selected weight."""
+
+from nnviz.engine.gradient_check import EPSILON, FiniteDifference, finite_difference
+from nnviz.explain.equations import RISK, derivative_by
+from nnviz.explain.parts import Weight, focus_of
+from nnviz.explain.terms import formula, number, symbol, words
+from nnviz.explain.walkthrough import Walkthrough
+from nnviz.gui.card import Card, label, row
+from nnviz.gui.formula_view import FormulaView
+from nnviz.gui.stepper import Stepper
+from nnviz.gui.workspace import Workspace
+
+DIGITS = 7
+
+
+class GradientCheckPanel(Card):
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+        super().__init__(workspace, "Gradient check")
+        self._stepper = stepper
+        self.remark.setText("Click any edge")
+        self.exact, self.estimate = (label("", "figure", shrinks=True) for _ in range(2))
+        self.body.addLayout(
+            row(
+                *(
+                    label(name, "remark", shrinks=True)
+                    for name in ("Backpropagation", "Finite difference")
+                )
+            )
+        )
+        self.body.addLayout(row(self.exact, self.estimate))
+        self.working = FormulaView(workspace, 14)
+        self.working.setMaximumHeight(64)
+        self.body.addWidget(self.working, 1)
+
+    def refresh(self) -> None:
+        workspace, walk = self.workspace, self._stepper.walk
+        weight = focus_of(workspace.selected)
+        self.readout.say(derivative_by(workspace.notation.weight(weight)))
+        if not self.shown.differs("all", walk, weight):
+            return
+        workspace.jobs.cancel("check")
+        self.estimate.setText("…" if walk else "")
+        if walk is None:
+            self.exact.clear()
+            self.working.show_lines([])
+            return
+        exact = float(walk.trace.gradients[weight.layer - 1][weight.cell])
+        self.exact.setText(number(exact, digits=DIGITS).source)
+        workspace.jobs.start(
+            "check", lambda job: _estimate(walk, weight), lambda found: self._compare(exact, found)
+        )
+
+    def _compare(self, exact: float, found: FiniteDifference) -> None:
+        self.estimate.setText(number(found.slope, digits=DIGITS).source)
+        epsilon = symbol(r"\varepsilon", f"How far the weight is moved each way: {EPSILON:.5f}.")
+        above, below = (number(loss, digits=10) for loss in found)
+        difference = abs(exact - found.slope)
+        verdict = f"They differ by {number(difference, digits=2).source}"
+        if not difference <= 1e-6 + 1e-4 * abs(exact):
+            verdict += ": a kink lies within ε, or the loss is too large for so small a change"
+        sides = formula(
+            RISK, words(" at the weight ± "), epsilon, ":  (", above, " − ", below, ") / 2", epsilon
+        )
+        self.working.show_lines([sides, (words(f"{verdict}."),)])
+
+
+def _estimate(walk: Walkthrough, weight: Weight) -> FiniteDifference:
+    network, loss = walk.project.network, walk.project.settings.loss
+    return finite_difference(network, walk.x, walk.y, loss, weight.layer, weight.cell)

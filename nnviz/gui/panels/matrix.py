@@ -1,0 +1,92 @@
+"""One weight matrix as numbers, to read, type and paste."""
+
+from PySide6.QtCore import QEvent, QModelIndex, QRectF
+from PySide6.QtGui import QColor
+
+from nnviz.explain.figures import number_text, weight_scale
+from nnviz.explain.parts import Weight, WeightMatrix, lights_up, lit_weights
+from nnviz.explain.terms import DIGITS, formula, words
+from nnviz.gui import theme, weight_editing
+from nnviz.gui.card import Card, Choice, button
+from nnviz.gui.inline_editor import InlineEditor
+from nnviz.gui.number_table import NumberTable
+from nnviz.gui.workspace import Workspace
+
+
+class MatrixPanel(Card):
+    """It shows the matrix that was pointed at last."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Matrix")
+        self.layer, self._scale = 1, 1.0
+        self._project, self._notation = workspace.project, workspace.notation
+        self.table = NumberTable(self, "Weights as numbers")
+        self.table.setToolTip("Type over a weight, or paste a whole matrix from a spreadsheet")
+        self.choice = Choice("Which matrix", lambda b: workspace.select(WeightMatrix(b)))
+        self.header.addWidget(button("Copy", self.copy, "Copy the whole matrix", "link"))
+        self.header.addWidget(button("Paste", self.table.paste, "Paste a whole matrix", "link"))
+        self.header.addWidget(self.choice)
+        self.body.addWidget(self.table, 1)
+        self.table.entered.connect(lambda index: workspace.hover(self._weight(index)))
+        self.table.viewportEntered.connect(lambda: workspace.hover(None))
+        self.table.selectionModel().currentChanged.connect(self._select)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        architecture, lit = workspace.project.architecture, workspace.lit
+        if not self.shown.differs("all", workspace.project, workspace.notation, lit):
+            return
+        self._project, self._notation = workspace.project, workspace.notation
+        block = lit_weights(lit, architecture)
+        b = self.layer = block[0] if block else min(self.layer, architecture.depth)
+        self._scale = weight_scale(workspace.project.network)
+        self.choice.offer([(each, f"Layer {each}") for each in range(1, architecture.depth + 1)], b)
+        self.readout.say(formula(self._notation.matrix(b), words(f"  {self._notation.shape(b)}")))
+        rows, columns = architecture.shapes[b - 1]
+        self.table.show_cells((columns, rows) if self._notation.separate else (rows, columns))
+        if block and self.shown.differs("lit", lit) and not self.table.underMouse():
+            first = Weight(b, block[1][0] if len(block[1]) == 1 else 1, block[2][0])
+            self.table.scrollTo(self.table.model().index(*self._notation.cell_of(first)))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.workspace.hover(None)
+
+    def text(self, row: int, column: int) -> str:
+        return number_text(self._value(row, column), DIGITS)
+
+    def color(self, row: int, column: int) -> QColor:
+        weight, lit = self._notation.weight_at(self.layer, row, column), self.workspace.lit
+        if not isinstance(lit, WeightMatrix) and lights_up(weight, lit, self._project.architecture):
+            return QColor(theme.GLOW)
+        return theme.signed_color(0.55 * min(max(self._value(row, column) / self._scale, -1), 1))
+
+    def row_name(self, row: int) -> str:
+        return f"to {row + 1}" if self._notation.separate else f"from {row}" if row else "0: bias"
+
+    def column_name(self, column: int) -> str:
+        weight = self._notation.weight_at(self.layer, 0, column)
+        if not self._notation.separate:
+            return f"to {weight.target}"
+        return f"from {weight.source}" if weight.source else "b"
+
+    def open_editor(self, row: int, column: int, over: QRectF) -> InlineEditor:
+        weight = self._notation.weight_at(self.layer, row, column)
+        return weight_editing.type_weight(self.table, over, self.workspace, weight)
+
+    def copy(self) -> None:
+        weight_editing.copy_matrix(self.workspace, self.layer)
+
+    def paste(self, row: int, column: int) -> None:
+        at = self._notation.weight_at(self.layer, row, column)
+        weight_editing.paste_matrix(self.workspace, self.layer, at)
+
+    def _value(self, row: int, column: int) -> float:
+        cell = self._notation.weight_at(self.layer, row, column).cell
+        return float(self._project.network.weights[self.layer - 1][cell])
+
+    def _weight(self, index: QModelIndex) -> Weight:
+        return self._notation.weight_at(self.layer, index.row(), index.column())
+
+    def _select(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.workspace.select(self._weight(index))

@@ -1,0 +1,142 @@
+"""The points to step through. In a blank project they are typed in here."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QRectF
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication
+
+from nnviz.data.blocks import block_text, read_block
+from nnviz.data.dataset import Origin
+from nnviz.data.numerals import read_number
+from nnviz.document import blank
+from nnviz.engine.arrays import Indices
+from nnviz.errors import InputError, counted
+from nnviz.explain.figures import input_names, lowered, value_text
+from nnviz.explain.probe import Probe
+from nnviz.gui import theme
+from nnviz.gui.card import Card, Choice, button
+from nnviz.gui.inline_editor import InlineEditor
+from nnviz.gui.number_table import NumberTable
+from nnviz.gui.stepper import Stepper
+from nnviz.gui.workspace import Workspace
+
+FIXED = "The points of a data set can't be changed. Open the blank project to type your own."
+
+
+class PointsPanel(Card):
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+        super().__init__(workspace, "Points")
+        self._stepper, self._data = stepper, workspace.project.data
+        self._origin: Origin = "train"
+        self._rows: Indices = np.zeros(0, int)
+        self._names: tuple[str, ...] = ()
+        self.table = NumberTable(self, "Inputs and targets")
+        self.add = button(
+            "Add", lambda: workspace.edit("Add a point", blank.add_point), "Add a point", "link"
+        )
+        self.remove = button("Remove", self._remove, "Remove the marked point", "link")
+        self.label = Choice("The drawing's true class", self._relabel)
+        self.scope = Choice("What is stepped through", stepper.use_batch)
+        for control in (self.add, self.remove, self.label, self.scope):
+            self.header.addWidget(control)
+        self.body.addWidget(self.table, 1)
+        self.table.selectionModel().currentRowChanged.connect(self._follow)
+
+    def refresh(self) -> None:
+        stepper, probe, data = self._stepper, self.workspace.probe, self.workspace.project.data
+        if not self.shown.differs("all", data, probe, stepper.whole_batch, stepper.walk):
+            return
+        self._data, self._origin = data, "test" if probe and probe.origin == "test" else "train"
+        self._rows = np.arange(len(data.splits[self._origin]))
+        if stepper.whole_batch and stepper.walk:
+            self._origin, self._rows = "train", stepper.rows
+        self._names = () if data.picture else input_names(data)
+        self.scope.offer([(False, "One point"), (True, "Next batch")], stepper.whole_batch)
+        self.title.setText(
+            "Points"
+            if data.is_typed
+            else f"{'Test' if self._origin == 'test' else 'Training'} points"
+        )
+        for control in (self.add, self.remove):
+            control.setVisible(data.is_typed)
+        drawn = probe.y if probe and probe.origin == "drawing" else None
+        self.label.setVisible(drawn is not None)
+        if drawn is not None:
+            self.label.offer(
+                [(i, f"Drawing of a {name}") for i, name in enumerate(data.classes)], drawn[0]
+            )
+        self.table.show_cells(
+            (len(self._rows), len(self._names) + (1 if data.classes else data.outputs))
+        )
+        if (
+            probe
+            and not self.table.hasFocus()
+            and len(at := np.flatnonzero(self._rows == probe.index))
+        ):
+            self.table.scrollTo(self.table.model().index(int(at[0]), 0))
+
+    def text(self, row: int, column: int) -> str:
+        split, point, inputs = self._data.splits[self._origin], self._rows[row], len(self._names)
+        if column < inputs:
+            return value_text(split.stored[point, column])
+        classes = self._data.classes
+        return classes[split.y[point]] if classes else value_text(split.y[point, column - inputs])
+
+    def color(self, row: int, column: int) -> QColor | None:
+        probe = self.workspace.probe
+        if probe and (probe.origin, probe.index) == (self._origin, self._rows[row]):
+            return theme.faded(theme.POSITIVE, 0.16 if column < len(self._names) else 0.3)
+        return None if column < len(self._names) else QColor(theme.PAGE)
+
+    def row_name(self, row: int) -> str:
+        return str(self._rows[row] + 1)
+
+    def column_name(self, column: int) -> str:
+        data, past = self._data, column - len(self._names)
+        if past < 0:
+            return self._names[column]
+        return data.target_name if data.classes or data.outputs == 1 else f"y{lowered(past + 1)}"
+
+    def open_editor(self, row: int, column: int, over: QRectF) -> InlineEditor | None:
+        workspace, point = self.workspace, int(self._rows[row])
+        if not self._data.is_typed:
+            self.table.reason.explain(InputError(FIXED), over.toRect())
+            return None
+
+        def commit(text: str) -> None:
+            value = read_number(text, "An input" if column < len(self._names) else "A target")
+            workspace.apply("Type a value", blank.set_value, point, column, value)
+
+        now = f"{blank.points_of(workspace.project)[point, column]:.15g}"
+        return InlineEditor(self.table, over, now, commit, workspace)
+
+    def copy(self) -> None:
+        if self._data.is_typed:
+            QApplication.clipboard().setText(block_text(blank.points_of(self.workspace.project)))
+
+    def paste(self, row: int, column: int) -> None:
+        data, workspace = self._data, self.workspace
+        if not data.is_typed:
+            raise InputError(FIXED)
+        shapes = [(1, 1), *((n + 1, data.inputs + data.outputs) for n in range(blank.MAX_POINTS))]
+        inputs, targets = counted(data.inputs, "input"), counted(data.outputs, "target")
+        expected = f"Each point needs a row of {inputs} and {targets}"
+        block = read_block(QApplication.clipboard().text(), shapes, expected)
+        if block.size == 1:
+            workspace.apply("Paste a value", blank.set_value, self._rows[row], column, block.item())
+        else:
+            workspace.apply("Paste the points", blank.set_points, block)
+
+    def _follow(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.workspace.follow(Probe.of(self._data, self._origin, int(self._rows[index.row()])))
+
+    def _remove(self) -> None:
+        probe = self.workspace.probe
+        self.workspace.edit("Remove a point", blank.remove_point, probe.index if probe else 0)
+
+    def _relabel(self, index: int) -> None:
+        if self.workspace.probe:
+            self.workspace.follow(replace(self.workspace.probe, y=np.array([index])))

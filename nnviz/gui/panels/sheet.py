@@ -1,0 +1,21 @@
+"""The formula sheet."""
+
+from nnviz.explain.parts import focus_of
+from nnviz.explain.sheet import Sheet
+from nnviz.gui.card import Card
+from nnviz.gui.formula_view import FormulaView, scrolling
+from nnviz.gui.workspace import Workspace
+
+
+class SheetPanel(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Formulas")
+        self.remark.setText("Point at any symbol. Click a neuron to work it out")
+        self.formulas = FormulaView(workspace)
+        self.body.addWidget(scrolling(self.formulas, "Formulas"), 1)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        subject = workspace.project, workspace.notation, focus_of(workspace.selected)
+        if self.shown.differs("all", *subject, workspace.reading, workspace.scores):
+            self.formulas.show_lines(Sheet(*subject).lines(workspace.reading, workspace.scores))

@@ -1,0 +1,155 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QToolTip
+
+from nnviz.document.training import Training
+from nnviz.explain.parts import Weight
+from nnviz.gui import theme
+from nnviz.gui.pieces import Piece
+from tests.gui.user import SEVEN, text_of
+
+
+@pytest.fixture
+def homework(open_window):
+    """2-2-1 with ReLU, typed in. By hand: z = (3, −1), f = 7, L̂ = 4, δ⁽²⁾ = 4, δ⁽¹⁾ = (8, 0)."""
+    user = open_window("blank")
+    user.click(user.head(0, across=0.05))
+    user.stroke([user.head(2), user.column(2)])
+    user.drop(Piece("activation", "relu"), user.column(1))
+    for b, text in ((1, "0 1\n1 0\n1 -1"), (2, "1\n2\n3")):
+        user.choose(user.window.matrix.choice, f"Layer {b}")
+        QApplication.clipboard().setText(text)
+        user.window.matrix.table.paste()
+    table = user.window.points.table
+    for column, digit in enumerate("125"):
+        table.setFocus()
+        table.setCurrentIndex(table.model().index(0, column))
+        QTest.keyClick(table, digit)
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    user.canvas.setFocus()
+    user.press("Esc")
+    return user
+
+
+def term(view, source):
+    return next(each for each in view.page.terms if each.term.source == source).box.center()
+
+
+def glowing(table):
+    model = table.model()
+    cells = np.ndindex(model.rowCount(), model.columnCount())
+    role = Qt.ItemDataRole.BackgroundRole
+    return [cell for cell in cells if model.index(*cell).data(role) == QColor(theme.GLOW)]
+
+
+def test_stepping_through_homework_shows_the_numbers_worked_out_by_hand(homework):
+    endings = {
+        "Forward: weighted sums of layer 1": "1·0 + 1·1 + 2·1 = 3",
+        "Forward: weighted sums of layer 2": "1·1 + 3·2 + 0·3 = 7",
+        "The loss": "(7 − 5)² = 4",
+        "Backward: δ of layer 1": "(2·4)·1 = 8",
+        "Backward: gradient of layer 2": "3·4 = 12",
+        "Backward: gradient of layer 1": "1·8 = 8",
+        "The update": "1 − 0.1·8 = 0.2",
+    }
+    steps, seen = homework.window.steps, {}
+    for _ in homework.window.stepper.stages:
+        seen[steps.title.text()] = text_of(steps.formulas)
+        homework.window.grab()
+        steps.next.click()
+    assert [title for title, ending in endings.items() if ending not in seen[title]] == []
+    assert_allclose(homework.project.network.weights[0], [[-0.8, 1], [0.2, 0], [-0.6, -1]])
+    assert steps.title.text() == "The input"
+
+
+def test_any_gradient_stands_beside_its_finite_difference(homework):
+    homework.click(homework.edge(1, 2, 1))
+    homework.settle()
+    check = homework.window.check
+    assert (check.exact.text(), check.estimate.text()) == ("16", "16")
+
+
+def test_stages_go_back_and_play_by_themselves(homework):
+    stepper = homework.window.stepper
+    homework.press("PgDown", "PgDown", "PgUp")
+    assert stepper.index == 1
+    homework.press("Shift+Space")
+    homework.wait_until(lambda: stepper.index == 3)
+    homework.press("Shift+Space")
+    assert not stepper.is_playing
+
+
+def test_the_signal_moves_along_the_edges(homework):
+    homework.press("PgDown")
+    first = homework.canvas.grab().toImage()
+    homework.wait_until(lambda: homework.canvas.grab().toImage() != first)
+    assert homework.window.stepper.pulse.currentValue() > 0
+
+
+@pytest.mark.parametrize("name", ["blobs", "mnist"])
+def test_stepping_through_a_batch_is_the_step_that_training_makes(open_window, name):
+    user = open_window(name)
+    training = Training(user.project)
+    training.step()
+    user.press("Ctrl+3")
+    user.choose(user.window.points.scope, "Next batch")
+    user.settle()
+    for _ in user.window.stepper.stages:
+        user.window.steps.next.click()
+    assert_array_equal(user.project.network.theta, training.snapshot().network.theta)
+    assert user.project.epoch == training.snapshot().epoch
+
+
+def test_a_drawing_can_be_stepped_through_with_the_label_that_one_picks(open_window):
+    user = open_window("mnist")
+    user.stroke(SEVEN, user.window.drawing.pad)
+    user.press("Ctrl+3")
+    user.choose(user.window.points.label, "Drawing of a 7")
+    walk = user.window.stepper.walk
+    assert walk.trace.loss == pytest.approx(-np.log(user.project.predict(walk.x)[0, 7]), rel=1e-5)
+
+
+def test_one_selection_runs_through_the_canvas_the_table_and_the_formulas(open_window):
+    user = open_window("blank")
+    user.press("Ctrl+2")
+    user.qtbot.wait(20)
+    sheet, table = user.window.sheet.formulas, user.window.matrix.table
+    user.point(term(sheet, "W^{(1)}_{2,1}"), sheet)
+    assert user.workspace.hovered == Weight(1, 2, 1)
+    assert glowing(table) == [(2, 0)]
+    assert "from input 2 to neuron 1" in QToolTip.text()
+    QToolTip.hideText()
+    user.point(user.neuron(2, 2))
+    assert (user.window.matrix.layer, glowing(table)) == (2, [(0, 1), (1, 1), (2, 1)])
+    user.point(user.edge(1, 3, 2))
+    nested = user.window.network.formula
+    image = nested.grab().toImage()
+    corner = next(each for each in nested.page.terms if each.term.source == "W^{(1)}").box
+    assert image.pixelColor(int(corner.right()), int(corner.bottom()) - 1) == QColor(theme.GLOW)
+    user.wait_until(lambda: not QToolTip.isVisible())
+
+
+def test_the_notation_switch_changes_the_labels_everywhere(open_window):
+    user = open_window("mnist")
+    user.press("Ctrl+2")
+    window, canvas = user.window, user.canvas.grab().toImage()
+    assert "785×200 + 201×10 = 159,010" in text_of(window.network.summary)
+    user.choose(window.network.notation, "Notation: separate bias")
+    assert text_of(window.network.summary).startswith("L = 2")
+    assert r"\mathbf{b}^{(1)}" in text_of(window.network.formula)
+    assert "a^{" not in text_of(window.sheet.formulas)
+    assert window.matrix.table.model().rowCount() == 200
+    assert user.canvas.grab().toImage() != canvas
+
+
+@pytest.mark.parametrize("keys", [[], ["Ctrl+T"]])
+def test_no_formula_runs_past_its_panel(open_window, keys):
+    user = open_window("spiral", size=(1280, 720))
+    user.press("Ctrl+2", *keys)
+    user.qtbot.wait(20)
+    sheet = user.window.sheet.formulas
+    assert max(placed.box.right() for placed in sheet.page.terms) <= sheet.width()
