@@ -3,6 +3,8 @@
 import sys
 from time import perf_counter
 
+from PySide6.QtWidgets import QApplication
+
 import nnviz
 from benchmarks.screen import screen, wait, window_on
 from nnviz.document import edits, surgery
@@ -25,7 +27,7 @@ EDITS = {
 def seconds_to_show(window, name):
     start = perf_counter()
     window.workspace.apply(name, *EDITS[name])
-    window.repaint()
+    QApplication.sendPostedEvents()  # Lays out and paints all that the edit has changed.
     seconds = perf_counter() - start
     wait(0.1)
     window.workspace.undo()

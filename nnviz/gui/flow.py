@@ -41,7 +41,7 @@ def lay_out(lines: Sequence[Line], width: float, size: int) -> Page:
             baseline = page.height + max(extent.ascent for _, extent in row)
             x: float = INDENT if number and faces != {Face.WORDS} else 2
             for item, extent in row:
-                _place(page, item, x, baseline, extent, size)
+                _place(page, item, x, baseline, extent, _fitting(item, width, size))
                 x += extent.width
             page.height = baseline + max(extent.descent for _, extent in row) + WRAP_GAP
         page.height += LINE_GAP - WRAP_GAP
@@ -50,7 +50,10 @@ def lay_out(lines: Sequence[Line], width: float, size: int) -> Page:
 
 def _rows(line: Line, width: float, size: int) -> Iterator[list[tuple[Term | Table, Extent]]]:
     """Break before an = where that helps, else at a space, else anywhere."""
-    rest, room = [(item, _extent(item, size)) for item in _words_apart(line)], width - 4
+    rest, room = (
+        [(item, _extent(item, _fitting(item, width, size))) for item in _words_apart(line)],
+        width - 4,
+    )
     while rest:
         ends = list(accumulate(extent.width for _, extent in rest))
         count = max(bisect(ends, room), 1)
@@ -59,6 +62,13 @@ def _rows(line: Line, width: float, size: int) -> Iterator[list[tuple[Term | Tab
             count = max(breaks, key=lambda i: (_break_rank(rest[i - 1][0], rest[i][0]), i))
         yield rest[:count]
         rest, room = rest[count:], width - INDENT
+
+
+def _fitting(item: Term | Table, width: float, size: int) -> int:
+    """A matrix can't be broken, so one that is too wide gets smaller type."""
+    while isinstance(item, Table) and size > 9 and _extent(item, size).width > width - INDENT:
+        size -= 1
+    return size
 
 
 def _break_rank(before: Term | Table, item: Term | Table) -> int:

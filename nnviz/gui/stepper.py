@@ -13,7 +13,7 @@ from nnviz.gui.card import Shown
 from nnviz.gui.workspace import Mode, RunState, Workspace
 
 TRAVEL_MILLISECONDS, STAGE_MILLISECONDS = 1100, 2200
-AT_ONCE = 2_000_000
+AT_ONCE = 200_000
 """Up to this many parameters times points, a walkthrough takes less time than a frame."""
 
 

@@ -1,5 +1,10 @@
-"""Drawing formulas. LaTeX is slow to lay out, so each term is laid out once and kept."""
+"""Drawing formulas. LaTeX is slow to lay out, so each term is laid out once and kept.
 
+Indices change with every edit and every move of the pointer. So in a term such as W^{(2)}_{3,4}
+only the W is laid out, and the digits are drawn beside it.
+"""
+
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -16,6 +21,8 @@ from nnviz.gui import theme
 ziamath.config.svg2 = False  # Qt reads SVG 1.2 Tiny only.
 _LAYOUT_SIZE = 100
 _STAND_IN = "#010203"
+_INDEXED = re.compile(r"([^^_]+)(?:\^\{([()\d]+(?:\\prime)?)\})?(?:_\{([\d,:]+)\})?")
+_RAISED, _LOWERED, _INDEX_SIZE = 0.4, 0.24, 0.72
 
 
 class Extent(NamedTuple):
@@ -25,10 +32,7 @@ class Extent(NamedTuple):
 
 
 def extent(term: Term, size: int) -> Extent:
-    if term.face is Face.LATEX:
-        box, scale = _layout(term.source)[1], size / _LAYOUT_SIZE
-        return Extent((box.right() + 3) * scale, -box.top() * scale, box.bottom() * scale)
-    return Extent(_metrics(term.face, size).horizontalAdvance(term.source), 0.75 * size, size / 4)
+    return _extent(term.source, term.face, size)
 
 
 def width(terms: Iterable[Term], size: int) -> float:
@@ -38,9 +42,15 @@ def width(terms: Iterable[Term], size: int) -> float:
 def draw_term(painter: QPainter, term: Term, x: float, y: float, size: int, color: str) -> None:
     """Draw with the left end of the baseline at (x, y)."""
     if term.face is Face.LATEX:
-        box, scale = _layout(term.source)[1], size / _LAYOUT_SIZE
+        base, above, below = _split(term.source)
+        box, scale = _layout(base)[1], size / _LAYOUT_SIZE
         target = QRectF(QPointF(x, y) + box.topLeft() * scale, box.size() * scale)
-        _renderer(term.source, color).render(painter, target)
+        _renderer(base, color).render(painter, target)
+        painter.setFont(_font(Face.PLAIN, round(_INDEX_SIZE * size)))
+        painter.setPen(QColor(color))
+        for text, drop in ((above, -_RAISED), (below, _LOWERED)):
+            if text:
+                painter.drawText(QPointF(target.right() + 0.03 * size, y + drop * size), text)
     else:
         painter.setFont(_font(term.face, size))
         painter.setPen(QColor(color))
@@ -91,6 +101,30 @@ def _prepared(text: str, size: int, bold: bool, width: int) -> QStaticText:
     prepared.setTextFormat(Qt.TextFormat.PlainText)
     prepared.prepare(font=font)
     return prepared
+
+
+@lru_cache(8192)
+def _extent(source: str, face: Face, size: int) -> Extent:
+    if face is not Face.LATEX:
+        return Extent(_metrics(face, size).horizontalAdvance(source), 0.75 * size, size / 4)
+    base, above, below = _split(source)
+    box, scale = _layout(base)[1], size / _LAYOUT_SIZE
+    indices = _metrics(Face.PLAIN, round(_INDEX_SIZE * size))
+    return Extent(
+        (box.right() + (8 if above or below else 3)) * scale
+        + max(map(indices.horizontalAdvance, (above, below))),
+        max(-box.top() * scale, size if above else 0),
+        max(box.bottom() * scale, 0.36 * size if below else 0),
+    )
+
+
+@lru_cache(4096)
+def _split(latex: str) -> tuple[str, str, str]:
+    """The part to lay out, and the plain indices above and below it."""
+    match = _INDEXED.fullmatch(latex)
+    if match is None:
+        return latex, "", ""
+    return match[1], (match[2] or "").replace(r"\prime", "′"), match[3] or ""
 
 
 @lru_cache(4096)

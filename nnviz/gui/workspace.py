@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from nnviz.document.evaluation import Evaluator, Scores
+from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError
 from nnviz.document.undo import Moment, UndoStack
@@ -18,7 +19,7 @@ from nnviz.explain.notation import Notation
 from nnviz.explain.parts import Part, exists
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.jobs import Jobs
-from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed
+from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, score
 
 T = TypeVar("T")
 
@@ -238,11 +239,7 @@ class Workspace(QObject):
             self.state = RunState.PAUSED
         if self.state is RunState.PAUSED:
             self._run = None
-            self.jobs.start(
-                "train",
-                lambda job: Evaluator(project, job.breathe).scores(project.network),
-                self._scored,
-            )
+            self.jobs.start("train", partial(score, project), self._scored)
         else:
             self._run = Run(project, FULL if steps else self.speed, steps)
             self.jobs.start("train", self._run.work, self._stepped)

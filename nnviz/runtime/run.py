@@ -4,7 +4,7 @@ from itertools import count
 from time import perf_counter
 from typing import NamedTuple
 
-from nnviz.document.evaluation import Scores
+from nnviz.document.evaluation import Evaluator, Scores
 from nnviz.document.project import Project
 from nnviz.document.training import Training
 from nnviz.runtime.job import Job
@@ -75,3 +75,10 @@ class Run:
                     next_measurement = start + (perf_counter() - start) / MEASURING_SHARE
                 self._mailbox = Frame(project, scores)
         return Frame(*training.measure())
+
+
+def score(project: Project, job: Job) -> Scores:
+    """Measure a paused project on all of its points."""
+    if project.architecture.parameters * len(project.data.train) > 10**8:
+        job.rest(0.12)  # The window shows the edit first, and another edit may follow.
+    return Evaluator(project, job.breathe).scores(project.network)

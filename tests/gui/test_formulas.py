@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -141,7 +143,7 @@ def test_the_notation_switch_changes_the_labels_everywhere(open_window):
     user.choose(window.network.notation, "Notation: separate bias")
     assert text_of(window.network.summary).startswith("L = 2")
     assert r"\mathbf{b}^{(1)}" in text_of(window.network.formula)
-    assert "a^{" not in text_of(window.sheet.formulas)
+    assert not re.search(r"\b[ad]\^|\{a\}", text_of(window.sheet.formulas))
     assert window.matrix.table.model().rowCount() == 200
     assert user.canvas.grab().toImage() != canvas
 

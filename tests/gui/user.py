@@ -133,7 +133,7 @@ class User:
         self.wait_until(lambda: workspace.state is RunState.PAUSED and workspace.jobs.idle)
 
     def wait_until(self, condition):
-        self.qtbot.waitUntil(condition, timeout=60_000)
+        self.qtbot.waitUntil(condition, timeout=20_000)
 
     def _mouse(self, kind, widget, point, button, held):
         widget = widget or self.canvas

@@ -58,9 +58,7 @@ class GradientCheckPanel(Card):
         verdict = f"They differ by {number(difference, digits=2).source}"
         if not difference <= 1e-6 + 1e-4 * abs(exact):
             verdict += ": a kink lies within ε, or the loss is too large for so small a change"
-        sides = formula(
-            RISK, words(" at the weight ± "), epsilon, ":  (", above, " − ", below, ") / 2", epsilon
-        )
+        sides = formula(RISK, "(±", epsilon, "):  (", above, " − ", below, ") / 2", epsilon)
         self.working.show_lines([sides, (words(f"{verdict}."),)])
 
 

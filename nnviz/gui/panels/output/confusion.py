@@ -14,7 +14,7 @@ LABELS = 38
 
 
 class Confusion(Surface):
-    hint = "Test points. Click a cell to follow its points"
+    hint = "Click a cell to follow its test points"
 
     def __init__(self, data: Dataset) -> None:
         super().__init__()
