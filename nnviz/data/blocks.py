@@ -14,6 +14,10 @@ MAX_CHARACTERS = 50_000_000
 
 Cells = list[list[str]]
 
+_SPOILED = re.compile(r"#[A-Z][A-Z/0]+[!?]?|#{3,}|[-+−]?\.?\d[-+−\d\s.,;|/eE]*")
+"""A spreadsheet's error, or digits that make no one number. Neither is passed over as a label."""
+_MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([,.])\d{3}")
+
 
 def read_block(text: str, shapes: Collection[tuple[int, int]], expected: str) -> Matrix:
     """Read numbers in one of these shapes. `expected` says so in words, for the message.
@@ -26,7 +30,9 @@ def read_block(text: str, shapes: Collection[tuple[int, int]], expected: str) ->
     readings = []
     for cells in _readings(text):
         cells = _without_labels(cells)
-        if _shape(cells) in shapes and all(is_numeral(cell) for row in cells for cell in row):
+        # An empty cell is refused here, or a later reading would close the gap and shift the rest.
+        filled = (cell for row in cells for cell in row if cell)
+        if _shape(cells) in shapes and all(map(is_numeral, filled)):
             return _numbers(cells)
         readings.append(cells)
     best = max(readings, key=lambda cells: (_shape(cells) in shapes, _numeric_share(cells)))
@@ -44,6 +50,9 @@ def block_text(values: Matrix) -> str:
 
 def _readings(text: str) -> Iterator[Cells]:
     text = text.replace("\ufeff", "").replace("\0", "")
+    text = re.sub(r"(?m)^```.*", "", text)
+    if is_numeral(text):  # 0,5 alone is one number, even where a row of two would fit.
+        yield [[text]]
     # In [[1, 2], [3, 4]] a bracket ends a row, and a line break may only wrap one.
     if re.search(r"\[\s*\[", text):
         rows = re.findall(r"\[([^\[\]]*)\]", text)
@@ -62,14 +71,18 @@ def _readings(text: str) -> Iterator[Cells]:
 
 def _without_labels(cells: Cells) -> Cells:
     rows = [row for row in ([cell.strip() for cell in row] for row in cells) if any(row)]
-    while rows and not any(map(is_numeral, rows[0])):
+    while rows and all(map(_is_label, rows[0])):
         del rows[0]
     for row in rows:
         while not row[-1]:
             del row[-1]
-    while rows and all(len(row) > 1 and not is_numeral(row[0]) for row in rows):
+    while rows and all(len(row) > 1 and _is_label(row[0]) for row in rows):
         rows = [row[1:] for row in rows]
     return rows
+
+
+def _is_label(cell: str) -> bool:
+    return not is_numeral(cell) and not _SPOILED.fullmatch(cell)
 
 
 def _shape(cells: Cells) -> tuple[int, int] | None:
@@ -82,7 +95,23 @@ def _numeric_share(cells: Cells) -> float:
     return sum(map(is_numeral, flat)) / len(flat) if flat else -1
 
 
+def _check_marks(cells: Cells) -> None:
+    """Beside 0.5, the comma in 1,234 may set thousands apart, and so may a point beside 0,5."""
+    decimal_marks = {max(",.", key=c.rfind) for row in cells for c in row if "," in c or "." in c}
+    if len(decimal_marks) < 2:
+        return
+    for i, row in enumerate(cells, 1):
+        for j, cell in enumerate(row, 1):
+            if doubt := _MAYBE_THOUSANDS.fullmatch(cell):
+                raise InputError(
+                    f"Row {i}, column {j}: {cell!r} could be a decimal or "
+                    f"{cell.replace(doubt[1], '')}. Use one decimal mark throughout, "
+                    "and no thousands separators."
+                )
+
+
 def _numbers(cells: Cells) -> Matrix:
+    _check_marks(cells)
     return np.array(
         [
             [read_number(cell, f"Row {i}, column {j}") for j, cell in enumerate(row, 1)]

@@ -7,6 +7,9 @@ from nnviz.errors import InputError
 
 _GROUPED = re.compile(r"[-+]?\d{1,3}((?P<mark>[,.])\d{3})+(?!(?P=mark))[,.]\d+")
 """Thousands are set apart only where a decimal mark of the other kind follows: 1,234.5."""
+_THOUSANDS_GAP = re.compile(r"(?<=\d)[\u00a0\u2009\u202f'’](?=\d{3}(?!\d))")
+"""A plain space is not among these, because it stands between two numbers as often."""
+_SIGNS = str.maketrans("\u2212\u2013\uff0d\uff0e", "---.")
 
 
 def read_number(text: str, what: str) -> float:
@@ -23,7 +26,7 @@ def is_numeral(text: str) -> bool:
 
 
 def _value(text: str) -> float | None:
-    text = text.strip().replace("−", "-")
+    text = _THOUSANDS_GAP.sub("", text.strip().translate(_SIGNS))
     if "," in text and (grouped := _GROUPED.fullmatch(text)):
         text = text.replace(grouped["mark"], "")
     try:

@@ -129,6 +129,11 @@ class Notation:
                 terms = formula("(", terms, ")")
         if self.architecture.softmax:
             terms = formula(SOFTMAX, "(", terms, ")")
+        if not self.separate and self.architecture.outputs > 1:  # xᵀW is a row, and f(x) a column.
+            bare = self.architecture.layers[-1].activation == "identity"
+            if bare and not self.architecture.softmax:
+                terms = formula("(", terms, ")")
+            terms = formula(terms, TRANSPOSED)
         return formula(self.output(), " = ", terms)
 
     def parameter_sum(self) -> Formula:

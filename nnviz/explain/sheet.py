@@ -142,14 +142,20 @@ class Sheet:
         if not isinstance(notation, SeparateNotation):
             return
         n = len(self._project.data.train)
+        depth, softmax = self._architecture.depth, self._architecture.softmax
         yield title(f"All points at once, N = {n:,}")
         for b in filter(None, self._layers):
             affine = formula(notation.vector(b - 1, True), notation.matrix(b), TRANSPOSED)
             affine = formula(affine, " + ", notation.bias(b), TRANSPOSED)
-            yield line(notation.vector(b, True), " = ", notation.activation(b), "(", affine, ")")
+            if b < depth or not softmax:
+                affine = formula(notation.activation(b), "(", affine, ")")
+            yield line(notation.vector(b, True), " = ", affine)
             p, q = widths[b - 1 : b + 1]
             result, *others = map(shape_text, ((n, q), (n, p), (p, q), (1, q)))
             yield line(words("Shapes: {} from ({})({}) + ({})".format(result, *others)))
+        if softmax:
+            rows = formula(SOFTMAX, "(", notation.z(depth, batch=True), ")")
+            yield line(notation.output(batch=True), " = ", rows, words(", row by row"))
         tilde = symbol(r"\tilde{W}", "W transposed: a column for each neuron, as programs keep it.")
         yield line(
             words("The biases are added to every row. Programs keep "),

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.optimizers import EPSILON, adam_estimates
+from nnviz.engine.optimizers import BETA_1, BETA_2, EPSILON, MOMENTUM, adam_estimates
 from nnviz.errors import counted
 from nnviz.explain import equations
 from nnviz.explain.equations import RISK, TARGET, derivative_by
@@ -191,12 +192,16 @@ class StageFormulas:
     def _activations(self, b: int) -> Iterator[Line]:
         notation, j = self._notation, self._weight(b).target
         h = Quantity((notation.activation(b),), (notation.function(b),))
-        yield from equation(self._a(b), h, "(", self._z(b), ")")
+        leads = not notation.separate and b < self._depth
+        if leads:
+            one = plain("1", Neuron(b, 0))
+            yield from equation(self._a(b, extended=True), "(", one, ", ", h, "(", self._z(b), "))")
+        else:
+            yield from equation(self._a(b), h, "(", self._z(b), ")")
         z, a = (values[b - 1][self._row, j - 1] for values in (self._trace.z, self._trace.a))
         yield self._for_one_point(equations.activated(notation, Neuron(b, j), z, a))
         definition = Term(self._project.architecture.activations[b - 1].definition)
-        leads = not notation.separate and b < self._depth
-        note = words("    A leading 1 joins these values for the next layer." if leads else "")
+        note = words("    The leading 1 will multiply the next layer's biases." if leads else "")
         yield line(notation.function(b), "(", Term("z"), ") = ", definition, note)
 
     def _softmax(self, b: int) -> Iterator[Line]:
@@ -232,6 +237,7 @@ class StageFormulas:
                 for j in equations.largest(y)
                 if y[j]
             ]
+            summands += [formula("⋯")] * (len(summands) < int(np.count_nonzero(y)))
         else:
             value = number(f[0], Neuron(self._depth, 1))
             summands += [
@@ -281,11 +287,29 @@ class StageFormulas:
                 )
             )
         elif softmax:
-            s = symbol(r"\mathbf{s}", "How fast one point's loss changes with each probability.")
-            yield line(s, " = ", *(each if isinstance(each, str) else each.name for each in slope))
-            yield from equation(delta, f, " ", TIMES, " (", s, " − ", s, "·", f, ")", mean)
+            s, c = self._softmax_slopes()
+            yield from equation(s, *slope)
+            if self._batch:
+                products = formula(words("the sum of each row of "), s.name, TIMES, f.name)
+                yield line(c.name, " = ", products, " = ", c.numbers)
+            else:
+                yield from equation(c, s.T, f)
+            yield from equation(delta, f, " ", TIMES, " (", s, " − ", c, ")", mean)
         else:
             yield from equation(delta, *slope, " ", TIMES, " ", self._slope(b), mean)
+
+    def _softmax_slopes(self) -> tuple[Quantity, Quantity]:
+        """∂ℓ/∂f, and its mean under the probabilities. Both are only shown: δ is the engine's."""
+        f = self._trace.output
+        error = f - self._walk.y
+        slopes = 2 * error if self._project.settings.loss == "squared" else np.sign(error)
+        means = (slopes * f).sum(axis=1, keepdims=True)
+        about = "How fast a point's loss changes with each probability."
+        s = self._values(symbol("S" if self._batch else r"\mathbf{s}", about), slopes, self._depth)
+        about = "A point's slopes, averaged by its probabilities. It is taken from each of them."
+        c = symbol(r"\mathbf{c}" if self._batch else "c", about)
+        shown = table(means, lambda i, j: None, (self._row, 0))
+        return s, Quantity((c,), (shown if self._batch else number(means[0, 0]),))
 
     def _hidden_delta(self, b: int) -> Iterator[Line]:
         notation, row, j = self._notation, self._row, self._weight(b).target
@@ -356,17 +380,25 @@ class StageFormulas:
             return
         yield from equations.update_rule(project, name)
         old, new = (each.network.weights[b - 1] for each in (project, updated))
-        moments, direction = (
-            updated.checkpoint.moments,
-            formula(factor(self._trace.gradients[b - 1][weight.cell], weight)),
-        )
-        entries = [
-            float(project.architecture.matrices(each)[b - 1][weight.cell]) for each in moments
-        ]
+        gradient = factor(self._trace.gradients[b - 1][weight.cell], weight)
+        direction, entries = formula(gradient), self._moments(updated)
+        before = self._moments(project) or [0.0] * len(entries)
         if len(entries) == 1:
+            start = formula(equations.VELOCITY, f" ← {MOMENTUM}·", factor(before[0]))
+            yield line(start, " + ", gradient, " = ", number(entries[0]))
             direction = formula(factor(entries[0]))
         elif entries:
-            mean, square = adam_estimates(entries[0], entries[1], updated.checkpoint.updates)
+            t = updated.checkpoint.updates
+            mean, square = adam_estimates(entries[0], entries[1], t)
+            moments = [
+                ("m", equations.MEAN, BETA_1, formula(gradient), mean),
+                ("v", equations.SQUARE, BETA_2, formula(gradient, "²"), square),
+            ]
+            for i, (letter, hat, beta, news, estimate) in enumerate(moments):
+                # The engine keeps both moments without their factor 1 − β.
+                was, now = (factor((1 - beta) * each[i]) for each in (before, entries))
+                yield line(Term(letter), f" ← {beta}·", was, f" + {1 - beta:g}·", news, " = ", now)
+                yield line(hat, " = ", now, " / ", number(1 - beta**t), " = ", number(estimate))
             direction = formula(factor(mean), " / (√", number(square), " + ", number(EPSILON), ")")
         gamma, precise = (
             number(project.settings.learning_rate),
@@ -386,6 +418,14 @@ class StageFormulas:
         for index in excerpt(self._depth, b - 1):
             if index is not None:
                 yield self._updated_layer(updated.network.weights[index], index + 1)
+
+    def _moments(self, project: Project) -> list[float]:
+        """The optimizer's entries for the weight that is worked out."""
+        weight, matrices = self._focus, project.architecture.matrices
+        return [
+            float(matrices(moment)[weight.layer - 1][weight.cell])
+            for moment in project.checkpoint.moments
+        ]
 
     def _updated_layer(self, W: Matrix, b: int) -> Line:
         notation = self._notation

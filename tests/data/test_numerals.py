@@ -19,3 +19,16 @@ def test_a_batch_size_is_a_count_or_all(text, size):
 def test_text_that_is_no_number_is_refused(reader, text):
     with pytest.raises(InputError, match="It must be"):
         reader(text, "It")
+
+
+@pytest.mark.parametrize(
+    "text", ["1,234.5", "1.234,5", "1\u00a0234,5", "1\u202f234.5", "1'234.5", "2469/2"]
+)
+def test_thousands_and_fractions_are_read(text):
+    assert read_number(text, "It") == 1234.5
+
+
+@pytest.mark.parametrize("text", ["1/0", "1 2", "2²", "(1.5)"])
+def test_a_number_in_doubt_is_refused(text):
+    with pytest.raises(InputError, match="finite number"):
+        read_number(text, "It")

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -85,3 +87,56 @@ def test_an_edit_that_makes_no_sense_is_refused_with_the_reason(
 ):
     with pytest.raises(InputError, match=cause):
         edit(trained_xor, *arguments)
+
+
+def test_removing_a_neuron_keeps_every_other_weight_and_moment():
+    project = trained_blobs("tanh")
+    narrow = surgery.remove_neuron(project, 1, 3)
+    before, after = ([each.network.theta, *each.checkpoint.moments] for each in (project, narrow))
+    assert (len(after), narrow.checkpoint.updates) == (3, project.checkpoint.updates)
+    for old, new in zip(before, after, strict=True):
+        W1, W2, W3 = project.architecture.matrices(old)
+        kept = np.delete(W1, 2, axis=1), np.delete(W2, 3, axis=0), W3
+        assert_array_equal(new, np.concatenate([W.ravel() for W in kept]))
+
+
+@pytest.mark.parametrize("layer", [1, 2])
+def test_removing_an_identity_layer_keeps_the_function(layer):
+    project = surgery.set_activation(trained_blobs("tanh"), layer, "identity")
+    shallow, x = surgery.remove_layer(project, layer), project.data.test.x
+    assert shallow.architecture.widths == [(2, 4, 3), (2, 5, 3)][layer - 1]
+    assert_allclose(shallow.network(x), project.network(x), atol=1e-5)
+
+
+def test_a_moved_layer_takes_its_activation_along_and_spares_the_layers_before():
+    hidden = [Layer(6, "tanh"), Layer(5, "relu"), Layer(4, "sine")]
+    project = nnviz.train(Project.create(load_data("blobs"), hidden), 20)
+    moved = surgery.move_layer(project, 2, 3)
+    assert moved.architecture.layers[:-1] == (hidden[0], hidden[2], hidden[1])
+    assert_array_equal(moved.network.weights[0], project.network.weights[0])
+    assert nnviz.evaluate(moved).test.accuracy > nnviz.evaluate(project).test.accuracy - 0.05
+
+
+@pytest.mark.parametrize("arguments", [(1, 2), (2, 1), (1, 0)])
+def test_the_input_and_the_output_stay_put(trained_xor, arguments):
+    with pytest.raises(InputError, match="Only hidden layers"):
+        surgery.move_layer(trained_xor, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("widths", "edit", "arguments", "limit"),
+    [
+        ([2] * 31, surgery.insert_layer, [1], "32"),
+        ([4096], surgery.add_neuron, [1], "4,096"),
+        ([4096, 1, 4096, 1, 4096], surgery.set_width, [2, 4096], "20,000,000"),
+    ],
+)
+def test_an_edit_past_a_limit_is_refused_before_allocating(widths, edit, arguments, limit):
+    project = Project.create(load_data("xor"), [Layer(width, "relu") for width in widths])
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=limit):
+            edit(project, *arguments)
+        assert tracemalloc.get_traced_memory()[1] < 200_000
+    finally:
+        tracemalloc.stop()

@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+import nnviz
+from nnviz import cli
+
+
+@pytest.fixture
+def describe(capsys):
+    def run(*words):
+        assert cli.main(["describe", *words]) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("notation", "shapes"),
+    [("augmented", [[4, 2], [3, 2], [3, 1]]), ("separate", [[2, 3], [2, 2], [1, 2]])],
+)
+def test_a_3_2_2_1_network_has_17_parameters(describe, tmp_path, notation, shapes):
+    nnviz.save(nnviz.load("blank"), path := str(tmp_path / "small.nnviz"))
+    result = json.loads(describe(path, "--notation", notation, "--json"))
+    assert (result["d"], result["parameters"], result["shapes"]) == ([3, 2, 2, 1], 17, shapes)
+    assert result["h"] == ["sigmoid", "sigmoid", "identity"]
+    assert (r"\mathbf{b}" in result["formula"]) == (notation == "separate")
+
+
+@pytest.mark.parametrize(
+    ("notation", "pieces"),
+    [
+        ("augmented", ["B = 2", "785 × 200", "785×200 + 201×10 = 159,010"]),
+        ("separate", ["L = 2", "200 × 784", "(200×784+200) + (10×200+10) = 159,010"]),
+    ],
+)
+def test_the_count_of_784_200_10_shows_its_sum(describe, notation, pieces):
+    text = describe("mnist", "--notation", notation)
+    assert [piece for piece in pieces if piece not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(["missing.nnviz"], "missing.nnviz"), (["xor", "--notation", "c"], "separate"), ([], "MODEL")],
+)
+def test_a_bad_model_or_notation_gets_one_plain_message(capsys, words, cause):
+    assert cli.main(["describe", *words]) == 2
+    out, error = capsys.readouterr()
+    assert (out, error.count("\n")) == ("", 1)
+    assert cause in error
