@@ -15,14 +15,18 @@ from nnviz.data.catalog import DATA_SETS, load_data
 from nnviz.data.numerals import read_batch_size, read_learning_rate, read_number, read_whole_number
 from nnviz.document import storage
 from nnviz.document.defaults import defaults_for
+from nnviz.document.diagnostics import diagnose
 from nnviz.document.evaluation import evaluate
 from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, open_example
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, one_blas_thread, train
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Layer
+from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.engine.schedules import SCHEDULES
+from nnviz.engine.settings import MAX_COUNT
 from nnviz.errors import InputError, counted, listing, look_up, whole_number
 from nnviz.explain.description import describe, description_text
 from nnviz.explain.figures import quality_text
@@ -149,6 +153,13 @@ def _train_parser() -> _Parser:
     add("--loss", metavar="NAME", type=_name, help=listing(LOSSES))
     add("--degree", metavar="P", default="1", help="use polynomial features up to this degree")
     add("--seed", metavar="N", default="0", help="for the first weights and the batches' order")
+    add("--init", metavar="NAME", default="suited", type=_name, help=listing(INITIALIZATIONS))
+    add("--schedule", metavar="NAME", default="constant", type=_name, help=listing(SCHEDULES))
+    add("--schedule-epochs", metavar="N", help="the schedule's span (default: all the epochs)")
+    add("--l1", metavar="L", default="0", help="add L times the sum of |w| to the loss")
+    add("--l2", metavar="L", default="0", help="add L times the sum of w squared to the loss")
+    add("--stop-loss", metavar="L", help="stop once the training loss is this low")
+    add("--patience", metavar="N", help="stop after N epochs without a lower test loss")
     add("--size", metavar="N", help="points in a generated set")
     add("--noise", metavar="S", help="standard deviation of the noise in a generated set")
     add("--test-fraction", metavar="F", help="share of the points that is held out")
@@ -181,7 +192,8 @@ def _hidden_layers(text: str) -> list[Layer]:
     return layers
 
 
-def _new_project(arguments: argparse.Namespace) -> Project:
+def _new_project(arguments: argparse.Namespace) -> tuple[Project, int]:
+    """Also returns the number of epochs to train it for."""
     data = load_data(
         arguments.data,
         size=_read(read_whole_number, arguments.size, "The number of points"),
@@ -196,7 +208,12 @@ def _new_project(arguments: argparse.Namespace) -> Project:
     batch_size = arguments.batch_size
     if batch_size is not None and (batch_size := read_batch_size(batch_size)) is None:
         batch_size = "all"
-    return Project.create(
+    epochs = _read(read_whole_number, arguments.epochs, "The number of epochs")
+    if epochs is None:
+        epochs = defaults_for(data).epochs
+    whole_number(epochs, "The number of epochs", 0)
+    span = _read(read_whole_number, arguments.schedule_epochs, "The schedule's span")
+    project = Project.create(
         data,
         None if arguments.hidden is None else _hidden_layers(arguments.hidden),
         optimizer=arguments.optimizer,
@@ -205,17 +222,21 @@ def _new_project(arguments: argparse.Namespace) -> Project:
         loss=arguments.loss,
         degree=read_whole_number(arguments.degree, "The polynomial degree"),
         seed=read_whole_number(arguments.seed, "The seed"),
+        initialization=arguments.init,
+        schedule=arguments.schedule,
+        schedule_epochs=min(max(epochs, 1), MAX_COUNT) if span is None else span,
+        l1=read_number(arguments.l1, "The L1 penalty"),
+        l2=read_number(arguments.l2, "The L2 penalty"),
+        stop_loss=_read(read_number, arguments.stop_loss, "The loss to stop at"),
+        patience=_read(read_whole_number, arguments.patience, "The patience"),
     )
+    return project, epochs
 
 
 def _train(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    project = _new_project(arguments)
-    epochs = _read(read_whole_number, arguments.epochs, "The number of epochs")
-    if epochs is None:
-        epochs = defaults_for(project.data).epochs
-    whole_number(epochs, "The number of epochs", 0)
+    project, epochs = _new_project(arguments)
     if arguments.out is not None:
         storage.check_writable(arguments.out)
     seconds: list[float] = []
@@ -240,6 +261,7 @@ def _train(arguments: argparse.Namespace) -> int:
 
 def _report(project: Project, seconds: list[float], status: int, as_json: bool) -> None:
     scores, architecture = evaluate(project), project.architecture
+    findings = diagnose(project, scores) if status == DONE else []
     if not as_json:
         print(
             f"{project.data.name}, {'-'.join(map(str, architecture.widths))}, "
@@ -248,6 +270,8 @@ def _report(project: Project, seconds: list[float], status: int, as_json: bool) 
         )
         for name, score in {"train": scores.train, "test": scores.test}.items():
             print(f"{name:<6}loss {score.loss:.4g}, {quality_text(score, project.data, 2)}")
+        for finding in findings:
+            print(finding.message)
         return
     quality = "accuracy" if project.data.classes else "rmse"
     figures = {
@@ -261,6 +285,7 @@ def _report(project: Project, seconds: list[float], status: int, as_json: bool) 
         "epochs": len(seconds),
         **{key: value if isfinite(value) else None for key, value in figures.items()},
         "epoch_seconds": seconds,
+        "diagnostics": [finding._asdict() for finding in findings],
     }
     print(json.dumps(result, allow_nan=False))
 

@@ -26,6 +26,9 @@ class Split:
         """The inputs, one row for each point. Pixels lie in [0, 1]."""
         return self.rows(slice(None))
 
+    def first(self, count: int) -> "Split":
+        return Split(self.stored[:count], self.y[:count])
+
     def rows(self, which: Indices | slice) -> Matrix:
         x = self.stored[which]
         return np.divide(x, np.float32(255)) if x.dtype == np.uint8 else x

@@ -42,9 +42,16 @@ def set_weights(project: Project, layer: int, where: Any, values: ArrayLike) -> 
 
 def reset(project: Project) -> Project:
     """Go back to the weights that the seed gives this architecture."""
-    network = Network.initialize(project.architecture, project.settings.seed)
-    checkpoint = Checkpoint(network.astype(project.network.theta.dtype))
-    return replace(project, checkpoint=checkpoint, history=History())
+    settings = project.settings
+    network = Network.initialize(project.architecture, settings.seed, settings.initialization)
+    return restart(
+        replace(project, checkpoint=Checkpoint(network.astype(project.network.theta.dtype)))
+    )
+
+
+def restart(project: Project) -> Project:
+    """Begin a new run from the present weights."""
+    return replace(project, checkpoint=Checkpoint(project.network), history=History())
 
 
 def set_seed(project: Project, seed: int) -> Project:

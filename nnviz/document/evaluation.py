@@ -1,6 +1,6 @@
 """How well a network does on its data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import isfinite, sqrt
 
@@ -25,6 +25,10 @@ class Score:
     """For classes, from 0 to 1."""
     rmse: float | None
     """For regression, in the target's units."""
+    rows: Indices = field(repr=False, compare=False)
+    """The points that were measured."""
+    predicted: Indices = field(repr=False, compare=False)
+    """For classes, the one that each of those points is given."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class Evaluator:
         n = min(len(points), SAMPLE) if sampled else len(points)
         rows = _sample(len(points)) if n < len(points) else np.arange(n)
         loss = right = squares = 0.0
+        predicted = np.zeros(n, int)
         for part in chunks(architecture, n):
             self._breathe()
             x, y = points.take(rows[part])
@@ -65,13 +70,14 @@ class Evaluator:
             f = run.forward(network.weights, x)
             loss += LOSSES[project.settings.loss].function(architecture, run.z[-1], f, y)[0]
             if project.data.classes:
-                right += int(np.count_nonzero(predicted_classes(f) == predicted_classes(y)))
+                predicted[part] = predicted_classes(f)
+                right += int(np.count_nonzero(predicted[part] == predicted_classes(y)))
             else:
                 in_units = project.preprocessing.outputs
                 squares += float(np.square(in_units(f) - in_units(y), dtype=np.float64).sum())
         if project.data.classes:
-            return Score(loss / n, right / n, None)
-        return Score(loss / n, None, sqrt(squares / n / architecture.outputs))
+            return Score(loss / n, right / n, None, rows, predicted)
+        return Score(loss / n, None, sqrt(squares / n / architecture.outputs), rows, predicted)
 
 
 @lru_cache(4)

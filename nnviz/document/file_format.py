@@ -41,6 +41,14 @@ class SettingsRecord(Struct):
     learning_rate: float
     batch_size: int | None
     seed: int
+    initialization: str
+    schedule: str
+    schedule_epochs: int
+    l1: float
+    l2: float
+    stop_epoch: int | None
+    stop_loss: float | None
+    patience: int | None
 
 
 class OptionsRecord(Struct):
@@ -72,6 +80,7 @@ class Description(Struct):
     seen: Count
     updates: Count
     marks: list[tuple[float, str]]
+    best: tuple[float, float] | None
 
 
 def pack(project: Project) -> tuple[Description, Arrays]:
@@ -107,6 +116,7 @@ def pack(project: Project) -> tuple[Description, Arrays]:
         seen=checkpoint.seen,
         updates=checkpoint.updates,
         marks=[(mark.epoch, mark.label) for mark in project.history.marks],
+        best=project.history.best,
     )
     return description, {name: np.ascontiguousarray(array) for name, array in arrays.items()}
 
@@ -129,7 +139,11 @@ def unpack(description: Description, arrays: Arrays) -> Project:
         ),
         settings,
         Checkpoint(network, description.step, description.seen, moments, description.updates),
-        History(_array(arrays, "history", None, 3), tuple(Mark(*m) for m in description.marks)),
+        History(
+            _array(arrays, "history", None, 3),
+            tuple(Mark(*m) for m in description.marks),
+            description.best,
+        ),
     )
 
 

@@ -1,14 +1,19 @@
-"""The loss curve of a project."""
+"""What a project remembers of its training: the loss curve, and moments to go back to."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from nnviz.engine.arrays import Matrix
 
+if TYPE_CHECKING:
+    from nnviz.document.project import Project
+
 MAX_POINTS = 2000
 MAX_MARKS = 200
+MAX_WAYPOINTS = 240
+WAYPOINT_BYTES = 64 * 2**20
 
 
 class Mark(NamedTuple):
@@ -23,6 +28,10 @@ class History:
     points: Matrix = field(default_factory=lambda: np.empty((0, 3)))
     """One row for each measurement: the epoch, the training loss and the test loss."""
     marks: tuple[Mark, ...] = ()
+    best: tuple[float, float] | None = None
+    """The epoch and the value of the lowest test loss since the last edit, for stopping early."""
+    waypoints: tuple["Project", ...] = ()
+    """Earlier states of the project, in order, each without a curve or waypoints of its own."""
 
     def with_point(self, epoch: float, train_loss: float, test_loss: float) -> Self:
         point = [epoch, train_loss, test_loss]
@@ -39,4 +48,43 @@ class History:
         mark = Mark(epoch, label)
         if not len(self.points) or self.marks[-1:] == (mark,):
             return self
-        return replace(self, marks=(*self.marks[1 - MAX_MARKS :], mark))
+        return replace(self, marks=(*self.marks[1 - MAX_MARKS :], mark), best=None)
+
+    def with_waypoint(self, project: "Project") -> Self:
+        """Past the budget, the waypoint whose neighbors are closest goes. The two ends stay."""
+        kept = list(self.waypoints)
+        if kept and kept[-1].epoch >= project.epoch:
+            del kept[-1]
+        kept.append(replace(project, history=History(best=self.best)))
+        size = sum(each.checkpoint.nbytes for each in kept)
+        while len(kept) > 2 and (len(kept) > MAX_WAYPOINTS or size > WAYPOINT_BYTES):
+            epochs = np.array([each.epoch for each in kept])
+            size -= kept.pop(1 + int(np.argmin(epochs[2:] - epochs[:-2]))).checkpoint.nbytes
+        return replace(self, waypoints=tuple(kept))
+
+
+def timeline(project: "Project") -> tuple["Project", ...]:
+    """The moments that a project can be rewound to. The last is its present state."""
+    return (*(each for each in project.history.waypoints if each.epoch < project.epoch), project)
+
+
+def rewound(project: "Project", epoch: float) -> "Project":
+    """The project as it was at the nearest moment that it remembers."""
+    moments = timeline(project)
+    index = min(range(len(moments)), key=lambda i: abs(moments[i].epoch - epoch))
+    then, now = moments[index], project.history
+    if then is project:
+        return project
+    points = now.points[now.points[:, 0] <= then.epoch]
+    marks = tuple(mark for mark in now.marks if mark.epoch <= then.epoch)
+    return replace(then, history=History(points, marks, then.history.best, moments[: index + 1]))
+
+
+def first_alike(project: "Project") -> "Project":
+    """The earliest moment since which the first layer has had its present shape."""
+    first = project
+    for moment in reversed(timeline(project)):
+        if moment.architecture.shapes[0] != project.architecture.shapes[0]:
+            break
+        first = moment
+    return first

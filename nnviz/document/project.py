@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,8 +51,12 @@ class Project:
         loss: str | None = None,
         degree: int = 1,
         seed: int = 0,
+        **more: Any,
     ) -> Self:
-        """Start an untrained project. The output layer, and all that is None, suit the data."""
+        """Start an untrained project. The output layer, and all that is None, suit the data.
+
+        `more` takes the other fields of `Settings`.
+        """
         defaults = defaults_for(data)
         if learning_rate is None:
             learning_rate = look_up(defaults.learning_rates, optimizer, "optimizer")
@@ -63,13 +67,14 @@ class Project:
             learning_rate=learning_rate,
             batch_size=None if size == "all" else size,
             seed=seed,
+            **more,
         )
         output = Layer(data.outputs, "sigmoid" if len(data.classes) == 2 else "identity")
         layers = [*(defaults.hidden if hidden is None else hidden), output]
         preprocessing = Preprocessing.fit(data, data.is_table, degree)
         features = feature_count(data.inputs, preprocessing.degree)
         architecture = Architecture(features, layers, softmax=len(data.classes) > 2)
-        network = Network.initialize(architecture, seed).astype(np.float32)
+        network = Network.initialize(architecture, seed, settings.initialization).astype(np.float32)
         return cls(data, preprocessing, settings, Checkpoint(network))
 
     @property
@@ -85,6 +90,11 @@ class Project:
     def epoch(self) -> float:
         """How many times training has been through the training points."""
         return self.checkpoint.seen / len(self.data.train)
+
+    @property
+    def learning_rate(self) -> float:
+        """γ of the next update."""
+        return self.settings.rate_at(self.epoch)
 
     @property
     def losses(self) -> list[str]:

@@ -207,7 +207,8 @@ def _rebuilt(
     moments: Sequence[Vector] = (),
     **changes: Any,
 ) -> Project:
-    """Put in another network, with a loss that suits it. Without moments, they start afresh."""
+    """Put in another network, with a loss that suits it. By default the moments carry over."""
+    moments = moments or _carried_moments(project, weights)
     with np.errstate(over="ignore"):
         weights = [W.astype(project.network.theta.dtype, copy=False) for W in weights]
     checkpoint = replace(
@@ -228,9 +229,31 @@ def _rebuilt(
     return replace(project, checkpoint=checkpoint, settings=settings, **changes)
 
 
+def _carried_moments(project: Project, weights: Sequence[Matrix]) -> list[Vector]:
+    """A matrix that is unchanged keeps its moments, and a new one starts at rest.
+
+    Adam takes its largest steps when it starts afresh, enough to undo what was learned. The
+    network's largest second moment makes a new matrix begin with small ones.
+    """
+    vectors = []
+    for i, moment in enumerate(project.checkpoint.moments):
+        known = dict(
+            zip(
+                map(id, project.network.weights), project.architecture.matrices(moment), strict=True
+            )
+        )
+        filler = moment.max() if i == 1 else 0
+        parts = [
+            known[id(W)].ravel() if id(W) in known else np.full(W.size, filler, moment.dtype)
+            for W in weights
+        ]
+        vectors.append(np.concatenate(parts))
+    return vectors
+
+
 def _sample(project: Project) -> tuple[Matrix, Signals]:
     """Some training inputs and what the network makes of them; fewer, the larger it is."""
-    count = min(max(2**28 // project.architecture.parameters, 32), 1024)
+    count = min(max(2**27 // project.architecture.parameters, 32), 1024)
     x = project.data.train.rows(slice(count))
     if project.data.is_typed:  # A point or two say too little about a layer, so add neighbors.
         random = random_stream(project.settings.seed, Purpose.EDIT)

@@ -20,6 +20,8 @@ class DivergedError(ArithmeticError):
 
     def __init__(self, project: Project) -> None:
         cause = f"The learning rate {project.settings.learning_rate:g} is probably too large"
+        if project.settings.l1 or project.settings.l2:
+            cause = cause.replace(" is ", ", or the penalty, is ")
         if project.data.is_table and not project.preprocessing.scales:
             cause += " for inputs that are not scaled"
         super().__init__(
@@ -36,12 +38,17 @@ class Training:
         self._measured, self._breathe = project, breathe
         self._evaluator = Evaluator(project, breathe)
         self._trainer = self._resume()
+        self.stopped: str | None = None
+        """Why training should end, once an epoch has met a stopping rule."""
 
     def step(self) -> None:
         try:
             self._trainer.step()
         except FloatingPointError:
             self._diverge()
+        epochs, rest = divmod(self._trainer.seen, len(self._evaluator.train))
+        if not rest:
+            self.stopped = self._reason_to_stop(epochs)
 
     def finish_epoch(self) -> None:
         self.step()
@@ -62,6 +69,22 @@ class Training:
             self._diverge()
         self._measured = _recorded(project, scores)
         return self._measured, scores
+
+    def _reason_to_stop(self, epoch: int) -> str | None:
+        settings = self._measured.settings
+        if settings.stop_loss or settings.patience:
+            project, scores = self.measure()
+            best = project.history.best
+            if best is None or scores.test.loss < best[1]:
+                best = epoch, scores.test.loss
+                self._measured = replace(project, history=replace(project.history, best=best))
+            if settings.stop_loss and scores.train.loss <= settings.stop_loss:
+                return f"Stopped at epoch {epoch:,}: the training loss has reached its goal."
+            if settings.patience and epoch - best[0] >= settings.patience:
+                return (
+                    f"Stopped at epoch {epoch:,}: the test loss was lowest at epoch {best[0]:,.0f}."
+                )
+        return f"Stopped at epoch {epoch:,}, as set." if epoch == settings.stop_epoch else None
 
     def _resume(self) -> Trainer:
         start = self._measured
@@ -86,7 +109,7 @@ class Training:
 
 def _recorded(project: Project, scores: Scores) -> Project:
     history = project.history.with_point(project.epoch, scores.train.loss, scores.test.loss)
-    return replace(project, history=history)
+    return replace(project, history=history.with_waypoint(project))
 
 
 def one_blas_thread() -> threadpool_limits:
@@ -102,6 +125,7 @@ def train(
 ) -> Project:
     """Return the project after `epochs` more epochs; by default, as many as suit its data.
 
+    A stopping rule in its settings may end training sooner.
     `on_epoch` is given the project after each epoch, and the seconds that its steps took.
     """
     if epochs is None:
@@ -117,4 +141,6 @@ def train(
             project, _ = training.measure()
             if on_epoch:
                 on_epoch(project, seconds)
+            if training.stopped:
+                break
     return project

@@ -49,5 +49,8 @@ class UndoStack:
         return after
 
     def _bytes(self) -> int:
-        checkpoints = {moment.project.checkpoint for _, moment in self._past}
-        return sum(each.network.theta.nbytes * (1 + len(each.moments)) for each in checkpoints)
+        """The waypoints of the latest step are the open project's too, so they don't count."""
+        projects = [moment.project for _, moment in self._past]
+        timelines = {id(each.history.waypoints): each.history.waypoints for each in projects}
+        waypoints = set().union(*timelines.values()) - set(projects[-1].history.waypoints)
+        return sum(each.nbytes for each in {each.checkpoint for each in (*projects, *waypoints)})

@@ -26,6 +26,8 @@ class Activation:
     initializer: Initializer
     straight: tuple[float, float]
     """The stretch of z on which h is a straight line, or comes nearest to one."""
+    values: tuple[float, float] = (-np.inf, np.inf)
+    """The bounds of h."""
 
     def __call__(self, z: Matrix) -> Matrix:
         with np.errstate(over="ignore"):
@@ -51,6 +53,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: z > 0,
         initializer=he,
         straight=(0, np.inf),
+        values=(0, np.inf),
     ),
     "sigmoid": Activation(
         label="Sigmoid",
@@ -60,6 +63,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: a * (1 - a),
         initializer=glorot_for_sigmoid,
         straight=(-0.5, 0.5),
+        values=(0, 1),
     ),
     "tanh": Activation(
         label="Tanh",
@@ -69,6 +73,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: 1 - a * a,
         initializer=glorot,
         straight=(-0.25, 0.25),
+        values=(-1, 1),
     ),
     "identity": Activation(
         label="Identity",
@@ -96,6 +101,7 @@ ACTIVATIONS = {
         derivative=_silu_derivative,
         initializer=he,
         straight=(1.6, 3.6),
+        values=(-0.28, np.inf),
     ),
     "sine": Activation(
         label="Sine",
@@ -105,6 +111,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: np.cos(z),
         initializer=glorot,
         straight=(-0.35, 0.35),
+        values=(-1, 1),
     ),
 }
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from enum import IntEnum
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,12 +23,27 @@ def he(inputs: int, neurons: int) -> float:
     return sqrt(2 / inputs)
 
 
+class Initialization(NamedTuple):
+    label: str
+    factor: float
+    """Times the spread that suits each activation."""
+
+
+INITIALIZATIONS = {
+    "suited": Initialization("Suited", 1),
+    "small": Initialization("Ten times too small", 0.1),
+    "large": Initialization("Ten times too large", 10),
+    "zeros": Initialization("All zeros", 0),
+}
+
+
 class Purpose(IntEnum):
     """Each use of randomness has a stream of its own, so that none disturbs another."""
 
     WEIGHTS = 1
     SHUFFLE = 2
     EDIT = 3
+    PLANE = 4
 
 
 def random_stream(seed: int, purpose: Purpose, *position: int) -> np.random.Generator:

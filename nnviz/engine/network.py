@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,10 +10,10 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector, as_floats, as_rows, shape_text
-from nnviz.engine.initializers import Purpose, random_stream
+from nnviz.engine.initializers import INITIALIZATIONS, Purpose, random_stream
 from nnviz.engine.losses import loss_for, target_rows
 from nnviz.engine.propagation import Propagation, Propagations, chunks
-from nnviz.errors import InputError, whole_number
+from nnviz.errors import InputError, look_up, whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,14 @@ class Network:
         self._weights = architecture.matrices(self._theta)
 
     @classmethod
-    def initialize(cls, architecture: Architecture, seed: int = 0) -> Self:
+    def initialize(
+        cls, architecture: Architecture, seed: int = 0, initialization: str = "suited"
+    ) -> Self:
         """Draw weights that suit each layer's activation. The biases start at 0."""
         random = random_stream(whole_number(seed, "The seed", 0), Purpose.WEIGHTS)
-        weights = []
+        factor, weights = look_up(INITIALIZATIONS, initialization, "initialization").factor, []
         for b, shape in enumerate(architecture.shapes, 1):
-            weights.append(random.normal(0, architecture.spread(b), shape))
+            weights.append(random.normal(0, factor * architecture.spread(b), shape))
             weights[-1][0] = 0
         return cls(architecture, weights)
 
@@ -79,6 +82,12 @@ class Network:
     def theta(self) -> Vector:
         """All the weights in one vector: each W⁽ᵇ⁾ in turn, row by row."""
         return self._theta
+
+    @cached_property
+    def sizes(self) -> list[float]:
+        """The root mean square of each W⁽ᵇ⁾."""
+        with np.errstate(over="ignore"):
+            return [float(np.sqrt(np.vdot(W, W) / W.size)) for W in self.weights]
 
     def astype(self, dtype: DTypeLike) -> "Network":
         return Network(self.architecture, self.architecture.matrices(self.theta.astype(dtype)))

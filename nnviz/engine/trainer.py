@@ -45,6 +45,10 @@ class Checkpoint:
     updates: int = 0
     """How many updates those moments have been through."""
 
+    @property
+    def nbytes(self) -> int:
+        return self.network.theta.nbytes * (1 + len(self.moments))
+
 
 class Trainer:
     """Steps raise `FloatingPointError` once the numbers have stopped being finite."""
@@ -71,11 +75,15 @@ class Trainer:
     def step(self) -> None:
         """Update the weights once, on the next batch."""
         rows, seen = self._order.batch(self.seen)
+        settings = self._settings
         with np.errstate(all="ignore"):
             if not isfinite(self._differentiate(rows)):
                 raise FloatingPointError
             self._updates += 1
-            gamma = self._settings.learning_rate
+            if settings.l1 or settings.l2:
+                for W, gradient in zip(self._weights, self._gradients, strict=True):
+                    gradient[1:] += settings.penalty_slope(W[1:])
+            gamma = settings.rate_at(self.seen / len(self._points))
             self._optimizer.update(self._theta, self._gradient, self._moments, gamma, self._updates)
             if self._updates % 128 == 0:
                 # A moment without gradient decays into the subnormal floats, which are slow.

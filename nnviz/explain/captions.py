@@ -29,8 +29,7 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
             z = number_text(reading.z[layer - 1][index - 1])
             return notation.z(layer, index), plain(f" = {z},   "), *a
         case WeightMatrix(layer):
-            count = counted(project.network.weights[layer - 1].size, "parameter")
-            return notation.matrix(layer), words(f"  {count}, with the biases")
+            return notation.matrix(layer), words(f"  {notation.matrix(layer).about}")
         case WholeLayer(0):
             return (words(counted(architecture.inputs, "input")),)
         case WholeLayer(layer):

@@ -37,7 +37,7 @@ def loss_symbol(project: Project) -> Term:
 
 
 def rate_symbol(project: Project) -> Term:
-    return symbol(r"\gamma", f"The learning rate: {project.settings.learning_rate:g}.")
+    return symbol(r"\gamma", f"The learning rate of the next update: {project.learning_rate:.4g}.")
 
 
 def sum_of_products(pairs: list[tuple[Formula, Formula]], cut: bool) -> tuple[Formula, Formula]:

@@ -101,9 +101,7 @@ def strengths(values: Matrix, is_probability: bool = False, axis: int | None = N
 
 def weight_scale(network: Network) -> float:
     """The magnitude at which a weight's color and its edge's thickness stop growing."""
-    with np.errstate(over="ignore"):
-        typical = median_high(float(np.sqrt(np.vdot(W, W) / W.size)) for W in network.weights)
-    return round_up(1.7 * typical)
+    return round_up(1.7 * median_high(network.sizes))
 
 
 def round_up(value: float) -> float:

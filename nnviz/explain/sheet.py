@@ -30,7 +30,7 @@ from nnviz.explain.terms import (
 )
 
 GAP = "     "
-THETA = symbol(r"\boldsymbol{\theta}", "All the weights and biases, in one vector.")
+THETA = symbol(r"\theta", "All the weights and biases, in one vector.")
 
 
 class Sheet:
@@ -111,7 +111,8 @@ class Sheet:
         yield equations.weighted_sum(
             self._project, self._notation, Neuron(b, j), reading.a[b - 1], z
         )
-        yield equations.activated(self._notation, Neuron(b, j), z, a)
+        if self._notation.value(Neuron(b, j)).source != self._notation.z(b, j).source:
+            yield equations.activated(self._notation, Neuron(b, j), z, a)
 
     def _layer_by_layer(self) -> Iterator[Line]:
         notation, depth = self._notation, self._architecture.depth
@@ -159,7 +160,7 @@ class Sheet:
         tilde = symbol(r"\tilde{W}", "W transposed: a column for each neuron, as programs keep it.")
         yield line(
             words("The biases are added to every row. Programs keep "),
-            formula(tilde, " = ", Term("W"), TRANSPOSED),
+            formula(tilde, "\u00a0=\u00a0", Term("W"), TRANSPOSED),
             words(" to spare the transposes."),
         )
 
@@ -212,7 +213,7 @@ class Sheet:
             f"The mean over the {counted(n, 'point')}.",
         )
         f = symbol(
-            r"f_{\boldsymbol{\theta}}(\mathbf{x}_i)" if notation.separate else r"f(\mathbf{x}_i)",
+            r"f_{\theta}(\mathbf{x}_i)" if notation.separate else r"f(\mathbf{x}_i)",
             "The network's output for point i.",
         )
         risk = line(
@@ -246,10 +247,13 @@ class Sheet:
         yield from equations.update_rule(project, weights)
         size = project.settings.batch_size
         batch = f"a batch of {size:,} points" if size and size < n else "all the training points"
-        rate = f" = {project.settings.learning_rate:g}"
+        rate = f" = {project.learning_rate:.4g}"
         yield line(
             equations.rate_symbol(project), rate, words(f", and each gradient is that of {batch}.")
         )
+        if project.settings.l1 or project.settings.l2:
+            penalty = f"{project.settings.l1:g} Σ|w| + {project.settings.l2:g} Σw²"
+            yield line(words(f"The gradient also takes in the penalty {penalty}, without biases."))
 
 
 def _bias_at(b: int, row: int, column: int) -> Weight:

@@ -1,7 +1,6 @@
 """The formulas of each stage of a walkthrough: in symbols, then with the numbers put in."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,9 +10,10 @@ from nnviz.engine.arrays import Matrix
 from nnviz.engine.optimizers import BETA_1, BETA_2, EPSILON, MOMENTUM, adam_estimates
 from nnviz.errors import counted
 from nnviz.explain import equations
-from nnviz.explain.equations import RISK, TARGET, derivative_by
-from nnviz.explain.notation import SOFTMAX, TRANSPOSED, Notation, SeparateNotation
+from nnviz.explain.equations import RISK, derivative_by
+from nnviz.explain.notation import SOFTMAX, SeparateNotation
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
+from nnviz.explain.quantities import Quantities, Quantity, equation
 from nnviz.explain.terms import (
     Formula,
     Line,
@@ -29,7 +29,7 @@ from nnviz.explain.terms import (
     table,
     words,
 )
-from nnviz.explain.walkthrough import Stage, Walkthrough
+from nnviz.explain.walkthrough import Stage
 
 TIMES = symbol(r"\odot", "Multiplies entry by entry.")
 
@@ -47,36 +47,7 @@ def stage_title(stage: Stage) -> str:
     }[stage.kind]
 
 
-@dataclass(frozen=True)
-class Quantity:
-    """A vector or matrix, by its name and by its numbers."""
-
-    name: Formula
-    numbers: Line
-
-    @property
-    def T(self) -> "Quantity":
-        turned = tuple(
-            item if isinstance(item, Term) else item.transposed() for item in self.numbers
-        )
-        return Quantity(formula(self.name, TRANSPOSED), turned)
-
-
-def equation(left: Quantity, *right: Quantity | Term | str) -> list[Line]:
-    names = line(*(each.name if isinstance(each, Quantity) else each for each in right))
-    numbers = line(*(each.numbers if isinstance(each, Quantity) else each for each in right))
-    return [line(left.name, " = ", names, " = ", numbers, " = ", left.numbers)]
-
-
-class StageFormulas:
-    """One point's vectors are columns. A batch has a row for each point; `row` is worked out."""
-
-    def __init__(self, walk: Walkthrough, notation: Notation, focus: Weight, row: int) -> None:
-        self._walk, self._notation, self._focus, self._row = walk, notation, focus, row
-        self._project, self._trace, self._n = walk.project, walk.trace, len(walk.x)
-        self._batch = self._n > 1
-        self._depth = walk.project.architecture.depth
-
+class StageFormulas(Quantities):
     def lines(self, stage: Stage) -> list[Line]:
         b = stage.layer
         with np.errstate(all="ignore"):
@@ -97,64 +68,8 @@ class StageFormulas:
                     return list(self._gradient(b))
             return list(self._update())
 
-    # Quantities
-
-    def _weight(self, b: int) -> Weight:
-        """The weight of layer b that is worked out: the selected one, or one that meets it."""
-        focus = self._focus
-        if b == focus.layer:
-            return focus
-        if b == focus.layer + 1:
-            return Weight(b, focus.target, 1)
-        return Weight(b, 1, max(focus.source, 1) if b == focus.layer - 1 else 1)
-
-    def _values(self, name: Term | Formula, values: Matrix, b: int, first: int = 1) -> Quantity:
-        index = self._weight(b).target if b else max(self._weight(1).source, first)
-        shown = table(values, lambda _, j: Neuron(b, j + first), (self._row, index - first))
-        return Quantity(formula(name), (shown if self._batch else shown.transposed(),))
-
-    def _a(self, b: int, extended: bool = False) -> Quantity:
-        name, a = self._notation.vector(b, self._batch), self._walk.a(b)
-        if extended and not self._notation.separate and b < self._depth:
-            return self._values(name, np.insert(a, 0, 1, axis=1), b, first=0)
-        return self._values(name, a, b)
-
-    def _z(self, b: int) -> Quantity:
-        return self._values(self._notation.z(b, batch=self._batch), self._trace.z[b - 1], b)
-
-    def _delta(self, b: int) -> Quantity:
-        return self._values(self._notation.delta(b, batch=self._batch), self._trace.delta[b - 1], b)
-
-    def _output(self) -> Quantity:
-        return self._values(
-            self._notation.output(batch=self._batch), self._trace.output, self._depth
-        )
-
-    def _target(self) -> Quantity:
-        name = symbol("Y", TARGET.about) if self._batch else TARGET
-        return self._values(name, self._walk.y, self._depth)
-
-    def _slope(self, b: int) -> Quantity:
-        name = formula(self._notation.activation(b, derivative=True), "(", self._z(b).name, ")")
-        return self._values(name, self._walk.derivative(b), b)
-
-    def _matrix(self, name: Term | Formula, W: Matrix, b: int, biases: bool = True) -> Quantity:
-        """The engine's matrix in this notation: where the biases are separate, without them."""
-        first = 0 if biases and not self._notation.separate else 1
-        row, column = self._weight(b).cell
-        shown = table(
-            W[first:], lambda i, j: Weight(b, i + first, j + 1), (max(row - first, 0), column)
-        )
-        return Quantity(formula(name), (shown.transposed() if self._notation.separate else shown,))
-
-    def _biases(self, name: Term | Formula, W: Matrix, b: int) -> Quantity:
-        shown = table(W[:1], lambda _, j: Weight(b, 0, j + 1), (0, self._weight(b).target - 1))
-        return Quantity(formula(name), (shown.transposed(),))
-
     def _for_one_point(self, worked: Formula) -> Line:
         return line(words(f"For point {self._row + 1}:  "), worked) if self._batch else worked
-
-    # Stages
 
     def _input(self) -> Iterator[Line]:
         x, y, preprocessing = self._a(0, extended=True), self._target(), self._project.preprocessing
@@ -190,6 +105,11 @@ class StageFormulas:
         )
 
     def _activations(self, b: int) -> Iterator[Line]:
+        if self._notation.vector(b).source == self._notation.z(b).source:
+            yield line(
+                self._z(b).name, " = ", self._z(b).numbers, words("  goes into softmax as it is.")
+            )
+            return
         notation, j = self._notation, self._weight(b).target
         h = Quantity((notation.activation(b),), (notation.function(b),))
         leads = not notation.separate and b < self._depth
@@ -381,6 +301,13 @@ class StageFormulas:
         yield from equations.update_rule(project, name)
         old, new = (each.network.weights[b - 1] for each in (project, updated))
         gradient = factor(self._trace.gradients[b - 1][weight.cell], weight)
+        if (project.settings.l1 or project.settings.l2) and weight.source:
+            penalty = float(project.settings.penalty_slope(old)[weight.cell])
+            total = factor(self._trace.gradients[b - 1][weight.cell] + penalty)
+            yield line(
+                words("With the penalty's slope:  "), gradient, " + ", factor(penalty), " = ", total
+            )
+            gradient = total
         direction, entries = formula(gradient), self._moments(updated)
         before = self._moments(project) or [0.0] * len(entries)
         if len(entries) == 1:
@@ -401,7 +328,7 @@ class StageFormulas:
                 yield line(hat, " = ", now, " / ", number(1 - beta**t), " = ", number(estimate))
             direction = formula(factor(mean), " / (√", number(square), " + ", number(EPSILON), ")")
         gamma, precise = (
-            number(project.settings.learning_rate),
+            number(project.learning_rate),
             partial(number, part=weight, digits=6),
         )
         yield line(

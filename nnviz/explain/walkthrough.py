@@ -57,7 +57,12 @@ class Walkthrough:
         """`seen` is the count of points seen that the updated project is given."""
         prepared = project.prepared(points)
         x, y = prepared.take(np.arange(len(points)))
-        settings = replace(project.settings, batch_size=None)
+        settings = replace(
+            project.settings,
+            batch_size=None,
+            schedule="constant",
+            learning_rate=project.learning_rate,
+        )
         trainer, updated = Trainer(project.checkpoint, settings, prepared), None
         with suppress(FloatingPointError):
             trainer.step()

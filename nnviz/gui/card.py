@@ -130,6 +130,15 @@ def label(text: str, role: str, shrinks: bool = False) -> QLabel:
     return result
 
 
+def paragraph(lines: int) -> QLabel:
+    """Room for some lines of changing text."""
+    result = label("", "remark", shrinks=True)
+    result.setWordWrap(True)
+    result.setAlignment(Qt.AlignmentFlag.AlignTop)
+    result.setFixedHeight(15 * lines + 2)
+    return result
+
+
 def button(text: str, clicked: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
     result = QPushButton(text)
     result.setProperty("role", role)

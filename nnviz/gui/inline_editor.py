@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
@@ -45,6 +45,9 @@ class Reason(QLabel):
 class InlineEditor(QLineEdit):
     """Enter commits. If that raises `InputError`, the field stays open with the reason below it."""
 
+    moved_on = Signal(int, int)
+    """After a commit: how many rows down and columns right the user means to go on."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -75,16 +78,20 @@ class InlineEditor(QLineEdit):
         if event.key() == Qt.Key.Key_Escape:
             self._finish()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._try()
+            self._try(down=1)
         else:
             super().keyPressEvent(event)
         event.accept()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        self._try(right=1 if forward else -1)
+        return True
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        leaving = Qt.FocusReason.MouseFocusReason, Qt.FocusReason.TabFocusReason
+        clicked_away = event.reason() == Qt.FocusReason.MouseFocusReason
         if self.isVisible() and event.reason() != Qt.FocusReason.PopupFocusReason:
-            if self.isModified() and event.reason() in leaving and self.reason.isHidden():
+            if self.isModified() and clicked_away and self.reason.isHidden():
                 self._try()
             else:
                 self._finish()
@@ -94,7 +101,7 @@ class InlineEditor(QLineEdit):
         if (project.architecture, project.data) != self._made_for:
             self._finish()
 
-    def _try(self) -> None:
+    def _try(self, down: int = 0, right: int = 0) -> None:
         try:
             self._commit(self.text())
         except InputError as error:
@@ -103,6 +110,7 @@ class InlineEditor(QLineEdit):
             self.setFocus()
         else:
             self._finish()
+            self.moved_on.emit(down, right)
 
     def _finish(self) -> None:
         self.reason.hide()

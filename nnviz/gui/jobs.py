@@ -36,6 +36,9 @@ class Jobs(QObject):
     def is_running(self, name: str) -> bool:
         return self._latest.get(name) in self._running
 
+    def progress(self, name: str) -> float | None:
+        return self._latest[name].progress if name in self._latest else None
+
     def cancel(self, name: str) -> None:
         if name in self._latest:
             self._latest.pop(name).cancel()

@@ -9,12 +9,16 @@ from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QMainWindow, QVBoxLayout,
 from nnviz.gui.card import Shown
 from nnviz.gui.commands import Commands
 from nnviz.gui.files import Files
+from nnviz.gui.findings import Findings
 from nnviz.gui.frame_clock import FrameClock
+from nnviz.gui.kept_runs import KeptRuns
 from nnviz.gui.network_card import NetworkCard
 from nnviz.gui.palette import Palette
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.drawing import DrawingPanel
 from nnviz.gui.panels.gradient_check import GradientCheckPanel
+from nnviz.gui.panels.landscape.crossing import CrossingPanel
+from nnviz.gui.panels.landscape.panel import LandscapePanel
 from nnviz.gui.panels.loss import LossPanel
 from nnviz.gui.panels.matrix import MatrixPanel
 from nnviz.gui.panels.output.panel import OutputPanel
@@ -48,7 +52,11 @@ class MainWindow(QMainWindow):
         self.activations = ActivationsPanel(workspace)
         self.output = OutputPanel(workspace)
         self.drawing = DrawingPanel(workspace)
-        self.loss = LossPanel(workspace)
+        self.kept = KeptRuns(workspace)
+        self.loss = LossPanel(workspace, self.kept)
+        self.landscape = LandscapePanel(workspace)
+        self.crossing = CrossingPanel(workspace, self.kept)
+        self.findings = Findings(workspace)
         self.sheet = SheetPanel(workspace)
         self.matrix = MatrixPanel(workspace)
         self.steps = StepsPanel(workspace, stepper)
@@ -56,7 +64,7 @@ class MainWindow(QMainWindow):
         self.check = GradientCheckPanel(workspace, stepper)
 
         self._bottom, self._right = _group(QHBoxLayout, {}), _group(QVBoxLayout, {})
-        middle = _group(QVBoxLayout, {self.network: 1, self._bottom: 0})
+        middle = _group(QVBoxLayout, {self.network: 1, self.findings: 0, self._bottom: 0})
         cards = _group(QHBoxLayout, {self.pieces: 0, middle: 1, self._right: 0})
         cards.setContentsMargins(GAP, 0, GAP, GAP)
         self.setCentralWidget(_group(QVBoxLayout, {self.toolbar: 0, cards: 1}))
@@ -71,6 +79,8 @@ class MainWindow(QMainWindow):
             self.steps,
             self.points,
             self.check,
+            self.landscape,
+            self.crossing,
         ):
             panel.setParent(self)
             panel.hide()
@@ -85,6 +95,8 @@ class MainWindow(QMainWindow):
                 self.output,
                 self.loss,
                 self.matrix,
+                self.landscape,
+                self.crossing,
             ],
         )
         workspace.changed.connect(self._arrange)
@@ -102,7 +114,8 @@ class MainWindow(QMainWindow):
 
     def _arrange(self) -> None:
         mode, width, height = self.workspace.mode, self.width(), self.height()
-        result = self.drawing if self.workspace.project.data.picture else self.output
+        draws = self.workspace.project.data.picture and not self.workspace.shows_confusion
+        result = self.drawing if draws else self.output
         if not self._shown.differs("arrangement", mode, result, width, height):
             return
         bottom: Stretches
@@ -112,7 +125,7 @@ class MainWindow(QMainWindow):
                 side = max(min(width // 4, int(0.4 * height)), 300)
                 bottom, right = (
                     {self.weights: 5, self.activations: 4},
-                    {result: side + 46, self.loss: height - side - 160},
+                    {result: side + 52, self.loss: height - side - 160},
                 )
                 size = side, 0.235 * height
             case Mode.FORMULAS:
@@ -121,6 +134,9 @@ class MainWindow(QMainWindow):
             case Mode.STEPS:
                 bottom, right = {self.steps: 1}, {self.points: 2, self.matrix: 3, self.check: 0}
                 size = max(width // 4, 340), 0.33 * height
+            case Mode.LANDSCAPE:
+                bottom, right = {self.loss: 1, self.crossing: 1}, {self.landscape: 1}
+                size = int(0.29 * width), 0.34 * height
         self._right.setFixedWidth(size[0])
         self._bottom.setFixedHeight(int(size[1]))
         if self._shown.differs("panels", mode, result):

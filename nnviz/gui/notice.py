@@ -23,9 +23,11 @@ class Notice(QFrame):
         layout.setContentsMargins(14, 7, 8, 7)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
+        self._poll = QTimer(self, singleShot=True, interval=100)
+        self._poll.timeout.connect(self._show_progress)
         self.hide()
         over.installEventFilter(self)
-        workspace.edited.connect(self._drop_refusal)
+        workspace.edited.connect(self._drop_outdated)
         workspace.noted.connect(self._note)
         workspace.refused.connect(self._refuse)
         workspace.changed.connect(self._follow_loading)
@@ -41,15 +43,22 @@ class Notice(QFrame):
     def _refuse(self, text: str) -> None:
         self._show(text, "refusal")
 
-    def _drop_refusal(self) -> None:
-        if self.property("role") == "refusal":
+    def _drop_outdated(self) -> None:
+        if not self._progress.isVisible():
             self.hide()
 
     def _follow_loading(self) -> None:
         what = self._workspace.waiting_for
         if what != self._waiting_for:
             self._waiting_for = what
-            self._show(f"Loading {what}…", "note", busy=True) if what else self.hide()
+            self._show(f"{what}…", "note", busy=True) if what else self.hide()
+
+    def _show_progress(self) -> None:
+        progress = self._workspace.jobs.progress("load")
+        self._progress.setMaximum(0 if progress is None else 100)
+        self._progress.setValue(round(100 * (progress or 0)))
+        if self._progress.isVisible():
+            self._poll.start()
 
     def _dismiss(self) -> None:
         if self._progress.isVisible():
@@ -67,6 +76,7 @@ class Notice(QFrame):
             self._timer.start(int(1000 * (SECONDS_AT_LEAST + SECONDS_A_LETTER * len(text))))
         self.show()
         self.raise_()
+        self._show_progress()
         self._place()
 
     def _place(self) -> None:

@@ -1,6 +1,7 @@
 """A table of numbers that are changed where they stand, as in a spreadsheet."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
 from PySide6.QtCore import (
@@ -128,6 +129,7 @@ class NumberTable(QTableView):
         super().focusOutEvent(event)
 
     def paste(self) -> None:
+        self.reason.hide()
         index = self._model.index(
             max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
         )
@@ -139,7 +141,23 @@ class NumberTable(QTableView):
 
     def _edit(self, index: QModelIndex) -> InlineEditor | None:
         over = QRectF(self.visualRect(index).translated(self.viewport().pos()))
-        return self._cells.open_editor(index.row(), index.column(), over)
+        editor = self._cells.open_editor(index.row(), index.column(), over)
+        if editor:
+            editor.moved_on.connect(partial(self._move_on, index.row(), index.column()))
+        return editor
+
+    def _move_on(self, row: int, column: int, down: int, right: int) -> None:
+        """As in a spreadsheet, but past the end of a row or column lies the start of the next."""
+        rows, columns = self._model.shape
+        if down:
+            column, row = divmod(min(column * rows + row + 1, rows * columns - 1), rows)
+        elif right:
+            row, column = divmod(
+                min(max(row * columns + column + right, 0), rows * columns - 1), columns
+            )
+        else:
+            return
+        self.setCurrentIndex(self._model.index(row, column))
 
 
 def _starts_a_number(event: QKeyEvent) -> bool:

@@ -81,10 +81,15 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value) for value in values]
 
+    def set_ticks(self, ticks: list[list[tuple[Any, str]]] | None) -> None:
+        """None leaves them to pyqtgraph. Setting them redraws the axis, so only a change does."""
+        if ticks != self._tickLevels:
+            self.setTicks(ticks)
+
     def name(self, text: str) -> None:
         self.setLabel(text.replace("&", "&amp;").replace("<", "&lt;"))
         self.label.setFont(theme.font(11))
-        self.setWidth(52) if self.orientation == "left" else self.setHeight(34)
+        self.setWidth(54) if self.orientation == "left" else self.setHeight(34)
 
 
 class Plot(Surface):
@@ -142,16 +147,16 @@ class Caption(QGraphicsItem):
         self, x: float, y: float, size: int = 15, color: str = theme.INK, anchor: float = 0.5
     ) -> None:
         super().__init__()
-        self._formula: Formula = ()
+        self.formula: Formula = ()
         self._size, self._color, self._anchor = size, color, anchor
         self._box = QRectF()
         self.setPos(x, y)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def saying(self, formula: Formula) -> "Caption":
-        if formula != self._formula:
+        if formula != self.formula:
             self.prepareGeometryChange()
-            self._formula, size = formula, self._size
+            self.formula, size = formula, self._size
             width = typeset.width(formula, size)
             self._box = QRectF(-self._anchor * width - 2, -1.2 * size, width + 4, 1.7 * size)
             self.update()
@@ -165,7 +170,7 @@ class Caption(QGraphicsItem):
         painter.fillRect(
             self._box.adjusted(0, 0.35 * self._size, 0, -0.2 * self._size), QColor(theme.CARD)
         )
-        typeset.draw(painter, self._formula, 0, 0, self._size, self._color, self._anchor)
+        typeset.draw(painter, self.formula, 0, 0, self._size, self._color, self._anchor)
 
 
 def curve(color: str, width: float = 1.8) -> Any:

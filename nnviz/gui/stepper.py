@@ -34,6 +34,7 @@ class Stepper(QObject):
         self.pulse.setLoopCount(-1)
         self._player = QTimer(self, interval=STAGE_MILLISECONDS)
         self._player.timeout.connect(self.forward)
+        workspace.opened.connect(self._begin)
         workspace.changed.connect(self._follow)
 
     @property
@@ -71,6 +72,8 @@ class Stepper(QObject):
         elif walk and walk.project is workspace.project and (updated := walk.updated):
             self.index = 0
             workspace.apply("Update by hand", lambda _: updated, marked=False)
+            if not self.is_playing:
+                workspace.noted.emit("The weights are updated. Ctrl+Z takes that back.")
 
     def toggle_playing(self) -> None:
         self._player.stop() if self.is_playing else self._player.start()
@@ -79,6 +82,9 @@ class Stepper(QObject):
     def use_batch(self, whole_batch: bool) -> None:
         self.whole_batch = whole_batch
         self._workspace.changed.emit()
+
+    def _begin(self) -> None:
+        self.index, self.whole_batch = 0, False
 
     def _follow(self) -> None:
         workspace = self._workspace

@@ -23,12 +23,17 @@ POSITIVE = "#1c74c4"
 NEGATIVE = "#f08a24"
 TEST = "#8459d9"
 BACKWARD = "#7a3fc4"
+PATH = "#c2185b"
+FAINT = "#b4bcc8"
+WARNING = "#fff4d6"
 REFUSAL = "#b42318"
 GLOW = "#ffe9a8"
 CLASSES = (
     NEGATIVE, POSITIVE, "#1fa37a", "#cc79a7", "#56b4e9",
     "#b5a000", "#882255", "#332288", "#999999", "#663300",
 )  # fmt: skip
+RUNS = tuple(color for color in CLASSES if color != "#332288")
+SERIES = (POSITIVE, NEGATIVE, *CLASSES[2:])
 
 
 def apply(application: QApplication) -> None:

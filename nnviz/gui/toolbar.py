@@ -71,7 +71,7 @@ class Toolbar(View):
         self.project.setToolTip("Open an example or a project")
         self.project.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.project.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.project.setMinimumWidth(112)
+        self.project.setMinimumWidth(96)
         self.project.setMaximumWidth(182)
         menu = QMenu(self.project, toolTipsVisible=True)
         menu.addActions(commands.examples.actions())
@@ -93,7 +93,12 @@ class Toolbar(View):
         self.optimizer = Choice("Optimizer", self._setter("optimizer"), "field")
         self.batch = TypedChoice("Batch", BATCH_SIZES, self._setter("batch_size", read_batch_size))
         self.loss = Choice("Loss", self._setter("loss"), "field")
-        self.more = button("More…", self._show_more, "The seed, and the data's options", "link")
+        self.more = button(
+            "More…",
+            self._show_more,
+            "The seed, the data's options, schedules, penalties and stopping",
+            "link",
+        )
 
         self.bar = row(self.project, self.reset, self.play, self.step, spacing=5)
         self.bar.setStretch(0, 100)
@@ -102,7 +107,7 @@ class Toolbar(View):
         self.bar.addSpacing(2)
         for caption, field, width, tip in (
             ("Epoch", self.epoch, 76, "Passes through the training points"),
-            ("Speed", self.speed, 100, "How many updates a second ([ and ])"),
+            ("Speed", self.speed, 98, "How many updates a second ([ and ])"),
             ("Learning rate γ", self.rate, 92, "The size of each update. Pick one or type one."),
             ("Optimizer", self.optimizer, 130, "The rule that turns the gradient into an update"),
             ("Batch", self.batch, 58, "The training points that each update looks at"),
@@ -159,7 +164,7 @@ class Toolbar(View):
         popup = MoreSettings(self.workspace, self)
         popup.adjustSize()
         corner = self.more.mapToGlobal(self.more.rect().bottomRight())
-        popup.move(corner.x() - popup.width(), corner.y() + 8)
+        popup.move(corner.x() - popup.width() + 120, corner.y() + 8)
         popup.show()
 
 

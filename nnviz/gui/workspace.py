@@ -10,15 +10,18 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from nnviz.document.evaluation import Scores
+from nnviz.document.history import first_alike, rewound
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError
 from nnviz.document.undo import Moment, UndoStack
+from nnviz.engine.arrays import Matrix
 from nnviz.engine.losses import LOSSES
 from nnviz.errors import InputError
 from nnviz.explain.notation import Notation
-from nnviz.explain.parts import Part, exists
+from nnviz.explain.parts import Part, Weight, exists, focus_of
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.jobs import Jobs
+from nnviz.runtime.job import Job
 from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, score
 
 T = TypeVar("T")
@@ -28,6 +31,7 @@ class Mode(Enum):
     TRAIN = "Train"
     FORMULAS = "Formulas"
     STEPS = "Step through"
+    LANDSCAPE = "Landscape"
 
 
 class RunState(Enum):
@@ -40,6 +44,7 @@ class Workspace(QObject):
     changed = Signal()
     """For all but the progress of training, which the frame clock fetches with `advance`."""
     edited = Signal()
+    opened = Signal()
     noted = Signal(str)
     refused = Signal(str)
 
@@ -54,13 +59,17 @@ class Workspace(QObject):
         self.hovered: Part | None = None
         self.selected: Part | None = None
         self.waiting_for: str | None = None
-        """What is being loaded, in words."""
+        """What the user is waiting for, in words."""
         self.undo_stack = UndoStack()
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self._fail)
         self._run: Run | None = None
         self._notation = Notation
         self._gesture: object = None
+        self._rewound: tuple[Project, Project] | None = None
+        self.shows_confusion = False
+        self.shows_change = False
+        """Whether pictures of weights show what training has added to them."""
         self._reading: tuple[Project, Probe, Reading] | None = None
         self._go_on()
 
@@ -76,8 +85,34 @@ class Workspace(QObject):
         return self._notation(self.project.architecture, self.project.preprocessing.degree)
 
     @property
+    def latest(self) -> Project:
+        """The end of the run, which is later than `project` while that is rewound."""
+        return (
+            self._rewound[1] if self._rewound and self._rewound[0] is self.project else self.project
+        )
+
+    @property
+    def picture_weights(self) -> Matrix:
+        """The first layer's weights without the biases, or their change."""
+        W = self.project.network.weights[0][1:]
+        return W - first_alike(self.project).network.weights[0][1:] if self.shows_change else W
+
+    @property
     def lit(self) -> Part | None:
         return self.hovered or self.selected
+
+    @property
+    def focus(self) -> Weight:
+        """The weight that formulas work out. In a picture, by default its brightest pixel's."""
+        weight = focus_of(self.selected)
+        if (
+            weight != self.selected
+            and weight.layer == 1
+            and self.project.data.picture
+            and self.probe
+        ):
+            return replace(weight, source=1 + int(self.probe.x.argmax()))
+        return weight
 
     @property
     def reading(self) -> Reading | None:
@@ -89,6 +124,10 @@ class Workspace(QObject):
 
     def set_notation(self, kind: type[Notation]) -> None:
         self._notation = kind
+        self.changed.emit()
+
+    def switch_output(self) -> None:
+        self.shows_confusion = not self.shows_confusion
         self.changed.emit()
 
     def set_mode(self, mode: Mode) -> None:
@@ -153,7 +192,19 @@ class Workspace(QObject):
         if project.data.is_typed or self.mode is Mode.STEPS:
             self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
         self.selected = None
+        self.opened.emit()
         self._go_to(Moment(project, path))
+
+    def rewind(self, epoch: float) -> None:
+        """Show an earlier moment. The later ones stay until the project changes from there."""
+        latest = self.latest
+        then = rewound(latest, epoch)
+        if then.checkpoint is self.project.checkpoint and self.state is RunState.PAUSED:
+            return
+        if latest is self.project and then is not latest:
+            self.undo_stack.record("Rewind", Moment(latest, self.path))
+        self._rewound = then, latest
+        self._go_to(Moment(then, self.path))
 
     def undo(self) -> None:
         if self.undo_stack.undo_label:
@@ -164,14 +215,17 @@ class Workspace(QObject):
             self._go_to(self.undo_stack.redo(Moment(self.project, self.path)))
 
     def load(self, what: str, read: Callable[[], T], done: Callable[[T], object]) -> None:
-        """Read something in the background, with a sign of progress and a way to cancel."""
+        self.wait_for(f"Loading {what}", lambda job: read(), done)
+
+    def wait_for(self, what: str, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
+        """Work in the background, with a sign of progress and a way to cancel."""
 
         def finish(result: T) -> None:
             self.stop_loading()
             done(result)
 
         self.waiting_for = what
-        self.jobs.start("load", lambda job: read(), finish)
+        self.jobs.start("load", work, finish)
         self.changed.emit()
 
     def stop_loading(self) -> None:
@@ -212,7 +266,7 @@ class Workspace(QObject):
     def advance(self) -> None:
         """Take the newest frame of training, if there is one."""
         if self._run and (frame := self._run.take()):
-            self.project, self.scores = frame
+            self.project, self.scores, _ = frame
 
     def _go_to(self, moment: Moment) -> None:
         self.state, self.path, self._gesture = RunState.PAUSED, moment.path, None
@@ -224,7 +278,7 @@ class Workspace(QObject):
             index = self.probe.index if self.probe and old.is_typed and new.is_typed else 0
             index = len(new.train) - 1 if index and index >= len(new.train) else index
             self.probe = Probe.of(new, "train", index) if index else Probe.first(new)
-            self.scores = None
+            self.scores, self.shows_confusion = None, False
         self.project = project
         self.hovered, self.selected = (
             part if part and exists(part, project.architecture) else None
@@ -250,8 +304,10 @@ class Workspace(QObject):
         self.changed.emit()
 
     def _stepped(self, frame: Frame) -> None:
-        self.project, self.scores = frame
+        self.project, self.scores, stopped = frame
         self.pause()
+        if stopped:
+            self.noted.emit(f"{stopped} The rule is under More….")
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, DivergedError):
@@ -269,7 +325,7 @@ class Workspace(QObject):
             return
         if after.settings.loss != before.settings.loss:
             old, new = (LOSSES[each.settings.loss] for each in (before, after))
-            reason = "The output is a probability again"
+            reason = "The output is a probability"
             if old.needs_probabilities:
                 reason = f"{old.label} needs softmax or one sigmoid output"
             self.noted.emit(f"{reason}, so the loss is now {new.label.lower()}.")

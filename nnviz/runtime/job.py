@@ -32,6 +32,8 @@ class Job:
         ended: Callable[["Job"], None],
     ) -> None:
         self.result: Any = None
+        self.progress: float | None = None
+        """From 0 to 1, for work that can tell."""
         self.error: Exception | None = None
         self._work, self._ping, self._ended = work, ping, ended
         self._cancelled, self._answered = Event(), Event()

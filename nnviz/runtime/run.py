@@ -1,12 +1,13 @@
 """A stretch of training on a job's thread, and the mailbox through which the window sees it."""
 
 from itertools import count
-from time import perf_counter
+from math import ceil, inf
+from time import perf_counter, thread_time
 from typing import NamedTuple
 
 from nnviz.document.evaluation import Evaluator, Scores
 from nnviz.document.project import Project
-from nnviz.document.training import Training
+from nnviz.document.training import DivergedError, Training
 from nnviz.runtime.job import Job
 
 MEASURING_SHARE = 0.07
@@ -33,6 +34,7 @@ class Frame(NamedTuple):
     project: Project
     scores: Scores
     """The latest measurement, which may be a few steps old."""
+    stopped: str | None = None
 
 
 class Run:
@@ -64,17 +66,19 @@ class Run:
                 if next_step > now:
                     job.rest(next_step - now)
             training.step()
+            if training.stopped:
+                break
             # Copying the weights only for an empty mailbox does it at most once a frame.
             if self._mailbox is None and self.steps is None:
-                start = perf_counter()
+                start, worked = perf_counter(), thread_time()
                 project = training.snapshot()
                 # The curve falls fastest at its start, and needs points there whatever they cost.
                 if start >= next_measurement or project.epoch > 1.25 * measured_epoch:
                     project, scores = training.measure()
                     measured_epoch = project.epoch
-                    next_measurement = start + (perf_counter() - start) / MEASURING_SHARE
+                    next_measurement = start + (thread_time() - worked) / MEASURING_SHARE
                 self._mailbox = Frame(project, scores)
-        return Frame(*training.measure())
+        return Frame(*training.measure(), training.stopped)
 
 
 def score(project: Project, job: Job) -> Scores:
@@ -82,3 +86,23 @@ def score(project: Project, job: Job) -> Scores:
     if project.architecture.parameters * len(project.data.train) > 10**8:
         job.rest(0.12)  # The window shows the edit first, and another edit may follow.
     return Evaluator(project, job.breathe).scores(project.network)
+
+
+def train_through(project: Project, epochs: int, job: Job) -> Project:
+    """Train unwatched, with some hundred points on the curve. A run that diverges ends there."""
+    training, steps = (
+        Training(project, job.breathe),
+        ceil(len(project.data.train) / (project.settings.batch_size or inf)) or 1,
+    )
+    between = max(steps * epochs // 120, steps // 8, 1)
+    try:
+        for step in range(steps * epochs):
+            if step % between == 0:
+                training.measure()
+            training.step()
+            job.progress = step / (steps * epochs)
+            if training.stopped:
+                break
+        return training.measure()[0]
+    except DivergedError as error:
+        return error.project

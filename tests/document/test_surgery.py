@@ -140,3 +140,8 @@ def test_an_edit_past_a_limit_is_refused_before_allocating(widths, edit, argumen
         assert tracemalloc.get_traced_memory()[1] < 200_000
     finally:
         tracemalloc.stop()
+
+
+def test_training_on_after_a_new_layer_keeps_what_was_learned():
+    project = surgery.insert_layer(nnviz.train(nnviz.load("spiral"), 800), 3)
+    assert nnviz.train(project, 50).history.points[-50:, 1].max() < 0.05

@@ -101,7 +101,7 @@ def test_an_edit_during_training_keeps_it_running_and_marks_the_loss_curve(user)
     assert user.workspace.state is RunState.RUNNING
     assert np.isfinite(user.project.predict(x)).all()
     user.press("Space")
-    assert set(user.window.loss.marks.getData()[0]) == {mark.epoch}
+    assert set(user.window.loss.plot.marks.getData()[0]) == {mark.epoch}
 
 
 @pytest.mark.parametrize("view", ["canvas", "panel"])

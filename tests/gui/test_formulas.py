@@ -27,11 +27,9 @@ def homework(open_window):
         QApplication.clipboard().setText(text)
         user.window.matrix.table.paste()
     table = user.window.points.table
-    for column, digit in enumerate("125"):
-        table.setFocus()
-        table.setCurrentIndex(table.model().index(0, column))
-        QTest.keyClick(table, digit)
-        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    table.setFocus()
+    for key in ("1", Qt.Key.Key_Tab, "2", Qt.Key.Key_Return, "5", Qt.Key.Key_Return):
+        QTest.keyClick(QApplication.focusWidget(), key)
     user.canvas.setFocus()
     user.press("Esc")
     return user

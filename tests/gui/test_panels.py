@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 import nnviz
 from nnviz.explain.parts import Weight
-from nnviz.gui.panels.loss import decimated
+from nnviz.gui.chart_plot import decimated
 from tests.gui.user import SEVEN
 
 
@@ -19,7 +19,7 @@ def test_the_loss_panel_plots_both_losses_up_to_the_present(user):
     user.train(40)
     scores, loss = nnviz.evaluate(user.project), user.window.loss
     assert loss.remark.text() == f"train {scores.train.loss:.3f} · test {scores.test.loss:.3f}"
-    for curve, column in ((loss.train, 1), (loss.test, 2)):
+    for curve, column in zip(loss.plot.curves, (1, 2), strict=True):
         assert curve.getData()[1][-1] == user.project.history.points[-1, column]
 
 
@@ -54,7 +54,7 @@ def test_clicking_a_point_shows_its_activations(user):
     bars = user.window.activations.layers[0]
     heights = sum(item.opts["height"] for item in bars.items)
     assert_allclose(-2 * heights / bars.area.height(), np.tanh(x @ W[1:] + W[0]), atol=1e-5)
-    assert user.window.activations.remark.text() == "Training point 18"
+    assert user.window.activations.choice.currentText() == "Training point 18"
 
 
 def test_the_regions_lie_where_their_points_do(open_window):
@@ -76,6 +76,7 @@ def test_house_prices_are_shown_in_dollars(open_window):
 
 def test_the_confusion_matrix_counts_every_test_penguin(open_window):
     user = open_window("penguins")
+    user.settle()
     counts = user.window.output.view.counts
     assert_array_equal(counts.sum(axis=1), np.bincount(user.project.data.test.y))
 

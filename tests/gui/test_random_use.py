@@ -10,7 +10,22 @@ from nnviz.document.examples import EXAMPLES
 
 KEYS = [
     *("Space", ".", "]", "[", "Ctrl+R", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Ctrl+T", "Ctrl+1", "Ctrl+2"),
-    *("Ctrl+3", "Left", "Right", "Up", "Down", "+", "-", "Del", "L", "S", "Return", "Ctrl+Left"),
+    *(
+        "Ctrl+3",
+        "Ctrl+4",
+        "Space",
+        "Left",
+        "Right",
+        "Up",
+        "Down",
+        "+",
+        "-",
+        "Del",
+        "L",
+        "S",
+        "Return",
+        "Ctrl+Left",
+    ),
     *("Ctrl+Right", "Ctrl+C", "Ctrl+V", "PgDown", "PgDown", "PgDown", "PgUp", "Ctrl+=", "Ctrl+0"),
 ]
 
@@ -20,6 +35,7 @@ def act(user, chance):
     surfaces = [
         window.canvas,
         window.canvas,
+        *(each for each in (window.landscape.surface, window.drawing.pad) if each.isVisible()),
         *(each for each in window.findChildren(type(window.weights.surface)) if each.isVisible()),
     ]
     widget = chance.choice(surfaces)

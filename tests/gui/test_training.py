@@ -100,7 +100,7 @@ def test_the_size_noise_and_split_can_be_set(user):
     user.type("-4", popup.options["size"])
     data = user.project.data
     assert (len(data.train), len(data.test), data.options.noise) == (180, 20, 0.25)
-    assert "number of points" in user.notice
+    assert "number of points" in popup.reason.text()
     popup.close()
 
 

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from nnviz.errors import InputError
 from nnviz.explain import navigation
-from nnviz.explain.parts import InputStage, Part, Weight, WholeLayer
+from nnviz.explain.parts import InputStage, Part, Weight, WeightMatrix, WholeLayer
 from nnviz.gui import pieces
 from nnviz.gui.canvas.actions import CanvasActions
 from nnviz.gui.canvas.diagram_view import DiagramView
@@ -162,20 +162,25 @@ class Canvas(DiagramView):
         return data.piece, pieces.place_at(data.piece, self.diagram, x)
 
     def _part_at(self, position: QPointF) -> Part | None:
-        return self.diagram.part_at(*self.scene.to_diagram(position))
+        part = self.diagram.part_at(*self.scene.to_diagram(position))
+        return (
+            self.workspace.notation.matrix(part.layer).part
+            if isinstance(part, WeightMatrix)
+            else part
+        )
 
     def _control_at(self, position: QPointF) -> Control | None:
         return control_at(self.diagram, self.workspace.project, *self.scene.to_diagram(position))
 
     def _point_at(self, position: QPointF) -> None:
+        self.labels_selection = False
         self.pointer, part = position, self._part_at(position)
         if self._control_at(position) or isinstance(part, InputStage):
             self.setCursor(Cursor.PointingHandCursor)
         else:
             self.setCursor(Cursor.SizeVerCursor if isinstance(part, Weight) else Cursor.ArrowCursor)
         self.workspace.hover(part)
-        if part:
-            self.update()
+        self.update()
 
     def _click(self, position: QPointF) -> None:
         control, part = self._control_at(position), self._part_at(position)

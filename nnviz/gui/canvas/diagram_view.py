@@ -89,9 +89,15 @@ class DiagramView(View):
     def refresh(self) -> None:
         workspace, stepper = self.workspace, self._stepper
         project, differs = workspace.project, self.shown.differs
-        subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
-        if differs("subject", workspace.notation.architecture):
-            self.landing = None
+        subject = (
+            workspace.notation,
+            project.data,
+            project.preprocessing,
+            stepper.walk is None,
+            workspace.shows_change,
+        )
+        if differs("subject", workspace.notation.architecture, workspace.mode):
+            self.landing, self.labels_selection = None, False
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
         if differs("layout", *subject, *view) or not self._scene:
             self._scene, self._is_new = self._lay_out(), True
@@ -99,7 +105,13 @@ class DiagramView(View):
             self._scene.weights_changed()
         if differs("input", workspace.probe):
             self._scene.input_changed()
-        pointing = workspace.hovered, workspace.selected, stepper.walk, stepper.index
+        pointing = (
+            workspace.hovered,
+            workspace.selected,
+            stepper.walk,
+            stepper.index,
+            self.labels_selection,
+        )
         anything = differs("all", project.network, self._scene, workspace.probe, *pointing)
         if anything or not self._scene.is_current:
             self.update()

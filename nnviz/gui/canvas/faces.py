@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPolygonF
 
 from nnviz.data.dataset import Dataset
-from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.diagram import Column, Diagram
 from nnviz.explain.figures import strengths
 from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
 from nnviz.gui import theme
+from nnviz.gui.workspace import Workspace
 
 Face = QImage | QPolygonF
 """A curve's points lie in the unit square."""
@@ -23,11 +23,11 @@ CORNER = 0.24
 """The radius of a face's corners, as a share of its side."""
 
 
-def faces(project: Project, diagram: Diagram) -> dict[int, list[Face]]:
+def faces(workspace: Workspace, diagram: Diagram) -> dict[int, list[Face]]:
     """The faces of the shown neurons, by layer. A layer without any is shown by its values."""
-    data = project.data
+    project, data = workspace.project, workspace.project.data
     if data.picture:
-        return _pictures(project, diagram.columns[1], data.picture)
+        return _pictures(workspace.picture_weights, diagram.columns[1], data.picture)
     if not is_plottable(data):
         return {}
     points = affordable_points(project, 16, MAP_SIDE**2)
@@ -76,6 +76,6 @@ def _curves(values: Matrix) -> list[Face]:
     ]
 
 
-def _pictures(project: Project, column: Column, shape: tuple[int, int]) -> dict[int, list[Face]]:
-    W = project.network.weights[0][1:, column.shown.start - 1 : column.shown.stop - 1]
+def _pictures(weights: Matrix, column: Column, shape: tuple[int, int]) -> dict[int, list[Face]]:
+    W = weights[:, column.shown.start - 1 : column.shown.stop - 1]
     return {1: _rounded(theme.weight_pictures(W, shape))}

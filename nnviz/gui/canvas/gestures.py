@@ -82,7 +82,10 @@ class MoveLayer(DragOff):
         is_off = (
             y < -FAR / 3 or y > BODY_TOP + FAR or not -HEAD_WIDTH < x < diagram.width + HEAD_WIDTH
         )
-        nearest = min(max(diagram.nearest_column(x).layer, 1), len(diagram.columns) - 2)
+        column, gap = diagram.nearest_column(x), diagram.gap_at(x)
+        on_head = abs(x - column.x) < HEAD_WIDTH / 3
+        nearest = column.layer if on_head or gap is None else gap - (gap > self._layer)
+        nearest = min(max(nearest, 1), len(diagram.columns) - 2)
         self._to = self._layer if is_off else nearest
         self._show_removal(point, is_off, "Sideways moves this layer, and down removes it")
         if self._to != self._layer:

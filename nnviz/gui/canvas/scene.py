@@ -65,7 +65,7 @@ class Scene:
 
     def weights_changed(self) -> None:
         project = self._workspace.project
-        self.faces = {} if self._stepper.walk else faces(project, self.diagram)
+        self.faces = {} if self._stepper.walk else faces(self._workspace, self.diagram)
         self._scale = weight_scale(project.network)
         self._stale.extend([gap for gap in self.gaps if gap not in self._stale])
 

@@ -2,23 +2,44 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from nnviz.data.catalog import load_data
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.document import edits
 from nnviz.document.project import Project
-from nnviz.gui.card import View, button, label, row
+from nnviz.engine.initializers import INITIALIZATIONS
+from nnviz.engine.schedules import SCHEDULES
+from nnviz.errors import InputError
+from nnviz.gui.card import Choice, View, button, label, row
 from nnviz.gui.workspace import Workspace
 
-DATA_OPTIONS: dict[str, tuple[str, Callable[[str, str], Any]]] = {
-    "size": ("Number of points", read_whole_number),
-    "noise": ("Noise", read_number),
-    "test_fraction": ("Test fraction", read_number),
-    "seed": ("Data seed", read_whole_number),
+
+class Field(NamedTuple):
+    name: str
+    read: Callable[[str, str], Any]
+    blank: str = ""
+    """What an empty field means, if it may be empty."""
+
+
+SETTINGS = {
+    "seed": Field("Seed", read_whole_number),
+    "schedule_epochs": Field("Span in epochs", read_whole_number),
+    "l1": Field("L1 penalty", read_number),
+    "l2": Field("L2 penalty", read_number),
+    "stop_epoch": Field("At epoch", read_whole_number, "never"),
+    "stop_loss": Field("At training loss", read_number, "never"),
+    "patience": Field("Epochs without a better test loss", read_whole_number, "never"),
+}
+DATA_OPTIONS = {
+    "size": Field("Number of points", read_whole_number),
+    "noise": Field("Noise", read_number),
+    "test_fraction": Field("Test fraction", read_number),
+    "seed": Field("Data seed", read_whole_number),
 }
 
 
@@ -28,64 +49,104 @@ class MoreSettings(View):
         self.setParent(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setProperty("role", "popup")
-        form = QFormLayout(self)
-        form.setContentsMargins(16, 14, 16, 14)
         data = workspace.project.data
-        self.seed = _field(
-            "Seed", lambda p, t: edits.set_seed(p, read_whole_number(t, "The seed")), self
-        )
-        another = button("Next", self._next_seed, "Start from other weights")
-        form.addRow(label("Training", "title"))
-        form.addRow("Seed", row(self.seed, another))
+        self.settings = {
+            key: self._edit(field, partial(_set, key)) for key, field in SETTINGS.items()
+        }
         self.options = {
-            name: _field(DATA_OPTIONS[name][0], _resampler(name), self)
-            for name, value in asdict(data.options).items()
+            key: self._edit(DATA_OPTIONS[key], partial(_resample, key))
+            for key, value in asdict(data.options).items()
             if value is not None
         }
-        if self.options:
-            form.addRow(label("Data", "title"))
-        for name, field in self.options.items():
-            form.addRow(DATA_OPTIONS[name][0], field)
+        self.initialization = Choice(
+            "Starting weights", partial(self._choose, "initialization"), "field"
+        )
+        self.schedule = Choice("Schedule", partial(self._choose, "schedule"), "field")
         self.scaling = QCheckBox("Scale to mean 0 and deviation 1")
         self.scaling.clicked.connect(lambda on: workspace.edit("Scaling", edits.set_scaling, on))
+        self.reason = label("", "reason")
+        self.reason.setWordWrap(True)
+
+        start, going = QFormLayout(), QFormLayout()
+        start.addRow(label("Start (a change trains anew)", "title"))
+        another = button("Next", lambda: self._choose("seed", workspace.project.settings.seed + 1))
+        start.addRow("Seed", row(self.settings["seed"], another))
+        start.addRow("Weights", self.initialization)
+        for key, field in self.options.items():
+            start.addRow(DATA_OPTIONS[key].name, field)
         if data.is_table:
-            form.addRow(self.scaling)
-        form.addRow(label("A change here starts training over.", "remark"))
+            start.addRow(self.scaling)
+        going.addRow(label("Updates", "title"))
+        going.addRow("Schedule of γ", self.schedule)
+        for key in list(SETTINGS)[1:]:
+            if key == "stop_epoch":
+                going.addRow(label("Stop", "title"))
+            going.addRow(SETTINGS[key].name, self.settings[key])
+        columns = QHBoxLayout()
+        columns.setSpacing(28)
+        for form in (start, going):
+            form.setSpacing(7)
+            columns.addLayout(form)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(16, 14, 16, 14)
+        layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
+        layout.addLayout(columns)
+        layout.addWidget(self.reason)
+        self.reason.hide()
+        self.refresh()
 
     def refresh(self) -> None:
         project = self.workspace.project
-        if self.shown.differs("values", project.settings, project.data, project.preprocessing):
-            self.show_values()
-
-    def show_values(self) -> None:
-        project = self.workspace.project
-        self.seed.setText(str(project.settings.seed))
-        for name, field in self.options.items():
-            field.setText(str(getattr(project.data.options, name)))
+        settings = project.settings
+        if not self.shown.differs("values", settings, project.data, project.preprocessing):
+            return
+        for fields, source in ((self.settings, settings), (self.options, project.data.options)):
+            for key, field in fields.items():
+                value = getattr(source, key)
+                field.setText(
+                    ""
+                    if value is None
+                    else f"{value:g}"
+                    if isinstance(value, float)
+                    else str(value)
+                )
+        self.initialization.offer(
+            [(k, v.label) for k, v in INITIALIZATIONS.items()], settings.initialization
+        )
+        self.schedule.offer([(k, v.label) for k, v in SCHEDULES.items()], settings.schedule)
+        self.settings["schedule_epochs"].setEnabled(settings.schedule != "constant")
         self.scaling.setChecked(project.preprocessing.scales)
 
-    def _next_seed(self) -> None:
-        self.workspace.edit("Change the seed", lambda p: edits.set_seed(p, p.settings.seed + 1))
+    def _choose(self, key: str, value: object) -> None:
+        self.workspace.edit(f"Change the {key}", partial(_set, key), value)
+
+    def _edit(self, field: Field, edit: Callable[[Project, Any], Project]) -> QLineEdit:
+        box = QLineEdit()
+        box.setAccessibleName(field.name)
+        box.setPlaceholderText(field.blank)
+
+        def finish() -> None:
+            if not box.isModified():
+                return
+            box.setModified(False)
+            try:
+                text = box.text().strip()
+                value = None if field.blank and not text else field.read(text, f"“{field.name}”")
+                self.workspace.apply(f"Set “{field.name}”", edit, value)
+                self.reason.hide()
+            except InputError as error:
+                self.reason.setText(str(error))
+                self.reason.show()
+
+        box.editingFinished.connect(finish)
+        return box
 
 
-def _field(name: str, edit: Callable[[Project, str], Project], popup: MoreSettings) -> QLineEdit:
-    field = QLineEdit()
-    field.setAccessibleName(name)
-
-    def finish() -> None:
-        if field.isModified():
-            field.setModified(False)
-            popup.workspace.edit(f"Change the {name.lower()}", edit, field.text())
-            popup.show_values()
-
-    field.editingFinished.connect(finish)
-    return field
+def _set(key: str, project: Project, value: object) -> Project:
+    changed = edits.change_settings(project, **{key: value})
+    return edits.reset(changed) if key in ("seed", "initialization") else changed
 
 
-def _resampler(option: str) -> Callable[[Project, str], Project]:
-    def edit(project: Project, text: str) -> Project:
-        name, read = DATA_OPTIONS[option]
-        options = asdict(project.data.options) | {option: read(text, f"The {name.lower()}")}
-        return edits.resample(project, load_data(project.data.name, **options))
-
-    return edit
+def _resample(key: str, project: Project, value: Any) -> Project:
+    options = asdict(project.data.options) | {key: value}
+    return edits.resample(project, load_data(project.data.name, **options))

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsRectItem
 
 from nnviz.engine.arrays import Vector
 from nnviz.explain.captions import caption
+from nnviz.explain.charts import activation_histograms
 from nnviz.explain.figures import strengths
 from nnviz.explain.parts import Neuron
 from nnviz.gui import theme
-from nnviz.gui.card import Card
+from nnviz.gui.card import Card, Choice
+from nnviz.gui.chart_plot import ChartPlot
 from nnviz.gui.plots import Caption, Picture, Surface, tiled
 from nnviz.gui.workspace import Workspace
 
@@ -86,7 +88,12 @@ class ActivationsPanel(Card):
         super().__init__(workspace, "Activations")
         self.surface = Surface()
         self.surface.setToolTip("A layer whose values pass ±1 is scaled down to fit")
+        self.chart = ChartPlot()
+        self._histograms = False
+        self.choice = Choice("Whose activations are shown", self._choose)
+        self.header.addWidget(self.choice)
         self.body.addWidget(self.surface, 1)
+        self.body.addWidget(self.chart, 1)
         self.layers: list[Bars | Grid] = []
         self.marker = QGraphicsRectItem()
         self.marker.setPen(theme.pen(theme.INK, 1.5))
@@ -99,22 +106,33 @@ class ActivationsPanel(Card):
     def refresh(self) -> None:
         workspace = self.workspace
         project, reading, lit = workspace.project, workspace.reading, workspace.lit
+        followed = workspace.probe.title(project.data) if workspace.probe else "No input"
+        if self.shown.differs("kind", followed, self._histograms):
+            self.choice.offer([(False, followed), (True, "Histograms")], self._histograms)
+            self.surface.setVisible(not self._histograms)
+            self.chart.setVisible(self._histograms)
+        if self._histograms:
+            self.readout.say(())
+            if self.shown.differs("chart", project, workspace.notation):
+                self.chart.show_chart(activation_histograms(project, workspace.notation))
+            return
         if self.shown.differs("layout", workspace.notation, self.surface.size()):
             self._lay_out()
         if self.shown.differs("values", reading, *self.layers):
             for b, layer in enumerate(self.layers, 1):
                 width = project.architecture.widths[b]
                 layer.draw(strengths(reading.a[b]) if reading else np.zeros(width))
-            self.remark.setText(
-                workspace.probe.title(project.data) if workspace.probe else "No input"
-            )
         self.marker.hide()
         if isinstance(lit, Neuron) and lit.layer and lit.index:
             self.marker.setRect(self.layers[lit.layer - 1].area_of(lit.index - 1))
             self.marker.show()
-            self.readout.say(caption(lit, project, workspace.notation, reading))
+            self.readout.say(caption(lit, project, workspace.notation, reading)[-2:])
         else:
             self.readout.say(())
+
+    def _choose(self, histograms: bool) -> None:
+        self._histograms = histograms
+        self.refresh()
 
     def _lay_out(self) -> None:
         surface, notation = self.surface, self.workspace.notation

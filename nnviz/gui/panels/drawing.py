@@ -102,16 +102,21 @@ class DrawingPanel(Card):
         super().__init__(workspace, "Draw a digit")
         self.pad = DrawingPad()
         self.pad.drawn.connect(self._read_pad)
-        self.clear = button("Clear", lambda: workspace.follow(None), "Wipe the pad")
-        self.next = button("Test digit", self._next_digit, "Show a digit that training never sees")
+        self.clear = button("Clear", lambda: workspace.follow(None), "Wipe the pad", "small")
+        self.next = button(
+            "Test digit", self._next_digit, "Show a digit that training never sees", "small"
+        )
+        self.confusion = button(
+            "Mistakes", workspace.switch_output, "Show the confusion matrix", "link"
+        )
         self.answer = label("", "answer")
         self.certainty = label("", "")
-        self.answer.setFixedSize(30, 34)
+        self.answer.setFixedSize(22, 34)
         self.answer.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.certainty.setFixedWidth(68)
+        self.certainty.setFixedWidth(64)
         self.body.addWidget(self.pad, 1)
         self.body.addLayout(
-            row(self.clear, self.next, None, self.answer, self.certainty, spacing=6)
+            row(self.clear, self.next, self.confusion, None, self.answer, self.certainty, spacing=4)
         )
         self._test_digit = 0
 
@@ -125,7 +130,7 @@ class DrawingPanel(Card):
                 self.pad.clear()
             elif probe.origin != "drawing":
                 true = data.classes[data.splits[probe.origin].y[probe.index]]
-                note = f"{probe.title(data)}, labeled {true}. Draw your own here."
+                note = f"{probe.title(data)}, a {true}. Draw here"
                 self.pad.clear(theme.gray_image(probe.x, data.picture), note)
         self.remark.setText(test_text(workspace.scores, data))
         answer = certainty = ""

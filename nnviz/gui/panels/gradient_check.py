@@ -2,7 +2,7 @@
 
 from nnviz.engine.gradient_check import EPSILON, FiniteDifference, finite_difference
 from nnviz.explain.equations import RISK, derivative_by
-from nnviz.explain.parts import Weight, focus_of
+from nnviz.explain.parts import Weight
 from nnviz.explain.terms import formula, number, symbol, words
 from nnviz.explain.walkthrough import Walkthrough
 from nnviz.gui.card import Card, label, row
@@ -34,7 +34,7 @@ class GradientCheckPanel(Card):
 
     def refresh(self) -> None:
         workspace, walk = self.workspace, self._stepper.walk
-        weight = focus_of(workspace.selected)
+        weight = workspace.focus
         self.readout.say(derivative_by(workspace.notation.weight(weight)))
         if not self.shown.differs("all", walk, weight):
             return
@@ -56,7 +56,9 @@ class GradientCheckPanel(Card):
         above, below = (number(loss, digits=10) for loss in found)
         difference = abs(exact - found.slope)
         verdict = f"They differ by {number(difference, digits=2).source}"
-        if not difference <= 1e-6 + 1e-4 * abs(exact):
+        if 1e-3 * abs(exact) < difference <= 1e-8:
+            verdict += ", which is rounding: the gradient is all but 0"
+        elif not difference <= 1e-6 + 1e-4 * abs(exact):
             verdict += ": a kink lies within ε, or the loss is too large for so small a change"
         sides = formula(RISK, "(±", epsilon, "):  (", above, " − ", below, ") / 2", epsilon)
         self.working.show_lines([sides, (words(f"{verdict}."),)])

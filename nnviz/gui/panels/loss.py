@@ -1,85 +1,121 @@
-"""The loss on the training and the test points, over the epochs."""
+"""The loss over the epochs: of this run and of kept ones, and the way back in time."""
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QSlider
 
 from nnviz.document.evaluation import SAMPLE
-from nnviz.document.history import History
-from nnviz.engine.arrays import Matrix
+from nnviz.document.history import Mark, timeline
+from nnviz.explain.charts import Chart, Series
 from nnviz.explain.figures import loss_text
-from nnviz.explain.terms import words
+from nnviz.explain.terms import Formula, words
 from nnviz.gui import theme
-from nnviz.gui.card import Card
-from nnviz.gui.plots import Caption, Plot, curve
+from nnviz.gui.card import Card, button, label, row
+from nnviz.gui.chart_plot import ChartPlot
+from nnviz.gui.kept_runs import KeptRuns
+from nnviz.gui.plots import Caption
 from nnviz.gui.workspace import Workspace
+
+LONGEST_LABEL = 44
+
+
+class LossPlot(ChartPlot):
+    def __init__(self) -> None:
+        super().__init__()
+        self._marks: tuple[Mark, ...] = ()
+        self.marks = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.MUTED, dash=(3, 4))))
+        self.now = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.POSITIVE, width=2)))
+
+    def show_times(self, marks: tuple[Mark, ...], now: float | None) -> None:
+        self._marks = marks
+        for item, epochs in (
+            (self.marks, [mark.epoch for mark in marks]),
+            (self.now, [] if now is None else [now]),
+        ):
+            heights = np.tile(self.box.viewRange()[1], len(epochs))
+            item.setData(np.repeat(np.array(epochs, float), 2), heights, connect="pairs")
+
+    def note_at(self, pointer: QPointF) -> Formula:
+        near = [m for m in self._marks if abs(self.to_widget(m.epoch, 0).x() - pointer.x()) < 6]
+        return (words(f" · {near[-1].label}"),) if near else ()
 
 
 class LossPanel(Card):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, kept: KeptRuns) -> None:
         super().__init__(workspace, "Loss")
-        self.plot = Plot()
-        self.plot.left.setGrid(130)
-        self.plot.bottom.name("epoch")
-        self.train, self.test = self.plot.add(curve(theme.INK)), self.plot.add(curve(theme.TEST))
-        self.marks = self.plot.add(
-            pg.PlotCurveItem(pen=pg.mkPen(theme.MUTED, dash=(3, 4)), connect="pairs")
-        )
+        self._kept = kept
+        self.plot = LossPlot()
         self.hint = self.plot.place(Caption(0, 0, 16, theme.MUTED))
         self.hint.saying((words("Press Space to train"),))
-        self._legend = [
-            self.plot.place(Caption(0, 0, 15, color, anchor=1).saying((words(f"— {name}"),)))
-            for name, color in (("train", theme.INK), ("test", theme.TEST))
-        ]
         self.remark.setToolTip(f"≈ marks a loss that was measured on {SAMPLE:,} of the points")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Rewind")
+        self.slider.setToolTip(
+            "Drag back in time, here or along the curve. Play goes on from there."
+        )
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.valueChanged.connect(self._slide)
+        self.keep = button("Keep", kept.keep, "Keep this run's curve, to compare", "link")
+        self.seeds = button(
+            "5 seeds", kept.train_seeds, "Train five more seeds, to compare", "link"
+        )
+        self.clear = button("Clear", kept.clear, "Drop the kept runs", "link")
+        self.log = button("Log", self.refresh, "Use a logarithmic scale", "link")
+        self.log.setCheckable(True)
         self.body.addWidget(self.plot, 1)
-        self.plot.pointed.connect(self._name_mark)
+        controls = row(
+            label("Rewind", "remark"),
+            self.slider,
+            self.keep,
+            self.seeds,
+            self.clear,
+            self.log,
+            spacing=6,
+        )
+        self.body.addLayout(controls)
+        self.body.setContentsMargins(13, 7, 13, 5)
         self.plot.resized.connect(self.refresh_if_visible)
+        for signal in (self.plot.pressed, self.plot.dragged):
+            signal.connect(lambda at: workspace.rewind(self.plot.to_data(at)[0]))
 
     def refresh(self) -> None:
-        scores, history = self.workspace.scores, self.workspace.project.history
-        typed = self.workspace.project.data.is_typed
-        for item in (self.test, *self._legend):
-            item.setVisible(not typed)
+        workspace = self.workspace
+        scores, latest = workspace.scores, workspace.latest
         if scores:
             about = "≈ " if scores.sampled else ""
             train, test = loss_text(scores.train.loss), loss_text(scores.test.loss)
-            self.remark.setText(train if typed else f"train {about}{train} · test {about}{test}")
-        if self.shown.differs("size", self.plot.size()):
-            self.hint.setPos(self.plot.width() / 2 + 14, self.plot.height() / 2 - 8)
-            for line, caption in enumerate(self._legend):
-                caption.setPos(self.plot.width() - 14, 24 + 16 * line)
-        if self.shown.differs("curves", history, self.plot.size()):
-            self._draw(history)
+            both = f"train {about}{train} · test {about}{test}"
+            self.remark.setText(train if latest.data.is_typed else both)
+        now = None if latest is workspace.project else workspace.project.epoch
+        view = self._kept.runs, self.log.isChecked(), self.plot.size()
+        if self.shown.differs("curves", latest.history, latest.settings, now, *view):
+            self._draw()
+            self.plot.show_times(latest.history.marks, now)
+            self.slider.blockSignals(True)
+            self.slider.setMaximum(len(timeline(latest)) - 1)
+            self.slider.setValue(len(timeline(workspace.project)) - 1)
+            self.slider.blockSignals(False)
 
-    def _draw(self, history: History) -> None:
-        points = history.points
-        self.hint.setVisible(len(points) < 2)
-        for item, column in ((self.train, 1), (self.test, 2)):
-            item.setData(*decimated(points[:, 0], points[:, column], self.plot.width() // 3))
-        epochs = float(points[:, 0].max(initial=0)) or 1
-        top = float(points[:, 1:].max(initial=0)) or 1
-        marked = np.array([mark.epoch for mark in history.marks], float)
-        self.marks.setData(marked.repeat(2), np.tile([0, 1.05 * top], len(marked)), connect="pairs")
-        self.plot.show_range((0, 1.01 * marked.max(initial=epochs)), (-0.012 * top, 1.05 * top))
+    def _draw(self) -> None:
+        latest, runs = self.workspace.latest, self._kept.runs
+        epochs, train, test = latest.history.points.T
+        *names, own = self._kept.labels()
+        series = [Series(_name(f"train: {own}" if runs else "train"), epochs, train)]
+        if not latest.data.is_typed:
+            series.append(Series(_name("test"), epochs, test))
+        colors = [theme.INK, theme.TEST][: len(series)] + list(theme.RUNS)
+        for name, run in zip(names, runs, strict=True):
+            series.append(Series(_name(name), run.history.points[:, 0], run.history.points[:, 1]))
+        self.plot.show_chart(Chart("epoch", "loss", series, log=self.log.isChecked()), colors)
+        self.hint.setVisible(len(epochs) < 2 and not runs)
+        self.hint.setPos(self.plot.width() / 2 + 20, self.plot.height() / 2 - 8)
+        self.clear.setVisible(bool(runs))
 
-    def _name_mark(self, at: QPointF | None) -> None:
-        marks = self.workspace.project.history.marks
-        near = [
-            m.label for m in marks if at and abs(self.plot.to_widget(m.epoch, 0).x() - at.x()) < 6
-        ]
-        self.readout.say((words(near[-1]),) if near else ())
-        self.remark.setVisible(not near)
+    def _slide(self, index: int) -> None:
+        moments = timeline(self.workspace.latest)
+        self.workspace.rewind(moments[min(index, len(moments) - 1)].epoch)
 
 
-def decimated(x: Matrix, y: Matrix, bins: int) -> tuple[Matrix, Matrix]:
-    """Keep both ends, and the lowest and the highest point of each bin, so that spikes stay."""
-    size = -(-len(x) // max(bins, 1))
-    if size <= 2:
-        return x, y
-    blocks = np.pad(y, (0, -len(y) % size), mode="edge").reshape(-1, size)
-    starts = np.arange(len(blocks)) * size
-    kept = np.unique(
-        [*starts + blocks.argmin(axis=1), *starts + blocks.argmax(axis=1), 0, len(y) - 1]
-    )
-    return x[kept], y[kept]
+def _name(text: str) -> Formula:
+    return (words(text if len(text) <= LONGEST_LABEL else f"{text[:LONGEST_LABEL]}…"),)

@@ -1,6 +1,5 @@
 """The formula sheet."""
 
-from nnviz.explain.parts import focus_of
 from nnviz.explain.sheet import Sheet
 from nnviz.gui.card import Card
 from nnviz.gui.formula_view import FormulaView, scrolling
@@ -16,6 +15,6 @@ class SheetPanel(Card):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        subject = workspace.project, workspace.notation, focus_of(workspace.selected)
+        subject = workspace.project, workspace.notation, workspace.focus
         if self.shown.differs("all", *subject, workspace.reading, workspace.scores):
             self.formulas.show_lines(Sheet(*subject).lines(workspace.reading, workspace.scores))

@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from nnviz.explain.parts import focus_of
 from nnviz.explain.stage_formulas import StageFormulas, stage_title
 from nnviz.explain.terms import words
 from nnviz.gui.card import Card, button
@@ -43,7 +42,7 @@ class StepsPanel(Card):
         self.slider.blockSignals(False)
         self.play.setText("Stop" if stepper.is_playing else "Play")
         self.next.setText("Apply" if stage.kind == "update" else "Next")
-        subject = workspace.notation, focus_of(workspace.selected), stepper.row
+        subject = workspace.notation, workspace.focus, stepper.row
         if not self.shown.differs("all", walk, stage, workspace.state, *subject):
             return
         if walk:

@@ -4,9 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from nnviz.data.dataset import Dataset, predicted_classes
+from nnviz.data.dataset import Dataset
+from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
-from nnviz.explain.probe import Probe, affordable_points, predict
+from nnviz.engine.arrays import Indices
+from nnviz.explain.probe import Probe
 from nnviz.gui import theme, typeset
 from nnviz.gui.plots import Picture, Surface
 
@@ -14,41 +16,39 @@ LABELS = 38
 
 
 class Confusion(Surface):
-    hint = "Click a cell to follow its test points"
+    hint = "Click a cell to open its test points"
 
     def __init__(self, data: Dataset) -> None:
         super().__init__()
         self.data = data
         self.counts = np.zeros((len(data.classes),) * 2, int)
-        self._predicted = np.zeros(0, int)
+        self._rows: Indices = np.zeros(0, int)
+        self._predicted = self._rows
         self._marked: tuple[int, int] | None = None
         self._picture = self.place(Picture())
         self.resized.connect(self._show)
 
-    def draw(self, project: Project) -> None:
-        count = affordable_points(project, 100, 2000)
-        self._predicted = predicted_classes(predict(project, self.data.test.rows(slice(count))))
+    def count(self, score: Score) -> None:
+        self._rows, self._predicted = score.rows, score.predicted
         self.counts[:] = 0
-        np.add.at(self.counts, (self.data.test.y[:count], self._predicted), 1)
+        np.add.at(self.counts, (self.data.test.y[self._rows], self._predicted), 1)
         self._show()
 
     def mark(self, project: Project, probe: Probe | None) -> None:
         self._marked = None
-        if probe and probe.origin == "test" and probe.index < len(self._predicted):
-            self._marked = self.data.test.y[probe.index], self._predicted[probe.index]
+        if probe and probe.origin == "test" and (at := self._rows == probe.index).any():
+            self._marked = self.data.test.y[probe.index], self._predicted[at][0]
         self.viewport().update()
 
-    def probe_at(self, position: QPointF, current: Probe | None) -> Probe | None:
-        """Each click on a cell gives its next point."""
-        area, classes = self._picture.area, len(self.counts)
-        row = (position.y() - area.top()) * classes // area.height()
-        column = (position.x() - area.left()) * classes // area.width()
-        true = self.data.test.y[: len(self._predicted)]
-        members = np.flatnonzero((true == row) & (self._predicted == column))
+    def members_at(self, position: QPointF) -> tuple[str, Indices] | None:
+        """A title for the cell that is there, and its test points."""
+        area, classes = self._picture.area, self.data.classes
+        row = int((position.y() - area.top()) * len(classes) // area.height())
+        column = int((position.x() - area.left()) * len(classes) // area.width())
+        members = self._rows[(self.data.test.y[self._rows] == row) & (self._predicted == column)]
         if not len(members):
             return None
-        later = members[members > (current.index if current else -1)]
-        return Probe.of(self.data, "test", int(later[0] if len(later) else members[0]))
+        return f"True {classes[row]}, predicted {classes[column]}: {len(members):,}", members
 
     def cell(self, row: int, column: int) -> QRectF:
         area, classes = self._picture.area, len(self.counts)

@@ -24,13 +24,13 @@ REACH = 14
 class Dots(Plot):
     """Training points are filled, and test points are hollow."""
 
-    hint = "● train   ○ test   Click a point to follow it"
+    hint = "● train   ○ test   Click to follow"
 
     def __init__(self, data: Dataset) -> None:
         super().__init__()
         self.data = data
         self.splits: dict[Origin, Split] = {
-            origin: Split(split.stored[:MOST_DOTS], split.y[:MOST_DOTS])
+            origin: split.first(MOST_DOTS)
             for origin, split in data.splits.items()
             if origin == "train" or not data.is_typed
         }
@@ -68,7 +68,7 @@ class Dots(Plot):
             spot = self.positions[probe.origin][probe.index : probe.index + 1]
         self.ring.setData(spot[:, 0], spot[:, 1])
 
-    def probe_at(self, position: QPointF, current: Probe | None) -> Probe | None:
+    def probe_at(self, position: QPointF) -> Probe | None:
         pixel = np.abs(self.box.viewPixelSize())
         distances = {
             origin: np.hypot(*((positions - self.to_data(position)) / pixel).T)

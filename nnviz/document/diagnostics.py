@@ -1,0 +1,136 @@
+"""Why a run goes wrong, in plain words. A healthy run gets no findings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nnviz.document.evaluation import Scores
+from nnviz.document.project import Project
+from nnviz.engine.network import Signals
+
+SAMPLE = 500
+
+
+class Finding(NamedTuple):
+    name: str
+    message: str
+
+
+def diagnose(project: Project, scores: Scores) -> list[Finding]:
+    points = project.prepared(project.data.train.first(SAMPLE))
+    x, y = points.take(np.arange(len(points)))
+    with np.errstate(all="ignore"):
+        signals = project.network.signals(x)
+        fits_badly = _fits_badly(project, scores)
+        return [
+            *_explosion(project, scores),
+            *_unreachable_targets(project, float(y.min()), float(y.max())),
+            *_linear_layers(project),
+            *_symmetry(project),
+            *_dead_relus(project, signals, fits_badly),
+            *(_saturation(project, signals) if fits_badly else ()),
+            *_overfitting(project, scores),
+        ]
+
+
+def _fits_badly(project: Project, scores: Scores) -> bool:
+    if scores.train.accuracy is not None:
+        return scores.train.accuracy < 0.9
+    return not (scores.train.rmse or 0) < 0.7 * project.data.train.y.std()
+
+
+def _explosion(project: Project, scores: Scores) -> Iterator[Finding]:
+    history = project.history
+    since = history.marks[-1].epoch if history.marks else 0
+    losses = history.points[history.points[:, 0] >= since, 1]
+    if len(losses) > 2 and not scores.train.loss < max(5 * losses[:2].max(), 3):
+        yield Finding(
+            "divergence",
+            "The loss has grown far past where it began, so the updates overshoot. "
+            "Lower the learning rate, or any penalty, and reset.",
+        )
+
+
+def _unreachable_targets(project: Project, lowest: float, highest: float) -> Iterator[Finding]:
+    architecture = project.architecture
+    h = architecture.activations[-1]
+    name, (low, high) = ("Softmax", (0, 1)) if architecture.softmax else (h.label, h.values)
+    slack = 0.02 * (highest - lowest)
+    if lowest < low - slack or highest > high + slack:
+        reach = (
+            f"never goes below {low:g}" if np.isinf(high) else f"stays between {low:g} and {high:g}"
+        )
+        scaled = " after scaling" if project.preprocessing.target_scaling else ""
+        yield Finding(
+            "unreachable_targets",
+            f"{name} {reach}, but the targets run from {lowest:.3g} to {highest:.3g}{scaled}. "
+            "Give the output the identity activation.".replace("-", "−"),
+        )
+
+
+def _linear_layers(project: Project) -> Iterator[Finding]:
+    hidden = project.architecture.layers[:-1]
+    if hidden and all(layer.activation == "identity" for layer in hidden):
+        yield Finding(
+            "linear_layers",
+            "Every hidden layer is linear, so together they do no more than one matrix could. "
+            "Give them an activation such as ReLU or tanh.",
+        )
+
+
+def _symmetry(project: Project) -> Iterator[Finding]:
+    for b, W in enumerate(project.network.weights[:-1], 1):
+        if project.checkpoint.step and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
+            yield Finding(
+                "symmetry",
+                f"The neurons of layer {b} are all alike. They get the same gradient, so they "
+                "stay alike. Start from random weights.",
+            )
+            return
+
+
+def _dead_relus(project: Project, signals: Signals, fits_badly: bool) -> Iterator[Finding]:
+    if project.data.is_typed:  # On a point or two, half of all ReLUs are off by chance.
+        return
+    for b, (layer, z) in enumerate(zip(project.architecture.layers, signals.z, strict=True), 1):
+        dead = int(np.count_nonzero(z.max(axis=0) <= 0)) if layer.activation == "relu" else 0
+        if dead > (0.5 if fits_badly else 0.8) * layer.width and np.any(z):
+            yield Finding(
+                "dead_relus",
+                f"{dead} of the {layer.width} ReLUs in layer {b} are off for every point, so they "
+                "get no gradient. Lower the learning rate and reset, or use leaky ReLU.",
+            )
+            return
+
+
+def _saturation(project: Project, signals: Signals) -> Iterator[Finding]:
+    for b, layer in enumerate(project.architecture.layers[:-1], 1):
+        if layer.activation in ("tanh", "sigmoid"):
+            low, high = project.architecture.activations[b - 1].values
+            off_center = np.abs(2 * signals.a[b - 1] - low - high) / (high - low)
+            if (share := float(np.mean(off_center > 0.98))) > 0.75:
+                yield Finding(
+                    "saturation",
+                    f"{share:.0%} of layer {b}'s values lie on the flat ends of its "
+                    f"{layer.activation}, where the gradient vanishes. Use smaller starting "
+                    "weights, a lower learning rate, scaled inputs, or ReLU.",
+                )
+                return
+
+
+def _overfitting(project: Project, scores: Scores) -> Iterator[Finding]:
+    points, train, test = project.history.points, scores.train, scores.test
+    if len(points) < 3:
+        return
+    epoch, train_then, lowest = points[points[:, 2].argmin()]
+    if train.accuracy is not None and test.accuracy is not None:
+        apart = train.accuracy - test.accuracy > 0.06
+    else:
+        apart = (test.rmse or 0) > 1.25 * (train.rmse or 0)
+    if apart and test.loss > 1.3 * lowest and train.loss < 0.8 * train_then:
+        yield Finding(
+            "overfitting",
+            f"Overfitting: the test loss has risen since epoch {epoch:,.0f} while the training "
+            "loss fell. Rewind to there, or use more data, fewer neurons or an L2 penalty.",
+        )

@@ -1,0 +1,128 @@
+"""The loss over a plane of weights, with the path that training took."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from nnviz.document.history import timeline
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Matrix, Vector
+from nnviz.engine.losses import LOSSES
+from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
+from nnviz.engine.propagation import Propagation
+from nnviz.engine.trainer import Breathe
+from nnviz.errors import InputError
+from nnviz.explain.parts import Weight
+
+PlaneChoice = Literal["principal", "random"] | tuple[Weight, Weight]
+MOST_PATH_POINTS = 60
+CEILING = 1e30
+"""What an overflowing loss is shown as."""
+
+
+class SampledLoss:
+    """L̂ as a function of θ, on the first training points; fewer, the larger the network."""
+
+    def __init__(self, project: Project, breathe: Breathe) -> None:
+        self._architecture, self._breathe = project.architecture, breathe
+        self._loss = LOSSES[project.settings.loss]
+        affordable = min(max(2**26 // self._architecture.parameters, 64), 1000)
+        self.points = min(len(project.data.train), affordable)
+        self.x, self.y = project.prepared(project.data.train.first(self.points)).take(
+            np.arange(self.points)
+        )
+        self._run = Propagation(self._architecture, self.points, project.network.theta.dtype)
+
+    def __call__(self, theta: Vector) -> float:
+        self._breathe()
+        with np.errstate(all="ignore"):
+            f = self._run.forward(self._architecture.matrices(theta), self.x)
+            loss = self._loss.function(self._architecture, self._run.z[-1], f, self.y)[0]
+        return loss / self.points if loss < CEILING else CEILING
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    project: Project
+    choice: PlaneChoice
+    plane: Plane
+    points: int
+    """How many training points each loss is the mean over."""
+    epochs: Vector
+    path: Matrix
+    """The place in the plane of the weights at each of those epochs."""
+    explained: float
+    true_losses: Vector
+    projected_losses: Vector
+    """The loss where each point of the path is drawn, which is not quite where it was."""
+    center: Vector
+    reach: Vector
+    """The plane is shown from center − reach to center + reach."""
+    losses: Matrix
+    """Row by row from the bottom."""
+
+    @classmethod
+    def of(cls, project: Project, choice: PlaneChoice, side: int, breathe: Breathe) -> Self:
+        moments = _path(project)
+        thetas = [moment.network.theta for moment in moments]
+        plane = _plane(project, choice, thetas)
+        breathe()
+        path, explained = plane.project(thetas)
+        low, high = path.min(axis=0), path.max(axis=0)
+        reach = np.full(2, 0.72 * (high - low).max())
+        if choice == "random":
+            reach = np.maximum(reach, np.linalg.norm(plane.origin.astype(np.float64)) or 1)
+        elif choice != "principal":
+            reach = np.maximum(reach, 3)
+        loss = SampledLoss(project, breathe)
+        true = np.array([loss(theta) for theta in thetas])
+        projected = np.array([loss(plane.at(*place)) for place in path])
+        epochs = np.array([moment.epoch for moment in moments])
+        known = project, choice, plane, loss.points, epochs, path, explained, true, projected
+        return cls(*known, (low + high) / 2, reach, np.empty(0)).refined(side, breathe)
+
+    def refined(self, side: int, breathe: Breathe) -> Self:
+        loss = SampledLoss(self.project, breathe)
+        across, up = np.linspace(self.center - self.reach, self.center + self.reach, side).T
+        with np.errstate(all="ignore"):
+            return replace(
+                self, losses=np.array([[loss(self.plane.at(s, t)) for s in across] for t in up])
+            )
+
+    @property
+    def shift(self) -> Vector:
+        """Added to a place in the plane, it gives what the axes show: two weights' values."""
+        if isinstance(self.choice, str):
+            return np.zeros(2)
+        weights = self.project.network.weights
+        return np.array([weights[each.layer - 1][each.cell] for each in self.choice], np.float64)
+
+
+def _path(project: Project) -> list[Project]:
+    """The moments since the loss last became another function of the weights."""
+
+    def function(each: Project) -> object:
+        return each.architecture, each.data, each.preprocessing, each.settings.loss
+
+    moments = timeline(project)
+    others = [i for i, moment in enumerate(moments) if function(moment) != function(project)]
+    moments = moments[others[-1] + 1 if others else 0 :]
+    count = min(len(moments), MOST_PATH_POINTS)
+    return [moments[i] for i in np.linspace(0, len(moments) - 1, count).round().astype(int)]
+
+
+def _plane(project: Project, choice: PlaneChoice, thetas: list[Vector]) -> Plane:
+    if choice == "random":
+        return random_plane(project.network, project.settings.seed)
+    if choice == "principal":
+        if plane := principal_plane(thetas):
+            return plane
+        raise InputError(
+            "The weights haven't moved yet, so there is no path. Press Space to train."
+        )
+    indices = project.architecture.matrices(
+        np.arange(project.architecture.parameters, dtype=np.float64)
+    )
+    first, second = (int(indices[each.layer - 1][each.cell]) for each in choice)
+    return axis_plane(project.network.theta, first, second)

@@ -1,0 +1,53 @@
+"""The test points behind one cell of the confusion matrix."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from nnviz.engine.arrays import Indices
+from nnviz.explain.figures import input_names, value_text
+from nnviz.explain.probe import Probe
+from nnviz.gui import theme
+from nnviz.gui.card import label
+from nnviz.gui.workspace import Workspace
+
+MOST_LISTED, THUMBNAIL = 120, 42
+
+
+class ExampleList(QFrame):
+    """Moving through the list follows each point through the network."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget, title: str, rows: Indices) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("role", "popup")
+        data, shown = workspace.project.data, rows[:MOST_LISTED].tolist()
+        self.list = QListWidget()
+        self.list.setAccessibleName(title)
+        self.list.setFrameShape(QFrame.Shape.NoFrame)
+        if data.picture:
+            self.list.setViewMode(QListView.ViewMode.IconMode)
+            self.list.setMovement(QListView.Movement.Static)
+            self.list.setIconSize(QSize(THUMBNAIL, THUMBNAIL))
+            self.list.setGridSize(QSize(THUMBNAIL + 8, THUMBNAIL + 8))
+        for row in shown:
+            x, item = data.test.rows(slice(row, row + 1))[0], QListWidgetItem(self.list)
+            if data.picture:
+                image = theme.gray_image(x, data.picture).scaled(THUMBNAIL, THUMBNAIL)
+                item.setIcon(QIcon(QPixmap.fromImage(image)))
+            else:
+                values = zip(input_names(data), x, strict=True)
+                item.setText(", ".join(f"{name} {value_text(value)}" for name, value in values))
+        self.list.currentRowChanged.connect(
+            lambda at: workspace.follow(Probe.of(data, "test", shown[at]))
+        )
+        layout = QVBoxLayout(self)
+        layout.addWidget(
+            label(title + f" (the first {MOST_LISTED})" * (len(rows) > MOST_LISTED), "title")
+        )
+        layout.addWidget(self.list)
+        self.resize(max(parent.width(), 345), 230)
+        self.move(parent.mapToGlobal(parent.rect().bottomRight()) - self.rect().topRight())
+        self.show()
+        self.list.setCurrentRow(0)
+        self.list.setFocus()

@@ -1,0 +1,1 @@
+"""The loss landscape: its contours, its surface, and a line across it."""

@@ -1,0 +1,95 @@
+"""The loss along the line to another network: a swapped copy of this one, or a kept run."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QHideEvent
+
+from nnviz.document.comparison import is_comparable
+from nnviz.document.project import Project
+from nnviz.errors import InputError
+from nnviz.explain.barriers import SHARES, Crossing, across_a_swap, between_runs
+from nnviz.explain.charts import Chart, Series
+from nnviz.gui import theme
+from nnviz.gui.card import Card, Choice, paragraph
+from nnviz.gui.chart_plot import ChartPlot
+from nnviz.gui.kept_runs import KeptRuns
+from nnviz.gui.workspace import RunState, Workspace
+from nnviz.runtime.job import Job
+
+REST_SECONDS = 1.5
+
+
+class CrossingPanel(Card):
+    def __init__(self, workspace: Workspace, kept: KeptRuns) -> None:
+        super().__init__(workspace, "Along a line")
+        self._kept = kept
+        self._other: Project | None = None
+        self._names: dict[Project | None, str] = {}
+        self.choice = Choice("Where the line leads", self._choose)
+        self.choice.setToolTip("Kept runs of this architecture are offered too")
+        self.header.addWidget(self.choice)
+        self.plot, self.about = ChartPlot(), paragraph(4)
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self.about)
+
+    def refresh(self) -> None:
+        workspace, project = self.workspace, self.workspace.project
+        if self.shown.differs(
+            "options", self._kept.runs, project.architecture, project.data, project.settings
+        ):
+            runs = zip(self._kept.runs, self._kept.labels(), strict=False)
+            self._names = {None: "two neurons swapped"} | {
+                run: name for run, name in runs if is_comparable(project, run)
+            }
+            self._other = self._other if self._other in self._names else None
+            self.choice.offer(
+                [(run, f"To {name[:30]}") for run, name in self._names.items()], self._other
+            )
+        if self.shown.differs(
+            "subject", self._other, project.architecture, project.data, project.settings.loss
+        ):
+            workspace.jobs.cancel("crossing")
+            self.shown.differs("weights")
+            self._arrive("Computing…")
+        running = workspace.state is RunState.RUNNING
+        if not (running and workspace.jobs.is_running("crossing")) and self.shown.differs(
+            "weights", project.network
+        ):
+            work = partial(
+                _compute, project, self._other, self._names[self._other], REST_SECONDS * running
+            )
+            workspace.jobs.start("crossing", work, self._arrive)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.workspace.jobs.cancel("crossing")
+        self.shown.differs("subject")
+
+    def _choose(self, other: Project | None) -> None:
+        self._other = other
+        self.refresh()
+
+    def _arrive(self, result: Crossing | str) -> None:
+        series = []
+        if isinstance(result, Crossing):
+            ends = np.array([0, -1])
+            series = [
+                Series((), SHARES[ends], result.losses[ends]),
+                Series((), SHARES, result.losses),
+            ]
+        self.plot.show_chart(Chart("share of the way", "loss", series), [theme.FAINT, theme.PATH])
+        self.about.setText(result if isinstance(result, str) else result.about)
+
+
+def _compute(
+    project: Project, other: Project | None, name: str, rest: float, job: Job
+) -> Crossing | str:
+    job.rest(rest)
+    try:
+        return (
+            between_runs(project, other, name, job.breathe)
+            if other
+            else across_a_swap(project, job.breathe)
+        )
+    except InputError as error:
+        return str(error)

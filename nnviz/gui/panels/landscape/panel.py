@@ -1,0 +1,201 @@
+"""The card of the landscape: which plane it shows, and how far that can be trusted."""
+
+from functools import partial
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QHideEvent
+
+from nnviz.document import edits
+from nnviz.document.project import Project
+from nnviz.errors import InputError
+from nnviz.explain.figures import loss_text
+from nnviz.explain.landscape import Landscape, PlaneChoice
+from nnviz.explain.parts import Weight, exists
+from nnviz.gui.card import Card, Choice, label, paragraph
+from nnviz.gui.panels.landscape.contours import Contours
+from nnviz.gui.panels.landscape.surface import SurfaceView
+from nnviz.gui.workspace import RunState, Workspace
+from nnviz.runtime.job import Job
+
+SIDES = (9, 17, 33, 65)
+"""The grids that are computed in turn, for as long as the next one can be afforded."""
+LONGEST_SECONDS, FOLLOWING_SECONDS, REST_SECONDS = 6, 0.8, 0.3
+KINDS = {"principal": "Plane of the path", "weights": "Two weights", "random": "Random directions"}
+
+
+class LandscapePanel(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Loss landscape")
+        self.kind = "principal"
+        self.picked: list[Weight] = []
+        self.landscape: Landscape | None = None
+        self._side, self._hovered = SIDES[0], -1
+        self.choice = Choice("The plane", self._choose)
+        self.header.addWidget(self.choice)
+        self.contours, self.surface = Contours(), SurfaceView()
+        self.message = label("", "remark")
+        self.message.setWordWrap(True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.honesty = paragraph(4)
+        for widget, stretch in (
+            (self.contours, 6),
+            (self.surface, 5),
+            (self.message, 1),
+            (self.honesty, 0),
+        ):
+            self.body.addWidget(widget, stretch)
+        self.contours.pressed.connect(self._press)
+        self.contours.pointed.connect(self._point)
+        self.surface.chosen.connect(self._descend_from)
+        self._say("")
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        project, selected = workspace.latest, workspace.selected
+        if (
+            self.shown.differs("selected", selected)
+            and isinstance(selected, Weight)
+            and selected not in self.picked
+        ):
+            self.picked = [*self.picked[-1:], selected]
+            self.kind = "weights" if len(self.picked) == 2 else self.kind
+        self.picked = [each for each in self.picked if exists(each, project.architecture)]
+        self.choice.offer(KINDS.items(), self.kind)
+        choice = self._plane_choice()
+        if self.shown.differs(
+            "subject", choice, project.architecture, project.data, project.settings.loss
+        ):
+            workspace.jobs.cancel("landscape")
+            self.shown.differs("weights")
+            self._say(
+                "Computing…"
+                if choice
+                else f"Click {'one more edge' if self.picked else 'two edges'} on the canvas."
+            )
+        running = workspace.state is RunState.RUNNING
+        if (
+            choice
+            and not (running and workspace.jobs.is_running("landscape"))
+            and self.shown.differs("weights", project.network)
+        ):
+            side, rest = (self._side, REST_SECONDS * running) if self.landscape else (SIDES[0], 0)
+            workspace.jobs.start(
+                "landscape", partial(_compute, project, choice, side, rest), self._arrive
+            )
+        self._mark()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.workspace.jobs.cancel("landscape")
+        self.shown.differs("subject")
+
+    def _plane_choice(self) -> PlaneChoice | None:
+        if self.kind == "weights":
+            return (self.picked[0], self.picked[1]) if len(self.picked) == 2 else None
+        return "random" if self.kind == "random" else "principal"
+
+    def _choose(self, kind: str) -> None:
+        self.kind = kind
+        self.refresh()
+
+    def _say(self, message: str | None) -> None:
+        """Show words in place of a landscape, or with None the landscape."""
+        if message is not None:
+            self.landscape = None
+            self.message.setText(message)
+        self.message.setVisible(message is not None)
+        for widget in (self.contours, self.surface, self.honesty):
+            widget.setVisible(message is None)
+
+    def _arrive(self, result: tuple[Landscape, float] | str) -> None:
+        if isinstance(result, str):
+            self._say(result)
+            return
+        self.landscape, seconds = result
+        landscape, side = self.landscape, len(self.landscape.losses)
+        self.contours.show_landscape(landscape, self._axis_names(landscape))
+        self._say(None)
+        self._mark()
+        # A finer grid takes four times as long. While training runs, keeping up matters more.
+        running = self.workspace.state is RunState.RUNNING
+        if side == SIDES[0] or seconds < FOLLOWING_SECONDS:
+            self._side = side
+        limit = FOLLOWING_SECONDS if running else LONGEST_SECONDS
+        if side < SIDES[-1 - running] and (4 * seconds < limit or side == SIDES[0]):
+            self.workspace.jobs.start(
+                "landscape", partial(_refine, landscape, 2 * side - 1), self._arrive
+            )
+
+    def _axis_names(self, landscape: Landscape) -> tuple[str, str]:
+        if isinstance(landscape.choice, str):
+            return f"first {landscape.choice} direction", f"second {landscape.choice} direction"
+        first, second = (
+            f"layer {w.layer}: {f'weight from {w.source} to' if w.source else 'bias of'} {w.target}"
+            for w in landscape.choice
+        )
+        return first, second
+
+    def _mark(self) -> None:
+        landscape, epoch = self.landscape, self.workspace.project.epoch
+        if landscape is None:
+            return
+        now = int(np.abs(landscape.epochs - epoch).argmin())
+        if not self.shown.differs("mark", landscape, now, self._hovered):
+            return
+        self.contours.mark(now)
+        self.surface.show_landscape(landscape, now)
+        true, projected = landscape.true_losses, landscape.projected_losses
+        at, lead = int(np.abs(true - projected).argmax()), "It is furthest off at"
+        if 0 <= self._hovered < len(true) or now < len(true) - 1:
+            at, lead = self._hovered if 0 <= self._hovered < len(true) else now, "At"
+        side, total = len(landscape.losses), len(landscape.project.data.train)
+        text = (
+            f"{side} × {side} losses, each on {landscape.points:,} of {total:,} training points. "
+        )
+        if landscape.path.any() or landscape.explained < 1:
+            text += (
+                f"The plane explains {landscape.explained:.1%} of the path. {lead} epoch "
+                f"{landscape.epochs[at]:,.4g}: the true loss is {loss_text(true[at])}, and that "
+                f"at the projected point {loss_text(projected[at])}."
+            )
+        else:
+            text += "The weights haven't moved yet, so there is no path."
+        self.honesty.setText(text + " Click to descend from there." * (self.kind == "weights"))
+
+    def _point(self, point: QPointF | None) -> None:
+        place, landscape, self._hovered = self.contours.place_at(point), self.landscape, -1
+        if place and landscape:
+            off = np.hypot(*((landscape.path + landscape.shift - place) / landscape.reach).T)
+            self._hovered = int(off.argmin()) if off.min() < 0.1 else -1
+        self._mark()
+
+    def _press(self, point: QPointF) -> None:
+        if place := self.contours.place_at(point):
+            self._descend_from(*place)
+
+    def _descend_from(self, *values: float) -> None:
+        landscape = self.landscape
+        if landscape is None or isinstance(landscape.choice, str):
+            return
+        start = landscape.project
+        for weight, value in zip(landscape.choice, values, strict=True):
+            start = edits.set_weights(start, weight.layer, weight.cell, value)
+        if self.workspace.edit("Start descent here", lambda _: edits.restart(start)):
+            self.workspace.play()
+
+
+def _compute(
+    project: Project, choice: PlaneChoice, side: int, rest: float, job: Job
+) -> tuple[Landscape, float] | str:
+    job.rest(rest)
+    start = perf_counter()
+    try:
+        return Landscape.of(project, choice, side, job.breathe), perf_counter() - start
+    except InputError as error:
+        return str(error)
+
+
+def _refine(landscape: Landscape, side: int, job: Job) -> tuple[Landscape, float]:
+    start = perf_counter()
+    return landscape.refined(side, job.breathe), perf_counter() - start

@@ -1,0 +1,194 @@
+"""Rewinding, comparing runs, the landscape, the charts and the diagnostics."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
+
+import nnviz
+from nnviz.explain.parts import Weight
+from nnviz.gui.dialogs.more_settings import MoreSettings
+from nnviz.gui.pieces import Piece
+
+
+@pytest.fixture
+def trained(open_window):
+    return open_window(nnviz.train(nnviz.load("xor"), 40))
+
+
+def drag_along_the_loss(user, *epochs):
+    plot = user.window.loss.plot
+    user.stroke([plot.to_widget(epoch, 0.3) for epoch in epochs], plot)
+
+
+def test_dragging_along_the_curve_shows_that_moment_and_training_goes_on_from_it(trained):
+    end, tenth = trained.project, nnviz.train(nnviz.load("xor"), 10)
+    drag_along_the_loss(trained, 30, 10)
+    assert_array_equal(trained.project.network.theta, tenth.network.theta)
+    assert trained.window.toolbar.epoch.text() == "10"
+    assert trained.window.loss.plot.curves[0].getData()[0][-1] == 40
+    drag_along_the_loss(trained, 45)
+    assert trained.project is end
+    drag_along_the_loss(trained, 10)
+    trained.press(".")
+    trained.settle()
+    assert trained.project.history.points[-1, 0] == 10 + 32 / 250
+    trained.press("Ctrl+Z", "Ctrl+Z")
+    assert trained.project is end
+
+
+def test_rewinding_across_an_edit_shows_the_architecture_of_that_moment(trained):
+    trained.drop(Piece("layer"), trained.gap(2))
+    trained.train(100)
+    trained.window.loss.slider.setValue(3)
+    assert [column.width for column in trained.canvas.diagram.columns] == [2, 8, 1]
+
+
+def test_kept_runs_are_labeled_by_what_differs(trained):
+    loss = trained.window.loss
+    loss.keep.click()
+    trained.type("0.1", trained.window.toolbar.rate.lineEdit())
+    assert [series.name[0].source for series in loss.plot.chart.series] == [
+        "train: γ 0.1",
+        "test",
+        "γ 0.01",
+    ]
+
+
+def test_one_click_trains_five_seeds(trained):
+    trained.window.loss.seeds.click()
+    trained.wait_until(lambda: len(trained.window.kept.runs) == 5)
+    assert trained.window.kept.labels() == [f"seed {seed}" for seed in (1, 2, 3, 4, 5, 0)]
+    third = nnviz.train(nnviz.Project.create(trained.project.data, seed=3), 40)
+    assert_array_equal(trained.window.kept.runs[2].network.theta, third.network.theta)
+
+
+def test_the_loss_has_a_log_scale_and_a_value_under_the_pointer(trained):
+    loss, (epoch, value, _) = trained.window.loss, trained.project.history.points[30]
+    loss.log.click()
+    assert loss.plot.curves[0].getData()[1][30] == pytest.approx(np.log10(value))
+    trained.point(loss.plot.to_widget(epoch, np.log10(value)), loss.plot)
+    assert f"{value:.3g} at epoch 30" in "".join(term.source for term in loss.plot.reading.formula)
+
+
+def test_the_charts_show_the_real_weights_and_gradients(trained):
+    panel, project = trained.window.weights, trained.project
+    trained.choose(panel.choice, "Size over time")
+    assert panel.chart.chart.series[1].y[-1] == pytest.approx(
+        np.sqrt(np.mean(project.network.weights[1] ** 2))
+    )
+    trained.choose(panel.choice, "Gradients")
+    trace = project.network.trace(project.data.train.x, project.data.train.y, "cross_entropy")
+    assert_allclose(
+        panel.chart.chart.series[0].y, [np.sqrt(np.mean(g**2)) for g in trace.gradients], rtol=1e-3
+    )
+    for each in (panel, trained.window.activations):
+        trained.choose(each.choice, "Histograms")
+        assert [series.y.sum() / 2 for series in each.chart.chart.series] == pytest.approx(
+            [100, 100]
+        )
+
+
+def test_pictures_of_the_change_are_blank_where_no_digit_has_ink(open_window):
+    user = open_window(nnviz.train(nnviz.load("mnist"), 1))
+    user.choose(user.window.weights.choice, "Change since the start")
+    assert not user.workspace.picture_weights[0].any()
+    assert user.workspace.picture_weights[14 * 28 + 14].any()
+
+
+def test_a_cell_of_the_confusion_matrix_opens_its_examples(open_window):
+    user = open_window(nnviz.train(nnviz.load("mnist"), 1))
+    user.window.drawing.confusion.click()
+    user.settle()
+    view = user.window.output.view
+    assert view.counts.sum() == 10_000
+    user.click(view.cell(4, 9).center(), view)
+    popup = QApplication.activePopupWidget()
+    assert popup.list.count() == view.counts[4, 9]
+    popup.list.setCurrentRow(1)
+    assert (user.workspace.probe.y[0], user.workspace.reading.output.argmax()) == (4, 9)
+    popup.close()
+
+
+def test_training_stops_at_the_epoch_that_is_set(user):
+    user.window.toolbar.more.click()
+    popup = user.window.findChild(MoreSettings)
+    user.type("3", popup.settings["stop_epoch"])
+    popup.close()
+    user.workspace.play()
+    user.settle()
+    assert (user.project.epoch, "Stopped at epoch 3" in user.notice) == (3, True)
+
+
+def test_a_finding_appears_with_its_cause_and_goes_with_it(trained):
+    findings = trained.window.findings
+    trained.drop(Piece("activation", "identity"), trained.column(1))
+    trained.wait_until(findings.isVisible)
+    assert "Every hidden layer is linear" in findings.text()
+    trained.press("Ctrl+Z")
+    trained.wait_until(findings.isHidden)
+
+
+def test_the_landscape_says_when_nothing_has_moved_and_then_follows_the_run(user):
+    panel = user.window.landscape
+    user.press("Ctrl+4")
+    user.wait_until(lambda: "haven't moved" in panel.message.text())
+    user.press("Space")
+    user.wait_until(lambda: panel.landscape is not None)
+    first = panel.landscape.epochs[-1]
+    user.wait_until(lambda: panel.landscape.epochs[-1] > first)
+    assert "of the path" in panel.honesty.text()
+    assert "250 of 250 training points" in panel.honesty.text()
+
+
+def test_the_surface_rotates(trained):
+    trained.press("Ctrl+4")
+    trained.settle()
+    surface = trained.window.landscape.surface
+    before = surface.grab().toImage()
+    trained.stroke([(100, 100), (160, 110)], surface)
+    assert surface.grab().toImage() != before
+
+
+def test_a_click_on_the_plane_of_two_weights_starts_descent_there(trained):
+    panel = trained.window.landscape
+    trained.press("Ctrl+4")
+    for edge in ((1, 1, 1), (1, 2, 8)):
+        trained.click(trained.edge(*edge))
+    trained.settle()
+    assert panel.landscape.choice == (Weight(1, 1, 1), Weight(1, 2, 8))
+    place = panel.landscape.shift + panel.landscape.center + (1, -2)
+    trained.click(QPointF(panel.contours.to_widget(*place)), panel.contours)
+    assert_allclose(trained.project.network.weights[0][[1, 2], [0, 7]], place, atol=0.05)
+    trained.wait_until(lambda: 0 < trained.project.epoch < 40)
+
+
+def test_the_line_leads_to_a_swapped_copy_or_to_a_kept_run(trained):
+    crossing = trained.window.crossing
+    trained.press("Ctrl+4")
+    trained.settle()
+    assert "it is not convex" in crossing.about.text()
+    trained.window.loss.seeds.click()
+    trained.wait_until(lambda: len(trained.window.kept.runs) == 5)
+    trained.choose(crossing.choice, "To seed 2")
+    trained.settle()
+    other = nnviz.evaluate(trained.window.kept.runs[1]).train.loss
+    assert crossing.plot.chart.series[1].y[-1] == pytest.approx(other, rel=1e-4)
+
+
+@pytest.mark.parametrize("settings", [{"learning_rate": 1e30}, {"l2": 1e30, "optimizer": "sgd"}])
+def test_a_huge_rate_or_penalty_puts_no_nan_in_a_plot(open_window, settings):
+    user = open_window(nnviz.Project.create(nnviz.load_data("wave"), **settings))
+    user.press("Space")
+    user.settle()
+    assert "diverged" in user.notice
+    for kind in ("Histograms", "Size over time", "Gradients"):
+        user.choose(user.window.weights.choice, kind)
+        assert all(np.isfinite(curve.getData()).all() for curve in user.window.weights.chart.curves)
+    user.press("Ctrl+4")
+    user.choose(user.window.landscape.choice, "Random directions")
+    user.settle()
+    user.window.grab()
+    assert np.isfinite(user.window.landscape.landscape.losses).all()
+    assert np.isfinite(user.window.loss.plot.curves[0].getData()).all()
