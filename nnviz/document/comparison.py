@@ -23,9 +23,7 @@ def labels(projects: Sequence[Project]) -> list[str]:
     differing = [i for i, column in enumerate(zip(*traits, strict=True)) if len(set(column)) > 1]
     names = [", ".join(each[i] for i in differing) for each in traits]
     return [
-        name
-        if name and names.count(name) == 1
-        else f"{name}, {project.epoch:,.4g} epochs".lstrip(", ")
+        name if name and names.count(name) == 1 else f"{name}, {_length(project)}".lstrip(", ")
         for name, project in zip(names, projects, strict=True)
     ]
 
@@ -37,6 +35,11 @@ def is_comparable(first: Project, second: Project) -> bool:
         return project.architecture, project.data.name, project.preprocessing.scales
 
     return setting(first) == setting(second)
+
+
+def _length(project: Project) -> str:
+    epochs = f"{round(project.epoch, 2):,.12g}"
+    return "1 epoch" if epochs == "1" else f"{epochs} epochs"
 
 
 def _traits(project: Project) -> tuple[str, ...]:
@@ -62,5 +65,6 @@ def _traits(project: Project) -> tuple[str, ...]:
         f"L1 {settings.l1:g}",
         f"L2 {settings.l2:g}",
         f"{INITIALIZATIONS[settings.initialization].label.lower()} start",
+        "augmented" if settings.augment else "plain",
         f"seed {settings.seed}",
     )

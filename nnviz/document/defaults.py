@@ -23,7 +23,7 @@ def _tanh(*widths: int) -> tuple[Layer, ...]:
 
 _BY_DATA = {
     "spiral": Defaults(
-        (Layer(8, "relu"),) * 3, 300, 32, {"sgd": 0.2, "momentum": 0.03, "adam": 0.01}
+        (Layer(8, "relu"),) * 3, 300, 16, {"sgd": 0.1, "momentum": 0.015, "adam": 0.01}
     ),
     "circle": Defaults(_tanh(4, 2), 200),
     "xor": Defaults(_tanh(8), 200),

@@ -54,6 +54,8 @@ def weight_sizes(project: Project, notation: Notation) -> Chart:
     moments = moments[others[-1] + 1 if others else 0 :]
     epochs = np.array([moment.epoch for moment in moments])
     sizes = np.array([moment.network.sizes for moment in moments])
+    for i, j in np.argwhere(np.isinf(sizes)):  # A diverged run's squares overflow in float32.
+        sizes[i, j] = np.sqrt(np.square(moments[i].network.weights[j], dtype=np.float64).mean())
     series = [Series((notation.matrix(b),), epochs, sizes[:, b - 1]) for b in _layers(project)]
     return Chart("epoch", "RMS weight", series)
 

@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import nnviz
+from nnviz import cli
+
+
+@pytest.fixture
+def train(capsys, tmp_path):
+    def run(options, statuses=(0,)):
+        path = tmp_path / "run.nnviz"
+        assert cli.main(["train", "--json", "--out", str(path), *options.split()]) in statuses
+        return json.loads(capsys.readouterr().out, parse_constant=pytest.fail), nnviz.load(path)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ("--init small", {"initialization": "small"}),
+        ("--schedule cosine", {"schedule": "cosine", "schedule_epochs": 4}),
+        ("--schedule Step --schedule-epochs 2", {"schedule": "step", "schedule_epochs": 2}),
+        ("--l1 0.01", {"l1": 0.01}),
+        ("--l2 1e-2", {"l2": 0.01}),
+    ],
+)
+def test_flags_train_as_the_same_settings_do_in_python(train, options, settings):
+    _, saved = train(f"--data xor --epochs 4 {options}")
+    expected = nnviz.train(nnviz.Project.create(nnviz.load_data("xor"), **settings), 4)
+    assert_array_equal(saved.network.theta, expected.network.theta)
+    assert {name: getattr(saved.settings, name) for name in settings} == settings
+
+
+def test_stop_loss_ends_the_run_at_that_loss(train):
+    result, saved = train("--data xor --stop-loss 0.3")
+    assert result["train_loss"] <= 0.3 < saved.history.points[-2, 1]
+    assert (result["status"], result["epochs"]) == ("finished", saved.epoch)
+
+
+def test_patience_ends_the_run_that_long_after_the_lowest_test_loss(train):
+    result, saved = train("--data circle --size 60 --noise 0.4 --lr 0.1 --patience 6")
+    assert result["epochs"] == 1 + saved.history.points[1:, 2].argmin() + 6
+
+
+def test_findings_are_in_the_json(train):
+    result, _ = train("--data xor --epochs 2 --init zeros")
+    assert [each["name"] for each in result["diagnostics"]] == ["symmetry"]
+
+
+@pytest.mark.parametrize(
+    ("options", "word"),
+    [
+        ("--init ones", "zeros"),
+        ("--schedule linear", "cosine"),
+        ("--schedule-epochs 0", "span"),
+        ("--schedule-epochs 1.5", "span"),
+        ("--l1 -1e-3", "L1"),
+        ("--l1 much", "L1"),
+        ("--l2 nan", "L2"),
+        ("--l2 inf", "L2"),
+        ("--stop-loss 0", "loss to stop at"),
+        ("--patience 0", "patience"),
+        ("--patience 2.5", "patience"),
+    ],
+)
+def test_a_bad_value_gets_one_line_and_status_2(capsys, options, word):
+    assert cli.main(["train", "--data", "xor", *options.split()]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert word in err
+
+
+@pytest.mark.parametrize("data", ["spiral", "houses"])
+@pytest.mark.parametrize("optimizer", ["sgd", "adam"])
+@pytest.mark.parametrize("huge", ["--lr 1e6", "--lr 1e300", "--l1 1e30", "--l2 1e9", "--l2 1e308"])
+def test_huge_values_leave_only_finite_numbers(train, data, optimizer, huge):
+    result, saved = train(f"--data {data} --epochs 4 --optimizer {optimizer} {huge}", (0, 3))
+    assert np.isfinite([result["train_loss"], result["test_loss"]]).all()
+    for values in (saved.network.theta, saved.history.points, *saved.checkpoint.moments):
+        assert np.isfinite(values).all()
