@@ -5,8 +5,9 @@
 
 from nnviz.data.catalog import load_data
 from nnviz.document.evaluation import evaluate
+from nnviz.document.examples import load
 from nnviz.document.project import Project
-from nnviz.document.storage import load, save
+from nnviz.document.storage import save
 from nnviz.document.training import DivergedError, train
 from nnviz.engine.architecture import Architecture, Layer
 from nnviz.engine.network import Network

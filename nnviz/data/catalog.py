@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.data import generated, shipped
+from nnviz.data import generated as toys
+from nnviz.data import shipped
 from nnviz.data.dataset import DataOptions, Dataset, Split, hold_out
 from nnviz.data.generated import Sample
+from nnviz.data.handwriting import generated_digits
 from nnviz.engine.arrays import real_number
 from nnviz.engine.settings import MAX_SEED
 from nnviz.errors import InputError, look_up, whole_number
 
 SIZES = (10, 20_000)
 NOISES = (0.0, 2.0)
+MOST_GENERATED = 200_000
 TEST_FRACTIONS = (0.05, 0.95)
 
 
@@ -55,11 +58,11 @@ def _table(title: str, about: str, read: Callable[[], Sample], **fields: Any) ->
 _TWO = ("orange", "blue")
 
 DATA_SETS = {
-    "spiral": _toy("Spiral", "Two arms wound into each other", generated.spiral, 0.03, *_TWO),
-    "circle": _toy("Circle", "A disk inside a ring", generated.circle, 0.05, *_TWO),
-    "xor": _toy("XOR", "Four quadrants that no line separates", generated.xor, 0.03, *_TWO),
-    "blobs": _toy("Blobs", "Three clouds, for softmax", generated.blobs, 0.2, *_TWO, "green"),
-    "wave": _toy("Wave", "A noisy sine curve to fit", generated.wave, 0.1),
+    "spiral": _toy("Spiral", "Two arms wound into each other", toys.spiral, 0.03, *_TWO),
+    "circle": _toy("Circle", "A disk inside a ring", toys.circle, 0.05, *_TWO),
+    "xor": _toy("XOR", "Four quadrants that no line separates", toys.xor, 0.03, *_TWO),
+    "blobs": _toy("Blobs", "Three clouds, for softmax", toys.blobs, 0.2, *_TWO, "green"),
+    "wave": _toy("Wave", "A noisy sine curve to fit", toys.wave, 0.1),
     "houses": _table(
         "Houses",
         "Prices of 932 Sacramento homes, from their size and rooms",
@@ -93,6 +96,7 @@ def load_data(
     noise: float | None = None,
     test_fraction: float | None = None,
     seed: int | None = None,
+    generated: int = 0,
 ) -> Dataset:
     """Make a built-in data set. `seed` picks the points and the split, not a network's weights."""
     name = name.strip().lower()
@@ -103,7 +107,18 @@ def load_data(
             raise InputError(f"The {option.replace('_', ' ')} of the {name} data can't be set.")
     options = _checked(replace(entry.options, **given))
     train, test = entry.make(**_given(options))
-    return Dataset(name=name, train=train, test=test, options=options, **entry.fields)
+    data = Dataset(name=name, train=train, test=test, options=options, **entry.fields)
+    if not whole_number(generated, "The number of generated digits", 0, MOST_GENERATED):
+        return data
+    if name != "mnist":
+        raise InputError(f"Generated digits can be added to mnist, but not to {name}.")
+    return with_generated(data, generated_digits(generated))
+
+
+def with_generated(data: Dataset, digits: Split) -> Dataset:
+    train = data.train
+    train = Split(np.vstack([train.stored, digits.stored]), np.concatenate([train.y, digits.y]))
+    return replace(data, train=train, generated=len(digits))
 
 
 def _given(options: DataOptions) -> dict[str, Any]:

@@ -58,6 +58,8 @@ class Dataset:
     """The sign that stands before the target's values, if they are money."""
     picture: tuple[int, int] | None = None
     """The height and width, if each point is a picture."""
+    generated: int = 0
+    """How many generated digits follow the real ones among the training points."""
     options: DataOptions = DataOptions()
 
     @classmethod

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import DTypeLike
 
+from nnviz.data.augmentation import distort
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.features import check_degree, expand
 from nnviz.engine.arrays import Indices, Matrix, Vector
@@ -87,8 +88,14 @@ class PreparedPoints:
     """A split as a network takes it. Pictures stay bytes until a batch of them is asked for."""
 
     def __init__(
-        self, split: Split, preprocessing: Preprocessing, outputs: int, dtype: DTypeLike
+        self,
+        split: Split,
+        preprocessing: Preprocessing,
+        outputs: int,
+        dtype: DTypeLike,
+        picture: tuple[int, int] | None = None,
     ) -> None:
+        self._picture = picture
         x = split.stored
         if x.dtype != np.uint8:
             x = preprocessing.inputs(x).astype(dtype)
@@ -99,3 +106,7 @@ class PreparedPoints:
 
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
         return self._split.rows(rows), self._split.y[rows]
+
+    def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
+        assert self._picture
+        return distort(x, random, self._picture)

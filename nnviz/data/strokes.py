@@ -16,27 +16,41 @@ from nnviz.engine.arrays import Matrix
 BOX = 20
 PEN_WIDTH = 2.6
 """In pixels of the picture; about that of a typical MNIST digit."""
+PAD_PEN_WIDTH = 0.058
+"""On screen, as a share of the pad's height."""
 _DETAIL = 0.25
 """Pen movements below this many pixels don't show, and are merged."""
-_ROWS, _COLUMNS = np.indices((SIDE, SIDE)).reshape(2, -1)
-_PIXELS = _COLUMNS + 1j * _ROWS
+_ROWS, _COLUMNS = np.indices((SIDE, SIDE), np.float32).reshape(2, -1)
+_MIDDLE = complex(SIDE / 2, SIDE / 2)
 
 
-def picture_of(strokes: Sequence[ArrayLike]) -> Matrix | None:
-    """Return 28 × 28 values in [0, 1] for strokes of (x, y) points, y down; None for no ink."""
+def picture_of(
+    strokes: Sequence[ArrayLike], pad: tuple[float, float] | None = None
+) -> Matrix | None:
+    """Return 28 × 28 values in [0, 1] for strokes of (x, y) points, y down; None for no ink.
+
+    Given the pad's width and height, the whole pad is merely shrunk, with no centering or scaling.
+    """
     paths = [np.reshape(stroke, (-1, 2)) @ np.array([1, 1j]) for stroke in strokes]
     paths = [path for path in paths if len(path)]
     if not paths:
         return None
+    if pad:
+        paths = [_thinned((path - complex(*pad) / 2) * SIDE / max(pad)) for path in paths]
+        return _ink(paths, _MIDDLE - 0.5 - 0.5j, PAD_PEN_WIDTH * SIDE * pad[1] / max(pad))
     points = np.concatenate(paths)
     corner = complex(points.real.min(), points.imag.min())
     size = complex(np.ptp(points.real), np.ptp(points.imag))
-    scale = (BOX - PEN_WIDTH) / (max(size.real, size.imag) or 1)
-    paths = [_thinned((path - corner - size / 2) * scale) for path in paths]
-    middle = complex(SIDE / 2, SIDE / 2)
-    first = _ink(paths, middle)
-    center_of_mass = np.average(_PIXELS, weights=first)
-    return _ink(paths, 2 * middle - center_of_mass).reshape(SIDE, SIDE).astype(np.float32)
+    longest = max(size.real, size.imag) or 1
+    paths = [_thinned((path - corner - size / 2) / longest * (BOX - PEN_WIDTH)) for path in paths]
+    first = _ink(paths, _MIDDLE, PEN_WIDTH)
+    return _ink(paths, _MIDDLE + way_to_middle(first), PEN_WIDTH)
+
+
+def way_to_middle(picture: Matrix) -> complex:
+    """The move, right + down·j, that takes a picture's center of mass to where MNIST has it."""
+    ink = picture.ravel() / picture.sum()
+    return _MIDDLE - complex(ink @ _COLUMNS, ink @ _ROWS)
 
 
 def _thinned(path: np.ndarray) -> np.ndarray:
@@ -46,16 +60,18 @@ def _thinned(path: np.ndarray) -> np.ndarray:
     return np.append(path[kept], path[-1])
 
 
-def _ink(paths: Sequence[np.ndarray], origin: complex) -> Matrix:
+def _ink(paths: Sequence[np.ndarray], origin: complex, pen_width: float) -> Matrix:
     """How much of each pixel the pen covers, from its distance to the nearest segment."""
-    starts = np.concatenate([path[:-1] for path in paths]) + origin
-    directions = np.concatenate([np.diff(path) for path in paths])
-    distance = np.full(SIDE * SIDE, np.inf)
-    for first in range(0, len(starts), 64):
-        offset = _PIXELS - starts[first : first + 64, None]
-        direction = directions[first : first + 64, None]
-        along = (offset * direction.conj()).real / np.maximum(np.abs(direction) ** 2, 1e-12)
-        nearest = np.abs(offset - along.clip(0, 1) * direction).min(axis=0)
-        distance = np.minimum(distance, nearest)
-    cover: Matrix = (PEN_WIDTH / 2 + 0.5 - distance).clip(0, 1)
-    return cover
+    starts = (np.concatenate([path[:-1] for path in paths]) + origin).astype(np.complex64)[:, None]
+    ways = np.concatenate([np.diff(path) for path in paths]).astype(np.complex64)[:, None]
+    squares = np.full(SIDE * SIDE, np.inf, np.float32)
+    for first in range(0, len(starts), 32):
+        start, way = starts[first : first + 32], ways[first : first + 32]
+        right, down = _COLUMNS - start.real, _ROWS - start.imag
+        unit = way / np.maximum(np.abs(way) ** 2, 1e-12)
+        along = (right * unit.real + down * unit.imag).clip(0, 1)
+        right -= along * way.real
+        down -= along * way.imag
+        squares = np.minimum(squares, (right * right + down * down).min(axis=0))
+    cover: Matrix = (pen_width / 2 + 0.5 - np.sqrt(squares)).clip(0, 1)
+    return cover.reshape(SIDE, SIDE)

@@ -54,6 +54,14 @@ def restart(project: Project) -> Project:
     return replace(project, checkpoint=Checkpoint(project.network), history=History())
 
 
+def weights_only(project: Project) -> Project:
+    """A small project to hand out: without optimizer state, history or generated digits."""
+    data, real = project.data, len(project.data.train) - project.data.generated
+    if data.generated:
+        data = replace(data, train=data.train.first(real), generated=0)
+    return restart(replace(project, data=data))
+
+
 def set_seed(project: Project, seed: int) -> Project:
     return reset(change_settings(project, seed=seed))
 

@@ -1,13 +1,17 @@
 """The projects that nnviz offers by name."""
 
+import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from nnviz.assets import asset
 from nnviz.data.catalog import load_data
+from nnviz.document import storage
 from nnviz.document.blank import blank_project
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Layer
-from nnviz.errors import look_up
+from nnviz.errors import InputError, listing, look_up
 
 FIRST_EXAMPLE = "spiral"
 
@@ -36,9 +40,27 @@ EXAMPLES = {
     "houses": Example("House prices", "Linear regression is a single neuron", _on("houses", [])),
     "penguins": Example("Penguins", "Three species from four measurements", _on("penguins")),
     "mnist": Example("MNIST 784-200-10", "Train it, then draw a digit", _on("mnist")),
+    "digits": Example(
+        "Digits, trained",
+        "Draw a digit and have it read",
+        lambda: storage.read(asset("examples/digits.nnviz")),
+    ),
     "blank": Example("Blank project", "Type your own inputs, targets and weights", blank_project),
 }
 
 
 def open_example(name: str) -> Project:
     return look_up(EXAMPLES, name.strip().lower(), "example").make()
+
+
+def load(source: str | os.PathLike[str]) -> Project:
+    """Open a project file, or an example by its name."""
+    name = str(source)
+    if name.lower() in EXAMPLES and not Path(source).is_file():
+        return open_example(name)
+    if not Path(source).suffix and not os.path.lexists(source):
+        raise InputError(
+            f"{source} is neither a file nor an example. "
+            f"The examples are {listing(EXAMPLES, 'and')}."
+        )
+    return storage.read(source)

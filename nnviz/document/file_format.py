@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Meta, Struct, structs
 from numpy.typing import NDArray
 
-from nnviz.data.catalog import load_data
+from nnviz.data.catalog import load_data, with_generated
 from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.data.features import check_degree
 from nnviz.data.preprocessing import Preprocessing, Scaling
@@ -46,6 +46,7 @@ class SettingsRecord(Struct):
     schedule_epochs: int
     l1: float
     l2: float
+    augment: bool
     stop_epoch: int | None
     stop_loss: float | None
     patience: int | None
@@ -96,6 +97,9 @@ def pack(project: Project) -> tuple[Description, Arrays]:
     if data.picture is None:  # Pictures are large, and they ship with nnviz.
         for name, split in data.splits.items():
             arrays |= {f"{name}.x": split.stored, f"{name}.y": split.y}
+    if data.generated:
+        arrays["generated.x"] = data.train.stored[-data.generated :]
+        arrays["generated.y"] = data.train.y[-data.generated :]
     description = Description(
         version=VERSION,
         inputs=architecture.inputs,
@@ -158,7 +162,14 @@ def _moment(arrays: Arrays, number: int, network: Network) -> NDArray[Any]:
 
 def _data(record: DataRecord, arrays: Arrays) -> Dataset:
     if record.points == "built-in":
-        return load_data(record.name)
+        data = load_data(record.name)
+        if "generated.x" not in arrays and "generated.y" not in arrays:
+            return data
+        x = _array(arrays, "generated.x", None, data.inputs, kind="u")
+        y = _array(arrays, "generated.y", len(x), kind="i")
+        if x.dtype != np.uint8 or not np.isin(y, range(len(data.classes))).all():
+            raise _damaged("generated.y")
+        return with_generated(data, Split(x, y))
     train_x = _array(arrays, "train.x", None, len(record.input_names) or None)
     test_x = _array(arrays, "test.x", None, train_x.shape[1])
     splits = []

@@ -38,6 +38,8 @@ class Project:
         if (architecture.inputs, architecture.outputs) != (features, data.outputs):
             raise InputError("The network's inputs and outputs don't match the data's.")
         _check_loss(architecture, data, self.settings.loss)
+        if self.settings.augment and not data.picture:
+            raise InputError(f"Augmentation distorts pictures, and {data.name} has none.")
 
     @classmethod
     def create(
@@ -108,7 +110,7 @@ class Project:
 
     def prepared(self, split: Split) -> PreparedPoints:
         outputs, dtype = self.architecture.outputs, self.network.theta.dtype
-        return PreparedPoints(split, self.preprocessing, outputs, dtype)
+        return PreparedPoints(split, self.preprocessing, outputs, dtype, self.data.picture)
 
     def __repr__(self) -> str:
         return f"<Project {self.data.name}, {self.network!r}, epoch {self.epoch:g}>"

@@ -4,7 +4,10 @@ import os
 import shutil
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 from uuid import uuid4
 
 import msgspec
@@ -12,9 +15,8 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from nnviz.document import file_format
-from nnviz.document.examples import EXAMPLES, open_example
 from nnviz.document.project import Project
-from nnviz.errors import InputError, listing
+from nnviz.errors import InputError
 
 SUFFIX = ".nnviz"
 MAX_UNPACKED_BYTES = 2**30
@@ -38,17 +40,22 @@ class _Version(msgspec.Struct):
 
 
 def save(project: Project, path: str | os.PathLike[str]) -> None:
-    """Write a project file. An earlier file stays whole unless the new one is complete."""
+    description, arrays = file_format.pack(project)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        text = msgspec.json.format(msgspec.json.encode(description))
+        archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text)
+        archive.writestr(zipfile.ZipInfo(_ARRAYS), safetensors.numpy.save(arrays))
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Write a file. An earlier one stays whole unless the new one is complete."""
     check_writable(path)
     target = Path(path).resolve()
-    description, arrays = file_format.pack(project)
     draft = target.with_name(f".{uuid4().hex}.tmp")
     try:
         with draft.open("xb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                text = msgspec.json.format(msgspec.json.encode(description))
-                archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text)
-                archive.writestr(zipfile.ZipInfo(_ARRAYS), safetensors.numpy.save(arrays))
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
@@ -86,19 +93,11 @@ def _obstacle(path: str | os.PathLike[str]) -> str | None:
     return None
 
 
-def load(source: str | os.PathLike[str]) -> Project:
-    """Open a project file, or an example by its name."""
+def read(source: str | os.PathLike[str]) -> Project:
     try:
-        if str(source).lower() in EXAMPLES and not Path(source).is_file():
-            return open_example(str(source))
         with zipfile.ZipFile(source) as archive:
-            return _read(archive)
+            return _unpack(archive)
     except OSError as error:
-        if isinstance(error, FileNotFoundError) and not Path(source).suffix:
-            raise InputError(
-                f"{source} is neither a file nor an example. "
-                f"The examples are {listing(EXAMPLES, 'and')}."
-            ) from None
         reason = f"{error.strerror}." if error.filename else _DAMAGED
     except InputError as error:
         reason = str(error)
@@ -107,7 +106,7 @@ def load(source: str | os.PathLike[str]) -> Project:
     raise InputError(f"{source} can't be opened. {reason}")
 
 
-def _read(archive: zipfile.ZipFile) -> Project:
+def _unpack(archive: zipfile.ZipFile) -> Project:
     if any(member.compress_type not in _METHODS for member in archive.infolist()):
         raise InputError(_DAMAGED)
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:

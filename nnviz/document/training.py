@@ -77,7 +77,8 @@ class Training:
             best = project.history.best
             if best is None or scores.test.loss < best[1]:
                 best = epoch, scores.test.loss
-                self._measured = replace(project, history=replace(project.history, best=best))
+                history = replace(project.history, best=best).with_waypoint(project)
+                self._measured = replace(project, history=history)
             if settings.stop_loss and scores.train.loss <= settings.stop_loss:
                 return f"Stopped at epoch {epoch:,}: the training loss has reached its goal."
             if settings.patience and epoch - best[0] >= settings.patience:

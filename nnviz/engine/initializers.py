@@ -44,6 +44,7 @@ class Purpose(IntEnum):
     SHUFFLE = 2
     EDIT = 3
     PLANE = 4
+    AUGMENT = 5
 
 
 def random_stream(seed: int, purpose: Purpose, *position: int) -> np.random.Generator:

@@ -34,6 +34,8 @@ class Settings:
     l1: float = 0
     l2: float = 0
     """Training adds l1 Σ|w| + l2 Σw² to L̂, over the weights that are not biases."""
+    augment: bool = False
+    """Whether pictures are distorted at random."""
     stop_epoch: int | None = None
     stop_loss: float | None = None
     patience: int | None = None
@@ -44,6 +46,7 @@ class Settings:
         look_up(OPTIMIZERS, self.optimizer, "optimizer")
         look_up(INITIALIZATIONS, self.initialization, "initialization")
         look_up(SCHEDULES, self.schedule, "schedule")
+        object.__setattr__(self, "augment", bool(self.augment))
         for name, check in _CHECKS.items():
             value = getattr(self, name)
             if value is not None or name not in _OPTIONAL:

@@ -31,6 +31,9 @@ class Points(Protocol):
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
         """Return those points' inputs, and their targets shaped like f(x)."""
 
+    def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
+        """Return random variations of these inputs."""
+
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
@@ -112,6 +115,9 @@ class Trainer:
     def _backpropagate(self, rows: Indices, n: int) -> float:
         self._breathe()
         x, y = self._points.take(rows)
+        if self._settings.augment:
+            random = random_stream(self._settings.seed, Purpose.AUGMENT, self.steps, rows[0])
+            x = self._points.distort(x, random)
         run = self._passes[len(rows)]
         f = run.forward(self._weights, x)
         total, slope = self._loss.function(self._architecture, run.z[-1], f, y)

@@ -98,10 +98,13 @@ class StageFormulas(Quantities):
             )
         else:
             yield from equation(z, a, W) if self._batch else equation(z.T, a.T, W)
+        yield self._one_sum(b)
+
+    def _one_sum(self, b: int) -> Line:
         j, row = self._weight(b).target, self._row
         before, value = self._walk.a(b - 1)[row], self._trace.z[b - 1][row, j - 1]
-        yield self._for_one_point(
-            equations.weighted_sum(self._project, notation, Neuron(b, j), before, value)
+        return self._for_one_point(
+            equations.weighted_sum(self._project, self._notation, Neuron(b, j), before, value)
         )
 
     def _activations(self, b: int) -> Iterator[Line]:
@@ -109,6 +112,7 @@ class StageFormulas(Quantities):
             yield line(
                 self._z(b).name, " = ", self._z(b).numbers, words("  goes into softmax as it is.")
             )
+            yield self._one_sum(b)
             return
         notation, j = self._notation, self._weight(b).target
         h = Quantity((notation.activation(b),), (notation.function(b),))

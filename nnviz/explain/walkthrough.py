@@ -61,6 +61,7 @@ class Walkthrough:
             project.settings,
             batch_size=None,
             schedule="constant",
+            augment=False,
             learning_rate=project.learning_rate,
         )
         trainer, updated = Trainer(project.checkpoint, settings, prepared), None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from nnviz.document import edits
 from nnviz.document.examples import EXAMPLES
@@ -12,6 +12,7 @@ from nnviz.explain.notation import Notation, SeparateNotation
 from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.card import make_action
 from nnviz.gui.files import Files
+from nnviz.gui.picture_input import PictureInput, holds_picture
 from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import Mode, RunState, Workspace
 
@@ -30,6 +31,7 @@ class Commands:
         window: QMainWindow,
         workspace: Workspace,
         files: Files,
+        pictures: PictureInput,
         canvas: Canvas,
         stepper: Stepper,
     ) -> None:
@@ -39,6 +41,7 @@ class Commands:
         menu = bar.addMenu("&File")
         add_action(menu, "&New blank project", partial(files.open_example, "blank"), "Ctrl+N")
         self.open = add_action(menu, "&Open…", files.ask_open, "Ctrl+O")
+        add_action(menu, "Open a &picture of a digit…", pictures.ask_open)
         self.examples = menu.addMenu("Open an &example")
         for name, example in EXAMPLES.items():
             action = add_action(self.examples, example.title, partial(files.open_example, name))
@@ -56,6 +59,12 @@ class Commands:
         for group in canvas.edits.groups:
             menu.addSeparator()
             menu.addActions(group)
+
+        def paste() -> None:
+            is_picture = holds_picture(QApplication.clipboard().mimeData())
+            pictures.paste() if is_picture else canvas.edits.paste.trigger()
+
+        add_action(menu, "Paste a picture or a matrix", paste, "Ctrl+V")
 
         menu = bar.addMenu("&View")
         for number, mode in enumerate(Mode, 1):

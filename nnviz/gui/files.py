@@ -34,7 +34,7 @@ class Files:
         workspace = self._workspace
         workspace.load(
             path.name,
-            lambda: storage.load(path),
+            lambda: storage.read(path),
             lambda project: workspace.replace_project("Open a project", project, path),
         )
 

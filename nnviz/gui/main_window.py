@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
+from nnviz.document.storage import SUFFIX
 from nnviz.gui.card import Shown
 from nnviz.gui.commands import Commands
 from nnviz.gui.files import Files
@@ -16,6 +17,7 @@ from nnviz.gui.network_card import NetworkCard
 from nnviz.gui.palette import Palette
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.drawing import DrawingPanel
+from nnviz.gui.panels.evidence import EvidencePanel
 from nnviz.gui.panels.gradient_check import GradientCheckPanel
 from nnviz.gui.panels.landscape.crossing import CrossingPanel
 from nnviz.gui.panels.landscape.panel import LandscapePanel
@@ -26,6 +28,7 @@ from nnviz.gui.panels.points import PointsPanel
 from nnviz.gui.panels.sheet import SheetPanel
 from nnviz.gui.panels.steps import StepsPanel
 from nnviz.gui.panels.weights import WeightsPanel
+from nnviz.gui.picture_input import PictureInput, local_file
 from nnviz.gui.stepper import Stepper
 from nnviz.gui.toolbar import Toolbar
 from nnviz.gui.workspace import Mode, Workspace
@@ -43,15 +46,18 @@ class MainWindow(QMainWindow):
         workspace.setParent(self)
         self.stepper = stepper = Stepper(workspace)
         self.files = Files(self, workspace)
+        self.pictures = PictureInput(self, workspace)
+        self.setAcceptDrops(True)
         self.pieces = Palette(workspace)
         self.network = NetworkCard(workspace, stepper)
         self.canvas = self.network.canvas
-        self.commands = Commands(self, workspace, self.files, self.canvas, stepper)
+        self.commands = Commands(self, workspace, self.files, self.pictures, self.canvas, stepper)
         self.toolbar = Toolbar(workspace, self.commands)
         self.weights = WeightsPanel(workspace)
         self.activations = ActivationsPanel(workspace)
         self.output = OutputPanel(workspace)
-        self.drawing = DrawingPanel(workspace)
+        self.drawing = DrawingPanel(workspace, self.pictures)
+        self.evidence = EvidencePanel(workspace)
         self.kept = KeptRuns(workspace)
         self.loss = LossPanel(workspace, self.kept)
         self.landscape = LandscapePanel(workspace)
@@ -79,6 +85,7 @@ class MainWindow(QMainWindow):
             self.steps,
             self.points,
             self.check,
+            self.evidence,
             self.landscape,
             self.crossing,
         ):
@@ -97,6 +104,7 @@ class MainWindow(QMainWindow):
                 self.matrix,
                 self.landscape,
                 self.crossing,
+                self.evidence,
             ],
         )
         workspace.changed.connect(self._arrange)
@@ -109,14 +117,27 @@ class MainWindow(QMainWindow):
         self.workspace.close()
         self.closed.emit()
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if local_file(event.mimeData()) or event.mimeData().hasImage():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        path = local_file(event.mimeData())
+        if path and path.suffix.lower() == SUFFIX:
+            self.files.open(path)
+        else:
+            self.pictures.take(event.mimeData())
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def _arrange(self) -> None:
         mode, width, height = self.workspace.mode, self.width(), self.height()
-        draws = self.workspace.project.data.picture and not self.workspace.shows_confusion
+        is_picture = self.workspace.project.data.picture is not None
+        draws = is_picture and not self.workspace.shows_confusion
         result = self.drawing if draws else self.output
-        if not self._shown.differs("arrangement", mode, result, width, height):
+        if not self._shown.differs("arrangement", mode, result, is_picture, width, height):
             return
         bottom: Stretches
         right: Stretches
@@ -127,6 +148,8 @@ class MainWindow(QMainWindow):
                     {self.weights: 5, self.activations: 4},
                     {result: side + 52, self.loss: height - side - 160},
                 )
+                if is_picture:
+                    bottom = {self.weights: 6, self.activations: 5, self.evidence: 6}
                 size = side, 0.235 * height
             case Mode.FORMULAS:
                 bottom, right = {self.matrix: 3, result: 2}, {self.sheet: 1}
@@ -139,7 +162,7 @@ class MainWindow(QMainWindow):
                 size = int(0.29 * width), 0.34 * height
         self._right.setFixedWidth(size[0])
         self._bottom.setFixedHeight(int(size[1]))
-        if self._shown.differs("panels", mode, result):
+        if self._shown.differs("panels", mode, result, is_picture):
             for group in (self._bottom, self._right):
                 _empty(group)
         _fill(self._bottom, bottom)

@@ -102,9 +102,9 @@ class NumberTable(QTableView):
             widget.update()
 
     def event(self, event: QEvent) -> bool:
-        # The window's shortcuts must leave alone the keys that start a number.
+        # The window's shortcuts must leave alone pasting, and the keys that start a number.
         overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and _starts_a_number(event):
+        if overriding and isinstance(event, QKeyEvent) and _is_ours(event):
             event.accept()
             return True
         return super().event(event)
@@ -164,3 +164,7 @@ def _starts_a_number(event: QKeyEvent) -> bool:
     return (
         event.text() in NUMBER_KEYS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
     )
+
+
+def _is_ours(event: QKeyEvent) -> bool:
+    return _starts_a_number(event) or event.matches(QKeySequence.StandardKey.Paste)

@@ -118,10 +118,10 @@ class Pictures:
     def draw(self) -> None:
         W = self._workspace.picture_weights[:, : self._count]
         self.picture.show_pixels(tiled(theme.weight_pictures(W, self._shape), self._columns, 2))
-        project, what = self._workspace.project, "Each on its own scale"
+        project, what = self._workspace.project, ""
         if self._workspace.shows_change:
-            what = f"Change since epoch {first_alike(project).epoch:,.3g}"
-        text = f"Into neurons 1–{self._count} of {project.architecture.widths[1]}. {what}"
+            what = f", since epoch {first_alike(project).epoch:,.3g}"
+        text = f"Neurons 1–{self._count} of {project.architecture.widths[1]}{what}"
         self._note.saying((words(text),))
 
     def part_at(self, point: QPointF) -> Part | None:

@@ -92,7 +92,7 @@ def test_the_charts_show_the_real_weights_and_gradients(trained):
 
 def test_pictures_of_the_change_are_blank_where_no_digit_has_ink(open_window):
     user = open_window(nnviz.train(nnviz.load("mnist"), 1))
-    user.choose(user.window.weights.choice, "Change since the start")
+    user.choose(user.window.weights.choice, "As change")
     assert not user.workspace.picture_weights[0].any()
     assert user.workspace.picture_weights[14 * 28 + 14].any()
 

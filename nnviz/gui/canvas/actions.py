@@ -49,11 +49,11 @@ class CanvasActions:
         self.softmax = self._action("Softmax on or off", self._toggle_softmax, "S")
         self.stage = self._action("Polynomial features and scaling…", self.choose_stage, "P")
         self.copy = self._action("Copy the matrix", self._copy, "Ctrl+C")
-        self.paste = self._action("Paste a matrix", self._paste, "Ctrl+V")
+        self.paste = self._action("Paste a matrix", self._paste)
         self.groups = (
             [self.more, self.fewer, self.type, self.delete],
             [self.insert, self.left, self.right, self.activation, self.softmax, self.stage],
-            [self.copy, self.paste],
+            [self.copy],
         )
 
     def for_selection(self) -> list[QAction]:

@@ -64,6 +64,8 @@ class MoreSettings(View):
         self.schedule = Choice("Schedule", partial(self._choose, "schedule"), "field")
         self.scaling = QCheckBox("Scale to mean 0 and deviation 1")
         self.scaling.clicked.connect(lambda on: workspace.edit("Scaling", edits.set_scaling, on))
+        self.augment = QCheckBox("Augment: distort the digits at random")
+        self.augment.clicked.connect(lambda on: self._choose("augment", on))
         self.reason = label("", "reason")
         self.reason.setWordWrap(True)
 
@@ -77,6 +79,8 @@ class MoreSettings(View):
         if data.is_table:
             start.addRow(self.scaling)
         going.addRow(label("Updates", "title"))
+        if data.picture:
+            going.addRow(self.augment)
         going.addRow("Schedule of γ", self.schedule)
         for key in list(SETTINGS)[1:]:
             if key == "stop_epoch":
@@ -115,6 +119,7 @@ class MoreSettings(View):
         )
         self.schedule.offer([(k, v.label) for k, v in SCHEDULES.items()], settings.schedule)
         self.settings["schedule_epochs"].setEnabled(settings.schedule != "constant")
+        self.augment.setChecked(settings.augment)
         self.scaling.setChecked(project.preprocessing.scales)
 
     def _choose(self, key: str, value: object) -> None:

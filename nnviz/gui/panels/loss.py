@@ -94,6 +94,7 @@ class LossPanel(Card):
             self.plot.show_times(latest.history.marks, now)
             self.slider.blockSignals(True)
             self.slider.setMaximum(len(timeline(latest)) - 1)
+            self.slider.setEnabled(self.slider.maximum() > 0)
             self.slider.setValue(len(timeline(workspace.project)) - 1)
             self.slider.blockSignals(False)
 

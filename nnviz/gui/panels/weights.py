@@ -19,7 +19,7 @@ CHARTS = {
     "Size over time": charts.weight_sizes,
     "Gradients": charts.gradient_sizes,
 }
-MATRICES, PICTURES, CHANGE = "Matrices", "As pictures", "Change since the start"
+MATRICES, PICTURES, CHANGE = "Matrices", "As pictures", "As change"
 
 
 class WeightsPanel(Card):

@@ -1,25 +1,27 @@
-"""The command line."""
+"""`nnviz train`."""
 
 import argparse
-import io
 import json
-import re
 import sys
-from collections.abc import Callable, Sequence
-from importlib.metadata import version
+from collections.abc import Callable
 from math import isfinite
-from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import TypeVar
 
+from nnviz.cli.parsing import (
+    DIVERGED,
+    DONE,
+    Parser,
+    plain_name,
+)
 from nnviz.data.catalog import DATA_SETS, load_data
 from nnviz.data.numerals import read_batch_size, read_learning_rate, read_number, read_whole_number
 from nnviz.document import storage
 from nnviz.document.defaults import defaults_for
 from nnviz.document.diagnostics import diagnose
+from nnviz.document.edits import weights_only
 from nnviz.document.evaluation import evaluate
-from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, open_example
 from nnviz.document.project import Project
-from nnviz.document.training import DivergedError, one_blas_thread, train
+from nnviz.document.training import DivergedError, train
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Layer
 from nnviz.engine.initializers import INITIALIZATIONS
@@ -27,118 +29,19 @@ from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.engine.settings import MAX_COUNT
-from nnviz.errors import InputError, counted, listing, look_up, whole_number
-from nnviz.explain.description import describe, description_text
+from nnviz.errors import InputError, counted, listing, whole_number
 from nnviz.explain.figures import quality_text
-from nnviz.explain.notation import NOTATIONS
 
 T = TypeVar("T")
 
-DONE, BAD_INPUT, DIVERGED, INTERRUPTED = 0, 2, 3, 130
 
-
-def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console has σ and −.
-    words = list(sys.argv[1:] if argv is None else argv)
-    parser = _COMMANDS[words.pop(0)] if words and words[0] in _COMMANDS else _window_parser
-    try:
-        arguments = parser().parse_args(_with_negatives_attached(words))
-        with one_blas_thread():
-            return int(arguments.run(arguments))
-    except InputError as error:
-        print(f"nnviz: {error}", file=sys.stderr)
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        print("nnviz: Interrupted.", file=sys.stderr)
-        return INTERRUPTED
-
-
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, run: Callable[[argparse.Namespace], int], **options: Any) -> None:
-        # An abbreviation that works today would break when a later flag shares its start.
-        super().__init__(prog, allow_abbrev=False, **options)
-        self.set_defaults(run=run)
-
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:].rstrip('.')}. See {self.prog} --help.")
-
-
-def _with_negatives_attached(words: list[str]) -> list[str]:
-    """Turn `--lr -1e-3` into `--lr=-1e-3`, or argparse takes the value for a flag."""
-    joined: list[str] = []
-    for word in words:
-        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-([\d.]|inf)", word):
-            joined[-1] += f"={word}"
-        else:
-            joined.append(word)
-    return joined
-
-
-def _window_parser() -> _Parser:
-    parser = _Parser(
-        "nnviz",
-        _open_window,
-        description="Open the window, to build a neural network and watch it learn.",
-        epilog=f"Without a window: {listing(f'nnviz {name}' for name in _COMMANDS)}. "
-        "Each has its own --help.",
-    )
-    start = parser.add_mutually_exclusive_group()
-    start.add_argument("file", nargs="?", metavar="FILE", help="a project to open")
-    start.add_argument("--example", metavar="NAME", help=listing(EXAMPLES))
-    parser.add_argument("--version", action="version", version=version("nnviz-desktop"))
-    return parser
-
-
-def _open_window(arguments: argparse.Namespace) -> int:
-    from nnviz.gui import open_window
-
-    if arguments.file is None:
-        open_window(open_example(FIRST_EXAMPLE if arguments.example is None else arguments.example))
-    else:
-        project, path = storage.load(arguments.file), Path(arguments.file)
-        open_window(project, path if path.is_file() else None)
-    return DONE
-
-
-def _examples_parser() -> _Parser:
-    return _Parser("nnviz examples", _list_examples, description="List the examples.")
-
-
-def _list_examples(arguments: argparse.Namespace) -> int:
-    for name, example in EXAMPLES.items():
-        print(f"{name:<10}{example.title}: {example.about[0].lower()}{example.about[1:]}.")
-    return DONE
-
-
-def _describe_parser() -> _Parser:
-    parser = _Parser("nnviz describe", _describe, description="Print a network's definition.")
-    parser.add_argument("model", metavar="MODEL", help="a project file or an example's name")
-    parser.add_argument(
-        "--notation",
-        default="augmented",
-        type=_name,
-        help="augmented (the biases are row 0 of W; the default) or separate (W and b)",
-    )
-    parser.add_argument("--json", action="store_true", help="print it as one JSON object")
-    return parser
-
-
-def _describe(arguments: argparse.Namespace) -> int:
-    kind = look_up(NOTATIONS, arguments.notation, "notation")
-    project = storage.load(arguments.model)
-    notation = kind(project.architecture, project.preprocessing.degree)
-    print(json.dumps(describe(notation)) if arguments.json else description_text(notation))
-    return DONE
-
-
-def _train_parser() -> _Parser:
-    parser = _Parser(
+def parser() -> Parser:
+    result = Parser(
         "nnviz train",
         _train,
         description="Train a network without a window. What you leave out suits the data.",
     )
-    add = parser.add_argument
+    add = result.add_argument
     add("--data", required=True, help=listing(DATA_SETS))
     add("--target", metavar="COLUMN", help="the column to predict; a built-in set has just one")
     add(
@@ -146,31 +49,35 @@ def _train_parser() -> _Parser:
         metavar="LAYERS",
         help=f"such as 200:relu,100:tanh, or none; the activations are {', '.join(ACTIVATIONS)}",
     )
-    add("--optimizer", default="adam", type=_name, help=f"{listing(OPTIMIZERS)} (default: adam)")
+    add(
+        "--optimizer",
+        default="adam",
+        type=plain_name,
+        help=f"{listing(OPTIMIZERS)} (default: adam)",
+    )
     add("--lr", metavar="G", help="the learning rate")
     add("--batch-size", metavar="N|all", help="points in each step")
     add("--epochs", metavar="N", help="passes through the training points")
-    add("--loss", metavar="NAME", type=_name, help=listing(LOSSES))
+    add("--loss", metavar="NAME", type=plain_name, help=listing(LOSSES))
     add("--degree", metavar="P", default="1", help="use polynomial features up to this degree")
     add("--seed", metavar="N", default="0", help="for the first weights and the batches' order")
-    add("--init", metavar="NAME", default="suited", type=_name, help=listing(INITIALIZATIONS))
-    add("--schedule", metavar="NAME", default="constant", type=_name, help=listing(SCHEDULES))
+    add("--init", metavar="NAME", default="suited", type=plain_name, help=listing(INITIALIZATIONS))
+    add("--schedule", metavar="NAME", default="constant", type=plain_name, help=listing(SCHEDULES))
     add("--schedule-epochs", metavar="N", help="the schedule's span (default: all the epochs)")
     add("--l1", metavar="L", default="0", help="add L times the sum of |w| to the loss")
     add("--l2", metavar="L", default="0", help="add L times the sum of w squared to the loss")
     add("--stop-loss", metavar="L", help="stop once the training loss is this low")
     add("--patience", metavar="N", help="stop after N epochs without a lower test loss")
+    add("--augment", action="store_true", help="distort pictures at random while training")
+    add("--generated", metavar="N", default="0", help="add N generated digits to mnist")
     add("--size", metavar="N", help="points in a generated set")
     add("--noise", metavar="S", help="standard deviation of the noise in a generated set")
     add("--test-fraction", metavar="F", help="share of the points that is held out")
     add("--data-seed", metavar="N", help="for the points and the split")
     add("--out", metavar="FILE.nnviz", help="save the trained project")
+    add("--weights-only", action="store_true", help="save no optimizer state or history")
     add("--json", action="store_true", help="print the result as one JSON object")
-    return parser
-
-
-def _name(text: str) -> str:
-    return text.strip().lower().replace("-", "_")
+    return result
 
 
 def _read(reader: Callable[[str, str], T], text: str | None, what: str) -> T | None:
@@ -178,7 +85,7 @@ def _read(reader: Callable[[str, str], T], text: str | None, what: str) -> T | N
 
 
 def _hidden_layers(text: str) -> list[Layer]:
-    if _name(text) == "none":
+    if plain_name(text) == "none":
         return []
     layers = []
     for item in text.split(","):
@@ -188,7 +95,7 @@ def _hidden_layers(text: str) -> list[Layer]:
                 "Give --hidden a positive width and an activation for each layer, as in "
                 f"200:relu,100:tanh, or the word none. {item.strip()!r} is not of that form."
             )
-        layers.append(Layer(read_whole_number(width, "A layer's width"), _name(activation)))
+        layers.append(Layer(read_whole_number(width, "A layer's width"), plain_name(activation)))
     return layers
 
 
@@ -200,8 +107,11 @@ def _new_project(arguments: argparse.Namespace) -> tuple[Project, int]:
         noise=_read(read_number, arguments.noise, "The noise"),
         test_fraction=_read(read_number, arguments.test_fraction, "The test fraction"),
         seed=_read(read_whole_number, arguments.data_seed, "The data's seed"),
+        generated=read_whole_number(arguments.generated, "The number of generated digits"),
     )
-    if arguments.target is not None and _name(arguments.target) != _name(data.target_name):
+    if arguments.target is not None and plain_name(arguments.target) != plain_name(
+        data.target_name
+    ):
         raise InputError(
             f"The target of {data.name} is {data.target_name!r}, not {arguments.target!r}."
         )
@@ -223,6 +133,7 @@ def _new_project(arguments: argparse.Namespace) -> tuple[Project, int]:
         degree=read_whole_number(arguments.degree, "The polynomial degree"),
         seed=read_whole_number(arguments.seed, "The seed"),
         initialization=arguments.init,
+        augment=arguments.augment,
         schedule=arguments.schedule,
         schedule_epochs=min(max(epochs, 1), MAX_COUNT) if span is None else span,
         l1=read_number(arguments.l1, "The L1 penalty"),
@@ -254,7 +165,7 @@ def _train(arguments: argparse.Namespace) -> int:
         print(f"nnviz: {error}", file=sys.stderr)
         project, status = error.project, DIVERGED
     if arguments.out is not None:
-        storage.save(project, arguments.out)
+        storage.save(weights_only(project) if arguments.weights_only else project, arguments.out)
     _report(project, seconds, status, arguments.json)
     return status
 
@@ -288,6 +199,3 @@ def _report(project: Project, seconds: list[float], status: int, as_json: bool) 
         "diagnostics": [finding._asdict() for finding in findings],
     }
     print(json.dumps(result, allow_nan=False))
-
-
-_COMMANDS = {"train": _train_parser, "describe": _describe_parser, "examples": _examples_parser}

@@ -1,0 +1,106 @@
+"""The command line."""
+
+import argparse
+import io
+import json
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from nnviz.cli import predict, train
+from nnviz.cli.parsing import (
+    BAD_INPUT,
+    DONE,
+    INTERRUPTED,
+    Parser,
+    plain_name,
+    with_negatives_attached,
+)
+from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, load, open_example
+from nnviz.document.training import one_blas_thread
+from nnviz.errors import InputError, listing, look_up
+from nnviz.explain.description import describe, description_text
+from nnviz.explain.notation import NOTATIONS
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console has σ and −.
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _COMMANDS[words.pop(0)] if words and words[0] in _COMMANDS else _window_parser
+    try:
+        arguments = parser().parse_args(with_negatives_attached(words))
+        with one_blas_thread():
+            return int(arguments.run(arguments))
+    except InputError as error:
+        print(f"nnviz: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("nnviz: Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _window_parser() -> Parser:
+    parser = Parser(
+        "nnviz",
+        _open_window,
+        description="Open the window, to build a neural network and watch it learn.",
+        epilog=f"Without a window: {listing(f'nnviz {name}' for name in _COMMANDS)}. "
+        "Each has its own --help.",
+    )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("file", nargs="?", metavar="FILE", help="a project to open")
+    start.add_argument("--example", metavar="NAME", help=listing(EXAMPLES))
+    parser.add_argument("--version", action="version", version=version("nnviz-desktop"))
+    return parser
+
+
+def _open_window(arguments: argparse.Namespace) -> int:
+    from nnviz.gui import open_window
+
+    if arguments.file is None:
+        open_window(open_example(FIRST_EXAMPLE if arguments.example is None else arguments.example))
+    else:
+        project, path = load(arguments.file), Path(arguments.file)
+        open_window(project, path if path.is_file() else None)
+    return DONE
+
+
+def _examples_parser() -> Parser:
+    return Parser("nnviz examples", _list_examples, description="List the examples.")
+
+
+def _list_examples(arguments: argparse.Namespace) -> int:
+    for name, example in EXAMPLES.items():
+        print(f"{name:<10}{example.title}: {example.about[0].lower()}{example.about[1:]}.")
+    return DONE
+
+
+def _describe_parser() -> Parser:
+    parser = Parser("nnviz describe", _describe, description="Print a network's definition.")
+    parser.add_argument("model", metavar="MODEL", help="a project file or an example's name")
+    parser.add_argument(
+        "--notation",
+        default="augmented",
+        type=plain_name,
+        help="augmented (the biases are row 0 of W; the default) or separate (W and b)",
+    )
+    parser.add_argument("--json", action="store_true", help="print it as one JSON object")
+    return parser
+
+
+def _describe(arguments: argparse.Namespace) -> int:
+    kind = look_up(NOTATIONS, arguments.notation, "notation")
+    project = load(arguments.model)
+    notation = kind(project.architecture, project.preprocessing.degree)
+    print(json.dumps(describe(notation)) if arguments.json else description_text(notation))
+    return DONE
+
+
+_COMMANDS = {
+    "train": train.parser,
+    "predict": predict.parser,
+    "describe": _describe_parser,
+    "examples": _examples_parser,
+}

@@ -1,0 +1,35 @@
+"""What the commands share: exit statuses, and reading their arguments."""
+
+import argparse
+import re
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from nnviz.errors import InputError
+
+DONE, BAD_INPUT, DIVERGED, INTERRUPTED = 0, 2, 3, 130
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, run: Callable[[argparse.Namespace], int], **options: Any) -> None:
+        # An abbreviation that works today would break when a later flag shares its start.
+        super().__init__(prog, allow_abbrev=False, **options)
+        self.set_defaults(run=run)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:].rstrip('.')}. See {self.prog} --help.")
+
+
+def with_negatives_attached(words: list[str]) -> list[str]:
+    """Turn `--lr -1e-3` into `--lr=-1e-3`, or argparse takes the value for a flag."""
+    joined: list[str] = []
+    for word in words:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]) and re.match(r"-([\d.]|inf)", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def plain_name(text: str) -> str:
+    return text.strip().lower().replace("-", "_")

@@ -1,0 +1,187 @@
+"""How the network reads a digit: the pixels that count, similar digits, and its worst mistakes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from nnviz.data.augmentation import distort
+from nnviz.document.project import Project
+from nnviz.explain.evidence import nearest, pixel_evidence, worst_mistakes
+from nnviz.explain.parts import Neuron
+from nnviz.explain.probe import Probe, Reading
+from nnviz.gui import theme, typeset
+from nnviz.gui.card import Card, Choice, label
+from nnviz.gui.workspace import RunState, Workspace
+from nnviz.runtime.job import Job
+
+PIXELS, NEAREST, MISTAKES, DISTORTIONS = "Pixels", "Nearest digits", "Worst mistakes", "Distortions"
+HINTS = {
+    PIXELS: "Blue is for, orange against",
+    NEAREST: "Training digits, by their pixels",
+    MISTAKES: "Test digits: true → read",
+    DISTORTIONS: "What Augment (More…) trains on",
+}
+CAPTION, GAP = 15, 5
+
+
+class Tile(NamedTuple):
+    image: QImage
+    caption: str = ""
+    probe: Probe | None = None
+
+
+class Gallery(QWidget):
+    """Square pictures, as large as their number allows."""
+
+    chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tiles: Sequence[Tile] = ()
+
+    def show_tiles(self, tiles: Sequence[Tile]) -> None:
+        self.tiles = tiles
+        self.update()
+
+    def boxes(self) -> list[QRectF]:
+        def side(columns: int) -> float:
+            rows = -(-len(self.tiles) // columns)
+            return min(self.width() / columns - GAP, self.height() / rows - CAPTION)
+
+        columns = max(range(1, len(self.tiles) + 1), key=side, default=1)
+        size = side(columns) if self.tiles else 0
+        left = (self.width() - columns * (size + GAP) + GAP) / 2
+        places = (divmod(index, columns) for index in range(len(self.tiles)))
+        return [
+            QRectF(left + j * (size + GAP), i * (size + CAPTION), size, size) for i, j in places
+        ]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for tile, box in zip(self.tiles, self.boxes(), strict=True):
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, box.width() < 56)
+                painter.drawImage(box, tile.image)
+                under = QRectF(
+                    box.bottomLeft() - QPointF(GAP, 0), box.bottomRight() + QPointF(GAP, CAPTION)
+                )
+                typeset.write(painter, tile.caption, under, 11, theme.INK)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for tile, box in zip(self.tiles, self.boxes(), strict=True):
+            if (
+                tile.probe
+                and box.contains(event.position())
+                and event.button() == Qt.MouseButton.LeftButton
+            ):
+                self.chosen.emit(tile.probe)
+
+
+class EvidencePanel(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Why")
+        self.kind, self._before = PIXELS, workspace.project
+        self.choice = Choice("What is shown", self._choose)
+        self.header.addWidget(self.choice)
+        self.gallery, self.hint = Gallery(), label("", "remark", shrinks=True)
+        self.gallery.setToolTip(
+            "Click a digit to follow it, or a class on the canvas for its pixels"
+        )
+        self.gallery.chosen.connect(workspace.follow)
+        self.body.addWidget(self.gallery, 1)
+        self.body.addWidget(self.hint)
+        self.body.setSpacing(2)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        project, probe, reading = workspace.project, workspace.probe, workspace.reading
+        if project.data.picture is None:
+            return
+        was, self._before = self._before, project
+        if project.settings.augment and not was.settings.augment and project.data is was.data:
+            self.kind = DISTORTIONS  # Switching augmentation on shows what it does.
+        if self.shown.differs("kind", self.kind):
+            self.choice.offer(zip(HINTS, HINTS, strict=True), self.kind)
+            workspace.jobs.cancel("evidence")
+            self.gallery.show_tiles(())
+        self.hint.setText(
+            HINTS[self.kind] if probe or self.kind == MISTAKES else "Draw a digit first"
+        )
+        running = workspace.state is RunState.RUNNING
+        if self.kind == MISTAKES:
+            if not (running and workspace.jobs.is_running("evidence")) and self.shown.differs(
+                "of", self.kind, project.network
+            ):
+                self._compute(partial(_mistakes, project), rest=2 * running)
+        elif probe is None or reading is None:
+            if self.shown.differs("of"):
+                workspace.jobs.cancel("evidence")
+                self.gallery.show_tiles(())
+        elif self.kind == PIXELS:
+            if self.shown.differs("of", self.kind, reading, workspace.lit):
+                self.gallery.show_tiles(self._maps(project, probe, reading))
+        elif self.shown.differs("of", self.kind, probe):
+            self._compute(
+                partial(_nearest if self.kind == NEAREST else _distortions, project, probe),
+                rest=0.1,
+            )
+
+    def _choose(self, kind: str) -> None:
+        self.kind = kind
+        self.refresh()
+
+    def _compute(self, tiles: Callable[[Job], list[Tile]], rest: float) -> None:
+        def work(job: Job) -> list[Tile]:
+            job.rest(rest)
+            return tiles(job)
+
+        self.workspace.jobs.start("evidence", work, self.gallery.show_tiles)
+
+    def _maps(self, project: Project, probe: Probe, reading: Reading) -> list[Tile]:
+        """For the answer, and for the class that is pointed at or else the runner-up."""
+        best, other, *_ = np.argsort(-reading.output).tolist()
+        lit, data = self.workspace.lit, project.data
+        if (
+            isinstance(lit, Neuron)
+            and lit.layer == project.architecture.depth
+            and lit.index - 1 != best
+        ):
+            other = lit.index - 1
+        maps = np.array([pixel_evidence(project, probe.x, index) for index in (best, other)])
+        assert data.picture
+        colors = theme.signed_colors(
+            maps.reshape(2, *data.picture), 0.6 * float(np.abs(maps).max()) or 1
+        )
+        return [
+            Tile(theme.image(each), f"as {data.classes[i]}")
+            for each, i in zip(colors, (best, other), strict=True)
+        ]
+
+
+def _tile(project: Project, probe: Probe, caption: str) -> Tile:
+    assert project.data.picture
+    return Tile(theme.gray_image(probe.x, project.data.picture), caption, probe)
+
+
+def _nearest(project: Project, probe: Probe, job: Job) -> list[Tile]:
+    data = project.data
+    rows = nearest(data.train, probe.x, 10, job.breathe).tolist()
+    return [_tile(project, Probe.of(data, "train", i), data.classes[data.train.y[i]]) for i in rows]
+
+
+def _mistakes(project: Project, job: Job) -> list[Tile]:
+    data, names = project.data, project.data.classes
+    return [
+        _tile(project, Probe.of(data, "test", int(i)), f"{names[data.test.y[i]]} → {names[answer]}")
+        for i, answer in zip(*worst_mistakes(project, 12, job.breathe), strict=True)
+    ]
+
+
+def _distortions(project: Project, probe: Probe, job: Job) -> list[Tile]:
+    assert project.data.picture
+    rows = distort(probe.x.repeat(10, axis=0), np.random.default_rng(0), project.data.picture)
+    return [_tile(project, Probe(x[None], "drawing"), "") for x in rows]

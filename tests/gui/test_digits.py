@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage, QPainter, QPen
+from PySide6.QtWidgets import QApplication
+
+from nnviz.data.strokes import picture_of
+from nnviz.explain.evidence import pixel_evidence
+from nnviz.gui.dialogs.more_settings import MoreSettings
+from tests.gui.user import LEFT, PLAIN, SEVEN
+
+ONE = [(160, 60), (160, 260)]
+
+
+@pytest.fixture
+def user(open_window):
+    return open_window("digits")
+
+
+@pytest.fixture
+def panel(user):
+    return user.window.drawing
+
+
+def photo():
+    image = QImage(300, 340, QImage.Format.Format_RGB32)
+    image.fill("beige")
+    with QPainter(image) as painter:
+        painter.setPen(QPen(Qt.GlobalColor.darkBlue, 7))
+        painter.drawPolyline([QPointF(*point) for point in SEVEN])
+    return image
+
+
+def drop_file(user, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path)])
+    user.window.dropEvent(
+        QDropEvent(QPointF(600, 400), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+    )
+    user.settle()
+
+
+def test_the_pad_gives_the_picture_that_the_command_line_would(user, panel):
+    user.stroke(SEVEN, panel.pad)
+    assert_allclose(user.workspace.probe.x[0], picture_of([SEVEN]).ravel(), atol=0.1)
+
+
+def test_a_stroke_and_a_clearing_can_be_undone(user, panel):
+    user.stroke(ONE, panel.pad)
+    first = user.workspace.probe.x
+    user.stroke([(60, 60), (160, 60)], panel.pad)
+    assert panel.answer.text() == "7"
+    panel.clear.click()
+    assert (user.workspace.probe, panel.answer.text()) == (None, "")
+    panel.undo.click()
+    panel.undo.click()
+    assert_array_equal(user.workspace.probe.x, first)
+
+
+def test_the_eraser_takes_away_what_it_touches(user, panel):
+    user.stroke([(60, 60), *ONE], panel.pad)
+    panel.erase.click()
+    user.stroke([(50, 60), (152, 60)], panel.pad)
+    assert panel.answer.text() == "1"
+    user.stroke([(160, 40), (160, 280)], panel.pad)
+    assert user.workspace.probe is None
+
+
+def test_a_small_digit_in_a_corner_needs_centering(user, panel):
+    user.stroke([(x / 4 + 5, y / 4 + 5) for x, y in SEVEN], panel.pad)
+    assert panel.answer.text() == "7"
+    panel.centering.click()
+    picture = user.workspace.probe.x.reshape(28, 28)
+    assert picture[:10, :10].sum() == pytest.approx(picture.sum())
+    assert user.workspace.reading.output[7] < 0.9
+
+
+@pytest.mark.parametrize("points", [[(100, 100)], [(100, 100), (9000, -400)]])
+def test_a_dot_and_a_stroke_that_leaves_the_pad_get_an_answer(user, panel, points):
+    user.stroke(points, panel.pad)
+    assert user.workspace.reading.output.sum() == pytest.approx(1, abs=1e-5)
+
+
+def test_a_picture_can_be_pasted_or_dropped(user, panel, tmp_path):
+    panel.clear.click()
+    QApplication.clipboard().setImage(photo())
+    user.press("Ctrl+V")
+    user.settle()
+    assert panel.answer.text() == "7"
+    panel.clear.click()
+    photo().save(str(tmp_path / "seven.jpg"))
+    drop_file(user, tmp_path / "seven.jpg")
+    assert panel.answer.text() == "7"
+
+
+def test_a_bad_picture_gets_a_message_and_leaves_the_drawing(user, panel, tmp_path):
+    user.stroke(ONE, panel.pad)
+    (tmp_path / "notes.png").write_text("no picture")
+    blank = photo()
+    blank.fill("white")
+    blank.save(str(tmp_path / "blank.png"))
+    for name, cause in (("notes.png", "not a picture"), ("blank.png", "looks blank")):
+        drop_file(user, tmp_path / name)
+        assert cause in user.notice
+    assert panel.answer.text() == "1"
+
+
+def test_a_picture_is_refused_by_a_network_for_other_data(open_window, tmp_path):
+    user = open_window("xor")
+    photo().save(str(tmp_path / "seven.png"))
+    drop_file(user, tmp_path / "seven.png")
+    assert "784 pixels" in user.notice
+
+
+def test_the_map_of_a_pixel_is_what_a_little_more_of_its_ink_would_do(user):
+    x, network = user.workspace.probe.x, user.project.network
+    pixel = int(x.argmax())
+
+    def lead(scale):
+        changed = x.astype(np.float64)
+        changed[0, pixel] *= scale
+        z = network.signals(changed).z[-1][0]
+        return z[7] - np.delete(z, 7).mean()
+
+    expected = (lead(1 + 1e-6) - lead(1 - 1e-6)) / 2e-6
+    assert pixel_evidence(user.project, x, 7)[pixel] == pytest.approx(expected, rel=1e-3)
+    assert user.window.evidence.gallery.tiles[0].caption == "as 7"
+
+
+def test_the_nearest_digits_and_the_worst_mistakes_can_be_followed(user):
+    evidence, data, x = user.window.evidence, user.project.data, user.workspace.probe.x
+    user.choose(evidence.choice, "Nearest digits")
+    user.settle()
+    assert evidence.gallery.tiles[0].probe.index == np.square(data.train.x - x).sum(axis=1).argmin()
+    user.choose(evidence.choice, "Worst mistakes")
+    user.settle()
+    user.click(evidence.gallery.boxes()[0].center(), evidence.gallery)
+    true, answer = user.workspace.probe.y[0], user.workspace.reading.output.argmax()
+    assert true != answer
+    assert evidence.gallery.tiles[0].caption == f"{true} → {answer}"
+
+
+def test_switching_augmentation_on_previews_it(open_window):
+    user = open_window("mnist")
+    user.window.toolbar.more.click()
+    popup = user.window.findChild(MoreSettings)
+    popup.augment.click()
+    popup.close()
+    user.settle()
+    assert user.project.settings.augment
+    assert len({tile.probe.x.tobytes() for tile in user.window.evidence.gallery.tiles}) == 10

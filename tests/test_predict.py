@@ -1,0 +1,104 @@
+import csv
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+import nnviz
+from nnviz.assets import asset
+from nnviz.cli import main
+
+SEVEN = [[[10, 10], [60, 10], [30, 100]], [[20, 55], [65, 55]]]
+PEN_STROKES = Path(__file__).parents[2] / "shared/data/test-only/pen-strokes.jsonl.gz"
+
+
+@pytest.fixture
+def predict(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *more, model="digits", encoding="utf-8"):
+        Path("in.jsonl").write_bytes(text.encode(encoding))
+        status = main(["predict", model, "in.jsonl", *more, "--json"])
+        out, error = capsys.readouterr()
+        return json.loads(out)["predictions"] if status == 0 else (status, error)
+
+    return run
+
+
+def lines(*drawings):
+    return "".join(json.dumps({"strokes": strokes}) + "\n" for strokes in drawings)
+
+
+def test_the_trained_example_is_small_and_reads_the_test_digits():
+    assert asset("examples/digits.nnviz").stat().st_size < 5_000_000
+    assert nnviz.evaluate(nnviz.load("digits")).test.accuracy >= 0.992
+
+
+@pytest.mark.skipif(not PEN_STROKES.exists(), reason="the pen strokes are not part of the project")
+def test_the_trained_example_reads_strangers_handwriting(predict):
+    text = gzip.decompress(PEN_STROKES.read_bytes()).decode()
+    labels = np.array([str(json.loads(line)["label"]) for line in text.splitlines()])
+    right = labels == [each["label"] for each in predict(text)]
+    assert right.mean() >= 0.975
+    assert min(right[labels == digit].mean() for digit in "0123456789") >= 0.94
+
+
+def test_size_and_place_make_no_difference(predict):
+    moved = [
+        [[[x * scale + 400, y * scale - 9] for x, y in each] for each in SEVEN]
+        for scale in (0.01, 90)
+    ]
+    first, *others = predict(lines(SEVEN, *moved))
+    assert first["label"] == "7"
+    for other in others:
+        assert other["probabilities"] == pytest.approx(first["probabilities"], abs=1e-4)
+
+
+def test_an_empty_drawing_has_no_label_and_a_dot_has_one(predict):
+    empty, also_empty, dot = predict(lines([], [[]], [[[5, 5]]]))
+    assert empty == also_empty == {"label": None, "probabilities": None}
+    assert sum(dot["probabilities"]) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_windows_saves_it_reads_the_same(predict, encoding):
+    text = '\r\n{"writer": "Zoë", "Strokes": ' + json.dumps(SEVEN) + "}\r\n\r\n"
+    assert predict(text, encoding=encoding) == predict(lines(SEVEN))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"strokes": [[[1, 2]',
+        "[1]",
+        "{}",
+        '{"strokes": [[1, 2]]}',
+        '{"strokes": [[[1, NaN]]]}',
+        '{"strokes": [[[1, 2], [3]]]}',
+        '{"strokes": [[["a", 2]]]}',
+    ],
+)
+def test_a_malformed_line_is_named_by_its_number(predict, line):
+    status, message = predict(lines(SEVEN) + "\n" + line)
+    assert (status, message.count("\n")) == (2, 1)
+    assert "Line 3 of in.jsonl" in message
+
+
+def test_a_network_for_other_data_is_refused(predict):
+    status, message = predict(lines(SEVEN), model="xor")
+    assert status == 2
+    assert "784 pixels, but this network takes 2 inputs" in message
+
+
+def test_pictures_and_strokes_go_into_one_table_whose_names_stay_text(predict):
+    image = Image.new("L", (90, 120), 255)
+    for stroke in SEVEN:
+        ImageDraw.Draw(image).line([tuple(point) for point in stroke], 0, 6)
+    image.save("=seven.png")
+    predict(lines(SEVEN, []), "=seven.png", "--out", "out.csv")
+    with Path("out.csv").open(newline="") as file:
+        rows = [row[:2] for row in csv.reader(file)]
+    assert rows[1:] == [["in.jsonl:1", "7"], ["in.jsonl:2", ""], ["'=seven.png", "7"]]
