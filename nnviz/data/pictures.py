@@ -1,4 +1,4 @@
-"""From a photo, scan or screenshot of one digit to a picture prepared like MNIST's."""
+"""Opening a picture, and preparing a photo, scan or screenshot of a digit like MNIST's."""
 
 import warnings
 from pathlib import Path
@@ -22,15 +22,17 @@ FAINTEST = 0.07
 Mask = NDArray[np.bool_]
 
 
-def read_digit(source: Path | BinaryIO, name: str) -> Matrix | None:
-    """Return 28 × 28 values in [0, 1], or None if the picture is blank."""
+def open_picture(source: Path | BinaryIO, name: str, side: int) -> Image.Image:
+    """Decode a picture and turn it upright. A large JPEG comes reduced, but not below `side`."""
     too_large = InputError(f"{name} is past the limit of {MAX_PIXELS // 10**6} megapixels.")
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
-            image.draft(None, (2 * WORKING_SIDE,) * 2)
-            gray = _gray(ImageOps.exif_transpose(image))
+            image.draft(None, (side, side))
+            upright = ImageOps.exif_transpose(image)
+            # Pillow can't take Lab to gray in one step.
+            return upright.convert("RGB") if upright.mode == "LAB" else upright
     except Image.DecompressionBombError:
         raise too_large from None
     except InputError:
@@ -38,7 +40,11 @@ def read_digit(source: Path | BinaryIO, name: str) -> Matrix | None:
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or it is not a picture"
         raise InputError(f"{name} can't be read: {cause}.") from None
-    ink = _ink(gray)
+
+
+def read_digit(source: Path | BinaryIO, name: str) -> Matrix | None:
+    """Return 28 × 28 values in [0, 1], or None if the picture is blank."""
+    ink = _ink(_gray(open_picture(source, name, 2 * WORKING_SIDE)))
     return None if ink is None else _prepared(ink)
 
 

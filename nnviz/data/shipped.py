@@ -16,6 +16,10 @@ PENGUIN_COLUMNS = ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body
 SPECIES = ("Adelie", "Chinstrap", "Gentoo")
 SIDE = 28
 """The height and width of an MNIST picture."""
+PHOTO_NOTE = (
+    "Dense networks are weak at photos: they learn each pixel apart from its neighbors, so they go "
+    "by color and position more than by shape. Convolutional networks do far better."
+)
 
 
 def houses() -> Sample:

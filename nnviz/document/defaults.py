@@ -1,8 +1,9 @@
-"""What a new project starts with. These learn well on every built-in data set."""
+"""What a new project starts with. Tuned for each built-in data set, and sized for any other."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from nnviz.data.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
 from nnviz.engine.architecture import Layer
 
@@ -35,5 +36,49 @@ _BY_DATA = {
 }
 
 
+_SMALL = Defaults(_tanh(6), 100)
+
+
 def defaults_for(data: Dataset) -> Defaults:
-    return _BY_DATA.get(data.name, Defaults(_tanh(6), 100))
+    if _is_built_in(data) and data.name in _BY_DATA:
+        return _BY_DATA[data.name]
+    if data.picture:
+        return _for_pictures(data)
+    if (data.encoding or data.is_table) and not _is_built_in(data):
+        return _for_table(data)
+    return _SMALL
+
+
+def _is_built_in(data: Dataset) -> bool:
+    """The name alone can't tell, because a user's file or folder may have any."""
+    if data.encoding or data.name not in DATA_SETS:
+        return False
+    fields = DATA_SETS[data.name].fields
+    return all(
+        getattr(data, name) == fields.get(name, getattr(Dataset, name))
+        for name in ("input_names", "picture", "target_name")
+    )
+
+
+def _for_pictures(data: Dataset) -> Defaults:
+    count = len(data.train)
+    width = 32 if count < 5000 else 128
+    batch_size = 16 if count < 500 else 32 if count < 20_000 else 128
+    # Pixels are all positive, so one step moves z by the sum of as many changes as there are inputs.
+    adam = 0.001 if data.inputs <= 1024 else 0.0003
+    sgd = 0.03 if data.inputs <= 1024 else 0.005
+    rates = {"sgd": sgd, "momentum": sgd / 5, "adam": adam}
+    return Defaults((Layer(width, "relu"),), _epochs(count, batch_size, 1500), batch_size, rates)
+
+
+def _for_table(data: Dataset) -> Defaults:
+    count = len(data.train)
+    width = 8 if count < 1000 else 16 if count < 10_000 else 64
+    batch_size = 32 if count < 10_000 else 128
+    rates = {"sgd": 0.03, "momentum": 0.01, "adam": 0.003}
+    return Defaults((Layer(width, "relu"),), _epochs(count, batch_size, 1500), batch_size, rates)
+
+
+def _epochs(count: int, batch_size: int, steps: int) -> int:
+    """A round number of epochs that takes about so many steps."""
+    return min(max(round(steps * batch_size / count / 5) * 5, 10), 200)
