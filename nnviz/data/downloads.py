@@ -104,8 +104,9 @@ def _fetch(entry: Download, folder: Path, progress: Progress) -> list[Path]:
             raise
         if not isinstance(error, OSError):
             cause = "what arrived is not the published file. Try again later"
-        elif isinstance(error.errno, int):  # Errors of the connection come without a number.
-            cause = f"it can't be saved in {folder} ({error.strerror})"
+        # Errors of the connection come without a number, as does pooch's for a read-only folder.
+        elif isinstance(error.errno, int) or isinstance(error, PermissionError):
+            cause = f"it can't be saved in {folder} ({error.strerror or 'Permission denied'})"
         else:
             host = urlsplit(entry.address).hostname
             cause = f"{host} did not deliver it. Check the internet connection and try again"

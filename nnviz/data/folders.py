@@ -1,9 +1,7 @@
 """From a folder of pictures, with one subfolder for each class, to a data set."""
 
-import os
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,25 +10,18 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from nnviz.data.dataset import Dataset, Split, hold_out
-from nnviz.data.pictures import open_picture
+from nnviz.data.folder_survey import Survey, shown
+from nnviz.data.pictures import FAINTEST, WORKING_SIDE, open_picture
 from nnviz.data.shipped import PHOTO_NOTE
 from nnviz.engine.arrays import Matrix
-from nnviz.errors import InputError, counted, listing
+from nnviz.errors import InputError, counted
 
-MAX_PICTURES = 100_000
 SIDE = 32
 TEST_FRACTION = 0.2
 FAINTEST_COLOR = 3
 """Compression may leave the channels of a gray picture a little less than this far apart."""
-SUFFIXES = frozenset(
-    ("", ".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp")
-) | {".pbm", ".pgm", ".pnm", ".ppm"}
-PARTS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("test", "testing"), "test"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
-}
-LAYOUT = "Put the pictures of each class into a subfolder of their own, such as cats and dogs."
+WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
+"""What stands for white in pictures of more than eight bits. The file seldom says which."""
 
 Progress = Callable[[float], None]
 Pixels = NDArray[np.uint8]
@@ -45,21 +36,11 @@ class _Picture:
 
 def read_folder(path: Path, progress: Progress = lambda _: None) -> Dataset:
     """`progress` is told the share that is done, and may raise to cancel."""
-    name = path.resolve().name or str(path)
-    survey = _Survey(name, progress)
+    survey = Survey(shown(path.resolve().name or str(path)), lambda: progress(0))
     survey.search(path)
-    _check_classes(name, [label for _, label, _ in survey.files])
-    pictures, failures = _read_all(survey, progress)
-    notes = survey.notes()
-    if failures:
-        notes.append(f"Skipped {counted(len(failures), 'unreadable picture')}. {failures[0]}")
-    if failures and not pictures:
-        raise InputError(f"No picture in {name} can be read. {failures[0]}")
-
-    classes = _ordered({picture.label for picture in pictures if picture.part == "train"})
-    _check_classes(name, classes)
-    if unknown := _ordered(set(survey.labels.values()) - set(classes)):
-        notes.append(f"Left out, for lack of training pictures: {_some(unknown)}.")
+    survey.classes({label for part, label, _ in survey.files if part == "train"})
+    pictures, skipped = _read_all(survey, progress)
+    classes = survey.classes({each.label for each in pictures if each.part == "train"}, skipped)
     index = {label: number for number, label in enumerate(classes)}
     pictures = [picture for picture in pictures if picture.label in index]
 
@@ -75,14 +56,15 @@ def read_folder(path: Path, progress: Progress = lambda _: None) -> Dataset:
         f"{len(y):,} pictures in {len(classes):,} classes, read as {shape[1]} × {shape[0]} pixels "
         f"in {'color' if is_color else 'gray'}. {how}"
     )
+    notes = (summary, *survey.notes(classes), skipped, PHOTO_NOTE if is_color else "")
     return Dataset(
-        name=name,
+        name=survey.name,
         train=train,
         test=test,
         classes=classes,
         target_name="class",
         picture=shape,
-        notes=(summary, *notes, *([PHOTO_NOTE] if is_color else [])),
+        notes=tuple(filter(None, notes)),
     )
 
 
@@ -92,158 +74,58 @@ def read_picture(source: Path | BinaryIO, name: str, shape: tuple[int, ...]) -> 
     return np.divide(_fitted(pixels, shape), np.float32(255))[None]
 
 
-@dataclass
-class _Survey:
-    """Finds the pictures and their classes by name alone, so that a refusal is quick."""
+def read_figure(source: Path | BinaryIO, name: str, side: int, box: int) -> Matrix | None:
+    """One row for a set of light figures on black, which span `box` of its `side` × `side` pixels.
 
-    name: str
-    progress: Progress
-    files: list[tuple[str, str, Path]] = field(default_factory=list)
-    """The part, the class and the place of each picture."""
-    labels: dict[str, str] = field(default_factory=dict)
-    """The first spelling met of each class, by its lowercase."""
-    strays: int = 0
-    loose: int = 0
-    passed_over: list[str] = field(default_factory=list)
-
-    def search(self, path: Path) -> None:
-        folders = self._enter(path)
-        parts = {folder: _part(folder) for folder in folders}
-        if not any(part == "train" and self._holds_classes(f) for f, part in parts.items()):
-            self._add_classes("train", folders)
-            return
-        for folder in sorted(folders, key=lambda folder: parts[folder] != "train"):
-            if part := parts[folder]:
-                self._add_classes(part, self._enter(folder))
-            else:
-                self.passed_over.append(folder.name)
-
-    def notes(self) -> list[str]:
-        notes = []
-        if self.strays:
-            notes.append(f"Skipped {counted(self.strays, 'stray file')}.")
-        if self.loose:
-            notes.append(f"Skipped {counted(self.loose, 'picture')} outside the class folders.")
-        if self.passed_over:
-            notes.append(f"Left out, as neither training nor test: {_some(self.passed_over)}.")
-        return notes
-
-    def _holds_classes(self, folder: Path) -> bool:
-        """A folder named train may also be a class, beside car and bus."""
-        folders, pictures, _ = self._list(folder)
-        return len(folders) > len(pictures) or (len(folders) > 1 and len(pictures) < 5)
-
-    def _enter(self, folder: Path) -> list[Path]:
-        """Return the subfolders, from inside any wrappers such as unpacking leaves."""
-        folders, pictures, strays = self._list(folder)
-        self.loose += len(pictures)
-        self.strays += strays
-        if len(folders) == 1 and not folders[0].is_symlink() and self._holds_classes(folders[0]):
-            return self._enter(folders[0])
-        return folders
-
-    def _add_classes(self, part: str, folders: list[Path]) -> None:
-        for folder in folders:
-            label = self.labels.setdefault(folder.name.strip().casefold(), folder.name.strip())
-            waiting = [folder]
-            while waiting:
-                inner, pictures, strays = self._list(waiting.pop())
-                waiting += [path for path in inner if not path.is_symlink()]  # A link may loop.
-                self.strays += strays
-                self.files += [(part, label, path) for path in pictures]
-                self._check_count(len(self.files))
-
-    def _list(self, folder: Path) -> tuple[list[Path], list[Path], int]:
-        """The subfolders, the pictures, and the number of other files."""
-        folders, pictures, strays = [], [], 0
-        for number, (name, is_folder, is_file) in enumerate(_entries(folder)):
-            if number % 256 == 0:
-                self.progress(0)
-            is_hidden = name.startswith(".") or name in ("__MACOSX", "@eaDir", "__pycache__")
-            if is_folder:
-                folders += [] if is_hidden else [name]
-            elif is_file and not is_hidden and Path(name).suffix.lower() in SUFFIXES:
-                pictures.append(name)
-                self._check_count(len(pictures))
-            else:
-                strays += 1
-        return (
-            [folder / name for name in sorted(folders)],
-            [folder / name for name in sorted(pictures)],
-            strays,
-        )
-
-    def _check_count(self, count: int) -> None:
-        if count > MAX_PICTURES:
-            raise InputError(
-                f"{self.name} is past the limit of {MAX_PICTURES:,} pictures. "
-                "Choose a folder with fewer."
-            )
+    The figure may lie anywhere on a plain background of any brightness. None if there is none.
+    """
+    image = _opaque(source, name, WORKING_SIDE).convert("L")
+    image.thumbnail((2 * WORKING_SIDE, 2 * WORKING_SIDE))
+    gray = np.asarray(image, np.float32) / 255
+    marks = np.abs(gray - np.median(np.concatenate([gray[0], gray[-1], gray[:, 0], gray[:, -1]])))
+    if marks.max() < 2 * FAINTEST:
+        return None
+    marks = (marks - FAINTEST).clip(0)
+    figure = Image.fromarray(marks).crop(Image.fromarray(marks > marks.max() / 4).getbbox())
+    width, height = (max(round(box * length / max(figure.size)), 1) for length in figure.size)
+    canvas = Image.new("F", (side, side))
+    corner = (side - width) // 2, (side - height) // 2
+    canvas.paste(figure.resize((width, height), Image.Resampling.BILINEAR), corner)
+    row = np.asarray(canvas).reshape(1, -1)
+    # Shrinking leaves a thin pen faint.
+    return np.asarray((row / np.quantile(row[row > 0], 0.9)).clip(0, 1), np.float32)
 
 
-def _entries(folder: Path) -> Iterable[tuple[str, bool, bool]]:
-    try:
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                yield entry.name, entry.is_dir(), entry.is_file()
-    except OSError as error:
-        raise InputError(f"The folder {folder.name} can't be read: {error.strerror}.") from None
-
-
-def _part(folder: Path) -> str | None:
-    """Reads Train, training_set and seg_train alike."""
-    words = re.findall("[a-z]+", folder.name.lower())
-    return next((PARTS[word] for word in words if word in PARTS), None)
-
-
-def _check_classes(name: str, labels: Iterable[str]) -> None:
-    classes = set(labels)
-    if not classes:
-        raise InputError(
-            f"{name} has no subfolders with pictures to train on (PNG, JPEG, BMP, GIF, TIFF, WebP "
-            f"or PPM). {LAYOUT}"
-        )
-    if len(classes) == 1:
-        raise InputError(
-            f"{name} has only one class, {classes.pop()}, and training needs at least two. {LAYOUT}"
-        )
-
-
-def _ordered(labels: set[str]) -> tuple[str, ...]:
-    """2 comes before 10, and not-cat before cat, so that a single output means "cat"."""
-
-    def key(label: str) -> tuple[bool, str]:
-        denies = len(labels) == 2 and re.match(r"(no|not|non)([\W_]|$)", label.lower())
-        return not denies, re.sub(r"\d+", lambda number: number[0].zfill(20), label.casefold())
-
-    return tuple(sorted(sorted(labels), key=key))
-
-
-def _some(names: tuple[str, ...] | list[str]) -> str:
-    return listing([*names[:4], f"{len(names) - 4:,} more"] if len(names) > 5 else names, "and")
-
-
-def _read_all(survey: _Survey, progress: Progress) -> tuple[list[_Picture], list[str]]:
-    """Return the pictures, of which the small ones keep their size, and why the others failed."""
+def _read_all(survey: Survey, progress: Progress) -> tuple[list[_Picture], str]:
+    """Return the pictures, of which the small ones keep their size, and a note on any failures."""
     pictures, failures = [], []
     for done, (part, label, path) in enumerate(survey.files):
         progress(0.9 * done / len(survey.files))
         try:
-            image = _opaque(path, f"{path.parent.name}/{path.name}")
+            image = _opaque(path, shown(f"{path.parent.name}/{path.name}"))
         except InputError as error:
-            failures.append(str(error))
+            if path.suffix:
+                failures.append(str(error))
+            else:
+                survey.strays.append("")
             continue
         image = _resized(image, (SIDE, SIDE)) if max(image.size) > SIDE else image
         pictures.append(_Picture(part, label, np.asarray(image)))
-    return pictures, failures
+    if not failures:
+        return pictures, ""
+    if not pictures:
+        raise InputError(f"No picture in {survey.name} can be read. {failures[0]}")
+    return pictures, f"Skipped {counted(len(failures), 'unreadable picture')}. {failures[0]}"
 
 
-def _opaque(source: Path | BinaryIO, name: str) -> Image.Image:
+def _opaque(source: Path | BinaryIO, name: str, side: int = 4 * SIDE) -> Image.Image:
     """The picture in eight-bit RGB, on white where it is transparent."""
-    image = open_picture(source, name, 4 * SIDE)
-    if image.mode.startswith(("I", "F")):  # More than eight bits, of which any number may be used.
+    image = open_picture(source, name, side)
+    if image.mode.startswith(("I", "F")):
         deep = np.nan_to_num(np.asarray(image.convert("F")), posinf=0).clip(0)
-        image = Image.fromarray((deep / (deep.max() or 1) * 255).round().astype(np.uint8))
+        brightest = float(deep.max())
+        white = next((white for white in WHITES if brightest <= white), brightest)
+        image = Image.fromarray((deep / white * 255).round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
@@ -277,12 +159,10 @@ def _split(x: Pixels, y: NDArray[np.int64], parts: NDArray[np.str_]) -> tuple[Sp
     if tested is None:
         train, test = hold_out(np.asarray(x), y, TEST_FRACTION, random)
         return train, test, "A fifth of each class is held out for testing."
-    train, test = (
-        Split(x[rows], y[rows])
-        for rows in (
-            random.permutation(np.flatnonzero(m)) for m in (parts != tested, parts == tested)
-        )
+    trained, held = (
+        random.permutation(np.flatnonzero((parts == tested) == b)) for b in (False, True)
     )
+    train, test = Split(x[trained], y[trained]), Split(x[held], y[held])
     how = f"The {tested} folder is used for testing"
     joined = tested == "test" and "validation" in parts
     return train, test, f"{how}{', and the validation folder for training' if joined else ''}."
