@@ -63,12 +63,16 @@ def _is_built_in(data: Dataset) -> bool:
 def _for_pictures(data: Dataset) -> Defaults:
     count = len(data.train)
     width = 32 if count < 5000 else 128
-    batch_size = 16 if count < 500 else 32 if count < 20_000 else 128
-    # Pixels are all positive, so one step moves z by the sum of as many changes as there are inputs.
-    adam = 0.001 if data.inputs <= 1024 else 0.0003
-    sgd = 0.03 if data.inputs <= 1024 else 0.005
-    rates = {"sgd": sgd, "momentum": sgd / 5, "adam": adam}
-    return Defaults((Layer(width, "relu"),), _epochs(count, batch_size, 1500), batch_size, rates)
+    most = min(16 if count < 500 else 32 if count < 1000 else 64 if count < 20_000 else 128, count)
+    # A last batch of a few pictures would end every epoch on its noisiest step.
+    batch_size = min(range(most, most * 3 // 4, -1), key=lambda size: -count % size)
+    # Pixels are never negative, so a step moves all of a neuron's weights the same way, and z by
+    # the picture's total brightness times as much. That is about 100 for a digit and 1,500 for a
+    # color photo, whose accuracy would jump from epoch to epoch at a digit's learning rate.
+    brightness = float(data.train.first(200).x.sum(axis=1).mean())
+    slower = 1 if brightness < 300 else 5 if brightness < 1100 else 20
+    rates = {"sgd": 0.05 / slower, "momentum": 0.01 / slower, "adam": 0.001 / slower}
+    return Defaults((Layer(width, "relu"),), _epochs(count, batch_size, 2000), batch_size, rates)
 
 
 def _for_table(data: Dataset) -> Defaults:
