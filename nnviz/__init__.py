@@ -3,7 +3,7 @@
 `__all__` is the whole public API; `docs/python.md` describes it. Importing it loads no Qt.
 """
 
-from nnviz.data.catalog import load_data
+from nnviz.data.sources import load_data
 from nnviz.document.evaluation import evaluate
 from nnviz.document.examples import load
 from nnviz.document.project import Project

@@ -1,6 +1,6 @@
 """The error whose message is meant for the user, and the checks that raise it most often."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import TypeVar
 
@@ -15,6 +15,12 @@ def listing(words: Iterable[str], last: str = "or") -> str:
     """Join words as in a sentence: "a, b or c"."""
     *others, final = words
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def some(words: Sequence[str], most: int = 5) -> str:
+    """Join the first words, and say how many more there are."""
+    rest = [f"{len(words) - most + 1:,} more"] if len(words) > most else []
+    return listing([*words[: most - len(rest)], *rest], "and")
 
 
 def counted(number: int, noun: str) -> str:

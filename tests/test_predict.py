@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw
 import nnviz
 from nnviz.assets import asset
 from nnviz.cli import main
+from tests.outside import outside
 
 SEVEN = [[[10, 10], [60, 10], [30, 100]], [[20, 55], [65, 55]]]
-PEN_STROKES = Path(__file__).parents[2] / "shared/data/test-only/pen-strokes.jsonl.gz"
 
 
 @pytest.fixture
@@ -37,9 +37,8 @@ def test_the_trained_example_is_small_and_reads_the_test_digits():
     assert nnviz.evaluate(nnviz.load("digits")).test.accuracy >= 0.992
 
 
-@pytest.mark.skipif(not PEN_STROKES.exists(), reason="the pen strokes are not part of the project")
 def test_the_trained_example_reads_strangers_handwriting(predict):
-    text = gzip.decompress(PEN_STROKES.read_bytes()).decode()
+    text = gzip.decompress(outside("pen-strokes.jsonl.gz").read_bytes()).decode()
     labels = np.array([str(json.loads(line)["label"]) for line in text.splitlines()])
     right = labels == [each["label"] for each in predict(text)]
     assert right.mean() >= 0.975

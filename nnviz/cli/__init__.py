@@ -3,12 +3,13 @@
 import argparse
 import io
 import json
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from nnviz.cli import predict, train
+from nnviz.cli import data, predict, train
 from nnviz.cli.parsing import (
     BAD_INPUT,
     DONE,
@@ -18,6 +19,7 @@ from nnviz.cli.parsing import (
     with_negatives_attached,
 )
 from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, load, open_example
+from nnviz.document.storage import is_project
 from nnviz.document.training import one_blas_thread
 from nnviz.errors import InputError, listing, look_up
 from nnviz.explain.description import describe, description_text
@@ -50,7 +52,9 @@ def _window_parser() -> Parser:
         "Each has its own --help.",
     )
     start = parser.add_mutually_exclusive_group()
-    start.add_argument("file", nargs="?", metavar="FILE", help="a project to open")
+    start.add_argument(
+        "file", nargs="?", metavar="FILE", help="a project, a table or a folder of pictures"
+    )
     start.add_argument("--example", metavar="NAME", help=listing(EXAMPLES))
     parser.add_argument("--version", action="version", version=version("nnviz-desktop"))
     return parser
@@ -61,6 +65,8 @@ def _open_window(arguments: argparse.Namespace) -> int:
 
     if arguments.file is None:
         open_window(open_example(FIRST_EXAMPLE if arguments.example is None else arguments.example))
+    elif os.path.lexists(arguments.file) and not is_project(Path(arguments.file)):
+        open_window(open_example(FIRST_EXAMPLE), data=Path(arguments.file))
     else:
         project, path = load(arguments.file), Path(arguments.file)
         open_window(project, path if path.is_file() else None)
@@ -101,6 +107,7 @@ def _describe(arguments: argparse.Namespace) -> int:
 _COMMANDS = {
     "train": train.parser,
     "predict": predict.parser,
+    "data": data.parser,
     "describe": _describe_parser,
     "examples": _examples_parser,
 }

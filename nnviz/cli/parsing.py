@@ -2,7 +2,8 @@
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from nnviz.errors import InputError
@@ -33,3 +34,16 @@ def with_negatives_attached(words: list[str]) -> list[str]:
 
 def plain_name(text: str) -> str:
     return text.strip().lower().replace("-", "_")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float], None]]:
+    """Takes the share that is done. It shows on a terminal, once the work has lasted a second."""
+    from tqdm import tqdm
+
+    with tqdm(total=1, bar_format="{l_bar}{bar}|", delay=1, leave=False, disable=None) as bar:
+
+        def show(share: float) -> None:
+            bar.update(share - bar.n)
+
+        yield show

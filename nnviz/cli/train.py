@@ -12,12 +12,13 @@ from nnviz.cli.parsing import (
     DONE,
     Parser,
     plain_name,
+    progress_bar,
 )
-from nnviz.data.catalog import DATA_SETS, load_data
 from nnviz.data.numerals import read_batch_size, read_learning_rate, read_number, read_whole_number
+from nnviz.data.sources import NAMES, load_data
 from nnviz.document import storage
 from nnviz.document.defaults import defaults_for
-from nnviz.document.diagnostics import diagnose
+from nnviz.document.diagnostics import Finding, diagnose
 from nnviz.document.edits import weights_only
 from nnviz.document.evaluation import evaluate
 from nnviz.document.project import Project
@@ -29,7 +30,7 @@ from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.engine.settings import MAX_COUNT
-from nnviz.errors import InputError, counted, listing, whole_number
+from nnviz.errors import InputError, counted, listing, some, whole_number
 from nnviz.explain.figures import quality_text
 
 T = TypeVar("T")
@@ -42,8 +43,8 @@ def parser() -> Parser:
         description="Train a network without a window. What you leave out suits the data.",
     )
     add = result.add_argument
-    add("--data", required=True, help=listing(DATA_SETS))
-    add("--target", metavar="COLUMN", help="the column to predict; a built-in set has just one")
+    add("--data", required=True, help=f"a table, a folder of pictures, or {listing(NAMES)}")
+    add("--target", metavar="COLUMN", help="the column to predict, by name or number")
     add(
         "--hidden",
         metavar="LAYERS",
@@ -101,19 +102,16 @@ def _hidden_layers(text: str) -> list[Layer]:
 
 def _new_project(arguments: argparse.Namespace) -> tuple[Project, int]:
     """Also returns the number of epochs to train it for."""
-    data = load_data(
-        arguments.data,
-        size=_read(read_whole_number, arguments.size, "The number of points"),
-        noise=_read(read_number, arguments.noise, "The noise"),
-        test_fraction=_read(read_number, arguments.test_fraction, "The test fraction"),
-        seed=_read(read_whole_number, arguments.data_seed, "The data's seed"),
-        generated=read_whole_number(arguments.generated, "The number of generated digits"),
-    )
-    if arguments.target is not None and plain_name(arguments.target) != plain_name(
-        data.target_name
-    ):
-        raise InputError(
-            f"The target of {data.name} is {data.target_name!r}, not {arguments.target!r}."
+    with progress_bar() as progress:
+        data = load_data(
+            arguments.data,
+            target=arguments.target,
+            progress=progress,
+            size=_read(read_whole_number, arguments.size, "The number of points"),
+            noise=_read(read_number, arguments.noise, "The noise"),
+            test_fraction=_read(read_number, arguments.test_fraction, "The test fraction"),
+            seed=_read(read_whole_number, arguments.data_seed, "The data's seed"),
+            generated=read_whole_number(arguments.generated, "The number of generated digits"),
         )
     batch_size = arguments.batch_size
     if batch_size is not None and (batch_size := read_batch_size(batch_size)) is None:
@@ -150,8 +148,10 @@ def _train(arguments: argparse.Namespace) -> int:
     project, epochs = _new_project(arguments)
     if arguments.out is not None:
         storage.check_writable(arguments.out)
+    for note in project.data.notes:
+        print(f"nnviz: {note}", file=sys.stderr)
     seconds: list[float] = []
-    status = DONE
+    failure = None
     try:
         with tqdm(total=epochs, unit="epoch", leave=False, disable=None) as bar:
 
@@ -163,25 +163,28 @@ def _train(arguments: argparse.Namespace) -> int:
             project = train(project, epochs, on_epoch=on_epoch)
     except DivergedError as error:
         print(f"nnviz: {error}", file=sys.stderr)
-        project, status = error.project, DIVERGED
+        project, failure = error.project, Finding("divergence", str(error))
     if arguments.out is not None:
         storage.save(weights_only(project) if arguments.weights_only else project, arguments.out)
-    _report(project, seconds, status, arguments.json)
-    return status
+    _report(project, seconds, failure, arguments.json)
+    return DIVERGED if failure else DONE
 
 
-def _report(project: Project, seconds: list[float], status: int, as_json: bool) -> None:
+def _report(project: Project, seconds: list[float], failure: Finding | None, as_json: bool) -> None:
     scores, architecture = evaluate(project), project.architecture
-    findings = diagnose(project, scores) if status == DONE else []
+    findings = [failure] if failure else diagnose(project, scores)
     if not as_json:
         print(
             f"{project.data.name}, {'-'.join(map(str, architecture.widths))}, "
             f"{counted(architecture.parameters, 'parameter')}: "
             f"{counted(len(seconds), 'epoch')} in {sum(seconds):.2f} s"
         )
+        if project.data.encoding:
+            inputs = some([column.name for column in project.data.encoding], 20)
+            print(f"{project.data.target_name} from {inputs}")
         for name, score in {"train": scores.train, "test": scores.test}.items():
             print(f"{name:<6}loss {score.loss:.4g}, {quality_text(score, project.data, 2)}")
-        for finding in findings:
+        for finding in [] if failure else findings:
             print(finding.message)
         return
     quality = "accuracy" if project.data.classes else "rmse"
@@ -191,9 +194,10 @@ def _report(project: Project, seconds: list[float], status: int, as_json: bool) 
         for name, score in {"train": scores.train, "test": scores.test}.items()
     }
     result = {
-        "status": "finished" if status == DONE else "diverged",
+        "status": "diverged" if failure else "finished",
         "parameters": architecture.parameters,
         "epochs": len(seconds),
+        "target": project.data.target_name,
         **{key: value if isfinite(value) else None for key, value in figures.items()},
         "epoch_seconds": seconds,
         "diagnostics": [finding._asdict() for finding in findings],

@@ -15,7 +15,7 @@ KNOTS = 5
 _BORDER = 2
 
 
-def distort(x: Matrix, random: Generator, shape: tuple[int, int]) -> Matrix:
+def distort(x: Matrix, random: Generator, shape: tuple[int, ...]) -> Matrix:
     """Give each row its own affine and elastic distortion and its own stroke thickness."""
     n, (height, width) = len(x), shape
     moves = random.standard_normal((2, n, 3 + KNOTS**2), np.float32)
@@ -35,7 +35,7 @@ def distort(x: Matrix, random: Generator, shape: tuple[int, int]) -> Matrix:
 
 
 @cache
-def _basis(shape: tuple[int, int]) -> Matrix:
+def _basis(shape: tuple[int, ...]) -> Matrix:
     """Rows over the pixels: a constant, the two coordinates, and a bump around each knot."""
     places = [np.arange(size) - (size - 1) / 2 for size in shape]
     bumps = []

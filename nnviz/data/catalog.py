@@ -11,6 +11,7 @@ from nnviz.data import shipped
 from nnviz.data.dataset import DataOptions, Dataset, Split, hold_out
 from nnviz.data.generated import Sample
 from nnviz.data.handwriting import generated_digits
+from nnviz.data.sketches import cat_sketches
 from nnviz.engine.arrays import real_number
 from nnviz.engine.settings import MAX_SEED
 from nnviz.errors import InputError, look_up, whole_number
@@ -27,7 +28,7 @@ class BuiltIn:
     about: str
     options: DataOptions
     """The defaults."""
-    make: Callable[..., tuple[Split, Split]]
+    make: Callable[..., tuple[Split, Split] | Dataset]
     """Takes the options that are not None, by name."""
     fields: dict[str, Any] = field(default_factory=dict)
     """The rest of its `Dataset`."""
@@ -84,7 +85,15 @@ DATA_SETS = {
         "70,000 handwritten digits of 28 × 28 pixels",
         DataOptions(),
         shipped.mnist,
-        {"classes": tuple("0123456789"), "picture": (shipped.SIDE,) * 2, "target_name": "digit"},
+        {
+            "classes": tuple("0123456789"),
+            "picture": (shipped.SIDE,) * 2,
+            "target_name": "digit",
+            "is_digits": True,
+        },
+    ),
+    "cat-sketches": BuiltIn(
+        "Cats", "Generated sketches: cat or no cat", DataOptions(), cat_sketches
     ),
 }
 
@@ -105,9 +114,10 @@ def load_data(
     for option in given:
         if getattr(entry.options, option) is None:
             raise InputError(f"The {option.replace('_', ' ')} of the {name} data can't be set.")
-    options = _checked(replace(entry.options, **given))
-    train, test = entry.make(**_given(options))
-    data = Dataset(name=name, train=train, test=test, options=options, **entry.fields)
+    options = checked(replace(entry.options, **given))
+    data = entry.make(**_given(options))
+    if not isinstance(data, Dataset):
+        data = Dataset(name=name, train=data[0], test=data[1], options=options, **entry.fields)
     if not whole_number(generated, "The number of generated digits", 0, MOST_GENERATED):
         return data
     if name != "mnist":
@@ -125,7 +135,7 @@ def _given(options: DataOptions) -> dict[str, Any]:
     return {name: value for name, value in asdict(options).items() if value is not None}
 
 
-def _checked(options: DataOptions) -> DataOptions:
+def checked(options: DataOptions) -> DataOptions:
     def within(value: float | None, what: str, least: float, most: float) -> float | None:
         if value is None:
             return None

@@ -1,5 +1,7 @@
 """A data set: points in the user's units, split into a training and a test part."""
 
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -9,6 +11,8 @@ from numpy.typing import NDArray
 from nnviz.engine.arrays import Indices, Matrix
 
 Origin = Literal["train", "test"]
+Progress = Callable[[float], None]
+"""Is told the share of some work that is done. It may raise, to cancel the work."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,20 @@ class DataOptions:
     seed: int | None = None
 
 
+@dataclass(frozen=True)
+class InputColumn:
+    """How a column of the user's table becomes inputs: one number, or one-hot categories."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    fill: float = 0
+    """What stands in for a missing number. A missing or unknown category is all zeros."""
+
+    @property
+    def input_names(self) -> list[str]:
+        return [f"{self.name} = {category}" for category in self.categories] or [self.name]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
     name: str
@@ -56,8 +74,14 @@ class Dataset:
     target_name: str = "y"
     currency: str = ""
     """The sign that stands before the target's values, if they are money."""
-    picture: tuple[int, int] | None = None
-    """The height and width, if each point is a picture."""
+    picture: tuple[int, ...] | None = None
+    """If each point is a picture: its height and width, and for color a 3."""
+    encoding: tuple[InputColumn, ...] = ()
+    """For a table of the user's. See `columns`."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the data was read or made."""
+    is_digits: bool = False
+    """Whether it is MNIST, which ships with nnviz and can be drawn on."""
     generated: int = 0
     """How many generated digits follow the real ones among the training points."""
     options: DataOptions = DataOptions()
@@ -87,6 +111,13 @@ class Dataset:
         return 1 if len(self.classes) == 2 else len(self.classes)
 
     @property
+    def columns(self) -> tuple[InputColumn, ...]:
+        """The columns that a table of new cases needs."""
+        names = self.input_names or [f"x{i + 1}" for i in range(self.inputs)]
+        means = self.train.x.mean(axis=0).tolist() if not self.encoding else []
+        return self.encoding or tuple(map(InputColumn, names, [()] * len(names), means))
+
+    @property
     def is_table(self) -> bool:
         """Whether the inputs are named columns, each with a unit of its own."""
         return bool(self.input_names)
@@ -98,7 +129,7 @@ class Dataset:
 
 
 def hold_out(
-    x: Matrix, y: NDArray[Any], fraction: float, random: np.random.Generator
+    x: NDArray[Any], y: NDArray[Any], fraction: float, random: np.random.Generator
 ) -> tuple[Split, Split]:
     """Shuffle the points and set `fraction` of them aside, the same share of every class."""
     order = random.permutation(len(y))
@@ -109,6 +140,17 @@ def hold_out(
     held[((np.arange(count) + 0.5) * len(y) / count).astype(int)] = True
     train, test = random.permutation(order[~held]), random.permutation(order[held])
     return Split(x[train], y[train]), Split(x[test], y[test])
+
+
+def in_natural_order(labels: Iterable[str]) -> tuple[str, ...]:
+    """2 comes before 10, and not-cat before cat, so that a single output means "cat"."""
+    labels = sorted(labels)
+
+    def key(label: str) -> tuple[bool, str]:
+        denies = len(labels) == 2 and re.match(r"(no|not|non)([\W_]|$)", label.lower())
+        return not denies, re.sub(r"\d+", lambda number: number[0].zfill(20), label.casefold())
+
+    return tuple(sorted(labels, key=key))
 
 
 def predicted_classes(f: Matrix) -> Indices:

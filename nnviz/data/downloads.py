@@ -12,7 +12,7 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.shipped import PHOTO_NOTE, SIDE
 from nnviz.errors import InputError, look_up
 
@@ -23,8 +23,6 @@ FETCHING = 0.9
 """The share of the progress that fetching takes. Unpacking takes the rest."""
 CIFAR_SIDE = 32
 CIFAR_CAT = 3
-
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True, kw_only=True)

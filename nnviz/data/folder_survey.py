@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from nnviz.errors import InputError, counted, listing
+from nnviz.data.dataset import in_natural_order
+from nnviz.errors import InputError, counted, listing, some
 
 MAX_PICTURES = 100_000
 SUFFIXES = frozenset(
@@ -72,10 +73,10 @@ class Survey:
         parts = {_part(label) for label in labels}
         if "train" in parts and len(parts) > 1 and None not in parts:
             raise InputError(
-                f"{self.name} has the folders {_some(_ordered(labels))}, but no classes inside "
-                f"them. {LAYOUT}"
+                f"{self.name} has the folders {some(in_natural_order(labels))}, but no "
+                f"classes inside them. {LAYOUT}"
             )
-        return _ordered(labels)
+        return in_natural_order(labels)
 
     def notes(self, classes: Sequence[str]) -> list[str]:
         notes = [foreign] if (foreign := self._foreign()) else []
@@ -84,9 +85,9 @@ class Survey:
         if self.loose:
             notes.append(f"Skipped {counted(self.loose, 'picture')} outside the class folders.")
         if self.passed_over:
-            notes.append(f"Left out, as neither training nor test: {_some(self.passed_over)}.")
-        if unknown := _ordered(set(self.labels.values()) - set(classes)):
-            notes.append(f"Left out, for lack of training pictures: {_some(unknown)}.")
+            notes.append(f"Left out, as neither training nor test: {some(self.passed_over)}.")
+        if unknown := in_natural_order(set(self.labels.values()) - set(classes)):
+            notes.append(f"Left out, for lack of training pictures: {some(unknown)}.")
         return notes
 
     def _foreign(self) -> str:
@@ -176,17 +177,3 @@ def _part(name: str) -> str | None:
     """Reads Train, training_set and seg_train alike."""
     words = re.findall("[a-z]+", name.lower())
     return next((PARTS[word] for word in words if word in PARTS), None)
-
-
-def _ordered(labels: set[str]) -> tuple[str, ...]:
-    """2 comes before 10, and not-cat before cat, so that a single output means "cat"."""
-
-    def key(label: str) -> tuple[bool, str]:
-        denies = len(labels) == 2 and re.match(r"(no|not|non)([\W_]|$)", label.lower())
-        return not denies, re.sub(r"\d+", lambda number: number[0].zfill(20), label.casefold())
-
-    return tuple(sorted(sorted(labels), key=key))
-
-
-def _some(names: Sequence[str]) -> str:
-    return listing([*names[:4], f"{len(names) - 4:,} more"] if len(names) > 5 else names, "and")

@@ -1,6 +1,5 @@
 """From a folder of pictures, with one subfolder for each class, to a data set."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from nnviz.data.dataset import Dataset, Split, hold_out
+from nnviz.data.dataset import Dataset, Progress, Split, hold_out
 from nnviz.data.folder_survey import Survey, shown
 from nnviz.data.pictures import FAINTEST, WORKING_SIDE, open_picture
 from nnviz.data.shipped import PHOTO_NOTE
@@ -23,7 +22,6 @@ FAINTEST_COLOR = 3
 WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
 """What stands for white in pictures of more than eight bits. The file seldom says which."""
 
-Progress = Callable[[float], None]
 Pixels = NDArray[np.uint8]
 
 

@@ -44,7 +44,7 @@ def open_picture(source: Path | BinaryIO, name: str, side: int) -> Image.Image:
 
 def read_digit(source: Path | BinaryIO, name: str) -> Matrix | None:
     """Return 28 × 28 values in [0, 1], or None if the picture is blank."""
-    ink = _ink(_gray(open_picture(source, name, 2 * WORKING_SIDE)))
+    ink = _ink(_without_desk(_gray(open_picture(source, name, 2 * WORKING_SIDE))))
     return None if ink is None else _prepared(ink)
 
 
@@ -70,6 +70,22 @@ def _gray(image: Image.Image) -> Matrix:
     if not is_paper:  # What shows is the digit itself, whatever its color.
         return opacity
     return np.asarray(tinted + (1 - opacity) * np.median(tinted[solid]))
+
+
+def _without_desk(gray: Matrix) -> Matrix:
+    """Where a side of the picture shows what the paper lies on, continue the paper over it."""
+    height, width = gray.shape
+    paper = np.median(gray[height // 4 : height - height // 4, width // 4 : width - width // 4])
+    result = gray.copy()
+    for turn in range(4):
+        side = np.rot90(result, turn)
+        off = np.abs(side - paper) > 0.25
+        if off[:, 0].mean() > 0.9:
+            edge = np.minimum(off.argmin(axis=1) + 4, side.shape[1] - 1)
+            beyond = np.maximum(np.arange(side.shape[1]), edge[:, None])
+            side[:] = np.take_along_axis(side, beyond, axis=1)
+    # A bold digit can fill the middle too, but it leaves most of the picture unlike itself.
+    return result if np.mean(np.abs(gray - paper) < 0.25) > 0.4 else gray
 
 
 def _ink(gray: Matrix) -> Matrix | None:

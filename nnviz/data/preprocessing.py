@@ -93,7 +93,7 @@ class PreparedPoints:
         preprocessing: Preprocessing,
         outputs: int,
         dtype: DTypeLike,
-        picture: tuple[int, int] | None = None,
+        picture: tuple[int, ...] | None = None,
     ) -> None:
         self._picture = picture
         x = split.stored

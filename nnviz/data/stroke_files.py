@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_bytes
 
+from nnviz.data.text_files import decoded, read_bytes
 from nnviz.engine.arrays import Matrix
 from nnviz.errors import InputError
 
@@ -16,19 +16,10 @@ _FORM = 'It needs "strokes": a list of strokes, each a list of [x, y] points.'
 
 
 def read_drawings(path: Path) -> Iterator[list[Matrix]]:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is past the limit of {MAX_BYTES >> 20} MiB.")
-        text = from_bytes(
-            path.read_bytes(), cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]
-        ).best()
-    except OSError as error:
-        raise InputError(f"{path} can't be read: {error.strerror}.") from None
-    if text is None or not str(text).strip():
+    text = decoded(read_bytes(path, MAX_BYTES))
+    if not (text and text.strip()):
         raise InputError(f"{path} holds no lines of JSON text.")
-    for number, line in enumerate(
-        str(text).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
-    ):
+    for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 yield _strokes(line)

@@ -38,6 +38,7 @@ def picture_of(
     if pad:
         paths = [_thinned((path - complex(*pad) / 2) * SIDE / max(pad)) for path in paths]
         return _ink(paths, _MIDDLE - 0.5 - 0.5j, PAD_PEN_WIDTH * SIDE * pad[1] / max(pad))
+    paths = _without_specks(paths)
     points = np.concatenate(paths)
     corner = complex(points.real.min(), points.imag.min())
     size = complex(np.ptp(points.real), np.ptp(points.imag))
@@ -51,6 +52,18 @@ def way_to_middle(picture: Matrix) -> complex:
     """The move, right + down·j, that takes a picture's center of mass to where MNIST has it."""
     ink = picture.ravel() / picture.sum()
     return _MIDDLE - complex(ink @ _COLUMNS, ink @ _ROWS)
+
+
+def _without_specks(paths: list[np.ndarray]) -> list[np.ndarray]:
+    """A dot far from the digit is a slip of the pen, and fitting it in would shrink the digit."""
+    sizes = [np.abs(path - path[0]).max() for path in paths]
+    size = max(sizes)
+    digit = np.concatenate([path for path, s in zip(paths, sizes, strict=True) if s >= size / 12])
+    return [
+        path
+        for path, s in zip(paths, sizes, strict=True)
+        if s >= size / 12 or np.abs(digit - path[0]).min() < size / 2
+    ]
 
 
 def _thinned(path: np.ndarray) -> np.ndarray:

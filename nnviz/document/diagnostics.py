@@ -25,6 +25,7 @@ def diagnose(project: Project, scores: Scores) -> list[Finding]:
         fits_badly = _fits_badly(project, scores)
         return [
             *_explosion(project, scores),
+            *_spent_schedule(project),
             *_unreachable_targets(project, float(y.min()), float(y.max())),
             *_linear_layers(project),
             *_symmetry(project),
@@ -44,11 +45,24 @@ def _explosion(project: Project, scores: Scores) -> Iterator[Finding]:
     history = project.history
     since = history.marks[-1].epoch if history.marks else 0
     losses = history.points[history.points[:, 0] >= since, 1]
-    if len(losses) > 2 and not scores.train.loss < max(5 * losses[:2].max(), 3):
+    if len(losses) < 3:
+        return
+    began = min(losses[:2].max(), 100 * history.points[:2, 1].max())
+    if not scores.train.loss < max(5 * began, 3):
         yield Finding(
             "divergence",
             "The loss has grown far past where it began, so the updates overshoot. "
             "Lower the learning rate, or any penalty, and reset.",
+        )
+
+
+def _spent_schedule(project: Project) -> Iterator[Finding]:
+    settings = project.settings
+    if settings.schedule == "cosine" and project.epoch > settings.schedule_epochs:
+        yield Finding(
+            "spent_schedule",
+            f"The cosine schedule took the learning rate to 0 at epoch "
+            f"{settings.schedule_epochs:,}, so nothing moves. Lengthen its span, or reset.",
         )
 
 

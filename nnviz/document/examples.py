@@ -45,6 +45,7 @@ EXAMPLES = {
         "Draw a digit and have it read",
         lambda: storage.read(asset("examples/digits.nnviz")),
     ),
+    "cats": Example("Cat or no cat", "Pixels in, one probability out", _on("cat-sketches")),
     "blank": Example("Blank project", "Type your own inputs, targets and weights", blank_project),
 }
 

@@ -5,6 +5,7 @@ while old files still open.
 """
 
 from dataclasses import asdict
+from math import prod
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from msgspec import Meta, Struct, structs
 from numpy.typing import NDArray
 
 from nnviz.data.catalog import load_data, with_generated
-from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.dataset import DataOptions, Dataset, InputColumn, Split
 from nnviz.data.features import check_degree
 from nnviz.data.preprocessing import Preprocessing, Scaling
 from nnviz.document.history import History, Mark
@@ -59,6 +60,12 @@ class OptionsRecord(Struct):
     seed: Annotated[int, Meta(ge=0)] | None
 
 
+class ColumnRecord(Struct):
+    name: str
+    categories: tuple[str, ...]
+    fill: float
+
+
 class DataRecord(Struct):
     name: str
     points: Literal["embedded", "built-in", "typed"]
@@ -66,6 +73,11 @@ class DataRecord(Struct):
     classes: tuple[str, ...]
     target_name: str
     currency: str
+    picture: (
+        Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=2, max_length=3)] | None
+    )
+    encoding: list[ColumnRecord]
+    notes: tuple[str, ...]
     options: OptionsRecord
 
 
@@ -94,7 +106,7 @@ def pack(project: Project) -> tuple[Description, Arrays]:
     for name, scaling in scalings.items():
         if scaling:
             arrays |= {f"{name}.mean": scaling.mean, f"{name}.deviation": scaling.deviation}
-    if data.picture is None:  # Pictures are large, and they ship with nnviz.
+    if not data.is_digits:
         for name, split in data.splits.items():
             arrays |= {f"{name}.x": split.stored, f"{name}.y": split.y}
     if data.generated:
@@ -108,11 +120,14 @@ def pack(project: Project) -> tuple[Description, Arrays]:
         degree=preprocessing.degree,
         data=DataRecord(
             name=data.name,
-            points="built-in" if data.picture else "typed" if data.is_typed else "embedded",
+            points="built-in" if data.is_digits else "typed" if data.is_typed else "embedded",
             input_names=data.input_names,
             classes=data.classes,
             target_name=data.target_name,
             currency=data.currency,
+            picture=data.picture,
+            encoding=[ColumnRecord(**asdict(column)) for column in data.encoding],
+            notes=data.notes,
             options=OptionsRecord(**asdict(data.options)),
         ),
         settings=SettingsRecord(**asdict(project.settings)),
@@ -170,8 +185,13 @@ def _data(record: DataRecord, arrays: Arrays) -> Dataset:
         if x.dtype != np.uint8 or not np.isin(y, range(len(data.classes))).all():
             raise _damaged("generated.y")
         return with_generated(data, Split(x, y))
-    train_x = _array(arrays, "train.x", None, len(record.input_names) or None)
-    test_x = _array(arrays, "test.x", None, train_x.shape[1])
+    kind, encoded = (
+        "u" if record.picture else "f",
+        sum(len(c.categories) or 1 for c in record.encoding),
+    )
+    width = prod(record.picture) if record.picture else encoded or len(record.input_names) or None
+    train_x = _array(arrays, "train.x", None, width, kind=kind)
+    test_x = _array(arrays, "test.x", None, train_x.shape[1], kind=kind)
     splits = []
     for name, x in {"train": train_x, "test": test_x}.items():
         shape = () if record.classes else (arrays["train.y"].shape[-1:] or (1,))
@@ -187,6 +207,9 @@ def _data(record: DataRecord, arrays: Arrays) -> Dataset:
         classes=record.classes,
         target_name=record.target_name,
         currency=record.currency,
+        picture=record.picture,
+        encoding=tuple(InputColumn(**structs.asdict(column)) for column in record.encoding),
+        notes=record.notes,
         options=DataOptions(**structs.asdict(record.options)),
     )
 

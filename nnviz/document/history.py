@@ -77,7 +77,12 @@ def rewound(project: "Project", epoch: float) -> "Project":
         return project
     points = now.points[now.points[:, 0] <= then.epoch]
     marks = tuple(mark for mark in now.marks if mark.epoch <= then.epoch)
-    return replace(then, history=History(points, marks, then.history.best, moments[: index + 1]))
+    history = History(points, marks, then.history.best, moments[: index + 1])
+    # Rules for stopping are about what is still to come.
+    rules = {
+        name: getattr(project.settings, name) for name in ("stop_epoch", "stop_loss", "patience")
+    }
+    return replace(then, history=history, settings=replace(then.settings, **rules))
 
 
 def first_alike(project: "Project") -> "Project":

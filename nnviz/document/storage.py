@@ -5,7 +5,7 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -19,7 +19,7 @@ from nnviz.document.project import Project
 from nnviz.errors import InputError
 
 SUFFIX = ".nnviz"
-MAX_UNPACKED_BYTES = 2**30
+MAX_UNPACKED_BYTES = 2 * 2**30
 _DESCRIPTION, _ARRAYS = "project.json", "arrays.safetensors"
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGED = "It is damaged, or it is not an nnviz project."
@@ -41,14 +41,19 @@ class _Version(msgspec.Struct):
 
 def save(project: Project, path: str | os.PathLike[str]) -> None:
     description, arrays = file_format.pack(project)
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with _replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         text = msgspec.json.format(msgspec.json.encode(description))
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text)
         archive.writestr(zipfile.ZipInfo(_ARRAYS), safetensors.numpy.save(arrays))
 
 
+def write(path: str | os.PathLike[str], contents: bytes) -> None:
+    with _replacing(path) as file:
+        file.write(contents)
+
+
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def _replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Write a file. An earlier one stays whole unless the new one is complete."""
     check_writable(path)
     target = Path(path).resolve()
@@ -116,3 +121,12 @@ def _unpack(archive: zipfile.ZipFile) -> Project:
         raise InputError("It was saved by a newer version of nnviz, so update nnviz first.")
     description = msgspec.json.decode(text, type=file_format.Description)
     return file_format.unpack(description, safetensors.numpy.load(archive.read(_ARRAYS)))
+
+
+def is_project(path: Path) -> bool:
+    """By its name, or if it has been renamed, by what it holds."""
+    with suppress(OSError, *_DAMAGE):
+        if path.suffix.lower() != SUFFIX:
+            with zipfile.ZipFile(path) as archive:
+                return _DESCRIPTION in archive.namelist()
+    return path.suffix.lower() == SUFFIX

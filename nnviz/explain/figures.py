@@ -1,12 +1,15 @@
 """Numbers as they are shown."""
 
+from collections.abc import Mapping
 from math import floor, isfinite, log10
 from statistics import median_high
+from typing import Any
 
 import numpy as np
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.features import monomial_name, monomials
+from nnviz.data.numerals import is_numeral
 from nnviz.document.evaluation import Score, Scores
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
@@ -31,7 +34,8 @@ def loss_text(loss: float) -> str:
 
 def target_text(value: float, data: Dataset) -> str:
     if data.currency and abs(value) < 1e12:
-        return f"{'−' if value < 0 else ''}{data.currency}{abs(value):,.0f}"
+        cents = 2 if abs(value) < 1000 else 0
+        return f"{'−' if value < 0 else ''}{data.currency}{abs(value):,.{cents}f}"
     return number_text(value)
 
 
@@ -55,8 +59,21 @@ def output_text(project: Project, f: Vector) -> str:
     if not data.classes:
         return target_text(value, data) if data.currency else f"output {number_text(value, 4)}"
     if gives_probabilities(project.architecture):
-        return f"{percent_text(value)} {data.classes[1]}"
+        name = data.classes[1]
+        return f"{percent_text(value)} {f'{data.target_name} = ' * is_numeral(name)}{name}"
     return f"output {number_text(value, 4)}"
+
+
+def prediction_text(prediction: Mapping[str, Any], project: Project) -> str:
+    if "value" in prediction:
+        values = np.ravel(prediction["value"]).tolist()
+        return ", ".join(
+            target_text(v, project.data) if project.data.currency else value_text(v) for v in values
+        )
+    if prediction["label"] is None:
+        return "blank"
+    sure = f" ({percent_text(max(prediction['probabilities']))})"
+    return f"{prediction['label']}{sure if gives_probabilities(project.architecture) else ''}"
 
 
 def lowered(index: int) -> str:

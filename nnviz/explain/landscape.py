@@ -70,6 +70,9 @@ class Landscape:
         breathe()
         path, explained = plane.project(thetas)
         low, high = path.min(axis=0), path.max(axis=0)
+        if not isinstance(choice, str):  # With 0 in view, a new start doesn't lose the valley.
+            zero = [-project.network.weights[each.layer - 1][each.cell] for each in choice]
+            low, high = np.minimum(low, zero), np.maximum(high, zero)
         reach = np.full(2, 0.72 * (high - low).max())
         if choice == "random":
             reach = np.maximum(reach, np.linalg.norm(plane.origin.astype(np.float64)) or 1)

@@ -32,10 +32,16 @@ class Probe:
 
     def title(self, data: Dataset) -> str:
         if self.origin == "drawing":
-            return "Your drawing"
+            return (
+                "Your drawing"
+                if data.is_digits
+                else "Your picture"
+                if data.picture
+                else "Your case"
+            )
         if data.is_typed:
             return f"Point {self.index + 1}"
-        noun = data.target_name if data.picture else "point"
+        noun = "digit" if data.is_digits else "picture" if data.picture else "point"
         return f"{'Training' if self.origin == 'train' else 'Test'} {noun} {self.index + 1:,}"
 
 

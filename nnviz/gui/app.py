@@ -9,25 +9,33 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEventLoop, QMessageLogContext, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEventLoop, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from nnviz.document.project import Project
 from nnviz.document.training import one_blas_thread
 from nnviz.gui import WITHOUT_A_WINDOW, theme
+from nnviz.gui.autosave import Autosave
+from nnviz.gui.files import remember
 from nnviz.gui.main_window import MainWindow
 from nnviz.gui.workspace import Workspace
 
 
-def run(project: Project, path: Path | None) -> Project:
+def run(project: Project, path: Path | None, data: Path | None) -> Project:
     with open_main_window(project, path) as window:
-        loop = QEventLoop()
+        loop, autosave = QEventLoop(), Autosave(window, window.workspace)
+        window.files.asks = True
         window.closed.connect(loop.quit)
+        if path:
+            remember(path)
+        QTimer.singleShot(0, partial(window.take, data) if data else autosave.offer_recovery)
         loop.exec()
+        autosave.close()
         return window.workspace.project
 
 

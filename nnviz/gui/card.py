@@ -1,15 +1,16 @@
 """The white cards that the window is made of, and the small controls on them."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
+    QMessageBox,
     QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
@@ -163,3 +164,19 @@ def make_action(parent: QWidget, text: str, run: Callable[[], object], *keys: st
     action.triggered.connect(lambda: run())
     action.setShortcuts([QKeySequence(key) for key in keys])
     return action
+
+
+def ask(
+    parent: QWidget, question: str, choices: Mapping[str, QMessageBox.ButtonRole]
+) -> QMessageBox.ButtonRole:
+    """The first choice is the default."""
+    box = QMessageBox(parent)
+    box.setWindowTitle("nnviz")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    buttons = [box.addButton(text, role) for text, role in choices.items()]
+    box.setDefaultButton(buttons[0])
+    QTimer.singleShot(0, box.activateWindow)
+    box.exec()
+    box.deleteLater()
+    return box.buttonRole(box.clickedButton())

@@ -23,6 +23,7 @@ class ChartPlot(Plot):
     def __init__(self) -> None:
         super().__init__()
         self.left.setGrid(130)
+        self.plot.layout.setContentsMargins(0, 17, 12, 0)
         self.chart = Chart("", "", [])
         self.curves: list[Any] = []
         self._legend: list[Caption] = []
@@ -45,6 +46,7 @@ class ChartPlot(Plot):
         for item, caption, series in zip(self.curves, self._legend, chart.series, strict=True):
             item.setData(*decimated(series.x, self._height(series.y), self.width() // 3))
             caption.saying(formula(words("— "), series.name) if series.name else ())
+        self._place_legend()
         xs = np.concatenate([np.empty(0), *(series.x for series in chart.series)])
         ys = np.concatenate([np.empty(0), *(self._height(series.y) for series in chart.series)])
         self._dots.setData(*((xs, ys) if chart.dots else ((), ())))
@@ -66,11 +68,15 @@ class ChartPlot(Plot):
         self._legend = [Caption(0, 0, 14, color, anchor=1) for color in colors]
         for caption in self._legend:
             self.addItem(caption)
-        self._place_legend()
 
     def _place_legend(self) -> None:
-        for line, caption in enumerate(self._legend):
-            caption.setPos(self.width() - 12, 20 + 15 * line)
+        """In a row above the lines if there is room, and otherwise one below the other."""
+        widths = [caption.boundingRect().width() + 4 for caption in self._legend]
+        in_a_row, right = sum(widths) < self.width() - 20, self.width() - 12
+        for i, caption in enumerate(self._legend):
+            caption.setPos(
+                *((right - sum(widths[i + 1 :]), 13) if in_a_row else (right, 46 + 15 * i))
+            )
 
     def _fit(self, xs: Vector, ys: Vector) -> None:
         left, right = (float(xs.min()), float(xs.max())) if len(xs) else (0, 0)
@@ -86,7 +92,7 @@ class ChartPlot(Plot):
             low, high = (floor(ys.min()), ceil(ys.max() + 0.01)) if len(ys) else (-1, 0)
             powers = range(high, low - 1, -((high - low) // 5 + 1))
             self.left.set_ticks([[(power, number_text(10.0**power, 1)) for power in powers]])
-            self.show_range(x_range, (low - 0.02 * (high - low), high + 0.02 * (high - low)))
+            self.show_range(x_range, (low - 0.09 * (high - low), high + 0.09 * (high - low)))
         else:
             top = float(ys.max(initial=0)) or 1
             self.left.set_ticks(None)
@@ -114,11 +120,9 @@ class ChartPlot(Plot):
                 words(f"{': ' if name else ''}{number_text(ys[at])} at {where}"),
                 self.note_at(pointer),
             )
-            self.reading.setPos(self.left.width() + 6, 16)
+            self.reading.setPos(self.left.width() + 6, 31)
         self._spot.setData(*spot)
         self.reading.saying(text)
-        if self._legend:
-            self._legend[0].setVisible(not text)  # The reading takes its line.
 
     def note_at(self, pointer: QPointF) -> Formula:
         return ()

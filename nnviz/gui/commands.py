@@ -6,12 +6,14 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
+from nnviz.data.downloads import DOWNLOADS
 from nnviz.document import edits
 from nnviz.document.examples import EXAMPLES
 from nnviz.explain.notation import Notation, SeparateNotation
 from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.card import make_action
-from nnviz.gui.files import Files
+from nnviz.gui.files import Files, recent_files
+from nnviz.gui.own_data import OwnData
 from nnviz.gui.picture_input import PictureInput, holds_picture
 from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import Mode, RunState, Workspace
@@ -32,6 +34,7 @@ class Commands:
         workspace: Workspace,
         files: Files,
         pictures: PictureInput,
+        own_data: OwnData,
         canvas: Canvas,
         stepper: Stepper,
     ) -> None:
@@ -41,7 +44,8 @@ class Commands:
         menu = bar.addMenu("&File")
         add_action(menu, "&New blank project", partial(files.open_example, "blank"), "Ctrl+N")
         self.open = add_action(menu, "&Open…", files.ask_open, "Ctrl+O")
-        add_action(menu, "Open a &picture of a digit…", pictures.ask_open)
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(partial(self._list_recent, files))
         self.examples = menu.addMenu("Open an &example")
         for name, example in EXAMPLES.items():
             action = add_action(self.examples, example.title, partial(files.open_example, name))
@@ -65,6 +69,21 @@ class Commands:
             pictures.paste() if is_picture else canvas.edits.paste.trigger()
 
         add_action(menu, "Paste a picture or a matrix", paste, "Ctrl+V")
+
+        menu = self.own_data = bar.addMenu("&Data")
+        add_action(menu, "Open a &table…", own_data.ask_table, "Ctrl+D")
+        add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
+        add_action(menu, "Pa&int new data", own_data.paint)
+        menu.addSeparator()
+        for name, each in DOWNLOADS.items():
+            add_action(
+                menu,
+                f"Download {each.title} ({each.megabytes} MB)",
+                partial(own_data.download, name),
+            )
+        menu.addSeparator()
+        add_action(menu, "&Predict new cases…", own_data.predict, "Ctrl+P")
+        add_action(menu, "&Save the data as CSV…", own_data.ask_save_csv)
 
         menu = bar.addMenu("&View")
         for number, mode in enumerate(Mode, 1):
@@ -93,6 +112,13 @@ class Commands:
 
         workspace.changed.connect(self._refresh)
         self._refresh()
+
+    def _list_recent(self, files: Files) -> None:
+        self.recent.clear()
+        for path in recent_files():
+            add_action(self.recent, str(path).replace("&", "&&"), partial(files.open, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("No projects yet").setEnabled(False)
 
     def _reset(self) -> None:
         self._workspace.pause()

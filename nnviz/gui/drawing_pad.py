@@ -3,8 +3,18 @@
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from nnviz.data.strokes import PAD_PEN_WIDTH
@@ -55,6 +65,15 @@ class DrawingPad(QWidget):
             self._set_strokes(self._earlier.pop())
             self.drawn.emit()
 
+    def event(self, event: QEvent) -> bool:
+        """While the pad has the focus, the key for undo takes back strokes."""
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Undo):
+            if event.type() == QEvent.Type.KeyPress:
+                self.undo()
+            event.accept()
+            return True
+        return super().event(event)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() in (Button.LeftButton, Button.RightButton):
             self._remember()
@@ -73,9 +92,12 @@ class DrawingPad(QWidget):
             self._set_strokes(
                 [piece for stroke in self.strokes for piece in _left_of(stroke, points)]
             )
-        elif self.strokes:
-            self.strokes[-1] += tuple(points[1:])
-            self._put_ink((start, self._last))
+        elif inside := tuple(point for point in points if self._holds(point)):
+            if self.strokes and self._holds(start):
+                self.strokes[-1] += inside[1:]
+            else:  # A stroke that has left the pad begins anew where it comes back.
+                self.strokes.append(inside)
+            self._put_ink((inside[0], inside[-1]))
         self.drawn.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -112,10 +134,11 @@ class DrawingPad(QWidget):
         return self.erasing or bool(event.buttons() & Button.RightButton)
 
     def _place(self, event: QMouseEvent) -> tuple[float, float]:
-        """A stroke that leaves the pad runs along its edge."""
-        x = min(max(event.position().x(), 0), self.width())
-        y = min(max(event.position().y(), 0), self.height())
+        x, y = event.position().x(), event.position().y()
         return (x - self.width() / 2) / self.height(), y / self.height()
+
+    def _holds(self, point: tuple[float, float]) -> bool:
+        return abs(point[0]) <= self.extent[0] / 2 and 0 <= point[1] <= 1
 
     def _remember(self) -> None:
         self._earlier = [*self._earlier[1 - MOST_UNDO :], list(self.strokes)]

@@ -16,7 +16,13 @@ SEEDS = 5
 class KeptRuns:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.runs: tuple[Project, ...] = ()
+        self._runs: tuple[Project, ...] = ()
+
+    @property
+    def runs(self) -> tuple[Project, ...]:
+        """Losses on other data can't be compared, so those runs wait for it to come back."""
+        name = self._workspace.project.data.name
+        return tuple(run for run in self._runs if run.data.name == name)
 
     def labels(self) -> list[str]:
         """One for each kept run, and last one for the run in the window."""
@@ -31,7 +37,7 @@ class KeptRuns:
         self._workspace.noted.emit("Kept. Now change something, reset, and train again to compare.")
 
     def clear(self) -> None:
-        self.runs = ()
+        self._runs = ()
         self._workspace.changed.emit()
 
     def train_seeds(self) -> None:
@@ -51,5 +57,5 @@ class KeptRuns:
         self._workspace.wait_for(what, partial(train_through, start, epochs), done)
 
     def _add(self, project: Project) -> None:
-        self.runs = (*self.runs[1 - MAX_KEPT :], kept(project))
+        self._runs = (*self._runs[1 - MAX_KEPT :], kept(project))
         self._workspace.changed.emit()

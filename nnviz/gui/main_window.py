@@ -1,12 +1,14 @@
 """The window: where each view stands in each mode."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
 
-from nnviz.document.storage import SUFFIX
+from nnviz.document.prediction import PICTURE_SUFFIXES
+from nnviz.document.storage import is_project
 from nnviz.gui.card import Shown
 from nnviz.gui.commands import Commands
 from nnviz.gui.files import Files
@@ -14,6 +16,7 @@ from nnviz.gui.findings import Findings
 from nnviz.gui.frame_clock import FrameClock
 from nnviz.gui.kept_runs import KeptRuns
 from nnviz.gui.network_card import NetworkCard
+from nnviz.gui.own_data import OwnData
 from nnviz.gui.palette import Palette
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.drawing import DrawingPanel
@@ -48,14 +51,17 @@ class MainWindow(QMainWindow):
         self.files = Files(self, workspace)
         self.pictures = PictureInput(self, workspace)
         self.setAcceptDrops(True)
-        self.pieces = Palette(workspace)
+        self.own_data = OwnData(self, workspace, self.files, self.pictures)
         self.network = NetworkCard(workspace, stepper)
         self.canvas = self.network.canvas
-        self.commands = Commands(self, workspace, self.files, self.pictures, self.canvas, stepper)
+        self.commands = Commands(
+            self, workspace, self.files, self.pictures, self.own_data, self.canvas, stepper
+        )
+        self.pieces = Palette(workspace, self.commands.own_data)
         self.toolbar = Toolbar(workspace, self.commands)
         self.weights = WeightsPanel(workspace)
         self.activations = ActivationsPanel(workspace)
-        self.output = OutputPanel(workspace)
+        self.output = OutputPanel(workspace, self.own_data.predict)
         self.drawing = DrawingPanel(workspace, self.pictures)
         self.evidence = EvidencePanel(workspace)
         self.kept = KeptRuns(workspace)
@@ -112,7 +118,15 @@ class MainWindow(QMainWindow):
         workspace.changed.emit()
         self.canvas.setFocus()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowUnblocked:
+            self.activateWindow()  # Without a window manager, nothing else hands the keys back.
+        return super().event(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_leave():
+            event.ignore()
+            return
         self.hide()
         self.workspace.close()
         self.closed.emit()
@@ -123,21 +137,29 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        path = local_file(event.mimeData())
-        if path and path.suffix.lower() == SUFFIX:
-            self.files.open(path)
+        if path := local_file(event.mimeData()):
+            self.take(path)
         else:
             self.pictures.take(event.mimeData())
+
+    def take(self, path: Path) -> None:
+        """Open a project, a picture, a table or a folder, whichever this is."""
+        if is_project(path):
+            self.files.open(path)
+        elif path.suffix.lower() in PICTURE_SUFFIXES:
+            self.pictures.read(path, path.name)
+        else:
+            self.own_data.open(path)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def _arrange(self) -> None:
         mode, width, height = self.workspace.mode, self.width(), self.height()
-        is_picture = self.workspace.project.data.picture is not None
-        draws = is_picture and not self.workspace.shows_confusion
+        is_digits = self.workspace.project.data.is_digits
+        draws = is_digits and not self.workspace.shows_confusion
         result = self.drawing if draws else self.output
-        if not self._shown.differs("arrangement", mode, result, is_picture, width, height):
+        if not self._shown.differs("arrangement", mode, result, is_digits, width, height):
             return
         bottom: Stretches
         right: Stretches
@@ -148,7 +170,7 @@ class MainWindow(QMainWindow):
                     {self.weights: 5, self.activations: 4},
                     {result: side + 52, self.loss: height - side - 160},
                 )
-                if is_picture:
+                if is_digits:
                     bottom = {self.weights: 6, self.activations: 5, self.evidence: 6}
                 size = side, 0.235 * height
             case Mode.FORMULAS:
@@ -162,7 +184,7 @@ class MainWindow(QMainWindow):
                 size = int(0.29 * width), 0.34 * height
         self._right.setFixedWidth(size[0])
         self._bottom.setFixedHeight(int(size[1]))
-        if self._shown.differs("panels", mode, result, is_picture):
+        if self._shown.differs("panels", mode, result, is_digits):
             for group in (self._bottom, self._right):
                 _empty(group)
         _fill(self._bottom, bottom)

@@ -18,7 +18,7 @@ class NetworkCard(View):
         super().__init__(workspace)
         self.setProperty("role", "card")
         self.canvas = Canvas(workspace, stepper)
-        self.notice = Notice(workspace, self)
+        self.notice = Notice(workspace, self.canvas)
         self.formula, self.summary = OneLine(workspace, 20), OneLine(workspace, 14)
         self.notation = Choice("Notation", workspace.set_notation)
         self.notation.setToolTip("The same network in two notations (Ctrl+T)")

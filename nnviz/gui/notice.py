@@ -1,4 +1,4 @@
-"""The message that floats below the canvas, and the sign that something is being loaded."""
+"""The message at the foot of the canvas, and the sign that something is being loaded."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
@@ -86,4 +86,4 @@ class Notice(QFrame):
         self.message.setFixedSize(box.width() + 6, box.height() + 2)
         self.adjustSize()
         over = self._over
-        self.move((over.width() - self.width()) // 2, over.height() - self.height() - 14)
+        self.move((over.width() - self.width()) // 2, over.height() - self.height() - 4)

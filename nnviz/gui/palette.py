@@ -1,13 +1,13 @@
 """The tiles at the left, from which a network is dragged together."""
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QSizePolicy
+from PySide6.QtGui import QColor, QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QMenu, QSizePolicy
 
 from nnviz.data.catalog import DATA_SETS
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.gui import pieces, theme, typeset
-from nnviz.gui.card import Card, label
+from nnviz.gui.card import Card, button, label
 from nnviz.gui.pieces import Piece, PieceData
 from nnviz.gui.tile_art import draw_piece
 from nnviz.gui.workspace import Workspace
@@ -27,7 +27,7 @@ class Tile(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMaximumHeight(84 if piece.kind == "data" else 60)
+        self.setMaximumHeight(70 if piece.kind == "data" else 60)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, 52 if self.piece.kind == "data" else 40)
@@ -42,9 +42,18 @@ class Tile(QAbstractButton):
             painter.setPen(theme.pen(theme.INK, 1.6) if self.in_use else theme.pen(color, 1.2))
             painter.setBrush(QColor(theme.CARD))
             painter.drawRoundedRect(art if is_data else whole, 8, 8)
-            draw_piece(painter, self.piece, art.adjusted(6, 5, -6, -5 if is_data else -2))
-            caption = QRectF(0, art.bottom() + (2 if is_data else -2), self.width(), CAPTION)
-            typeset.write(painter, self.text(), caption, 12 if self.width() > 56 else 11)
+            draw_piece(
+                painter,
+                self.piece,
+                art.adjusted(4, 4, -4, -4) if is_data else art.adjusted(6, 5, -6, -2),
+            )
+            caption = QRectF(-4, art.bottom() + (2 if is_data else -2), self.width() + 8, CAPTION)
+            typeset.write(
+                painter,
+                self.text(),
+                caption,
+                12 if self.width() > 56 else 11 if len(self.text()) < 8 else 10,
+            )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -68,7 +77,7 @@ class Tile(QAbstractButton):
 
 
 class Palette(Card):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, own_data: QMenu) -> None:
         super().__init__(workspace, "Build")
         self.setFixedWidth(170)
         self.tiles: dict[Piece, Tile] = {}
@@ -102,9 +111,12 @@ class Palette(Card):
             *(
                 Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the input.")
                 for name, each in DATA_SETS.items()
-            )
+            ),
+            columns=3,
         )
         self.body.addStretch()
+        tip = "Or drop a table or a folder of pictures on the window"
+        self.body.addWidget(button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip))
 
     def refresh(self) -> None:
         name = self.workspace.project.data.name

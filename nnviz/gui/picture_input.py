@@ -1,4 +1,4 @@
-"""Opening, dropping and pasting a picture of a digit."""
+"""Opening, dropping and pasting a picture for the network to read."""
 
 from io import BytesIO
 from pathlib import Path
@@ -8,9 +8,9 @@ from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from nnviz.document.prediction import check_reads_digits
+from nnviz.document.prediction import picture_for, predictions
 from nnviz.engine.arrays import Matrix
-from nnviz.errors import InputError
+from nnviz.explain.figures import prediction_text
 from nnviz.explain.probe import Probe
 from nnviz.gui.workspace import Workspace
 
@@ -31,7 +31,7 @@ class PictureInput:
         self._window, self._workspace = window, workspace
 
     def ask_open(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open a picture of a digit", "", FILTER)
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open a picture", "", FILTER)
         if name:
             self.read(Path(name), Path(name).name)
 
@@ -49,19 +49,16 @@ class PictureInput:
             self._workspace.refused.emit("There is no picture on the clipboard.")
 
     def read(self, source: Path | BinaryIO, name: str) -> None:
-        from nnviz.data.pictures import read_digit  # Pillow would slow every start.
-
-        workspace = self._workspace
+        workspace, project = self._workspace, self._workspace.project
 
         def show(picture: Matrix | None) -> None:
             if picture is None:
-                workspace.refused.emit(f"No digit was found in {name}: it looks blank.")
-            elif workspace.project.data.picture:
-                workspace.follow(Probe(picture.reshape(1, -1), "drawing"))
+                workspace.refused.emit(f"Nothing was found in {name}: it looks blank.")
+            elif workspace.project.data is project.data:
+                x = picture.reshape(1, -1)
+                workspace.follow(Probe(x, "drawing"))
+                if not project.data.is_digits:
+                    answer = predictions(workspace.project, x)[0]
+                    workspace.noted.emit(f"{name}: {prediction_text(answer, workspace.project)}")
 
-        try:
-            check_reads_digits(workspace.project)
-        except InputError as error:
-            workspace.refused.emit(str(error))
-        else:
-            workspace.load(name, lambda: read_digit(source, name), show)
+        workspace.load(name, lambda: picture_for(project, source, name), show)

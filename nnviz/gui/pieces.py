@@ -102,7 +102,9 @@ def _use(label: str, data: Dataset, workspace: Workspace) -> None:
     if not workspace.edit(label, edits.set_data, data):
         return
     hidden = workspace.project.architecture.widths[1:-1]
-    if data.picture and hidden and min(hidden) < len(data.classes):
+    if data.notes:
+        workspace.noted.emit(" ".join(data.notes))
+    if data.is_digits and hidden and min(hidden) < len(data.classes):
         workspace.noted.emit(
             "These hidden layers are narrow for ten digits. Click a width at the top of the "
             "canvas and type a larger one, such as 100."

@@ -166,6 +166,8 @@ class Caption(QGraphicsItem):
         return self._box
 
     def paint(self, painter: QPainter, *args: Any) -> None:
+        if not self.formula:
+            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(
             self._box.adjusted(0, 0.35 * self._size, 0, -0.2 * self._size), QColor(theme.CARD)

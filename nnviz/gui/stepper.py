@@ -116,8 +116,9 @@ class Stepper(QObject):
                 workspace.probe = Probe.of(project.data, "train", int(self.rows[0]))
         else:
             probe = probe or Probe.of(project.data, "train", 0)
-            if probe.y is None:  # A drawing has no label, so the network's answer stands in.
-                probe = replace(probe, y=predicted_classes(project.predict(probe.x)))
+            if probe.y is None:  # A new case has no target, so the network's answer stands in.
+                f = np.nan_to_num(project.predict(probe.x))
+                probe = replace(probe, y=predicted_classes(f) if project.data.classes else f)
             assert probe.y is not None
             workspace.probe, points = probe, Split(probe.x, probe.y)
         if project.architecture.parameters * len(points) <= AT_ONCE:

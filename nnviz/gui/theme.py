@@ -113,11 +113,12 @@ def signed_color(strength: float) -> QColor:
     return QColor(*_signed_table()[round(127 + 127 * strength)].tolist())
 
 
-def weight_pictures(W: Matrix, shape: tuple[int, int]) -> NDArray[np.uint8]:
+def weight_pictures(W: Matrix, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """RGBA for each column of W, shaped like the picture that it weighs, on a scale of its own."""
     with np.errstate(all="ignore"):
-        scale = np.maximum(2.5 * np.sqrt(np.square(W).mean(axis=0)), 1e-12)
-    return signed_colors(W.T.reshape(-1, *shape), scale[:, None, None])
+        pixels = W.T.reshape(W.shape[1], *shape[:2], -1).sum(axis=3)  # Colors add up.
+        scale = np.maximum(2.5 * np.sqrt(np.square(pixels).mean(axis=(1, 2))), 1e-12)
+    return signed_colors(pixels, scale[:, None, None])
 
 
 def image(pixels: NDArray[np.uint8]) -> QImage:
@@ -128,5 +129,6 @@ def image(pixels: NDArray[np.uint8]) -> QImage:
     return view.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
-def gray_image(values: Matrix, shape: tuple[int, int]) -> QImage:
-    return image((values.reshape(shape) * 255).round().astype(np.uint8))
+def picture_image(values: Matrix, shape: tuple[int, ...]) -> QImage:
+    pixels = (values.reshape(shape) * 255).round().astype(np.uint8)
+    return image(np.insert(pixels, 3, 255, axis=2) if pixels.ndim == 3 else pixels)

@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from nnviz.data import shipped
-from nnviz.data.catalog import DATA_SETS, load_data
+from nnviz.data.catalog import load_data
+from nnviz.data.sketches import sketch_sample
 from nnviz.engine.activations import ACTIVATIONS, softmax
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.terms import Term
@@ -39,10 +40,10 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
             for i, share in enumerate(shares / shares.max()):
                 left, height = middle.x() + 10 * i - 14, share * box.height()
                 painter.fillRect(QRectF(left, box.bottom() - height, 8, height), QColor(theme.INK))
-        case "data" if DATA_SETS[piece.name].fields.get("picture"):
+        case "data" if piece.name in ("mnist", "cat-sketches"):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             square = QRectF(middle.x() - side / 2, middle.y() - side / 2, side, side)
-            painter.drawImage(square, _digit())
+            painter.drawImage(square, _picture(piece.name))
         case "data":
             points, colors = _scatter(piece.name)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -73,6 +74,6 @@ def _scatter(name: str) -> tuple[Matrix, list[str]]:
 
 
 @cache
-def _digit() -> QImage:
-    three = shipped.mnist_part("train", 8).x[7]
-    return theme.gray_image(1 - three, (shipped.SIDE, shipped.SIDE))
+def _picture(name: str) -> QImage:
+    ink = shipped.mnist_part("train", 8).x[7] if name == "mnist" else sketch_sample()
+    return theme.picture_image(1 - ink, (shipped.SIDE, shipped.SIDE))

@@ -143,7 +143,13 @@ class Toolbar(View):
             self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.speed)
         if self.shown.differs("name", workspace.path, project.data):
             entry = DATA_SETS.get(project.data.name)
-            name = entry.title if entry else project.data.name.capitalize()
+            name = (
+                entry.title
+                if entry
+                else "Blank project"
+                if project.data.is_typed
+                else project.data.name
+            )
             name = workspace.path.stem if workspace.path else name
             short = self.project.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 140)
             self.project.setText(short.replace("&", "&&"))

@@ -102,7 +102,7 @@ class Matrices:
 class Pictures:
     """The weights into the first neurons of layer 1, laid out like the pixels they weigh."""
 
-    def __init__(self, workspace: Workspace, surface: Surface, shape: tuple[int, int]) -> None:
+    def __init__(self, workspace: Workspace, surface: Surface, shape: tuple[int, ...]) -> None:
         self._workspace, self._shape = workspace, shape
         neurons, height = workspace.project.architecture.widths[1], surface.height() - 16
         rows = max(round(height / TILE), 1)

@@ -51,6 +51,9 @@ class Workspace(QObject):
     def __init__(self, project: Project, path: Path | None = None) -> None:
         super().__init__()
         self.project, self.path = project, path
+        self.saved: Project | None = project
+        """The project as it was opened or last saved."""
+        self._is_edited = False
         self.scores: Scores | None = None
         self.state = RunState.PAUSED
         self.speed = WATCH
@@ -83,6 +86,15 @@ class Workspace(QObject):
     @property
     def notation(self) -> Notation:
         return self._notation(self.project.architecture, self.project.preprocessing.degree)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.project is not self.saved
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Merely training an example is none: that repeats exactly."""
+        return self.is_changed and (self._is_edited or self.path is not None)
 
     @property
     def latest(self) -> Project:
@@ -171,7 +183,7 @@ class Workspace(QObject):
             self.undo_stack.record(label, Moment(before, self.path))
             if marked:
                 after = replace(after, history=after.history.with_mark(after.epoch, label))
-        self._gesture = gesture
+        self._gesture, self._is_edited = gesture, True
         self.edited.emit()
         self._show(after)
         self._note_consequences(before, after)
@@ -187,8 +199,11 @@ class Workspace(QObject):
             return False
         return True
 
-    def replace_project(self, label: str, project: Project, path: Path | None) -> None:
+    def replace_project(
+        self, label: str, project: Project, path: Path | None, unsaved: bool = False
+    ) -> None:
         self.undo_stack.record(label, Moment(self.project, self.path))
+        self.saved, self._is_edited = None if unsaved else project, unsaved
         if project.data.is_typed or self.mode is Mode.STEPS:
             self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
         self.selected = None
@@ -208,6 +223,7 @@ class Workspace(QObject):
 
     def undo(self) -> None:
         if self.undo_stack.undo_label:
+            self._is_edited |= self.undo_stack.undo_label not in ("Training", "Step")
             self._go_to(self.undo_stack.undo(Moment(self.project, self.path)))
 
     def redo(self) -> None:
@@ -307,7 +323,7 @@ class Workspace(QObject):
         self.project, self.scores, stopped = frame
         self.pause()
         if stopped:
-            self.noted.emit(f"{stopped} The rule is under More….")
+            self.noted.emit(f"{stopped} The rule is among the settings under More.")
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, DivergedError):

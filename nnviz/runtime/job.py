@@ -70,6 +70,10 @@ class Job:
             raise _CancelledError
         self._turn_ends = perf_counter() + WORK_SECONDS
 
+    def report(self, progress: float) -> None:
+        self.progress = progress
+        self.breathe()
+
     def rest(self, seconds: float) -> None:
         if self._cancelled.wait(seconds):
             raise _CancelledError

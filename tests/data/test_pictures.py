@@ -128,3 +128,14 @@ def test_a_file_that_is_no_whole_picture_is_refused(contents):
 def test_a_picture_past_the_limit_is_refused():
     with pytest.raises(nnviz.InputError, match="80 megapixels"):
         read_digit(saved(Image.new("1", (10_000, 9_000))), "x")
+
+
+def test_a_desk_along_two_edges_of_the_paper_is_no_ink(tmp_path):
+    paper = Image.new("L", (400, 400), 230)
+    ImageDraw.Draw(paper).ellipse((130, 80, 270, 320), outline=0, width=10)
+    paper.save(tmp_path / "paper.png")
+    for desk in ((0, 0, 60, 400), (0, 360, 400, 400)):
+        paper.paste(60, desk)
+    paper.save(tmp_path / "desk.png")
+    on_desk, alone = (read_digit(tmp_path / f"{name}.png", name) for name in ("desk", "paper"))
+    assert np.abs(on_desk - alone).max() < 0.1

@@ -1,6 +1,5 @@
 import gzip
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,8 +7,8 @@ from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz.data.strokes import picture_of
+from tests.outside import outside
 
-PEN_STROKES = Path(__file__).resolve().parents[3] / "shared/data/test-only/pen-strokes.jsonl.gz"
 SHAPES = {
     "seven": [[(0, 0), (60, 0), (20, 100)]],
     "four": [[(30, 0), (0, 60), (70, 60)], [(50, 10), (50, 100)]],
@@ -76,11 +75,16 @@ def test_an_empty_drawing_has_no_picture(strokes):
     assert picture_of(strokes) is None
 
 
-@pytest.mark.skipif(not PEN_STROKES.exists(), reason=f"No pen strokes at {PEN_STROKES}")
 def test_a_network_trained_on_mnist_reads_real_handwriting():
-    with gzip.open(PEN_STROKES, "rt") as file:
+    with gzip.open(outside("pen-strokes.jsonl.gz"), "rt") as file:
         lines = file.readlines()
     sample = [json.loads(lines[i]) for i in np.random.default_rng(0).permutation(len(lines))[:1000]]
     project = nnviz.train(nnviz.load("mnist"), 8)
     f = project.predict([picture_of(digit["strokes"]).ravel() for digit in sample])
     assert np.mean(f.argmax(axis=1) == [digit["label"] for digit in sample]) >= 0.88
+
+
+def test_a_stray_dot_far_from_the_digit_changes_nothing():
+    one = [[(10, 35), (40, 0), (40, 100)]]
+    assert (picture_of([*one, [(220, 200)]]) == picture_of(one)).all()
+    assert (picture_of([*one, [(10, 90)]]) != picture_of(one)).any()

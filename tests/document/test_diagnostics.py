@@ -90,3 +90,11 @@ def test_mnist_gets_no_findings():
 
 def test_the_trained_digits_example_gets_no_findings():
     assert findings(nnviz.load("digits"), 0) == {}
+
+
+def test_a_schedule_that_has_run_out_is_named():
+    start = nnviz.Project.create(nnviz.load_data("xor"), schedule="cosine", schedule_epochs=2)
+    for epochs, is_named in ((2, False), (3, True)):
+        project = nnviz.train(start, epochs)
+        names = [finding.name for finding in diagnose(project, nnviz.evaluate(project))]
+        assert ("spent_schedule" in names) == is_named

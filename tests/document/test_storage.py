@@ -2,13 +2,16 @@ import errno
 import json
 import os
 import stat
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.numpy
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import nnviz
 from nnviz import InputError
@@ -209,3 +212,29 @@ def test_a_link_that_leads_nowhere_is_refused_in_advance(path, target):
     path.with_name("link").symlink_to(target)
     with pytest.raises(InputError, match="can't be saved"):
         storage.check_writable(path.with_name("link"))
+
+
+def test_a_kill_during_a_save_leaves_the_earlier_file_whole(path):
+    before = path.read_bytes()
+    script = (
+        "import nnviz, os, sys; os.fsync = lambda file: os._exit(9);"
+        "nnviz.save(nnviz.load('wave'), sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
+    assert path.read_bytes() == before
+
+
+def test_a_file_of_version_1_opens_whole_and_trains_on():
+    """It was saved after 3 epochs on the table beside it, with the settings below."""
+    samples = Path(__file__).with_name("samples")
+    stored = nnviz.load(samples / "version-1.nnviz")
+    data = nnviz.load_data(samples / "version-1.csv")
+    assert (stored.epoch, stored.settings.l2, len(stored.history.points)) == (3, 0.01, 4)
+    assert (stored.data.encoding, stored.data.classes) == (data.encoding, ("high", "low", "mid"))
+    assert_array_equal(stored.data.train.x, data.train.x)
+    fresh = nnviz.Project.create(
+        data, [nnviz.Layer(3, "tanh")], learning_rate=0.05, degree=2, l2=0.01
+    )
+    assert_allclose(
+        nnviz.train(stored, 2).network.theta, nnviz.train(fresh, 5).network.theta, atol=1e-4
+    )

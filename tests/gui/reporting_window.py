@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from nnviz.cli import main
 from nnviz.gui.main_window import MainWindow
@@ -23,6 +24,7 @@ def report(window):
     columns = canvas.diagram.columns
     state = {
         "active": window.isActiveWindow(),
+        "asking": isinstance(QApplication.activeWindow(), QMessageBox),
         "tiles": {tile.text(): on_screen(tile) for tile in window.pieces.tiles.values()},
         "columns": [on_screen(canvas, canvas.to_widget(c.x, 250).toPoint()) for c in columns],
         "heads": [on_screen(canvas, canvas.to_widget(c.x, 26).toPoint()) for c in columns],

@@ -150,3 +150,14 @@ def test_switching_augmentation_on_previews_it(open_window):
     user.settle()
     assert user.project.settings.augment
     assert len({tile.probe.x.tobytes() for tile in user.window.evidence.gallery.tiles}) == 10
+
+
+def test_the_undo_key_takes_back_a_stroke_and_the_pads_edge_takes_no_ink(open_window):
+    user = open_window("mnist")
+    pad = user.window.drawing.pad
+    pad.setFocus()
+    user.stroke([(150, 50), (150, 900), (20, 900)], pad)
+    assert len({x for x, _ in pad.strokes[0]}) == 1
+    user.stroke(SEVEN, pad)
+    user.press("Ctrl+Z")
+    assert len(pad.strokes) == 1

@@ -27,7 +27,9 @@ def test_an_activation_dropped_on_a_layer_replaces_its_own(user):
 
 @pytest.mark.parametrize(
     ("name", "inputs", "outputs"),
-    list(zip(DATA_SETS, (2, 2, 2, 2, 1, 3, 4, 784), (1, 1, 1, 3, 1, 1, 3, 10), strict=True)),
+    list(
+        zip(DATA_SETS, (2, 2, 2, 2, 1, 3, 4, 784, 784), (1, 1, 1, 3, 1, 1, 3, 10, 1), strict=True)
+    ),
 )
 def test_a_data_set_dropped_on_the_input_keeps_the_hidden_layers_and_trains(
     user, name, inputs, outputs

@@ -2,6 +2,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import nnviz
+from nnviz.gui.autosave import Autosave
+from nnviz.gui.pieces import Piece
 
 
 def test_a_saved_project_opens_as_it_was(user, tmp_path):
@@ -55,3 +57,50 @@ def test_opening_an_example_can_be_undone(user, tmp_path):
     user.settle()
     user.press("Ctrl+Z")
     assert (user.project, user.workspace.path) == (before, tmp_path / "a.nnviz")
+
+
+@pytest.mark.parametrize(
+    ("answer", "closes"), [("Cancel", False), ("Don't save", True), ("Save", True)]
+)
+def test_closing_asks_before_changes_are_lost(user, tmp_path, answer, closes):
+    user.window.files.save_to(tmp_path / "a.nnviz")
+    user.settle()
+    user.drop(Piece("neuron"), user.column(1))
+    user.window.files.asks = True
+    asked = user.answer(answer)
+    user.window.close()
+    user.window.files.asks = False
+    assert asked == ["Save your changes first?"]
+    assert user.window.isHidden() == closes
+    assert nnviz.load(tmp_path / "a.nnviz").architecture.widths[1] == 8 + (answer == "Save")
+
+
+def test_saved_files_are_listed_as_recent(user, tmp_path):
+    for name in "aba":
+        user.window.files.save_to(tmp_path / f"{name}.nnviz")
+        user.settle()
+    user.window.commands.recent.aboutToShow.emit()
+    first, second, *_ = user.window.commands.recent.actions()
+    assert first.text().endswith("a.nnviz")
+    second.trigger()
+    user.settle()
+    assert user.workspace.path.name == "b.nnviz"
+
+
+def test_work_is_recovered_after_a_crash_but_not_from_a_living_window(open_window):
+    first, second = open_window("wave"), open_window()
+    crashing, starting = (Autosave(each.window, each.workspace) for each in (first, second))
+    first.workspace.step()
+    first.settle()
+    crashing.save()
+    first.settle()
+    starting.offer_recovery()
+    assert second.project.data.name == "xor"
+    crashing._timer.stop()
+    crashing._lock.unlock()
+    second.answer("Recover")
+    starting.offer_recovery()
+    second.settle()
+    starting.close()
+    assert_array_equal(second.project.network.theta, first.project.network.theta)
+    assert second.workspace.has_unsaved_work

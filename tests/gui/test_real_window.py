@@ -75,6 +75,8 @@ def test_a_newcomer_drags_a_network_together_trains_it_and_draws_a_digit(tmp_pat
             desktop.see(lambda state: state["answer"] == "4")
 
             desktop.do("key", "ctrl+q")
+            desktop.see(lambda state: state["asking"])
+            desktop.do("key", "alt+d")
             assert app.communicate(timeout=30) == (None, b"")
             assert app.returncode == 0
         finally:

@@ -1,6 +1,6 @@
 """Works the window with the events that a person's mouse and keyboard would send."""
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDragMoveEvent,
@@ -10,7 +10,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from nnviz.gui.pieces import PieceData
 from nnviz.gui.workspace import RunState
@@ -119,6 +119,28 @@ class User:
         assert index >= 0
         choice.setCurrentIndex(index)
         choice.activated.emit(index)
+
+    def drop_file(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        for kind, place in ((QDragEnterEvent, QPoint(9, 9)), (QDropEvent, QPointF(9, 9))):
+            event = kind(place, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+            QApplication.sendEvent(self.window, event)
+        self.wait_until(lambda: self.workspace.jobs.idle)
+
+    def answer(self, text):
+        """Press this button of the next message box. Returns a list that gets its question."""
+        asked = []
+
+        def press():
+            box = QApplication.activeModalWidget()
+            if not isinstance(box, QMessageBox):
+                return QTimer.singleShot(10, press)
+            asked.append(box.text())
+            return next(b for b in box.buttons() if b.text().replace("&", "") == text).click()
+
+        QTimer.singleShot(0, press)
+        return asked
 
     def train(self, steps):
         """Train flat out for at least this many more steps, then pause."""

@@ -76,6 +76,6 @@ def _curves(values: Matrix) -> list[Face]:
     ]
 
 
-def _pictures(weights: Matrix, column: Column, shape: tuple[int, int]) -> dict[int, list[Face]]:
+def _pictures(weights: Matrix, column: Column, shape: tuple[int, ...]) -> dict[int, list[Face]]:
     W = weights[:, column.shown.start - 1 : column.shown.stop - 1]
     return {1: _rounded(theme.weight_pictures(W, shape))}

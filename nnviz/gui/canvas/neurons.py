@@ -36,7 +36,7 @@ def draw_frames(painter: QPainter, column: Column, has_faces: bool, project: Pro
             outline(painter, box, not has_faces)
         if column.scrolls:
             _draw_index(painter, box, str(index))
-        elif has_faces and data.picture and column.layer == project.architecture.depth:
+        elif has_faces and data.is_digits and column.layer == project.architecture.depth:
             _draw_index(painter, box, data.classes[index - 1])
     if column.scrolls:
         _draw_scroll_bar(painter, column)
@@ -62,7 +62,7 @@ def draw_values(
             strength = float(lit[index - 1])
             if faces:
                 _draw_glow(painter, box, strength)
-            elif is_output and data.picture:
+            elif is_output and data.is_digits:
                 draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
             else:
                 draw_disk(painter, box, strength, short_text(values[index - 1]) if reading else "")
@@ -73,7 +73,7 @@ def draw_values(
 def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Vector) -> None:
     assert project.data.picture
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(QRectF(*column.box(1)), theme.gray_image(pixels, project.data.picture))
+    painter.drawImage(QRectF(*column.box(1)), theme.picture_image(pixels, project.data.picture))
 
 
 def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
@@ -88,12 +88,21 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
     for index in column.shown:
         y, share = column.ys[index], float(np.nan_to_num(reading.output[index - 1]))
         track = QRectF(left, y - 6, 94, 12)
-        named = bool(data.classes) and not data.picture
+        named = bool(data.classes) and not data.is_digits
         painter.fillRect(track, QColor(theme.PAGE))
         color = QColor(theme.class_color(index - 1) if named else theme.POSITIVE)
         painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)
         typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), align=RIGHT)
-        if named:
+        if named and column.size < 30:  # The rows are too close for a line above the bar.
+            typeset.write(
+                painter,
+                data.classes[index - 1],
+                track.adjusted(3, 0, 0, 0),
+                10,
+                theme.INK,
+                Qt.AlignmentFlag.AlignLeft,
+            )
+        elif named:
             above = QRectF(left, y - 22, 130, 15)
             typeset.write(painter, data.classes[index - 1], above, align=Qt.AlignmentFlag.AlignLeft)
 

@@ -25,6 +25,7 @@ class ExampleList(QFrame):
         self.list = QListWidget()
         self.list.setAccessibleName(title)
         self.list.setFrameShape(QFrame.Shape.NoFrame)
+        self.list.setWordWrap(True)
         if data.picture:
             self.list.setViewMode(QListView.ViewMode.IconMode)
             self.list.setMovement(QListView.Movement.Static)
@@ -33,7 +34,7 @@ class ExampleList(QFrame):
         for row in shown:
             x, item = data.test.rows(slice(row, row + 1))[0], QListWidgetItem(self.list)
             if data.picture:
-                image = theme.gray_image(x, data.picture).scaled(THUMBNAIL, THUMBNAIL)
+                image = theme.picture_image(x, data.picture).scaled(THUMBNAIL, THUMBNAIL)
                 item.setIcon(QIcon(QPixmap.fromImage(image)))
             else:
                 values = zip(input_names(data), x, strict=True)

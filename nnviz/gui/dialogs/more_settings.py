@@ -79,7 +79,7 @@ class MoreSettings(View):
         if data.is_table:
             start.addRow(self.scaling)
         going.addRow(label("Updates", "title"))
-        if data.picture:
+        if len(data.picture or ()) == 2:
             going.addRow(self.augment)
         going.addRow("Schedule of γ", self.schedule)
         for key in list(SETTINGS)[1:]:

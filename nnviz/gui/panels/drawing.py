@@ -20,7 +20,7 @@ class DrawingPanel(Card):
         self.pad = DrawingPad()
         self.pad.drawn.connect(self._read_pad)
         self.clear = button("Clear", self._clear, "Wipe the pad (Delete)", "small")
-        self.undo = button("Undo", self.pad.undo, "Take back the last stroke (Backspace)", "small")
+        self.undo = button("Undo", self.pad.undo, "Take back the last stroke (Ctrl+Z)", "small")
         self.erase = button("Erase", self.pad.setFocus, "Rub out part of the drawing", "small")
         self.erase.setCheckable(True)
         self.erase.toggled.connect(self._switch_eraser)
@@ -62,7 +62,7 @@ class DrawingPanel(Card):
     def refresh(self) -> None:
         workspace = self.workspace
         data, probe, reading = workspace.project.data, workspace.probe, workspace.reading
-        if data.picture is None:
+        if data.picture is None or not data.is_digits:
             return
         is_mine = probe and self._drawing and probe.x is self._drawing.x
         if self.shown.differs("probe", probe) and not is_mine:
@@ -72,7 +72,7 @@ class DrawingPanel(Card):
                 note = "Your picture"
                 if probe.origin != "drawing" and probe.y is not None:
                     note = f"{probe.title(data)}, labeled {data.classes[probe.y[0]]}"
-                self.pad.clear(theme.gray_image(probe.x, data.picture), f"{note}. Draw here")
+                self.pad.clear(theme.picture_image(probe.x, data.picture), f"{note}. Draw here")
             self.erase.setChecked(False)
         self.remark.setText(test_text(workspace.scores, data))
         answer = certainty = ""

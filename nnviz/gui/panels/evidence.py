@@ -99,7 +99,7 @@ class EvidencePanel(Card):
     def refresh(self) -> None:
         workspace = self.workspace
         project, probe, reading = workspace.project, workspace.probe, workspace.reading
-        if project.data.picture is None:
+        if not project.data.is_digits:
             return
         was, self._before = self._before, project
         if project.settings.augment and not was.settings.augment and project.data is was.data:
@@ -164,7 +164,7 @@ class EvidencePanel(Card):
 
 def _tile(project: Project, probe: Probe, caption: str) -> Tile:
     assert project.data.picture
-    return Tile(theme.gray_image(probe.x, project.data.picture), caption, probe)
+    return Tile(theme.picture_image(probe.x, project.data.picture), caption, probe)
 
 
 def _nearest(project: Project, probe: Probe, job: Job) -> list[Tile]:

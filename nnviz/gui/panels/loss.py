@@ -47,7 +47,6 @@ class LossPanel(Card):
         self._kept = kept
         self.plot = LossPlot()
         self.hint = self.plot.place(Caption(0, 0, 16, theme.MUTED))
-        self.hint.saying((words("Press Space to train"),))
         self.remark.setToolTip(f"≈ marks a loss that was measured on {SAMPLE:,} of the points")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Rewind")
@@ -67,9 +66,9 @@ class LossPanel(Card):
         controls = row(
             label("Rewind", "remark"),
             self.slider,
+            self.clear,
             self.keep,
             self.seeds,
-            self.clear,
             self.log,
             spacing=6,
         )
@@ -87,6 +86,8 @@ class LossPanel(Card):
             train, test = loss_text(scores.train.loss), loss_text(scores.test.loss)
             both = f"train {about}{train} · test {about}{test}"
             self.remark.setText(train if latest.data.is_typed else both)
+        is_good = scores and (scores.test.accuracy or 0) > 0.97 and latest.data.picture
+        self.hint.saying((words("Trained already" if is_good else "Press Space to train"),))
         now = None if latest is workspace.project else workspace.project.epoch
         view = self._kept.runs, self.log.isChecked(), self.plot.size()
         if self.shown.differs("curves", latest.history, latest.settings, now, *view):

@@ -61,11 +61,15 @@ class PointsPanel(Card):
         )
         for control in (self.add, self.remove):
             control.setVisible(data.is_typed)
-        drawn = probe.y if probe and probe.origin == "drawing" else None
+        drawn = probe.y if probe and probe.origin == "drawing" and data.classes else None
         self.label.setVisible(drawn is not None)
         if drawn is not None:
             self.label.offer(
-                [(i, f"Drawing of a {name}") for i, name in enumerate(data.classes)], drawn[0]
+                [
+                    (i, f"Drawing of a {name}" if data.is_digits else f"Yours as {name[:16]}")
+                    for i, name in enumerate(data.classes)
+                ],
+                drawn[0],
             )
         self.table.show_cells(
             (len(self._rows), len(self._names) + (1 if data.classes else data.outputs))

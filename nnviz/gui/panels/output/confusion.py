@@ -16,7 +16,7 @@ LABELS = 38
 
 
 class Confusion(Surface):
-    hint = "Click a cell to open its test points"
+    hint = "Click a cell for its test points"
 
     def __init__(self, data: Dataset) -> None:
         super().__init__()

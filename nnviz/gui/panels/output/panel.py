@@ -1,11 +1,14 @@
 """The card that holds whichever output view suits the data."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QPointF
 
 from nnviz.explain.figures import test_text
 from nnviz.explain.probe import is_plottable
 from nnviz.gui.card import Card, button, label, row
 from nnviz.gui.dialogs.examples import ExampleList
+from nnviz.gui.panels.output.brush import Brush
 from nnviz.gui.panels.output.confusion import Confusion
 from nnviz.gui.panels.output.points import Fit, PredictedAgainstTrue, Regions
 from nnviz.gui.workspace import Workspace
@@ -14,12 +17,14 @@ OutputView = Regions | Fit | PredictedAgainstTrue | Confusion
 
 
 class OutputPanel(Card):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, predict: Callable[[], object]) -> None:
         super().__init__(workspace, "Output")
         self.hint = label("", "remark", shrinks=True)
         self.view: OutputView | None = None
         self.switch = button("", workspace.switch_output, "Show the output another way", "link")
-        self.footer = row(self.hint, self.switch)
+        self.predict = button("Predict…", predict, "Try a new case (Ctrl+P)", "link")
+        self.brush = Brush(workspace)
+        self.footer = row(self.hint, self.brush.choice, self.predict, self.switch, spacing=4)
         self.footer.setStretch(0, 1)
         self.body.addLayout(self.footer)
 
@@ -27,9 +32,21 @@ class OutputPanel(Card):
         workspace = self.workspace
         project, scores = workspace.project, workspace.scores
         if self.shown.differs("data", project.data, workspace.shows_confusion) or self.view is None:
-            self.view = self._replace_view()
+            data = project.data
+            # Painting changes the data under the pointer, and the view must last through the drag.
+            if (
+                isinstance(self.view, Regions)
+                and self.view.suits(data)
+                and not workspace.shows_confusion
+            ):
+                self.view.show_points(data)
+            else:
+                self.view = self._replace_view()
+            self.brush.offer(data)
         if not isinstance(self.view, Confusion):
-            if self.shown.differs("network", project.network, project.preprocessing, self.view):
+            if self.shown.differs(
+                "network", project.network, project.preprocessing, project.data, self.view
+            ):
                 self.view.draw(project)
         elif scores and self.shown.differs("scores", scores.test.predicted.tobytes(), self.view):
             self.view.count(scores.test)
@@ -58,7 +75,11 @@ class OutputPanel(Card):
         view.pressed.connect(self._follow)
         self.body.insertWidget(1, view, 1)
         self.hint.setText(view.hint)
-        self.switch.setVisible(has_regions or data.picture is not None)
+        self.switch.setVisible(has_regions or data.is_digits)
+        self.predict.setVisible(not has_regions and not data.is_digits)
+        self.brush.choice.setVisible(isinstance(view, Regions))
+        if isinstance(view, Regions):
+            view.dragged.connect(lambda at: self.brush.touch(view, at))
         other = "Confusion" if isinstance(view, Regions) else "Regions" if has_regions else "Draw"
         self.switch.setText(other)
         return view
@@ -67,5 +88,7 @@ class OutputPanel(Card):
         if isinstance(self.view, Confusion):
             if found := self.view.members_at(position):
                 ExampleList(self.workspace, self, *found)
+        elif isinstance(self.view, Regions) and self.brush.is_active:
+            self.brush.press(self.view, position)
         elif self.view and (probe := self.view.probe_at(position)):
             self.workspace.follow(probe)

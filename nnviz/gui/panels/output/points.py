@@ -11,11 +11,11 @@ from PySide6.QtGui import QColor
 from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.probe import Probe, affordable_points, extent, grid, predict
+from nnviz.explain.probe import Probe, affordable_points, extent, grid, is_plottable, predict
 from nnviz.gui import theme
 from nnviz.gui.plots import Picture, Plot, curve
 
-MOST_DOTS = 800
+MOST_DOTS = 1200
 """Of each split."""
 REACH = 14
 """How many pixels from a dot a click still takes it."""
@@ -24,7 +24,7 @@ REACH = 14
 class Dots(Plot):
     """Training points are filled, and test points are hollow."""
 
-    hint = "● train   ○ test   Click to follow"
+    hint = "● train   ○ test"
 
     def __init__(self, data: Dataset) -> None:
         super().__init__()
@@ -88,15 +88,23 @@ class Regions(Dots):
         for side in ("left", "bottom"):
             self.plot.hideAxis(side)
         self.plot.layout.setContentsMargins(0, 0, 0, 0)
-        low, high = extent(data)
-        self.show_range((low, high), (low, high))
-        self.picture = self.add(Picture(QRectF(low, high, high - low, low - high), smooth=True))
+        self.picture = self.add(Picture(smooth=True))
         self.picture.setZValue(-1)
-        for origin, split in self.splits.items():
-            self.put(origin, split.x)
+        self.show_points(data)
         colors = [theme.rgba(theme.class_color(index)) for index in range(len(data.classes))]
         self._blank = np.array(theme.rgba(theme.PAGE), np.float32)
         self._tints = 0.52 * (np.array(colors, np.float32) - self._blank)
+
+    def suits(self, data: Dataset) -> bool:
+        return is_plottable(data) and data.inputs == 2 and data.classes == self.data.classes
+
+    def show_points(self, data: Dataset) -> None:
+        self.data, (low, high) = data, extent(data)
+        self.show_range((low, high), (low, high))
+        self.picture.area = QRectF(low, high, high - low, low - high)
+        for origin, split in data.splits.items():
+            self.splits[origin] = split.first(MOST_DOTS)
+            self.put(origin, self.splits[origin].x)
 
     def draw(self, project: Project) -> None:
         side = isqrt(affordable_points(project, 8**2, 110**2))
@@ -143,7 +151,8 @@ class PredictedAgainstTrue(Dots):
     def draw(self, project: Project) -> None:
         count = affordable_points(project, 30, MOST_DOTS)
         for origin, split in self.splits.items():
-            predicted = predict(project, split.x[:count])[:, 0].clip(*_span(self.data, 10))
+            # A prediction that is off the chart stays at its edge.
+            predicted = predict(project, split.x[:count])[:, 0].clip(*self.box.viewRange()[1])
             self.put(origin, np.column_stack([split.y[:count, 0], predicted]))
 
 

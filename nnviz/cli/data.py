@@ -1,0 +1,44 @@
+"""`nnviz data`."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from nnviz.cli.parsing import DONE, Parser, progress_bar
+from nnviz.errors import counted
+
+
+def parser() -> Parser:
+    result = Parser("nnviz data", _show, description="Show how a table is read.")
+    result.add_argument("file", metavar="FILE", type=Path, help="a CSV, TSV, text or .xlsx file")
+    result.add_argument("--json", action="store_true", help="print it as one JSON object")
+    return result
+
+
+def _show(arguments: argparse.Namespace) -> int:
+    from nnviz.data.tables.reading import read_table
+
+    with progress_bar() as progress:
+        table = read_table(arguments.file, progress=progress)
+    for note in table.notes:
+        print(f"nnviz: {note}", file=sys.stderr)
+    if arguments.json:
+        columns = [
+            {"name": each.name, "kind": each.kind, "missing": each.missing}
+            | ({"mean": each.mean} if each.kind == "number" else {})
+            for each in table.columns
+        ]
+        print(json.dumps({"rows": table.rows, "columns": columns}, allow_nan=False))
+        return DONE
+    print(f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}")
+    width = max(len(each.name) for each in table.columns)
+    for each in table.columns:
+        facts = (
+            each.kind,
+            f"mean {each.mean:.6g}" if each.mean is not None else "",
+            f"{each.missing:,} missing" if each.missing else "",
+            f"not an input: {each.identifier}" if each.identifier else "",
+        )
+        print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
+    return DONE

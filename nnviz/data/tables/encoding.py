@@ -1,0 +1,114 @@
+"""From a table's columns to a network's inputs."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from nnviz.data.dataset import InputColumn, Progress
+from nnviz.data.tables.spelling import NO_VALUE, is_gap, is_number, label_key
+from nnviz.data.tables.table import BETWEEN, Column, Table
+from nnviz.engine.arrays import Indices, Matrix
+from nnviz.errors import InputError, counted, some
+
+MAX_VALUES = 100_000_000
+MISSING, UNSEEN = -1, -2
+
+
+def encode(
+    wanted: Sequence[InputColumn],
+    table: Table,
+    progress: Progress = lambda share: None,
+    loosely: bool = False,
+) -> tuple[Matrix, list[str]]:
+    """Return the inputs of every row, and what the user should know about them.
+
+    `loosely` lets "mass" find the column "body_mass_g".
+    """
+    width = sum(len(each.categories) or 1 for each in wanted)
+    if width * table.rows > MAX_VALUES:
+        raise InputError(
+            f"{table.rows:,} rows of {width:,} inputs are past the limit of {MAX_VALUES:,} values. "
+            "Each category is an input, so leave out the columns that have many."
+        )
+    x, start = np.zeros((table.rows, width)), 0
+    notes, filled = [], []
+    for each, column in zip(wanted, _matched(wanted, table, loosely), strict=True):
+        if each.categories:
+            codes = category_codes(column, each.categories)
+            rows = np.flatnonzero(codes >= 0)
+            x[rows, start + codes[rows]] = 1
+            if (codes == UNSEEN).any():
+                notes.append(_unseen(column, codes))
+            gaps, stand_in = int((codes == MISSING).sum()), "no category"
+        else:
+            numbers = _numbers(column, table)
+            x[:, start] = np.where(np.isnan(numbers), each.fill, numbers)
+            gaps, stand_in = int(np.isnan(numbers).sum()), f"{each.fill:.6g}"
+        if gaps:
+            filled.append(f"{gaps:,} in {column.name} with {stand_in}")
+        start += len(each.categories) or 1
+        progress(start / width)
+    return x, [f"Filled in missing cells: {some(filled)}.", *notes] if filled else notes
+
+
+def category_codes(column: Column, categories: Sequence[str]) -> Indices:
+    """The index of each row's category, or MISSING, or UNSEEN."""
+    index = dict.fromkeys(NO_VALUE, MISSING) | {label_key(c): i for i, c in enumerate(categories)}
+    pieces = []
+    for block in column.blocks:
+        cells = block.split(BETWEEN)
+        codes = {cell: index.get(label_key(cell), UNSEEN) for cell in set(cells)}
+        pieces.append(np.array([codes[cell] for cell in cells]))
+    return np.concatenate(pieces)
+
+
+def _unseen(column: Column, codes: Indices) -> str:
+    cells = Counter(c for c, code in zip(column.cells(), codes, strict=True) if code == UNSEEN)
+    names = some([repr(cell[:30]) for cell in cells])
+    return (
+        f"{column.name} has categories that the network has not seen, in "
+        f"{counted(cells.total(), 'row')}: {names}. They count as no category."
+    )
+
+
+def _numbers(column: Column, table: Table) -> Matrix:
+    if column.numbers is not None:
+        return column.numbers
+    words = [cell for cell in column.cells() if not is_gap(cell)]
+    if words:
+        word = next((cell for cell in words if not is_number(cell)), words[0])
+        raise InputError(f"{column.name} must hold finite numbers, not {word[:40]!r}.")
+    return np.full(table.rows, np.nan)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", label_key(name))
+
+
+def _matched(wanted: Sequence[InputColumn], table: Table, loosely: bool) -> list[Column]:
+    if not table.header_row and len(table.columns) == len(wanted):
+        return list(table.columns)
+    exact = {label_key(column.name): column for column in table.columns}
+
+    def find(name: str) -> Column | None:
+        if label_key(name) in exact:
+            return exact[label_key(name)]
+        words = _words(name)
+        alike = [
+            column
+            for column in table.columns[:500]
+            if "".join(words) == "".join(_words(column.name))
+            or (loosely and set(words) <= set(_words(column.name)))
+        ]
+        return alike[0] if words and len(alike) == 1 else None
+
+    found = [find(each.name) for each in wanted]
+    if lacking := [each.name for each, column in zip(wanted, found, strict=True) if not column]:
+        has = some([column.name for column in table.columns], 30)
+        raise InputError(
+            f"The network needs {some(lacking, 30)}, which {table.name} doesn't have. "
+            + (f"Its columns are {has}." if table.header_row else "It has no header with names.")
+        )
+    return [column for column in found if column]

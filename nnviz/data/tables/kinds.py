@@ -1,0 +1,172 @@
+"""What a column of cells holds: numbers, categories or free text, and whether it names the rows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import nan
+
+import numpy as np
+
+from nnviz.data.tables import spelling
+from nnviz.data.tables.spelling import COMMA, POINT, decimal_marks, is_doubtful, shapes_of
+from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Blocks, Column, count_labels
+from nnviz.engine.arrays import Vector
+from nnviz.errors import InputError, counted
+
+MOST_STRAYS = 0.1
+"""The share of a column of numbers that may be typing errors."""
+
+Tick = Callable[[], None]
+
+_PLAIN = re.compile(r"[-+]?9*[.,]?9+([eE][-+]?9+)?")
+_SURE_DECIMAL = re.compile(r"(?<![\d.,])0([.,])\d")
+_ID_NAME = re.compile(
+    r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|(s|sr|sl|serial|row)?[\s_.]*(no|nr|num|number)\.?|"
+    r"#|index|idx|row|unnamed: 0|)|.*[a-z](Id|ID)"
+)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A first look at a column. Its numbers can't be read before all columns have had one."""
+
+    name: str
+    blocks: Blocks
+    numerals: Counter[str]
+    """How often each shape of a number occurs."""
+    others: Counter[str]
+    """The same for all else but gaps."""
+
+    @property
+    def is_numeric(self) -> bool:
+        numbers, strays = self.numerals.total(), self.others.total()
+        if strays <= 1:
+            return numbers > 2 * strays
+        # In 0, 1, 2, 3+ the last is no typing error but a category.
+        return strays <= MOST_STRAYS * numbers and len(count_labels(self.blocks[:1])) > 12
+
+    @property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell proves."""
+        marks = {min(found) for shape in self.numerals if len(found := decimal_marks(shape)) == 1}
+        if not marks and any(map(is_doubtful, self.numerals)):
+            return {m[1] for block in self.blocks if (m := _SURE_DECIMAL.search(block))}
+        return marks
+
+
+def survey(name: str, blocks: Blocks, tick: Tick) -> Survey:
+    shapes: Counter[str] = Counter()
+    for block in blocks:
+        shapes.update(shapes_of(block).split(BETWEEN))
+        tick()
+    numerals: Counter[str] = Counter()
+    others: Counter[str] = Counter()
+    for i, (shape, count) in enumerate(shapes.items()):
+        if not spelling.is_gap(shape.replace("/9!", "/0!")):
+            (numerals if "9" in shape and decimal_marks(shape) else others)[shape] = count
+        if i % 2000 == 0:
+            tick()
+    return Survey(name, blocks, numerals, others)
+
+
+def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick) -> Column:
+    """`file_marks` are the decimal marks that any of the table's columns prove."""
+    if not found.is_numeric:
+        return _labels(found, tick)
+    mark = _decimal_mark(found, file_marks, delimiter)
+    is_plain = all(
+        _PLAIN.fullmatch(shape) and not (is_doubtful(shape) and mark not in shape)
+        for shape in found.numerals
+    )
+    pieces = []
+    for block in found.blocks:
+        pieces.append(_numbers(block, found, mark, is_plain))
+        tick()
+    numbers = np.concatenate(pieces)
+    strays = found.others.total() + int(np.isinf(numbers).sum())
+    numbers[np.isinf(numbers)] = nan
+    if np.isnan(numbers).all():
+        return _labels(found, tick)
+    units = {spelling.unit_of(shape) for shape in found.numerals} - {""}
+    if len(units) > 1:
+        note = f"{found.name} mixes the units {' and '.join(sorted(units))}, which are ignored."
+    else:
+        note = ""
+    currency = units.pop() if len(units) == 1 and units <= set("$€£¥₹") else ""
+    column = Column(
+        found.name, "number", int(np.isnan(numbers).sum()), found.blocks, numbers, currency
+    )
+    if strays:
+        cells = zip(column.cells(), numbers, strict=True)
+        stray = next(cell for cell, x in cells if x != x and not spelling.is_gap(cell))
+        note = (
+            f"{found.name} has {counted(strays, 'cell')} without a number, such as "
+            f"{stray[:30]!r}, taken as missing."
+        )
+    return replace(column, note=note, identifier=_numbering(found.name, numbers))
+
+
+def _numbers(block: str, found: Survey, mark: str, is_plain: bool) -> Vector:
+    shapes = shapes_of(block).split(BETWEEN)
+    if is_plain:
+        cells = zip(block.replace(COMMA, POINT).split(BETWEEN), shapes, strict=True)
+        return np.array([float(cell) if shape in found.numerals else nan for cell, shape in cells])
+    cells = zip(block.split(BETWEEN), shapes, strict=True)
+    return np.array([spelling.number(c, mark) if s in found.numerals else nan for c, s in cells])
+
+
+def _decimal_mark(found: Survey, file_marks: set[str], delimiter: str) -> str:
+    doubtful = [shape for shape in found.numerals if is_doubtful(shape)]
+    marks = found.marks or file_marks
+    if not doubtful or len(marks) == 1:
+        return max(marks, default=POINT)
+    signs = {sign for shape in doubtful for sign in (POINT, COMMA) if sign in shape}
+    if not found.marks and len(signs) == 1:
+        sign = signs.pop()
+        # Money has no thousandths, and only where a comma is the decimal mark are cells set
+        # apart by semicolons.
+        if all(spelling.unit_of(shape) not in ("", "%") for shape in doubtful):
+            return POINT if sign == COMMA else COMMA
+        if delimiter == COMMA or (sign == POINT and delimiter != ";"):
+            return POINT
+    cell = next(
+        cell
+        for block in found.blocks
+        for cell in block.split(BETWEEN)
+        if shapes_of(cell) in doubtful
+    )
+    raise InputError(
+        f"In {found.name}, {cell!r} could be {spelling.number(cell, POINT):g} or "
+        f"{spelling.number(cell, COMMA):g}. Write the numbers without thousands separators, "
+        "or with other than three decimals."
+    )
+
+
+def _numbering(name: str, numbers: Vector) -> str | None:
+    present = numbers[~np.isnan(numbers)]
+    if len(present) < 2 or (present != present.round()).any():
+        return None
+    if len(present) >= 10 and present[0] in (0, 1) and (np.diff(present) == 1).all():
+        return "it numbers the rows"
+    if _ID_NAME.fullmatch(name) and len(np.unique(present)) > 0.9 * len(present):
+        return "it identifies the rows"
+    return None
+
+
+def _labels(found: Survey, tick: Tick) -> Column:
+    counts = count_labels(found.blocks, tick)
+    present, distinct = counts.total(), len(counts)
+    missing = sum(block.count(BETWEEN) + 1 for block in found.blocks) - present
+    shapes = found.others.most_common(100)
+    if not present:
+        reason = "it is empty"
+    elif sum(count for shape, count in shapes if spelling.is_date(shape)) > 0.8 * present:
+        reason = "it holds dates or times"
+    elif distinct > MAX_CATEGORIES or (distinct > present / 2 and distinct > 10):
+        reason = f"it has {distinct:,} different values in {present:,} cells, as names do"
+    elif distinct == present > 4:
+        reason = "no two rows have the same value"
+    else:
+        return Column(found.name, "category", missing, found.blocks)
+    return Column(found.name, "text", missing, found.blocks, identifier=reason)

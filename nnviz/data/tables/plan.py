@@ -1,0 +1,177 @@
+"""What is predicted from what, and the data set that follows from it."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnviz.data.dataset import (
+    DataOptions,
+    Dataset,
+    InputColumn,
+    Progress,
+    Split,
+    hold_out,
+    in_natural_order,
+)
+from nnviz.data.tables.encoding import category_codes, encode
+from nnviz.data.tables.spelling import label_key
+from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Column, Table, count_labels
+from nnviz.engine.arrays import Indices
+from nnviz.errors import InputError, counted, some
+
+FEW_CLASSES, LARGEST = 10, 1e30
+
+Task = Literal["classes", "number"]
+
+_TARGET_NAMES = (
+    re.compile(r"target|labels?|class|outcome|response|y [a-z].*"),
+    re.compile(r"survived|species|diagnosis|churn|quality|(sale ?)?price|mpg"),
+)
+"""The surer kind first. A plain y is not among them, since it is as often a coordinate."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: str
+    inputs: tuple[str, ...]
+    task: Task
+
+
+def propose(table: Table, target: str | None = None) -> Plan:
+    chosen = _likely_target(table) if target is None else _named(table, target)
+    others = [column for column in table.columns if column is not chosen]
+    # A count is a fair input where there is no other.
+    inputs = [c for c in others if not c.identifier] or [c for c in others if c.kind == "number"]
+    return Plan(chosen.name, tuple(column.name for column in inputs), _likely_task(chosen))
+
+
+def make_dataset(
+    table: Table,
+    plan: Plan,
+    *,
+    test_fraction: float = 0.2,
+    seed: int = 0,
+    progress: Progress = lambda share: None,
+) -> Dataset:
+    target = _named(table, plan.target)
+    if not plan.inputs:
+        raise InputError(f"No column is left to predict {target.name} from.")
+    y, known, classes = _targets(target, plan.task)
+    if len(y) < 2:
+        raise InputError(f"Only {counted(len(y), 'row')} has a {target.name}. Training needs two.")
+    # Row numbers are split first, so that what fills the gaps comes from the training rows alone.
+    parts = hold_out(np.flatnonzero(known), y, test_fraction, np.random.default_rng(seed))
+    by_name = {column.name: column for column in table.columns}
+    inputs = tuple(_only(by_name[name], known) for name in plan.inputs)
+    rows = [(np.cumsum(known) - 1)[part.stored] for part in parts]
+    encoding = tuple(_encoding(column, rows[0]) for column in inputs)
+    x, notes = encode(encoding, replace(table, rows=len(y), columns=inputs), progress)
+    if len(y) < table.rows:
+        notes.insert(0, f"Left out {counted(table.rows - len(y), 'row')} with no {target.name}.")
+    return Dataset(
+        name=table.name,
+        train=Split(x[rows[0]], parts[0].y),
+        test=Split(x[rows[1]], parts[1].y),
+        input_names=tuple(name for column in encoding for name in column.input_names),
+        classes=classes,
+        target_name=target.name,
+        currency="" if classes else target.currency,
+        encoding=encoding,
+        notes=(*table.notes, *notes),
+        options=DataOptions(test_fraction=test_fraction, seed=seed),
+    )
+
+
+def _named(table: Table, name: str) -> Column:
+    """By its name, or by its place from 1."""
+    for column in table.columns:
+        if label_key(column.name) == label_key(name):
+            return column
+    if re.fullmatch(r"[0-9]{1,5}", name.strip()) and 1 <= int(name) <= len(table.columns):
+        return table.columns[int(name) - 1]
+    names = some([column.name for column in table.columns], 100)
+    raise InputError(f"{table.name} has no column named {name!r}. Its columns are {names}.")
+
+
+def _varies(column: Column) -> bool:
+    if column.numbers is None:
+        return len(count_labels(column.blocks)) > 1
+    return bool(np.nanmin(column.numbers) < np.nanmax(column.numbers))
+
+
+def _likely_target(table: Table) -> Column:
+    fair = [column for column in table.columns if not column.identifier] or list(table.columns)
+    for names in _TARGET_NAMES:
+        for column in reversed(fair):
+            if names.fullmatch(label_key(column.name)):
+                return column
+    last = table.columns[-1]
+    # A last column of one label is a target with a single class, which the user has to hear of.
+    if last in fair and (_varies(last) or last.kind == "category"):
+        return last
+    # Without a header, the target is at one end or the other.
+    return next(filter(_varies, reversed(fair) if table.header_row else fair), fair[-1])
+
+
+def _likely_task(column: Column) -> Task:
+    if column.numbers is None:
+        return "classes"
+    present = column.numbers[~np.isnan(column.numbers)]
+    values = np.unique(present)
+    is_label = label_key(column.name) in ("label", "class")
+    is_few = len(values) <= 2 or len(values) <= min(
+        MAX_CATEGORIES if is_label else FEW_CLASSES, len(present) / 3
+    )
+    are_codes = (values == values.round()).all() and np.abs(values).max() < 1000
+    return "classes" if is_few and are_codes and not column.currency else "number"
+
+
+def _targets(column: Column, task: Task) -> tuple[NDArray[Any], NDArray[np.bool_], tuple[str, ...]]:
+    """The targets of the rows that have one, which rows those are, and the classes."""
+    y: Indices
+    if column.numbers is not None:
+        known = ~np.isnan(column.numbers)
+        if task == "number":
+            _check_size(column)
+            return column.numbers[known, None], known, ()
+        values, y = np.unique(column.numbers[known], return_inverse=True)
+        classes = tuple(f"{value:.15g}" for value in values[: MAX_CATEGORIES + 1])
+    elif task == "number":
+        raise InputError(f"{column.name} holds words, so it can only be predicted as classes.")
+    else:
+        classes = in_natural_order(count_labels(column.blocks))
+        codes = category_codes(column, classes)
+        known, y = codes >= 0, codes[codes >= 0]
+    if len(classes) < 2:
+        found = f"only one class, {classes[0]!r}" if classes else "no values"
+        raise InputError(f"{column.name} has {found}, and training needs at least two classes.")
+    if len(classes) > MAX_CATEGORIES:
+        raise InputError(f"{column.name} is past the limit of {MAX_CATEGORIES} classes.")
+    return y.astype(np.int64), known, classes
+
+
+def _check_size(column: Column) -> None:
+    if column.numbers is not None and np.nanmax(np.abs(column.numbers), initial=0) > LARGEST:
+        raise InputError(f"{column.name} has numbers past the limit of {LARGEST:g}.")
+
+
+def _only(column: Column, kept: NDArray[np.bool_]) -> Column:
+    if kept.all():
+        return column
+    if column.numbers is not None:
+        return replace(column, numbers=column.numbers[kept])
+    return replace(column, blocks=[BETWEEN.join(compress(column.cells(), kept))])
+
+
+def _encoding(column: Column, training_rows: Indices) -> InputColumn:
+    if column.numbers is None:
+        frequent = count_labels(column.blocks).most_common(MAX_CATEGORIES)
+        return InputColumn(column.name, in_natural_order(label for label, _ in frequent))
+    _check_size(column)
+    values = column.numbers[training_rows]
+    values = values[~np.isnan(values)]
+    return InputColumn(column.name, fill=float(np.median(values)) if len(values) else 0)

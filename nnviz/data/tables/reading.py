@@ -1,0 +1,71 @@
+"""Reading a table from a file, or from what was typed into a form."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import count
+from pathlib import Path
+
+from nnviz.data.dataset import Progress
+from nnviz.data.tables.grids import open_grid
+from nnviz.data.tables.kinds import read_column, survey
+from nnviz.data.tables.layout import find_body
+from nnviz.data.tables.spelling import label_key, narrowed
+from nnviz.data.tables.table import BETWEEN, Blocks, Column, Table
+
+
+def read_table(
+    path: Path,
+    *,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    progress: Progress = lambda share: None,
+) -> Table:
+    """What is None is worked out. `progress` is told the share that is done, and may raise."""
+    grid = open_grid(path, sheet)
+    body = find_body(grid, path.name, header_row, lambda share: progress(share / 2))
+    used = [
+        (name, blocks)
+        for name, blocks in zip(body.names, body.columns, strict=True)
+        if name or any(block.strip(BETWEEN) for block in blocks)
+    ]
+    names = _distinct([name for name, _ in used], has_header=bool(body.header_row))
+    cells = dict(zip(names, (blocks for _, blocks in used), strict=True))
+    columns = _columns(cells, grid.delimiter, lambda share: progress(0.5 + share / 2))
+    notes = (*body.notes, *(column.note for column in columns if column.note))
+    return Table(path.stem, body.rows, columns, grid.sheets, grid.sheet, body.header_row, notes)
+
+
+def typed_table(cells: Mapping[str, str]) -> Table:
+    """A table of one row."""
+    blocks = {name: [narrowed(cell).strip().replace(BETWEEN, "")] for name, cell in cells.items()}
+    return Table("the form", 1, _columns(blocks, "", lambda share: None))
+
+
+def _distinct(names: Sequence[str], has_header: bool) -> list[str]:
+    taken: dict[str, str] = {}
+    for j, name in enumerate(names, 1):
+        # The apostrophe is how a saved table keeps a name from being taken for a formula.
+        name = re.sub(r"^'(?=[-+=@])", "", name) or (
+            "index" if has_header and j == 1 else f"column {j}"
+        )
+        spellings = (name if n == 1 else f"{name} ({n})" for n in count(1))
+        name = next(each for each in spellings if label_key(each) not in taken)
+        taken[label_key(name)] = name
+    return list(taken.values())
+
+
+def _columns(cells: Mapping[str, Blocks], delimiter: str, progress: Progress) -> tuple[Column, ...]:
+    done = 0.0
+
+    def tick() -> None:
+        progress(done / (2 * len(cells)))
+
+    surveys, columns = [], []
+    for name, blocks in cells.items():
+        surveys.append(survey(name, blocks, tick))
+        done += 1
+    marks = {mark for found in surveys if found.is_numeric for mark in found.marks}
+    for found in surveys:
+        columns.append(read_column(found, marks, delimiter, tick))
+        done += 1
+    return tuple(columns)

@@ -1,0 +1,83 @@
+"""A table as it was read: named columns, each of one kind."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+
+from nnviz.data.tables.spelling import NO_VALUE, label_key
+from nnviz.engine.arrays import Vector
+
+MAX_CELLS, MAX_COLUMNS = 50_000_000, 10_000
+MAX_CATEGORIES = 256
+BETWEEN = "\0"
+
+Kind = Literal["number", "category", "text"]
+Blocks = Sequence[str]
+"""A column's cells, some thousands to a string with `BETWEEN` between them.
+
+That takes a tenth of the memory of a string for each cell, and long work can pause between blocks.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    missing: int
+    blocks: Blocks
+    numbers: Vector | None = None
+    """For the kind "number", with NaN in the gaps."""
+    currency: str = ""
+    identifier: str | None = None
+    """Why it tells the rows apart and doesn't describe them, if so."""
+    note: str = ""
+    """What had to be decided in reading it."""
+
+    @cached_property
+    def mean(self) -> float | None:
+        if self.numbers is None:
+            return None
+        present = self.numbers[~np.isnan(self.numbers)]
+        return float(np.sum(present / len(present)))  # The sum itself might overflow.
+
+    def cells(self) -> Iterator[str]:
+        return chain.from_iterable(block.split(BETWEEN) for block in self.blocks)
+
+    def values(self) -> Iterator[str | float | None]:
+        """For a file that is written: numbers in one spelling, and all else as it was typed."""
+        if self.numbers is None or self.identifier:
+            return self.cells()
+        return (None if x != x else int(x) if x.is_integer() else x for x in self.numbers.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    rows: int
+    columns: tuple[Column, ...]
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    header_row: int = 1
+    """Counted from 1, as in an editor or a spreadsheet. 0 if there is no header."""
+    notes: tuple[str, ...] = ()
+
+
+def count_labels(blocks: Blocks, tick: Callable[[], None] = lambda: None) -> Counter[str]:
+    """How often each label occurs, under its most frequent spelling. Gaps are left out."""
+    spellings: Counter[str] = Counter()
+    for block in blocks:
+        spellings.update(block.split(BETWEEN))
+        tick()
+    chosen: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for i, (spelling, count) in enumerate(spellings.most_common()):
+        if (key := label_key(spelling)) not in NO_VALUE:
+            counts[chosen.setdefault(key, " ".join(spelling.split()))] += count
+        if i % 2000 == 0:
+            tick()
+    return counts

@@ -1,0 +1,58 @@
+"""Tables as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from nnviz.data.dataset import Dataset, Progress
+
+_FORMULA = re.compile(r"(?![-+]?\d+\.?\d*(e[-+]?\d+)?\Z)\s*[-+=@]|[\t\r]")
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """An apostrophe goes before any text that a spreadsheet would run as a formula."""
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_as_text, header))
+    writer.writerows([_as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+    text = file.getvalue()
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs to be told.
+
+
+def dataset_csv(data: Dataset, progress: Progress = lambda share: None) -> bytes:
+    """The training points and then the test points. Pixels run from 0 to 255."""
+    splits = [data.train] if data.is_typed else [data.train, data.test]
+    if data.picture:
+        header = [f"pixel {j + 1}" for j in range(data.inputs)]
+    else:
+        header = [column.name for column in data.columns]
+    if data.classes or data.outputs == 1:
+        header.append(data.target_name)
+    else:
+        header += [f"{data.target_name}{j + 1}" for j in range(data.outputs)]
+
+    def rows() -> Iterator[list[Any]]:
+        total, done = sum(map(len, splits)), 0
+        for split in splits:
+            for x, y in zip(split.stored, split.y, strict=True):
+                progress((done := done + 1) / total)
+                yield _cells(data, x.tolist()) + ([data.classes[y]] if data.classes else y.tolist())
+
+    return csv_bytes(header, rows())
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _cells(data: Dataset, x: list[float]) -> list[Any]:
+    if not data.encoding:
+        return x
+    cells: list[Any] = []
+    values = iter(x)
+    for column in data.encoding:
+        hot = [name for name in column.categories if next(values)]
+        cells.append("".join(hot) if column.categories else next(values))
+    return cells

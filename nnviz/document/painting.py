@@ -1,0 +1,80 @@
+"""Painting points into a data set with two inputs. The network keeps its weights throughout."""
+
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+
+from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.document.project import Project
+from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.network import Network
+from nnviz.errors import InputError
+
+COLORS = ("orange", "blue", "green", "pink", "sky", "olive")
+MAX_POINTS, TEST_EVERY, ERASER = 20_000, 4, 0.25
+
+
+def fresh_canvas() -> Project:
+    """No split can be empty, so there is a point of two classes in each to begin with."""
+    x, y = np.array([[-1.0, 0], [1, 0]]), np.arange(2)
+    data = Dataset(
+        name="painted",
+        train=Split(x, y),
+        test=Split(x + np.array([0, 0.15]), y),
+        classes=COLORS[:2],
+    )
+    return Project.create(data, [Layer(8, "relu")] * 2)
+
+
+def paint(project: Project, points: Matrix, index: int) -> Project:
+    """Every fourth point is held out for testing."""
+    data = project.data
+    count = len(data.train) + len(data.test)
+    if count + len(points) > MAX_POINTS:
+        raise InputError(f"A painted set has {MAX_POINTS:,} points at most.")
+    held = (count + np.arange(len(points))) % TEST_EVERY == 0
+
+    def with_points(split: Split, x: Matrix) -> Split:
+        return Split(np.vstack([x, split.x]), np.r_[np.full(len(x), index), split.y])
+
+    return _with_splits(
+        project, with_points(data.train, points[~held]), with_points(data.test, points[held])
+    )
+
+
+def erase(project: Project, place: tuple[float, float]) -> Project:
+    def without(split: Split) -> Split:
+        kept = np.linalg.norm(split.x - place, axis=1) > ERASER
+        return split if kept.all() or not kept.any() else Split(split.x[kept], split.y[kept])
+
+    data = project.data
+    train, test = without(data.train), without(data.test)
+    return (
+        project if (train, test) == (data.train, data.test) else _with_splits(project, train, test)
+    )
+
+
+def add_class(project: Project) -> Project:
+    """The output gains a neuron. A sigmoid of z becomes softmax of (0, z), which is the same."""
+    old, classes = project.architecture, project.data.classes
+    *hidden, last = project.network.weights
+    last = np.pad(last, ((0, 0), (int(len(classes) == 2), 1)))
+    architecture = Architecture(
+        old.inputs, [*old.layers[:-1], Layer(len(classes) + 1, "identity")], True
+    )
+    network = Network(architecture, [*hidden, last])
+    return replace(
+        project,
+        data=replace(
+            project.data, name="painted", classes=COLORS[: len(classes) + 1], options=DataOptions()
+        ),
+        checkpoint=replace(project.checkpoint, network=network, moments=(), updates=0),
+    )
+
+
+def _with_splits(project: Project, train: Split, test: Split) -> Project:
+    data = replace(project.data, name="painted", train=train, test=test, options=DataOptions())
+    checkpoint = replace(project.checkpoint, seen=ceil(project.epoch * len(train)))
+    return replace(project, data=data, checkpoint=checkpoint)

@@ -1,0 +1,112 @@
+"""Predicting new cases: one that is typed into a form, or a whole table."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnviz.data.tables.encoding import encode
+from nnviz.document import storage
+from nnviz.document.prediction import Answers, answer_file, as_csv, predictions
+from nnviz.errors import InputError, counted
+from nnviz.explain.figures import prediction_text, value_text
+from nnviz.explain.probe import Probe
+from nnviz.gui.card import button, label, paragraph, row
+from nnviz.gui.files import ask_save_path
+from nnviz.gui.workspace import Workspace
+from nnviz.runtime.job import Job
+
+TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
+
+
+class NewCases(QDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace, self._data = workspace, workspace.project.data
+        self.setWindowTitle("Predict")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fields: dict[str, QLineEdit | QComboBox] = {}
+        form = QFormLayout(page := QWidget())
+        for column in self._data.columns:
+            field: QLineEdit | QComboBox
+            if column.categories:
+                field = QComboBox()
+                field.addItems(column.categories)
+                field.activated.connect(self._answer)
+            else:
+                field = QLineEdit()
+                field.setPlaceholderText(value_text(column.fill))
+                field.textEdited.connect(self._answer)
+            field.setAccessibleName(column.name)
+            self.fields[column.name] = field
+            form.addRow(label(column.name[:40], ""), field)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QScrollArea.Shape.NoFrame)
+        area.setWidget(page)
+        self.answer, self.note = label("", "figure", shrinks=True), paragraph(3)
+        layout = QVBoxLayout(self)
+        layout.addWidget(area, 1)
+        layout.addWidget(self.answer)
+        layout.addWidget(self.note)
+        whole = button("A whole table…", self._ask_table, "Predict every row, and save the result")
+        layout.addLayout(row(whole, None, close := button("Close", self.accept)))
+        close.setDefault(True)
+        self.resize(400, min(190 + 36 * len(self.fields), 600))
+        self._answer()
+        self.open()
+        self.activateWindow()
+
+    def predict_table(self, source: Path, target: Path) -> None:
+        workspace, project = self._workspace, self._workspace.project
+
+        def work(job: Job) -> Answers:
+            answers = answer_file(project, source, lambda share: job.report(share / 2))
+            contents = as_csv(project, [answers], lambda share: job.report(0.5 + share / 2))
+            storage.write(target, contents)
+            return answers
+
+        def tell(answers: Answers) -> None:
+            done = f"Saved {counted(len(answers.predictions), 'prediction')} as {target.name}."
+            workspace.noted.emit(" ".join([done, *answers.notes[:4]]))
+
+        self.accept()
+        workspace.wait_for(f"Predicting {source.name}", work, tell)
+
+    def _ask_table(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Predict a table", "", TABLES)[0]:
+            proposal = Path(name).with_name(f"{Path(name).stem} predicted.csv")
+            if target := ask_save_path(self, "Save the predictions", str(proposal), "CSV (*.csv)"):
+                self.predict_table(Path(name), target)
+
+    def _answer(self) -> None:
+        from nnviz.data.tables.reading import typed_table  # Its libraries would slow every start.
+
+        project = self._workspace.project
+        if project.data is not self._data:
+            self.reject()
+            return
+        cells = {
+            name: field.currentText() if isinstance(field, QComboBox) else field.text()
+            for name, field in self.fields.items()
+        }
+        try:
+            x, _ = encode(self._data.columns, typed_table(cells))
+            text = prediction_text(predictions(project, x)[0], project)
+        except InputError as error:
+            self.answer.setText("")
+            self.note.setText(str(error))
+            return
+        self.answer.setText(f"{self._data.target_name}: {text}")
+        self.note.setText(
+            "An empty field takes the gray value, which is typical of the training data."
+        )
+        self._workspace.follow(Probe(x, "drawing"))

@@ -1,0 +1,237 @@
+"""A table before it is used: its rows, its columns, and what is to be predicted from what."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
+    QHeaderView,
+    QProgressBar,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnviz.data.dataset import Dataset
+from nnviz.data.tables.plan import Plan, make_dataset, propose
+from nnviz.data.tables.table import Column, Table
+from nnviz.errors import InputError, counted
+from nnviz.gui.card import Choice, button, label, row
+from nnviz.gui.workspace import Workspace
+from nnviz.runtime.job import Job
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 60
+TASKS = {"classes": "Classes", "number": "A number"}
+Check = Qt.CheckState
+
+
+class TablePreview(QDialog):
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, path: Path, use: Callable[[Dataset], object]
+    ) -> None:
+        super().__init__(parent)
+        self._jobs, self._path, self._use = workspace.jobs, path, use
+        self.table: Table | None = None
+        self.plan: Plan | None = None
+        self.setWindowTitle(path.name)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.summary = label(f"Reading {path.name}…", "title", shrinks=True)
+        self.sheet = Choice("Sheet", lambda name: self._read(sheet=name), "boxed")
+        self.header = QSpinBox(minimum=0, maximum=1000)
+        self.header.setSpecialValueText("none")
+        self.header.setKeyboardTracking(False)
+        self.header.setAccessibleName("Header row")
+        self.header.valueChanged.connect(self._read_from)
+        self.target = Choice("Target", self._aim_at, "boxed")
+        self.task = Choice("Task", self._set_task, "boxed")
+        self.rows, self.columns = _grid("The first rows"), _grid("Columns")
+        self.columns.itemChanged.connect(self._switch_input)
+        self.reason = label("", "reason")
+        self.reason.setWordWrap(True)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedSize(160, 6)
+        self.go = button("Use this data", self._make, role="primary")
+        self.go.setDefault(True)
+        self._poll = QTimer(self, interval=80)
+        self._poll.timeout.connect(
+            lambda: self.progress.setValue(int(100 * (self._jobs.progress("table") or 0)))
+        )
+        layout = QVBoxLayout(self)
+        layout.addLayout(
+            top := row(self.summary, self.sheet, label("Header row", "remark"), self.header)
+        )
+        top.setStretch(0, 1)
+        layout.addWidget(self.rows, 2)
+        layout.addLayout(
+            row(
+                label("Predict", "title"),
+                self.target,
+                label("as", ""),
+                self.task,
+                label("from the ticked columns", ""),
+                None,
+            )
+        )
+        layout.addWidget(self.columns, 3)
+        layout.addWidget(self.reason)
+        layout.addLayout(
+            row(self.progress, None, button("Cancel", self.reject, role="small"), self.go)
+        )
+        self.sheet.hide()
+        self.columns.setFocus()
+        self.resize(860, min(660, parent.height() - 40))
+        self._read()
+        self.open()
+        self.activateWindow()
+
+    def done(self, result: int) -> None:
+        self._jobs.cancel("table")
+        self._poll.stop()
+        super().done(result)
+
+    def _work(self, work: Callable[[Job], Any], done: Callable[[Any], object]) -> None:
+        def attempt(job: Job) -> Any:
+            try:
+                return work(job)
+            except InputError as error:
+                return error
+
+        def finish(result: Any) -> None:
+            self._set_busy(False)
+            self._refuse(result) if isinstance(result, InputError) else done(result)
+
+        self._set_busy(True)
+        self._jobs.start("table", attempt, finish)
+
+    def _set_busy(self, busy: bool) -> None:
+        self.reason.hide()
+        self.progress.setVisible(busy)
+        self.go.setEnabled(not busy and self.plan is not None)
+        self._poll.start() if busy else self._poll.stop()
+
+    def _refuse(self, error: InputError) -> None:
+        self.reason.setText(str(error))
+        self.reason.show()
+        if self.table is None:
+            self.summary.setText(self._path.name)
+
+    def _read(self, **choices: Any) -> None:
+        self.plan = None
+        self._work(partial(_read_table, self._path, choices), self._show_table)
+
+    def _read_from(self, header_row: int) -> None:
+        self._read(sheet=self.table.sheet if self.table else None, header_row=header_row)
+
+    def _show_table(self, table: Table) -> None:
+        self.table = table
+        self.summary.setText(
+            f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
+        )
+        self.sheet.setVisible(len(table.sheets) > 1)
+        if table.sheets:
+            self.sheet.offer(zip(table.sheets, table.sheets, strict=True), table.sheet)
+        self.header.blockSignals(True)
+        self.header.setValue(table.header_row)
+        self.header.blockSignals(False)
+        shown = table.columns[:PREVIEW_COLUMNS]
+        cells = list(islice(zip(*(each.cells() for each in shown), strict=True), PREVIEW_ROWS))
+        _fill(self.rows, [each.name for each in shown], cells)
+        self._aim_at(None)
+
+    def _aim_at(self, target: str | None) -> None:
+        assert self.table
+        names = [column.name for column in self.table.columns]
+        try:
+            plan = self.plan = propose(self.table, target)
+        except InputError as error:
+            self.plan = None
+            self.target.offer(zip(names, names, strict=True), target or names[-1])
+            self._set_busy(False)
+            self._refuse(error)
+            return
+        self.target.offer(zip(names, names, strict=True), plan.target)
+        self.task.offer(TASKS.items(), plan.task)
+        facts = [
+            [
+                each.name,
+                each.kind,
+                f"{each.missing:,}" if each.missing else "",
+                _note(each, each.name == plan.target),
+            ]
+            for each in self.table.columns
+        ]
+        self.columns.blockSignals(True)
+        _fill(self.columns, ["Input", "Kind", "Missing", ""], facts)
+        for i, name in enumerate(names):
+            if (item := self.columns.item(i, 0)) and name != plan.target:
+                item.setCheckState(Check.Checked if name in plan.inputs else Check.Unchecked)
+        self.columns.blockSignals(False)
+        self.columns.resizeColumnToContents(0)
+        self._set_busy(False)
+
+    def _set_task(self, task: Any) -> None:
+        self.plan = self.plan and replace(self.plan, task=task)
+
+    def _switch_input(self) -> None:
+        if self.plan and self.table:
+            items = (self.columns.item(i, 0) for i in range(len(self.table.columns)))
+            ticked = [item.text() for item in items if item and item.checkState() == Check.Checked]
+            self.plan = replace(self.plan, inputs=tuple(ticked))
+
+    def _make(self) -> None:
+        if (table := self.table) and (plan := self.plan):
+            self._work(lambda job: make_dataset(table, plan, progress=job.report), self._hand_over)
+
+    def _hand_over(self, data: Dataset) -> None:
+        self.accept()
+        self._use(data)
+
+
+def _read_table(path: Path, choices: dict[str, Any], job: Job) -> Table:
+    from nnviz.data.tables.reading import read_table  # Its libraries would slow every start.
+
+    return read_table(path, progress=job.report, **choices)
+
+
+def _note(column: Column, is_target: bool) -> str:
+    if is_target:
+        return "The target" + ". Rows without one are left out" * bool(column.missing)
+    if column.identifier:
+        return f"Starts switched off: {column.identifier}"
+    return column.note or "Missing cells are filled in" * bool(column.missing)
+
+
+def _grid(name: str) -> QTableWidget:
+    grid = QTableWidget()
+    grid.setAccessibleName(name)
+    grid.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+    grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+    grid.setTabKeyNavigation(False)
+    grid.setAlternatingRowColors(True)
+    grid.verticalHeader().setDefaultSectionSize(22)
+    grid.verticalHeader().hide()
+    header = grid.horizontalHeader()
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+    header.setMaximumSectionSize(320)
+    header.setStretchLastSection(True)
+    return grid
+
+
+def _fill(grid: QTableWidget, header: list[str], rows: Sequence[Sequence[str]]) -> None:
+    grid.clear()
+    grid.setRowCount(len(rows))
+    grid.setColumnCount(len(header))
+    grid.setHorizontalHeaderLabels(header)
+    for i, cells in enumerate(rows):
+        for j, text in enumerate(cells):
+            grid.setItem(i, j, QTableWidgetItem(text))
+    grid.resizeColumnsToContents()

@@ -1,0 +1,134 @@
+import csv
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from nnviz.gui.dialogs.new_cases import NewCases
+from nnviz.gui.dialogs.table_preview import TablePreview
+from nnviz.gui.workspace import Mode, RunState
+
+NAMES = ["=1+1", "<b>x</b>", "\\frac"]
+TABLE = f"No;{';'.join(NAMES)};price\n" + "".join(
+    f"{i + 1};{i % 7},5;{'ab'[i % 2]};{'' if i == 5 else i % 3};{10 * (i % 7) + i % 2} €\n"
+    for i in range(40)
+)
+
+
+@pytest.fixture
+def preview(user, tmp_path):
+    (tmp_path / "shop.txt").write_text(TABLE, "utf-8")
+    user.drop_file(tmp_path / "shop.txt")
+    dialog = user.window.findChild(TablePreview)
+    yield dialog
+    for dialog in user.window.findChildren(TablePreview):
+        dialog.reject()
+
+
+def use(user, preview):
+    preview.go.click()
+    user.settle()
+    user.window.activateWindow()
+    user.wait_until(user.window.isActiveWindow)
+
+
+def test_a_dropped_table_is_previewed_and_then_trains(user, preview):
+    facts = [[preview.columns.item(i, j).text() for j in range(4)] for i in range(5)]
+    assert facts[0][3] == "Starts switched off: it numbers the rows"
+    assert [row[1:3] for row in facts[2:4]] == [["category", ""], ["number", "1"]]
+    assert (preview.target.currentText(), preview.task.currentText()) == ("price", "A number")
+    use(user, preview)
+    assert user.project.data.input_names == ("=1+1", "<b>x</b> = a", "<b>x</b> = b", "\\frac")
+    assert "1 in \\frac" in user.notice
+    user.train(1500)
+    assert user.workspace.scores.test.rmse < 5
+
+
+def test_the_proposal_can_be_changed(user, preview):
+    user.choose(preview.target, "<b>x</b>")
+    preview.columns.item(1, 0).setCheckState(Qt.CheckState.Unchecked)
+    use(user, preview)
+    assert (user.project.data.classes, user.project.data.input_names) == (
+        ("a", "b"),
+        ("\\frac", "price"),
+    )
+
+
+def test_the_header_row_can_be_changed(user, preview):
+    preview.header.setValue(2)
+    user.settle()
+    assert preview.summary.text() == "39 rows, 5 columns"
+
+
+def test_a_refused_choice_leaves_the_preview_and_the_project(user, preview):
+    before = user.project
+    user.choose(preview.target, "<b>x</b>")
+    user.choose(preview.task, "A number")
+    preview.go.click()
+    user.settle()
+    assert "holds words" in preview.reason.text()
+    assert user.project is before
+
+
+def test_names_are_never_taken_for_markup(user, preview):
+    use(user, preview)
+    for mode in Mode:
+        user.workspace.set_mode(mode)
+        user.window.repaint()
+    user.press("Ctrl+P")
+    form = user.window.findChild(NewCases)
+    holding = [each for each in user.window.findChildren(QLabel) if "<b>" in each.text()]
+    assert {each.textFormat() for each in holding} == {Qt.TextFormat.PlainText}
+    form.reject()
+
+
+def test_new_cases_are_predicted_from_a_form_and_a_table(user, preview, tmp_path):
+    use(user, preview)
+    user.train(300)
+    user.press("Ctrl+P")
+    form = user.window.findChild(NewCases)
+    for name, text in (("=1+1", "3,5"), ("\\frac", "2")):
+        user.qtbot.keyClicks(form.fields[name], text)
+    expected = user.project.predict([[3.5, 1, 0, 2]]).item()
+    assert float(form.answer.text().removeprefix("price: €")) == pytest.approx(expected, rel=0.01)
+    (tmp_path / "new.csv").write_text("\\frac,<b>x</b>,=1+1\n2,A,3.5\n1,c,0\n")
+    form.predict_table(tmp_path / "new.csv", tmp_path / "out.csv")
+    user.settle()
+    header, first, _ = csv.reader((tmp_path / "out.csv").read_text().splitlines())
+    assert header == ["\\frac", "<b>x</b>", "'=1+1", "predicted price"]
+    assert float(first[-1]) == pytest.approx(expected)
+    assert "'c'" in user.notice
+
+
+def test_a_folder_of_pictures_trains_and_a_dropped_picture_gets_its_probability(user, tmp_path):
+    for color in ("red", "blue"):
+        (tmp_path / "pets" / color).mkdir(parents=True)
+        for i in range(10):
+            Image.new("RGB", (20 + i, 30), color).save(tmp_path / "pets" / color / f"{i}.png")
+    user.drop_file(tmp_path / "pets")
+    assert "weak at photos" in user.notice
+    user.train(300)
+    (tmp_path / "pets").rename(tmp_path / "moved")
+    user.drop_file(tmp_path / "moved" / "red" / "0.png")
+    assert user.notice.startswith("0.png: red (")
+
+
+def test_points_of_a_new_class_are_painted_while_training(user):
+    user.train(50)
+    output, before = user.window.output, user.project
+    user.choose(output.brush.choice, "Paint green")
+    user.wait_until(lambda: user.widths[-1] == 3)
+    x = before.data.test.x
+    f = user.project.network(x)
+    assert_allclose(f[:, 1] / f[:, :2].sum(axis=1), before.network(x)[:, 0], atol=1e-5)
+    user.press("Space")
+    user.stroke([output.view.to_widget(at, 1) for at in np.linspace(-1, 1, 12)], output.view)
+    assert user.workspace.state is RunState.RUNNING
+    painted = user.project.data.train.x[user.project.data.train.y == 2]
+    assert len(painted) > 10
+    assert_allclose(painted[:, 1], 1, atol=0.3)
+    user.press("Ctrl+Z")
+    assert 2 not in user.project.data.train.y
