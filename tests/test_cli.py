@@ -106,7 +106,7 @@ def test_divergence_exits_with_3_and_saves_finite_weights(train, options):
     [
         ("train", "--data"),
         ("train --data", "--data"),
-        ("train --data nmist", "no data set named 'nmist'"),
+        ("train --data nmist", "no file, folder or data set named 'nmist'"),
         ("train --data houses --target beds", "'price'"),
         ("train --data houses --loss cross_entropy", "is for classes"),
         ("train --data houses --size 50", "can't be set"),

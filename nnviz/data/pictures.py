@@ -84,8 +84,10 @@ def _without_desk(gray: Matrix) -> Matrix:
             edge = np.minimum(off.argmin(axis=1) + 4, side.shape[1] - 1)
             beyond = np.maximum(np.arange(side.shape[1]), edge[:, None])
             side[:] = np.take_along_axis(side, beyond, axis=1)
-    # A bold digit can fill the middle too, but it leaves most of the picture unlike itself.
-    return result if np.mean(np.abs(gray - paper) < 0.25) > 0.4 else gray
+    # A bold digit can fill the middle too, but then there are no marks well inside it.
+    marks = np.abs(result - paper) > 0.25
+    has_digit = marks[2:-2, 2:-2].sum() == marks.sum() > 0
+    return result if has_digit and np.mean(np.abs(gray - paper) < 0.25) > 0.4 else gray
 
 
 def _ink(gray: Matrix) -> Matrix | None:
