@@ -17,6 +17,7 @@ def parser() -> Parser:
 
 
 def _show(arguments: argparse.Namespace) -> int:
+    from nnviz.data.tables.plan import propose
     from nnviz.data.tables.reading import read_table
 
     with progress_bar() as progress:
@@ -33,12 +34,15 @@ def _show(arguments: argparse.Namespace) -> int:
         return DONE
     print(f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}")
     width = max(len(each.name) for each in table.columns)
+    plan = propose(table)
     for each in table.columns:
         facts = (
             each.kind,
             f"mean {each.mean:.6g}" if each.mean is not None else "",
             f"{each.missing:,} missing" if each.missing else "",
-            f"not an input: {each.identifier}" if each.identifier else "",
+            "the proposed target"
+            if each.name == plan.target
+            else f"not an input: {each.identifier}" * (each.name not in plan.inputs),
         )
         print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
     return DONE

@@ -58,7 +58,7 @@ def answer_file(project: Project, path: Path, progress: Progress) -> Answers:
         return Answers([str(path)], [_one(project, picture_for(project, path, str(path)))])
     from nnviz.data.tables.reading import read_table
 
-    table = read_table(path, progress=progress)
+    table = read_table(path, expected=project.data.columns, progress=progress)
     x, notes = encode(project.data.columns, table, loosely=not project.data.encoding)
     names = [f"{path}:{i + 1}" for i in range(len(x))]
     return Answers(names, predictions(project, x), [*table.notes, *notes], table)

@@ -1,5 +1,6 @@
 """Opening and saving projects from the window."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -26,6 +27,13 @@ def ask_save_path(parent: QWidget, title: str, proposal: str, kinds: str) -> Pat
     dialog.selectFile(proposal)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
+    suffixes = re.findall(r"\*(\.\w+)", dialog.selectedNameFilter())
+    if path is None or not suffixes or path.suffix.lower() in re.findall(r"\*(\.\w+)", kinds):
+        return path
+    path = path.with_name(path.name + suffixes[0])  # To the dialog, "v1.2" has a suffix already.
+    choices = {"Cancel": Role.RejectRole, "&Replace it": Role.AcceptRole}
+    if path.exists() and ask(parent, f"{path.name} exists already.", choices) != Role.AcceptRole:
+        return None
     return path
 
 

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nnviz import InputError, load_data
+from nnviz.data.dataset import InputColumn
 from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.plan import propose
 from nnviz.data.tables.reading import read_table
@@ -67,9 +68,10 @@ def test_sorted_rows_are_shuffled_and_each_class_is_split_alike(file):
             "no column named 'age'. Its columns are id, name, weight, fur, planet and pet",
         ),
         ("x\n1.5\n2.5\n", None, "No column is left"),
+        ("day,y\n1.3.2024,2.5\n2.3.2024,1.5\n", None, "day is switched off, since it holds dates"),
         ("x,y\n1.5,1e200\n2.5,0.5\n", None, "y has numbers past the limit"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_table_that_cant_be_learned_is_refused(file, text, target, cause):
     with pytest.raises(InputError, match=cause):
@@ -86,6 +88,38 @@ def test_new_cases_are_matched_by_name_and_unseen_categories_reported(file):
         encode(columns, read_table(file("fur,age\nlong,1\n")))
     with pytest.raises(InputError, match="weight must hold finite numbers, not 'heavy'"):
         encode(columns, read_table(file("weight,fur,planet\nheavy,long,3\n")))
+
+
+@pytest.mark.parametrize("name", ["", "remarks"])
+def test_remarks_beside_the_table_are_not_the_target(file, name):
+    rows = [f"{i}.5,{i % 2},{ {2: 'check', 5: 'odd'}.get(i, '') }\n" for i in range(12)]
+    plan = propose(read_table(file(f"x,sold,{name}\n" + "".join(rows))))
+    assert (plan.target, plan.inputs) == ("sold", ("x", name) if name else ("x",))
+
+
+def test_the_note_on_rows_without_a_target_says_what_counted_as_none(file):
+    data = load_data(file(PETS.replace("3,\n", "3,NA\n")))
+    assert data.notes[0] == "Left out 1 row with no pet, counting 'NA' as none."
+
+
+@pytest.mark.parametrize(
+    ("columns", "text", "x"),
+    [
+        ([InputColumn("7"), InputColumn("3")], "3,7\n1,2\n", [[2, 1]]),
+        (
+            [InputColumn("sky", ("rain", "sun")), InputColumn("air", ("hot", "mild"))],
+            "sun,hot\nrain,mild\n",
+            [[0, 1, 1, 0], [1, 0, 0, 1]],
+        ),
+    ],
+)
+def test_the_networks_columns_show_whether_new_cases_have_a_header(file, columns, text, x):
+    assert encode(columns, read_table(file(text), expected=columns))[0].tolist() == x
+
+
+def test_saved_text_reads_back_as_it_was(file):
+    table = read_table(file(csv_bytes(["a", "b"], [["=2+2", 1], ["@x", 2]]).decode()))
+    assert list(table.columns[0].cells()) == ["=2+2", "@x"]
 
 
 def test_saved_text_is_no_formula():

@@ -101,6 +101,9 @@ TEXTS = {
     "Markdown": "".join(f"| {' | '.join(row)} |\n" for row in [HEADER, ["---"] * 4, *cells()[1:]]),
     "total": CLEAN + "Total,22,,21631.34\n",
     "source": CLEAN + "\nSource: the town's register\n",
+    "source with a comma": CLEAN + "Source: the town's register, 2023\n",
+    "title as wide as the table": "Prices of homes, by area, rooms, and kind\n" + CLEAN,
+    "descriptions": f"{HEAD}\nHow large?,How many rooms?,Which kind?,What price?\n{BODY}",
     "joined files": CLEAN.replace("\n120", f"\n{HEAD}\n120"),
 }
 
@@ -163,6 +166,68 @@ def test_a_table_of_words_has_a_header_only_if_its_first_row_is_unlike_the_rest(
 def test_years_can_be_names(read):
     table = read("town,2019,2020,2021\na,1.5,2,3\nb,4,5,6\nc,7,8,9\n")
     assert (table.rows, table.columns[1].name) == (3, "2019")
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date,2020,2021,ok", "2024-01-0{i},{i}.5,7,yes"),
+        ("town,2020,2010,2000", "t{i},{i},7,9"),
+        ("town,1/22/20,1/23/20", "t{i},{i},7"),
+        ("id,400,410,425", "{i},0.{i},0.7,0.2"),
+        ("index,0,1,2", "{i},5,7,2"),
+        (",0,1,2", "{i},5,7,2"),
+        ("1,2,3", "0.{i},0.7,0.2"),
+    ],
+)
+def test_numbers_and_dates_can_be_names(read, header, row):
+    table = read("\n".join([header, *(row.format(i=i) for i in range(1, 7))]) + "\n")
+    assert table.rows == 6
+    assert [column.name for column in table.columns][1:] == header.split(",")[1:]
+
+
+@pytest.mark.parametrize("text", ["1,2,3\n7,1,4\n2,2,9\n", "1990,2001\n1985,2011\n1970,1999\n"])
+def test_a_first_row_that_happens_to_rise_is_data(read, text):
+    assert read(text).rows == 3
+
+
+def test_a_header_of_several_rows_names_the_index_last(read):
+    table = read(",size,size,cost\n,min,max,sum\ntown,,,\na,1,2,3\nb,4,5,6\nc,7,8,9\n")
+    assert (table.rows, table.columns[0].name, table.columns[1].mean) == (3, "town", 4)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["$1.50", " $-   ", "$3.00", "$ -"], [1.5, 0, 3, 0]),
+        (["1,50 €", "-   €", "3,00 €"], [1.5, 0, 3]),
+        (["170 cm", "182cm", "165.5 cm", "171"], [170, 182, 165.5, 171]),
+        (["21.5°C", "-3°C", "0°C"], [21.5, -3, 0]),
+        (["1.5", "<0.5", "2.25", "< 0.5", "3"], [1.5, 0.5, 2.25, 0.5, 3]),
+        (["4.2 p", "3.9", ":", "4.0", "3.5 e", "3.1"], [4.2, 3.9, np.nan, 4, 3.5, 3.1]),
+        (["1st", "2nd", "3rd", "1st"], None),
+        (["2WD", "4WD", "4WD", "2WD"], None),
+        (["1", "2", ">2", "1", ">2"], None),
+        (["500", "5k", "12k", "800"], None),
+    ],
+)
+def test_a_number_may_have_a_unit_a_bound_or_a_flag(read, cells, numbers):
+    column = read(joined([["a", "b"], *([cell, "1"] for cell in cells)], "\t")).columns[0]
+    assert_array_equal(column.numbers, numbers)
+
+
+def test_mixed_units_are_named(read):
+    rows = [[f"{60 + i} {'kg' if i % 2 else 'lb'}", "1"] for i in range(20)]
+    assert "different units: kg and lb" in read(joined([["a", "b"], *rows])).columns[0].identifier
+
+
+def test_dates_without_separators_start_switched_off(read):
+    assert "dates" in read("day,sold\n20230131,4\n20230201,7\n").columns[0].identifier
+
+
+def test_north_america_is_no_gap(read):
+    assert read("n,region\n1,EU\n2,NA\n3,APAC\n4,NA\n").columns[1].missing == 0
+    assert read("n,answer\n1,YES\n2,NA\n3,NO\n4,NA\n").columns[1].missing == 2
 
 
 def test_row_names_may_have_no_name(read):

@@ -104,3 +104,8 @@ def test_work_is_recovered_after_a_crash_but_not_from_a_living_window(open_windo
     starting.close()
     assert_array_equal(second.project.network.theta, first.project.network.theta)
     assert second.workspace.has_unsaved_work
+
+
+def test_a_name_with_a_dot_in_it_still_gets_its_suffix(user, tmp_path):
+    user.save_as(tmp_path / "v1.2", lambda: user.press("Ctrl+Shift+S"))
+    assert [file.name for file in tmp_path.glob("v1*")] == ["v1.2.nnviz"]

@@ -10,7 +10,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from nnviz.gui.pieces import PieceData
 from nnviz.gui.workspace import RunState
@@ -141,6 +141,20 @@ class User:
 
         QTimer.singleShot(0, press)
         return asked
+
+    def save_as(self, path, ask):
+        """Call `ask`, and give this path to the file dialog that it opens."""
+
+        def accept():
+            dialog = QApplication.activeModalWidget()
+            if not isinstance(dialog, QFileDialog):
+                return QTimer.singleShot(10, accept)
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            return dialog.accept()
+
+        QTimer.singleShot(0, accept)
+        ask()
+        self.wait_until(lambda: self.workspace.jobs.idle)
 
     def train(self, steps):
         """Train flat out for at least this many more steps, then pause."""

@@ -9,10 +9,11 @@ from math import nan
 import numpy as np
 
 from nnviz.data.tables import spelling
+from nnviz.data.tables.measurements import find_measurements
 from nnviz.data.tables.spelling import COMMA, POINT, decimal_marks, is_doubtful, shapes_of
 from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Blocks, Column, count_labels
 from nnviz.engine.arrays import Vector
-from nnviz.errors import InputError, counted
+from nnviz.errors import InputError, counted, some
 
 MOST_STRAYS = 0.1
 """The share of a column of numbers that may be typing errors."""
@@ -37,6 +38,11 @@ class Survey:
     """How often each shape of a number occurs."""
     others: Counter[str]
     """The same for all else but gaps."""
+    typed: Blocks | None = None
+    """The cells as they were, if `blocks` has their numbers alone."""
+    note: str = ""
+    units: tuple[str, ...] = ()
+    """Several, if its numbers can't be compared."""
 
     @property
     def is_numeric(self) -> bool:
@@ -56,6 +62,27 @@ class Survey:
 
 
 def survey(name: str, blocks: Blocks, tick: Tick) -> Survey:
+    found = _count_shapes(name, blocks, tick)
+    measured = find_measurements(found.numerals.total(), found.others)
+    if measured is None:
+        return found
+    if not measured.are_comparable:
+        return replace(found, units=measured.units)
+    has_fractions = any(mark in shape for shape in found.numerals for mark in (POINT, COMMA))
+    if measured.has_bounds and not has_fractions and len(count_labels(blocks[:1])) <= 12:
+        return found  # In 1, 2, >2 the last is a category.
+    bare, example = [], ""
+    for block in blocks:
+        cells = list(zip(block.split(BETWEEN), shapes_of(block).split(BETWEEN), strict=True))
+        bare.append(BETWEEN.join(cell[measured.spans.get(s, slice(None))] for cell, s in cells))
+        example = example or next((cell for cell, s in cells if s in measured.spans), "")
+        tick()
+    number = example[measured.spans[shapes_of(example)]]
+    note = f"In {name}, cells such as {example!r} are read as {number}."
+    return replace(_count_shapes(name, bare, tick), typed=blocks, note=note)
+
+
+def _count_shapes(name: str, blocks: Blocks, tick: Tick) -> Survey:
     shapes: Counter[str] = Counter()
     for block in blocks:
         shapes.update(shapes_of(block).split(BETWEEN))
@@ -92,10 +119,15 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     if len(units) > 1:
         note = f"{found.name} mixes the units {' and '.join(sorted(units))}, which are ignored."
     else:
-        note = ""
-    currency = units.pop() if len(units) == 1 and units <= set("$€£¥₹") else ""
+        note = found.note
+    currency = units.pop() if len(units) == 1 and units <= set(spelling.CURRENCIES) else ""
     column = Column(
-        found.name, "number", int(np.isnan(numbers).sum()), found.blocks, numbers, currency
+        found.name,
+        "number",
+        int(np.isnan(numbers).sum()),
+        found.typed or found.blocks,
+        numbers,
+        currency,
     )
     if strays:
         cells = zip(column.cells(), numbers, strict=True)
@@ -149,12 +181,16 @@ def _numbering(name: str, numbers: Vector) -> str | None:
         return None
     if len(present) >= 10 and present[0] in (0, 1) and (np.diff(present) == 1).all():
         return "it numbers the rows"
+    months, days = present // 100 % 100, present % 100
+    if ((abs(present - 2e7) < 1e6) & (abs(months - 6.5) < 6) & (abs(days - 16) < 16)).all():
+        return "it holds dates or times"
     if _ID_NAME.fullmatch(name) and len(np.unique(present)) > 0.9 * len(present):
         return "it identifies the rows"
     return None
 
 
 def _labels(found: Survey, tick: Tick) -> Column:
+    found = replace(found, blocks=found.typed or found.blocks)
     counts = count_labels(found.blocks, tick)
     present, distinct = counts.total(), len(counts)
     missing = sum(block.count(BETWEEN) + 1 for block in found.blocks) - present
@@ -163,6 +199,8 @@ def _labels(found: Survey, tick: Tick) -> Column:
         reason = "it is empty"
     elif sum(count for shape, count in shapes if spelling.is_date(shape)) > 0.8 * present:
         reason = "it holds dates or times"
+    elif found.units and distinct > 10:
+        reason = f"its numbers have different units: {some(found.units)}"
     elif distinct > MAX_CATEGORIES or (distinct > present / 2 and distinct > 10):
         reason = f"it has {distinct:,} different values in {present:,} cells, as names do"
     elif distinct == present > 4:

@@ -2,20 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, zip_longest
 
-from nnviz.data.dataset import Progress
+from nnviz.data.dataset import InputColumn, Progress
 from nnviz.data.tables.grids import SPACES, Grid, Row, too_many_cells
-from nnviz.data.tables.spelling import is_date, is_gap, is_number, label_key, narrowed, shapes_of
+from nnviz.data.tables.headers import TITLE_ROWS, filled, find_header
+from nnviz.data.tables.spelling import (
+    is_word,
+    tidied,
+)
 from nnviz.data.tables.table import BETWEEN, MAX_CELLS, MAX_COLUMNS
 from nnviz.errors import InputError, counted
 
-SAMPLE_ROWS, TITLE_ROWS, FOOTER_ROWS = 200, 40, 10
+SAMPLE_ROWS, FOOTER_ROWS = 200, 10
 BLOCK_CELLS = 20_000
 
 _RULE = re.compile(r"[-=_+:|,;\s\x1a]*|```\w*")
+_NOTE = re.compile(r".*:$|[^\W\d][\w ]*:\s|[*†©]|copyright\b", re.I)
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean)\s*:?", re.I)
 
 
@@ -30,7 +35,13 @@ class Body:
     notes: list[str]
 
 
-def find_body(grid: Grid, name: str, header_row: int | None, progress: Progress) -> Body:
+def find_body(
+    grid: Grid,
+    name: str,
+    header_row: int | None,
+    expected: Sequence[InputColumn],
+    progress: Progress,
+) -> Body:
     rows = (row for row in grid.rows if not _RULE.fullmatch("".join(row[1])))
     top = [_stripped(row) for row in islice(rows, SAMPLE_ROWS + (header_row or 0))]
     if not top:
@@ -40,13 +51,15 @@ def find_body(grid: Grid, name: str, header_row: int | None, progress: Progress)
         raise InputError(f"{name} is past the limit of {MAX_COLUMNS:,} columns.")
     if width * grid.height > MAX_CELLS + width * TITLE_ROWS:
         raise too_many_cells(name)
-    header, start = _given_header(top, header_row) if header_row else _header(top)
+    header, start = _given_header(top, header_row) if header_row else find_header(top, expected)
     if header_row == 0:
         header, start = None, start if header is None else top.index(header)
     names = list(header[1]) if header else []
     width = max(width if start < len(top) else 0, len(names))
     if len(names) == width - 1 and _has_row_names([cells for _, cells in top[start:]], width):
         names.insert(0, "")
+    if header and len(names) > 2 and start + 1 < len(top) and _names_the_index(top, start):
+        names[0], start = top[start][1][0], start + 1
     if names and not any(names[0] == mark for mark in "#%"):
         names[0] = names[0].removeprefix("# ")
     notes: list[str] = []
@@ -55,7 +68,7 @@ def find_body(grid: Grid, name: str, header_row: int | None, progress: Progress)
     count = 0
     while block := list(islice(body, max(BLOCK_CELLS // width, 50))):
         for blocks, cells in zip(columns, zip_longest(*block, fillvalue=""), strict=False):
-            blocks.append(narrowed(BETWEEN.join(map(str.strip, cells))))
+            blocks.append(tidied(BETWEEN.join(map(str.strip, cells))))
         count += len(block)
         progress(count / grid.height)
     if not count:
@@ -69,18 +82,6 @@ def _stripped(row: Row) -> Row:
     return row[0], [cell.strip() for cell in row[1]]
 
 
-def _filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(shapes_of(cell))
-
-
-def _is_word(cell: str) -> bool:
-    return not is_gap(cell) and not _is_value(cell)
-
-
 def _given_header(top: list[Row], number: int) -> tuple[Row, int]:
     for i, row in enumerate(top):
         if row[0] == number:
@@ -88,75 +89,10 @@ def _given_header(top: list[Row], number: int) -> tuple[Row, int]:
     raise InputError(f"Row {number:,} is empty, so it can't be the header.")
 
 
-def _header(top: list[Row]) -> tuple[Row | None, int]:
-    """Return the header, if there is one, and where the data starts."""
-    rows = [cells for _, cells in top]
-    lower = rows[len(rows) // 2 :][:40]
-    usual = sorted(map(_filled, lower))[len(lower) // 2]
-    numeric = [
-        j
-        for j, cells in enumerate(zip_longest(*lower, fillvalue=""))
-        if sum(map(_is_value, cells)) > sum(map(_is_word, cells))
-    ]
-
-    def over_numbers(cells: list[str]) -> list[str]:
-        return [cells[j] for j in numeric if j < len(cells)]
-
-    def is_data(cells: list[str]) -> bool:
-        found = over_numbers(cells)
-        return sum(map(_is_value, found)) > sum(map(_is_word, found))
-
-    def is_title(cells: list[str]) -> bool:
-        return _filled(cells) < usual and _filled(cells) <= max(usual // 2, 1)
-
-    def has_words(cells: list[str]) -> bool:
-        return any(map(_is_word, over_numbers(cells)))
-
-    def fit(i: int) -> tuple[bool, int, bool, int]:
-        """Of rows that are equally full, the header follows a gap, and units follow the header."""
-        fits = len(rows[i]) <= max(map(len, lower))
-        words = sum(map(_is_word, over_numbers(rows[i])))
-        return fits, words + _filled(rows[i]), i > 0 and top[i][0] > top[i - 1][0] + 1, -i
-
-    # Lines such as "Rows:, 150" look like data too, but they are not full or the header follows.
-    limit = min(len(rows), TITLE_ROWS)
-    first = next((i for i in range(limit) if is_data(rows[i]) and _filled(rows[i]) >= usual), limit)
-    named = [i for i in range(first) if not is_title(rows[i]) and has_words(rows[i])]
-    if named:
-        best = max(named, key=fit)
-        start = best + 1
-        if (
-            start < first < limit
-            and has_words(rows[start])
-            and not any(map(_is_value, rows[start]))
-        ):
-            start += 1  # Past a row of units.
-        return top[best], start
-    start = next((i for i in range(limit) if is_data(rows[i]) or not is_title(rows[i])), 0)
-    is_header = (
-        _counts_columns(over_numbers(rows[start]), lower) if numeric else _is_unlike(rows[start:])
-    )
-    return (top[start], start + 1) if is_header else (None, start)
-
-
-def _counts_columns(cells: list[str], lower: list[list[str]]) -> bool:
-    """Whether these are names such as 0, 1, 2 or 2019, 2020."""
-    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 5 for cell in cells):
-        return False
-    first, steps = int(cells[0]), {int(b) - int(a) for a, b in pairwise(cells)}
-    has_fractions = any("." in cell for row in lower for cell in row)
-    return steps == {1} and (
-        1800 < first < 2200 or (first == 0 and len(cells) > 2 and has_fractions)
-    )
-
-
-def _is_unlike(rows: list[list[str]]) -> bool:
-    """In a table of words alone, a header is a row whose words don't come again below."""
-    return not any(
-        label_key(first) in map(label_key, rest)
-        for first, *rest in zip_longest(*rows, fillvalue="")
-        if first
-    )
+def _names_the_index(top: list[Row], start: int) -> bool:
+    """Under a header of several rows, pandas gives the first column's name a row of its own."""
+    cells = top[start][1]
+    return start > 1 and filled(cells) == 1 and is_word(cells[0]) and filled(top[-1][1]) > 2
 
 
 def _has_row_names(rows: list[list[str]], width: int) -> bool:
@@ -185,14 +121,13 @@ def _without_footer(rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
 def _is_footer(row: Row, above: list[Row]) -> bool:
     j, first = next((j, cell) for j, cell in enumerate(row[1]) if cell)
     column = [cells[j] for _, cells in above if j < len(cells)]
-    if first in column or not _is_word(first):
+    if first in column or not is_word(first):
         return False
-    usual = sorted(_filled(cells) for _, cells in above)[len(above) // 2]
-    is_alone = _filled(row[1]) == 1 and usual > 1
-    is_remark = not any(map(_is_word, column[: len(column) // 2 + 1])) or re.search(
-        r"[\s:#]", first
-    )
-    return bool(_SUMMARY.fullmatch(first) or first.endswith(":") or (is_alone and is_remark))
+    usual = sorted(filled(cells) for _, cells in above)[len(above) // 2]
+    is_alone = filled(row[1]) == 1 and usual > 1
+    is_remark = not any(map(is_word, column[: len(column) // 2 + 1])) or re.search(r"[\s:#]", first)
+    is_note = _NOTE.match(first) and not any(map(_NOTE.match, column[: len(column) // 2 + 1]))
+    return bool(_SUMMARY.fullmatch(first) or is_note or (is_alone and is_remark))
 
 
 def _even(rows: Iterator[Row], header: Row | None, width: int, grid: Grid) -> Iterator[list[str]]:

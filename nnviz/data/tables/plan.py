@@ -1,6 +1,7 @@
 """What is predicted from what, and the data set that follows from it."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, Literal
@@ -23,7 +24,7 @@ from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Column, Table, coun
 from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted, some
 
-FEW_CLASSES, LARGEST = 10, 1e30
+FEW_CLASSES, FEW_ROWS, LARGEST = 10, 10, 1e30
 
 Task = Literal["classes", "number"]
 
@@ -59,7 +60,9 @@ def make_dataset(
 ) -> Dataset:
     target = _named(table, plan.target)
     if not plan.inputs:
-        raise InputError(f"No column is left to predict {target.name} from.")
+        off = [c for c in table.columns if c.identifier and c is not target]
+        reasons = "".join(f" {c.name} is switched off, since {c.identifier}." for c in off[:3])
+        raise InputError(f"No column is left to predict {target.name} from.{reasons}")
     y, known, classes = _targets(target, plan.task)
     if len(y) < 2:
         raise InputError(f"Only {counted(len(y), 'row')} has a {target.name}. Training needs two.")
@@ -70,8 +73,7 @@ def make_dataset(
     rows = [(np.cumsum(known) - 1)[part.stored] for part in parts]
     encoding = tuple(_encoding(column, rows[0]) for column in inputs)
     x, notes = encode(encoding, replace(table, rows=len(y), columns=inputs), progress)
-    if len(y) < table.rows:
-        notes.insert(0, f"Left out {counted(table.rows - len(y), 'row')} with no {target.name}.")
+    notes = [*_target_notes(target, known, classes), *notes]
     return Dataset(
         name=table.name,
         train=Split(x[rows[0]], parts[0].y),
@@ -84,6 +86,22 @@ def make_dataset(
         notes=(*table.notes, *notes),
         options=DataOptions(test_fraction=test_fraction, seed=seed),
     )
+
+
+def _target_notes(
+    target: Column, known: NDArray[np.bool_], classes: Sequence[str]
+) -> Iterator[str]:
+    if not known.all():
+        gaps = [repr(cell[:30]) for cell in dict.fromkeys(compress(target.cells(), ~known)) if cell]
+        spelled = f", counting {some(gaps)} as none" if gaps else ""
+        yield f"Left out {counted(int((~known).sum()), 'row')} with no {target.name}{spelled}."
+    if target.kind == "text":
+        yield f"{target.name} is taken as {len(classes)} classes, although {target.identifier}."
+    if known.sum() < FEW_ROWS:
+        yield (
+            "Some of these few rows are held out for testing. To train on every one, "
+            "as for a truth table, type them into a blank project."
+        )
 
 
 def _named(table: Table, name: str) -> Column:
@@ -109,6 +127,8 @@ def _likely_target(table: Table) -> Column:
         for column in reversed(fair):
             if names.fullmatch(label_key(column.name)):
                 return column
+    # A last column that is mostly empty holds remarks.
+    fair = [column for column in fair if 2 * column.missing <= table.rows] or fair
     last = table.columns[-1]
     # A last column of one label is a target with a single class, which the user has to hear of.
     if last in fair and (_varies(last) or last.kind == "category"):

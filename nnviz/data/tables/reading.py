@@ -1,15 +1,15 @@
 """Reading a table from a file, or from what was typed into a form."""
 
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from nnviz.data.dataset import Progress
+from nnviz.data.dataset import InputColumn, Progress
 from nnviz.data.tables.grids import open_grid
 from nnviz.data.tables.kinds import read_column, survey
 from nnviz.data.tables.layout import find_body
-from nnviz.data.tables.spelling import label_key, narrowed
+from nnviz.data.tables.spelling import label_key, tidied
 from nnviz.data.tables.table import BETWEEN, Blocks, Column, Table
 
 
@@ -18,11 +18,12 @@ def read_table(
     *,
     sheet: str | None = None,
     header_row: int | None = None,
+    expected: Sequence[InputColumn] = (),
     progress: Progress = lambda share: None,
 ) -> Table:
-    """What is None is worked out. `progress` is told the share that is done, and may raise."""
+    """What is None is worked out. For new cases, the `expected` columns show the header."""
     grid = open_grid(path, sheet)
-    body = find_body(grid, path.name, header_row, lambda share: progress(share / 2))
+    body = find_body(grid, path.name, header_row, expected, lambda share: progress(share / 2))
     used = [
         (name, blocks)
         for name, blocks in zip(body.names, body.columns, strict=True)
@@ -31,23 +32,26 @@ def read_table(
     names = _distinct([name for name, _ in used], has_header=bool(body.header_row))
     cells = dict(zip(names, (blocks for _, blocks in used), strict=True))
     columns = _columns(cells, grid.delimiter, lambda share: progress(0.5 + share / 2))
+    columns = tuple(
+        replace(column, identifier="it has no name and is mostly empty")
+        if body.header_row and not name and 2 * column.missing > body.rows
+        else column
+        for column, (name, _) in zip(columns, used, strict=True)
+    )
     notes = (*body.notes, *(column.note for column in columns if column.note))
     return Table(path.stem, body.rows, columns, grid.sheets, grid.sheet, body.header_row, notes)
 
 
 def typed_table(cells: Mapping[str, str]) -> Table:
     """A table of one row."""
-    blocks = {name: [narrowed(cell).strip().replace(BETWEEN, "")] for name, cell in cells.items()}
+    blocks = {name: [tidied(cell.strip().replace(BETWEEN, ""))] for name, cell in cells.items()}
     return Table("the form", 1, _columns(blocks, "", lambda share: None))
 
 
 def _distinct(names: Sequence[str], has_header: bool) -> list[str]:
     taken: dict[str, str] = {}
     for j, name in enumerate(names, 1):
-        # The apostrophe is how a saved table keeps a name from being taken for a formula.
-        name = re.sub(r"^'(?=[-+=@])", "", name) or (
-            "index" if has_header and j == 1 else f"column {j}"
-        )
+        name = tidied(name) or ("index" if has_header and j == 1 else f"column {j}")
         spellings = (name if n == 1 else f"{name} ({n})" for n in count(1))
         name = next(each for each in spellings if label_key(each) not in taken)
         taken[label_key(name)] = name

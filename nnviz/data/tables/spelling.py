@@ -8,10 +8,11 @@ import unicodedata
 from functools import lru_cache
 
 POINT, COMMA = ".", ","
+CURRENCIES = "$€£¥₹"
 
 NO_VALUE = frozenset(("", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", "\\n"))
 NO_NUMBER = NO_VALUE | {
-    *("-", "--", "---", "–", "—", ".", "..", "...", "…", "??", "n.a", "nd", "n.d.", "nil"),
+    *("-", "--", "---", "–", "—", ":", ".", "..", "...", "…", "??", "n.a", "nd", "n.d.", "nil"),
     *("none", "missing", "unknown", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 """Among numbers these stand for a gap, while among labels "none" or "-" may well be one."""
@@ -33,6 +34,8 @@ _DIGITS = {
     POINT: re.compile(rf"(9*|9{{1,3}}([,{_GAPS}]999)+|99?(,99)+,999)(\.9*)?"),
     COMMA: re.compile(rf"(9*|9{{1,3}}([.{_GAPS}]999)+)(,9+)?"),
 }
+_ZERO = re.compile(rf"\0(?:[{CURRENCIES}]\s*-|-\s*[{CURRENCIES}])(?![^\0])")
+_ESCAPE = re.compile(r"\0'(?=[-+=@])")
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _TIME = r"99?:99(:99([.,]9+)?)?\s*([ap]m|z|utc|[-+]99:?99)?"
 _DATE = re.compile(
@@ -42,9 +45,16 @@ _DATE = re.compile(
 )
 
 
-def narrowed(text: str) -> str:
-    """East Asian keyboards type digits and signs in a wide form."""
-    return text if text.isascii() else text.translate(_NARROW)
+def tidied(block: str) -> str:
+    """Undo three spellings, in cells that are set apart by NUL.
+
+    East Asian keyboards type digits in a wide form. Accounts write a zero as a currency sign and a
+    dash. An apostrophe keeps a saved cell from being taken for a formula.
+    """
+    block = block if block.isascii() else block.translate(_NARROW)
+    if "-" in block and any(sign in block for sign in CURRENCIES):
+        block = _ZERO.sub(lambda zero: zero[0].replace("-", "0"), f"\0{block}")[1:]
+    return _ESCAPE.sub("\0", f"\0{block}")[1:] if "'" in block else block
 
 
 def shapes_of(text: str) -> str:
@@ -73,6 +83,14 @@ def is_date(shape: str) -> bool:
 
 def is_gap(cell: str) -> bool:
     return cell.lower() in NO_NUMBER
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(shapes_of(cell))
+
+
+def is_word(cell: str) -> bool:
+    return not is_gap(cell) and not is_value(cell)
 
 
 def unit_of(shape: str) -> str:

@@ -16,6 +16,8 @@ MAX_CELLS, MAX_COLUMNS = 50_000_000, 10_000
 MAX_CATEGORIES = 256
 BETWEEN = "\0"
 
+_REGIONS = {"eu", "emea", "apac", "latam", "af", "as", "oc", "sa"}
+
 Kind = Literal["number", "category", "text"]
 Blocks = Sequence[str]
 """A column's cells, some thousands to a string with `BETWEEN` between them.
@@ -80,4 +82,6 @@ def count_labels(blocks: Blocks, tick: Callable[[], None] = lambda: None) -> Cou
             counts[chosen.setdefault(key, " ".join(spelling.split()))] += count
         if i % 2000 == 0:
             tick()
+    if "NA" in spellings and len(_REGIONS & chosen.keys()) > 1:
+        counts["NA"] = spellings["NA"]  # North America
     return counts
