@@ -20,7 +20,6 @@ MOST_STRAYS = 0.1
 
 Tick = Callable[[], None]
 
-_PLAIN = re.compile(r"[-+]?9*[.,]?9+([eE][-+]?9+)?")
 _SURE_DECIMAL = re.compile(r"(?<![\d.,])0([.,])\d")
 _ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|(s|sr|sl|serial|row)?[\s_.]*(no|nr|num|number)\.?|"
@@ -102,13 +101,10 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     if not found.is_numeric:
         return _labels(found, tick)
     mark = _decimal_mark(found, file_marks, delimiter)
-    is_plain = all(
-        _PLAIN.fullmatch(shape) and not (is_doubtful(shape) and mark not in shape)
-        for shape in found.numerals
-    )
+    plain = {shape for shape in found.numerals if spelling.is_plain(shape, mark)}
     pieces = []
     for block in found.blocks:
-        pieces.append(_numbers(block, found, mark, is_plain))
+        pieces.append(_numbers(block, found, mark, plain))
         tick()
     numbers = np.concatenate(pieces)
     strays = found.others.total() + int(np.isinf(numbers).sum())
@@ -139,13 +135,19 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     return replace(column, note=note, identifier=_numbering(found.name, numbers))
 
 
-def _numbers(block: str, found: Survey, mark: str, is_plain: bool) -> Vector:
-    shapes = shapes_of(block).split(BETWEEN)
-    if is_plain:
-        cells = zip(block.replace(COMMA, POINT).split(BETWEEN), shapes, strict=True)
-        return np.array([float(cell) if shape in found.numerals else nan for cell, shape in cells])
-    cells = zip(block.split(BETWEEN), shapes, strict=True)
-    return np.array([spelling.number(c, mark) if s in found.numerals else nan for c, s in cells])
+def _numbers(block: str, found: Survey, mark: str, plain: set[str]) -> Vector:
+    """Cells of the `plain` shapes are stripped all at once, which is ten times as fast."""
+    versions = block, spelling.stripped(block, mark), shapes_of(block)
+    return np.array(
+        [
+            float(bare)
+            if shape in plain
+            else spelling.number(cell, mark)
+            if shape in found.numerals
+            else nan
+            for cell, bare, shape in zip(*(each.split(BETWEEN) for each in versions), strict=True)
+        ]
+    )
 
 
 def _decimal_mark(found: Survey, file_marks: set[str], delimiter: str) -> str:

@@ -34,6 +34,11 @@ _DIGITS = {
     POINT: re.compile(rf"(9*|9{{1,3}}([,{_GAPS}]999)+|99?(,99)+,999)(\.9*)?"),
     COMMA: re.compile(rf"(9*|9{{1,3}}([.{_GAPS}]999)+)(,9+)?"),
 }
+_STRIP = {
+    POINT: str.maketrans("", "", f",%{CURRENCIES}{_GAPS}"),
+    COMMA: str.maketrans(",", ".", f".%{CURRENCIES}{_GAPS}"),
+}
+_FLOAT = re.compile(r"[-+]?9*\.?9+([eE][-+]?9+)?")
 _ZERO = re.compile(rf"\0(?:[{CURRENCIES}]\s*-|-\s*[{CURRENCIES}])(?![^\0])")
 _ESCAPE = re.compile(r"\0'(?=[-+=@])")
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
@@ -110,12 +115,19 @@ def number(cell: str, mark: str) -> float:
     parts, marks = _parts(shape), decimal_marks(shape)
     mark = mark if mark in marks else min(marks)
     digits = cell[parts.start("digits") : max(parts.end("digits"), parts.end("power"))]
-    value = float(digits.translate(_PLAIN[mark]))
+    value = float(stripped(digits, mark))
     signs = parts.group("bracket", "inner", "sign", "late_sign", "last_sign")
     return -value if any(sign not in (None, "+") for sign in signs) else value
 
 
-_PLAIN = {POINT: str.maketrans("", "", f",{_GAPS}"), COMMA: str.maketrans(",", ".", f".{_GAPS}")}
+def stripped(text: str, mark: str) -> str:
+    """Without thousands separators and the usual units, and with a decimal point."""
+    return text.translate(_STRIP[mark])
+
+
+def is_plain(shape: str, mark: str) -> bool:
+    """Whether `stripped` makes of it what `float` reads."""
+    return mark in decimal_marks(shape) and bool(_FLOAT.fullmatch(stripped(shape, mark)))
 
 
 def label_key(cell: str) -> str:
