@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from nnviz.cli import data, predict, train
+from nnviz.cli import data, export, predict, train
 from nnviz.cli.parsing import (
     BAD_INPUT,
     DONE,
     INTERRUPTED,
     Parser,
-    plain_name,
+    add_model,
+    add_notation,
     with_negatives_attached,
 )
 from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, load, open_example
@@ -85,13 +86,8 @@ def _list_examples(arguments: argparse.Namespace) -> int:
 
 def _describe_parser() -> Parser:
     parser = Parser("nnviz describe", _describe, description="Print a network's definition.")
-    parser.add_argument("model", metavar="MODEL", help="a project file or an example's name")
-    parser.add_argument(
-        "--notation",
-        default="augmented",
-        type=plain_name,
-        help="augmented (the biases are row 0 of W; the default) or separate (W and b)",
-    )
+    add_model(parser)
+    add_notation(parser)
     parser.add_argument("--json", action="store_true", help="print it as one JSON object")
     return parser
 
@@ -109,5 +105,6 @@ _COMMANDS = {
     "predict": predict.parser,
     "data": data.parser,
     "describe": _describe_parser,
+    "export": export.parser,
     "examples": _examples_parser,
 }

@@ -21,6 +21,19 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:].rstrip('.')}. See {self.prog} --help.")
 
 
+def add_model(parser: Parser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a project file or an example's name")
+
+
+def add_notation(parser: Parser) -> None:
+    parser.add_argument(
+        "--notation",
+        default="augmented",
+        type=plain_name,
+        help="augmented (the biases are row 0 of W; the default) or separate (W and b)",
+    )
+
+
 def with_negatives_attached(words: list[str]) -> list[str]:
     """Turn `--lr -1e-3` into `--lr=-1e-3`, or argparse takes the value for a flag."""
     joined: list[str] = []

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from nnviz.cli.parsing import DONE, Parser, progress_bar
+from nnviz.cli.parsing import DONE, Parser, add_model, progress_bar
 from nnviz.document import storage
 from nnviz.document.examples import load
 from nnviz.document.prediction import answer_file, as_csv
@@ -14,7 +14,7 @@ from nnviz.explain.figures import prediction_text
 
 def parser() -> Parser:
     result = Parser("nnviz predict", _predict, description="Predict new cases.")
-    result.add_argument("model", metavar="MODEL", help="a project file or an example's name")
+    add_model(result)
     result.add_argument(
         "inputs",
         metavar="INPUT",

@@ -23,6 +23,11 @@ class Activation:
     """Takes z and a second array, into which it writes a = h(z)."""
     derivative: Callable[[Matrix, Matrix], NDArray[Any]]
     """h′(z), given z and a = h(z)."""
+    numpy: str
+    torch: str
+    """h(z) as these libraries spell it, for exported code."""
+    onnx: tuple[str, ...]
+    """The operator that takes z. Any further one takes z and the result so far."""
     initializer: Initializer
     straight: tuple[float, float]
     """The stretch of z on which h is a straight line, or comes nearest to one."""
@@ -51,6 +56,9 @@ ACTIVATIONS = {
         definition=r"\max(0, z)",
         function=lambda z, a: np.maximum(z, 0, out=a),
         derivative=lambda z, a: z > 0,
+        numpy="np.maximum(z, 0)",
+        torch="torch.relu(z)",
+        onnx=("Relu",),
         initializer=he,
         straight=(0, np.inf),
         values=(0, np.inf),
@@ -61,6 +69,9 @@ ACTIVATIONS = {
         definition=r"1 / (1 + e^{-z})",
         function=_sigmoid,
         derivative=lambda z, a: a * (1 - a),
+        numpy="np.exp(-np.logaddexp(0, -z))",
+        torch="torch.sigmoid(z)",
+        onnx=("Sigmoid",),
         initializer=glorot_for_sigmoid,
         straight=(-0.5, 0.5),
         values=(0, 1),
@@ -71,6 +82,9 @@ ACTIVATIONS = {
         definition=r"(e^{z} - e^{-z}) / (e^{z} + e^{-z})",
         function=lambda z, a: np.tanh(z, out=a),
         derivative=lambda z, a: 1 - a * a,
+        numpy="np.tanh(z)",
+        torch="torch.tanh(z)",
+        onnx=("Tanh",),
         initializer=glorot,
         straight=(-0.25, 0.25),
         values=(-1, 1),
@@ -81,6 +95,9 @@ ACTIVATIONS = {
         definition="z",
         function=lambda z, a: np.positive(z, out=a),
         derivative=lambda z, a: np.ones_like(z),
+        numpy="z",
+        torch="z",
+        onnx=("Identity",),
         initializer=glorot,
         straight=(-np.inf, np.inf),
     ),
@@ -90,6 +107,9 @@ ACTIVATIONS = {
         definition=rf"\max({LEAK} z, z)",
         function=lambda z, a: np.maximum(z, LEAK * z, out=a),
         derivative=lambda z, a: np.maximum(z > 0, z.dtype.type(LEAK)),
+        numpy=f"np.maximum(z, {LEAK} * z)",
+        torch=f"nn.functional.leaky_relu(z, {LEAK})",
+        onnx=("LeakyRelu",),  # Its slope is LEAK by default.
         initializer=he,
         straight=(0, np.inf),
     ),
@@ -99,6 +119,9 @@ ACTIVATIONS = {
         definition=r"z / (1 + e^{-z})",
         function=lambda z, a: np.multiply(z, _sigmoid(z, a), out=a),
         derivative=_silu_derivative,
+        numpy="z * np.exp(-np.logaddexp(0, -z))",
+        torch="nn.functional.silu(z)",
+        onnx=("Sigmoid", "Mul"),
         initializer=he,
         straight=(1.6, 3.6),
         values=(-0.28, np.inf),
@@ -109,6 +132,9 @@ ACTIVATIONS = {
         definition=r"\sin z",
         function=lambda z, a: np.sin(z, out=a),
         derivative=lambda z, a: np.cos(z),
+        numpy="np.sin(z)",
+        torch="torch.sin(z)",
+        onnx=("Sin",),
         initializer=glorot,
         straight=(-0.35, 0.35),
         values=(-1, 1),

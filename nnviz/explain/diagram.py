@@ -170,16 +170,23 @@ def least_size(project: Project) -> tuple[float, float]:
     return sum(_margins(project)) + MIN_SPACING * architecture.depth, MIN_HEIGHT
 
 
-def lay_out(project: Project, width: float, height: float, scroll: Mapping[int, int]) -> Diagram:
-    """Fill at least `least_size`. `scroll` gives, by layer, how many neurons are scrolled past."""
+def lay_out(
+    project: Project, width: float, height: float, scroll: Mapping[int, int], bare: bool = False
+) -> Diagram:
+    """Fill at least `least_size`. `scroll` gives, by layer, how many neurons are scrolled past.
+
+    A `bare` diagram is its columns of neurons alone, with no margins and no picture.
+    """
     architecture = project.architecture
-    left, right = _margins(project)
+    left, right = (0, 0) if bare else _margins(project)
     xs = np.linspace(left, width - right, architecture.depth + 1).tolist()
     room = height - BODY_TOP - BODY_MARGIN
     columns = [
         _column(b, d, x, room, scroll.get(b, 0), constant=b < architecture.depth)
         for b, (d, x) in enumerate(zip(architecture.widths, xs, strict=True))
     ]
+    if bare:
+        return Diagram(width, height, tuple(columns), None, None)
     if project.data.picture:
         middle = BODY_TOP + room / 2
         ys = {0: middle - PICTURE / 2 - CONSTANT, 1: middle}

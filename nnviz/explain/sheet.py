@@ -15,6 +15,7 @@ from nnviz.explain.notation import SOFTMAX, TRANSPOSED, Notation, SeparateNotati
 from nnviz.explain.parts import Neuron, Weight
 from nnviz.explain.probe import Reading
 from nnviz.explain.terms import (
+    MOST_SHOWN,
     Line,
     Term,
     excerpt,
@@ -34,19 +35,29 @@ THETA = symbol(r"\theta", "All the weights and biases, in one vector.")
 
 
 class Sheet:
-    """`focus` is the weight whose neuron is worked out. A long list is cut short around it."""
+    """`focus` is the weight whose neuron is worked out. Lists show it, and `most` entries."""
 
-    def __init__(self, project: Project, notation: Notation, focus: Weight) -> None:
+    def __init__(
+        self, project: Project, notation: Notation, focus: Weight, most: int = MOST_SHOWN
+    ) -> None:
+        self._table = partial(table, most=most)
         self._project, self._notation, self._focus = project, notation, focus
         self._architecture = project.architecture
-        shown = excerpt(self._architecture.depth, focus.layer - 1)
+        shown = excerpt(self._architecture.depth, focus.layer - 1, most)
         self._layers = [None if index is None else index + 1 for index in shown]
 
     def lines(self, reading: Reading | None, scores: Scores | None) -> list[Line]:
+        return self._around(list(self._neuron(reading)), scores)
+
+    def definition(self) -> list[Line]:
+        """All that holds whatever the input is."""
+        return self._around([], None)
+
+    def _around(self, example: list[Line], scores: Scores | None) -> list[Line]:
         return [
             *self._architecture_lines(),
             *self._function(),
-            *self._neuron(reading),
+            *example,
             *self._layer_by_layer(),
             *self._batch_form(),
             *self._matrices(),
@@ -173,11 +184,11 @@ class Sheet:
             weight = partial(notation.weight_at, b)
             if isinstance(notation, SeparateNotation):
                 keep = row, min(column, W.shape[1] - 2)
-                biases = table(W[:, -1:], partial(_bias_at, b), (row, 0))
-                matrix = line(notation.matrix(b), " = ", table(W[:, :-1], weight, keep))
+                biases = self._table(W[:, -1:], partial(_bias_at, b), (row, 0))
+                matrix = line(notation.matrix(b), " = ", self._table(W[:, :-1], weight, keep))
                 yield line(matrix, GAP, notation.bias(b), " = ", biases)
             else:
-                yield line(notation.matrix(b), " = ", table(W, weight, (row, column)))
+                yield line(notation.matrix(b), " = ", self._table(W, weight, (row, column)))
         if isinstance(notation, SeparateNotation):
             vec = symbol(r"\mathrm{vec}", "A matrix's entries, stacked into one column.")
             parts = [

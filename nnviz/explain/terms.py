@@ -107,7 +107,10 @@ def excerpt(count: int, keep: int = 0, most: int = MOST_SHOWN) -> list[int | Non
 
 
 def table(
-    values: Matrix, part: Callable[[int, int], Part | None], keep: tuple[int, int] = (0, 0)
+    values: Matrix,
+    part: Callable[[int, int], Part | None],
+    keep: tuple[int, int] = (0, 0),
+    most: int = MOST_SHOWN,
 ) -> Table:
     """`part` names the cell at a row and column, and `keep` is a cell that must show."""
 
@@ -116,7 +119,7 @@ def table(
             return plain("⋯" if i is not None else "⋮" if j is not None else "⋱")
         return number(values[i, j], part(i, j))
 
-    rows, columns = (excerpt(n, index) for n, index in zip(values.shape, keep, strict=True))
+    rows, columns = (excerpt(n, index, most) for n, index in zip(values.shape, keep, strict=True))
     return Table(tuple(tuple(cell(i, j) for j in columns) for i in rows))
 
 

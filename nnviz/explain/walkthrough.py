@@ -22,6 +22,11 @@ class Stage(NamedTuple):
     kind: Literal["input", "z", "a", "softmax", "loss", "delta", "gradient", "update"]
     layer: int = 0
 
+    @property
+    def travels(self) -> bool:
+        """Whether a signal runs along the edges in it."""
+        return self.kind in ("z", "delta", "gradient")
+
 
 def stages(architecture: Architecture) -> list[Stage]:
     layers = range(1, architecture.depth + 1)

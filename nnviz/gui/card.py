@@ -3,23 +3,27 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
+    QMenu,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QStyledItemDelegate,
     QVBoxLayout,
     QWidget,
 )
 
+from nnviz.explain.listings import Listing
 from nnviz.explain.terms import Formula
-from nnviz.gui import typeset
+from nnviz.gui import theme, typeset
+from nnviz.gui.magnification import fix_size, magnification
 from nnviz.gui.workspace import Workspace
 
 
@@ -54,6 +58,11 @@ class View(QFrame):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self.refresh_if_visible()
+
 
 class FormulaLabel(QWidget):
     """A short formula in a card's header."""
@@ -61,18 +70,19 @@ class FormulaLabel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.formula: Formula = ()
-        self.setFixedSize(0, 24)
+        fix_size(self, 0, 24)
 
     def say(self, formula: Formula) -> None:
         if formula != self.formula:
             self.formula = formula
-            self.setFixedWidth(round(typeset.width(formula, 15)) + 8 if formula else 0)
+            fix_size(self, round(typeset.width(formula, 15)) + 8 if formula else 0, 24)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            typeset.draw(painter, self.formula, self.width() / 2, 17, 15)
+            painter.scale(factor := magnification(self), factor)
+            typeset.draw(painter, self.formula, self.width() / factor / 2, 17, 15)
 
 
 class Card(View):
@@ -92,6 +102,10 @@ class Card(View):
         self.body.setContentsMargins(13, 7, 13, 10)
         self.body.setSpacing(5)
         self.body.addLayout(self.header)
+
+    def listing(self) -> Listing | None:
+        """The numbers behind what it shows, if it is a plot."""
+        return None
 
 
 class Choice(QComboBox):
@@ -117,8 +131,7 @@ class Choice(QComboBox):
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
         self.setCurrentIndex([value for value, _ in options].index(current))
         if self.property("role") == "quiet":
-            self.ensurePolished()
-            self.setFixedWidth(self.fontMetrics().horizontalAdvance(self.currentText()) + 26)
+            fix_size(self, QFontMetrics(theme.font(12)).horizontalAdvance(self.currentText()) + 26)
 
 
 def label(text: str, role: str, shrinks: bool = False) -> QLabel:
@@ -136,7 +149,7 @@ def paragraph(lines: int) -> QLabel:
     result = label("", "remark", shrinks=True)
     result.setWordWrap(True)
     result.setAlignment(Qt.AlignmentFlag.AlignTop)
-    result.setFixedHeight(15 * lines + 2)
+    fix_size(result, height=15 * lines + 2)
     return result
 
 
@@ -166,6 +179,12 @@ def make_action(parent: QWidget, text: str, run: Callable[[], object], *keys: st
     return action
 
 
+def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
+    action = make_action(menu, text, run, *keys)
+    menu.addAction(action)
+    return action
+
+
 def ask(
     parent: QWidget, question: str, choices: Mapping[str, QMessageBox.ButtonRole]
 ) -> QMessageBox.ButtonRole:
@@ -180,3 +199,16 @@ def ask(
     box.exec()
     box.deleteLater()
     return box.buttonRole(box.clickedButton())
+
+
+def scrolling(view: QWidget, name: str) -> QScrollArea:
+    area = QScrollArea()
+    area.setAccessibleName(name)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    area.setWidget(view)
+    area.viewport().setAutoFillBackground(False)
+    view.setAutoFillBackground(False)
+    return area

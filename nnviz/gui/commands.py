@@ -1,47 +1,43 @@
 """The window's actions, with their shortcuts and the menus that list them."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from nnviz.data.downloads import DOWNLOADS
 from nnviz.document import edits
 from nnviz.document.examples import EXAMPLES
 from nnviz.explain.notation import Notation, SeparateNotation
-from nnviz.gui.canvas.canvas import Canvas
-from nnviz.gui.card import make_action
+from nnviz.export.formats import FORMATS
+from nnviz.gui.card import add_action
 from nnviz.gui.files import Files, recent_files
-from nnviz.gui.own_data import OwnData
-from nnviz.gui.picture_input import PictureInput, holds_picture
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.workspace import Mode, RunState, Workspace
+from nnviz.gui.picture_input import holds_picture
+from nnviz.gui.workspace import Mode, RunState
+from nnviz.lessons.course import lessons
+
+if TYPE_CHECKING:
+    from nnviz.gui.main_window import MainWindow
 
 ZOOM_STEP = 1.25
 
 
-def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
-    action = make_action(menu, text, run, *keys)
-    menu.addAction(action)
-    return action
-
-
 class Commands:
-    def __init__(
-        self,
-        window: QMainWindow,
-        workspace: Workspace,
-        files: Files,
-        pictures: PictureInput,
-        own_data: OwnData,
-        canvas: Canvas,
-        stepper: Stepper,
-    ) -> None:
-        self._workspace = workspace
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._workspace = window, window.workspace
         bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self.own_data = bar.addMenu("&Data")
+        self._fill_data(self.own_data)
+        self._fill_view(bar.addMenu("&View"))
+        self._fill_train(bar.addMenu("&Train"))
+        self._fill_lessons(bar.addMenu("&Lessons"))
+        self._workspace.changed.connect(self._refresh)
+        self._refresh()
 
-        menu = bar.addMenu("&File")
+    def _fill_file(self, menu: QMenu) -> None:
+        window, files = self._window, self._window.files
         add_action(menu, "&New blank project", partial(files.open_example, "blank"), "Ctrl+N")
         self.open = add_action(menu, "&Open…", files.ask_open, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
@@ -53,10 +49,28 @@ class Commands:
         menu.addSeparator()
         self.save = add_action(menu, "&Save", files.save, "Ctrl+S")
         self.save_as = add_action(menu, "Save &as…", files.ask_save, "Ctrl+Shift+S")
+        self.export = menu.addMenu("E&xport")
+        self._fill_export(self.export)
         menu.addSeparator()
         add_action(menu, "&Quit", window.close, "Ctrl+Q")
 
-        menu = bar.addMenu("&Edit")
+    def _fill_export(self, menu: QMenu) -> None:
+        window, exports = self._window, self._window.exports
+        for name, kind in FORMATS.items():
+            add_action(menu, f"{kind.label}…", partial(exports.ask_network, name))
+        add_action(menu, "&Copy the equations as LaTeX", exports.copy_equations, "Ctrl+Shift+C")
+        menu.addSeparator()
+        for part in ("weights", "labels"):
+            action = menu.addAction(f"Diagrams with &{part}")
+            action.setCheckable(True)
+            action.setChecked(True)
+            action.toggled.connect(lambda on, part=part: exports.restyle(**{part: on}))
+        menu.addSeparator()
+        add_action(menu, "Training &run as GIF…", lambda: window.recorder.ask_run())
+        add_action(menu, "&Step-through as GIF…", lambda: window.recorder.ask_stages())
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        workspace, canvas, pictures = self._workspace, self._window.canvas, self._window.pictures
         self.undo = add_action(menu, "Undo", workspace.undo, "Ctrl+Z")
         self.redo = add_action(menu, "Redo", workspace.redo, "Ctrl+Shift+Z", "Ctrl+Y")
 
@@ -70,7 +84,8 @@ class Commands:
 
         add_action(menu, "Paste a picture or a matrix", paste, "Ctrl+V")
 
-        menu = self.own_data = bar.addMenu("&Data")
+    def _fill_data(self, menu: QMenu) -> None:
+        own_data = self._window.own_data
         add_action(menu, "Open a &table…", own_data.ask_table, "Ctrl+D")
         add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
         add_action(menu, "Pa&int new data", own_data.paint)
@@ -85,7 +100,8 @@ class Commands:
         add_action(menu, "&Predict new cases…", own_data.predict, "Ctrl+P")
         add_action(menu, "&Save the data as CSV…", own_data.ask_save_csv)
 
-        menu = bar.addMenu("&View")
+    def _fill_view(self, menu: QMenu) -> None:
+        workspace, canvas = self._workspace, self._window.canvas
         for number, mode in enumerate(Mode, 1):
             add_action(menu, mode.value, partial(workspace.set_mode, mode), f"Ctrl+{number}")
         menu.addSeparator()
@@ -96,7 +112,12 @@ class Commands:
         add_action(menu, "Zoom &out", partial(canvas.zoom_by, 1 / ZOOM_STEP), "Ctrl+-")
         add_action(menu, "&Fit", canvas.fit, "Ctrl+0")
 
-        menu = bar.addMenu("&Train")
+        menu.addSeparator()
+        self.present = add_action(menu, "&Present", self._window.switch_presenting, "F5", "F11")
+        self.present.setCheckable(True)
+
+    def _fill_train(self, menu: QMenu) -> None:
+        workspace, stepper = self._workspace, self._window.stepper
         self.play = add_action(menu, "Play", workspace.toggle, "Space")
         self.step = add_action(menu, "One &step", workspace.step, ".")
         self.reset = add_action(menu, "&Reset the weights", self._reset, "Ctrl+R")
@@ -110,8 +131,12 @@ class Commands:
             add_action(menu, "Play the sta&ges", stepper.toggle_playing, "Shift+Space"),
         )
 
-        workspace.changed.connect(self._refresh)
-        self._refresh()
+    def _fill_lessons(self, menu: QMenu) -> None:
+        tutor = self._window.tutor
+        add_action(menu, "&All lessons", tutor.show_list, "F1")
+        menu.addSeparator()
+        for number, lesson in enumerate(lessons(), 1):
+            add_action(menu, f"{number}. {lesson.title}", partial(tutor.begin, lesson))
 
     def _list_recent(self, files: Files) -> None:
         self.recent.clear()
@@ -131,6 +156,7 @@ class Commands:
     def _refresh(self) -> None:
         for action in self._stepping:
             action.setEnabled(self._workspace.mode is Mode.STEPS)
+        self.present.setChecked(self._workspace.is_presenting)
         stack = self._workspace.undo_stack
         for action, verb, what in (
             (self.undo, "&Undo", stack.undo_label),

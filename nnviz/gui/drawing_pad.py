@@ -35,6 +35,7 @@ class DrawingPad(QWidget):
         super().__init__()
         self.setAccessibleName("Drawing pad")
         self.setToolTip("Draw here, or drop or paste a picture. The right button erases.")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.strokes: list[Stroke] = []

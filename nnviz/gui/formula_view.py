@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from html import escape
 from math import ceil, inf
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolTip
+from PySide6.QtWidgets import QSizePolicy, QToolTip
 
 from nnviz.explain.captions import value_of
 from nnviz.explain.parts import lights_up
@@ -14,6 +14,7 @@ from nnviz.explain.terms import Face, Formula, Line
 from nnviz.gui import flow, theme, typeset
 from nnviz.gui.card import View
 from nnviz.gui.flow import Placed
+from nnviz.gui.magnification import fix_size, magnification
 from nnviz.gui.workspace import Workspace
 
 SMALLEST = 10
@@ -30,12 +31,16 @@ class FormulaView(View):
         self.page = flow.Page()
         self._size = size
 
+    @property
+    def _type_size(self) -> int:
+        return round(self._size * magnification(self))
+
     def show_lines(self, lines: Sequence[Line]) -> None:
         self.lines = lines
         self.refresh()
 
     def refresh(self) -> None:
-        if self.shown.differs("lines", self.lines, self.width()):
+        if self.shown.differs("lines", self.lines, self.width(), self._type_size):
             self.page = self._lay_out()
         if self.shown.differs("page", self.lines, self.width(), self.workspace.lit):
             self.update()
@@ -81,7 +86,7 @@ class FormulaView(View):
         return next((placed for placed in self.page.terms if placed.box.contains(point)), None)
 
     def _lay_out(self) -> flow.Page:
-        page = flow.lay_out(self.lines, self.width(), self._size)
+        page = flow.lay_out(self.lines, self.width(), self._type_size)
         self.setMinimumHeight(ceil(page.height))
         return page
 
@@ -91,7 +96,7 @@ class OneLine(FormulaView):
 
     def __init__(self, workspace: Workspace, size: int) -> None:
         super().__init__(workspace, size)
-        self.setFixedHeight(round(1.55 * size))
+        fix_size(self, height=round(1.55 * size))
         self._choices: Sequence[Formula] = ()
 
     def say(self, *choices: Formula) -> None:
@@ -99,10 +104,11 @@ class OneLine(FormulaView):
         self.show_lines(choices)
 
     def _lay_out(self) -> flow.Page:
+        size = self._type_size
         for choice in self._choices:
-            fitting = int(self._size * (self.width() - 8) / typeset.width(choice, self._size))
-            if fitting >= min(SMALLEST, self._size) or choice is self._choices[-1]:
-                page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), self._size))
+            fitting = int(size * (self.width() - 8) / typeset.width(choice, size))
+            if fitting >= min(SMALLEST, size) or choice is self._choices[-1]:
+                page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), size))
                 drop = 0.72 * self.height() - page.terms[0].baseline
                 page.terms = [
                     placed._replace(
@@ -112,16 +118,3 @@ class OneLine(FormulaView):
                 ]
                 return page
         return flow.Page()
-
-
-def scrolling(view: FormulaView, name: str) -> QScrollArea:
-    area = QScrollArea()
-    area.setAccessibleName(name)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidgetResizable(True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-    area.setWidget(view)
-    area.viewport().setAutoFillBackground(False)
-    view.setAutoFillBackground(False)
-    return area

@@ -17,6 +17,7 @@ class NetworkCard(View):
     def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
         super().__init__(workspace)
         self.setProperty("role", "card")
+        self.setAccessibleName("Network")
         self.canvas = Canvas(workspace, stepper)
         self.notice = Notice(workspace, self.canvas)
         self.formula, self.summary = OneLine(workspace, 20), OneLine(workspace, 14)
@@ -25,7 +26,7 @@ class NetworkCard(View):
         self.fit = button("Fit", self.canvas.fit, "Undo zooming and panning (Ctrl+0)", "link")
         rule = QFrame()
         rule.setProperty("role", "rule")
-        last = row(self.summary, self.fit, self.notation)
+        last = self.footer = row(self.summary, self.fit, self.notation)
         last.setStretch(0, 1)
         below = QVBoxLayout()
         below.setContentsMargins(11, 4, 8, 0)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTabl
 from nnviz.errors import InputError
 from nnviz.gui import theme
 from nnviz.gui.inline_editor import InlineEditor, Reason
+from nnviz.gui.magnification import magnification
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -80,9 +81,7 @@ class NumberTable(QTableView):
         self.setCornerButtonEnabled(False)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        for header, size in ((self.horizontalHeader(), 70), (self.verticalHeader(), 22)):
-            header.setMinimumSectionSize(size)
-            header.setDefaultSectionSize(size)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             header.setSectionsClickable(False)
         self.reason = Reason(self)
@@ -90,6 +89,9 @@ class NumberTable(QTableView):
 
     def show_cells(self, shape: tuple[int, int]) -> None:
         """Call this whenever what the cells show has changed."""
+        for header, size in ((self.horizontalHeader(), 70), (self.verticalHeader(), 22)):
+            header.setMinimumSectionSize(round(size * magnification(self)))
+            header.setDefaultSectionSize(header.minimumSectionSize())
         if shape != self._model.shape:
             self._model.beginResetModel()
             self._model.shape = shape

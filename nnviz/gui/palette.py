@@ -1,6 +1,8 @@
 """The tiles at the left, from which a network is dragged together."""
 
-from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QMenu, QSizePolicy
 
@@ -8,6 +10,7 @@ from nnviz.data.catalog import DATA_SETS
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.gui import pieces, theme, typeset
 from nnviz.gui.card import Card, button, label
+from nnviz.gui.magnification import fix_size, magnification
 from nnviz.gui.pieces import Piece, PieceData
 from nnviz.gui.tile_art import draw_piece
 from nnviz.gui.workspace import Workspace
@@ -20,24 +23,32 @@ class Tile(QAbstractButton):
         super().__init__()
         self.piece = piece
         self.in_use = False
-        self._pressed_at = QPoint()
+        self._pressed_at, self._tallest = QPoint(), 70 if piece.kind == "data" else 60
         self.setText(text)
         self.setToolTip(tip)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMaximumHeight(70 if piece.kind == "data" else 60)
+        self.setMaximumHeight(self._tallest)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, 52 if self.piece.kind == "data" else 40)
 
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self.setMaximumHeight(round(self._tallest * magnification(self)))
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        whole = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        factor = magnification(self)
+        width = self.width() / factor
+        whole = QRectF(1, 1, width - 2, self.height() / factor - 2)
         art = whole.adjusted(0, 0, 0, -CAPTION)
         is_data = self.piece.kind == "data"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(factor, factor)
             color = theme.POSITIVE if self.underMouse() or self.hasFocus() else theme.LINE
             painter.setPen(theme.pen(theme.INK, 1.6) if self.in_use else theme.pen(color, 1.2))
             painter.setBrush(QColor(theme.CARD))
@@ -47,12 +58,12 @@ class Tile(QAbstractButton):
                 self.piece,
                 art.adjusted(4, 4, -4, -4) if is_data else art.adjusted(6, 5, -6, -2),
             )
-            caption = QRectF(-4, art.bottom() + (2 if is_data else -2), self.width() + 8, CAPTION)
+            caption = QRectF(-4, art.bottom() + (2 if is_data else -2), width + 8, CAPTION)
             typeset.write(
                 painter,
                 self.text(),
                 caption,
-                12 if self.width() > 56 else 11 if len(self.text()) < 8 else 10,
+                12 if width > 56 else 11 if len(self.text()) < 8 else 10,
             )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -77,9 +88,11 @@ class Tile(QAbstractButton):
 
 
 class Palette(Card):
-    def __init__(self, workspace: Workspace, own_data: QMenu) -> None:
+    def __init__(
+        self, workspace: Workspace, own_data: QMenu, show_lessons: Callable[[], None]
+    ) -> None:
         super().__init__(workspace, "Build")
-        self.setFixedWidth(170)
+        fix_size(self, 170)
         self.tiles: dict[Piece, Tile] = {}
         self.body.setSpacing(4)
         self.body.addWidget(label("Drag onto the canvas", "remark"))
@@ -115,6 +128,8 @@ class Palette(Card):
             columns=3,
         )
         self.body.addStretch()
+        self.lessons = button("Lessons", show_lessons, "Twelve short lessons, hands on (F1)")
+        self.body.addWidget(self.lessons)
         tip = "Or drop a table or a folder of pictures on the window"
         self.body.addWidget(button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip))
 

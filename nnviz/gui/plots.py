@@ -6,13 +6,14 @@ from typing import Any, Literal
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QSizePolicy
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
 
 from nnviz.explain.figures import tick_text
 from nnviz.explain.terms import Formula
 from nnviz.gui import theme, typeset
+from nnviz.gui.magnification import magnification
 
 
 class Surface(pg.GraphicsView):  # type: ignore[misc]
@@ -24,6 +25,9 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     pressed = Signal(QPointF)
     dragged = Signal(QPointF)
     double_clicked = Signal(QPointF)
+
+    factor = 1.0
+    """Its magnification. Its size and the pointer's positions are given without that."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,22 +49,41 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
         while self._placed:
             self.removeItem(self._placed.pop())
 
+    def size(self) -> QSize:
+        return QWidget.size(self) / self.factor
+
+    def width(self) -> int:
+        return self.size().width()
+
+    def height(self) -> int:
+        return self.size().height()
+
+    def updateMatrix(self, propagate: bool = True) -> None:
+        self.setSceneRect(self.range)
+        self.setTransform(QTransform.fromScale(self.factor, self.factor))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self.factor != magnification(self):
+            self.resizeEvent(QResizeEvent(self.size(), self.size()))
+
     def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self.factor = magnification(self)
         super().resizeEvent(event)
         if event is not None:
             self.resized.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         held = event.buttons() & Qt.MouseButton.LeftButton
-        (self.dragged if held else self.pointed).emit(event.position())
+        (self.dragged if held else self.pointed).emit(event.position() / self.factor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self.pressed.emit(event.position())
+            self.pressed.emit(event.position() / self.factor)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
-        self.double_clicked.emit(event.position())
+        self.double_clicked.emit(event.position() / self.factor)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
@@ -75,7 +98,6 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, tickAlpha=255)
         self.setStyle(hideOverlappingLabels=False, tickTextOffset=5)
         self.enableAutoSIPrefix(False)
-        self.setTickDensity(1.3 if side == "left" else 1.0)
         self.setWidth(38) if side == "left" else self.setHeight(19)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
@@ -107,10 +129,28 @@ class Plot(Surface):
         self.box.disableAutoRange()
         self.plot.setZValue(-1)
         self.setCentralItem(self.plot)
+        self.resized.connect(self._follow_magnification)
 
     def add(self, item: Any) -> Any:
         self.box.addItem(item, ignoreBounds=True)
+        self._thicken(item)
         return item
+
+    def _follow_magnification(self) -> None:
+        self.left.setTickDensity(1.3 / self.factor)
+        self.bottom.setTickDensity(1 / self.factor)
+        for item in self.box.childGroup.childItems():
+            self._thicken(item)
+
+    def _thicken(self, item: Any) -> None:
+        """pyqtgraph measures lines and dots in the screen's pixels, whatever the view's scale."""
+        by, item.factor = self.factor / getattr(item, "factor", 1), self.factor
+        if by != 1 and isinstance(item, pg.PlotCurveItem | pg.ScatterPlotItem):
+            pen = pg.mkPen(item.opts["pen"])
+            pen.setWidthF(pen.widthF() * by)
+            item.setPen(pen)
+            if isinstance(item, pg.ScatterPlotItem):
+                item.setSize(item.opts["size"] * by)
 
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if self.box.viewRange() != [list(x), list(y)]:

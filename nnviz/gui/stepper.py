@@ -100,7 +100,7 @@ class Stepper(QObject):
             else:
                 self.walk = None
                 self._player.stop()
-        if self.walk and self.stage.kind in ("z", "delta", "gradient"):
+        if self.walk and self.stage.travels:
             self.pulse.start()
         else:
             self.pulse.stop()

@@ -26,6 +26,7 @@ BACKWARD = "#7a3fc4"
 PATH = "#c2185b"
 FAINT = "#b4bcc8"
 WARNING = "#fff4d6"
+SUCCESS = "#e3f4ec"
 REFUSAL = "#b42318"
 GLOW = "#ffe9a8"
 CLASSES = (
@@ -53,12 +54,16 @@ def apply(application: QApplication) -> None:
     palette.setColor(role.Highlight, QColor(POSITIVE))
     palette.setColor(role.HighlightedText, QColor(CARD))
     application.setPalette(palette)
-    colors = {name: value for name, value in globals().items() if name.isupper()}
-    sheet = Template(asset("theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(colors, ICONS=asset("icons").as_posix()))
+    application.setStyleSheet(style_sheet())
     pg.setConfigOptions(
         background=CARD, foreground=MUTED, imageAxisOrder="row-major", segmentedLineMode="on"
     )
+
+
+def style_sheet() -> str:
+    colors = {name: value for name, value in globals().items() if name.isupper()}
+    sheet = Template(asset("theme.qss").read_text(encoding="utf-8"))
+    return sheet.substitute(colors, ICONS=asset("icons").as_posix())
 
 
 @cache

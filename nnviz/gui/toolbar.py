@@ -26,6 +26,7 @@ from nnviz.gui import theme
 from nnviz.gui.card import Choice, View, button, label, row
 from nnviz.gui.commands import Commands
 from nnviz.gui.dialogs.more_settings import MoreSettings
+from nnviz.gui.magnification import fix_size, magnification
 from nnviz.gui.workspace import Mode, RunState, Workspace
 from nnviz.runtime.run import SPEEDS
 
@@ -72,7 +73,6 @@ class Toolbar(View):
         self.project.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.project.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.project.setMinimumWidth(96)
-        self.project.setMaximumWidth(182)
         menu = QMenu(self.project, toolTipsVisible=True)
         menu.addActions(commands.examples.actions())
         menu.addSeparator()
@@ -85,7 +85,6 @@ class Toolbar(View):
         self.play = _round("play", "Play or pause (Space)", commands.play, 44)
         self.step = _round("step", "Make one update (.)", commands.step)
         self.epoch = label("", "epoch")
-        self.epoch.setFixedWidth(76)
         self.speed = Choice("Speed", workspace.set_speed, "field")
         self.rate = TypedChoice(
             "Learning rate", LEARNING_RATES, self._setter("learning_rate", read_learning_rate)
@@ -113,9 +112,9 @@ class Toolbar(View):
             ("Batch", self.batch, 58, "The training points that each update looks at"),
             ("Loss ℓ", self.loss, 116, "What training makes small"),
         ):
-            field.setFixedWidth(width)
+            fix_size(field, width, 26)
             field.setToolTip(tip)
-            self.bar.addLayout(_captioned(caption, field))
+            self.bar.addWidget(_captioned(caption, field))
             self.bar.addStretch(1)
         self.bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
         self.bar.addStretch(6)
@@ -137,6 +136,12 @@ class Toolbar(View):
         self.epoch.setText(_epoch_text(project.epoch))
         for mode, tab in self.modes.items():
             tab.setChecked(mode is workspace.mode)
+        if self.shown.differs("size", factor := magnification(self), workspace.is_presenting):
+            for field in (self.optimizer, self.batch, self.loss):
+                (field.parentWidget() or field).setHidden(workspace.is_presenting)
+            self.project.setMaximumWidth(round(182 * factor))
+            for each in (self.reset, self.play, self.step):
+                each.setIconSize(QSize(22, 22) * factor)
         if self.shown.differs("state", workspace.state, workspace.speed):
             running = workspace.state is RunState.RUNNING
             self.play.setIcon(theme.icon("pause" if running else "play"))
@@ -186,18 +191,18 @@ def _round(icon: str, tip: str, action: QAction, size: int = 34) -> QToolButton:
     result = QToolButton()
     result.setProperty("role", icon)
     result.setIcon(theme.icon(icon))
-    result.setIconSize(QSize(22, 22))
-    result.setFixedSize(size, size)
+    fix_size(result, size, size)
     result.setToolTip(tip)
     result.setAccessibleName(tip)
     result.clicked.connect(action.trigger)
     return result
 
 
-def _captioned(caption: str, field: QWidget) -> QVBoxLayout:
-    column = QVBoxLayout()
+def _captioned(caption: str, field: QWidget) -> QWidget:
+    both = QWidget()
+    column = QVBoxLayout(both)
+    column.setContentsMargins(0, 0, 0, 0)
     column.setSpacing(0)
     column.addWidget(label(caption, "caption"))
     column.addWidget(field)
-    field.setFixedHeight(26)
-    return column
+    return both

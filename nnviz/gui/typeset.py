@@ -140,7 +140,7 @@ def _renderer(latex: str, color: str) -> QSvgRenderer:
 
 
 @cache
-def _math_family() -> str:
+def math_family() -> str:
     file = files("ziamath.fonts").joinpath("STIXTwoMath-Regular.ttf")
     return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(file)))[0]
 
@@ -150,7 +150,7 @@ def _font(face: Face, size: int) -> QFont:
     if face is not Face.PLAIN:
         return theme.font(round(0.82 * size), bold=face is Face.TITLE)
     result = QFont(theme.font(size))
-    result.setFamily(_math_family())
+    result.setFamily(math_family())
     return result
 
 

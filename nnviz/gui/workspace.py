@@ -70,6 +70,9 @@ class Workspace(QObject):
         self._notation = Notation
         self._gesture: object = None
         self._rewound: tuple[Project, Project] | None = None
+        self.is_presenting = False
+        self.enlarged: str | None = None
+        """The name of the panel that has the window to itself."""
         self.shows_confusion = False
         self.shows_change = False
         """Whether pictures of weights show what training has added to them."""
@@ -143,8 +146,12 @@ class Workspace(QObject):
         self.changed.emit()
 
     def set_mode(self, mode: Mode) -> None:
-        self.mode, self.hovered = mode, None
+        self.mode, self.hovered, self.enlarged = mode, None, None
         self.pause() if mode is Mode.STEPS else self.changed.emit()
+
+    def enlarge(self, panel: str | None) -> None:
+        self.enlarged = panel
+        self.changed.emit()
 
     # Pointing
 
@@ -206,7 +213,7 @@ class Workspace(QObject):
         self.saved, self._is_edited = None if unsaved else project, unsaved
         if project.data.is_typed or self.mode is Mode.STEPS:
             self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
-        self.selected = None
+        self.selected = self.enlarged = None
         self.opened.emit()
         self._go_to(Moment(project, path))
 

@@ -150,6 +150,7 @@ class User:
             if not isinstance(dialog, QFileDialog):
                 return QTimer.singleShot(10, accept)
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
             return dialog.accept()
 
         QTimer.singleShot(0, accept)

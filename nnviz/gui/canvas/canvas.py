@@ -111,7 +111,7 @@ class Canvas(DiagramView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         workspace, architecture = self.workspace, self.workspace.project.architecture
-        if event.key() == Key.Key_Escape:
+        if event.key() == Key.Key_Escape and (self._gesture or workspace.selected):
             self._cancel_gesture() if self._gesture else workspace.select(None)
         elif event.key() in ARROWS:
             right, down = ARROWS[Key(event.key())]

@@ -16,6 +16,7 @@ from nnviz.gui.canvas import overlay
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.card import View
+from nnviz.gui.magnification import magnification
 from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import RunState, Workspace
 from nnviz.runtime.run import FULL
@@ -73,7 +74,9 @@ class DiagramView(View):
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
         around = QRectF(self.rect()).center() if around is None else around
-        zoom = min(max(self._zoom * factor, SMALLEST_ZOOM), LARGEST_SCALE / self._fitting_scale())
+        zoom = min(
+            max(self._zoom * factor, SMALLEST_ZOOM), max(LARGEST_SCALE / self._fitting_scale(), 1)
+        )
         shift = (around - self._offset) * (1 - zoom / self._zoom)
         self._zoom = zoom
         self.pan(shift)
@@ -99,7 +102,7 @@ class DiagramView(View):
         if differs("subject", workspace.notation.architecture, workspace.mode):
             self.landing, self.labels_selection = None, False
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
-        if differs("layout", *subject, *view) or not self._scene:
+        if differs("layout", *subject, *view, magnification(self)) or not self._scene:
             self._scene, self._is_new = self._lay_out(), True
         if differs("weights", project.network, self._scene):
             self._scene.weights_changed()
@@ -142,8 +145,8 @@ class DiagramView(View):
                 overlay.draw_landing(
                     painter, self.landing, scene.diagram, scene.to_diagram(self.pointer)
                 )
-            painter.resetTransform()
-            self._draw_tag(painter)
+            painter.setTransform(QTransform.fromScale(factor := magnification(self), factor))
+            self._draw_tag(painter, factor)
 
     def _repaint_soon(self) -> None:
         self.update()
@@ -168,17 +171,17 @@ class DiagramView(View):
         if not QRectF(self.rect()).contains(place := self.place_of(part)):
             self.pan(QRectF(self.rect()).center() - place)
 
-    def _draw_tag(self, painter: QPainter) -> None:
-        workspace, room = self.workspace, QRectF(self.rect())
-        if self.landing and self.pointer is not None:
+    def _draw_tag(self, painter: QPainter, factor: float) -> None:
+        workspace, room = self.workspace, QRectF(QPointF(), self.size().toSizeF() / factor)
+        pointer = None if self.pointer is None else self.pointer / factor
+        if self.landing and pointer is not None:
             color = theme.REFUSAL if self.landing.refused else theme.POSITIVE
-            overlay.draw_tag(painter, (words(self.landing.text),), self.pointer, room, color)
-        elif workspace.hovered and self.pointer is not None:
-            overlay.draw_tag(painter, self._caption(workspace.hovered), self.pointer, room)
+            overlay.draw_tag(painter, (words(self.landing.text),), pointer, room, color)
+        elif workspace.hovered and pointer is not None:
+            overlay.draw_tag(painter, self._caption(workspace.hovered), pointer, room)
         elif workspace.selected and self.labels_selection:
-            overlay.draw_tag(
-                painter, self._caption(workspace.selected), self.place_of(workspace.selected), room
-            )
+            place = self.place_of(workspace.selected) / factor
+            overlay.draw_tag(painter, self._caption(workspace.selected), place, room)
 
     def _caption(self, part: Part) -> Formula:
         workspace, walk, stage = self.workspace, self._stepper.walk, self._stepper.stage
@@ -203,7 +206,7 @@ class DiagramView(View):
 
     def _fitting_scale(self) -> float:
         width, height = least_size(self.workspace.project)
-        return min(1, self.width() / width, self.height() / height)
+        return min(magnification(self), self.width() / width, self.height() / height)
 
     def _lay_out(self) -> Scene:
         fit = self._fitting_scale()

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsRectItem
 
 from nnviz.engine.arrays import Vector
+from nnviz.explain import listings
 from nnviz.explain.captions import caption
 from nnviz.explain.charts import activation_histograms
 from nnviz.explain.figures import strengths
@@ -129,6 +130,11 @@ class ActivationsPanel(Card):
             self.readout.say(caption(lit, project, workspace.notation, reading)[-2:])
         else:
             self.readout.say(())
+
+    def listing(self) -> listings.Listing | None:
+        if self._histograms:
+            return listings.of_chart(self.chart.chart)
+        return self.workspace.reading and listings.of_activations(self.workspace.reading)
 
     def _choose(self, histograms: bool) -> None:
         self._histograms = histograms

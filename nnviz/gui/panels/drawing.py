@@ -10,6 +10,7 @@ from nnviz.explain.probe import Probe
 from nnviz.gui import theme
 from nnviz.gui.card import Card, button, label, make_action, row
 from nnviz.gui.drawing_pad import DrawingPad
+from nnviz.gui.magnification import fix_size
 from nnviz.gui.picture_input import PictureInput
 from nnviz.gui.workspace import Workspace
 
@@ -25,9 +26,9 @@ class DrawingPanel(Card):
         self.erase.setCheckable(True)
         self.erase.toggled.connect(self._switch_eraser)
         self.answer, self.certainty = label("", "answer"), label("", "")
-        self.answer.setFixedSize(22, 32)
+        fix_size(self.answer, 22, 32)
         self.answer.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.certainty.setFixedWidth(66)
+        fix_size(self.certainty, 66)
         self.next = button(
             "Test digit", self._next_digit, "Show a digit that training never sees", "link"
         )

@@ -16,6 +16,7 @@ from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui import theme, typeset
 from nnviz.gui.card import Card, Choice, label
+from nnviz.gui.magnification import magnification
 from nnviz.gui.workspace import RunState, Workspace
 from nnviz.runtime.job import Job
 
@@ -48,17 +49,22 @@ class Gallery(QWidget):
         self.tiles = tiles
         self.update()
 
+    @property
+    def _caption(self) -> float:
+        return CAPTION * magnification(self)
+
     def boxes(self) -> list[QRectF]:
         def side(columns: int) -> float:
             rows = -(-len(self.tiles) // columns)
-            return min(self.width() / columns - GAP, self.height() / rows - CAPTION)
+            return min(self.width() / columns - GAP, self.height() / rows - self._caption)
 
         columns = max(range(1, len(self.tiles) + 1), key=side, default=1)
         size = side(columns) if self.tiles else 0
         left = (self.width() - columns * (size + GAP) + GAP) / 2
         places = (divmod(index, columns) for index in range(len(self.tiles)))
         return [
-            QRectF(left + j * (size + GAP), i * (size + CAPTION), size, size) for i, j in places
+            QRectF(left + j * (size + GAP), i * (size + self._caption), size, size)
+            for i, j in places
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -67,9 +73,12 @@ class Gallery(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, box.width() < 56)
                 painter.drawImage(box, tile.image)
                 under = QRectF(
-                    box.bottomLeft() - QPointF(GAP, 0), box.bottomRight() + QPointF(GAP, CAPTION)
+                    box.bottomLeft() - QPointF(GAP, 0),
+                    box.bottomRight() + QPointF(GAP, self._caption),
                 )
-                typeset.write(painter, tile.caption, under, 11, theme.INK)
+                typeset.write(
+                    painter, tile.caption, under, round(11 * magnification(self)), theme.INK
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for tile, box in zip(self.tiles, self.boxes(), strict=True):

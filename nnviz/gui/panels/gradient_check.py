@@ -7,6 +7,7 @@ from nnviz.explain.terms import formula, number, symbol, words
 from nnviz.explain.walkthrough import Walkthrough
 from nnviz.gui.card import Card, label, row
 from nnviz.gui.formula_view import FormulaView
+from nnviz.gui.magnification import fix_size
 from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import Workspace
 
@@ -29,7 +30,7 @@ class GradientCheckPanel(Card):
         )
         self.body.addLayout(row(self.exact, self.estimate))
         self.working = FormulaView(workspace, 14)
-        self.working.setMaximumHeight(64)
+        fix_size(self.working, height=64)
         self.body.addWidget(self.working, 1)
 
     def refresh(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.document.evaluation import SAMPLE
 from nnviz.document.history import Mark, timeline
+from nnviz.explain import listings
 from nnviz.explain.charts import Chart, Series
 from nnviz.explain.figures import loss_text
 from nnviz.explain.terms import Formula, words
@@ -98,6 +99,9 @@ class LossPanel(Card):
             self.slider.setEnabled(self.slider.maximum() > 0)
             self.slider.setValue(len(timeline(workspace.project)) - 1)
             self.slider.blockSignals(False)
+
+    def listing(self) -> listings.Listing | None:
+        return listings.of_chart(self.plot.chart)
 
     def _draw(self) -> None:
         latest, runs = self.workspace.latest, self._kept.runs

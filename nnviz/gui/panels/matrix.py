@@ -3,12 +3,14 @@
 from PySide6.QtCore import QEvent, QModelIndex, QRectF
 from PySide6.QtGui import QColor
 
+from nnviz.explain import listings
 from nnviz.explain.figures import number_text, weight_scale
 from nnviz.explain.parts import Weight, WeightMatrix, lights_up, lit_weights
 from nnviz.explain.terms import DIGITS, formula, words
 from nnviz.gui import theme, weight_editing
 from nnviz.gui.card import Card, Choice, button
 from nnviz.gui.inline_editor import InlineEditor
+from nnviz.gui.magnification import magnification
 from nnviz.gui.number_table import NumberTable
 from nnviz.gui.workspace import Workspace
 
@@ -34,7 +36,9 @@ class MatrixPanel(Card):
     def refresh(self) -> None:
         workspace = self.workspace
         architecture, lit = workspace.project.architecture, workspace.lit
-        if not self.shown.differs("all", workspace.project, workspace.notation, lit):
+        if not self.shown.differs(
+            "all", workspace.project, workspace.notation, lit, magnification(self)
+        ):
             return
         self._project, self._notation = workspace.project, workspace.notation
         block = lit_weights(lit, architecture)
@@ -47,6 +51,9 @@ class MatrixPanel(Card):
         if block and self.shown.differs("lit", lit) and not self.table.underMouse():
             first = Weight(b, block[1][0] if len(block[1]) == 1 else 1, block[2][0])
             self.table.scrollTo(self.table.model().index(*self._notation.cell_of(first)))
+
+    def listing(self) -> listings.Listing | None:
+        return listings.of_weights(self.workspace.project)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.workspace.hover(None)

@@ -1,8 +1,8 @@
 """The formula sheet."""
 
 from nnviz.explain.sheet import Sheet
-from nnviz.gui.card import Card
-from nnviz.gui.formula_view import FormulaView, scrolling
+from nnviz.gui.card import Card, scrolling
+from nnviz.gui.formula_view import FormulaView
 from nnviz.gui.workspace import Workspace
 
 

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.explain.stage_formulas import StageFormulas, stage_title
 from nnviz.explain.terms import words
-from nnviz.gui.card import Card, button
-from nnviz.gui.formula_view import FormulaView, scrolling
+from nnviz.gui.card import Card, button, scrolling
+from nnviz.gui.formula_view import FormulaView
+from nnviz.gui.magnification import fix_size
 from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import RunState, Workspace
 
@@ -17,14 +18,14 @@ class StepsPanel(Card):
         self._stepper = stepper
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Stage")
-        self.slider.setFixedWidth(130)
+        fix_size(self.slider, 130)
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(stepper.go_to)
         self.back = button("Back", stepper.back, "The stage before (Alt+Left)", "small")
         self.play = button("Play", stepper.toggle_playing, "Go on by itself (Shift+Space)", "small")
         self.next = button("Next", stepper.forward, "The next stage (Alt+Right)", "primary")
-        self.play.setFixedWidth(56)
-        self.next.setFixedWidth(62)
+        fix_size(self.play, 56)
+        fix_size(self.next, 62)
         for control in (self.slider, self.back, self.play, self.next):
             self.header.addWidget(control)
         self.formulas = FormulaView(workspace, 18)

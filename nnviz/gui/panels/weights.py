@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from nnviz.explain import charts
+from nnviz.explain import charts, listings
 from nnviz.explain.captions import caption
 from nnviz.explain.parts import Weight
 from nnviz.gui import theme
@@ -75,6 +75,11 @@ class WeightsPanel(Card):
         shows = isinstance(lit, Weight)
         self.readout.say(caption(lit, project, workspace.notation, None) if lit and shows else ())
 
+    def listing(self) -> listings.Listing | None:
+        if self._wanted in CHARTS:
+            return listings.of_chart(self.chart.chart)
+        return listings.of_weights(self.workspace.project)
+
     def _choose(self, kind: str) -> None:
         self._wanted, self.workspace.shows_change = kind, kind == CHANGE
         self.workspace.changed.emit()
@@ -87,4 +92,5 @@ class WeightsPanel(Card):
     def _type(self, at: QPointF) -> None:
         self._drag = None
         if isinstance(part := self.view.part_at(at), Weight):
-            type_weight(self.surface, QRectF(at, at), self.workspace, part)
+            at = self.surface.mapToParent(at * self.surface.factor)
+            type_weight(self, QRectF(at, at), self.workspace, part)

@@ -1,5 +1,6 @@
 """The loss along the line to another network: a swapped copy of this one, or a kept run."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtGui import QHideEvent
 from nnviz.document.comparison import is_comparable
 from nnviz.document.project import Project
 from nnviz.errors import InputError
+from nnviz.explain import listings
 from nnviz.explain.barriers import SHARES, Crossing, across_a_swap, between_runs
 from nnviz.explain.charts import Chart, Series
 from nnviz.gui import theme
@@ -60,6 +62,10 @@ class CrossingPanel(Card):
                 _compute, project, self._other, self._names[self._other], REST_SECONDS * running
             )
             workspace.jobs.start("crossing", work, self._arrive)
+
+    def listing(self) -> listings.Listing | None:
+        chart = self.plot.chart
+        return listings.of_chart(replace(chart, series=chart.series[1:]))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.workspace.jobs.cancel("crossing")

@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent
 from nnviz.document import edits
 from nnviz.document.project import Project
 from nnviz.errors import InputError
+from nnviz.explain import listings
 from nnviz.explain.figures import loss_text
 from nnviz.explain.landscape import Landscape, PlaneChoice
 from nnviz.explain.parts import Weight, exists
@@ -85,6 +86,10 @@ class LandscapePanel(Card):
                 "landscape", partial(_compute, project, choice, side, rest), self._arrive
             )
         self._mark()
+
+    def listing(self) -> listings.Listing | None:
+        landscape = self.landscape
+        return landscape and listings.of_landscape(landscape, self._axis_names(landscape))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.workspace.jobs.cancel("landscape")

@@ -12,6 +12,7 @@ from nnviz.explain.figures import number_text
 from nnviz.explain.landscape import Landscape
 from nnviz.gui import theme, typeset
 from nnviz.gui.card import Shown
+from nnviz.gui.magnification import magnification
 from nnviz.gui.panels.landscape.shading import colors, heights
 
 MOST_KNOTS, RELIEF = 33, 1.15
@@ -92,7 +93,10 @@ class SurfaceView(QWidget):
             painter.setBrush(QColor(theme.PATH))
             painter.drawEllipse(path[self._now], 5.5, 5.5)
             text = f"Height: loss {number_text(low)} to {number_text(high)}. Drag to rotate"
-            typeset.write(painter, text, QRectF(0, self.height() - 16, self.width(), 16), 11)
+            size = round(11 * magnification(self))
+            typeset.write(
+                painter, text, QRectF(0, self.height() - size - 5, self.width(), size + 5), size
+            )
 
     def _knots(self, landscape: Landscape) -> Matrix:
         """The mesh's corners, with x and y from −1 to 1 and the height from 0 to 1."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPointF
 
+from nnviz.explain import listings
 from nnviz.explain.figures import test_text
 from nnviz.explain.probe import is_plottable
 from nnviz.gui.card import Card, button, label, row
@@ -53,6 +54,11 @@ class OutputPanel(Card):
         if self.shown.differs("probe", workspace.probe, project.network, scores, self.view):
             self.view.mark(project, workspace.probe)
         self.remark.setText(test_text(scores, project.data))
+
+    def listing(self) -> listings.Listing | None:
+        if isinstance(self.view, Confusion):
+            return listings.of_confusion(self.view.data.classes, self.view.counts)
+        return listings.of_points(self.workspace.project)
 
     def _replace_view(self) -> OutputView:
         if self.view:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 
 from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
@@ -87,13 +87,19 @@ class Regions(Dots):
         super().__init__(data)
         for side in ("left", "bottom"):
             self.plot.hideAxis(side)
-        self.plot.layout.setContentsMargins(0, 0, 0, 0)
         self.picture = self.add(Picture(smooth=True))
         self.picture.setZValue(-1)
         self.show_points(data)
         colors = [theme.rgba(theme.class_color(index)) for index in range(len(data.classes))]
         self._blank = np.array(theme.rgba(theme.PAGE), np.float32)
         self._tints = 0.52 * (np.array(colors, np.float32) - self._blank)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:  # The plane stays square, or a circle would look like an ellipse.
+            spare = (self.width() - self.height()) / 2
+            across, down = max(spare, 0), max(-spare, 0)
+            self.plot.layout.setContentsMargins(across, down, across, down)
 
     def suits(self, data: Dataset) -> bool:
         return is_plottable(data) and data.inputs == 2 and data.classes == self.data.classes

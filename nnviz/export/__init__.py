@@ -1,0 +1,1 @@
+"""Taking a network out of nnviz: as a model, as a diagram, or as equations."""

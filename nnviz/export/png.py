@@ -1,0 +1,30 @@
+"""PNG files, drawn by Qt without a window."""
+
+from PySide6.QtCore import QBuffer, QByteArray
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+SCALE = 3
+"""About 290 dots an inch, which is enough for print."""
+
+
+def png_of_svg(svg: bytes) -> bytes:
+    # Fonts need an application. One that is made here goes again, or no window could open later.
+    own = (
+        None if QGuiApplication.instance() else QGuiApplication(["nnviz", "-platform", "offscreen"])
+    )
+    renderer = QSvgRenderer(QByteArray(svg))
+    image = QImage(renderer.defaultSize() * SCALE, QImage.Format.Format_RGB32)
+    image.fill(0xFFFFFFFF)
+    with QPainter(image) as painter:
+        renderer.render(painter)
+    contents = png_bytes(image)
+    if own:
+        own.shutdown()
+    return contents
+
+
+def png_bytes(image: QImage) -> bytes:
+    file = QBuffer()
+    image.save(file, "PNG")  # type: ignore[call-overload]
+    return bytes(file.data().data())

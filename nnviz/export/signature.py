@@ -1,0 +1,72 @@
+"""What an exported model takes and gives. Users' names are data here, and never part of prose."""
+
+from typing import Any
+
+import numpy as np
+
+from nnviz.data.features import monomials
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Indices
+from nnviz.engine.losses import gives_probabilities
+
+
+def names(project: Project) -> dict[str, Any]:
+    """The lists that `explanation` speaks of."""
+    data = project.data
+    found: dict[str, Any] = {}
+    if not data.picture:
+        found["INPUTS"] = [name for column in data.columns for name in column.input_names]
+    if categories := {
+        each.name: list(each.categories) for each in data.encoding if each.categories
+    }:
+        found["CATEGORIES"] = categories
+    if fills := {each.name: each.fill for each in data.encoding if not each.categories}:
+        found["FILLS"] = fills
+    found["TARGET"] = data.target_name
+    if data.classes:
+        found["CLASSES"] = list(data.classes)
+    return found
+
+
+def explanation(project: Project) -> list[str]:
+    data, found = project.data, names(project)
+    if data.picture:
+        height, width, *colors = data.picture
+        each = ", each as red, green and blue" if colors else ""
+        lines = [f"Input: one row for each picture, with its {height} x {width} pixels row by row"]
+        lines[0] += f"{each}, from 0 (black) to 1."
+    else:
+        lines = ["Input: one row for each case, in the data's own units and the order of INPUTS."]
+    if data.is_digits:
+        lines.append("A digit is light on black, fitted into 20 x 20 pixels and centered by mass.")
+    if "CATEGORIES" in found:
+        lines.append(
+            "A column in CATEGORIES has an input for each category, in that order: 1 for the "
+            "case's category and 0 for the others. All are 0 if it is missing or unknown."
+        )
+    if "FILLS" in found:
+        lines.append("For a missing number, put in the value from FILLS.")
+    what = "probability" if gives_probabilities(project.architecture) else "score"
+    if not data.classes:
+        lines.append("Output: one row for each case, with TARGET in its own units.")
+    elif data.outputs == 1:
+        lines.append(f"Output: one column, the {what} of CLASSES[1]. Up to 0.5 means CLASSES[0].")
+    else:
+        lines.append(f"Output: column k, counted from 0, is the {what} of CLASSES[k].")
+    return lines
+
+
+def title(project: Project) -> str:
+    return f"A {'-'.join(map(str, project.architecture.widths))} network, exported from nnviz."
+
+
+def feature_factors(project: Project) -> Indices:
+    """For each polynomial feature, the entries of (1, x₁, x₂, …) whose product it is."""
+    degree = project.preprocessing.degree
+    return np.array(
+        [
+            [i + 1 for i in factors] + [0] * (degree - len(factors))
+            for factors in monomials(project.data.inputs, degree)
+        ],
+        np.int64,
+    )

@@ -1,0 +1,68 @@
+"""A figure as SVG. Formulas become outlines, so that they need no font, and names stay text."""
+
+from functools import lru_cache
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import ziamath
+
+from nnviz.explain.colors import LIGHT
+from nnviz.explain.terms import Face
+from nnviz.export.figure import Figure, Label
+from nnviz.export.tex import math
+
+ziamath.config.svg2 = False  # Qt and office programs read SVG 1.1 at most.
+_ANCHORS = {0: "start", 0.5: "middle", 1: "end"}
+
+
+def svg(figure: Figure) -> bytes:
+    left, top, width, height = figure.bounds
+    root = Element("svg", _spelled(xmlns="http://www.w3.org/2000/svg", width=width, height=height))
+    root.set("viewBox", f"{left:g} {top:g} {width:g} {height:g}")
+    for x1, y1, x2, y2, color, thickness, opacity in figure.edges:
+        look = {"stroke": color, "stroke_width": thickness, "stroke_opacity": opacity}
+        _add(root, "line", x1=x1, y1=y1, x2=x2, y2=y2, **look)
+    outline = {"fill": "white", "stroke": LIGHT.INK, "stroke_width": 1.2}
+    for x, y, radius, dashed in figure.circles:
+        dashes = {"stroke_dasharray": "3 2"} if dashed else {}
+        _add(root, "circle", cx=x, cy=y, r=radius, **outline, **dashes)
+    for box in figure.frames:
+        _add(
+            root, "rect", x=box.left, y=box.top, width=box.width, height=box.height, rx=8, **outline
+        )
+    for label in figure.labels:
+        (_name if label.text[0].face is Face.WORDS else _formula)(root, label)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def _name(root: Element, label: Label) -> None:
+    look = {"font_family": "sans-serif", "font_size": label.size, "fill": LIGHT.INK}
+    text = _add(root, "text", x=label.x, y=label.y, text_anchor=_ANCHORS[label.anchor], **look)
+    text.text = "".join(term.source for term in label.text)
+
+
+def _formula(root: Element, label: Label) -> None:
+    (left, _, width, _), shapes = _outlines(math(label.text), label.size)
+    x = label.x - label.anchor * width
+    if label.backed:
+        top = label.y - 0.8 * label.size
+        _add(root, "rect", x=x, y=top, width=width, height=label.size, rx=3, fill="white")
+    _add(root, "g", transform=f"translate({x - left:.2f} {label.y:.2f})").extend(shapes)
+
+
+@lru_cache(512)
+def _outlines(latex: str, size: float) -> tuple[list[float], list[Element]]:
+    drawing = ziamath.Latex(latex, size=size, color=LIGHT.INK).svgxml()
+    return [float(number) for number in drawing.attrib["viewBox"].split()], list(drawing)
+
+
+def _add(parent: Element, tag: str, **attributes: Any) -> Element:
+    return SubElement(parent, tag, _spelled(**attributes))
+
+
+def _spelled(**attributes: Any) -> dict[str, str]:
+    return {
+        name.replace("_", "-"): value if isinstance(value, str) else f"{round(value, 2):g}"
+        for name, value in attributes.items()
+    }

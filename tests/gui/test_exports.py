@@ -1,0 +1,130 @@
+"""Exports from the window, enlarged panels and presenting."""
+
+import csv
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image
+from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
+
+from nnviz.explain.parts import Neuron
+from nnviz.gui.workspace import Mode
+
+
+def entry(menu, words):
+    return next(action for action in menu.actions() if words in action.text().replace("&", ""))
+
+
+def from_panel(panel, words):
+    panel.findChild(QPushButton, "panel menu").click()
+    menu = QApplication.activePopupWidget()
+    menu.hide()
+    return entry(menu, words).trigger
+
+
+def saved_rows(user, panel, path):
+    user.save_as(path, from_panel(panel, "CSV"))
+    return list(csv.reader(path.read_text("utf-8-sig").splitlines()))
+
+
+def test_the_diagram_follows_the_menus_switches(user, tmp_path):
+    menu = user.window.commands.export
+    entry(menu, "with weights").toggle()
+    user.save_as(tmp_path / "a", entry(menu, "as TikZ").trigger)
+    assert (tmp_path / "a.tex").read_text().count(r"\draw[nngray") == 3 * 8 + 9
+    user.save_as(tmp_path / "a", entry(menu, "as PNG").trigger)
+    assert Image.open(tmp_path / "a.png").width > 1000
+
+
+def test_the_equations_are_copied_in_the_windows_notation(user):
+    user.press("Ctrl+T", "Ctrl+Shift+C")
+    assert r"W^{(1)} \mathbf{x} + \mathbf{b}^{(1)}" in QApplication.clipboard().text()
+
+
+def test_each_plot_is_saved_with_the_numbers_behind_it(user, tmp_path):
+    user.train(40)
+    window, project, path = user.window, user.project, tmp_path / "a.csv"
+    header, *rows = saved_rows(user, window.loss, path)
+    assert header == ["line", "epoch", "loss"]
+    assert [float(r[2]) for r in rows if r[0] == "test"] == project.history.points[:, 2].tolist()
+    weights = [float(row[3]) for row in saved_rows(user, window.weights, path)[1:]]
+    assert_allclose(weights, project.network.theta, rtol=1e-6)
+    points = np.array(
+        [row[1:3] + row[4:] for row in saved_rows(user, window.output, path)[1:]], float
+    )
+    assert_allclose(points[:, 2:], project.predict(points[:, :2]))
+    z, a = np.array(saved_rows(user, window.activations, path)[1:9], float)[:, 2:].T
+    assert_allclose(a, np.tanh(z), rtol=1e-5)
+    user.workspace.set_mode(Mode.LANDSCAPE)
+    user.settle()
+    assert len(saved_rows(user, window.crossing, path)) == 1 + 41
+    assert len(saved_rows(user, window.landscape, path)) > 17 * 17
+
+
+def test_a_panel_is_saved_as_a_picture_of_twice_its_size(user, tmp_path):
+    user.save_as(tmp_path / "a.png", from_panel(user.window.output, "picture"))
+    picture = Image.open(tmp_path / "a.png").convert("RGB")
+    assert picture.size == (user.window.output.size() * 2).toTuple()
+    assert (240, 138, 36) in {color for _, color in picture.getcolors(10**6)}
+
+
+def test_a_run_becomes_a_gif_and_stays_as_it_was(open_window, tmp_path):
+    user = open_window("xor", (1280, 720))
+    record = entry(user.window.commands.export, "run as GIF").trigger
+    record()
+    assert "no run to record" in user.notice
+    user.train(30)
+    before = user.project
+    user.save_as(tmp_path / "a.gif", record)
+    assert Image.open(tmp_path / "a.gif").n_frames >= len(before.history.waypoints) > 1
+    assert user.project is before
+
+
+def test_stepping_through_becomes_a_gif_unless_it_is_cancelled(open_window, tmp_path):
+    user = open_window("houses", (1280, 720))
+    record, timer = entry(user.window.commands.export, "through as GIF").trigger, QTimer()
+
+    def cancel():
+        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):
+            dialog.findChild(QPushButton).click()
+
+    timer.timeout.connect(cancel)
+    timer.start(20)
+    user.save_as(tmp_path / "a.gif", record)
+    timer.stop()
+    assert not list(tmp_path.iterdir())
+    user.save_as(tmp_path / "a.gif", record)
+    assert Image.open(tmp_path / "a.gif").n_frames > len(user.window.stepper.stages)
+    assert user.project.checkpoint.step == 0
+
+
+def test_an_enlarged_panel_has_the_window_and_still_takes_clicks(user):
+    window = user.window
+    from_panel(window.activations, "Enlarge")()
+    user.qtbot.wait(30)
+    assert window.activations.width() > 0.95 * window.width()
+    assert not window.canvas.isVisible()
+    surface = window.activations.surface
+    place = window.activations.layers[0].area_of(2).center()
+    user.click(QPointF(surface.mapFromScene(place)), surface)
+    assert user.workspace.selected == Neuron(1, 3)
+    user.press("Esc")
+    assert window.canvas.isVisible()
+
+
+@pytest.mark.parametrize("mode", Mode)
+def test_presenting_fills_the_screen_with_larger_type(user, mode):
+    window = user.window
+    user.workspace.set_mode(mode)
+    usual = window.toolbar.epoch.fontMetrics().height()
+    user.press("F5")
+    window.resize(1920, 1080)
+    user.qtbot.wait(30)
+    assert user.workspace.is_presenting
+    assert window.toolbar.epoch.fontMetrics().height() > 1.6 * usual
+    assert window.centralWidget().minimumSizeHint().width() <= 1920
+    user.press("Esc")
+    assert not window.isFullScreen()
+    assert window.toolbar.epoch.fontMetrics().height() == usual

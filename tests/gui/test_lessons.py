@@ -1,0 +1,270 @@
+"""A student does what each step asks, and the test checks what the step then claims."""
+
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtWidgets import QApplication
+
+import nnviz
+from nnviz.gui.pieces import Piece
+from nnviz.lessons.course import lessons
+from nnviz.runtime.run import FULL
+from tests.gui.user import SEVEN
+
+
+class Student:
+    def __init__(self, user):
+        self.user, self.tutor, self.panel = user, user.window.tutor, user.window.lesson
+
+    def begin(self, number):
+        self.user.press("F1")
+        self.panel.entries[number - 1].click()
+        self.user.settle()
+
+    def do(self, *actions):
+        """Returns the words that the step ends with."""
+        assert self.tutor.result is None
+        assert self.tutor.is_on_track
+        for action in actions:
+            action()
+        self.user.wait_until(lambda: self.tutor.result)
+        self.user.workspace.pause()
+        self.user.settle()
+        assert self.panel.result.isVisible()
+        return plain(self.panel.result)
+
+    def then(self, *actions):
+        self.panel.next.click()
+        self.user.settle()
+        return self.do(*actions)
+
+    def train(self):
+        self.user.workspace.set_speed(FULL)
+        self.user.press("Space")
+
+    def drop(self, kind, layer, name=""):
+        return lambda: self.user.drop(Piece(kind, name), self.user.column(layer))
+
+    def click(self, place, *where):
+        return lambda: self.user.click(getattr(self.user, place)(*where))
+
+    def drag_edge(self):
+        edge = self.user.edge(1, 1, 1)
+        self.user.stroke([edge, edge - QPointF(0, 40), edge - QPointF(0, 90)])
+
+    def rate(self, text):
+        return lambda: self.user.type(text, self.user.window.toolbar.rate.lineEdit())
+
+    @property
+    def table(self):
+        return numbers(plain(self.panel.table))
+
+    @property
+    def scores(self):
+        return nnviz.evaluate(self.user.project)
+
+
+def plain(label):
+    return QTextDocumentFragment.fromHtml(label.text()).toPlainText()
+
+
+def numbers(text):
+    text = text.replace("−", "-").replace("$", "")
+    return [float(n.replace(",", "")) for n in re.findall(r"-?\d[\d,]*\.?\d*(?:e-?\d+)?", text)]
+
+
+def linear_regression(s, user):
+    s.do(s.click("neuron", 1, 1))
+    s.then(s.train)
+    x, y = user.project.data.train.x, user.project.data.train.y[:, 0]
+    x = np.column_stack([np.ones(len(x)), x])
+    best = np.linalg.solve(x.T @ x, x.T @ y)
+    assert_allclose(s.table, best.repeat(2), rtol=2e-3)
+    assert best[2] < 0
+    s.then(s.drag_edge)
+    assert s.table[0] > s.table[1] == pytest.approx(np.std(x @ best - y), abs=1)
+
+
+def logistic_regression(s, user):
+    s.do(s.drop("activation", 1, "sigmoid"))
+    assert s.table[1] == pytest.approx(1 / (1 + np.exp(-s.table[0])), abs=0.005)
+    s.then(s.train)
+    assert s.scores.test.accuracy > 0.95
+    s.then(s.train)
+    assert s.scores.test.accuracy < 0.76
+    s.then(s.train)
+    assert user.widths == (2, 4, 1)
+
+
+def features(s, user):
+    assert "10 features" in s.do(s.drop("features", 0))
+    assert s.table[-1] == 787 * 786 * 785 / 6 == pytest.approx(81e6, rel=0.01)
+    s.then(s.train)
+    x1, x2, x11, x12, x22 = np.abs(user.project.network.weights[0][1:, 0])
+    assert min(x11, x22) > 5 * max(x1, x2, x12)
+    assert "21 parameters" in s.then(*[s.drop("features", 0)] * 3)
+    assert "13 parameters" in s.then(s.train)
+
+
+def anatomy(s, user):
+    said = s.do(s.click("edge", 2, 1, 2))
+    assert user.project.network.weights[1][1, 1] in numbers(said)
+    assert user.project.architecture.parameters == 17
+    s.then(s.click("neuron", 1, 0))
+    z = np.dot([1, 1, 0.5, -1], user.project.network.weights[0][:, 1])
+    said = numbers(s.then(s.click("neuron", 1, 2)))
+    assert [said[2], said[5]] == pytest.approx([z, 1 / (1 + np.exp(-z))], abs=1e-4)
+    s.then(s.drop("activation", 1, "relu"))
+    assert s.table[-2:] == pytest.approx([z, max(z, 0)])
+    assert "makes 23" in s.then(s.drop("neuron", 1))
+
+
+def matrices(s, user):
+    assert "Neuron 2 is column 2" in s.do(s.click("neuron", 1, 2))
+    assert "17 entries" in s.then(lambda: user.press("Ctrl+T"))
+    assert s.table[:5] == [1, 4, 2, 2, 3]
+    points, loop, product, ratio, difference = numbers(s.then(s.panel.run.click))
+    assert points == 2000
+    assert ratio == pytest.approx(loop / product, rel=0.1)
+    assert difference < 1e-5
+
+
+def activations(s, user):
+    s.do(s.train)
+    assert 0.35 < s.scores.test.accuracy < 0.65
+    x, (bias, *w) = user.project.data.test.x, s.table[2:]
+    before = user.project.predict(x)
+    assert_allclose(before[:, 0], 1 / (1 + np.exp(-x @ w - bias)), atol=1e-3)
+    s.then(*[s.click("head", 1, 0.5, 0.1), lambda: user.press("Esc", "Del")] * 2)
+    assert_allclose(user.project.predict(x), before, atol=1e-5)
+    s.then(s.train)
+    assert s.scores.test.accuracy < 0.7
+    faint = s.table[1]
+    s.then(s.train)
+    assert s.table[1] > 5 * faint
+
+
+def gradient_descent(s, user):
+    def click_a_point():
+        view = user.window.output.view
+        user.click(view.to_widget(*view.positions["train"][7]), view)
+
+    s.do(click_a_point)
+    f, y, loss = s.table
+    assert loss == pytest.approx((f - y) ** 2, abs=0.02)
+    first, crept = numbers(s.then(s.train))
+    assert 0.6 * first < crept < first
+    s.then(s.rate("0.1"), s.train)
+    assert s.scores.train.loss == pytest.approx(0.389, abs=0.01)  # That of least squares.
+    s.then(s.rate("1"), s.train)
+    assert s.scores.train.loss > 1000
+    train, test, lowest, _ = numbers(s.then(s.train))
+    assert len(user.project.data.train) == 15
+    assert test > 1.15 * lowest > 5 * train
+
+
+def not_convex(s, user):
+    s.do(s.train)
+    s.then(s.train)
+    s.then(user.window.loss.seeds.click)
+    losses = s.table[1::2]
+    assert min(losses) < 0.02 < 0.2 < max(losses)
+    start, end, peak = numbers(s.then(s.panel.run.click))
+    assert start == end < peak / 10
+
+
+def depth(s, user):
+    assert "137 parameters" in s.do(s.train)
+    shallow = s.scores.test.accuracy
+    assert "137 parameters" in s.then(s.train)
+    assert s.scores.test.accuracy > shallow + 0.25
+    s.then(s.panel.run.click)
+    relu_shallow, relu_deep, tanh_shallow, tanh_deep = s.table
+    assert relu_deep > relu_shallow + 25
+    assert tanh_shallow >= tanh_deep - 1
+
+
+def cats(s, user):
+    def click_a_mistake():
+        view = user.window.output.view
+        user.click(view.cell(0, 1).center(), view)
+        QApplication.activePopupWidget().close()
+
+    s.do(s.click("neuron", 1, 1))
+    s.then(s.train)
+    assert s.scores.test.accuracy > 0.85
+    pixels, probability = numbers(s.then(click_a_mistake))
+    assert pixels == user.widths[0]
+    assert 0.5 < probability <= 1
+
+
+def softmax(s, user):
+    s.do(s.train)
+    z, _, f = np.reshape(s.table[:9], (3, 3)).T
+    assert_allclose(f, np.exp(z) / np.exp(z).sum(), atol=0.01)
+    assert s.table[-1] == 1
+    s.then(s.drag_edge)
+    assert [np.count_nonzero(s.table[i::2]) for i in (0, 1)] == [1, 3]
+    assert abs(numbers(s.then(s.drag_edge))[0] - 1) > 0.05
+    assert [np.count_nonzero(s.table[i::2]) for i in (0, 1)] == [1, 1]
+
+
+def mnist(s, user):
+    assert "159,010" in s.do(s.click("head", 1), lambda: user.type("200"))
+    assert 784 * 200 in s.table
+    s.then(s.train)
+    assert s.scores.test.accuracy > 0.95
+    s.then(lambda: user.stroke(SEVEN, user.window.drawing.pad))
+    assert "reads a 7" in plain(s.panel.result)
+
+
+PLAYS = [
+    *(linear_regression, logistic_regression, features, anatomy, matrices, activations),
+    *(gradient_descent, not_convex, depth, cats, softmax, mnist),
+]
+
+
+@pytest.mark.parametrize("play", PLAYS, ids=lambda play: play.__name__)
+def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(user, play):
+    student = Student(user)
+    student.begin(PLAYS.index(play) + 1)
+    play(student, user)
+    lesson = student.tutor.lesson
+    assert student.tutor.index + 1 == len(lesson.steps) == len(lesson.words)
+    assert lesson.name in student.tutor.finished
+
+
+def test_starting_a_lesson_asks_before_unsaved_work_goes(user):
+    user.drop(Piece("neuron"), user.column(1))
+    mine, user.window.files.asks = user.project, True
+    asked = user.answer("Cancel")
+    Student(user).begin(1)
+    user.window.files.asks = False
+    assert asked == ["Save your changes first?"]
+    assert user.project is mine
+
+
+def test_a_step_that_has_lost_its_network_says_so_and_starts_over(user):
+    student = Student(user)
+    student.begin(1)
+    user.drop(Piece("data", "spiral"), user.column(0))
+    assert "Start over" in plain(student.panel.task)
+    student.panel.again.click()
+    user.settle()
+    assert user.project.data.name == "houses"
+
+
+def test_skipping_a_step_never_leaves_the_next_without_its_network(user):
+    student = Student(user)
+    student.begin(1)
+    for lesson in lessons():
+        for index in range(len(lesson.steps)):
+            assert (student.tutor.lesson, student.tutor.index) == (lesson, index)
+            assert student.tutor.is_on_track
+            assert student.tutor.result is None
+            student.panel.next.click()
+            user.wait_until(lambda: user.workspace.waiting_for is None)
