@@ -16,7 +16,7 @@ from nnviz.lessons.step import Rows, Situation, Step, has_learned, has_trained, 
 
 def _least_squares(data: Dataset) -> Vector:
     x = np.insert(data.train.x, 0, 1, axis=1)
-    return np.linalg.lstsq(x, data.train.y[:, 0])[0]
+    return np.asarray(np.linalg.lstsq(x, data.train.y[:, 0])[0])
 
 
 def _in_dollars(project: Project) -> Vector:

@@ -120,6 +120,7 @@ def test_presenting_fills_the_screen_with_larger_type(user, mode):
     user.workspace.set_mode(mode)
     usual = window.toolbar.epoch.fontMetrics().height()
     user.press("F5")
+    user.qtbot.wait(30)
     window.resize(1920, 1080)
     user.qtbot.wait(30)
     assert user.workspace.is_presenting

@@ -31,7 +31,7 @@ class Student:
         assert self.tutor.is_on_track
         for action in actions:
             action()
-        self.user.wait_until(lambda: self.tutor.result)
+        self.user.wait_until(lambda: self.tutor.result is not None)
         self.user.workspace.pause()
         self.user.settle()
         assert self.panel.result.isVisible()

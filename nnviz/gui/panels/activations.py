@@ -134,7 +134,8 @@ class ActivationsPanel(Card):
     def listing(self) -> listings.Listing | None:
         if self._histograms:
             return listings.of_chart(self.chart.chart)
-        return self.workspace.reading and listings.of_activations(self.workspace.reading)
+        reading = self.workspace.reading
+        return listings.of_activations(reading) if reading else None
 
     def _choose(self, histograms: bool) -> None:
         self._histograms = histograms

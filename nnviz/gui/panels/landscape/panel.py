@@ -89,7 +89,7 @@ class LandscapePanel(Card):
 
     def listing(self) -> listings.Listing | None:
         landscape = self.landscape
-        return landscape and listings.of_landscape(landscape, self._axis_names(landscape))
+        return listings.of_landscape(landscape, self._axis_names(landscape)) if landscape else None
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.workspace.jobs.cancel("landscape")
