@@ -134,9 +134,24 @@ class Choice(QComboBox):
             fix_size(self, QFontMetrics(theme.font(12)).horizontalAdvance(self.currentText()) + 26)
 
 
+class _Shrinking(QLabel):
+    """Ends in an ellipsis where it lacks the room."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect()
+        short = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, room.width()
+        )
+        if self.wordWrap() or short == self.text():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            painter.drawText(room, self.alignment(), short)
+
+
 def label(text: str, role: str, shrinks: bool = False) -> QLabel:
     """`shrinks` is for text that changes, and must not push the layout about as it does."""
-    result = QLabel(text)
+    result = _Shrinking(text) if shrinks else QLabel(text)
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setProperty("role", role)
     if shrinks:

@@ -95,6 +95,7 @@ class MainWindow(QMainWindow):
         FrameClock(workspace, always, [views[name] for name in REFRESHED_IN_TURN])
         self.setMinimumSize(SMALLEST.boundedTo(self.screen().availableSize()))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        workspace.opened.connect(self.canvas.setFocus)
         workspace.changed.emit()
         self.canvas.setFocus()
 

@@ -31,7 +31,7 @@ class DiagramView(View):
     def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
         super().__init__(workspace)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(420, 200)
+        self.setMinimumSize(300, 160)
         self.landing: Landing | None = None
         self.pointer: QPointF | None = None
         self.labels_selection = False

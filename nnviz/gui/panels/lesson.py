@@ -83,9 +83,8 @@ class LessonPanel(Card):
         if lesson is None:
             self.title.setText("Lessons")
             for number, (entry, each) in enumerate(zip(self.entries, lessons(), strict=True), 1):
-                entry.setText(
-                    f"{'✓' if each.name in self._tutor.finished else number}\t{each.title}"
-                )
+                mark = " ✓" * (each.name in self._tutor.finished)
+                entry.setText(f"{number}. {each.title}{mark}")
             return
         self.title.setText(f"Step {index + 1} of {len(lesson.steps)}")
         self.heading.setText(escape(f"{lessons().index(lesson) + 1}. {lesson.title}"))
