@@ -4,10 +4,51 @@ from typing import NamedTuple
 
 
 class Colors(NamedTuple):
-    INK: str
-    MUTED: str
-    POSITIVE: str
-    NEGATIVE: str
+    ink: str
+    muted: str
+    faint: str
+    line: str
+    page: str
+    card: str
+    positive: str
+    negative: str
+    test: str
+    backward: str
+    path: str
+    warning: str
+    success: str
+    refusal: str
+    glow: str
+    further: tuple[str, ...]
+    """For the classes after the first two. All ten stay apart in each kind of color blindness."""
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.negative, self.positive, *self.further
+
+    @property
+    def series(self) -> tuple[str, ...]:
+        return self.positive, self.negative, *self.further
+
+    @property
+    def runs(self) -> tuple[str, ...]:
+        """Without the violet, which is too like the test curve."""
+        return self.classes[:7] + self.classes[8:]
 
 
-LIGHT = Colors("#1b2a44", "#5f6b7c", "#1c74c4", "#f08a24")
+LIGHT = Colors(
+    ink="#1b2a44", muted="#5f6b7c", faint="#b4bcc8", line="#dfe3e8", page="#f2f3f5", card="#ffffff",
+    positive="#1c74c4", negative="#f08a24", test="#8459d9", backward="#7a3fc4", path="#c2185b",
+    warning="#fff4d6", success="#e3f4ec", refusal="#b42318", glow="#ffe9a8",
+    further=(
+        "#08ad58", "#dea1b4", "#54d5fe", "#785e08", "#72225f", "#3b1ba2", "#4e6351", "#740e1a",
+    ),
+)  # fmt: skip
+DARK = Colors(
+    ink="#e6ebf3", muted="#9ba7b7", faint="#5b6677", line="#363f4e", page="#12161d", card="#1e242e",
+    positive="#3d8fe0", negative="#f5962f", test="#ad8cf5", backward="#b38cf2", path="#f0508f",
+    warning="#40361a", success="#1b3a2e", refusal="#f58a80", glow="#63521c",
+    further=(
+        "#1cc17c", "#d993b8", "#aadcfa", "#738e3c", "#b63d7c", "#8250fa", "#fce5e2", "#d72415",
+    ),
+)  # fmt: skip

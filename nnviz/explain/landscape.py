@@ -122,7 +122,7 @@ def _plane(project: Project, choice: PlaneChoice, thetas: list[Vector]) -> Plane
         if plane := principal_plane(thetas):
             return plane
         raise InputError(
-            "The weights haven't moved yet, so there is no path. Press Space to train."
+            "This network's weights haven't moved yet, so there is no path. Press Space to train."
         )
     indices = project.architecture.matrices(
         np.arange(project.architecture.parameters, dtype=np.float64)

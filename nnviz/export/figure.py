@@ -26,7 +26,7 @@ class Edge(NamedTuple):
     y1: float
     x2: float
     y2: float
-    color: str = colors.LIGHT.MUTED
+    color: str = colors.LIGHT.muted
     width: float = 0.7
     opacity: float = 1
 
@@ -116,7 +116,7 @@ def figure_of(project: Project, notation: Notation, weights: bool, labels: bool)
 
 def _weighted(line: list[float], strength: float) -> Edge:
     size = min(abs(strength), 1)
-    color = colors.LIGHT.POSITIVE if strength > 0 else colors.LIGHT.NEGATIVE
+    color = colors.LIGHT.positive if strength > 0 else colors.LIGHT.negative
     x1, y1, x2, y2 = line
     return Edge(x1, y1, x2, y2, color, max(3.2 * size, 0.6), 0.25 + 0.7 * size)
 

@@ -23,7 +23,7 @@ def svg(figure: Figure) -> bytes:
     for x1, y1, x2, y2, color, thickness, opacity in figure.edges:
         look = {"stroke": color, "stroke_width": thickness, "stroke_opacity": opacity}
         _add(root, "line", x1=x1, y1=y1, x2=x2, y2=y2, **look)
-    outline = {"fill": "white", "stroke": LIGHT.INK, "stroke_width": 1.2}
+    outline = {"fill": "white", "stroke": LIGHT.ink, "stroke_width": 1.2}
     for x, y, radius, dashed in figure.circles:
         dashes = {"stroke_dasharray": "3 2"} if dashed else {}
         _add(root, "circle", cx=x, cy=y, r=radius, **outline, **dashes)
@@ -37,7 +37,7 @@ def svg(figure: Figure) -> bytes:
 
 
 def _name(root: Element, label: Label) -> None:
-    look = {"font_family": "sans-serif", "font_size": label.size, "fill": LIGHT.INK}
+    look = {"font_family": "sans-serif", "font_size": label.size, "fill": LIGHT.ink}
     text = _add(root, "text", x=label.x, y=label.y, text_anchor=_ANCHORS[label.anchor], **look)
     text.text = "".join(term.source for term in label.text)
 
@@ -53,7 +53,7 @@ def _formula(root: Element, label: Label) -> None:
 
 @lru_cache(512)
 def _outlines(latex: str, size: float) -> tuple[list[float], list[Element]]:
-    drawing = ziamath.Latex(latex, size=size, color=LIGHT.INK).svgxml()
+    drawing = ziamath.Latex(latex, size=size, color=LIGHT.ink).svgxml()
     return [float(number) for number in drawing.attrib["viewBox"].split()], list(drawing)
 
 

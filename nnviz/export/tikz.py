@@ -8,10 +8,10 @@ from nnviz.export.figure import Figure, Label
 POINTS = 2 / 3
 """For each pixel, which makes a label of 15 pixels the usual 10 points."""
 _COLORS = {
-    LIGHT.INK: "nnink",
-    LIGHT.MUTED: "nngray",
-    LIGHT.POSITIVE: "nnpositive",
-    LIGHT.NEGATIVE: "nnnegative",
+    LIGHT.ink: "nnink",
+    LIGHT.muted: "nngray",
+    LIGHT.positive: "nnpositive",
+    LIGHT.negative: "nnnegative",
 }
 _ANCHORS = {0: "base west", 0.5: "base", 1: "base east"}
 

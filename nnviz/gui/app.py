@@ -14,7 +14,14 @@ from pathlib import Path
 from types import TracebackType
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QEventLoop, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import (
+    QByteArray,
+    QEventLoop,
+    QMessageLogContext,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtWidgets import QApplication
 
 from nnviz.document.project import Project
@@ -23,11 +30,12 @@ from nnviz.gui import WITHOUT_A_WINDOW, theme
 from nnviz.gui.autosave import Autosave
 from nnviz.gui.files import remember
 from nnviz.gui.main_window import MainWindow
+from nnviz.gui.preferences import preferences
 from nnviz.gui.workspace import Workspace
 
 
 def run(project: Project, path: Path | None, data: Path | None) -> Project:
-    with open_main_window(project, path) as window:
+    with open_main_window(project, path, preferences().value("geometry")) as window:
         loop, autosave = QEventLoop(), Autosave(window, window.workspace)
         window.files.asks = True
         window.closed.connect(loop.quit)
@@ -36,14 +44,20 @@ def run(project: Project, path: Path | None, data: Path | None) -> Project:
         QTimer.singleShot(0, partial(window.take, data) if data else autosave.offer_recovery)
         loop.exec()
         autosave.close()
+        if not window.workspace.is_presenting:
+            preferences().setValue("geometry", window.saveGeometry())
         return window.workspace.project
 
 
 @contextmanager
-def open_main_window(project: Project, path: Path | None = None) -> Iterator[MainWindow]:
+def open_main_window(
+    project: Project, path: Path | None = None, geometry: object = None
+) -> Iterator[MainWindow]:
     """Show the window, with the process set up for it for as long as the block lasts."""
     theme.apply(_application())
     window = MainWindow(Workspace(project, path))
+    if isinstance(geometry, QByteArray):
+        window.restoreGeometry(geometry)
 
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         traceback.print_exception(error)

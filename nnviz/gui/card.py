@@ -1,4 +1,4 @@
-"""The white cards that the window is made of, and the small controls on them."""
+"""The cards that the window is made of, and the small controls on them."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
@@ -34,6 +34,7 @@ class Shown:
         self._last: dict[Hashable, tuple[Any, ...]] = {}
 
     def differs(self, aspect: Hashable, *state: Any) -> bool:
+        state += (theme.colors,)
         changed = self._last.get(aspect) != state
         self._last[aspect] = state
         return changed
@@ -138,10 +139,8 @@ class _Shrinking(QLabel):
     """Ends in an ellipsis where it lacks the room."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        room = self.contentsRect()
-        short = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, room.width()
-        )
+        room, end = self.contentsRect(), Qt.TextElideMode.ElideRight
+        short = self.fontMetrics().elidedText(self.text(), end, room.width())
         if self.wordWrap() or short == self.text():
             super().paintEvent(event)
             return

@@ -28,15 +28,20 @@ class ChartPlot(Plot):
         self.curves: list[Any] = []
         self._legend: list[Caption] = []
         self._colors: Sequence[str] = ()
-        self._dots = self.add(pg.ScatterPlotItem(size=8, pen=None, brush=theme.INK, antialias=True))
-        self._spot = self.add(pg.ScatterPlotItem(size=9, pen=theme.INK, brush=None, antialias=True))
+        self._dots = self.add(
+            pg.ScatterPlotItem(size=8, pen=None, brush=theme.colors.ink, antialias=True)
+        )
+        self._spot = self.add(
+            pg.ScatterPlotItem(size=9, pen=theme.colors.ink, brush=None, antialias=True)
+        )
         self.reading = self.place(Caption(0, 0, 15, anchor=0))
         self.reading.setZValue(5)
         self._pointer: QPointF | None = None
         self.pointed.connect(self._read)
         self.resized.connect(self._place_legend)
 
-    def show_chart(self, chart: Chart, colors: Sequence[str] = theme.SERIES) -> None:
+    def show_chart(self, chart: Chart, colors: Sequence[str] = ()) -> None:
+        colors = colors or theme.colors.series
         if (chart.x_name, chart.y_name) != (self.chart.x_name, self.chart.y_name):
             self.bottom.name(chart.x_name)
             self.left.name(chart.y_name)

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QApplication, QMenu
 
 from nnviz.data.downloads import DOWNLOADS
@@ -10,7 +12,9 @@ from nnviz.document import edits
 from nnviz.document.examples import EXAMPLES
 from nnviz.explain.notation import Notation, SeparateNotation
 from nnviz.export.formats import FORMATS
+from nnviz.gui import theme
 from nnviz.gui.card import add_action
+from nnviz.gui.dialogs import about
 from nnviz.gui.files import Files, recent_files
 from nnviz.gui.picture_input import holds_picture
 from nnviz.gui.workspace import Mode, RunState
@@ -20,6 +24,15 @@ if TYPE_CHECKING:
     from nnviz.gui.main_window import MainWindow
 
 ZOOM_STEP = 1.25
+
+
+class _MenuKeys(QObject):
+    """In an open menu a letter picks an entry. Qt would give it to the canvas's shortcuts."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
 
 
 class Commands:
@@ -33,6 +46,10 @@ class Commands:
         self._fill_view(bar.addMenu("&View"))
         self._fill_train(bar.addMenu("&Train"))
         self._fill_lessons(bar.addMenu("&Lessons"))
+        self._fill_help(bar.addMenu("&Help"))
+        keys = _MenuKeys(bar)
+        for menu in bar.findChildren(QMenu):
+            menu.installEventFilter(keys)
         self._workspace.changed.connect(self._refresh)
         self._refresh()
 
@@ -113,8 +130,16 @@ class Commands:
         add_action(menu, "&Fit", canvas.fit, "Ctrl+0")
 
         menu.addSeparator()
+        self._fill_appearance(menu.addMenu("&Appearance"))
         self.present = add_action(menu, "&Present", self._window.switch_presenting, "F5", "F11")
         self.present.setCheckable(True)
+
+    def _fill_appearance(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        for name in theme.APPEARANCES:
+            action = group.addAction(add_action(menu, name, partial(theme.choose, name)))
+            action.setCheckable(True)
+            action.setChecked(name == theme.appearance())
 
     def _fill_train(self, menu: QMenu) -> None:
         workspace, stepper = self._workspace, self._window.stepper
@@ -137,6 +162,10 @@ class Commands:
         menu.addSeparator()
         for number, lesson in enumerate(lessons(), 1):
             add_action(menu, f"{number}. {lesson.title}", partial(tutor.begin, lesson))
+
+    def _fill_help(self, menu: QMenu) -> None:
+        add_action(menu, "&Keys and gestures", partial(about.show_keys, self._window), "Ctrl+/")
+        add_action(menu, "&About nnviz", partial(about.show_about, self._window))
 
     def _list_recent(self, files: Files) -> None:
         self.recent.clear()

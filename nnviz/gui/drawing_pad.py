@@ -18,13 +18,15 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from nnviz.data.strokes import PAD_PEN_WIDTH
-from nnviz.gui import theme, typeset
+from nnviz.gui import typeset
 
 Stroke = tuple[tuple[float, float], ...]
 """Its points are in heights of the pad, from the middle of the pad's top."""
 STEP, ERASER = 0.012, 0.05
 """The longest step between two points, so that the eraser can cut anywhere; and its radius."""
 MOST_UNDO = 100
+SLATE, CHALK = "#10151e", "#dfe3e8"
+"""In either theme the pad is dark, as the digits' own background is."""
 Button = Qt.MouseButton
 
 
@@ -115,7 +117,7 @@ class DrawingPad(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.PAD))
+            painter.setBrush(QColor(SLATE))
             painter.drawRoundedRect(area, 7, 7)
             if self.strokes:
                 painter.drawImage(0, 0, self._ink)
@@ -126,10 +128,10 @@ class DrawingPad(QWidget):
                 painter.drawImage(square, self._sample)
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
                 typeset.write(
-                    painter, self._note, area.adjusted(0, area.height() - 30, 0, 0), 12, theme.LINE
+                    painter, self._note, area.adjusted(0, area.height() - 30, 0, 0), 12, CHALK
                 )
             else:
-                typeset.write(painter, self._note, area, 15, theme.LINE)
+                typeset.write(painter, self._note, area, 15, CHALK)
 
     def _erases(self, event: QMouseEvent) -> bool:
         return self.erasing or bool(event.buttons() & Button.RightButton)

@@ -70,7 +70,7 @@ class Exports:
 def picture_of(widget: QWidget, scale: float) -> QImage:
     image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
-    image.fill(QColor(theme.CARD))
+    image.fill(QColor(theme.colors.card))
     with QPainter(image) as painter:
         widget.render(painter, QPoint())
     return image

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from nnviz.document import storage
@@ -12,6 +11,7 @@ from nnviz.document.examples import EXAMPLES, open_example
 from nnviz.document.project import Project
 from nnviz.errors import InputError
 from nnviz.gui.card import ask
+from nnviz.gui.preferences import preferences, remembered_names
 from nnviz.gui.workspace import Workspace
 from nnviz.runtime.job import Job
 
@@ -38,13 +38,12 @@ def ask_save_path(parent: QWidget, title: str, proposal: str, kinds: str) -> Pat
 
 
 def recent_files() -> list[Path]:
-    names = QSettings("nnviz", "nnviz").value("recent", [], list)
-    return [Path(name) for name in names] if isinstance(names, list) else []
+    return [Path(name) for name in remembered_names("recent")]
 
 
 def remember(path: Path) -> None:
     paths = dict.fromkeys([path.resolve(), *recent_files()])
-    QSettings("nnviz", "nnviz").setValue("recent", [str(each) for each in paths][:MOST_RECENT])
+    preferences().setValue("recent", [str(each) for each in paths][:MOST_RECENT])
 
 
 class Files:

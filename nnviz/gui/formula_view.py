@@ -56,11 +56,15 @@ class FormulaView(View):
             visible = [placed for placed in self.page.terms if placed.box.intersects(exposed)]
             for term, box, _, _ in visible:
                 if lit and lights_up(term.part, lit, architecture):
-                    painter.fillRect(box.adjusted(-1.5, 0, 1.5, 0), QColor(theme.GLOW))
+                    painter.fillRect(box.adjusted(-1.5, 0, 1.5, 0), QColor(theme.colors.glow))
             for term, box, baseline, size in visible:
-                color = theme.MUTED if term.face is Face.WORDS and not term.part else theme.INK
+                color = (
+                    theme.colors.muted
+                    if term.face is Face.WORDS and not term.part
+                    else theme.colors.ink
+                )
                 typeset.draw_term(painter, term, box.left(), baseline, size, color)
-            painter.setPen(theme.pen(theme.INK, 1))
+            painter.setPen(theme.pen(theme.colors.ink, 1))
             for box in self.page.brackets:
                 for x, inward in ((round(box.left()) + 0.5, 4), (round(box.right()) - 0.5, -4)):
                     top, bottom = round(box.top()) + 0.5, round(box.bottom()) - 0.5

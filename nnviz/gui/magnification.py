@@ -22,9 +22,11 @@ def magnification(widget: QObject | None) -> float:
 
 def magnify(widget: QWidget, factor: float | None) -> None:
     """None leaves the widget to follow its parent."""
-    if factor == widget.property("magnification"):
+    card = theme.colors.card if factor else None  # Its own style sheet has colors too.
+    if (factor, card) == (widget.property("magnification"), widget.property("card")):
         return
     widget.setProperty("magnification", factor)
+    widget.setProperty("card", card)
     for each in widget.findChildren(QWidget):
         _fit(each)
 

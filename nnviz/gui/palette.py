@@ -49,9 +49,13 @@ class Tile(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(factor, factor)
-            color = theme.POSITIVE if self.underMouse() or self.hasFocus() else theme.LINE
-            painter.setPen(theme.pen(theme.INK, 1.6) if self.in_use else theme.pen(color, 1.2))
-            painter.setBrush(QColor(theme.CARD))
+            color = (
+                theme.colors.positive if self.underMouse() or self.hasFocus() else theme.colors.line
+            )
+            painter.setPen(
+                theme.pen(theme.colors.ink, 1.6) if self.in_use else theme.pen(color, 1.2)
+            )
+            painter.setBrush(QColor(theme.colors.card))
             painter.drawRoundedRect(art if is_data else whole, 8, 8)
             draw_piece(
                 painter,

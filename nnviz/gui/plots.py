@@ -8,11 +8,11 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene, QSizePolicy, QWidget
 
 from nnviz.explain.figures import tick_text
 from nnviz.explain.terms import Formula
-from nnviz.gui import theme, typeset
+from nnviz.gui import heat_maps, theme, typeset
 from nnviz.gui.magnification import magnification
 
 
@@ -30,7 +30,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
     """Its magnification. Its size and the pointer's positions are given without that."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(background=theme.colors.card)
         # Qt's index loses track of items that change size, and would later paint freed ones.
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -64,8 +64,14 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange and self.factor != magnification(self):
+        if event.type() != QEvent.Type.StyleChange:
+            return
+        if self.factor != magnification(self):
             self.resizeEvent(QResizeEvent(self.size(), self.size()))
+        if self.backgroundBrush().color().name() != theme.colors.card:
+            self.setBackground(theme.colors.card)
+            for item in self.scene().items():
+                _recolor(item)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self.factor = magnification(self)
@@ -94,7 +100,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: Literal["left", "bottom"]) -> None:
-        super().__init__(side, pen=pg.mkPen(theme.LINE), textPen=theme.MUTED)
+        super().__init__(side, pen=pg.mkPen(theme.colors.line), textPen=theme.colors.muted)
         self.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, tickAlpha=255)
         self.setStyle(hideOverlappingLabels=False, tickTextOffset=5)
         self.enableAutoSIPrefix(False)
@@ -184,11 +190,11 @@ class Caption(QGraphicsItem):
     """A formula whose baseline runs through a point. `anchor` is the share left of that point."""
 
     def __init__(
-        self, x: float, y: float, size: int = 15, color: str = theme.INK, anchor: float = 0.5
+        self, x: float, y: float, size: int = 15, color: str | None = None, anchor: float = 0.5
     ) -> None:
         super().__init__()
         self.formula: Formula = ()
-        self._size, self._color, self._anchor = size, color, anchor
+        self._size, self.color, self._anchor = size, color or theme.colors.ink, anchor
         self._box = QRectF()
         self.setPos(x, y)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -210,9 +216,29 @@ class Caption(QGraphicsItem):
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(
-            self._box.adjusted(0, 0.35 * self._size, 0, -0.2 * self._size), QColor(theme.CARD)
+            self._box.adjusted(0, 0.35 * self._size, 0, -0.2 * self._size),
+            QColor(theme.colors.card),
         )
-        typeset.draw(painter, self.formula, 0, 0, self._size, self._color, self._anchor)
+        typeset.draw(painter, self.formula, 0, 0, self._size, self.color, self._anchor)
+
+
+def _recolor(item: Any) -> None:
+    def renewed(tool: Any) -> Any:
+        tool.setColor(theme.renewed(tool.color()))
+        return tool
+
+    if isinstance(item, Axis):
+        item.setPen(theme.colors.line)
+        item.setTextPen(theme.colors.muted)
+    elif isinstance(item, Caption):
+        item.color = theme.renewed(QColor(item.color)).name()
+        item.update()
+    elif isinstance(item, pg.PlotCurveItem | pg.ScatterPlotItem):
+        item.setPen(renewed(pg.mkPen(item.opts["pen"])))
+        if isinstance(item, pg.ScatterPlotItem):
+            item.setBrush(renewed(pg.mkBrush(item.opts["brush"])))
+    elif isinstance(item, QGraphicsRectItem):
+        item.setPen(renewed(item.pen()))
 
 
 def curve(color: str, width: float = 1.8) -> Any:
@@ -224,7 +250,7 @@ def tiled(tiles: NDArray[np.uint8], columns: int, gap: int) -> NDArray[np.uint8]
     count, height, width, _ = tiles.shape
     rows = -(-count // columns)
     cells = np.full(
-        (rows * columns, height + gap, width + gap, 4), theme.rgba(theme.CARD), np.uint8
+        (rows * columns, height + gap, width + gap, 4), heat_maps.rgba(theme.colors.card), np.uint8
     )
     cells[:count, :height, :width] = tiles
     by_row = cells.reshape(rows, columns, height + gap, width + gap, 4).swapaxes(1, 2)

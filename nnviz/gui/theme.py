@@ -1,40 +1,32 @@
-"""Colors, fonts and the style sheet."""
+"""The colors in use, light or dark as the system is, with the fonts and the style sheet."""
 
 from functools import cache
 from string import Template
 
-import numpy as np
 import pyqtgraph as pg
-from numpy.typing import NDArray
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QImage, QPalette, QPen
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QIcon,
+    QPainter,
+    QPalette,
+    QPen,
+    QPixmap,
+    qGray,
+)
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from nnviz.assets import asset
-from nnviz.engine.arrays import Matrix
+from nnviz.explain.colors import DARK, LIGHT, Colors
+from nnviz.gui.preferences import preferences
 
-INK = "#1b2a44"
-MUTED = "#5f6b7c"
-LINE = "#dfe3e8"
-PAGE = "#f2f3f5"
-CARD = "#ffffff"
-PAD = "#151b26"
-POSITIVE = "#1c74c4"
-NEGATIVE = "#f08a24"
-TEST = "#8459d9"
-BACKWARD = "#7a3fc4"
-PATH = "#c2185b"
-FAINT = "#b4bcc8"
-WARNING = "#fff4d6"
-SUCCESS = "#e3f4ec"
-REFUSAL = "#b42318"
-GLOW = "#ffe9a8"
-CLASSES = (
-    NEGATIVE, POSITIVE, "#1fa37a", "#cc79a7", "#56b4e9",
-    "#b5a000", "#882255", "#332288", "#999999", "#663300",
-)  # fmt: skip
-RUNS = tuple(color for color in CLASSES if color != "#332288")
-SERIES = (POSITIVE, NEGATIVE, *CLASSES[2:])
+APPEARANCES: dict[str, Colors | None] = {"System": None, "Light": LIGHT, "Dark": DARK}
+
+colors = LIGHT
+"""Read it when painting. Widgets hear of other colors as a change of style."""
 
 
 def apply(application: QApplication) -> None:
@@ -45,25 +37,56 @@ def apply(application: QApplication) -> None:
         QFontDatabase.addApplicationFont(str(file))
     application.setStyle("Fusion")
     application.setFont(font(13))
-    application.setWindowIcon(icon("nnviz"))
-    palette, role = QPalette(QColor(CARD), QColor(PAGE)), QPalette.ColorRole
+    application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
+    pg.setConfigOptions(imageAxisOrder="row-major", segmentedLineMode="on")
+    application.styleHints().colorSchemeChanged.connect(lambda _: choose(appearance()))
+    choose(appearance())
+
+
+def appearance() -> str:
+    """One of `APPEARANCES`."""
+    return str(preferences().value("appearance", "System"))
+
+
+def choose(name: str) -> None:
+    global colors
+    preferences().setValue("appearance", name)
+    is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    colors = APPEARANCES.get(name) or (DARK if is_dark else LIGHT)
+    palette, role = QPalette(QColor(colors.card), QColor(colors.page)), QPalette.ColorRole
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(each, QColor(INK))
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#a3abb7"))
-    palette.setColor(role.Base, QColor(CARD))
-    palette.setColor(role.Highlight, QColor(POSITIVE))
-    palette.setColor(role.HighlightedText, QColor(CARD))
+        palette.setColor(each, QColor(colors.ink))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colors.faint))
+    for each, color in (
+        (role.Base, colors.card),
+        (role.Highlight, colors.positive),
+        (role.HighlightedText, colors.card),
+        (role.PlaceholderText, colors.muted),
+        (role.Link, colors.positive),
+    ):
+        palette.setColor(each, QColor(color))
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
     application.setPalette(palette)
     application.setStyleSheet(style_sheet())
-    pg.setConfigOptions(
-        background=CARD, foreground=MUTED, imageAxisOrder="row-major", segmentedLineMode="on"
-    )
 
 
 def style_sheet() -> str:
-    colors = {name: value for name, value in globals().items() if name.isupper()}
     sheet = Template(asset("theme.qss").read_text(encoding="utf-8"))
-    return sheet.substitute(colors, ICONS=asset("icons").as_posix())
+    return sheet.substitute(colors._asdict(), icons=asset("icons").as_posix())
+
+
+def renewed(color: QColor) -> QColor:
+    """The present counterpart of a color of either theme."""
+    for other in (LIGHT, DARK):
+        pairs = zip((*other[:-1], *other.further), (*colors[:-1], *colors.further), strict=True)
+        if (found := dict(pairs).get(color.name())) is not None:
+            return faded(found, color.alphaF())
+    return color
+
+
+def text_on(fill: QColor) -> str:
+    return LIGHT.ink if qGray(fill.rgb()) > 135 else LIGHT.card
 
 
 @cache
@@ -76,8 +99,14 @@ def font(pixels: int, bold: bool = False) -> QFont:
     return result
 
 
-def icon(name: str) -> QIcon:
-    return QIcon(str(asset(f"icons/{name}.svg")))
+@cache
+def icon(name: str, color: str) -> QIcon:
+    drawing = asset(f"icons/{name}.svg").read_text("utf-8").replace("currentColor", color)
+    picture = QPixmap(132, 132)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        QSvgRenderer(QByteArray(drawing.encode())).render(painter)
+    return QIcon(picture)
 
 
 def faded(color: str, opacity: float) -> QColor:
@@ -91,49 +120,5 @@ def pen(color: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
     return QPen(QColor(color), width, style, Qt.PenCapStyle.FlatCap)
 
 
-def rgba(color: str) -> tuple[int, int, int, int]:
-    value = QColor(color)
-    return value.red(), value.green(), value.blue(), 255
-
-
 def class_color(index: int) -> str:
-    return CLASSES[index % len(CLASSES)]
-
-
-@cache
-def _signed_table() -> NDArray[np.uint8]:
-    stops = np.array([rgba(NEGATIVE), rgba(PAGE), rgba(POSITIVE)]).T
-    channels = [np.interp(np.linspace(-1, 1, 255), [-1, 0, 1], stop) for stop in stops]
-    return np.column_stack(channels).round().astype(np.uint8)
-
-
-def signed_colors(values: Matrix, scale: float | Matrix = 1.0) -> NDArray[np.uint8]:
-    """RGBA for each value: orange at −scale, pale at 0, blue at +scale."""
-    with np.errstate(all="ignore"):
-        steps = np.fmin(np.fmax(values * (127 / scale) + 127.5, 0), 254)
-    return _signed_table().take(steps.astype(np.uint8), axis=0)
-
-
-def signed_color(strength: float) -> QColor:
-    return QColor(*_signed_table()[round(127 + 127 * strength)].tolist())
-
-
-def weight_pictures(W: Matrix, shape: tuple[int, ...]) -> NDArray[np.uint8]:
-    """RGBA for each column of W, shaped like the picture that it weighs, on a scale of its own."""
-    with np.errstate(all="ignore"):
-        pixels = W.T.reshape(W.shape[1], *shape[:2], -1).sum(axis=3)  # Colors add up.
-        scale = np.maximum(2.5 * np.sqrt(np.square(pixels).mean(axis=(1, 2))), 1e-12)
-    return signed_colors(pixels, scale[:, None, None])
-
-
-def image(pixels: NDArray[np.uint8]) -> QImage:
-    """From rows of gray or RGBA pixels."""
-    pixels = np.ascontiguousarray(pixels)
-    form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGBA8888
-    view = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form)
-    return view.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-
-
-def picture_image(values: Matrix, shape: tuple[int, ...]) -> QImage:
-    pixels = (values.reshape(shape) * 255).round().astype(np.uint8)
-    return image(np.insert(pixels, 3, 255, axis=2) if pixels.ndim == 3 else pixels)
+    return colors.classes[index % len(colors.classes)]

@@ -12,13 +12,13 @@ from nnviz.data.sketches import sketch_sample
 from nnviz.engine.activations import ACTIVATIONS, softmax
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.terms import Term
-from nnviz.gui import theme, typeset
+from nnviz.gui import heat_maps, theme, typeset
 from nnviz.gui.pieces import Piece
 
 
 def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
-    painter.setPen(theme.pen(theme.INK, 1.6))
-    painter.setBrush(QColor(theme.PAGE))
+    painter.setPen(theme.pen(theme.colors.ink, 1.6))
+    painter.setBrush(QColor(theme.colors.page))
     side, middle = min(box.width(), box.height()), box.center()
     match piece.kind:
         case "neuron":
@@ -39,18 +39,20 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
             shares = softmax(np.array([[0.0, 1.1, 0.4]]))[0]
             for i, share in enumerate(shares / shares.max()):
                 left, height = middle.x() + 10 * i - 14, share * box.height()
-                painter.fillRect(QRectF(left, box.bottom() - height, 8, height), QColor(theme.INK))
+                painter.fillRect(
+                    QRectF(left, box.bottom() - height, 8, height), QColor(theme.colors.ink)
+                )
         case "data" if piece.name in ("mnist", "cat-sketches"):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             square = QRectF(middle.x() - side / 2, middle.y() - side / 2, side, side)
-            painter.drawImage(square, _picture(piece.name))
+            painter.drawImage(square, _picture(piece.name, theme.colors.ink))
         case "data":
-            points, colors = _scatter(piece.name)
+            points, classes = _scatter(piece.name)
             painter.setPen(Qt.PenStyle.NoPen)
             spare = max(box.width() - 1.25 * side, 0) / 2
             fitted = _fitted(points, box.adjusted(spare, 0, -spare, 0))
-            for (x, y), color in zip(fitted, colors, strict=True):
-                painter.setBrush(QColor(color))
+            for (x, y), index in zip(fitted, classes, strict=True):
+                painter.setBrush(QColor(theme.class_color(index)))
                 painter.drawEllipse(QPointF(x, y), 0.8 + side / 80, 0.8 + side / 80)
 
 
@@ -65,15 +67,17 @@ def _fitted(points: Matrix, box: QRectF) -> Matrix:
 
 
 @cache
-def _scatter(name: str) -> tuple[Matrix, list[str]]:
+def _scatter(name: str) -> tuple[Matrix, list[int]]:
     data = load_data(name)
     x, y = data.train.x[:180], data.train.y[:180]
     if data.classes:
-        return x[:, :2], [theme.class_color(index) for index in y]
-    return np.column_stack([x[:90, 0], y[:90, 0]]), [theme.POSITIVE] * 90
+        return x[:, :2], y.tolist()
+    return np.column_stack([x[:90, 0], y[:90, 0]]), [1] * 90
 
 
 @cache
-def _picture(name: str) -> QImage:
+def _picture(name: str, color: str) -> QImage:
     ink = shipped.mnist_part("train", 8).x[7] if name == "mnist" else sketch_sample()
-    return theme.picture_image(1 - ink, (shipped.SIDE, shipped.SIDE))
+    pixels = np.full((shipped.SIDE, shipped.SIDE, 4), heat_maps.rgba(color), np.uint8)
+    pixels[..., 3] = 255 * ink.reshape(pixels.shape[:2])
+    return heat_maps.image(pixels)

@@ -144,7 +144,9 @@ class Toolbar(View):
                 each.setIconSize(QSize(22, 22) * factor)
         if self.shown.differs("state", workspace.state, workspace.speed):
             running = workspace.state is RunState.RUNNING
-            self.play.setIcon(theme.icon("pause" if running else "play"))
+            self.play.setIcon(theme.icon("pause" if running else "play", theme.colors.card))
+            self.reset.setIcon(theme.icon("reset", theme.colors.ink))
+            self.step.setIcon(theme.icon("step", theme.colors.ink))
             self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.speed)
         if self.shown.differs("name", workspace.path, project.data):
             entry = DATA_SETS.get(project.data.name)
@@ -187,10 +189,9 @@ def _epoch_text(epoch: float) -> str:
     return f"{int(epoch * 10**decimals) / 10**decimals:,.{decimals}f}"
 
 
-def _round(icon: str, tip: str, action: QAction, size: int = 34) -> QToolButton:
+def _round(role: str, tip: str, action: QAction, size: int = 34) -> QToolButton:
     result = QToolButton()
-    result.setProperty("role", icon)
-    result.setIcon(theme.icon(icon))
+    result.setProperty("role", role)
     fix_size(result, size, size)
     result.setToolTip(tip)
     result.setAccessibleName(tip)

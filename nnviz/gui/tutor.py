@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSettings
-
 from nnviz.data.dataset import Dataset
 from nnviz.document.project import Project
 from nnviz.explain.notation import NOTATIONS
 from nnviz.gui.files import Files
 from nnviz.gui.kept_runs import KeptRuns
+from nnviz.gui.preferences import preferences, remembered_names
 from nnviz.gui.workspace import Mode, Workspace
 from nnviz.lessons.course import Lesson, lessons
 from nnviz.lessons.step import Situation
@@ -30,8 +29,7 @@ class Tutor:
 
     @property
     def finished(self) -> list[str]:
-        names = QSettings("nnviz", "nnviz").value("finished lessons", [], list)
-        return names if isinstance(names, list) else []
+        return remembered_names("finished lessons")
 
     @property
     def following(self) -> Lesson | None:
@@ -94,7 +92,7 @@ class Tutor:
         if self.lesson.steps[self.index].done(now):
             if self.result is None and self.index == len(self.lesson.steps) - 1:
                 names = dict.fromkeys([*self.finished, self.lesson.name])
-                QSettings("nnviz", "nnviz").setValue("finished lessons", list(names))
+                preferences().setValue("finished lessons", list(names))
             self.result = self.lesson.result(self.index, now)
         return now
 

@@ -63,13 +63,13 @@ def draw(
     x: float,
     y: float,
     size: int,
-    color: str = theme.INK,
+    color: str | None = None,
     anchor: float = 0.5,
 ) -> None:
     """Draw on the baseline y. `anchor` is the share of the width that lies left of x."""
     x -= anchor * width(formula, size)
     for term in formula:
-        draw_term(painter, term, x, y, size, color)
+        draw_term(painter, term, x, y, size, color or theme.colors.ink)
         x += extent(term, size).width
 
 
@@ -78,7 +78,7 @@ def write(
     text: str,
     box: QRectF,
     size: int = 12,
-    color: str = theme.MUTED,
+    color: str | None = None,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
     bold: bool = False,
 ) -> None:
@@ -87,7 +87,7 @@ def write(
     room = box.size() - prepared.size()
     share = {Qt.AlignmentFlag.AlignLeft: 0, Qt.AlignmentFlag.AlignRight: 1}.get(align, 0.5)
     painter.setFont(theme.font(size, bold))
-    painter.setPen(QColor(color))
+    painter.setPen(QColor(color or theme.colors.muted))
     painter.drawStaticText(
         box.topLeft() + QPointF(share * room.width(), room.height() / 2), prepared
     )

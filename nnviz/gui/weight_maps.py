@@ -9,7 +9,7 @@ from nnviz.document.history import first_alike
 from nnviz.explain.figures import number_text, weight_scale
 from nnviz.explain.parts import Neuron, Part, Weight, WeightMatrix, lit_weights
 from nnviz.explain.terms import words
-from nnviz.gui import theme
+from nnviz.gui import heat_maps, theme
 from nnviz.gui.plots import Caption, Picture, Surface, tiled
 from nnviz.gui.workspace import Workspace
 
@@ -49,9 +49,9 @@ class Matrices:
                 )
             left += width + gap
         bar = surface.place(Picture(QRectF(right + 2, 1, 10, height)))
-        bar.show_pixels(theme.signed_colors(np.linspace(1, -1, 64)[:, None]))
+        bar.show_pixels(heat_maps.signed_colors(np.linspace(1, -1, 64)[:, None]))
         self._limits = [
-            surface.place(Caption(right + 17, y, 14, theme.MUTED, anchor=0))
+            surface.place(Caption(right + 17, y, 14, theme.colors.muted, anchor=0))
             for y in (10, height / 2 + 5, height)
         ]
 
@@ -63,7 +63,7 @@ class Matrices:
         ):
             down = ceil(W.shape[0] / picture.area.height())
             across = ceil(W.shape[1] / picture.area.width())
-            picture.show_pixels(theme.signed_colors(W[::down, ::across], scale))
+            picture.show_pixels(heat_maps.signed_colors(W[::down, ::across], scale))
         texts = f"+{number_text(scale)}", "0", number_text(-scale)
         for limit, text in zip(self._limits, texts, strict=True):
             limit.saying((words(text),))
@@ -113,11 +113,11 @@ class Pictures:
         self._count = min(rows * self._columns, neurons)
         size = self._columns * self._pitch, ceil(self._count / self._columns) * self._pitch
         self.picture = surface.place(Picture(QRectF(1, 1, *size)))
-        self._note = surface.place(Caption(1, height + 13, 14, theme.MUTED, anchor=0))
+        self._note = surface.place(Caption(1, height + 13, 14, theme.colors.muted, anchor=0))
 
     def draw(self) -> None:
         W = self._workspace.picture_weights[:, : self._count]
-        self.picture.show_pixels(tiled(theme.weight_pictures(W, self._shape), self._columns, 2))
+        self.picture.show_pixels(tiled(heat_maps.weight_pictures(W, self._shape), self._columns, 2))
         project, what = self._workspace.project, ""
         if self._workspace.shows_change:
             what = f", since epoch {first_alike(project).epoch:,.3g}"

@@ -43,7 +43,7 @@ def glowing(table):
     model = table.model()
     cells = np.ndindex(model.rowCount(), model.columnCount())
     role = Qt.ItemDataRole.BackgroundRole
-    return [cell for cell in cells if model.index(*cell).data(role) == QColor(theme.GLOW)]
+    return [cell for cell in cells if model.index(*cell).data(role) == QColor(theme.colors.glow)]
 
 
 def test_stepping_through_homework_shows_the_numbers_worked_out_by_hand(homework):
@@ -129,7 +129,9 @@ def test_one_selection_runs_through_the_canvas_the_table_and_the_formulas(open_w
     nested = user.window.network.formula
     image = nested.grab().toImage()
     corner = next(each for each in nested.page.terms if each.term.source == "W^{(1)}").box
-    assert image.pixelColor(int(corner.right()), int(corner.bottom()) - 1) == QColor(theme.GLOW)
+    assert image.pixelColor(int(corner.right()), int(corner.bottom()) - 1) == QColor(
+        theme.colors.glow
+    )
     user.wait_until(lambda: not QToolTip.isVisible())
 
 

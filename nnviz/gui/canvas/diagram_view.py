@@ -175,7 +175,7 @@ class DiagramView(View):
         workspace, room = self.workspace, QRectF(QPointF(), self.size().toSizeF() / factor)
         pointer = None if self.pointer is None else self.pointer / factor
         if self.landing and pointer is not None:
-            color = theme.REFUSAL if self.landing.refused else theme.POSITIVE
+            color = theme.colors.refusal if self.landing.refused else theme.colors.positive
             overlay.draw_tag(painter, (words(self.landing.text),), pointer, room, color)
         elif workspace.hovered and pointer is not None:
             overlay.draw_tag(painter, self._caption(workspace.hovered), pointer, room)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.network import Network
+from nnviz.explain.colors import Colors
 from nnviz.explain.diagram import BODY_TOP, Diagram
 from nnviz.explain.probe import Reading
 from nnviz.gui import theme
@@ -51,15 +52,15 @@ class Gap:
         for level, line in zip(levels, self.lines, strict=True):
             groups.setdefault(level, []).append(line)
         for level in sorted(groups, key=abs):
-            painter.setPen(_pen(level))
+            painter.setPen(_pen(level, theme.colors))
             painter.drawLines(groups[level])
 
 
 @cache
-def _pen(level: int) -> QPen:
+def _pen(level: int, colors: Colors) -> QPen:
     if level == 0:
-        return theme.pen(theme.faded(theme.MUTED, 0.3), 1, dashed=True)
+        return theme.pen(theme.faded(colors.muted, 0.3), 1, dashed=True)
     strength = abs(level) / LEVELS
-    color = theme.POSITIVE if level > 0 else theme.NEGATIVE
+    color = colors.positive if level > 0 else colors.negative
     # Up to a width of 1, Qt takes a far cheaper path.
     return theme.pen(theme.faded(color, 0.16 + 0.8 * strength), max(3.3 * strength, 1))

@@ -12,7 +12,7 @@ from nnviz.engine.arrays import Matrix
 from nnviz.explain.diagram import Column, Diagram
 from nnviz.explain.figures import strengths
 from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
-from nnviz.gui import theme
+from nnviz.gui import heat_maps
 from nnviz.gui.workspace import Workspace
 
 Face = QImage | QPolygonF
@@ -46,7 +46,7 @@ def _is_class_output(column: Column, diagram: Diagram, data: Dataset) -> bool:
 
 
 def _maps(values: Matrix, side: int) -> list[Face]:
-    return _rounded(theme.signed_colors(values.reshape(-1, side, side)))
+    return _rounded(heat_maps.signed_colors(values.reshape(-1, side, side)))
 
 
 def _rounded(colors: NDArray[np.uint8]) -> list[Face]:
@@ -55,7 +55,7 @@ def _rounded(colors: NDArray[np.uint8]) -> list[Face]:
     if repeats > 1:
         colors = colors.repeat(repeats, axis=1).repeat(repeats, axis=2)
     colors[..., 3] = _opacity(*colors.shape[1:3])
-    return [theme.image(face) for face in colors]
+    return [heat_maps.image(face) for face in colors]
 
 
 @cache
@@ -78,4 +78,4 @@ def _curves(values: Matrix) -> list[Face]:
 
 def _pictures(weights: Matrix, column: Column, shape: tuple[int, ...]) -> dict[int, list[Face]]:
     W = weights[:, column.shown.start - 1 : column.shown.stop - 1]
-    return {1: _rounded(theme.weight_pictures(W, shape))}
+    return {1: _rounded(heat_maps.weight_pictures(W, shape))}

@@ -74,7 +74,9 @@ def _draw_stage(painter: QPainter, head: QRectF, project: Project, notation: Not
     _draw_frame(painter, head, dashed=True)
     scaling = "on" if project.preprocessing.scales else "off"
     if notation.degree == 1:
-        typeset.write(painter, "scaling", _second_line(head).translated(0, -19), 13, theme.INK)
+        typeset.write(
+            painter, "scaling", _second_line(head).translated(0, -19), 13, theme.colors.ink
+        )
         typeset.write(painter, scaling, _second_line(head))
         return
     name = (notation.features(), words(", scaled" if project.preprocessing.scales else ""))
@@ -87,6 +89,6 @@ def _second_line(head: QRectF) -> QRectF:
 
 
 def _draw_frame(painter: QPainter, head: QRectF, dashed: bool = False) -> None:
-    painter.setPen(theme.pen(QColor(theme.LINE).darker(112 if dashed else 100), 1.2, dashed))
+    painter.setPen(theme.pen(QColor(theme.colors.line).darker(112 if dashed else 100), 1.2, dashed))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(head, 8, 8)

@@ -27,7 +27,7 @@ def draw_names(painter: QPainter, diagram: Diagram, project: Project, notation: 
         if features:
             box = QRectF(right - 100, y - 8, 100, 16)
             typeset.write(
-                painter, features[index - 1], box, 12, theme.INK, Qt.AlignmentFlag.AlignRight
+                painter, features[index - 1], box, 12, theme.colors.ink, Qt.AlignmentFlag.AlignRight
             )
         else:
             typeset.draw(painter, (notation.value(Neuron(0, index)),), right, y + 4, 15, anchor=1)
@@ -35,13 +35,13 @@ def draw_names(painter: QPainter, diagram: Diagram, project: Project, notation: 
     for i, box in _raw_boxes(diagram, project).items():
         typeset.write(painter, names[i], box.translated(0, -16))
         if not features:
-            painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
+            painter.setPen(theme.pen(theme.colors.muted, 1, dashed=True))
             painter.drawLine(QPointF(box.right() - 8, box.top()), QPointF(right - 22, box.top()))
 
 
 def draw_values(painter: QPainter, diagram: Diagram, project: Project, probe: Probe) -> None:
     for i, box in _raw_boxes(diagram, project).items():
-        typeset.write(painter, value_text(probe.x[0, i]), box, 13, theme.INK)
+        typeset.write(painter, value_text(probe.x[0, i]), box, 13, theme.colors.ink)
 
 
 def _raw_boxes(diagram: Diagram, project: Project) -> dict[int, QRectF]:

@@ -12,7 +12,7 @@ from nnviz.explain.diagram import HEAD_WIDTH, Column, Diagram
 from nnviz.explain.figures import number_text, output_text, percent_text, strengths
 from nnviz.explain.probe import Reading
 from nnviz.explain.terms import plain
-from nnviz.gui import theme, typeset
+from nnviz.gui import heat_maps, theme, typeset
 from nnviz.gui.canvas.faces import CORNER, Face
 
 RIGHT = Qt.AlignmentFlag.AlignRight
@@ -20,15 +20,17 @@ RIGHT = Qt.AlignmentFlag.AlignRight
 
 def draw_frames(painter: QPainter, column: Column, has_faces: bool, project: Project) -> None:
     """All of a column that doesn't change with the weights. It goes over `draw_values`."""
-    painter.setBrush(QColor(theme.CARD))
+    painter.setBrush(QColor(theme.colors.card))
     if 0 in column.ys:
-        painter.setPen(theme.pen(theme.MUTED, 1, dashed=True))
+        painter.setPen(theme.pen(theme.colors.muted, 1, dashed=True))
         painter.drawEllipse(QRectF(*column.box(0)))
         typeset.draw(painter, (plain("1"),), column.x, column.ys[0] + 5, 15)
     data = project.data
     for index in column.shown:
         box = QRectF(*column.box(index))
-        painter.setPen(theme.pen("black", 3) if column.is_picture else theme.pen(theme.INK, 1.5))
+        painter.setPen(
+            theme.pen("black", 3) if column.is_picture else theme.pen(theme.colors.ink, 1.5)
+        )
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if column.is_picture:
             painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), 4, 4)
@@ -73,7 +75,7 @@ def draw_values(
 def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Vector) -> None:
     assert project.data.picture
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(QRectF(*column.box(1)), theme.picture_image(pixels, project.data.picture))
+    painter.drawImage(QRectF(*column.box(1)), heat_maps.picture_image(pixels, project.data.picture))
 
 
 def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
@@ -82,15 +84,17 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
     if diagram.softmax_x is None:
         if column.width == 1:
             under = QRectF(column.x - 68, column.bottom + 5, 136, 16)
-            typeset.write(painter, output_text(project, reading.output), under, color=theme.INK)
+            typeset.write(
+                painter, output_text(project, reading.output), under, color=theme.colors.ink
+            )
         return
     left = diagram.softmax_x - HEAD_WIDTH / 2 - 18
     for index in column.shown:
         y, share = column.ys[index], float(np.nan_to_num(reading.output[index - 1]))
         track = QRectF(left, y - 6, 94, 12)
         named = bool(data.classes) and not data.is_digits
-        painter.fillRect(track, QColor(theme.PAGE))
-        color = QColor(theme.class_color(index - 1) if named else theme.POSITIVE)
+        painter.fillRect(track, QColor(theme.colors.page))
+        color = QColor(theme.class_color(index - 1) if named else theme.colors.positive)
         painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)
         typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), align=RIGHT)
         if named and column.size < 30:  # The rows are too close for a line above the bar.
@@ -99,7 +103,7 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
                 data.classes[index - 1],
                 track.adjusted(3, 0, 0, 0),
                 10,
-                theme.INK,
+                theme.colors.ink,
                 Qt.AlignmentFlag.AlignLeft,
             )
         elif named:
@@ -122,11 +126,11 @@ def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
     if isinstance(face, QImage):
         painter.drawImage(box, face)
         return
-    painter.setPen(theme.pen(theme.LINE))
+    painter.setPen(theme.pen(theme.colors.line))
     painter.drawLine(
         QPointF(box.left() + 3, box.center().y()), box.center() + QPointF(box.width() / 2 - 3, 0)
     )
-    painter.setPen(theme.pen(theme.POSITIVE, 1.8))
+    painter.setPen(theme.pen(theme.colors.positive, 1.8))
     painter.drawPolyline(
         QTransform(box.width(), 0, 0, box.height(), box.left(), box.top()).map(face)
     )
@@ -136,7 +140,7 @@ def _draw_glow(painter: QPainter, box: QRectF, strength: float) -> None:
     """The face is taken by the neuron's weights, so its activation shows as a halo."""
     if strength:
         painter.setOpacity(abs(strength) ** 0.6)
-        halo = _halo(theme.POSITIVE if strength > 0 else theme.NEGATIVE)
+        halo = _halo(theme.colors.positive if strength > 0 else theme.colors.negative)
         painter.drawImage(box.adjusted(-7, -2.8, 7, 2.8), halo)
         painter.setOpacity(1)
 
@@ -162,12 +166,13 @@ def draw_disk(
     fill: QColor | None = None,
 ) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.signed_color(strength) if fill is None else fill)
+    fill = heat_maps.signed_color(strength) if fill is None else fill
+    painter.setBrush(fill)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # The frame hides the rim.
     painter.drawEllipse(box)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if bold or box.width() > 23:
-        color = theme.CARD if strength > 0.65 or fill is not None else theme.INK
+        color = theme.text_on(fill)
         size = 13 if bold else 11 if box.width() > 38 else 9
         typeset.write(painter, text, box.adjusted(-12, 0, 12, 0), size, color, bold=bold)
 
@@ -175,9 +180,9 @@ def draw_disk(
 def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:
     tag = QRectF(box.left() - 6 * len(text) - 2, box.top() - 1, 6.5 * len(text) + 7, 13)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(theme.INK))
+    painter.setBrush(QColor(theme.colors.ink))
     painter.drawRoundedRect(tag, 4, 4)
-    typeset.write(painter, text, tag, 10, theme.CARD)
+    typeset.write(painter, text, tag, 10, theme.colors.card)
 
 
 def _draw_scroll_bar(painter: QPainter, column: Column) -> None:
@@ -188,7 +193,7 @@ def _draw_scroll_bar(painter: QPainter, column: Column) -> None:
     y = bar.center().y()
     arrows = (bar.left() + 8, -1, shown[0] > 1), (bar.right() - 8, 1, shown[-1] < column.width)
     for x, down, possible in arrows:
-        painter.setBrush(QColor(theme.INK if possible else theme.LINE))
+        painter.setBrush(QColor(theme.colors.ink if possible else theme.colors.line))
         corners = (
             QPointF(x - 5, y - 3 * down),
             QPointF(x + 5, y - 3 * down),

@@ -40,7 +40,7 @@ def draw_lit_edges(
             lines = [line for w, line in pairs if w.source in lit[1] and w.target in lit[2]]
             whole = isinstance(part, WeightMatrix)
             width = 3 if len(lines) == 1 else 1 if whole else 1.6
-            painter.setPen(theme.pen(theme.faded(theme.INK, 0.45 if whole else 0.9), width))
+            painter.setPen(theme.pen(theme.faded(theme.colors.ink, 0.45 if whole else 0.9), width))
             painter.drawLines(lines)
 
 
@@ -48,23 +48,23 @@ def draw_ring(painter: QPainter, part: Part | None, diagram: Diagram, round_: bo
     box = diagram.box_of(part)
     if box is None:
         return
-    painter.setPen(theme.pen(theme.INK, 2))
+    painter.setPen(theme.pen(theme.colors.ink, 2))
     if isinstance(part, Neuron):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         outline(painter, QRectF(*box).adjusted(-3, -3, 3, 3), round_ or part.index == 0)
     else:
-        painter.setPen(theme.pen(theme.INK, 1.4))
-        painter.setBrush(theme.faded(theme.GLOW, 0.25))
+        painter.setPen(theme.pen(theme.colors.ink, 1.4))
+        painter.setBrush(theme.faded(theme.colors.glow, 0.25))
         painter.drawRoundedRect(QRectF(*box), 8, 8)
 
 
 def draw_landing(
     painter: QPainter, landing: Landing, diagram: Diagram, pointer: tuple[float, float]
 ) -> None:
-    color = theme.REFUSAL if landing.refused else theme.POSITIVE
+    color = theme.colors.refusal if landing.refused else theme.colors.positive
     if home := diagram.box_of(landing.carried):
         painter.setPen(theme.pen(color, 1.8, dashed=True))
-        painter.setBrush(theme.faded(theme.CARD, 0.75))
+        painter.setBrush(theme.faded(theme.colors.card, 0.75))
         for spot in (home, Box.around(*pointer, home.width, home.height)):
             painter.drawRoundedRect(QRectF(*spot), 9, 9)
     if landing.piece is None:
@@ -90,7 +90,7 @@ def draw_landing(
         "layer": [middle - 54, middle, middle + 54],
     }
     size = column.size if kind == "neuron" else NEURON
-    painter.setBrush(theme.faded(theme.CARD, 0.92))
+    painter.setBrush(theme.faded(theme.colors.card, 0.92))
     for y in ghosts.get(kind, []):
         box = QRectF(*Box.around(x, y, size, size))
         painter.setPen(theme.pen(color, 1.8, dashed=True))
@@ -99,7 +99,7 @@ def draw_landing(
 
 
 def draw_tag(
-    painter: QPainter, formula: Formula, near: QPointF, room: QRectF, color: str = theme.INK
+    painter: QPainter, formula: Formula, near: QPointF, room: QRectF, color: str | None = None
 ) -> None:
     """A dark label above and to the right of a point, moved as needed to stay in the room."""
     size = 16
@@ -108,6 +108,6 @@ def draw_tag(
     if box.top() < BODY_TOP - 6:
         box.moveTop(max(near.y() + 22, BODY_TOP - 4))
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(color))
+    painter.setBrush(QColor(color or theme.colors.ink))
     painter.drawRoundedRect(box, 6, 6)
-    typeset.draw(painter, formula, box.center().x(), box.top() + 21, size, theme.CARD)
+    typeset.draw(painter, formula, box.center().x(), box.top() + 21, size, theme.colors.card)

@@ -43,7 +43,7 @@ class Scene:
         self._scale, self._overdrawn = 1.0, 0.0
         self._backdrop = QImage(size * ratio, QImage.Format.Format_RGB32)
         self._backdrop.setDevicePixelRatio(ratio)
-        self._backdrop.fill(QColor(theme.CARD))
+        self._backdrop.fill(QColor(theme.colors.card))
         with QPainter(self._backdrop) as painter:
             self.prepare(painter)
             if transform.m11() > LEGIBLE_SCALE:
@@ -86,7 +86,7 @@ class Scene:
                 inner.resetTransform()
                 area = self.transform.mapRect(gap.area).toRect()
                 inner.setClipRect(area)
-                inner.fillRect(area, QColor(theme.CARD))
+                inner.fillRect(area, QColor(theme.colors.card))
                 self.prepare(inner)
                 gap.draw(inner, workspace.project.network, workspace.reading, self._scale)
         self._overdrawn = max(perf_counter() - end, 0)

@@ -20,14 +20,14 @@ def draw_flow(
     flow = walk.flow(stage, row)
     for gap in gaps:
         if stage.kind not in ("input", "update") and not (flow and flow[0] == gap.layer):
-            painter.fillRect(gap.area, theme.faded(theme.CARD, 0.5))
+            painter.fillRect(gap.area, theme.faded(theme.colors.card, 0.5))
         elif flow:
             _, amounts, backward = flow
             shares = np.abs(np.nan_to_num(gap.amounts(amounts)))
             shares = np.sqrt(shares / (shares.max() or 1))
             along = 1 - progress if backward else progress
-            painter.setPen(theme.pen(theme.CARD, 1))
-            painter.setBrush(QColor(theme.BACKWARD if backward else theme.INK))
+            painter.setPen(theme.pen(theme.colors.card, 1))
+            painter.setBrush(QColor(theme.colors.backward if backward else theme.colors.ink))
             for line, share in zip(gap.lines, shares.tolist(), strict=True):
                 if share > 0:
                     painter.drawEllipse(line.pointAt(along), 2 + 4 * share, 2 + 4 * share)
@@ -46,14 +46,20 @@ def draw_held(
         column.shown, strengths(values)[column.shown.start - 1 :], strict=False
     ):
         box, text = QRectF(*column.box(index)), neurons.short_text(values[index - 1])
-        fill = QColor(theme.BACKWARD) if kind == "delta" else None if held else QColor(theme.CARD)
+        fill = (
+            QColor(theme.colors.backward)
+            if kind == "delta"
+            else None
+            if held
+            else QColor(theme.colors.card)
+        )
         neurons.draw_disk(painter, box, float(strength), text if held else "", fill=fill)
     if held and b:
         name = {"z": notation.z(b), "a": notation.vector(b), "delta": notation.delta(b)}[kind]
         first = QRectF(*column.box(column.shown[0]))
         tag = QRectF(first.left() - 36, first.top() - 15, 36, 22)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.GLOW if b == stage.layer else theme.PAGE))
+        painter.setBrush(QColor(theme.colors.glow if b == stage.layer else theme.colors.page))
         painter.drawRoundedRect(tag, 5, 5)
         typeset.draw(painter, (name,), tag.center().x(), tag.top() + 17, 15)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem, Q
 from nnviz.engine.arrays import Indices
 from nnviz.explain.figures import input_names, value_text
 from nnviz.explain.probe import Probe
-from nnviz.gui import theme
+from nnviz.gui import heat_maps
 from nnviz.gui.card import label
 from nnviz.gui.workspace import Workspace
 
@@ -34,7 +34,7 @@ class ExampleList(QFrame):
         for row in shown:
             x, item = data.test.rows(slice(row, row + 1))[0], QListWidgetItem(self.list)
             if data.picture:
-                image = theme.picture_image(x, data.picture).scaled(THUMBNAIL, THUMBNAIL)
+                image = heat_maps.picture_image(x, data.picture).scaled(THUMBNAIL, THUMBNAIL)
                 item.setIcon(QIcon(QPixmap.fromImage(image)))
             else:
                 values = zip(input_names(data), x, strict=True)

@@ -13,7 +13,7 @@ from nnviz.explain.captions import caption
 from nnviz.explain.charts import activation_histograms
 from nnviz.explain.figures import strengths
 from nnviz.explain.parts import Neuron
-from nnviz.gui import theme
+from nnviz.gui import heat_maps, theme
 from nnviz.gui.card import Card, Choice
 from nnviz.gui.chart_plot import ChartPlot
 from nnviz.gui.plots import Caption, Picture, Surface, tiled
@@ -29,7 +29,7 @@ class Bars:
         self.area, self._neurons = area, neurons
         self._pitch, self._zero = area.width() / neurons, area.center().y()
         line = surface.place(QGraphicsLineItem(area.left(), self._zero, area.right(), self._zero))
-        line.setPen(theme.pen(theme.MUTED, 0.7))
+        line.setPen(theme.pen(theme.colors.muted, 0.7))
         middles = area.left() + (np.arange(neurons) + 0.5) * self._pitch
         self.items = [
             surface.place(
@@ -42,7 +42,7 @@ class Bars:
                     brush=color,
                 )
             )
-            for color in (theme.POSITIVE, theme.NEGATIVE)
+            for color in (theme.colors.positive, theme.colors.negative)
         ]
 
     def draw(self, values: Vector) -> None:
@@ -71,7 +71,7 @@ class Grid:
 
     def draw(self, values: Vector) -> None:
         self.picture.show_pixels(
-            tiled(theme.signed_colors(values[:, None, None]), self._columns, 0)
+            tiled(heat_maps.signed_colors(values[:, None, None]), self._columns, 0)
         )
 
     def index_at(self, point: QPointF) -> int:
@@ -97,7 +97,7 @@ class ActivationsPanel(Card):
         self.body.addWidget(self.chart, 1)
         self.layers: list[Bars | Grid] = []
         self.marker = QGraphicsRectItem()
-        self.marker.setPen(theme.pen(theme.INK, 1.5))
+        self.marker.setPen(theme.pen(theme.colors.ink, 1.5))
         self.marker.setZValue(1)
         self.surface.addItem(self.marker)
         self.surface.resized.connect(self.refresh_if_visible)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 from nnviz.data.strokes import picture_of
 from nnviz.explain.figures import percent_text, test_text
 from nnviz.explain.probe import Probe
-from nnviz.gui import theme
+from nnviz.gui import heat_maps, theme
 from nnviz.gui.card import Card, button, label, make_action, row
 from nnviz.gui.drawing_pad import DrawingPad
 from nnviz.gui.magnification import fix_size
@@ -73,7 +73,7 @@ class DrawingPanel(Card):
                 note = "Your picture"
                 if probe.origin != "drawing" and probe.y is not None:
                     note = f"{probe.title(data)}, labeled {data.classes[probe.y[0]]}"
-                self.pad.clear(theme.picture_image(probe.x, data.picture), f"{note}. Draw here")
+                self.pad.clear(heat_maps.picture_image(probe.x, data.picture), f"{note}. Draw here")
             self.erase.setChecked(False)
         self.remark.setText(test_text(workspace.scores, data))
         answer = certainty = ""

@@ -14,7 +14,7 @@ from nnviz.document.project import Project
 from nnviz.explain.evidence import nearest, pixel_evidence, worst_mistakes
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe, Reading
-from nnviz.gui import theme, typeset
+from nnviz.gui import heat_maps, theme, typeset
 from nnviz.gui.card import Card, Choice, label
 from nnviz.gui.magnification import magnification
 from nnviz.gui.workspace import RunState, Workspace
@@ -77,7 +77,7 @@ class Gallery(QWidget):
                     box.bottomRight() + QPointF(GAP, self._caption),
                 )
                 typeset.write(
-                    painter, tile.caption, under, round(11 * magnification(self)), theme.INK
+                    painter, tile.caption, under, round(11 * magnification(self)), theme.colors.ink
                 )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -162,18 +162,18 @@ class EvidencePanel(Card):
             other = lit.index - 1
         maps = np.array([pixel_evidence(project, probe.x, index) for index in (best, other)])
         assert data.picture
-        colors = theme.signed_colors(
+        colors = heat_maps.signed_colors(
             maps.reshape(2, *data.picture), 0.6 * float(np.abs(maps).max()) or 1
         )
         return [
-            Tile(theme.image(each), f"as {data.classes[i]}")
+            Tile(heat_maps.image(each), f"as {data.classes[i]}")
             for each, i in zip(colors, (best, other), strict=True)
         ]
 
 
 def _tile(project: Project, probe: Probe, caption: str) -> Tile:
     assert project.data.picture
-    return Tile(theme.picture_image(probe.x, project.data.picture), caption, probe)
+    return Tile(heat_maps.picture_image(probe.x, project.data.picture), caption, probe)
 
 
 def _nearest(project: Project, probe: Probe, job: Job) -> list[Tile]:

@@ -119,7 +119,9 @@ def _table(columns: Sequence[str], rows: Rows) -> str:
         inner = (re.sub("</?p.*?>", "", rich(cell)) for cell in cells)
         return "<tr>" + "".join(f"<td align=right style='{look}'>{c}</td>" for c in inner) + "</tr>"
 
-    head = line(columns, f"color: {theme.MUTED}; border-bottom: 1px solid {theme.LINE}")
+    head = line(
+        columns, f"color: {theme.colors.muted}; border-bottom: 1px solid {theme.colors.line}"
+    )
     body = "".join(line(cells, "") for cells in rows)
     return f"<table width=100% cellspacing=0 cellpadding=2>{head}{body}</table>"
 

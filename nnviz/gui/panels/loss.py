@@ -25,8 +25,8 @@ class LossPlot(ChartPlot):
     def __init__(self) -> None:
         super().__init__()
         self._marks: tuple[Mark, ...] = ()
-        self.marks = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.MUTED, dash=(3, 4))))
-        self.now = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.POSITIVE, width=2)))
+        self.marks = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.colors.muted, dash=(3, 4))))
+        self.now = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.colors.positive, width=2)))
 
     def show_times(self, marks: tuple[Mark, ...], now: float | None) -> None:
         self._marks = marks
@@ -47,7 +47,7 @@ class LossPanel(Card):
         super().__init__(workspace, "Loss")
         self._kept = kept
         self.plot = LossPlot()
-        self.hint = self.plot.place(Caption(0, 0, 16, theme.MUTED))
+        self.hint = self.plot.place(Caption(0, 0, 16, theme.colors.muted))
         self.remark.setToolTip(f"≈ marks a loss that was measured on {SAMPLE:,} of the points")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Rewind")
@@ -110,7 +110,7 @@ class LossPanel(Card):
         series = [Series(_name(f"train: {own}" if runs else "train"), epochs, train)]
         if not latest.data.is_typed:
             series.append(Series(_name("test"), epochs, test))
-        colors = [theme.INK, theme.TEST][: len(series)] + list(theme.RUNS)
+        colors = [theme.colors.ink, theme.colors.test][: len(series)] + list(theme.colors.runs)
         for name, run in zip(names, runs, strict=True):
             series.append(Series(_name(name), run.history.points[:, 0], run.history.points[:, 1]))
         self.plot.show_chart(Chart("epoch", "loss", series, log=self.log.isChecked()), colors)

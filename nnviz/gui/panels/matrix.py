@@ -7,7 +7,7 @@ from nnviz.explain import listings
 from nnviz.explain.figures import number_text, weight_scale
 from nnviz.explain.parts import Weight, WeightMatrix, lights_up, lit_weights
 from nnviz.explain.terms import DIGITS, formula, words
-from nnviz.gui import theme, weight_editing
+from nnviz.gui import heat_maps, theme, weight_editing
 from nnviz.gui.card import Card, Choice, button
 from nnviz.gui.inline_editor import InlineEditor
 from nnviz.gui.magnification import magnification
@@ -64,8 +64,10 @@ class MatrixPanel(Card):
     def color(self, row: int, column: int) -> QColor:
         weight, lit = self._notation.weight_at(self.layer, row, column), self.workspace.lit
         if not isinstance(lit, WeightMatrix) and lights_up(weight, lit, self._project.architecture):
-            return QColor(theme.GLOW)
-        return theme.signed_color(0.55 * min(max(self._value(row, column) / self._scale, -1), 1))
+            return QColor(theme.colors.glow)
+        return heat_maps.signed_color(
+            0.55 * min(max(self._value(row, column) / self._scale, -1), 1)
+        )
 
     def row_name(self, row: int) -> str:
         return f"to {row + 1}" if self._notation.separate else f"from {row}" if row else "0: bias"

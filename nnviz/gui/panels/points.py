@@ -91,8 +91,8 @@ class PointsPanel(Card):
     def color(self, row: int, column: int) -> QColor | None:
         probe = self.workspace.probe
         if probe and (probe.origin, probe.index) == (self._origin, self._rows[row]):
-            return theme.faded(theme.POSITIVE, 0.16 if column < len(self._names) else 0.3)
-        return None if column < len(self._names) else QColor(theme.PAGE)
+            return theme.faded(theme.colors.positive, 0.16 if column < len(self._names) else 0.3)
+        return None if column < len(self._names) else QColor(theme.colors.page)
 
     def row_name(self, row: int) -> str:
         return str(self._rows[row] + 1)

@@ -34,7 +34,7 @@ class WeightsPanel(Card):
         self.body.addWidget(self.chart, 1)
         self.view: Matrices | Pictures = Matrices(workspace, self.surface)
         self.marker = QGraphicsRectItem()
-        self.marker.setPen(theme.pen(theme.INK, 2))
+        self.marker.setPen(theme.pen(theme.colors.ink, 2))
         self.marker.setZValue(1)
         self.surface.addItem(self.marker)
         self.surface.resized.connect(self.refresh_if_visible)

@@ -18,12 +18,19 @@ class Contours(Plot):
         self.setAccessibleName("Contours of the loss")
         self.landscape: Landscape | None = None
         self.picture = self.add(Picture(smooth=True))
-        self._lines = [self.add(curve(theme.CARD, 3.6)), self.add(curve(theme.PATH, 1.8))]
+        self._lines = [
+            self.add(curve(theme.colors.card, 3.6)),
+            self.add(curve(theme.colors.path, 1.8)),
+        ]
         self._start = self.add(
-            pg.ScatterPlotItem(size=8, pen=theme.PATH, brush=theme.CARD, antialias=True)
+            pg.ScatterPlotItem(
+                size=8, pen=theme.colors.path, brush=theme.colors.card, antialias=True
+            )
         )
         self._now = self.add(
-            pg.ScatterPlotItem(size=12, pen=theme.CARD, brush=theme.PATH, antialias=True)
+            pg.ScatterPlotItem(
+                size=12, pen=theme.colors.card, brush=theme.colors.path, antialias=True
+            )
         )
         self.reading = self.place(Caption(0, 0, 15, anchor=0))
         self.pointed.connect(self._read)

@@ -83,7 +83,9 @@ class CrossingPanel(Card):
                 Series((), SHARES[ends], result.losses[ends]),
                 Series((), SHARES, result.losses),
             ]
-        self.plot.show_chart(Chart("share of the way", "loss", series), [theme.FAINT, theme.PATH])
+        self.plot.show_chart(
+            Chart("share of the way", "loss", series), [theme.colors.faint, theme.colors.path]
+        )
         self.about.setText(result if isinstance(result, str) else result.about)
 
 

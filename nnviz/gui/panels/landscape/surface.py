@@ -86,11 +86,11 @@ class SurfaceView(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.drawImage(0, 0, self._mesh)
-            for color, width in ((theme.CARD, 3.6), (theme.PATH, 1.8)):
+            for color, width in ((theme.colors.card, 3.6), (theme.colors.path, 1.8)):
                 painter.setPen(theme.pen(color, width))
                 painter.drawPolyline(QPolygonF(path))
-            painter.setPen(theme.pen(theme.CARD, 1.2))
-            painter.setBrush(QColor(theme.PATH))
+            painter.setPen(theme.pen(theme.colors.card, 1.2))
+            painter.setBrush(QColor(theme.colors.path))
             painter.drawEllipse(path[self._now], 5.5, 5.5)
             text = f"Height: loss {number_text(low)} to {number_text(high)}. Drag to rotate"
             size = round(11 * magnification(self))
@@ -136,7 +136,7 @@ class SurfaceView(QWidget):
         # Painting at twice the size smooths the edges, without the seams that antialiasing leaves.
         ratio = 2 * self.devicePixelRatioF()
         image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
-        image.fill(QColor(theme.CARD))
+        image.fill(QColor(theme.colors.card))
         with QPainter(image) as painter:
             painter.setPen(Qt.PenStyle.NoPen)
             for corners, fill in zip(

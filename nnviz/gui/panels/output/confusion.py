@@ -9,7 +9,7 @@ from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe
-from nnviz.gui import theme, typeset
+from nnviz.gui import heat_maps, theme, typeset
 from nnviz.gui.plots import Picture, Surface
 
 LABELS = 38
@@ -59,12 +59,11 @@ class Confusion(Surface):
         area, shares = self._picture.area, self._shares()
         size = 15 if len(self.counts) <= 5 else 10
         for (row, column), count in np.ndenumerate(self.counts):
-            color = (
-                theme.CARD if shares[row, column] > 0.65 else theme.INK if count else theme.MUTED
-            )
+            fill = heat_maps.signed_color(shares.item(row, column))
+            color = theme.text_on(fill) if count else theme.colors.muted
             typeset.write(painter, str(count), self.cell(row, column), size, color)
         if self._marked:
-            painter.setPen(theme.pen(theme.INK, 2))
+            painter.setPen(theme.pen(theme.colors.ink, 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(self.cell(*self._marked).adjusted(1, 1, -1, -1))
         self._name_classes(painter, "predicted", area.left(), area.bottom(), area.width(), 1)
@@ -79,7 +78,7 @@ class Confusion(Surface):
         step = length / len(self.counts)
         for place, name in enumerate(self.data.classes[::order]):
             typeset.write(
-                painter, name, QRectF(left + place * step, top, step, 20), color=theme.INK
+                painter, name, QRectF(left + place * step, top, step, 20), color=theme.colors.ink
             )
         typeset.write(painter, title, QRectF(left, top + 18 * order, length, 20))
 
@@ -90,4 +89,4 @@ class Confusion(Surface):
 
     def _show(self) -> None:
         self._picture.area = QRectF(LABELS, 0, self.width() - LABELS, self.height() - LABELS)
-        self._picture.show_pixels(theme.signed_colors(self._shares()))
+        self._picture.show_pixels(heat_maps.signed_colors(self._shares()))

@@ -12,11 +12,13 @@ from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.probe import Probe, affordable_points, extent, grid, is_plottable, predict
-from nnviz.gui import theme
+from nnviz.gui import heat_maps, theme
 from nnviz.gui.plots import Picture, Plot, curve
 
 MOST_DOTS = 1200
 """Of each split."""
+SHAPES = ("o", "o", "s", "p", "t1", "d", "t", "h", "t2", "t3")
+"""From the third class on, color isn't all that tells them apart."""
 REACH = 14
 """How many pixels from a dot a click still takes it."""
 
@@ -40,18 +42,20 @@ class Dots(Plot):
         self._dots: dict[tuple[Origin, int], Any] = {}
         # One item for each look is many times faster than a look for each dot.
         for index in range(len(data.classes) or 1):
-            color = theme.class_color(index) if data.classes else theme.POSITIVE
+            color = theme.class_color(index) if data.classes else theme.colors.positive
             looks: dict[Origin, dict[str, Any]] = {
                 "test": {
                     "size": 5.5,
                     "pen": pg.mkPen(color, width=1.3),
-                    "brush": QColor(theme.CARD),
+                    "brush": QColor(theme.colors.card),
                 },
-                "train": {"size": 8, "pen": pg.mkPen(theme.CARD), "brush": QColor(color)},
+                "train": {"size": 8, "pen": pg.mkPen(theme.colors.card), "brush": QColor(color)},
             }
             for origin, look in looks.items():
-                self._dots[origin, index] = self.add(pg.ScatterPlotItem(antialias=True, **look))
-        ring = pg.mkPen(theme.INK, width=2)
+                shape = SHAPES[index % len(SHAPES)]
+                dots = pg.ScatterPlotItem(antialias=True, symbol=shape, **look)
+                self._dots[origin, index] = self.add(dots)
+        ring = pg.mkPen(theme.colors.ink, width=2)
         self.ring = self.add(pg.ScatterPlotItem(size=16, pen=ring, brush=None, antialias=True))
         self.ring.setZValue(4)
 
@@ -90,9 +94,6 @@ class Regions(Dots):
         self.picture = self.add(Picture(smooth=True))
         self.picture.setZValue(-1)
         self.show_points(data)
-        colors = [theme.rgba(theme.class_color(index)) for index in range(len(data.classes))]
-        self._blank = np.array(theme.rgba(theme.PAGE), np.float32)
-        self._tints = 0.52 * (np.array(colors, np.float32) - self._blank)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -120,7 +121,10 @@ class Regions(Dots):
         else:
             ranked = np.sort(f, axis=1)
             winner, lead = f.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
-        colors = self._blank + self._tints.take(winner, axis=0) * np.sqrt(lead)[:, None]
+        blank = np.array(heat_maps.rgba(theme.colors.page), np.float32)
+        full = [heat_maps.rgba(theme.class_color(index)) for index in range(len(self.data.classes))]
+        tints = 0.52 * (np.array(full, np.float32) - blank)
+        colors = blank + tints.take(winner, axis=0) * np.sqrt(lead)[:, None]
         self.picture.show_pixels(colors.astype(np.uint8).reshape(side, side, 4))
 
 
@@ -131,7 +135,7 @@ class Fit(Dots):
         super().__init__(data)
         self.bottom.name("x")
         self.left.name(data.target_name)
-        self.curve = self.add(curve(theme.NEGATIVE, 2.6))
+        self.curve = self.add(curve(theme.colors.negative, 2.6))
         self.curve.setZValue(3)
         self.show_range(extent(data), _span(data, 0.12))
         for origin, split in self.splits.items():
@@ -152,7 +156,7 @@ class PredictedAgainstTrue(Dots):
         self.left.name(f"predicted {data.target_name}{unit}")
         span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
-        self.add(curve(theme.MUTED, 1)).setData(list(span), list(span))
+        self.add(curve(theme.colors.muted, 1)).setData(list(span), list(span))
 
     def draw(self, project: Project) -> None:
         count = affordable_points(project, 30, MOST_DOTS)
