@@ -1,83 +1,106 @@
-"""Training speed beside PyTorch, on one thread, from the same weights and on the same batches.
-
-PyTorch is at its best: tensors in memory, no DataLoader, and fused optimizers.
-"""
+"""Training speed beside PyTorch and scikit-learn, in alternating rounds and in float32."""
 
 import sys
+from dataclasses import replace
+from math import ceil
 from statistics import median
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 import nnviz
-from nnviz.document.training import Training, one_blas_thread
-from nnviz.engine.trainer import BatchOrder
+from benchmarks.peers import PyTorch, ScikitLearn
+from nnviz.data.dataset import Dataset
+from nnviz.data.preprocessing import PreparedPoints, Preprocessing
+from nnviz.engine.settings import Settings
+from nnviz.engine.trainer import Checkpoint, Trainer
 
 ROUNDS = 7
-CASES = (  # The data, the hidden layers, the optimizer, and the epochs in a round.
-    ("mnist", [nnviz.Layer(200, "relu")], "sgd", 1),
-    ("mnist", [nnviz.Layer(200, "relu")], "adam", 1),
-    ("spiral", [nnviz.Layer(8, "relu")] * 2, "adam", 100),
-)
 
 
-class Peer:
-    """The project's network and training, in PyTorch."""
-
-    def __init__(self, project):
-        layers = []
-        for W in project.network.weights:
-            linear = torch.nn.Linear(len(W) - 1, W.shape[1])
-            linear.load_state_dict({"weight": torch.tensor(W[1:].T), "bias": torch.tensor(W[0])})
-            layers += [linear, torch.nn.ReLU(inplace=True)]
-        self.model = torch.nn.Sequential(*layers[:-1])
-        settings, data = project.settings, project.data
-        kind = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}[settings.optimizer]
-        self.optimizer = kind(self.model.parameters(), lr=settings.learning_rate, fused=True)
-        self.x, self.y = torch.tensor(data.train.x, dtype=torch.float32), torch.tensor(data.train.y)
-        self.loss = torch.nn.functional.cross_entropy
-        if data.outputs == 1:
-            self.y = self.y.float()[:, None]
-            self.loss = torch.nn.functional.binary_cross_entropy_with_logits
-        self.order, self.seen = BatchOrder(len(self.y), settings), 0
-
-    def finish_epoch(self):
-        goal = self.seen + len(self.y)
-        while self.seen < goal:
-            rows, self.seen = self.order.batch(self.seen)
-            rows = torch.from_numpy(rows)
-            self.optimizer.zero_grad()
-            self.loss(self.model(self.x.index_select(0, rows)), self.y[rows]).backward()
-            self.optimizer.step()
-
-    def accuracy(self, split):
-        z = self.model(torch.tensor(split.x, dtype=torch.float32)).detach().numpy()
-        return np.mean((z[:, 0] > 0 if z.shape[1] == 1 else z.argmax(axis=1)) == split.y)
-
-
-def compare(name, hidden, optimizer, epochs):
-    project = nnviz.Project.create(nnviz.load_data(name), hidden, optimizer=optimizer)
-    ours, peer = Training(project), Peer(project)
-    seconds = {ours: [], peer: []}
+def epoch_seconds(runners, epochs=1):
+    seconds = [[] for _ in runners]
     for _ in range(ROUNDS):
-        for runner, times in seconds.items():
+        for runner, times in zip(runners, seconds, strict=True):
             start = perf_counter()
             for _ in range(epochs):
                 runner.finish_epoch()
             times.append((perf_counter() - start) / epochs)
-    trained, (our_time, peer_time) = ours.snapshot(), map(median, seconds.values())
-    print(
-        f"{'-'.join(map(str, project.architecture.widths)):<11}{optimizer:<5}"
-        f"an epoch: nnviz {1000 * our_time:.3g} ms, PyTorch {1000 * peer_time:.3g} ms, "
-        f"{peer_time / our_time:.2f}×; test accuracy {nnviz.evaluate(trained).test.accuracy:.1%} "
-        f"and {peer.accuracy(project.data.test):.1%}"
-    )
-    return our_time <= peer_time
+    return [median(times) for times in seconds]
+
+
+class Case(NamedTuple):
+    network: nnviz.Network
+    settings: Settings
+    data: Dataset
+
+
+class Ours:
+    name = "nnviz"
+
+    def __init__(self, case):
+        outputs = case.network.architecture.outputs
+        self.points = PreparedPoints(case.data.train, Preprocessing(), outputs, np.float32)
+        self.trainer = Trainer(Checkpoint(case.network), case.settings, self.points)
+
+    def finish_epoch(self):
+        goal = self.trainer.seen + len(self.points)
+        while self.trainer.seen < goal:
+            self.trainer.step()
+
+    def accuracy(self, split):
+        return np.mean(self.trainer.checkpoint().network(split.x).argmax(axis=1) == split.y)
+
+
+def case_of(data, widths, optimizer, batch_size):
+    """ReLU layers and softmax, with the learning rate that nnviz proposes."""
+    hidden = [nnviz.Layer(width, "relu") for width in widths]
+    settings = nnviz.Project.create(
+        data, hidden, optimizer=optimizer, batch_size=batch_size
+    ).settings
+    layers = [*hidden, nnviz.Layer(len(data.classes), "identity")]
+    network = nnviz.Network.initialize(nnviz.Architecture(data.inputs, layers, softmax=True))
+    return Case(network.astype(np.float32), settings, data)
+
+
+def compare(case, peers, epochs, least):
+    runners = [kind(case) for kind in (Ours, *peers)]
+    seconds = epoch_seconds(runners, epochs)
+    accuracies = [runner.accuracy(case.data.test) for runner in runners]
+    steps = ceil(len(case.data.train) / case.settings.batch_size)
+    ratio = min(seconds[1:]) / seconds[0]
+    widths = "-".join(map(str, case.network.architecture.widths))
+    print(f"{widths}, {case.settings.optimizer}: {ratio:.2f}×")
+    for runner, time, accuracy in zip(runners, seconds, accuracies, strict=True):
+        print(f"  {runner.name:<13}{1e6 * time / steps:7.1f} µs a step, accuracy {accuracy:.1%}")
+    return ratio >= least and max(accuracies) - min(accuracies) < 0.005
+
+
+def growth(mnist):
+    """What ten times the rows, and ten times the parameters, do to the time of an epoch."""
+    tenth = replace(mnist, train=mnist.train.first(len(mnist.train) // 10))
+    cases = (tenth, 200), (mnist, 200), (tenth, 2000)
+    base, rows, parameters = epoch_seconds([Ours(case_of(d, [w], "adam", 128)) for d, w in cases])
+    print(f"Ten times the rows: {rows / base:.1f}×; the parameters: {parameters / base:.1f}×")
+    return max(rows, parameters) < 13 * base
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
-    with one_blas_thread():
-        passed = [compare(*case) for case in CASES]
+    mnist, circle, passed = nnviz.load_data("mnist"), nnviz.load_data("circle"), []
+    for threads in (1, 2):
+        print(f"Threads: {threads}")
+        torch.set_num_threads(threads)
+        with threadpool_limits(threads, user_api="blas"):
+            for optimizer in ("sgd", "adam"):
+                case = case_of(mnist, [200], optimizer, 128)
+                passed.append(compare(case, [PyTorch, ScikitLearn], 1, 1.5 if threads == 1 else 0))
+            if threads == 1:
+                for optimizer in ("sgd", "adam"):
+                    passed.append(
+                        compare(case_of(circle, [8, 8], optimizer, 32), [PyTorch], 100, 6)
+                    )
+                passed.append(growth(mnist))
     sys.exit(not all(passed))

@@ -34,7 +34,7 @@ class Split:
         return Split(self.stored[:count], self.y[:count])
 
     def rows(self, which: Indices | slice) -> Matrix:
-        x = self.stored[which]
+        x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
         return np.divide(x, np.float32(255)) if x.dtype == np.uint8 else x
 
 

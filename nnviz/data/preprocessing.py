@@ -100,12 +100,13 @@ class PreparedPoints:
         if x.dtype != np.uint8:
             x = preprocessing.inputs(x).astype(dtype)
         self._split = Split(x, preprocessing.targets(split.y, outputs).astype(dtype, copy=False))
+        self.is_sparse = bool(x[:128].any(axis=0).mean() < 0.8)
 
     def __len__(self) -> int:
         return len(self._split)
 
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
-        return self._split.rows(rows), self._split.y[rows]
+        return self._split.rows(rows), self._split.y.take(rows, axis=0)
 
     def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
         assert self._picture

@@ -49,7 +49,9 @@ class Evaluator:
         self._project, self._breathe = project, breathe
         self.train = project.prepared(project.data.train)
         self._test = project.prepared(project.data.test)
-        self._passes = Propagations(project.architecture, project.network.theta.dtype)
+        self._passes = Propagations(
+            project.architecture, project.network.theta.dtype, self.train.is_sparse
+        )
 
     def scores(self, network: Network, *, sample: bool = False) -> Scores:
         sampled = sample and max(len(self.train), len(self._test)) > SAMPLE
@@ -68,7 +70,7 @@ class Evaluator:
             x, y = points.take(rows[part])
             run = self._passes[len(x)]
             f = run.forward(network.weights, x)
-            loss += LOSSES[project.settings.loss].function(architecture, run.z[-1], f, y)[0]
+            loss += LOSSES[project.settings.loss].total(architecture, run.z[-1], f, y)
             if project.data.classes:
                 predicted[part] = predicted_classes(f)
                 right += int(np.count_nonzero(predicted[part] == predicted_classes(y)))

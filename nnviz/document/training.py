@@ -37,7 +37,7 @@ class Training:
     def __init__(self, project: Project, breathe: Breathe = carry_on) -> None:
         self._measured, self._breathe = project, breathe
         self._evaluator = Evaluator(project, breathe)
-        self._trainer = self._resume()
+        self._trainer, self._points = self._resume(), len(project.data.train)
         self.stopped: str | None = None
         """Why training should end, once an epoch has met a stopping rule."""
 
@@ -46,13 +46,13 @@ class Training:
             self._trainer.step()
         except FloatingPointError:
             self._diverge()
-        epochs, rest = divmod(self._trainer.seen, len(self._evaluator.train))
+        epochs, rest = divmod(self._trainer.seen, self._points)
         if not rest:
             self.stopped = self._reason_to_stop(epochs)
 
     def finish_epoch(self) -> None:
         self.step()
-        while self._trainer.seen % len(self._evaluator.train):
+        while self._trainer.seen % self._points:
             self.step()
 
     def snapshot(self) -> Project:

@@ -143,6 +143,6 @@ ACTIVATIONS = {
 
 
 def softmax(z: Matrix) -> Matrix:
-    powers: Matrix = np.exp(z - z.max(axis=1, keepdims=True))  # The shift cancels out.
-    powers /= powers.sum(axis=1, keepdims=True)
+    powers: Matrix = np.exp(z - np.maximum.reduce(z, 1, keepdims=True))  # The shift cancels out.
+    powers /= np.add.reduce(powers, 1, keepdims=True)
     return powers

@@ -1,4 +1,4 @@
-"""The losses ℓ. Each gives Σ ℓ over the points and ∂ℓ/∂z⁽ᴮ⁾ for each point."""
+"""The losses ℓ, each beside its derivative."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,8 +14,10 @@ from nnviz.errors import InputError, look_up
 @dataclass(frozen=True)
 class Loss:
     label: str
-    function: Callable[[Architecture, Matrix, Matrix, Matrix], tuple[float, Matrix]]
-    """Takes the architecture, z⁽ᴮ⁾, f(x) and y."""
+    total: Callable[[Architecture, Matrix, Matrix, Matrix], float]
+    """Σ ℓ over the points. Takes the architecture, z⁽ᴮ⁾, f(x) and y."""
+    slope: Callable[[Architecture, Matrix, Matrix, Matrix], Matrix]
+    """∂ℓ/∂z⁽ᴮ⁾ for each point, from the same."""
     needs_probabilities: bool = False
 
     def suits(self, architecture: Architecture) -> bool:
@@ -37,32 +39,31 @@ def _through_output(architecture: Architecture, z: Matrix, f: Matrix, slope: Mat
     return slope
 
 
-def _squared(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> tuple[float, Matrix]:
-    error = f - y
-    return float((error * error).sum()), _through_output(architecture, z, f, 2 * error)
-
-
-def _absolute(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> tuple[float, Matrix]:
-    error = f - y
-    return float(np.abs(error).sum()), _through_output(architecture, z, f, np.sign(error))
-
-
-def _cross_entropy(
-    architecture: Architecture, z: Matrix, f: Matrix, y: Matrix
-) -> tuple[float, Matrix]:
+def _cross_entropy(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> float:
     # Both forms avoid log f, which is −∞ once a probability rounds to 0.
     if architecture.softmax:
         z = z - z.max(axis=1, keepdims=True)
-        total = np.log(np.exp(z).sum(axis=1)).sum() - (y * z).sum()
-    else:
-        total = (np.logaddexp(0, z) - y * z).sum()
-    return float(total), f - y
+        return float(np.log(np.exp(z).sum(axis=1)).sum() - (y * z).sum())
+    return float((np.logaddexp(0, z) - y * z).sum())
 
 
 LOSSES = {
-    "cross_entropy": Loss("Cross-entropy", _cross_entropy, needs_probabilities=True),
-    "squared": Loss("Squared", _squared),
-    "absolute": Loss("Absolute", _absolute),
+    "cross_entropy": Loss(
+        "Cross-entropy",
+        total=_cross_entropy,
+        slope=lambda architecture, z, f, y: f - y,
+        needs_probabilities=True,
+    ),
+    "squared": Loss(
+        "Squared",
+        total=lambda architecture, z, f, y: float(np.square(f - y).sum()),
+        slope=lambda architecture, z, f, y: _through_output(architecture, z, f, 2 * (f - y)),
+    ),
+    "absolute": Loss(
+        "Absolute",
+        total=lambda architecture, z, f, y: float(np.abs(f - y).sum()),
+        slope=lambda architecture, z, f, y: _through_output(architecture, z, f, np.sign(f - y)),
+    ),
 }
 
 

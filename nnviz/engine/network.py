@@ -124,6 +124,7 @@ class Network:
         gradients: list[Matrix] = [np.empty(shape) for shape in architecture.shapes]
         with np.errstate(all="ignore"):
             f = run.forward(self.weights, x)
-            total, slope = ell.function(architecture, run.z[-1], f, targets)
+            total = ell.total(architecture, run.z[-1], f, targets)
+            slope = ell.slope(architecture, run.z[-1], f, targets)
             run.backward(self.weights, slope, len(x), gradients)
         return Trace(run.z, run.a, f, total / len(x), run.delta, gradients)

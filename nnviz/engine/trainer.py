@@ -26,6 +26,9 @@ def carry_on() -> None:
 class Points(Protocol):
     """Data points, ready for the network."""
 
+    is_sparse: bool
+    """Whether a batch usually has many inputs that are 0 at all of its points."""
+
     def __len__(self) -> int: ...
 
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
@@ -71,27 +74,28 @@ class Trainer:
         self._moments = [moment.copy() for moment in start.moments] or [
             np.zeros_like(self._theta) for _ in range(self._optimizer.moments)
         ]
-        self._passes = Propagations(architecture, self._theta.dtype)
+        self._passes = Propagations(architecture, self._theta.dtype, points.is_sparse)
         self._chunk_size = chunk_size(architecture)
         self._order = BatchOrder(len(points), settings)
 
+    @np.errstate(all="ignore")
     def step(self) -> None:
         """Update the weights once, on the next batch."""
         rows, seen = self._order.batch(self.seen)
         settings = self._settings
-        with np.errstate(all="ignore"):
-            if not isfinite(self._differentiate(rows)):
-                raise FloatingPointError
-            self._updates += 1
-            if settings.l1 or settings.l2:
-                for W, gradient in zip(self._weights, self._gradients, strict=True):
-                    gradient[1:] += settings.penalty_slope(W[1:])
-            gamma = settings.rate_at(self.seen / len(self._points))
-            self._optimizer.update(self._theta, self._gradient, self._moments, gamma, self._updates)
-            if self._updates % 128 == 0:
-                # A moment without gradient decays into the subnormal floats, which are slow.
-                for moment in self._moments:
-                    moment *= np.abs(moment) > 1e-30
+        self._differentiate(rows)
+        if not isfinite(self._gradient.item(-1)):  # An overflow anywhere soon reaches them all.
+            raise FloatingPointError
+        self._updates += 1
+        if settings.l1 or settings.l2:
+            for W, gradient in zip(self._weights, self._gradients, strict=True):
+                gradient[1:] += settings.penalty_slope(W[1:])
+        gamma = settings.rate_at(self.seen / self._order.points)
+        self._optimizer.update(self._theta, self._gradient, self._moments, gamma, self._updates)
+        if self._updates % 128 == 0:
+            # A moment without gradient decays into the subnormal floats, which are slow.
+            for moment in self._moments:
+                moment *= np.abs(moment) > 1e-30
         self.steps, self.seen = self.steps + 1, seen
 
     def checkpoint(self) -> Checkpoint:
@@ -101,18 +105,18 @@ class Trainer:
         moments = tuple(moment.copy() for moment in self._moments)
         return Checkpoint(network, self.steps, self.seen, moments, self._updates)
 
-    def _differentiate(self, rows: Indices) -> float:
-        """Leave ∇L̂ of these points in the gradient buffer, and return the sum of their losses."""
+    def _differentiate(self, rows: Indices) -> None:
+        """Leave ∇L̂ of these points in the gradient buffer."""
         if len(rows) <= self._chunk_size:
-            return self._backpropagate(rows, len(rows))
-        total, gradient = 0.0, np.zeros_like(self._gradient)
+            self._backpropagate(rows, len(rows))
+            return
+        gradient = np.zeros_like(self._gradient)
         for part in chunks(self._architecture, len(rows)):
-            total += self._backpropagate(rows[part], len(rows))
+            self._backpropagate(rows[part], len(rows))
             gradient += self._gradient
         self._gradient[:] = gradient
-        return total
 
-    def _backpropagate(self, rows: Indices, n: int) -> float:
+    def _backpropagate(self, rows: Indices, n: int) -> None:
         self._breathe()
         x, y = self._points.take(rows)
         if self._settings.augment:
@@ -120,27 +124,26 @@ class Trainer:
             x = self._points.distort(x, random)
         run = self._passes[len(rows)]
         f = run.forward(self._weights, x)
-        total, slope = self._loss.function(self._architecture, run.z[-1], f, y)
+        slope = self._loss.slope(self._architecture, run.z[-1], f, y)
         run.backward(self._weights, slope, n, self._gradients)
-        return total
 
 
 class BatchOrder:
     """Which points each step takes. It depends on the seed and the position alone."""
 
     def __init__(self, points: int, settings: Settings) -> None:
-        self._points, self._seed = points, settings.seed
+        self.points, self._seed = points, settings.seed
         self._size = min(settings.batch_size or points, points)
         self._epoch = -1
         self._rows: Indices = np.arange(points)
 
     def batch(self, seen: int) -> tuple[Indices, int]:
         """Return the rows that come after `seen` points, and the new count. Epochs don't mix."""
-        epoch, start = divmod(seen, self._points)
-        if self._size == self._points:
-            return self._rows, (epoch + 1) * self._points
+        epoch, start = divmod(seen, self.points)
+        if self._size == self.points:
+            return self._rows, (epoch + 1) * self.points
         if epoch != self._epoch:
-            self._rows = random_stream(self._seed, Purpose.SHUFFLE, epoch).permutation(self._points)
+            self._rows = random_stream(self._seed, Purpose.SHUFFLE, epoch).permutation(self.points)
             self._epoch = epoch
         rows = self._rows[start : start + self._size]
         return rows, seen + len(rows)

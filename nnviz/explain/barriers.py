@@ -94,7 +94,7 @@ def _halfway_losses(
     """Halfway through a swap, both neurons have their mean z. Only what follows is redone."""
     network, architecture = project.network, project.architecture
     signals, heights, pairs = network.signals(loss.x), {}, 0
-    ell = LOSSES[project.settings.loss].function
+    ell = LOSSES[project.settings.loss].total
     for b in range(1, architecture.depth):
         z, a, h = signals.z[b - 1], signals.a[b - 1].copy(), architecture.activations[b - 1]
         rest = replace(architecture, inputs=a.shape[1], layers=architecture.layers[b:])
@@ -108,7 +108,7 @@ def _halfway_losses(
                 breathe()
                 a[:, i] = a[:, j] = h((z[:, i] + z[:, j]) / 2)
                 f = run.forward(network.weights[b:], a)
-                heights[b, i, j] = float(np.nan_to_num(ell(rest, run.z[-1], f, loss.y)[0]))
+                heights[b, i, j] = float(np.nan_to_num(ell(rest, run.z[-1], f, loss.y)))
                 a[:, [i, j]] = signals.a[b - 1][:, [i, j]]
     return heights, pairs
 

@@ -38,7 +38,7 @@ class SampledLoss:
         self._breathe()
         with np.errstate(all="ignore"):
             f = self._run.forward(self._architecture.matrices(theta), self.x)
-            loss = self._loss.function(self._architecture, self._run.z[-1], f, self.y)[0]
+            loss = self._loss.total(self._architecture, self._run.z[-1], f, self.y)
         return loss / self.points if loss < CEILING else CEILING
 
 

@@ -88,7 +88,7 @@ class Walkthrough:
         project, point = self.project, slice(row, row + 1)
         values = self.trace.z[-1][point], self.trace.output[point], self.y[point]
         with np.errstate(all="ignore"):
-            return LOSSES[project.settings.loss].function(project.architecture, *values)[0]
+            return LOSSES[project.settings.loss].total(project.architecture, *values)
 
     def has_reached(self, stage: Stage, now: Stage) -> bool:
         order = stages(self.project.architecture)

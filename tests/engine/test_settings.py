@@ -15,6 +15,8 @@ LINEAR = Network(Architecture(2, [Layer(2, "identity")]), [[[0.5, -1], [2, 0], [
 
 
 class SixPoints:
+    is_sparse = False
+
     def __len__(self):
         return 6
 

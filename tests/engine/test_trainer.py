@@ -16,6 +16,7 @@ NETWORK = Network.initialize(Architecture(3, [Layer(4, "tanh"), Layer(2, "identi
 class Rows:
     x: np.ndarray
     y: np.ndarray
+    is_sparse: bool = False
 
     def __len__(self):
         return len(self.x)
@@ -62,6 +63,22 @@ def test_a_batch_taken_in_chunks_gives_the_step_of_the_whole_batch():
     stepped, gradients = trainer.checkpoint().network, NETWORK.trace(rows.x, rows.y).gradients
     for after, before, gradient in zip(stepped.weights, NETWORK.weights, gradients, strict=True):
         assert_allclose(after, before - 0.05 * gradient, atol=1e-13)
+
+
+def test_leaving_out_blank_inputs_changes_no_step():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40, 30)) * (random.random((40, 30)) < 0.1)
+    x[:8] = 0
+    layers = [Layer(64, "tanh"), Layer(2, "identity")]
+    start, y = Checkpoint(Network.initialize(Architecture(30, layers))), random.normal(size=(40, 2))
+    dense, sparse = (
+        Trainer(start, settings(optimizer="adam", batch_size=3), Rows(x, y, is_sparse))
+        for is_sparse in (False, True)
+    )
+    for _ in range(60):
+        dense.step()
+        sparse.step()
+    assert_allclose(sparse.checkpoint().network.theta, dense.checkpoint().network.theta, atol=1e-7)
 
 
 def test_each_epoch_takes_every_point_once_in_a_new_order():
