@@ -1,47 +1,47 @@
-"""Frames a second while training runs flat out. A frame counts only if it shows new weights."""
+"""Frames and updates a second while training runs flat out. Its argument is the scale factor."""
 
 import sys
 from time import perf_counter
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
 
 import nnviz
-from benchmarks.screen import screen, wait, window_on
+from benchmarks.screen import FrameLog, screen, wait, window_on
 from nnviz.runtime.run import FULL
 
-SECONDS = 10
-LEAST_RATE, LONGEST_GAP = 30, 0.150
+SECONDS = 20
+LEAST_RATE, LONGEST_GAP, LEAST_SHARE = 55, 0.050, 0.6
 
 
-class FrameLog(QObject):
-    def __init__(self, window):
-        super().__init__(window)
-        self.times, self._workspace, self._shown = [], window.workspace, None
-        window.canvas.installEventFilter(self)
-
-    def eventFilter(self, watched, event):
-        if event.type() == QEvent.Type.Paint and self._workspace.project is not self._shown:
-            self._shown = self._workspace.project
-            self.times.append(perf_counter())
-        return False
-
-
-def measure(name):
-    with window_on(nnviz.load(name)) as window:
+def in_the_window(project):
+    with window_on(project) as window:
         log, workspace = FrameLog(window), window.workspace
         workspace.set_speed(FULL)
-        start = perf_counter()
         workspace.play()
         wait(SECONDS)
-        gaps = np.diff([start, *log.times, perf_counter()])
-        rate, steps = len(log.times) / gaps.sum(), workspace.project.checkpoint.step / gaps.sum()
-    gap = 1000 * gaps.max()
-    print(f"{name:<7}{rate:.1f} frames/s, longest gap {gap:.0f} ms, {steps:,.0f} steps/s")
-    return rate >= LEAST_RATE and gaps.max() <= LONGEST_GAP
+        gaps = np.diff([*log.times, perf_counter()])
+        return len(gaps) / gaps.sum(), gaps.max(), workspace.project.checkpoint.step / SECONDS
+
+
+def without_it(project, epochs):
+    """Updates a second through the function that `nnviz train` calls."""
+    start = perf_counter()
+    return nnviz.train(project, epochs).checkpoint.step / (perf_counter() - start)
+
+
+def measure(name, epochs):
+    project = nnviz.load(name)
+    before = without_it(project, epochs)
+    rate, gap, steps = in_the_window(project)
+    share = 2 * steps / (before + without_it(project, epochs))
+    print(
+        f"{name:<7}{rate:.1f} frames/s, longest gap {1000 * gap:.0f} ms, "
+        f"{steps:,.0f} updates/s, which is {share:.0%} of the command line's"
+    )
+    return rate >= LEAST_RATE and gap <= LONGEST_GAP and (name != "mnist" or share >= LEAST_SHARE)
 
 
 if __name__ == "__main__":
-    with screen():
-        passed = [measure(name) for name in ("spiral", "mnist")]
+    with screen(int(sys.argv[1]) if sys.argv[1:] else 1):
+        passed = [measure("spiral", 2000), measure("mnist", 5)]
     sys.exit(not all(passed))

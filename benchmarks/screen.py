@@ -2,8 +2,9 @@
 
 import os
 from contextlib import contextmanager
+from time import perf_counter
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from nnviz.gui.app import open_main_window
@@ -11,9 +12,9 @@ from tests.virtual_screen import virtual_screen
 
 
 @contextmanager
-def screen():
-    with virtual_screen() as environment:
-        os.environ.update(environment)
+def screen(scale=1):
+    with virtual_screen(1440 * scale, 900 * scale) as environment:
+        os.environ.update(environment, QT_SCALE_FACTOR=str(scale))
         yield
         QApplication.instance().shutdown()  # Qt exits the process if its server goes first.
 
@@ -30,3 +31,18 @@ def wait(seconds):
     loop = QEventLoop()
     QTimer.singleShot(round(1000 * seconds), loop.quit)
     loop.exec()
+
+
+class FrameLog(QObject):
+    """The times at which the canvas is painted with weights that it hasn't shown before."""
+
+    def __init__(self, window):
+        super().__init__(window)
+        self.times, self._workspace, self._shown = [], window.workspace, None
+        window.canvas.installEventFilter(self)
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint and self._workspace.project is not self._shown:
+            self._shown = self._workspace.project
+            self.times.append(perf_counter())
+        return False
