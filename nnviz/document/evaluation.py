@@ -53,20 +53,25 @@ class Evaluator:
             project.architecture, project.network.theta.dtype, self.train.is_sparse
         )
 
-    def scores(self, network: Network, *, sample: bool = False) -> Scores:
+    def scores(
+        self, network: Network, *, sample: bool = False, meanwhile: Breathe | None = None
+    ) -> Scores:
         sampled = sample and max(len(self.train), len(self._test)) > SAMPLE
         with np.errstate(all="ignore"):
-            train, test = (self._score(network, part, sampled) for part in (self.train, self._test))
+            train, test = (
+                self._score(network, part, sampled, meanwhile or self._breathe)
+                for part in (self.train, self._test)
+            )
         return Scores(train, test, sampled)
 
-    def _score(self, network: Network, points: Points, sampled: bool) -> Score:
+    def _score(self, network: Network, points: Points, sampled: bool, breathe: Breathe) -> Score:
         project, architecture = self._project, network.architecture
         n = min(len(points), SAMPLE) if sampled else len(points)
         rows = _sample(len(points)) if n < len(points) else np.arange(n)
         loss = right = squares = 0.0
         predicted = np.zeros(n, int)
         for part in chunks(architecture, n):
-            self._breathe()
+            breathe()
             x, y = points.take(rows[part])
             run = self._passes[len(x)]
             f = run.forward(network.weights, x)

@@ -41,6 +41,10 @@ class Training:
         self.stopped: str | None = None
         """Why training should end, once an epoch has met a stopping rule."""
 
+    @property
+    def epoch(self) -> float:
+        return self._trainer.seen / self._points
+
     def step(self) -> None:
         try:
             self._trainer.step()
@@ -61,13 +65,17 @@ class Training:
         except FloatingPointError:
             self._diverge()
 
-    def measure(self) -> tuple[Project, Scores]:
-        """Take a snapshot, and add its losses to the history."""
-        project = self.snapshot()
-        scores = self._evaluator.scores(project.network, sample=True)
+    def measure(self, meanwhile: Breathe | None = None) -> tuple[Project, Scores]:
+        """Take a snapshot, and add its losses to the history.
+
+        `meanwhile` is called between the pieces of that work, and may train on.
+        """
+        before, project = self._measured, self.snapshot()
+        scores = self._evaluator.scores(project.network, sample=True, meanwhile=meanwhile)
         if not scores.finite:
             self._diverge()
-        self._measured = _recorded(project, scores)
+        if self._measured is before:  # Or a stopping rule has measured a later moment.
+            self._measured = _recorded(project, scores)
         return self._measured, scores
 
     def _reason_to_stop(self, epoch: int) -> str | None:

@@ -99,7 +99,8 @@ class Trainer:
         self.steps, self.seen = self.steps + 1, seen
 
     def checkpoint(self) -> Checkpoint:
-        if not all(np.isfinite(vector).all() for vector in (self._theta, *self._moments)):
+        # The first moment can't overflow without taking the weights along.
+        if not all(np.isfinite(vector).all() for vector in (self._theta, *self._moments[1:])):
             raise FloatingPointError
         network = Network(self._architecture, self._weights)
         moments = tuple(moment.copy() for moment in self._moments)

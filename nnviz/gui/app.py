@@ -66,6 +66,7 @@ def open_main_window(
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
         stack.enter_context(_collecting_garbage_here())
+        stack.enter_context(_sharing_with_workers())
         stack.callback(setattr, sys, "excepthook", sys.excepthook)
         sys.excepthook = report
         if threading.current_thread() is threading.main_thread():
@@ -75,6 +76,19 @@ def open_main_window(
         window.show()
         window.activateWindow()
         yield window
+
+
+@contextmanager
+def _sharing_with_workers() -> Iterator[None]:
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(2e-5)  # A worker that comes back from a product soon has the GIL again.
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
+    # copy of the weights is handed back to the system, and paid for again page by page.
+    bytes(2**25 - 2**16)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(before)
 
 
 @contextmanager

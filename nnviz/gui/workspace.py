@@ -289,7 +289,7 @@ class Workspace(QObject):
     def advance(self) -> None:
         """Take the newest frame of training, if there is one."""
         if self._run and (frame := self._run.take()):
-            self.project, self.scores, _ = frame
+            self.project, self.scores = frame.project, frame.scores or self.scores
 
     def _go_to(self, moment: Moment) -> None:
         self.state, self.path, self._gesture = RunState.PAUSED, moment.path, None

@@ -66,9 +66,13 @@ class Job:
             self._ping(self)
         if not self.cancelled:
             self._answered.wait(PATIENCE_SECONDS)
+        self.check()
+        self._turn_ends = perf_counter() + WORK_SECONDS
+
+    def check(self) -> None:
+        """Stands in for `breathe` in work whose large products let go of the GIL anyway."""
         if self.cancelled:
             raise _CancelledError
-        self._turn_ends = perf_counter() + WORK_SECONDS
 
     def report(self, progress: float) -> None:
         self.progress = progress

@@ -10,8 +10,10 @@ from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, Training
 from nnviz.runtime.job import Job
 
-MEASURING_SHARE = 0.07
+MEASURING_SHARE = 0.06
 """The share of the time that may go into measuring the losses."""
+HEAVY = 10**7
+"""From this many multiplications in a forward pass, a step is mostly spent without the GIL."""
 
 
 class Speed(NamedTuple):
@@ -32,7 +34,7 @@ FULL = SPEEDS[-1]
 
 class Frame(NamedTuple):
     project: Project
-    scores: Scores
+    scores: Scores | None
     """The latest measurement, which may be a few steps old."""
     stopped: str | None = None
 
@@ -56,28 +58,38 @@ class Run:
         return frame
 
     def work(self, job: Job) -> Frame:
-        training = Training(self._project, job.breathe)
-        scores, measured_epoch = training.measure()[1], self._project.epoch
+        project = self._project
+        batch = min(project.settings.batch_size or inf, len(project.data.train))
+        is_heavy = batch * project.architecture.parameters >= HEAVY
+        training = Training(project, job.check if is_heavy else job.breathe)
+
+        def keep_moving() -> None:
+            """Measuring a large network takes several frames, which would show nothing new."""
+            if self._mailbox is None and not training.stopped:
+                training.step()
+                self._mailbox = Frame(training.snapshot(), scores)
+
+        meanwhile = keep_moving if is_heavy and self._speed is FULL and not self.steps else None
+        scores, measured_epoch = None, project.epoch
+        scores = training.measure(meanwhile)[1]
         next_step = next_measurement = perf_counter()
         for _ in count() if self.steps is None else range(self.steps):
+            if training.stopped:
+                break
             if self._speed.steps_per_second:
                 now = perf_counter()
                 next_step = max(next_step + 1 / self._speed.steps_per_second, now - 0.05)
                 if next_step > now:
                     job.rest(next_step - now)
             training.step()
-            if training.stopped:
-                break
             # Copying the weights only for an empty mailbox does it at most once a frame.
-            if self._mailbox is None and self.steps is None:
+            if self._mailbox is None and self.steps is None and not training.stopped:
                 start, worked = perf_counter(), thread_time()
-                project = training.snapshot()
                 # The curve falls fastest at its start, and needs points there whatever they cost.
-                if start >= next_measurement or project.epoch > 1.25 * measured_epoch:
-                    project, scores = training.measure()
-                    measured_epoch = project.epoch
+                if start >= next_measurement or training.epoch > 1.5 * measured_epoch:
+                    measured_epoch, scores = training.epoch, training.measure(meanwhile)[1]
                     next_measurement = start + (thread_time() - worked) / MEASURING_SHARE
-                self._mailbox = Frame(project, scores)
+                self._mailbox = Frame(training.snapshot(), scores)
         return Frame(*training.measure(), training.stopped)
 
 

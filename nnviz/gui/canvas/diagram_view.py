@@ -1,6 +1,6 @@
 """Showing the diagram, panned and zoomed. What the user can do to it is in `canvas`."""
 
-from math import inf
+from time import perf_counter
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
@@ -21,8 +21,8 @@ from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import RunState, Workspace
 from nnviz.runtime.run import FULL
 
-EDGE_SECONDS, EDGE_SECONDS_FLAT_OUT = 0.003, 0.0007
-"""How long a frame of training spends on edges. Flat out, that time is taken from training."""
+PACE, PACE_FLAT_OUT = (0.006, 0.06), (0.0015, 0.3)
+"""The seconds that a frame of training may paint for, and those between renewals of an edge."""
 SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
 KEPT_IN_VIEW = 120
 
@@ -40,7 +40,7 @@ class DiagramView(View):
         self._scrolled: dict[int, int] = {}
         self._zoom, self._offset = 1.0, QPointF()
         self._scene: Scene | None = None
-        self._is_new = True
+        self._seconds_a_strip = 0.002
         stepper.pulse.valueChanged.connect(self._repaint_soon)
 
     @property
@@ -103,7 +103,7 @@ class DiagramView(View):
             self.landing, self.labels_selection = None, False
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
         if differs("layout", *subject, *view, magnification(self)) or not self._scene:
-            self._scene, self._is_new = self._lay_out(), True
+            self._scene = self._lay_out()
         if differs("weights", project.network, self._scene):
             self._scene.weights_changed()
         if differs("input", workspace.probe):
@@ -115,8 +115,8 @@ class DiagramView(View):
             stepper.index,
             self.labels_selection,
         )
-        anything = differs("all", project.network, self._scene, workspace.probe, *pointing)
-        if anything or not self._scene.is_current:
+        self._renew(self._scene)
+        if differs("all", self._scene, workspace.probe, *pointing):
             self.update()
         if differs("selected", workspace.selected) and workspace.selected:
             self._reveal(workspace.selected)
@@ -126,20 +126,17 @@ class DiagramView(View):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         workspace, scene = self.workspace, self.scene
-        seconds = inf
-        if workspace.state is RunState.RUNNING and not self._is_new:
-            seconds = EDGE_SECONDS_FLAT_OUT if workspace.speed is FULL else EDGE_SECONDS
-        self._is_new = False
+        start, strips = perf_counter(), scene.strips_in(event.region())
         with QPainter(self) as painter:
-            scene.draw_backdrop(painter, seconds)
+            scene.draw_backdrop(painter)
             scene.prepare(painter)
             scene.draw_flow(painter)
             pointed = {workspace.selected, workspace.hovered}
             for part in pointed:
                 overlay.draw_lit_edges(painter, part, scene.gaps, workspace.project.architecture)
-            scene.draw_neurons(painter)
+            scene.draw_neurons(painter, strips)
             for part in pointed:
-                is_disk = isinstance(part, Neuron) and part.layer not in scene.faces
+                is_disk = isinstance(part, Neuron) and not scene.has_faces(part.layer)
                 overlay.draw_ring(painter, part, scene.diagram, is_disk)
             if self.landing and self.pointer is not None:
                 overlay.draw_landing(
@@ -147,6 +144,21 @@ class DiagramView(View):
                 )
             painter.setTransform(QTransform.fromScale(factor := magnification(self), factor))
             self._draw_tag(painter, factor)
+        if strips:
+            self._seconds_a_strip += (
+                (perf_counter() - start) / len(strips) - self._seconds_a_strip
+            ) / 4
+
+    def _renew(self, scene: Scene) -> None:
+        workspace = self.workspace
+        if workspace.state is RunState.RUNNING:
+            seconds, patience = PACE_FLAT_OUT if workspace.speed is FULL else PACE
+            region = scene.renew(int(seconds / self._seconds_a_strip) or 1, patience)
+            if not region.isEmpty():
+                has_tag = workspace.hovered or self.labels_selection  # It can span several strips.
+                self.update() if has_tag else self.update(region)
+        elif scene.renew_all():
+            self.update()
 
     def _repaint_soon(self) -> None:
         self.update()

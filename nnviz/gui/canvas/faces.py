@@ -1,6 +1,7 @@
 """What each neuron shows of itself: a map over two inputs, a curve over one, or its weights."""
 
-from functools import cache
+from functools import cache, cached_property
+from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,29 +24,45 @@ CORNER = 0.24
 """The radius of a face's corners, as a share of its side."""
 
 
-def faces(workspace: Workspace, diagram: Diagram) -> dict[int, list[Face]]:
-    """The faces of the shown neurons, by layer. A layer without any is shown by its values."""
-    project, data = workspace.project, workspace.project.data
-    if data.picture:
-        return _pictures(workspace.picture_weights, diagram.columns[1], data.picture)
-    if not is_plottable(data):
-        return {}
-    points = affordable_points(project, 16, MAP_SIDE**2)
-    side = min(round(points ** (1 / data.inputs)), MAP_SIDE)
-    x, signals = respond(project, grid(data, side))
-    result: dict[int, list[Face]] = {}
-    for column, a in zip(diagram.columns, (x, *signals.a), strict=True):
-        values = a[:, column.shown.start - 1 : column.shown.stop - 1].T
-        values = strengths(values, _is_class_output(column, diagram, data), axis=1)
-        result[column.layer] = _maps(values, side) if data.inputs == 2 else _curves(values)
-    return result
+class Faces(dict[int, list[Face]]):
+    """The faces of the shown neurons by layer, each made when it is first drawn."""
+
+    def __init__(self, workspace: Workspace, diagram: Diagram) -> None:
+        self._workspace, self._diagram, data = workspace, diagram, workspace.project.data
+        self.layers = (1,) if data.picture else range(len(diagram.columns) * is_plottable(data))
+        """Those that have faces. The others are shown by their values."""
+
+    def __missing__(self, layer: int) -> list[Face]:
+        self[layer] = self._make(self._diagram.columns[layer]) if layer in self.layers else []
+        return self[layer]
+
+    def _make(self, column: Column) -> list[Face]:
+        data, shown = (
+            self._workspace.project.data,
+            slice(column.shown.start - 1, column.shown.stop - 1),
+        )
+        if data.picture:
+            W = self._workspace.picture_weights[:, shown]
+            return _rounded(heat_maps.weight_pictures(W, data.picture))
+        values = self._activations[column.layer][:, shown].T
+        values = strengths(values, _is_class_output(column, self._diagram, data), axis=1)
+        return _maps(values) if data.inputs == 2 else _curves(values)
+
+    @cached_property
+    def _activations(self) -> list[Matrix]:
+        project = self._workspace.project
+        points = affordable_points(project, 16, MAP_SIDE**2)
+        side = min(round(points ** (1 / project.data.inputs)), MAP_SIDE)
+        x, signals = respond(project, grid(project.data, side))
+        return [x, *signals.a]
 
 
 def _is_class_output(column: Column, diagram: Diagram, data: Dataset) -> bool:
     return column is diagram.columns[-1] and len(data.classes) == 2
 
 
-def _maps(values: Matrix, side: int) -> list[Face]:
+def _maps(values: Matrix) -> list[Face]:
+    side = isqrt(values.shape[1])
     return _rounded(heat_maps.signed_colors(values.reshape(-1, side, side)))
 
 
@@ -74,8 +91,3 @@ def _curves(values: Matrix) -> list[Face]:
         QPolygonF([QPointF(x, y) for x, y in zip(xs, ys, strict=True)])
         for ys in (0.5 - 0.36 * values).tolist()
     ]
-
-
-def _pictures(weights: Matrix, column: Column, shape: tuple[int, ...]) -> dict[int, list[Face]]:
-    W = weights[:, column.shown.start - 1 : column.shown.stop - 1]
-    return {1: _rounded(heat_maps.weight_pictures(W, shape))}

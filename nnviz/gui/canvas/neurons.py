@@ -89,10 +89,10 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
             )
         return
     left = diagram.softmax_x - HEAD_WIDTH / 2 - 18
+    shares, named = np.fmax(reading.output, 0).tolist(), bool(data.classes) and not data.is_digits
     for index in column.shown:
-        y, share = column.ys[index], float(np.nan_to_num(reading.output[index - 1]))
+        y, share = column.ys[index], shares[index - 1]
         track = QRectF(left, y - 6, 94, 12)
-        named = bool(data.classes) and not data.is_digits
         painter.fillRect(track, QColor(theme.colors.page))
         color = QColor(theme.class_color(index - 1) if named else theme.colors.positive)
         painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)

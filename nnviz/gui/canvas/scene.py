@@ -1,25 +1,32 @@
 """The diagram as it is laid out for one size of the canvas, and the picture of its edges."""
 
 from collections import deque
+from itertools import pairwise
 from time import perf_counter
 
-from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QColor, QImage, QPainter, QTransform
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize
+from PySide6.QtGui import QColor, QImage, QPainter, QRegion, QTransform
 
-from nnviz.explain.diagram import Diagram
+from nnviz.explain.diagram import BODY_TOP, Diagram
 from nnviz.explain.figures import weight_scale
 from nnviz.gui import theme
 from nnviz.gui.canvas import heads, inputs, neurons, signals
 from nnviz.gui.canvas.edges import Gap
-from nnviz.gui.canvas.faces import Face, faces
+from nnviz.gui.canvas.faces import Faces
 from nnviz.gui.stepper import Stepper
 from nnviz.gui.workspace import Workspace
 
 LEGIBLE_SCALE = 0.3
+OVERHANG = 13
+"""How far a neuron's halo or number can reach past its side."""
 
 
 class Scene:
-    """Edges are slow to draw, so they stay on a backdrop and are renewed gap by gap."""
+    """It is renewed in upright strips, so that a frame can take as many as it has the time for.
+
+    Strip b holds layer b and the edges into it, and the strip after the last holds softmax's bars.
+    Edges are slow to draw, so they stay on a backdrop until their strip is renewed.
+    """
 
     def __init__(
         self,
@@ -37,10 +44,13 @@ class Scene:
         first, last = (diagram.nearest_column(x).layer for x in (view.left(), view.right()))
         self._columns = range(max(first - 1, 0), min(last + 2, len(diagram.columns)))
         self.gaps = [Gap(diagram, b) for b in self._columns[1:]]
-        self.faces: dict[int, list[Face]] = {}
+        self._strips = self._cut_into_strips(size)
+        self.faces = Faces(workspace, diagram)
         self._frames: QImage | None = None
-        self._stale: deque[Gap] = deque()
-        self._scale, self._overdrawn = 1.0, 0.0
+        self._stale: deque[int] = deque()
+        self._due = set(self._strips)
+        self._drawn_at = dict.fromkeys(self._strips, 0.0)
+        self._put_off: set[int] = set()
         self._backdrop = QImage(size * ratio, QImage.Format.Format_RGB32)
         self._backdrop.setDevicePixelRatio(ratio)
         self._backdrop.fill(QColor(theme.colors.card))
@@ -51,10 +61,6 @@ class Scene:
                     painter, diagram, workspace.project, workspace.notation, self._columns
                 )
 
-    @property
-    def is_current(self) -> bool:
-        return not self._stale
-
     def to_diagram(self, point: QPointF) -> tuple[float, float]:
         mapped = self._inverse.map(point)
         return mapped.x(), mapped.y()
@@ -64,32 +70,47 @@ class Scene:
         painter.setTransform(self.transform)
 
     def weights_changed(self) -> None:
-        project = self._workspace.project
-        self.faces = {} if self._stepper.walk else faces(self._workspace, self.diagram)
-        self._scale = weight_scale(project.network)
-        self._stale.extend([gap for gap in self.gaps if gap not in self._stale])
+        self.faces = Faces(self._workspace, self.diagram)
+        self._stale.extend([b for b in self._strips if b and b not in self._stale])
 
     def input_changed(self) -> None:
-        first = self.gaps[0]
-        if first.layer == 1 and self.diagram.columns[0].is_picture and first not in self._stale:
-            self._stale.appendleft(first)
+        if self.diagram.columns[0].is_picture:
+            self._due.add(1)
 
-    def draw_backdrop(self, painter: QPainter, seconds: float) -> None:
-        """Renew the gaps that have waited longest, and draw the result.
+    def renew(self, most: int, patience: float) -> QRegion:
+        """Take the strips that have waited longest, and return what must be painted for them.
 
-        Renewing gets this many seconds a frame on average: what it overdraws, later frames repay.
+        Edges that were drawn less than `patience` seconds ago are left for a later turn.
         """
-        workspace, end = self._workspace, perf_counter() + seconds - self._overdrawn
-        with QPainter(self._backdrop) as inner:
-            while self._stale and perf_counter() < end:
-                gap = self._stale.popleft()
-                inner.resetTransform()
+        region = QRegion()
+        for _ in range(min(most, len(self._stale))):
+            b = self._stale.popleft()
+            is_due = perf_counter() - self._drawn_at[b] >= patience
+            (self._due if is_due else self._put_off).add(b)
+            region += self._strips[b]
+        return region
+
+    def renew_all(self) -> bool:
+        """Returns whether any strip was behind."""
+        behind, self._put_off = {*self._stale, *self._put_off}, set()
+        self._due |= behind
+        self._stale.clear()
+        return bool(behind)
+
+    def strips_in(self, region: QRegion) -> list[int]:
+        return [b for b, strip in self._strips.items() if region.intersects(strip)]
+
+    def draw_backdrop(self, painter: QPainter) -> None:
+        network, reading = self._workspace.project.network, self._workspace.reading
+        for gap in (gap for gap in self.gaps if gap.layer in self._due):
+            with QPainter(self._backdrop) as inner:
                 area = self.transform.mapRect(gap.area).toRect()
                 inner.setClipRect(area)
                 inner.fillRect(area, QColor(theme.colors.card))
                 self.prepare(inner)
-                gap.draw(inner, workspace.project.network, workspace.reading, self._scale)
-        self._overdrawn = max(perf_counter() - end, 0)
+                gap.draw(inner, network, reading, weight_scale(network))
+            self._drawn_at[gap.layer] = perf_counter()
+        self._due.clear()
         painter.drawImage(0, 0, self._backdrop)
 
     def draw_flow(self, painter: QPainter) -> None:
@@ -100,7 +121,10 @@ class Scene:
                 painter, self.gaps, stepper.walk, stepper.stage, stepper.row, progress
             )
 
-    def draw_neurons(self, painter: QPainter) -> None:
+    def has_faces(self, layer: int) -> bool:
+        return not self._stepper.walk and layer in self.faces.layers
+
+    def draw_neurons(self, painter: QPainter, strips: list[int]) -> None:
         workspace, diagram, stepper = self._workspace, self.diagram, self._stepper
         project, reading, walk = workspace.project, workspace.reading, stepper.walk
         for b in self._columns:
@@ -109,17 +133,30 @@ class Scene:
                 signals.draw_held(
                     painter, column, workspace.notation, walk, stepper.stage, stepper.row
                 )
-            else:
-                neurons.draw_values(painter, column, self.faces.get(b, []), project, reading)
-        if reading and (not walk or signals.has_result(diagram, walk, stepper.stage)):
+            elif b in strips:
+                neurons.draw_values(painter, column, self.faces[b], project, reading)
+        has_result = not walk or signals.has_result(diagram, walk, stepper.stage)
+        if reading and has_result and max(self._strips) in strips:
             neurons.draw_results(painter, diagram, project, reading)
-        if workspace.probe:
+        if workspace.probe and 0 in strips:
             inputs.draw_values(painter, diagram, project, workspace.probe)
         if self._frames is None:
             self._frames = self._draw_frames()
         painter.resetTransform()
         painter.drawImage(0, 0, self._frames)
         self.prepare(painter)
+
+    def _cut_into_strips(self, size: QSize) -> dict[int, QRect]:
+        columns = self.diagram.columns[self._columns.start : self._columns.stop]
+        if self.diagram.softmax_x is None:
+            columns = columns[:-1]
+        rights = (each.x + each.size / 2 + (OVERHANG if each.layer else 3) for each in columns)
+        cuts = [self.transform.map(QPointF(x, BODY_TOP - 8)).toPoint() for x in rights]
+        top, lefts = max(cuts[0].y(), 0), [0, *(cut.x() for cut in cuts), size.width()]
+        return {
+            b: QRect(left, top, max(right - left, 0), size.height() - top)
+            for b, (left, right) in enumerate(pairwise(lefts), self._columns.start)
+        }
 
     def _draw_frames(self) -> QImage:
         workspace, diagram = self._workspace, self.diagram
@@ -129,5 +166,6 @@ class Scene:
             self.prepare(painter)
             inputs.draw_names(painter, diagram, workspace.project, workspace.notation)
             for b in self._columns:
-                neurons.draw_frames(painter, diagram.columns[b], b in self.faces, workspace.project)
+                column = diagram.columns[b]
+                neurons.draw_frames(painter, column, self.has_faces(b), workspace.project)
         return image

@@ -3,9 +3,9 @@
 from math import ceil, sqrt
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsRectItem
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsPathItem, QGraphicsRectItem
 
 from nnviz.engine.arrays import Vector
 from nnviz.explain import listings
@@ -30,25 +30,20 @@ class Bars:
         self._pitch, self._zero = area.width() / neurons, area.center().y()
         line = surface.place(QGraphicsLineItem(area.left(), self._zero, area.right(), self._zero))
         line.setPen(theme.pen(theme.colors.muted, 0.7))
-        middles = area.left() + (np.arange(neurons) + 0.5) * self._pitch
-        self.items = [
-            surface.place(
-                pg.BarGraphItem(
-                    x=middles,
-                    width=0.76 * self._pitch,
-                    y0=self._zero,
-                    height=0,
-                    pen=pg.mkPen(None),
-                    brush=color,
-                )
-            )
-            for color in (theme.colors.positive, theme.colors.negative)
-        ]
+        self.items = [surface.place(QGraphicsPathItem()) for _ in range(2)]
+        for item, color in zip(
+            self.items, (theme.colors.positive, theme.colors.negative), strict=True
+        ):
+            item.setPen(QPen(Qt.PenStyle.NoPen))
+            item.setBrush(QColor(color))
 
     def draw(self, values: Vector) -> None:
-        heights = -values * self.area.height() / 2
-        self.items[0].setOpts(height=np.minimum(heights, 0))
-        self.items[1].setOpts(height=np.maximum(heights, 0))
+        paths = QPainterPath(), QPainterPath()
+        for index, value in enumerate(values.tolist()):
+            left, height = self.area.left() + (index + 0.12) * self._pitch, self.area.height() / 2
+            paths[value < 0].addRect(left, self._zero, 0.76 * self._pitch, -value * height)
+        for item, path in zip(self.items, paths, strict=True):
+            item.setPath(path)
 
     def index_at(self, point: QPointF) -> int:
         return int((point.x() - self.area.left()) // self._pitch)

@@ -27,6 +27,8 @@ class Dots(Plot):
     """Training points are filled, and test points are hollow."""
 
     hint = "● train   ○ test"
+    moves = False
+    """Whether training moves the dots. If not, they are drawn once and kept as a picture."""
 
     def __init__(self, data: Dataset) -> None:
         super().__init__()
@@ -54,6 +56,8 @@ class Dots(Plot):
             for origin, look in looks.items():
                 shape = SHAPES[index % len(SHAPES)]
                 dots = pg.ScatterPlotItem(antialias=True, symbol=shape, **look)
+                if not self.moves:
+                    dots.setCacheMode(dots.CacheMode.DeviceCoordinateCache)
                 self._dots[origin, index] = self.add(dots)
         ring = pg.mkPen(theme.colors.ink, width=2)
         self.ring = self.add(pg.ScatterPlotItem(size=16, pen=ring, brush=None, antialias=True))
@@ -70,7 +74,8 @@ class Dots(Plot):
         spot: Matrix = np.empty((0, 2))
         if probe and probe.origin != "drawing":
             spot = self.positions[probe.origin][probe.index : probe.index + 1]
-        self.ring.setData(spot[:, 0], spot[:, 1])
+        if not np.array_equal(self.ring.getData(), spot.T):
+            self.ring.setData(spot[:, 0], spot[:, 1])
 
     def probe_at(self, position: QPointF) -> Probe | None:
         pixel = np.abs(self.box.viewPixelSize())
@@ -114,7 +119,7 @@ class Regions(Dots):
             self.put(origin, self.splits[origin].x)
 
     def draw(self, project: Project) -> None:
-        side = isqrt(affordable_points(project, 8**2, 110**2))
+        side = isqrt(affordable_points(project, 8**2, 90**2))
         f = predict(project, grid(self.data, side)).clip(0, 1)
         if f.shape[1] == 1:
             winner, lead = (f[:, 0] > 0.5).astype(int), np.abs(2 * f[:, 0] - 1)
@@ -148,6 +153,8 @@ class Fit(Dots):
 
 class PredictedAgainstTrue(Dots):
     """A perfect fit puts every point on the diagonal."""
+
+    moves = True
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)

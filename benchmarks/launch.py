@@ -1,0 +1,61 @@
+"""From the command to the painted window, and the most memory that training MNIST in it takes."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from statistics import median
+
+from PIL import ImageColor, ImageGrab
+
+from nnviz.explain.colors import LIGHT
+from tests.virtual_screen import virtual_screen
+
+LONGEST, MOST_MEGABYTES = 1.5, 500
+LAUNCHES, TRAINING_SECONDS = 7, 120
+
+
+@contextmanager
+def launched(*arguments):
+    """Yield the process, its environment, and the seconds until its play button is on screen."""
+    with virtual_screen() as environment, tempfile.TemporaryDirectory() as home:
+        environment |= {"XDG_CONFIG_HOME": home, "XDG_STATE_HOME": home}
+        start = time.perf_counter()
+        with subprocess.Popen([sys.executable, "-m", "nnviz", *arguments], env=environment) as app:
+            try:
+                while not shows_play_button(environment["DISPLAY"]):
+                    assert time.perf_counter() < start + 30, "No window came."
+                    time.sleep(0.01)
+                yield app, environment, time.perf_counter() - start
+            finally:
+                app.kill()
+
+
+def shows_play_button(display):
+    toolbar = ImageGrab.grab((0, 30, 400, 80), xdisplay=display)
+    return ImageColor.getrgb(LIGHT.ink) in {color for _, color in toolbar.getcolors(20_000)}
+
+
+def seconds_to_launch():
+    with launched() as (_, _, seconds):
+        return seconds
+
+
+def peak_megabytes():
+    with launched("--example", "mnist") as (app, environment, _):
+        keys = "mousemove 700 300 sleep 0.5 key bracketright bracketright space"
+        subprocess.run(["xdotool", *keys.split()], env=environment, check=True)
+        time.sleep(TRAINING_SECONDS)
+        app.kill()
+        usage = os.wait4(app.pid, 0)[2]
+        assert usage.ru_utime > TRAINING_SECONDS / 2, "It didn't train."
+        return usage.ru_maxrss * 1024 / 1e6
+
+
+if __name__ == "__main__":
+    times = [seconds_to_launch() for _ in range(LAUNCHES)]
+    print(f"launch: median {median(times):.2f} s, slowest {max(times):.2f} s")
+    print(f"peak memory: {(megabytes := peak_megabytes()):.0f} MB")
+    sys.exit(median(times) > LONGEST or megabytes > MOST_MEGABYTES)
