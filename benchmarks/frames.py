@@ -23,25 +23,24 @@ def in_the_window(project):
         return len(gaps) / gaps.sum(), gaps.max(), workspace.project.checkpoint.step / SECONDS
 
 
-def without_it(project, epochs):
+def without_it(project):
     """Updates a second through the function that `nnviz train` calls."""
     start = perf_counter()
-    return nnviz.train(project, epochs).checkpoint.step / (perf_counter() - start)
+    return nnviz.train(project, 5).checkpoint.step / (perf_counter() - start)
 
 
-def measure(name, epochs):
+def measure(name, compared):
     project = nnviz.load(name)
-    before = without_it(project, epochs)
+    before = compared and without_it(project)
     rate, gap, steps = in_the_window(project)
-    share = 2 * steps / (before + without_it(project, epochs))
-    print(
-        f"{name:<7}{rate:.1f} frames/s, longest gap {1000 * gap:.0f} ms, "
-        f"{steps:,.0f} updates/s, which is {share:.0%} of the command line's"
-    )
-    return rate >= LEAST_RATE and gap <= LONGEST_GAP and (name != "mnist" or share >= LEAST_SHARE)
+    print(f"{name}: {rate:.1f} frames/s, longest gap {1000 * gap:.0f} ms, {steps:,.0f} updates/s")
+    if compared:
+        share = 2 * steps / (before + without_it(project))
+        print(f"{name}: that is {share:.0%} of the command line's speed")
+    return rate >= LEAST_RATE and gap <= LONGEST_GAP and (not compared or share >= LEAST_SHARE)
 
 
 if __name__ == "__main__":
     with screen(int(sys.argv[1]) if sys.argv[1:] else 1):
-        passed = [measure("spiral", 2000), measure("mnist", 5)]
+        passed = [measure("spiral", compared=False), measure("mnist", compared=True)]
     sys.exit(not all(passed))

@@ -49,9 +49,7 @@ class Evaluator:
         self._project, self._breathe = project, breathe
         self.train = project.prepared(project.data.train)
         self._test = project.prepared(project.data.test)
-        self._passes = Propagations(
-            project.architecture, project.network.theta.dtype, self.train.is_sparse
-        )
+        self._passes = Propagations(project.architecture, project.network.theta.dtype)
 
     def scores(
         self, network: Network, *, sample: bool = False, meanwhile: Breathe | None = None

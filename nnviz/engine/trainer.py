@@ -14,6 +14,7 @@ from nnviz.engine.network import Network
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.propagation import Propagations, chunk_size, chunks
 from nnviz.engine.settings import Settings
+from nnviz.errors import InputError
 
 Breathe = Callable[[], None]
 """Called between pieces of long work. It may wait, or raise to cancel the work."""
@@ -99,10 +100,13 @@ class Trainer:
         self.steps, self.seen = self.steps + 1, seen
 
     def checkpoint(self) -> Checkpoint:
-        # The first moment can't overflow without taking the weights along.
-        if not all(np.isfinite(vector).all() for vector in (self._theta, *self._moments[1:])):
+        try:
+            network = Network(self._architecture, self._weights)
+        except InputError:
+            raise FloatingPointError from None
+        # Only Adam's mean square can overflow without taking the weights along.
+        if not all(isfinite(squares.max()) for squares in self._moments[1:]):
             raise FloatingPointError
-        network = Network(self._architecture, self._weights)
         moments = tuple(moment.copy() for moment in self._moments)
         return Checkpoint(network, self.steps, self.seen, moments, self._updates)
 

@@ -19,7 +19,7 @@ class Findings(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(True)
         self.hide()
-        # Looking once a second keeps the strip from flickering, and costs training little.
+        # Looking every second or two keeps the strip from flickering, and costs training little.
         self._timer = QTimer(self, singleShot=True, interval=1000)
         self._timer.timeout.connect(self._look)
         workspace.changed.connect(self._look_soon)
@@ -39,7 +39,7 @@ class Findings(QLabel):
                 workspace.jobs.start("diagnose", lambda job: diagnose(project, scores), self._say)
             else:
                 self._shown.differs("run")
-            self._timer.start(1000)
+            self._timer.start(2000 if workspace.project.data.picture else 1000)
 
     def _say(self, findings: list[Finding]) -> None:
         self.setText("\n".join(finding.message for finding in findings[:MOST_SHOWN]))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
         self.workspace = workspace
         workspace.setParent(self)
         self.setAcceptDrops(True)
+        self.installEventFilter(self)
         self.stepper = stepper = Stepper(workspace)
         self.files = Files(self, workspace)
         self.exports = Exports(self, workspace, self.files)
@@ -116,10 +117,11 @@ class MainWindow(QMainWindow):
         elif self.workspace.is_presenting:
             self.switch_presenting()
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Overriding `event` would do too, but would hold the GIL through all of Qt's painting."""
         if event.type() == QEvent.Type.WindowUnblocked:
             self.activateWindow()  # Without a window manager, nothing else hands the keys back.
-        return super().event(event)
+        return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_leave():

@@ -10,7 +10,7 @@ from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, Training
 from nnviz.runtime.job import Job
 
-MEASURING_SHARE = 0.06
+MEASURING_SHARE = 0.05
 """The share of the time that may go into measuring the losses."""
 HEAVY = 10**7
 """From this many multiplications in a forward pass, a step is mostly spent without the GIL."""
@@ -86,7 +86,7 @@ class Run:
             if self._mailbox is None and self.steps is None and not training.stopped:
                 start, worked = perf_counter(), thread_time()
                 # The curve falls fastest at its start, and needs points there whatever they cost.
-                if start >= next_measurement or training.epoch > 1.5 * measured_epoch:
+                if start >= next_measurement or training.epoch > 2 * measured_epoch:
                     measured_epoch, scores = training.epoch, training.measure(meanwhile)[1]
                     next_measurement = start + (thread_time() - worked) / MEASURING_SHARE
                 self._mailbox = Frame(training.snapshot(), scores)
