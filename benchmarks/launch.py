@@ -1,15 +1,18 @@
 """From the command to the painted window, and the most memory that training MNIST in it takes."""
 
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import median
 
 from PIL import ImageColor, ImageGrab
 
+import nnviz
 from nnviz.explain.colors import LIGHT
 from tests.virtual_screen import virtual_screen
 
@@ -55,6 +58,7 @@ def peak_megabytes():
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(Path(nnviz.__file__).parent, quiet=1)  # As an installation does.
     times = [seconds_to_launch() for _ in range(LAUNCHES)]
     print(f"launch: median {median(times):.2f} s, slowest {max(times):.2f} s")
     print(f"peak memory: {(megabytes := peak_megabytes()):.0f} MB")

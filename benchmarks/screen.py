@@ -2,6 +2,8 @@
 
 import os
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
@@ -13,8 +15,8 @@ from tests.virtual_screen import virtual_screen
 
 @contextmanager
 def screen(scale=1):
-    with virtual_screen(1440 * scale, 900 * scale) as environment:
-        os.environ.update(environment, QT_SCALE_FACTOR=str(scale))
+    with virtual_screen(1440 * scale, 900 * scale) as environment, TemporaryDirectory() as home:
+        os.environ.update(environment, QT_SCALE_FACTOR=str(scale), XDG_CONFIG_HOME=home)
         yield
         QApplication.instance().shutdown()  # Qt exits the process if its server goes first.
 
@@ -31,6 +33,12 @@ def wait(seconds):
     loop = QEventLoop()
     QTimer.singleShot(round(1000 * seconds), loop.quit)
     loop.exec()
+
+
+def megabytes():
+    """The memory that this process holds now."""
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 class FrameLog(QObject):

@@ -72,6 +72,7 @@ def open_main_window(
         if threading.current_thread() is threading.main_thread():
             before = signal.signal(signal.SIGINT, lambda *_: window.close())
             stack.callback(signal.signal, signal.SIGINT, before)
+        stack.callback(window.deleteLater)
         stack.callback(window.workspace.close)
         window.show()
         window.activateWindow()

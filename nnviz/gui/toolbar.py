@@ -32,6 +32,12 @@ from nnviz.runtime.run import SPEEDS
 
 LEARNING_RATES = ("0.0001", "0.0003", "0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3")
 BATCH_SIZES = ("1", "8", "16", "32", "64", "128", "256", "All")
+MODE_TIPS = {
+    Mode.TRAIN: "Watch the output, the loss and the weights as it learns (Ctrl+1)",
+    Mode.FORMULAS: "This network written out, with its real numbers (Ctrl+2)",
+    Mode.STEPS: "One update by hand: forward, the loss, backward (Ctrl+3)",
+    Mode.LANDSCAPE: "The loss as a surface over the weights, with training's path (Ctrl+4)",
+}
 
 
 class TypedChoice(Choice):
@@ -119,8 +125,8 @@ class Toolbar(View):
         self.bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
         self.bar.addStretch(6)
         self.modes = {
-            mode: button(mode.value, partial(workspace.set_mode, mode), role="mode")
-            for mode in Mode
+            mode: button(mode.value, partial(workspace.set_mode, mode), tip, "mode")
+            for mode, tip in MODE_TIPS.items()
         }
         tabs = QFrame()
         tabs.setProperty("role", "modes")

@@ -52,7 +52,8 @@ def test_clicking_a_point_shows_its_activations(user):
     user.click(view.to_widget(*x), view)
     W = user.project.network.weights[0]
     bars = user.window.activations.layers[0]
-    heights = sum(item.opts["height"] for item in bars.items)
+    corners = [bar[2] for item in bars.items for bar in item.path().toSubpathPolygons()]
+    heights = np.array([end.y() for end in sorted(corners, key=QPointF.x)]) - bars.area.center().y()
     assert_allclose(-2 * heights / bars.area.height(), np.tanh(x @ W[1:] + W[0]), atol=1e-5)
     assert user.window.activations.choice.currentText() == "Training point 18"
 

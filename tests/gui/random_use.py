@@ -1,0 +1,105 @@
+"""Someone who clicks, drags, types, saves and opens at random."""
+
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from nnviz.document.examples import EXAMPLES
+from nnviz.gui.card import Choice
+from nnviz.gui.plots import Surface
+from nnviz.lessons.course import lessons
+
+KEYS = (
+    "Space Space . ] [ Ctrl+R Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+T Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Left Right "
+    "Up Down + - Del L S Return Ctrl+Left Ctrl+Right Ctrl+C Ctrl+V PgDown PgDown PgUp Ctrl+= "
+    "Ctrl+0 Esc"
+)
+PANELS = ("network", "loss", "output", "weights", "sheet", "landscape", "steps")
+
+
+class RandomUse:
+    def __init__(self, user, chance, folder):
+        self._user, self._window, self._chance, self._folder = user, user.window, chance, folder
+
+    def act(self):
+        """Do one thing, and return its name."""
+        weights = {
+            self.press: 24, self.drop: 8, self.point: 4, self.drag: 6, self.choose: 3,
+            self.rewind: 2, self.save: 1, self.reopen: 0.5, self.open_example: 1,
+            self.compare: 0.5, self.enlarge: 0.3, self.begin_lesson: 0.3, self.paint_data: 0.2,
+        }  # fmt: skip
+        (action,) = self._chance.choices(list(weights), list(weights.values()))
+        action()
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+            self._window.activateWindow()
+        self._user.qtbot.wait(self._chance.choice([2, 2, 2, 30]))
+        canvas = self._user.canvas
+        if canvas.isVisible():
+            assert [column.width for column in canvas.diagram.columns] == list(self._user.widths)
+        return action.__name__
+
+    def press(self):
+        self._window.canvas.setFocus()
+        self._user.press(self._chance.choice(KEYS.split()))
+        if isinstance(QApplication.focusWidget(), QLineEdit):
+            self._user.type(self._chance.choice(["1", "3", "40", "-0,5", "1e29", "x"]))
+
+    def drop(self):
+        user, chance = self._user, self._chance
+        if user.canvas.isVisible():
+            column = user.column(chance.randrange(len(user.widths)))
+            user.drop(chance.choice(list(self._window.pieces.tiles)), column)
+
+    def point(self):
+        self._user.point(self._place_on(surface := self._surface()), surface)
+
+    def drag(self):
+        surface = self._surface()
+        places = [self._place_on(surface) for _ in range(self._chance.randint(1, 2))]
+        self._user.stroke(places, surface)
+
+    def choose(self):
+        lists = [each for each in self._window.findChildren(Choice) if each.isVisible()]
+        choice = self._chance.choice([each for each in lists if each.count()])
+        self._user.choose(choice, choice.itemText(self._chance.randrange(choice.count())))
+
+    def rewind(self):
+        self._user.workspace.rewind(self._chance.random() * self._user.workspace.latest.epoch)
+
+    def save(self):
+        self._window.files.save_to(self._folder / f"{self._chance.randrange(4)}.nnviz")
+
+    def reopen(self):
+        self._window.take(self._folder / f"{self._chance.randrange(4)}.nnviz")
+
+    def open_example(self):
+        self._window.files.open_example(self._chance.choice(list(EXAMPLES)))
+
+    def compare(self):
+        loss = self._window.loss
+        self._chance.choice([loss.keep, loss.seeds, loss.clear, loss.log]).click()
+
+    def enlarge(self):
+        shown = [name for name in PANELS if getattr(self._window, name).isVisible()]
+        self._user.workspace.enlarge(self._chance.choice(shown))
+
+    def begin_lesson(self):
+        self._window.tutor.begin(self._chance.choice(lessons()))
+
+    def paint_data(self):
+        self._window.own_data.paint()
+
+    def close_in_mid_job(self):
+        self._user.workspace.play()
+        self._window.loss.seeds.click()
+        self.save()
+        self._window.close()
+
+    def _surface(self):
+        window = self._window
+        own = window.canvas, window.canvas, window.landscape.surface, window.drawing.pad
+        shown = [each for each in (*own, *window.findChildren(Surface)) if each.isVisible()]
+        return self._chance.choice(shown or [window.toolbar])
+
+    def _place_on(self, widget):
+        return QPointF(*(self._chance.random() * side for side in widget.size().toTuple()))
