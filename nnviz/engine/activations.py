@@ -16,6 +16,7 @@ LEAK = 0.01
 @dataclass(frozen=True)
 class Activation:
     label: str
+    about: str
     latex: str
     definition: str
     """h(z) in LaTeX."""
@@ -52,6 +53,7 @@ def _silu_derivative(z: Matrix, a: Matrix) -> Matrix:
 ACTIVATIONS = {
     "relu": Activation(
         label="ReLU",
+        about="Passes a positive z and blocks the rest. It learns fast, but neurons can die",
         latex=r"\mathrm{ReLU}",
         definition=r"\max(0, z)",
         function=lambda z, a: np.maximum(z, 0, out=a),
@@ -65,6 +67,7 @@ ACTIVATIONS = {
     ),
     "sigmoid": Activation(
         label="Sigmoid",
+        about="Squeezes z between 0 and 1. Its flat ends make gradients vanish",
         latex=r"\sigma",
         definition=r"1 / (1 + e^{-z})",
         function=_sigmoid,
@@ -78,6 +81,7 @@ ACTIVATIONS = {
     ),
     "tanh": Activation(
         label="Tanh",
+        about="Squeezes z between −1 and 1, and gives smooth boundaries",
         latex=r"\mathrm{tanh}",
         definition=r"(e^{z} - e^{-z}) / (e^{z} + e^{-z})",
         function=lambda z, a: np.tanh(z, out=a),
@@ -91,6 +95,7 @@ ACTIVATIONS = {
     ),
     "identity": Activation(
         label="Identity",
+        about="Leaves z as it is. Such layers collapse into one linear map",
         latex=r"\mathrm{id}",
         definition="z",
         function=lambda z, a: np.positive(z, out=a),
@@ -103,6 +108,7 @@ ACTIVATIONS = {
     ),
     "leaky_relu": Activation(
         label="Leaky",
+        about="ReLU with a slight slope below 0, so that no neuron dies",
         latex=r"\mathrm{LReLU}",
         definition=rf"\max({LEAK} z, z)",
         function=lambda z, a: np.maximum(z, LEAK * z, out=a),
@@ -115,6 +121,7 @@ ACTIVATIONS = {
     ),
     "silu": Activation(
         label="SiLU",
+        about="A smooth ReLU: z times its sigmoid",
         latex=r"\mathrm{SiLU}",
         definition=r"z / (1 + e^{-z})",
         function=lambda z, a: np.multiply(z, _sigmoid(z, a), out=a),
@@ -128,6 +135,7 @@ ACTIVATIONS = {
     ),
     "sine": Activation(
         label="Sine",
+        about="Repeats itself, which suits waves and fine patterns",
         latex=r"\mathrm{sin}",
         definition=r"\sin z",
         function=lambda z, a: np.sin(z, out=a),

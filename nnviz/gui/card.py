@@ -115,6 +115,7 @@ class Choice(QComboBox):
     def __init__(self, name: str, chosen: Callable[[Any], object], role: str = "quiet") -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self.setToolTip(name)
         self.setProperty("role", role)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)

@@ -101,12 +101,20 @@ class Palette(Card):
         self.body.setSpacing(4)
         self.body.addWidget(label("Drag onto the canvas", "remark"))
         self._add_tiles(
-            Tile(Piece("neuron"), "Neuron", "Drag onto a hidden layer to widen it"),
-            Tile(Piece("layer"), "Layer", "Drag into a gap between two layers"),
+            Tile(
+                Piece("neuron"),
+                "Neuron",
+                "A weighted sum, then an activation.\nDrag onto a hidden layer.",
+            ),
+            Tile(
+                Piece("layer"),
+                "Layer",
+                "Builds on what the layer before has found.\nDrag into a gap.",
+            ),
             Tile(
                 Piece("features"),
                 "Poly",
-                "Drag onto the input to raise the degree of its polynomial features",
+                "Products and powers of the inputs, a degree higher.\nDrag onto the input.",
             ),
             columns=3,
         )
@@ -115,12 +123,14 @@ class Palette(Card):
         self.body.addWidget(self._activation_title)
         self._add_tiles(
             *(
-                Tile(
-                    Piece("activation", name), each.label, f"Drag onto a layer to use {name} there"
-                )
+                Tile(Piece("activation", name), each.label, f"{each.about}.\nDrag onto a layer.")
                 for name, each in ACTIVATIONS.items()
             ),
-            Tile(Piece("softmax"), "Softmax", "Drag onto the output, to get probabilities"),
+            Tile(
+                Piece("softmax"),
+                "Softmax",
+                "Turns outputs into probabilities that sum to 1.\nDrag onto the output.",
+            ),
         )
         self.body.addSpacing(6)
         self.body.addWidget(label("Data", "title"))

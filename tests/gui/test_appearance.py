@@ -35,6 +35,7 @@ def controls(window):
         if isinstance(each, QAbstractButton | QComboBox | QAbstractSlider)
         and each.isVisible()
         and not isinstance(each, QScrollBar)
+        and not each.objectName().startswith("qt_")
     ]
 
 

@@ -26,7 +26,7 @@ class Bars:
     """A narrow layer: a bar up or down for each neuron."""
 
     def __init__(self, surface: Surface, area: QRectF, neurons: int) -> None:
-        self.area, self._neurons = area, neurons
+        self.area = area
         self._pitch, self._zero = area.width() / neurons, area.center().y()
         line = surface.place(QGraphicsLineItem(area.left(), self._zero, area.right(), self._zero))
         line.setPen(theme.pen(theme.colors.muted, 0.7))

@@ -18,6 +18,7 @@ class StepsPanel(Card):
         self._stepper = stepper
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Stage")
+        self.slider.setToolTip("Jump to any stage of the forward or the backward pass")
         fix_size(self.slider, 130)
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(stepper.go_to)
