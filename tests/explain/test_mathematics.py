@@ -22,7 +22,7 @@ from nnviz.explain.notation import NOTATIONS
 from nnviz.explain.parts import Weight
 from nnviz.explain.probe import Probe, Reading
 from nnviz.explain.sheet import Sheet
-from nnviz.explain.stage_formulas import StageFormulas
+from nnviz.explain.stages import stage_lines
 from nnviz.explain.terms import Face, Table, Term
 from nnviz.explain.walkthrough import Stage, Walkthrough, stages
 
@@ -72,10 +72,10 @@ def make(points, head, loss, optimizer):
 def formulas_of(project, name, focus):
     notation = NOTATIONS[name](project.architecture, project.preprocessing.degree)
     points = Split(project.data.train.rows(slice(9)), project.data.train.y[:9])
-    steps = StageFormulas(Walkthrough.of(project, points, 0), notation, focus, len(points) - 1)
+    subject = Walkthrough.of(project, points, 0), notation, focus, len(points) - 1
     reading = Reading.of(project, Probe.first(project.data))
     sheet = Sheet(project, notation, focus).lines(reading, None)
-    return {stage: steps.lines(stage) for stage in stages(project.architecture)}, sheet
+    return {stage: stage_lines(stage, *subject) for stage in stages(project.architecture)}, sheet
 
 
 @cache

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from nnviz.explain.stage_formulas import StageFormulas, stage_title
+from nnviz.explain.stages import stage_lines, stage_title
 from nnviz.explain.terms import words
 from nnviz.gui.card import Card, button, scrolling
 from nnviz.gui.formula_view import FormulaView
@@ -48,7 +48,7 @@ class StepsPanel(Card):
         if not self.shown.differs("all", walk, stage, workspace.state, *subject):
             return
         if walk:
-            self.formulas.show_lines(StageFormulas(walk, *subject).lines(stage))
+            self.formulas.show_lines(stage_lines(stage, walk, *subject))
         else:
             running = workspace.state is RunState.RUNNING
             note = "Training is running. Press Space to pause it here." if running else "Working…"

@@ -16,6 +16,7 @@ from nnviz.explain.terms import (
     line,
     symbol,
     table,
+    words,
 )
 from nnviz.explain.walkthrough import Walkthrough
 
@@ -49,6 +50,9 @@ class Quantities:
         self._project, self._trace, self._n = walk.project, walk.trace, len(walk.x)
         self._batch = self._n > 1
         self._depth = walk.project.architecture.depth
+
+    def _for_one_point(self, worked: Formula) -> Line:
+        return line(words(f"For point {self._row + 1}:  "), worked) if self._batch else worked
 
     def _weight(self, b: int) -> Weight:
         """The weight of layer b that is worked out: the selected one, or one that meets it."""
