@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 from nnviz.document.history import timeline
 from nnviz.gui.exports import Exports
 from nnviz.gui.files import Files
+from nnviz.gui.notice import Notice
 from nnviz.gui.stepper import TRAVEL_MILLISECONDS, Stepper
 from nnviz.gui.workspace import Mode, Workspace
 
@@ -69,6 +70,8 @@ class Recorder:
         path = self._exports.ask_path("Animation as GIF", name, ".gif")
         if path is None:
             return
+        for notice in self._view.findChildren(Notice):
+            notice.hide()
         frames: list[Frame] = []
         dialog = QProgressDialog("Recording…", "Cancel", 0, len(scenes), self._view)
         # Set through the dialog, a value would run the event loop from inside the timer's slot.
