@@ -150,13 +150,16 @@ class Plot(Surface):
 
     def _thicken(self, item: Any) -> None:
         """pyqtgraph measures lines and dots in the screen's pixels, whatever the view's scale."""
-        by, item.factor = self.factor / getattr(item, "factor", 1), self.factor
-        if by != 1 and isinstance(item, pg.PlotCurveItem | pg.ScatterPlotItem):
+        if not isinstance(item, pg.PlotCurveItem | pg.ScatterPlotItem):
+            return
+        factor, ratio = getattr(item, "scales", (1, 1))
+        item.scales = self.factor, self.devicePixelRatioF()
+        if item.scales != (factor, ratio):
             pen = pg.mkPen(item.opts["pen"])
-            pen.setWidthF(pen.widthF() * by)
+            pen.setWidthF(pen.widthF() * self.factor / factor * self.devicePixelRatioF() / ratio)
             item.setPen(pen)
-            if isinstance(item, pg.ScatterPlotItem):
-                item.setSize(item.opts["size"] * by)
+            if isinstance(item, pg.ScatterPlotItem):  # Their size does follow a dense screen.
+                item.setSize(item.opts["size"] * self.factor / factor)
 
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if self.box.viewRange() != [list(x), list(y)]:
