@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QPushButton, QWidget
 
 from nnviz.data.tables.writing import csv_bytes
 from nnviz.export import latex
@@ -68,9 +68,14 @@ class Exports:
 
 
 def picture_of(widget: QWidget, scale: float) -> QImage:
+    """Without its buttons and lists."""
     image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
     image.fill(QColor(theme.colors.card))
     with QPainter(image) as painter:
         widget.render(painter, QPoint())
+        for control in widget.findChildren(QWidget):
+            if isinstance(control, QPushButton | QComboBox) and control.isVisible():
+                place = QRect(control.mapTo(widget, QPoint()), control.size())
+                painter.fillRect(place, QColor(theme.colors.card))
     return image

@@ -106,8 +106,8 @@ class MainWindow(QMainWindow):
         state, full = self.windowState(), Qt.WindowState.WindowFullScreen
         self.setWindowState(state | full if workspace.is_presenting else state & ~full)
         workspace.changed.emit()
-        if workspace.is_presenting:
-            workspace.noted.emit("Press Esc to stop presenting. The ⋯ of any panel enlarges it.")
+        hint = "Press Esc to stop presenting. The ⋯ of any panel enlarges it."
+        workspace.noted.emit(hint if workspace.is_presenting else "")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:

@@ -38,7 +38,7 @@ class Notice(QFrame):
         return False
 
     def _note(self, text: str) -> None:
-        self._show(text, "note")
+        self._show(text, "note") if text else self._drop_outdated()
 
     def _refuse(self, text: str) -> None:
         self._show(text, "refusal")

@@ -20,7 +20,12 @@ def add_panel_menus(panels: Mapping[str, View], workspace: Workspace, exports: E
         more.setObjectName("panel menu")
         more.setAccessibleName(f"Menu of {panel.accessibleName()}")
         fix_size(more, 18)
-        (panel.header if isinstance(panel, Card) else panel.footer).addWidget(more)
+        back = button(
+            "All panels", partial(workspace.enlarge, None), "Shrink this panel again (Esc)", "small"
+        )
+        for each in (back, more):
+            (panel.header if isinstance(panel, Card) else panel.footer).addWidget(each)
+        workspace.changed.connect(lambda back=back: back.setVisible(bool(workspace.enlarged)))
         show = partial(_show_menu, name, panel, workspace, exports)
         more.clicked.connect(lambda _=False, s=show, at=more: s(at.geometry().bottomLeft()))
         panel.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

@@ -12,6 +12,7 @@ from nnviz.document.history import timeline
 from nnviz.gui.exports import Exports
 from nnviz.gui.files import Files
 from nnviz.gui.notice import Notice
+from nnviz.gui.panels.steps import StepsPanel
 from nnviz.gui.stepper import TRAVEL_MILLISECONDS, Stepper
 from nnviz.gui.workspace import Mode, Workspace
 
@@ -51,9 +52,12 @@ class Recorder:
         self._record("stages", list(self._stages()), partial(stepper.go_to, stepper.index))
 
     def _stages(self) -> Iterator[Scene]:
-        stepper = self._stepper
+        stepper, panel = self._stepper, self._view.findChild(StepsPanel)
+        assert panel
+        bar = panel.page.verticalScrollBar()
 
         def show(index: int, share: float) -> None:
+            bar.setValue(0)
             stepper.go_to(index)
             stepper.pulse.stop()
             stepper.pulse.setCurrentTime(round(share * TRAVEL_MILLISECONDS))
@@ -63,6 +67,7 @@ class Recorder:
             for k in range(count - 1 if stage.travels else 0):
                 yield partial(show, index, (k + 0.5) / count), TRAVEL
             yield partial(show, index, 1 - 0.5 / count), STAGE
+        yield lambda: bar.setValue(bar.maximum()), END  # The update has more lines than fit.
 
     def _record(self, name: str, scenes: list[Scene], restore: Callable[[], object]) -> None:
         from nnviz.export.gif import Frame, gif  # Its library would slow every start.

@@ -1,7 +1,5 @@
 """Leads through a lesson: sets each step up in the window, and notices when it is done."""
 
-from dataclasses import replace
-
 from nnviz.data.dataset import Dataset
 from nnviz.document.project import Project
 from nnviz.explain.notation import NOTATIONS
@@ -120,9 +118,9 @@ class Tutor:
             # Between steps, what the lesson asked for is no work to save, and undo still has it.
             is_exercise = workspace.project.data is self._data and workspace.path is None
             if (is_exercise and not asks) or self._files.may_leave():
-                # A data set of its own tells the lesson's project from any other.
-                self._data, self._origin = replace(project.data), lesson.origin(index)
-                workspace.replace_project(lesson.title, replace(project, data=self._data), None)
+                # Its data set is newly made, which tells the lesson's project from any other.
+                self._data, self._origin = project.data, lesson.origin(index)
+                workspace.replace_project(lesson.title, project, None)
                 self._enter(lesson, index)
 
         workspace.load("the lesson", make, show)
@@ -130,6 +128,7 @@ class Tutor:
     def _enter(self, lesson: Lesson, index: int) -> None:
         workspace, words = self._workspace, lesson.words[index]
         workspace.pause()
+        workspace.noted.emit("")
         self.is_open, self.lesson, self.index = True, lesson, index
         self._start, self._probe = workspace.project, workspace.probe
         self.result = self._outcome = workspace.selected = None

@@ -30,7 +30,7 @@ class Matrices:
         # A large matrix is squeezed, so that it leaves room for the others.
         shares = [min(columns, MOST_CELLS) for _, columns in shapes]
         tallest = min(max(rows for rows, _ in shapes), MOST_CELLS)
-        cell = min(LARGEST_CELL, room / sum(shares), height / tallest)
+        cell = min(max(LARGEST_CELL, height / 9), room / sum(shares), height / tallest)
         widths = [
             min(cell * columns, room * share / sum(shares))
             for (_, columns), share in zip(shapes, shares, strict=True)

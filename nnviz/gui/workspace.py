@@ -46,6 +46,7 @@ class Workspace(QObject):
     edited = Signal()
     opened = Signal()
     noted = Signal(str)
+    """An empty note takes the last one back."""
     refused = Signal(str)
 
     def __init__(self, project: Project, path: Path | None = None) -> None:
@@ -118,16 +119,16 @@ class Workspace(QObject):
 
     @property
     def focus(self) -> Weight:
-        """The weight that formulas work out. In a picture, by default its brightest pixel's."""
-        weight = focus_of(self.selected)
+        """The weight that formulas work out. In a picture, by default one that has an effect."""
+        weight, reading = focus_of(self.selected), self.reading
         if (
-            weight != self.selected
-            and weight.layer == 1
-            and self.project.data.picture
-            and self.probe
+            weight == self.selected
+            or weight.layer > 1
+            or not (self.project.data.picture and reading)
         ):
-            return replace(weight, source=1 + int(self.probe.x.argmax()))
-        return weight
+            return weight
+        target = weight.target if self.selected else 1 + int((reading.a[1] != 0).argmax())
+        return Weight(1, 1 + int(reading.a[0].argmax()), target)
 
     @property
     def reading(self) -> Reading | None:

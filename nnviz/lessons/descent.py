@@ -19,6 +19,8 @@ def _trained(project: Project, breathe: Breathe = carry_on) -> Project:
     """To the epoch at which its settings stop."""
     training = Training(project, breathe)
     while not training.stopped:
+        if round(training.epoch) % 4 == 0:  # For the loss curve, and the landscape's path.
+            training.measure()
         training.finish_epoch()
     return training.measure()[0]
 

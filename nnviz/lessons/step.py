@@ -1,7 +1,7 @@
 """A step of a lesson, and what it can see of the window."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nnviz.data.catalog import load_data
@@ -67,7 +67,8 @@ class Step:
 
 
 def on(data: str, *hidden: Layer, **settings: Any) -> Callable[[], Project]:
-    return lambda: Project.create(load_data(data), hidden, **settings)
+    """The data set is a copy, since the window knows a lesson's project by it."""
+    return lambda: Project.create(replace(load_data(data)), hidden, **settings)
 
 
 def has_trained(now: Situation) -> bool:

@@ -268,3 +268,18 @@ def test_skipping_a_step_never_leaves_the_next_without_its_network(user):
             assert student.tutor.result is None
             student.panel.next.click()
             user.wait_until(lambda: user.workspace.waiting_for is None)
+
+
+def test_a_lesson_opens_with_the_whole_network_in_view(user):
+    user.canvas.pan(QPointF(0, -300))
+    user.window.tutor.begin(lessons()[0])
+    user.settle()
+    assert user.canvas.rect().contains(user.head(1).toPoint())
+
+
+def test_a_step_that_opens_trained_shows_the_path_of_that_training(user):
+    user.window.tutor.begin(lessons()[7])
+    user.settle()
+    user.window.tutor.go_to(3)
+    user.wait_until(lambda: user.window.landscape.landscape is not None)
+    assert user.window.landscape.landscape.epochs[[0, -1]].tolist() == [0, 200]

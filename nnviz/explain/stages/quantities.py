@@ -87,7 +87,11 @@ class Quantities:
 
     def _target(self) -> Quantity:
         name = symbol("Y", TARGET.about) if self._batch else TARGET
-        return self._values(name, self._walk.y, self._depth)
+        y, b = self._walk.y, self._depth
+        if not self._project.data.classes:
+            return self._values(name, y, b)
+        shown = table(y, lambda _, j: Neuron(b, j + 1), (self._row, int(y[self._row].argmax())))
+        return Quantity(formula(name), (shown if self._batch else shown.transposed(),))
 
     def _slope(self, b: int) -> Quantity:
         name = formula(self._notation.activation(b, derivative=True), "(", self._z(b).name, ")")

@@ -49,9 +49,11 @@ class Update(Quantities):
         elif entries:
             t = updated.checkpoint.updates
             mean, square = adam_estimates(entries[0], entries[1], t)
+            is_bare = "e" in gradient.source and not gradient.source.startswith("(")
+            squared = formula("(", gradient, ")²") if is_bare else formula(gradient, "²")
             moments = [
                 ("m", equations.MEAN, BETA_1, formula(gradient), mean),
-                ("v", equations.SQUARE, BETA_2, formula(gradient, "²"), square),
+                ("v", equations.SQUARE, BETA_2, squared, square),
             ]
             for i, (letter, hat, beta, news, estimate) in enumerate(moments):
                 # The engine keeps both moments without their factor 1 − β.

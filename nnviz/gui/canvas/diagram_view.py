@@ -41,6 +41,7 @@ class DiagramView(View):
         self._zoom, self._offset = 1.0, QPointF()
         self._scene: Scene | None = None
         self._seconds_a_strip = 0.002
+        workspace.opened.connect(self._forget_view)
         stepper.pulse.valueChanged.connect(self._repaint_soon)
 
     @property
@@ -82,7 +83,7 @@ class DiagramView(View):
         self.pan(shift)
 
     def fit(self) -> None:
-        self._zoom, self._offset = 1.0, QPointF()
+        self._forget_view()
         self.refresh()
 
     def show_drag(self, landing: Landing | None, pointer: QPointF | None) -> None:
@@ -148,6 +149,9 @@ class DiagramView(View):
             self._seconds_a_strip += (
                 (perf_counter() - start) / len(strips) - self._seconds_a_strip
             ) / 4
+
+    def _forget_view(self) -> None:
+        self._zoom, self._offset = 1.0, QPointF()
 
     def _renew(self, scene: Scene) -> None:
         workspace = self.workspace

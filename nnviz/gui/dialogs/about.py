@@ -25,7 +25,7 @@ with NumPy, pyqtgraph and Qt for Python (LGPL).
 #{credits}"""
 GESTURES = """# Keys and gestures
 
-| on the canvas | |
+| On the canvas | |
 |---|---|
 | Add to the network | Drag a tile from the left |
 | Change a weight | Drag its edge up or down, or double-click it |
@@ -54,7 +54,7 @@ def show_keys(window: QMainWindow) -> None:
 def _keys(menu: QMenu) -> Iterator[str]:
     for action in menu.actions():
         if keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
-            yield f"| {action.text().replace('&', '')} | {keys} |\n"
+            yield f"| {action.text().replace('&', '').partition(':')[0]} | {keys} |\n"
 
 
 def _show(window: QMainWindow, title: str, markdown: str) -> None:

@@ -11,13 +11,15 @@ from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from nnviz.gui import theme, typeset
 from nnviz.gui.card import Card, button, label, row, scrolling
-from nnviz.gui.magnification import fix_size
+from nnviz.gui.magnification import fix_size, magnification
 from nnviz.gui.tutor import Tutor
 from nnviz.gui.workspace import RunState, Workspace
 from nnviz.lessons.course import lessons
 from nnviz.lessons.step import Rows
 
 LOOK_SECONDS = 0.2
+INDEX = "style='font-family: Inter'"
+"""The math font claims room for huge brackets, so it may set neither indices nor line heights."""
 OFF_TRACK = "The window no longer holds the network that this step is about. Click **Start over**."
 
 
@@ -62,8 +64,13 @@ class LessonPanel(Card):
             rows = lesson.steps[tutor.index].table(now) if now else ()
             self.table.setText(_table(words.columns, rows))
             self.table.setVisible(bool(rows))
-        self.task.setText(rich(OFF_TRACK if is_lost else f"{'✓ ' * is_done}{words.task}"))
-        self.result.setText(rich(tutor.result or ""))
+        task = OFF_TRACK if is_lost else f"{'✓ ' * is_done}{words.task}"
+        for place, text in (
+            (self.text, words.text),
+            (self.task, task),
+            (self.result, tutor.result),
+        ):
+            place.setText(rich(text or "", magnification(self)))
         self.run.setVisible(bool(words.button) and not is_lost)
         if self.shown.differs("done", lesson.name, tutor.index, is_done):
             self.result.setVisible(is_done)
@@ -73,7 +80,7 @@ class LessonPanel(Card):
             self.next.setProperty("role", "primary" if is_done else "small")
             self.task.setProperty("role", "remark" if is_done else "task")
             for widget in (self.next, self.task):
-                widget.setStyleSheet("")  # Has its new role looked up.
+                widget.style().polish(widget)  # Has its new role looked up.
 
     def _show_step(self) -> None:
         lesson, index = self._tutor.lesson, self._tutor.index
@@ -88,24 +95,26 @@ class LessonPanel(Card):
             return
         self.title.setText(f"Step {index + 1} of {len(lesson.steps)}")
         self.heading.setText(escape(f"{lessons().index(lesson) + 1}. {lesson.title}"))
-        self.text.setText(rich(lesson.words[index].text))
         self.run.setText(lesson.words[index].button)
         self.table.hide()
         self.back.setEnabled(index > 0)
         self._page.verticalScrollBar().setValue(0)
 
 
-def rich(text: str) -> str:
+def rich(text: str, factor: float = 1) -> str:
     """**Bold** names a control, and mathematics stands between backticks."""
     html = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(text, quote=False), flags=re.S)
     html = re.sub(r"`(.+?)`", lambda match: _mathematics(match[1]), html, flags=re.S)
-    return "".join(f"<p style='margin: 5px 0'>{part}</p>" for part in html.split("\n\n"))
+    look = f"margin: 5px 0; line-height: {round(18 * factor)}; -qt-line-height-type: fixed"
+    return "".join(f"<p style='{look}'>{part}</p>" for part in html.split("\n\n"))
 
 
 def _mathematics(source: str) -> str:
     source = re.sub(r"max|[a-zA-Z]\u0302?|[γσθφ]", _slanted, " ".join(source.split()))
     for sign, tag in ((r"\^", "sup"), ("_", "sub")):
-        source = re.sub(rf"{sign}(?:\{{(.*?)\}}|(<i>.</i>|.))", rf"<{tag}>\1\2</{tag}>", source)
+        source = re.sub(
+            rf"{sign}(?:\{{(.*?)\}}|(<i>.</i>|.))", rf"<{tag} {INDEX}>\1\2</{tag}>", source
+        )
     look = f"font-family: {typeset.math_family()}; font-size: large; white-space: nowrap"
     return f"<span style='{look}'>{source}</span>"
 

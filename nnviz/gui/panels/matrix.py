@@ -25,6 +25,7 @@ class MatrixPanel(Card):
         self.table = NumberTable(self, "Weights as numbers")
         self.table.setToolTip("Type over a weight, or paste a whole matrix from a spreadsheet")
         self.choice = Choice("Which matrix", lambda b: workspace.select(WeightMatrix(b)))
+        self.header.setSpacing(2)
         self.header.addWidget(button("Copy", self.copy, "Copy the whole matrix", "link"))
         self.header.addWidget(button("Paste", self.table.paste, "Paste a whole matrix", "link"))
         self.header.addWidget(self.choice)

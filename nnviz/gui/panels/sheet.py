@@ -9,7 +9,7 @@ from nnviz.gui.workspace import Workspace
 class SheetPanel(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Formulas")
-        self.remark.setText("Point at any symbol. Click a neuron to work it out")
+        self.remark.setText("Point at a symbol, or click a neuron")
         self.formulas = FormulaView(workspace)
         self.body.addWidget(scrolling(self.formulas, "Formulas"), 1)
 

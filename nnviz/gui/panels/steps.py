@@ -31,7 +31,8 @@ class StepsPanel(Card):
             self.header.addWidget(control)
         self.formulas = FormulaView(workspace, 18)
         self.body.addSpacing(4)
-        self.body.addWidget(scrolling(self.formulas, "This stage's formulas"), 1)
+        self.page = scrolling(self.formulas, "This stage's formulas")
+        self.body.addWidget(self.page, 1)
 
     def refresh(self) -> None:
         workspace, stepper = self.workspace, self._stepper

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 
 from nnviz.explain import listings
 from nnviz.explain.figures import test_text
@@ -46,7 +46,12 @@ class OutputPanel(Card):
             self.brush.offer(data)
         if not isinstance(self.view, Confusion):
             if self.shown.differs(
-                "network", project.network, project.preprocessing, project.data, self.view
+                "network",
+                project.network,
+                project.preprocessing,
+                project.data,
+                self.view,
+                self.view.size(),
             ):
                 self.view.draw(project)
         elif scores and self.shown.differs("scores", scores.test.predicted.tobytes(), self.view):
@@ -79,6 +84,7 @@ class OutputPanel(Card):
                 Fit(data) if is_plottable(data) and data.inputs == 1 else PredictedAgainstTrue(data)
             )
         view.pressed.connect(self._follow)
+        view.resized.connect(self.refresh_if_visible, Qt.ConnectionType.QueuedConnection)
         self.body.insertWidget(1, view, 1)
         self.hint.setText(view.hint)
         self.switch.setVisible(has_regions or data.is_digits)

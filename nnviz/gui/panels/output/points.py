@@ -119,7 +119,7 @@ class Regions(Dots):
             self.put(origin, self.splits[origin].x)
 
     def draw(self, project: Project) -> None:
-        side = isqrt(affordable_points(project, 8**2, 110**2))
+        side = isqrt(affordable_points(project, 8**2, max(self.height() * 2 // 5, 110) ** 2))
         f = predict(project, grid(self.data, side)).clip(0, 1)
         if f.shape[1] == 1:
             winner, lead = (f[:, 0] > 0.5).astype(int), np.abs(2 * f[:, 0] - 1)
