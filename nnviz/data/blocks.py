@@ -8,6 +8,7 @@ import numpy as np
 
 from nnviz.data.numerals import is_numeral, read_number
 from nnviz.engine.arrays import Matrix, shape_text
+from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
 MAX_CHARACTERS = 50_000_000
@@ -19,7 +20,9 @@ _SPOILED = re.compile(r"#[A-Z][A-Z/0]+[!?]?|#{3,}|[-+−]?\.?\d[-+−\d\s.,;|/eE
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([,.])\d{3}")
 
 
-def read_block(text: str, shapes: Collection[tuple[int, int]], expected: str) -> Matrix:
+def read_block(
+    text: str, shapes: Collection[tuple[int, int]], expected: str, breathe: Breathe = carry_on
+) -> Matrix:
     """Read numbers in one of these shapes. `expected` says so in words, for the message.
 
     A comma or a semicolon can mean two things, and the shape decides which. Blank rows and columns,
@@ -31,21 +34,27 @@ def read_block(text: str, shapes: Collection[tuple[int, int]], expected: str) ->
     for cells in _readings(text):
         cells = _without_labels(cells)
         # An empty cell is refused here, or a later reading would close the gap and shift the rest.
-        filled = (cell for row in cells for cell in row if cell)
+        filled = (cell for row in _paced(cells, breathe) for cell in row if cell)
         if _shape(cells) in shapes and all(map(is_numeral, filled)):
-            return _numbers(cells)
+            return _numbers(cells, breathe)
         readings.append(cells)
-    best = max(readings, key=lambda cells: (_shape(cells) in shapes, _numeric_share(cells)))
+    best = max(
+        readings, key=lambda cells: (_shape(cells) in shapes, _numeric_share(cells, breathe))
+    )
     if _shape(best) in shapes:
-        return _numbers(best)
+        return _numbers(best, breathe)
     shape = _shape(best)
     found = f"is {shape_text(shape)}" if shape else "has rows of different lengths"
     raise InputError(f"{expected}, but what was pasted {found if best else 'holds no numbers'}.")
 
 
-def block_text(values: Matrix) -> str:
+def block_text(values: Matrix, breathe: Breathe = carry_on) -> str:
     """As a spreadsheet takes it, with the digits that give each number back exactly."""
-    return "".join("\t".join(row) + "\n" for row in values.astype(str))
+    lines = []
+    for row in values:
+        breathe()
+        lines.append("\t".join(row.astype(str)) + "\n")
+    return "".join(lines)
 
 
 def _readings(text: str) -> Iterator[Cells]:
@@ -90,9 +99,15 @@ def _shape(cells: Cells) -> tuple[int, int] | None:
     return (len(cells), lengths.pop()) if len(lengths) == 1 else None
 
 
-def _numeric_share(cells: Cells) -> float:
-    flat = [cell for row in cells for cell in row]
-    return sum(map(is_numeral, flat)) / len(flat) if flat else -1
+def _paced(cells: Cells, breathe: Breathe) -> Iterator[list[str]]:
+    for row in cells:
+        breathe()
+        yield row
+
+
+def _numeric_share(cells: Cells, breathe: Breathe) -> float:
+    flat = [is_numeral(cell) for row in _paced(cells, breathe) for cell in row]
+    return sum(flat) / len(flat) if flat else -1
 
 
 def _check_marks(cells: Cells) -> None:
@@ -110,11 +125,11 @@ def _check_marks(cells: Cells) -> None:
                 )
 
 
-def _numbers(cells: Cells) -> Matrix:
+def _numbers(cells: Cells, breathe: Breathe) -> Matrix:
     _check_marks(cells)
     return np.array(
         [
             [read_number(cell, f"Row {i}, column {j}") for j, cell in enumerate(row, 1)]
-            for i, row in enumerate(cells, 1)
+            for i, row in enumerate(_paced(cells, breathe), 1)
         ]
     )

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from nnviz.data.blocks import block_text, read_block
 from nnviz.data.numerals import read_number
 from nnviz.document import edits
-from nnviz.engine.arrays import shape_text
+from nnviz.engine.arrays import Matrix, shape_text
+from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.explain.figures import weight_scale
 from nnviz.explain.parts import Weight, exists
 from nnviz.gui.inline_editor import InlineEditor
@@ -15,6 +16,10 @@ from nnviz.gui.workspace import Workspace
 
 PIXELS_A_SCALE = 100
 """Dragging this far changes a weight by as much as makes its edge the thickest."""
+
+MOST_AT_ONCE = 5000
+"""More numbers than this are copied or pasted in the background."""
+Place = slice | tuple[int, int]
 
 
 def type_weight(
@@ -54,8 +59,15 @@ class WeightDrag:
 
 def copy_matrix(workspace: Workspace, b: int) -> None:
     values = workspace.notation.arranged(workspace.project.network.weights[b - 1])
-    QApplication.clipboard().setText(block_text(values))
-    workspace.noted.emit(f"Copied the {shape_text(values.shape)} weights of layer {b}.")
+
+    def done(text: str) -> None:
+        QApplication.clipboard().setText(text)
+        workspace.noted.emit(f"Copied the {shape_text(values.shape)} weights of layer {b}.")
+
+    if values.size <= MOST_AT_ONCE:
+        done(block_text(values))
+    else:
+        workspace.wait_for("Copying", lambda job: block_text(values, job.breathe), done)
 
 
 def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
@@ -66,7 +78,7 @@ def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
     notation = workspace.notation
     rows, columns = workspace.project.architecture.shapes[b - 1]
     expected = f"The weights of layer {b} are {notation.shape(b)}"
-    places: dict[tuple[int, int], slice | tuple[int, int]] = {}
+    places: dict[tuple[int, int], Place] = {}
     if notation.separate:
         expected += f", or {columns} × {rows} with the biases as a last column"
         places = {
@@ -81,12 +93,25 @@ def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
         places[rows, columns] = np.s_[:]
     if at:
         places[1, 1] = at.cell
-    block = read_block(QApplication.clipboard().text(), places, expected)
-    where = places[block.shape[0], block.shape[1]]
-    if notation.separate:
-        block = np.roll(block.T, 1, axis=0) if where == np.s_[:] else block.T
-    values = block.item() if isinstance(where, tuple) else block
-    workspace.apply(f"Paste the weights of layer {b}", edits.set_weights, b, where, values)
+    text, label = QApplication.clipboard().text(), f"Paste the weights of layer {b}"
+
+    def read(breathe: Breathe = carry_on) -> tuple[Place, Matrix | float]:
+        block = read_block(text, places, expected, breathe)
+        where = places[block.shape[0], block.shape[1]]
+        if notation.separate:
+            block = np.roll(block.T, 1, axis=0) if where == np.s_[:] else block.T
+        return where, block.item() if isinstance(where, tuple) else block
+
+    def done(pasted: tuple[Place, Matrix | float]) -> None:
+        if workspace.project.architecture == notation.architecture:
+            workspace.edit(label, edits.set_weights, b, *pasted)
+        else:
+            workspace.refused.emit("The network changed while the weights were read. Paste again.")
+
+    if len(text) <= 10 * MOST_AT_ONCE:
+        workspace.apply(label, edits.set_weights, b, *read())
+    else:
+        workspace.wait_for("Pasting", lambda job: read(job.breathe), done)
 
 
 def _value(workspace: Workspace, weight: Weight) -> np.floating:

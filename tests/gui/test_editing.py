@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
 import nnviz
-from nnviz.explain.parts import Neuron, Weight
+from nnviz.explain.parts import Neuron, Weight, WeightMatrix
 from nnviz.gui.pieces import Piece
 from nnviz.gui.workspace import RunState
 
@@ -200,3 +200,16 @@ def test_the_arrow_keys_scroll_a_wide_layer_to_the_selection(open_window):
     user = open_window("mnist")
     user.press("Right", *["Down"] * 20)
     assert user.canvas.diagram.columns[1].shown[-1] == 20
+
+
+def test_a_large_matrix_is_copied_and_pasted_in_the_background(open_window):
+    user = open_window(nnviz.Project.create(nnviz.load_data("mnist"), [nnviz.Layer(20, "relu")]))
+    first = user.project.network.weights[0]
+    user.workspace.select(WeightMatrix(1))
+    user.press("Ctrl+C")
+    assert user.notice == "Copying…"
+    user.train(3)
+    user.press("Ctrl+V")
+    assert user.notice == "Pasting…"
+    user.settle()
+    assert_array_equal(user.project.network.weights[0], first)
