@@ -141,5 +141,6 @@ def decimated(x: Vector, y: Vector, bins: int) -> tuple[Vector, Vector]:
     blocks = np.pad(y, (0, -len(y) % size), mode="edge").reshape(-1, size)
     starts = np.arange(len(blocks)) * size
     lows, highs = starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)
-    kept = np.unique(np.r_[0, lows, highs, len(y) - 1])
+    kept = np.zeros(len(y), bool)  # The first np.unique would stall a frame on an import.
+    kept[np.r_[0, lows, highs, -1]] = True
     return x[kept], y[kept]
