@@ -17,10 +17,12 @@ def in_the_window(project):
     with window_on(project) as window:
         log, workspace = FrameLog(window), window.workspace
         workspace.set_speed(FULL)
+        start = perf_counter()
         workspace.play()
         wait(SECONDS)
-        gaps = np.diff([*log.times, perf_counter()])
-        return len(gaps) / gaps.sum(), gaps.max(), workspace.project.checkpoint.step / SECONDS
+        gaps = np.diff([start, *log.times, perf_counter()])
+        steps = workspace.project.checkpoint.step
+        return len(log.times) / gaps.sum(), gaps.max(), steps / gaps.sum()
 
 
 def without_it(project):
