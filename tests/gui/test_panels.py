@@ -132,3 +132,10 @@ def test_every_control_fits_a_small_screen(open_window, name):
     for control in (*window.findChildren(QAbstractButton), *window.findChildren(QComboBox)):
         if control.isVisible():
             assert control.visibleRegion().boundingRect() == control.rect()
+
+
+def test_the_losses_of_one_project_are_never_shown_with_the_next(user):
+    user.settle()
+    assert user.window.loss.remark.text().startswith("train ")
+    user.workspace.replace_project("Open", nnviz.load("houses"), None)
+    assert user.window.loss.remark.text() == ""

@@ -87,8 +87,11 @@ class LossPanel(Card):
             train, test = loss_text(scores.train.loss), loss_text(scores.test.loss)
             both = f"train {about}{train} · test {about}{test}"
             self.remark.setText(train if latest.data.is_typed else both)
+        else:
+            self.remark.setText("")
         is_good = scores and (scores.test.accuracy or 0) > 0.97 and latest.data.picture
-        self.hint.saying((words("Trained already" if is_good else "Press Space to train"),))
+        advice = "Trained already" if is_good else "Press Space to train"
+        self.hint.saying((words(advice if scores else "Measuring…"),))
         now = None if latest is workspace.project else workspace.project.epoch
         view = self._kept.runs, self.log.isChecked(), self.plot.size()
         if self.shown.differs("curves", latest.history, latest.settings, now, *view):
