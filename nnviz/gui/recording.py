@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 from nnviz.document.history import timeline
 from nnviz.gui.exports import Exports
 from nnviz.gui.files import Files
-from nnviz.gui.notice import Notice
 from nnviz.gui.panels.steps import StepsPanel
 from nnviz.gui.stepper import TRAVEL_MILLISECONDS, Stepper
 from nnviz.gui.workspace import Mode, Workspace
@@ -75,8 +74,7 @@ class Recorder:
         path = self._exports.ask_path("Animation as GIF", name, ".gif")
         if path is None:
             return
-        for notice in self._view.findChildren(Notice):
-            notice.hide()
+        self._workspace.noted.emit("")
         frames: list[Frame] = []
         dialog = QProgressDialog("Recording…", "Cancel", 0, len(scenes), self._view)
         # Set through the dialog, a value would run the event loop from inside the timer's slot.

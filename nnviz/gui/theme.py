@@ -39,8 +39,8 @@ def apply(application: QApplication) -> None:
     application.setFont(font(13))
     application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
     pg.setConfigOptions(imageAxisOrder="row-major", segmentedLineMode="on")
-    application.styleHints().colorSchemeChanged.connect(lambda _: choose(appearance()))
-    choose(appearance())
+    application.styleHints().colorSchemeChanged.connect(lambda _: _take_colors())
+    _take_colors()
 
 
 def appearance() -> str:
@@ -49,10 +49,14 @@ def appearance() -> str:
 
 
 def choose(name: str) -> None:
-    global colors
     preferences().setValue("appearance", name)
+    _take_colors()
+
+
+def _take_colors() -> None:
+    global colors
     is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    colors = APPEARANCES.get(name) or (DARK if is_dark else LIGHT)
+    colors = APPEARANCES.get(appearance()) or (DARK if is_dark else LIGHT)
     palette, role = QPalette(QColor(colors.card), QColor(colors.page)), QPalette.ColorRole
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(each, QColor(colors.ink))

@@ -7,20 +7,18 @@ from nnviz.data.catalog import load_data
 from nnviz.document import edits
 from nnviz.document.evaluation import evaluate
 from nnviz.document.project import Project
-from nnviz.document.training import Training
+from nnviz.document.training import Training, train
 from nnviz.engine.architecture import Layer
-from nnviz.engine.trainer import Breathe, carry_on
+from nnviz.engine.trainer import Breathe
 from nnviz.explain.barriers import across_a_swap
 from nnviz.explain.figures import loss_text, number_text
 from nnviz.lessons.step import Facts, Rows, Situation, Step, has_outcome, has_trained, on
 
 
-def _trained(project: Project, breathe: Breathe = carry_on) -> Project:
+def _trained(project: Project, breathe: Breathe) -> Project:
     """To the epoch at which its settings stop."""
     training = Training(project, breathe)
     while not training.stopped:
-        if round(training.epoch) % 4 == 0:  # For the loss curve, and the landscape's path.
-            training.measure()
         training.finish_epoch()
     return training.measure()[0]
 
@@ -97,7 +95,7 @@ NOT_CONVEX = (
             "most": loss_text(max(_seeds(now).values())),
         },
     ),
-    Step(has_outcome, lambda: _trained(_xor()), experiment=across_a_swap, facts=_barrier),
+    Step(has_outcome, lambda: train(_xor(), 200), experiment=across_a_swap, facts=_barrier),
 )
 
 SHALLOW, DEEP, SEEDS = (34,), (8, 8, 4), 3

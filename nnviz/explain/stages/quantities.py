@@ -63,8 +63,11 @@ class Quantities:
             return Weight(b, focus.target, 1)
         return Weight(b, 1, max(focus.source, 1) if b == focus.layer - 1 else 1)
 
-    def _values(self, name: Term | Formula, values: Matrix, b: int, first: int = 1) -> Quantity:
-        index = self._weight(b).target if b else max(self._weight(1).source, first)
+    def _values(
+        self, name: Term | Formula, values: Matrix, b: int, first: int = 1, index: int | None = None
+    ) -> Quantity:
+        """`index` is the neuron that an excerpt keeps; by default the one that is worked out."""
+        index = index or (self._weight(b).target if b else max(self._weight(1).source, first))
         shown = table(values, lambda _, j: Neuron(b, j + first), (self._row, index - first))
         return Quantity(formula(name), (shown if self._batch else shown.transposed(),))
 
@@ -87,11 +90,9 @@ class Quantities:
 
     def _target(self) -> Quantity:
         name = symbol("Y", TARGET.about) if self._batch else TARGET
-        y, b = self._walk.y, self._depth
-        if not self._project.data.classes:
-            return self._values(name, y, b)
-        shown = table(y, lambda _, j: Neuron(b, j + 1), (self._row, int(y[self._row].argmax())))
-        return Quantity(formula(name), (shown if self._batch else shown.transposed(),))
+        y = self._walk.y
+        hot = 1 + int(y[self._row].argmax()) if self._project.data.classes else None
+        return self._values(name, y, self._depth, index=hot)
 
     def _slope(self, b: int) -> Quantity:
         name = formula(self._notation.activation(b, derivative=True), "(", self._z(b).name, ")")

@@ -46,7 +46,7 @@ class Gap:
                 sums = reading.z[0] - W[0] if reading else np.zeros_like(W[0])
                 W = np.stack([W[0], sums * scale / max(np.abs(sums).max(), 1)])
         strengths = self.amounts(W) / scale
-        signed = np.fmin(np.fmax(strengths, -1), 1)
+        signed = np.nan_to_num(strengths).clip(-1, 1)
         levels = (np.sign(signed) * np.ceil(np.abs(signed) * LEVELS)).astype(int).tolist()
         groups: dict[int, list[QLineF]] = {}
         for level, line in zip(levels, self.lines, strict=True):

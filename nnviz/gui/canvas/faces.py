@@ -29,7 +29,8 @@ class Faces(dict[int, list[Face]]):
 
     def __init__(self, workspace: Workspace, diagram: Diagram) -> None:
         self._workspace, self._diagram, data = workspace, diagram, workspace.project.data
-        self.layers = (1,) if data.picture else range(len(diagram.columns) * is_plottable(data))
+        every = range(len(diagram.columns))
+        self.layers = (1,) if data.picture else every if is_plottable(data) else ()
         """Those that have faces. The others are shown by their values."""
 
     def __missing__(self, layer: int) -> list[Face]:
