@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 import nnviz
-from nnviz.data.strokes import picture_of
+from nnviz.data.handwriting.strokes import picture_of
 
 PUBLISHED = (  # The hidden widths, the loss, and the test error in percent on LeCun's MNIST page.
     ((), "cross_entropy", 12.0),

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 import nnviz
 from benchmarks.screen import screen, wait, window_on
 from nnviz.document import edits, surgery
-from nnviz.gui.workspace import Mode
+from nnviz.gui.state.workspace import Mode
 
 LIMIT = 0.1
 EDITS = {

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 import nnviz
 from benchmarks.screen import megabytes, screen, wait, window_on
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
 from tests.gui.random_use import RandomUse
 from tests.gui.user import User
 

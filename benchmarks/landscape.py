@@ -8,7 +8,7 @@ import numpy as np
 import nnviz
 from benchmarks.frames import LEAST_RATE, LONGEST_GAP, FrameLog
 from benchmarks.screen import screen, wait, window_on
-from nnviz.gui.workspace import Mode
+from nnviz.gui.state.workspace import Mode
 from nnviz.runtime.run import FULL
 
 LIMITS = {"spiral": 0.5, "mnist": 3}

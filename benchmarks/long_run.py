@@ -5,7 +5,7 @@ from time import thread_time
 
 import nnviz
 from benchmarks.screen import FrameLog, megabytes, screen, wait, window_on
-from nnviz.gui.workspace import RunState
+from nnviz.gui.state.workspace import RunState
 from nnviz.runtime.run import FULL
 
 MINUTES, STRETCHES = 30, 6

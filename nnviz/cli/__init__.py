@@ -23,8 +23,8 @@ from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, load, open_example
 from nnviz.document.storage import is_project
 from nnviz.document.training import one_blas_thread
 from nnviz.errors import InputError, listing, look_up
-from nnviz.explain.description import describe, description_text
-from nnviz.explain.notation import NOTATIONS
+from nnviz.explain.formulas.description import describe, description_text
+from nnviz.explain.formulas.notation import NOTATIONS
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -6,7 +6,7 @@ from nnviz.cli.parsing import DONE, Parser, add_model, add_notation, plain_name
 from nnviz.document import storage
 from nnviz.document.examples import load
 from nnviz.errors import listing, look_up
-from nnviz.explain.notation import NOTATIONS
+from nnviz.explain.formulas.notation import NOTATIONS
 
 
 def parser() -> Parser:

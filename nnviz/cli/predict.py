@@ -9,7 +9,7 @@ from nnviz.cli.parsing import DONE, Parser, add_model, progress_bar
 from nnviz.document import storage
 from nnviz.document.examples import load
 from nnviz.document.prediction import answer_file, as_csv
-from nnviz.explain.figures import prediction_text
+from nnviz.explain.numbers import prediction_text
 
 
 def parser() -> Parser:

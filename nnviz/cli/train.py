@@ -31,7 +31,7 @@ from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.engine.settings import MAX_COUNT
 from nnviz.errors import InputError, counted, listing, some, whole_number
-from nnviz.explain.figures import quality_text
+from nnviz.explain.numbers import quality_text
 
 T = TypeVar("T")
 

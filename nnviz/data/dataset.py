@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 
 from nnviz.engine.arrays import Indices, Matrix
 
+PHOTO_NOTE = (
+    "Dense networks are weak at photos: they learn each pixel apart from its neighbors, so they go "
+    "by color and position more than by shape. Convolutional networks do far better."
+)
+
 Origin = Literal["train", "test"]
 Progress = Callable[[float], None]
 """Is told the share of some work that is done. It may raise, to cancel the work."""

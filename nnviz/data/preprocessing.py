@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from nnviz.data.augmentation import distort
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.features import check_degree, expand
+from nnviz.data.pictures.augmentation import distort
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.errors import InputError
 

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from nnviz.data import catalog
+from nnviz.data.builtin import catalog
+from nnviz.data.builtin.downloads import DOWNLOADS, download
 from nnviz.data.dataset import DataOptions, Dataset, Progress
-from nnviz.data.downloads import DOWNLOADS, download
 from nnviz.errors import InputError, listing
 
 NAMES = (*catalog.DATA_SETS, *DOWNLOADS)
@@ -65,6 +65,6 @@ def _table(path: Path, target: str | None, options: DataOptions, progress: Progr
 
 
 def _folder(path: Path, progress: Progress) -> Dataset:
-    from nnviz.data.folders import read_folder
+    from nnviz.data.pictures.folders import read_folder
 
     return read_folder(path, progress)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from nnviz.data.catalog import DATA_SETS
+from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
 from nnviz.engine.architecture import Layer
 

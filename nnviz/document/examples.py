@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nnviz.assets import asset
-from nnviz.data.catalog import load_data
+from nnviz.data.builtin.catalog import load_data
 from nnviz.document import storage
 from nnviz.document.blank import blank_project
 from nnviz.document.project import Project

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta, Struct, structs
 from numpy.typing import NDArray
 
-from nnviz.data.catalog import load_data, with_generated
+from nnviz.data.builtin.catalog import load_data, with_generated
 from nnviz.data.dataset import DataOptions, Dataset, InputColumn, Split
 from nnviz.data.features import check_degree
 from nnviz.data.preprocessing import Preprocessing, Scaling

@@ -6,9 +6,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from nnviz.data import sketches
+from nnviz.data.builtin import sketches
 from nnviz.data.dataset import Progress
-from nnviz.data.strokes import picture_of
+from nnviz.data.handwriting.strokes import picture_of
 from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.table import Table
 from nnviz.data.tables.writing import csv_bytes
@@ -45,7 +45,7 @@ def answer_file(project: Project, path: Path, progress: Progress) -> Answers:
     # The readers bring libraries that would slow every start, so they are imported when needed.
     suffix = path.suffix.lower()
     if suffix in STROKE_SUFFIXES:
-        from nnviz.data.stroke_files import read_drawings
+        from nnviz.data.handwriting.stroke_files import read_drawings
 
         _check_takes_pictures(project, digits=True)
         drawings = list(read_drawings(path))
@@ -66,8 +66,8 @@ def answer_file(project: Project, path: Path, progress: Progress) -> Answers:
 
 def picture_for(project: Project, source: Path | BinaryIO, name: str) -> Matrix | None:
     """A picture, prepared as this project's were. None if a figure is looked for in a blank one."""
-    from nnviz.data.folders import read_figure, read_picture
-    from nnviz.data.pictures import read_digit
+    from nnviz.data.pictures.folders import read_figure, read_picture
+    from nnviz.data.pictures.reading import read_digit
 
     _check_takes_pictures(project, digits=False)
     assert project.data.picture

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nnviz.document.project import Project
 from nnviz.errors import InputError
-from nnviz.explain.notation import Notation
+from nnviz.explain.formulas.notation import Notation
 from nnviz.export import latex, scripts, tikz
 from nnviz.export.figure import Figure, figure_of
 

@@ -26,12 +26,13 @@ from PySide6.QtWidgets import QApplication
 
 from nnviz.document.project import Project
 from nnviz.document.training import one_blas_thread
-from nnviz.gui import WITHOUT_A_WINDOW, theme
-from nnviz.gui.autosave import Autosave
-from nnviz.gui.files import remember
+from nnviz.gui import WITHOUT_A_WINDOW
+from nnviz.gui.files.autosave import Autosave
+from nnviz.gui.files.projects import remember
 from nnviz.gui.main_window import MainWindow
-from nnviz.gui.preferences import preferences
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.preferences import preferences
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme
 
 
 def run(project: Project, path: Path | None, data: Path | None) -> Project:

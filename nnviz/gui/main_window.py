@@ -8,18 +8,11 @@ from PySide6.QtWidgets import QMainWindow
 
 from nnviz.document.prediction import PICTURE_SUFFIXES
 from nnviz.document.storage import is_project
-from nnviz.gui.arrangement import Arrangement
-from nnviz.gui.card import View
-from nnviz.gui.commands import Commands
-from nnviz.gui.exports import Exports
-from nnviz.gui.files import Files
-from nnviz.gui.findings import Findings
-from nnviz.gui.frame_clock import FrameClock
-from nnviz.gui.kept_runs import KeptRuns
-from nnviz.gui.network_card import NetworkCard
-from nnviz.gui.own_data import OwnData
-from nnviz.gui.palette import Palette
-from nnviz.gui.panel_menus import add_panel_menus
+from nnviz.gui.files.exports import Exports
+from nnviz.gui.files.own_data import OwnData
+from nnviz.gui.files.picture_input import PictureInput, local_file
+from nnviz.gui.files.projects import Files
+from nnviz.gui.files.recording import Recorder
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.drawing import DrawingPanel
 from nnviz.gui.panels.evidence import EvidencePanel
@@ -29,17 +22,24 @@ from nnviz.gui.panels.landscape.panel import LandscapePanel
 from nnviz.gui.panels.lesson import LessonPanel
 from nnviz.gui.panels.loss import LossPanel
 from nnviz.gui.panels.matrix import MatrixPanel
+from nnviz.gui.panels.network import NetworkCard
 from nnviz.gui.panels.output.panel import OutputPanel
 from nnviz.gui.panels.points import PointsPanel
 from nnviz.gui.panels.sheet import SheetPanel
 from nnviz.gui.panels.steps import StepsPanel
-from nnviz.gui.panels.weights import WeightsPanel
-from nnviz.gui.picture_input import PictureInput, local_file
-from nnviz.gui.recording import Recorder
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.toolbar import Toolbar
-from nnviz.gui.tutor import Tutor
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.panels.weights.panel import WeightsPanel
+from nnviz.gui.shell.arrangement import Arrangement
+from nnviz.gui.shell.commands import Commands
+from nnviz.gui.shell.findings import Findings
+from nnviz.gui.shell.palette import Palette
+from nnviz.gui.shell.panel_menus import add_panel_menus
+from nnviz.gui.shell.toolbar import Toolbar
+from nnviz.gui.state.frame_clock import FrameClock
+from nnviz.gui.state.kept_runs import KeptRuns
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.tutor import Tutor
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import View
 
 SMALLEST = QSize(1200, 640)
 REFRESHED_IN_TURN = (

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from nnviz import InputError
-from nnviz.data.blocks import block_text, read_block
+from nnviz.data.tables.blocks import block_text, read_block
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from numpy.testing import assert_array_equal
 
 import nnviz
 from nnviz import InputError
-from nnviz.data import downloads
-from nnviz.data.downloads import DOWNLOADS, download
+from nnviz.data.builtin import downloads
+from nnviz.data.builtin.downloads import DOWNLOADS, download
 
 CIFAR = "cifar-10-binary.tar.gz"
 CLOTHES = np.random.default_rng(0).integers(256, size=(30, 28, 28), dtype=np.uint8)

@@ -11,8 +11,8 @@ from PIL import Image
 
 import nnviz
 from nnviz import InputError
-from nnviz.data import folder_survey
-from nnviz.data.folders import read_figure, read_folder, read_picture
+from nnviz.data.pictures import folder_survey
+from nnviz.data.pictures.folders import read_figure, read_folder, read_picture
 
 CAT_PHOTOS = Path(__file__).parents[3] / "shared/data/test-only/cat-photos.zip"
 RED, BLUE = (200, 0, 0), (0, 0, 200)

@@ -5,7 +5,7 @@ import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 import nnviz
-from nnviz.data.pictures import read_digit
+from nnviz.data.pictures.reading import read_digit
 
 SHAPES = {
     "1": [[(0.1, 0.3), (0.4, 0), (0.4, 1)]],

@@ -6,8 +6,8 @@ from numpy.testing import assert_array_equal
 from PIL import Image, ImageDraw
 
 import nnviz
-from nnviz.data import sketches
-from nnviz.data.folders import read_figure
+from nnviz.data.builtin import sketches
+from nnviz.data.pictures.folders import read_figure
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import nnviz
-from nnviz.data.strokes import picture_of
+from nnviz.data.handwriting.strokes import picture_of
 from tests.outside import outside
 
 SHAPES = {

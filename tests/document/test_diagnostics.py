@@ -2,7 +2,7 @@ import pytest
 
 import nnviz
 from nnviz import Layer
-from nnviz.data.catalog import DATA_SETS
+from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.document import surgery
 from nnviz.document.defaults import defaults_for
 from nnviz.document.diagnostics import diagnose

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 import nnviz
 from nnviz import Layer
 from nnviz.engine.trainer import Checkpoint, carry_on
-from nnviz.explain import barriers
-from nnviz.explain.barriers import across_a_swap, between_runs
+from nnviz.explain.analysis import barriers
+from nnviz.explain.analysis.barriers import across_a_swap, between_runs
 
 
 def trained(data, hidden=None, epochs=40, **settings):

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 import nnviz
 from nnviz import Layer
 from nnviz.document import surgery
-from nnviz.explain import charts
-from nnviz.explain.notation import NOTATIONS
+from nnviz.explain.analysis import charts
+from nnviz.explain.formulas.notation import NOTATIONS
 
 CHARTS = [
     charts.weight_histograms,

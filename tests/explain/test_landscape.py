@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 import nnviz
 from nnviz.document import edits, surgery
 from nnviz.engine.trainer import carry_on
-from nnviz.explain.landscape import Landscape
+from nnviz.explain.analysis.landscape import Landscape
 from nnviz.explain.parts import Weight
 
 PAIR = Weight(1, 2, 3), Weight(2, 0, 1)

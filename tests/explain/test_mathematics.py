@@ -18,13 +18,13 @@ from nnviz.document import blank, surgery
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
-from nnviz.explain.notation import NOTATIONS
+from nnviz.explain.formulas.notation import NOTATIONS
+from nnviz.explain.formulas.sheet import Sheet
+from nnviz.explain.formulas.terms import Face, Table, Term
 from nnviz.explain.parts import Weight
 from nnviz.explain.probe import Probe, Reading
-from nnviz.explain.sheet import Sheet
-from nnviz.explain.stages import stage_lines
-from nnviz.explain.terms import Face, Table, Term
-from nnviz.explain.walkthrough import Stage, Walkthrough, stages
+from nnviz.explain.steps.stages import stage_lines
+from nnviz.explain.steps.walkthrough import Stage, Walkthrough, stages
 
 pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass:PendingDeprecationWarning")
 

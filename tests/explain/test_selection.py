@@ -1,7 +1,7 @@
 import pytest
 
 from nnviz import Architecture, Layer
-from nnviz.explain.navigation import below, beside
+from nnviz.explain.diagram.navigation import below, beside
 from nnviz.explain.parts import (
     InputStage,
     Neuron,

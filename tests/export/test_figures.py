@@ -12,7 +12,7 @@ from PIL import Image
 import nnviz
 from nnviz.cli import main
 from nnviz.document import surgery
-from nnviz.explain.notation import NOTATIONS
+from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.export.formats import FORMATS, Style
 
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication
 
 import nnviz
 from nnviz.document.training import one_blas_thread
-from nnviz.gui import theme
 from nnviz.gui.main_window import MainWindow
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme
 from tests.gui.user import User
 
 

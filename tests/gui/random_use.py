@@ -3,10 +3,10 @@
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from nnviz.course.lessons import lessons
 from nnviz.document.examples import EXAMPLES
-from nnviz.gui.card import Choice
-from nnviz.gui.plots import Surface
-from nnviz.lessons.course import lessons
+from nnviz.gui.widgets.card import Choice
+from nnviz.gui.widgets.plots import Surface
 
 KEYS = (
     "Space Space . ] [ Ctrl+R Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+T Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Left Right "

@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 
 import nnviz
 from nnviz.explain.colors import DARK, LIGHT
-from nnviz.gui import theme
 from nnviz.gui.main_window import MainWindow
-from nnviz.gui.preferences import preferences
-from nnviz.gui.workspace import Mode
+from nnviz.gui.state.preferences import preferences
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets import theme
 
 
 def trigger(user, text):

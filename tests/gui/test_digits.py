@@ -5,8 +5,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
-from nnviz.data.strokes import picture_of
-from nnviz.explain.evidence import pixel_evidence
+from nnviz.data.handwriting.strokes import picture_of
+from nnviz.explain.analysis.evidence import pixel_evidence
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from tests.gui.user import LEFT, PLAIN, SEVEN
 

@@ -3,8 +3,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QDragLeaveEvent
 from PySide6.QtWidgets import QApplication
 
-from nnviz.data.catalog import DATA_SETS
-from nnviz.gui.pieces import Piece
+from nnviz.data.builtin.catalog import DATA_SETS
+from nnviz.gui.canvas.pieces import Piece
 from tests.gui.user import text_of
 
 

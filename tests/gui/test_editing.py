@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 import nnviz
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
-from nnviz.gui.pieces import Piece
-from nnviz.gui.workspace import RunState
+from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.state.workspace import RunState
 
 
 @pytest.fixture

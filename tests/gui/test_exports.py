@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
 
 from nnviz.explain.parts import Neuron
-from nnviz.gui.workspace import Mode
+from nnviz.gui.state.workspace import Mode
 
 
 def entry(menu, words):

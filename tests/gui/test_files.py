@@ -2,8 +2,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import nnviz
-from nnviz.gui.autosave import Autosave
-from nnviz.gui.pieces import Piece
+from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.files.autosave import Autosave
 
 
 def test_a_saved_project_opens_as_it_was(user, tmp_path):

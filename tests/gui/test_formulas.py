@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from nnviz.document.training import Training
 from nnviz.explain.parts import Weight
-from nnviz.gui import theme
-from nnviz.gui.pieces import Piece
+from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.widgets import theme
 from tests.gui.user import SEVEN, text_of
 
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 import nnviz
 from nnviz.explain.parts import Weight
+from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.more_settings import MoreSettings
-from nnviz.gui.pieces import Piece
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication
 
 import nnviz
-from nnviz.gui.pieces import Piece
-from nnviz.lessons.course import lessons
+from nnviz.course.lessons import lessons
+from nnviz.gui.canvas.pieces import Piece
 from nnviz.runtime.run import FULL
 from tests.gui.user import SEVEN
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel
 
 from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
-from nnviz.gui.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode, RunState
 
 NAMES = ["=1+1", "<b>x</b>", "\\frac"]
 TABLE = f"No;{';'.join(NAMES)};price\n" + "".join(

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 import nnviz
 from nnviz.explain.parts import Weight
-from nnviz.gui.chart_plot import decimated
+from nnviz.gui.widgets.chart_plot import decimated
 from tests.gui.user import SEVEN
 
 

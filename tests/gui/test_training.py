@@ -8,7 +8,7 @@ import nnviz
 from nnviz.cli import main
 from nnviz.document.training import Training
 from nnviz.gui.dialogs.more_settings import MoreSettings
-from nnviz.gui.workspace import RunState
+from nnviz.gui.state.workspace import RunState
 
 
 def test_one_key_press_makes_the_first_example_learn(open_window):

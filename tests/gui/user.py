@@ -12,8 +12,8 @@ from PySide6.QtGui import (
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from nnviz.gui.pieces import PieceData
-from nnviz.gui.workspace import RunState
+from nnviz.gui.canvas.pieces import PieceData
+from nnviz.gui.state.workspace import RunState
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN = Qt.KeyboardModifier.NoModifier

@@ -21,12 +21,13 @@ from nnviz.explain.parts import (
     WholeLayer,
     focus_of,
 )
-from nnviz.gui import pieces, weight_editing
+from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.diagram_view import DiagramView
-from nnviz.gui.card import make_action
-from nnviz.gui.inline_editor import InlineEditor
-from nnviz.gui.pieces import Piece
-from nnviz.gui.removal import removal
+from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.canvas.removal import removal
+from nnviz.gui.widgets import weight_editing
+from nnviz.gui.widgets.card import make_action
+from nnviz.gui.widgets.inline_editor import InlineEditor
 
 LISTED_DEGREES = 8
 

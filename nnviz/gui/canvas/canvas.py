@@ -14,18 +14,18 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMenu
 
 from nnviz.errors import InputError
-from nnviz.explain import navigation
+from nnviz.explain.diagram import navigation
 from nnviz.explain.parts import InputStage, Part, Weight, WeightMatrix, WholeLayer
-from nnviz.gui import pieces
+from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.actions import CanvasActions
 from nnviz.gui.canvas.diagram_view import DiagramView
 from nnviz.gui.canvas.gestures import Gesture, gesture_for
 from nnviz.gui.canvas.heads import Control, control_at
 from nnviz.gui.canvas.overlay import Landing
-from nnviz.gui.inline_editor import InlineEditor
-from nnviz.gui.pieces import Piece, PieceData
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.canvas.pieces import Piece, PieceData
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.inline_editor import InlineEditor
 
 WHEEL_NOTCH, PAN_STEP = 120, 60
 Key, Cursor = Qt.Key, Qt.CursorShape

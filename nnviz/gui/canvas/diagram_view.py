@@ -5,20 +5,20 @@ from time import perf_counter
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 
-from nnviz.explain.captions import caption
-from nnviz.explain.diagram import Diagram, lay_out, least_size
-from nnviz.explain.equations import derivative_by
+from nnviz.explain.diagram.geometry import Diagram, lay_out, least_size
+from nnviz.explain.formulas.captions import caption
+from nnviz.explain.formulas.equations import derivative_by
+from nnviz.explain.formulas.terms import Formula, formula, number, words
 from nnviz.explain.parts import Neuron, Part, Weight
-from nnviz.explain.terms import Formula, formula, number, words
-from nnviz.explain.walkthrough import Stage
-from nnviz.gui import theme
+from nnviz.explain.steps.walkthrough import Stage
 from nnviz.gui.canvas import overlay
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
-from nnviz.gui.card import View
-from nnviz.gui.magnification import magnification
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.workspace import RunState, Workspace
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import View
+from nnviz.gui.widgets.magnification import magnification
 from nnviz.runtime.run import FULL
 
 PACE, PACE_FLAT_OUT = (0.006, 0.06), (0.0015, 0.3)

@@ -9,9 +9,9 @@ from PySide6.QtGui import QPainter, QPen
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.network import Network
 from nnviz.explain.colors import Colors
-from nnviz.explain.diagram import BODY_TOP, Diagram
+from nnviz.explain.diagram.geometry import BODY_TOP, Diagram
 from nnviz.explain.probe import Reading
-from nnviz.gui import theme
+from nnviz.gui.widgets import theme
 
 LEVELS = 12
 

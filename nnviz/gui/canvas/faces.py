@@ -10,11 +10,11 @@ from PySide6.QtGui import QImage, QPolygonF
 
 from nnviz.data.dataset import Dataset
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.diagram import Column, Diagram
-from nnviz.explain.figures import strengths
+from nnviz.explain.diagram.geometry import Column, Diagram
+from nnviz.explain.numbers import strengths
 from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
-from nnviz.gui import heat_maps
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import heat_maps
 
 Face = QImage | QPolygonF
 """A curve's points lie in the unit square."""

@@ -5,13 +5,13 @@ from typing import Protocol
 from PySide6.QtCore import QPointF
 
 from nnviz.document import surgery
-from nnviz.explain.diagram import BODY_TOP, HEAD_WIDTH
+from nnviz.explain.diagram.geometry import BODY_TOP, HEAD_WIDTH
 from nnviz.explain.parts import InputStage, Neuron, Part, Softmax, Weight, WholeLayer
 from nnviz.gui.canvas.diagram_view import DiagramView
 from nnviz.gui.canvas.overlay import Landing
-from nnviz.gui.pieces import Piece
-from nnviz.gui.removal import removal
-from nnviz.gui.weight_editing import WeightDrag
+from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.canvas.removal import removal
+from nnviz.gui.widgets.weight_editing import WeightDrag
 
 FAR = 60
 """How far something must be pulled from its place before letting go removes it."""

@@ -4,12 +4,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from nnviz.document.project import Project
-from nnviz.explain.diagram import BODY_TOP, HEAD_WIDTH, Diagram
-from nnviz.explain.figures import feature_names, input_names, value_text
-from nnviz.explain.notation import Notation
+from nnviz.explain.diagram.geometry import BODY_TOP, HEAD_WIDTH, Diagram
+from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.numbers import feature_names, input_names, value_text
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe
-from nnviz.gui import theme, typeset
+from nnviz.gui.widgets import theme, typeset
 
 RAW_PITCH = 44
 

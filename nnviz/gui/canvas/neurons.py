@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector
-from nnviz.explain.diagram import HEAD_WIDTH, Column, Diagram
-from nnviz.explain.figures import number_text, output_text, percent_text, strengths
+from nnviz.explain.diagram.geometry import HEAD_WIDTH, Column, Diagram
+from nnviz.explain.formulas.terms import plain
+from nnviz.explain.numbers import number_text, output_text, percent_text, strengths
 from nnviz.explain.probe import Reading
-from nnviz.explain.terms import plain
-from nnviz.gui import heat_maps, theme, typeset
 from nnviz.gui.canvas.faces import CORNER, Face
+from nnviz.gui.widgets import heat_maps, theme, typeset
 
 RIGHT = Qt.AlignmentFlag.AlignRight
 

@@ -7,14 +7,14 @@ from time import perf_counter
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter, QRegion, QTransform
 
-from nnviz.explain.diagram import BODY_TOP, Diagram
-from nnviz.explain.figures import weight_scale
-from nnviz.gui import theme
+from nnviz.explain.diagram.geometry import BODY_TOP, Diagram
+from nnviz.explain.numbers import weight_scale
 from nnviz.gui.canvas import heads, inputs, neurons, signals
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.faces import Faces
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme
 
 LEGIBLE_SCALE = 0.3
 OVERHANG = 13

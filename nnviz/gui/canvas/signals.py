@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from nnviz.explain.diagram import Column, Diagram
-from nnviz.explain.figures import strengths
-from nnviz.explain.notation import Notation
-from nnviz.explain.walkthrough import Stage, Walkthrough
-from nnviz.gui import theme, typeset
+from nnviz.explain.diagram.geometry import Column, Diagram
+from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.numbers import strengths
+from nnviz.explain.steps.walkthrough import Stage, Walkthrough
 from nnviz.gui.canvas import neurons
 from nnviz.gui.canvas.edges import Gap
+from nnviz.gui.widgets import theme, typeset
 
 
 def draw_flow(

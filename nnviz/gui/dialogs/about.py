@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from nnviz.assets import asset
-from nnviz.gui import theme
+from nnviz.gui.widgets import theme
 
 ABOUT = """# nnviz {version}
 

@@ -5,11 +5,11 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from nnviz.engine.arrays import Indices
-from nnviz.explain.figures import input_names, value_text
+from nnviz.explain.numbers import input_names, value_text
 from nnviz.explain.probe import Probe
-from nnviz.gui import heat_maps
-from nnviz.gui.card import label
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import heat_maps
+from nnviz.gui.widgets.card import label
 
 MOST_LISTED, THUMBNAIL = 120, 42
 

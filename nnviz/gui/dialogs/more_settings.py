@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from nnviz.data.catalog import load_data
+from nnviz.data.builtin.catalog import load_data
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.document import edits
 from nnviz.document.project import Project
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.errors import InputError
-from nnviz.gui.card import Choice, View, button, label, row
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import Choice, View, button, label, row
 
 
 class Field(NamedTuple):

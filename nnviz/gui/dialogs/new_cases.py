@@ -18,11 +18,11 @@ from nnviz.data.tables.encoding import encode
 from nnviz.document import storage
 from nnviz.document.prediction import Answers, answer_file, as_csv, predictions
 from nnviz.errors import InputError, counted
-from nnviz.explain.figures import prediction_text, value_text
+from nnviz.explain.numbers import prediction_text, value_text
 from nnviz.explain.probe import Probe
-from nnviz.gui.card import button, label, paragraph, row
-from nnviz.gui.files import ask_save_path
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.files.projects import ask_save_path
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import button, label, paragraph, row
 from nnviz.runtime.job import Job
 
 TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"

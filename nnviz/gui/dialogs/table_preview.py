@@ -24,8 +24,8 @@ from nnviz.data.dataset import Dataset
 from nnviz.data.tables.plan import Plan, make_dataset, propose
 from nnviz.data.tables.table import Column, Table
 from nnviz.errors import InputError, counted
-from nnviz.gui.card import Choice, button, label, row
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import Choice, button, label, row
 from nnviz.runtime.job import Job
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 60

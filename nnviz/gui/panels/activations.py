@@ -8,16 +8,16 @@ from PySide6.QtGui import QColor, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsPathItem, QGraphicsRectItem
 
 from nnviz.engine.arrays import Vector
-from nnviz.explain import listings
-from nnviz.explain.captions import caption
-from nnviz.explain.charts import activation_histograms
-from nnviz.explain.figures import strengths
+from nnviz.explain.analysis import listings
+from nnviz.explain.analysis.charts import activation_histograms
+from nnviz.explain.formulas.captions import caption
+from nnviz.explain.numbers import strengths
 from nnviz.explain.parts import Neuron
-from nnviz.gui import heat_maps, theme
-from nnviz.gui.card import Card, Choice
-from nnviz.gui.chart_plot import ChartPlot
-from nnviz.gui.plots import Caption, Picture, Surface, tiled
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import heat_maps, theme
+from nnviz.gui.widgets.card import Card, Choice
+from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
 
 LABELS, MOST_BARS, WIDEST_BAR = 24, 16, 22
 

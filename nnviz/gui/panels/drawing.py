@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from nnviz.data.strokes import picture_of
-from nnviz.explain.figures import percent_text, test_text
+from nnviz.data.handwriting.strokes import picture_of
+from nnviz.explain.numbers import percent_text, test_text
 from nnviz.explain.probe import Probe
-from nnviz.gui import heat_maps, theme
-from nnviz.gui.card import Card, button, label, make_action, row
-from nnviz.gui.drawing_pad import DrawingPad
-from nnviz.gui.magnification import fix_size
-from nnviz.gui.picture_input import PictureInput
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.files.picture_input import PictureInput
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import heat_maps, theme
+from nnviz.gui.widgets.card import Card, button, label, make_action, row
+from nnviz.gui.widgets.drawing_pad import DrawingPad
+from nnviz.gui.widgets.magnification import fix_size
 
 
 class DrawingPanel(Card):

@@ -9,15 +9,15 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from nnviz.data.augmentation import distort
+from nnviz.data.pictures.augmentation import distort
 from nnviz.document.project import Project
-from nnviz.explain.evidence import nearest, pixel_evidence, worst_mistakes
+from nnviz.explain.analysis.evidence import nearest, pixel_evidence, worst_mistakes
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe, Reading
-from nnviz.gui import heat_maps, theme, typeset
-from nnviz.gui.card import Card, Choice, label
-from nnviz.gui.magnification import magnification
-from nnviz.gui.workspace import RunState, Workspace
+from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets.card import Card, Choice, label
+from nnviz.gui.widgets.magnification import magnification
 from nnviz.runtime.job import Job
 
 PIXELS, NEAREST, MISTAKES, DISTORTIONS = "Pixels", "Nearest digits", "Worst mistakes", "Distortions"

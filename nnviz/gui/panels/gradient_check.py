@@ -1,15 +1,15 @@
 """Backpropagation's gradient beside a finite difference, for the selected weight."""
 
 from nnviz.engine.gradient_check import EPSILON, FiniteDifference, finite_difference
-from nnviz.explain.equations import RISK, derivative_by
+from nnviz.explain.formulas.equations import RISK, derivative_by
+from nnviz.explain.formulas.terms import formula, number, symbol, words
 from nnviz.explain.parts import Weight
-from nnviz.explain.terms import formula, number, symbol, words
-from nnviz.explain.walkthrough import Walkthrough
-from nnviz.gui.card import Card, label, row
-from nnviz.gui.formula_view import FormulaView
-from nnviz.gui.magnification import fix_size
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.workspace import Workspace
+from nnviz.explain.steps.walkthrough import Walkthrough
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import Card, label, row
+from nnviz.gui.widgets.formula_view import FormulaView
+from nnviz.gui.widgets.magnification import fix_size
 
 DIGITS = 7
 

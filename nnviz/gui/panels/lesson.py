@@ -9,13 +9,13 @@ from time import perf_counter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
-from nnviz.gui import theme, typeset
-from nnviz.gui.card import Card, button, label, row, scrolling
-from nnviz.gui.magnification import fix_size, magnification
-from nnviz.gui.tutor import Tutor
-from nnviz.gui.workspace import RunState, Workspace
-from nnviz.lessons.course import lessons
-from nnviz.lessons.step import Rows
+from nnviz.course.lessons import lessons
+from nnviz.course.step import Rows
+from nnviz.gui.state.tutor import Tutor
+from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.card import Card, button, label, row, scrolling
+from nnviz.gui.widgets.magnification import fix_size, magnification
 
 LOOK_SECONDS = 0.2
 INDEX = "style='font-family: Inter'"

@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.document.evaluation import SAMPLE
 from nnviz.document.history import Mark, timeline
-from nnviz.explain import listings
-from nnviz.explain.charts import Chart, Series
-from nnviz.explain.figures import loss_text
-from nnviz.explain.terms import Formula, words
-from nnviz.gui import theme
-from nnviz.gui.card import Card, button, label, row
-from nnviz.gui.chart_plot import ChartPlot
-from nnviz.gui.kept_runs import KeptRuns
-from nnviz.gui.plots import Caption
-from nnviz.gui.workspace import Workspace
+from nnviz.explain.analysis import listings
+from nnviz.explain.analysis.charts import Chart, Series
+from nnviz.explain.formulas.terms import Formula, words
+from nnviz.explain.numbers import loss_text
+from nnviz.gui.state.kept_runs import KeptRuns
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import Card, button, label, row
+from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.plots import Caption
 
 LONGEST_LABEL = 44
 

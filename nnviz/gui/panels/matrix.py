@@ -3,16 +3,16 @@
 from PySide6.QtCore import QEvent, QModelIndex, QRectF
 from PySide6.QtGui import QColor
 
-from nnviz.explain import listings
-from nnviz.explain.figures import number_text, weight_scale
+from nnviz.explain.analysis import listings
+from nnviz.explain.formulas.terms import DIGITS, formula, words
+from nnviz.explain.numbers import number_text, weight_scale
 from nnviz.explain.parts import Weight, WeightMatrix, lights_up, lit_weights
-from nnviz.explain.terms import DIGITS, formula, words
-from nnviz.gui import heat_maps, theme, weight_editing
-from nnviz.gui.card import Card, Choice, button
-from nnviz.gui.inline_editor import InlineEditor
-from nnviz.gui.magnification import magnification
-from nnviz.gui.number_table import NumberTable
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import heat_maps, theme, weight_editing
+from nnviz.gui.widgets.card import Card, Choice, button
+from nnviz.gui.widgets.inline_editor import InlineEditor
+from nnviz.gui.widgets.magnification import magnification
+from nnviz.gui.widgets.number_table import NumberTable
 
 
 class MatrixPanel(Card):

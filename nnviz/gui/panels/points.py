@@ -7,20 +7,20 @@ from PySide6.QtCore import QModelIndex, QRectF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
-from nnviz.data.blocks import block_text, read_block
 from nnviz.data.dataset import Origin
 from nnviz.data.numerals import read_number
+from nnviz.data.tables.blocks import block_text, read_block
 from nnviz.document import blank
 from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted
-from nnviz.explain.figures import input_names, lowered, value_text
+from nnviz.explain.numbers import input_names, lowered, value_text
 from nnviz.explain.probe import Probe
-from nnviz.gui import theme
-from nnviz.gui.card import Card, Choice, button
-from nnviz.gui.inline_editor import InlineEditor
-from nnviz.gui.number_table import NumberTable
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import Card, Choice, button
+from nnviz.gui.widgets.inline_editor import InlineEditor
+from nnviz.gui.widgets.number_table import NumberTable
 
 FIXED = "The points of a data set can't be changed. Open the blank project to type your own."
 

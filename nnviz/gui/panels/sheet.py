@@ -1,9 +1,9 @@
 """The formula sheet."""
 
-from nnviz.explain.sheet import Sheet
-from nnviz.gui.card import Card, scrolling
-from nnviz.gui.formula_view import FormulaView
-from nnviz.gui.workspace import Workspace
+from nnviz.explain.formulas.sheet import Sheet
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import Card, scrolling
+from nnviz.gui.widgets.formula_view import FormulaView
 
 
 class SheetPanel(Card):

@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from nnviz.explain.stages import stage_lines, stage_title
-from nnviz.explain.terms import words
-from nnviz.gui.card import Card, button, scrolling
-from nnviz.gui.formula_view import FormulaView
-from nnviz.gui.magnification import fix_size
-from nnviz.gui.stepper import Stepper
-from nnviz.gui.workspace import RunState, Workspace
+from nnviz.explain.formulas.terms import words
+from nnviz.explain.steps.stages import stage_lines, stage_title
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.widgets.card import Card, button, scrolling
+from nnviz.gui.widgets.formula_view import FormulaView
+from nnviz.gui.widgets.magnification import fix_size
 
 
 class StepsPanel(Card):

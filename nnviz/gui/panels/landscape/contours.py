@@ -4,12 +4,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 
-from nnviz.explain.figures import number_text
-from nnviz.explain.landscape import Landscape
-from nnviz.explain.terms import words
-from nnviz.gui import theme
+from nnviz.explain.analysis.landscape import Landscape
+from nnviz.explain.formulas.terms import words
+from nnviz.explain.numbers import number_text
 from nnviz.gui.panels.landscape.shading import contour_picture
-from nnviz.gui.plots import Caption, Picture, Plot, curve
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.plots import Caption, Picture, Plot, curve
 
 
 class Contours(Plot):

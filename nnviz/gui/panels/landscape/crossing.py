@@ -9,14 +9,14 @@ from PySide6.QtGui import QHideEvent
 from nnviz.document.comparison import is_comparable
 from nnviz.document.project import Project
 from nnviz.errors import InputError
-from nnviz.explain import listings
-from nnviz.explain.barriers import SHARES, Crossing, across_a_swap, between_runs
-from nnviz.explain.charts import Chart, Series
-from nnviz.gui import theme
-from nnviz.gui.card import Card, Choice, paragraph
-from nnviz.gui.chart_plot import ChartPlot
-from nnviz.gui.kept_runs import KeptRuns
-from nnviz.gui.workspace import RunState, Workspace
+from nnviz.explain.analysis import listings
+from nnviz.explain.analysis.barriers import SHARES, Crossing, across_a_swap, between_runs
+from nnviz.explain.analysis.charts import Chart, Series
+from nnviz.gui.state.kept_runs import KeptRuns
+from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import Card, Choice, paragraph
+from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.runtime.job import Job
 
 REST_SECONDS = 1.5

@@ -10,14 +10,14 @@ from PySide6.QtGui import QHideEvent
 from nnviz.document import edits
 from nnviz.document.project import Project
 from nnviz.errors import InputError
-from nnviz.explain import listings
-from nnviz.explain.figures import loss_text
-from nnviz.explain.landscape import Landscape, PlaneChoice
+from nnviz.explain.analysis import listings
+from nnviz.explain.analysis.landscape import Landscape, PlaneChoice
+from nnviz.explain.numbers import loss_text
 from nnviz.explain.parts import Weight, exists
-from nnviz.gui.card import Card, Choice, label, paragraph
 from nnviz.gui.panels.landscape.contours import Contours
 from nnviz.gui.panels.landscape.surface import SurfaceView
-from nnviz.gui.workspace import RunState, Workspace
+from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.widgets.card import Card, Choice, label, paragraph
 from nnviz.runtime.job import Job
 
 SIDES = (9, 17, 33, 65)

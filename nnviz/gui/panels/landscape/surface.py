@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.figures import number_text
-from nnviz.explain.landscape import Landscape
-from nnviz.gui import theme, typeset
-from nnviz.gui.card import Shown
-from nnviz.gui.magnification import magnification
+from nnviz.explain.analysis.landscape import Landscape
+from nnviz.explain.numbers import number_text
 from nnviz.gui.panels.landscape.shading import colors, heights
+from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.card import Shown
+from nnviz.gui.widgets.magnification import magnification
 
 MOST_KNOTS, RELIEF = 33, 1.15
 LIGHT = np.array([-0.35, -0.45, 0.82])

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF
 from nnviz.data.dataset import Dataset
 from nnviz.document import painting
 from nnviz.explain.probe import extent
-from nnviz.gui.card import Choice
 from nnviz.gui.panels.output.points import Regions
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import Choice
 
 FOLLOW, ERASE = -1, -2
 SPACING, SPRAY = 7, 0.06

@@ -9,8 +9,8 @@ from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe
-from nnviz.gui import heat_maps, theme, typeset
-from nnviz.gui.plots import Picture, Surface
+from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets.plots import Picture, Surface
 
 LABELS = 38
 

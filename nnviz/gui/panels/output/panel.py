@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, Qt
 
-from nnviz.explain import listings
-from nnviz.explain.figures import test_text
+from nnviz.explain.analysis import listings
+from nnviz.explain.numbers import test_text
 from nnviz.explain.probe import is_plottable
-from nnviz.gui.card import Card, button, label, row
 from nnviz.gui.dialogs.examples import ExampleList
 from nnviz.gui.panels.output.brush import Brush
 from nnviz.gui.panels.output.confusion import Confusion
 from nnviz.gui.panels.output.points import Fit, PredictedAgainstTrue, Regions
-from nnviz.gui.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import Card, button, label, row
 
 OutputView = Regions | Fit | PredictedAgainstTrue | Confusion
 

@@ -12,8 +12,8 @@ from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.probe import Probe, affordable_points, extent, grid, is_plottable, predict
-from nnviz.gui import heat_maps, theme
-from nnviz.gui.plots import Picture, Plot, curve
+from nnviz.gui.widgets import heat_maps, theme
+from nnviz.gui.widgets.plots import Picture, Plot, curve
 
 MOST_DOTS = 1200
 """Of each split."""

@@ -1,0 +1,1 @@
+"""The data sets that nnviz offers by name: generated, shipped or downloaded."""

@@ -1,0 +1,155 @@
+"""The built-in data sets, by name."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from nnviz.data.builtin import generated as toys
+from nnviz.data.builtin import shipped
+from nnviz.data.builtin.generated import Sample
+from nnviz.data.builtin.sketches import cat_sketches
+from nnviz.data.dataset import DataOptions, Dataset, Split, hold_out
+from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.handwriting.styles import generated_digits
+from nnviz.engine.arrays import real_number
+from nnviz.engine.settings import MAX_SEED
+from nnviz.errors import InputError, look_up, whole_number
+
+SIZES = (10, 20_000)
+NOISES = (0.0, 2.0)
+MOST_GENERATED = 200_000
+TEST_FRACTIONS = (0.05, 0.95)
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    title: str
+    about: str
+    options: DataOptions
+    """The defaults."""
+    make: Callable[..., tuple[Split, Split] | Dataset]
+    """Takes the options that are not None, by name."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """The rest of its `Dataset`."""
+
+
+def _toy(
+    title: str,
+    about: str,
+    draw: Callable[[int, float, np.random.Generator], Sample],
+    noise: float,
+    *classes: str,
+) -> BuiltIn:
+    def make(size: int, noise: float, test_fraction: float, seed: int) -> tuple[Split, Split]:
+        random = np.random.default_rng(seed)
+        return hold_out(*draw(size, noise, random), test_fraction, random)
+
+    options = DataOptions(size=500, noise=noise, test_fraction=0.5, seed=0)
+    return BuiltIn(title, about, options, make, {"classes": classes})
+
+
+def _table(title: str, about: str, read: Callable[[], Sample], **fields: Any) -> BuiltIn:
+    def make(test_fraction: float, seed: int) -> tuple[Split, Split]:
+        return hold_out(*read(), test_fraction, np.random.default_rng(seed))
+
+    return BuiltIn(title, about, DataOptions(test_fraction=0.2, seed=0), make, fields)
+
+
+_TWO = ("orange", "blue")
+
+DATA_SETS = {
+    "spiral": _toy("Spiral", "Two arms wound into each other", toys.spiral, 0.03, *_TWO),
+    "circle": _toy("Circle", "A disk inside a ring", toys.circle, 0.05, *_TWO),
+    "xor": _toy("XOR", "Four quadrants that no line separates", toys.xor, 0.03, *_TWO),
+    "blobs": _toy("Blobs", "Three clouds, for softmax", toys.blobs, 0.2, *_TWO, "green"),
+    "wave": _toy("Wave", "A noisy sine curve to fit", toys.wave, 0.1),
+    "houses": _table(
+        "Houses",
+        "Prices of 932 Sacramento homes, from their size and rooms",
+        shipped.houses,
+        input_names=shipped.HOUSE_COLUMNS,
+        target_name="price",
+        currency="$",
+    ),
+    "penguins": _table(
+        "Penguins",
+        "The species of 342 penguins, from four measurements",
+        shipped.penguins,
+        input_names=("bill length", "bill depth", "flipper", "mass"),
+        classes=shipped.SPECIES,
+        target_name="species",
+    ),
+    "mnist": BuiltIn(
+        "MNIST",
+        "70,000 handwritten digits of 28 × 28 pixels",
+        DataOptions(),
+        shipped.mnist,
+        {
+            "classes": tuple("0123456789"),
+            "picture": (SIDE,) * 2,
+            "target_name": "digit",
+            "is_digits": True,
+        },
+    ),
+    "cat-sketches": BuiltIn(
+        "Cats", "Generated sketches: cat or no cat", DataOptions(), cat_sketches
+    ),
+}
+
+
+def load_data(
+    name: str,
+    *,
+    size: int | None = None,
+    noise: float | None = None,
+    test_fraction: float | None = None,
+    seed: int | None = None,
+    generated: int = 0,
+) -> Dataset:
+    """Make a built-in data set. `seed` picks the points and the split, not a network's weights."""
+    name = name.strip().lower()
+    entry = look_up(DATA_SETS, name, "data set")
+    given = _given(DataOptions(size=size, noise=noise, test_fraction=test_fraction, seed=seed))
+    for option in given:
+        if getattr(entry.options, option) is None:
+            raise InputError(f"The {option.replace('_', ' ')} of the {name} data can't be set.")
+    options = checked(replace(entry.options, **given))
+    data = entry.make(**_given(options))
+    if not isinstance(data, Dataset):
+        data = Dataset(name=name, train=data[0], test=data[1], options=options, **entry.fields)
+    if not whole_number(generated, "The number of generated digits", 0, MOST_GENERATED):
+        return data
+    if name != "mnist":
+        raise InputError(f"Generated digits can be added to mnist, but not to {name}.")
+    return with_generated(data, generated_digits(generated))
+
+
+def with_generated(data: Dataset, digits: Split) -> Dataset:
+    train = data.train
+    train = Split(np.vstack([train.stored, digits.stored]), np.concatenate([train.y, digits.y]))
+    return replace(data, train=train, generated=len(digits))
+
+
+def _given(options: DataOptions) -> dict[str, Any]:
+    return {name: value for name, value in asdict(options).items() if value is not None}
+
+
+def checked(options: DataOptions) -> DataOptions:
+    def within(value: float | None, what: str, least: float, most: float) -> float | None:
+        if value is None:
+            return None
+        demand = f"{what} must be from {least:g} to {most:g}"
+        number = real_number(value, demand)
+        if not least <= number <= most:
+            raise InputError(f"{demand}, not {number:g}.")
+        return number
+
+    size, seed = options.size, options.seed
+    return DataOptions(
+        size=None if size is None else whole_number(size, "The number of points", *SIZES),
+        noise=within(options.noise, "The noise", *NOISES),
+        test_fraction=within(options.test_fraction, "The test fraction", *TEST_FRACTIONS),
+        seed=None if seed is None else whole_number(seed, "The data's seed", 0, MAX_SEED),
+    )

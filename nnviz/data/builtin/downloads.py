@@ -1,0 +1,195 @@
+"""Picture sets that are too large to ship. They are fetched once, checked and kept."""
+
+import gzip
+import tarfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+from urllib.parse import urlsplit
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from nnviz.data.dataset import PHOTO_NOTE, Dataset, Progress, Split
+from nnviz.data.handwriting.strokes import SIDE
+from nnviz.errors import InputError, look_up
+
+CHUNK = 2**16
+PATIENCE = 15
+"""How many seconds a server may stay silent."""
+FETCHING = 0.9
+"""The share of the progress that fetching takes. Unpacking takes the rest."""
+CIFAR_SIDE = 32
+CIFAR_CAT = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Download:
+    title: str
+    megabytes: int
+    address: str
+    files: Mapping[str, str]
+    """The hash of each file under the address."""
+    read: Callable[[list[Path], Progress], tuple[Split, Split]]
+    classes: tuple[str, ...]
+    picture: tuple[int, ...]
+    notes: tuple[str, ...]
+
+
+def download(name: str, progress: Progress = lambda _: None) -> Dataset:
+    """`progress` is told the share that is done, and may raise to cancel."""
+    entry = look_up(DOWNLOADS, name, "download")
+    progress(0)
+    paths = _fetch(entry, cache_folder() / name, lambda share: progress(FETCHING * share))
+    train, test = entry.read(paths, lambda share: progress(FETCHING + (1 - FETCHING) * share))
+    progress(1)
+    return Dataset(
+        name=name,
+        train=train,
+        test=test,
+        classes=entry.classes,
+        target_name="class",
+        picture=entry.picture,
+        notes=entry.notes,
+    )
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("nnviz", appauthor=False)
+
+
+@dataclass
+class _Meter:
+    """A progress bar as pooch expects one, which runs on through several files."""
+
+    progress: Progress
+    expected: int
+    total: int = 0
+    received: int = 0
+    is_reporting: bool = False
+    """Stays set if `progress` raises, which tells its errors from those of the download."""
+    is_finishing: bool = False
+
+    def update(self, size: int) -> None:
+        # After a reset, pooch counts the whole file once more.
+        self.received += 0 if self.is_finishing else size
+        self.is_reporting = True
+        self.progress(min(self.received / self.expected, 1))
+        self.is_reporting = False
+
+    def reset(self) -> None:
+        self.is_finishing = True
+
+    def close(self) -> None:
+        self.is_finishing = False
+
+
+def _fetch(entry: Download, folder: Path, progress: Progress) -> list[Path]:
+    import pooch  # It would slow every start.
+
+    pooch.get_logger().setLevel("WARNING")
+    meter = _Meter(progress, entry.megabytes * 10**6)
+    downloader = pooch.HTTPDownloader(meter, CHUNK, timeout=PATIENCE)
+    try:
+        return [
+            Path(pooch.retrieve(entry.address + file, known, file, folder, downloader=downloader))
+            for file, known in entry.files.items()
+        ]
+    except (OSError, ValueError) as error:
+        if meter.is_reporting:
+            raise
+        if not isinstance(error, OSError):
+            cause = "what arrived is not the published file. Try again later"
+        # Errors of the connection come without a number, as does pooch's for a read-only folder.
+        elif isinstance(error.errno, int) or isinstance(error, PermissionError):
+            cause = f"it can't be saved in {folder} ({error.strerror or 'Permission denied'})"
+        else:
+            host = urlsplit(entry.address).hostname
+            cause = f"{host} did not deliver it. Check the internet connection and try again"
+        raise InputError(f"{entry.title} could not be downloaded: {cause}.") from None
+
+
+def _unpacked(stream: IO[bytes] | gzip.GzipFile, tick: Callable[[], None]) -> NDArray[np.uint8]:
+    contents = bytearray()
+    while chunk := stream.read(8 * CHUNK):
+        contents += chunk
+        tick()
+    return np.frombuffer(contents, np.uint8)
+
+
+def _cats(paths: list[Path], progress: Progress) -> tuple[Split, Split]:
+    """A record of CIFAR-10 is a label, then a red, a green and a blue plane."""
+    train: list[Split] = []
+    test: list[Split] = []
+    size, random = paths[0].stat().st_size, np.random.default_rng(0)
+    with paths[0].open("rb") as file, tarfile.open(fileobj=file, mode="r:gz") as archive:
+        for member in archive:
+            if not member.name.endswith(".bin") or not (stream := archive.extractfile(member)):
+                continue
+            records = _unpacked(stream, lambda: progress(file.tell() / size))
+            records = records.reshape(-1, 1 + 3 * CIFAR_SIDE**2)
+            is_cat = records[:, 0] == CIFAR_CAT
+            others = random.choice(np.flatnonzero(~is_cat), is_cat.sum(), replace=False)
+            rows = random.permutation(np.concatenate([np.flatnonzero(is_cat), others]))
+            pixels = records[rows, 1:].reshape(len(rows), 3, -1).transpose(0, 2, 1)
+            batch = Split(pixels.reshape(len(rows), -1), is_cat[rows].astype(np.int64))
+            (test if member.name.endswith("test_batch.bin") else train).append(batch)
+    return _joined(train), _joined(test)
+
+
+def _joined(batches: list[Split]) -> Split:
+    return Split(np.vstack([b.stored for b in batches]), np.concatenate([b.y for b in batches]))
+
+
+def _fashion(paths: list[Path], progress: Progress) -> tuple[Split, Split]:
+    sizes = [path.stat().st_size for path in paths]
+
+    def idx(number: int, header: int) -> NDArray[np.uint8]:
+        before = sum(sizes[:number])
+        with paths[number].open("rb") as file, gzip.GzipFile(fileobj=file) as stream:
+            return _unpacked(stream, lambda: progress((before + file.tell()) / sum(sizes)))[header:]
+
+    train, test = (
+        Split(idx(first, 16).reshape(-1, SIDE * SIDE), idx(first + 1, 8).astype(np.int64))
+        for first in (0, 2)
+    )
+    return train, test
+
+
+DOWNLOADS = {
+    "cat-photos": Download(
+        title="Cat photos",
+        megabytes=170,
+        address="https://www.cs.toronto.edu/~kriz/",
+        files={"cifar-10-binary.tar.gz": "md5:c32a1d4ab5d03f1284b67883e8d87530"},
+        read=_cats,
+        classes=("no cat", "cat"),
+        picture=(CIFAR_SIDE, CIFAR_SIDE, 3),
+        notes=(
+            "The cats of CIFAR-10, by Alex Krizhevsky, and as many of its other photos.",
+            PHOTO_NOTE,
+        ),
+    ),
+    "fashion-mnist": Download(
+        title="Fashion-MNIST",
+        megabytes=31,
+        address="http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
+        files={
+            "train-images-idx3-ubyte.gz": "md5:8d4fb7e6c68d591d4c3dfef9ec88bf0d",
+            "train-labels-idx1-ubyte.gz": "md5:25c81989df183df01b3e8a0aad5dffbe",
+            "t10k-images-idx3-ubyte.gz": "md5:bef4ecab320f06d8554ea6380940ec79",
+            "t10k-labels-idx1-ubyte.gz": "md5:bb300cfdad3c16e7a12a480ee83cd310",
+        },
+        read=_fashion,
+        classes=(
+            *("T-shirt", "trousers", "pullover", "dress", "coat"),
+            *("sandal", "shirt", "sneaker", "bag", "ankle boot"),
+        ),
+        picture=(SIDE, SIDE),
+        notes=(
+            "Fashion-MNIST is by Han Xiao, Kashif Rasul and Roland Vollgraf of Zalando Research.",
+        ),
+    ),
+}

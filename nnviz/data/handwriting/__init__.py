@@ -1,0 +1,1 @@
+"""Digits as pen strokes: drawn, read from a file or generated."""

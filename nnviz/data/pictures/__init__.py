@@ -1,0 +1,1 @@
+"""Users' pictures, one by one or in folders, and distortions of them."""

@@ -1,0 +1,165 @@
+"""From a folder of pictures, with one subfolder for each class, to a data set."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from nnviz.data.dataset import PHOTO_NOTE, Dataset, Progress, Split, hold_out
+from nnviz.data.pictures.folder_survey import Survey, shown
+from nnviz.data.pictures.reading import FAINTEST, WORKING_SIDE, open_picture
+from nnviz.engine.arrays import Matrix
+from nnviz.errors import InputError, counted
+
+SIDE = 32
+TEST_FRACTION = 0.2
+FAINTEST_COLOR = 3
+"""Compression may leave the channels of a gray picture a little less than this far apart."""
+WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
+"""What stands for white in pictures of more than eight bits. The file seldom says which."""
+
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class _Picture:
+    part: str
+    label: str
+    pixels: Pixels
+
+
+def read_folder(path: Path, progress: Progress = lambda _: None) -> Dataset:
+    """`progress` is told the share that is done, and may raise to cancel."""
+    survey = Survey(shown(path.resolve().name or str(path)), lambda: progress(0))
+    survey.search(path)
+    survey.classes({label for part, label, _ in survey.files if part == "train"})
+    pictures, skipped = _read_all(survey, progress)
+    classes = survey.classes({each.label for each in pictures if each.part == "train"}, skipped)
+    index = {label: number for number, label in enumerate(classes)}
+    pictures = [picture for picture in pictures if picture.label in index]
+
+    shape = _common_shape(pictures, progress)
+    x = np.empty((len(pictures), int(np.prod(shape))), np.uint8)
+    for row, picture in enumerate(pictures):
+        x[row] = _fitted(picture.pixels, shape)
+        progress(0.95 + 0.05 * (row + 1) / len(pictures))
+    y = np.array([index[picture.label] for picture in pictures], np.int64)
+    train, test, how = _split(x, y, np.array([picture.part for picture in pictures]))
+    is_color = len(shape) == 3
+    summary = (
+        f"{len(y):,} pictures in {len(classes):,} classes, read as {shape[1]} × {shape[0]} pixels "
+        f"in {'color' if is_color else 'gray'}. {how}"
+    )
+    notes = (summary, *survey.notes(classes), skipped, PHOTO_NOTE if is_color else "")
+    return Dataset(
+        name=survey.name,
+        train=train,
+        test=test,
+        classes=classes,
+        target_name="class",
+        picture=shape,
+        notes=tuple(filter(None, notes)),
+    )
+
+
+def read_picture(source: Path | BinaryIO, name: str, shape: tuple[int, ...]) -> Matrix:
+    """One row of values in [0, 1], prepared like the pictures of a folder that has this shape."""
+    pixels = np.asarray(_resized(_opaque(source, name), shape))
+    return np.divide(_fitted(pixels, shape), np.float32(255))[None]
+
+
+def read_figure(source: Path | BinaryIO, name: str, side: int, box: int) -> Matrix | None:
+    """One row for a set of light figures on black, which span `box` of its `side` × `side` pixels.
+
+    The figure may lie anywhere on a plain background of any brightness. None if there is none.
+    """
+    image = _opaque(source, name, WORKING_SIDE).convert("L")
+    image.thumbnail((2 * WORKING_SIDE, 2 * WORKING_SIDE))
+    gray = np.asarray(image, np.float32) / 255
+    marks = np.abs(gray - np.median(np.concatenate([gray[0], gray[-1], gray[:, 0], gray[:, -1]])))
+    if marks.max() < 2 * FAINTEST:
+        return None
+    marks = (marks - FAINTEST).clip(0)
+    figure = Image.fromarray(marks).crop(Image.fromarray(marks > marks.max() / 4).getbbox())
+    width, height = (max(round(box * length / max(figure.size)), 1) for length in figure.size)
+    canvas = Image.new("F", (side, side))
+    corner = (side - width) // 2, (side - height) // 2
+    canvas.paste(figure.resize((width, height), Image.Resampling.BILINEAR), corner)
+    row = np.asarray(canvas).reshape(1, -1)
+    # Shrinking leaves a thin pen faint.
+    return np.asarray((row / np.quantile(row[row > 0], 0.9)).clip(0, 1), np.float32)
+
+
+def _read_all(survey: Survey, progress: Progress) -> tuple[list[_Picture], str]:
+    """Return the pictures, of which the small ones keep their size, and a note on any failures."""
+    pictures, failures = [], []
+    for done, (part, label, path) in enumerate(survey.files):
+        progress(0.9 * done / len(survey.files))
+        try:
+            image = _opaque(path, shown(f"{path.parent.name}/{path.name}"))
+        except InputError as error:
+            if path.suffix:
+                failures.append(str(error))
+            else:
+                survey.strays.append("")
+            continue
+        image = _resized(image, (SIDE, SIDE)) if max(image.size) > SIDE else image
+        pictures.append(_Picture(part, label, np.asarray(image)))
+    if not failures:
+        return pictures, ""
+    if not pictures:
+        raise InputError(f"No picture in {survey.name} can be read. {failures[0]}")
+    return pictures, f"Skipped {counted(len(failures), 'unreadable picture')}. {failures[0]}"
+
+
+def _opaque(source: Path | BinaryIO, name: str, side: int = 4 * SIDE) -> Image.Image:
+    """The picture in eight-bit RGB, on white where it is transparent."""
+    image = open_picture(source, name, side)
+    if image.mode.startswith(("I", "F")):
+        deep = np.nan_to_num(np.asarray(image.convert("F")), posinf=0).clip(0)
+        brightest = float(deep.max())
+        white = next((white for white in WHITES if brightest <= white), brightest)
+        image = Image.fromarray((deep / white * 255).round().astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
+
+
+def _resized(image: Image.Image, shape: tuple[int, ...]) -> Image.Image:
+    return image.resize((shape[1], shape[0]), Image.Resampling.BICUBIC, reducing_gap=4)
+
+
+def _fitted(pixels: Pixels, shape: tuple[int, ...]) -> Pixels:
+    if pixels.shape == shape:
+        return pixels.ravel()
+    image = _resized(Image.fromarray(pixels), shape)
+    return np.asarray(image if len(shape) == 3 else image.convert("L")).ravel()
+
+
+def _common_shape(pictures: list[_Picture], progress: Progress) -> tuple[int, ...]:
+    sizes = {picture.pixels.shape[:2] for picture in pictures}
+    size = sizes.pop() if len(sizes) == 1 else (SIDE, SIDE)
+    for done, picture in enumerate(pictures):
+        progress(0.9 + 0.05 * done / len(pictures))
+        pixels = picture.pixels.astype(np.int16)
+        if np.abs(pixels - pixels[..., :1]).max() >= FAINTEST_COLOR:
+            return (*size, 3)
+    return size
+
+
+def _split(x: Pixels, y: NDArray[np.int64], parts: NDArray[np.str_]) -> tuple[Split, Split, str]:
+    random = np.random.default_rng(0)
+    tested = next((part for part in ("test", "validation") if part in parts), None)
+    if tested is None:
+        train, test = hold_out(np.asarray(x), y, TEST_FRACTION, random)
+        return train, test, "A fifth of each class is held out for testing."
+    trained, held = (
+        random.permutation(np.flatnonzero((parts == tested) == b)) for b in (False, True)
+    )
+    train, test = Split(x[trained], y[trained]), Split(x[held], y[held])
+    how = f"The {tested} folder is used for testing"
+    joined = tested == "test" and "validation" in parts
+    return train, test, f"{how}{', and the validation folder for training' if joined else ''}."

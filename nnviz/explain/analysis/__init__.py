@@ -1,0 +1,1 @@
+"""What is measured about a network: charts, landscapes, barriers and evidence."""

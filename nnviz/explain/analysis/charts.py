@@ -1,0 +1,90 @@
+"""Line charts of a network's weights, gradients and activations, one line for each layer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nnviz.document.history import timeline
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Matrix, Vector
+from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.formulas.terms import Formula, excerpt, formula
+from nnviz.explain.numbers import round_up
+from nnviz.explain.probe import affordable_points, respond
+
+BINS, MOST_VALUES = 24, 20_000
+
+
+class Series(NamedTuple):
+    name: Formula
+    x: Vector
+    y: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    x_name: str
+    y_name: str
+    series: Sequence[Series]
+    log: bool = False
+    dots: bool = False
+    """Whether x counts things, each of which gets a dot."""
+
+
+def weight_histograms(project: Project, notation: Notation) -> Chart:
+    layers = {
+        formula(notation.matrix(b)): project.network.weights[b - 1][1:] for b in _layers(project)
+    }
+    return _histograms("weight", layers)
+
+
+def activation_histograms(project: Project, notation: Notation) -> Chart:
+    count = min(affordable_points(project, 16, 500), len(project.data.train))
+    signals = respond(project, project.data.train.rows(slice(count)))[1]
+    layers = {formula(notation.vector(b)): signals.a[b - 1] for b in _layers(project)}
+    return _histograms(f"activation, over {count} training points", layers)
+
+
+def weight_sizes(project: Project, notation: Notation) -> Chart:
+    """Over the moments since the network last had another depth."""
+    moments, depth = timeline(project), project.architecture.depth
+    others = [i for i, moment in enumerate(moments) if moment.architecture.depth != depth]
+    moments = moments[others[-1] + 1 if others else 0 :]
+    epochs = np.array([moment.epoch for moment in moments])
+    sizes = np.array([moment.network.sizes for moment in moments])
+    for i, j in np.argwhere(np.isinf(sizes)):  # A diverged run's squares overflow in float32.
+        sizes[i, j] = np.sqrt(np.square(moments[i].network.weights[j], dtype=np.float64).mean())
+    series = [Series((notation.matrix(b),), epochs, sizes[:, b - 1]) for b in _layers(project)]
+    return Chart("epoch", "RMS weight", series)
+
+
+def gradient_sizes(project: Project, notation: Notation) -> Chart:
+    count = min(affordable_points(project, 16, 1000) // 4, len(project.data.train))
+    x, y = project.prepared(project.data.train.first(count)).take(np.arange(count))
+    gradients = project.network.trace(x, y, project.settings.loss).gradients
+    with np.errstate(all="ignore"):
+        sizes = np.array([np.sqrt(np.square(each).mean()) for each in gradients])
+    series = Series((), np.arange(1.0, len(sizes) + 1), sizes)
+    return Chart(
+        f"layer, on {count} training points", "RMS gradient", [series], log=True, dots=True
+    )
+
+
+def _layers(project: Project) -> list[int]:
+    return [index + 1 for index in excerpt(project.architecture.depth) if index is not None]
+
+
+def _histograms(x_name: str, layers: dict[Formula, Matrix]) -> Chart:
+    # An odd step keeps the sample from falling on just a few of a matrix's columns.
+    samples = [
+        np.nan_to_num(each.ravel()[:: each.size // MOST_VALUES | 1]) for each in layers.values()
+    ]
+    reach = round_up(max(float(np.abs(sample).max()) for sample in samples))
+    edges = np.linspace(-reach, reach, BINS + 2)
+    series = []
+    for name, sample in zip(layers, samples, strict=True):
+        shares = np.histogram(sample.clip(-reach, reach), edges)[0] * 100 / len(sample)
+        series.append(Series(name, edges.repeat(2), np.r_[0, shares.repeat(2), 0]))
+    return Chart(x_name, "share (%)", series)

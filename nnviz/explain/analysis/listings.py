@@ -1,0 +1,89 @@
+"""The numbers behind each plot, as rows for a spreadsheet."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nnviz.document.project import Project
+from nnviz.explain.analysis.charts import Chart
+from nnviz.explain.analysis.landscape import Landscape
+from nnviz.explain.formulas.terms import Face, Formula
+from nnviz.explain.numbers import input_names
+from nnviz.explain.probe import Reading
+
+
+class Listing(NamedTuple):
+    header: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+    """Made as they are read, from values that never change. So a worker can write them."""
+
+
+def of_chart(chart: Chart) -> Listing:
+    rows = (
+        (_plain(name) or chart.y_name, x, y)
+        for name, xs, ys in chart.series
+        for x, y in zip(xs, ys, strict=True)
+    )
+    return Listing(["line", chart.x_name, chart.y_name], rows)
+
+
+def of_weights(project: Project) -> Listing:
+    rows = (
+        (b, i, j + 1, w)
+        for b, W in enumerate(project.network.weights, 1)
+        for (i, j), w in np.ndenumerate(W)
+    )
+    return Listing(["layer", "from (0 is the bias)", "to", "weight"], rows)
+
+
+def of_activations(reading: Reading) -> Listing:
+    rows = (
+        (b, j, z, a)
+        for b, layer in enumerate(zip(reading.z, reading.a[1:], strict=True), 1)
+        for j, (z, a) in enumerate(zip(*layer, strict=True), 1)
+    )
+    return Listing(["layer", "neuron", "z", "a"], rows)
+
+
+def of_points(project: Project) -> Listing:
+    """With their inputs, targets and the network's outputs."""
+    data = project.data
+    count = range(1, data.outputs + 1)
+    targets = [f"y{j}" for j in count] if data.outputs > 1 else [data.target_name]
+    outputs = [f"p({name})" for name in data.classes[-data.outputs :]]
+
+    def rows() -> Iterator[Sequence[Any]]:
+        for origin, split in list(data.splits.items())[: 1 if data.is_typed else 2]:
+            for x, y, f in zip(split.x, split.y, project.predict(split.x), strict=True):
+                yield origin, *x, *([data.classes[y]] if data.classes else y), *f
+
+    if data.classes:
+        return Listing(["set", *input_names(data), data.target_name, *outputs], rows())
+    return Listing(
+        ["set", *input_names(data), *targets, *(f"predicted {y}" for y in targets)], rows()
+    )
+
+
+def of_confusion(classes: Sequence[str], counts: np.ndarray) -> Listing:
+    rows = [(name, *row) for name, row in zip(classes, counts.tolist(), strict=True)]
+    return Listing(["true", *(f"predicted {name}" for name in classes)], rows)
+
+
+def of_landscape(landscape: Landscape, axes: Sequence[str]) -> Listing:
+    ticks = np.linspace(-1, 1, len(landscape.losses))
+    middle = landscape.center + landscape.shift
+    grid = (
+        ("grid", *(middle + landscape.reach * (ticks[column], ticks[row])), loss)
+        for (row, column), loss in np.ndenumerate(landscape.losses)
+    )
+    path = zip(landscape.path + landscape.shift, landscape.true_losses, strict=True)
+    return Listing(["part", *axes, "loss"], [*grid, *(("path", *at, loss) for at, loss in path)])
+
+
+def _plain(name: Formula) -> str:
+    return "".join(
+        re.sub(r"\\[a-z]+|[{}^]", "", term.source) if term.face is Face.LATEX else term.source
+        for term in name
+    )

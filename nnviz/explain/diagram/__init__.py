@@ -1,0 +1,1 @@
+"""The drawing of a network: where its parts stand, and the ways between them."""

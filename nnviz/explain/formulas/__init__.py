@@ -1,0 +1,1 @@
+"""A network in symbols, in either notation."""

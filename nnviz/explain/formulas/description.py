@@ -1,0 +1,44 @@
+"""A network's definition as text and as data, for the command line."""
+
+from typing import Any
+
+from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.formulas.terms import latex
+
+
+def describe(notation: Notation) -> dict[str, Any]:
+    architecture = notation.architecture
+    return {
+        "d": list(architecture.widths),
+        "h": [layer.activation for layer in architecture.layers],
+        "softmax": architecture.softmax,
+        "degree": notation.degree,
+        "shapes": [list(shape) for shape in notation.shapes()],
+        "parameters": architecture.parameters,
+        "formula": latex(notation.nested()),
+    }
+
+
+def description_text(notation: Notation) -> str:
+    architecture = notation.architecture
+    widths = architecture.widths
+    lines = [f"{notation.depth.source} = {architecture.depth}"]
+    lines.append(f"input    {_symbol(notation.width(0).source)} = {widths[0]}")
+    if notation.degree > 1:
+        lines[-1] += f" polynomial features of degree {notation.degree}, besides the constant"
+    for b, layer in enumerate(architecture.layers, 1):
+        columns = [
+            f"layer {b:<2} {_symbol(notation.width(b).source)} = {widths[b]}",
+            f"{notation.activation_letter}({b}) = {layer.activation}",
+            f"W({b}): {notation.shape(b)}",
+            f"b({b}): {widths[b]} × 1" if notation.separate else "",
+        ]
+        lines.append("".join(f"{text:<21}" for text in columns).rstrip())
+    if architecture.softmax:
+        lines.append("then softmax")
+    lines.append("parameters: " + "".join(term.source for term in notation.parameter_sum()))
+    return "\n".join([*lines, latex(notation.nested())])
+
+
+def _symbol(source: str) -> str:
+    return source.translate(str.maketrans("", "", "^{}"))

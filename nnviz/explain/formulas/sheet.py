@@ -1,0 +1,271 @@
+"""The whole network in formulas, with its own numbers in them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from nnviz.data.features import feature_count
+from nnviz.document.evaluation import Scores
+from nnviz.document.project import Project
+from nnviz.engine.arrays import shape_text
+from nnviz.errors import counted
+from nnviz.explain.formulas import equations
+from nnviz.explain.formulas.equations import RISK
+from nnviz.explain.formulas.notation import SOFTMAX, TRANSPOSED, Notation, SeparateNotation
+from nnviz.explain.formulas.terms import (
+    MOST_SHOWN,
+    Line,
+    Term,
+    excerpt,
+    formula,
+    joined,
+    line,
+    number,
+    plain,
+    symbol,
+    table,
+    title,
+    words,
+)
+from nnviz.explain.numbers import feature_names
+from nnviz.explain.parts import Neuron, Weight
+from nnviz.explain.probe import Reading
+
+GAP = "     "
+THETA = symbol(r"\theta", "All the weights and biases, in one vector.")
+
+
+class Sheet:
+    """`focus` is the weight whose neuron is worked out. Lists show it, and `most` entries."""
+
+    def __init__(
+        self, project: Project, notation: Notation, focus: Weight, most: int = MOST_SHOWN
+    ) -> None:
+        self._table = partial(table, most=most)
+        self._project, self._notation, self._focus = project, notation, focus
+        self._architecture = project.architecture
+        shown = excerpt(self._architecture.depth, focus.layer - 1, most)
+        self._layers = [None if index is None else index + 1 for index in shown]
+
+    def lines(self, reading: Reading | None, scores: Scores | None) -> list[Line]:
+        return self._around(list(self._neuron(reading)), scores)
+
+    def definition(self) -> list[Line]:
+        """All that holds whatever the input is."""
+        return self._around([], None)
+
+    def _around(self, example: list[Line], scores: Scores | None) -> list[Line]:
+        return [
+            *self._architecture_lines(),
+            *self._function(),
+            *example,
+            *self._layer_by_layer(),
+            *self._batch_form(),
+            *self._matrices(),
+            *self._training(scores),
+        ]
+
+    def _architecture_lines(self) -> Iterator[Line]:
+        notation, widths = self._notation, self._architecture.widths
+        yield title("Architecture")
+        yield line(
+            notation.depth, f" = {len(widths) - 1},", GAP, notation.width(0), f" = {widths[0]}"
+        )
+        for b in self._layers:
+            if b is None:
+                yield line("⋮")
+                continue
+            definition = self._architecture.activations[b - 1].definition
+            function = symbol(definition, notation.function(b).about, notation.function(b).part)
+            width = line(notation.width(b), f" = {widths[b]},")
+            yield line(width, GAP, notation.activation(b), "(", Term("z"), ") = ", function)
+        yield line(notation.parameter_sum(), words(" parameters"))
+        if notation.degree > 1:
+            yield from self._features()
+
+    def _features(self) -> Iterator[Line]:
+        notation, data, names = self._notation, self._project.data, feature_names(self._project)
+        listed = [
+            plain("…") if i is None else words(names[i], Neuron(0, i + 1))
+            for i in excerpt(len(names), most=24)
+        ]
+        constant = [] if notation.separate else [plain("1", Neuron(0, 0))]
+        features = formula(notation.features(), "(", Term(r"\mathbf{x}"), ")")
+        yield line(
+            notation.vector(0), " = ", features, " = (", joined(", ", [*constant, *listed]), ")"
+        )
+        count, more = (feature_count(data.inputs, notation.degree + up) + 1 for up in (0, 1))
+        yield line(
+            words(
+                f"Degree {notation.degree} turns {counted(data.inputs, 'input')} into {count:,} "
+                f"features with the constant, useful or not. One degree more makes {more:,}."
+            )
+        )
+
+    def _function(self) -> Iterator[Line]:
+        yield title("The function")
+        yield self._notation.nested()
+        if not self._notation.separate:
+            yield line(
+                words(
+                    "The input and each hidden result gain a leading 1 before they meet the next "
+                    "matrix. That 1 multiplies row 0, the biases. The output gains none."
+                )
+            )
+
+    def _neuron(self, reading: Reading | None) -> Iterator[Line]:
+        b, j = self._focus.layer, self._focus.target
+        yield title(f"Neuron {j} of layer {b}")
+        if reading is None:
+            yield line(words("Draw a digit to see this neuron's numbers."))
+            return
+        z, a = reading.z[b - 1][j - 1], reading.a[b][j - 1]
+        yield equations.weighted_sum(
+            self._project, self._notation, Neuron(b, j), reading.a[b - 1], z
+        )
+        if self._notation.value(Neuron(b, j)).source != self._notation.z(b, j).source:
+            yield equations.activated(self._notation, Neuron(b, j), z, a)
+
+    def _layer_by_layer(self) -> Iterator[Line]:
+        notation, depth = self._notation, self._architecture.depth
+        yield title("Layer by layer")
+        for b in self._layers:
+            if b is None:
+                yield line("⋮")
+                continue
+            z, before, W = notation.z(b), notation.vector(b - 1), notation.matrix(b)
+            result = formula(notation.activation(b), "(", z, ")")
+            if isinstance(notation, SeparateNotation):
+                first = formula(z, " = ", W, before, " + ", notation.bias(b))
+            else:
+                first = formula(z, TRANSPOSED, " = ", before, TRANSPOSED, W)
+                if b < depth:
+                    result = formula("(", plain("1", Neuron(b, 0)), ", ", result, ")")
+            same = notation.vector(b).source == z.source
+            yield first if same else line(first, ",", GAP, notation.vector(b), " = ", result)
+        if self._architecture.softmax:
+            fraction = symbol(r"e^{z_j} / \Sigma_k e^{z_k}", SOFTMAX.about, SOFTMAX.part)
+            result = formula(notation.output(), " = ", SOFTMAX, "(", notation.z(depth), ")")
+            yield line(result, words(", whose entry j is "), fraction)
+        elif not notation.separate:
+            yield line(notation.output(), " = ", notation.vector(depth))
+
+    def _batch_form(self) -> Iterator[Line]:
+        notation, widths = self._notation, self._architecture.widths
+        if not isinstance(notation, SeparateNotation):
+            return
+        n = len(self._project.data.train)
+        depth, softmax = self._architecture.depth, self._architecture.softmax
+        yield title(f"All points at once, N = {n:,}")
+        for b in filter(None, self._layers):
+            affine = formula(notation.vector(b - 1, True), notation.matrix(b), TRANSPOSED)
+            affine = formula(affine, " + ", notation.bias(b), TRANSPOSED)
+            if b < depth or not softmax:
+                affine = formula(notation.activation(b), "(", affine, ")")
+            yield line(notation.vector(b, True), " = ", affine)
+            p, q = widths[b - 1 : b + 1]
+            result, *others = map(shape_text, ((n, q), (n, p), (p, q), (1, q)))
+            yield line(words("Shapes: {} from ({})({}) + ({})".format(result, *others)))
+        if softmax:
+            rows = formula(SOFTMAX, "(", notation.z(depth, batch=True), ")")
+            yield line(notation.output(batch=True), " = ", rows, words(", row by row"))
+        tilde = symbol(r"\tilde{W}", "W transposed: a column for each neuron, as programs keep it.")
+        yield line(
+            words("The biases are added to every row. Programs keep "),
+            formula(tilde, "\u00a0=\u00a0", Term("W"), TRANSPOSED),
+            words(" to spare the transposes."),
+        )
+
+    def _matrices(self) -> Iterator[Line]:
+        notation, focus = self._notation, self._focus
+        yield title("Matrices")
+        for b in filter(None, self._layers):
+            W = notation.arranged(self._project.network.weights[b - 1])
+            row, column = notation.cell_of(focus) if b == focus.layer else (0, 0)
+            weight = partial(notation.weight_at, b)
+            if isinstance(notation, SeparateNotation):
+                keep = row, min(column, W.shape[1] - 2)
+                biases = self._table(W[:, -1:], partial(_bias_at, b), (row, 0))
+                matrix = line(notation.matrix(b), " = ", self._table(W[:, :-1], weight, keep))
+                yield line(matrix, GAP, notation.bias(b), " = ", biases)
+            else:
+                yield line(notation.matrix(b), " = ", self._table(W, weight, (row, column)))
+        if isinstance(notation, SeparateNotation):
+            vec = symbol(r"\mathrm{vec}", "A matrix's entries, stacked into one column.")
+            parts = [
+                formula(vec, "(", notation.matrix(b), "), ", notation.bias(b)) if b else plain("…")
+                for b in self._layers
+            ]
+            count = words(f", with {self._architecture.parameters:,} entries")
+            yield line(THETA, " = (", joined(", ", parts), ")", count)
+        else:
+            b, j = focus.layer, focus.target
+            column_ = symbol(
+                rf"\mathbf{{w}}^{{({b})}}_{{{j}}}",
+                f"The weights into neuron {j} of layer {b}.",
+                Neuron(b, j),
+            )
+            yield line(column_, words(f" is column {j} of "), notation.matrix(b))
+
+    def _training(self, scores: Scores | None) -> Iterator[Line]:
+        project, notation = self._project, self._notation
+        letter, n = notation.points_letter, len(project.data.train)
+        count = symbol(letter, f"The number of training points: {n:,}.")
+        data = symbol(
+            r"\mathcal{D}", f"The training data: {counted(n, 'pair')} of input and target."
+        )
+        pairs = symbol(
+            rf"((\mathbf{{x}}_1, y_1), \dots, (\mathbf{{x}}_{letter}, y_{letter}))", data.about
+        )
+        yield title("Training")
+        yield line(data, " = ", pairs, ",", GAP, count, f" = {n:,}")
+        yield equations.loss_definition(project, notation)
+        mean = symbol(
+            rf"\frac{{1}}{{{letter}}} \sum_{{i=1}}^{{{letter}}}",
+            f"The mean over the {counted(n, 'point')}.",
+        )
+        f = symbol(
+            r"f_{\theta}(\mathbf{x}_i)" if notation.separate else r"f(\mathbf{x}_i)",
+            "The network's output for point i.",
+        )
+        risk = line(
+            RISK, " = ", mean, " ", equations.loss_symbol(project), "(", f, ", ", Term("y_i"), ")"
+        )
+        if scores:
+            risk = line(risk, " ≈ " if scores.sampled else " = ", number(scores.train.loss))
+        yield risk
+        family = symbol(
+            r"\mathcal{F}",
+            f"Every network of this architecture: one for each choice of the "
+            f"{self._architecture.parameters:,} parameters.",
+        )
+        best = symbol(r"\hat{f}", "The network with the least loss, which training tries to find.")
+        argmin = symbol(r"\mathrm{arg\,min}", "The choice that makes what follows least.")
+        yield line(
+            best,
+            " = ",
+            argmin,
+            " ",
+            RISK,
+            "(",
+            Term("f"),
+            ")",
+            words(" over all "),
+            Term("f"),
+            " ∈ ",
+            family,
+        )
+        weights = THETA if notation.separate else notation.matrix(self._focus.layer)
+        yield from equations.update_rule(project, weights)
+        size = project.settings.batch_size
+        batch = f"a batch of {size:,} points" if size and size < n else "all the training points"
+        rate = f" = {project.learning_rate:.4g}"
+        yield line(
+            equations.rate_symbol(project), rate, words(f", and each gradient is that of {batch}.")
+        )
+        if project.settings.l1 or project.settings.l2:
+            penalty = f"{project.settings.l1:g} Σ|w| + {project.settings.l2:g} Σw²"
+            yield line(words(f"The gradient also takes in the penalty {penalty}, without biases."))
+
+
+def _bias_at(b: int, row: int, column: int) -> Weight:
+    return Weight(b, 0, row + 1)

@@ -1,0 +1,1 @@
+"""What comes into the window from files, and what leaves it."""

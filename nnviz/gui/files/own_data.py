@@ -1,0 +1,77 @@
+"""Bringing the user's data into the window, and taking data out of it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from nnviz.data.builtin.downloads import DOWNLOADS
+from nnviz.data.dataset import Dataset
+from nnviz.data.sources import load_data
+from nnviz.data.tables.writing import dataset_csv
+from nnviz.document.painting import fresh_canvas
+from nnviz.document.project import Project
+from nnviz.gui.dialogs.new_cases import TABLES, NewCases
+from nnviz.gui.dialogs.table_preview import TablePreview
+from nnviz.gui.files.picture_input import PictureInput
+from nnviz.gui.files.projects import Files, ask_save_path
+from nnviz.gui.state.workspace import Mode, Workspace
+from nnviz.runtime.job import Job
+
+
+class OwnData:
+    def __init__(
+        self, window: QWidget, workspace: Workspace, files: Files, pictures: PictureInput
+    ) -> None:
+        self._window, self._workspace = window, workspace
+        self._files, self._pictures = files, pictures
+
+    def ask_table(self) -> None:
+        if name := QFileDialog.getOpenFileName(self._window, "Open a table", "", TABLES)[0]:
+            self.open(Path(name))
+
+    def ask_folder(self) -> None:
+        title = "Open a folder with one subfolder of pictures for each class"
+        if name := QFileDialog.getExistingDirectory(self._window, title):
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        if path.is_dir():
+            self._workspace.wait_for(f"Reading {path.name}", partial(_load, path), self._use)
+        else:
+            TablePreview(self._window, self._workspace, path, self._use)
+
+    def download(self, name: str) -> None:
+        self._workspace.wait_for(
+            f"Fetching {DOWNLOADS[name].title}", partial(_load, name), self._use
+        )
+
+    def paint(self) -> None:
+        if self._files.may_leave():
+            self._workspace.set_mode(Mode.TRAIN)
+            self._workspace.replace_project("Paint new data", fresh_canvas(), None)
+
+    def predict(self) -> None:
+        if self._workspace.project.data.picture:
+            self._pictures.ask_open()
+        else:
+            NewCases(self._window, self._workspace)
+
+    def ask_save_csv(self) -> None:
+        proposal = f"{self._workspace.project.data.name}.csv"
+        if path := ask_save_path(self._window, "Save the data", proposal, "CSV (*.csv)"):
+            self._files.export(path, lambda project, job: dataset_csv(project.data, job.report))
+
+    def _use(self, data: Dataset) -> None:
+        workspace = self._workspace
+
+        def show(project: Project) -> None:
+            if self._files.may_leave():
+                workspace.replace_project(f"Open {data.name}", project, None, unsaved=True)
+                workspace.noted.emit(" ".join([*data.notes[:4], "Press Space to train."]))
+
+        workspace.load(data.name, lambda: Project.create(data), show)
+
+
+def _load(source: str | Path, job: Job) -> Dataset:
+    return load_data(source, progress=job.report)

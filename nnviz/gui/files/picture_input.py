@@ -1,0 +1,64 @@
+"""Opening, dropping and pasting a picture for the network to read."""
+
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+from PySide6.QtCore import QBuffer, QMimeData
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from nnviz.document.prediction import picture_for, predictions
+from nnviz.engine.arrays import Matrix
+from nnviz.explain.numbers import prediction_text
+from nnviz.explain.probe import Probe
+from nnviz.gui.state.workspace import Workspace
+
+FILTER = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp);;All files (*)"
+
+
+def local_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
+
+
+def holds_picture(data: QMimeData) -> bool:
+    """A spreadsheet puts a picture of its cells beside their text, and that is not meant."""
+    return local_file(data) is not None or (data.hasImage() and not data.hasText())
+
+
+class PictureInput:
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        self._window, self._workspace = window, workspace
+
+    def ask_open(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open a picture", "", FILTER)
+        if name:
+            self.read(Path(name), Path(name).name)
+
+    def paste(self) -> None:
+        self.take(QApplication.clipboard().mimeData())
+
+    def take(self, data: QMimeData) -> None:
+        if path := local_file(data):
+            self.read(path, path.name)
+        elif data.hasImage():
+            buffer = QBuffer()
+            QImage(data.imageData()).save(buffer, "PNG", 90)  # type: ignore[call-overload]
+            self.read(BytesIO(buffer.data().data()), "the picture")
+        else:
+            self._workspace.refused.emit("There is no picture on the clipboard.")
+
+    def read(self, source: Path | BinaryIO, name: str) -> None:
+        workspace, project = self._workspace, self._workspace.project
+
+        def show(picture: Matrix | None) -> None:
+            if picture is None:
+                workspace.refused.emit(f"Nothing was found in {name}: it looks blank.")
+            elif workspace.project.data is project.data:
+                x = picture.reshape(1, -1)
+                workspace.follow(Probe(x, "drawing"))
+                if not project.data.is_digits:
+                    answer = predictions(workspace.project, x)[0]
+                    workspace.noted.emit(f"{name}: {prediction_text(answer, workspace.project)}")
+
+        workspace.load(name, lambda: picture_for(project, source, name), show)

@@ -1,0 +1,118 @@
+"""Recording the window as a GIF: it replays the run, or goes through the stages of one update."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
+
+from nnviz.document.history import timeline
+from nnviz.gui.files.exports import Exports
+from nnviz.gui.files.projects import Files
+from nnviz.gui.panels.steps import StepsPanel
+from nnviz.gui.state.stepper import TRAVEL_MILLISECONDS, Stepper
+from nnviz.gui.state.workspace import Mode, Workspace
+
+MOST_FRAMES, WIDEST = 72, 1200
+MOMENT, TRAVEL, STAGE, END = 100, 130, 1300, 2000
+"""How many milliseconds each kind of frame lasts."""
+
+Scene = tuple[Callable[[], object], int]
+"""What brings the window into one frame's state, and how long that frame lasts."""
+
+
+class Recorder:
+    def __init__(
+        self, view: QWidget, workspace: Workspace, stepper: Stepper, files: Files, exports: Exports
+    ) -> None:
+        self._view, self._workspace, self._stepper = view, workspace, stepper
+        self._files, self._exports = files, exports
+
+    def ask_run(self) -> None:
+        workspace = self._workspace
+        workspace.pause()
+        epochs = [moment.epoch for moment in timeline(workspace.latest)]
+        if len(epochs) < 2:
+            workspace.refused.emit("There is no run to record yet. Press Space to train.")
+            return
+        chosen = np.unique(np.linspace(0, len(epochs) - 1, MOST_FRAMES).round().astype(int))
+        scenes: list[Scene] = [(partial(workspace.rewind, epochs[i]), MOMENT) for i in chosen]
+        self._record("training", scenes, partial(workspace.rewind, workspace.project.epoch))
+
+    def ask_stages(self) -> None:
+        stepper = self._stepper
+        if self._workspace.mode is not Mode.STEPS:
+            self._workspace.set_mode(Mode.STEPS)
+        self._workspace.pause()
+        if stepper.is_playing:
+            stepper.toggle_playing()
+        self._record("stages", list(self._stages()), partial(stepper.go_to, stepper.index))
+
+    def _stages(self) -> Iterator[Scene]:
+        stepper, panel = self._stepper, self._view.findChild(StepsPanel)
+        assert panel
+        bar = panel.page.verticalScrollBar()
+
+        def show(index: int, share: float) -> None:
+            bar.setValue(0)
+            stepper.go_to(index)
+            stepper.pulse.stop()
+            stepper.pulse.setCurrentTime(round(share * TRAVEL_MILLISECONDS))
+
+        count = max(MOST_FRAMES // len(stepper.stages), 1)
+        for index, stage in enumerate(stepper.stages):
+            for k in range(count - 1 if stage.travels else 0):
+                yield partial(show, index, (k + 0.5) / count), TRAVEL
+            yield partial(show, index, 1 - 0.5 / count), STAGE
+        yield lambda: bar.setValue(bar.maximum()), END  # The update has more lines than fit.
+
+    def _record(self, name: str, scenes: list[Scene], restore: Callable[[], object]) -> None:
+        from nnviz.export.gif import Frame, gif  # Its library would slow every start.
+
+        path = self._exports.ask_path("Animation as GIF", name, ".gif")
+        if path is None:
+            return
+        self._workspace.noted.emit("")
+        frames: list[Frame] = []
+        dialog = QProgressDialog("Recording…", "Cancel", 0, len(scenes), self._view)
+        # Set through the dialog, a value would run the event loop from inside the timer's slot.
+        dialog.setBar(bar := QProgressBar(maximum=len(scenes), textVisible=False))
+        timer = QTimer(dialog, interval=15)
+        size = self._view.size() * min(WIDEST / self._view.width(), 1)
+
+        def go_on() -> None:
+            if any(map(self._workspace.jobs.is_running, ("train", "walk", "check"))):
+                return  # The figures of this frame are still being worked out.
+            image = self._view.grab().toImage()
+            image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+            is_last = len(frames) == len(scenes) - 1
+            frames.append(
+                Frame(
+                    (size.width(), size.height()),
+                    _rgb(image),
+                    END if is_last else scenes[len(frames)][1],
+                )
+            )
+            if is_last:
+                timer.stop()
+                dialog.accept()
+            else:
+                scenes[len(frames)][0]()
+                bar.setValue(len(frames))
+
+        timer.timeout.connect(go_on)
+        scenes[0][0]()
+        timer.start()
+        dialog.exec()
+        timer.stop()
+        dialog.deleteLater()
+        restore()
+        if len(frames) == len(scenes):
+            self._files.export(path, lambda project, job: gif(frames, job.report))
+
+
+def _rgb(image: QImage) -> bytes:
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)[:, :3].tobytes()

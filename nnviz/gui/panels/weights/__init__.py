@@ -1,0 +1,1 @@
+"""The weights, as colored cells and as charts."""

@@ -1,0 +1,136 @@
+"""The weights as colored cells: each matrix whole, or the first layer as pictures."""
+
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from nnviz.document.history import first_alike
+from nnviz.explain.formulas.terms import words
+from nnviz.explain.numbers import number_text, weight_scale
+from nnviz.explain.parts import Neuron, Part, Weight, WeightMatrix, lit_weights
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import heat_maps, theme
+from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
+
+LARGEST_CELL, MOST_CELLS, LABELS, LEGEND, TILE = 20, 24, 24, 50, 46
+
+
+class Matrices:
+    """Each W⁽ᵇ⁾ as a heat map. One with more rows or columns than pixels shows a regular sample."""
+
+    def __init__(self, workspace: Workspace, surface: Surface) -> None:
+        self._workspace = workspace
+        self._notation = notation = workspace.notation
+        turn = -1 if notation.separate else 1
+        self._shapes = shapes = [shape[::turn] for shape in notation.architecture.shapes]
+        height, right = surface.height() - LABELS, surface.width() - LEGEND
+        gap = min(20, right / len(shapes) / 3)
+        room = right - gap * len(shapes)
+        # A large matrix is squeezed, so that it leaves room for the others.
+        shares = [min(columns, MOST_CELLS) for _, columns in shapes]
+        tallest = min(max(rows for rows, _ in shapes), MOST_CELLS)
+        cell = min(max(LARGEST_CELL, height / 9), room / sum(shares), height / tallest)
+        widths = [
+            min(cell * columns, room * share / sum(shares))
+            for (_, columns), share in zip(shapes, shares, strict=True)
+        ]
+        gap += min((room - sum(widths)) / len(shapes), 16)
+        self.pictures, left = [], (right - sum(widths) - gap * len(shapes)) / 2
+        for b, ((rows, _), width) in enumerate(zip(shapes, widths, strict=True), 1):
+            area = QRectF(left + 1, 1, width, min(cell * rows, height))
+            self.pictures.append(surface.place(Picture(area)))
+            if len(shapes) <= 8:
+                name = notation.parameters(b)
+                surface.place(
+                    Caption(
+                        max(area.center().x(), 15), height + 19, 12 if notation.separate else 15
+                    ).saying(name)
+                )
+            left += width + gap
+        bar = surface.place(Picture(QRectF(right + 2, 1, 10, height)))
+        bar.show_pixels(heat_maps.signed_colors(np.linspace(1, -1, 64)[:, None]))
+        self._limits = [
+            surface.place(Caption(right + 17, y, 14, theme.colors.muted, anchor=0))
+            for y in (10, height / 2 + 5, height)
+        ]
+
+    def draw(self) -> None:
+        network = self._workspace.project.network
+        scale = weight_scale(network)
+        for picture, W in zip(
+            self.pictures, map(self._notation.arranged, network.weights), strict=True
+        ):
+            down = ceil(W.shape[0] / picture.area.height())
+            across = ceil(W.shape[1] / picture.area.width())
+            picture.show_pixels(heat_maps.signed_colors(W[::down, ::across], scale))
+        texts = f"+{number_text(scale)}", "0", number_text(-scale)
+        for limit, text in zip(self._limits, texts, strict=True):
+            limit.saying((words(text),))
+
+    def part_at(self, point: QPointF) -> Part | None:
+        for b, (picture, (rows, columns)) in enumerate(
+            zip(self.pictures, self._shapes, strict=True), 1
+        ):
+            area = picture.area
+            if area.left() <= point.x() < area.right() and point.y() >= area.top():
+                if point.y() >= area.bottom():
+                    return WeightMatrix(b)
+                row = int(rows * (point.y() - area.top()) / area.height())
+                column = int(columns * (point.x() - area.left()) / area.width())
+                return self._notation.weight_at(b, row, column)
+        return None
+
+    def area_of(self, part: Part | None) -> QRectF | None:
+        architecture = self._workspace.project.architecture
+        lit = lit_weights(part, architecture)
+        if lit is None:
+            return None
+        b, sources, targets = lit
+        area, (rows, columns) = self.pictures[b - 1].area, self._shapes[b - 1]
+        down, across = area.height() / rows, area.width() / columns
+        corners = [
+            Weight(b, i, j) for i in (*sources[:2], sources[-1]) for j in (targets[0], targets[-1])
+        ]
+        cells = np.array([self._notation.cell_of(corner) for corner in corners])
+        (top, left), (height, width) = cells.min(axis=0), np.ptp(cells, axis=0) + 1
+        return QRectF(left * across, top * down, width * across, height * down).translated(
+            area.topLeft()
+        )
+
+
+class Pictures:
+    """The weights into the first neurons of layer 1, laid out like the pixels they weigh."""
+
+    def __init__(self, workspace: Workspace, surface: Surface, shape: tuple[int, ...]) -> None:
+        self._workspace, self._shape = workspace, shape
+        neurons, height = workspace.project.architecture.widths[1], surface.height() - 16
+        rows = max(round(height / TILE), 1)
+        if neurons <= 2 * (surface.width() // (height / 2)):
+            rows = min(rows, 2)
+        self._pitch = height / rows
+        self._columns = max(int(surface.width() // self._pitch), 1)
+        self._count = min(rows * self._columns, neurons)
+        size = self._columns * self._pitch, ceil(self._count / self._columns) * self._pitch
+        self.picture = surface.place(Picture(QRectF(1, 1, *size)))
+        self._note = surface.place(Caption(1, height + 13, 14, theme.colors.muted, anchor=0))
+
+    def draw(self) -> None:
+        W = self._workspace.picture_weights[:, : self._count]
+        self.picture.show_pixels(tiled(heat_maps.weight_pictures(W, self._shape), self._columns, 2))
+        project, what = self._workspace.project, ""
+        if self._workspace.shows_change:
+            what = f", since epoch {first_alike(project).epoch:,.3g}"
+        text = f"Neurons 1–{self._count} of {project.architecture.widths[1]}{what}"
+        self._note.saying((words(text),))
+
+    def part_at(self, point: QPointF) -> Part | None:
+        row, column = int(point.y() // self._pitch), int(point.x() // self._pitch)
+        index = row * self._columns + column
+        return Neuron(1, index + 1) if column < self._columns and 0 <= index < self._count else None
+
+    def area_of(self, part: Part | None) -> QRectF | None:
+        if not isinstance(part, Neuron) or part.layer != 1 or not 0 < part.index <= self._count:
+            return None
+        row, column = divmod(part.index - 1, self._columns)
+        return QRectF(1 + column * self._pitch, 1 + row * self._pitch, *[self._pitch - 3] * 2)

@@ -1,0 +1,96 @@
+"""The weights: as matrices, as pictures, or summed up layer by layer."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtWidgets import QGraphicsRectItem
+
+from nnviz.explain.analysis import charts, listings
+from nnviz.explain.formulas.captions import caption
+from nnviz.explain.parts import Weight
+from nnviz.gui.panels.weights.maps import Matrices, Pictures
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import Card, Choice
+from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.plots import Surface
+from nnviz.gui.widgets.weight_editing import WeightDrag, type_weight
+
+CHARTS = {
+    "Histograms": charts.weight_histograms,
+    "Size over time": charts.weight_sizes,
+    "Gradients": charts.gradient_sizes,
+}
+MATRICES, PICTURES, CHANGE = "Matrices", "As pictures", "As change"
+
+
+class WeightsPanel(Card):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Weights")
+        self._wanted = PICTURES
+        self.choice = Choice("How the weights are shown", self._choose)
+        self.header.addWidget(self.choice)
+        self.surface = Surface()
+        self.chart = ChartPlot()
+        self.body.addWidget(self.surface, 1)
+        self.body.addWidget(self.chart, 1)
+        self.view: Matrices | Pictures = Matrices(workspace, self.surface)
+        self.marker = QGraphicsRectItem()
+        self.marker.setPen(theme.pen(theme.colors.ink, 2))
+        self.marker.setZValue(1)
+        self.surface.addItem(self.marker)
+        self.surface.resized.connect(self.refresh_if_visible)
+        self.surface.pointed.connect(lambda at: workspace.hover(at and self.view.part_at(at)))
+        self.surface.pressed.connect(self._press)
+        self.surface.dragged.connect(lambda at: self._drag.move(at) if self._drag else None)
+        self.surface.double_clicked.connect(self._type)
+        self.surface.setToolTip("Drag a weight up or down, or double-click it to type one")
+        self._drag: WeightDrag | None = None
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        project, shape = workspace.project, workspace.project.data.picture
+        options = [MATRICES, *((PICTURES, CHANGE) if shape else ()), *CHARTS]
+        kind = self._wanted if self._wanted in options else MATRICES
+        if self.shown.differs("kind", kind, shape):
+            self.choice.offer(zip(options, options, strict=True), kind)
+            self.surface.setVisible(kind not in CHARTS)
+            self.chart.setVisible(kind in CHARTS)
+        if kind in CHARTS:
+            self.readout.say(())
+            if self.shown.differs("chart", kind, project, workspace.notation):
+                self.chart.show_chart(CHARTS[kind](project, workspace.notation))
+            return
+        if self.shown.differs("view", workspace.notation, shape, kind, self.surface.size()):
+            self.surface.clear()
+            if shape and kind != MATRICES:
+                self.view = Pictures(workspace, self.surface, shape)
+            else:
+                self.view = Matrices(workspace, self.surface)
+        if self.shown.differs("weights", project.network, self.view):
+            self.view.draw()
+        area = self.view.area_of(workspace.lit)
+        self.marker.setVisible(area is not None)
+        if area:
+            self.marker.setRect(area)
+        lit = workspace.lit
+        shows = isinstance(lit, Weight)
+        self.readout.say(caption(lit, project, workspace.notation, None) if lit and shows else ())
+
+    def listing(self) -> listings.Listing | None:
+        if self._wanted in CHARTS:
+            return listings.of_chart(self.chart.chart)
+        return listings.of_weights(self.workspace.project)
+
+    def _choose(self, kind: str) -> None:
+        self._wanted, self.workspace.shows_change = kind, kind == CHANGE
+        self.workspace.changed.emit()
+
+    def _press(self, at: QPointF) -> None:
+        part = self.view.part_at(at)
+        self.workspace.select(part)
+        self._drag = WeightDrag(self.workspace, part, at) if isinstance(part, Weight) else None
+
+    def _type(self, at: QPointF) -> None:
+        self._drag = None
+        if isinstance(part := self.view.part_at(at), Weight):
+            at = self.surface.mapToParent(at * self.surface.factor)
+            type_weight(self, QRectF(at, at), self.workspace, part)

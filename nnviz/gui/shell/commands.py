@@ -1,0 +1,196 @@
+"""The window's actions, with their shortcuts and the menus that list them."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QApplication, QMenu
+
+from nnviz.course.lessons import lessons
+from nnviz.data.builtin.downloads import DOWNLOADS
+from nnviz.document import edits
+from nnviz.document.examples import EXAMPLES
+from nnviz.explain.formulas.notation import Notation, SeparateNotation
+from nnviz.export.formats import FORMATS
+from nnviz.gui.dialogs import about
+from nnviz.gui.files.picture_input import holds_picture
+from nnviz.gui.files.projects import Files, recent_files
+from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import add_action
+
+if TYPE_CHECKING:
+    from nnviz.gui.main_window import MainWindow
+
+ZOOM_STEP = 1.25
+
+
+class _MenuKeys(QObject):
+    """In an open menu a letter picks an entry. Qt would give it to the canvas's shortcuts."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
+
+
+class Commands:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window, self._workspace = window, window.workspace
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self.own_data = bar.addMenu("&Data")
+        self._fill_data(self.own_data)
+        self._fill_view(bar.addMenu("&View"))
+        self._fill_train(bar.addMenu("&Train"))
+        self._fill_lessons(bar.addMenu("&Lessons"))
+        self._fill_help(bar.addMenu("&Help"))
+        keys = _MenuKeys(bar)
+        for menu in bar.findChildren(QMenu):
+            menu.installEventFilter(keys)
+        self._workspace.changed.connect(self._refresh)
+        self._refresh()
+
+    def _fill_file(self, menu: QMenu) -> None:
+        window, files = self._window, self._window.files
+        add_action(menu, "&New blank project", partial(files.open_example, "blank"), "Ctrl+N")
+        self.open = add_action(menu, "&Open…", files.ask_open, "Ctrl+O")
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(partial(self._list_recent, files))
+        self.examples = menu.addMenu("Open an &example")
+        for name, example in EXAMPLES.items():
+            action = add_action(self.examples, example.title, partial(files.open_example, name))
+            action.setToolTip(example.about)
+        menu.addSeparator()
+        self.save = add_action(menu, "&Save", files.save, "Ctrl+S")
+        self.save_as = add_action(menu, "Save &as…", files.ask_save, "Ctrl+Shift+S")
+        self.export = menu.addMenu("E&xport")
+        self._fill_export(self.export)
+        menu.addSeparator()
+        add_action(menu, "&Quit", window.close, "Ctrl+Q")
+
+    def _fill_export(self, menu: QMenu) -> None:
+        window, exports = self._window, self._window.exports
+        for name, kind in FORMATS.items():
+            add_action(menu, f"{kind.label}…", partial(exports.ask_network, name))
+        add_action(menu, "&Copy the equations as LaTeX", exports.copy_equations, "Ctrl+Shift+C")
+        menu.addSeparator()
+        for part in ("weights", "labels"):
+            action = menu.addAction(f"Diagrams with &{part}")
+            action.setCheckable(True)
+            action.setChecked(True)
+            action.toggled.connect(lambda on, part=part: exports.restyle(**{part: on}))
+        menu.addSeparator()
+        add_action(menu, "Training &run as GIF…", lambda: window.recorder.ask_run())
+        add_action(menu, "&Step-through as GIF…", lambda: window.recorder.ask_stages())
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        workspace, canvas, pictures = self._workspace, self._window.canvas, self._window.pictures
+        self.undo = add_action(menu, "Undo", workspace.undo, "Ctrl+Z")
+        self.redo = add_action(menu, "Redo", workspace.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+
+        for group in canvas.edits.groups:
+            menu.addSeparator()
+            menu.addActions(group)
+
+        def paste() -> None:
+            is_picture = holds_picture(QApplication.clipboard().mimeData())
+            pictures.paste() if is_picture else canvas.edits.paste.trigger()
+
+        add_action(menu, "Paste a picture or a matrix", paste, "Ctrl+V")
+
+    def _fill_data(self, menu: QMenu) -> None:
+        own_data = self._window.own_data
+        add_action(menu, "Open a &table…", own_data.ask_table, "Ctrl+D")
+        add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
+        add_action(menu, "Pa&int new data", own_data.paint)
+        menu.addSeparator()
+        for name, each in DOWNLOADS.items():
+            add_action(
+                menu,
+                f"Download {each.title} ({each.megabytes} MB)",
+                partial(own_data.download, name),
+            )
+        menu.addSeparator()
+        add_action(menu, "&Predict new cases…", own_data.predict, "Ctrl+P")
+        add_action(menu, "&Save the data as CSV…", own_data.ask_save_csv)
+
+    def _fill_view(self, menu: QMenu) -> None:
+        workspace, canvas = self._workspace, self._window.canvas
+        for number, mode in enumerate(Mode, 1):
+            add_action(menu, mode.value, partial(workspace.set_mode, mode), f"Ctrl+{number}")
+        menu.addSeparator()
+        add_action(menu, "Switch the &notation", self._switch_notation, "Ctrl+T")
+        add_action(menu, "Go to the &canvas", canvas.setFocus, "F6")
+        menu.addSeparator()
+        add_action(menu, "Zoom &in", partial(canvas.zoom_by, ZOOM_STEP), "Ctrl++", "Ctrl+=")
+        add_action(menu, "Zoom &out", partial(canvas.zoom_by, 1 / ZOOM_STEP), "Ctrl+-")
+        add_action(menu, "&Fit", canvas.fit, "Ctrl+0")
+
+        menu.addSeparator()
+        self._fill_appearance(menu.addMenu("&Appearance"))
+        self.present = add_action(menu, "&Present", self._window.switch_presenting, "F5", "F11")
+        self.present.setCheckable(True)
+
+    def _fill_appearance(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        for name in theme.APPEARANCES:
+            action = group.addAction(add_action(menu, name, partial(theme.choose, name)))
+            action.setCheckable(True)
+            action.setChecked(name == theme.appearance())
+
+    def _fill_train(self, menu: QMenu) -> None:
+        workspace, stepper = self._workspace, self._window.stepper
+        self.play = add_action(menu, "Play", workspace.toggle, "Space")
+        self.step = add_action(menu, "One &step", workspace.step, ".")
+        self.reset = add_action(menu, "&Reset the weights", self._reset, "Ctrl+R")
+        menu.addSeparator()
+        add_action(menu, "&Faster", lambda: workspace.shift_speed(+1), "]")
+        add_action(menu, "S&lower", lambda: workspace.shift_speed(-1), "[")
+        menu.addSeparator()
+        self._stepping = (
+            add_action(menu, "&Next stage", stepper.forward, "Alt+Right", "PgDown"),
+            add_action(menu, "Stage &before", stepper.back, "Alt+Left", "PgUp"),
+            add_action(menu, "Play the sta&ges", stepper.toggle_playing, "Shift+Space"),
+        )
+
+    def _fill_lessons(self, menu: QMenu) -> None:
+        tutor = self._window.tutor
+        add_action(menu, "&All lessons", tutor.show_list, "F1")
+        menu.addSeparator()
+        for number, lesson in enumerate(lessons(), 1):
+            add_action(menu, f"{number}. {lesson.title}", partial(tutor.begin, lesson))
+
+    def _fill_help(self, menu: QMenu) -> None:
+        add_action(menu, "&Keys and gestures", partial(about.show_keys, self._window), "Ctrl+/")
+        add_action(menu, "&About nnviz", partial(about.show_about, self._window))
+
+    def _list_recent(self, files: Files) -> None:
+        self.recent.clear()
+        for path in recent_files():
+            add_action(self.recent, str(path).replace("&", "&&"), partial(files.open, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("No projects yet").setEnabled(False)
+
+    def _reset(self) -> None:
+        self._workspace.pause()
+        self._workspace.edit("Reset", edits.reset)
+
+    def _switch_notation(self) -> None:
+        separate = self._workspace.notation.separate
+        self._workspace.set_notation(Notation if separate else SeparateNotation)
+
+    def _refresh(self) -> None:
+        for action in self._stepping:
+            action.setEnabled(self._workspace.mode is Mode.STEPS)
+        self.present.setChecked(self._workspace.is_presenting)
+        stack = self._workspace.undo_stack
+        for action, verb, what in (
+            (self.undo, "&Undo", stack.undo_label),
+            (self.redo, "&Redo", stack.redo_label),
+        ):
+            action.setEnabled(what is not None)
+            action.setText(f"{verb}: {what}" if what else verb)
+        self.play.setText("&Pause" if self._workspace.state is RunState.RUNNING else "&Play")

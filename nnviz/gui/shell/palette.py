@@ -1,0 +1,170 @@
+"""The tiles at the left, from which a network is dragged together."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QMenu, QSizePolicy
+
+from nnviz.data.builtin.catalog import DATA_SETS
+from nnviz.engine.activations import ACTIVATIONS
+from nnviz.gui.canvas import pieces
+from nnviz.gui.canvas.pieces import Piece, PieceData
+from nnviz.gui.shell.tile_art import draw_piece
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.card import Card, button, label
+from nnviz.gui.widgets.magnification import fix_size, magnification
+
+CAPTION = 17
+
+
+class Tile(QAbstractButton):
+    def __init__(self, piece: Piece, text: str, tip: str) -> None:
+        super().__init__()
+        self.piece = piece
+        self.in_use = False
+        self._pressed_at, self._tallest = QPoint(), 70 if piece.kind == "data" else 60
+        self.setText(text)
+        self.setToolTip(tip)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMaximumHeight(self._tallest)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, 52 if self.piece.kind == "data" else 40)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self.setMaximumHeight(round(self._tallest * magnification(self)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        factor = magnification(self)
+        width = self.width() / factor
+        whole = QRectF(1, 1, width - 2, self.height() / factor - 2)
+        art = whole.adjusted(0, 0, 0, -CAPTION)
+        is_data = self.piece.kind == "data"
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(factor, factor)
+            color = (
+                theme.colors.positive if self.underMouse() or self.hasFocus() else theme.colors.line
+            )
+            painter.setPen(
+                theme.pen(theme.colors.ink, 1.6) if self.in_use else theme.pen(color, 1.2)
+            )
+            painter.setBrush(QColor(theme.colors.card))
+            painter.drawRoundedRect(art if is_data else whole, 8, 8)
+            draw_piece(
+                painter,
+                self.piece,
+                art.adjusted(4, 4, -4, -4) if is_data else art.adjusted(6, 5, -6, -2),
+            )
+            caption = QRectF(-4, art.bottom() + (2 if is_data else -2), width + 8, CAPTION)
+            typeset.write(
+                painter,
+                self.text(),
+                caption,
+                12 if width > 56 else 11 if len(self.text()) < 8 else 10,
+            )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved = (event.position().toPoint() - self._pressed_at).manhattanLength()
+        if self.isDown() and moved >= QApplication.startDragDistance():
+            self.setDown(False)
+            drag = QDrag(self)
+            drag.setMimeData(PieceData(self.piece))
+            drag.setPixmap(self.grab())
+            drag.setHotSpot(QPoint(-8, -8))  # Beside the pointer, it hides nothing of the preview.
+            drag.exec(Qt.DropAction.CopyAction)
+
+
+class Palette(Card):
+    def __init__(
+        self, workspace: Workspace, own_data: QMenu, show_lessons: Callable[[], None]
+    ) -> None:
+        super().__init__(workspace, "Build")
+        fix_size(self, 170)
+        self.tiles: dict[Piece, Tile] = {}
+        self.body.setSpacing(4)
+        self.body.addWidget(label("Drag onto the canvas", "remark"))
+        self._add_tiles(
+            Tile(
+                Piece("neuron"),
+                "Neuron",
+                "A weighted sum, then an activation.\nDrag onto a hidden layer.",
+            ),
+            Tile(
+                Piece("layer"),
+                "Layer",
+                "Builds on what the layer before has found.\nDrag into a gap.",
+            ),
+            Tile(
+                Piece("features"),
+                "Poly",
+                "Products and powers of the inputs, a degree higher.\nDrag onto the input.",
+            ),
+            columns=3,
+        )
+        self.body.addSpacing(4)
+        self._activation_title = label("Activation h", "remark")
+        self.body.addWidget(self._activation_title)
+        self._add_tiles(
+            *(
+                Tile(Piece("activation", name), each.label, f"{each.about}.\nDrag onto a layer.")
+                for name, each in ACTIVATIONS.items()
+            ),
+            Tile(
+                Piece("softmax"),
+                "Softmax",
+                "Turns outputs into probabilities that sum to 1.\nDrag onto the output.",
+            ),
+        )
+        self.body.addSpacing(6)
+        self.body.addWidget(label("Data", "title"))
+        self._add_tiles(
+            *(
+                Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the input.")
+                for name, each in DATA_SETS.items()
+            ),
+            columns=3,
+        )
+        self.body.addStretch()
+        self.lessons = button("Lessons", show_lessons, "Twelve short lessons, hands on (F1)")
+        self.body.addWidget(self.lessons)
+        tip = "Or drop a table or a folder of pictures on the window"
+        self.body.addWidget(button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip))
+
+    def refresh(self) -> None:
+        name = self.workspace.project.data.name
+        self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
+        if self.shown.differs("data", name):
+            for piece, tile in self.tiles.items():
+                tile.in_use = piece == Piece("data", name)
+                tile.update()
+
+    def _add_tiles(self, *tiles: Tile, columns: int = 2) -> None:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(6 if columns == 2 else 1)
+        grid.setVerticalSpacing(4)
+        for index, tile in enumerate(tiles):
+            grid.addWidget(tile, *divmod(index, columns))
+            self.tiles[tile.piece] = tile
+            tile.clicked.connect(lambda _=False, piece=tile.piece: self._use(piece))
+        self.body.addLayout(grid, sum(tile.maximumHeight() for tile in tiles) // columns)
+
+    def _use(self, piece: Piece) -> None:
+        pieces.drop(piece, pieces.usual_place(piece, self.workspace), self.workspace)

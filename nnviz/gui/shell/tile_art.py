@@ -1,0 +1,84 @@
+"""The small pictures on the palette's tiles, drawn from the real functions and data."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+
+from nnviz.data.builtin import shipped
+from nnviz.data.builtin.catalog import load_data
+from nnviz.data.builtin.sketches import sketch_sample
+from nnviz.data.handwriting.strokes import SIDE
+from nnviz.engine.activations import ACTIVATIONS, softmax
+from nnviz.engine.arrays import Matrix
+from nnviz.explain.formulas.terms import Term
+from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.widgets import heat_maps, theme, typeset
+
+
+def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
+    painter.setPen(theme.pen(theme.colors.ink, 1.6))
+    painter.setBrush(QColor(theme.colors.page))
+    side, middle = min(box.width(), box.height()), box.center()
+    match piece.kind:
+        case "neuron":
+            painter.drawEllipse(middle, 0.42 * side, 0.42 * side)
+        case "layer":
+            for offset in (-0.38, 0, 0.38):
+                painter.drawEllipse(middle + QPointF(0, offset * side), side / 6.5, side / 6.5)
+        case "features":
+            typeset.draw(
+                painter, (Term(r"\phi"),), middle.x(), middle.y() + side / 5, int(0.8 * side)
+            )
+        case "activation":
+            z = np.linspace(-4, 4, 41)
+            curve = _fitted(np.column_stack([z, ACTIVATIONS[piece.name](z)]), _inset(box))
+            painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in curve]))
+        case "softmax":
+            box = _inset(box)
+            shares = softmax(np.array([[0.0, 1.1, 0.4]]))[0]
+            for i, share in enumerate(shares / shares.max()):
+                left, height = middle.x() + 10 * i - 14, share * box.height()
+                painter.fillRect(
+                    QRectF(left, box.bottom() - height, 8, height), QColor(theme.colors.ink)
+                )
+        case "data" if piece.name in ("mnist", "cat-sketches"):
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            square = QRectF(middle.x() - side / 2, middle.y() - side / 2, side, side)
+            painter.drawImage(square, _picture(piece.name, theme.colors.ink))
+        case "data":
+            points, classes = _scatter(piece.name)
+            painter.setPen(Qt.PenStyle.NoPen)
+            spare = max(box.width() - 1.25 * side, 0) / 2
+            fitted = _fitted(points, box.adjusted(spare, 0, -spare, 0))
+            for (x, y), index in zip(fitted, classes, strict=True):
+                painter.setBrush(QColor(theme.class_color(index)))
+                painter.drawEllipse(QPointF(x, y), 0.8 + side / 80, 0.8 + side / 80)
+
+
+def _inset(box: QRectF) -> QRectF:
+    return box.adjusted(7, box.height() / 8, -7, -box.height() / 8)
+
+
+def _fitted(points: Matrix, box: QRectF) -> Matrix:
+    unit = (points - points.min(axis=0)) / np.ptp(points, axis=0)
+    fitted: Matrix = unit * (box.width(), -box.height()) + (box.left(), box.bottom())
+    return fitted
+
+
+@cache
+def _scatter(name: str) -> tuple[Matrix, list[int]]:
+    data = load_data(name)
+    x, y = data.train.x[:180], data.train.y[:180]
+    if data.classes:
+        return x[:, :2], y.tolist()
+    return np.column_stack([x[:90, 0], y[:90, 0]]), [1] * 90
+
+
+@cache
+def _picture(name: str, color: str) -> QImage:
+    ink = shipped.mnist_part("train", 8).x[7] if name == "mnist" else sketch_sample()
+    pixels = np.full((SIDE, SIDE, 4), heat_maps.rgba(color), np.uint8)
+    pixels[..., 3] = 255 * ink.reshape(pixels.shape[:2])
+    return heat_maps.image(pixels)

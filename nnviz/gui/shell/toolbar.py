@@ -1,0 +1,215 @@
+"""The bar at the top: the project, play and pause, and how the network is trained."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnviz.data.builtin.catalog import DATA_SETS
+from nnviz.data.numerals import read_batch_size, read_learning_rate
+from nnviz.document import edits
+from nnviz.engine.losses import LOSSES
+from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.gui.dialogs.more_settings import MoreSettings
+from nnviz.gui.shell.commands import Commands
+from nnviz.gui.state.workspace import Mode, RunState, Workspace
+from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import Choice, View, button, label, row
+from nnviz.gui.widgets.magnification import fix_size, magnification
+from nnviz.runtime.run import SPEEDS
+
+LEARNING_RATES = ("0.0001", "0.0003", "0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3")
+BATCH_SIZES = ("1", "8", "16", "32", "64", "128", "256", "All")
+MODE_TIPS = {
+    Mode.TRAIN: "Watch the output, the loss and the weights as it learns (Ctrl+1)",
+    Mode.FORMULAS: "This network written out, with its real numbers (Ctrl+2)",
+    Mode.STEPS: "One update by hand: forward, the loss, backward (Ctrl+3)",
+    Mode.LANDSCAPE: "The loss as a surface over the weights, with training's path (Ctrl+4)",
+}
+
+
+class TypedChoice(Choice):
+    """A list of usual values, into which any other can be typed."""
+
+    def __init__(self, name: str, usual: tuple[str, ...], chosen: Callable[[str], object]) -> None:
+        super().__init__(name, lambda _: None, "field")
+        self._chosen, self._current = chosen, ""
+        self.offer([(text, text) for text in usual], usual[0])
+        self.setEditable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCompleter(None)  # type: ignore[arg-type]
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.activated.connect(self._finish)
+        editor = self.lineEdit()
+        assert editor
+        editor.editingFinished.connect(self._finish)
+
+    def show_value(self, text: str) -> None:
+        self._current = text
+        self.setCurrentIndex(self.findText(text))
+        self.setEditText(text)
+
+    def _finish(self) -> None:
+        typed = self.currentText()
+        if typed != self._current:
+            self.show_value(self._current)
+            self._chosen(typed)
+        self.clearFocus()  # Or the next Space would be typed here, and not start training.
+
+
+class Toolbar(View):
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(workspace)
+        self.setProperty("role", "toolbar")
+        self.project = QPushButton()
+        self.project.setProperty("role", "project")
+        self.project.setToolTip("Open an example or a project")
+        self.project.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.project.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.project.setMinimumWidth(96)
+        menu = QMenu(self.project, toolTipsVisible=True)
+        menu.addActions(commands.examples.actions())
+        menu.addSeparator()
+        menu.addActions([commands.open, commands.save, commands.save_as])
+        self.project.clicked.connect(
+            lambda: menu.popup(self.project.mapToGlobal(self.project.rect().bottomLeft()))
+        )
+
+        self.reset = _round("reset", "Reset the weights (Ctrl+R)", commands.reset)
+        self.play = _round("play", "Play or pause (Space)", commands.play, 44)
+        self.step = _round("step", "Make one update (.)", commands.step)
+        self.epoch = label("", "epoch")
+        self.speed = Choice("Speed", workspace.set_speed, "field")
+        self.rate = TypedChoice(
+            "Learning rate", LEARNING_RATES, self._setter("learning_rate", read_learning_rate)
+        )
+        self.optimizer = Choice("Optimizer", self._setter("optimizer"), "field")
+        self.batch = TypedChoice("Batch", BATCH_SIZES, self._setter("batch_size", read_batch_size))
+        self.loss = Choice("Loss", self._setter("loss"), "field")
+        self.more = button(
+            "More…",
+            self._show_more,
+            "The seed, the data's options, schedules, penalties and stopping",
+            "link",
+        )
+
+        self.bar = row(self.project, self.reset, self.play, self.step, spacing=5)
+        self.bar.setStretch(0, 100)
+        self.bar.setContentsMargins(12, 6, 12, 8)
+        self.setLayout(self.bar)
+        self.bar.addSpacing(2)
+        for caption, field, width, tip in (
+            ("Epoch", self.epoch, 76, "Passes through the training points"),
+            ("Speed", self.speed, 98, "How many updates a second ([ and ])"),
+            ("Learning rate γ", self.rate, 92, "The size of each update. Pick one or type one."),
+            ("Optimizer", self.optimizer, 130, "The rule that turns the gradient into an update"),
+            ("Batch", self.batch, 58, "The training points that each update looks at"),
+            ("Loss ℓ", self.loss, 116, "What training makes small"),
+        ):
+            fix_size(field, width, 26)
+            field.setToolTip(tip)
+            self.bar.addWidget(_captioned(caption, field))
+            self.bar.addStretch(1)
+        self.bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
+        self.bar.addStretch(6)
+        self.modes = {
+            mode: button(mode.value, partial(workspace.set_mode, mode), tip, "mode")
+            for mode, tip in MODE_TIPS.items()
+        }
+        tabs = QFrame()
+        tabs.setProperty("role", "modes")
+        tabs.setLayout(layout := row(*self.modes.values(), spacing=0))
+        layout.setContentsMargins(2, 2, 2, 2)
+        for tab in self.modes.values():
+            tab.setCheckable(True)
+        self.bar.addWidget(tabs, alignment=Qt.AlignmentFlag.AlignVCenter)
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        project, settings = workspace.project, workspace.project.settings
+        self.epoch.setText(_epoch_text(project.epoch))
+        for mode, tab in self.modes.items():
+            tab.setChecked(mode is workspace.mode)
+        if self.shown.differs("size", factor := magnification(self), workspace.is_presenting):
+            for field in (self.optimizer, self.batch, self.loss):
+                (field.parentWidget() or field).setHidden(workspace.is_presenting)
+            self.project.setMaximumWidth(round(182 * factor))
+            for each in (self.reset, self.play, self.step):
+                each.setIconSize(QSize(22, 22) * factor)
+        if self.shown.differs("state", workspace.state, workspace.speed):
+            running = workspace.state is RunState.RUNNING
+            self.play.setIcon(theme.icon("pause" if running else "play", theme.colors.card))
+            self.reset.setIcon(theme.icon("reset", theme.colors.ink))
+            self.step.setIcon(theme.icon("step", theme.colors.ink))
+            self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.speed)
+        if self.shown.differs("name", workspace.path, project.data):
+            entry = DATA_SETS.get(project.data.name)
+            name = (
+                entry.title
+                if entry
+                else "Blank project"
+                if project.data.is_typed
+                else project.data.name
+            )
+            name = workspace.path.stem if workspace.path else name
+            short = self.project.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 140)
+            self.project.setText(short.replace("&", "&&"))
+            self.window().setWindowTitle(f"{name} – nnviz")
+        if self.shown.differs("settings", settings, project.architecture, project.data):
+            self.rate.show_value(f"{settings.learning_rate:g}")
+            self.batch.show_value(str(settings.batch_size or "All"))
+            self.optimizer.offer([(k, v.label) for k, v in OPTIMIZERS.items()], settings.optimizer)
+            self.loss.offer([(name, LOSSES[name].label) for name in project.losses], settings.loss)
+
+    def _setter(self, name: str, read: Callable[[Any], Any] = str) -> Callable[[Any], object]:
+        return lambda value: self.workspace.edit(
+            f"Change the {name.replace('_', ' ')}",
+            lambda project: edits.change_settings(project, **{name: read(value)}),
+        )
+
+    def _show_more(self) -> None:
+        popup = MoreSettings(self.workspace, self)
+        popup.adjustSize()
+        corner = self.more.mapToGlobal(self.more.rect().bottomRight())
+        popup.move(corner.x() - popup.width() + 120, corner.y() + 8)
+        popup.show()
+
+
+def _epoch_text(epoch: float) -> str:
+    if epoch >= 100_000:
+        return f"{epoch // 1000:,.0f}k"
+    # Early on, decimals let a single step show.
+    decimals = 0 if epoch >= 100 or epoch % 1 == 0 else 3 if epoch < 1 else 2
+    return f"{int(epoch * 10**decimals) / 10**decimals:,.{decimals}f}"
+
+
+def _round(role: str, tip: str, action: QAction, size: int = 34) -> QToolButton:
+    result = QToolButton()
+    result.setProperty("role", role)
+    fix_size(result, size, size)
+    result.setToolTip(tip)
+    result.setAccessibleName(tip)
+    result.clicked.connect(action.trigger)
+    return result
+
+
+def _captioned(caption: str, field: QWidget) -> QWidget:
+    both = QWidget()
+    column = QVBoxLayout(both)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    column.addWidget(label(caption, "caption"))
+    column.addWidget(field)
+    return both

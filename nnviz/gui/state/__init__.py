@@ -1,0 +1,1 @@
+"""What the window holds and does, apart from how that looks."""

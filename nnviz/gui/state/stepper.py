@@ -1,0 +1,133 @@
+"""Where the user is in stepping through one update."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, QVariantAnimation
+
+from nnviz.data.dataset import Split, predicted_classes
+from nnviz.engine.arrays import Indices
+from nnviz.explain.probe import Probe
+from nnviz.explain.steps.walkthrough import Stage, Walkthrough, next_batch, stages
+from nnviz.gui.state.workspace import Mode, RunState, Workspace
+from nnviz.gui.widgets.card import Shown
+
+TRAVEL_MILLISECONDS, STAGE_MILLISECONDS = 1100, 2200
+AT_ONCE = 200_000
+"""Up to this many parameters times points, a walkthrough takes less time than a frame."""
+
+
+class Stepper(QObject):
+    """Make it before the views, so that it hears of each change before they do."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._shown = workspace, Shown()
+        self.walk: Walkthrough | None = None
+        self.index = 0
+        self.whole_batch = False
+        self.rows: Indices = np.zeros(0, int)
+        """Which training points the batch has."""
+        self.pulse = QVariantAnimation(
+            self, startValue=0.0, endValue=1.0, duration=TRAVEL_MILLISECONDS
+        )
+        self.pulse.setLoopCount(-1)
+        self._player = QTimer(self, interval=STAGE_MILLISECONDS)
+        self._player.timeout.connect(self.forward)
+        workspace.opened.connect(self._begin)
+        workspace.changed.connect(self._follow)
+
+    @property
+    def stages(self) -> list[Stage]:
+        return stages(self._workspace.project.architecture)
+
+    @property
+    def stage(self) -> Stage:
+        return self.stages[self.index]
+
+    @property
+    def row(self) -> int:
+        """The followed point's place among the walkthrough's points."""
+        probe = self._workspace.probe
+        rows = self.rows[: len(self.walk.x)].tolist() if self.whole_batch and self.walk else []
+        return rows.index(probe.index) if probe and probe.index in rows else 0
+
+    @property
+    def is_playing(self) -> bool:
+        return self._player.isActive()
+
+    def go_to(self, index: int) -> None:
+        self.index = min(max(index, 0), len(self.stages) - 1)
+        self.pulse.setCurrentTime(0)
+        self._workspace.changed.emit()
+
+    def back(self) -> None:
+        self.go_to(self.index - 1)
+
+    def forward(self) -> None:
+        """Past the last stage, the update is made and the next one begins."""
+        walk, workspace = self.walk, self._workspace
+        if self.stage.kind != "update":
+            self.go_to(self.index + 1)
+        elif walk and walk.project is workspace.project and (updated := walk.updated):
+            self.index = 0
+            workspace.apply("Update by hand", lambda _: updated, marked=False)
+            if not self.is_playing:
+                workspace.noted.emit("The weights are updated. Ctrl+Z takes that back.")
+
+    def toggle_playing(self) -> None:
+        self._player.stop() if self.is_playing else self._player.start()
+        self.forward() if self.is_playing else self._workspace.changed.emit()
+
+    def use_batch(self, whole_batch: bool) -> None:
+        self.whole_batch = whole_batch
+        self._workspace.changed.emit()
+
+    def _begin(self) -> None:
+        self.index, self.whole_batch = 0, False
+
+    def _follow(self) -> None:
+        workspace = self._workspace
+        project, probe = workspace.project, workspace.probe
+        self.index = min(self.index, len(self.stages) - 1)
+        active = workspace.mode is Mode.STEPS and workspace.state is RunState.PAUSED
+        if self._shown.differs("walk", active, project, self.whole_batch or probe):
+            workspace.jobs.cancel("walk")
+            if self.walk and self.walk.project.architecture != project.architecture:
+                self.walk = None
+            if active:
+                self._start()
+            else:
+                self.walk = None
+                self._player.stop()
+        if self.walk and self.stage.travels:
+            self.pulse.start()
+        else:
+            self.pulse.stop()
+
+    def _start(self) -> None:
+        workspace = self._workspace
+        project, probe = workspace.project, workspace.probe
+        seen = project.checkpoint.seen
+        if self.whole_batch:
+            self.rows, seen = next_batch(project)
+            points = Split(project.data.train.stored[self.rows], project.data.train.y[self.rows])
+            if not (probe and probe.origin == "train" and probe.index in self.rows):
+                workspace.probe = Probe.of(project.data, "train", int(self.rows[0]))
+        else:
+            probe = probe or Probe.of(project.data, "train", 0)
+            if probe.y is None:  # A new case has no target, so the network's answer stands in.
+                f = np.nan_to_num(project.predict(probe.x))
+                probe = replace(probe, y=predicted_classes(f) if project.data.classes else f)
+            assert probe.y is not None
+            workspace.probe, points = probe, Split(probe.x, probe.y)
+        if project.architecture.parameters * len(points) <= AT_ONCE:
+            self.walk = Walkthrough.of(project, points, seen)
+        else:
+            workspace.jobs.start(
+                "walk", lambda job: Walkthrough.of(project, points, seen), self._arrived
+            )
+
+    def _arrived(self, walk: Walkthrough) -> None:
+        self.walk = walk
+        self._workspace.changed.emit()

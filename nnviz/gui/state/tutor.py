@@ -1,0 +1,137 @@
+"""Leads through a lesson: sets each step up in the window, and notices when it is done."""
+
+from nnviz.course.lessons import Lesson, lessons
+from nnviz.course.step import Situation
+from nnviz.data.dataset import Dataset
+from nnviz.document.project import Project
+from nnviz.explain.formulas.notation import NOTATIONS
+from nnviz.gui.files.projects import Files
+from nnviz.gui.state.kept_runs import KeptRuns
+from nnviz.gui.state.preferences import preferences, remembered_names
+from nnviz.gui.state.workspace import Mode, Workspace
+from nnviz.runtime.run import SPEEDS
+
+
+class Tutor:
+    def __init__(self, workspace: Workspace, files: Files, kept: KeptRuns) -> None:
+        self._workspace, self._files, self._kept = workspace, files, kept
+        self.is_open = False
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self.result: str | None = None
+        """Once the step is done."""
+        self._start, self._probe = workspace.project, workspace.probe
+        self._data: Dataset | None = None
+        self._origin = 0
+        self._outcome: object = None
+
+    @property
+    def finished(self) -> list[str]:
+        return remembered_names("finished lessons")
+
+    @property
+    def following(self) -> Lesson | None:
+        later = lessons()[lessons().index(self.lesson) + 1 :] if self.lesson else []
+        return later[0] if later else None
+
+    @property
+    def is_on_track(self) -> bool:
+        """Whether the window holds a project that the step's words are about."""
+        now = self._situation()
+        if self.lesson is None or self._workspace.project.data is not self._data:
+            return False
+        return now is None or bool(self.lesson.steps[self.index].suits(now))
+
+    def show_list(self) -> None:
+        self.is_open, self.lesson = True, None
+        self._workspace.changed.emit()
+
+    def close(self) -> None:
+        self.is_open, self.lesson = False, None
+        self._workspace.changed.emit()
+
+    def begin(self, lesson: Lesson) -> None:
+        self._set_up(lesson, 0, asks=True)
+
+    def go_to(self, index: int) -> None:
+        assert self.lesson
+        if index == len(self.lesson.steps):
+            self._set_up(self.following, 0) if self.following else self.show_list()
+        elif self.lesson.origin(index) == self._origin < index and self.is_on_track:
+            self._enter(self.lesson, index)
+        else:
+            self._set_up(self.lesson, index)
+
+    def start_over(self) -> None:
+        assert self.lesson
+        self._set_up(self.lesson, self.index)
+
+    def experiment(self) -> None:
+        assert self.lesson
+        run, project, start = (
+            self.lesson.steps[self.index].experiment,
+            self._workspace.project,
+            self._start,
+        )
+        assert run
+
+        def done(outcome: object) -> None:
+            if self._start is start:
+                self._outcome = outcome
+                self._workspace.changed.emit()
+
+        self._workspace.wait_for("Measuring", lambda job: run(project, job.breathe), done)
+
+    def look(self) -> Situation | None:
+        """Check the step against the window. None while there is nothing to judge by."""
+        now = self._situation()
+        if self.lesson is None or now is None or not self.is_on_track:
+            return None
+        if self.lesson.steps[self.index].done(now):
+            if self.result is None and self.index == len(self.lesson.steps) - 1:
+                names = dict.fromkeys([*self.finished, self.lesson.name])
+                preferences().setValue("finished lessons", list(names))
+            self.result = self.lesson.result(self.index, now)
+        return now
+
+    def _situation(self) -> Situation | None:
+        workspace = self._workspace
+        if workspace.scores is None or workspace.probe is None:
+            return None
+        return Situation(
+            workspace.project,
+            workspace.scores,
+            self._start,
+            workspace.probe,
+            has_new_probe=workspace.probe is not self._probe,
+            selected=workspace.selected,
+            separate=workspace.notation.separate,
+            kept=self._kept.runs,
+            outcome=self._outcome,
+        )
+
+    def _set_up(self, lesson: Lesson, index: int, asks: bool = False) -> None:
+        workspace, make = self._workspace, lesson.steps[lesson.origin(index)].project
+        assert make
+
+        def show(project: Project) -> None:
+            # Between steps, what the lesson asked for is no work to save, and undo still has it.
+            is_exercise = workspace.project.data is self._data and workspace.path is None
+            if (is_exercise and not asks) or self._files.may_leave():
+                # Its data set is newly made, which tells the lesson's project from any other.
+                self._data, self._origin = project.data, lesson.origin(index)
+                workspace.replace_project(lesson.title, project, None)
+                self._enter(lesson, index)
+
+        workspace.load("the lesson", make, show)
+
+    def _enter(self, lesson: Lesson, index: int) -> None:
+        workspace, words = self._workspace, lesson.words[index]
+        workspace.pause()
+        workspace.noted.emit("")
+        self.is_open, self.lesson, self.index = True, lesson, index
+        self._start, self._probe = workspace.project, workspace.probe
+        self.result = self._outcome = workspace.selected = None
+        workspace.set_speed(next(speed for speed in SPEEDS if speed.label == words.speed))
+        workspace.set_notation(NOTATIONS[words.notation])
+        workspace.set_mode(Mode(words.view))

@@ -1,0 +1,355 @@
+"""The window's one mutable object. Views read it, and report to it what the user wants."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from nnviz.document.evaluation import Scores
+from nnviz.document.history import first_alike, rewound
+from nnviz.document.project import Project
+from nnviz.document.training import DivergedError
+from nnviz.document.undo import Moment, UndoStack
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.losses import LOSSES
+from nnviz.errors import InputError
+from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.parts import Part, Weight, exists, focus_of
+from nnviz.explain.probe import Probe, Reading
+from nnviz.gui.state.jobs import Jobs
+from nnviz.runtime.job import Job
+from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, score
+
+T = TypeVar("T")
+
+
+class Mode(Enum):
+    TRAIN = "Train"
+    FORMULAS = "Formulas"
+    STEPS = "Step through"
+    LANDSCAPE = "Landscape"
+
+
+class RunState(Enum):
+    PAUSED = auto()
+    STEPPING = auto()
+    RUNNING = auto()
+
+
+class Workspace(QObject):
+    changed = Signal()
+    """For all but the progress of training, which the frame clock fetches with `advance`."""
+    edited = Signal()
+    opened = Signal()
+    noted = Signal(str)
+    """An empty note takes the last one back."""
+    refused = Signal(str)
+
+    def __init__(self, project: Project, path: Path | None = None) -> None:
+        super().__init__()
+        self.project, self.path = project, path
+        self.saved: Project | None = project
+        """The project as it was opened or last saved."""
+        self._is_edited = False
+        self.scores: Scores | None = None
+        self.state = RunState.PAUSED
+        self.speed = WATCH
+        self.probe: Probe | None = Probe.first(project.data)
+        self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
+        self.hovered: Part | None = None
+        self.selected: Part | None = None
+        self.waiting_for: str | None = None
+        """What the user is waiting for, in words."""
+        self.undo_stack = UndoStack()
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self._fail)
+        self._run: Run | None = None
+        self._notation = Notation
+        self._gesture: object = None
+        self._rewound: tuple[Project, Project] | None = None
+        self.is_presenting = False
+        self.enlarged: str | None = None
+        """The name of the panel that has the window to itself."""
+        self.shows_confusion = False
+        self.shows_change = False
+        """Whether pictures of weights show what training has added to them."""
+        self._reading: tuple[Project, Probe, Reading] | None = None
+        self._go_on()
+
+    def close(self) -> None:
+        self.state, self._run, self.mode = RunState.PAUSED, None, Mode.TRAIN
+        self.changed.emit()
+        self.jobs.close()
+
+    # What views read
+
+    @property
+    def notation(self) -> Notation:
+        return self._notation(self.project.architecture, self.project.preprocessing.degree)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.project is not self.saved
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Merely training an example is none: that repeats exactly."""
+        return self.is_changed and (self._is_edited or self.path is not None)
+
+    @property
+    def latest(self) -> Project:
+        """The end of the run, which is later than `project` while that is rewound."""
+        return (
+            self._rewound[1] if self._rewound and self._rewound[0] is self.project else self.project
+        )
+
+    @property
+    def picture_weights(self) -> Matrix:
+        """The first layer's weights without the biases, or their change."""
+        W = self.project.network.weights[0][1:]
+        return W - first_alike(self.project).network.weights[0][1:] if self.shows_change else W
+
+    @property
+    def lit(self) -> Part | None:
+        return self.hovered or self.selected
+
+    @property
+    def focus(self) -> Weight:
+        """The weight that formulas work out. In a picture, by default one that has an effect."""
+        weight, reading = focus_of(self.selected), self.reading
+        if (
+            weight == self.selected
+            or weight.layer > 1
+            or not (self.project.data.picture and reading)
+        ):
+            return weight
+        target = weight.target if self.selected else 1 + int((reading.a[1] != 0).argmax())
+        return Weight(1, 1 + int(reading.a[0].argmax()), target)
+
+    @property
+    def reading(self) -> Reading | None:
+        if self.probe is None:
+            return None
+        if self._reading is None or self._reading[:2] != (self.project, self.probe):
+            self._reading = self.project, self.probe, Reading.of(self.project, self.probe)
+        return self._reading[2]
+
+    def set_notation(self, kind: type[Notation]) -> None:
+        self._notation = kind
+        self.changed.emit()
+
+    def switch_output(self) -> None:
+        self.shows_confusion = not self.shows_confusion
+        self.changed.emit()
+
+    def set_mode(self, mode: Mode) -> None:
+        self.mode, self.hovered, self.enlarged = mode, None, None
+        self.pause() if mode is Mode.STEPS else self.changed.emit()
+
+    def enlarge(self, panel: str | None) -> None:
+        self.enlarged = panel
+        self.changed.emit()
+
+    # Pointing
+
+    def hover(self, part: Part | None) -> None:
+        if part != self.hovered:
+            self.hovered = part
+            self.changed.emit()
+
+    def select(self, part: Part | None) -> None:
+        self.selected = part
+        self.changed.emit()
+
+    def follow(self, probe: Probe | None) -> None:
+        self.probe = probe
+        self.changed.emit()
+
+    # Editing
+
+    def apply(
+        self,
+        label: str,
+        edit: Callable[..., Project],
+        *args: Any,
+        gesture: object = None,
+        marked: bool = True,
+    ) -> None:
+        """Make `edit(project, *args)` one undo step. The caller shows an `InputError`.
+
+        Edits in a row that name the same `gesture` share a step, and a mark on the loss curve.
+        """
+        before = self.project
+        after = edit(before, *args)
+        if after is before:
+            return
+        if gesture is None or gesture is not self._gesture:
+            self.undo_stack.record(label, Moment(before, self.path))
+            if marked:
+                after = replace(after, history=after.history.with_mark(after.epoch, label))
+        self._gesture, self._is_edited = gesture, True
+        self.edited.emit()
+        self._show(after)
+        self._note_consequences(before, after)
+
+    def edit(
+        self, label: str, edit: Callable[..., Project], *args: Any, gesture: object = None
+    ) -> bool:
+        """Apply an edit, or show why it is refused."""
+        try:
+            self.apply(label, edit, *args, gesture=gesture)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        return True
+
+    def replace_project(
+        self, label: str, project: Project, path: Path | None, unsaved: bool = False
+    ) -> None:
+        self.undo_stack.record(label, Moment(self.project, self.path))
+        self.saved, self._is_edited = None if unsaved else project, unsaved
+        if project.data.is_typed or self.mode is Mode.STEPS:
+            self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
+        self.selected = self.enlarged = None
+        self.opened.emit()
+        self._go_to(Moment(project, path))
+
+    def rewind(self, epoch: float) -> None:
+        """Show an earlier moment. The later ones stay until the project changes from there."""
+        latest = self.latest
+        then = rewound(latest, epoch)
+        if then.checkpoint is self.project.checkpoint and self.state is RunState.PAUSED:
+            return
+        if latest is self.project and then is not latest:
+            self.undo_stack.record("Rewind", Moment(latest, self.path))
+        self._rewound = then, latest
+        self._go_to(Moment(then, self.path))
+
+    def undo(self) -> None:
+        if self.undo_stack.undo_label:
+            self._is_edited |= self.undo_stack.undo_label not in ("Training", "Step")
+            self._go_to(self.undo_stack.undo(Moment(self.project, self.path)))
+
+    def redo(self) -> None:
+        if self.undo_stack.redo_label:
+            self._go_to(self.undo_stack.redo(Moment(self.project, self.path)))
+
+    def load(self, what: str, read: Callable[[], T], done: Callable[[T], object]) -> None:
+        self.wait_for(f"Loading {what}", lambda job: read(), done)
+
+    def wait_for(self, what: str, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
+        """Work in the background, with a sign of progress and a way to cancel."""
+
+        def finish(result: T) -> None:
+            self.stop_loading()
+            done(result)
+
+        self.waiting_for = what
+        self.jobs.start("load", work, finish)
+        self.changed.emit()
+
+    def stop_loading(self) -> None:
+        self.jobs.cancel("load")
+        self.waiting_for = None
+        self.changed.emit()
+
+    # Training
+
+    def play(self) -> None:
+        if self.state is not RunState.RUNNING:
+            self.undo_stack.record("Training", Moment(self.project, self.path))
+            self.state = RunState.RUNNING
+            self._go_on()
+
+    def pause(self) -> None:
+        self.state = RunState.PAUSED
+        self._go_on()
+
+    def toggle(self) -> None:
+        self.pause() if self.state is RunState.RUNNING else self.play()
+
+    def step(self) -> None:
+        """Pause, and make one update. Steps asked for while one is under way are added to it."""
+        waiting = self._run.steps if self._run else None
+        if not waiting:
+            self.undo_stack.record("Step", Moment(self.project, self.path))
+        self.state = RunState.STEPPING
+        self._go_on(steps=(waiting or 0) + 1)
+
+    def set_speed(self, speed: Speed) -> None:
+        self.speed = speed
+        self._go_on()
+
+    def shift_speed(self, by: int) -> None:
+        self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + by, 0), len(SPEEDS) - 1)])
+
+    def advance(self) -> None:
+        """Take the newest frame of training, if there is one."""
+        if self._run and (frame := self._run.take()):
+            self.project, self.scores = frame.project, frame.scores or self.scores
+
+    def _go_to(self, moment: Moment) -> None:
+        self.state, self.path, self._gesture = RunState.PAUSED, moment.path, None
+        self._show(moment.project)
+
+    def _show(self, project: Project) -> None:
+        old, new = self.project.data, project.data
+        if new is not old:
+            index = self.probe.index if self.probe and old.is_typed and new.is_typed else 0
+            index = len(new.train) - 1 if index and index >= len(new.train) else index
+            self.probe = Probe.of(new, "train", index) if index else Probe.first(new)
+            self.scores, self.shows_confusion = None, False
+        self.project = project
+        self.hovered, self.selected = (
+            part if part and exists(part, project.architecture) else None
+            for part in (self.hovered, self.selected)
+        )
+        self._go_on()
+
+    def _go_on(self, steps: int | None = None) -> None:
+        """Drop the worker's current task, and give it the one that suits the project and state."""
+        project = self.project
+        if self.state is RunState.STEPPING and steps is None:
+            self.state = RunState.PAUSED
+        if self.state is RunState.PAUSED:
+            self._run = None
+            self.jobs.start("train", partial(score, project), self._scored)
+        else:
+            self._run = Run(project, FULL if steps else self.speed, steps)
+            self.jobs.start("train", self._run.work, self._stepped)
+        self.changed.emit()
+
+    def _scored(self, scores: Scores) -> None:
+        self.scores = scores
+        self.changed.emit()
+
+    def _stepped(self, frame: Frame) -> None:
+        self.project, self.scores, stopped = frame
+        self.pause()
+        if stopped:
+            self.noted.emit(f"{stopped} The rule is among the settings under More.")
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, DivergedError):
+            self.project = error.project
+        if not self.jobs.is_running("load"):
+            self.stop_loading()
+        if self._run and not self.jobs.is_running("train"):
+            self.pause()
+        if not isinstance(error, InputError | DivergedError):
+            raise error
+        self.refused.emit(str(error))
+
+    def _note_consequences(self, before: Project, after: Project) -> None:
+        if after.data.name != before.data.name or after.architecture == before.architecture:
+            return
+        if after.settings.loss != before.settings.loss:
+            old, new = (LOSSES[each.settings.loss] for each in (before, after))
+            reason = "The output is a probability"
+            if old.needs_probabilities:
+                reason = f"{old.label} needs softmax or one sigmoid output"
+            self.noted.emit(f"{reason}, so the loss is now {new.label.lower()}.")

@@ -1,0 +1,229 @@
+"""The cards that the window is made of, and the small controls on them."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnviz.explain.analysis.listings import Listing
+from nnviz.explain.formulas.terms import Formula
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.magnification import fix_size, magnification
+
+
+class Shown:
+    """Remembers what a view last showed, so that it redoes only what has changed."""
+
+    def __init__(self) -> None:
+        self._last: dict[Hashable, tuple[Any, ...]] = {}
+
+    def differs(self, aspect: Hashable, *state: Any) -> bool:
+        state += (theme.colors,)
+        changed = self._last.get(aspect) != state
+        self._last[aspect] = state
+        return changed
+
+
+class View(QFrame):
+    """Shows the workspace. `refresh` is called often, so it must be quick when nothing is new."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.shown = Shown()
+        workspace.changed.connect(self.refresh_if_visible)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self.refresh_if_visible()
+
+
+class FormulaLabel(QWidget):
+    """A short formula in a card's header."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.formula: Formula = ()
+        fix_size(self, 0, 24)
+
+    def say(self, formula: Formula) -> None:
+        if formula != self.formula:
+            self.formula = formula
+            fix_size(self, round(typeset.width(formula, 15)) + 8 if formula else 0, 24)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(factor := magnification(self), factor)
+            typeset.draw(painter, self.formula, self.width() / factor / 2, 17, 15)
+
+
+class Card(View):
+    """A view with a title, and a remark or controls to its right."""
+
+    def __init__(self, workspace: Workspace, title: str) -> None:
+        super().__init__(workspace)
+        self.setProperty("role", "card")
+        self.setAccessibleName(title)
+        self.title = label(title, "title")
+        self.remark = label("", "remark", shrinks=True)
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.readout = FormulaLabel()
+        self.header = row(self.title, self.readout)
+        self.header.addWidget(self.remark, 1)
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(13, 7, 13, 10)
+        self.body.setSpacing(5)
+        self.body.addLayout(self.header)
+
+    def listing(self) -> Listing | None:
+        """The numbers behind what it shows, if it is a plot."""
+        return None
+
+
+class Choice(QComboBox):
+    """A flat drop-down list of values, which reports only the user's own choices."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object], role: str = "quiet") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(name)
+        self.setProperty("role", role)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setMaxVisibleItems(20)
+        self._options: list[tuple[Any, str]] = []
+        self.activated.connect(lambda index: chosen(self._options[index][0]))
+
+    def offer(self, options: Iterable[tuple[Any, str]], current: Any) -> None:
+        options = list(options)
+        if options != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([text for _, text in options])
+            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
+        self.setCurrentIndex([value for value, _ in options].index(current))
+        if self.property("role") == "quiet":
+            fix_size(self, QFontMetrics(theme.font(12)).horizontalAdvance(self.currentText()) + 26)
+
+
+class _Shrinking(QLabel):
+    """Ends in an ellipsis where it lacks the room."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room, end = self.contentsRect(), Qt.TextElideMode.ElideRight
+        short = self.fontMetrics().elidedText(self.text(), end, room.width())
+        if self.wordWrap() or short == self.text():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            painter.drawText(room, self.alignment(), short)
+
+
+def label(text: str, role: str, shrinks: bool = False) -> QLabel:
+    """`shrinks` is for text that changes, and must not push the layout about as it does."""
+    result = _Shrinking(text) if shrinks else QLabel(text)
+    result.setTextFormat(Qt.TextFormat.PlainText)
+    result.setProperty("role", role)
+    if shrinks:
+        result.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return result
+
+
+def paragraph(lines: int) -> QLabel:
+    """Room for some lines of changing text."""
+    result = label("", "remark", shrinks=True)
+    result.setWordWrap(True)
+    result.setAlignment(Qt.AlignmentFlag.AlignTop)
+    fix_size(result, height=15 * lines + 2)
+    return result
+
+
+def button(text: str, clicked: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
+    result = QPushButton(text)
+    result.setProperty("role", role)
+    result.setToolTip(tip)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    result.setAutoDefault(True)  # Enter presses it, since Space belongs to training.
+    result.clicked.connect(lambda: clicked())
+    return result
+
+
+def row(*widgets: QWidget | None, spacing: int = 8) -> QHBoxLayout:
+    """None stands for space that stretches."""
+    layout = QHBoxLayout()
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addStretch(1) if widget is None else layout.addWidget(widget)
+    return layout
+
+
+def make_action(parent: QWidget, text: str, run: Callable[[], object], *keys: str) -> QAction:
+    action = QAction(text, parent)
+    action.triggered.connect(lambda: run())
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    return action
+
+
+def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
+    action = make_action(menu, text, run, *keys)
+    menu.addAction(action)
+    return action
+
+
+def ask(
+    parent: QWidget, question: str, choices: Mapping[str, QMessageBox.ButtonRole]
+) -> QMessageBox.ButtonRole:
+    """The first choice is the default."""
+    box = QMessageBox(parent)
+    box.setWindowTitle("nnviz")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    buttons = [box.addButton(text, role) for text, role in choices.items()]
+    box.setDefaultButton(buttons[0])
+    QTimer.singleShot(0, box.activateWindow)
+    box.exec()
+    box.deleteLater()
+    return box.buttonRole(box.clickedButton())
+
+
+def scrolling(view: QWidget, name: str) -> QScrollArea:
+    area = QScrollArea()
+    area.setAccessibleName(name)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    area.setWidget(view)
+    area.viewport().setAutoFillBackground(False)
+    view.setAutoFillBackground(False)
+    return area

@@ -1,0 +1,133 @@
+"""Laying out lines of formulas and words in a column of a given width."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
+
+from nnviz.explain.formulas.terms import Face, Line, Table, Term
+from nnviz.gui.widgets import typeset
+from nnviz.gui.widgets.typeset import Extent
+
+LINE_GAP, WRAP_GAP, TITLE_GAP, INDENT = 9, 3, 12, 16
+CELL_GAP, BRACKET = 10, 7
+
+
+class Placed(NamedTuple):
+    term: Term
+    box: QRectF
+    baseline: float
+    size: int
+
+
+@dataclass
+class Page:
+    terms: list[Placed] = field(default_factory=list)
+    brackets: list[QRectF] = field(default_factory=list)
+    height: float = 0
+
+
+def lay_out(lines: Sequence[Line], width: float, size: int) -> Page:
+    page = Page()
+    for line in lines:
+        faces = {item.face if isinstance(item, Term) else Face.PLAIN for item in line}
+        if faces == {Face.TITLE} and page.height:
+            page.height += TITLE_GAP
+        for number, row in enumerate(_rows(line, width, size)):
+            baseline = page.height + max(extent.ascent for _, extent in row)
+            x: float = INDENT if number and faces != {Face.WORDS} else 2
+            for item, extent in row:
+                _place(page, item, x, baseline, extent, _fitting(item, width, size))
+                x += extent.width
+            page.height = baseline + max(extent.descent for _, extent in row) + WRAP_GAP
+        page.height += LINE_GAP - WRAP_GAP
+    return page
+
+
+def _rows(line: Line, width: float, size: int) -> Iterator[list[tuple[Term | Table, Extent]]]:
+    """Break before an = where that helps, else at a space, else anywhere."""
+    rest, room = (
+        [(item, _extent(item, _fitting(item, width, size))) for item in _words_apart(line)],
+        width - 4,
+    )
+    while rest:
+        ends = list(accumulate(extent.width for _, extent in rest))
+        count = max(bisect(ends, room), 1)
+        if count < len(rest):
+            breaks = [i for i in range(1, count + 1) if ends[i - 1] > room / 4] or [count]
+            count = max(breaks, key=lambda i: (_break_rank(rest[i - 1][0], rest[i][0]), i))
+        yield rest[:count]
+        rest, room = rest[count:], width - INDENT
+
+
+def _fitting(item: Term | Table, width: float, size: int) -> int:
+    """A matrix can't be broken, so one that is too wide gets smaller type."""
+    while isinstance(item, Table) and size > 9 and _extent(item, size).width > width - INDENT:
+        size -= 1
+    return size
+
+
+def _break_rank(before: Term | Table, item: Term | Table) -> int:
+    if isinstance(item, Term) and item.face is Face.PLAIN and item.source.startswith(" = "):
+        return 2
+    spaced = isinstance(before, Term) and before.source.endswith(", ")
+    if isinstance(before, Term) and before.source.endswith("  "):
+        return 3
+    word = isinstance(before, Term) and before.face is Face.WORDS and before.source.endswith(" ")
+    operator = isinstance(item, Term) and item.source.startswith((" + ", " − ", " / ", " ⊙"))
+    return 2 if word else int(spaced or operator)
+
+
+def _words_apart(line: Line) -> Iterator[Term | Table]:
+    for item in line:
+        if isinstance(item, Term) and item.face is Face.WORDS and item.part is None:
+            yield from (
+                replace(item, source=word) for word in re.findall(r"\s*\S+\s*", item.source)
+            )
+        else:
+            yield item
+
+
+def _cell_size(size: int) -> int:
+    return size - 2
+
+
+def _column_widths(table: Table, size: int) -> list[float]:
+    # Rounding up keeps a matrix still while its numbers change.
+    return [
+        (max(typeset.extent(cell, _cell_size(size)).width for cell in column) // 8 + 1) * 8
+        for column in zip(*table.cells, strict=True)
+    ]
+
+
+def _extent(item: Term | Table, size: int) -> Extent:
+    if isinstance(item, Term):
+        return typeset.extent(item, size)
+    widths, half = _column_widths(item, size), len(item.cells) * (size + 1) / 2 + 2
+    width = sum(widths) + CELL_GAP * (len(widths) - 1) + 2 * BRACKET + 4
+    return Extent(width, half + size / 4, half - size / 4)
+
+
+def _place(
+    page: Page, item: Term | Table, x: float, baseline: float, extent: Extent, size: int
+) -> None:
+    top = baseline - extent.ascent
+    if isinstance(item, Term):
+        top, bottom = min(top, baseline - 0.85 * size), baseline + max(extent.descent, 0.28 * size)
+        page.terms.append(Placed(item, QRectF(x, top, extent.width, bottom - top), baseline, size))
+        return
+    page.brackets.append(QRectF(x + 2, top, extent.width - 4, extent.ascent + extent.descent))
+    right = x + 2 + BRACKET - CELL_GAP
+    for column, width in enumerate(_column_widths(item, size)):
+        right += width + CELL_GAP
+        for row, cells in enumerate(item.cells):
+            own = typeset.extent(cells[column], _cell_size(size)).width
+            left = right - (
+                own if len(cells[column].source) > 1 or cells[column].part else (width + own) / 2
+            )
+            box = QRectF(left, top + 2 + row * (size + 1), own, size + 1)
+            page.terms.append(Placed(cells[column], box, box.top() + 0.76 * size, _cell_size(size)))

@@ -1,0 +1,124 @@
+"""Formulas as a widget. Pointing at a term says what it is, and lights it up in every view."""
+
+from collections.abc import Sequence
+from html import escape
+from math import ceil, inf
+
+from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip
+
+from nnviz.explain.formulas.captions import value_of
+from nnviz.explain.formulas.terms import Face, Formula, Line
+from nnviz.explain.parts import lights_up
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import flow, theme, typeset
+from nnviz.gui.widgets.card import View
+from nnviz.gui.widgets.flow import Placed
+from nnviz.gui.widgets.magnification import fix_size, magnification
+
+SMALLEST = 10
+
+
+class FormulaView(View):
+    """Lines that wrap to the widget's width, and give it their height."""
+
+    def __init__(self, workspace: Workspace, size: int = 16) -> None:
+        super().__init__(workspace)
+        self.setMouseTracking(True)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.lines: Sequence[Line] = ()
+        self.page = flow.Page()
+        self._size = size
+
+    @property
+    def _type_size(self) -> int:
+        return round(self._size * magnification(self))
+
+    def show_lines(self, lines: Sequence[Line]) -> None:
+        self.lines = lines
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self.shown.differs("lines", self.lines, self.width(), self._type_size):
+            self.page = self._lay_out()
+        if self.shown.differs("page", self.lines, self.width(), self.workspace.lit):
+            self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        lit, architecture = self.workspace.lit, self.workspace.project.architecture
+        exposed = QRectF(event.rect()).adjusted(-4, -4, 4, 4)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            visible = [placed for placed in self.page.terms if placed.box.intersects(exposed)]
+            for term, box, _, _ in visible:
+                if lit and lights_up(term.part, lit, architecture):
+                    painter.fillRect(box.adjusted(-1.5, 0, 1.5, 0), QColor(theme.colors.glow))
+            for term, box, baseline, size in visible:
+                color = (
+                    theme.colors.muted
+                    if term.face is Face.WORDS and not term.part
+                    else theme.colors.ink
+                )
+                typeset.draw_term(painter, term, box.left(), baseline, size, color)
+            painter.setPen(theme.pen(theme.colors.ink, 1))
+            for box in self.page.brackets:
+                for x, inward in ((round(box.left()) + 0.5, 4), (round(box.right()) - 0.5, -4)):
+                    top, bottom = round(box.top()) + 0.5, round(box.bottom()) - 0.5
+                    corners = (x + inward, top), (x, top), (x, bottom), (x + inward, bottom)
+                    painter.drawPolyline(QPolygonF([QPointF(*corner) for corner in corners]))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        workspace, placed = self.workspace, self._at(event.position())
+        workspace.hover(placed.term.part if placed else None)
+        if placed and placed.term.about:
+            value = value_of(placed.term, workspace.project, workspace.notation, workspace.reading)
+            text = f"<qt>{escape(f'{placed.term.about} {value}')}</qt>"
+            QToolTip.showText(event.globalPosition().toPoint(), text, self, placed.box.toRect())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (placed := self._at(event.position())) and placed.term.part:
+            self.workspace.select(placed.term.part)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.workspace.hover(None)
+
+    def _at(self, point: QPointF) -> Placed | None:
+        return next((placed for placed in self.page.terms if placed.box.contains(point)), None)
+
+    def _lay_out(self) -> flow.Page:
+        page = flow.lay_out(self.lines, self.width(), self._type_size)
+        self.setMinimumHeight(ceil(page.height))
+        return page
+
+
+class OneLine(FormulaView):
+    """A formula that shrinks to fit. If that isn't enough, the shorter one takes its place."""
+
+    def __init__(self, workspace: Workspace, size: int) -> None:
+        super().__init__(workspace, size)
+        fix_size(self, height=round(1.55 * size))
+        self._choices: Sequence[Formula] = ()
+
+    def say(self, *choices: Formula) -> None:
+        self._choices = choices
+        self.show_lines(choices)
+
+    def _lay_out(self) -> flow.Page:
+        size = self._type_size
+        for choice in self._choices:
+            fitting = int(size * (self.width() - 8) / typeset.width(choice, size))
+            if fitting >= min(SMALLEST, size) or choice is self._choices[-1]:
+                page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), size))
+                drop = 0.72 * self.height() - page.terms[0].baseline
+                page.terms = [
+                    placed._replace(
+                        box=placed.box.translated(0, drop), baseline=placed.baseline + drop
+                    )
+                    for placed in page.terms
+                ]
+                return page
+        return flow.Page()

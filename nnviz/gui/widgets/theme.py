@@ -1,0 +1,128 @@
+"""The colors in use, light or dark as the system is, with the fonts and the style sheet."""
+
+from functools import cache
+from string import Template
+
+import pyqtgraph as pg
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QIcon,
+    QPainter,
+    QPalette,
+    QPen,
+    QPixmap,
+    qGray,
+)
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from nnviz.assets import asset
+from nnviz.explain.colors import DARK, LIGHT, Colors
+from nnviz.gui.state.preferences import preferences
+
+APPEARANCES: dict[str, Colors | None] = {"System": None, "Light": LIGHT, "Dark": DARK}
+
+colors = LIGHT
+"""Read it when painting. Widgets hear of other colors as a change of style."""
+
+
+def apply(application: QApplication) -> None:
+    if application.property("themed"):
+        return
+    application.setProperty("themed", True)
+    for file in asset("fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(file))
+    application.setStyle("Fusion")
+    application.setFont(font(13))
+    application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
+    pg.setConfigOptions(imageAxisOrder="row-major", segmentedLineMode="on")
+    application.styleHints().colorSchemeChanged.connect(lambda _: _take_colors())
+    _take_colors()
+
+
+def appearance() -> str:
+    """One of `APPEARANCES`."""
+    return str(preferences().value("appearance", "System"))
+
+
+def choose(name: str) -> None:
+    preferences().setValue("appearance", name)
+    _take_colors()
+
+
+def _take_colors() -> None:
+    global colors
+    is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    colors = APPEARANCES.get(appearance()) or (DARK if is_dark else LIGHT)
+    palette, role = QPalette(QColor(colors.card), QColor(colors.page)), QPalette.ColorRole
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(each, QColor(colors.ink))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colors.faint))
+    for each, color in (
+        (role.Base, colors.card),
+        (role.Highlight, colors.positive),
+        (role.HighlightedText, colors.card),
+        (role.PlaceholderText, colors.muted),
+        (role.Link, colors.positive),
+    ):
+        palette.setColor(each, QColor(color))
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    application.setPalette(palette)
+    application.setStyleSheet(style_sheet())
+
+
+def style_sheet() -> str:
+    sheet = Template(asset("theme.qss").read_text(encoding="utf-8"))
+    return sheet.substitute(colors._asdict(), icons=asset("icons").as_posix())
+
+
+def renewed(color: QColor) -> QColor:
+    """The present counterpart of a color of either theme."""
+    for other in (LIGHT, DARK):
+        pairs = zip((*other[:-1], *other.further), (*colors[:-1], *colors.further), strict=True)
+        if (found := dict(pairs).get(color.name())) is not None:
+            return faded(found, color.alphaF())
+    return color
+
+
+def text_on(fill: QColor) -> str:
+    return LIGHT.ink if qGray(fill.rgb()) > 135 else LIGHT.card
+
+
+@cache
+def font(pixels: int, bold: bool = False) -> QFont:
+    result = QFont("Inter")
+    result.setPixelSize(pixels)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    result.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return result
+
+
+@cache
+def icon(name: str, color: str) -> QIcon:
+    drawing = asset(f"icons/{name}.svg").read_text("utf-8").replace("currentColor", color)
+    picture = QPixmap(132, 132)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        QSvgRenderer(QByteArray(drawing.encode())).render(painter)
+    return QIcon(picture)
+
+
+def faded(color: str, opacity: float) -> QColor:
+    result = QColor(color)
+    result.setAlphaF(opacity)
+    return result
+
+
+def pen(color: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(QColor(color), width, style, Qt.PenCapStyle.FlatCap)
+
+
+def class_color(index: int) -> str:
+    return colors.classes[index % len(colors.classes)]

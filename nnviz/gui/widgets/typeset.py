@@ -1,0 +1,159 @@
+"""Drawing formulas. LaTeX is slow to lay out, so each term is laid out once and kept.
+
+Indices change with every edit and every move of the pointer. So in a term such as W^{(2)}_{3,4}
+only the W is laid out, and the digits are drawn beside it.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import ziamath
+from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QStaticText
+from PySide6.QtSvg import QSvgRenderer
+
+from nnviz.explain.formulas.terms import Face, Formula, Term
+from nnviz.gui.widgets import theme
+
+ziamath.config.svg2 = False  # Qt reads SVG 1.2 Tiny only.
+_LAYOUT_SIZE = 100
+_STAND_IN = "#010203"
+_INDEXED = re.compile(r"([^^_]+)(?:\^\{([()\d]+(?:\\prime)?)\})?(?:_\{([\d,:]+)\})?")
+_RAISED, _LOWERED, _INDEX_SIZE = 0.4, 0.24, 0.72
+
+
+class Extent(NamedTuple):
+    width: float
+    ascent: float
+    descent: float
+
+
+def extent(term: Term, size: int) -> Extent:
+    return _extent(term.source, term.face, size)
+
+
+def width(terms: Iterable[Term], size: int) -> float:
+    return sum(extent(term, size).width for term in terms)
+
+
+def draw_term(painter: QPainter, term: Term, x: float, y: float, size: int, color: str) -> None:
+    """Draw with the left end of the baseline at (x, y)."""
+    if term.face is Face.LATEX:
+        base, above, below = _split(term.source)
+        box, scale = _layout(base)[1], size / _LAYOUT_SIZE
+        target = QRectF(QPointF(x, y) + box.topLeft() * scale, box.size() * scale)
+        _renderer(base, color).render(painter, target)
+        painter.setFont(_font(Face.PLAIN, round(_INDEX_SIZE * size)))
+        painter.setPen(QColor(color))
+        for text, drop in ((above, -_RAISED), (below, _LOWERED)):
+            if text:
+                painter.drawText(QPointF(target.right() + 0.03 * size, y + drop * size), text)
+    else:
+        painter.setFont(_font(term.face, size))
+        painter.setPen(QColor(color))
+        painter.drawText(QPointF(x, y), term.source)
+
+
+def draw(
+    painter: QPainter,
+    formula: Formula,
+    x: float,
+    y: float,
+    size: int,
+    color: str | None = None,
+    anchor: float = 0.5,
+) -> None:
+    """Draw on the baseline y. `anchor` is the share of the width that lies left of x."""
+    x -= anchor * width(formula, size)
+    for term in formula:
+        draw_term(painter, term, x, y, size, color or theme.colors.ink)
+        x += extent(term, size).width
+
+
+def write(
+    painter: QPainter,
+    text: str,
+    box: QRectF,
+    size: int = 12,
+    color: str | None = None,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+    bold: bool = False,
+) -> None:
+    """Write one line of plain words, shortened if it doesn't fit."""
+    prepared = _prepared(text, size, bold, int(box.width()))
+    room = box.size() - prepared.size()
+    share = {Qt.AlignmentFlag.AlignLeft: 0, Qt.AlignmentFlag.AlignRight: 1}.get(align, 0.5)
+    painter.setFont(theme.font(size, bold))
+    painter.setPen(QColor(color or theme.colors.muted))
+    painter.drawStaticText(
+        box.topLeft() + QPointF(share * room.width(), room.height() / 2), prepared
+    )
+
+
+@lru_cache(1024)
+def _prepared(text: str, size: int, bold: bool, width: int) -> QStaticText:
+    font = theme.font(size, bold)
+    line = " ".join(text.splitlines())
+    prepared = QStaticText(QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideRight, width))
+    prepared.setTextFormat(Qt.TextFormat.PlainText)
+    prepared.prepare(font=font)
+    return prepared
+
+
+@lru_cache(8192)
+def _extent(source: str, face: Face, size: int) -> Extent:
+    if face is not Face.LATEX:
+        return Extent(_metrics(face, size).horizontalAdvance(source), 0.75 * size, size / 4)
+    base, above, below = _split(source)
+    box, scale = _layout(base)[1], size / _LAYOUT_SIZE
+    indices = _metrics(Face.PLAIN, round(_INDEX_SIZE * size))
+    return Extent(
+        (box.right() + (8 if above or below else 3)) * scale
+        + max(map(indices.horizontalAdvance, (above, below))),
+        max(-box.top() * scale, size if above else 0),
+        max(box.bottom() * scale, 0.36 * size if below else 0),
+    )
+
+
+@lru_cache(4096)
+def _split(latex: str) -> tuple[str, str, str]:
+    """The part to lay out, and the plain indices above and below it."""
+    match = _INDEXED.fullmatch(latex)
+    if match is None:
+        return latex, "", ""
+    return match[1], (match[2] or "").replace(r"\prime", "′"), match[3] or ""
+
+
+@lru_cache(4096)
+def _layout(latex: str) -> tuple[str, QRectF]:
+    latex = latex.replace(r"\hat{", r"\overset{\text{ˆ}}{")  # Or the hat is twice as wide.
+    svg = ziamath.Latex(latex, size=_LAYOUT_SIZE, color=_STAND_IN).svg()
+    return svg, QSvgRenderer(QByteArray(svg.encode())).viewBoxF()
+
+
+@lru_cache(4096)
+def _renderer(latex: str, color: str) -> QSvgRenderer:
+    return QSvgRenderer(QByteArray(_layout(latex)[0].replace(_STAND_IN, color).encode()))
+
+
+@cache
+def math_family() -> str:
+    file = files("ziamath.fonts").joinpath("STIXTwoMath-Regular.ttf")
+    return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(file)))[0]
+
+
+@cache
+def _font(face: Face, size: int) -> QFont:
+    if face is not Face.PLAIN:
+        return theme.font(round(0.82 * size), bold=face is Face.TITLE)
+    result = QFont(theme.font(size))
+    result.setFamily(math_family())
+    return result
+
+
+@cache
+def _metrics(face: Face, size: int) -> QFontMetricsF:
+    return QFontMetricsF(_font(face, size))
