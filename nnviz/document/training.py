@@ -45,14 +45,16 @@ class Training:
     def epoch(self) -> float:
         return self._trainer.seen / self._points
 
-    def step(self) -> None:
+    def step(self, with_loss: bool = False) -> float:
+        """Returns the batch's loss if asked for it."""
         try:
-            self._trainer.step()
+            loss = self._trainer.step(with_loss)
         except FloatingPointError:
             self._diverge()
         epochs, rest = divmod(self._trainer.seen, self._points)
         if not rest:
             self.stopped = self._reason_to_stop(epochs)
+        return loss
 
     def finish_epoch(self) -> None:
         self.step()

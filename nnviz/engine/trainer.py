@@ -80,11 +80,11 @@ class Trainer:
         self._order = BatchOrder(len(points), settings)
 
     @np.errstate(all="ignore")
-    def step(self) -> None:
-        """Update the weights once, on the next batch."""
+    def step(self, with_loss: bool = False) -> float:
+        """Update the weights once. Returns the batch's loss before that if asked, and else 0."""
         rows, seen = self._order.batch(self.seen)
         settings = self._settings
-        self._differentiate(rows)
+        total = self._differentiate(rows, with_loss)
         if not isfinite(self._gradient.item(-1)):  # An overflow anywhere soon reaches them all.
             raise FloatingPointError
         self._updates += 1
@@ -98,6 +98,7 @@ class Trainer:
             for moment in self._moments:
                 moment *= np.abs(moment) > 1e-30
         self.steps, self.seen = self.steps + 1, seen
+        return total / len(rows)
 
     def checkpoint(self) -> Checkpoint:
         try:
@@ -110,18 +111,18 @@ class Trainer:
         moments = tuple(moment.copy() for moment in self._moments)
         return Checkpoint(network, self.steps, self.seen, moments, self._updates)
 
-    def _differentiate(self, rows: Indices) -> None:
+    def _differentiate(self, rows: Indices, with_loss: bool) -> float:
         """Leave ∇L̂ of these points in the gradient buffer."""
         if len(rows) <= self._chunk_size:
-            self._backpropagate(rows, len(rows))
-            return
-        gradient = np.zeros_like(self._gradient)
+            return self._backpropagate(rows, len(rows), with_loss)
+        gradient, total = np.zeros_like(self._gradient), 0.0
         for part in chunks(self._architecture, len(rows)):
-            self._backpropagate(rows[part], len(rows))
+            total += self._backpropagate(rows[part], len(rows), with_loss)
             gradient += self._gradient
         self._gradient[:] = gradient
+        return total
 
-    def _backpropagate(self, rows: Indices, n: int) -> None:
+    def _backpropagate(self, rows: Indices, n: int, with_loss: bool) -> float:
         self._breathe()
         x, y = self._points.take(rows)
         if self._settings.augment:
@@ -131,6 +132,7 @@ class Trainer:
         f = run.forward(self._weights, x)
         slope = self._loss.slope(self._architecture, run.z[-1], f, y)
         run.backward(self._weights, slope, n, self._gradients)
+        return self._loss.total(self._architecture, run.z[-1], f, y) if with_loss else 0
 
 
 class BatchOrder:
