@@ -80,6 +80,11 @@ class Architecture:
     def parameters(self) -> int:
         return sum(rows * columns for rows, columns in self.shapes)
 
+    @cached_property
+    def cost(self) -> int:
+        """The multiplications in a forward pass of one point."""
+        return sum(rows * columns for rows, columns in self.shapes)
+
     def spread(self, b: int) -> float:
         """The standard deviation that the weights of layer b start with."""
         # No layer follows the last one, so it has no signal to keep alive and starts undecided.
