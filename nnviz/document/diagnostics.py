@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nnviz.document import plateaus
 from nnviz.document.evaluation import Scores
+from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
 from nnviz.engine.network import Signals
+from nnviz.engine.propagation import chunks
+from nnviz.engine.trainer import Breathe, carry_on
 
 SAMPLE = 500
 
@@ -17,22 +21,57 @@ class Finding(NamedTuple):
     message: str
 
 
-def diagnose(project: Project, scores: Scores) -> list[Finding]:
+def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> list[Finding]:
     points = project.prepared(project.data.train.first(SAMPLE))
     x, y = points.take(np.arange(len(points)))
     with np.errstate(all="ignore"):
         signals = project.network.signals(x)
         fits_badly = _fits_badly(project, scores)
-        return [
-            *_explosion(project, scores),
+        explosion = list(_explosion(project, scores))
+        findings = [
+            *explosion,
             *_spent_schedule(project),
             *_unreachable_targets(project, float(y.min()), float(y.max())),
             *_linear_layers(project),
             *_symmetry(project),
-            *_dead_relus(project, signals, fits_badly),
+            *_dead_relus(project, signals, fits_badly, breathe),
             *(_saturation(project, signals) if fits_badly else ()),
             *_overfitting(project, scores),
         ]
+        if explosion or not plateaus.is_stuck(project, scores.train, x, y):
+            return findings
+        stuck = "The training loss has stopped falling, far from a good fit."
+        if plateaus.is_held_back(project, scores.train):
+            # Crushed weights also look dead or alike, and the advice for those would mislead.
+            others = [each for each in findings if each.name not in ("dead_relus", "symmetry")]
+            advice = "The penalty holds the weights too near 0. Lower it, and reset."
+            return [*others, Finding("plateau", f"{stuck} {advice}")]
+        dead = len(dead_neurons(project, breathe))
+        return findings or [Finding("plateau", f"{stuck} {plateaus.advice(project, dead)}")]
+
+
+def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tuple[int, int]]:
+    """The layer and number, both from 1, of each neuron whose h′ is 0 at every training point."""
+    if project.data.is_typed:  # On a point or two, half of all ReLUs are off by chance.
+        return frozenset()
+    architecture, points = project.architecture, project.prepared(project.data.train)
+    dead = [np.ones(layer.width, bool) for layer in architecture.layers]
+    dead[-1][:] = project.settings.loss != "cross_entropy"  # Its slope bypasses the last h′.
+    rows = np.arange(len(points))
+    for part in chunks(architecture, len(rows)):
+        # The first points clear most neurons, and the rest are spent only on those still in doubt.
+        depth = max((b for b, mask in enumerate(dead, 1) if mask.any()), default=0)
+        if not depth:
+            break
+        a = points.take(rows[part])[0]
+        for i, W in enumerate(project.network.weights[:depth]):
+            breathe()
+            h, columns = architecture.activations[i], dead[i] if i == depth - 1 else slice(None)
+            with np.errstate(all="ignore"):
+                z = a @ W[1:, columns] + W[0, columns]
+                a = h(z)
+                dead[i][columns] &= ~h.derivative(z, a).any(axis=0)
+    return frozenset((b, int(j) + 1) for b, mask in enumerate(dead, 1) for j in mask.nonzero()[0])
 
 
 def _fits_badly(project: Project, scores: Scores) -> bool:
@@ -43,16 +82,16 @@ def _fits_badly(project: Project, scores: Scores) -> bool:
 
 def _explosion(project: Project, scores: Scores) -> Iterator[Finding]:
     history = project.history
-    since = history.marks[-1].epoch if history.marks else 0
-    losses = history.points[history.points[:, 0] >= since, 1]
+    losses = history.points[history.points[:, 0] >= history.last_edit, 1]
     if len(losses) < 3:
         return
     began = min(losses[:2].max(), 100 * history.points[:2, 1].max())
     if not scores.train.loss < max(5 * began, 3):
+        advice = ", so the updates overshoot. Lower the learning rate"
+        if blame := blame_penalty(project):
+            advice = f". {blame}. Lower it"
         yield Finding(
-            "divergence",
-            "The loss has grown far past where it began, so the updates overshoot. "
-            "Lower the learning rate, or any penalty, and reset.",
+            "divergence", f"The loss has grown far past where it began{advice}, and reset."
         )
 
 
@@ -104,12 +143,14 @@ def _symmetry(project: Project) -> Iterator[Finding]:
             return
 
 
-def _dead_relus(project: Project, signals: Signals, fits_badly: bool) -> Iterator[Finding]:
-    if project.data.is_typed:  # On a point or two, half of all ReLUs are off by chance.
-        return
+def _dead_relus(
+    project: Project, signals: Signals, fits_badly: bool, breathe: Breathe
+) -> Iterator[Finding]:
     for b, (layer, z) in enumerate(zip(project.architecture.layers, signals.z, strict=True), 1):
-        dead = int(np.count_nonzero(z.max(axis=0) <= 0)) if layer.activation == "relu" else 0
-        if dead > (0.5 if fits_badly else 0.8) * layer.width and np.any(z):
+        most = (0.5 if fits_badly else 0.8) * layer.width
+        if layer.activation != "relu" or np.sum(z.max(axis=0) <= 0) <= most or not z.any():
+            continue
+        if (dead := sum(where == b for where, _ in dead_neurons(project, breathe))) > most:
             yield Finding(
                 "dead_relus",
                 f"{dead} of the {layer.width} ReLUs in layer {b} are off for every point, so they "

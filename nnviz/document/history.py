@@ -33,6 +33,11 @@ class History:
     waypoints: tuple["Project", ...] = ()
     """Earlier states of the project, in order, each without a curve or waypoints of its own."""
 
+    @property
+    def last_edit(self) -> float:
+        """The epoch since which training has gone on undisturbed."""
+        return self.marks[-1].epoch if self.marks else 0
+
     def with_point(self, epoch: float, train_loss: float, test_loss: float) -> Self:
         point = [epoch, train_loss, test_loss]
         if len(self.points) and self.points[-1].tolist() == point:

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Evaluator, Scores
+from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, Trainer, carry_on
 from nnviz.errors import whole_number
@@ -20,13 +21,11 @@ class DivergedError(ArithmeticError):
 
     def __init__(self, project: Project) -> None:
         cause = f"The learning rate {project.settings.learning_rate:g} is probably too large"
-        if project.settings.l1 or project.settings.l2:
-            cause = cause.replace(" is ", ", or the penalty, is ")
         if project.data.is_table and not project.preprocessing.scales:
             cause += " for inputs that are not scaled"
         super().__init__(
-            f"Training diverged at step {project.checkpoint.step + 1:,}. {cause}; "
-            "the last finite weights are kept."
+            f"Training diverged at step {project.checkpoint.step + 1:,}. "
+            f"{blame_penalty(project) or cause}; the last finite weights are kept."
         )
         self.project = project
 

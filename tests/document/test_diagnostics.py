@@ -1,11 +1,15 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 import nnviz
 from nnviz import Layer
 from nnviz.data.builtin.catalog import DATA_SETS
-from nnviz.document import surgery
+from nnviz.data.dataset import Dataset, Split
+from nnviz.document import blank, edits, surgery
 from nnviz.document.defaults import defaults_for
-from nnviz.document.diagnostics import diagnose
+from nnviz.document.diagnostics import dead_neurons, diagnose
 from nnviz.document.examples import EXAMPLES
 
 
@@ -98,3 +102,125 @@ def test_a_schedule_that_has_run_out_is_named():
         project = nnviz.train(start, epochs)
         names = [finding.name for finding in diagnose(project, nnviz.evaluate(project))]
         assert ("spent_schedule" in names) == is_named
+
+
+def on_a_line(x, *weights):
+    """A regression on one input, through ReLU layers with these weights."""
+    split = Split(np.c_[x], np.c_[x])
+    data = Dataset(name="line", train=split, test=Split(np.c_[[-1e3]], np.c_[[0.0]]))
+    project = nnviz.Project.create(data, [Layer(len(W[0]), "relu") for W in weights])
+    for b, W in enumerate(weights, 1):
+        project = edits.set_weights(project, b, ..., W)
+    return project
+
+
+def test_one_dead_neuron_of_two_is_found_although_a_test_point_would_wake_it():
+    project = on_a_line(np.linspace(1, 2, 50), [[0, 0], [1, -1]], [[-9, 0], [1, 1], [1, 1]])
+    assert dead_neurons(project) == {(1, 2), (2, 1)}
+
+
+def test_a_neuron_that_only_the_last_training_point_wakes_is_not_dead():
+    project = on_a_line(np.r_[np.ones(9999), -1], [[0, 0, -5], [1, -1, 1]])
+    assert dead_neurons(project) == {(1, 3)}
+    two_of_three = on_a_line(np.r_[np.ones(9999), -1], [[0, 0, 0], [-1, -1, -1]])
+    assert "dead_relus" not in findings(two_of_three, 0)
+
+
+def test_the_dead_neurons_of_a_run_are_always_off_and_get_no_gradient():
+    project = nnviz.train(start("spiral", learning_rate=0.1), 10)
+    trace = project.network.trace(project.data.train.x, project.data.train.y, "cross_entropy")
+    off = {(b, j + 1) for b, a in enumerate(trace.a, 1) for j in np.flatnonzero(~a.any(axis=0))}
+    assert off
+    assert dead_neurons(project) == off
+    assert not any(trace.gradients[b - 1][:, j - 1].any() for b, j in off)
+
+
+def test_typed_points_leave_no_neuron_dead():
+    project = surgery.set_activation(blank.blank_project(), 1, "relu")
+    assert dead_neurons(edits.set_weights(project, 1, 0, -100)) == set()
+
+
+def test_the_search_for_dead_neurons_can_be_cancelled():
+    def cancel():
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        dead_neurons(start("spiral"), cancel)
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden", "settings", "advice"),
+    [
+        ("xor", [], {}, "Without a hidden layer"),
+        ("wave", [], {"l2": 1e-4}, "Without a hidden layer"),
+        ("xor", [Layer(1, "tanh")], {"l2": 1e-4}, "too few neurons"),
+        ("xor", None, {"l2": 0.05}, "The penalty"),
+        ("xor", [Layer(8, "relu")], {"l1": 0.2}, "The penalty"),
+        ("xor", None, {"learning_rate": 1e-6}, "1e-06 hardly moves the weights. Try 0.01"),
+        (
+            "xor",
+            None,
+            {"learning_rate": 1e-3, "schedule": "step", "schedule_epochs": 1},
+            "schedule",
+        ),
+    ],
+)
+def test_a_plateau_gets_the_advice_that_suits_its_cause(name, hidden, settings, advice):
+    found = findings(start(name, hidden, **settings), 100)
+    assert list(found) == ["plateau"]
+    assert advice in found["plateau"]
+
+
+def test_a_plateau_with_one_dead_neuron_of_two_names_it():
+    project = edits.set_weights(start("xor", [Layer(2, "relu")]), 1, (0, 0), -100)
+    assert "Dead neurons" in findings(project, 100)["plateau"]
+
+
+def test_four_typed_points_that_no_line_fits_are_on_a_plateau_unless_they_contradict():
+    project = surgery.remove_layer(surgery.remove_layer(blank.blank_project(), 1), 1)
+    xor = np.array([[0, 0, 0, 0], [0, 1, 0, 1], [1, 0, 0, 1], [1, 1, 0, 0]], float)
+    assert "plateau" in findings(blank.set_points(project, xor), 600)
+    assert findings(blank.set_points(project, xor * [1, 0, 0, 1]), 600) == {}
+
+
+def test_a_plateau_is_not_held_against_a_network_that_was_just_edited():
+    project = nnviz.train(start("xor", []), 80)
+    edited = replace(project, history=project.history.with_mark(project.epoch, "Add layer"))
+    assert findings(edited, 3) == {}
+
+
+@pytest.mark.parametrize("noise", [0.5, 2])
+@pytest.mark.parametrize("name", ["xor", "circle", "blobs", "wave"])
+def test_noise_is_not_taken_for_a_plateau(name, noise):
+    assert findings(nnviz.Project.create(nnviz.load_data(name, noise=noise)), 100) == {}
+
+
+def what_is_said(project, epochs):
+    try:
+        return findings(project, epochs).get("divergence")
+    except nnviz.DivergedError as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("epochs", [8, 600], ids=["growing", "overflowing"])
+@pytest.mark.parametrize(
+    ("optimizer", "rate", "l2"), [("sgd", 0.1, 11), ("sgd", 0.4, 1), ("momentum", 0.1, 20)]
+)
+def test_a_penalty_without_which_a_run_converges_is_blamed(optimizer, rate, l2, epochs):
+    project = start("houses", [], optimizer=optimizer, learning_rate=rate)
+    assert what_is_said(project, epochs) is None
+    said = what_is_said(edits.change_settings(project, l2=l2), epochs)
+    assert f"The L2 penalty {l2} is the cause" in said
+
+
+@pytest.mark.parametrize("epochs", [8, 600], ids=["growing", "overflowing"])
+def test_a_penalty_is_not_blamed_for_a_rate_that_diverges_without_it(epochs):
+    project = start("houses", [], optimizer="sgd", learning_rate=1, l1=0.01, l2=0.01)
+    said = what_is_said(project, epochs)
+    assert "learning rate" in said
+    assert "penalty" not in said
+
+
+def test_other_penalties_that_wreck_a_run_are_blamed():
+    assert "L1 penalty 200 is" in what_is_said(start("wave", optimizer="sgd", l1=200), 8)
+    assert "L2 penalty 1e+25 is" in what_is_said(start("xor", l2=1e25), 1)
