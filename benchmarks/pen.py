@@ -32,7 +32,8 @@ if __name__ == "__main__":
     with screen(), window_on(nnviz.load("digits")) as window:
         wait(3)
         times = [
-            seconds_to_show(window.drawing.pad, *each) for each in zip(kinds, eight, strict=True)
+            seconds_to_show(window.panels["Draw a digit"].pad, *each)
+            for each in zip(kinds, eight, strict=True)
         ]
     print(f"median {1000 * np.median(times):.1f} ms, slowest {1000 * max(times):.1f} ms")
     sys.exit(max(times) > LIMIT)

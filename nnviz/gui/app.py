@@ -38,14 +38,13 @@ from nnviz.gui.widgets import theme
 def run(project: Project, path: Path | None, data: Path | None) -> Project:
     with open_main_window(project, path, preferences().value("geometry")) as window:
         loop, autosave = QEventLoop(), Autosave(window, window.workspace)
-        window.files.asks = True
         window.closed.connect(loop.quit)
         if path:
             remember(path)
         QTimer.singleShot(0, partial(window.take, data) if data else autosave.offer_recovery)
         loop.exec()
         autosave.close()
-        if not window.workspace.is_presenting:
+        if not window.desk.outlook.is_presenting:
             preferences().setValue("geometry", window.saveGeometry())
         return window.workspace.project
 
@@ -62,7 +61,7 @@ def open_main_window(
 
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         traceback.print_exception(error)
-        window.workspace.refused.emit(f"Something went wrong in nnviz: {kind.__name__}: {error}")
+        window.workspace.refuse(f"Something went wrong in nnviz: {kind.__name__}: {error}")
 
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())

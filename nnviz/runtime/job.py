@@ -34,7 +34,7 @@ class Job:
         self.result: Any = None
         self.progress: float | None = None
         """From 0 to 1, for work that can tell."""
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
         self._work, self._ping, self._ended = work, ping, ended
         self._cancelled, self._answered = Event(), Event()
         self._answered.set()
@@ -87,6 +87,6 @@ class Job:
             self.result = self._work(self)
         except _CancelledError:
             pass
-        except Exception as error:
+        except BaseException as error:
             self.error = error
         self._ended(self)

@@ -13,7 +13,6 @@ KEYS = (
     "Up Down + - Del L S Return Ctrl+Left Ctrl+Right Ctrl+C Ctrl+V PgDown PgDown PgUp Ctrl+= "
     "Ctrl+0 Esc"
 )
-PANELS = ("network", "loss", "output", "weights", "sheet", "landscape", "steps")
 
 
 class RandomUse:
@@ -76,28 +75,35 @@ class RandomUse:
         self._window.files.open_example(self._chance.choice(list(EXAMPLES)))
 
     def compare(self):
-        loss = self._window.loss
+        loss = self._window.panels["Loss"]
         self._chance.choice([loss.keep, loss.seeds, loss.clear, loss.log]).click()
 
     def enlarge(self):
-        shown = [name for name in PANELS if getattr(self._window, name).isVisible()]
-        self._user.workspace.enlarge(self._chance.choice(shown))
+        shown = [name for name, panel in self._window.panels.items() if panel.isVisible()]
+        self._user.window.desk.outlook.enlarge(self._chance.choice(shown))
 
     def begin_lesson(self):
-        self._window.tutor.begin(self._chance.choice(lessons()))
+        self._window.desk.tutor.begin(self._chance.choice(lessons()))
 
     def paint_data(self):
-        self._window.own_data.paint()
+        next(
+            a for a in self._window.commands.own_data.actions() if "new data" in a.text()
+        ).trigger()
 
     def close_in_mid_job(self):
         self._user.workspace.play()
-        self._window.loss.seeds.click()
+        self._window.panels["Loss"].seeds.click()
         self.save()
-        self._window.close()
+        self._user.leave()
 
     def _surface(self):
         window = self._window
-        own = window.canvas, window.canvas, window.landscape.surface, window.drawing.pad
+        own = (
+            window.canvas,
+            window.canvas,
+            window.panels["Loss landscape"].surface,
+            window.panels["Draw a digit"].pad,
+        )
         shown = [each for each in (*own, *window.findChildren(Surface)) if each.isVisible()]
         return self._chance.choice(shown or [window.toolbar])
 

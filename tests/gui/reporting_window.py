@@ -28,11 +28,11 @@ def report(window):
         "tiles": {tile.text(): on_screen(tile) for tile in window.pieces.tiles.values()},
         "columns": [on_screen(canvas, canvas.to_widget(c.x, 250).toPoint()) for c in columns],
         "heads": [on_screen(canvas, canvas.to_widget(c.x, 26).toPoint()) for c in columns],
-        "pad": on_screen(window.drawing.pad),
+        "pad": on_screen(window.panels["Draw a digit"].pad),
         "landing": canvas.landing and canvas.landing.text,
         "widths": workspace.project.architecture.widths,
         "accuracy": workspace.scores and workspace.scores.test.accuracy,
-        "answer": window.drawing.answer.text(),
+        "answer": window.panels["Draw a digit"].answer.text(),
     }
     draft = REPORT.with_suffix(".draft")
     draft.write_text(json.dumps(state))

@@ -20,7 +20,7 @@ def user(open_window):
 
 @pytest.fixture
 def panel(user):
-    return user.window.drawing
+    return user.window.panels["Draw a digit"]
 
 
 def photo():
@@ -125,11 +125,11 @@ def test_the_map_of_a_pixel_is_what_a_little_more_of_its_ink_would_do(user):
 
     expected = (lead(1 + 1e-6) - lead(1 - 1e-6)) / 2e-6
     assert pixel_evidence(user.project, x, 7)[pixel] == pytest.approx(expected, rel=1e-3)
-    assert user.window.evidence.gallery.tiles[0].caption == "as 7"
+    assert user.window.panels["Why"].gallery.tiles[0].caption == "as 7"
 
 
 def test_the_nearest_digits_and_the_worst_mistakes_can_be_followed(user):
-    evidence, data, x = user.window.evidence, user.project.data, user.workspace.probe.x
+    evidence, data, x = user.window.panels["Why"], user.project.data, user.workspace.probe.x
     user.choose(evidence.choice, "Nearest digits")
     user.settle()
     assert evidence.gallery.tiles[0].probe.index == np.square(data.train.x - x).sum(axis=1).argmin()
@@ -149,12 +149,12 @@ def test_switching_augmentation_on_previews_it(open_window):
     popup.close()
     user.settle()
     assert user.project.settings.augment
-    assert len({tile.probe.x.tobytes() for tile in user.window.evidence.gallery.tiles}) == 10
+    assert len({tile.probe.x.tobytes() for tile in user.window.panels["Why"].gallery.tiles}) == 10
 
 
 def test_the_undo_key_takes_back_a_stroke_and_the_pads_edge_takes_no_ink(open_window):
     user = open_window("mnist")
-    pad = user.window.drawing.pad
+    pad = user.window.panels["Draw a digit"].pad
     pad.setFocus()
     user.stroke([(150, 50), (150, 900), (20, 900)], pad)
     assert len({x for x, _ in pad.strokes[0]}) == 1

@@ -11,7 +11,7 @@ from tests.gui.user import text_of
 def test_a_neuron_dropped_on_a_layer_widens_it(user):
     user.drop(Piece("neuron"), user.column(1))
     assert user.widths == (2, 9, 1)
-    assert "3×9 + 10×1 = 37 parameters" in text_of(user.window.network.summary)
+    assert "3×9 + 10×1 = 37 parameters" in text_of(user.window.panels["Network"].summary)
 
 
 @pytest.mark.parametrize(("gap", "widths"), [(1, (2, 2, 8, 1)), (2, (2, 8, 8, 1))])
@@ -34,7 +34,7 @@ def test_an_activation_dropped_on_a_layer_replaces_its_own(user):
 def test_a_data_set_dropped_on_the_input_keeps_the_hidden_layers_and_trains(
     user, name, inputs, outputs
 ):
-    user.drop(Piece("data", name), user.column(0))
+    user.drop(Piece("data", name), user.column(len(name) % 3))  # Any place will do.
     assert (user.project.data.name, user.widths) == (name, (inputs, 8, outputs))
     user.train(50)
     user.window.grab()
@@ -59,7 +59,6 @@ def test_the_canvas_shows_where_a_piece_will_land_until_it_leaves(user):
         (Piece("activation", "relu"), 0, "input has no activation"),
         (Piece("softmax"), 1, "after the last layer"),
         (Piece("softmax"), 2, "at least two outputs"),
-        (Piece("data", "circle"), 1, "onto the input"),
         (Piece("layer"), 2, "into a gap"),
     ],
 )
@@ -112,6 +111,6 @@ def test_a_bad_width_is_refused_where_it_was_typed(user, text):
 def test_loading_a_data_set_can_be_cancelled(user):
     user.window.pieces.tiles[Piece("data", "mnist")].click()
     assert user.notice == "Loading MNIST…"
-    user.window.network.notice.dismiss.click()
+    user.window.panels["Network"].notice.dismiss.click()
     user.settle()
     assert user.project.data.name == "xor"

@@ -101,23 +101,23 @@ def test_an_edit_during_training_keeps_it_running_and_marks_the_loss_curve(user)
     assert user.workspace.state is RunState.RUNNING
     assert np.isfinite(user.project.predict(x)).all()
     user.press("Space")
-    assert set(user.window.loss.plot.marks.getData()[0]) == {mark.epoch}
+    assert set(user.window.panels["Loss"].plot.marks.getData()[0]) == {mark.epoch}
 
 
 @pytest.mark.parametrize("view", ["canvas", "panel"])
 def test_dragging_a_weight_moves_the_output_and_is_one_undo_step(user, view):
-    before, picture = user.project, user.window.output.view.picture.image.copy()
+    before, picture = user.project, user.window.panels["Output"].view.picture.image.copy()
     widget, start = None, user.edge(1, 2, 8)
     if view == "panel":
         widget, start = (
-            user.window.weights.surface,
-            user.window.weights.view.area_of(Weight(1, 2, 8)).center(),
+            user.window.panels["Weights"].surface,
+            user.window.panels["Weights"].view.area_of(Weight(1, 2, 8)).center(),
         )
     user.stroke([start, start - QPointF(0, 30), start - QPointF(0, 90)], widget)
     change = user.project.network.weights[0] - before.network.weights[0]
     assert change[2, 7] > 0
     assert np.count_nonzero(change) == 1
-    assert not np.array_equal(user.window.output.view.picture.image, picture)
+    assert not np.array_equal(user.window.panels["Output"].view.picture.image, picture)
     user.press("Ctrl+Z")
     assert user.project is before
 
@@ -140,7 +140,7 @@ def test_a_weight_that_is_not_a_finite_number_is_refused_where_it_was_typed(user
 def test_a_matrix_is_pasted_as_its_notation_lays_it_out(open_window, keys, text):
     user = open_window("blank")
     QApplication.clipboard().setText(text)
-    user.window.matrix.table.setFocus()
+    user.window.panels["Matrix"].table.setFocus()
     user.press(*keys, "Ctrl+V")
     assert_array_equal(user.project.network.weights[0], [[1, 2], [3, 4], [5, 6], [7, 8.5]])
 
@@ -155,7 +155,7 @@ def test_with_separate_biases_a_matrix_can_be_pasted_without_them(open_window):
 
 def test_a_block_of_the_wrong_shape_is_refused_with_the_right_one(open_window):
     user = open_window("blank")
-    before, table = user.project, user.window.matrix.table
+    before, table = user.project, user.window.panels["Matrix"].table
     QApplication.clipboard().setText("1\t2\t3\n4\t5\t6\n")
     table.paste()
     assert table.reason.isVisible()

@@ -46,27 +46,27 @@ def test_the_equations_are_copied_in_the_windows_notation(user):
 def test_each_plot_is_saved_with_the_numbers_behind_it(user, tmp_path):
     user.train(40)
     window, project, path = user.window, user.project, tmp_path / "a.csv"
-    header, *rows = saved_rows(user, window.loss, path)
+    header, *rows = saved_rows(user, window.panels["Loss"], path)
     assert header == ["line", "epoch", "loss"]
     assert [float(r[2]) for r in rows if r[0] == "test"] == project.history.points[:, 2].tolist()
-    weights = [float(row[3]) for row in saved_rows(user, window.weights, path)[1:]]
+    weights = [float(row[3]) for row in saved_rows(user, window.panels["Weights"], path)[1:]]
     assert_allclose(weights, project.network.theta, rtol=1e-6)
     points = np.array(
-        [row[1:3] + row[4:] for row in saved_rows(user, window.output, path)[1:]], float
+        [row[1:3] + row[4:] for row in saved_rows(user, window.panels["Output"], path)[1:]], float
     )
     assert_allclose(points[:, 2:], project.predict(points[:, :2]))
-    z, a = np.array(saved_rows(user, window.activations, path)[1:9], float)[:, 2:].T
+    z, a = np.array(saved_rows(user, window.panels["Activations"], path)[1:9], float)[:, 2:].T
     assert_allclose(a, np.tanh(z), rtol=1e-5)
     user.workspace.set_mode(Mode.LANDSCAPE)
     user.settle()
-    assert len(saved_rows(user, window.crossing, path)) == 1 + 41
-    assert len(saved_rows(user, window.landscape, path)) > 17 * 17
+    assert len(saved_rows(user, window.panels["Along a line"], path)) == 1 + 41
+    assert len(saved_rows(user, window.panels["Loss landscape"], path)) > 17 * 17
 
 
 def test_a_panel_is_saved_as_a_picture_of_twice_its_size(user, tmp_path):
-    user.save_as(tmp_path / "a.png", from_panel(user.window.output, "picture"))
+    user.save_as(tmp_path / "a.png", from_panel(user.window.panels["Output"], "picture"))
     picture = Image.open(tmp_path / "a.png").convert("RGB")
-    assert picture.size == (user.window.output.size() * 2).toTuple()
+    assert picture.size == (user.window.panels["Output"].size() * 2).toTuple()
     assert (240, 138, 36) in {color for _, color in picture.getcolors(10**6)}
 
 
@@ -96,18 +96,18 @@ def test_stepping_through_becomes_a_gif_unless_it_is_cancelled(open_window, tmp_
     timer.stop()
     assert not list(tmp_path.iterdir())
     user.save_as(tmp_path / "a.gif", record)
-    assert Image.open(tmp_path / "a.gif").n_frames > len(user.window.stepper.stages)
+    assert Image.open(tmp_path / "a.gif").n_frames > len(user.window.desk.stepper.stages)
     assert user.project.checkpoint.step == 0
 
 
 def test_an_enlarged_panel_has_the_window_and_still_takes_clicks(user):
     window = user.window
-    from_panel(window.activations, "Enlarge")()
+    from_panel(window.panels["Activations"], "Enlarge")()
     user.qtbot.wait(30)
-    assert window.activations.width() > 0.95 * window.width()
+    assert window.panels["Activations"].width() > 0.95 * window.width()
     assert not window.canvas.isVisible()
-    surface = window.activations.surface
-    place = window.activations.layers[0].area_of(2).center()
+    surface = window.panels["Activations"].surface
+    place = window.panels["Activations"].layers[0].area_of(2).center()
     user.click(QPointF(surface.mapFromScene(place)), surface)
     assert user.workspace.selected == Neuron(1, 3)
     user.press("Esc")
@@ -123,7 +123,7 @@ def test_presenting_fills_the_screen_with_larger_type(user, mode):
     user.qtbot.wait(30)
     window.resize(1920, 1080)
     user.qtbot.wait(30)
-    assert user.workspace.is_presenting
+    assert user.window.desk.outlook.is_presenting
     assert window.toolbar.epoch.fontMetrics().height() > 1.6 * usual
     assert window.centralWidget().minimumSizeHint().width() <= 1920
     user.press("Esc")

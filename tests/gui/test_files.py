@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -66,11 +69,9 @@ def test_closing_asks_before_changes_are_lost(user, tmp_path, answer, closes):
     user.window.files.save_to(tmp_path / "a.nnviz")
     user.settle()
     user.drop(Piece("neuron"), user.column(1))
-    user.window.files.asks = True
-    asked = user.answer(answer)
+    user.answer(answer)
     user.window.close()
-    user.window.files.asks = False
-    assert asked == ["Save your changes first?"]
+    assert user.asked == ["Save your changes first?"]
     assert user.window.isHidden() == closes
     assert nnviz.load(tmp_path / "a.nnviz").architecture.widths[1] == 8 + (answer == "Save")
 
@@ -104,6 +105,79 @@ def test_work_is_recovered_after_a_crash_but_not_from_a_living_window(open_windo
     starting.close()
     assert_array_equal(second.project.network.theta, first.project.network.theta)
     assert second.workspace.has_unsaved_work
+
+
+@pytest.fixture
+def left_behind(monkeypatch, tmp_path):
+    """The autosave of a window that crashed."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    file = tmp_path / "nnviz/autosave/crashed.nnviz"
+    file.parent.mkdir(parents=True)
+    nnviz.save(nnviz.load("wave"), file)
+    return file
+
+
+@pytest.mark.parametrize("mishap", ["quit", "cancel", "damage"])
+def test_an_autosave_stays_until_it_has_loaded(user, left_behind, mishap):
+    if mishap == "damage":
+        left_behind.write_bytes(left_behind.read_bytes()[:-40])
+    contents, autosave = left_behind.read_bytes(), Autosave(user.window, user.workspace)
+    user.answer("Recover")
+    autosave.offer_recovery()
+    if mishap == "cancel":
+        user.workspace.stop_loading()
+    if mishap != "quit":
+        user.settle()
+        autosave.save()
+    user.leave()
+    autosave.close()
+    assert [file.read_bytes() for file in left_behind.parent.iterdir()] == [contents]
+
+
+def test_a_discarded_autosave_goes_with_any_lock_that_a_crash_left(user, left_behind):
+    script = (
+        "import os, sys, PySide6.QtCore as Qt; (k := Qt.QLockFile(sys.argv[1])).lock(); os._exit(0)"
+    )
+    subprocess.run(
+        [sys.executable, "-c", script, left_behind.with_name("b.nnviz.lock")], check=True
+    )
+    autosave = Autosave(user.window, user.workspace)
+    user.answer("Discard")
+    autosave.offer_recovery()
+    autosave.close()
+    assert list(left_behind.parent.iterdir()) == []
+
+
+@pytest.mark.parametrize(("answer", "name"), [("Cancel", "wave"), ("Replace", "xor")])
+@pytest.mark.parametrize("way", ["at the start", "opened", "saved"])
+def test_saving_over_a_file_that_has_changed_asks_first(open_window, tmp_path, way, answer, name):
+    file = tmp_path / "shared.nnviz"
+    nnviz.save(nnviz.load("xor"), file)
+    user = open_window(path=file if way == "at the start" else None)
+    if way != "at the start":
+        (user.window.files.open if way == "opened" else user.window.files.save_to)(file)
+        user.settle()
+    user.press("Ctrl+S")
+    user.settle()
+    assert user.asked == []
+    nnviz.save(nnviz.load("wave"), file)
+    user.answer(answer)
+    user.press("Ctrl+S")
+    user.settle()
+    assert user.asked == ["shared.nnviz has changed on disk since you opened or saved it."]
+    assert nnviz.load(file).data.name == name
+
+
+@pytest.mark.parametrize("kind", [SystemExit, KeyboardInterrupt, MemoryError, GeneratorExit])
+def test_a_worker_that_dies_ends_its_job_with_a_message(user, monkeypatch, kind):
+    def die():
+        raise kind("the cause")
+
+    monkeypatch.setattr(sys, "excepthook", user.report)
+    user.window.files.start("something", die)
+    user.settle()
+    assert user.workspace.waiting_for is None
+    assert user.notice.endswith(f"{kind.__name__}: the cause")
 
 
 def test_a_name_with_a_dot_in_it_still_gets_its_suffix(user, tmp_path):

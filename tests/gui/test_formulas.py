@@ -8,8 +8,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
+import nnviz
 from nnviz.document.training import Training
 from nnviz.explain.parts import Weight
+from nnviz.explain.probe import Probe
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.widgets import theme
 from tests.gui.user import SEVEN, text_of
@@ -23,10 +25,10 @@ def homework(open_window):
     user.stroke([user.head(2), user.column(2)])
     user.drop(Piece("activation", "relu"), user.column(1))
     for b, text in ((1, "0 1\n1 0\n1 -1"), (2, "1\n2\n3")):
-        user.choose(user.window.matrix.choice, f"Layer {b}")
+        user.choose(user.window.panels["Matrix"].choice, f"Layer {b}")
         QApplication.clipboard().setText(text)
-        user.window.matrix.table.paste()
-    table = user.window.points.table
+        user.window.panels["Matrix"].table.paste()
+    table = user.window.panels["Points"].table
     table.setFocus()
     for key in ("1", Qt.Key.Key_Tab, "2", Qt.Key.Key_Return, "5", Qt.Key.Key_Return):
         QTest.keyClick(QApplication.focusWidget(), key)
@@ -56,11 +58,12 @@ def test_stepping_through_homework_shows_the_numbers_worked_out_by_hand(homework
         "Backward: gradient of layer 1": "1·8 = 8",
         "The update": "1 − 0.1·8 = 0.2",
     }
-    steps, seen = homework.window.steps, {}
-    for _ in homework.window.stepper.stages:
+    steps, seen = homework.window.panels["Step through"], {}
+    for _ in homework.window.desk.stepper.stages:
         seen[steps.title.text()] = text_of(steps.formulas)
         homework.window.grab()
         steps.next.click()
+    steps.apply.click()
     assert [title for title, ending in endings.items() if ending not in seen[title]] == []
     assert_allclose(homework.project.network.weights[0], [[-0.8, 1], [0.2, 0], [-0.6, -1]])
     assert steps.title.text() == "The input"
@@ -69,12 +72,12 @@ def test_stepping_through_homework_shows_the_numbers_worked_out_by_hand(homework
 def test_any_gradient_stands_beside_its_finite_difference(homework):
     homework.click(homework.edge(1, 2, 1))
     homework.settle()
-    check = homework.window.check
+    check = homework.window.panels["Gradient check"]
     assert (check.exact.text(), check.estimate.text()) == ("16", "16")
 
 
 def test_stages_go_back_and_play_by_themselves(homework):
-    stepper = homework.window.stepper
+    stepper = homework.window.desk.stepper
     homework.press("PgDown", "PgDown", "PgUp")
     assert stepper.index == 1
     homework.press("Shift+Space")
@@ -83,11 +86,46 @@ def test_stages_go_back_and_play_by_themselves(homework):
     assert not stepper.is_playing
 
 
+def test_the_arrow_keys_step_and_only_apply_makes_the_update(homework):
+    stepper, before = homework.window.desk.stepper, homework.project
+    homework.click(homework.edge(1, 2, 1))
+    homework.press("Right", "Right", "Left", "Ctrl+Return")
+    assert stepper.index == 1
+    homework.press(*["Right"] * 20, "Left", "Shift+Space")
+    assert (stepper.stage.kind, stepper.is_playing) == ("update", False)
+    assert homework.project is before
+    homework.press("Ctrl+Return")
+    assert homework.project.checkpoint.step == 1
+
+
+@pytest.mark.parametrize("chosen", [None, 5])
+def test_no_update_comes_from_a_test_point(open_window, chosen):
+    user = open_window(nnviz.Project.create(nnviz.load_data("blobs"), optimizer="sgd"))
+    before, train = user.project, user.project.data.train
+    user.press("Ctrl+3")
+    if chosen:
+        user.workspace.follow(Probe.of(before.data, "test", chosen))
+    user.press(*["Right"] * 20, "Ctrl+Return")
+    slope = before.network.trace(train.x[:1], train.y[:1], "cross_entropy").gradients[0]
+    expected = before.network.weights[0] - 0.1 * slope
+    assert_allclose(user.project.network.weights[0], expected, atol=1e-6)
+
+
+def test_a_distorted_test_digit_is_still_a_test_digit(open_window):
+    user = open_window("mnist")
+    why = user.window.panels["Why"]
+    user.choose(why.choice, "Distortions")
+    user.settle()
+    user.click(why.gallery.boxes()[3].center(), why.gallery)
+    user.press("Ctrl+3")
+    assert_array_equal(user.window.desk.stepper.walk.x, user.project.data.train.first(1).x)
+
+
 def test_the_signal_moves_along_the_edges(homework):
     homework.press("PgDown")
     first = homework.canvas.grab().toImage()
     homework.wait_until(lambda: homework.canvas.grab().toImage() != first)
-    assert homework.window.stepper.pulse.currentValue() > 0
+    assert homework.window.desk.stepper.pulse.currentValue() > 0
 
 
 @pytest.mark.parametrize("name", ["blobs", "mnist"])
@@ -96,20 +134,21 @@ def test_stepping_through_a_batch_is_the_step_that_training_makes(open_window, n
     training = Training(user.project)
     training.step()
     user.press("Ctrl+3")
-    user.choose(user.window.points.scope, "Next batch")
+    user.choose(user.window.panels["Points"].scope, "Next batch")
     user.settle()
-    for _ in user.window.stepper.stages:
-        user.window.steps.next.click()
+    for _ in user.window.desk.stepper.stages:
+        user.window.panels["Step through"].next.click()
+    user.window.panels["Step through"].apply.click()
     assert_array_equal(user.project.network.theta, training.snapshot().network.theta)
     assert user.project.epoch == training.snapshot().epoch
 
 
 def test_a_drawing_can_be_stepped_through_with_the_label_that_one_picks(open_window):
     user = open_window("mnist")
-    user.stroke(SEVEN, user.window.drawing.pad)
+    user.stroke(SEVEN, user.window.panels["Draw a digit"].pad)
     user.press("Ctrl+3")
-    user.choose(user.window.points.label, "Drawing of a 7")
-    walk = user.window.stepper.walk
+    user.choose(user.window.panels["Points"].label, "Drawing of a 7")
+    walk = user.window.desk.stepper.walk
     assert walk.trace.loss == pytest.approx(-np.log(user.project.predict(walk.x)[0, 7]), rel=1e-5)
 
 
@@ -117,16 +156,16 @@ def test_one_selection_runs_through_the_canvas_the_table_and_the_formulas(open_w
     user = open_window("blank")
     user.press("Ctrl+2")
     user.qtbot.wait(20)
-    sheet, table = user.window.sheet.formulas, user.window.matrix.table
+    sheet, table = user.window.panels["Formulas"].formulas, user.window.panels["Matrix"].table
     user.point(term(sheet, "W^{(1)}_{2,1}"), sheet)
     assert user.workspace.hovered == Weight(1, 2, 1)
     assert glowing(table) == [(2, 0)]
     assert "from input 2 to neuron 1" in QToolTip.text()
     QToolTip.hideText()
     user.point(user.neuron(2, 2))
-    assert (user.window.matrix.layer, glowing(table)) == (2, [(0, 1), (1, 1), (2, 1)])
+    assert (user.window.panels["Matrix"].layer, glowing(table)) == (2, [(0, 1), (1, 1), (2, 1)])
     user.point(user.edge(1, 3, 2))
-    nested = user.window.network.formula
+    nested = user.window.panels["Network"].formula
     image = nested.grab().toImage()
     corner = next(each for each in nested.page.terms if each.term.source == "W^{(1)}").box
     assert image.pixelColor(int(corner.right()), int(corner.bottom()) - 1) == QColor(
@@ -139,12 +178,12 @@ def test_the_notation_switch_changes_the_labels_everywhere(open_window):
     user = open_window("mnist")
     user.press("Ctrl+2")
     window, canvas = user.window, user.canvas.grab().toImage()
-    assert "785×200 + 201×10 = 159,010" in text_of(window.network.summary)
-    user.choose(window.network.notation, "Notation: separate bias")
-    assert text_of(window.network.summary).startswith("L = 2")
-    assert r"\mathbf{b}^{(1)}" in text_of(window.network.formula)
-    assert not re.search(r"\b[ad]\^|\{a\}", text_of(window.sheet.formulas))
-    assert window.matrix.table.model().rowCount() == 200
+    assert "785×200 + 201×10 = 159,010" in text_of(window.panels["Network"].summary)
+    user.choose(window.panels["Network"].notation, "Notation: separate bias")
+    assert text_of(window.panels["Network"].summary).startswith("L = 2")
+    assert r"\mathbf{b}^{(1)}" in text_of(window.panels["Network"].formula)
+    assert not re.search(r"\b[ad]\^|\{a\}", text_of(window.panels["Formulas"].formulas))
+    assert window.panels["Matrix"].table.model().rowCount() == 200
     assert user.canvas.grab().toImage() != canvas
 
 
@@ -153,5 +192,5 @@ def test_no_formula_runs_past_its_panel(open_window, keys):
     user = open_window("spiral", size=(1280, 720))
     user.press("Ctrl+2", *keys)
     user.qtbot.wait(20)
-    sheet = user.window.sheet.formulas
+    sheet = user.window.panels["Formulas"].formulas
     assert max(placed.box.right() for placed in sheet.page.terms) <= sheet.width()

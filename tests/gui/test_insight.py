@@ -18,7 +18,7 @@ def trained(open_window):
 
 
 def drag_along_the_loss(user, *epochs):
-    plot = user.window.loss.plot
+    plot = user.window.panels["Loss"].plot
     user.stroke([plot.to_widget(epoch, 0.3) for epoch in epochs], plot)
 
 
@@ -27,7 +27,7 @@ def test_dragging_along_the_curve_shows_that_moment_and_training_goes_on_from_it
     drag_along_the_loss(trained, 30, 10)
     assert_array_equal(trained.project.network.theta, tenth.network.theta)
     assert trained.window.toolbar.epoch.text() == "10"
-    assert trained.window.loss.plot.curves[0].getData()[0][-1] == 40
+    assert trained.window.panels["Loss"].plot.curves[0].getData()[0][-1] == 40
     drag_along_the_loss(trained, 45)
     assert trained.project is end
     drag_along_the_loss(trained, 10)
@@ -41,12 +41,12 @@ def test_dragging_along_the_curve_shows_that_moment_and_training_goes_on_from_it
 def test_rewinding_across_an_edit_shows_the_architecture_of_that_moment(trained):
     trained.drop(Piece("layer"), trained.gap(2))
     trained.train(100)
-    trained.window.loss.slider.setValue(3)
+    trained.window.panels["Loss"].slider.setValue(3)
     assert [column.width for column in trained.canvas.diagram.columns] == [2, 8, 1]
 
 
 def test_kept_runs_are_labeled_by_what_differs(trained):
-    loss = trained.window.loss
+    loss = trained.window.panels["Loss"]
     loss.keep.click()
     trained.type("0.1", trained.window.toolbar.rate.lineEdit())
     assert [series.name[0].source for series in loss.plot.chart.series] == [
@@ -57,15 +57,15 @@ def test_kept_runs_are_labeled_by_what_differs(trained):
 
 
 def test_one_click_trains_five_seeds(trained):
-    trained.window.loss.seeds.click()
-    trained.wait_until(lambda: len(trained.window.kept.runs) == 5)
-    assert trained.window.kept.labels() == [f"seed {seed}" for seed in (1, 2, 3, 4, 5, 0)]
+    trained.window.panels["Loss"].seeds.click()
+    trained.wait_until(lambda: len(trained.window.desk.kept.runs) == 5)
+    assert trained.window.desk.kept.labels() == [f"seed {seed}" for seed in (1, 2, 3, 4, 5, 0)]
     third = nnviz.train(nnviz.Project.create(trained.project.data, seed=3), 40)
-    assert_array_equal(trained.window.kept.runs[2].network.theta, third.network.theta)
+    assert_array_equal(trained.window.desk.kept.runs[2].network.theta, third.network.theta)
 
 
 def test_the_loss_has_a_log_scale_and_a_value_under_the_pointer(trained):
-    loss, (epoch, value, _) = trained.window.loss, trained.project.history.points[30]
+    loss, (epoch, value, _) = trained.window.panels["Loss"], trained.project.history.points[30]
     loss.log.click()
     assert loss.plot.curves[0].getData()[1][30] == pytest.approx(np.log10(value))
     trained.point(loss.plot.to_widget(epoch, np.log10(value)), loss.plot)
@@ -73,7 +73,7 @@ def test_the_loss_has_a_log_scale_and_a_value_under_the_pointer(trained):
 
 
 def test_the_charts_show_the_real_weights_and_gradients(trained):
-    panel, project = trained.window.weights, trained.project
+    panel, project = trained.window.panels["Weights"], trained.project
     trained.choose(panel.choice, "Size over time")
     assert panel.chart.chart.series[1].y[-1] == pytest.approx(
         np.sqrt(np.mean(project.network.weights[1] ** 2))
@@ -83,7 +83,7 @@ def test_the_charts_show_the_real_weights_and_gradients(trained):
     assert_allclose(
         panel.chart.chart.series[0].y, [np.sqrt(np.mean(g**2)) for g in trace.gradients], rtol=1e-3
     )
-    for each in (panel, trained.window.activations):
+    for each in (panel, trained.window.panels["Activations"]):
         trained.choose(each.choice, "Histograms")
         assert [series.y.sum() / 2 for series in each.chart.chart.series] == pytest.approx(
             [100, 100]
@@ -92,16 +92,16 @@ def test_the_charts_show_the_real_weights_and_gradients(trained):
 
 def test_pictures_of_the_change_are_blank_where_no_digit_has_ink(open_window):
     user = open_window(nnviz.train(nnviz.load("mnist"), 1))
-    user.choose(user.window.weights.choice, "As change")
-    assert not user.workspace.picture_weights[0].any()
-    assert user.workspace.picture_weights[14 * 28 + 14].any()
+    user.choose(user.window.panels["Weights"].choice, "As change")
+    assert not user.window.desk.outlook.picture_weights[0].any()
+    assert user.window.desk.outlook.picture_weights[14 * 28 + 14].any()
 
 
 def test_a_cell_of_the_confusion_matrix_opens_its_examples(open_window):
     user = open_window(nnviz.train(nnviz.load("mnist"), 1))
-    user.window.drawing.confusion.click()
+    user.window.panels["Draw a digit"].confusion.click()
     user.settle()
-    view = user.window.output.view
+    view = user.window.panels["Output"].view
     assert view.counts.sum() == 10_000
     user.click(view.cell(4, 9).center(), view)
     popup = QApplication.activePopupWidget()
@@ -131,7 +131,7 @@ def test_a_finding_appears_with_its_cause_and_goes_with_it(trained):
 
 
 def test_the_landscape_says_when_nothing_has_moved_and_then_follows_the_run(user):
-    panel = user.window.landscape
+    panel = user.window.panels["Loss landscape"]
     user.press("Ctrl+4")
     user.wait_until(lambda: "haven't moved" in panel.message.text())
     user.press("Space")
@@ -145,14 +145,14 @@ def test_the_landscape_says_when_nothing_has_moved_and_then_follows_the_run(user
 def test_the_surface_rotates(trained):
     trained.press("Ctrl+4")
     trained.settle()
-    surface = trained.window.landscape.surface
+    surface = trained.window.panels["Loss landscape"].surface
     before = surface.grab().toImage()
     trained.stroke([(100, 100), (160, 110)], surface)
     assert surface.grab().toImage() != before
 
 
 def test_a_click_on_the_plane_of_two_weights_starts_descent_there(trained):
-    panel = trained.window.landscape
+    panel = trained.window.panels["Loss landscape"]
     trained.press("Ctrl+4")
     for edge in ((1, 1, 1), (1, 2, 8)):
         trained.click(trained.edge(*edge))
@@ -165,15 +165,15 @@ def test_a_click_on_the_plane_of_two_weights_starts_descent_there(trained):
 
 
 def test_the_line_leads_to_a_swapped_copy_or_to_a_kept_run(trained):
-    crossing = trained.window.crossing
+    crossing = trained.window.panels["Along a line"]
     trained.press("Ctrl+4")
     trained.settle()
     assert "it is not convex" in crossing.about.text()
-    trained.window.loss.seeds.click()
-    trained.wait_until(lambda: len(trained.window.kept.runs) == 5)
+    trained.window.panels["Loss"].seeds.click()
+    trained.wait_until(lambda: len(trained.window.desk.kept.runs) == 5)
     trained.choose(crossing.choice, "To seed 2")
     trained.settle()
-    other = nnviz.evaluate(trained.window.kept.runs[1]).train.loss
+    other = nnviz.evaluate(trained.window.desk.kept.runs[1]).train.loss
     assert crossing.plot.chart.series[1].y[-1] == pytest.approx(other, rel=1e-4)
 
 
@@ -184,11 +184,14 @@ def test_a_huge_rate_or_penalty_puts_no_nan_in_a_plot(open_window, settings):
     user.settle()
     assert "diverged" in user.notice
     for kind in ("Histograms", "Size over time", "Gradients"):
-        user.choose(user.window.weights.choice, kind)
-        assert all(np.isfinite(curve.getData()).all() for curve in user.window.weights.chart.curves)
+        user.choose(user.window.panels["Weights"].choice, kind)
+        assert all(
+            np.isfinite(curve.getData()).all()
+            for curve in user.window.panels["Weights"].chart.curves
+        )
     user.press("Ctrl+4")
-    user.choose(user.window.landscape.choice, "Random directions")
+    user.choose(user.window.panels["Loss landscape"].choice, "Random directions")
     user.settle()
     user.window.grab()
-    assert np.isfinite(user.window.landscape.landscape.losses).all()
-    assert np.isfinite(user.window.loss.plot.curves[0].getData()).all()
+    assert np.isfinite(user.window.panels["Loss landscape"].landscape.losses).all()
+    assert np.isfinite(user.window.panels["Loss"].plot.curves[0].getData()).all()

@@ -18,7 +18,7 @@ from tests.gui.user import SEVEN
 
 class Student:
     def __init__(self, user):
-        self.user, self.tutor, self.panel = user, user.window.tutor, user.window.lesson
+        self.user, self.tutor, self.panel = user, user.window.desk.tutor, user.window.lesson
 
     def begin(self, number):
         self.user.press("F1")
@@ -150,7 +150,7 @@ def activations(s, user):
 
 def gradient_descent(s, user):
     def click_a_point():
-        view = user.window.output.view
+        view = user.window.panels["Output"].view
         user.click(view.to_widget(*view.positions["train"][7]), view)
 
     s.do(click_a_point)
@@ -170,7 +170,7 @@ def gradient_descent(s, user):
 def not_convex(s, user):
     s.do(s.train)
     s.then(s.train)
-    s.then(user.window.loss.seeds.click)
+    s.then(user.window.panels["Loss"].seeds.click)
     losses = s.table[1::2]
     assert min(losses) < 0.02 < 0.2 < max(losses)
     start, end, peak = numbers(s.then(s.panel.run.click))
@@ -190,7 +190,7 @@ def depth(s, user):
 
 def cats(s, user):
     def click_a_mistake():
-        view = user.window.output.view
+        view = user.window.panels["Output"].view
         user.click(view.cell(0, 1).center(), view)
         QApplication.activePopupWidget().close()
 
@@ -218,7 +218,7 @@ def mnist(s, user):
     assert 784 * 200 in s.table
     s.then(s.train)
     assert s.scores.test.accuracy > 0.95
-    s.then(lambda: user.stroke(SEVEN, user.window.drawing.pad))
+    s.then(lambda: user.stroke(SEVEN, user.window.panels["Draw a digit"].pad))
     assert "reads a 7" in plain(s.panel.result)
 
 
@@ -240,11 +240,10 @@ def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(user, play):
 
 def test_starting_a_lesson_asks_before_unsaved_work_goes(user):
     user.drop(Piece("neuron"), user.column(1))
-    mine, user.window.files.asks = user.project, True
-    asked = user.answer("Cancel")
+    mine = user.project
+    user.answer("Cancel")
     Student(user).begin(1)
-    user.window.files.asks = False
-    assert asked == ["Save your changes first?"]
+    assert user.asked == ["Save your changes first?"]
     assert user.project is mine
 
 
@@ -272,14 +271,14 @@ def test_skipping_a_step_never_leaves_the_next_without_its_network(user):
 
 def test_a_lesson_opens_with_the_whole_network_in_view(user):
     user.canvas.pan(QPointF(0, -300))
-    user.window.tutor.begin(lessons()[0])
+    user.window.desk.tutor.begin(lessons()[0])
     user.settle()
     assert user.canvas.rect().contains(user.head(1).toPoint())
 
 
 def test_a_step_that_opens_trained_shows_the_path_of_that_training(user):
-    user.window.tutor.begin(lessons()[7])
+    user.window.desk.tutor.begin(lessons()[7])
     user.settle()
-    user.window.tutor.go_to(3)
-    user.wait_until(lambda: user.window.landscape.landscape is not None)
-    assert user.window.landscape.landscape.epochs[[0, -1]].tolist() == [0, 200]
+    user.window.desk.tutor.go_to(3)
+    user.wait_until(lambda: user.window.panels["Loss landscape"].landscape is not None)
+    assert user.window.panels["Loss landscape"].landscape.epochs[[0, -1]].tolist() == [0, 200]

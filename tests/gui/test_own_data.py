@@ -7,6 +7,8 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from nnviz.document import painting
+from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
 from nnviz.gui.state.workspace import Mode, RunState
@@ -118,7 +120,7 @@ def test_a_folder_of_pictures_trains_and_a_dropped_picture_gets_its_probability(
 
 def test_points_of_a_new_class_are_painted_while_training(user):
     user.train(50)
-    output, before = user.window.output, user.project
+    output, before = user.window.panels["Output"], user.project
     user.choose(output.brush.choice, "Paint green")
     user.wait_until(lambda: user.widths[-1] == 3)
     x = before.data.test.x
@@ -132,3 +134,12 @@ def test_points_of_a_new_class_are_painted_while_training(user):
     assert_allclose(painted[:, 1], 1, atol=0.3)
     user.press("Ctrl+Z")
     assert 2 not in user.project.data.train.y
+
+
+@pytest.mark.parametrize(("answer", "name"), [("Cancel", "painted"), ("Replace", "circle")])
+def test_a_data_tile_asks_before_it_replaces_painted_points(user, answer, name):
+    user.workspace.apply("Paint", painting.paint, np.array([[0.5, 0.5]]), 1)
+    user.answer(answer)
+    user.drop(Piece("data", "circle"), user.gap(2))
+    assert user.asked == ["Use the Circle data in place of the points that you painted?"]
+    assert user.project.data.name == name

@@ -17,7 +17,7 @@ def digits():
 
 def test_the_loss_panel_plots_both_losses_up_to_the_present(user):
     user.train(40)
-    scores, loss = nnviz.evaluate(user.project), user.window.loss
+    scores, loss = nnviz.evaluate(user.project), user.window.panels["Loss"]
     assert loss.remark.text() == f"train {scores.train.loss:.3f} · test {scores.test.loss:.3f}"
     for curve, column in zip(loss.plot.curves, (1, 2), strict=True):
         assert curve.getData()[1][-1] == user.project.history.points[-1, column]
@@ -34,7 +34,7 @@ def test_a_thinned_curve_keeps_its_spike():
 def test_weights_are_blue_where_positive_and_orange_where_negative(user):
     user.train(100)
     for picture, W in zip(
-        user.window.weights.view.pictures, user.project.network.weights, strict=True
+        user.window.panels["Weights"].view.pictures, user.project.network.weights, strict=True
     ):
         bluer, clear = picture.image[..., 2] > picture.image[..., 0], np.abs(W) > 0.2
         assert_array_equal(bluer[clear], W[clear] > 0)
@@ -43,24 +43,24 @@ def test_weights_are_blue_where_positive_and_orange_where_negative(user):
 def test_pointing_at_an_edge_marks_its_cell_in_the_matrix(user):
     user.point(user.edge(1, 2, 8))
     assert user.workspace.hovered == Weight(1, 2, 8)
-    weights = user.window.weights
+    weights = user.window.panels["Weights"]
     assert weights.marker.rect().bottomRight() == weights.view.pictures[0].area.bottomRight()
 
 
 def test_clicking_a_point_shows_its_activations(user):
-    x, view = user.project.data.train.x[17], user.window.output.view
+    x, view = user.project.data.train.x[17], user.window.panels["Output"].view
     user.click(view.to_widget(*x), view)
     W = user.project.network.weights[0]
-    bars = user.window.activations.layers[0]
+    bars = user.window.panels["Activations"].layers[0]
     corners = [bar[2] for item in bars.items for bar in item.path().toSubpathPolygons()]
     heights = np.array([end.y() for end in sorted(corners, key=QPointF.x)]) - bars.area.center().y()
     assert_allclose(-2 * heights / bars.area.height(), np.tanh(x @ W[1:] + W[0]), atol=1e-5)
-    assert user.window.activations.choice.currentText() == "Training point 18"
+    assert user.window.panels["Activations"].choice.currentText() == "Training point 18"
 
 
 def test_the_regions_lie_where_their_points_do(open_window):
     user = open_window(nnviz.train(nnviz.load("xor")))
-    view = user.window.output.view
+    view = user.window.panels["Output"].view
     image = view.grab().toImage()
     for x, y in ((2.05, 1), (2.05, -1), (-1, 2.05), (-1, -2.05)):
         color = image.pixelColor(view.to_widget(x, y).toPoint())
@@ -72,13 +72,13 @@ def test_house_prices_are_shown_in_dollars(open_window):
     user.settle()
     data = user.project.data
     rmse = np.sqrt(np.mean((user.project.predict(data.test.x) - data.test.y) ** 2))
-    assert user.window.output.remark.text() == f"test RMSE ${rmse:,.0f}"
+    assert user.window.panels["Output"].remark.text() == f"test RMSE ${rmse:,.0f}"
 
 
 def test_the_confusion_matrix_counts_every_test_penguin(open_window):
     user = open_window("penguins")
     user.settle()
-    counts = user.window.output.view.counts
+    counts = user.window.panels["Output"].view.counts
     assert_array_equal(counts.sum(axis=1), np.bincount(user.project.data.test.y))
 
 
@@ -96,7 +96,7 @@ def test_a_wide_layer_scrolls_and_stays_put_during_training(open_window):
 
 def test_the_pad_predicts_before_the_pen_is_lifted(open_window, digits):
     user = open_window(digits)
-    panel = user.window.drawing
+    panel = user.window.panels["Draw a digit"]
     user.stroke([(160, 60), (160, 270)], panel.pad, release=False)
     assert panel.answer.text() == "1"
     panel.clear.click()
@@ -109,14 +109,14 @@ def test_the_pad_predicts_before_the_pen_is_lifted(open_window, digits):
 def test_the_answer_to_a_drawing_follows_training(open_window):
     user = open_window("mnist")
     user.press("]", "]", "Space")
-    user.stroke(SEVEN, user.window.drawing.pad)
+    user.stroke(SEVEN, user.window.panels["Draw a digit"].pad)
     user.wait_until(lambda: user.workspace.reading.output[7] > 0.8)
-    assert user.window.drawing.answer.text() == "7"
+    assert user.window.panels["Draw a digit"].answer.text() == "7"
 
 
 def test_the_canvas_shows_the_picture_that_the_network_receives(open_window, digits):
     user = open_window(digits)
-    user.stroke(SEVEN, user.window.drawing.pad)
+    user.stroke(SEVEN, user.window.panels["Draw a digit"].pad)
     image, box = user.canvas.grab().toImage(), user.canvas.diagram.columns[0].box(1)
     pixels = user.workspace.probe.x.reshape(28, 28)
     for row, column in np.ndindex(24, 24):
@@ -136,6 +136,6 @@ def test_every_control_fits_a_small_screen(open_window, name):
 
 def test_the_losses_of_one_project_are_never_shown_with_the_next(user):
     user.settle()
-    assert user.window.loss.remark.text().startswith("train ")
+    assert user.window.panels["Loss"].remark.text().startswith("train ")
     user.workspace.replace_project("Open", nnviz.load("houses"), None)
-    assert user.window.loss.remark.text() == ""
+    assert user.window.panels["Loss"].remark.text() == ""

@@ -24,6 +24,10 @@ class User:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
         self.workspace, self.canvas = window.workspace, window.canvas
+        self.asked, self._answers = [], []
+        """The questions so far. Unless `answer` says otherwise, this user lets changes go."""
+        self._listening = QTimer(interval=5, timeout=self._reply)
+        self._listening.start()
 
     @property
     def project(self):
@@ -35,7 +39,7 @@ class User:
 
     @property
     def notice(self):
-        notice = self.window.network.notice
+        notice = self.window.panels["Network"].notice
         return notice.message.text() if notice.isVisible() else None
 
     # Places on the canvas
@@ -129,18 +133,19 @@ class User:
         self.wait_until(lambda: self.workspace.jobs.idle)
 
     def answer(self, text):
-        """Press this button of the next message box. Returns a list that gets its question."""
-        asked = []
+        """Press this button of the next message box."""
+        self._answers.append(text)
 
-        def press():
-            box = QApplication.activeModalWidget()
-            if not isinstance(box, QMessageBox):
-                return QTimer.singleShot(10, press)
-            asked.append(box.text())
-            return next(b for b in box.buttons() if b.text().replace("&", "") == text).click()
+    def leave(self):
+        self.window.close()
+        self._listening.stop()
 
-        QTimer.singleShot(0, press)
-        return asked
+    def _reply(self):
+        box = QApplication.activeModalWidget()
+        if isinstance(box, QMessageBox) and box.parentWidget().window() is self.window:
+            self.asked.append(box.text())
+            wanted = [self._answers.pop(0)] if self._answers else ["Don't save", "Replace"]
+            next(b for b in box.buttons() if b.text().replace("&", "") in wanted).click()
 
     def save_as(self, path, ask):
         """Call `ask`, and give this path to the file dialog that it opens."""

@@ -117,7 +117,7 @@ class CanvasActions:
         b = max(self._layer, 1)
         menu, current = self._menu(), self._workspace.project.architecture.layers[b - 1].activation
         for name, activation in ACTIVATIONS.items():
-            use = partial(pieces.drop, Piece("activation", name), b, self._workspace)
+            use = partial(pieces.drop, Piece("activation", name), b, self._view)
             _add_choice(menu, activation.label, use, name == current)
         self._pop_up(menu, b)
 
@@ -166,7 +166,7 @@ class CanvasActions:
         menu.popup(self._view.mapToGlobal(self._view.to_widget(left, top + height).toPoint()))
 
     def _use(self, piece: Piece) -> None:
-        pieces.drop(piece, pieces.usual_place(piece, self._workspace), self._workspace)
+        pieces.drop(piece, pieces.usual_place(piece, self._workspace), self._view)
 
     def _remove(self) -> None:
         self._workspace.edit(*removal(self._workspace.selected, self._workspace.project))
@@ -189,7 +189,7 @@ class CanvasActions:
         try:
             weight_editing.paste_matrix(self._workspace, focus_of(selected).layer, at)
         except InputError as error:
-            self._workspace.refused.emit(str(error))
+            self._workspace.refuse(str(error))
 
 
 def _add_choice(menu: QMenu, text: str, use: Callable[[], object], current: bool) -> None:

@@ -23,8 +23,7 @@ from nnviz.gui.canvas.gestures import Gesture, gesture_for
 from nnviz.gui.canvas.heads import Control, control_at
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.pieces import Piece, PieceData
-from nnviz.gui.state.stepper import Stepper
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.inline_editor import InlineEditor
 
 WHEEL_NOTCH, PAN_STEP = 120, 60
@@ -33,8 +32,8 @@ ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key
 
 
 class Canvas(DiagramView):
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
-        super().__init__(workspace, stepper)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
         self.setAccessibleName("Network diagram")
         self.setAcceptDrops(True)
         self.setMouseTracking(True)
@@ -124,7 +123,8 @@ class Canvas(DiagramView):
                 if right
                 else navigation.below(part, down, architecture)
             )
-            self.labels_selection, workspace.hovered = True, None
+            self.labels_selection = True
+            workspace.hover(None)
             workspace.select(part)
         else:
             super().keyPressEvent(event)
@@ -152,7 +152,7 @@ class Canvas(DiagramView):
         if found := self._piece_and_place(event):
             event.acceptProposedAction()
             self.setFocus()
-            pieces.drop(*found, self.workspace)
+            pieces.drop(*found, self)
 
     def _piece_and_place(self, event: QDropEvent) -> tuple[Piece, int] | None:
         data = event.mimeData()

@@ -14,8 +14,8 @@ from nnviz.explain.steps.walkthrough import Stage
 from nnviz.gui.canvas import overlay
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
-from nnviz.gui.state.stepper import Stepper
-from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import RunState
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import View
 from nnviz.gui.widgets.magnification import magnification
@@ -28,8 +28,9 @@ KEPT_IN_VIEW = 120
 
 
 class DiagramView(View):
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
-        super().__init__(workspace)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace, stepper = desk.workspace, desk.stepper
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(300, 160)
         self.landing: Landing | None = None
@@ -98,7 +99,7 @@ class DiagramView(View):
             project.data,
             project.preprocessing,
             stepper.walk is None,
-            workspace.shows_change,
+            self.desk.outlook.shows_change,
         )
         if differs("subject", workspace.notation.architecture, workspace.mode):
             self.landing, self.labels_selection = None, False
@@ -231,6 +232,4 @@ class DiagramView(View):
         )
         scale = fit * self._zoom
         transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y())
-        return Scene(
-            self.workspace, self._stepper, diagram, transform, self.size(), self.devicePixelRatioF()
-        )
+        return Scene(self.desk, diagram, transform, self.size(), self.devicePixelRatioF())

@@ -13,7 +13,7 @@ from nnviz.engine.arrays import Matrix
 from nnviz.explain.diagram.geometry import Column, Diagram
 from nnviz.explain.numbers import strengths
 from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps
 
 Face = QImage | QPolygonF
@@ -27,7 +27,8 @@ CORNER = 0.24
 class Faces(dict[int, list[Face]]):
     """The faces of the shown neurons by layer, each made when it is first drawn."""
 
-    def __init__(self, workspace: Workspace, diagram: Diagram) -> None:
+    def __init__(self, desk: Desk, diagram: Diagram) -> None:
+        workspace, self._outlook = desk.workspace, desk.outlook
         self._workspace, self._diagram, data = workspace, diagram, workspace.project.data
         every = range(len(diagram.columns))
         self.layers = (1,) if data.picture else every if is_plottable(data) else ()
@@ -43,7 +44,7 @@ class Faces(dict[int, list[Face]]):
             slice(column.shown.start - 1, column.shown.stop - 1),
         )
         if data.picture:
-            W = self._workspace.picture_weights[:, shown]
+            W = self._outlook.picture_weights[:, shown]
             return _rounded(heat_maps.weight_pictures(W, data.picture))
         values = self._activations[column.layer][:, shown].T
         values = strengths(values, _is_class_output(column, self._diagram, data), axis=1)

@@ -14,6 +14,8 @@ from nnviz.errors import InputError
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix, WholeLayer
 from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import View
+from nnviz.gui.widgets.questions import may_replace
 
 MIME_TYPE = "application/x-nnviz-piece"
 
@@ -34,7 +36,7 @@ def place_at(piece: Piece, diagram: Diagram, x: float) -> int:
     """The layer that a piece lands on. For a layer, the number that it gets; 0 is outside."""
     if piece.kind == "layer":
         return diagram.gap_at(x) or 0
-    return diagram.nearest_column(x).layer
+    return 0 if piece.kind == "data" else diagram.nearest_column(x).layer
 
 
 def usual_place(piece: Piece, workspace: Workspace) -> int:
@@ -55,17 +57,18 @@ def preview(piece: Piece, place: int, project: Project) -> str:
     return label
 
 
-def drop(piece: Piece, place: int, workspace: Workspace) -> None:
+def drop(piece: Piece, place: int, view: View) -> None:
+    workspace = view.workspace
     try:
         label, edit = _plan(piece, place, workspace.project)
     except InputError as error:
-        workspace.refused.emit(str(error))
+        workspace.refuse(str(error))
         return
     if edit:
         workspace.edit(label, edit)
     else:
         title = DATA_SETS[piece.name].title
-        workspace.load(title, lambda: load_data(piece.name), lambda d: _use(label, d, workspace))
+        workspace.load(title, lambda: load_data(piece.name), lambda d: _use(label, d, view))
 
 
 def _plan(
@@ -93,19 +96,22 @@ def _plan(
         case "features":
             degree = project.preprocessing.degree + 1
             return f"Use features of degree {degree}", lambda p: surgery.set_degree(p, degree)
-        case "data" if place != 0:
-            raise InputError("A data set goes onto the input, which is the first column.")
     return f"Use the {DATA_SETS[piece.name].title} data", None
 
 
-def _use(label: str, data: Dataset, workspace: Workspace) -> None:
+def _use(label: str, data: Dataset, view: View) -> None:
+    workspace, old = view.workspace, view.workspace.project.data
+    if old.name == "painted" or (old.is_typed and workspace.has_unsaved_work):
+        how = "typed" if old.is_typed else "painted"
+        if not may_replace(view, f"{label} in place of the points that you {how}?"):
+            return
     if not workspace.edit(label, edits.set_data, data):
         return
     hidden = workspace.project.architecture.widths[1:-1]
     if data.notes:
-        workspace.noted.emit(" ".join(data.notes))
+        workspace.note(" ".join(data.notes))
     if data.is_digits and hidden and min(hidden) < len(data.classes):
-        workspace.noted.emit(
+        workspace.note(
             "These hidden layers are narrow for ten digits. Click a width at the top of the "
             "canvas and type a larger one, such as 100."
         )

@@ -12,8 +12,7 @@ from nnviz.explain.numbers import weight_scale
 from nnviz.gui.canvas import heads, inputs, neurons, signals
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.faces import Faces
-from nnviz.gui.state.stepper import Stepper
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import theme
 
 LEGIBLE_SCALE = 0.3
@@ -30,13 +29,13 @@ class Scene:
 
     def __init__(
         self,
-        workspace: Workspace,
-        stepper: Stepper,
+        desk: Desk,
         diagram: Diagram,
         transform: QTransform,
         size: QSize,
         ratio: float,
     ) -> None:
+        workspace, stepper, self._desk = desk.workspace, desk.stepper, desk
         self._workspace, self.diagram, self.transform = workspace, diagram, transform
         self._stepper = stepper
         self._inverse = transform.inverted()[0]
@@ -45,7 +44,7 @@ class Scene:
         self._columns = range(max(first - 1, 0), min(last + 2, len(diagram.columns)))
         self.gaps = [Gap(diagram, b) for b in self._columns[1:]]
         self._strips = self._cut_into_strips(size)
-        self.faces = Faces(workspace, diagram)
+        self.faces = Faces(desk, diagram)
         self._frames: QImage | None = None
         self._stale: deque[int] = deque()
         self._due = set(self._strips)
@@ -70,7 +69,7 @@ class Scene:
         painter.setTransform(self.transform)
 
     def weights_changed(self) -> None:
-        self.faces = Faces(self._workspace, self.diagram)
+        self.faces = Faces(self._desk, self.diagram)
         self._stale.extend([b for b in self._strips if b and b not in self._stale])
 
     def input_changed(self) -> None:

@@ -15,7 +15,7 @@ from nnviz.document.project import Project
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.errors import InputError
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.card import Choice, View, button, label, row
 
 
@@ -44,8 +44,9 @@ DATA_OPTIONS = {
 
 
 class MoreSettings(View):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__(workspace)
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self.setParent(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setProperty("role", "popup")

@@ -20,9 +20,9 @@ from nnviz.document.prediction import Answers, answer_file, as_csv, predictions
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import prediction_text, value_text
 from nnviz.explain.probe import Probe
-from nnviz.gui.files.projects import ask_save_path
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.card import button, label, paragraph, row
+from nnviz.gui.widgets.questions import ask_save_path
 from nnviz.runtime.job import Job
 
 TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
@@ -76,7 +76,7 @@ class NewCases(QDialog):
 
         def tell(answers: Answers) -> None:
             done = f"Saved {counted(len(answers.predictions), 'prediction')} as {target.name}."
-            workspace.noted.emit(" ".join([done, *answers.notes[:4]]))
+            workspace.note(" ".join([done, *answers.notes[:4]]))
 
         self.accept()
         workspace.wait_for(f"Predicting {source.name}", work, tell)

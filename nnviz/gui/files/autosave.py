@@ -2,21 +2,22 @@
 
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from uuid import uuid4
 
 from platformdirs import user_state_path
 from PySide6.QtCore import QLockFile, QObject, QTimer
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnviz.document import storage
 from nnviz.document.project import Project
+from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import Shown, ask
+from nnviz.gui.widgets.questions import Role, ask
 
 SECONDS = 10
-Role = QMessageBox.ButtonRole
 
 
 class Autosave(QObject):
@@ -45,6 +46,8 @@ class Autosave(QObject):
             workspace.jobs.start("autosave", lambda job: self._write(project), self._pace)
 
     def offer_recovery(self) -> None:
+        for left in self._folder.glob("*.lock"):  # Taking a free lock and letting go removes it.
+            _lock_of(left.with_suffix("")).tryLock(0)
         for file in sorted(self._folder.glob(f"*{storage.SUFFIX}"), key=_age, reverse=True):
             lock = _lock_of(file)
             if not lock.tryLock(0):
@@ -60,8 +63,8 @@ class Autosave(QObject):
             if answer == Role.DestructiveRole:
                 file.unlink(missing_ok=True)
             elif answer == Role.AcceptRole:
-                file.replace(self._file)
-                self._workspace.load("your work", lambda: storage.read(self._file), self._recovered)
+                read, done = partial(storage.read, file), partial(self._recovered, file)
+                self._workspace.load("your work", read, done)
             lock.unlock()
             if answer != Role.DestructiveRole:
                 return
@@ -80,8 +83,11 @@ class Autosave(QObject):
         """A large project is saved less often, or saving would take a good part of the time."""
         self._timer.setInterval(round(1000 * max(SECONDS, 50 * seconds)))
 
-    def _recovered(self, project: Project) -> None:
+    def _recovered(self, file: Path, project: Project) -> None:
+        """Only now does the file become this window's own, which goes when the window closes."""
         self._workspace.replace_project("Recover", project, None, unsaved=True)
+        with suppress(OSError):
+            file.replace(self._file)
 
     def _remove(self) -> None:
         self._shown.differs("project")

@@ -14,10 +14,11 @@ from nnviz.data.tables.writing import csv_bytes
 from nnviz.export import latex
 from nnviz.export.formats import FORMATS, Style
 from nnviz.export.png import png_bytes
-from nnviz.gui.files.projects import Files, ask_save_path
+from nnviz.gui.files.projects import Files
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Card
+from nnviz.gui.widgets.panel import Panel
+from nnviz.gui.widgets.questions import ask_save_path
 from nnviz.runtime.job import Job
 
 PICTURE_SCALE = 2
@@ -41,7 +42,7 @@ class Exports:
     def copy_equations(self) -> None:
         workspace = self._workspace
         QApplication.clipboard().setText(latex.body(workspace.project, workspace.notation))
-        workspace.noted.emit("Copied the equations. They need the packages amsmath and graphicx.")
+        workspace.note("Copied the equations. They need the packages amsmath and graphicx.")
 
     def ask_picture(self, panel: QWidget) -> None:
         name = panel.accessibleName()
@@ -49,7 +50,7 @@ class Exports:
         if path := self.ask_path(f"{name} as a picture", name, ".png"):
             self._files.export(path, lambda project, job: png_bytes(image))
 
-    def ask_numbers(self, panel: Card) -> None:
+    def ask_numbers(self, panel: Panel) -> None:
         name, listing = panel.accessibleName(), panel.listing()
 
         def rows(job: Job) -> Iterator[Sequence[Any]]:

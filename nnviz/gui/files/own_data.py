@@ -14,17 +14,15 @@ from nnviz.document.project import Project
 from nnviz.gui.dialogs.new_cases import TABLES, NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
 from nnviz.gui.files.picture_input import PictureInput
-from nnviz.gui.files.projects import Files, ask_save_path
+from nnviz.gui.files.projects import Files
 from nnviz.gui.state.workspace import Mode, Workspace
+from nnviz.gui.widgets.questions import ask_save_path
 from nnviz.runtime.job import Job
 
 
 class OwnData:
-    def __init__(
-        self, window: QWidget, workspace: Workspace, files: Files, pictures: PictureInput
-    ) -> None:
-        self._window, self._workspace = window, workspace
-        self._files, self._pictures = files, pictures
+    def __init__(self, window: QWidget, workspace: Workspace, files: Files) -> None:
+        self._window, self._workspace, self._files = window, workspace, files
 
     def ask_table(self) -> None:
         if name := QFileDialog.getOpenFileName(self._window, "Open a table", "", TABLES)[0]:
@@ -51,12 +49,6 @@ class OwnData:
             self._workspace.set_mode(Mode.TRAIN)
             self._workspace.replace_project("Paint new data", fresh_canvas(), None)
 
-    def predict(self) -> None:
-        if self._workspace.project.data.picture:
-            self._pictures.ask_open()
-        else:
-            NewCases(self._window, self._workspace)
-
     def ask_save_csv(self) -> None:
         proposal = f"{self._workspace.project.data.name}.csv"
         if path := ask_save_path(self._window, "Save the data", proposal, "CSV (*.csv)"):
@@ -68,9 +60,16 @@ class OwnData:
         def show(project: Project) -> None:
             if self._files.may_leave():
                 workspace.replace_project(f"Open {data.name}", project, None, unsaved=True)
-                workspace.noted.emit(" ".join([*data.notes[:4], "Press Space to train."]))
+                workspace.note(" ".join([*data.notes[:4], "Press Space to train."]))
 
         workspace.load(data.name, lambda: Project.create(data), show)
+
+
+def predict(parent: QWidget, workspace: Workspace) -> None:
+    if workspace.project.data.picture:
+        PictureInput(parent, workspace).ask_open()
+    else:
+        NewCases(parent.window(), workspace)
 
 
 def _load(source: str | Path, job: Job) -> Dataset:

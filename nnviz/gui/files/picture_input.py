@@ -46,19 +46,19 @@ class PictureInput:
             QImage(data.imageData()).save(buffer, "PNG", 90)  # type: ignore[call-overload]
             self.read(BytesIO(buffer.data().data()), "the picture")
         else:
-            self._workspace.refused.emit("There is no picture on the clipboard.")
+            self._workspace.refuse("There is no picture on the clipboard.")
 
     def read(self, source: Path | BinaryIO, name: str) -> None:
         workspace, project = self._workspace, self._workspace.project
 
         def show(picture: Matrix | None) -> None:
             if picture is None:
-                workspace.refused.emit(f"Nothing was found in {name}: it looks blank.")
+                workspace.refuse(f"Nothing was found in {name}: it looks blank.")
             elif workspace.project.data is project.data:
                 x = picture.reshape(1, -1)
                 workspace.follow(Probe(x, "drawing"))
                 if not project.data.is_digits:
                     answer = predictions(workspace.project, x)[0]
-                    workspace.noted.emit(f"{name}: {prediction_text(answer, workspace.project)}")
+                    workspace.note(f"{name}: {prediction_text(answer, workspace.project)}")
 
         workspace.load(name, lambda: picture_for(project, source, name), show)

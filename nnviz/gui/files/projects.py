@@ -1,10 +1,9 @@
 """Opening and saving projects from the window."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from nnviz.document import storage
 from nnviz.document.examples import EXAMPLES, open_example
@@ -12,29 +11,11 @@ from nnviz.document.project import Project
 from nnviz.errors import InputError
 from nnviz.gui.state.preferences import preferences, remembered_names
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import ask
+from nnviz.gui.widgets.questions import Role, ask, ask_save_path
 from nnviz.runtime.job import Job
 
 FILTER = f"nnviz projects (*{storage.SUFFIX});;All files (*)"
 MOST_RECENT = 8
-Role = QMessageBox.ButtonRole
-
-
-def ask_save_path(parent: QWidget, title: str, proposal: str, kinds: str) -> Path | None:
-    dialog = QFileDialog(parent, title, filter=kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(proposal).suffix)
-    dialog.selectFile(proposal)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    suffixes = re.findall(r"\*(\.\w+)", dialog.selectedNameFilter())
-    if path is None or not suffixes or path.suffix.lower() in re.findall(r"\*(\.\w+)", kinds):
-        return path
-    path = path.with_name(path.name + suffixes[0])  # To the dialog, "v1.2" has a suffix already.
-    choices = {"Cancel": Role.RejectRole, "&Replace it": Role.AcceptRole}
-    if path.exists() and ask(parent, f"{path.name} exists already.", choices) != Role.AcceptRole:
-        return None
-    return path
 
 
 def recent_files() -> list[Path]:
@@ -46,17 +27,25 @@ def remember(path: Path) -> None:
     preferences().setValue("recent", [str(each) for each in paths][:MOST_RECENT])
 
 
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
 class Files:
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         self._window, self._workspace = window, workspace
         self._saves = 0
-        self.asks = False
-        """Whether there is a user to ask before unsaved work is left."""
+        self._stamps = {workspace.path: _stamp(workspace.path)} if workspace.path else {}
+        """How each file was when it was last read or written here."""
 
     def may_leave(self) -> bool:
         """Offer to save any unsaved work. False if the user would rather stay with it."""
         workspace = self._workspace
-        if not (self.asks and workspace.has_unsaved_work):
+        if not workspace.has_unsaved_work:
             return True
         workspace.pause()
         choices = {
@@ -67,23 +56,25 @@ class Files:
         answer = ask(self._window, "Save your changes first?", choices)
         if answer != Role.AcceptRole:
             return answer == Role.DestructiveRole
-        if (path := workspace.path or self._ask_path()) is None:
+        if (path := self._usual_path()) is None:
             return False
         try:
-            storage.save(workspace.project, path)
+            self._write(workspace.project, path)
         except InputError as error:
-            workspace.refused.emit(str(error))
+            workspace.refuse(str(error))
             return False
         self._saved(workspace.project, path)
         return True
 
     def start(self, title: str, make: Callable[[], Project], path: Path | None = None) -> None:
         """Put another project into the window."""
+        stamp = _stamp(path) if path else None
 
         def show(project: Project) -> None:
             if self.may_leave():
                 self._workspace.replace_project(f"Open {title}", project, path)
                 if path:
+                    self._stamps[path] = stamp
                     remember(path)
 
         self._workspace.load(title, make, show)
@@ -101,7 +92,8 @@ class Files:
         self.start(path.name, lambda: storage.read(path), path)
 
     def save(self) -> None:
-        self.save_to(self._workspace.path) if self._workspace.path else self.ask_save()
+        if path := self._usual_path():
+            self.save_to(path)
 
     def ask_save(self) -> None:
         if path := self._ask_path():
@@ -113,7 +105,7 @@ class Files:
         self._saves += 1
         self._workspace.jobs.start(
             f"save {self._saves}",
-            lambda job: storage.save(project, path),
+            lambda job: self._write(project, path),
             lambda _: self._saved(project, path),
         )
 
@@ -123,8 +115,31 @@ class Files:
         workspace.wait_for(
             f"Saving {path.name}",
             lambda job: storage.write(path, make(project, job)),
-            lambda _: workspace.noted.emit(f"Saved {path.name}."),
+            lambda _: workspace.note(f"Saved {path.name}."),
         )
+
+    def _usual_path(self) -> Path | None:
+        """The project's own file, unless that would lose what someone else has written there."""
+        path = self._workspace.path
+        if path is None:
+            return self._ask_path()
+        is_saving = self._workspace.jobs.is_running(f"save {self._saves}")
+        if is_saving or _stamp(path) in (None, self._stamps.get(path)):
+            return path
+        choices = {
+            "Save &as…": Role.ActionRole,
+            "&Replace": Role.DestructiveRole,
+            "Cancel": Role.RejectRole,
+        }
+        question = f"{path.name} has changed on disk since you opened or saved it."
+        answer = ask(self._window, question, choices)
+        if answer == Role.ActionRole:
+            return self._ask_path()
+        return path if answer == Role.DestructiveRole else None
+
+    def _write(self, project: Project, path: Path) -> None:
+        storage.save(project, path)
+        self._stamps[path] = _stamp(path)
 
     def _ask_path(self) -> Path | None:
         workspace = self._workspace
@@ -132,9 +147,6 @@ class Files:
         return ask_save_path(self._window, "Save the project", proposal, FILTER)
 
     def _saved(self, project: Project, path: Path) -> None:
-        workspace = self._workspace
-        if workspace.project.data.name == project.data.name:  # Unless another is open by now.
-            workspace.path, workspace.saved = path, project
+        self._workspace.mark_saved(project, path)
         remember(path)
-        workspace.changed.emit()
-        workspace.noted.emit(f"Saved {path.name}.")
+        self._workspace.note(f"Saved {path.name}.")

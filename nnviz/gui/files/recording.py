@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QProgressDialog, QScrollArea
 
 from nnviz.document.history import timeline
 from nnviz.gui.files.exports import Exports
 from nnviz.gui.files.projects import Files
-from nnviz.gui.panels.steps import StepsPanel
-from nnviz.gui.state.stepper import TRAVEL_MILLISECONDS, Stepper
-from nnviz.gui.state.workspace import Mode, Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.stepper import TRAVEL_MILLISECONDS
+from nnviz.gui.state.workspace import Mode
 
 MOST_FRAMES, WIDEST = 72, 1200
 MOMENT, TRAVEL, STAGE, END = 100, 130, 1300, 2000
@@ -24,10 +24,8 @@ Scene = tuple[Callable[[], object], int]
 
 
 class Recorder:
-    def __init__(
-        self, view: QWidget, workspace: Workspace, stepper: Stepper, files: Files, exports: Exports
-    ) -> None:
-        self._view, self._workspace, self._stepper = view, workspace, stepper
+    def __init__(self, window: QMainWindow, desk: Desk, files: Files, exports: Exports) -> None:
+        self._window, self._workspace, self._stepper = window, desk.workspace, desk.stepper
         self._files, self._exports = files, exports
 
     def ask_run(self) -> None:
@@ -35,7 +33,7 @@ class Recorder:
         workspace.pause()
         epochs = [moment.epoch for moment in timeline(workspace.latest)]
         if len(epochs) < 2:
-            workspace.refused.emit("There is no run to record yet. Press Space to train.")
+            workspace.refuse("There is no run to record yet. Press Space to train.")
             return
         chosen = np.unique(np.linspace(0, len(epochs) - 1, MOST_FRAMES).round().astype(int))
         scenes: list[Scene] = [(partial(workspace.rewind, epochs[i]), MOMENT) for i in chosen]
@@ -51,9 +49,9 @@ class Recorder:
         self._record("stages", list(self._stages()), partial(stepper.go_to, stepper.index))
 
     def _stages(self) -> Iterator[Scene]:
-        stepper, panel = self._stepper, self._view.findChild(StepsPanel)
-        assert panel
-        bar = panel.page.verticalScrollBar()
+        stepper, page = self._stepper, self._window.findChild(QScrollArea, "stage")
+        assert page
+        bar = page.verticalScrollBar()
 
         def show(index: int, share: float) -> None:
             bar.setValue(0)
@@ -74,18 +72,19 @@ class Recorder:
         path = self._exports.ask_path("Animation as GIF", name, ".gif")
         if path is None:
             return
-        self._workspace.noted.emit("")
+        self._workspace.note("")
+        view = self._window.centralWidget() or self._window
         frames: list[Frame] = []
-        dialog = QProgressDialog("Recording…", "Cancel", 0, len(scenes), self._view)
+        dialog = QProgressDialog("Recording…", "Cancel", 0, len(scenes), view)
         # Set through the dialog, a value would run the event loop from inside the timer's slot.
         dialog.setBar(bar := QProgressBar(maximum=len(scenes), textVisible=False))
         timer = QTimer(dialog, interval=15)
-        size = self._view.size() * min(WIDEST / self._view.width(), 1)
+        size = view.size() * min(WIDEST / view.width(), 1)
 
         def go_on() -> None:
             if any(map(self._workspace.jobs.is_running, ("train", "walk", "check"))):
                 return  # The figures of this frame are still being worked out.
-            image = self._view.grab().toImage()
+            image = view.grab().toImage()
             image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
             is_last = len(frames) == len(scenes) - 1
             frames.append(

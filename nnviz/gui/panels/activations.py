@@ -13,10 +13,12 @@ from nnviz.explain.analysis.charts import activation_histograms
 from nnviz.explain.formulas.captions import caption
 from nnviz.explain.numbers import strengths
 from nnviz.explain.parts import Neuron
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.card import Card, Choice
+from nnviz.gui.widgets.card import Choice
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
 
 LABELS, MOST_BARS, WIDEST_BAR = 24, 16, 22
@@ -79,9 +81,13 @@ class Grid:
         return cell.translated(self.area.topLeft())
 
 
-class ActivationsPanel(Card):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Activations")
+class ActivationsPanel(Panel):
+    name = "Activations"
+    places = (Place(Mode.TRAIN, Side.BELOW, 5, presented=False),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self.surface = Surface()
         self.surface.setToolTip("A layer whose values pass ±1 is scaled down to fit")
         self.chart = ChartPlot()

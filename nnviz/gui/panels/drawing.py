@@ -8,16 +8,25 @@ from nnviz.data.handwriting.strokes import picture_of
 from nnviz.explain.numbers import percent_text, test_text
 from nnviz.explain.probe import Probe
 from nnviz.gui.files.picture_input import PictureInput
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.card import Card, button, label, make_action, row
+from nnviz.gui.widgets.card import button, label, make_action, row
 from nnviz.gui.widgets.drawing_pad import DrawingPad
 from nnviz.gui.widgets.magnification import fix_size
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 
-class DrawingPanel(Card):
-    def __init__(self, workspace: Workspace, pictures: PictureInput) -> None:
-        super().__init__(workspace, "Draw a digit")
+class DrawingPanel(Panel):
+    name = "Draw a digit"
+    places = (
+        Place(Mode.TRAIN, Side.RIGHT, 11),
+        Place(Mode.FORMULAS, Side.BELOW, 2, room=600, presented=False),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        pictures = PictureInput(self, desk.workspace)
         self.pad = DrawingPad()
         self.pad.drawn.connect(self._read_pad)
         self.clear = button("Clear", self._clear, "Wipe the pad (Delete)", "small")
@@ -34,7 +43,7 @@ class DrawingPanel(Card):
         )
         self.open = button("Picture…", pictures.ask_open, "Read a digit from a picture", "link")
         self.confusion = button(
-            "Confusion", workspace.switch_output, "Show the confusion matrix", "link"
+            "Confusion", desk.outlook.switch_output, "Show the confusion matrix", "link"
         )
         self.centering = QCheckBox("Center")
         self.centering.setChecked(True)
@@ -59,6 +68,10 @@ class DrawingPanel(Card):
             self.pad.addAction(action)
         self._test_digit = 0
         self._drawing: Probe | None = None
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.workspace.project.data.is_digits and not self.desk.outlook.shows_confusion
 
     def refresh(self) -> None:
         workspace = self.workspace

@@ -1,6 +1,7 @@
 """How the network reads a digit: the pixels that count, similar digits, and its worst mistakes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,10 +15,12 @@ from nnviz.document.project import Project
 from nnviz.explain.analysis.evidence import nearest, pixel_evidence, worst_mistakes
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe, Reading
-from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import heat_maps, theme, typeset
-from nnviz.gui.widgets.card import Card, Choice, label
+from nnviz.gui.widgets.card import Choice, label
 from nnviz.gui.widgets.magnification import magnification
+from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
 
 PIXELS, NEAREST, MISTAKES, DISTORTIONS = "Pixels", "Nearest digits", "Worst mistakes", "Distortions"
@@ -90,9 +93,13 @@ class Gallery(QWidget):
                 self.chosen.emit(tile.probe)
 
 
-class EvidencePanel(Card):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Why")
+class EvidencePanel(Panel):
+    name = "Why"
+    places = (Place(Mode.TRAIN, Side.BELOW, 6, room=760, presented=False),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self.kind, self._before = PIXELS, workspace.project
         self.choice = Choice("What is shown", self._choose)
         self.header.addWidget(self.choice)
@@ -104,6 +111,10 @@ class EvidencePanel(Card):
         self.body.addWidget(self.gallery, 1)
         self.body.addWidget(self.hint)
         self.body.setSpacing(2)
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.workspace.project.data.is_digits
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -193,4 +204,4 @@ def _mistakes(project: Project, job: Job) -> list[Tile]:
 def _distortions(project: Project, probe: Probe, job: Job) -> list[Tile]:
     assert project.data.picture
     rows = distort(probe.x.repeat(10, axis=0), np.random.default_rng(0), project.data.picture)
-    return [_tile(project, Probe(x[None], "drawing"), "") for x in rows]
+    return [_tile(project, replace(probe, x=x[None]), "") for x in rows]

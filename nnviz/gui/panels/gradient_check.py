@@ -5,19 +5,22 @@ from nnviz.explain.formulas.equations import RISK, derivative_by
 from nnviz.explain.formulas.terms import formula, number, symbol, words
 from nnviz.explain.parts import Weight
 from nnviz.explain.steps.walkthrough import Walkthrough
-from nnviz.gui.state.stepper import Stepper
-from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import Card, label, row
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.card import label, row
 from nnviz.gui.widgets.formula_view import FormulaView
 from nnviz.gui.widgets.magnification import fix_size
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 DIGITS = 7
 
 
-class GradientCheckPanel(Card):
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
-        super().__init__(workspace, "Gradient check")
-        self._stepper = stepper
+class GradientCheckPanel(Panel):
+    name = "Gradient check"
+    places = (Place(Mode.STEPS, Side.RIGHT, 0, presented=False),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
         self.remark.setText("Click any edge")
         self.exact, self.estimate = (label("", "figure", shrinks=True) for _ in range(2))
         self.body.addLayout(
@@ -29,12 +32,12 @@ class GradientCheckPanel(Card):
             )
         )
         self.body.addLayout(row(self.exact, self.estimate))
-        self.working = FormulaView(workspace, 14)
+        self.working = FormulaView(desk, 14)
         fix_size(self.working, height=64)
         self.body.addWidget(self.working, 1)
 
     def refresh(self) -> None:
-        workspace, walk = self.workspace, self._stepper.walk
+        workspace, walk = self.workspace, self.desk.stepper.walk
         weight = workspace.focus
         self.readout.say(derivative_by(workspace.notation.weight(weight)))
         if not self.shown.differs("all", walk, weight):

@@ -11,11 +11,12 @@ from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.charts import Chart, Series
 from nnviz.explain.formulas.terms import Formula, words
 from nnviz.explain.numbers import loss_text
-from nnviz.gui.state.kept_runs import KeptRuns
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Card, button, label, row
+from nnviz.gui.widgets.card import button, label, row
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Caption
 
 LONGEST_LABEL = 44
@@ -42,10 +43,17 @@ class LossPlot(ChartPlot):
         return (words(f" · {near[-1].label}"),) if near else ()
 
 
-class LossPanel(Card):
-    def __init__(self, workspace: Workspace, kept: KeptRuns) -> None:
-        super().__init__(workspace, "Loss")
-        self._kept = kept
+class LossPanel(Panel):
+    name = "Loss"
+    places = (
+        Place(Mode.TRAIN, Side.RIGHT, 9),
+        Place(Mode.LANDSCAPE, Side.BELOW, room=600),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
+        kept = self._kept = desk.kept
         self.plot = LossPlot()
         self.hint = self.plot.place(Caption(0, 0, 16, theme.colors.muted))
         self.remark.setToolTip(f"≈ marks a loss that was measured on {SAMPLE:,} of the points")

@@ -7,19 +7,28 @@ from nnviz.explain.analysis import listings
 from nnviz.explain.formulas.terms import DIGITS, formula, words
 from nnviz.explain.numbers import number_text, weight_scale
 from nnviz.explain.parts import Weight, WeightMatrix, lights_up, lit_weights
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme, weight_editing
-from nnviz.gui.widgets.card import Card, Choice, button
+from nnviz.gui.widgets.card import Choice, button
 from nnviz.gui.widgets.inline_editor import InlineEditor
 from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.number_table import NumberTable
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 
-class MatrixPanel(Card):
+class MatrixPanel(Panel):
     """It shows the matrix that was pointed at last."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Matrix")
+    name = "Matrix"
+    places = (
+        Place(Mode.FORMULAS, Side.BELOW, 3, presented=False),
+        Place(Mode.STEPS, Side.RIGHT, 3, presented=False),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self.layer, self._scale = 1, 1.0
         self._project, self._notation = workspace.project, workspace.notation
         self.table = NumberTable(self, "Weights as numbers")

@@ -1,43 +1,47 @@
 """The card in the middle: the canvas, with the network's formula below it."""
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from nnviz.errors import counted
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.formulas.terms import formula, words
 from nnviz.gui.canvas.canvas import Canvas
-from nnviz.gui.state.stepper import Stepper
-from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import Choice, View, button, row
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.card import Choice, button, row
 from nnviz.gui.widgets.formula_view import OneLine
 from nnviz.gui.widgets.notice import Notice
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 
-class NetworkCard(View):
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
-        super().__init__(workspace)
-        self.setProperty("role", "card")
-        self.setAccessibleName("Network")
-        self.canvas = Canvas(workspace, stepper)
+class NetworkPanel(Panel):
+    name = "Network"
+    places = tuple(Place(tab, Side.MIDDLE) for tab in Mode)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
+        self.canvas = Canvas(desk)
         self.notice = Notice(workspace, self.canvas)
-        self.formula, self.summary = OneLine(workspace, 20), OneLine(workspace, 14)
+        self.formula, self.summary = OneLine(desk, 20), OneLine(desk, 14)
         self.notation = Choice("Notation", workspace.set_notation)
         self.notation.setToolTip("The same network in two notations (Ctrl+T)")
         self.fit = button("Fit", self.canvas.fit, "Undo zooming and panning (Ctrl+0)", "link")
         rule = QFrame()
         rule.setProperty("role", "rule")
-        last = self.footer = row(self.summary, self.fit, self.notation)
-        last.setStretch(0, 1)
-        below = QVBoxLayout()
-        below.setContentsMargins(11, 4, 8, 0)
-        below.addWidget(self.formula)
-        below.addLayout(last)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(3, 3, 3, 3)
-        layout.setSpacing(0)
-        layout.addWidget(self.canvas, 1)
-        layout.addWidget(rule)
-        layout.addLayout(below)
+        for unused in (self.title, self.readout, self.remark):
+            unused.hide()
+        self.header.addWidget(self.summary, 1)
+        self.header.addWidget(self.fit)
+        self.header.addWidget(self.notation)
+        line = row(self.formula)
+        for below in (line, self.header):
+            below.setContentsMargins(11, 4, 8, 0)
+        self.body.setContentsMargins(3, 3, 3, 3)
+        self.body.setSpacing(0)
+        self.body.insertWidget(0, self.canvas, 1)
+        self.body.insertWidget(1, rule)
+        self.body.insertLayout(2, line)
 
     def refresh(self) -> None:
         notation = self.workspace.notation

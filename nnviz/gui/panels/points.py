@@ -7,7 +7,6 @@ from PySide6.QtCore import QModelIndex, QRectF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
-from nnviz.data.dataset import Origin
 from nnviz.data.numerals import read_number
 from nnviz.data.tables.blocks import block_text, read_block
 from nnviz.document import blank
@@ -15,21 +14,25 @@ from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import input_names, lowered, value_text
 from nnviz.explain.probe import Probe
-from nnviz.gui.state.stepper import Stepper
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Card, Choice, button
+from nnviz.gui.widgets.card import Choice, button
 from nnviz.gui.widgets.inline_editor import InlineEditor
 from nnviz.gui.widgets.number_table import NumberTable
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 FIXED = "The points of a data set can't be changed. Open the blank project to type your own."
 
 
-class PointsPanel(Card):
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
-        super().__init__(workspace, "Points")
+class PointsPanel(Panel):
+    name = "Points"
+    places = (Place(Mode.STEPS, Side.RIGHT, 2, presented=False),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace, stepper = desk.workspace, desk.stepper
         self._stepper, self._data = stepper, workspace.project.data
-        self._origin: Origin = "train"
         self._rows: Indices = np.zeros(0, int)
         self._names: tuple[str, ...] = ()
         self.table = NumberTable(self, "Inputs and targets")
@@ -48,17 +51,12 @@ class PointsPanel(Card):
         stepper, probe, data = self._stepper, self.workspace.probe, self.workspace.project.data
         if not self.shown.differs("all", data, probe, stepper.whole_batch, stepper.walk):
             return
-        self._data, self._origin = data, "test" if probe and probe.origin == "test" else "train"
-        self._rows = np.arange(len(data.splits[self._origin]))
-        if stepper.whole_batch and stepper.walk:
-            self._origin, self._rows = "train", stepper.rows
+        self._data, self.table.keeps_arrows = data, data.is_typed
+        is_batch = stepper.whole_batch and stepper.walk
+        self._rows = stepper.rows if is_batch else np.arange(len(data.train))
         self._names = () if data.picture else input_names(data)
         self.scope.offer([(False, "One point"), (True, "Next batch")], stepper.whole_batch)
-        self.title.setText(
-            "Points"
-            if data.is_typed
-            else f"{'Test' if self._origin == 'test' else 'Training'} points"
-        )
+        self.title.setText("Points" if data.is_typed else "Training points")
         for control in (self.add, self.remove):
             control.setVisible(data.is_typed)
         drawn = probe.y if probe and probe.origin == "drawing" and data.classes else None
@@ -82,7 +80,7 @@ class PointsPanel(Card):
             self.table.scrollTo(self.table.model().index(int(at[0]), 0))
 
     def text(self, row: int, column: int) -> str:
-        split, point, inputs = self._data.splits[self._origin], self._rows[row], len(self._names)
+        split, point, inputs = self._data.train, self._rows[row], len(self._names)
         if column < inputs:
             return value_text(split.stored[point, column])
         classes = self._data.classes
@@ -90,7 +88,7 @@ class PointsPanel(Card):
 
     def color(self, row: int, column: int) -> QColor | None:
         probe = self.workspace.probe
-        if probe and (probe.origin, probe.index) == (self._origin, self._rows[row]):
+        if probe and (probe.origin, probe.index) == ("train", self._rows[row]):
             return theme.faded(theme.colors.positive, 0.16 if column < len(self._names) else 0.3)
         return None if column < len(self._names) else QColor(theme.colors.page)
 
@@ -135,7 +133,7 @@ class PointsPanel(Card):
 
     def _follow(self, index: QModelIndex) -> None:
         if index.isValid():
-            self.workspace.follow(Probe.of(self._data, self._origin, int(self._rows[index.row()])))
+            self.workspace.follow(Probe.of(self._data, "train", int(self._rows[index.row()])))
 
     def _remove(self) -> None:
         probe = self.workspace.probe

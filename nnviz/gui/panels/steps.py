@@ -5,33 +5,40 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.explain.formulas.terms import words
 from nnviz.explain.steps.stages import stage_lines, stage_title
-from nnviz.gui.state.stepper import Stepper
-from nnviz.gui.state.workspace import RunState, Workspace
-from nnviz.gui.widgets.card import Card, button, scrolling
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.widgets.card import button, scrolling
 from nnviz.gui.widgets.formula_view import FormulaView
 from nnviz.gui.widgets.magnification import fix_size
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 
-class StepsPanel(Card):
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
-        super().__init__(workspace, "Step through")
-        self._stepper = stepper
+class StepsPanel(Panel):
+    name = "Step through"
+    places = (Place(Mode.STEPS, Side.BELOW),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        stepper = self._stepper = desk.stepper
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Stage")
         self.slider.setToolTip("Jump to any stage of the forward or the backward pass")
         fix_size(self.slider, 130)
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(stepper.go_to)
-        self.back = button("Back", stepper.back, "The stage before (Alt+Left)", "small")
+        self.back = button("Back", stepper.back, "The stage before (←)", "small")
         self.play = button("Play", stepper.toggle_playing, "Go on by itself (Shift+Space)", "small")
-        self.next = button("Next", stepper.forward, "The next stage (Alt+Right)", "primary")
+        self.next = button("Next", stepper.forward, "The next stage (→)", "primary")
+        self.apply = button("Apply", stepper.apply, "Make this update (Ctrl+Enter)", "primary")
         fix_size(self.play, 56)
         fix_size(self.next, 62)
-        for control in (self.slider, self.back, self.play, self.next):
+        fix_size(self.apply, 62)
+        for control in (self.slider, self.back, self.play, self.next, self.apply):
             self.header.addWidget(control)
-        self.formulas = FormulaView(workspace, 18)
+        self.formulas = FormulaView(desk, 18)
         self.body.addSpacing(4)
         self.page = scrolling(self.formulas, "This stage's formulas")
+        self.page.setObjectName("stage")
         self.body.addWidget(self.page, 1)
 
     def refresh(self) -> None:
@@ -44,7 +51,8 @@ class StepsPanel(Card):
         self.slider.setValue(stepper.index)
         self.slider.blockSignals(False)
         self.play.setText("Stop" if stepper.is_playing else "Play")
-        self.next.setText("Apply" if stage.kind == "update" else "Next")
+        self.next.setEnabled(stage.kind != "update")
+        self.apply.setEnabled(stage.kind == "update")
         subject = workspace.notation, workspace.focus, stepper.row
         if not self.shown.differs("all", walk, stage, workspace.state, *subject):
             return

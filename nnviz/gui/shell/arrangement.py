@@ -1,55 +1,56 @@
 """Where each view stands: in each mode, with one panel enlarged, and on a projector."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from nnviz.gui.state.tutor import Tutor
-from nnviz.gui.state.workspace import Mode, Workspace
-from nnviz.gui.widgets.card import Shown, View
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.shown import Shown
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.magnification import magnify
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 GAP = 10
 ENLARGED = 1.5
 """The least magnification of a panel that has the window to itself."""
-ROOMY = 760
-"""The width that the panels below the canvas need in order to be three."""
-
-Stretches = Mapping[str, int]
 
 
 class Arrangement(QWidget):
-    """The toolbar, and below it the lesson, the palette, the network, and two groups of panels."""
+    """The toolbar, and below it the lesson, the palette, and the panels in their places."""
 
     def __init__(
-        self, workspace: Workspace, tutor: Tutor, views: Mapping[str, View], findings: QWidget
+        self,
+        desk: Desk,
+        panels: Iterable[Panel],
+        toolbar: QWidget,
+        lesson: QWidget,
+        palette: QWidget,
+        findings: QWidget,
     ) -> None:
         super().__init__()
-        self._workspace, self._tutor, self._views, self._shown = workspace, tutor, views, Shown()
-        self._bottom, self._right, self._alone = map(_group, (QHBoxLayout, *[QVBoxLayout] * 2))
-        self._middle = _group(QVBoxLayout, (views["network"], 1), (findings, 0), (self._bottom, 0))
-        cards = _group(
-            QHBoxLayout,
-            *((views[name], 0) for name in ("lesson", "pieces")),
-            (self._middle, 1),
-            (self._alone, 1),
-            (self._right, 0),
-        )
+        self._desk, self._panels, self._shown = desk, list(panels), Shown(lambda: theme.colors)
+        self._lesson, self._palette = lesson, palette
+        self._sides = {
+            side: _group(QHBoxLayout if side is Side.BELOW else QVBoxLayout) for side in Side
+        }
+        middle, below, right = self._sides.values()
+        column = _group(QVBoxLayout, (middle, 1), (findings, 0), (below, 0))
+        cards = _group(QHBoxLayout, (lesson, 0), (palette, 0), (column, 1), (right, 0))
         cards.setContentsMargins(GAP, 0, GAP, GAP)
-        for view in views.values():
-            if view.parent() is None and view is not views["toolbar"]:
-                view.setParent(self)
-                view.hide()
+        for panel in self._panels:
+            panel.setParent(self._sides[panel.places[0].side])
+            panel.hide()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)
-        layout.addWidget(views["toolbar"])
+        layout.addWidget(toolbar)
         layout.addWidget(cards, 1)
         # Sizes follow from the window's. If they also held it open, it could never shrink again.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        workspace.changed.connect(self._arrange)
+        desk.changed.connect(self._arrange)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -59,73 +60,66 @@ class Arrangement(QWidget):
             QTimer.singleShot(0, self, self._arrange)
 
     def _arrange(self) -> None:
-        workspace, has_lesson = self._workspace, self._tutor.is_open
-        is_digits, presents = workspace.project.data.is_digits, workspace.is_presenting
-        result = "drawing" if is_digits and not workspace.shows_confusion else "output"
-        alone = result if workspace.enlarged in ("drawing", "output") else workspace.enlarged
-        state = workspace.mode, result, is_digits, presents, has_lesson, alone
+        tab, outlook, has_lesson = (
+            self._desk.workspace.mode,
+            self._desk.outlook,
+            self._desk.tutor.is_open,
+        )
+        wanted, presents = [each for each in self._panels if each.is_wanted], outlook.is_presenting
+        state = tab, wanted, presents, has_lesson, outlook.enlarged
         if not self._shown.differs("arrangement", state, self.size()):
             return
         least = (1280, 690) if has_lesson else (1000, 600)
         factor = round(max(min(self.width() / least[0], self.height() / least[1]), 1), 2)
         factor = factor if presents else 1
-        has_palette = has_lesson or not (presents or alone)
-        left = 294 * has_lesson + 180 * has_palette
-        bottom, right, side, below = self._plan(
-            result, self.width() / factor, self.height() / factor, left
+        # An enlarged panel that is no longer wanted gives way to the one that takes its places.
+        enlarged = [each.places for each in self._panels if each.name == outlook.enlarged]
+        alone = next((each for each in wanted if each.name == outlook.enlarged), None) or next(
+            (each for each in wanted if each.places in enlarged), None
         )
-        if alone:
-            bottom = right = {}
-        groups = {self._bottom: bottom, self._right: right}
-        groups[self._alone] = {alone: 1} if alone and alone != "network" else {}
-        if self._shown.differs("panels", [list(names) for names in groups.values()]):
-            for group in groups:
-                _empty(group)
-        self._right.setFixedWidth(round(factor * side))
-        self._bottom.setFixedHeight(round(factor * below))
-        self._views["lesson"].setVisible(has_lesson)
-        self._views["pieces"].setVisible(has_palette)
-        self._middle.setVisible(not groups[self._alone])
+        has_palette, is_spare = has_lesson or not (presents or alone), presents and not has_lesson
+        right, below = _measures(tab, self.width() / factor, self.height() / factor, is_spare)
+        room = self.width() / factor - 294 * has_lesson - 180 * has_palette - right
+        places = {
+            panel: place
+            for panel in wanted
+            for place in panel.places
+            if place.tab is tab and place.room < room and (place.presented or not is_spare)
+        }
+        self._sides[Side.RIGHT].setFixedWidth(round(factor * right))
+        self._sides[Side.BELOW].setFixedHeight(round(factor * below))
+        self._lesson.setVisible(has_lesson)
+        self._palette.setVisible(has_palette)
         magnify(self, factor if factor > 1 else None)
-        for name, view in self._views.items():
-            magnify(view, max(factor, ENLARGED) if name == alone else None)
-        for group, members in groups.items():
-            self._fill(group, members)
+        for panel in self._panels:
+            magnify(panel, max(factor, ENLARGED) if panel is alone else None)
+        self._place({alone: Place(tab, Side.MIDDLE)} if alone else places)
 
-    def _plan(
-        self, result: str, width: float, height: float, left: float
-    ) -> tuple[Stretches, Stretches, float, float]:
-        """The panels below the canvas and to its right, the width of these, the height of those."""
-        workspace = self._workspace
-        spare = workspace.is_presenting and not self._tutor.is_open
-        match workspace.mode:
-            case Mode.TRAIN:
-                side = max(min(width / 4, 0.41 * height), 300)
-                right = {result: round(side) + 52, "loss": max(round(height - side) - 135, 170)}
-                bottom = {"weights": 6, "activations": 5}
-                if workspace.project.data.is_digits and width - left - side > ROOMY:
-                    bottom["evidence"] = 6
-                return {} if spare else bottom, right, side, 0.242 * height
-            case Mode.FORMULAS:
-                side = (0.4 if spare else 0.3) * width
-                bottom = {"matrix": 3} | ({result: 2} if width - left - side > 600 else {})
-                return {} if spare else bottom, {"sheet": 1}, side, 0.31 * height
-            case Mode.STEPS:
-                right = {} if spare else {"points": 2, "matrix": 3, "check": 0}
-                return {"steps": 1}, right, max(width / 4, 340), 0.34 * height
-            case Mode.LANDSCAPE:
-                side = (0.34 if spare else 0.29) * width
-                bottom = {"loss": 1} if width - left - side > 600 else {}
-                return bottom | {"crossing": 1}, {"landscape": 1}, side, 0.35 * height
+    def _place(self, places: Mapping[Panel, Place]) -> None:
+        if not self._shown.differs("places", places):
+            return
+        for panel in self._panels:
+            if panel not in places:
+                panel.hide()
+        for side, group in self._sides.items():
+            layout = group.layout()
+            assert isinstance(layout, QBoxLayout)
+            members = [panel for panel, place in places.items() if place.side is side]
+            for index, panel in enumerate(members):
+                layout.insertWidget(index, panel, places[panel].stretch)
+            group.setVisible(bool(members))
+        for panel in places:
+            panel.show()
 
-    def _fill(self, group: QWidget, members: Stretches) -> None:
-        layout = group.layout()
-        assert isinstance(layout, QBoxLayout)
-        group.setVisible(bool(members))
-        for name, stretch in members.items():
-            if not layout.setStretchFactor(view := self._views[name], stretch):
-                layout.addWidget(view, stretch)
-                view.show()
+
+def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[float, float]:
+    """The width of the panels to the right of the canvas, and the height of those below it."""
+    return {
+        Mode.TRAIN: (max(min(width / 4, 0.41 * height), 300), 0.242 * height),
+        Mode.FORMULAS: ((0.4 if is_spare else 0.3) * width, 0.31 * height),
+        Mode.STEPS: (max(width / 4, 340), 0.34 * height),
+        Mode.LANDSCAPE: ((0.34 if is_spare else 0.29) * width, 0.35 * height),
+    }[tab]
 
 
 def _group(kind: type[QHBoxLayout | QVBoxLayout], *members: tuple[QWidget, int]) -> QWidget:
@@ -136,9 +130,3 @@ def _group(kind: type[QHBoxLayout | QVBoxLayout], *members: tuple[QWidget, int])
     for widget, stretch in members:
         layout.addWidget(widget, stretch)
     return group
-
-
-def _empty(group: QWidget) -> None:
-    layout = group.layout()
-    while layout and (item := layout.takeAt(0)) and (widget := item.widget()):
-        widget.hide()

@@ -1,11 +1,10 @@
 """The window's actions, with their shortcuts and the menus that list them."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from nnviz.course.lessons import lessons
 from nnviz.data.builtin.downloads import DOWNLOADS
@@ -13,15 +12,17 @@ from nnviz.document import edits
 from nnviz.document.examples import EXAMPLES
 from nnviz.explain.formulas.notation import Notation, SeparateNotation
 from nnviz.export.formats import FORMATS
+from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.dialogs import about
-from nnviz.gui.files.picture_input import holds_picture
+from nnviz.gui.files.exports import Exports
+from nnviz.gui.files.own_data import OwnData, predict
+from nnviz.gui.files.picture_input import PictureInput, holds_picture
 from nnviz.gui.files.projects import Files, recent_files
+from nnviz.gui.files.recording import Recorder
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import add_action
-
-if TYPE_CHECKING:
-    from nnviz.gui.main_window import MainWindow
 
 ZOOM_STEP = 1.25
 
@@ -36,8 +37,11 @@ class _MenuKeys(QObject):
 
 
 class Commands:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._workspace = window, window.workspace
+    def __init__(
+        self, window: QMainWindow, desk: Desk, canvas: Canvas, files: Files, exports: Exports
+    ) -> None:
+        self._window, self._desk, self._workspace = window, desk, desk.workspace
+        self._canvas, self._files, self._exports = canvas, files, exports
         bar = window.menuBar()
         self._fill_file(bar.addMenu("&File"))
         self._fill_edit(bar.addMenu("&Edit"))
@@ -50,11 +54,11 @@ class Commands:
         keys = _MenuKeys(bar)
         for menu in bar.findChildren(QMenu):
             menu.installEventFilter(keys)
-        self._workspace.changed.connect(self._refresh)
+        desk.changed.connect(self._refresh)
         self._refresh()
 
     def _fill_file(self, menu: QMenu) -> None:
-        window, files = self._window, self._window.files
+        window, files = self._window, self._files
         add_action(menu, "&New blank project", partial(files.open_example, "blank"), "Ctrl+N")
         self.open = add_action(menu, "&Open…", files.ask_open, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
@@ -72,7 +76,10 @@ class Commands:
         add_action(menu, "&Quit", window.close, "Ctrl+Q")
 
     def _fill_export(self, menu: QMenu) -> None:
-        window, exports = self._window, self._window.exports
+        exports, recorder = (
+            self._exports,
+            Recorder(self._window, self._desk, self._files, self._exports),
+        )
         for name, kind in FORMATS.items():
             add_action(menu, f"{kind.label}…", partial(exports.ask_network, name))
         add_action(menu, "&Copy the equations as LaTeX", exports.copy_equations, "Ctrl+Shift+C")
@@ -83,11 +90,15 @@ class Commands:
             action.setChecked(True)
             action.toggled.connect(lambda on, part=part: exports.restyle(**{part: on}))
         menu.addSeparator()
-        add_action(menu, "Training &run as GIF…", lambda: window.recorder.ask_run())
-        add_action(menu, "&Step-through as GIF…", lambda: window.recorder.ask_stages())
+        add_action(menu, "Training &run as GIF…", recorder.ask_run)
+        add_action(menu, "&Step-through as GIF…", recorder.ask_stages)
 
     def _fill_edit(self, menu: QMenu) -> None:
-        workspace, canvas, pictures = self._workspace, self._window.canvas, self._window.pictures
+        workspace, canvas, pictures = (
+            self._workspace,
+            self._canvas,
+            PictureInput(self._window, self._workspace),
+        )
         self.undo = add_action(menu, "Undo", workspace.undo, "Ctrl+Z")
         self.redo = add_action(menu, "Redo", workspace.redo, "Ctrl+Shift+Z", "Ctrl+Y")
 
@@ -102,7 +113,7 @@ class Commands:
         add_action(menu, "Paste a picture or a matrix", paste, "Ctrl+V")
 
     def _fill_data(self, menu: QMenu) -> None:
-        own_data = self._window.own_data
+        own_data = OwnData(self._window, self._workspace, self._files)
         add_action(menu, "Open a &table…", own_data.ask_table, "Ctrl+D")
         add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
         add_action(menu, "Pa&int new data", own_data.paint)
@@ -114,11 +125,13 @@ class Commands:
                 partial(own_data.download, name),
             )
         menu.addSeparator()
-        add_action(menu, "&Predict new cases…", own_data.predict, "Ctrl+P")
+        add_action(
+            menu, "&Predict new cases…", partial(predict, self._window, self._workspace), "Ctrl+P"
+        )
         add_action(menu, "&Save the data as CSV…", own_data.ask_save_csv)
 
     def _fill_view(self, menu: QMenu) -> None:
-        workspace, canvas = self._workspace, self._window.canvas
+        workspace, canvas = self._workspace, self._canvas
         for number, mode in enumerate(Mode, 1):
             add_action(menu, mode.value, partial(workspace.set_mode, mode), f"Ctrl+{number}")
         menu.addSeparator()
@@ -131,7 +144,7 @@ class Commands:
 
         menu.addSeparator()
         self._fill_appearance(menu.addMenu("&Appearance"))
-        self.present = add_action(menu, "&Present", self._window.switch_presenting, "F5", "F11")
+        self.present = add_action(menu, "&Present", self._present, "F5", "F11")
         self.present.setCheckable(True)
 
     def _fill_appearance(self, menu: QMenu) -> None:
@@ -142,7 +155,7 @@ class Commands:
             action.setChecked(name == theme.appearance())
 
     def _fill_train(self, menu: QMenu) -> None:
-        workspace, stepper = self._workspace, self._window.stepper
+        workspace, stepper = self._workspace, self._desk.stepper
         self.play = add_action(menu, "Play", workspace.toggle, "Space")
         self.step = add_action(menu, "One &step", workspace.step, ".")
         self.reset = add_action(menu, "&Reset the weights", self._reset, "Ctrl+R")
@@ -151,13 +164,14 @@ class Commands:
         add_action(menu, "S&lower", lambda: workspace.shift_speed(-1), "[")
         menu.addSeparator()
         self._stepping = (
-            add_action(menu, "&Next stage", stepper.forward, "Alt+Right", "PgDown"),
-            add_action(menu, "Stage &before", stepper.back, "Alt+Left", "PgUp"),
+            add_action(menu, "&Next stage", stepper.forward, "Right", "Alt+Right", "PgDown"),
+            add_action(menu, "Stage &before", stepper.back, "Left", "Alt+Left", "PgUp"),
             add_action(menu, "Play the sta&ges", stepper.toggle_playing, "Shift+Space"),
+            add_action(menu, "&Apply the update", stepper.apply, "Ctrl+Return", "Ctrl+Enter"),
         )
 
     def _fill_lessons(self, menu: QMenu) -> None:
-        tutor = self._window.tutor
+        tutor = self._desk.tutor
         add_action(menu, "&All lessons", tutor.show_list, "F1")
         menu.addSeparator()
         for number, lesson in enumerate(lessons(), 1):
@@ -174,6 +188,14 @@ class Commands:
         if self.recent.isEmpty():
             self.recent.addAction("No projects yet").setEnabled(False)
 
+    def _present(self) -> None:
+        window, outlook = self._window, self._desk.outlook
+        outlook.switch_presenting()
+        state, full = window.windowState(), Qt.WindowState.WindowFullScreen
+        window.setWindowState(state | full if outlook.is_presenting else state & ~full)
+        hint = "Press Esc to stop presenting. The ⋯ of any panel enlarges it."
+        self._workspace.note(hint if outlook.is_presenting else "")
+
     def _reset(self) -> None:
         self._workspace.pause()
         self._workspace.edit("Reset", edits.reset)
@@ -185,7 +207,7 @@ class Commands:
     def _refresh(self) -> None:
         for action in self._stepping:
             action.setEnabled(self._workspace.mode is Mode.STEPS)
-        self.present.setChecked(self._workspace.is_presenting)
+        self.present.setChecked(self._desk.outlook.is_presenting)
         stack = self._workspace.undo_stack
         for action, verb, what in (
             (self.undo, "&Undo", stack.undo_label),

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLabel
 
 from nnviz.document.diagnostics import Finding, diagnose
+from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import Shown
 
 MOST_SHOWN = 2
 

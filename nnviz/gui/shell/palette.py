@@ -1,7 +1,5 @@
 """The tiles at the left, from which a network is dragged together."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QMenu, QSizePolicy
@@ -11,7 +9,7 @@ from nnviz.engine.activations import ACTIVATIONS
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.pieces import Piece, PieceData
 from nnviz.gui.shell.tile_art import draw_piece
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import Card, button, label
 from nnviz.gui.widgets.magnification import fix_size, magnification
@@ -93,10 +91,8 @@ class Tile(QAbstractButton):
 
 
 class Palette(Card):
-    def __init__(
-        self, workspace: Workspace, own_data: QMenu, show_lessons: Callable[[], None]
-    ) -> None:
-        super().__init__(workspace, "Build")
+    def __init__(self, desk: Desk, own_data: QMenu) -> None:
+        super().__init__(desk, "Build")
         fix_size(self, 170)
         self.tiles: dict[Piece, Tile] = {}
         self.body.setSpacing(4)
@@ -137,13 +133,15 @@ class Palette(Card):
         self.body.addWidget(label("Data", "title"))
         self._add_tiles(
             *(
-                Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the input.")
+                Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the canvas.")
                 for name, each in DATA_SETS.items()
             ),
             columns=3,
         )
         self.body.addStretch()
-        self.lessons = button("Lessons", show_lessons, "Twelve short lessons, hands on (F1)")
+        self.lessons = button(
+            "Lessons", desk.tutor.show_list, "Twelve short lessons, hands on (F1)"
+        )
         self.body.addWidget(self.lessons)
         tip = "Or drop a table or a folder of pictures on the window"
         self.body.addWidget(button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip))
@@ -167,4 +165,4 @@ class Palette(Card):
         self.body.addLayout(grid, sum(tile.maximumHeight() for tile in tiles) // columns)
 
     def _use(self, piece: Piece) -> None:
-        pieces.drop(piece, pieces.usual_place(piece, self.workspace), self.workspace)
+        pieces.drop(piece, pieces.usual_place(piece, self.workspace), self)

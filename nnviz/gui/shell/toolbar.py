@@ -24,7 +24,8 @@ from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from nnviz.gui.shell.commands import Commands
-from nnviz.gui.state.workspace import Mode, RunState, Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Choice, View, button, label, row
 from nnviz.gui.widgets.magnification import fix_size, magnification
@@ -70,8 +71,9 @@ class TypedChoice(Choice):
 
 
 class Toolbar(View):
-    def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        super().__init__(workspace)
+    def __init__(self, desk: Desk, commands: Commands) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self.setProperty("role", "toolbar")
         self.project = QPushButton()
         self.project.setProperty("role", "project")
@@ -142,9 +144,11 @@ class Toolbar(View):
         self.epoch.setText(_epoch_text(project.epoch))
         for mode, tab in self.modes.items():
             tab.setChecked(mode is workspace.mode)
-        if self.shown.differs("size", factor := magnification(self), workspace.is_presenting):
+        if self.shown.differs(
+            "size", factor := magnification(self), self.desk.outlook.is_presenting
+        ):
             for field in (self.optimizer, self.batch, self.loss):
-                (field.parentWidget() or field).setHidden(workspace.is_presenting)
+                (field.parentWidget() or field).setHidden(self.desk.outlook.is_presenting)
             self.project.setMaximumWidth(round(182 * factor))
             for each in (self.reset, self.play, self.step):
                 each.setIconSize(QSize(22, 22) * factor)
@@ -180,7 +184,7 @@ class Toolbar(View):
         )
 
     def _show_more(self) -> None:
-        popup = MoreSettings(self.workspace, self)
+        popup = MoreSettings(self.desk, self)
         popup.adjustSize()
         corner = self.more.mapToGlobal(self.more.rect().bottomRight())
         popup.move(corner.x() - popup.width() + 120, corner.y() + 8)

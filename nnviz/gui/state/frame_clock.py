@@ -3,17 +3,23 @@
 from collections import deque
 from collections.abc import Sequence
 from time import thread_time
+from typing import Protocol
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
 from nnviz.gui.state.workspace import RunState, Workspace
-from nnviz.gui.widgets.card import View
 from nnviz.runtime.run import FULL
 
 FRAME_MILLISECONDS = 16
 SECONDS, SECONDS_FLAT_OUT = 0.012, 0.005
 """How much of a frame the window may use on average. Training gets the rest."""
 MOST_SKIPPED = 5
+
+
+class View(Protocol):
+    def isVisible(self) -> bool: ...
+    def refresh(self) -> None: ...
+    def refresh_if_visible(self) -> None: ...
 
 
 class FrameClock(QObject):

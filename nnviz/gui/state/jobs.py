@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Jobs(QObject):
-    failed = Signal(Exception)
+    failed = Signal(object)
     _pinged = Signal(object)
     _ended = Signal(object)
 
@@ -59,7 +59,7 @@ class Jobs(QObject):
         job.join()
         if done is None or job.cancelled:
             return
-        if job.error:
+        if job.error is not None:
             self.failed.emit(job.error)
         else:
             done(job.result)

@@ -3,6 +3,8 @@
 from functools import partial
 from math import ceil
 
+from PySide6.QtCore import QObject, Signal
+
 from nnviz.document import edits
 from nnviz.document.comparison import MAX_KEPT, kept, labels
 from nnviz.document.defaults import defaults_for
@@ -13,8 +15,11 @@ from nnviz.runtime.run import train_through
 SEEDS = 5
 
 
-class KeptRuns:
+class KeptRuns(QObject):
+    changed = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._workspace = workspace
         self._runs: tuple[Project, ...] = ()
 
@@ -31,14 +36,14 @@ class KeptRuns:
     def keep(self) -> None:
         project = self._workspace.project
         if len(project.history.points) < 2:
-            self._workspace.refused.emit("There is no run to keep yet. Press Space to train.")
+            self._workspace.refuse("There is no run to keep yet. Press Space to train.")
             return
         self._add(project)
-        self._workspace.noted.emit("Kept. Now change something, reset, and train again to compare.")
+        self._workspace.note("Kept. Now change something, reset, and train again to compare.")
 
     def clear(self) -> None:
         self._runs = ()
-        self._workspace.changed.emit()
+        self.changed.emit()
 
     def train_seeds(self) -> None:
         """Train the next seeds from the start, for as long as the present run has lasted."""
@@ -58,4 +63,4 @@ class KeptRuns:
 
     def _add(self, project: Project) -> None:
         self._runs = (*self._runs[1 - MAX_KEPT :], kept(project))
-        self._workspace.changed.emit()
+        self.changed.emit()

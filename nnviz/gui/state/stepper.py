@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, QVariantAnimation
+from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
 from nnviz.data.dataset import Split, predicted_classes
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, next_batch, stages
+from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Mode, RunState, Workspace
-from nnviz.gui.widgets.card import Shown
 
 TRAVEL_MILLISECONDS, STAGE_MILLISECONDS = 1100, 2200
 AT_ONCE = 200_000
@@ -18,7 +18,7 @@ AT_ONCE = 200_000
 
 
 class Stepper(QObject):
-    """Make it before the views, so that it hears of each change before they do."""
+    changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -59,29 +59,38 @@ class Stepper(QObject):
     def go_to(self, index: int) -> None:
         self.index = min(max(index, 0), len(self.stages) - 1)
         self.pulse.setCurrentTime(0)
-        self._workspace.changed.emit()
+        self._change()
 
     def back(self) -> None:
         self.go_to(self.index - 1)
 
     def forward(self) -> None:
-        """Past the last stage, the update is made and the next one begins."""
+        self.go_to(self.index + 1)
+
+    def apply(self) -> None:
+        """Make the update that the last stage shows, and begin the next one."""
         walk, workspace = self.walk, self._workspace
-        if self.stage.kind != "update":
-            self.go_to(self.index + 1)
-        elif walk and walk.project is workspace.project and (updated := walk.updated):
+        is_shown = self.stage.kind == "update" and walk and walk.project is workspace.project
+        if is_shown and walk and (updated := walk.updated):
             self.index = 0
             workspace.apply("Update by hand", lambda _: updated, marked=False)
-            if not self.is_playing:
-                workspace.noted.emit("The weights are updated. Ctrl+Z takes that back.")
+            workspace.note("The weights are updated. Ctrl+Z takes that back.")
 
     def toggle_playing(self) -> None:
-        self._player.stop() if self.is_playing else self._player.start()
-        self.forward() if self.is_playing else self._workspace.changed.emit()
+        if self.is_playing:
+            self._player.stop()
+            self._change()
+        else:
+            self._player.start()
+            self.go_to((self.index + 1) % len(self.stages))
 
     def use_batch(self, whole_batch: bool) -> None:
         self.whole_batch = whole_batch
-        self._workspace.changed.emit()
+        self._change()
+
+    def _change(self) -> None:
+        self._follow()
+        self.changed.emit()
 
     def _begin(self) -> None:
         self.index, self.whole_batch = 0, False
@@ -91,6 +100,9 @@ class Stepper(QObject):
         project, probe = workspace.project, workspace.probe
         self.index = min(self.index, len(self.stages) - 1)
         active = workspace.mode is Mode.STEPS and workspace.state is RunState.PAUSED
+        if active and (suitable := self._suitable(probe)) is not probe:
+            workspace.follow(suitable)  # That calls this method again.
+            return
         if self._shown.differs("walk", active, project, self.whole_batch or probe):
             workspace.jobs.cancel("walk")
             if self.walk and self.walk.project.architecture != project.architecture:
@@ -100,27 +112,38 @@ class Stepper(QObject):
             else:
                 self.walk = None
                 self._player.stop()
+        if self.stage.kind == "update":
+            self._player.stop()
         if self.walk and self.stage.travels:
             self.pulse.start()
         else:
             self.pulse.stop()
 
+    def _suitable(self, probe: Probe | None) -> Probe:
+        """The point to follow. It is never a test point, since the update would learn from it."""
+        project = self._workspace.project
+        if self.whole_batch:
+            rows = next_batch(project)[0]
+            if probe and probe.origin == "train" and probe.index in rows:
+                return probe
+            return Probe.of(project.data, "train", int(rows[0]))
+        if probe is None or probe.origin == "test":
+            return Probe.of(project.data, "train", 0)
+        if probe.y is None:  # A new case has no target, so the network's answer stands in.
+            f = np.nan_to_num(project.predict(probe.x))
+            return replace(probe, y=predicted_classes(f) if project.data.classes else f)
+        return probe
+
     def _start(self) -> None:
         workspace = self._workspace
         project, probe = workspace.project, workspace.probe
-        seen = project.checkpoint.seen
         if self.whole_batch:
             self.rows, seen = next_batch(project)
             points = Split(project.data.train.stored[self.rows], project.data.train.y[self.rows])
-            if not (probe and probe.origin == "train" and probe.index in self.rows):
-                workspace.probe = Probe.of(project.data, "train", int(self.rows[0]))
         else:
-            probe = probe or Probe.of(project.data, "train", 0)
-            if probe.y is None:  # A new case has no target, so the network's answer stands in.
-                f = np.nan_to_num(project.predict(probe.x))
-                probe = replace(probe, y=predicted_classes(f) if project.data.classes else f)
+            assert probe
             assert probe.y is not None
-            workspace.probe, points = probe, Split(probe.x, probe.y)
+            points, seen = Split(probe.x, probe.y), project.checkpoint.seen
         if project.architecture.parameters * len(points) <= AT_ONCE:
             self.walk = Walkthrough.of(project, points, seen)
         else:
@@ -130,4 +153,4 @@ class Stepper(QObject):
 
     def _arrived(self, walk: Walkthrough) -> None:
         self.walk = walk
-        self._workspace.changed.emit()
+        self._change()

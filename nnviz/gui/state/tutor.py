@@ -1,20 +1,26 @@
 """Leads through a lesson: sets each step up in the window, and notices when it is done."""
 
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
 from nnviz.course.lessons import Lesson, lessons
 from nnviz.course.step import Situation
 from nnviz.data.dataset import Dataset
 from nnviz.document.project import Project
 from nnviz.explain.formulas.notation import NOTATIONS
-from nnviz.gui.files.projects import Files
 from nnviz.gui.state.kept_runs import KeptRuns
 from nnviz.gui.state.preferences import preferences, remembered_names
 from nnviz.gui.state.workspace import Mode, Workspace
 from nnviz.runtime.run import SPEEDS
 
 
-class Tutor:
-    def __init__(self, workspace: Workspace, files: Files, kept: KeptRuns) -> None:
-        self._workspace, self._files, self._kept = workspace, files, kept
+class Tutor(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, kept: KeptRuns, may_leave: Callable[[], bool]) -> None:
+        super().__init__(workspace)
+        self._workspace, self._kept, self._may_leave = workspace, kept, may_leave
         self.is_open = False
         self.lesson: Lesson | None = None
         self.index = 0
@@ -44,11 +50,11 @@ class Tutor:
 
     def show_list(self) -> None:
         self.is_open, self.lesson = True, None
-        self._workspace.changed.emit()
+        self.changed.emit()
 
     def close(self) -> None:
         self.is_open, self.lesson = False, None
-        self._workspace.changed.emit()
+        self.changed.emit()
 
     def begin(self, lesson: Lesson) -> None:
         self._set_up(lesson, 0, asks=True)
@@ -78,7 +84,7 @@ class Tutor:
         def done(outcome: object) -> None:
             if self._start is start:
                 self._outcome = outcome
-                self._workspace.changed.emit()
+                self.changed.emit()
 
         self._workspace.wait_for("Measuring", lambda job: run(project, job.breathe), done)
 
@@ -117,7 +123,7 @@ class Tutor:
         def show(project: Project) -> None:
             # Between steps, what the lesson asked for is no work to save, and undo still has it.
             is_exercise = workspace.project.data is self._data and workspace.path is None
-            if (is_exercise and not asks) or self._files.may_leave():
+            if (is_exercise and not asks) or self._may_leave():
                 # Its data set is newly made, which tells the lesson's project from any other.
                 self._data, self._origin = project.data, lesson.origin(index)
                 workspace.replace_project(lesson.title, project, None)
@@ -128,10 +134,11 @@ class Tutor:
     def _enter(self, lesson: Lesson, index: int) -> None:
         workspace, words = self._workspace, lesson.words[index]
         workspace.pause()
-        workspace.noted.emit("")
+        workspace.note("")
+        workspace.select(None)
         self.is_open, self.lesson, self.index = True, lesson, index
         self._start, self._probe = workspace.project, workspace.probe
-        self.result = self._outcome = workspace.selected = None
+        self.result = self._outcome = None
         workspace.set_speed(next(speed for speed in SPEEDS if speed.label == words.speed))
         workspace.set_notation(NOTATIONS[words.notation])
         workspace.set_mode(Mode(words.view))

@@ -1,5 +1,6 @@
-"""The window's one mutable object. Views read it, and report to it what the user wants."""
+"""The project, the selection and the run. Views read them, and report what the user wants."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
@@ -10,11 +11,10 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from nnviz.document.evaluation import Scores
-from nnviz.document.history import first_alike, rewound
+from nnviz.document.history import rewound
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError
 from nnviz.document.undo import Moment, UndoStack
-from nnviz.engine.arrays import Matrix
 from nnviz.engine.losses import LOSSES
 from nnviz.errors import InputError
 from nnviz.explain.formulas.notation import Notation
@@ -46,13 +46,12 @@ class Workspace(QObject):
     edited = Signal()
     opened = Signal()
     noted = Signal(str)
-    """An empty note takes the last one back."""
     refused = Signal(str)
 
     def __init__(self, project: Project, path: Path | None = None) -> None:
         super().__init__()
         self.project, self.path = project, path
-        self.saved: Project | None = project
+        self._saved: Project | None = project
         """The project as it was opened or last saved."""
         self._is_edited = False
         self.scores: Scores | None = None
@@ -71,12 +70,6 @@ class Workspace(QObject):
         self._notation = Notation
         self._gesture: object = None
         self._rewound: tuple[Project, Project] | None = None
-        self.is_presenting = False
-        self.enlarged: str | None = None
-        """The name of the panel that has the window to itself."""
-        self.shows_confusion = False
-        self.shows_change = False
-        """Whether pictures of weights show what training has added to them."""
         self._reading: tuple[Project, Probe, Reading] | None = None
         self._go_on()
 
@@ -93,7 +86,7 @@ class Workspace(QObject):
 
     @property
     def is_changed(self) -> bool:
-        return self.project is not self.saved
+        return self.project is not self._saved
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -106,12 +99,6 @@ class Workspace(QObject):
         return (
             self._rewound[1] if self._rewound and self._rewound[0] is self.project else self.project
         )
-
-    @property
-    def picture_weights(self) -> Matrix:
-        """The first layer's weights without the biases, or their change."""
-        W = self.project.network.weights[0][1:]
-        return W - first_alike(self.project).network.weights[0][1:] if self.shows_change else W
 
     @property
     def lit(self) -> Part | None:
@@ -142,17 +129,16 @@ class Workspace(QObject):
         self._notation = kind
         self.changed.emit()
 
-    def switch_output(self) -> None:
-        self.shows_confusion = not self.shows_confusion
-        self.changed.emit()
-
     def set_mode(self, mode: Mode) -> None:
-        self.mode, self.hovered, self.enlarged = mode, None, None
+        self.mode, self.hovered = mode, None
         self.pause() if mode is Mode.STEPS else self.changed.emit()
 
-    def enlarge(self, panel: str | None) -> None:
-        self.enlarged = panel
-        self.changed.emit()
+    def note(self, text: str) -> None:
+        """An empty note takes the last one back."""
+        self.noted.emit(text)
+
+    def refuse(self, reason: str) -> None:
+        self.refused.emit(reason)
 
     # Pointing
 
@@ -211,12 +197,17 @@ class Workspace(QObject):
         self, label: str, project: Project, path: Path | None, unsaved: bool = False
     ) -> None:
         self.undo_stack.record(label, Moment(self.project, self.path))
-        self.saved, self._is_edited = None if unsaved else project, unsaved
+        self._saved, self._is_edited = None if unsaved else project, unsaved
         if project.data.is_typed or self.mode is Mode.STEPS:
             self.mode = Mode.STEPS if project.data.is_typed else Mode.TRAIN
-        self.selected = self.enlarged = None
+        self.selected = None
         self.opened.emit()
         self._go_to(Moment(project, path))
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        if self.project.data.name == project.data.name:  # Unless another is open by now.
+            self.path, self._saved = path, project
+            self.changed.emit()
 
     def rewind(self, epoch: float) -> None:
         """Show an earlier moment. The later ones stay until the project changes from there."""
@@ -302,7 +293,7 @@ class Workspace(QObject):
             index = self.probe.index if self.probe and old.is_typed and new.is_typed else 0
             index = len(new.train) - 1 if index and index >= len(new.train) else index
             self.probe = Probe.of(new, "train", index) if index else Probe.first(new)
-            self.scores, self.shows_confusion = None, False
+            self.scores = None
         self.project = project
         self.hovered, self.selected = (
             part if part and exists(part, project.architecture) else None
@@ -333,16 +324,17 @@ class Workspace(QObject):
         if stopped:
             self.noted.emit(f"{stopped} The rule is among the settings under More.")
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: BaseException) -> None:
         if isinstance(error, DivergedError):
             self.project = error.project
         if not self.jobs.is_running("load"):
             self.stop_loading()
         if self._run and not self.jobs.is_running("train"):
             self.pause()
-        if not isinstance(error, InputError | DivergedError):
-            raise error
-        self.refused.emit(str(error))
+        if isinstance(error, InputError | DivergedError):
+            self.refuse(str(error))
+        else:  # Raised here, a SystemExit would end the program.
+            sys.excepthook(type(error), error, error.__traceback__)
 
     def _note_consequences(self, before: Project, after: Project) -> None:
         if after.data.name != before.data.name or after.architecture == before.architecture:

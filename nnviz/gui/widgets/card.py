@@ -1,9 +1,9 @@
 """The cards that the window is made of, and the small controls on them."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QMenu,
-    QMessageBox,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -20,34 +19,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.formulas.terms import Formula
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.magnification import fix_size, magnification
 
 
-class Shown:
-    """Remembers what a view last showed, so that it redoes only what has changed."""
-
-    def __init__(self) -> None:
-        self._last: dict[Hashable, tuple[Any, ...]] = {}
-
-    def differs(self, aspect: Hashable, *state: Any) -> bool:
-        state += (theme.colors,)
-        changed = self._last.get(aspect) != state
-        self._last[aspect] = state
-        return changed
-
-
 class View(QFrame):
-    """Shows the workspace. `refresh` is called often, so it must be quick when nothing is new."""
+    """Shows the desk. `refresh` is called often, so it must be quick when nothing is new."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.workspace = workspace
-        self.shown = Shown()
-        workspace.changed.connect(self.refresh_if_visible)
+        self.desk, self.workspace = desk, desk.workspace
+        self.shown = Shown(lambda: theme.colors)
+        desk.changed.connect(self.refresh_if_visible)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -89,8 +75,8 @@ class FormulaLabel(QWidget):
 class Card(View):
     """A view with a title, and a remark or controls to its right."""
 
-    def __init__(self, workspace: Workspace, title: str) -> None:
-        super().__init__(workspace)
+    def __init__(self, desk: Desk, title: str) -> None:
+        super().__init__(desk)
         self.setProperty("role", "card")
         self.setAccessibleName(title)
         self.title = label(title, "title")
@@ -103,10 +89,6 @@ class Card(View):
         self.body.setContentsMargins(13, 7, 13, 10)
         self.body.setSpacing(5)
         self.body.addLayout(self.header)
-
-    def listing(self) -> Listing | None:
-        """The numbers behind what it shows, if it is a plot."""
-        return None
 
 
 class Choice(QComboBox):
@@ -198,22 +180,6 @@ def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: str) ->
     action = make_action(menu, text, run, *keys)
     menu.addAction(action)
     return action
-
-
-def ask(
-    parent: QWidget, question: str, choices: Mapping[str, QMessageBox.ButtonRole]
-) -> QMessageBox.ButtonRole:
-    """The first choice is the default."""
-    box = QMessageBox(parent)
-    box.setWindowTitle("nnviz")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
-    buttons = [box.addButton(text, role) for text, role in choices.items()]
-    box.setDefaultButton(buttons[0])
-    QTimer.singleShot(0, box.activateWindow)
-    box.exec()
-    box.deleteLater()
-    return box.buttonRole(box.clickedButton())
 
 
 def scrolling(view: QWidget, name: str) -> QScrollArea:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip
 from nnviz.explain.formulas.captions import value_of
 from nnviz.explain.formulas.terms import Face, Formula, Line
 from nnviz.explain.parts import lights_up
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import flow, theme, typeset
 from nnviz.gui.widgets.card import View
 from nnviz.gui.widgets.flow import Placed
@@ -23,8 +23,8 @@ SMALLEST = 10
 class FormulaView(View):
     """Lines that wrap to the widget's width, and give it their height."""
 
-    def __init__(self, workspace: Workspace, size: int = 16) -> None:
-        super().__init__(workspace)
+    def __init__(self, desk: Desk, size: int = 16) -> None:
+        super().__init__(desk)
         self.setMouseTracking(True)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.lines: Sequence[Line] = ()
@@ -98,8 +98,8 @@ class FormulaView(View):
 class OneLine(FormulaView):
     """A formula that shrinks to fit. If that isn't enough, the shorter one takes its place."""
 
-    def __init__(self, workspace: Workspace, size: int) -> None:
-        super().__init__(workspace, size)
+    def __init__(self, desk: Desk, size: int) -> None:
+        super().__init__(desk, size)
         fix_size(self, height=round(1.55 * size))
         self._choices: Sequence[Formula] = ()
 

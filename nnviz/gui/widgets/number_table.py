@@ -72,6 +72,8 @@ class NumberTable(QTableView):
     def __init__(self, cells: Cells, name: str) -> None:
         super().__init__()
         self._cells = cells
+        self.keeps_arrows = True
+        """Whether Left and Right move in the table, even where they are shortcuts."""
         self._model = _Model(cells, self)
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -106,7 +108,7 @@ class NumberTable(QTableView):
     def event(self, event: QEvent) -> bool:
         # The window's shortcuts must leave alone pasting, and the keys that start a number.
         overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and _is_ours(event):
+        if overriding and isinstance(event, QKeyEvent) and self._is_ours(event):
             event.accept()
             return True
         return super().event(event)
@@ -141,6 +143,11 @@ class NumberTable(QTableView):
             self.setFocus()
             self.reason.explain(error, self.visualRect(index).translated(self.viewport().pos()))
 
+    def _is_ours(self, event: QKeyEvent) -> bool:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not event.modifiers():
+            return self.keeps_arrows
+        return _starts_a_number(event) or event.matches(QKeySequence.StandardKey.Paste)
+
     def _edit(self, index: QModelIndex) -> InlineEditor | None:
         over = QRectF(self.visualRect(index).translated(self.viewport().pos()))
         editor = self._cells.open_editor(index.row(), index.column(), over)
@@ -166,7 +173,3 @@ def _starts_a_number(event: QKeyEvent) -> bool:
     return (
         event.text() in NUMBER_KEYS and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
     )
-
-
-def _is_ours(event: QKeyEvent) -> bool:
-    return _starts_a_number(event) or event.matches(QKeySequence.StandardKey.Paste)

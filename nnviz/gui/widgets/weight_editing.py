@@ -62,7 +62,7 @@ def copy_matrix(workspace: Workspace, b: int) -> None:
 
     def done(text: str) -> None:
         QApplication.clipboard().setText(text)
-        workspace.noted.emit(f"Copied the {shape_text(values.shape)} weights of layer {b}.")
+        workspace.note(f"Copied the {shape_text(values.shape)} weights of layer {b}.")
 
     if values.size <= MOST_AT_ONCE:
         done(block_text(values))
@@ -106,7 +106,7 @@ def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
         if workspace.project.architecture == notation.architecture:
             workspace.edit(label, edits.set_weights, b, *pasted)
         else:
-            workspace.refused.emit("The network changed while the weights were read. Paste again.")
+            workspace.refuse("The network changed while the weights were read. Paste again.")
 
     if len(text) <= 10 * MOST_AT_ONCE:
         workspace.apply(label, edits.set_weights, b, *read())

@@ -12,20 +12,24 @@ from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.barriers import SHARES, Crossing, across_a_swap, between_runs
 from nnviz.explain.analysis.charts import Chart, Series
-from nnviz.gui.state.kept_runs import KeptRuns
-from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Card, Choice, paragraph
+from nnviz.gui.widgets.card import Choice, paragraph
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
 
 REST_SECONDS = 1.5
 
 
-class CrossingPanel(Card):
-    def __init__(self, workspace: Workspace, kept: KeptRuns) -> None:
-        super().__init__(workspace, "Along a line")
-        self._kept = kept
+class CrossingPanel(Panel):
+    name = "Along a line"
+    places = (Place(Mode.LANDSCAPE, Side.BELOW),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._kept = desk.kept
         self._other: Project | None = None
         self._names: dict[Project | None, str] = {}
         self.choice = Choice("Where the line leads", self._choose)

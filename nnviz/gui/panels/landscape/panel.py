@@ -16,8 +16,10 @@ from nnviz.explain.numbers import loss_text
 from nnviz.explain.parts import Weight, exists
 from nnviz.gui.panels.landscape.contours import Contours
 from nnviz.gui.panels.landscape.surface import SurfaceView
-from nnviz.gui.state.workspace import RunState, Workspace
-from nnviz.gui.widgets.card import Card, Choice, label, paragraph
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.widgets.card import Choice, label, paragraph
+from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
 
 SIDES = (9, 17, 33, 65)
@@ -26,9 +28,12 @@ LONGEST_SECONDS, FOLLOWING_SECONDS, REST_SECONDS = 6, 0.8, 0.3
 KINDS = {"principal": "Plane of the path", "weights": "Two weights", "random": "Random directions"}
 
 
-class LandscapePanel(Card):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Loss landscape")
+class LandscapePanel(Panel):
+    name = "Loss landscape"
+    places = (Place(Mode.LANDSCAPE, Side.RIGHT),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
         self.kind = "principal"
         self.picked: list[Weight] = []
         self.landscape: Landscape | None = None

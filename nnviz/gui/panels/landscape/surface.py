@@ -11,8 +11,8 @@ from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.landscape import Landscape
 from nnviz.explain.numbers import number_text
 from nnviz.gui.panels.landscape.shading import colors, heights
+from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
-from nnviz.gui.widgets.card import Shown
 from nnviz.gui.widgets.magnification import magnification
 
 MOST_KNOTS, RELIEF = 33, 1.15
@@ -77,7 +77,7 @@ class SurfaceView(QWidget):
         landscape = self._landscape
         if landscape is None:
             return
-        if self._shown.differs("mesh", landscape, self.turn, self.tilt, self.size()):
+        if self._shown.differs("mesh", landscape, self.turn, self.tilt, self.size(), theme.colors):
             self._mesh = self._draw_mesh(landscape)
         low, high = landscape.losses.min(), landscape.losses.max()
         lifts = ((landscape.projected_losses - low) / (high - low or 1)).clip(0, 1)

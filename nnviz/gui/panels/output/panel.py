@@ -1,6 +1,6 @@
 """The card that holds whichever output view suits the data."""
 
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
 
@@ -8,37 +8,56 @@ from nnviz.explain.analysis import listings
 from nnviz.explain.numbers import test_text
 from nnviz.explain.probe import is_plottable
 from nnviz.gui.dialogs.examples import ExampleList
+from nnviz.gui.files.own_data import predict
 from nnviz.gui.panels.output.brush import Brush
 from nnviz.gui.panels.output.confusion import Confusion
 from nnviz.gui.panels.output.points import Fit, PredictedAgainstTrue, Regions
-from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import Card, button, label, row
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.card import button, label, row
+from nnviz.gui.widgets.panel import Panel, Place, Side
 
 OutputView = Regions | Fit | PredictedAgainstTrue | Confusion
 
 
-class OutputPanel(Card):
-    def __init__(self, workspace: Workspace, predict: Callable[[], object]) -> None:
-        super().__init__(workspace, "Output")
+class OutputPanel(Panel):
+    name = "Output"
+    places = (
+        Place(Mode.TRAIN, Side.RIGHT, 11),
+        Place(Mode.FORMULAS, Side.BELOW, 2, room=600, presented=False),
+    )
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self.hint = label("", "remark", shrinks=True)
         self.view: OutputView | None = None
-        self.switch = button("", workspace.switch_output, "Show the output another way", "link")
-        self.predict = button("Predict…", predict, "Try a new case (Ctrl+P)", "link")
+        self.switch = button("", desk.outlook.switch_output, "Show the output another way", "link")
+        self.predict = button(
+            "Predict…", partial(predict, self, workspace), "Try a new case (Ctrl+P)", "link"
+        )
         self.brush = Brush(workspace)
         self.footer = row(self.hint, self.brush.choice, self.predict, self.switch, spacing=4)
         self.footer.setStretch(0, 1)
         self.body.addLayout(self.footer)
 
+    @property
+    def is_wanted(self) -> bool:
+        return not self.workspace.project.data.is_digits or self.desk.outlook.shows_confusion
+
     def refresh(self) -> None:
         workspace = self.workspace
         project, scores = workspace.project, workspace.scores
-        if self.shown.differs("data", project.data, workspace.shows_confusion) or self.view is None:
+        if (
+            self.shown.differs("data", project.data, self.desk.outlook.shows_confusion)
+            or self.view is None
+        ):
             data = project.data
             # Painting changes the data under the pointer, and the view must last through the drag.
             if (
                 isinstance(self.view, Regions)
                 and self.view.suits(data)
-                and not workspace.shows_confusion
+                and not self.desk.outlook.shows_confusion
             ):
                 self.view.show_points(data)
             else:
@@ -76,7 +95,7 @@ class OutputPanel(Card):
         if data.classes:
             view = (
                 Regions(data)
-                if has_regions and not self.workspace.shows_confusion
+                if has_regions and not self.desk.outlook.shows_confusion
                 else Confusion(data)
             )
         else:

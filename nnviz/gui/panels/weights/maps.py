@@ -9,6 +9,7 @@ from nnviz.document.history import first_alike
 from nnviz.explain.formulas.terms import words
 from nnviz.explain.numbers import number_text, weight_scale
 from nnviz.explain.parts import Neuron, Part, Weight, WeightMatrix, lit_weights
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
@@ -102,8 +103,9 @@ class Matrices:
 class Pictures:
     """The weights into the first neurons of layer 1, laid out like the pixels they weigh."""
 
-    def __init__(self, workspace: Workspace, surface: Surface, shape: tuple[int, ...]) -> None:
-        self._workspace, self._shape = workspace, shape
+    def __init__(self, desk: Desk, surface: Surface, shape: tuple[int, ...]) -> None:
+        workspace = self._workspace = desk.workspace
+        self._outlook, self._shape = desk.outlook, shape
         neurons, height = workspace.project.architecture.widths[1], surface.height() - 16
         rows = max(round(height / TILE), 1)
         if neurons <= 2 * (surface.width() // (height / 2)):
@@ -116,10 +118,10 @@ class Pictures:
         self._note = surface.place(Caption(1, height + 13, 14, theme.colors.muted, anchor=0))
 
     def draw(self) -> None:
-        W = self._workspace.picture_weights[:, : self._count]
+        W = self._outlook.picture_weights[:, : self._count]
         self.picture.show_pixels(tiled(heat_maps.weight_pictures(W, self._shape), self._columns, 2))
         project, what = self._workspace.project, ""
-        if self._workspace.shows_change:
+        if self._outlook.shows_change:
             what = f", since epoch {first_alike(project).epoch:,.3g}"
         text = f"Neurons 1–{self._count} of {project.architecture.widths[1]}{what}"
         self._note.saying((words(text),))

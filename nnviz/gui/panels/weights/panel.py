@@ -7,10 +7,12 @@ from nnviz.explain.analysis import charts, listings
 from nnviz.explain.formulas.captions import caption
 from nnviz.explain.parts import Weight
 from nnviz.gui.panels.weights.maps import Matrices, Pictures
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Card, Choice
+from nnviz.gui.widgets.card import Choice
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Surface
 from nnviz.gui.widgets.weight_editing import WeightDrag, type_weight
 
@@ -22,9 +24,13 @@ CHARTS = {
 MATRICES, PICTURES, CHANGE = "Matrices", "As pictures", "As change"
 
 
-class WeightsPanel(Card):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Weights")
+class WeightsPanel(Panel):
+    name = "Weights"
+    places = (Place(Mode.TRAIN, Side.BELOW, 6, presented=False),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self._wanted = PICTURES
         self.choice = Choice("How the weights are shown", self._choose)
         self.header.addWidget(self.choice)
@@ -62,7 +68,7 @@ class WeightsPanel(Card):
         if self.shown.differs("view", workspace.notation, shape, kind, self.surface.size()):
             self.surface.clear()
             if shape and kind != MATRICES:
-                self.view = Pictures(workspace, self.surface, shape)
+                self.view = Pictures(self.desk, self.surface, shape)
             else:
                 self.view = Matrices(workspace, self.surface)
         if self.shown.differs("weights", project.network, self.view):
@@ -81,8 +87,8 @@ class WeightsPanel(Card):
         return listings.of_weights(self.workspace.project)
 
     def _choose(self, kind: str) -> None:
-        self._wanted, self.workspace.shows_change = kind, kind == CHANGE
-        self.workspace.changed.emit()
+        self._wanted = kind
+        self.desk.outlook.show_change(kind == CHANGE)
 
     def _press(self, at: QPointF) -> None:
         part = self.view.part_at(at)

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from nnviz.course.lessons import lessons
 from nnviz.course.step import Rows
-from nnviz.gui.state.tutor import Tutor
-from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import RunState
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import Card, button, label, row, scrolling
 from nnviz.gui.widgets.magnification import fix_size, magnification
@@ -24,8 +24,9 @@ OFF_TRACK = "The window no longer holds the network that this step is about. Cli
 
 
 class LessonPanel(Card):
-    def __init__(self, workspace: Workspace, tutor: Tutor) -> None:
-        super().__init__(workspace, "Lessons")
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Lessons")
+        tutor = desk.tutor
         self._tutor, self._looked = tutor, 0.0
         fix_size(self, width=284)
         self.all = button("All lessons", tutor.show_list, "Choose another lesson", "link")

@@ -1,0 +1,26 @@
+"""All that views can read. Each part is changed by its own methods alone."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from nnviz.gui.state.kept_runs import KeptRuns
+from nnviz.gui.state.outlook import Outlook
+from nnviz.gui.state.stepper import Stepper
+from nnviz.gui.state.tutor import Tutor
+from nnviz.gui.state.workspace import Workspace
+
+
+class Desk(QObject):
+    changed = Signal()
+    """Some part has changed, and the parts that follow it have caught up."""
+
+    def __init__(self, workspace: Workspace, may_leave: Callable[[], bool]) -> None:
+        super().__init__(workspace)
+        self.workspace = workspace
+        self.outlook = Outlook(workspace)
+        self.stepper = Stepper(workspace)
+        self.kept = KeptRuns(workspace)
+        self.tutor = Tutor(workspace, self.kept, may_leave)
+        for part in (workspace, self.outlook, self.stepper, self.kept, self.tutor):
+            part.changed.connect(self.changed)

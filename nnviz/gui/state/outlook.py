@@ -1,0 +1,54 @@
+"""The ways of looking at a project that concern more than one view."""
+
+from PySide6.QtCore import QObject, Signal
+
+from nnviz.document.history import first_alike
+from nnviz.engine.arrays import Matrix
+from nnviz.gui.state.shown import Shown
+from nnviz.gui.state.workspace import Workspace
+
+
+class Outlook(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._shown = workspace, Shown()
+        self.is_presenting = False
+        self.enlarged: str | None = None
+        """The name of the panel that has the window to itself."""
+        self.shows_confusion = False
+        self.shows_change = False
+        """Whether pictures of weights show what training has added to them."""
+        self._follow()
+        workspace.changed.connect(self._follow)
+        workspace.opened.connect(lambda: self._shown.differs("tab"))
+
+    @property
+    def picture_weights(self) -> Matrix:
+        """The first layer's weights without the biases, or their change."""
+        project = self._workspace.project
+        W = project.network.weights[0][1:]
+        return W - first_alike(project).network.weights[0][1:] if self.shows_change else W
+
+    def switch_presenting(self) -> None:
+        self.is_presenting = not self.is_presenting
+        self.changed.emit()
+
+    def enlarge(self, panel: str | None) -> None:
+        self.enlarged = panel
+        self.changed.emit()
+
+    def switch_output(self) -> None:
+        self.shows_confusion = not self.shows_confusion
+        self.changed.emit()
+
+    def show_change(self, on: bool) -> None:
+        self.shows_change = on
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        if self._shown.differs("tab", self._workspace.mode):
+            self.enlarged = None
+        if self._shown.differs("data", self._workspace.project.data):
+            self.shows_confusion = False

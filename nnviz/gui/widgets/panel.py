@@ -1,0 +1,43 @@
+"""A card that says where in the window it stands."""
+
+from enum import Enum, auto
+from typing import ClassVar, NamedTuple
+
+from nnviz.explain.analysis.listings import Listing
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.card import Card
+
+
+class Side(Enum):
+    MIDDLE = auto()
+    BELOW = auto()
+    RIGHT = auto()
+
+
+class Place(NamedTuple):
+    tab: Mode
+    side: Side
+    stretch: int = 1
+    room: int = 0
+    """The width that the canvas must have for the panel to be shown."""
+    presented: bool = True
+    """Whether it stays on a projector."""
+
+
+class Panel(Card):
+    name: ClassVar[str]
+    """Its title at the start, and what a screen reader calls it."""
+    places: ClassVar[tuple[Place, ...]]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, self.name)
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether it has something to show of this project."""
+        return True
+
+    def listing(self) -> Listing | None:
+        """The numbers behind what it shows, if it is a plot."""
+        return None
