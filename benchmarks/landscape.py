@@ -6,8 +6,8 @@ from time import perf_counter
 import numpy as np
 
 import nnviz
-from benchmarks.frames import LEAST_RATE, LONGEST_GAP, FrameLog
-from benchmarks.screen import screen, wait, window_on
+from benchmarks.frames import LEAST_RATE, LONGEST_GAP
+from benchmarks.screen import FrameLog, screen, wait, window_on
 from nnviz.gui.state.workspace import Mode
 from nnviz.runtime.run import FULL
 
@@ -22,7 +22,7 @@ def measure(name):
         wait(3)
         log, start = FrameLog(window), perf_counter()
         workspace.set_mode(Mode.LANDSCAPE)
-        while window.landscape.landscape is None:
+        while window.panels["Loss landscape"].landscape is None:
             wait(0.01)
         first = perf_counter() - start
         wait(8)

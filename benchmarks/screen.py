@@ -15,9 +15,13 @@ from tests.virtual_screen import virtual_screen
 
 @contextmanager
 def screen(scale=1):
-    with virtual_screen(1440 * scale, 900 * scale) as environment, TemporaryDirectory() as home:
+    """Yields the file that holds the screen's pixels."""
+    with (
+        TemporaryDirectory(dir="/dev/shm") as home,
+        virtual_screen(1440 * scale, 900 * scale, home) as environment,
+    ):
         os.environ.update(environment, QT_SCALE_FACTOR=str(scale), XDG_CONFIG_HOME=home)
-        yield
+        yield Path(home, "Xvfb_screen0")
         QApplication.instance().shutdown()  # Qt exits the process if its server goes first.
 
 
@@ -26,7 +30,6 @@ def window_on(project):
     with open_main_window(project) as window:
         wait(0.7)
         yield window
-        window.close()
 
 
 def wait(seconds):
