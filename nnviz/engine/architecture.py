@@ -3,28 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from math import prod
 
 from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.initializers import glorot
-from nnviz.errors import InputError, look_up, whole_number
+from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.dense import MAX_WIDTH, Layer
+from nnviz.engine.layers.kind import Kind, Shape
+from nnviz.errors import InputError, whole_number
+
+__all__ = ["MAX_LAYERS", "MAX_PARAMETERS", "MAX_WIDTH", "Architecture", "Layer"]
 
 MAX_LAYERS = 32
-MAX_WIDTH = 4096
 MAX_PARAMETERS = 20_000_000
-
-
-@dataclass(frozen=True)
-class Layer:
-    """`width` neurons that share one activation function."""
-
-    width: int
-    activation: str
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "width", whole_number(self.width, "A layer's width", 1, MAX_WIDTH))
-        look_up(ACTIVATIONS, self.activation, "activation")
 
 
 @dataclass(frozen=True)
@@ -32,14 +23,14 @@ class Architecture:
     """`inputs` is d⁽⁰⁾ and `layers[b - 1]` is layer b. Softmax may follow the last layer."""
 
     inputs: int
-    layers: Sequence[Layer]
+    layers: Sequence[AnyLayer]
     softmax: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "inputs", whole_number(self.inputs, "The number of inputs", 1))
         object.__setattr__(self, "layers", tuple(self.layers))
         for layer in self.layers:
-            if not isinstance(layer, Layer):
+            if not isinstance(layer, Kind):
                 raise InputError(f"Each layer must be a Layer(width, activation), not {layer!r}.")
         whole_number(self.depth, "The number of layers", 1, MAX_LAYERS)
         if self.parameters > MAX_PARAMETERS:
@@ -59,12 +50,25 @@ class Architecture:
 
     @property
     def outputs(self) -> int:
-        return self.layers[-1].width
+        return self.widths[-1]
+
+    @cached_property
+    def output_shapes(self) -> tuple[Shape, ...]:
+        """The shape of a⁽⁰⁾ … a⁽ᴮ⁾."""
+        shapes: list[Shape] = [(self.inputs,)]
+        for layer in self.layers:
+            shapes.append(layer.output_shape(shapes[-1]))
+        return tuple(shapes)
+
+    @property
+    def placed(self) -> list[tuple[Kind, Shape]]:
+        """Each layer, with the shape of what it reads."""
+        return list(zip(self.layers, self.output_shapes, strict=False))
 
     @cached_property
     def widths(self) -> tuple[int, ...]:
         """d⁽⁰⁾ … d⁽ᴮ⁾."""
-        return (self.inputs, *(layer.width for layer in self.layers))
+        return tuple(map(prod, self.output_shapes))
 
     @cached_property
     def activations(self) -> tuple[Activation, ...]:
@@ -74,7 +78,7 @@ class Architecture:
     @cached_property
     def shapes(self) -> tuple[tuple[int, int], ...]:
         """The shape of each W⁽ᵇ⁾, whose extra row multiplies the constant a₀ = 1."""
-        return tuple((before + 1, after) for before, after in pairwise(self.widths))
+        return tuple(layer.weight_shape(before) for layer, before in self.placed)
 
     @cached_property
     def parameters(self) -> int:
@@ -83,13 +87,15 @@ class Architecture:
     @cached_property
     def cost(self) -> int:
         """The multiplications in a forward pass of one point."""
-        return sum(rows * columns for rows, columns in self.shapes)
+        return sum(layer.cost(before) for layer, before in self.placed)
 
     def spread(self, b: int) -> float:
         """The standard deviation that the weights of layer b start with."""
-        # No layer follows the last one, so it has no signal to keep alive and starts undecided.
-        initializer = glorot if b == self.depth else self.activations[b - 1].initializer
-        return initializer(self.widths[b - 1], self.widths[b])
+        return self.layers[b - 1].spread(self.output_shapes[b - 1], is_last=b == self.depth)
+
+    def penalized(self, weights: Sequence[Matrix]) -> list[Matrix]:
+        """The rows of each W⁽ᵇ⁾ that a penalty applies to."""
+        return [W[layer.penalized] for layer, W in zip(self.layers, weights, strict=True)]
 
     def matrices(self, theta: Vector) -> tuple[Matrix, ...]:
         """View a flat vector, with one entry for each parameter, as W⁽¹⁾ … W⁽ᴮ⁾."""

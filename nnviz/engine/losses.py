@@ -25,8 +25,8 @@ class Loss:
 
 
 def gives_probabilities(architecture: Architecture) -> bool:
-    last = architecture.layers[-1]
-    return architecture.softmax or (last.width == 1 and last.activation == "sigmoid")
+    last = architecture.layers[-1].activation
+    return architecture.softmax or (architecture.outputs == 1 and last == "sigmoid")
 
 
 def _through_output(architecture: Architecture, z: Matrix, f: Matrix, slope: Matrix) -> Matrix:

@@ -66,7 +66,7 @@ class Network:
         factor, weights = look_up(INITIALIZATIONS, initialization, "initialization").factor, []
         for b, shape in enumerate(architecture.shapes, 1):
             weights.append(random.normal(0, factor * architecture.spread(b), shape))
-            weights[-1][0] = 0
+            weights[-1][:1] = 0
         return cls(architecture, weights)
 
     @property
@@ -87,7 +87,7 @@ class Network:
     def sizes(self) -> list[float]:
         """The root mean square of each W⁽ᵇ⁾."""
         with np.errstate(over="ignore"):
-            return [float(np.sqrt(np.vdot(W, W) / W.size)) for W in self.weights]
+            return [float(np.sqrt(np.vdot(W, W) / max(W.size, 1))) for W in self.weights]
 
     def astype(self, dtype: DTypeLike) -> "Network":
         return Network(self.architecture, self.architecture.matrices(self.theta.astype(dtype)))

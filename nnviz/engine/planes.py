@@ -48,7 +48,7 @@ def random_plane(network: Network, seed: int) -> Plane:
     )
     for direction in directions:
         for part, W in zip(network.architecture.matrices(direction), network.weights, strict=True):
-            part *= np.sqrt(np.square(W, dtype=np.float64).mean()) or 1
+            part *= np.sqrt(np.square(W, dtype=np.float64).sum() / max(W.size, 1)) or 1
     return _spanned(network.theta, *directions)
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from math import inf
 
-import numpy as np
-
-from nnviz.engine.arrays import Matrix, real_number
+from nnviz.engine.arrays import real_number
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.engine.penalty import Penalty
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.errors import InputError, look_up, whole_number
 
@@ -57,8 +56,9 @@ class Settings:
         factor = SCHEDULES[self.schedule].factor(epoch / self.schedule_epochs)
         return max(self.learning_rate * factor, sys.float_info.min)
 
-    def penalty_slope(self, w: Matrix) -> Matrix:
-        return self.l1 * np.sign(w) + 2 * self.l2 * w
+    @property
+    def penalty(self) -> Penalty:
+        return Penalty(self.l1, self.l2)
 
 
 def _amount(value: object, what: str, may_be_zero: bool = False) -> float:

@@ -67,6 +67,7 @@ class Trainer:
         self._settings, self._points, self._breathe = settings, points, breathe
         self._architecture = architecture = start.network.architecture
         self._loss = loss_for(architecture, settings.loss)
+        self._penalty = settings.penalty or None
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._theta = start.network.theta.copy()
         self._weights = architecture.matrices(self._theta)
@@ -83,15 +84,13 @@ class Trainer:
     def step(self, with_loss: bool = False) -> float:
         """Update the weights once. Returns the batch's loss before that if asked, and else 0."""
         rows, seen = self._order.batch(self.seen)
-        settings = self._settings
         total = self._differentiate(rows, with_loss)
         if not isfinite(self._gradient.item(-1)):  # An overflow anywhere soon reaches them all.
             raise FloatingPointError
         self._updates += 1
-        if settings.l1 or settings.l2:
-            for W, gradient in zip(self._weights, self._gradients, strict=True):
-                gradient[1:] += settings.penalty_slope(W[1:])
-        gamma = settings.rate_at(self.seen / self._order.points)
+        if self._penalty is not None:
+            self._penalty.add_slopes(self._architecture, self._weights, self._gradients)
+        gamma = self._settings.rate_at(self.seen / self._order.points)
         self._optimizer.update(self._theta, self._gradient, self._moments, gamma, self._updates)
         if self._updates % 128 == 0:
             # A moment without gradient decays into the subnormal floats, which are slow.

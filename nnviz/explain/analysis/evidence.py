@@ -17,10 +17,12 @@ def pixel_evidence(project: Project, x: Matrix, index: int) -> Vector:
     run = Propagation(architecture, 1, network.theta.dtype)
     lead = np.full((1, architecture.outputs), -1 / (architecture.outputs - 1), network.theta.dtype)
     lead[0, index] = 1
+    gradients, slope = [np.empty_like(W) for W in network.weights], np.empty(x.shape, lead.dtype)
     with np.errstate(all="ignore"):
         run.forward(network.weights, x)
-        run.backward(network.weights, lead, 1, [np.empty_like(W) for W in network.weights])
-        return np.nan_to_num(np.ravel(x * (run.delta[0] @ network.weights[0][1:].T)))
+        run.backward(network.weights, lead, 1, gradients)
+        run.layers[0].backward(network.weights[0], gradients[0], slope)
+        return np.nan_to_num(np.ravel(x * slope))
 
 
 def nearest(split: Split, x: Matrix, count: int, breathe: Breathe) -> Indices:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.optimizers import BETA_1, BETA_2, EPSILON, MOMENTUM, adam_estimates
@@ -25,7 +27,10 @@ class Update(Quantities):
         old, new = (each.network.weights[b - 1] for each in (project, updated))
         gradient = factor(self._trace.gradients[b - 1][weight.cell], weight)
         if (project.settings.l1 or project.settings.l2) and weight.source:
-            penalty = float(project.settings.penalty_slope(old)[weight.cell])
+            penalty = float(
+                project.settings.l1 * np.sign(old[weight.cell])
+                + 2 * project.settings.l2 * old[weight.cell]
+            )
             total = factor(self._trace.gradients[b - 1][weight.cell] + penalty)
             yield line(
                 words("With the penalty's slope:  "), gradient, " + ", factor(penalty), " = ", total

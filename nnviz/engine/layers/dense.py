@@ -1,0 +1,79 @@
+"""The dense layer: each neuron reads every value of the layer before."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+from nnviz.engine.activations import ACTIVATIONS
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.initializers import glorot
+from nnviz.engine.layers.kind import Kind, Pass, Shape
+from nnviz.errors import look_up, whole_number
+
+MAX_WIDTH = 4096
+
+
+@dataclass(frozen=True)
+class Layer(Kind):
+    """`width` neurons that share one activation function."""
+
+    width: int
+    activation: str
+    penalized = slice(1, None)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "width", whole_number(self.width, "A layer's width", 1, MAX_WIDTH))
+        look_up(ACTIVATIONS, self.activation, "activation")
+
+    def output_shape(self, before: Shape) -> Shape:
+        return (self.width,)
+
+    def weight_shape(self, before: Shape) -> tuple[int, int]:
+        return 1 + prod(before), self.width
+
+    def spread(self, before: Shape, is_last: bool) -> float:
+        # No layer follows the last one, so it has no signal to keep alive and starts undecided.
+        initializer = glorot if is_last else ACTIVATIONS[self.activation].initializer
+        return initializer(prod(before), self.width)
+
+    def cost(self, before: Shape) -> int:
+        return prod(self.weight_shape(before))
+
+    def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
+        # Before a narrow layer, picking the inputs out costs more than it saves.
+        make = SparsePass if sparse and self.width >= 64 else DensePass
+        return make(inputs, self.width, ACTIVATIONS[self.activation])
+
+
+class DensePass(Pass):
+    def forward(self, W: Matrix) -> None:
+        """z⁽ᵇ⁾ = a⁽ᵇ⁻¹⁾ W⁽ᵇ⁾ and a⁽ᵇ⁾ = h⁽ᵇ⁾(z⁽ᵇ⁾)."""
+        self.h.function(np.matmul(self.inputs, W, self.z), self.a)
+
+    def backward(self, W: Matrix, gradient: Matrix, slope: Matrix | None) -> None:
+        self.inputs.T.dot(self.delta, gradient)
+        if slope is not None:
+            # Row 0 is left out: nothing feeds the constant, so no δ flows to it.
+            np.matmul(self.delta, W[1:].T, slope)
+
+
+class SparsePass(DensePass):
+    """Leaves out the inputs that are 0 at every point, as a third of a batch's pixels are.
+
+    Their rows of W⁽¹⁾ add nothing to z⁽¹⁾, and have no gradient.
+    """
+
+    def read(self, x: Matrix) -> None:
+        self._rows = np.concatenate(([True], x.any(axis=0))).nonzero()[0]
+        self.inputs = x[:, self._rows - 1]
+        self.inputs[:, 0] = 1
+
+    def forward(self, W: Matrix) -> None:
+        super().forward(W.take(self._rows, axis=0))
+
+    def backward(self, W: Matrix, gradient: Matrix, slope: Matrix | None) -> None:
+        part = np.empty_like(gradient[: len(self._rows)])
+        super().backward(W, part, slope)
+        gradient.fill(0)
+        gradient[self._rows] = part
