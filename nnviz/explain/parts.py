@@ -55,7 +55,8 @@ def exists(part: Part, architecture: Architecture) -> bool:
         case Neuron(layer, index):
             return layer <= depth and int(layer == depth) <= index <= widths[layer]
         case Weight(layer, source, target):
-            return layer <= depth and source <= widths[layer - 1] and target <= widths[layer]
+            rows, columns = architecture.shapes[layer - 1] if layer <= depth else (0, 0)
+            return source < rows and target <= columns
         case WeightMatrix(layer) | WholeLayer(layer):
             return layer <= depth
         case Softmax():
@@ -65,20 +66,16 @@ def exists(part: Part, architecture: Architecture) -> bool:
 
 def lit_weights(part: Part | None, architecture: Architecture) -> tuple[int, range, range] | None:
     """The layer, the sources and the targets of the weights that light up with a part."""
-    widths = architecture.widths
     match part:
         case Weight(layer, source, target):
             return layer, range(source, source + 1), range(target, target + 1)
         case Neuron(layer, index) if layer == 0 or index == 0:
-            return layer + 1, range(index, index + 1), range(1, widths[layer + 1] + 1)
+            return layer + 1, range(index, index + 1), range(1, architecture.shapes[layer][1] + 1)
         case Neuron(layer, index):
-            return layer, range(widths[layer - 1] + 1), range(index, index + 1)
+            return layer, range(architecture.shapes[layer - 1][0]), range(index, index + 1)
         case WeightMatrix(layer, biases):
-            return (
-                layer,
-                range(0 if biases else 1, widths[layer - 1] + 1),
-                range(1, widths[layer] + 1),
-            )
+            rows, columns = architecture.shapes[layer - 1]
+            return layer, range(0 if biases else 1, rows), range(1, columns + 1)
     return None
 
 

@@ -8,18 +8,13 @@ import numpy as np
 
 from nnviz.document.project import Project
 from nnviz.explain import colors
-from nnviz.explain.diagram.geometry import (
-    BODY_MARGIN,
-    BODY_TOP,
-    CONSTANT_ROOM,
-    Box,
-    Column,
-    lay_out,
-)
-from nnviz.explain.formulas.notation import SOFTMAX, Notation
-from nnviz.explain.formulas.terms import Formula, formula, plain, words
+from nnviz.explain.diagram.geometry import lay_out
+from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.layers.marks import BODY_MARGIN, BODY_TOP, CONSTANT_ROOM, Box, Column
 from nnviz.explain.numbers import feature_names, number_text, weight_scale
 from nnviz.explain.parts import Neuron
+from nnviz.explain.symbols.names import SOFTMAX
+from nnviz.explain.symbols.terms import Formula, formula, plain, words
 
 SPACING, PITCH, MOST_ROWS = 200, 54, 10
 MOST_NUMBERED = 30

@@ -5,8 +5,8 @@ from itertools import groupby
 from nnviz.document.project import Project
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.formulas.sheet import Sheet
-from nnviz.explain.formulas.terms import Face, Line, Table, Term
 from nnviz.explain.parts import focus_of
+from nnviz.explain.symbols.terms import Face, Line, Table, Term
 from nnviz.export import tex
 
 MOST_CELLS = 17

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from nnviz.document.project import Project
+from nnviz.engine.layers.dense import Layer
 from nnviz.export import signature
 
 OPSET, IR_VERSION = 17, 8
@@ -35,14 +36,21 @@ class _Graph:
         return self.apply("Cast", name, to=TensorProto.DOUBLE) if is_single else name
 
 
+def _dense(graph: _Graph, project: Project, b: int, a: str) -> str:
+    W = project.network.weights[b - 1]
+    product = graph.apply("MatMul", a, graph.constant(f"weights_{b}", W[1:]))
+    return graph.apply("Add", product, graph.constant(f"biases_{b}", W[0]), name=f"z_{b}")
+
+
+_LAYERS = {Layer: _dense}
+"""For each kind of layer, what adds the nodes from a⁽ᵇ⁻¹⁾ to z⁽ᵇ⁾."""
+
+
 def onnx_model(project: Project) -> bytes:
     graph, architecture = _Graph(), project.architecture
     a = _inputs(graph, project)
-    for b, (W, h) in enumerate(
-        zip(project.network.weights, architecture.activations, strict=True), 1
-    ):
-        product = graph.apply("MatMul", a, graph.constant(f"weights_{b}", W[1:]))
-        z = graph.apply("Add", product, graph.constant(f"biases_{b}", W[0]), name=f"z_{b}")
+    for b, h in enumerate(architecture.activations, 1):
+        z = _LAYERS[type(architecture.layers[b - 1])](graph, project, b, a)
         a = graph.apply(h.onnx[0], z)
         for operator in h.onnx[1:]:
             a = graph.apply(operator, z, a)

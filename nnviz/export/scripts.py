@@ -4,11 +4,12 @@ import base64
 import textwrap
 from collections.abc import Iterable, Iterator
 from pprint import pformat
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from nnviz.document.project import Project
+from nnviz.engine.layers.dense import Layer
 from nnviz.export import signature
 
 MOST_SPELLED = 1000
@@ -26,15 +27,11 @@ _NUMPY = """def predict(x):
 _PYTORCH = """class Network(nn.Module):
     def __init__(self):
         super().__init__()
-        self.layers = nn.ModuleList()
-        for W in [{matrices}]:
-            layer = nn.Linear(len(W) - 1, W.shape[1], dtype=torch.float64)
-            layer.load_state_dict({{"weight": torch.tensor(W[1:].T), "bias": torch.tensor(W[0])}})
-            self.layers.append(layer){buffers}
+        self.layers = nn.ModuleList([{modules}]){buffers}
 
     def logits(self, x):
         # The last layer's z, before its activation or softmax. Cross-entropy takes this.
-        a = x.to(self.layers[0].weight.dtype)
+        a = x.to(next(self.parameters()).dtype)
 {forward}
         return z
 
@@ -49,14 +46,33 @@ def predict(x):
         return Network()(torch.tensor(np.atleast_2d(x), dtype=torch.float64)).numpy()"""
 
 
+_LINEAR = """def linear(W):
+    layer = nn.Linear(len(W) - 1, W.shape[1], dtype=torch.float64)
+    layer.load_state_dict({"weight": torch.tensor(W[1:].T), "bias": torch.tensor(W[0])})
+    return layer"""
+
+
+class _Code(NamedTuple):
+    """For a kind of layer. Its `b` and the `layer` itself are filled in."""
+
+    z: str
+    module: str
+    maker: str
+    """What `module` calls."""
+
+
+_LAYERS = {Layer: _Code("a @ W{b}[1:] + W{b}[0]", "linear(W{b})", _LINEAR)}
+
+
 def numpy_script(project: Project) -> str:
     steps = []
     if project.preprocessing.scales:
         steps.append("a = (a - INPUT_MEAN) / INPUT_DEVIATION")
     if project.preprocessing.degree > 1:
         steps.append("a = np.insert(a, 0, 1, axis=1)[:, FACTORS].prod(axis=2)")
-    for b, h in enumerate(project.architecture.activations, 1):
-        steps += [f"z = a @ W{b}[1:] + W{b}[0]", f"a = {h.numpy}"]
+    for b, layer in enumerate(project.architecture.layers, 1):
+        z = _LAYERS[type(layer)].z.format(b=b, layer=layer)
+        steps += [f"z = {z}", f"a = {project.architecture.activations[b - 1].numpy}"]
     if project.architecture.softmax:
         steps[-1] = "a = np.exp(z - z.max(axis=1, keepdims=True))"
         steps.append("a /= a.sum(axis=1, keepdims=True)")
@@ -72,15 +88,18 @@ def pytorch_module(project: Project) -> str:
         steps.append("a = (a - self.input_mean) / self.input_deviation")
     if preprocessing.degree > 1:
         steps.append("a = nn.functional.pad(a, (1, 0), value=1)[..., self.factors].prod(dim=-1)")
-    for i, h in enumerate(architecture.activations):
-        steps += [f"z = self.layers[{i}](a)", f"a = {h.torch}"]
+    modules = []
+    for i, layer in enumerate(architecture.layers):
+        modules.append(_LAYERS[type(layer)].module.format(b=i + 1, layer=layer))
+        steps += [f"z = self.layers[{i}](a)", f"a = {architecture.activations[i].torch}"]
+    makers = sorted({_LAYERS[type(layer)].maker for layer in architecture.layers})
     buffers = (
         f'self.register_buffer("{name.lower()}", torch.tensor({name}))'
         for name, _ in _stages(project)
     )
     scaled = "(a * self.target_deviation + self.target_mean)"
     code = _PYTORCH.format(
-        matrices=", ".join(f"W{b + 1}" for b in range(architecture.depth)),
+        modules=", ".join(modules),
         buffers=f"\n{_indented(buffers, 2)}".rstrip(),
         forward=_indented(steps[:-1], 2),
         output="z.softmax(dim=-1)" if architecture.softmax else architecture.activations[-1].torch,
@@ -90,7 +109,9 @@ def pytorch_module(project: Project) -> str:
         "Network() is a module with the trained weights. It computes in float64, to agree with "
         "nnviz; Network().float() is faster on a GPU."
     )
-    return _file(project, use, "import torch\nfrom torch import nn\n", code)
+    return _file(
+        project, use, "import torch\nfrom torch import nn\n", "\n\n\n".join([code, *makers])
+    )
 
 
 def _file(project: Project, use: str, imports: str, code: str) -> str:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 import ziamath
 
 from nnviz.explain.colors import LIGHT
-from nnviz.explain.formulas.terms import Face
+from nnviz.explain.symbols.terms import Face
 from nnviz.export.figure import Figure, Label
 from nnviz.export.tex import math
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from nnviz.explain.formulas.terms import Face, Term
+from nnviz.explain.symbols.terms import Face, Term
 
 PREAMBLE = r"""\usepackage{amsmath}
 % pdfLaTeX prints ? for a letter that it lacks. LuaLaTeX and XeLaTeX can load a font that has it.

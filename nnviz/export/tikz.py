@@ -1,7 +1,7 @@
 """A figure as a TikZ picture, in a document of its own."""
 
 from nnviz.explain.colors import LIGHT
-from nnviz.explain.formulas.terms import Face
+from nnviz.explain.symbols.terms import Face
 from nnviz.export import tex
 from nnviz.export.figure import Figure, Label
 

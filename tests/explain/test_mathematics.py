@@ -20,11 +20,11 @@ from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.formulas.sheet import Sheet
-from nnviz.explain.formulas.terms import Face, Table, Term
 from nnviz.explain.parts import Weight
 from nnviz.explain.probe import Probe, Reading
 from nnviz.explain.steps.stages import stage_lines
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, stages
+from nnviz.explain.symbols.terms import Face, Table, Term
 
 pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass:PendingDeprecationWarning")
 

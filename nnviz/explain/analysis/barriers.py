@@ -7,6 +7,7 @@ from math import isqrt
 import numpy as np
 
 from nnviz.document.project import Project
+from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.propagation import Propagation
@@ -95,12 +96,12 @@ def _halfway_losses(
     network, architecture = project.network, project.architecture
     signals, heights, pairs = network.signals(loss.x), {}, 0
     ell = LOSSES[project.settings.loss].total
-    for b in range(1, architecture.depth):
+    for b in _swappable(architecture):
         z, a, h = signals.z[b - 1], signals.a[b - 1].copy(), architecture.activations[b - 1]
         rest = replace(architecture, inputs=a.shape[1], layers=architecture.layers[b:])
         run = Propagation(rest, len(a), a.dtype)
         pairs += a.shape[1] * (a.shape[1] - 1) // 2
-        affordable = isqrt(int(2 * SEARCH_BUDGET / (len(a) * rest.parameters + 3e5)))
+        affordable = isqrt(int(2 * SEARCH_BUDGET / (len(a) * rest.cost + 3e5)))
         with np.errstate(all="ignore"):
             for i, j in combinations(
                 _most_influential(a, network.weights[b], max(affordable, 2)), 2
@@ -111,6 +112,12 @@ def _halfway_losses(
                 heights[b, i, j] = float(np.nan_to_num(ell(rest, run.z[-1], f, loss.y)))
                 a[:, [i, j]] = signals.a[b - 1][:, [i, j]]
     return heights, pairs
+
+
+def _swappable(architecture: Architecture) -> list[int]:
+    """The layers in which each neuron has a column of weights to itself, and a row of the next."""
+    shapes, hidden = architecture.shapes, enumerate(architecture.widths[1:-1], 1)
+    return [b for b, d in hidden if shapes[b - 1][1] == d == shapes[b][0] - 1]
 
 
 def _most_influential(a: Matrix, out_of: Matrix, count: int) -> list[int]:

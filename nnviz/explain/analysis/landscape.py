@@ -10,7 +10,7 @@ from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
-from nnviz.engine.propagation import Propagation
+from nnviz.engine.propagation import Propagation, chunk_size
 from nnviz.engine.trainer import Breathe
 from nnviz.errors import InputError
 from nnviz.explain.parts import Weight
@@ -27,11 +27,10 @@ class SampledLoss:
     def __init__(self, project: Project, breathe: Breathe) -> None:
         self._architecture, self._breathe = project.architecture, breathe
         self._loss = LOSSES[project.settings.loss]
-        affordable = min(max(2**26 // self._architecture.parameters, 64), 1000)
-        self.points = min(len(project.data.train), affordable)
-        self.x, self.y = project.prepared(project.data.train.first(self.points)).take(
-            np.arange(self.points)
-        )
+        affordable = min(max(chunk_size(self._architecture) // 2, 1), 1000)
+        sample = project.prepared(project.data.train.first(affordable))
+        self.points = len(sample)
+        self.x, self.y = sample.take(np.arange(self.points))
         self._run = Propagation(self._architecture, self.points, project.network.theta.dtype)
 
     def __call__(self, theta: Vector) -> float:

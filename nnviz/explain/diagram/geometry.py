@@ -2,80 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
 
 import numpy as np
 
 from nnviz.document.project import Project
+from nnviz.explain.layers import twins
+from nnviz.explain.layers.marks import (
+    BODY_MARGIN,
+    BODY_TOP,
+    CONSTANT,
+    HEAD_TOP,
+    HEAD_WIDTH,
+    NEURON,
+    Box,
+    Column,
+    Edges,
+    column_of_neurons,
+    head_at,
+)
+from nnviz.explain.layers.twin import Twin
 from nnviz.explain.parts import InputStage, Neuron, Part, Softmax, Weight, WeightMatrix, WholeLayer
 
-HEAD_TOP, HEAD_WIDTH, HEAD_HEIGHT = 12, 106, 48
-BODY_TOP, BODY_MARGIN = 70, 22
+__all__ = ["BODY_TOP", "HEAD_TOP", "HEAD_WIDTH", "NEURON", "Box", "Column", "Diagram", "head_at"]
+
 MIN_HEIGHT = 380
 MARGIN = 72
 MIN_SPACING = 164
 STAGE_SPACING, SOFTMAX_SPACING, FEATURE_NAMES = 124, 136, 56
-NEURON, CONSTANT, PICTURE = 42, 22, 132
-ROOMY_PITCH, SCROLLING_PITCH, TIGHTEST_PITCH = 54, 42, 26
-CONSTANT_ROOM = 32
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    width: float
-    height: float
-
-    @classmethod
-    def around(cls, x: float, y: float, width: float, height: float) -> Self:
-        return cls(x - width / 2, y - height / 2, width, height)
-
-    def contains(self, x: float, y: float) -> bool:
-        return 0 <= x - self.left <= self.width and 0 <= y - self.top <= self.height
-
-
-def head_at(x: float, width: float = HEAD_WIDTH) -> Box:
-    return Box(x - width / 2, HEAD_TOP, width, HEAD_HEIGHT)
-
-
-@dataclass(frozen=True)
-class Column:
-    """A layer. A wide one shows a run of its neurons, and a picture stands for all its pixels."""
-
-    layer: int
-    width: int
-    x: float
-    size: float
-    shown: range
-    ys: Mapping[int, float]
-    """The height of each shown neuron, and under 0 that of the constant."""
-    is_picture: bool = False
-
-    @property
-    def scrolls(self) -> bool:
-        return len(self.shown) < self.width and not self.is_picture
-
-    @property
-    def head(self) -> Box:
-        return head_at(self.x)
-
-    @property
-    def bottom(self) -> float:
-        return self.ys[self.shown[-1]] + self.size / 2
-
-    @property
-    def scroll_bar(self) -> Box:
-        return Box(self.x - HEAD_WIDTH / 2 - 12, self.bottom + 4, HEAD_WIDTH + 24, 24)
-
-    def box(self, index: int) -> Box:
-        size = self.size if index else CONSTANT
-        return Box.around(self.x, self.ys[index], size, size)
-
-    def outlet(self, index: int) -> tuple[float, float]:
-        return self.x + (self.size if index else CONSTANT) / 2, self.ys[index]
-
-    def inlet(self, index: int) -> tuple[float, float]:
-        return self.x - self.size / 2, self.ys[index]
+PICTURE = 132
 
 
 @dataclass(frozen=True)
@@ -83,19 +37,16 @@ class Diagram:
     width: float
     height: float
     columns: tuple[Column, ...]
-    stage_x: float | None
-    softmax_x: float | None
+    twins: Mapping[int, Twin]
+    stage_x: float | None = None
+    softmax_x: float | None = None
 
     def matrix_head(self, b: int) -> Box:
         left, right = self.columns[b - 1].x, self.columns[b].x
         return head_at((left + right) / 2, min(right - left - HEAD_WIDTH - 2, HEAD_WIDTH))
 
-    def edges(self, b: int) -> tuple[list[Weight], np.ndarray]:
-        """The shown weights of layer b, and a row x₁, y₁, x₂, y₂ for each."""
-        before, after = self.columns[b - 1 : b + 1]
-        weights = [Weight(b, i, j) for i in before.ys for j in after.shown]
-        lines = [(*before.outlet(w.source), *after.inlet(w.target)) for w in weights]
-        return weights, np.array(lines)
+    def edges(self, b: int) -> Edges:
+        return self.twins[b].edges(*self.columns[b - 1 : b + 1])
 
     def nearest_column(self, x: float) -> Column:
         return min(self.columns, key=lambda column: abs(column.x - x))
@@ -140,10 +91,9 @@ class Diagram:
         """For a part that is scrolled out of sight, the middle of its column."""
         match part:
             case Weight(b, source, target):
-                ends = np.array(
-                    [self.middle_of(Neuron(b - 1, source)), self.middle_of(Neuron(b, target))]
-                )
-                return float(ends[:, 0].mean()), float(ends[:, 1].mean())
+                x1, y1 = self.middle_of(Neuron(b - 1, source))
+                x2, y2 = self.middle_of(Neuron(b, target))
+                return (x1 + x2) / 2, (y1 + y2) / 2
             case Neuron(b, index):
                 return self.columns[b].x, self.columns[b].ys.get(index, self.height / 2)
         box = self.box_of(part) or self.columns[0].head
@@ -166,8 +116,7 @@ def has_stage(project: Project) -> bool:
 
 
 def least_size(project: Project) -> tuple[float, float]:
-    architecture = project.architecture
-    return sum(_margins(project)) + MIN_SPACING * architecture.depth, MIN_HEIGHT
+    return sum(_margins(project)) + MIN_SPACING * project.architecture.depth, MIN_HEIGHT
 
 
 def lay_out(
@@ -181,19 +130,20 @@ def lay_out(
     left, right = (0, 0) if bare else _margins(project)
     xs = np.linspace(left, width - right, architecture.depth + 1).tolist()
     room = height - BODY_TOP - BODY_MARGIN
+    layers = twins(architecture)
     columns = [
-        _column(b, d, x, room, scroll.get(b, 0), constant=b < architecture.depth)
-        for b, (d, x) in enumerate(zip(architecture.widths, xs, strict=True))
+        column_of_neurons(architecture, 0, xs[0], room, scroll.get(0, 0)),
+        *(twin.column(architecture, xs[b], room, scroll.get(b, 0)) for b, twin in layers.items()),
     ]
     if bare:
-        return Diagram(width, height, tuple(columns), None, None)
+        return Diagram(width, height, tuple(columns), layers)
     if project.data.picture:
         middle = BODY_TOP + room / 2
         ys = {0: middle - PICTURE / 2 - CONSTANT, 1: middle}
         columns[0] = Column(0, architecture.inputs, left, PICTURE, range(1, 2), ys, is_picture=True)
     stage_x = MARGIN if has_stage(project) else None
     softmax_x = width - MARGIN if architecture.softmax else None
-    return Diagram(width, height, tuple(columns), stage_x, softmax_x)
+    return Diagram(width, height, tuple(columns), layers, stage_x, softmax_x)
 
 
 def _margins(project: Project) -> tuple[float, float]:
@@ -203,18 +153,3 @@ def _margins(project: Project) -> tuple[float, float]:
     if project.preprocessing.degree > 1:
         left += FEATURE_NAMES
     return left, MARGIN + (SOFTMAX_SPACING if project.architecture.softmax else 0)
-
-
-def _column(b: int, d: int, x: float, room: float, scrolled: int, constant: bool) -> Column:
-    above = CONSTANT_ROOM if constant else 0
-    count, below = d, 0
-    if d * TIGHTEST_PITCH > room - above:
-        below = 12
-        count = int((room - above - below) // SCROLLING_PITCH)
-    pitch = min((room - above - below) / count, ROOMY_PITCH)
-    top = BODY_TOP + (room + above - below - count * pitch) / 2
-    first = 1 + min(max(scrolled, 0), d - count)
-    shown = range(first, first + count)
-    ys = {0: top - CONSTANT_ROOM / 2} if constant else {}
-    ys |= {index: top + (row + 0.5) * pitch for row, index in enumerate(shown)}
-    return Column(b, d, x, min(NEURON, 0.86 * pitch), shown, ys)

@@ -6,10 +6,11 @@ from numpy.typing import ArrayLike
 from nnviz.document.project import Project
 from nnviz.errors import counted
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.formulas.terms import DIGITS, Formula, Term, excerpt, plain, words
+from nnviz.explain.layers import twin_of
 from nnviz.explain.numbers import number_text
 from nnviz.explain.parts import Neuron, Part, Softmax, Weight, WeightMatrix, WholeLayer
 from nnviz.explain.probe import Reading
+from nnviz.explain.symbols.terms import DIGITS, Formula, Term, excerpt, plain, words
 
 
 def caption(part: Part, project: Project, notation: Notation, reading: Reading | None) -> Formula:
@@ -33,8 +34,7 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
         case WholeLayer(0):
             return (words(counted(architecture.inputs, "input")),)
         case WholeLayer(layer):
-            definition = Term(architecture.activations[layer - 1].definition)
-            return notation.activation(layer), Term("(z)"), plain(" = "), definition
+            return twin_of(architecture, layer).caption(notation)
         case Softmax():
             return (words("Turns the last layer's values into probabilities that sum to 1"),)
     return (words("What is done to the inputs before the network gets them. Click to change it."),)
@@ -52,8 +52,7 @@ def value_of(term: Term, project: Project, notation: Notation, reading: Reading 
             elif b and term == notation.z(b, j):
                 values = reading.z[b - 1][j - 1]
         case WholeLayer(b) if reading and term == notation.vector(b):
-            leads = not notation.separate and b < project.architecture.depth
-            values = np.r_[[1] * leads, reading.a[b]]
+            values = np.r_[[1] * notation.is_led(b), reading.a[b]]
         case WholeLayer(b) if reading and b and term == notation.z(b):
             values = reading.z[b - 1]
     if reading and term == notation.output():

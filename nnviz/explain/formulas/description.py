@@ -3,7 +3,8 @@
 from typing import Any
 
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.formulas.terms import latex
+from nnviz.explain.layers import twins
+from nnviz.explain.symbols.terms import latex
 
 
 def describe(notation: Notation) -> dict[str, Any]:
@@ -26,13 +27,9 @@ def description_text(notation: Notation) -> str:
     lines.append(f"input    {_symbol(notation.width(0).source)} = {widths[0]}")
     if notation.degree > 1:
         lines[-1] += f" polynomial features of degree {notation.degree}, besides the constant"
-    for b, layer in enumerate(architecture.layers, 1):
-        columns = [
-            f"layer {b:<2} {_symbol(notation.width(b).source)} = {widths[b]}",
-            f"{notation.activation_letter}({b}) = {layer.activation}",
-            f"W({b}): {notation.shape(b)}",
-            f"b({b}): {widths[b]} × 1" if notation.separate else "",
-        ]
+    for b, twin in twins(architecture).items():
+        width = f"layer {b:<2} {_symbol(notation.width(b).source)} = {widths[b]}"
+        columns = width, *twin.description(notation)
         lines.append("".join(f"{text:<21}" for text in columns).rstrip())
     if architecture.softmax:
         lines.append("then softmax")

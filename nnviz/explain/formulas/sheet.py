@@ -1,17 +1,20 @@
 """The whole network in formulas, with its own numbers in them."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from nnviz.data.features import feature_count
 from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
-from nnviz.engine.arrays import shape_text
 from nnviz.errors import counted
 from nnviz.explain.formulas import equations
-from nnviz.explain.formulas.equations import RISK
-from nnviz.explain.formulas.notation import SOFTMAX, TRANSPOSED, Notation, SeparateNotation
-from nnviz.explain.formulas.terms import (
+from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.layers import twins
+from nnviz.explain.numbers import feature_names
+from nnviz.explain.parts import Neuron, Weight
+from nnviz.explain.probe import Reading
+from nnviz.explain.symbols.names import RISK, SOFTMAX, TRANSPOSED
+from nnviz.explain.symbols.quantities import written_out
+from nnviz.explain.symbols.terms import (
     MOST_SHOWN,
     Line,
     Term,
@@ -22,13 +25,9 @@ from nnviz.explain.formulas.terms import (
     number,
     plain,
     symbol,
-    table,
     title,
     words,
 )
-from nnviz.explain.numbers import feature_names
-from nnviz.explain.parts import Neuron, Weight
-from nnviz.explain.probe import Reading
 
 GAP = "     "
 THETA = symbol(r"\theta", "All the weights and biases, in one vector.")
@@ -40,9 +39,8 @@ class Sheet:
     def __init__(
         self, project: Project, notation: Notation, focus: Weight, most: int = MOST_SHOWN
     ) -> None:
-        self._table = partial(table, most=most)
-        self._project, self._notation, self._focus = project, notation, focus
-        self._architecture = project.architecture
+        self._project, self._notation, self._focus, self._most = project, notation, focus, most
+        self._architecture, self._twins = project.architecture, twins(project.architecture)
         shown = excerpt(self._architecture.depth, focus.layer - 1, most)
         self._layers = [None if index is None else index + 1 for index in shown]
 
@@ -119,10 +117,9 @@ class Sheet:
             yield line(words("Draw a digit to see this neuron's numbers."))
             return
         z, a = reading.z[b - 1][j - 1], reading.a[b][j - 1]
-        yield equations.weighted_sum(
-            self._project, self._notation, Neuron(b, j), reading.a[b - 1], z
-        )
-        if self._notation.value(Neuron(b, j)).source != self._notation.z(b, j).source:
+        W = self._project.network.weights[b - 1]
+        yield self._twins[b].worked_z(self._notation, W, j, reading.a[b - 1], z)
+        if not self._notation.is_z(b):
             yield equations.activated(self._notation, Neuron(b, j), z, a)
 
     def _layer_by_layer(self) -> Iterator[Line]:
@@ -132,16 +129,11 @@ class Sheet:
             if b is None:
                 yield line("⋮")
                 continue
-            z, before, W = notation.z(b), notation.vector(b - 1), notation.matrix(b)
-            result = formula(notation.activation(b), "(", z, ")")
-            if isinstance(notation, SeparateNotation):
-                first = formula(z, " = ", W, before, " + ", notation.bias(b))
-            else:
-                first = formula(z, TRANSPOSED, " = ", before, TRANSPOSED, W)
-                if b < depth:
-                    result = formula("(", plain("1", Neuron(b, 0)), ", ", result, ")")
-            same = notation.vector(b).source == z.source
-            yield first if same else line(first, ",", GAP, notation.vector(b), " = ", result)
+            z = self._twins[b].definition(notation)
+            a = formula(notation.activation(b), "(", notation.z(b), ")")
+            if notation.is_led(b):
+                a = formula("(", plain("1", Neuron(b, 0)), ", ", a, ")")
+            yield z if notation.is_z(b) else line(z, ",", GAP, notation.vector(b), " = ", a)
         if self._architecture.softmax:
             fraction = symbol(r"e^{z_j} / \Sigma_k e^{z_k}", SOFTMAX.about, SOFTMAX.part)
             result = formula(notation.output(), " = ", SOFTMAX, "(", notation.z(depth), ")")
@@ -150,22 +142,16 @@ class Sheet:
             yield line(notation.output(), " = ", notation.vector(depth))
 
     def _batch_form(self) -> Iterator[Line]:
-        notation, widths = self._notation, self._architecture.widths
-        if not isinstance(notation, SeparateNotation):
+        notation, n, depth = self._notation, len(self._project.data.train), self._architecture.depth
+        if not notation.separate:
             return
-        n = len(self._project.data.train)
-        depth, softmax = self._architecture.depth, self._architecture.softmax
         yield title(f"All points at once, N = {n:,}")
         for b in filter(None, self._layers):
-            affine = formula(notation.vector(b - 1, True), notation.matrix(b), TRANSPOSED)
-            affine = formula(affine, " + ", notation.bias(b), TRANSPOSED)
-            if b < depth or not softmax:
-                affine = formula(notation.activation(b), "(", affine, ")")
-            yield line(notation.vector(b, True), " = ", affine)
-            p, q = widths[b - 1 : b + 1]
-            result, *others = map(shape_text, ((n, q), (n, p), (p, q), (1, q)))
-            yield line(words("Shapes: {} from ({})({}) + ({})".format(result, *others)))
-        if softmax:
+            z, shapes = self._twins[b].batch_form(notation, n)
+            a = z if notation.is_z(b) else formula(notation.activation(b), "(", z, ")")
+            yield line(notation.vector(b, True), " = ", a)
+            yield line(words(f"Shapes: {shapes}"))
+        if self._architecture.softmax:
             rows = formula(SOFTMAX, "(", notation.z(depth, batch=True), ")")
             yield line(notation.output(batch=True), " = ", rows, words(", row by row"))
         tilde = symbol(r"\tilde{W}", "W transposed: a column for each neuron, as programs keep it.")
@@ -176,39 +162,29 @@ class Sheet:
         )
 
     def _matrices(self) -> Iterator[Line]:
-        notation, focus = self._notation, self._focus
+        notation, focus, weights = self._notation, self._focus, self._project.network.weights
+        layers = [b for b in self._layers if b is None or weights[b - 1].size]
         yield title("Matrices")
-        for b in filter(None, self._layers):
-            W = notation.arranged(self._project.network.weights[b - 1])
-            row, column = notation.cell_of(focus) if b == focus.layer else (0, 0)
-            weight = partial(notation.weight_at, b)
-            if isinstance(notation, SeparateNotation):
-                keep = row, min(column, W.shape[1] - 2)
-                biases = self._table(W[:, -1:], partial(_bias_at, b), (row, 0))
-                matrix = line(notation.matrix(b), " = ", self._table(W[:, :-1], weight, keep))
-                yield line(matrix, GAP, notation.bias(b), " = ", biases)
-            else:
-                yield line(notation.matrix(b), " = ", self._table(W, weight, (row, column)))
-        if isinstance(notation, SeparateNotation):
+        for b in filter(None, layers):
+            keep = focus if b == focus.layer else Weight(b, 0, 1)
+            yield written_out(notation, weights[b - 1], keep, " = ", self._most)
+        if notation.separate:
             vec = symbol(r"\mathrm{vec}", "A matrix's entries, stacked into one column.")
             parts = [
                 formula(vec, "(", notation.matrix(b), "), ", notation.bias(b)) if b else plain("…")
-                for b in self._layers
+                for b in layers
             ]
             count = words(f", with {self._architecture.parameters:,} entries")
             yield line(THETA, " = (", joined(", ", parts), ")", count)
         else:
             b, j = focus.layer, focus.target
-            column_ = symbol(
-                rf"\mathbf{{w}}^{{({b})}}_{{{j}}}",
-                f"The weights into neuron {j} of layer {b}.",
-                Neuron(b, j),
-            )
-            yield line(column_, words(f" is column {j} of "), notation.matrix(b))
+            about = f"The weights into neuron {j} of layer {b}."
+            column = symbol(rf"\mathbf{{w}}^{{({b})}}_{{{j}}}", about, Neuron(b, j))
+            yield line(column, words(f" is column {j} of "), notation.matrix(b))
 
     def _training(self, scores: Scores | None) -> Iterator[Line]:
         project, notation = self._project, self._notation
-        letter, n = notation.points_letter, len(project.data.train)
+        letter, n = "N" if notation.separate else "n", len(project.data.train)
         count = symbol(letter, f"The number of training points: {n:,}.")
         data = symbol(
             r"\mathcal{D}", f"The training data: {counted(n, 'pair')} of input and target."
@@ -265,7 +241,3 @@ class Sheet:
         if project.settings.l1 or project.settings.l2:
             penalty = f"{project.settings.l1:g} Σ|w| + {project.settings.l2:g} Σw²"
             yield line(words(f"The gradient also takes in the penalty {penalty}, without biases."))
-
-
-def _bias_at(b: int, row: int, column: int) -> Weight:
-    return Weight(b, 0, row + 1)

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nnviz.engine.losses import LOSSES
 from nnviz.errors import counted
 from nnviz.explain.formulas import equations
-from nnviz.explain.formulas.equations import RISK
-from nnviz.explain.formulas.notation import SOFTMAX, SeparateNotation
-from nnviz.explain.formulas.terms import (
+from nnviz.explain.layers import twin_of
+from nnviz.explain.parts import Neuron
+from nnviz.explain.symbols.names import RISK, SOFTMAX
+from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
+from nnviz.explain.symbols.terms import (
     Formula,
     Line,
     Term,
@@ -16,132 +19,101 @@ from nnviz.explain.formulas.terms import (
     factor,
     formula,
     joined,
+    largest,
     line,
     number,
     plain,
+    summed,
     words,
 )
-from nnviz.explain.parts import Neuron
-from nnviz.explain.steps.quantities import Quantities, Quantity, equation
 
 
-class Forward(Quantities):
-    def input(self) -> Iterator[Line]:
-        x, y, preprocessing = self._a(0, extended=True), self._target(), self._project.preprocessing
-        yield line(x.name, " = ", x.numbers, "      ", y.name, " = ", y.numbers)
-        notes = [
-            (not self._notation.separate, "The leading 1 will multiply the biases."),
-            (preprocessing.scales, "These are the values after scaling."),
-            (preprocessing.degree > 1, "The inputs have become polynomial features."),
-            (self._batch, f"Each row is one of the batch's {counted(self._n, 'point')}."),
-        ]
-        yield line(words(" ".join(note for applies, note in notes if applies)))
+def inputs(q: Quantities, b: int) -> Iterator[Line]:
+    x, y, preprocessing = q.a(b), q.target(), q.project.preprocessing
+    yield line(x.name, " = ", x.numbers, "      ", y.name, " = ", y.numbers)
+    notes = [
+        (not q.names.separate, "The leading 1 will multiply the biases."),
+        (preprocessing.scales, "These are the values after scaling."),
+        (preprocessing.degree > 1, "The inputs have become polynomial features."),
+        (q.batch, f"Each row is one of the batch's {counted(len(q.x), 'point')}."),
+    ]
+    yield line(words(" ".join(note for applies, note in notes if applies)))
 
-    def weighted_sums(self, b: int) -> Iterator[Line]:
-        notation, weights = self._notation, self._project.network.weights[b - 1]
-        z, a, W = (
-            self._z(b),
-            self._a(b - 1, extended=True),
-            self._matrix(notation.matrix(b), weights, b),
-        )
-        if isinstance(notation, SeparateNotation):
-            bias = self._biases(notation.bias(b), weights, b)
-            yield from (
-                equation(z, a, W.T, " + ", bias.T)
-                if self._batch
-                else equation(z, W, a, " + ", bias)
-            )
-        else:
-            yield from equation(z, a, W) if self._batch else equation(z.T, a.T, W)
-        yield self._one_sum(b)
 
-    def _one_sum(self, b: int) -> Line:
-        j, row = self._weight(b).target, self._row
-        before, value = self._walk.a(b - 1)[row], self._trace.z[b - 1][row, j - 1]
-        return self._for_one_point(
-            equations.weighted_sum(self._project, self._notation, Neuron(b, j), before, value)
-        )
+def sums(q: Quantities, b: int) -> Iterator[Line]:
+    yield twin_of(q.project.architecture, b).forward(q)
+    yield _one_sum(q, b)
 
-    def activations(self, b: int) -> Iterator[Line]:
-        if self._notation.vector(b).source == self._notation.z(b).source:
-            yield line(
-                self._z(b).name, " = ", self._z(b).numbers, words("  goes into softmax as it is.")
-            )
-            yield self._one_sum(b)
-            return
-        notation, j = self._notation, self._weight(b).target
-        h = Quantity((notation.activation(b),), (notation.function(b),))
-        leads = not notation.separate and b < self._depth
-        if leads:
-            one = plain("1", Neuron(b, 0))
-            yield from equation(self._a(b, extended=True), "(", one, ", ", h, "(", self._z(b), "))")
-        else:
-            yield from equation(self._a(b), h, "(", self._z(b), ")")
-        z, a = (values[b - 1][self._row, j - 1] for values in (self._trace.z, self._trace.a))
-        yield self._for_one_point(equations.activated(notation, Neuron(b, j), z, a))
-        definition = Term(self._project.architecture.activations[b - 1].definition)
-        note = words("    The leading 1 will multiply the next layer's biases." if leads else "")
-        yield line(notation.function(b), "(", Term("z"), ") = ", definition, note)
 
-    def softmax(self, b: int) -> Iterator[Line]:
-        yield from equation(self._output(), SOFTMAX, "(", self._z(b), ")")
-        j, z = self._weight(b).target, self._trace.z[b - 1][self._row]
+def _one_sum(q: Quantities, b: int) -> Line:
+    twin, W = twin_of(q.project.architecture, b), q.project.network.weights[b - 1]
+    j, before = q.weight(b).target, q.activations(b - 1)[q.row]
+    return q.for_one_point(twin.worked_z(q.names, W, j, before, q.trace.z[b - 1][q.row, j - 1]))
 
-        def power(k: int | None) -> Formula:
-            return (
-                formula("⋯") if k is None else formula("exp(", number(z[k], Neuron(b, k + 1)), ")")
-            )
 
-        total = joined(" + ", map(power, excerpt(len(z), j - 1)))
-        result = number(self._trace.output[self._row, j - 1], Neuron(b, j))
-        yield self._for_one_point(
-            formula(self._notation.output(j), " = ", power(j - 1), " / (", total, ") = ", result)
-        )
+def activations(q: Quantities, b: int) -> Iterator[Line]:
+    names, j = q.names, q.weight(b).target
+    if names.is_z(b):
+        yield line(q.z(b).name, " = ", q.z(b).numbers, words("  goes into softmax as it is."))
+        yield _one_sum(q, b)
+        return
+    h, note = Quantity((names.activation(b),), names.function(b)), ""
+    if names.is_led(b):
+        yield equation(q.a(b), "(", plain("1", Neuron(b, 0)), ", ", h, "(", q.z(b), "))")
+        note = "    The leading 1 will multiply the next layer's biases."
+    else:
+        yield equation(q.a(b), h, "(", q.z(b), ")")
+    z, a = (values[b - 1][q.row, j - 1] for values in (q.trace.z, q.trace.a))
+    yield q.for_one_point(equations.activated(names, Neuron(b, j), z, a))
+    definition = Term(q.project.architecture.activations[b - 1].definition)
+    yield line(names.function(b), "(", Term("z"), ") = ", definition, words(note))
 
-    def loss(self) -> Iterator[Line]:
-        project, row, loss = self._project, self._row, self._project.settings.loss
-        yield equations.loss_definition(project, self._notation)
-        f, y = self._trace.output[row], self._walk.y[row]
-        summands: list[Formula] = []
-        if loss != "cross_entropy":
-            left, right = ("(", ")²") if loss == "squared" else ("|", "|")
-            summands += [
-                formula(left, number(f[j], Neuron(self._depth, j + 1)), " − ", factor(y[j]), right)
-                for j in equations.largest(f - y)
-            ]
-            summands += [formula("⋯")] * (len(summands) < len(f))
-        elif len(f) > 1:
-            summands += [
-                formula("−", number(y[j]), "·ln ", number(f[j], Neuron(self._depth, j + 1)))
-                for j in equations.largest(y)
-                if y[j]
-            ]
-            summands += [formula("⋯")] * (len(summands) < int(np.count_nonzero(y)))
-        else:
-            value = number(f[0], Neuron(self._depth, 1))
-            summands += [
-                formula(
-                    "−",
-                    number(y[0]),
-                    "·ln ",
-                    value,
-                    " − (1 − ",
-                    number(y[0]),
-                    ")·ln(1 − ",
-                    value,
-                    ")",
-                )
-            ]
-        ell = equations.loss_symbol(project)
 
-        def loss_of(point: int | None) -> Term:
-            return plain("⋯") if point is None else number(self._walk.loss_of(point))
+def softmax(q: Quantities, b: int) -> Iterator[Line]:
+    yield equation(q.output(), SOFTMAX, "(", q.z(b), ")")
+    j, z = q.weight(b).target, q.trace.z[b - 1][q.row]
 
-        yield self._for_one_point(formula(ell, " = ", joined(" + ", summands), " = ", loss_of(row)))
-        if self._batch:
-            losses = joined(" + ", map(loss_of, excerpt(self._n, row)))
-            yield line(RISK, " = (", losses, f") / {self._n} = ", number(self._trace.loss))
-        else:
-            yield line(
-                RISK, " = ", number(self._trace.loss), words(", the mean over this one point.")
-            )
+    def power(k: int | None) -> Formula:
+        return formula("⋯") if k is None else formula("exp(", number(z[k], Neuron(b, k + 1)), ")")
+
+    total = joined(" + ", map(power, excerpt(len(z), j - 1)))
+    result = number(q.trace.output[q.row, j - 1], Neuron(b, j))
+    yield q.for_one_point(
+        formula(q.names.output(j), " = ", power(j - 1), " / (", total, ") = ", result)
+    )
+
+
+def loss(q: Quantities, b: int) -> Iterator[Line]:
+    project, n = q.project, len(q.x)
+
+    def loss_of(point: int | None) -> Term:
+        if point is None:
+            return plain("⋯")
+        values = (each[point : point + 1] for each in (q.trace.z[-1], q.trace.output, q.y))
+        return number(LOSSES[project.settings.loss].total(project.architecture, *values))
+
+    yield equations.loss_definition(project, q.names)
+    ell = equations.loss_symbol(project)
+    yield q.for_one_point(joined(" = ", [ell, _worked_loss(q, b), loss_of(q.row)]))
+    if q.batch:
+        losses = joined(" + ", map(loss_of, excerpt(n, q.row)))
+        yield line(RISK, " = (", losses, f") / {n} = ", number(q.trace.loss))
+    else:
+        yield line(RISK, " = ", number(q.trace.loss), words(", the mean over this one point."))
+
+
+def _worked_loss(q: Quantities, b: int) -> Formula:
+    f, y, name = q.trace.output[q.row], q.y[q.row], q.project.settings.loss
+
+    def output(j: int) -> Term:
+        return number(f[j], Neuron(b, j + 1))
+
+    if name != "cross_entropy":
+        left, right = ("(", ")²") if name == "squared" else ("|", "|")
+        errors = [formula(left, output(j), " − ", factor(y[j]), right) for j in largest(f - y)]
+        return summed(errors, len(f))
+    if len(f) > 1:
+        logarithms = [formula("−", number(y[j]), "·ln ", output(j)) for j in largest(y) if y[j]]
+        return summed(logarithms, int(np.count_nonzero(y)))
+    target, p = number(y[0]), output(0)
+    return formula("−", target, "·ln ", p, " − (1 − ", target, ")·ln(1 − ", p, ")")

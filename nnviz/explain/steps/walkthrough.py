@@ -1,8 +1,8 @@
 """One step of training, taken apart into stages. Every number in it is the engine's."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -10,17 +10,20 @@ from nnviz.data.dataset import Split
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
-from nnviz.engine.losses import LOSSES
 from nnviz.engine.network import Trace
 from nnviz.engine.trainer import BatchOrder, Trainer
+from nnviz.explain.layers import twin_of, twins
 
 MOST_POINTS = 1000
 """A larger batch is cut to this many points, since all of its values are kept."""
 
 
-class Stage(NamedTuple):
-    kind: Literal["input", "z", "a", "softmax", "loss", "delta", "gradient", "update"]
+@dataclass(frozen=True)
+class Stage:
+    kind: str
+    """Either "input", "softmax", "loss", "update", or one that a layer's twin names."""
     layer: int = 0
+    title: str = field(default="", compare=False)
 
     @property
     def travels(self) -> bool:
@@ -29,14 +32,19 @@ class Stage(NamedTuple):
 
 
 def stages(architecture: Architecture) -> list[Stage]:
-    layers = range(1, architecture.depth + 1)
+    forward, backward, last = [], [], architecture.depth
+    for b, twin in twins(architecture).items():
+        for kind, what in twin.forward_stages.items():
+            forward.append(Stage(kind, b, f"Forward: {what} of layer {b}"))
+        for kind, what in reversed(twin.backward_stages.items()):
+            backward.append(Stage(kind, b, f"Backward: {what} of layer {b}"))
     return [
-        Stage("input"),
-        *(stage for b in layers for stage in (Stage("z", b), Stage("a", b))),
-        *([Stage("softmax", layers[-1])] if architecture.softmax else []),
-        Stage("loss", layers[-1]),
-        *(stage for b in reversed(layers) for stage in (Stage("delta", b), Stage("gradient", b))),
-        Stage("update"),
+        Stage("input", 0, "The input"),
+        *forward,
+        *[Stage("softmax", last, "Softmax")] * architecture.softmax,
+        Stage("loss", last, "The loss"),
+        *reversed(backward),
+        Stage("update", 0, "The update"),
     ]
 
 
@@ -75,21 +83,6 @@ class Walkthrough:
             updated = replace(project, checkpoint=replace(trainer.checkpoint(), seen=seen))
         return cls(project, x, y, project.network.trace(x, y, settings.loss), updated)
 
-    def a(self, b: int) -> Matrix:
-        return self.trace.a[b - 1] if b else self.x
-
-    def derivative(self, b: int) -> Matrix:
-        """h′(z) in layer b."""
-        h = self.project.architecture.activations[b - 1]
-        with np.errstate(all="ignore"):
-            return np.asarray(h.derivative(self.trace.z[b - 1], self.trace.a[b - 1]), np.float64)
-
-    def loss_of(self, row: int) -> float:
-        project, point = self.project, slice(row, row + 1)
-        values = self.trace.z[-1][point], self.trace.output[point], self.y[point]
-        with np.errstate(all="ignore"):
-            return LOSSES[project.settings.loss].total(project.architecture, *values)
-
     def has_reached(self, stage: Stage, now: Stage) -> bool:
         order = stages(self.project.architecture)
         return stage in order[: order.index(now) + 1]
@@ -98,24 +91,19 @@ class Walkthrough:
         """The latest that is known of a layer at this stage: its "z", "a" or "delta"."""
         if b == 0:
             return "a", self.x[row]
-        known = {
-            Stage("delta", b): self.trace.delta,
-            Stage("a", b): self.trace.a,
-            Stage("z", b): self.trace.z,
-        }
-        for stage, values in known.items():
-            if self.has_reached(stage, now):
-                return stage.kind, values[b - 1][row]
+        known = {"delta": self.trace.delta, "a": self.trace.a, "z": self.trace.z}
+        for kind, values in known.items():
+            if self.has_reached(Stage(kind, b), now):
+                return kind, values[b - 1][row]
         return None
 
     def flow(self, now: Stage, row: int) -> tuple[int, Matrix, bool] | None:
         """What travels now: through which W⁽ᵇ⁾, how much on each edge, and whether backward."""
-        weights, b = self.project.network.weights, now.layer
-        with np.errstate(all="ignore"):
-            if now.kind == "z":
-                return b, np.r_[1, self.a(b - 1)[row]][:, None] * weights[b - 1], False
-            if now.kind == "delta" and b < len(weights):
-                amounts = weights[b] * self.trace.delta[b][row]
-                amounts[0] = 0  # Nothing feeds the constant, so no δ goes back to it.
-                return b + 1, amounts, True
+        architecture, backward = self.project.architecture, now.kind == "delta"
+        b = now.layer + backward
+        if now.kind in ("z", "delta") and b <= architecture.depth:
+            values = (self.trace.delta if backward else [self.x, *self.trace.a])[b - 1][row]
+            W = self.project.network.weights[b - 1]
+            with np.errstate(all="ignore"):
+                return b, twin_of(architecture, b).flow(W, values, backward), backward
         return (b, self.trace.gradients[b - 1], True) if now.kind == "gradient" else None

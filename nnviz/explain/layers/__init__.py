@@ -1,0 +1,19 @@
+"""The twin of each kind of layer, which knows how it is drawn and written."""
+
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.kind import Kind
+from nnviz.explain.layers.dense import Dense
+from nnviz.explain.layers.twin import Twin
+
+TWINS: dict[type[Kind], type[Twin]] = {Layer: Dense}
+
+
+def twin_of(architecture: Architecture, b: int) -> Twin:
+    layer = architecture.layers[b - 1]
+    return TWINS[type(layer)](layer, b)
+
+
+def twins(architecture: Architecture) -> dict[int, Twin]:
+    """By b = 1 … B."""
+    return {b: twin_of(architecture, b) for b in range(1, architecture.depth + 1)}

@@ -1,0 +1,75 @@
+"""What the twin of every kind of layer can do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Matrix, Vector
+from nnviz.engine.layers.kind import Kind
+from nnviz.explain.layers.marks import Column, Edges
+from nnviz.explain.symbols.names import Names
+from nnviz.explain.symbols.quantities import Quantities
+from nnviz.explain.symbols.terms import Formula, Line
+
+
+@dataclass(frozen=True)
+class Twin(ABC):
+    """It explains how layer b gets its z. The activation that follows is alike for all kinds."""
+
+    layer: Kind
+    b: int
+
+    forward_stages: ClassVar[dict[str, str]]
+    backward_stages: ClassVar[dict[str, str]]
+    """Which of "z" and "a", and of "delta" and "gradient", it has, and what each finds."""
+
+    @abstractmethod
+    def column(
+        self, architecture: Architecture, x: float, room: float, scrolled: int
+    ) -> Column: ...
+
+    @abstractmethod
+    def edges(self, before: Column, own: Column) -> Edges: ...
+
+    @abstractmethod
+    def caption(self, names: Names) -> Formula: ...
+
+    @abstractmethod
+    def description(self, names: Names) -> list[str]:
+        """What the command line lists after the layer's width."""
+
+    @abstractmethod
+    def parameter_count(self, names: Names) -> Formula: ...
+
+    @abstractmethod
+    def applied_to(self, names: Names, before: Formula) -> Formula:
+        """Its z within the formula of the whole network."""
+
+    @abstractmethod
+    def definition(self, names: Names) -> Formula:
+        """The equation of one point's z."""
+
+    @abstractmethod
+    def batch_form(self, names: Names, n: int) -> tuple[Formula, str]:
+        """The z of n points with separate biases, and the shapes in that formula."""
+
+    @abstractmethod
+    def worked_z(self, names: Names, W: Matrix, j: int, before: Vector, z: float) -> Formula:
+        """Neuron j's z, in symbols and then with its numbers. `before` has no leading 1."""
+
+    @abstractmethod
+    def forward(self, q: Quantities) -> Line:
+        """The equation of z with its numbers."""
+
+    @abstractmethod
+    def backward(self, q: Quantities) -> Iterator[Line]:
+        """How its δ gives that of the layer before."""
+
+    @abstractmethod
+    def gradient(self, q: Quantities) -> Iterator[Line]: ...
+
+    @abstractmethod
+    def flow(self, W: Matrix, values: Vector, backward: bool) -> Matrix:
+        """How much of a⁽ᵇ⁻¹⁾, or on the way back of δ⁽ᵇ⁾, each weight passes on."""

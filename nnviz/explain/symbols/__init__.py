@@ -1,0 +1,1 @@
+"""What formulas are written with: terms, the names of things, and named numbers."""

@@ -1,0 +1,139 @@
+"""A formula is a row of terms. Each is typeset once, and may stand for a part of the network."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import cast
+
+import numpy as np
+
+from nnviz.engine.arrays import Matrix, Vector
+from nnviz.explain.numbers import number_text
+from nnviz.explain.parts import Part
+
+DIGITS = 4
+"""Enough to check a calculation by hand against."""
+MOST_SHOWN = 6
+
+
+class Face(Enum):
+    LATEX = auto()
+    PLAIN = auto()
+    """Digits and operators, drawn as they are. With no layout, they can change each frame."""
+    WORDS = auto()
+    """Words, drawn as they are. All text that comes from the user is of this kind."""
+    TITLE = auto()
+
+
+@dataclass(frozen=True)
+class Term:
+    source: str
+    part: Part | None = None
+    face: Face = Face.LATEX
+    about: str = ""
+    """What the symbol is in this network, for whoever points at it."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A matrix between brackets."""
+
+    cells: tuple[tuple[Term, ...], ...]
+
+    def transposed(self) -> "Table":
+        turned = {"⋯": plain("⋮"), "⋮": plain("⋯")}
+        columns = zip(*self.cells, strict=True)
+        return Table(tuple(tuple(turned.get(c.source, c) for c in column) for column in columns))
+
+
+Formula = tuple[Term, ...]
+Line = tuple[Term | Table, ...]
+
+
+def plain(text: str, part: Part | None = None) -> Term:
+    return Term(text, part, Face.PLAIN)
+
+
+def words(text: str, part: Part | None = None) -> Term:
+    return Term(text, part, Face.WORDS)
+
+
+def title(text: str) -> Line:
+    return (Term(text, face=Face.TITLE),)
+
+
+def symbol(latex: str, about: str, part: Part | None = None) -> Term:
+    return Term(latex, part, about=about)
+
+
+def number(value: float, part: Part | None = None, digits: int = DIGITS) -> Term:
+    return plain(number_text(value, digits), part)
+
+
+def factor(value: float, part: Part | None = None) -> Term:
+    """A number that can follow an operator."""
+    text = number_text(value, DIGITS)
+    return plain(f"({text})" if value < 0 else text, part)
+
+
+def formula(*pieces: str | Term | Formula) -> Formula:
+    """Join terms and formulas. A string stands for itself, as `plain`."""
+    return cast(Formula, line(*pieces))
+
+
+def line(*pieces: str | Term | Table | Line) -> Line:
+    items: list[Term | Table] = []
+    for piece in pieces:
+        if isinstance(piece, tuple):
+            items += piece
+        else:
+            items.append(plain(piece) if isinstance(piece, str) else piece)
+    return tuple(items)
+
+
+def joined(separator: str, formulas: Iterable[Term | Formula]) -> Formula:
+    return formula(*(piece for each in formulas for piece in (separator, each)))[1:]
+
+
+def largest(products: Vector) -> list[int]:
+    """The summands that a long sum shows: those that matter most, in their own order."""
+    return sorted(np.argsort(-np.abs(products), kind="stable")[:MOST_SHOWN].tolist())
+
+
+def summed(shown: Sequence[Formula], count: int) -> Formula:
+    """Some of `count` summands, with an ellipsis if others are left out."""
+    return joined(" + ", [*shown, plain("⋯")] if len(shown) < count else shown)
+
+
+def excerpt(count: int, keep: int = 0, most: int = MOST_SHOWN) -> list[int | None]:
+    """The indices that a long list shows: its start, `keep` and its end. None is an ellipsis."""
+    if count <= most:
+        return list(range(count))
+    shown: list[int | None] = []
+    last = -1
+    for index in sorted({*range(most - 3), keep, count - 1}):
+        shown += [index] if index == last + 1 else [None, index]
+        last = index
+    return shown
+
+
+def table(
+    values: Matrix,
+    part: Callable[[int, int], Part | None],
+    keep: tuple[int, int] = (0, 0),
+    most: int = MOST_SHOWN,
+) -> Table:
+    """`part` names the cell at a row and column, and `keep` is a cell that must show."""
+
+    def cell(i: int | None, j: int | None) -> Term:
+        if i is None or j is None:
+            return plain("⋯" if i is not None else "⋮" if j is not None else "⋱")
+        return number(values[i, j], part(i, j))
+
+    rows, columns = (excerpt(n, index, most) for n, index in zip(values.shape, keep, strict=True))
+    return Table(tuple(tuple(cell(i, j) for j in columns) for i in rows))
+
+
+def latex(terms: Sequence[Term]) -> str:
+    """The source of a formula that has no words in it."""
+    return " ".join(" ".join(term.source for term in terms).split())
