@@ -10,6 +10,7 @@ from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.history import History
 from nnviz.document.project import Project
+from nnviz.document.starting_weights import drawn
 from nnviz.engine.network import Network
 from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError
@@ -32,9 +33,10 @@ def set_weights(project: Project, layer: int, where: Any, values: ArrayLike) -> 
     if not np.abs(values).max() <= LARGEST_WEIGHT:
         raise InputError(f"A weight must be a finite number of at most {LARGEST_WEIGHT:g} in size.")
     weights = list(project.network.weights)
-    weights[layer - 1] = weights[layer - 1].copy()
-    weights[layer - 1][where] = values
-    if np.array_equal(weights[layer - 1], project.network.weights[layer - 1]):
+    old = weights[layer - 1]
+    weights[layer - 1] = W = old.copy()
+    W[where] = values
+    if np.array_equal(W[where], old[where]):
         return project
     network = Network(project.architecture, weights)
     return replace(project, checkpoint=replace(project.checkpoint, network=network))
@@ -42,11 +44,8 @@ def set_weights(project: Project, layer: int, where: Any, values: ArrayLike) -> 
 
 def reset(project: Project) -> Project:
     """Go back to the weights that the seed gives this architecture."""
-    settings = project.settings
-    network = Network.initialize(project.architecture, settings.seed, settings.initialization)
-    return restart(
-        replace(project, checkpoint=Checkpoint(network.astype(project.network.theta.dtype)))
-    )
+    start = drawn(project.architecture, project.settings, project.network.theta.dtype)
+    return replace(project, checkpoint=start, history=History())
 
 
 def restart(project: Project) -> Project:

@@ -1,9 +1,32 @@
 """Matrices that stand in for a layer. Like a W⁽ᵇ⁾, each has its constant term in row 0."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from nnviz.engine.activations import Activation
 from nnviz.engine.arrays import Matrix, Vector
+
+
+class Lines(NamedTuple):
+    """One straight line for each neuron: a diagonal matrix that is not written out."""
+
+    slope: Vector
+    shift: Vector
+
+    def matrix(self) -> Matrix:
+        W = np.eye(len(self.slope) + 1, len(self.slope), -1, self.slope.dtype)
+        return self.after(W)
+
+    def after(self, W: Matrix) -> Matrix:
+        both = W * self.slope
+        both[0] += self.shift
+        return both
+
+    def before(self, W: Matrix) -> Matrix:
+        both = W * np.insert(self.slope, 0, 1)[:, None]
+        both[0] += self.shift @ W[1:]
+        return both
 
 
 def chain(first: Matrix, second: Matrix) -> Matrix:
@@ -13,10 +36,10 @@ def chain(first: Matrix, second: Matrix) -> Matrix:
     return both
 
 
-def passage(values: Matrix, h: Activation) -> tuple[Matrix, Matrix]:
+def passage(values: Matrix, h: Activation) -> tuple[Lines, Lines]:
     """Weights into and out of a layer that gives these values back.
 
-    The first matrix moves the values onto the straight stretch of h, and the second undoes that.
+    The first move the values onto the straight stretch of h, and the second undo that.
     """
     start, end = h.straight
     low, high = values.min(axis=0).astype(np.float64), values.max(axis=0).astype(np.float64)
@@ -29,15 +52,15 @@ def passage(values: Matrix, h: Activation) -> tuple[Matrix, Matrix]:
         z = np.linspace(start, end, 33)
         slope, offset = np.polyfit(z, h(z), 1)
     back = 1 / (slope * scale)
-    return _diagonal(scale, shift), _diagonal(back, -(offset + slope * shift) * back)
+    lines = np.array([scale, shift, back, -(offset + slope * shift) * back], values.dtype)
+    return Lines(*lines[:2]), Lines(*lines[2:])
 
 
-def straightened(z: Matrix, a: Matrix) -> Matrix:
+def straightened(z: Matrix, a: Matrix) -> Lines:
     """For each neuron, the straight line that comes nearest to taking these z to these a."""
-    z, a = z.astype(np.float64), a.astype(np.float64)
-    centered = z - z.mean(axis=0)
+    centered = z - z.mean(axis=0, dtype=np.float64)
     slope = (centered * a).sum(axis=0) / np.maximum((centered**2).sum(axis=0), 1e-12)
-    return _diagonal(slope, a.mean(axis=0) - slope * z.mean(axis=0))
+    return Lines(*np.array([slope, (a - slope * z).mean(axis=0)], z.dtype))
 
 
 def fitted(a: Matrix, z: Matrix) -> Matrix:
@@ -51,7 +74,3 @@ def fitted(a: Matrix, z: Matrix) -> Matrix:
     else:
         W = a.T @ np.linalg.solve(a @ a.T + ridge, z)
     return np.vstack([z_mean - a_mean @ W, W])
-
-
-def _diagonal(scale: Vector, shift: Vector) -> Matrix:
-    return np.vstack([shift, np.diag(scale)])

@@ -7,9 +7,9 @@ import numpy as np
 
 from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.document.project import Project
+from nnviz.document.surgery import rebuilt
 from nnviz.engine.architecture import Architecture, Layer
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.network import Network
 from nnviz.errors import InputError
 
 COLORS = ("orange", "blue", "green", "pink", "sky", "olive")
@@ -64,14 +64,10 @@ def add_class(project: Project) -> Project:
     architecture = Architecture(
         old.inputs, [*old.layers[:-1], Layer(len(classes) + 1, "identity")], True
     )
-    network = Network(architecture, [*hidden, last])
-    return replace(
-        project,
-        data=replace(
-            project.data, name="painted", classes=COLORS[: len(classes) + 1], options=DataOptions()
-        ),
-        checkpoint=replace(project.checkpoint, network=network, moments=(), updates=0),
+    data = replace(
+        project.data, name="painted", classes=COLORS[: len(classes) + 1], options=DataOptions()
     )
+    return rebuilt(project, architecture, lambda: [*hidden, last], (), data=data)
 
 
 def _with_splits(project: Project, train: Split, test: Split) -> Project:

@@ -13,6 +13,7 @@ from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
 from nnviz.document.defaults import defaults_for
 from nnviz.document.history import History
+from nnviz.document.starting_weights import drawn
 from nnviz.engine.architecture import Architecture, Layer
 from nnviz.engine.arrays import Matrix, as_rows
 from nnviz.engine.losses import LOSSES, loss_for, target_rows
@@ -76,8 +77,7 @@ class Project:
         preprocessing = Preprocessing.fit(data, data.is_table, degree)
         features = feature_count(data.inputs, preprocessing.degree)
         architecture = Architecture(features, layers, softmax=len(data.classes) > 2)
-        network = Network.initialize(architecture, seed, settings.initialization).astype(np.float32)
-        return cls(data, preprocessing, settings, Checkpoint(network))
+        return cls(data, preprocessing, settings, drawn(architecture, settings, np.float32))
 
     @property
     def network(self) -> Network:

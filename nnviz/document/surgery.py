@@ -1,9 +1,10 @@
 """Edits to the architecture that keep what the network has learned.
 
+A network that still has its seed's starting weights gets those of the new architecture instead.
 Each is a pure function from project to project. Layers count from 1, and so do their neurons.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,13 +13,15 @@ import numpy as np
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.document.history import History
 from nnviz.document.linear_maps import chain, fitted, passage, straightened
 from nnviz.document.project import Project, suitable_losses
+from nnviz.document.starting_weights import drawn, is_as_drawn
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import MAX_WIDTH, Architecture, Layer
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.initializers import Purpose, random_stream
-from nnviz.engine.network import Network, Signals
+from nnviz.engine.network import Network
 from nnviz.errors import InputError, counted, whole_number
 
 WIDEST_COPY = 512
@@ -40,7 +43,7 @@ def remove_neuron(project: Project, layer: int, index: int) -> Project:
     width = project.architecture.widths[layer]
     if width == 1:
         raise InputError("A layer needs at least one neuron.")
-    return _resized(project, layer, [j for j in range(width) if j != index - 1], width - 1)
+    return _resized(project, layer, width - 1, index - 1)
 
 
 def set_width(project: Project, layer: int, width: int) -> Project:
@@ -48,7 +51,7 @@ def set_width(project: Project, layer: int, width: int) -> Project:
     _check_resizable(project, layer)
     width = whole_number(width, "A layer's width", 1, MAX_WIDTH)
     old = project.architecture.widths[layer]
-    return project if width == old else _resized(project, layer, range(min(old, width)), width)
+    return project if width == old else _resized(project, layer, width, min(old, width))
 
 
 def set_degree(project: Project, degree: int) -> Project:
@@ -58,8 +61,8 @@ def set_degree(project: Project, degree: int) -> Project:
         return project
     preprocessing = Preprocessing.fit(data, old.scales, degree)
     width = feature_count(data.inputs, degree)
-    kept = range(min(width, project.architecture.inputs))
-    return _with_neurons(project, 0, kept, width, preprocessing=preprocessing)
+    place = min(width, project.architecture.inputs)
+    return _with_neurons(project, 0, width, place, preprocessing=preprocessing)
 
 
 def insert_layer(project: Project, position: int) -> Project:
@@ -71,18 +74,17 @@ def insert_layer(project: Project, position: int) -> Project:
     copies = before <= max(WIDEST_COPY, after)
     layers = list(old.layers)
     layers.insert(position - 1, Layer(before if copies else after, activation))
-    architecture = replace(old, layers=layers)
 
-    x, signals = _sample(project)
-    weights, h = list(project.network.weights), ACTIVATIONS[activation]
-    W = weights[position - 1]
-    if copies:
-        into, out_of = passage([x, *signals.a][position - 1], h)
-        weights[position - 1 : position] = into, chain(out_of, W)
-    else:
-        into, out_of = passage(signals.z[position - 1], h)
-        weights[position - 1 : position] = chain(W, into), out_of
-    project = _rebuilt(project, architecture, weights)
+    def weights() -> list[Matrix]:
+        matrices, h = list(project.network.weights), ACTIVATIONS[activation]
+        W, (z, a) = matrices[position - 1], _sample(project, position - 1 if copies else position)
+        into, out_of = passage(a[-1] if copies else z[-1], h)
+        matrices[position - 1 : position] = (
+            (into.matrix(), out_of.before(W)) if copies else (into.after(W), out_of.matrix())
+        )
+        return matrices
+
+    project = rebuilt(project, replace(old, layers=layers), weights)
     return project if copies else set_width(project, position, max(after, 64))
 
 
@@ -91,10 +93,13 @@ def remove_layer(project: Project, layer: int) -> Project:
     _check_hidden(project, layer, "removed")
     old = project.architecture
     architecture = replace(old, layers=[*old.layers[: layer - 1], *old.layers[layer:]])
-    signals, weights = _sample(project)[1], list(project.network.weights)
-    through = straightened(signals.z[layer - 1], signals.a[layer - 1])
-    weights[layer - 1 : layer + 1] = [chain(weights[layer - 1], chain(through, weights[layer]))]
-    return _rebuilt(project, architecture, weights)
+
+    def weights() -> list[Matrix]:
+        W, (z, a) = project.network.weights, _sample(project, layer)
+        both = chain(W[layer - 1], straightened(z[-1], a[-1]).before(W[layer]))
+        return [*W[: layer - 1], both, *W[layer + 1 :]]
+
+    return rebuilt(project, architecture, weights)
 
 
 def move_layer(project: Project, layer: int, to: int) -> Project:
@@ -107,13 +112,17 @@ def move_layer(project: Project, layer: int, to: int) -> Project:
     order = [b for b in range(1, old.depth + 1) if b != layer]
     order.insert(to - 1, layer)
     architecture = replace(old, layers=[old.layers[b - 1] for b in order])
-    a, signals = _sample(project)
-    weights = []
-    for before, b in zip([0, *order], order, strict=False):
-        W = project.network.weights[b - 1] if before == b - 1 else fitted(a, signals.z[b - 1])
-        a = old.activations[b - 1](a @ W[1:] + W[0])
-        weights.append(W)
-    return _rebuilt(project, architecture, weights)
+    first, last = min(layer, to), max(layer, to) + 1
+
+    def weights() -> list[Matrix]:
+        matrices, (z, inputs) = list(project.network.weights), _sample(project, last)
+        before, a = first - 1, inputs[first - 1]
+        for i, b in enumerate(order[first - 1 : last], first - 1):
+            W = project.network.weights[b - 1] if before == b - 1 else fitted(a, z[b - 1])
+            matrices[i], before, a = W, b, old.activations[b - 1](a @ W[1:] + W[0])
+        return matrices
+
+    return rebuilt(project, architecture, weights)
 
 
 def set_activation(project: Project, layer: int, activation: str) -> Project:
@@ -124,7 +133,7 @@ def set_activation(project: Project, layer: int, activation: str) -> Project:
     layers = list(old.layers)
     layers[layer - 1] = Layer(old.widths[layer], activation)
     architecture = Architecture(old.inputs, layers, old.softmax and layer < old.depth)
-    return _rebuilt(project, architecture, project.network.weights)
+    return rebuilt(project, architecture, lambda: project.network.weights)
 
 
 def set_softmax(project: Project, on: bool) -> Project:
@@ -132,7 +141,7 @@ def set_softmax(project: Project, on: bool) -> Project:
     if old.softmax == on:
         return project
     layers = [*old.layers[:-1], Layer(old.outputs, "identity")]
-    return _rebuilt(project, Architecture(old.inputs, layers, on), project.network.weights)
+    return rebuilt(project, Architecture(old.inputs, layers, on), lambda: project.network.weights)
 
 
 def _check_hidden(project: Project, layer: int, verb: str) -> None:
@@ -153,70 +162,86 @@ def _check_resizable(project: Project, layer: int) -> None:
     raise InputError(f"The data sets this width: it has {what}. {hint}.")
 
 
-def _resized(project: Project, layer: int, kept: Sequence[int], width: int) -> Project:
+def _resized(project: Project, layer: int, width: int, place: int) -> Project:
     """At either end of a blank project, the typed points gain or lose the same columns."""
     data = project.data
     if layer in (0, project.architecture.depth):
         x, y = data.train.x, data.train.y
-        columns = np.pad((y if layer else x)[:, kept], ((0, 0), (0, width - len(kept))))
+        columns = np.empty((len(x), width))
+        _splice(y if layer else x, columns, place)
         data = Dataset.typed(Split(x, columns) if layer else Split(columns, y))
-    return _with_neurons(project, layer, kept, width, data=data)
+    return _with_neurons(project, layer, width, place, data=data)
 
 
-def _with_neurons(
-    project: Project, layer: int, kept: Sequence[int], width: int, **changes: Any
-) -> Project:
-    """Keep these columns of W⁽ᵇ⁾, with their rows of W⁽ᵇ⁺¹⁾, and add new neurons up to `width`."""
+def _splice(old: Matrix, new: Matrix, place: int, filler: float = 0) -> None:
+    """Copy the columns over, with as many added or left out at `place` as the widths differ by."""
+    rest = min(old.shape[1], new.shape[1]) - place
+    new[:, :place] = old[:, :place]
+    new[:, place : new.shape[1] - rest] = filler
+    new[:, new.shape[1] - rest :] = old[:, old.shape[1] - rest :]
+
+
+def _with_neurons(project: Project, layer: int, width: int, place: int, **changes: Any) -> Project:
+    """Add or remove columns of W⁽ᵇ⁾ after the first `place`, and their rows of W⁽ᵇ⁺¹⁾."""
     old = project.architecture
     layers = [
         replace(each, width=width) if b == layer else each for b, each in enumerate(old.layers, 1)
     ]
     architecture = Architecture(old.inputs if layer else width, layers, old.softmax)
-    columns, added = np.array(kept), width - len(kept)
+    grows = width > old.widths[layer]
 
-    def remapped(vector: Vector, typical: bool = False) -> list[Matrix]:
-        matrices = list(old.matrices(vector))
-        if layer > 0:
-            into = matrices[layer - 1][:, columns]
-            filler = into.mean() if typical else 0
-            matrices[layer - 1] = np.pad(into, ((0, 0), (0, added)), constant_values=filler)
-        if layer < old.depth:
-            out_of = matrices[layer][np.r_[0, columns + 1]]
-            filler = out_of.mean() if typical else 0
-            matrices[layer] = np.pad(out_of, ((0, added), (0, 0)), constant_values=filler)
+    def spliced(vector: Vector, typical: bool = False) -> Vector:
+        result = np.empty(architecture.parameters, vector.dtype)
+        pairs = zip(old.matrices(vector), architecture.matrices(result), strict=True)
+        for b, (before, after) in enumerate(pairs, 1):
+            if b not in (layer, layer + 1):
+                after[:] = before
+                continue
+            filler = before.mean() if typical and grows else 0
+            if b == layer:
+                _splice(before, after, place, filler)
+            else:
+                _splice(before.T, after.T, place + 1, filler)
+        return result
+
+    def weights() -> Sequence[Matrix]:
+        matrices = architecture.matrices(spliced(project.network.theta))
+        if layer and grows:
+            position = project.checkpoint.step, layer, width
+            random = random_stream(project.settings.seed, Purpose.EDIT, *position)
+            fresh = matrices[layer - 1][1:, place:]
+            fresh[:] = random.normal(0, architecture.spread(layer), fresh.shape)
         return matrices
 
-    weights = remapped(project.network.theta)
-    if layer > 0:
-        fresh = weights[layer - 1][1:, len(kept) :]
-        position = project.checkpoint.step, layer, width
-        random = random_stream(project.settings.seed, Purpose.EDIT, *position)
-        fresh[:] = random.normal(0, architecture.spread(layer), fresh.shape)
     # Adam divides by its second moment, so at 0 there the new weights would take huge steps.
-    moments = [
-        np.concatenate([matrix.ravel() for matrix in remapped(moment, typical=i == 1)])
-        for i, moment in enumerate(project.checkpoint.moments)
-    ]
-    return _rebuilt(project, architecture, weights, moments, **changes)
+    moments = [spliced(moment, i == 1) for i, moment in enumerate(project.checkpoint.moments)]
+    return rebuilt(project, architecture, weights, moments, **changes)
 
 
-def _rebuilt(
+def rebuilt(
     project: Project,
     architecture: Architecture,
-    weights: Sequence[Matrix],
-    moments: Sequence[Vector] = (),
+    weights: Callable[[], Sequence[Matrix]],
+    moments: Sequence[Vector] | None = None,
     **changes: Any,
 ) -> Project:
-    """Put in another network, with a loss that suits it. By default the moments carry over."""
-    moments = moments or _carried_moments(project, weights)
-    with np.errstate(over="ignore"):
-        weights = [W.astype(project.network.theta.dtype, copy=False) for W in weights]
-    checkpoint = replace(
-        project.checkpoint,
-        network=Network(architecture, weights),
-        moments=tuple(moments),
-        updates=project.checkpoint.updates if moments else 0,
-    )
+    """Put in another network, with a loss that suits it. By default the moments carry over.
+
+    `weights` is called only if the present ones are worth keeping.
+    """
+    if is_as_drawn(project.checkpoint, project.settings):
+        checkpoint = drawn(architecture, project.settings, project.network.theta.dtype)
+        changes["history"] = History()
+    else:
+        with np.errstate(all="ignore"):
+            matrices = weights()
+        moments = tuple(_carried_moments(project, matrices) if moments is None else moments)
+        checkpoint = replace(
+            project.checkpoint,
+            network=Network(architecture, matrices),
+            moments=moments,
+            updates=project.checkpoint.updates if moments else 0,
+        )
     data, loss = changes.get("data", project.data), project.settings.loss
     losses = suitable_losses(architecture, data)
     if loss not in losses:
@@ -229,37 +254,39 @@ def _rebuilt(
     return replace(project, checkpoint=checkpoint, settings=settings, **changes)
 
 
-def _carried_moments(project: Project, weights: Sequence[Matrix]) -> list[Vector]:
+def _carried_moments(project: Project, weights: Sequence[Matrix]) -> Sequence[Vector]:
     """A matrix that is unchanged keeps its moments, and a new one starts at rest.
 
     Adam takes its largest steps when it starts afresh, enough to undo what was learned. The
     network's largest second moment makes a new matrix begin with small ones.
     """
-    vectors = []
+    old, vectors = project.network.weights, []
+    if weights is old:
+        return project.checkpoint.moments
     for i, moment in enumerate(project.checkpoint.moments):
-        known = dict(
-            zip(
-                map(id, project.network.weights), project.architecture.matrices(moment), strict=True
-            )
-        )
-        filler = moment.max() if i == 1 else 0
+        known = dict(zip(map(id, old), project.architecture.matrices(moment), strict=True))
+        filler = moment.max() if i == 1 else moment.dtype.type(0)
         parts = [
-            known[id(W)].ravel() if id(W) in known else np.full(W.size, filler, moment.dtype)
+            known[id(W)].ravel() if id(W) in known else np.broadcast_to(filler, W.size)
             for W in weights
         ]
         vectors.append(np.concatenate(parts))
     return vectors
 
 
-def _sample(project: Project) -> tuple[Matrix, Signals]:
-    """Some training inputs and what the network makes of them; fewer, the larger it is."""
+def _sample(project: Project, depth: int) -> tuple[list[Matrix], list[Matrix]]:
+    """z⁽¹⁾ … and a⁽⁰⁾ … up to this layer, at some training points; fewer, the larger it all is."""
     count = min(max(2**27 // project.architecture.parameters, 32), 1024)
     x = project.data.train.rows(slice(count))
     if project.data.is_typed:  # A point or two say too little about a layer, so add neighbors.
         random = random_stream(project.settings.seed, Purpose.EDIT)
         x = np.vstack([x, random.choice(x, 32) + random.normal(0, 0.3, (32, x.shape[1]))])
-    x = project.preprocessing.inputs(x).astype(project.network.theta.dtype)
-    signals = project.network.signals(x)
-    if not all(np.abs(z).max() < 1e15 for z in signals.z):
-        raise InputError("The weights are too large to carry over. Reset them first.")
-    return x, signals
+    z, a = [], [project.preprocessing.inputs(x).astype(project.network.theta.dtype)]
+    for W, h in zip(
+        project.network.weights[:depth], project.architecture.activations, strict=False
+    ):
+        z.append(a[-1] @ W[1:] + W[0])
+        if not np.abs(z[-1]).max() < 1e15:
+            raise InputError("The weights are too large to carry over. Reset them first.")
+        a.append(h(z[-1]))
+    return z, a

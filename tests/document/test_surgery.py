@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nnviz
 from nnviz import InputError, Layer, Project, load_data
-from nnviz.document import surgery
+from nnviz.document import edits, surgery
 
 every_activation = pytest.mark.parametrize(
     "activation", ["identity", "sigmoid", "tanh", "relu", "leaky_relu", "silu", "sine"]
@@ -53,7 +53,7 @@ def test_a_new_layer_is_near_the_identity(activation, position):
 
 
 def test_a_new_layer_behind_784_inputs_stays_narrow_and_keeps_the_function():
-    project = nnviz.load("mnist")
+    project = edits.set_weights(nnviz.load("mnist"), 1, 0, 0.1)
     deeper, x = surgery.insert_layer(project, 1), project.data.train.rows(slice(100))
     assert deeper.architecture.widths == (784, 200, 200, 10)
     assert_allclose(deeper.network(x), project.network(x), atol=1e-4)

@@ -24,7 +24,8 @@ def pick(text):
     action.trigger()
 
 
-def test_a_neuron_dragged_off_is_removed_and_the_other_weights_stay(user):
+def test_a_neuron_dragged_off_is_removed_and_the_other_weights_stay(open_window):
+    user = open_window(nnviz.train(nnviz.load("xor"), 1))
     first, second = user.project.network.weights
     user.stroke([user.neuron(1, 3), user.neuron(1, 3) + QPointF(120, 0)])
     assert_array_equal(user.project.network.weights[0], np.delete(first, 2, axis=1))
@@ -165,7 +166,7 @@ def test_a_block_of_the_wrong_shape_is_refused_with_the_right_one(open_window):
 
 
 def test_polynomial_features_join_without_changing_the_function(open_window):
-    user = open_window("houses")
+    user = open_window(nnviz.train(nnviz.load("houses"), 1))
     x = user.project.data.test.x
     before = user.project.predict(x)
     user.drop(Piece("features"), user.column(0))

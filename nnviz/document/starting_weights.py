@@ -1,0 +1,30 @@
+"""The weights that a seed gives, and whether a network still has them."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.network import Network
+from nnviz.engine.settings import Settings
+from nnviz.engine.trainer import Checkpoint
+
+_DRAWN: WeakKeyDictionary[Network, tuple[int, str]] = WeakKeyDictionary()
+"""Networks never change, so one that was drawn here need not be drawn again to be recognized."""
+
+
+def drawn(architecture: Architecture, settings: Settings, dtype: DTypeLike) -> Checkpoint:
+    origin = settings.seed, settings.initialization
+    network = Network.initialize(architecture, *origin).astype(dtype)
+    _DRAWN[network] = origin
+    return Checkpoint(network)
+
+
+def is_as_drawn(checkpoint: Checkpoint, settings: Settings) -> bool:
+    network = checkpoint.network
+    if checkpoint.step or any(W[:1].any() for W in network.weights):  # Biases start at 0.
+        return False
+    return _DRAWN.get(network) == (settings.seed, settings.initialization) or np.array_equal(
+        network.theta, drawn(network.architecture, settings, network.theta.dtype).network.theta
+    )
