@@ -1,14 +1,13 @@
 """What a project remembers of its training: the loss curve, and moments to go back to."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from nnviz.engine.arrays import Matrix
-
-if TYPE_CHECKING:
-    from nnviz.document.project import Project
+from nnviz.engine.settings import Settings
+from nnviz.engine.trainer import Checkpoint
 
 MAX_POINTS = 2000
 MAX_MARKS = 200
@@ -23,14 +22,32 @@ class Mark(NamedTuple):
     label: str
 
 
+class State(Protocol):
+    """What a history needs of the project that owns it, and of its earlier states."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def epoch(self) -> float: ...
+    @property
+    def checkpoint(self) -> Checkpoint: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def history(self) -> "History[Any]": ...
+
+
+P = TypeVar("P", bound=State)
+
+
 @dataclass(frozen=True, eq=False)
-class History:
+class History(Generic[P]):
     points: Matrix = field(default_factory=lambda: np.empty((0, 3)))
     """One row for each measurement: the epoch, the training loss and the test loss."""
     marks: tuple[Mark, ...] = ()
     best: tuple[float, float] | None = None
     """The epoch and the value of the lowest test loss since the last edit, for stopping early."""
-    waypoints: tuple["Project", ...] = ()
+    waypoints: tuple[P, ...] = ()
     """Earlier states of the project, in order, each without a curve or waypoints of its own."""
 
     @property
@@ -55,7 +72,7 @@ class History:
             return self
         return replace(self, marks=(*self.marks[1 - MAX_MARKS :], mark), best=None)
 
-    def with_waypoint(self, project: "Project") -> Self:
+    def with_waypoint(self, project: P) -> Self:
         """Past the budget, the waypoint whose neighbors are closest goes. The two ends stay."""
         kept = list(self.waypoints)
         if kept and kept[-1].epoch >= project.epoch:
@@ -68,12 +85,12 @@ class History:
         return replace(self, waypoints=tuple(kept))
 
 
-def timeline(project: "Project") -> tuple["Project", ...]:
+def timeline(project: P) -> tuple[P, ...]:
     """The moments that a project can be rewound to. The last is its present state."""
     return (*(each for each in project.history.waypoints if each.epoch < project.epoch), project)
 
 
-def rewound(project: "Project", epoch: float) -> "Project":
+def rewound(project: P, epoch: float) -> P:
     """The project as it was at the nearest moment that it remembers."""
     moments = timeline(project)
     index = min(range(len(moments)), key=lambda i: abs(moments[i].epoch - epoch))
@@ -90,11 +107,11 @@ def rewound(project: "Project", epoch: float) -> "Project":
     return replace(then, history=history, settings=replace(then.settings, **rules))
 
 
-def first_alike(project: "Project") -> "Project":
+def first_alike(project: P) -> P:
     """The earliest moment since which the first layer has had its present shape."""
-    first = project
+    first, shape = project, project.checkpoint.network.weights[0].shape
     for moment in reversed(timeline(project)):
-        if moment.architecture.shapes[0] != project.architecture.shapes[0]:
+        if moment.checkpoint.network.weights[0].shape != shape:
             break
         first = moment
     return first

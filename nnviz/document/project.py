@@ -31,7 +31,7 @@ class Project:
     preprocessing: Preprocessing
     settings: Settings
     checkpoint: Checkpoint
-    history: History = field(default_factory=History)
+    history: History["Project"] = field(default_factory=History)
 
     def __post_init__(self) -> None:
         architecture, data = self.architecture, self.data
