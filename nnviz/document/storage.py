@@ -1,20 +1,18 @@
 """Project files: a zip of a JSON description and of arrays in the safetensors format."""
 
 import os
-import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
-from uuid import uuid4
 
 import msgspec
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from nnviz.document import file_format
+from nnviz.document import drafts, file_format
 from nnviz.document.project import Project
 from nnviz.errors import InputError
 
@@ -54,22 +52,12 @@ def write(path: str | os.PathLike[str], contents: bytes) -> None:
 
 @contextmanager
 def _replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Write a file. An earlier one stays whole unless the new one is complete."""
     check_writable(path)
-    target = Path(path).resolve()
-    draft = target.with_name(f".{uuid4().hex}.tmp")
     try:
-        with draft.open("xb") as file:
+        with drafts.replacing(Path(path).resolve()) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
     except OSError as error:
         raise InputError(f"{path} can't be saved: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

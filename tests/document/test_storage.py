@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nnviz
 from nnviz import InputError
-from nnviz.document import storage
+from nnviz.document import drafts, storage
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Needs POSIX files")
 
@@ -214,7 +214,7 @@ def test_a_link_that_leads_nowhere_is_refused_in_advance(path, target):
         storage.check_writable(path.with_name("link"))
 
 
-def test_a_kill_during_a_save_leaves_the_earlier_file_whole(path):
+def test_a_kill_during_a_save_leaves_the_earlier_file_whole_and_the_next_clears_up(path):
     before = path.read_bytes()
     script = (
         "import nnviz, os, sys; os.fsync = lambda file: os._exit(9);"
@@ -222,6 +222,41 @@ def test_a_kill_during_a_save_leaves_the_earlier_file_whole(path):
     )
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
     assert path.read_bytes() == before
+    (draft,) = set(path.parent.iterdir()) - {path}
+    if os.name != "posix":
+        os.utime(draft, (0, 0))
+    storage.write(path, b"later")
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("is_old", [False, pytest.param(True, marks=posix_only)])
+def test_a_save_spares_the_draft_of_one_that_is_under_way(tmp_path, is_old):
+    with drafts.replacing(tmp_path / "slow") as file:
+        storage.write(tmp_path / "quick", b"")
+        file.write(b"all of it")
+        file.flush()
+        if is_old:
+            os.utime(file.name, (0, 0))
+        storage.write(tmp_path / "quick", b"")
+    assert (tmp_path / "slow").read_bytes() == b"all of it"
+
+
+@pytest.mark.parametrize(
+    ("name", "is_project", "is_old", "goes"),
+    [
+        (f".{'a' * 32}.tmp", True, True, True),
+        (f".{'a' * 32}.tmp", True, False, False),
+        (f".{'a' * 32}.tmp", False, True, False),
+        (".backup.tmp", True, True, False),
+    ],
+)
+def test_of_other_drafts_only_old_ones_of_version_0_1_go(path, name, is_project, is_old, goes):
+    draft = path.with_name(name)
+    draft.write_bytes(path.read_bytes()[:500] if is_project else b"another program's")
+    if is_old:
+        os.utime(draft, (0, 0))
+    storage.write(path, b"later")
+    assert draft.exists() != goes
 
 
 def test_a_file_of_version_1_opens_whole_and_trains_on():
