@@ -6,13 +6,14 @@ import numpy as np
 
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.network import Network
+from nnviz.engine.penalty import Penalty
 
 EPSILON = 1e-5
 
 
 class FiniteDifference(NamedTuple):
     above: float
-    """L̂ with the weight raised by ε."""
+    """The objective with the weight raised by ε."""
     below: float
 
     @property
@@ -21,11 +22,18 @@ class FiniteDifference(NamedTuple):
 
 
 def finite_difference(
-    network: Network, X: Matrix, y: Matrix, loss: str, layer: int, cell: tuple[int, int]
+    network: Network,
+    X: Matrix,
+    y: Matrix,
+    loss: str,
+    layer: int,
+    cell: tuple[int, int],
+    penalty: Penalty | None = None,
 ) -> FiniteDifference:
-    def loss_at(change: float) -> float:
+    def objective_at(change: float) -> float:
         weights = [W.astype(np.float64) for W in network.weights]
         weights[layer - 1][cell] += change
-        return Network(network.architecture, weights).trace(X, y, loss).loss
+        risk = Network(network.architecture, weights).trace(X, y, loss).loss
+        return risk + penalty(network.architecture.penalized(weights)) if penalty else risk
 
-    return FiniteDifference(loss_at(EPSILON), loss_at(-EPSILON))
+    return FiniteDifference(objective_at(EPSILON), objective_at(-EPSILON))

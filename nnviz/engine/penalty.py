@@ -1,7 +1,7 @@
 """The penalty on large weights. Training descends the objective J = L̂ + penalty."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,16 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 
 
-@dataclass(frozen=True)
-class Penalty:
+@np.errstate(over="ignore")
+def sum_of_sizes(weights: Sequence[Matrix]) -> float:
+    return sum(float(np.abs(w).sum()) for w in weights)
+
+
+def sum_of_squares(weights: Sequence[Matrix]) -> float:
+    return sum(float(np.vdot(w, w)) for w in weights)
+
+
+class Penalty(NamedTuple):
     """l1 Σ|w| + l2 Σw². It is false when it adds nothing."""
 
     l1: float = 0
@@ -19,13 +27,11 @@ class Penalty:
     def __bool__(self) -> bool:
         return bool(self.l1 or self.l2)
 
-    @np.errstate(all="ignore")
     def __call__(self, weights: Sequence[Matrix]) -> float:
         """`weights` are those that it applies to, as `Architecture.penalized` picks them."""
         # A term that is off is skipped, since 0 times a sum that overflows isn't 0.
-        sizes = sum(float(np.abs(w).sum()) for w in weights if self.l1)
-        squares = sum(float(np.vdot(w, w)) for w in weights if self.l2)
-        return self.l1 * sizes + self.l2 * squares
+        terms = (self.l1, sum_of_sizes), (self.l2, sum_of_squares)
+        return sum(strength * total(weights) for strength, total in terms if strength)
 
     def add_slopes(
         self, architecture: Architecture, weights: Sequence[Matrix], gradients: Sequence[Matrix]

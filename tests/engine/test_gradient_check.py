@@ -3,6 +3,7 @@ import pytest
 
 from nnviz import Architecture, Layer, Network
 from nnviz.engine.gradient_check import finite_difference
+from nnviz.engine.penalty import Penalty
 
 
 def test_the_slope_of_a_line_fit_is_the_one_worked_out_by_hand():
@@ -24,3 +25,11 @@ def test_finite_differences_agree_with_backpropagation(loss, dtype):
         for cell, slope in np.ndenumerate(gradient):
             check = finite_difference(network, X, y, loss, b, cell)
             assert check.slope == pytest.approx(slope, abs=1e-6)
+
+
+@pytest.mark.parametrize(("cell", "slope"), [((1, 0), 12 + 0.5 + 2 * 0.25 * 2), ((0, 0), 4)])
+def test_a_penalty_adds_its_slope_to_a_weight_and_none_to_a_bias(cell, slope):
+    network = Network(Architecture(1, [Layer(1, "identity")]), [np.array([[1.0], [2.0]])])
+    X, y = np.array([[3.0]]), np.array([[5.0]])
+    check = finite_difference(network, X, y, "squared", 1, cell, Penalty(l1=0.5, l2=0.25))
+    assert check.slope == pytest.approx(slope)

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz import Layer
+from nnviz.document import edits
 from nnviz.engine.trainer import Checkpoint, carry_on
 from nnviz.explain.analysis import barriers
 from nnviz.explain.analysis.barriers import across_a_swap, between_runs
@@ -21,11 +22,13 @@ def losses_between(project, weights):
     losses = []
     for share in np.linspace(0, 1, 41):
         a, y = project.data.train.x, project.data.train.y.ravel()
+        penalty, settings = 0, project.settings
         for start, end in zip(project.network.weights, weights, strict=True):
             W = (1 - share) * start + share * end
             z = a @ W[1:] + W[0]
             a = np.tanh(z)
-        losses.append(np.logaddexp(0, np.where(y, -z[:, 0], z[:, 0])).mean())
+            penalty += settings.l1 * np.abs(W[1:]).sum() + settings.l2 * np.square(W[1:]).sum()
+        losses.append(np.logaddexp(0, np.where(y, -z[:, 0], z[:, 0])).mean() + penalty)
     return np.array(losses)
 
 
@@ -37,10 +40,11 @@ def swapped(project, b, i, j):
     return weights
 
 
+@pytest.mark.parametrize("penalty", [{}, {"l1": 0.001, "l2": 0.002}], ids=["plain", "penalized"])
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("data", "widths"), [("circle", (4, 3)), ("xor", (6,))])
-def test_the_swap_has_equal_ends_and_the_highest_barrier_of_all_pairs(data, widths, seed):
-    project = trained(data, [Layer(width, "tanh") for width in widths], seed=seed)
+def test_the_swap_has_equal_ends_and_the_highest_barrier_of_all_pairs(data, widths, seed, penalty):
+    project = trained(data, [Layer(width, "tanh") for width in widths], seed=seed, **penalty)
     lines = {
         (b, i, j): losses_between(project, swapped(project, b, i, j))
         for b, width in enumerate(widths, 1)
@@ -49,9 +53,20 @@ def test_the_swap_has_equal_ends_and_the_highest_barrier_of_all_pairs(data, widt
     b, i, j = max(lines, key=lambda pair: lines[pair].max())
     crossing = across_a_swap(project, carry_on)
     assert f"neurons {i + 1} and {j + 1} of layer {b}" in crossing.about
+    assert f"the {'loss + penalty' if penalty else 'loss'} rises" in crossing.about
     assert crossing.losses[0] == pytest.approx(crossing.losses[-1], rel=1e-5)
     assert_allclose(crossing.losses, lines[b, i, j], rtol=1e-4)
     assert crossing.barrier == pytest.approx(lines[b, i, j].max() - lines[b, i, j][0], rel=1e-3)
+
+
+def test_the_search_counts_the_penalty_that_is_saved_halfway():
+    project = trained("xor", [Layer(6, "tanh")])
+    plain, project = across_a_swap(project, carry_on), edits.change_settings(project, l2=0.05)
+    pairs = combinations(range(6), 2)
+    halfway = [losses_between(project, swapped(project, 1, *pair))[20] for pair in pairs]
+    crossing = across_a_swap(project, carry_on)
+    assert plain.barrier > crossing.barrier
+    assert crossing.losses[20] == pytest.approx(max(halfway), rel=1e-5)
 
 
 def test_neurons_that_are_alike_have_no_barrier():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -40,7 +42,7 @@ def test_the_surface_and_the_path_show_losses_computed_directly(run, choice):
     surface = [[direct_loss(project, theta + s * u + t * v) for s in across] for t in up]
     thetas = [moment.network.theta for moment in run]
     shadows = [theta + (each - theta) @ u * u + (each - theta) @ v * v for each in thetas]
-    assert landscape.points == len(project.data.train)
+    assert (landscape.points, landscape.quantity) == (len(project.data.train), "loss")
     assert_allclose(landscape.losses, surface, rtol=1e-4)
     assert_allclose(landscape.true_losses, [direct_loss(project, t) for t in thetas], rtol=1e-4)
     assert_allclose(landscape.projected_losses, [direct_loss(project, t) for t in shadows], 1e-4)
@@ -91,3 +93,28 @@ def test_a_diverged_run_has_a_finite_landscape(choice, rate):
     landscape = Landscape.of(caught.value.project, choice, 5, carry_on)
     for values in (landscape.losses, landscape.path, landscape.projected_losses, landscape.reach):
         assert np.isfinite(values).all()
+
+
+def test_a_converged_ridge_run_lies_at_the_bottom_of_its_landscape():
+    settings = {"optimizer": "sgd", "learning_rate": 0.1, "batch_size": "all", "l2": 0.5}
+    project = nnviz.train(nnviz.Project.create(nnviz.load_data("houses"), [], **settings), 200)
+    x, y = project.prepared(project.data.train).take(np.arange(len(project.data.train)))
+    X = np.insert(np.float64(x), 0, 1, axis=1)
+    ridge = np.linalg.solve(X.T @ X + 0.5 * len(X) * np.diag([0] + [1] * x.shape[1]), X.T @ y)
+    least = np.mean((X @ ridge - y) ** 2) + 0.5 * np.sum(ridge[1:] ** 2)
+    for choice in ("principal", "random", (Weight(1, 0, 1), Weight(1, 1, 1))):
+        landscape = Landscape.of(project, choice, 21, carry_on)
+        around_the_end = replace(landscape, center=np.zeros(2)).refined(21, carry_on)
+        assert around_the_end.losses.argmin() == 21 * 21 // 2
+        assert landscape.true_losses[-1] == pytest.approx(least, rel=1e-5)
+        assert landscape.quantity == "loss + penalty"
+
+
+@pytest.mark.parametrize("penalty", [{"l1": 0.01}, {"l2": 0.01}])
+def test_the_path_begins_at_the_last_change_of_penalty(run, penalty):
+    project = nnviz.train(edits.change_settings(run[-1], **penalty), 3)
+    landscape, theta = Landscape.of(project, "principal", 2, carry_on), project.network.theta
+    w = np.r_[theta[8:24], theta[25:]]
+    added = 0.01 * (np.abs(w).sum() if "l1" in penalty else w @ w)
+    assert landscape.epochs.tolist() == [12, 13, 14, 15]
+    assert landscape.true_losses[-1] == pytest.approx(direct_loss(project, theta) + added, 1e-5)

@@ -33,6 +33,8 @@ HEADS = [
     *product(["tanh"], ["squared", "absolute"]),
 ]
 CASES = list(product(NOTATIONS, [1, 5], HEADS, ["sgd", "momentum", "adam"]))
+PENALTIES = [(0.03, 0), (0, 0.2), (0.03, 0.2)]
+PENALIZED = list(product(NOTATIONS, [1, 5], HEADS[-3:-2], ["sgd", "momentum", "adam"], PENALTIES))
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 
 
@@ -56,7 +58,7 @@ def softmax(z):
     return np.exp(z) / np.exp(z).sum(axis=None if 1 in z.shape else 1)
 
 
-def make(points, head, loss, optimizer):
+def make(points, head, loss, optimizer, penalty=(0, 0)):
     """3-4-2-k, two steps into training, so that the optimizer has moments."""
     random, k = np.random.default_rng(1), 1 if head == "sigmoid" else 3
     last = Layer(k, "identity" if head == "softmax" else head)
@@ -65,6 +67,7 @@ def make(points, head, loss, optimizer):
     y = np.eye(3)[random.integers(3, size=points), :k]
     data = Dataset.typed(Split(random.uniform(-1, 1, (points, 3)), y))
     settings = Settings(loss=loss, optimizer=optimizer, learning_rate=0.1, batch_size=None, seed=0)
+    settings = replace(settings, l1=penalty[0], l2=penalty[1])
     start = Checkpoint(Network(architecture, weights))
     return nnviz.train(nnviz.Project(data, Preprocessing(), settings, start), 2)
 
@@ -80,14 +83,14 @@ def formulas_of(project, name, focus):
 
 @cache
 def built(case):
-    name, points, (head, loss), optimizer = case
-    project = make(points, head, loss, optimizer)
+    name, points, (head, loss), *training = case
+    project = make(points, head, loss, *training)
     return project, *formulas_of(project, name, Weight(2, 3, 2))
 
 
 def meanings(case, row):
     """What each symbol should stand for, by a forward pass of its own and finite differences."""
-    name, n, (head, loss), _ = case
+    name, n, (head, loss), *_ = case
     project, separate = built(case)[0], name == "separate"
     weights, y = project.network.weights, project.data.train.y
     hs = [np.tanh, sigmoid, {"sigmoid": sigmoid, "tanh": np.tanh, "softmax": np.positive}[head]]
@@ -110,6 +113,15 @@ def meanings(case, row):
 
     z, a, f = forward()
     known = {r"\ell": losses(3, 0)[row], r"\hat{L}": losses(3, 0).mean()}
+    l1, l2 = case[4] if case in PENALIZED else (0, 0)
+    w = np.concatenate([W[1:].ravel() for W in weights])
+    known |= {
+        r"\lambda_1": l1,
+        r"\lambda_2": l2,
+        r"\Sigma\,|w|": abs(w).sum(),
+        r"\Sigma\,w^2": w @ w,
+    }
+    known["J"] = known[r"\hat{L}"] + l1 * abs(w).sum() + l2 * w @ w
 
     def define(vector, matrix, entry, values, first=1):
         known.update({vector: shown(values[row]).T, matrix: shown(values)})
@@ -131,7 +143,10 @@ def meanings(case, row):
         letter = r"\sigma" if separate else "h"
         known[letter + up] = h
         known[rf"{letter}^{{({b})\prime}}"] = lambda z, h=h: (h(z + 1e-6) - h(z - 1e-6)) / 2e-6
-        for prefix, M in {"": W, "∇": gradient}.items():
+        P = (l1 * (abs(W + 1e-6) - abs(W - 1e-6)) + l2 * ((W + 1e-6) ** 2 - (W - 1e-6) ** 2)) / 2e-6
+        P[0] = 0
+        known[f"P{up}"] = shown(P[1:].T if separate else P)
+        for prefix, M in {"": W, r"∇\hat{L}": gradient, "∇J": gradient + P}.items():
             known[f"{prefix}W{up}"] = shown(M[1:].T if separate else M)
             known[f"{prefix}W{up}_{{1:}}"] = shown(M[1:])
             known[rf"{prefix}\mathbf{{b}}{up}"] = shown(M[0]).T
@@ -150,6 +165,7 @@ FUNCTIONS = {
     r"\sigma": sigmoid,
     r"\mathrm{sigmoid}": sigmoid,
     r"\mathrm{tanh}": np.tanh,
+    r"\mathrm{sign}": np.sign,
     r"\mathrm{id}": np.positive,
     r"\mathrm{softmax}": softmax,
 }
@@ -166,7 +182,7 @@ def value_of(text):
 def sides(line, known):
     """The value of each side of each equation in a line, where all its symbols are known."""
     scope = {"exp": np.exp, "ln": np.log, "sign": np.sign, "sqrt": np.sqrt, "led": led_by_one}
-    text, known = "", FUNCTIONS | known
+    text, known, last = "", FUNCTIONS | known, ""
     for item in line:
         if isinstance(item, Table):
             value = shown([[value_of(cell.source) for cell in row] for row in item.cells])
@@ -179,9 +195,9 @@ def sides(line, known):
             text += {r"{}^{\top}": ".T", r"\odot": "%", r"\partial": "∂"}[item.source]
             continue
         elif derivative := re.search(r"∂\S+/∂$", text):
-            text, value = text[: derivative.start()], known.get("∇" + item.source)
+            text, value = text[: derivative.start()], known.get(f"∇{last}{item.source}")
         else:
-            value = known.get(item.source)
+            value, last = known.get(item.source), item.source
         name = f"{'F' if callable(value) else 'V'}{len(scope)}_"
         scope[name] = value
         text += "?" if value is None else name
@@ -217,6 +233,10 @@ def agreeing(lines, known):
     return count
 
 
+def sources(line):
+    return [item.source for item in line if isinstance(item, Term)]
+
+
 def has_equation(line):
     return any(isinstance(item, Term) and " = " in item.source for item in line)
 
@@ -250,6 +270,43 @@ def test_the_sheet_is_right_in_symbols_and_in_numbers(case):
         assert agreeing(batch, known) == 3 + (case[2][0] == "softmax")
 
 
+@pytest.mark.parametrize("case", PENALIZED, ids=str)
+def test_with_a_penalty_the_steps_work_out_the_objective_and_descend_its_slope(case):
+    known, (project, steps, _) = meanings(case, row=case[1] - 1), built(case)
+    for stage, lines in steps.items():
+        about_j = [line for line in lines if has_equation(line) and "J" in sources(line)]
+        expected = {"loss": 1, "gradient": 2, "update": 1}.get(stage.kind, 0)
+        assert agreeing(about_j, known) == expected, stage
+    update = steps[Stage("update")]
+    assert "J" in sources(update[0])
+    assert r"\hat{L}" not in sources(update[0])
+    assert (
+        agreeing(filter(has_equation, update), known)
+        == {"sgd": 2, "momentum": 3, "adam": 6}[case[3]]
+    )
+    if case[3] == "sgd":
+        slope = known[
+            "∇J" + NOTATIONS[case[0]](project.architecture).weight(Weight(2, 3, 2)).source
+        ]
+        new = project.network.weights[1][3, 1] - 0.1 * slope
+        assert value_of(update[2][-1].source) == pytest.approx(new, abs=1e-5)
+
+
+@pytest.mark.parametrize("case", [case for case in PENALIZED if case[3] == "sgd"], ids=str)
+def test_with_a_penalty_the_sheet_defines_minimizes_and_descends_the_objective(case):
+    known, project = meanings(case, row=0), built(case)[0]
+    sheet = Sheet(project, NOTATIONS[case[0]](project.architecture), Weight(2, 3, 2))
+    lines = [line for line in sheet.lines(None, nnviz.evaluate(project)) if "J" in sources(line)]
+    definition, _, least, weight, bias, rule = lines
+    assert agreeing([definition, weight, bias], known) == 3
+    assert value_of(definition[-1].source) == pytest.approx(known["J"], rel=1e-3)
+    assert r"\mathrm{arg\,min}" in sources(least)
+    assert " ← " in sources(rule)
+    assert r"\hat{L}" not in sources(least) + sources(rule)
+    unmeasured = next(line for line in sheet.definition() if "J" in sources(line))
+    assert agreeing([unmeasured], known) == 1
+
+
 @pytest.mark.parametrize("head", ["softmax", "tanh"])
 def test_the_nested_formula_turns_its_row_into_a_column(head):
     architecture = make(1, head, "squared", "sgd").architecture
@@ -266,7 +323,7 @@ def test_a_cross_entropy_that_is_cut_short_says_so():
 
 @cache
 def latex_of(name):
-    results = [built(case)[1:] for case in CASES if case[0] == name]
+    results = [built(case)[1:] for case in CASES + PENALIZED if case[0] == name]
     layers = [Layer(7, activation) for activation in ACTIVATIONS]
     deep = nnviz.Project.create(nnviz.load_data("penguins"), layers, degree=2)
     results += [formulas_of(deep, name, Weight(b, 0, 7)) for b in (1, 4, 6)]
@@ -288,8 +345,8 @@ def test_a_notation_uses_none_of_the_other_ones_symbols(name, foreign):
 
 
 def test_every_term_typesets():
-    sources = latex_of("augmented") | latex_of("separate")
-    for source in {re.sub(r"\d+", "1", source) for source in sources}:
+    terms = latex_of("augmented") | latex_of("separate")
+    for source in {re.sub(r"\d+", "1", source) for source in terms}:
         typeset = ziamath.Latex(source)
         assert "<path" in typeset.svg(), source
         assert "\\" not in "".join(typeset.mathml.itertext()), source

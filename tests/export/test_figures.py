@@ -11,7 +11,7 @@ from PIL import Image
 
 import nnviz
 from nnviz.cli import main
-from nnviz.document import surgery
+from nnviz.document import edits, surgery
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.export.formats import FORMATS, Style
 
@@ -58,6 +58,18 @@ def test_the_equations_hold_the_matrices_in_either_notation():
     bias, *weights = (f"{w:g}" for w in project.network.weights[2][:, 0])
     assert " \\\\\n".join([bias, *weights]) in text(project, "latex")
     assert " & ".join(weights) in text(project, "latex", notation=NOTATIONS["separate"])
+
+
+@pytest.mark.parametrize("notation", NOTATIONS.values())
+def test_the_equations_hold_the_objective_only_with_a_penalty(notation):
+    project = nnviz.load("blank")
+    squares = sum((W[1:] ** 2).sum() for W in project.network.weights)
+    source = text(edits.change_settings(project, l2=0.5), "latex", notation=notation)
+    assert (
+        rf"J = \hat{{L}} + \lambda_2 \, \Sigma\,w^2 = \hat{{L}} + 0.5 \cdot {squares:.4g}" in source
+    )
+    assert r"\gamma \partial J /" in " ".join(source.split())
+    assert "J" not in text(project, "latex", notation=notation)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="TeX is not installed")

@@ -1,4 +1,4 @@
-"""The loss over a plane of weights, with the path that training took."""
+"""The objective over a plane of weights, with the path that training took."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -13,6 +13,7 @@ from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
 from nnviz.engine.propagation import Propagation, chunk_size
 from nnviz.engine.trainer import Breathe
 from nnviz.errors import InputError
+from nnviz.explain.formulas.objective import quantity
 from nnviz.explain.parts import Weight
 
 PlaneChoice = Literal["principal", "random"] | tuple[Weight, Weight]
@@ -21,12 +22,12 @@ CEILING = 1e30
 """What an overflowing loss is shown as."""
 
 
-class SampledLoss:
-    """L̂ as a function of θ, on the first training points; fewer, the larger the network."""
+class SampledObjective:
+    """L̂ plus any penalty as a function of θ. L̂ is over as many training points as is quick."""
 
     def __init__(self, project: Project, breathe: Breathe) -> None:
         self._architecture, self._breathe = project.architecture, breathe
-        self._loss = LOSSES[project.settings.loss]
+        self._loss, self._penalty = LOSSES[project.settings.loss], project.settings.penalty
         affordable = min(max(chunk_size(self._architecture) // 2, 1), 1000)
         sample = project.prepared(project.data.train.first(affordable))
         self.points = len(sample)
@@ -35,14 +36,18 @@ class SampledLoss:
 
     def __call__(self, theta: Vector) -> float:
         self._breathe()
+        weights = self._architecture.matrices(theta)
         with np.errstate(all="ignore"):
-            f = self._run.forward(self._architecture.matrices(theta), self.x)
+            f = self._run.forward(weights, self.x)
             loss = self._loss.total(self._architecture, self._run.z[-1], f, self.y)
+        loss += self.points * self._penalty(self._architecture.penalized(weights))
         return loss / self.points if loss < CEILING else CEILING
 
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
+    """Each of its losses includes the penalty, if there is one."""
+
     project: Project
     choice: PlaneChoice
     plane: Plane
@@ -77,7 +82,7 @@ class Landscape:
             reach = np.maximum(reach, np.linalg.norm(plane.origin.astype(np.float64)) or 1)
         elif choice != "principal":
             reach = np.maximum(reach, 3)
-        loss = SampledLoss(project, breathe)
+        loss = SampledObjective(project, breathe)
         true = np.array([loss(theta) for theta in thetas])
         projected = np.array([loss(plane.at(*place)) for place in path])
         epochs = np.array([moment.epoch for moment in moments])
@@ -85,12 +90,16 @@ class Landscape:
         return cls(*known, (low + high) / 2, reach, np.empty(0)).refined(side, breathe)
 
     def refined(self, side: int, breathe: Breathe) -> Self:
-        loss = SampledLoss(self.project, breathe)
+        loss = SampledObjective(self.project, breathe)
         across, up = np.linspace(self.center - self.reach, self.center + self.reach, side).T
         with np.errstate(all="ignore"):
             return replace(
                 self, losses=np.array([[loss(self.plane.at(s, t)) for s in across] for t in up])
             )
+
+    @property
+    def quantity(self) -> str:
+        return quantity(self.project)
 
     @property
     def shift(self) -> Vector:
@@ -101,14 +110,22 @@ class Landscape:
         return np.array([weights[each.layer - 1][each.cell] for each in self.choice], np.float64)
 
 
+def terrain(project: Project) -> object:
+    """All that makes the objective the function of the weights that it is."""
+    settings = project.settings
+    return (
+        project.architecture,
+        project.data,
+        project.preprocessing,
+        settings.loss,
+        settings.penalty,
+    )
+
+
 def _path(project: Project) -> list[Project]:
-    """The moments since the loss last became another function of the weights."""
-
-    def function(each: Project) -> object:
-        return each.architecture, each.data, each.preprocessing, each.settings.loss
-
+    """The moments since the objective last became another function of the weights."""
     moments = timeline(project)
-    others = [i for i, moment in enumerate(moments) if function(moment) != function(project)]
+    others = [i for i, moment in enumerate(moments) if terrain(moment) != terrain(project)]
     moments = moments[others[-1] + 1 if others else 0 :]
     count = min(len(moments), MOST_PATH_POINTS)
     return [moments[i] for i in np.linspace(0, len(moments) - 1, count).round().astype(int)]

@@ -30,9 +30,8 @@ def beside(part: Part | None, right: int, architecture: Architecture, has_stage:
     for b in range(1, architecture.depth + 1):
         heads += [WeightMatrix(b), WholeLayer(b)]
     heads += [Softmax()] * architecture.softmax
-    return (
-        heads[min(max(heads.index(part) + right, 0), len(heads) - 1)] if part in heads else heads[0]
-    )
+    place = heads.index(part) + right if part in heads else 0
+    return heads[min(max(place, 0), len(heads) - 1)]
 
 
 def below(part: Part | None, down: int, architecture: Architecture) -> Part:
@@ -48,13 +47,9 @@ def below(part: Part | None, down: int, architecture: Architecture) -> Part:
         case Neuron(layer, index):
             moved, head = Neuron(layer, index + down), WholeLayer(layer)
             return moved if exists(moved, architecture) else part if down > 0 else head
+        case Weight(layer, 0, _) if down < 0:
+            return WeightMatrix(layer)
         case Weight(layer, source, target):
             moved = Weight(layer, source + down, target)
-            return (
-                WeightMatrix(layer)
-                if source + down < 0
-                else moved
-                if exists(moved, architecture)
-                else part
-            )
+            return moved if exists(moved, architecture) else part
     return part

@@ -3,8 +3,8 @@
 from nnviz.document.project import Project
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import BETA_1, BETA_2, MOMENTUM
+from nnviz.explain.formulas.objective import objective
 from nnviz.explain.parts import Neuron
-from nnviz.explain.symbols.names import RISK as RISK
 from nnviz.explain.symbols.names import TARGET, Names
 from nnviz.explain.symbols.names import derivative_by as derivative_by
 from nnviz.explain.symbols.terms import Formula, Term, formula, number, plain, symbol, words
@@ -49,7 +49,7 @@ def loss_definition(project: Project, names: Names) -> Formula:
 
 
 def update_rule(project: Project, weights: Term) -> list[Formula]:
-    gamma, gradient = rate_symbol(project), derivative_by(weights)
+    gamma, gradient = rate_symbol(project), derivative_by(weights, objective(project))
     start = formula(weights, " ← ", weights, " − ", gamma, " ")
     match project.settings.optimizer:
         case "sgd":

@@ -6,7 +6,7 @@ from nnviz.data.features import feature_count
 from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
 from nnviz.errors import counted
-from nnviz.explain.formulas import equations
+from nnviz.explain.formulas import equations, objective
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import twins
 from nnviz.explain.numbers import feature_names
@@ -129,7 +129,9 @@ class Sheet:
             if b is None:
                 yield line("⋮")
                 continue
-            z = self._twins[b].definition(notation)
+            turned = () if notation.separate else TRANSPOSED
+            z = self._twins[b].applied_to(notation, formula(notation.vector(b - 1), turned))
+            z = formula(notation.z(b), turned, " = ", z)
             a = formula(notation.activation(b), "(", notation.z(b), ")")
             if notation.is_led(b):
                 a = formula("(", plain("1", Neuron(b, 0)), ", ", a, ")")
@@ -203,33 +205,32 @@ class Sheet:
             r"f_{\theta}(\mathbf{x}_i)" if notation.separate else r"f(\mathbf{x}_i)",
             "The network's output for point i.",
         )
-        risk = line(
-            RISK, " = ", mean, " ", equations.loss_symbol(project), "(", f, ", ", Term("y_i"), ")"
-        )
-        if scores:
-            risk = line(risk, " ≈ " if scores.sampled else " = ", number(scores.train.loss))
-        yield risk
+        ell = formula(equations.loss_symbol(project), "(", f, ", ", Term("y_i"), ")")
+        loss = scores.train.loss if scores else None
+        equals = " ≈ " if scores and scores.sampled else " = "
+        yield line(RISK, " = ", mean, " ", ell, () if loss is None else line(equals, number(loss)))
+        if project.settings.penalty:
+            yield from objective.definition(project, loss, equals)
+        yield from self._descent()
+
+    def _descent(self) -> Iterator[Line]:
+        project, notation, n = self._project, self._notation, len(self._project.data.train)
         family = symbol(
             r"\mathcal{F}",
             f"Every network of this architecture: one for each choice of the "
             f"{self._architecture.parameters:,} parameters.",
         )
-        best = symbol(r"\hat{f}", "The network with the least loss, which training tries to find.")
+        least = f"the least {objective.quantity(project)}"
+        best = symbol(r"\hat{f}", f"The network with {least}, which training tries to find.")
         argmin = symbol(r"\mathrm{arg\,min}", "The choice that makes what follows least.")
-        yield line(
-            best,
-            " = ",
-            argmin,
-            " ",
-            RISK,
-            "(",
-            Term("f"),
-            ")",
-            words(" over all "),
-            Term("f"),
-            " ∈ ",
-            family,
-        )
+        f = Term("f")
+        goal = formula(argmin, " ", objective.objective(project), "(", f, ")")
+        yield line(best, " = ", goal, words(" over all "), f, " ∈ ", family)
+        if project.settings.penalty:
+            b, i, j = self._focus.layer, self._focus.source, self._focus.target
+            for weight, kind in ((Weight(b, i or 1, j), "weight"), (Weight(b, 0, j), "bias")):
+                rule = objective.slope(project, notation, weight)
+                yield line(rule, words(f", and likewise for every {kind}."))
         weights = THETA if notation.separate else notation.matrix(self._focus.layer)
         yield from equations.update_rule(project, weights)
         size = project.settings.batch_size
@@ -238,6 +239,3 @@ class Sheet:
         yield line(
             equations.rate_symbol(project), rate, words(f", and each gradient is that of {batch}.")
         )
-        if project.settings.l1 or project.settings.l2:
-            penalty = f"{project.settings.l1:g} Σ|w| + {project.settings.l2:g} Σw²"
-            yield line(words(f"The gradient also takes in the penalty {penalty}, without biases."))

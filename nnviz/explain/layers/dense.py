@@ -64,12 +64,6 @@ class Dense(Twin):
             return formula(names.matrix(self.b), "\u2009", before, " + ", names.bias(self.b))
         return formula(before, "\u2009", names.matrix(self.b))
 
-    def definition(self, names: Names) -> Formula:
-        z, a, W = names.z(self.b), names.vector(self.b - 1), names.matrix(self.b)
-        if names.separate:
-            return formula(z, " = ", W, a, " + ", names.bias(self.b))
-        return formula(z, TRANSPOSED, " = ", a, TRANSPOSED, W)
-
     def batch_form(self, names: Names, n: int) -> tuple[Formula, str]:
         b = self.b
         p, q = names.architecture.widths[b - 1 : b + 1]

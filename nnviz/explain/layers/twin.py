@@ -45,11 +45,7 @@ class Twin(ABC):
 
     @abstractmethod
     def applied_to(self, names: Names, before: Formula) -> Formula:
-        """Its z within the formula of the whole network."""
-
-    @abstractmethod
-    def definition(self, names: Names) -> Formula:
-        """The equation of one point's z."""
+        """Its z, from the formula of its input. Both are rows unless biases are separate."""
 
     @abstractmethod
     def batch_form(self, names: Names, n: int) -> tuple[Formula, str]:

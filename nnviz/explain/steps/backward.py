@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nnviz.explain.formulas import objective
 from nnviz.explain.layers import twin_of
 from nnviz.explain.symbols.names import TIMES, derivative_by
 from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
@@ -18,6 +19,18 @@ def delta(q: Quantities, b: int) -> Iterator[Line]:
 
 def gradient(q: Quantities, b: int) -> Iterator[Line]:
     yield from twin_of(q.project.architecture, b).gradient(q)
+    if not q.project.settings.penalty:
+        return
+    W, of_loss, of_objective = q.names.matrix(b), q.trace.gradients[b - 1], q.gradients[b - 1]
+    yield objective.worked_slope(q, q.weight(b))
+    P = symbol(f"P^{{({b})}}", f"The penalty's slope for each weight of layer {b}.")
+    yield equation(
+        q.matrix(derivative_by(W, objective.objective(q.project)), of_objective, b),
+        q.matrix(derivative_by(W), of_loss, b),
+        " + ",
+        q.matrix(P, of_objective - of_loss, b),
+    )
+    yield line(P, words(" holds the penalty's slope for each weight. A bias has none."))
 
 
 def _last_delta(q: Quantities, b: int) -> Iterator[Line]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnviz.engine.losses import LOSSES
 from nnviz.errors import counted
-from nnviz.explain.formulas import equations
+from nnviz.explain.formulas import equations, objective
 from nnviz.explain.layers import twin_of
 from nnviz.explain.parts import Neuron
 from nnviz.explain.symbols.names import RISK, SOFTMAX
@@ -100,6 +100,8 @@ def loss(q: Quantities, b: int) -> Iterator[Line]:
         yield line(RISK, " = (", losses, f") / {n} = ", number(q.trace.loss))
     else:
         yield line(RISK, " = ", number(q.trace.loss), words(", the mean over this one point."))
+    if project.settings.penalty:
+        yield from objective.definition(project, q.trace.loss)
 
 
 def _worked_loss(q: Quantities, b: int) -> Formula:

@@ -28,7 +28,7 @@ def stage_title(stage: Stage) -> str:
 def stage_lines(
     stage: Stage, walk: Walkthrough, notation: Names, focus: Weight, row: int
 ) -> list[Line]:
-    q = Quantities(walk.project, notation, walk.x, walk.y, walk.trace, focus, row)
+    q = Quantities(walk.project, notation, walk.x, walk.y, walk.trace, walk.gradients, focus, row)
     with np.errstate(all="ignore"):
         if stage.kind == "update":
             return list(update(q, walk.updated))

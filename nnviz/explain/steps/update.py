@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from nnviz.document.project import Project
 from nnviz.engine.optimizers import BETA_1, BETA_2, EPSILON, MOMENTUM, adam_estimates
-from nnviz.explain.formulas import equations
+from nnviz.explain.formulas import equations, objective
 from nnviz.explain.parts import Weight
 from nnviz.explain.symbols.quantities import Quantities, written_out
 from nnviz.explain.symbols.terms import Line, Term, excerpt, factor, formula, line, number, words
@@ -19,14 +17,9 @@ def update(q: Quantities, updated: Project | None) -> Iterator[Line]:
         return
     yield from equations.update_rule(project, name)
     old, new = (each.network.weights[b - 1][weight.cell] for each in (project, updated))
-    gradient = factor(q.trace.gradients[b - 1][weight.cell], weight)
-    if project.settings.penalty and weight.source:
-        penalty = float(project.settings.l1 * np.sign(old) + 2 * project.settings.l2 * old)
-        total = factor(q.trace.gradients[b - 1][weight.cell] + penalty)
-        yield line(
-            words("With the penalty's slope:  "), gradient, " + ", factor(penalty), " = ", total
-        )
-        gradient = total
+    gradient = factor(q.gradients[b - 1][weight.cell], weight)
+    if project.settings.penalty:
+        yield objective.worked_slope(q, weight)
     direction, entries = formula(gradient), _moments(updated, weight)
     before = _moments(project, weight) or [0.0] * len(entries)
     if len(entries) == 1:

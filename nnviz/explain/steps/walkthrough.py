@@ -62,6 +62,8 @@ class Walkthrough:
     """a⁽⁰⁾ without its leading 1, one row for each point."""
     y: Matrix
     trace: Trace
+    gradients: list[Matrix]
+    """Those that the update takes: the trace's, with the slope of any penalty."""
     updated: Project | None
     """What the trainer makes of these points; None if that overflows."""
 
@@ -81,7 +83,14 @@ class Walkthrough:
         with suppress(FloatingPointError):
             trainer.step()
             updated = replace(project, checkpoint=replace(trainer.checkpoint(), seen=seen))
-        return cls(project, x, y, project.network.trace(x, y, settings.loss), updated)
+        trace = project.network.trace(x, y, settings.loss)
+        gradients = trace.gradients
+        if settings.penalty:
+            gradients = [gradient.copy() for gradient in gradients]
+            weights = project.network.astype(np.float64).weights
+            with np.errstate(all="ignore"):
+                settings.penalty.add_slopes(project.architecture, weights, gradients)
+        return cls(project, x, y, trace, gradients, updated)
 
     def has_reached(self, stage: Stage, now: Stage) -> bool:
         order = stages(self.project.architecture)
@@ -106,4 +115,4 @@ class Walkthrough:
             W = self.project.network.weights[b - 1]
             with np.errstate(all="ignore"):
                 return b, twin_of(architecture, b).flow(W, values, backward), backward
-        return (b, self.trace.gradients[b - 1], True) if now.kind == "gradient" else None
+        return (b, self.gradients[b - 1], True) if now.kind == "gradient" else None

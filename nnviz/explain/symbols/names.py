@@ -14,7 +14,6 @@ TIMES = symbol(r"\odot", "Multiplies entry by entry.")
 SOFTMAX = symbol(r"\mathrm{softmax}", "Turns values into probabilities that sum to 1.", Softmax())
 TARGET = symbol(r"\mathbf{y}", "The target: what the output should be. A class is one-hot.")
 RISK = symbol(r"\hat{L}", "The mean loss over the points. Training makes it small.")
-OBJECTIVE = symbol("J", "The objective: L̂ plus the penalty. This is what training descends.")
 
 
 def derivative_by(term: Term, of: Term = RISK) -> Formula:

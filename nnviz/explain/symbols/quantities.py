@@ -67,6 +67,8 @@ class Quantities:
     x: Matrix
     y: Matrix
     trace: Trace
+    gradients: list[Matrix]
+    """Those of the objective; the trace has those of L̂."""
     focus: Weight
     row: int
     """The point that is worked out."""

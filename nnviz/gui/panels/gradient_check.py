@@ -1,10 +1,11 @@
 """Backpropagation's gradient beside a finite difference, for the selected weight."""
 
 from nnviz.engine.gradient_check import EPSILON, FiniteDifference, finite_difference
-from nnviz.explain.formulas.equations import RISK, derivative_by
-from nnviz.explain.formulas.terms import formula, number, symbol, words
+from nnviz.explain.formulas.objective import objective
 from nnviz.explain.parts import Weight
 from nnviz.explain.steps.walkthrough import Walkthrough
+from nnviz.explain.symbols.names import derivative_by
+from nnviz.explain.symbols.terms import formula, number, symbol, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.card import label, row
@@ -39,7 +40,9 @@ class GradientCheckPanel(Panel):
     def refresh(self) -> None:
         workspace, walk = self.workspace, self.desk.stepper.walk
         weight = workspace.focus
-        self.readout.say(derivative_by(workspace.notation.weight(weight)))
+        self.readout.say(
+            derivative_by(workspace.notation.weight(weight), objective(workspace.project))
+        )
         if not self.shown.differs("all", walk, weight):
             return
         workspace.jobs.cancel("check")
@@ -48,7 +51,7 @@ class GradientCheckPanel(Panel):
             self.exact.clear()
             self.working.show_lines([])
             return
-        exact = float(walk.trace.gradients[weight.layer - 1][weight.cell])
+        exact = float(walk.gradients[weight.layer - 1][weight.cell])
         self.exact.setText(number(exact, digits=DIGITS).source)
         workspace.jobs.start(
             "check", lambda job: _estimate(walk, weight), lambda found: self._compare(exact, found)
@@ -64,10 +67,13 @@ class GradientCheckPanel(Panel):
             verdict += ", which is rounding: the gradient is all but 0"
         elif not difference <= 1e-6 + 1e-4 * abs(exact):
             verdict += ": a kink lies within ε, or the loss is too large for so small a change"
-        sides = formula(RISK, "(±", epsilon, "):  (", above, " − ", below, ") / 2", epsilon)
+        name = objective(self.workspace.project)
+        sides = formula(name, "(±", epsilon, "):  (", above, " − ", below, ") / 2", epsilon)
         self.working.show_lines([sides, (words(f"{verdict}."),)])
 
 
 def _estimate(walk: Walkthrough, weight: Weight) -> FiniteDifference:
-    network, loss = walk.project.network, walk.project.settings.loss
-    return finite_difference(network, walk.x, walk.y, loss, weight.layer, weight.cell)
+    network, settings = walk.project.network, walk.project.settings
+    return finite_difference(
+        network, walk.x, walk.y, settings.loss, weight.layer, weight.cell, settings.penalty
+    )

@@ -12,6 +12,7 @@ from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.barriers import SHARES, Crossing, across_a_swap, between_runs
 from nnviz.explain.analysis.charts import Chart, Series
+from nnviz.explain.analysis.landscape import terrain
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import theme
@@ -52,9 +53,7 @@ class CrossingPanel(Panel):
             self.choice.offer(
                 [(run, f"To {name[:30]}") for run, name in self._names.items()], self._other
             )
-        if self.shown.differs(
-            "subject", self._other, project.architecture, project.data, project.settings.loss
-        ):
+        if self.shown.differs("subject", self._other, terrain(project)):
             workspace.jobs.cancel("crossing")
             self.shown.differs("weights")
             self._arrive("Computing…")
@@ -80,15 +79,15 @@ class CrossingPanel(Panel):
         self.refresh()
 
     def _arrive(self, result: Crossing | str) -> None:
-        series = []
+        series, quantity = [], "loss"
         if isinstance(result, Crossing):
-            ends = np.array([0, -1])
+            quantity, ends = result.quantity, np.array([0, -1])
             series = [
                 Series((), SHARES[ends], result.losses[ends]),
                 Series((), SHARES, result.losses),
             ]
         self.plot.show_chart(
-            Chart("share of the way", "loss", series), [theme.colors.faint, theme.colors.path]
+            Chart("share of the way", quantity, series), [theme.colors.faint, theme.colors.path]
         )
         self.about.setText(result if isinstance(result, str) else result.about)
 
