@@ -1,6 +1,5 @@
 """A kind of layer that the engine has never met works without a change to it."""
 
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
