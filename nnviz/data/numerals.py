@@ -1,15 +1,96 @@
-"""Numbers as people type them."""
+"""The grammar of numbers, wherever they are typed, pasted or read from a table.
+
+Numbers are judged by their shapes, in which every digit is a 9. A column has few of those.
+"""
 
 import re
+from functools import lru_cache
 from math import isfinite
 
 from nnviz.errors import InputError
 
-_GROUPED = re.compile(r"[-+]?\d{1,3}((?P<mark>[,.])\d{3})+(?!(?P=mark))[,.]\d+")
-"""Thousands are set apart only where a decimal mark of the other kind follows: 1,234.5."""
-_THOUSANDS_GAP = re.compile(r"(?<=\d)[\u00a0\u2009\u202f'’](?=\d{3}(?!\d))")
-"""A plain space is not among these, because it stands between two numbers as often."""
-_SIGNS = str.maketrans("\u2212\u2013\uff0d\uff0e", "---.")
+POINT, COMMA = ".", ","
+CURRENCIES = "$€£¥₹"
+
+_SHAPE = str.maketrans("012345678", "9" * 9)
+NARROW = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
+_TYPED = NARROW | str.maketrans("−–", "--")
+_THIN = "\u00a0\u2009\u202f'’"
+_GAPS = f" {_THIN}"
+_UNIT = (
+    r"(?:[%‰$¢£¤¥\u20a0-\u20c0]|(?:US|AU?|CA?|NZ|HK|R|S)\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|"
+    r"SEK|NOK|DKK|PLN|BRL|[kK]r\.?|zł|Kč|Fr\.|Rs\.?)"
+)
+_SIGN = r"[-+−–]"
+_NUMBER = re.compile(
+    rf"(?P<bracket>\()?(?P<sign>{_SIGN})?\s*(?:(?P<unit>{_UNIT})\s*)?(?P<late_sign>{_SIGN})?"
+    rf"(?P<inner>\()?(?P<digits>[.,]?9(?:[9.,{_GAPS}]*9)?\.?)(?P<power>[eE][-+]?9+)?(?(inner)\))"
+    rf"(?:\s*(?P<late_unit>{_UNIT}))?(?(bracket)\))(?P<last_sign>-)?"
+)
+_DIGITS = {
+    POINT: re.compile(rf"(9*|9{{1,3}}([,{_GAPS}]999)+|99?(,99)+,999)(\.9*)?"),
+    COMMA: re.compile(rf"(9*|9{{1,3}}([.{_GAPS}]999)+)(,9+)?"),
+}
+_STRIP = {
+    POINT: str.maketrans("", "", f",%{CURRENCIES}{_GAPS}"),
+    COMMA: str.maketrans(",", ".", f".%{CURRENCIES}{_GAPS}"),
+}
+_FLOAT = re.compile(r"[-+]?9*\.?9+([eE][-+]?9+)?")
+_THIN_GAP = re.compile(rf"(?<=\d)[{_THIN}](?=\d{{3}}(?!\d))")
+_LIKE_A_LIST = re.compile(r"\s|,\d\d,|,.*[eE]")
+"""Outside a table's cell, these are several numbers as often as one."""
+
+
+def shapes_of(text: str) -> str:
+    return text.translate(_SHAPE)
+
+
+@lru_cache(4096)
+def decimal_marks(shape: str) -> frozenset[str]:
+    """The decimal marks under which this is a number: both for 12 and for 1,234, or none."""
+    match = _NUMBER.fullmatch(shape) if len(shape) < 400 else None
+    return frozenset(m for m in _DIGITS if match and _DIGITS[m].fullmatch(match["digits"]))
+
+
+def is_number(cell: str) -> bool:
+    return bool(decimal_marks(shapes_of(cell)))
+
+
+def is_doubtful(shape: str) -> bool:
+    """Whether its value depends on the decimal mark, as that of 1,234 does."""
+    return len(decimal_marks(shape)) == 2 and any(mark in _parts(shape)["digits"] for mark in ".,")
+
+
+def unit_of(shape: str) -> str:
+    return _parts(shape)["unit"] or _parts(shape)["late_unit"] or ""
+
+
+@lru_cache(4096)
+def _parts(shape: str) -> re.Match[str]:
+    match = _NUMBER.fullmatch(shape)
+    assert match
+    return match
+
+
+def number(cell: str, mark: str) -> float:
+    """The value of a cell that `is_number`. `mark` decides where it could be read in two ways."""
+    shape = shapes_of(cell)
+    parts, marks = _parts(shape), decimal_marks(shape)
+    mark = mark if mark in marks else min(marks)
+    digits = cell[parts.start("digits") : max(parts.end("digits"), parts.end("power"))]
+    value = float(stripped(digits, mark))
+    signs = parts.group("bracket", "inner", "sign", "late_sign", "last_sign")
+    return -value if any(sign not in (None, "+") for sign in signs) else value
+
+
+def stripped(text: str, mark: str) -> str:
+    """Without thousands separators and the usual units, and with a decimal point."""
+    return text.translate(_STRIP[mark])
+
+
+def is_plain(shape: str, mark: str) -> bool:
+    """Whether `stripped` makes of it what `float` reads."""
+    return mark in decimal_marks(shape) and bool(_FLOAT.fullmatch(stripped(shape, mark)))
 
 
 def read_number(text: str, what: str) -> float:
@@ -26,22 +107,34 @@ def is_numeral(text: str) -> bool:
 
 
 def _value(text: str) -> float | None:
-    text = _THOUSANDS_GAP.sub("", text.strip().translate(_SIGNS))
-    if "," in text and (grouped := _GROUPED.fullmatch(text)):
-        text = text.replace(grouped["mark"], "")
     try:
-        numerator, slash, denominator = text.replace(",", ".").partition("/")
-        return float(numerator) / float(denominator) if slash else float(numerator)
+        numerator, slash, denominator = _THIN_GAP.sub("", text.translate(_TYPED)).partition("/")
+        return _real(numerator) / _real(denominator) if slash else _real(numerator)
     except (ValueError, ZeroDivisionError):
         return None
 
 
+def _real(text: str) -> float:
+    """With no column around it to tell, a number's last mark is its decimal mark."""
+    try:
+        return float(text.replace(COMMA, POINT))
+    except ValueError:
+        if _LIKE_A_LIST.search(text.strip()):
+            raise
+        return float(_ungrouped(text, max(POINT, COMMA, key=text.rfind)))
+
+
+def _ungrouped(text: str, mark: str) -> str:
+    """Empty unless it is a number without a unit, which nothing that is typed has."""
+    shape = re.sub(r"\d", "9", text.strip())
+    return stripped(text, mark) if is_plain(shape, mark) and not unit_of(shape) else ""
+
+
 def read_whole_number(text: str, what: str) -> int:
-    """Read an integer, whose thousands may be set apart by commas or spaces."""
-    digits = text.strip().replace("−", "-")
-    if not re.fullmatch(r"[-+]?(\d{1,30}|\d{1,3}([, ]\d{3}){1,9})", digits):
-        raise InputError(f"{what} must be a whole number, not {text.strip()!r}.")
-    return int(re.sub("[, ]", "", digits))
+    try:
+        return int(_ungrouped(text.translate(_TYPED), POINT))
+    except ValueError:
+        raise InputError(f"{what} must be a whole number, not {text.strip()!r}.") from None
 
 
 def read_learning_rate(text: str) -> float:

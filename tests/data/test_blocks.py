@@ -30,7 +30,12 @@ def test_a_block_is_read_as_people_copy_it(text):
 
 @pytest.mark.parametrize(
     ("text", "values"),
-    [("0,5\n", [[0.5]]), ("0, 5", [[0, 5]]), ("1,234\t0,5", [[1.234, 0.5]])],
+    [
+        ("0,5\n", [[0.5]]),
+        ("0, 5", [[0, 5]]),
+        ("1,234\t0,5", [[1.234, 0.5]]),
+        ("d,e\na | 1.234,5", [[1234.5]]),
+    ],
 )
 def test_a_comma_between_digits_is_a_decimal_mark_where_that_fits(text, values):
     assert read_block(text, [(1, 2), (1, 1)], "").tolist() == values
@@ -59,3 +64,7 @@ def test_a_faulty_block_is_refused_even_where_a_part_of_it_would_fit(text, cause
 def test_a_copied_block_comes_back_exactly():
     values = np.random.default_rng(0).normal(size=(4, 3)) * [1e-9, 1, 1e20]
     assert_array_equal(read_block(block_text(values), [(4, 3)], ""), values)
+
+
+def test_a_row_is_not_taken_for_one_number_with_its_thousands_set_apart():
+    assert read_block("1,20,300.5", [(1, 1), (1, 3)], "").tolist() == [[1, 20, 300.5]]

@@ -367,3 +367,10 @@ def test_a_cell_in_the_far_corner_of_a_sheet_is_refused(workbook):
 @pytest.mark.parametrize(("typed", "value"), [("1,5", 1.5), (" $1,200 ", 1200), ("2.125", 2.125)])
 def test_a_form_takes_numbers_as_a_file_does(typed, value):
     assert typed_table({"a": typed}).columns[0].mean == value
+
+
+@pytest.mark.parametrize(("first", "missing"), [("０．５", 0), ("inf", 1), ("about 2", 1)])
+def test_an_odd_number_in_the_first_row_does_not_make_it_a_header(read, first, missing):
+    table = read(f"size,color\n{first},red\n" + "".join(f"{i}.5,red\n" for i in range(20)))
+    assert [column.name for column in table.columns] == ["size", "color"]
+    assert (table.rows, table.columns[0].missing) == (21, missing)

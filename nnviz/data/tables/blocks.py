@@ -1,12 +1,13 @@
 """Reading a block of numbers that was copied from a spreadsheet, or typed as a matrix."""
 
-import csv
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 import numpy as np
 
-from nnviz.data.numerals import is_numeral, read_number
+from nnviz.data.numerals import COMMA, is_numeral, read_number
+from nnviz.data.tables.delimiters import SPACES, readings
 from nnviz.engine.arrays import Matrix, shape_text
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
@@ -30,17 +31,15 @@ def read_block(
     """
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"What was pasted is past the limit of {MAX_CHARACTERS:,} characters.")
-    readings = []
+    tried = []
     for cells in _readings(text):
         cells = _without_labels(cells)
         # An empty cell is refused here, or a later reading would close the gap and shift the rest.
         filled = (cell for row in _paced(cells, breathe) for cell in row if cell)
         if _shape(cells) in shapes and all(map(is_numeral, filled)):
             return _numbers(cells, breathe)
-        readings.append(cells)
-    best = max(
-        readings, key=lambda cells: (_shape(cells) in shapes, _numeric_share(cells, breathe))
-    )
+        tried.append(cells)
+    best = max(tried, key=lambda cells: (_shape(cells) in shapes, _numeric_share(cells, breathe)))
     if _shape(best) in shapes:
         return _numbers(best, breathe)
     shape = _shape(best)
@@ -64,15 +63,14 @@ def _readings(text: str) -> Iterator[Cells]:
         yield [[text]]
     # In [[1, 2], [3, 4]] a bracket ends a row, and a line break may only wrap one.
     if re.search(r"\[\s*\[", text):
-        rows = re.findall(r"\[([^\[\]]*)\]", text)
-        text = "\n".join(" ".join(row.split()) for row in rows)
+        text = "\n".join(" ".join(row.split()) for row in re.findall(r"\[([^\[\]]*)\]", text))
     lines = re.sub(r"[\[\]]", " ", text).splitlines()
-    try:
-        for delimiter in "\t;|,":
-            if delimiter in text:
-                yield list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        pass  # No spreadsheet wrote that, so only the readings below can fit.
+    # A comma may be part of a number, so it has its turn last.
+    for delimiter, rows in sorted(readings("\n".join(lines)), key=lambda each: each[0] == COMMA):
+        if delimiter.strip(SPACES) and delimiter in text:
+            with suppress(InputError):
+                yield [cells for _, cells in rows]
+    # Unlike a table's cells, numbers have no spaces in them, and need no gutters between them.
     yield [line.split() for line in lines]
     if ";" in text:  # As in [1 2; 3 4].
         yield [row.replace(",", " ").split() for line in lines for row in line.split(";")]

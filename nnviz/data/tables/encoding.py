@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnviz.data.dataset import InputColumn, Progress
-from nnviz.data.tables.spelling import NO_VALUE, is_gap, is_number, label_key
+from nnviz.data.numerals import is_number
+from nnviz.data.tables.spelling import NO_VALUE, is_gap, label_key
 from nnviz.data.tables.table import BETWEEN, Column, Table
 from nnviz.engine.arrays import Indices, Matrix
 from nnviz.errors import InputError, counted, some

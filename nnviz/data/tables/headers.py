@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from nnviz.data.dataset import InputColumn
-from nnviz.data.tables.grids import Row
-from nnviz.data.tables.spelling import is_date, is_number, is_value, is_word, label_key, shapes_of
+from nnviz.data.numerals import is_number, shapes_of
+from nnviz.data.tables.delimiters import Row
+from nnviz.data.tables.spelling import is_date, is_value, is_word, label_key
 
 TITLE_ROWS = 40
 
@@ -62,6 +63,10 @@ def _guess(top: list[Row]) -> tuple[Row | None, int]:
     def has_words(cells: list[str]) -> bool:
         return any(map(is_word, over_numbers(cells)))
 
+    def shares_a_label(cells: list[str]) -> bool:
+        labels = {(j, cell) for j, cell in enumerate(cells) if j not in numeric and is_word(cell)}
+        return any(labels.intersection(enumerate(row)) for row in rows if is_data(row))
+
     def fit(i: int) -> tuple[bool, int, bool, int]:
         """Of rows that are equally full, the header follows a gap, and units follow the header."""
         fits = len(rows[i]) <= max(map(len, lower))
@@ -75,7 +80,7 @@ def _guess(top: list[Row]) -> tuple[Row | None, int]:
     if named:
         best = max(named, key=fit)
         second = rows[best + 1] if best + 1 < first < limit else []
-        if not has_words(second) or any(map(is_value, second)):
+        if not has_words(second) or any(map(is_value, second)) or shares_a_label(second):
             return top[best], best + 1
         # The second row is the header under a title, unless it gives units or longer descriptions.
         follows_title = (

@@ -8,9 +8,10 @@ from math import nan
 
 import numpy as np
 
-from nnviz.data.tables import spelling
+from nnviz.data import numerals
+from nnviz.data.numerals import COMMA, POINT, decimal_marks, is_doubtful, shapes_of
 from nnviz.data.tables.measurements import find_measurements
-from nnviz.data.tables.spelling import COMMA, POINT, decimal_marks, is_doubtful, shapes_of
+from nnviz.data.tables.spelling import is_date, is_gap
 from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Blocks, Column, count_labels
 from nnviz.engine.arrays import Vector
 from nnviz.errors import InputError, counted, some
@@ -86,14 +87,14 @@ def _count_shapes(name: str, blocks: Blocks, tick: Tick) -> Survey:
     for block in blocks:
         shapes.update(shapes_of(block).split(BETWEEN))
         tick()
-    numerals: Counter[str] = Counter()
+    numbers: Counter[str] = Counter()
     others: Counter[str] = Counter()
     for i, (shape, count) in enumerate(shapes.items()):
-        if not spelling.is_gap(shape.replace("/9!", "/0!")):
-            (numerals if "9" in shape and decimal_marks(shape) else others)[shape] = count
+        if not is_gap(shape.replace("/9!", "/0!")):
+            (numbers if "9" in shape and decimal_marks(shape) else others)[shape] = count
         if i % 2000 == 0:
             tick()
-    return Survey(name, blocks, numerals, others)
+    return Survey(name, blocks, numbers, others)
 
 
 def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick) -> Column:
@@ -101,7 +102,7 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     if not found.is_numeric:
         return _labels(found, tick)
     mark = _decimal_mark(found, file_marks, delimiter)
-    plain = {shape for shape in found.numerals if spelling.is_plain(shape, mark)}
+    plain = {shape for shape in found.numerals if numerals.is_plain(shape, mark)}
     pieces = []
     for block in found.blocks:
         pieces.append(_numbers(block, found, mark, plain))
@@ -111,12 +112,12 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     numbers[np.isinf(numbers)] = nan
     if np.isnan(numbers).all():
         return _labels(found, tick)
-    units = {spelling.unit_of(shape) for shape in found.numerals} - {""}
+    units = {numerals.unit_of(shape) for shape in found.numerals} - {""}
     if len(units) > 1:
         note = f"{found.name} mixes the units {' and '.join(sorted(units))}, which are ignored."
     else:
         note = found.note
-    currency = units.pop() if len(units) == 1 and units <= set(spelling.CURRENCIES) else ""
+    currency = units.pop() if len(units) == 1 and units <= set(numerals.CURRENCIES) else ""
     column = Column(
         found.name,
         "number",
@@ -127,7 +128,7 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     )
     if strays:
         cells = zip(column.cells(), numbers, strict=True)
-        stray = next(cell for cell, x in cells if x != x and not spelling.is_gap(cell))
+        stray = next(cell for cell, x in cells if x != x and not is_gap(cell))
         note = (
             f"{found.name} has {counted(strays, 'cell')} without a number, such as "
             f"{stray[:30]!r}, taken as missing."
@@ -137,12 +138,12 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
 
 def _numbers(block: str, found: Survey, mark: str, plain: set[str]) -> Vector:
     """Cells of the `plain` shapes are stripped all at once, which is ten times as fast."""
-    versions = block, spelling.stripped(block, mark), shapes_of(block)
+    versions = block, numerals.stripped(block, mark), shapes_of(block)
     return np.array(
         [
             float(bare)
             if shape in plain
-            else spelling.number(cell, mark)
+            else numerals.number(cell, mark)
             if shape in found.numerals
             else nan
             for cell, bare, shape in zip(*(each.split(BETWEEN) for each in versions), strict=True)
@@ -160,7 +161,7 @@ def _decimal_mark(found: Survey, file_marks: set[str], delimiter: str) -> str:
         sign = signs.pop()
         # Money has no thousandths, and only where a comma is the decimal mark are cells set
         # apart by semicolons.
-        if all(spelling.unit_of(shape) not in ("", "%") for shape in doubtful):
+        if all(numerals.unit_of(shape) not in ("", "%") for shape in doubtful):
             return POINT if sign == COMMA else COMMA
         if delimiter == COMMA or (sign == POINT and delimiter != ";"):
             return POINT
@@ -171,8 +172,8 @@ def _decimal_mark(found: Survey, file_marks: set[str], delimiter: str) -> str:
         if shapes_of(cell) in doubtful
     )
     raise InputError(
-        f"In {found.name}, {cell!r} could be {spelling.number(cell, POINT):g} or "
-        f"{spelling.number(cell, COMMA):g}. Write the numbers without thousands separators, "
+        f"In {found.name}, {cell!r} could be {numerals.number(cell, POINT):g} or "
+        f"{numerals.number(cell, COMMA):g}. Write the numbers without thousands separators, "
         "or with other than three decimals."
     )
 
@@ -199,7 +200,7 @@ def _labels(found: Survey, tick: Tick) -> Column:
     shapes = found.others.most_common(100)
     if not present:
         reason = "it is empty"
-    elif sum(count for shape, count in shapes if spelling.is_date(shape)) > 0.8 * present:
+    elif sum(count for shape, count in shapes if is_date(shape)) > 0.8 * present:
         reason = "it holds dates or times"
     elif found.units and distinct > 10:
         reason = f"its numbers have different units: {some(found.units)}"

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from nnviz.data.dataset import InputColumn, Progress
-from nnviz.data.tables.grids import SPACES, Grid, Row, too_many_cells
+from nnviz.data.tables.delimiters import SPACES, Row
+from nnviz.data.tables.grids import Grid, too_many_cells
 from nnviz.data.tables.headers import TITLE_ROWS, filled, find_header
-from nnviz.data.tables.spelling import (
-    is_word,
-    tidied,
-)
+from nnviz.data.tables.spelling import is_word, tidied
 from nnviz.data.tables.table import BETWEEN, MAX_CELLS, MAX_COLUMNS
 from nnviz.errors import InputError, counted
 

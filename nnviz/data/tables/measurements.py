@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from nnviz.data.tables.spelling import decimal_marks, is_date
+from nnviz.data.numerals import decimal_marks
+from nnviz.data.tables.spelling import is_date
 
 _MEASUREMENT = re.compile(
     r"(?P<bound>[<>≤≥~≈]=?\s*)?(?P<number>[-+−]?[9.,]*9)"
