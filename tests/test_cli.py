@@ -26,8 +26,8 @@ def train(capsys):
     return run
 
 
-def test_mnist_reaches_97_5_percent_in_eight_epochs(train):
-    result = train("--data mnist --hidden 200:relu --epochs 8")
+def test_mnist_reaches_97_5_percent_in_eight_epochs(mnist_command):
+    result = mnist_command.report
     assert (result["status"], result["parameters"], result["epochs"]) == ("finished", 159_010, 8)
     assert result["test_accuracy"] >= 0.975
     assert len(result["epoch_seconds"]) == 8

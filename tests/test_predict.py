@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-import nnviz
 from nnviz.assets import asset
 from nnviz.cli import main
 from tests.outside import outside
@@ -32,9 +31,9 @@ def lines(*drawings):
     return "".join(json.dumps({"strokes": strokes}) + "\n" for strokes in drawings)
 
 
-def test_the_trained_example_is_small_and_reads_the_test_digits():
+def test_the_trained_example_is_small_and_reads_the_test_digits(digits_scores):
     assert asset("examples/digits.nnviz").stat().st_size < 5_000_000
-    assert nnviz.evaluate(nnviz.load("digits")).test.accuracy >= 0.992
+    assert digits_scores.test.accuracy >= 0.992
 
 
 def test_the_trained_example_reads_strangers_handwriting(predict):
@@ -101,3 +100,9 @@ def test_pictures_and_strokes_go_into_one_table_whose_names_stay_text(predict):
     with Path("out.csv").open(newline="") as file:
         rows = [row[:2] for row in csv.reader(file)]
     assert rows[1:] == [["in.jsonl:1", "7"], ["in.jsonl:2", ""], ["'=seven.png", "7"]]
+
+
+def test_drawings_keep_their_order_among_many_empty_ones(predict):
+    one = [[[40, 0], [40, 100]]]
+    labels = [each["label"] for each in predict(lines(*[SEVEN, [], one] * 50, *[[]] * 130))]
+    assert labels == ["7", None, "1"] * 50 + [None] * 130

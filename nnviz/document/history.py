@@ -30,6 +30,8 @@ class State(Protocol):
     @property
     def epoch(self) -> float: ...
     @property
+    def nbytes(self) -> int: ...
+    @property
     def checkpoint(self) -> Checkpoint: ...
     @property
     def settings(self) -> Settings: ...
@@ -78,10 +80,10 @@ class History(Generic[P]):
         if kept and kept[-1].epoch >= project.epoch:
             del kept[-1]
         kept.append(replace(project, history=History(best=self.best)))
-        size = sum(each.checkpoint.nbytes for each in kept)
+        size = sum(each.nbytes for each in kept)
         while len(kept) > 2 and (len(kept) > MAX_WAYPOINTS or size > WAYPOINT_BYTES):
             epochs = np.array([each.epoch for each in kept])
-            size -= kept.pop(1 + int(np.argmin(epochs[2:] - epochs[:-2]))).checkpoint.nbytes
+            size -= kept.pop(1 + int(np.argmin(epochs[2:] - epochs[:-2]))).nbytes
         return replace(self, waypoints=tuple(kept))
 
 

@@ -50,12 +50,12 @@ def answer_file(project: Project, path: Path, progress: Progress) -> Answers:
         _check_takes_pictures(project, digits=True)
         drawings = list(read_drawings(path))
         found: list[Prediction] = []
-        for strokes in drawings:
-            progress(len(found) / len(drawings))
-            found.append(_one(project, picture_of(strokes)))
+        for start in range(0, len(drawings), 64):
+            progress(start / len(drawings))
+            found += _answered(project, [picture_of(each) for each in drawings[start : start + 64]])
         return Answers([f"{path}:{i + 1}" for i in range(len(found))], found)
     if suffix in PICTURE_SUFFIXES or project.data.picture:
-        return Answers([str(path)], [_one(project, picture_for(project, path, str(path)))])
+        return Answers([str(path)], _answered(project, [picture_for(project, path, str(path))]))
     from nnviz.data.tables.reading import read_table
 
     table = read_table(path, expected=project.data.columns, progress=progress)
@@ -117,10 +117,10 @@ def as_csv(
     return csv_bytes(header, rows())
 
 
-def _one(project: Project, picture: Matrix | None) -> Prediction:
-    if picture is None:
-        return {"label": None, "probabilities": None}
-    return predictions(project, picture.reshape(1, -1))[0]
+def _answered(project: Project, pictures: Sequence[Matrix | None]) -> list[Prediction]:
+    x = np.reshape([each for each in pictures if each is not None], (-1, project.data.inputs))
+    found, empty = iter(predictions(project, x)), {"label": None, "probabilities": None}
+    return [empty if each is None else next(found) for each in pictures]
 
 
 def _check_takes_pictures(project: Project, digits: bool) -> None:

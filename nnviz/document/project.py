@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -88,7 +89,11 @@ class Project:
     def architecture(self) -> Architecture:
         return self.network.architecture
 
-    @property
+    @cached_property
+    def nbytes(self) -> int:
+        return self.checkpoint.nbytes
+
+    @cached_property
     def epoch(self) -> float:
         """How many times training has been through the training points."""
         return self.checkpoint.seen / len(self.data.train)

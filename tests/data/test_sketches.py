@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 import nnviz
 from nnviz.data.builtin import sketches
 from nnviz.data.pictures.folders import read_figure
+from tests import default_runs
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +18,7 @@ def data():
 
 @pytest.fixture(scope="module")
 def trained(data):
-    return nnviz.train(nnviz.Project.create(data))
+    return default_runs.trained(nnviz.Project.create(data))
 
 
 def test_the_sketches_are_the_same_every_time(monkeypatch):

@@ -75,12 +75,11 @@ def test_an_empty_drawing_has_no_picture(strokes):
     assert picture_of(strokes) is None
 
 
-def test_a_network_trained_on_mnist_reads_real_handwriting():
+def test_a_network_trained_on_mnist_reads_real_handwriting(trained_mnist):
     with gzip.open(outside("pen-strokes.jsonl.gz"), "rt") as file:
         lines = file.readlines()
     sample = [json.loads(lines[i]) for i in np.random.default_rng(0).permutation(len(lines))[:1000]]
-    project = nnviz.train(nnviz.load("mnist"), 8)
-    f = project.predict([picture_of(digit["strokes"]).ravel() for digit in sample])
+    f = trained_mnist.predict([picture_of(digit["strokes"]).ravel() for digit in sample])
     assert np.mean(f.argmax(axis=1) == [digit["label"] for digit in sample]) >= 0.88
 
 

@@ -8,9 +8,9 @@ from nnviz import Layer
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset, Split
 from nnviz.document import blank, edits, surgery
-from nnviz.document.defaults import defaults_for
 from nnviz.document.diagnostics import dead_neurons, diagnose
 from nnviz.document.examples import EXAMPLES
+from tests.default_runs import moments_of
 
 
 def start(data, hidden=None, **settings):
@@ -22,10 +22,9 @@ def findings(project, epochs):
     return dict(diagnose(project, nnviz.evaluate(project)))
 
 
-def assert_stays_quiet(project, epochs):
-    for epoch in sorted({0, 1, 2, 3, 5, 10, epochs // 4, epochs // 2, epochs}):
-        project = nnviz.train(project, epoch - int(project.epoch))
-        assert diagnose(project, nnviz.evaluate(project)) == [], f"at epoch {epoch}"
+def assert_stays_quiet(project):
+    for moment in moments_of(project):
+        assert diagnose(moment, nnviz.evaluate(moment)) == [], f"at epoch {moment.epoch}"
 
 
 def test_a_growing_loss_is_called_divergence():
@@ -77,14 +76,12 @@ def test_tiny_weights_that_differ_are_not_called_symmetric():
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", [name for name in DATA_SETS if name != "mnist"])
 def test_the_defaults_get_no_findings(name, seed):
-    project = start(name, seed=seed)
-    assert_stays_quiet(project, defaults_for(project.data).epochs)
+    assert_stays_quiet(start(name, seed=seed))
 
 
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in ("mnist", "digits")])
 def test_the_examples_get_no_findings(name):
-    project = nnviz.load(name)
-    assert_stays_quiet(project, defaults_for(project.data).epochs)
+    assert_stays_quiet(nnviz.load(name))
 
 
 def test_mnist_gets_no_findings():
@@ -92,8 +89,8 @@ def test_mnist_gets_no_findings():
     assert findings(project, 0) == findings(project, 1) == {}
 
 
-def test_the_trained_digits_example_gets_no_findings():
-    assert findings(nnviz.load("digits"), 0) == {}
+def test_the_trained_digits_example_gets_no_findings(digits_scores):
+    assert diagnose(nnviz.train(nnviz.load("digits"), 0), digits_scores) == []
 
 
 def test_a_schedule_that_has_run_out_is_named():
@@ -122,8 +119,8 @@ def test_one_dead_neuron_of_two_is_found_although_a_test_point_would_wake_it():
 def test_a_neuron_that_only_the_last_training_point_wakes_is_not_dead():
     project = on_a_line(np.r_[np.ones(9999), -1], [[0, 0, -5], [1, -1, 1]])
     assert dead_neurons(project) == {(1, 3)}
-    two_of_three = on_a_line(np.r_[np.ones(9999), -1], [[0, 0, 0], [-1, -1, -1]])
-    assert "dead_relus" not in findings(two_of_three, 0)
+    all_nearly_dead = on_a_line(np.r_[np.ones(9999), -1], [[0, 0, 0], [-1, -1, -1]])
+    assert "dead_relus" not in findings(all_nearly_dead, 0)
 
 
 def test_the_dead_neurons_of_a_run_are_always_off_and_get_no_gradient():

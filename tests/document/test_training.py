@@ -9,6 +9,7 @@ from nnviz import Layer, Project, load_data
 from nnviz.document.examples import EXAMPLES
 from nnviz.document.training import Training
 from nnviz.engine.trainer import Trainer
+from tests.default_runs import trained
 
 every_optimizer = pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
 
@@ -60,13 +61,13 @@ def test_the_history_has_the_start_and_each_epoch(trained_xor):
 @every_optimizer
 @pytest.mark.parametrize("name", ["xor", "circle", "spiral", "blobs", "penguins"])
 def test_defaults_classify_well(name, optimizer):
-    project = nnviz.train(Project.create(load_data(name), optimizer=optimizer))
+    project = trained(Project.create(load_data(name), optimizer=optimizer))
     assert nnviz.evaluate(project).test.accuracy >= 0.95
 
 
 @every_optimizer
 def test_defaults_fit_the_wave_nearly_down_to_its_noise(optimizer):
-    project = nnviz.train(Project.create(load_data("wave", noise=0.1), optimizer=optimizer))
+    project = trained(Project.create(load_data("wave", noise=0.1), optimizer=optimizer))
     assert nnviz.evaluate(project).test.rmse < 0.15
 
 
@@ -75,7 +76,7 @@ def test_defaults_price_houses_as_well_as_least_squares(optimizer):
     data = load_data("houses")
     fit = np.linalg.lstsq(np.insert(data.train.x, 0, 1, axis=1), data.train.y)[0]
     linear = np.sqrt(np.mean((data.test.x @ fit[1:] + fit[0] - data.test.y) ** 2))
-    project = nnviz.train(Project.create(data, optimizer=optimizer))
+    project = trained(Project.create(data, optimizer=optimizer))
     assert nnviz.evaluate(project).test.rmse < 1.03 * linear
 
 

@@ -69,15 +69,15 @@ def _without_specks(paths: list[np.ndarray]) -> list[np.ndarray]:
 
 def _thinned(path: np.ndarray) -> np.ndarray:
     """Drop the points that add no detail. A dot comes back as a segment of length 0."""
-    traveled = np.cumsum(np.abs(np.diff(path, prepend=path[0])))
-    _, kept = np.unique(traveled // _DETAIL, return_index=True)
-    return np.append(path[kept], path[-1])
+    steps = np.abs(path[1:] - path[:-1]).cumsum() // _DETAIL
+    is_further = steps > np.concatenate([[0], steps[:-1]])
+    return np.concatenate([path[:1], path[1:][is_further], path[-1:]])
 
 
 def _ink(paths: Sequence[np.ndarray], origin: complex, pen_width: float) -> Matrix:
     """How much of each pixel the pen covers, from its distance to the nearest segment."""
     starts = (np.concatenate([path[:-1] for path in paths]) + origin).astype(np.complex64)[:, None]
-    ways = np.concatenate([np.diff(path) for path in paths]).astype(np.complex64)[:, None]
+    ways = np.concatenate([path[1:] - path[:-1] for path in paths]).astype(np.complex64)[:, None]
     squares = np.full(SIDE * SIDE, np.inf, np.float32)
     for first in range(0, len(starts), 32):
         start, way = starts[first : first + 32], ways[first : first + 32]
