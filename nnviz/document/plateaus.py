@@ -56,10 +56,10 @@ def _from_neighbors(x: Matrix, y: Matrix) -> Matrix:
 def is_held_back(project: Project, score: Score) -> bool:
     """Whether a penalty weighs much beside the loss, or has already crushed a layer's weights."""
     settings, architecture = project.settings, project.architecture
-    weights = [W[1:] for W in project.network.weights]
-    penalty = sum(settings.l1 * np.abs(w).sum() + settings.l2 * np.vdot(w, w) for w in weights)
+    weights = architecture.penalized(project.network.weights)
     crushed = any(w.std() < architecture.spread(b) / 4 for b, w in enumerate(weights, 1))
-    return bool(penalty > score.loss / 10 or (crushed and settings.l1 + settings.l2 >= 0.005))
+    is_strong = settings.l1 + settings.l2 >= 0.005
+    return settings.penalty(weights) > score.loss / 10 or (is_strong and crushed)
 
 
 def advice(project: Project, dead: int) -> str:

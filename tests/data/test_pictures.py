@@ -29,6 +29,8 @@ def ink(label, size=(400, 300), height=180, pen=14, corner=(120, 50)):
 
 
 def on_paper(mask, paper, pen, noise=0, shade=0):
+    if not (noise or shade):
+        return mask.point(lambda value: int(paper + value / 255 * (pen - paper)))
     share = np.asarray(mask) / 255
     light = 1 - shade * np.linspace(0, 1, mask.width)
     grain = np.random.default_rng(0).normal(0, noise, share.shape)

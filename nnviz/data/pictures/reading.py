@@ -142,9 +142,12 @@ def _main_shapes(inked: Mask) -> Mask:
 
 
 def _largest_nearby(values: NDArray[np.int_]) -> NDArray[np.int_]:
-    padded = np.pad(values, 1)
-    across = np.maximum.reduce([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]])
-    return np.asarray(np.maximum.reduce([across[:-2], across[1:-1], across[2:]]))
+    for _ in range(2):
+        grown = values.copy()
+        np.maximum(grown[1:], values[:-1], out=grown[1:])
+        np.maximum(grown[:-1], values[1:], out=grown[:-1])
+        values = grown.T
+    return values
 
 
 def _prepared(ink: Matrix) -> Matrix | None:
