@@ -32,7 +32,8 @@ def boxes_in(window):
     for widget in window.findChildren(QWidget):
         if widget.isVisible() and widget.accessibleName() in JUDGED + OTHERS:
             box = QRect(widget.mapToGlobal(QPoint()), widget.size()).adjusted(0, HEADER, 0, -HEADER)
-            boxes.setdefault(widget.accessibleName(), box)
+            if box.isValid():  # The toolbar has a list that is named Loss too.
+                boxes[widget.accessibleName()] = box
     canvas, columns = window.canvas, window.canvas.diagram.columns
     for b in range(1, len(columns)):  # Upright strips that hold nothing but edges.
         middle = (columns[b - 1].x + columns[b].x) / 2

@@ -51,6 +51,8 @@ class History(Generic[P]):
     """The epoch and the value of the lowest test loss since the last edit, for stopping early."""
     waypoints: tuple[P, ...] = ()
     """Earlier states of the project, in order, each without a curve or waypoints of its own."""
+    batches: Matrix = field(default_factory=lambda: np.empty((0, 2)))
+    """For the updates that were watched: the epoch, and the loss of the batch. It isn't saved."""
 
     @property
     def last_edit(self) -> float:
@@ -101,7 +103,8 @@ def rewound(project: P, epoch: float) -> P:
         return project
     points = now.points[now.points[:, 0] <= then.epoch]
     marks = tuple(mark for mark in now.marks if mark.epoch <= then.epoch)
-    history = History(points, marks, then.history.best, moments[: index + 1])
+    batches = now.batches[now.batches[:, 0] < then.epoch]
+    history = History(points, marks, then.history.best, moments[: index + 1], batches)
     # Rules for stopping are about what is still to come.
     rules = {
         name: getattr(project.settings, name) for name in ("stop_epoch", "stop_loss", "patience")

@@ -3,17 +3,22 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from math import isfinite
 from time import perf_counter
 from typing import NoReturn
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
+from nnviz.document.curves import outline
 from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Evaluator, Scores
 from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, Trainer, carry_on
 from nnviz.errors import whole_number
+
+MOST_BATCHES = 2400
 
 
 class DivergedError(ArithmeticError):
@@ -37,6 +42,8 @@ class Training:
         self._measured, self._breathe = project, breathe
         self._evaluator = Evaluator(project, breathe)
         self._trainer, self._points = self._resume(), len(project.data.train)
+        self._batches = project.history.batches
+        self._new_batches: list[tuple[float, float]] = []
         self.stopped: str | None = None
         """Why training should end, once an epoch has met a stopping rule."""
 
@@ -44,16 +51,18 @@ class Training:
     def epoch(self) -> float:
         return self._trainer.seen / self._points
 
-    def step(self, with_loss: bool = False) -> float:
-        """Returns the batch's loss if asked for it."""
+    def step(self, watched: bool = False) -> None:
+        """A step that is `watched` adds its batch's loss to the history."""
+        epoch = self.epoch
         try:
-            loss = self._trainer.step(with_loss)
+            loss = self._trainer.step(watched)
         except FloatingPointError:
             self._diverge()
+        if watched and isfinite(loss):
+            self._new_batches.append((epoch, loss))
         epochs, rest = divmod(self._trainer.seen, self._points)
         if not rest:
             self.stopped = self._reason_to_stop(epochs)
-        return loss
 
     def finish_epoch(self) -> None:
         self.step()
@@ -62,7 +71,9 @@ class Training:
 
     def snapshot(self) -> Project:
         try:
-            return replace(self._measured, checkpoint=self._trainer.checkpoint())
+            return self._with_batches(
+                replace(self._measured, checkpoint=self._trainer.checkpoint())
+            )
         except FloatingPointError:
             self._diverge()
 
@@ -96,6 +107,15 @@ class Training:
                 )
         return f"Stopped at epoch {epoch:,}, as set." if epoch == settings.stop_epoch else None
 
+    def _with_batches(self, project: Project) -> Project:
+        if self._new_batches:
+            batches = np.vstack([self._batches, self._new_batches])
+            if len(batches) > MOST_BATCHES:
+                epochs, losses = batches.T
+                batches = batches[outline(epochs, losses, 4 * epochs[-1] / MOST_BATCHES)]
+            self._batches, self._new_batches = batches, []
+        return replace(project, history=replace(project.history, batches=self._batches))
+
     def _resume(self) -> Trainer:
         start = self._measured
         return Trainer(start.checkpoint, start.settings, self._evaluator.train, self._breathe)
@@ -114,7 +134,7 @@ class Training:
                 if not scores.finite:
                     break
                 last = _recorded(project, scores)
-        raise DivergedError(last) from None
+        raise DivergedError(self._with_batches(last)) from None
 
 
 def _recorded(project: Project, scores: Scores) -> Project:

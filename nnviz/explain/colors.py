@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+Ramp = tuple[str, str, str]
+"""The colors of the lowest value, of the middle one and of the highest."""
+
 
 class Colors(NamedTuple):
     ink: str
@@ -12,6 +15,9 @@ class Colors(NamedTuple):
     card: str
     positive: str
     negative: str
+    excited: str
+    inhibited: str
+    """A neuron's value above and below 0, in colors that no class has."""
     test: str
     backward: str
     path: str
@@ -27,6 +33,18 @@ class Colors(NamedTuple):
         return self.negative, self.positive, *self.further
 
     @property
+    def weights(self) -> Ramp:
+        return self.negative, self.page, self.positive
+
+    @property
+    def values(self) -> Ramp:
+        return self.inhibited, self.page, self.excited
+
+    @property
+    def two_classes(self) -> Ramp:
+        return self.classes[0], self.page, self.classes[1]
+
+    @property
     def series(self) -> tuple[str, ...]:
         return self.positive, self.negative, *self.further
 
@@ -38,7 +56,8 @@ class Colors(NamedTuple):
 
 LIGHT = Colors(
     ink="#1b2a44", muted="#5f6b7c", faint="#b4bcc8", line="#dfe3e8", page="#f2f3f5", card="#ffffff",
-    positive="#1c74c4", negative="#f08a24", test="#8459d9", backward="#7a3fc4", path="#c2185b",
+    positive="#1c74c4", negative="#f08a24", test="#8459d9", backward="#b0285a", path="#c2185b",
+    excited="#7440c8", inhibited="#17a2a0",
     warning="#fff4d6", success="#e3f4ec", refusal="#b42318", glow="#ffe9a8",
     further=(
         "#08ad58", "#dea1b4", "#54d5fe", "#785e08", "#72225f", "#3b1ba2", "#4e6351", "#740e1a",
@@ -46,7 +65,8 @@ LIGHT = Colors(
 )  # fmt: skip
 DARK = Colors(
     ink="#e6ebf3", muted="#9ba7b7", faint="#5b6677", line="#363f4e", page="#12161d", card="#1e242e",
-    positive="#3d8fe0", negative="#f5962f", test="#ad8cf5", backward="#b38cf2", path="#f0508f",
+    positive="#3d8fe0", negative="#f5962f", test="#ad8cf5", backward="#f27ba3", path="#f0508f",
+    excited="#b07cf7", inhibited="#2cc5c0",
     warning="#40361a", success="#1b3a2e", refusal="#f58a80", glow="#63521c",
     further=(
         "#1cc17c", "#d993b8", "#aadcfa", "#738e3c", "#b63d7c", "#8250fa", "#fce5e2", "#d72415",

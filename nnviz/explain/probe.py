@@ -1,6 +1,7 @@
 """The one input that the views follow through the network."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -82,7 +83,7 @@ def is_plottable(data: Dataset) -> bool:
 def affordable_points(project: Project, least: int, most: int) -> int:
     """How many inputs a view can run through this network within a millisecond or two."""
     architecture = project.architecture
-    cost = architecture.parameters + 40 * sum(architecture.widths)
+    cost = architecture.cost + 40 * sum(architecture.widths)
     return min(max(2**26 // cost, least), most)
 
 
@@ -92,6 +93,7 @@ def extent(data: Dataset) -> tuple[float, float]:
     return -reach, reach
 
 
+@lru_cache(4)
 def grid(data: Dataset, side: int) -> Matrix:
     """Inputs that cover the extent: along a line, or over a square row by row from the top."""
     low, high = extent(data)

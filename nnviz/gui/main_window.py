@@ -22,7 +22,6 @@ from nnviz.gui.shell.panel_menus import add_menu
 from nnviz.gui.shell.panels import PANELS
 from nnviz.gui.shell.toolbar import Toolbar
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.frame_clock import FrameClock
 from nnviz.gui.state.workspace import Workspace
 
 SMALLEST = QSize(1200, 640)
@@ -51,14 +50,9 @@ class MainWindow(QMainWindow):
         self.toolbar = Toolbar(desk, self.commands)
         self.lesson = LessonPanel(desk)
         self.pieces = Palette(desk, self.commands.own_data)
-        self.findings = Findings(workspace)
+        self.findings = Findings(desk)
         around = self.toolbar, self.lesson, self.pieces, self.findings
         self.setCentralWidget(Arrangement(desk, self.panels.values(), *around))
-        FrameClock(
-            workspace,
-            [self.toolbar, canvas, self.panels["Draw a digit"]],
-            [*self.panels.values(), self.lesson],
-        )
         self.setMinimumSize(SMALLEST.boundedTo(self.screen().availableSize()))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         workspace.opened.connect(self.canvas.setFocus)

@@ -1,5 +1,6 @@
 """A stretch of training on a job's thread, and the mailbox through which the window sees it."""
 
+from functools import partial
 from itertools import count
 from math import ceil, inf
 from time import perf_counter, thread_time
@@ -12,6 +13,8 @@ from nnviz.runtime.job import Job
 
 MEASURING_SHARE = 0.05
 """The share of the time that may go into measuring the losses."""
+CATCHING_UP = 0.05
+"""How many seconds a run that has fallen behind its speed makes up for."""
 HEAVY = 10**7
 """From this many multiplications in a forward pass, a step is mostly spent without the GIL."""
 
@@ -50,6 +53,8 @@ class Run:
         self.steps = steps
         self._project, self._speed = project, speed
         self._mailbox: Frame | None = None
+        self._scores: Scores | None = None
+        self._next_step = 0.0
 
     def take(self) -> Frame | None:
         frame = self._mailbox
@@ -60,42 +65,45 @@ class Run:
     def work(self, job: Job) -> Frame:
         project = self._project
         batch = min(project.settings.batch_size or inf, len(project.data.train))
-        is_heavy = batch * project.architecture.parameters >= HEAVY
+        is_heavy = batch * project.architecture.cost >= HEAVY
         training = Training(project, job.check if is_heavy else job.breathe)
-
-        def keep_moving() -> None:
-            """Measuring a large network takes several frames, which would show nothing new."""
-            if self._mailbox is None and not training.stopped:
-                training.step()
-                self._mailbox = Frame(training.snapshot(), scores)
-
-        meanwhile = keep_moving if is_heavy and self._speed is FULL and not self.steps else None
-        scores, measured_epoch = None, project.epoch
-        scores = training.measure(meanwhile)[1]
-        next_step = next_measurement = perf_counter()
+        meanwhile = (
+            partial(self._keep_moving, training, job) if is_heavy and not self.steps else None
+        )
+        measured_epoch, self._next_step = project.epoch, perf_counter()
+        self._scores, next_measurement = training.measure(meanwhile)[1], 0.0
         for _ in count() if self.steps is None else range(self.steps):
             if training.stopped:
                 break
-            if self._speed.steps_per_second:
-                now = perf_counter()
-                next_step = max(next_step + 1 / self._speed.steps_per_second, now - 0.05)
-                if next_step > now:
-                    job.rest(next_step - now)
-            training.step()
+            if (wait := self._next_step - perf_counter()) > 0:
+                job.rest(wait)
+            self._step(training)
             # Copying the weights only for an empty mailbox does it at most once a frame.
             if self._mailbox is None and self.steps is None and not training.stopped:
                 start, worked = perf_counter(), thread_time()
                 # The curve falls fastest at its start, and needs points there whatever they cost.
                 if start >= next_measurement or training.epoch > 2 * measured_epoch:
-                    measured_epoch, scores = training.epoch, training.measure(meanwhile)[1]
+                    measured_epoch, self._scores = training.epoch, training.measure(meanwhile)[1]
                     next_measurement = start + (thread_time() - worked) / MEASURING_SHARE
-                self._mailbox = Frame(training.snapshot(), scores)
+                self._mailbox = Frame(training.snapshot(), self._scores)
         return Frame(*training.measure(), training.stopped)
+
+    def _step(self, training: Training) -> None:
+        training.step(watched=True)
+        if rate := self._speed.steps_per_second:
+            self._next_step = max(self._next_step, perf_counter() - CATCHING_UP) + 1 / rate
+
+    def _keep_moving(self, training: Training, job: Job) -> None:
+        """Measuring a large network takes several frames, which would show nothing new."""
+        job.check()
+        if self._mailbox is None and not training.stopped and perf_counter() >= self._next_step:
+            self._step(training)
+            self._mailbox = Frame(training.snapshot(), self._scores)
 
 
 def score(project: Project, job: Job) -> Scores:
     """Measure a paused project on all of its points."""
-    if project.architecture.parameters * len(project.data.train) > 10**8:
+    if project.architecture.cost * len(project.data.train) > 10**8:
         job.rest(0.12)  # The window shows the edit first, and another edit may follow.
     return Evaluator(project, job.breathe).scores(project.network)
 

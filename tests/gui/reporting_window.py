@@ -32,6 +32,11 @@ def report(window):
         "landing": canvas.landing and canvas.landing.text,
         "widths": workspace.project.architecture.widths,
         "accuracy": workspace.scores and workspace.scores.test.accuracy,
+        "frame": window.frameGeometry().getRect(),
+        "strokes": window.panels["Draw a digit"].pad.strokes,
+        "pad_height": window.panels["Draw a digit"].pad.height(),
+        "height": window.height(),
+        "step": workspace.project.checkpoint.step,
         "answer": window.panels["Draw a digit"].answer.text(),
     }
     draft = REPORT.with_suffix(".draft")

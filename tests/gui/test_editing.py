@@ -102,12 +102,12 @@ def test_an_edit_during_training_keeps_it_running_and_marks_the_loss_curve(user)
     assert user.workspace.state is RunState.RUNNING
     assert np.isfinite(user.project.predict(x)).all()
     user.press("Space")
-    assert set(user.window.panels["Loss"].plot.marks.getData()[0]) == {mark.epoch}
+    assert set(user.window.panels["Loss"].plot.marks.points[:, 0]) == {mark.epoch}
 
 
 @pytest.mark.parametrize("view", ["canvas", "panel"])
 def test_dragging_a_weight_moves_the_output_and_is_one_undo_step(user, view):
-    before, picture = user.project, user.window.panels["Output"].view.picture.image.copy()
+    before, picture = user.project, user.window.panels["Output"].view.picture.pixels.copy()
     widget, start = None, user.edge(1, 2, 8)
     if view == "panel":
         widget, start = (
@@ -118,7 +118,7 @@ def test_dragging_a_weight_moves_the_output_and_is_one_undo_step(user, view):
     change = user.project.network.weights[0] - before.network.weights[0]
     assert change[2, 7] > 0
     assert np.count_nonzero(change) == 1
-    assert not np.array_equal(user.window.panels["Output"].view.picture.image, picture)
+    assert not np.array_equal(user.window.panels["Output"].view.picture.pixels, picture)
     user.press("Ctrl+Z")
     assert user.project is before
 
@@ -214,3 +214,28 @@ def test_a_large_matrix_is_copied_and_pasted_in_the_background(open_window):
     assert user.notice == "Pasting…"
     user.settle()
     assert_array_equal(user.project.network.weights[0], first)
+
+
+@pytest.fixture
+def large(open_window):
+    return open_window(nnviz.Project.create(nnviz.load_data("xor"), [nnviz.Layer(1100, "relu")]))
+
+
+def test_edits_of_a_large_network_wait_their_turn_in_the_background(large):
+    large.press("+", "+", "+")
+    assert (large.widths[1], large.notice) == (1100, "Add a neuron to layer 1…")
+    large.settle()
+    assert large.widths[1] == 1103
+    large.press("Ctrl+Z")
+    assert large.widths[1] == 1102
+
+
+def test_an_edit_in_the_background_can_be_cancelled_or_refused(large):
+    large.press("+", "+")
+    large.window.panels["Network"].notice.dismiss.click()
+    large.press("S")
+    large.settle()
+    assert (large.widths[1], "at least two outputs" in large.notice) == (1100, True)
+    large.press("+")
+    large.settle()
+    assert large.widths[1] == 1101

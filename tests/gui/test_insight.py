@@ -27,7 +27,7 @@ def test_dragging_along_the_curve_shows_that_moment_and_training_goes_on_from_it
     drag_along_the_loss(trained, 30, 10)
     assert_array_equal(trained.project.network.theta, tenth.network.theta)
     assert trained.window.toolbar.epoch.text() == "10"
-    assert trained.window.panels["Loss"].plot.curves[0].getData()[0][-1] == 40
+    assert trained.window.panels["Loss"].plot.curves[0].points[-1, 0] == 40
     drag_along_the_loss(trained, 45)
     assert trained.project is end
     drag_along_the_loss(trained, 10)
@@ -66,8 +66,9 @@ def test_one_click_trains_five_seeds(trained):
 
 def test_the_loss_has_a_log_scale_and_a_value_under_the_pointer(trained):
     loss, (epoch, value, _) = trained.window.panels["Loss"], trained.project.history.points[30]
+    assert not loss.log.isChecked()
     loss.log.click()
-    assert loss.plot.curves[0].getData()[1][30] == pytest.approx(np.log10(value))
+    assert loss.plot.curves[0].points[30, 1] == pytest.approx(np.log10(value))
     trained.point(loss.plot.to_widget(epoch, np.log10(value)), loss.plot)
     assert f"{value:.3g} at epoch 30" in "".join(term.source for term in loss.plot.reading.formula)
 
@@ -186,12 +187,11 @@ def test_a_huge_rate_or_penalty_puts_no_nan_in_a_plot(open_window, settings):
     for kind in ("Histograms", "Size over time", "Gradients"):
         user.choose(user.window.panels["Weights"].choice, kind)
         assert all(
-            np.isfinite(curve.getData()).all()
-            for curve in user.window.panels["Weights"].chart.curves
+            np.isfinite(curve.points).all() for curve in user.window.panels["Weights"].chart.curves
         )
     user.press("Ctrl+4")
     user.choose(user.window.panels["Loss landscape"].choice, "Random directions")
     user.settle()
     user.window.grab()
     assert np.isfinite(user.window.panels["Loss landscape"].landscape.losses).all()
-    assert np.isfinite(user.window.panels["Loss"].plot.curves[0].getData()).all()
+    assert np.isfinite(user.window.panels["Loss"].plot.curves[0].points).all()

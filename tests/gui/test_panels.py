@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 import nnviz
+from nnviz.document.curves import outline
 from nnviz.explain.parts import Weight
-from nnviz.gui.widgets.chart_plot import decimated
 from tests.gui.user import SEVEN
 
 
@@ -19,14 +19,17 @@ def test_the_loss_panel_plots_both_losses_up_to_the_present(user):
     user.train(40)
     scores, loss = nnviz.evaluate(user.project), user.window.panels["Loss"]
     assert loss.remark.text() == f"train {scores.train.loss:.3f} · test {scores.test.loss:.3f}"
-    for curve, column in zip(loss.plot.curves, (1, 2), strict=True):
-        assert curve.getData()[1][-1] == user.project.history.points[-1, column]
+    if loss.log.isChecked():
+        loss.log.click()
+    for curve, column in zip(loss.plot.curves[:2], (1, 2), strict=True):
+        assert curve.points[-1, 1] == user.project.history.points[-1, column]
 
 
 def test_a_thinned_curve_keeps_its_spike():
     y = np.zeros(1000)
     y[617] = 5
-    xs, ys = decimated(np.arange(1000.0), y, 50)
+    kept = outline(np.arange(1000.0), y, 20)
+    xs, ys = np.flatnonzero(kept), y[kept]
     assert len(xs) <= 102
     assert xs[ys.argmax()] == 617
 
@@ -36,7 +39,7 @@ def test_weights_are_blue_where_positive_and_orange_where_negative(user):
     for picture, W in zip(
         user.window.panels["Weights"].view.pictures, user.project.network.weights, strict=True
     ):
-        bluer, clear = picture.image[..., 2] > picture.image[..., 0], np.abs(W) > 0.2
+        bluer, clear = picture.pixels[..., 2] > picture.pixels[..., 0], np.abs(W) > 0.2
         assert_array_equal(bluer[clear], W[clear] > 0)
 
 
@@ -111,7 +114,8 @@ def test_the_answer_to_a_drawing_follows_training(open_window):
     user.press("]", "]", "Space")
     user.stroke(SEVEN, user.window.panels["Draw a digit"].pad)
     user.wait_until(lambda: user.workspace.reading.output[7] > 0.8)
-    assert user.window.panels["Draw a digit"].answer.text() == "7"
+    user.wait_until(lambda: user.window.panels["Draw a digit"].answer.text() == "7")
+    assert user.workspace.is_flat_out
 
 
 def test_the_canvas_shows_the_picture_that_the_network_receives(open_window, digits):

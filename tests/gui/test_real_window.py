@@ -4,20 +4,32 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.virtual_screen import virtual_screen
 
 needs_x = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+    not all(map(shutil.which, ("Xvfb", "xdotool", "openbox"))),
+    reason="needs Xvfb, xdotool and openbox",
 )
+DIGITS = {
+    "2": [(-60, -60), (0, -100), (60, -60), (-70, 100), (80, 100)],
+    "3": [(-60, -100), (60, -80), (-10, -5), (70, 50), (20, 100), (-70, 95)],
+    "4": [(40, 110), (40, -110), (-80, 30), (90, 30)],
+    "5": [(70, -100), (-50, -100), (-60, -10), (50, 0), (60, 70), (-60, 100)],
+    "6": [(40, -110), (-50, 0), (-40, 95), (50, 90), (55, 20), (-45, 25)],
+    "7": [(-70, -100), (70, -100), (-20, 110)],
+}
+"""Their corners, in pixels from the middle of the pad."""
 
 
 class Desktop:
-    def __init__(self, environment, report):
-        self.environment, self.report = environment, report
+    def __init__(self, environment, report, app):
+        self.environment, self.report, self.app = environment, report, app
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
@@ -43,44 +55,93 @@ class Desktop:
         self.see(lambda state: state["landing"] is None)
 
 
+@contextmanager
+def nnviz_on_a_desktop(folder, example, size=(1440, 900), window_manager=None):
+    report, script = folder / "report.json", Path(__file__).with_name("reporting_window.py")
+    with ExitStack() as stack:
+        environment = stack.enter_context(virtual_screen(*size)) | {"XDG_CONFIG_HOME": str(folder)}
+
+        def start(*command):
+            options = {"env": environment, "cwd": folder, "stderr": subprocess.PIPE}
+            process = stack.enter_context(subprocess.Popen(command, **options))
+            stack.callback(process.kill)
+            return process
+
+        if window_manager:
+            start(window_manager)
+        app = start(sys.executable, script, report, "--example", example)
+        desktop = Desktop(environment, report, app)
+        desktop.see(lambda state: state["active"])
+        yield desktop
+
+
 @needs_x
 def test_a_newcomer_drags_a_network_together_trains_it_and_draws_a_digit(tmp_path):
-    report, script = tmp_path / "report.json", Path(__file__).with_name("reporting_window.py")
-    command = [sys.executable, script, report, "--example", "houses"]
-    with (
-        virtual_screen() as environment,
-        subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.PIPE) as app,
-    ):
-        try:
-            desktop = Desktop(environment, report)
-            state = desktop.see(lambda state: state["active"])
-            desktop.drag("MNIST", state["columns"][0], "Use the MNIST data")
-            (left, y), (right, _) = desktop.see(lambda s: s["widths"] == [784, 10])["columns"]
-            desktop.drag("Layer", ((left + right) // 2, y), "Insert a new layer 1")
-            state = desktop.see(lambda state: state["widths"] == [784, 64, 10])
-            desktop.do(
-                "mousemove", *state["heads"][1], "click", 1, "sleep", 0.2, "key", "9", "9", "Return"
+    with nnviz_on_a_desktop(tmp_path, "houses") as desktop:
+        state = desktop.see()
+        desktop.drag("MNIST", state["columns"][0], "Use the MNIST data")
+        (left, y), (right, _) = desktop.see(lambda s: s["widths"] == [784, 10])["columns"]
+        desktop.drag("Layer", ((left + right) // 2, y), "Insert a new layer 1")
+        state = desktop.see(lambda state: state["widths"] == [784, 64, 10])
+        desktop.do(
+            "mousemove", *state["heads"][1], "click", 1, "sleep", 0.2, "key", "9", "9", "Return"
+        )
+        desktop.see(lambda state: state["widths"] == [784, 99, 10])
+        desktop.drag("Neuron", state["columns"][1], "Add a neuron to layer 1")
+        desktop.drag("Leaky", state["columns"][1], "Use Leaky in layer 1")
+        desktop.see(lambda state: state["widths"] == [784, 100, 10])
+
+        desktop.do("key", "bracketright", "bracketright", "space")
+        x, y = desktop.see(lambda state: (state["accuracy"] or 0) > 0.95)["pad"]
+        four = (x - 30, y - 100), (x - 70, y + 10), (x + 70, y + 10)
+        for stroke in (four, ((x + 40, y - 100), (x + 30, y + 110))):
+            desktop.trace(*stroke)
+            desktop.do("mouseup", 1)
+        desktop.see(lambda state: state["answer"] == "4")
+
+        desktop.do("key", "ctrl+q")
+        desktop.see(lambda state: state["asking"])
+        desktop.do("key", "alt+d")
+        assert desktop.app.communicate(timeout=30) == (None, b"")
+        assert desktop.app.returncode == 0
+
+
+@needs_x
+def test_the_pad_gets_every_corner_of_a_fast_stroke_also_while_training(tmp_path):
+    def draw(digit):
+        (x, y), size = desktop.see()["pad"], desktop.see()["pad_height"]
+        corners = [(x + across, y + down) for across, down in DIGITS[digit]]
+        moves = [word for corner in corners[1:] for word in ("sleep", 0.03, "mousemove", *corner)]
+        desktop.do("mousemove", *corners[0], "mousedown", 1, *moves, "mouseup", 1)
+
+        def has_every_corner(state):
+            points = (np.array(state["strokes"][0]) - (0, 0.5)) * size if state["strokes"] else 0
+            return all(
+                np.abs(points - np.array([at])).sum(axis=1).min() < 3 for at in DIGITS[digit]
             )
-            desktop.see(lambda state: state["widths"] == [784, 99, 10])
-            desktop.drag("Neuron", state["columns"][1], "Add a neuron to layer 1")
-            desktop.drag("Leaky", state["columns"][1], "Use Leaky in layer 1")
-            desktop.see(lambda state: state["widths"] == [784, 100, 10])
 
-            desktop.do("key", "bracketright", "bracketright", "space")
-            x, y = desktop.see(lambda state: (state["accuracy"] or 0) > 0.95)["pad"]
-            four = (x - 30, y - 100), (x - 70, y + 10), (x + 70, y + 10)
-            for stroke in (four, ((x + 40, y - 100), (x + 30, y + 110))):
-                desktop.trace(*stroke)
-                desktop.do("mouseup", 1)
-            desktop.see(lambda state: state["answer"] == "4")
+        desktop.see(lambda state: has_every_corner(state) and state["answer"] == digit)
+        desktop.do("key", "Delete")
+        desktop.see(lambda state: not state["strokes"])
 
-            desktop.do("key", "ctrl+q")
-            desktop.see(lambda state: state["asking"])
-            desktop.do("key", "alt+d")
-            assert app.communicate(timeout=30) == (None, b"")
-            assert app.returncode == 0
-        finally:
-            app.kill()
+    with nnviz_on_a_desktop(tmp_path, "digits") as desktop:
+        for digit in "237":
+            draw(digit)
+        desktop.do("key", "bracketright", "bracketright", "space")
+        desktop.see(lambda state: state["step"] > 0)
+        for digit in "456":
+            draw(digit)
+
+
+@needs_x
+def test_the_window_with_its_frame_fits_a_small_laptop(tmp_path):
+    with nnviz_on_a_desktop(tmp_path, "xor", (1366, 768), "openbox") as desktop:
+
+        def fits(state):
+            x, y, width, height = state["frame"]
+            return min(x, y) >= 0 and x + width <= 1366 and 700 < y + height <= 768
+
+        assert desktop.see(lambda state: fits(state) and state["frame"][3] > state["height"])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

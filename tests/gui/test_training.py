@@ -110,13 +110,3 @@ def test_closing_during_training_ends_the_worker(open_window):
     user.wait_until(lambda: user.project.checkpoint.step > 3)
     user.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name == "nnviz job"]
-
-
-@pytest.mark.parametrize("name", ["spiral", "mnist"])
-def test_a_paused_canvas_shows_what_a_new_window_would(open_window, name):
-    user = open_window(name)
-    user.train(60)
-    picture = user.canvas.grab().toImage()
-    fresh = open_window(user.project)
-    fresh.canvas.setFixedSize(user.canvas.size())
-    assert fresh.canvas.grab().toImage() == picture

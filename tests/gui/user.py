@@ -1,6 +1,6 @@
 """Works the window with the events that a person's mouse and keyboard would send."""
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDragMoveEvent,
@@ -182,6 +182,7 @@ class User:
         widget = widget.viewport() if hasattr(widget, "viewport") else widget
         event = QMouseEvent(kind, point, widget.mapToGlobal(point), button, held, PLAIN)
         QApplication.sendEvent(widget, event)
+        QApplication.sendPostedEvents(widget, QEvent.Type.MetaCall)
 
 
 def text_of(formula_view):

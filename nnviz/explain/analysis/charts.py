@@ -10,9 +10,9 @@ from nnviz.document.history import timeline
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.formulas.terms import Formula, excerpt, formula
 from nnviz.explain.numbers import round_up
 from nnviz.explain.probe import affordable_points, respond
+from nnviz.explain.symbols.terms import Formula, excerpt, formula
 
 BINS, MOST_VALUES = 24, 20_000
 
@@ -21,6 +21,8 @@ class Series(NamedTuple):
     name: Formula
     x: Vector
     y: Vector
+    faint: bool = False
+    """Whether it is a backdrop to the other lines."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,12 @@ class Chart:
     log: bool = False
     dots: bool = False
     """Whether x counts things, each of which gets a dot."""
+
+
+def spans_decades(series: Sequence[Series]) -> bool:
+    """Whether a plain scale would flatten most of these losses, and a late rise with them."""
+    losses = np.concatenate([each.y for each in series if not each.faint])
+    return len(losses) > 0 and bool(losses.max() > 10 * losses.min())
 
 
 def weight_histograms(project: Project, notation: Notation) -> Chart:

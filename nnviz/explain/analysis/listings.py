@@ -9,9 +9,9 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.explain.analysis.charts import Chart
 from nnviz.explain.analysis.landscape import Landscape
-from nnviz.explain.formulas.terms import Face, Formula
 from nnviz.explain.numbers import input_names
 from nnviz.explain.probe import Reading
+from nnviz.explain.symbols.terms import Face, Formula
 
 
 class Listing(NamedTuple):
@@ -23,7 +23,7 @@ class Listing(NamedTuple):
 def of_chart(chart: Chart) -> Listing:
     rows = (
         (_plain(name) or chart.y_name, x, y)
-        for name, xs, ys in chart.series
+        for name, xs, ys, _ in chart.series
         for x, y in zip(xs, ys, strict=True)
     )
     return Listing(["line", chart.x_name, chart.y_name], rows)
@@ -79,7 +79,9 @@ def of_landscape(landscape: Landscape, axes: Sequence[str]) -> Listing:
         for (row, column), loss in np.ndenumerate(landscape.losses)
     )
     path = zip(landscape.path + landscape.shift, landscape.true_losses, strict=True)
-    return Listing(["part", *axes, "loss"], [*grid, *(("path", *at, loss) for at, loss in path)])
+    return Listing(
+        ["part", *axes, landscape.quantity], [*grid, *(("path", *at, loss) for at, loss in path)]
+    )
 
 
 def _plain(name: Formula) -> str:

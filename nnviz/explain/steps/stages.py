@@ -21,10 +21,6 @@ _LINES = {
 }
 
 
-def stage_title(stage: Stage) -> str:
-    return stage.title
-
-
 def stage_lines(
     stage: Stage, walk: Walkthrough, notation: Names, focus: Weight, row: int
 ) -> list[Line]:

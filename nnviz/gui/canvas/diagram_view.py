@@ -1,6 +1,6 @@
 """Showing the diagram, panned and zoomed. What the user can do to it is in `canvas`."""
 
-from time import perf_counter
+from math import sqrt
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
@@ -8,26 +8,27 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 from nnviz.explain.diagram.geometry import Diagram, lay_out, least_size
 from nnviz.explain.formulas.captions import caption
 from nnviz.explain.formulas.equations import derivative_by
-from nnviz.explain.formulas.terms import Formula, formula, number, words
+from nnviz.explain.formulas.objective import objective
+from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH
 from nnviz.explain.parts import Neuron, Part, Weight
 from nnviz.explain.steps.walkthrough import Stage
+from nnviz.explain.symbols.terms import Formula, formula, number, words
 from nnviz.gui.canvas import overlay
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import RunState
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import View
-from nnviz.gui.widgets.magnification import magnification
-from nnviz.runtime.run import FULL
 
-PACE, PACE_FLAT_OUT = (0.006, 0.06), (0.0015, 0.3)
-"""The seconds that a frame of training may paint for, and those between renewals of an edge."""
+MOST_EDGES = 6000
+"""A deep network shows fewer neurons of each layer, and keeps to about this many edges."""
 SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
 KEPT_IN_VIEW = 120
 
 
 class DiagramView(View):
+    rest_flat_out = 0.0
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         workspace, stepper = desk.workspace, desk.stepper
@@ -41,7 +42,6 @@ class DiagramView(View):
         self._scrolled: dict[int, int] = {}
         self._zoom, self._offset = 1.0, QPointF()
         self._scene: Scene | None = None
-        self._seconds_a_strip = 0.002
         workspace.opened.connect(self._forget_view)
         stepper.pulse.valueChanged.connect(self._repaint_soon)
 
@@ -104,12 +104,8 @@ class DiagramView(View):
         if differs("subject", workspace.notation.architecture, workspace.mode):
             self.landing, self.labels_selection = None, False
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
-        if differs("layout", *subject, *view, magnification(self)) or not self._scene:
+        if differs("layout", *subject, *view, self.factor) or not self._scene:
             self._scene = self._lay_out()
-        if differs("weights", project.network, self._scene):
-            self._scene.weights_changed()
-        if differs("input", workspace.probe):
-            self._scene.input_changed()
         pointing = (
             workspace.hovered,
             workspace.selected,
@@ -117,8 +113,8 @@ class DiagramView(View):
             stepper.index,
             self.labels_selection,
         )
-        self._renew(self._scene)
-        if differs("all", self._scene, workspace.probe, *pointing):
+        content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.is_flat_out
+        if differs("all", self._scene, *content, *pointing):
             self.update()
         if differs("selected", workspace.selected) and workspace.selected:
             self._reveal(workspace.selected)
@@ -128,15 +124,12 @@ class DiagramView(View):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         workspace, scene = self.workspace, self.scene
-        start, strips = perf_counter(), scene.strips_in(event.region())
         with QPainter(self) as painter:
-            scene.draw_backdrop(painter)
-            scene.prepare(painter)
-            scene.draw_flow(painter)
+            scene.draw_edges(painter, View.rest_flat_out * workspace.is_flat_out)
             pointed = {workspace.selected, workspace.hovered}
             for part in pointed:
                 overlay.draw_lit_edges(painter, part, scene.gaps, workspace.project.architecture)
-            scene.draw_neurons(painter, strips)
+            scene.draw_neurons(painter)
             for part in pointed:
                 is_disk = isinstance(part, Neuron) and not scene.has_faces(part.layer)
                 overlay.draw_ring(painter, part, scene.diagram, is_disk)
@@ -144,26 +137,11 @@ class DiagramView(View):
                 overlay.draw_landing(
                     painter, self.landing, scene.diagram, scene.to_diagram(self.pointer)
                 )
-            painter.setTransform(QTransform.fromScale(factor := magnification(self), factor))
+            painter.setTransform(QTransform.fromScale(factor := self.factor, factor))
             self._draw_tag(painter, factor)
-        if strips:
-            self._seconds_a_strip += (
-                (perf_counter() - start) / len(strips) - self._seconds_a_strip
-            ) / 4
 
     def _forget_view(self) -> None:
         self._zoom, self._offset = 1.0, QPointF()
-
-    def _renew(self, scene: Scene) -> None:
-        workspace = self.workspace
-        if workspace.state is RunState.RUNNING:
-            seconds, patience = PACE_FLAT_OUT if workspace.speed is FULL else PACE
-            region = scene.renew(int(seconds / self._seconds_a_strip) or 1, patience)
-            if not region.isEmpty():
-                has_tag = workspace.hovered or self.labels_selection  # It can span several strips.
-                self.update() if has_tag else self.update(region)
-        elif scene.renew_all():
-            self.update()
 
     def _repaint_soon(self) -> None:
         self.update()
@@ -204,13 +182,21 @@ class DiagramView(View):
         workspace, walk, stage = self.workspace, self._stepper.walk, self._stepper.stage
         notation = workspace.notation
         text = caption(part, workspace.project, notation, workspace.reading)
+        if isinstance(part, Neuron) and (part.layer, part.index) in self.desk.diagnosis.dead:
+            text = formula(text, words("   Dead: no training point gives it a gradient"))
         if (
             walk
             and isinstance(part, Weight)
             and walk.has_reached(Stage("gradient", part.layer), stage)
         ):
-            gradient = number(walk.trace.gradients[part.layer - 1][part.cell])
-            return formula(text, ",   ", derivative_by(notation.weight(part)), " = ", gradient)
+            gradient = number(walk.gradients[part.layer - 1][part.cell])
+            return formula(
+                text,
+                ",   ",
+                derivative_by(notation.weight(part), objective(walk.project)),
+                " = ",
+                gradient,
+            )
         if (
             walk
             and isinstance(part, Neuron)
@@ -223,13 +209,13 @@ class DiagramView(View):
 
     def _fitting_scale(self) -> float:
         width, height = least_size(self.workspace.project)
-        return min(magnification(self), self.width() / width, self.height() / height)
+        return min(self.factor, self.width() / width, self.height() / height)
 
     def _lay_out(self) -> Scene:
-        fit = self._fitting_scale()
-        diagram = lay_out(
-            self.workspace.project, self.width() / fit, self.height() / fit, self._scrolled
-        )
-        scale = fit * self._zoom
-        transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y())
+        project, fit = self.workspace.project, self._fitting_scale()
+        most = sqrt(MOST_EDGES / project.architecture.depth)
+        height = min(self.height() / fit, BODY_TOP + (most + 2) * TIGHTEST_PITCH)
+        diagram = lay_out(project, self.width() / fit, height, self._scrolled)
+        scale, spare = fit * self._zoom, self._zoom * (self.height() - fit * height) / 2
+        transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y() + spare)
         return Scene(self.desk, diagram, transform, self.size(), self.devicePixelRatioF())

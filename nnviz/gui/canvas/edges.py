@@ -1,5 +1,6 @@
 """Drawing the weights as edges: blue for positive, orange for negative, thicker for larger."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -13,11 +14,12 @@ from nnviz.explain.diagram.geometry import BODY_TOP, Diagram
 from nnviz.explain.probe import Reading
 from nnviz.gui.widgets import theme
 
-LEVELS = 12
+LEVELS = 2000
+"""So many that an edge seems to change smoothly."""
 
 
 class Gap:
-    """The edges of one W⁽ᵇ⁾. They are drawn a pen at a time, which is ten times as fast."""
+    """The edges of one W⁽ᵇ⁾."""
 
     def __init__(self, diagram: Diagram, b: int) -> None:
         self.layer = b
@@ -46,21 +48,23 @@ class Gap:
                 sums = reading.z[0] - W[0] if reading else np.zeros_like(W[0])
                 W = np.stack([W[0], sums * scale / max(np.abs(sums).max(), 1)])
         strengths = self.amounts(W) / scale
-        signed = np.nan_to_num(strengths).clip(-1, 1)
-        levels = (np.sign(signed) * np.ceil(np.abs(signed) * LEVELS)).astype(int).tolist()
-        groups: dict[int, list[QLineF]] = {}
-        for level, line in zip(levels, self.lines, strict=True):
-            groups.setdefault(level, []).append(line)
-        for level in sorted(groups, key=abs):
-            painter.setPen(_pen(level, theme.colors))
-            painter.drawLines(groups[level])
+        signed = np.fmax(np.fmin(strengths, 1), -1)
+        levels = (np.sign(signed) * np.ceil(np.abs(signed) * LEVELS)).astype(int)
+        order, pens = np.argsort(np.abs(levels), kind="stable"), _pens(theme.colors)
+        for i, level in zip(order.tolist(), levels[order].tolist(), strict=True):
+            painter.setPen(pens(level))
+            painter.drawLine(self.lines[i])
 
 
 @cache
-def _pen(level: int, colors: Colors) -> QPen:
-    if level == 0:
-        return theme.pen(theme.faded(colors.muted, 0.3), 1, dashed=True)
-    strength = abs(level) / LEVELS
-    color = colors.positive if level > 0 else colors.negative
-    # Up to a width of 1, Qt takes a far cheaper path.
-    return theme.pen(theme.faded(color, 0.16 + 0.8 * strength), max(3.3 * strength, 1))
+def _pens(colors: Colors) -> Callable[[int], QPen]:
+    @cache
+    def pen(level: int) -> QPen:
+        if level == 0:
+            return theme.pen(theme.faded(colors.muted, 0.3), 1, dashed=True)
+        strength = abs(level) / LEVELS
+        color = colors.positive if level > 0 else colors.negative
+        # Up to a width of 1, Qt takes a far cheaper path.
+        return theme.pen(theme.faded(color, 0.16 + 0.8 * strength), max(3.3 * strength, 1))
+
+    return pen

@@ -1,71 +1,73 @@
 """What each neuron shows of itself: a map over two inputs, a curve over one, or its weights."""
 
-from functools import cache, cached_property
-from math import isqrt
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPolygonF
 
-from nnviz.data.dataset import Dataset
+from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.diagram.geometry import Column, Diagram
 from nnviz.explain.numbers import strengths
 from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets import heat_maps
-
-Face = QImage | QPolygonF
-"""A curve's points lie in the unit square."""
+from nnviz.gui.widgets import heat_maps, theme
 
 MAP_SIDE = 28
 CORNER = 0.24
 """The radius of a face's corners, as a share of its side."""
 
 
-class Faces(dict[int, list[Face]]):
-    """The faces of the shown neurons by layer, each made when it is first drawn."""
+class Map(NamedTuple):
+    """A part of an image that holds many, since making an image costs more than drawing it."""
 
-    def __init__(self, desk: Desk, diagram: Diagram) -> None:
-        workspace, self._outlook = desk.workspace, desk.outlook
-        self._workspace, self._diagram, data = workspace, diagram, workspace.project.data
-        every = range(len(diagram.columns))
-        self.layers = (1,) if data.picture else every if is_plottable(data) else ()
-        """Those that have faces. The others are shown by their values."""
-
-    def __missing__(self, layer: int) -> list[Face]:
-        self[layer] = self._make(self._diagram.columns[layer]) if layer in self.layers else []
-        return self[layer]
-
-    def _make(self, column: Column) -> list[Face]:
-        data, shown = (
-            self._workspace.project.data,
-            slice(column.shown.start - 1, column.shown.stop - 1),
-        )
-        if data.picture:
-            W = self._outlook.picture_weights[:, shown]
-            return _rounded(heat_maps.weight_pictures(W, data.picture))
-        values = self._activations[column.layer][:, shown].T
-        values = strengths(values, _is_class_output(column, self._diagram, data), axis=1)
-        return _maps(values) if data.inputs == 2 else _curves(values)
-
-    @cached_property
-    def _activations(self) -> list[Matrix]:
-        project = self._workspace.project
-        points = affordable_points(project, 16, MAP_SIDE**2)
-        side = min(round(points ** (1 / project.data.inputs)), MAP_SIDE)
-        x, signals = respond(project, grid(project.data, side))
-        return [x, *signals.a]
+    image: QImage
+    part: QRectF
 
 
-def _is_class_output(column: Column, diagram: Diagram, data: Dataset) -> bool:
-    return column is diagram.columns[-1] and len(data.classes) == 2
+Face = Map | QPolygonF
+"""A curve's points lie in the unit square."""
 
 
-def _maps(values: Matrix) -> list[Face]:
-    side = isqrt(values.shape[1])
-    return _rounded(heat_maps.signed_colors(values.reshape(-1, side, side)))
+def layers_with_faces(project: Project) -> Collection[int]:
+    """The others are shown by their values."""
+    every = range(project.architecture.depth + 1)
+    return (1,) if project.data.picture else every if is_plottable(project.data) else ()
+
+
+def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
+    """Those of the shown neurons, by layer."""
+    project = desk.workspace.project
+    data, columns = project.data, diagram.columns
+    if data.picture:
+        W = desk.outlook.picture_weights[:, _shown(columns[1])]
+        return {1: _rounded(heat_maps.weight_pictures(W, data.picture)[0])}
+    if not layers_with_faces(project):
+        return {}
+    side = min(round(affordable_points(project, 16, MAP_SIDE**2) ** (1 / data.inputs)), MAP_SIDE)
+    x, signals = respond(project, grid(data, side))
+    values = np.vstack([a[:, _shown(c)].T for a, c in zip([x, *signals.a], columns, strict=True)])
+    gives_class = len(data.classes) == 2
+    if gives_class:
+        values[-1] = 2 * values[-1] - 1
+    values = strengths(values, axis=1)
+    if data.inputs == 1:
+        faces = iter(_curves(values))
+    else:
+        maps = values.reshape(-1, side, side)
+        colors = heat_maps.signed_colors(maps, 1, theme.colors.values)
+        if gives_class:
+            colors[-1] = heat_maps.signed_colors(maps[-1], 1, theme.colors.two_classes)
+        faces = iter(_rounded(colors))
+    return {column.layer: [next(faces) for _ in column.shown] for column in columns}
+
+
+def _shown(column: Column) -> slice:
+    return slice(column.shown.start - 1, column.shown.stop - 1)
 
 
 def _rounded(colors: NDArray[np.uint8]) -> list[Face]:
@@ -73,8 +75,10 @@ def _rounded(colors: NDArray[np.uint8]) -> list[Face]:
     repeats = -(-MAP_SIDE // colors.shape[1])
     if repeats > 1:
         colors = colors.repeat(repeats, axis=1).repeat(repeats, axis=2)
-    colors[..., 3] = _opacity(*colors.shape[1:3])
-    return [heat_maps.image(face) for face in colors]
+    count, height, width, _ = colors.shape
+    colors[..., 3] = _opacity(height, width)
+    image = heat_maps.image(colors.reshape(-1, width, 4))
+    return [Map(image, QRectF(0, i * height, width, height)) for i in range(count)]
 
 
 @cache

@@ -9,7 +9,7 @@ from nnviz.document.project import Project
 from nnviz.document.surgery import is_resizable
 from nnviz.explain.diagram.geometry import HEAD_TOP, Diagram, head_at
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.formulas.terms import Term, plain, words
+from nnviz.explain.symbols.terms import Term, plain, words
 from nnviz.gui.widgets import theme, typeset
 
 FIRST_LINE, SECOND_LINE = HEAD_TOP + 21, HEAD_TOP + 40

@@ -1,6 +1,6 @@
 """What stands left of the input column: the inputs' names, and their values in the user's units."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from nnviz.document.project import Project
@@ -26,9 +26,7 @@ def draw_names(painter: QPainter, diagram: Diagram, project: Project, notation: 
         y = column.ys[index]
         if features:
             box = QRectF(right - 100, y - 8, 100, 16)
-            typeset.write(
-                painter, features[index - 1], box, 12, theme.colors.ink, Qt.AlignmentFlag.AlignRight
-            )
+            typeset.write(painter, features[index - 1], box, 12, theme.colors.ink, anchor=1)
         else:
             typeset.draw(painter, (notation.value(Neuron(0, index)),), right, y + 4, 15, anchor=1)
     names = input_names(project.data)

@@ -3,19 +3,20 @@
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector
 from nnviz.explain.diagram.geometry import HEAD_WIDTH, Column, Diagram
-from nnviz.explain.formulas.terms import plain
 from nnviz.explain.numbers import number_text, output_text, percent_text, strengths
 from nnviz.explain.probe import Reading
-from nnviz.gui.canvas.faces import CORNER, Face
+from nnviz.explain.symbols.terms import plain
+from nnviz.gui.canvas.faces import CORNER, Face, Map
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
-RIGHT = Qt.AlignmentFlag.AlignRight
+NO_PEN, ANTIALIASING = Qt.PenStyle.NoPen, QPainter.RenderHint.Antialiasing
+"""Looking these up for each neuron would take as long as drawing it."""
 
 
 def draw_frames(painter: QPainter, column: Column, has_faces: bool, project: Project) -> None:
@@ -44,6 +45,16 @@ def draw_frames(painter: QPainter, column: Column, has_faces: bool, project: Pro
         _draw_scroll_bar(painter, column)
 
 
+def draw_dead(painter: QPainter, box: QRectF, round_: bool) -> None:
+    """Struck out, over whatever the neuron shows."""
+    painter.setPen(theme.pen(theme.colors.refusal, 1.8))
+    painter.setBrush(theme.faded(theme.colors.card, 0.8))
+    outline(painter, box, round_)
+    cross = box.marginsRemoved(QMarginsF(1, 1, 1, 1) * 0.3 * box.width())
+    painter.drawLine(cross.topLeft(), cross.bottomRight())
+    painter.drawLine(cross.topRight(), cross.bottomLeft())
+
+
 def draw_values(
     painter: QPainter, column: Column, faces: list[Face], project: Project, reading: Reading | None
 ) -> None:
@@ -60,6 +71,8 @@ def draw_values(
             lit = strengths(reading.output)
         else:
             lit = strengths(values, is_output and len(data.classes) == 2 and reading is not None)
+        gives_class = is_output and len(data.classes) == 2
+        ramp = theme.colors.two_classes if gives_class else theme.colors.values
         for box, index in zip(boxes, column.shown, strict=True):
             strength = float(lit[index - 1])
             if faces:
@@ -67,7 +80,9 @@ def draw_values(
             elif is_output and data.is_digits:
                 draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
             else:
-                draw_disk(painter, box, strength, short_text(values[index - 1]) if reading else "")
+                text = short_text(values[index - 1]) if reading else ""
+                fill = heat_maps.signed_color(strength, ramp)
+                draw_disk(painter, box, strength, text, fill=fill)
     for box, face in zip(boxes, faces, strict=False):
         _draw_face(painter, face, box)
 
@@ -93,10 +108,10 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
     for index in column.shown:
         y, share = column.ys[index], shares[index - 1]
         track = QRectF(left, y - 6, 94, 12)
-        painter.fillRect(track, QColor(theme.colors.page))
-        color = QColor(theme.class_color(index - 1) if named else theme.colors.positive)
+        painter.fillRect(track, theme.solid(theme.colors.page))
+        color = theme.solid(theme.class_color(index - 1) if named else theme.colors.positive)
         painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)
-        typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), align=RIGHT)
+        typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), anchor=1)
         if named and column.size < 30:  # The rows are too close for a line above the bar.
             typeset.write(
                 painter,
@@ -104,11 +119,11 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
                 track.adjusted(3, 0, 0, 0),
                 10,
                 theme.colors.ink,
-                Qt.AlignmentFlag.AlignLeft,
+                anchor=0,
             )
         elif named:
             above = QRectF(left, y - 22, 130, 15)
-            typeset.write(painter, data.classes[index - 1], above, align=Qt.AlignmentFlag.AlignLeft)
+            typeset.write(painter, data.classes[index - 1], above, anchor=0)
 
 
 def outline(painter: QPainter, box: QRectF, round_: bool) -> None:
@@ -123,14 +138,14 @@ def short_text(value: float) -> str:
 
 
 def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
-    if isinstance(face, QImage):
-        painter.drawImage(box, face)
+    if isinstance(face, Map):
+        painter.drawImage(box, *face)
         return
     painter.setPen(theme.pen(theme.colors.line))
     painter.drawLine(
         QPointF(box.left() + 3, box.center().y()), box.center() + QPointF(box.width() / 2 - 3, 0)
     )
-    painter.setPen(theme.pen(theme.colors.positive, 1.8))
+    painter.setPen(theme.pen(theme.colors.excited, 1.8))
     painter.drawPolyline(
         QTransform(box.width(), 0, 0, box.height(), box.left(), box.top()).map(face)
     )
@@ -140,7 +155,7 @@ def _draw_glow(painter: QPainter, box: QRectF, strength: float) -> None:
     """The face is taken by the neuron's weights, so its activation shows as a halo."""
     if strength:
         painter.setOpacity(abs(strength) ** 0.6)
-        halo = _halo(theme.colors.positive if strength > 0 else theme.colors.negative)
+        halo = _halo(theme.colors.excited if strength > 0 else theme.colors.inhibited)
         painter.drawImage(box.adjusted(-7, -2.8, 7, 2.8), halo)
         painter.setOpacity(1)
 
@@ -165,12 +180,12 @@ def draw_disk(
     bold: bool = False,
     fill: QColor | None = None,
 ) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    fill = heat_maps.signed_color(strength) if fill is None else fill
+    painter.setPen(NO_PEN)
+    fill = heat_maps.signed_color(strength, theme.colors.values) if fill is None else fill
     painter.setBrush(fill)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # The frame hides the rim.
+    painter.setRenderHint(ANTIALIASING, False)  # The frame hides the rim.
     painter.drawEllipse(box)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setRenderHint(ANTIALIASING)
     if bold or box.width() > 23:
         color = theme.text_on(fill)
         size = 13 if bold else 11 if box.width() > 38 else 9

@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QPainter
 
 from nnviz.engine.architecture import Architecture
 from nnviz.explain.diagram.geometry import BODY_TOP, HEAD_TOP, NEURON, Box, Diagram
-from nnviz.explain.formulas.terms import Formula
 from nnviz.explain.parts import (
     Neuron,
     Part,
     WeightMatrix,
     lit_weights,
 )
+from nnviz.explain.symbols.terms import Formula
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.neurons import outline
 from nnviz.gui.canvas.pieces import Piece

@@ -13,7 +13,7 @@ from nnviz.engine.activations import ACTIVATIONS
 from nnviz.errors import InputError
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix, WholeLayer
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.workspace import Workspace, is_large
 from nnviz.gui.widgets.card import View
 from nnviz.gui.widgets.questions import may_replace
 
@@ -52,7 +52,7 @@ def usual_place(piece: Piece, workspace: Workspace) -> int:
 def preview(piece: Piece, place: int, project: Project) -> str:
     """Say what the drop would do, or raise the `InputError` that it would meet."""
     label, edit = _plan(piece, place, project)
-    if edit:
+    if edit and not is_large(project):
         edit(project)
     return label
 

@@ -1,5 +1,6 @@
 """Every neuron's activation for the input that is being followed."""
 
+from collections.abc import Iterable
 from math import ceil, sqrt
 
 import numpy as np
@@ -11,15 +12,18 @@ from nnviz.engine.arrays import Vector
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.charts import activation_histograms
 from nnviz.explain.formulas.captions import caption
-from nnviz.explain.numbers import strengths
+from nnviz.explain.numbers import number_text, round_up
 from nnviz.explain.parts import Neuron
+from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.card import Choice
+from nnviz.gui.widgets.card import Choice, row
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
+from nnviz.gui.widgets.scale import Scale
 
 LABELS, MOST_BARS, WIDEST_BAR = 24, 16, 22
 
@@ -34,7 +38,7 @@ class Bars:
         line.setPen(theme.pen(theme.colors.muted, 0.7))
         self.items = [surface.place(QGraphicsPathItem()) for _ in range(2)]
         for item, color in zip(
-            self.items, (theme.colors.positive, theme.colors.negative), strict=True
+            self.items, (theme.colors.excited, theme.colors.inhibited), strict=True
         ):
             item.setPen(QPen(Qt.PenStyle.NoPen))
             item.setBrush(QColor(color))
@@ -68,7 +72,11 @@ class Grid:
 
     def draw(self, values: Vector) -> None:
         self.picture.show_pixels(
-            tiled(heat_maps.signed_colors(values[:, None, None]), self._columns, 0)
+            tiled(
+                heat_maps.signed_colors(values[:, None, None], 1, theme.colors.values),
+                self._columns,
+                0,
+            )
         )
 
     def index_at(self, point: QPointF) -> int:
@@ -89,13 +97,15 @@ class ActivationsPanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.surface = Surface()
-        self.surface.setToolTip("A layer whose values pass ±1 is scaled down to fit")
+        self.surface.setToolTip("A layer is drawn from −1 to 1, or over the range below it")
         self.chart = ChartPlot()
         self._histograms = False
         self.choice = Choice("Whose activations are shown", self._choose)
         self.header.addWidget(self.choice)
-        self.body.addWidget(self.surface, 1)
-        self.body.addWidget(self.chart, 1)
+        self.scale = Scale("The colors of the values, over each layer's range")
+        fix_size(self.scale, 22)
+        self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=0), 1)
+        self._names: list[Caption] = []
         self.layers: list[Bars | Grid] = []
         self.marker = QGraphicsRectItem()
         self.marker.setPen(theme.pen(theme.colors.ink, 1.5))
@@ -112,6 +122,8 @@ class ActivationsPanel(Panel):
         if self.shown.differs("kind", followed, self._histograms):
             self.choice.offer([(False, followed), (True, "Histograms")], self._histograms)
             self.surface.setVisible(not self._histograms)
+            self.scale.setVisible(not self._histograms)
+            self.scale.show_ramp(theme.colors.values, "−", "0", "+")
             self.chart.setVisible(self._histograms)
         if self._histograms:
             self.readout.say(())
@@ -121,9 +133,7 @@ class ActivationsPanel(Panel):
         if self.shown.differs("layout", workspace.notation, self.surface.size()):
             self._lay_out()
         if self.shown.differs("values", reading, *self.layers):
-            for b, layer in enumerate(self.layers, 1):
-                width = project.architecture.widths[b]
-                layer.draw(strengths(reading.a[b]) if reading else np.zeros(width))
+            self._draw(reading.a[1:] if reading else map(np.zeros, project.architecture.widths[1:]))
         self.marker.hide()
         if isinstance(lit, Neuron) and lit.layer and lit.index:
             self.marker.setRect(self.layers[lit.layer - 1].area_of(lit.index - 1))
@@ -142,21 +152,29 @@ class ActivationsPanel(Panel):
         self._histograms = histograms
         self.refresh()
 
+    def _draw(self, activations: Iterable[Vector]) -> None:
+        notation = self.workspace.notation
+        for b, (layer, a) in enumerate(zip(self.layers, activations, strict=True), 1):
+            reach = round_up(max(float(np.abs(a).max()), 1))
+            layer.draw(np.fmax(np.fmin(a / reach, 1), -1))
+            if self._names:
+                span = [words(f" ±{number_text(reach)}")] * (reach != 1)
+                self._names[b - 1].saying((notation.vector(b), *span))
+
     def _lay_out(self) -> None:
         surface, notation = self.surface, self.workspace.notation
         surface.clear()
         widths = notation.architecture.widths[1:]
         shares = [width if width <= MOST_BARS else 2 * MOST_BARS for width in widths]
         gap = 1.2
-        unit = min((surface.width() - 16) / (sum(shares) + gap * (len(shares) - 1)), WIDEST_BAR)
+        unit = min((surface.width() - 10) / (sum(shares) + gap * (len(shares) - 1)), WIDEST_BAR)
         left = (surface.width() - unit * (sum(shares) + gap * (len(shares) - 1))) / 2
-        self.layers = []
-        for b, (width, share) in enumerate(zip(widths, shares, strict=True), 1):
+        self.layers, self._names = [], []
+        for width, share in zip(widths, shares, strict=True):
             area = QRectF(left, 1, unit * share, surface.height() - LABELS)
             self.layers.append((Bars if width <= MOST_BARS else Grid)(surface, area, width))
             if len(widths) <= 8:
-                name = Caption(area.center().x(), area.bottom() + 18)
-                surface.place(name.saying((notation.vector(b),)))
+                self._names.append(surface.place(Caption(area.center().x(), area.bottom() + 18)))
             left += unit * (share + gap)
 
     def _neuron_at(self, point: QPointF) -> Neuron | None:

@@ -13,19 +13,21 @@ from PySide6.QtWidgets import QWidget
 from nnviz.data.pictures.augmentation import distort
 from nnviz.document.project import Project
 from nnviz.explain.analysis.evidence import nearest, pixel_evidence, worst_mistakes
+from nnviz.explain.numbers import number_text, round_up
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import heat_maps, theme, typeset
-from nnviz.gui.widgets.card import Choice, label
+from nnviz.gui.widgets.card import Choice, label, row
 from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.gui.widgets.scale import Scale
 from nnviz.runtime.job import Job
 
 PIXELS, NEAREST, MISTAKES, DISTORTIONS = "Pixels", "Nearest digits", "Worst mistakes", "Distortions"
 HINTS = {
-    PIXELS: "Blue is for, orange against",
+    PIXELS: "",
     NEAREST: "Training digits, by their pixels",
     MISTAKES: "Test digits: true → read",
     DISTORTIONS: "What Augment (More…) trains on",
@@ -109,7 +111,8 @@ class EvidencePanel(Panel):
         )
         self.gallery.chosen.connect(workspace.follow)
         self.body.addWidget(self.gallery, 1)
-        self.body.addWidget(self.hint)
+        self.scale = Scale("What each pixel adds to the lead of that digit's z", 60)
+        self.body.addLayout(row(self.hint, self.scale))
         self.body.setSpacing(2)
 
     @property
@@ -131,6 +134,7 @@ class EvidencePanel(Panel):
         self.hint.setText(
             HINTS[self.kind] if probe or self.kind == MISTAKES else "Draw a digit first"
         )
+        self.scale.setVisible(self.kind == PIXELS and probe is not None)
         running = workspace.state is RunState.RUNNING
         if self.kind == MISTAKES:
             if not (running and workspace.jobs.is_running("evidence")) and self.shown.differs(
@@ -173,9 +177,10 @@ class EvidencePanel(Panel):
             other = lit.index - 1
         maps = np.array([pixel_evidence(project, probe.x, index) for index in (best, other)])
         assert data.picture
-        colors = heat_maps.signed_colors(
-            maps.reshape(2, *data.picture), 0.6 * float(np.abs(maps).max()) or 1
-        )
+        reach = round_up(0.5 * float(np.abs(maps).max()))
+        size = number_text(reach)
+        self.scale.show_ramp(theme.colors.weights, f"against, −{size}", f"+{size}, for")
+        colors = heat_maps.signed_colors(maps.reshape(2, *data.picture), reach)
         return [
             Tile(heat_maps.image(each), f"as {data.classes[i]}")
             for each, i in zip(colors, (best, other), strict=True)

@@ -1,16 +1,15 @@
 """The loss over the epochs: of this run and of kept ones, and the way back in time."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QSlider
 
 from nnviz.document.evaluation import SAMPLE
 from nnviz.document.history import Mark, timeline
 from nnviz.explain.analysis import listings
-from nnviz.explain.analysis.charts import Chart, Series
-from nnviz.explain.formulas.terms import Formula, words
+from nnviz.explain.analysis.charts import Chart, Series, spans_decades
 from nnviz.explain.numbers import loss_text
+from nnviz.explain.symbols.terms import Formula, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
@@ -19,24 +18,21 @@ from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Caption
 
-LONGEST_LABEL = 44
-
 
 class LossPlot(ChartPlot):
     def __init__(self) -> None:
         super().__init__()
         self._marks: tuple[Mark, ...] = ()
-        self.marks = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.colors.muted, dash=(3, 4))))
-        self.now = self.add(pg.PlotCurveItem(pen=pg.mkPen(theme.colors.positive, width=2)))
+        self.marks = self.curve(theme.colors.faint, 1)
+        self.now = self.curve(theme.colors.positive, 2)
 
     def show_times(self, marks: tuple[Mark, ...], now: float | None) -> None:
-        self._marks = marks
-        for item, epochs in (
-            (self.marks, [mark.epoch for mark in marks]),
-            (self.now, [] if now is None else [now]),
-        ):
-            heights = np.tile(self.box.viewRange()[1], len(epochs))
-            item.setData(np.repeat(np.array(epochs, float), 2), heights, connect="pairs")
+        self._marks, (low, high) = marks, self.box.viewRange()[1]
+        if self._shown.differs("times", marks, now, low, high):
+            dashes = np.linspace(low, high, 40)
+            epochs = np.array([mark.epoch for mark in marks])
+            self.marks.show_points(epochs.repeat(len(dashes)), np.tile(dashes, len(marks)), False)
+            self.now.show_points(*(([], []) if now is None else ([now, now], [low, high])))
 
     def note_at(self, pointer: QPointF) -> Formula:
         near = [m for m in self._marks if abs(self.to_widget(m.epoch, 0).x() - pointer.x()) < 6]
@@ -69,7 +65,10 @@ class LossPanel(Panel):
             "5 seeds", kept.train_seeds, "Train five more seeds, to compare", "link"
         )
         self.clear = button("Clear", kept.clear, "Drop the kept runs", "link")
-        self.log = button("Log", self.refresh, "Use a logarithmic scale", "link")
+        self._wants_log: bool | None = None
+        tip = "A logarithmic scale. It comes on by itself once the losses span a factor of ten."
+        self.log = button("Log", lambda: self._choose_scale(self.log.isChecked()), tip, "link")
+        workspace.opened.connect(lambda: setattr(self, "_wants_log", None))
         self.log.setCheckable(True)
         self.body.addWidget(self.plot, 1)
         controls = row(
@@ -101,30 +100,43 @@ class LossPanel(Panel):
         advice = "Trained already" if is_good else "Press Space to train"
         self.hint.saying((words(advice if scores else "Measuring…"),))
         now = None if latest is workspace.project else workspace.project.epoch
-        view = self._kept.runs, self.log.isChecked(), self.plot.size()
+        view = self._kept.runs, self._wants_log, self.plot.size()
         if self.shown.differs("curves", latest.history, latest.settings, now, *view):
             self._draw()
             self.plot.show_times(latest.history.marks, now)
+            moments = len(timeline(latest))
             self.slider.blockSignals(True)
-            self.slider.setMaximum(len(timeline(latest)) - 1)
-            self.slider.setEnabled(self.slider.maximum() > 0)
-            self.slider.setValue(len(timeline(workspace.project)) - 1)
+            self.slider.setMaximum(moments - 1)
+            self.slider.setEnabled(moments > 1)
+            self.slider.setValue((moments if now is None else len(timeline(workspace.project))) - 1)
             self.slider.blockSignals(False)
 
     def listing(self) -> listings.Listing | None:
         return listings.of_chart(self.plot.chart)
 
+    def _choose_scale(self, log: bool) -> None:
+        self._wants_log = log
+        self.refresh()
+
     def _draw(self) -> None:
         latest, runs = self.workspace.latest, self._kept.runs
         epochs, train, test = latest.history.points.T
-        *names, own = self._kept.labels()
-        series = [Series(_name(f"train: {own}" if runs else "train"), epochs, train)]
+        *names, own = self._kept.labels() if runs else [""]
+        series = [Series((words(f"train: {own}" if runs else "train"),), epochs, train)]
         if not latest.data.is_typed:
-            series.append(Series(_name("test"), epochs, test))
-        colors = [theme.colors.ink, theme.colors.test][: len(series)] + list(theme.colors.runs)
-        for name, run in zip(names, runs, strict=True):
-            series.append(Series(_name(name), run.history.points[:, 0], run.history.points[:, 1]))
-        self.plot.show_chart(Chart("epoch", "loss", series, log=self.log.isChecked()), colors)
+            series.append(Series((words("test"),), epochs, test))
+        colors = [theme.colors.ink, theme.colors.test][: len(series)]
+        for name, run, color in zip(names, runs, theme.colors.runs, strict=False):
+            series.append(
+                Series((words(name),), run.history.points[:, 0], run.history.points[:, 1])
+            )
+            colors.append(color)
+        if len(batches := latest.history.batches):
+            series.append(Series((words("each batch"),), batches[:, 0], batches[:, 1], faint=True))
+            colors.append(theme.colors.faint)
+        log = spans_decades(series) if self._wants_log is None else self._wants_log
+        self.log.setChecked(log)
+        self.plot.show_chart(Chart("epoch", "loss", series, log), colors)
         self.hint.setVisible(len(epochs) < 2 and not runs)
         self.hint.setPos(self.plot.width() / 2 + 20, self.plot.height() / 2 - 8)
         self.clear.setVisible(bool(runs))
@@ -132,7 +144,3 @@ class LossPanel(Panel):
     def _slide(self, index: int) -> None:
         moments = timeline(self.workspace.latest)
         self.workspace.rewind(moments[min(index, len(moments) - 1)].epoch)
-
-
-def _name(text: str) -> Formula:
-    return (words(text if len(text) <= LONGEST_LABEL else f"{text[:LONGEST_LABEL]}…"),)

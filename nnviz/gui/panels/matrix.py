@@ -4,15 +4,14 @@ from PySide6.QtCore import QEvent, QModelIndex, QRectF
 from PySide6.QtGui import QColor
 
 from nnviz.explain.analysis import listings
-from nnviz.explain.formulas.terms import DIGITS, formula, words
 from nnviz.explain.numbers import number_text, weight_scale
 from nnviz.explain.parts import Weight, WeightMatrix, lights_up, lit_weights
+from nnviz.explain.symbols.terms import DIGITS, formula, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme, weight_editing
 from nnviz.gui.widgets.card import Choice, button
 from nnviz.gui.widgets.inline_editor import InlineEditor
-from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.number_table import NumberTable
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
@@ -25,6 +24,7 @@ class MatrixPanel(Panel):
         Place(Mode.FORMULAS, Side.BELOW, 3, presented=False),
         Place(Mode.STEPS, Side.RIGHT, 3, presented=False),
     )
+    rest = 0.1
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -46,9 +46,7 @@ class MatrixPanel(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         architecture, lit = workspace.project.architecture, workspace.lit
-        if not self.shown.differs(
-            "all", workspace.project, workspace.notation, lit, magnification(self)
-        ):
+        if not self.shown.differs("all", workspace.project, workspace.notation, lit, self.factor):
             return
         self._project, self._notation = workspace.project, workspace.notation
         block = lit_weights(lit, architecture)

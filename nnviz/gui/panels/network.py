@@ -1,28 +1,32 @@
 """The card in the middle: the canvas, with the network's formula below it."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from nnviz.errors import counted
 from nnviz.explain.formulas.notation import NOTATIONS
-from nnviz.explain.formulas.terms import formula, words
+from nnviz.explain.numbers import number_text, weight_scale
+from nnviz.explain.symbols.terms import formula, words
 from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Choice, button, row
 from nnviz.gui.widgets.formula_view import OneLine
 from nnviz.gui.widgets.notice import Notice
 from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.gui.widgets.scale import Scale
 
 
 class NetworkPanel(Panel):
     name = "Network"
     places = tuple(Place(tab, Side.MIDDLE) for tab in Mode)
+    rest = 0.2
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         workspace = desk.workspace
         self.canvas = Canvas(desk)
-        self.notice = Notice(workspace, self.canvas)
         self.formula, self.summary = OneLine(desk, 20), OneLine(desk, 14)
         self.notation = Choice("Notation", workspace.set_notation)
         self.notation.setToolTip("The same network in two notations (Ctrl+T)")
@@ -34,7 +38,16 @@ class NetworkPanel(Panel):
         self.header.addWidget(self.summary, 1)
         self.header.addWidget(self.fit)
         self.header.addWidget(self.notation)
+        self.weights = Scale("An edge's color and thickness show its weight", 44)
+        self.values = Scale("A neuron's color shows its value, on a scale of its own", 44)
+        legend = QVBoxLayout()
+        legend.setSpacing(0)
+        for scale in (self.weights, self.values):
+            legend.addWidget(scale, alignment=Qt.AlignmentFlag.AlignRight)
         line = row(self.formula)
+        line.setStretch(0, 1)
+        line.addLayout(legend)
+        self.notice = Notice(workspace, self, rule)
         for below in (line, self.header):
             below.setContentsMargins(11, 4, 8, 0)
         self.body.setContentsMargins(3, 3, 3, 3)
@@ -44,7 +57,12 @@ class NetworkPanel(Panel):
         self.body.insertLayout(2, line)
 
     def refresh(self) -> None:
-        notation = self.workspace.notation
+        notation, reach = (
+            self.workspace.notation,
+            number_text(weight_scale(self.workspace.project.network)),
+        )
+        self.weights.show_ramp(theme.colors.weights, f"weight −{reach}", f"+{reach}")
+        self.values.show_ramp(theme.colors.values, "neuron −", "+")
         if not self.shown.differs("notation", notation):
             return
         architecture = notation.architecture

@@ -1,8 +1,12 @@
 """The formula sheet."""
 
+from PySide6.QtCore import QTimer
+
 from nnviz.explain.formulas.sheet import Sheet
+from nnviz.explain.symbols.terms import Face, Term
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode
+from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.widgets import typeset
 from nnviz.gui.widgets.card import scrolling
 from nnviz.gui.widgets.formula_view import FormulaView
 from nnviz.gui.widgets.panel import Panel, Place, Side
@@ -11,15 +15,34 @@ from nnviz.gui.widgets.panel import Panel, Place, Side
 class SheetPanel(Panel):
     name = "Formulas"
     places = (Place(Mode.FORMULAS, Side.RIGHT),)
+    rest = 0.1  # Figures that change more often can't be read.
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.remark.setText("Point at a symbol, or click a neuron")
         self.formulas = FormulaView(desk)
         self.body.addWidget(scrolling(self.formulas, "Formulas"), 1)
+        self._ahead: list[Term] = []
+        self._idle = QTimer(self, singleShot=True)
+        self._idle.timeout.connect(self._typeset_ahead)
+        desk.changed.connect(lambda: self._idle.start(300))
+        self._idle.start(300)
 
     def refresh(self) -> None:
         workspace = self.workspace
         subject = workspace.project, workspace.notation, workspace.focus
         if self.shown.differs("all", *subject, workspace.reading, workspace.scores):
             self.formulas.show_lines(Sheet(*subject).lines(workspace.reading, workspace.scores))
+
+    def _typeset_ahead(self) -> None:
+        """A term at a time while nothing else happens, or opening the tab would take long."""
+        workspace = self.workspace
+        if workspace.state is RunState.RUNNING:
+            return
+        if self.shown.differs("ahead", workspace.notation):
+            lines = Sheet(workspace.project, workspace.notation, workspace.focus).definition()
+            terms = {each for line in lines for each in line if isinstance(each, Term)}
+            self._ahead = [each for each in terms if each.face is Face.LATEX]
+        if self._ahead:
+            typeset.extent(self._ahead.pop(), 16)
+            self._idle.start(2)

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from nnviz.explain.formulas.terms import words
-from nnviz.explain.steps.stages import stage_lines, stage_title
+from nnviz.explain.steps.stages import stage_lines
+from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets.card import button, scrolling
@@ -44,7 +44,7 @@ class StepsPanel(Panel):
     def refresh(self) -> None:
         workspace, stepper = self.workspace, self._stepper
         walk, stage, count = stepper.walk, stepper.stage, len(stepper.stages)
-        self.title.setText(stage_title(stage))
+        self.title.setText(stage.title)
         self.remark.setText(f"{stepper.index + 1} of {count}")
         self.slider.blockSignals(True)
         self.slider.setMaximum(count - 1)

@@ -13,6 +13,7 @@ from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.magnification import magnify
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
+Policy = QSizePolicy.Policy
 GAP = 10
 ENLARGED = 1.5
 """The least magnification of a panel that has the window to itself."""
@@ -33,23 +34,21 @@ class Arrangement(QWidget):
         super().__init__()
         self._desk, self._panels, self._shown = desk, list(panels), Shown(lambda: theme.colors)
         self._lesson, self._palette = lesson, palette
-        self._sides = {
-            side: _group(QHBoxLayout if side is Side.BELOW else QVBoxLayout) for side in Side
+        self.setObjectName("whole")
+        self._sides: dict[Side, QBoxLayout] = {
+            side: _box(QHBoxLayout if side is Side.BELOW else QVBoxLayout) for side in Side
         }
         middle, below, right = self._sides.values()
-        column = _group(QVBoxLayout, (middle, 1), (findings, 0), (below, 0))
-        cards = _group(QHBoxLayout, (lesson, 0), (palette, 0), (column, 1), (right, 0))
+        column = _box(QVBoxLayout, (middle, 1), (findings, 0), (below, 0))
+        cards = _box(QHBoxLayout, (lesson, 0), (palette, 0), (column, 1), (right, 0))
         cards.setContentsMargins(GAP, 0, GAP, GAP)
+        self._whole = _box(QVBoxLayout, (toolbar, 0), (cards, 1))
+        self.setLayout(self._whole)
         for panel in self._panels:
-            panel.setParent(self._sides[panel.places[0].side])
+            panel.setParent(self)
             panel.hide()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(GAP)
-        layout.addWidget(toolbar)
-        layout.addWidget(cards, 1)
         # Sizes follow from the window's. If they also held it open, it could never shrink again.
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(Policy.Ignored, Policy.Ignored)
         desk.changed.connect(self._arrange)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -86,28 +85,33 @@ class Arrangement(QWidget):
             for place in panel.places
             if place.tab is tab and place.room < room and (place.presented or not is_spare)
         }
-        self._sides[Side.RIGHT].setFixedWidth(round(factor * right))
-        self._sides[Side.BELOW].setFixedHeight(round(factor * below))
+        self._whole.setEnabled(False)  # Or every step below would resize and redraw the panels.
         self._lesson.setVisible(has_lesson)
         self._palette.setVisible(has_palette)
         magnify(self, factor if factor > 1 else None)
         for panel in self._panels:
             magnify(panel, max(factor, ENLARGED) if panel is alone else None)
-        self._place({alone: Place(tab, Side.MIDDLE)} if alone else places)
+        depths = {Side.MIDDLE: 0, Side.BELOW: factor * below, Side.RIGHT: factor * right}
+        self._place({alone: Place(tab, Side.MIDDLE)} if alone else places, depths)
 
-    def _place(self, places: Mapping[Panel, Place]) -> None:
-        if not self._shown.differs("places", places):
-            return
-        for panel in self._panels:
-            if panel not in places:
-                panel.hide()
-        for side, group in self._sides.items():
-            layout = group.layout()
-            assert isinstance(layout, QBoxLayout)
+    def _place(self, places: Mapping[Panel, Place], depths: Mapping[Side, float]) -> None:
+        """A panel is shown only once it has its size, so that it lays itself out once."""
+        for side, layout in self._sides.items():
+            while layout.takeAt(0):
+                pass
             members = [panel for panel, place in places.items() if place.side is side]
-            for index, panel in enumerate(members):
-                layout.insertWidget(index, panel, places[panel].stretch)
-            group.setVisible(bool(members))
+            for panel in members:
+                policy = QSizePolicy(Policy.Ignored, Policy.Preferred)
+                policy.setRetainSizeWhenHidden(True)
+                panel.setSizePolicy(policy.transposed() if side is Side.BELOW else policy)
+                layout.addWidget(panel, places[panel].stretch)
+            if members:
+                layout.addStrut(round(depths[side]))
+        for panel in set(self._panels) - set(places):
+            panel.hide()
+        self._whole.setEnabled(True)
+        self._whole.invalidate()
+        self._whole.activate()
         for panel in places:
             panel.show()
 
@@ -122,11 +126,15 @@ def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[f
     }[tab]
 
 
-def _group(kind: type[QHBoxLayout | QVBoxLayout], *members: tuple[QWidget, int]) -> QWidget:
-    group = QWidget()
-    layout = kind(group)
+def _box(
+    kind: type[QHBoxLayout | QVBoxLayout], *members: tuple[QWidget | QBoxLayout, int]
+) -> QBoxLayout:
+    layout = kind()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(GAP)
-    for widget, stretch in members:
-        layout.addWidget(widget, stretch)
-    return group
+    for member, stretch in members:
+        if isinstance(member, QWidget):
+            layout.addWidget(member, stretch)
+        else:
+            layout.addLayout(member, stretch)
+    return layout

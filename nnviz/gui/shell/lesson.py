@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from html import escape
-from time import perf_counter
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
@@ -12,22 +11,22 @@ from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 from nnviz.course.lessons import lessons
 from nnviz.course.step import Rows
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import RunState
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import Card, button, label, row, scrolling
-from nnviz.gui.widgets.magnification import fix_size, magnification
+from nnviz.gui.widgets.magnification import fix_size
 
-LOOK_SECONDS = 0.2
 INDEX = "style='font-family: Inter'"
 """The math font claims room for huge brackets, so it may set neither indices nor line heights."""
 OFF_TRACK = "The window no longer holds the network that this step is about. Click **Start over**."
 
 
 class LessonPanel(Card):
+    rest = 0.2
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Lessons")
         tutor = desk.tutor
-        self._tutor, self._looked = tutor, 0.0
+        self._tutor = tutor
         fix_size(self, width=284)
         self.all = button("All lessons", tutor.show_list, "Choose another lesson", "link")
         self.header.addWidget(self.all)
@@ -54,11 +53,8 @@ class LessonPanel(Card):
         tutor, lesson = self._tutor, self._tutor.lesson
         if self.shown.differs("step", lesson and lesson.name, tutor.index):
             self._show_step()
-        elif self.workspace.state is RunState.RUNNING and perf_counter() < self._looked:
-            return
         if lesson is None:
             return
-        self._looked = perf_counter() + LOOK_SECONDS
         words, now, is_done = lesson.words[tutor.index], tutor.look(), tutor.result is not None
         is_lost = not tutor.is_on_track and not is_done
         if now or is_lost:
@@ -71,7 +67,7 @@ class LessonPanel(Card):
             (self.task, task),
             (self.result, tutor.result),
         ):
-            place.setText(rich(text or "", magnification(self)))
+            place.setText(rich(text or "", self.factor))
         self.run.setVisible(bool(words.button) and not is_lost)
         if self.shown.differs("done", lesson.name, tutor.index, is_done):
             self.result.setVisible(is_done)

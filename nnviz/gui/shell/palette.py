@@ -1,5 +1,7 @@
 """The tiles at the left, from which a network is dragged together."""
 
+from math import inf
+
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QMenu, QSizePolicy
@@ -91,6 +93,8 @@ class Tile(QAbstractButton):
 
 
 class Palette(Card):
+    rest = inf
+
     def __init__(self, desk: Desk, own_data: QMenu) -> None:
         super().__init__(desk, "Build")
         fix_size(self, 170)

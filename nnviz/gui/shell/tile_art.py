@@ -12,7 +12,7 @@ from nnviz.data.builtin.sketches import sketch_sample
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.engine.activations import ACTIVATIONS, softmax
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.formulas.terms import Term
+from nnviz.explain.symbols.terms import Term
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.widgets import heat_maps, theme, typeset
 

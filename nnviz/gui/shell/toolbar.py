@@ -28,7 +28,7 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Choice, View, button, label, row
-from nnviz.gui.widgets.magnification import fix_size, magnification
+from nnviz.gui.widgets.magnification import fix_size
 from nnviz.runtime.run import SPEEDS
 
 LEARNING_RATES = ("0.0001", "0.0003", "0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3")
@@ -71,6 +71,8 @@ class TypedChoice(Choice):
 
 
 class Toolbar(View):
+    rest = 0.04
+
     def __init__(self, desk: Desk, commands: Commands) -> None:
         super().__init__(desk)
         workspace = desk.workspace
@@ -144,9 +146,7 @@ class Toolbar(View):
         self.epoch.setText(_epoch_text(project.epoch))
         for mode, tab in self.modes.items():
             tab.setChecked(mode is workspace.mode)
-        if self.shown.differs(
-            "size", factor := magnification(self), self.desk.outlook.is_presenting
-        ):
+        if self.shown.differs("size", factor := self.factor, self.desk.outlook.is_presenting):
             for field in (self.optimizer, self.batch, self.loss):
                 (field.parentWidget() or field).setHidden(self.desk.outlook.is_presenting)
             self.project.setMaximumWidth(round(182 * factor))

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from nnviz.gui.state.diagnosis import Diagnosis
+from nnviz.gui.state.frame_clock import FrameClock
 from nnviz.gui.state.kept_runs import KeptRuns
 from nnviz.gui.state.outlook import Outlook
 from nnviz.gui.state.stepper import Stepper
@@ -22,5 +24,7 @@ class Desk(QObject):
         self.stepper = Stepper(workspace)
         self.kept = KeptRuns(workspace)
         self.tutor = Tutor(workspace, self.kept, may_leave)
-        for part in (workspace, self.outlook, self.stepper, self.kept, self.tutor):
+        self.diagnosis = Diagnosis(workspace)
+        self.clock = FrameClock(workspace)
+        for part in (workspace, self.outlook, self.stepper, self.kept, self.tutor, self.diagnosis):
             part.changed.connect(self.changed)

@@ -19,6 +19,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._running: dict[Job, Callable[[Any], object]] = {}
         self._latest: dict[str, Job] = {}
+        self._is_closed = False
         self._pinged.connect(self._answer, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -28,6 +29,8 @@ class Jobs(QObject):
 
     def start(self, name: str, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
         """Start a job in place of the last one of that name, whose result is then dropped."""
+        if self._is_closed:
+            return
         self.cancel(name)
         job = self._latest[name] = Job(work, self._pinged.emit, self._ended.emit)
         self._running[job] = done
@@ -44,6 +47,7 @@ class Jobs(QObject):
             self._latest.pop(name).cancel()
 
     def close(self) -> None:
+        self._is_closed = True
         for job in self._running:
             job.cancel()
         for job in self._running:

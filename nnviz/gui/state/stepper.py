@@ -14,7 +14,7 @@ from nnviz.gui.state.workspace import Mode, RunState, Workspace
 
 TRAVEL_MILLISECONDS, STAGE_MILLISECONDS = 1100, 2200
 AT_ONCE = 200_000
-"""Up to this many parameters times points, a walkthrough takes less time than a frame."""
+"""Up to this many multiplications, a walkthrough takes less time than a frame."""
 
 
 class Stepper(QObject):
@@ -144,7 +144,7 @@ class Stepper(QObject):
             assert probe
             assert probe.y is not None
             points, seen = Split(probe.x, probe.y), project.checkpoint.seen
-        if project.architecture.parameters * len(points) <= AT_ONCE:
+        if project.architecture.cost * len(points) <= AT_ONCE:
             self.walk = Walkthrough.of(project, points, seen)
         else:
             workspace.jobs.start(

@@ -40,6 +40,13 @@ class RunState(Enum):
     RUNNING = auto()
 
 
+def is_large(project: Project) -> bool:
+    """Whether an edit of it might take a tenth of a second."""
+    return (
+        project.architecture.parameters > 2 * 10**6 or max(project.architecture.widths[1:]) > 1024
+    )
+
+
 class Workspace(QObject):
     changed = Signal()
     """For all but the progress of training, which the frame clock fetches with `advance`."""
@@ -69,6 +76,7 @@ class Workspace(QObject):
         self._run: Run | None = None
         self._notation = Notation
         self._gesture: object = None
+        self._waiting: list[tuple[str, Callable[[Project], Project], object, bool]] = []
         self._rewound: tuple[Project, Project] | None = None
         self._reading: tuple[Project, Probe, Reading] | None = None
         self._go_on()
@@ -92,6 +100,10 @@ class Workspace(QObject):
     def has_unsaved_work(self) -> bool:
         """Merely training an example is none: that repeats exactly."""
         return self.is_changed and (self._is_edited or self.path is not None)
+
+    @property
+    def is_flat_out(self) -> bool:
+        return self.state is RunState.RUNNING and self.speed is FULL
 
     @property
     def latest(self) -> Project:
@@ -168,9 +180,33 @@ class Workspace(QObject):
         """Make `edit(project, *args)` one undo step. The caller shows an `InputError`.
 
         Edits in a row that name the same `gesture` share a step, and a mark on the loss curve.
+        A large network is edited in the background, one edit after the other.
         """
+        if not is_large(self.project):
+            self._commit(label, self.project, edit(self.project, *args), gesture, marked)
+            return
+        if gesture is not None:  # Of a drag's steps that still wait, the last one is enough.
+            self._waiting[1:] = [each for each in self._waiting[1:] if each[2] is not gesture]
+        self._waiting.append((label, lambda project: edit(project, *args), gesture, marked))
+        if len(self._waiting) == 1:
+            self._edit_in_background()
+
+    def _edit_in_background(self) -> None:
+        (label, edit, gesture, marked), *_ = waiting = self._waiting
         before = self.project
-        after = edit(before, *args)
+
+        def done(after: Project) -> None:
+            self._commit(label, before, after, gesture, marked)
+            self._waiting = waiting[1:]
+            if self._waiting:
+                self._edit_in_background()
+
+        self.wait_for(label, lambda job: edit(before), done)
+        self._waiting = waiting
+
+    def _commit(
+        self, label: str, before: Project, after: Project, gesture: object, marked: bool
+    ) -> None:
         if after is before:
             return
         if gesture is None or gesture is not self._gesture:
@@ -239,13 +275,13 @@ class Workspace(QObject):
             self.stop_loading()
             done(result)
 
-        self.waiting_for = what
+        self.waiting_for, self._waiting = what, []
         self.jobs.start("load", work, finish)
         self.changed.emit()
 
     def stop_loading(self) -> None:
         self.jobs.cancel("load")
-        self.waiting_for = None
+        self.waiting_for, self._waiting = None, []
         self.changed.emit()
 
     # Training
@@ -278,12 +314,15 @@ class Workspace(QObject):
     def shift_speed(self, by: int) -> None:
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + by, 0), len(SPEEDS) - 1)])
 
-    def advance(self) -> None:
-        """Take the newest frame of training, if there is one."""
-        if self._run and (frame := self._run.take()):
+    def advance(self) -> bool:
+        """Take the newest frame of training. Returns whether there was one."""
+        if frame := self._run and self._run.take():
             self.project, self.scores = frame.project, frame.scores or self.scores
+        return bool(frame)
 
     def _go_to(self, moment: Moment) -> None:
+        if self._waiting:
+            self.stop_loading()
         self.state, self.path, self._gesture = RunState.PAUSED, moment.path, None
         self._show(moment.project)
 

@@ -1,6 +1,7 @@
 """The cards that the window is made of, and the small controls on them."""
 
 from collections.abc import Callable, Iterable
+from time import perf_counter, thread_time
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnviz.explain.formulas.terms import Formula
+from nnviz.explain.symbols.terms import Formula
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
@@ -29,11 +30,19 @@ from nnviz.gui.widgets.magnification import fix_size, magnification
 class View(QFrame):
     """Shows the desk. `refresh` is called often, so it must be quick when nothing is new."""
 
+    rest = 0.0
+    """The least seconds between two of its frames while training runs."""
+    rest_flat_out = 0.04
+
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk, self.workspace = desk, desk.workspace
         self.shown = Shown(lambda: theme.colors)
+        self._due = 0.0
+        self.factor = 1.0
+        """Its magnification."""
         desk.changed.connect(self.refresh_if_visible)
+        desk.clock.ticked.connect(self._show_frame)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -42,12 +51,22 @@ class View(QFrame):
         if self.isVisible():
             self.refresh()
 
+    def _show_frame(self) -> None:
+        """A costly view also rests for longer, and so leaves the others their frames."""
+        if (now := perf_counter()) >= self._due and self.isVisible():
+            start = thread_time()
+            self.refresh()
+            least = self.rest_flat_out * self.workspace.is_flat_out
+            self._due = now + max(least, self.rest, 3 * (thread_time() - start))
+
     def showEvent(self, event: QShowEvent) -> None:
+        self.factor = magnification(self)
         self.refresh()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange:
+            self.factor = magnification(self)
             self.refresh_if_visible()
 
 

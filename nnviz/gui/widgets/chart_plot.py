@@ -1,113 +1,126 @@
 """A line chart with named axes, a legend, and the value under the pointer."""
 
 from collections.abc import Sequence
-from math import ceil, floor
-from typing import Any
+from math import ceil, floor, log10
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 
+from nnviz.document.curves import outline
 from nnviz.engine.arrays import Vector
 from nnviz.explain.analysis.charts import Chart
-from nnviz.explain.formulas.terms import Formula, formula, words
-from nnviz.explain.numbers import number_text
-from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.plots import Caption, Plot, curve
+from nnviz.explain.numbers import number_text, round_up
+from nnviz.explain.symbols.terms import Face, Formula, formula, words
+from nnviz.gui.state.shown import Shown
+from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.plots import Caption, Curve, Plot
 
 SMALLEST, LARGEST = 1e-12, 1e30
-"""Values are drawn within these bounds, the first of which is for a log scale."""
+"""A log scale starts no lower than the first, and a plain one ends no higher than the second."""
+LINE, TYPE = 15, 14
 
 
 class ChartPlot(Plot):
+    """Its ranges move in steps, so that most frames repaint the lines alone."""
+
     def __init__(self) -> None:
         super().__init__()
         self.left.setGrid(130)
-        self.plot.layout.setContentsMargins(0, 17, 12, 0)
         self.chart = Chart("", "", [])
-        self.curves: list[Any] = []
-        self._legend: list[Caption] = []
-        self._colors: Sequence[str] = ()
-        self._dots = self.add(
-            pg.ScatterPlotItem(size=8, pen=None, brush=theme.colors.ink, antialias=True)
-        )
-        self._spot = self.add(
-            pg.ScatterPlotItem(size=9, pen=theme.colors.ink, brush=None, antialias=True)
-        )
-        self.reading = self.place(Caption(0, 0, 15, anchor=0))
-        self.reading.setZValue(5)
+        self.curves: list[Curve] = []
+        self.legend: list[Caption] = []
+        self._shown = Shown()
+        self._dots = self.dots(8, None, theme.colors.ink)
+        self._spot = self.dots(9, theme.colors.ink, None)
+        self._dots.hide()
+        self._spot.hide()
+        self.reading = self.place(Caption(2, LINE - 2, TYPE, anchor=0))
         self._pointer: QPointF | None = None
         self.pointed.connect(self._read)
         self.resized.connect(self._place_legend)
 
     def show_chart(self, chart: Chart, colors: Sequence[str] = ()) -> None:
-        colors = colors or theme.colors.series
-        if (chart.x_name, chart.y_name) != (self.chart.x_name, self.chart.y_name):
+        self.chart, colors = chart, (colors or theme.colors.series)[: len(chart.series)]
+        if self._shown.differs("names", chart.x_name, chart.y_name):
             self.bottom.name(chart.x_name)
             self.left.name(chart.y_name)
-        self.chart, count = chart, len(chart.series)
-        if len(self.curves) != count or list(colors[:count]) != self._colors:
-            self._make_lines(list(colors[:count]))
-        for item, caption, series in zip(self.curves, self._legend, chart.series, strict=True):
-            item.setData(*decimated(series.x, self._height(series.y), self.width() // 3))
-            caption.saying(formula(words("— "), series.name) if series.name else ())
-        self._place_legend()
-        xs = np.concatenate([np.empty(0), *(series.x for series in chart.series)])
-        ys = np.concatenate([np.empty(0), *(self._height(series.y) for series in chart.series)])
-        self._dots.setData(*((xs, ys) if chart.dots else ((), ())))
-        self._fit(xs, ys)
+        if self._shown.differs("lines", colors, [(s.name, s.faint) for s in chart.series]):
+            self._make_lines(colors)
+        lines = [(series.x, self._height(series.y)) for series in chart.series]
+        self._fit([(*line, series.faint) for line, series in zip(lines, chart.series, strict=True)])
+        left, right = self.box.viewRange()[0]
+        for curve, (x, y) in zip(self.curves, lines, strict=True):
+            kept = outline(x, y, 2 * (right - left) / self.width())
+            curve.show_points(x[kept], y[kept])
+        self._dots.setVisible(chart.dots)
+        if chart.dots:
+            self._dots.setData(*np.hstack(lines))
         if self._pointer is not None:
             self._read(self._pointer)
 
     def _height(self, y: Vector) -> Vector:
-        bounded = np.nan_to_num(y, nan=LARGEST).clip(SMALLEST if self.chart.log else 0, LARGEST)
-        return np.log10(bounded) if self.chart.log else bounded
+        y = np.asarray(y, np.float64)
+        if self.chart.log:
+            return np.log10(np.fmax(np.fmin(y, 1e300), SMALLEST))
+        return np.fmin(y, LARGEST)
 
-    def _make_lines(self, colors: list[str]) -> None:
-        for item in self.curves:
-            self.box.removeItem(item)
-        for caption in self._legend:
-            self.removeItem(caption)
-        self._colors = colors
-        self.curves = [self.add(curve(color, 1.8 if len(colors) < 6 else 1.4)) for color in colors]
-        self._legend = [Caption(0, 0, 14, color, anchor=1) for color in colors]
-        for caption in self._legend:
-            self.addItem(caption)
+    def _make_lines(self, colors: Sequence[str]) -> None:
+        for item in (*self.curves, *self.legend):
+            self.removeItem(item)
+        self.curves, self.legend = [], []
+        for series, color in zip(self.chart.series, colors, strict=True):
+            width = 1 if series.faint else 1.8 if len(colors) < 7 else 1.4
+            self.curves.append(self.curve(color, width))
+            self.curves[-1].setZValue(1 - series.faint / 2)
+            self.legend.append(Caption(0, 0, TYPE, color, anchor=0))
+            self.addItem(self.legend[-1])
+        self._place_legend()
 
     def _place_legend(self) -> None:
-        """In a row above the lines if there is room, and otherwise one below the other."""
-        widths = [caption.boundingRect().width() + 4 for caption in self._legend]
-        in_a_row, right = sum(widths) < self.width() - 20, self.width() - 12
-        for i, caption in enumerate(self._legend):
-            caption.setPos(
-                *((right - sum(widths[i + 1 :]), 13) if in_a_row else (right, 46 + 15 * i))
-            )
+        """In rows above the lines, which make room for it. Names are cut if it takes too much."""
+        room = self.width() - 12
+        for letters in (60, 36, 24, 16, 10):
+            rows: list[list[Caption]] = [[]]
+            for caption, series in zip(self.legend, self.chart.series, strict=True):
+                caption.saying(_entry(series.name, letters))
+                if rows[-1] and _width([*rows[-1], caption]) > room:
+                    rows.append([])
+                rows[-1].append(caption)
+            if LINE * len(rows) < 0.4 * self.height() and max(map(_width, rows)) <= room:
+                break
+        for number, row in enumerate(rows, 1):
+            for i, caption in enumerate(row):
+                caption.setPos(room + 8 - _width(row[i:]), LINE * number - 2)
+        self.plot.layout.setContentsMargins(0, LINE * len(rows) + 6, 12, 0)
 
-    def _fit(self, xs: Vector, ys: Vector) -> None:
-        left, right = (float(xs.min()), float(xs.max())) if len(xs) else (0, 0)
-        x_range = left, right if right > left else left + 1
-        ticks = None
+    def _fit(self, lines: list[tuple[Vector, Vector, bool]]) -> None:
+        drawn = [(x[0], x[-1], y.min(), y.max(), faint) for x, y, faint in lines if len(x)]
+        ends = np.array([each[:4] for each in drawn] or [(0, 0, 0, 0)])
+        firm = ends[[not each[4] for each in drawn]] if drawn else ends
+        left, right = ends[:, 0].min(), round_up(ends[:, 1].max())
+        # A faint line is noisy, and gets a little room at most.
+        lowest, highest = (firm if len(firm) else ends)[:, 2:].T
+        low = max(ends[:, 2].min(), lowest.min() - 0.5)
+        high = min(ends[:, 3].max(), highest.max() + (0.5 if self.chart.log else highest.max() / 4))
+        across = up = None
         if self.chart.dots:
-            x_range, ticks = (
-                (left - 0.4, right + 0.4),
-                [[(x, f"{x:.0f}") for x in xs[:: len(xs) // 8 + 1]]],
-            )
-        self.bottom.set_ticks(ticks)
+            left, right = left - 0.4, ends[:, 1].max() + 0.4
+            across = [[(x, f"{x:.0f}") for x in lines[0][0][:: len(lines[0][0]) // 8 + 1]]]
         if self.chart.log:
-            low, high = (floor(ys.min()), ceil(ys.max() + 0.01)) if len(ys) else (-1, 0)
-            powers = range(high, low - 1, -((high - low) // 5 + 1))
-            self.left.set_ticks([[(power, number_text(10.0**power, 1)) for power in powers]])
-            self.show_range(x_range, (low - 0.09 * (high - low), high + 0.09 * (high - low)))
+            low, high = floor(3 * low - 0.05) / 3, ceil(3 * high + 0.05) / 3
+            up = [_log_ticks(low, high, max(int(self.height() / 30), 3))]
+            low, high = low - 0.04 * (high - low), high + 0.05 * (high - low)
         else:
-            top = float(ys.max(initial=0)) or 1
-            self.left.set_ticks(None)
-            self.show_range(x_range, (-0.012 * top, 1.05 * top))
+            high = 1.045 * round_up(high)
+            low = -0.012 * high
+        self.bottom.set_ticks(across)
+        self.left.set_ticks(up)
+        self.show_range((float(left), float(right)), (low, high))
 
     def _read(self, pointer: QPointF | None) -> None:
-        """Mark the point of the chart that is nearest to the pointer."""
+        """Mark the point that is nearest to the pointer. Its value takes the legend's place."""
         self._pointer, text = pointer, formula()
-        spot: tuple[Vector, Vector] = np.empty(0), np.empty(0)
-        drawn = [series for series in self.chart.series if len(series.x)]
+        drawn = [series for series in self.chart.series if len(series.x) and not series.faint]
         if pointer is not None and drawn:
             x, y = self.to_data(pointer)
             across, up = np.abs(self.box.viewPixelSize())
@@ -116,31 +129,39 @@ class ChartPlot(Plot):
                 for each in drawn
             ]
             nearest = min(range(len(drawn)), key=lambda i: offs[i].min())
-            name, xs, ys = drawn[nearest]
+            name, xs, ys, _ = drawn[nearest]
             at = int(offs[nearest].argmin())
-            spot = xs[at : at + 1], self._height(ys[at : at + 1])
+            self._spot.setData(xs[at : at + 1], self._height(ys[at : at + 1]))
             where = f"{self.chart.x_name.split(',')[0]} {number_text(xs[at], 4)}"
-            text = formula(
-                name,
-                words(f"{': ' if name else ''}{number_text(ys[at])} at {where}"),
-                self.note_at(pointer),
-            )
-            self.reading.setPos(self.left.width() + 6, 31)
-        self._spot.setData(*spot)
+            value = words(f"{': ' if name else ''}{number_text(ys[at])} at {where}")
+            text = formula(_entry(name, 20)[1:], value, self.note_at(pointer))
+        self._spot.setVisible(bool(text))
+        for caption in self.legend:
+            caption.setVisible(not text or caption.y() > LINE)
         self.reading.saying(text)
 
     def note_at(self, pointer: QPointF) -> Formula:
         return ()
 
 
-def decimated(x: Vector, y: Vector, bins: int) -> tuple[Vector, Vector]:
-    """Keep both ends, and the lowest and the highest point of each bin, so that spikes stay."""
-    size = -(-len(x) // max(bins, 1))
-    if size <= 2:
-        return x, y
-    blocks = np.pad(y, (0, -len(y) % size), mode="edge").reshape(-1, size)
-    starts = np.arange(len(blocks)) * size
-    lows, highs = starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1)
-    kept = np.zeros(len(y), bool)  # The first np.unique would stall a frame on an import.
-    kept[np.r_[0, lows, highs, -1]] = True
-    return x[kept], y[kept]
+def _entry(name: Formula, letters: int) -> Formula:
+    short = (
+        words(f"{term.source[:letters]}…")
+        if term.face is Face.WORDS and len(term.source) > letters
+        else term
+        for term in name
+    )
+    return formula(words("— "), *short) if name else ()
+
+
+def _width(captions: Sequence[Caption]) -> float:
+    return sum(typeset.width(each.formula, TYPE) + 8 for each in captions if each.formula)
+
+
+def _log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    span = high - low
+    steps = (1, 2, 5) if 3 * span <= most else (1, 3) if 2 * span <= most else (1,)
+    every = ceil(span / most)
+    powers = range(every * floor(low / every), ceil(high) + 1, every)
+    ticks = ((power + log10(step), step * 10.0**power) for power in powers for step in steps)
+    return [(at, number_text(value, 1)) for at, value in ticks if low - 0.04 <= at <= high + 0.04]

@@ -3,9 +3,10 @@
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QHideEvent,
     QImage,
     QKeyEvent,
     QKeySequence,
@@ -14,8 +15,9 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QResizeEvent,
+    QShowEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from nnviz.data.handwriting.strokes import PAD_PEN_WIDTH
 from nnviz.gui.widgets import typeset
@@ -28,10 +30,21 @@ MOST_UNDO = 100
 SLATE, CHALK = "#10151e", "#dfe3e8"
 """In either theme the pad is dark, as the digits' own background is."""
 Button = Qt.MouseButton
+MERGES = {
+    QEvent.Type.Enter: False,
+    QEvent.Type.MouseButtonPress: True,
+    QEvent.Type.MouseButtonRelease: False,
+    QEvent.Type.Leave: True,
+}
+"""Qt merges the movements that wait for a busy window, which cuts the corners off a stroke. It
+decides before the press is seen, so merging is off in a window with a pad, except for other drags.
+"""
 
 
 class DrawingPad(QWidget):
     drawn = Signal()
+    """Once for all the movements that arrive together."""
+    _moved = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,6 +60,8 @@ class DrawingPad(QWidget):
         self._sample: QImage | None = None
         self._note = ""
         self._ink = QImage()
+        self._is_told = True
+        self._moved.connect(self._tell, Qt.ConnectionType.QueuedConnection)
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -79,6 +94,7 @@ class DrawingPad(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() in (Button.LeftButton, Button.RightButton):
+            _merge_movements(False)
             self._remember()
             self._last = self._place(event)
             if not self._erases(event):
@@ -101,10 +117,23 @@ class DrawingPad(QWidget):
             else:  # A stroke that has left the pad begins anew where it comes back.
                 self.strokes.append(inside)
             self._put_ink((inside[0], inside[-1]))
-        self.drawn.emit()
+        self._is_told = False
+        self._moved.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._last = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.window().windowHandle().installEventFilter(self)
+        _merge_movements(False)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        _merge_movements(True)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in MERGES and self.isVisible():
+            _merge_movements(MERGES[event.type()])
+        return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         ratio = self.devicePixelRatioF()
@@ -132,6 +161,11 @@ class DrawingPad(QWidget):
                 )
             else:
                 typeset.write(painter, self._note, area, 15, CHALK)
+
+    def _tell(self) -> None:
+        if not self._is_told:
+            self._is_told = True
+            self.drawn.emit()
 
     def _erases(self, event: QMouseEvent) -> bool:
         return self.erasing or bool(event.buttons() & Button.RightButton)
@@ -167,6 +201,10 @@ class DrawingPad(QWidget):
             for start, end in pairwise(places):
                 painter.drawLine(start, end)
         self.update()
+
+
+def _merge_movements(on: bool) -> None:
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, on)
 
 
 def _left_of(stroke: Stroke, eraser: list[tuple[float, float]]) -> list[Stroke]:

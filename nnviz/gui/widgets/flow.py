@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-from nnviz.explain.formulas.terms import Face, Line, Table, Term
+from nnviz.explain.symbols.terms import Face, Line, Table, Term
 from nnviz.gui.widgets import typeset
 from nnviz.gui.widgets.typeset import Extent
 

@@ -9,19 +9,21 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF,
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
 from nnviz.explain.formulas.captions import value_of
-from nnviz.explain.formulas.terms import Face, Formula, Line
 from nnviz.explain.parts import lights_up
+from nnviz.explain.symbols.terms import Face, Formula, Line
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import flow, theme, typeset
 from nnviz.gui.widgets.card import View
 from nnviz.gui.widgets.flow import Placed
-from nnviz.gui.widgets.magnification import fix_size, magnification
+from nnviz.gui.widgets.magnification import fix_size
 
 SMALLEST = 10
 
 
 class FormulaView(View):
     """Lines that wrap to the widget's width, and give it their height."""
+
+    rest = inf
 
     def __init__(self, desk: Desk, size: int = 16) -> None:
         super().__init__(desk)
@@ -33,7 +35,7 @@ class FormulaView(View):
 
     @property
     def _type_size(self) -> int:
-        return round(self._size * magnification(self))
+        return round(self._size * self.factor)
 
     def show_lines(self, lines: Sequence[Line]) -> None:
         self.lines = lines

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.colors import Colors
+from nnviz.explain.colors import Ramp
+from nnviz.explain.numbers import round_up
 from nnviz.gui.widgets import theme
 
 
@@ -17,29 +18,38 @@ def rgba(color: str) -> tuple[int, int, int, int]:
 
 
 @cache
-def _signed_table(colors: Colors) -> NDArray[np.uint8]:
-    stops = np.array([rgba(colors.negative), rgba(colors.page), rgba(colors.positive)]).T
+def _table(ramp: Ramp) -> NDArray[np.uint32]:
+    """A color as one number is looked up many times faster than as four."""
+    stops = np.array([rgba(color) for color in ramp]).T
     channels = [np.interp(np.linspace(-1, 1, 255), [-1, 0, 1], stop) for stop in stops]
-    return np.column_stack(channels).round().astype(np.uint8)
+    return np.column_stack(channels).round().astype(np.uint8).view(np.uint32).ravel()
 
 
-def signed_colors(values: Matrix, scale: float | Matrix = 1.0) -> NDArray[np.uint8]:
-    """RGBA for each value: orange at −scale, the page's color at 0, blue at +scale."""
+def signed_colors(values: Matrix, scale: float = 1, ramp: Ramp | None = None) -> NDArray[np.uint8]:
+    """RGBA for each value from −scale to +scale; by default in the colors of weights."""
     with np.errstate(all="ignore"):
         steps = np.fmin(np.fmax(values * (127 / scale) + 127.5, 0), 254)
-    return _signed_table(theme.colors).take(steps.astype(np.uint8), axis=0)
+    return (
+        _table(ramp or theme.colors.weights).take(steps.astype(np.uint8))[..., None].view(np.uint8)
+    )
 
 
-def signed_color(strength: float) -> QColor:
-    return QColor(*_signed_table(theme.colors)[round(127 + 127 * strength)].tolist())
+def signed_color(strength: float, ramp: Ramp | None = None) -> QColor:
+    return _color(ramp or theme.colors.weights, round(127 + 127 * strength))
 
 
-def weight_pictures(W: Matrix, shape: tuple[int, ...]) -> NDArray[np.uint8]:
-    """RGBA for each column of W, shaped like the picture that it weighs, on a scale of its own."""
+@cache
+def _color(ramp: Ramp, index: int) -> QColor:
+    return QColor(*_table(ramp)[index : index + 1].view(np.uint8).tolist())
+
+
+def weight_pictures(W: Matrix, shape: tuple[int, ...]) -> tuple[NDArray[np.uint8], float]:
+    """RGBA for each column of W, shaped like the picture that it weighs; and their scale."""
     with np.errstate(all="ignore"):
-        pixels = W.T.reshape(W.shape[1], *shape[:2], -1).sum(axis=3)  # Colors add up.
-        scale = np.maximum(2.5 * np.sqrt(np.square(pixels).mean(axis=(1, 2))), 1e-12)
-    return signed_colors(pixels, scale[:, None, None])
+        pixels = np.ascontiguousarray(W.T).reshape(W.shape[1], *shape)
+        pixels = pixels.sum(axis=3) if len(shape) == 3 else pixels  # Colors add up.
+        scale = round_up(2 * float(np.sqrt(np.vdot(pixels, pixels) / pixels.size)))
+    return signed_colors(pixels, scale), scale
 
 
 def image(pixels: NDArray[np.uint8]) -> QImage:

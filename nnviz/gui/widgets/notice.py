@@ -1,18 +1,21 @@
-"""The message at the foot of the canvas, and the sign that something is being loaded."""
+"""The message below the canvas, and the sign that something is being loaded."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.card import button, label, row
 
 SECONDS_AT_LEAST, SECONDS_A_LETTER = 3, 0.07
+MOVES = QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show, QEvent.Type.Hide
 
 
 class Notice(QFrame):
-    def __init__(self, workspace: Workspace, over: QWidget) -> None:
-        super().__init__(over)
-        self._workspace, self._over = workspace, over
+    """It lies over the card's foot, below `rule`, where it hides no neuron and no curve."""
+
+    def __init__(self, workspace: Workspace, card: QWidget, rule: QWidget) -> None:
+        super().__init__(card)
+        self._workspace, self._card, self._rule = workspace, card, rule
         self._waiting_for: str | None = None
         self.message = label("", "message")
         self.message.setWordWrap(True)
@@ -26,15 +29,15 @@ class Notice(QFrame):
         self._poll = QTimer(self, singleShot=True, interval=100)
         self._poll.timeout.connect(self._show_progress)
         self.hide()
-        over.installEventFilter(self)
+        card.installEventFilter(self)
         workspace.edited.connect(self._drop_outdated)
         workspace.noted.connect(self._note)
         workspace.refused.connect(self._refuse)
         workspace.changed.connect(self._follow_loading)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._place()
+        if event.type() in MOVES and self.isVisible():
+            QTimer.singleShot(0, self, self._place)
         return False
 
     def _note(self, text: str) -> None:
@@ -66,6 +69,8 @@ class Notice(QFrame):
         self.hide()
 
     def _show(self, text: str, role: str, busy: bool = False) -> None:
+        # It stays in sight while another panel is enlarged.
+        self.setParent(self._card.window().findChild(QWidget, "whole"))
         self.message.setText(text)
         self.setProperty("role", role)
         self.style().polish(self)
@@ -80,10 +85,16 @@ class Notice(QFrame):
         self._place()
 
     def _place(self) -> None:
+        whole, card = self.parentWidget(), self._card
+        assert whole
+        foot = whole.rect().adjusted(0, whole.height() - 50, 0, 0)
+        if card.isVisible():
+            foot = card.rect().adjusted(0, self._rule.geometry().bottom() + 3, 0, 0)
+            foot.translate(card.mapTo(whole, QPoint()))
         metrics, text = self.message.fontMetrics(), self.message.text()
-        room = max(self._over.width() - 240, 100)
+        room = max(foot.width() - 100 - 100 * self._progress.isVisible(), 100)
         box = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
         self.message.setFixedSize(box.width() + 6, box.height() + 2)
         self.adjustSize()
-        over = self._over
-        self.move((over.width() - self.width()) // 2, over.height() - self.height() - 4)
+        top = min(foot.top(), whole.height() - self.height())
+        self.move(foot.center().x() - self.width() // 2, top)

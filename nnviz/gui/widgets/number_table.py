@@ -10,6 +10,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     QRectF,
+    QSize,
     Qt,
 )
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
@@ -68,6 +69,12 @@ _READERS: dict[int, Callable[[Cells, int, int], object]] = {
 }
 
 
+class _Header(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """Qt would measure two hundred names each time."""
+        return QSize(62, 22) * magnification(self)
+
+
 class NumberTable(QTableView):
     def __init__(self, cells: Cells, name: str) -> None:
         super().__init__()
@@ -75,6 +82,8 @@ class NumberTable(QTableView):
         self.keeps_arrows = True
         """Whether Left and Right move in the table, even where they are shortcuts."""
         self._model = _Model(cells, self)
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setFont(theme.font(12))

@@ -1,19 +1,40 @@
 """pyqtgraph, set up the way that every panel uses it."""
 
+import cmath
 from collections.abc import Sequence
+from math import ceil, tau
 from typing import Any, Literal
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene, QSizePolicy, QWidget
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import (
+    QGraphicsItem,
+    QGraphicsPixmapItem,
+    QGraphicsRectItem,
+    QGraphicsScene,
+    QSizePolicy,
+    QWidget,
+)
 
-from nnviz.explain.formulas.terms import Formula
+from nnviz.engine.arrays import Matrix
 from nnviz.explain.numbers import tick_text
+from nnviz.explain.symbols.terms import Formula
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.magnification import magnification
+
+CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
 class Surface(pg.GraphicsView):  # type: ignore[misc]
@@ -104,6 +125,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, tickAlpha=255)
         self.setStyle(hideOverlappingLabels=False, tickTextOffset=5)
         self.enableAutoSIPrefix(False)
+        self.setCacheMode(CACHED)
         self.setWidth(38) if side == "left" else self.setHeight(19)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
@@ -118,6 +140,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setLabel(text.replace("&", "&amp;").replace("<", "&lt;"))
         self.label.setFont(theme.font(11))
         self.setWidth(54) if self.orientation == "left" else self.setHeight(34)
+
+    def name_briefly(self, text: str) -> None:
+        """For a short name beside short numbers."""
+        self.name(text)
+        self.setWidth(30) if self.orientation == "left" else self.setHeight(29)
 
 
 class Plot(Surface):
@@ -136,11 +163,42 @@ class Plot(Surface):
         self.plot.setZValue(-1)
         self.setCentralItem(self.plot)
         self.resized.connect(self._follow_magnification)
+        self.box.sigResized.connect(self._fit_to_box)
 
     def add(self, item: Any) -> Any:
-        self.box.addItem(item, ignoreBounds=True)
+        """Add an item whose coordinates are the data's."""
+        item.setParentItem(self.box.childGroup)
         self._thicken(item)
         return item
+
+    def curve(self, color: str | QColor, width: float = 1.8) -> "Curve":
+        return Curve(self, QColor(color), width)
+
+    def dots(self, size: float, pen: Any, brush: Any, symbol: str = "o") -> Any:
+        look = {"size": size, "pen": pen, "brush": brush, "symbol": symbol}
+        return self.add(pg.ScatterPlotItem(antialias=True, **look))
+
+    def backdrop(self) -> "Picture":
+        """A picture that fills the plot, behind all else."""
+        picture = Picture(self.box.rect(), smooth=True)
+        picture.setParentItem(self.box)
+        picture.setZValue(-2)
+        return picture
+
+    def keep_square(self) -> None:
+        """For a plane, on every change of size. Or a circle would look like an ellipse."""
+        around = self.plot.layout.getContentsMargins()
+        across = self.left.maximumWidth() + around[0] + around[2]
+        down = self.bottom.maximumHeight() + around[1] + around[3]
+        side = min(self.width() - across, self.height() - down)
+        whole = QRectF(0, 0, side + across, side + down)
+        whole.moveCenter(QPointF(self.width(), self.height()) / 2)
+        self.plot.setGeometry(QRectF(whole.toRect()))
+
+    def _fit_to_box(self) -> None:
+        for item in self.box.childItems():
+            if isinstance(item, Curve | Picture):
+                item.setRect(self.box.rect())
 
     def _follow_magnification(self) -> None:
         self.left.setTickDensity(1.3 / self.factor)
@@ -149,8 +207,8 @@ class Plot(Surface):
             self._thicken(item)
 
     def _thicken(self, item: Any) -> None:
-        """pyqtgraph measures lines and dots in the screen's pixels, whatever the view's scale."""
-        if not isinstance(item, pg.PlotCurveItem | pg.ScatterPlotItem):
+        """pyqtgraph measures dots in the screen's pixels, whatever the view's scale."""
+        if not isinstance(item, pg.ScatterPlotItem):
             return
         factor, ratio = getattr(item, "scales", (1, 1))
         item.scales = self.factor, self.devicePixelRatioF()
@@ -158,12 +216,12 @@ class Plot(Surface):
             pen = pg.mkPen(item.opts["pen"])
             pen.setWidthF(pen.widthF() * self.factor / factor * self.devicePixelRatioF() / ratio)
             item.setPen(pen)
-            if isinstance(item, pg.ScatterPlotItem):  # Their size does follow a dense screen.
-                item.setSize(item.opts["size"] * self.factor / factor)
+            item.setSize(item.opts["size"] * self.factor / factor)  # It follows a dense screen.
 
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if self.box.viewRange() != [list(x), list(y)]:
             self.box.setRange(xRange=x, yRange=y, padding=0)
+            self.box.update()
 
     def to_data(self, position: QPointF) -> tuple[float, float]:
         point = self.box.mapSceneToView(position)
@@ -173,23 +231,66 @@ class Plot(Surface):
         return QPointF(self.box.mapViewToScene(QPointF(x, y)))
 
 
-class Picture(pg.ImageItem):  # type: ignore[misc]
+class Curve(QGraphicsRectItem):
+    """A line through points of the data."""
+
+    def __init__(self, plot: Plot, color: QColor, width: float) -> None:
+        super().__init__(plot.box.rect(), plot.box)
+        self.setPen(QPen(color, 0))
+        self.points: Matrix = np.empty((0, 2))
+        self._width, self._is_joined = width, True
+
+    def show_points(self, x: ArrayLike, y: ArrayLike, joined: bool = True) -> None:
+        """Points that aren't `joined` are the ends of separate lines, two by two."""
+        points = np.column_stack([x, y])
+        if not np.array_equal(points, self.points):
+            self.points, self._is_joined = points, joined
+            self.update()
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        """Hairlines side by side look like a wide line, and Qt draws them ten times as fast."""
+        if not len(self.points):
+            return
+        box: Any = self.parentItem()
+        low, high = np.transpose(box.viewRange())
+        shares = ((self.points - low) / (high - low)).clip(-100, 100)
+        line = pg.functions.create_qpolygonf(len(shares))
+        width, height = self.rect().size().toTuple()
+        pg.functions.ndarray_from_qpolygonf(line)[:] = shares * (width, -height) + (0, height)
+        pixels = painter.deviceTransform().m11()
+        radius = max(self._width * pixels - 1, 0) / 2
+        count = max(ceil(7 * radius), 3) if radius else 1
+        painter.setPen(self.pen())
+        for offset in (cmath.rect(radius / pixels, tau * i / count) for i in range(count)):
+            moved = line.translated(offset.real, offset.imag)
+            painter.drawPolyline(moved) if self._is_joined else painter.drawLines(moved.toList())
+
+
+class Picture(QGraphicsPixmapItem):
     """RGBA pixels, stretched over a rectangle."""
 
     def __init__(self, area: QRectF | None = None, smooth: bool = False) -> None:
         super().__init__()
-        self.area, self._smooth = area or QRectF(), smooth
+        self.area, self.pixels = area or QRectF(), np.zeros((1, 1, 4), np.uint8)
+        self.setRect(self.area)
+        self.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
+        if smooth:
+            self.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
 
     def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
-        self.setImage(np.ascontiguousarray(pixels), autoLevels=False)
-        self.setRect(self.area)
+        is_alike, self.pixels = pixels.shape == self.pixels.shape, pixels
+        self.setPixmap(QPixmap.fromImage(heat_maps.image(pixels)))
+        if not is_alike:
+            self.setRect(self.area)
 
-    def paint(self, painter: QPainter, *args: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._smooth)
-        super().paint(painter, *args)
+    def setRect(self, area: QRectF) -> None:
+        area = self.area = QRectF(area.toRect())  # Blurred rims would look like a border.
+        rows, columns, _ = self.pixels.shape
+        across, down = area.width() / columns, area.height() / rows
+        self.setTransform(QTransform(across, 0, 0, down, area.left(), area.top()))
 
 
-class Caption(QGraphicsItem):
+class Caption(QGraphicsRectItem):
     """A formula whose baseline runs through a point. `anchor` is the share left of that point."""
 
     def __init__(
@@ -198,30 +299,19 @@ class Caption(QGraphicsItem):
         super().__init__()
         self.formula: Formula = ()
         self._size, self.color, self._anchor = size, color or theme.colors.ink, anchor
-        self._box = QRectF()
         self.setPos(x, y)
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setCacheMode(CACHED)
 
     def saying(self, formula: Formula) -> "Caption":
         if formula != self.formula:
-            self.prepareGeometryChange()
             self.formula, size = formula, self._size
             width = typeset.width(formula, size)
-            self._box = QRectF(-self._anchor * width - 2, -1.2 * size, width + 4, 1.7 * size)
+            self.setRect(-self._anchor * width - 2, -1.2 * size, width + 4, 1.7 * size)
             self.update()
         return self
 
-    def boundingRect(self) -> QRectF:
-        return self._box
-
     def paint(self, painter: QPainter, *args: Any) -> None:
-        if not self.formula:
-            return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.fillRect(
-            self._box.adjusted(0, 0.35 * self._size, 0, -0.2 * self._size),
-            QColor(theme.colors.card),
-        )
         typeset.draw(painter, self.formula, 0, 0, self._size, self.color, self._anchor)
 
 
@@ -236,25 +326,19 @@ def _recolor(item: Any) -> None:
     elif isinstance(item, Caption):
         item.color = theme.renewed(QColor(item.color)).name()
         item.update()
-    elif isinstance(item, pg.PlotCurveItem | pg.ScatterPlotItem):
+    elif isinstance(item, pg.ScatterPlotItem):
         item.setPen(renewed(pg.mkPen(item.opts["pen"])))
-        if isinstance(item, pg.ScatterPlotItem):
-            item.setBrush(renewed(pg.mkBrush(item.opts["brush"])))
+        item.setBrush(renewed(pg.mkBrush(item.opts["brush"])))
     elif isinstance(item, QGraphicsRectItem):
         item.setPen(renewed(item.pen()))
-
-
-def curve(color: str, width: float = 1.8) -> Any:
-    return pg.PlotCurveItem(pen=pg.mkPen(color, width=width), antialias=True)
 
 
 def tiled(tiles: NDArray[np.uint8], columns: int, gap: int) -> NDArray[np.uint8]:
     """Lay RGBA tiles of one size out in rows, with the card's color between them."""
     count, height, width, _ = tiles.shape
     rows = -(-count // columns)
-    cells = np.full(
-        (rows * columns, height + gap, width + gap, 4), heat_maps.rgba(theme.colors.card), np.uint8
-    )
-    cells[:count, :height, :width] = tiles
-    by_row = cells.reshape(rows, columns, height + gap, width + gap, 4).swapaxes(1, 2)
-    return by_row.reshape(rows * (height + gap), -1, 4)
+    blank = np.array(heat_maps.rgba(theme.colors.card), np.uint8).view(np.uint32)
+    cells = np.full((rows * columns, height + gap, width + gap), blank)
+    cells[:count, :height, :width] = tiles.view(np.uint32)[..., 0]
+    by_row = cells.reshape(rows, columns, height + gap, width + gap).swapaxes(1, 2)
+    return by_row.reshape(rows * (height + gap), -1, 1).copy().view(np.uint8)

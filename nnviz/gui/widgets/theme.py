@@ -3,7 +3,6 @@
 from functools import cache
 from string import Template
 
-import pyqtgraph as pg
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import (
     QColor,
@@ -38,7 +37,6 @@ def apply(application: QApplication) -> None:
     application.setStyle("Fusion")
     application.setFont(font(13))
     application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
-    pg.setConfigOptions(imageAxisOrder="row-major", segmentedLineMode="on")
     application.styleHints().colorSchemeChanged.connect(lambda _: _take_colors())
     _take_colors()
 
@@ -111,6 +109,12 @@ def icon(name: str, color: str) -> QIcon:
     with QPainter(picture) as painter:
         QSvgRenderer(QByteArray(drawing.encode())).render(painter)
     return QIcon(picture)
+
+
+@cache
+def solid(color: str) -> QColor:
+    """Shared, so it must not be changed."""
+    return QColor(color)
 
 
 def faded(color: str, opacity: float) -> QColor:

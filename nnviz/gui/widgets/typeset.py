@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import ziamath
 from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPainter, QStaticText
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter, QStaticText
 from PySide6.QtSvg import QSvgRenderer
 
-from nnviz.explain.formulas.terms import Face, Formula, Term
+from nnviz.explain.symbols.terms import Face, Formula, Term
 from nnviz.gui.widgets import theme
 
 ziamath.config.svg2 = False  # Qt reads SVG 1.2 Tiny only.
@@ -47,13 +47,13 @@ def draw_term(painter: QPainter, term: Term, x: float, y: float, size: int, colo
         target = QRectF(QPointF(x, y) + box.topLeft() * scale, box.size() * scale)
         _renderer(base, color).render(painter, target)
         painter.setFont(_font(Face.PLAIN, round(_INDEX_SIZE * size)))
-        painter.setPen(QColor(color))
+        painter.setPen(theme.solid(color))
         for text, drop in ((above, -_RAISED), (below, _LOWERED)):
             if text:
                 painter.drawText(QPointF(target.right() + 0.03 * size, y + drop * size), text)
     else:
         painter.setFont(_font(term.face, size))
-        painter.setPen(QColor(color))
+        painter.setPen(theme.solid(color))
         painter.drawText(QPointF(x, y), term.source)
 
 
@@ -79,28 +79,26 @@ def write(
     box: QRectF,
     size: int = 12,
     color: str | None = None,
-    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+    anchor: float = 0.5,
     bold: bool = False,
 ) -> None:
-    """Write one line of plain words, shortened if it doesn't fit."""
-    prepared = _prepared(text, size, bold, int(box.width()))
-    room = box.size() - prepared.size()
-    share = {Qt.AlignmentFlag.AlignLeft: 0, Qt.AlignmentFlag.AlignRight: 1}.get(align, 0.5)
+    """Write one line of plain words, shortened if it doesn't fit. `anchor` is 0 for flush left."""
+    left, top, width, height = cast(tuple[float, ...], box.getRect())
+    prepared, own_width, own_height = _prepared(text, size, bold, int(width))
     painter.setFont(theme.font(size, bold))
-    painter.setPen(QColor(color or theme.colors.muted))
-    painter.drawStaticText(
-        box.topLeft() + QPointF(share * room.width(), room.height() / 2), prepared
-    )
+    painter.setPen(theme.solid(color or theme.colors.muted))
+    place = QPointF(left + anchor * (width - own_width), top + (height - own_height) / 2)
+    painter.drawStaticText(place, prepared)
 
 
 @lru_cache(1024)
-def _prepared(text: str, size: int, bold: bool, width: int) -> QStaticText:
+def _prepared(text: str, size: int, bold: bool, width: int) -> tuple[QStaticText, float, float]:
     font = theme.font(size, bold)
     line = " ".join(text.splitlines())
     prepared = QStaticText(QFontMetricsF(font).elidedText(line, Qt.TextElideMode.ElideRight, width))
     prepared.setTextFormat(Qt.TextFormat.PlainText)
     prepared.prepare(font=font)
-    return prepared
+    return prepared, prepared.size().width(), prepared.size().height()
 
 
 @lru_cache(8192)

@@ -1,15 +1,14 @@
 """The landscape from above."""
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 
 from nnviz.explain.analysis.landscape import Landscape
-from nnviz.explain.formulas.terms import words
 from nnviz.explain.numbers import number_text
+from nnviz.explain.symbols.terms import words
 from nnviz.gui.panels.landscape.shading import contour_picture
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.plots import Caption, Picture, Plot, curve
+from nnviz.gui.widgets.plots import Caption, Plot
 
 
 class Contours(Plot):
@@ -17,22 +16,14 @@ class Contours(Plot):
         super().__init__()
         self.setAccessibleName("Contours of the loss")
         self.landscape: Landscape | None = None
-        self.picture = self.add(Picture(smooth=True))
-        self._lines = [
-            self.add(curve(theme.colors.card, 3.6)),
-            self.add(curve(theme.colors.path, 1.8)),
-        ]
-        self._start = self.add(
-            pg.ScatterPlotItem(
-                size=8, pen=theme.colors.path, brush=theme.colors.card, antialias=True
-            )
-        )
-        self._now = self.add(
-            pg.ScatterPlotItem(
-                size=12, pen=theme.colors.card, brush=theme.colors.path, antialias=True
-            )
-        )
-        self.reading = self.place(Caption(0, 0, 15, anchor=0))
+        self.picture = self.backdrop()
+        self._lines = self.curve(theme.colors.card, 3.6), self.curve(theme.colors.path, 1.8)
+        for line in self._lines:
+            line.setZValue(-1)
+        self._start = self.dots(8, theme.colors.path, theme.colors.card)
+        self._now = self.dots(12, theme.colors.card, theme.colors.path)
+        self.plot.layout.setContentsMargins(0, 17, 4, 0)
+        self.reading = self.place(Caption(56, 12, 14, anchor=0))
         self.pointed.connect(self._read)
 
     def show_landscape(self, landscape: Landscape, names: tuple[str, str]) -> None:
@@ -43,11 +34,10 @@ class Contours(Plot):
             landscape.center + landscape.shift + sign * landscape.reach for sign in (-1, 1)
         )
         self.show_range((low[0], high[0]), (low[1], high[1]))
-        self.picture.area = QRectF(QPointF(*low), QPointF(*high))
-        self.picture.show_pixels(contour_picture(landscape.losses))
+        self.picture.show_pixels(contour_picture(landscape.losses)[::-1])
         path = landscape.path + landscape.shift
         for line in self._lines:
-            line.setData(*path.T)
+            line.show_points(*path.T)
         self._start.setData(*path[:1].T)
 
     def mark(self, index: int) -> None:
@@ -55,8 +45,8 @@ class Contours(Plot):
             self._now.setData(*(self.landscape.path[index : index + 1] + self.landscape.shift).T)
 
     def place_at(self, point: QPointF | None) -> tuple[float, float] | None:
-        place = None if point is None else self.to_data(point)
-        return place if place and self.picture.area.contains(*place) else None
+        is_inside = point is not None and self.box.sceneBoundingRect().contains(point)
+        return self.to_data(point) if point is not None and is_inside else None
 
     def _read(self, point: QPointF | None) -> None:
         place, landscape = self.place_at(point), self.landscape
@@ -65,7 +55,5 @@ class Contours(Plot):
             return
         shares = (place - landscape.shift - landscape.center) / landscape.reach / 2 + 0.5
         column, row = np.round(shares * (len(landscape.losses) - 1)).astype(int)
-        self.reading.setPos(self.left.width() + 8, 26)
-        self.reading.saying(
-            (words(f" loss {number_text(landscape.losses.item(row, column))} near here "),)
-        )
+        height = number_text(landscape.losses.item(row, column))
+        self.reading.saying((words(f"{landscape.quantity} {height} near here"),))

@@ -6,20 +6,23 @@ from time import perf_counter
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
 
 from nnviz.document import edits
 from nnviz.document.project import Project
 from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
-from nnviz.explain.analysis.landscape import Landscape, PlaneChoice
-from nnviz.explain.numbers import loss_text
+from nnviz.explain.analysis.landscape import Landscape, PlaneChoice, terrain
+from nnviz.explain.numbers import loss_text, number_text
 from nnviz.explain.parts import Weight, exists
 from nnviz.gui.panels.landscape.contours import Contours
+from nnviz.gui.panels.landscape.shading import band_colors
 from nnviz.gui.panels.landscape.surface import SurfaceView
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
-from nnviz.gui.widgets.card import Choice, label, paragraph
+from nnviz.gui.widgets.card import Choice, label, paragraph, row
 from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.gui.widgets.scale import Scale
 from nnviz.runtime.job import Job
 
 SIDES = (9, 17, 33, 65)
@@ -45,8 +48,13 @@ class LandscapePanel(Panel):
         self.message.setWordWrap(True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.honesty = paragraph(4)
+        self.scale = Scale("The heights that the colors stand for")
+        self._plan = QWidget()
+        self._plan.setLayout(plan := row(self.contours, self.scale, spacing=2))
+        plan.setContentsMargins(0, 0, 0, 0)
+        self.scale.setContentsMargins(0, 17, 0, 34)
         for widget, stretch in (
-            (self.contours, 6),
+            (self._plan, 6),
             (self.surface, 5),
             (self.message, 1),
             (self.honesty, 0),
@@ -70,9 +78,7 @@ class LandscapePanel(Panel):
         self.picked = [each for each in self.picked if exists(each, project.architecture)]
         self.choice.offer(KINDS.items(), self.kind)
         choice = self._plane_choice()
-        if self.shown.differs(
-            "subject", choice, project.architecture, project.data, project.settings.loss
-        ):
+        if self.shown.differs("subject", choice, terrain(project)):
             workspace.jobs.cancel("landscape")
             self.shown.differs("weights")
             self._say(
@@ -115,7 +121,7 @@ class LandscapePanel(Panel):
             self.landscape = None
             self.message.setText(message)
         self.message.setVisible(message is not None)
-        for widget in (self.contours, self.surface, self.honesty):
+        for widget in (self._plan, self.surface, self.honesty):
             widget.setVisible(message is None)
 
     def _arrive(self, result: tuple[Landscape, float] | str) -> None:
@@ -125,6 +131,8 @@ class LandscapePanel(Panel):
         self.landscape, seconds = result
         landscape, side = self.landscape, len(self.landscape.losses)
         self.contours.show_landscape(landscape, self._axis_names(landscape))
+        levels = landscape.losses.min() + np.ptp(landscape.losses) * np.linspace(0, 1, 5) ** 2
+        self.scale.show_colors(band_colors()[None], *(number_text(each, 2) for each in levels))
         self._say(None)
         self._mark()
         # A finer grid takes four times as long. While training runs, keeping up matters more.
@@ -160,13 +168,12 @@ class LandscapePanel(Panel):
         if 0 <= self._hovered < len(true) or now < len(true) - 1:
             at, lead = self._hovered if 0 <= self._hovered < len(true) else now, "At"
         side, total = len(landscape.losses), len(landscape.project.data.train)
-        text = (
-            f"{side} × {side} losses, each on {landscape.points:,} of {total:,} training points. "
-        )
+        text = f"{side} × {side} values of the {landscape.quantity}, "
+        text += f"each on {landscape.points:,} of {total:,} training points. "
         if landscape.path.any() or landscape.explained < 1:
             text += (
                 f"The plane explains {landscape.explained:.1%} of the path. {lead} epoch "
-                f"{landscape.epochs[at]:,.4g}: the true loss is {loss_text(true[at])}, and that "
+                f"{landscape.epochs[at]:,.4g}: the true value is {loss_text(true[at])}, and that "
                 f"at the projected point {loss_text(projected[at])}."
             )
         else:

@@ -92,7 +92,8 @@ class SurfaceView(QWidget):
             painter.setPen(theme.pen(theme.colors.card, 1.2))
             painter.setBrush(QColor(theme.colors.path))
             painter.drawEllipse(path[self._now], 5.5, 5.5)
-            text = f"Height: loss {number_text(low)} to {number_text(high)}. Drag to rotate"
+            span = f"{number_text(low)} to {number_text(high)}"
+            text = f"Height: {landscape.quantity}, {span}. Drag to rotate"
             size = round(11 * magnification(self))
             typeset.write(
                 painter, text, QRectF(0, self.height() - size - 5, self.width(), size + 5), size

@@ -1,18 +1,26 @@
 """How many test points of each class are given each class."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from nnviz.data.dataset import Dataset
-from nnviz.document.evaluation import Score
+from nnviz.data.dataset import Dataset, predicted_classes
+from nnviz.document.evaluation import SAMPLE
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
-from nnviz.explain.probe import Probe
+from nnviz.explain.probe import Probe, affordable_points, predict
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.plots import Picture, Surface
+from nnviz.gui.widgets.scale import Scale
 
 LABELS = 38
+
+
+@lru_cache(4)
+def sample(points: int, count: int) -> Indices:
+    return np.sort(np.random.default_rng(0).choice(points, count, replace=False))
 
 
 class Confusion(Surface):
@@ -22,21 +30,33 @@ class Confusion(Surface):
         super().__init__()
         self.data = data
         self.counts = np.zeros((len(data.classes),) * 2, int)
-        self._rows: Indices = np.zeros(0, int)
-        self._predicted = self._rows
+        self.rows: Indices = np.zeros(0, int)
+        self._predicted = self.rows
         self._marked: tuple[int, int] | None = None
         self._picture = self.place(Picture())
         self.resized.connect(self._show)
 
-    def count(self, score: Score) -> None:
-        self._rows, self._predicted = score.rows, score.predicted
+    def count_quickly(self, project: Project) -> None:
+        """Measuring all the test points takes many frames, so a run shows a fixed sample."""
+        test = self.data.test
+        count = min(affordable_points(project, 50, SAMPLE), len(test))
+        rows = sample(len(test), count)
+        self.count(rows, predicted_classes(predict(project, test.rows(rows))))
+
+    def explain(self, scale: Scale) -> None:
+        scale.show_ramp(theme.colors.weights, "all wrong", "all right")
+
+    def count(self, rows: Indices, predicted: Indices) -> None:
+        self.rows, self._predicted = rows, predicted
+        is_sample = len(rows) < len(self.data.test)
+        self.hint = f"On {len(rows):,} test points, for now" if is_sample else Confusion.hint
         self.counts[:] = 0
-        np.add.at(self.counts, (self.data.test.y[self._rows], self._predicted), 1)
+        np.add.at(self.counts, (self.data.test.y[self.rows], self._predicted), 1)
         self._show()
 
-    def mark(self, project: Project, probe: Probe | None) -> None:
+    def mark(self, probe: Probe | None) -> None:
         self._marked = None
-        if probe and probe.origin == "test" and (at := self._rows == probe.index).any():
+        if probe and probe.origin == "test" and (at := self.rows == probe.index).any():
             self._marked = self.data.test.y[probe.index], self._predicted[at][0]
         self.viewport().update()
 
@@ -45,7 +65,7 @@ class Confusion(Surface):
         area, classes = self._picture.area, self.data.classes
         row = int((position.y() - area.top()) * len(classes) // area.height())
         column = int((position.x() - area.left()) * len(classes) // area.width())
-        members = self._rows[(self.data.test.y[self._rows] == row) & (self._predicted == column)]
+        members = self.rows[(self.data.test.y[self.rows] == row) & (self._predicted == column)]
         if not len(members):
             return None
         return f"True {classes[row]}, predicted {classes[column]}: {len(members):,}", members
@@ -88,5 +108,5 @@ class Confusion(Surface):
         return np.asarray(np.where(np.eye(len(shares), dtype=bool), shares, -np.sqrt(shares)))
 
     def _show(self) -> None:
-        self._picture.area = QRectF(LABELS, 0, self.width() - LABELS, self.height() - LABELS)
+        self._picture.setRect(QRectF(LABELS, 0, self.width() - LABELS, self.height() - LABELS))
         self._picture.show_pixels(heat_maps.signed_colors(self._shares()))

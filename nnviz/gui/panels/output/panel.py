@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 
 from nnviz.explain.analysis import listings
 from nnviz.explain.numbers import test_text
@@ -13,9 +13,10 @@ from nnviz.gui.panels.output.brush import Brush
 from nnviz.gui.panels.output.confusion import Confusion
 from nnviz.gui.panels.output.points import Fit, PredictedAgainstTrue, Regions
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode
+from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets.card import button, label, row
 from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.gui.widgets.scale import Scale
 
 OutputView = Regions | Fit | PredictedAgainstTrue | Confusion
 
@@ -39,7 +40,11 @@ class OutputPanel(Panel):
         self.brush = Brush(workspace)
         self.footer = row(self.hint, self.brush.choice, self.predict, self.switch, spacing=4)
         self.footer.setStretch(0, 1)
+        self.scale = Scale("What the colors stand for", 90)
+        self.body.addLayout(row(None, self.scale, None))
         self.body.addLayout(self.footer)
+        self.body.setSpacing(1)
+        self.body.setContentsMargins(13, 7, 13, 4)
 
     @property
     def is_wanted(self) -> bool:
@@ -60,23 +65,22 @@ class OutputPanel(Panel):
                 and not self.desk.outlook.shows_confusion
             ):
                 self.view.show_points(data)
+                self.view.explain(self.scale)
             else:
                 self.view = self._replace_view()
             self.brush.offer(data)
-        if not isinstance(self.view, Confusion):
-            if self.shown.differs(
-                "network",
-                project.network,
-                project.preprocessing,
-                project.data,
-                self.view,
-                self.view.size(),
-            ):
-                self.view.draw(project)
-        elif scores and self.shown.differs("scores", scores.test.predicted.tobytes(), self.view):
-            self.view.count(scores.test)
-        if self.shown.differs("probe", workspace.probe, project.network, scores, self.view):
-            self.view.mark(project, workspace.probe)
+        view, running = self.view, workspace.state is RunState.RUNNING
+        subject = view, project.network, project.preprocessing, project.data, running
+        if self.shown.differs("network", *subject, isinstance(view, Confusion) and scores):
+            if not isinstance(view, Confusion):
+                view.draw(project, hurried=running)
+            elif running:
+                view.count_quickly(project)
+            elif scores:
+                view.count(scores.test.rows, scores.test.predicted)
+        if self.shown.differs("probe", workspace.probe, *subject, scores):
+            view.mark(workspace.probe)
+        self.hint.setText(view.hint)
         self.remark.setText(test_text(scores, project.data))
 
     def listing(self) -> listings.Listing | None:
@@ -103,9 +107,10 @@ class OutputPanel(Panel):
                 Fit(data) if is_plottable(data) and data.inputs == 1 else PredictedAgainstTrue(data)
             )
         view.pressed.connect(self._follow)
-        view.resized.connect(self.refresh_if_visible, Qt.ConnectionType.QueuedConnection)
         self.body.insertWidget(1, view, 1)
-        self.hint.setText(view.hint)
+        self.scale.setVisible(bool(data.classes))
+        if isinstance(view, Regions | Confusion):
+            view.explain(self.scale)
         self.switch.setVisible(has_regions or data.is_digits)
         self.predict.setVisible(not has_regions and not data.is_digits)
         self.brush.choice.setVisible(isinstance(view, Regions))

@@ -1,19 +1,25 @@
 """Output views in which each data point is a dot that can be clicked."""
 
+from functools import cache
 from math import isqrt
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QResizeEvent
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor
 
 from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
+from nnviz.explain.colors import Colors
+from nnviz.explain.numbers import input_names
 from nnviz.explain.probe import Probe, affordable_points, extent, grid, is_plottable, predict
+from nnviz.explain.symbols.terms import words
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.plots import Picture, Plot, curve
+from nnviz.gui.widgets.plots import CACHED, Caption, Plot
+from nnviz.gui.widgets.scale import Scale
 
 MOST_DOTS = 1200
 """Of each split."""
@@ -45,35 +51,29 @@ class Dots(Plot):
         # One item for each look is many times faster than a look for each dot.
         for index in range(len(data.classes) or 1):
             color = theme.class_color(index) if data.classes else theme.colors.positive
-            looks: dict[Origin, dict[str, Any]] = {
-                "test": {
-                    "size": 5.5,
-                    "pen": pg.mkPen(color, width=1.3),
-                    "brush": QColor(theme.colors.card),
-                },
-                "train": {"size": 8, "pen": pg.mkPen(theme.colors.card), "brush": QColor(color)},
-            }
-            for origin, look in looks.items():
-                shape = SHAPES[index % len(SHAPES)]
-                dots = pg.ScatterPlotItem(antialias=True, symbol=shape, **look)
-                if not self.moves:
-                    dots.setCacheMode(dots.CacheMode.DeviceCoordinateCache)
-                self._dots[origin, index] = self.add(dots)
-        ring = pg.mkPen(theme.colors.ink, width=2)
-        self.ring = self.add(pg.ScatterPlotItem(size=16, pen=ring, brush=None, antialias=True))
+            shape, card = SHAPES[index % len(SHAPES)], QColor(theme.colors.card)
+            self._dots["test", index] = self.dots(5.5, pg.mkPen(color, width=1.3), card, shape)
+            self._dots["train", index] = self.dots(8, pg.mkPen(card), QColor(color), shape)
+        self.ring = self.dots(16, pg.mkPen(theme.colors.ink, width=2), None)
         self.ring.setZValue(4)
+        for dots in () if self.moves else (*self._dots.values(), self.ring):
+            dots.setCacheMode(CACHED)
 
     def put(self, origin: Origin, positions: Matrix) -> None:
         self.positions[origin] = positions
         y = self.splits[origin].y[: len(positions)]
         for index in range(len(self.data.classes) or 1):
-            chosen = positions[y == index] if self.data.classes else positions
+            chosen = positions[y == index] if self.data.classes else self._on_chart(positions)
             self._dots[origin, index].setData(chosen[:, 0], chosen[:, 1])
 
-    def mark(self, project: Project, probe: Probe | None) -> None:
+    def _on_chart(self, positions: Matrix) -> Matrix:
+        low, high = self.box.viewRange()[1]
+        return positions.compress((low <= positions[:, 1]) & (positions[:, 1] <= high), axis=0)
+
+    def mark(self, probe: Probe | None) -> None:
         spot: Matrix = np.empty((0, 2))
         if probe and probe.origin != "drawing":
-            spot = self.positions[probe.origin][probe.index : probe.index + 1]
+            spot = self._on_chart(self.positions[probe.origin][probe.index : probe.index + 1])
         if not np.array_equal(self.ring.getData(), spot.T):
             self.ring.setData(spot[:, 0], spot[:, 1])
 
@@ -94,18 +94,12 @@ class Regions(Dots):
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
-        for side in ("left", "bottom"):
-            self.plot.hideAxis(side)
-        self.picture = self.add(Picture(smooth=True))
-        self.picture.setZValue(-1)
+        self.plot.layout.setContentsMargins(0, 3, 1, 0)
+        for axis, name in zip((self.bottom, self.left), input_names(data), strict=True):
+            axis.name_briefly(name)
+        self.picture = self.backdrop()
+        self.resized.connect(self.keep_square)
         self.show_points(data)
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if event is not None:  # The plane stays square, or a circle would look like an ellipse.
-            spare = (self.width() - self.height()) / 2
-            across, down = max(spare, 0), max(-spare, 0)
-            self.plot.layout.setContentsMargins(across, down, across, down)
 
     def suits(self, data: Dataset) -> bool:
         return is_plottable(data) and data.inputs == 2 and data.classes == self.data.classes
@@ -113,24 +107,41 @@ class Regions(Dots):
     def show_points(self, data: Dataset) -> None:
         self.data, (low, high) = data, extent(data)
         self.show_range((low, high), (low, high))
-        self.picture.area = QRectF(low, high, high - low, low - high)
         for origin, split in data.splits.items():
             self.splits[origin] = split.first(MOST_DOTS)
             self.put(origin, self.splits[origin].x)
 
-    def draw(self, project: Project) -> None:
-        side = isqrt(affordable_points(project, 8**2, max(self.height() * 2 // 5, 110) ** 2))
+    def draw(self, project: Project, hurried: bool) -> None:
+        side = isqrt(affordable_points(project, 6**2, (96 if hurried else 180) ** 2))
         f = predict(project, grid(self.data, side)).clip(0, 1)
         if f.shape[1] == 1:
-            winner, lead = (f[:, 0] > 0.5).astype(int), np.abs(2 * f[:, 0] - 1)
+            winner, lead = f[:, 0] > 0.5, np.abs(2 * f[:, 0] - 1)
         else:
             ranked = np.sort(f, axis=1)
             winner, lead = f.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
-        blank = np.array(heat_maps.rgba(theme.colors.page), np.float32)
-        full = [heat_maps.rgba(theme.class_color(index)) for index in range(len(self.data.classes))]
-        tints = 0.52 * (np.array(full, np.float32) - blank)
-        colors = blank + tints.take(winner, axis=0) * np.sqrt(lead)[:, None]
-        self.picture.show_pixels(colors.astype(np.uint8).reshape(side, side, 4))
+        shades = self._shades().view(np.uint32).take(winner * 256 + (255 * lead).astype(int))
+        self.picture.show_pixels(shades.reshape(side, side, 1).view(np.uint8))
+
+    def explain(self, scale: Scale) -> None:
+        shades, classes = self._shades(), self.data.classes
+        if len(classes) == 2:
+            both = np.vstack([shades[0, ::-1], shades[1]])[None]
+            scale.show_colors(both, *(f"100% {name}" for name in classes))
+        else:
+            scale.show_colors(shades, "a tie", "100% sure")
+
+    def _shades(self) -> NDArray[np.uint8]:
+        return _shades(theme.colors, len(self.data.classes))
+
+
+@cache
+def _shades(colors: Colors, classes: int) -> NDArray[np.uint8]:
+    """RGBA for each class, and for each of 256 leads over the runner-up."""
+    blank = np.array(heat_maps.rgba(colors.page))
+    tints = 0.52 * (
+        np.array([heat_maps.rgba(theme.class_color(i)) for i in range(classes)]) - blank
+    )
+    return np.asarray(blank + tints[:, None] * np.sqrt(np.linspace(0, 1, 256))[:, None], np.uint8)
 
 
 class Fit(Dots):
@@ -140,15 +151,14 @@ class Fit(Dots):
         super().__init__(data)
         self.bottom.name("x")
         self.left.name(data.target_name)
-        self.curve = self.add(curve(theme.colors.negative, 2.6))
-        self.curve.setZValue(3)
+        self.line = self.curve(theme.colors.negative, 2.6)
         self.show_range(extent(data), _span(data, 0.12))
         for origin, split in self.splits.items():
             self.put(origin, np.column_stack([split.x, split.y[:, 0]]))
 
-    def draw(self, project: Project) -> None:
+    def draw(self, project: Project, hurried: bool) -> None:
         x = grid(self.data, affordable_points(project, 40, 160))
-        self.curve.setData(x[:, 0], predict(project, x)[:, 0].clip(*_span(self.data, 10)))
+        self.line.show_points(x[:, 0], predict(project, x)[:, 0])
 
 
 class PredictedAgainstTrue(Dots):
@@ -163,14 +173,20 @@ class PredictedAgainstTrue(Dots):
         self.left.name(f"predicted {data.target_name}{unit}")
         span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
-        self.add(curve(theme.colors.muted, 1)).setData(list(span), list(span))
+        self.curve(theme.colors.muted, 1).show_points(span, span)
+        self.plot.layout.setContentsMargins(0, 18, 12, 0)
+        self.beyond = self.place(Caption(58, 13, 14, theme.colors.refusal, anchor=0))
 
-    def draw(self, project: Project) -> None:
+    def draw(self, project: Project, hurried: bool) -> None:
         count = affordable_points(project, 30, MOST_DOTS)
         for origin, split in self.splits.items():
-            # A prediction that is off the chart stays at its edge.
-            predicted = predict(project, split.x[:count])[:, 0].clip(*self.box.viewRange()[1])
+            predicted = predict(project, split.x[:count])[:, 0]
             self.put(origin, np.column_stack([split.y[:count, 0], predicted]))
+        heights = np.concatenate([each[:, 1] for each in self.positions.values()])
+        low, high = self.box.viewRange()[1]
+        sides = {"▲ {:,} above": np.sum(heights > high), "▼ {:,} below": np.sum(heights < low)}
+        counts = [text.format(count) for text, count in sides.items() if count]
+        self.beyond.saying((words(f"{' and '.join(counts)} the chart"),) if counts else ())
 
 
 def _span(data: Dataset, margin: float) -> tuple[float, float]:

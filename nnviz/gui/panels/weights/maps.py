@@ -6,15 +6,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from nnviz.document.history import first_alike
-from nnviz.explain.formulas.terms import words
-from nnviz.explain.numbers import number_text, weight_scale
+from nnviz.explain.numbers import weight_scale
 from nnviz.explain.parts import Neuron, Part, Weight, WeightMatrix, lit_weights
+from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
 
-LARGEST_CELL, MOST_CELLS, LABELS, LEGEND, TILE = 20, 24, 24, 50, 46
+LARGEST_CELL, MOST_CELLS, LABELS, TILE = 20, 24, 24, 46
 
 
 class Matrices:
@@ -25,7 +25,7 @@ class Matrices:
         self._notation = notation = workspace.notation
         turn = -1 if notation.separate else 1
         self._shapes = shapes = [shape[::turn] for shape in notation.architecture.shapes]
-        height, right = surface.height() - LABELS, surface.width() - LEGEND
+        height, right = surface.height() - LABELS, surface.width() - 2
         gap = min(20, right / len(shapes) / 3)
         room = right - gap * len(shapes)
         # A large matrix is squeezed, so that it leaves room for the others.
@@ -49,25 +49,17 @@ class Matrices:
                     ).saying(name)
                 )
             left += width + gap
-        bar = surface.place(Picture(QRectF(right + 2, 1, 10, height)))
-        bar.show_pixels(heat_maps.signed_colors(np.linspace(1, -1, 64)[:, None]))
-        self._limits = [
-            surface.place(Caption(right + 17, y, 14, theme.colors.muted, anchor=0))
-            for y in (10, height / 2 + 5, height)
-        ]
 
-    def draw(self) -> None:
+    def draw(self) -> float:
+        """Returns the size of weight that gets the full color."""
         network = self._workspace.project.network
         scale = weight_scale(network)
-        for picture, W in zip(
-            self.pictures, map(self._notation.arranged, network.weights), strict=True
-        ):
-            down = ceil(W.shape[0] / picture.area.height())
-            across = ceil(W.shape[1] / picture.area.width())
-            picture.show_pixels(heat_maps.signed_colors(W[::down, ::across], scale))
-        texts = f"+{number_text(scale)}", "0", number_text(-scale)
-        for limit, text in zip(self._limits, texts, strict=True):
-            limit.saying((words(text),))
+        for picture, W in zip(self.pictures, network.weights, strict=True):
+            rows, columns = picture.area.height(), picture.area.width()
+            down, across = (columns, rows) if self._notation.separate else (rows, columns)
+            sample = W[:: ceil(W.shape[0] / down), :: ceil(W.shape[1] / across)]
+            picture.show_pixels(heat_maps.signed_colors(self._notation.arranged(sample), scale))
+        return scale
 
     def part_at(self, point: QPointF) -> Part | None:
         for b, (picture, (rows, columns)) in enumerate(
@@ -117,14 +109,16 @@ class Pictures:
         self.picture = surface.place(Picture(QRectF(1, 1, *size)))
         self._note = surface.place(Caption(1, height + 13, 14, theme.colors.muted, anchor=0))
 
-    def draw(self) -> None:
+    def draw(self) -> float:
         W = self._outlook.picture_weights[:, : self._count]
-        self.picture.show_pixels(tiled(heat_maps.weight_pictures(W, self._shape), self._columns, 2))
+        pictures, scale = heat_maps.weight_pictures(W, self._shape)
+        self.picture.show_pixels(tiled(pictures, self._columns, 2))
         project, what = self._workspace.project, ""
         if self._outlook.shows_change:
             what = f", since epoch {first_alike(project).epoch:,.3g}"
         text = f"Neurons 1–{self._count} of {project.architecture.widths[1]}{what}"
         self._note.saying((words(text),))
+        return scale
 
     def part_at(self, point: QPointF) -> Part | None:
         row, column = int(point.y() // self._pitch), int(point.x() // self._pitch)

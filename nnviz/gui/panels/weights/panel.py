@@ -10,10 +10,11 @@ from nnviz.gui.panels.weights.maps import Matrices, Pictures
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Choice
+from nnviz.gui.widgets.card import Choice, row
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Surface
+from nnviz.gui.widgets.scale import Scale
 from nnviz.gui.widgets.weight_editing import WeightDrag, type_weight
 
 CHARTS = {
@@ -36,9 +37,9 @@ class WeightsPanel(Panel):
         self.header.addWidget(self.choice)
         self.surface = Surface()
         self.chart = ChartPlot()
-        self.body.addWidget(self.surface, 1)
-        self.body.addWidget(self.chart, 1)
-        self.view: Matrices | Pictures = Matrices(workspace, self.surface)
+        self.scale = Scale("The colors of the weights")
+        self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=4), 1)
+        self.view: Matrices | Pictures
         self.marker = QGraphicsRectItem()
         self.marker.setPen(theme.pen(theme.colors.ink, 2))
         self.marker.setZValue(1)
@@ -59,6 +60,7 @@ class WeightsPanel(Panel):
         if self.shown.differs("kind", kind, shape):
             self.choice.offer(zip(options, options, strict=True), kind)
             self.surface.setVisible(kind not in CHARTS)
+            self.scale.setVisible(kind not in CHARTS)
             self.chart.setVisible(kind in CHARTS)
         if kind in CHARTS:
             self.readout.say(())
@@ -72,7 +74,7 @@ class WeightsPanel(Panel):
             else:
                 self.view = Matrices(workspace, self.surface)
         if self.shown.differs("weights", project.network, self.view):
-            self.view.draw()
+            self.scale.show_weights(self.view.draw())
         area = self.view.area_of(workspace.lit)
         self.marker.setVisible(area is not None)
         if area:

@@ -1,0 +1,58 @@
+"""What is wrong with the run in the window, looked for every second or two."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from nnviz.document.diagnostics import Finding, dead_neurons, diagnose
+from nnviz.document.evaluation import Scores
+from nnviz.document.project import Project
+from nnviz.gui.state.shown import Shown
+from nnviz.gui.state.workspace import Workspace
+from nnviz.runtime.job import Job
+
+Result = tuple[list[Finding], frozenset[tuple[int, int]]]
+
+
+class Diagnosis(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._shown = workspace, Shown()
+        self.findings: list[Finding] = []
+        self.dead: frozenset[tuple[int, int]] = frozenset()
+        """The layer and the number of each neuron that no training point gives a gradient."""
+        # Looking no more often keeps findings from flickering, and costs training little.
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._look)
+        workspace.changed.connect(self._look_soon)
+
+    def _look_soon(self) -> None:
+        project = self._workspace.project
+        if self._shown.differs("neurons", project.architecture, project.data):
+            self._workspace.jobs.cancel("diagnose")
+            self.dead = frozenset()
+        if self._shown.differs("data", project.data):
+            self.findings = []
+        if not self._timer.isActive():
+            self._timer.start(250)
+
+    def _look(self) -> None:
+        workspace = self._workspace
+        project, scores = workspace.project, workspace.scores
+        if scores and self._shown.differs("run", project, scores):
+            if workspace.jobs.is_running("diagnose"):
+                self._shown.differs("run")
+            else:
+                workspace.jobs.start("diagnose", partial(_examine, project, scores), self._arrive)
+            self._timer.start(2000 if project.data.picture else 1000)
+
+    def _arrive(self, result: Result) -> None:
+        if result != (self.findings, self.dead):
+            self.findings, self.dead = result
+            self.changed.emit()
+
+
+def _examine(project: Project, scores: Scores, job: Job) -> Result:
+    return diagnose(project, scores), dead_neurons(project, job.breathe)

@@ -1,0 +1,92 @@
+"""The frame clock, and what the window shows while training runs."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PySide6.QtCore import QPoint
+
+import nnviz
+from nnviz.gui.state.frame_clock import FrameClock
+from nnviz.gui.state.workspace import Workspace
+from nnviz.runtime.run import FULL
+
+
+def pixels(picture):
+    image = picture.toImage()
+    return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3]
+
+
+def test_the_clock_ticks_once_for_each_new_frame_and_only_while_training_runs(qtbot):
+    workspace, steps = Workspace(nnviz.load("xor")), []
+    clock = FrameClock(workspace)
+    clock.ticked.connect(lambda: steps.append(workspace.project.checkpoint.step))
+    workspace.play()
+    qtbot.waitUntil(lambda: len(steps) >= 5)
+    workspace.pause()
+    with qtbot.assertNotEmitted(clock.ticked, wait=60):
+        pass
+    workspace.close()
+    assert steps == sorted(set(steps))
+    assert steps[-1] == workspace.project.checkpoint.step
+
+
+def test_one_frame_moves_every_panel(open_window):
+    user = open_window("spiral")
+    window, names = user.window, ("Network", "Output", "Loss", "Weights", "Activations")
+    user.press("Space")
+    user.wait_until(lambda: user.project.epoch > 5)
+    window.desk.clock._timer.stop()
+    user.qtbot.wait(100)  # Longer than any view rests.
+    before = {name: window.panels[name].grab().toImage() for name in names}
+    user.wait_until(user.workspace.advance)
+    window.desk.clock.ticked.emit()
+    assert [name for name in names if window.panels[name].grab().toImage() == before[name]] == []
+
+
+@pytest.mark.parametrize(("name", "fast"), [("spiral", False), ("spiral", True), ("mnist", True)])
+def test_frames_drawn_in_parts_end_as_a_whole_repaint_does(open_window, name, fast):
+    user = open_window(name)
+    window, ticks = user.window, []
+    window.desk.clock.ticked.connect(lambda: ticks.append(None))
+    if fast:
+        user.workspace.set_speed(FULL)
+    user.press("Space")
+    user.wait_until(lambda: len(ticks) > 12)
+    if fast:
+        user.press("Space")
+        user.settle()
+    else:
+        window.desk.clock._timer.stop()
+    user.qtbot.wait(30)
+    on_screen = pixels(window.screen().grabWindow(window.winId()))
+    assert_array_equal(on_screen, pixels(window.grab()))
+    fresh = open_window(user.project)
+    corner = user.canvas.mapTo(window, QPoint())
+    whole = pixels(fresh.canvas.grab())
+    part = on_screen[corner.y() :, corner.x() :][: len(whole), : whole.shape[1]]
+    assert_array_equal(part, whole)
+
+
+def test_the_loss_plot_shows_the_batches_faintly_under_the_measured_curves(user):
+    user.train(30)
+    plot = user.window.panels["Loss"].plot
+    *measured, batches = plot.curves
+    assert plot.chart.series[-1].y.tolist() == user.project.history.batches[:, 1].tolist()
+    assert len(batches.points) >= 30
+    for curve in measured:
+        assert batches.zValue() < curve.zValue()
+        assert batches.pen().color().lightness() > curve.pen().color().lightness()
+
+
+def test_the_confusion_matrix_follows_each_frame_on_a_sample(open_window):
+    user = open_window("mnist")
+    user.window.panels["Draw a digit"].confusion.click()
+    output = user.window.panels["Output"]
+    user.press("Space")
+    user.wait_until(lambda: user.project.checkpoint.step > 5)
+    user.window.desk.clock._timer.stop()
+    output.refresh()
+    rows, test = output.view.rows, user.project.data.test
+    right = user.project.predict(test.rows(rows)).argmax(axis=1) == test.y[rows]
+    assert np.trace(output.view.counts) == right.sum()
+    assert f"{len(rows)} test points" in output.hint.text()

@@ -1,0 +1,150 @@
+"""Plots that could mislead: their shapes, scales, and what covers them."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QColor
+
+import nnviz
+from nnviz.document import edits
+from nnviz.explain.colors import LIGHT
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.scale import Scale
+
+
+def heights(curve):
+    """Of its points, as shares of the plot's height."""
+    low, high = curve.parentItem().viewRange()[1]
+    return (curve.points[:, 1] - low) / (high - low)
+
+
+def in_window(widget):
+    return QRect(widget.mapTo(widget.window(), QPoint()), widget.size())
+
+
+def test_a_run_that_explodes_is_seen_to_rise(open_window):
+    data = nnviz.load_data("houses")
+    user = open_window(nnviz.Project.create(data, [], optimizer="sgd", learning_rate=1))
+    user.press("]", "]", "Space")
+    user.settle()
+    curve = user.window.panels["Loss"].plot.curves[0]
+    epochs, rise = curve.points[:, 0], heights(curve)
+    assert "diverged" in user.notice
+    assert 0 < rise[0] < 0.1
+    assert 0.3 < np.interp(epochs[-1] / 2, epochs, rise) < 0.7
+    assert 0.9 < rise[-1] < 1
+
+
+def test_a_run_that_overfits_shows_it_until_the_user_chooses_the_scale(open_window):
+    user = open_window(nnviz.train(nnviz.load("spiral"), 2000))
+    loss, test = user.window.panels["Loss"], user.project.history.points[:, 2]
+    assert test[-1] - test.min() < 0.02 * test.max()  # A plain scale would hide it.
+    shown = heights(loss.plot.curves[1])
+    assert shown[-1] - shown.min() > 0.05
+    loss.log.click()
+    user.train(5)
+    assert not loss.plot.chart.log
+
+
+def test_the_plane_is_square_and_whole_after_presenting_another_tab(open_window):
+    user = open_window("blobs")
+    user.press("F5", "Ctrl+4", "Esc", "Ctrl+1")
+    for size in ((1920, 1000), (1280, 720)):
+        user.window.resize(*size)
+        user.qtbot.wait(20)
+        view = user.window.panels["Output"].view
+        places = [view.to_widget(*x).toPoint() for x in user.project.data.train.x]
+        assert all(map(view.rect().contains, places))
+        step = view.to_widget(1, 1) - view.to_widget(0, 0)
+        assert step.x() == pytest.approx(-step.y(), rel=0.01)
+        assert view.left.isVisible()
+        assert view.bottom.isVisible()
+
+
+def test_color_maps_have_scales(open_window):
+    user = open_window(nnviz.train(nnviz.load("xor"), 20))
+    panels = user.window.panels
+    assert panels["Output"].findChild(Scale).labels == ("100% orange", "100% blue")
+    reach, picture = float(panels["Weights"].scale.labels[-1]), panels["Weights"].view.pictures[0]
+    user.workspace.apply("Type", edits.set_weights, 1, (1, 0), reach)
+    assert QColor(*picture.pixels[1, 0].tolist()).name() == LIGHT.positive
+    user.workspace.set_mode(Mode.LANDSCAPE)
+    user.settle()
+    low, *_, high = map(float, panels["Loss landscape"].scale.labels)
+    losses = panels["Loss landscape"].landscape.losses
+    assert (low, high) == pytest.approx((losses.min(), losses.max()), rel=0.05)
+
+
+def test_a_new_penalty_redraws_the_landscape(open_window):
+    user = open_window(nnviz.train(nnviz.load("xor"), 5))
+    panel = user.window.panels["Loss landscape"]
+    user.press("Ctrl+4")
+    user.choose(panel.choice, "Random directions")
+    user.workspace.apply("Penalty", lambda project: edits.change_settings(project, l2=0.1))
+    user.settle()
+    assert "loss + penalty" in panel.honesty.text()
+
+
+def test_a_long_legend_stays_above_the_curves(open_window):
+    user = open_window(run := nnviz.train(nnviz.load("xor"), 3), (1280, 720))
+    for seed in range(8):
+        other = edits.change_settings(run, seed=seed, l2=seed / 7, learning_rate=0.1 + seed / 7)
+        user.workspace.replace_project("Open", other, None)
+        user.window.desk.kept.keep()
+    user.qtbot.wait(20)
+    plot = user.window.panels["Loss"].plot
+    assert len(plot.legend) == 10
+    assert plot.box.height() > 50
+    for caption in plot.legend:
+        assert caption.y() < plot.box.sceneBoundingRect().top()
+        assert 0 <= caption.x() < caption.sceneBoundingRect().right() <= plot.width()
+
+
+@pytest.mark.parametrize("mode", Mode)
+def test_a_message_covers_nothing_of_the_canvas_and_shows_beside_any_panel(open_window, mode):
+    user = open_window("spiral", (1280, 720))
+    user.workspace.set_mode(mode)
+    user.workspace.refuse("That can't be done, for a reason that takes some words to give. " * 2)
+    notice = user.window.panels["Network"].notice
+    assert not in_window(notice).intersects(in_window(user.canvas))
+    assert user.window.panels["Network"].geometry().contains(notice.geometry())
+    user.window.desk.outlook.enlarge("Loss")
+    assert "can't be done" in user.notice
+
+
+def test_a_prediction_off_the_chart_is_counted_and_gets_no_dot(open_window):
+    project = edits.set_weights(nnviz.load("houses"), 1, (1, 0), 4)
+    view = open_window(project).window.panels["Output"].view
+    predicted = project.predict(np.vstack([project.data.train.x, project.data.test.x]))
+    low, high = view.box.viewRange()[1]
+    above, below = np.sum(predicted > high), np.sum(predicted < low)
+    assert view.beyond.formula[0].source == f"▲ {above} above and ▼ {below} below the chart"
+    drawn = sum(len(dots.getData()[1]) for dots in view._dots.values())
+    assert drawn == len(predicted) - above - below
+
+
+def test_only_the_output_neuron_has_the_classes_colors(open_window):
+    user = open_window(nnviz.train(nnviz.load("xor")))
+    image = user.canvas.grab().toImage()
+
+    def hues(b, index):
+        corners = (user.neuron(b, index).toPoint() + QPoint(x, 12) for x in (-12, 12))
+        return [image.pixelColor(each).hue() for each in corners]
+
+    classes = [QColor(each).hue() for each in LIGHT.classes[:3]]
+    assert sorted(hues(2, 1)) == pytest.approx(classes[:2], abs=4)
+    assert np.abs(np.subtract.outer(hues(0, 1), classes)).min() > 25
+
+
+def test_one_dead_neuron_of_two_is_struck_out(open_window):
+    project = nnviz.Project.create(nnviz.load_data("xor"), [nnviz.Layer(2, "relu")])
+    user = open_window(edits.set_weights(project, 1, (0, 1), -100))
+
+    def struck():
+        image = user.canvas.grab().toImage()
+        middles = {j: image.pixelColor(user.neuron(1, j).toPoint()) for j in (1, 2)}
+        return [j for j, color in middles.items() if color.red() > 2 * color.blue()]
+
+    user.wait_until(lambda: struck() == [2])
+    user.workspace.apply("Type", edits.set_weights, 1, (0, 1), 0)
+    user.wait_until(lambda: struck() == [])
