@@ -178,7 +178,12 @@ def test_missing_libraries_and_test_programs_are_named_by_package(script, monkey
 
     monkeypatch.setattr(script.ctypes, "CDLL", load)
     assert script.missing_system_packages(testing=False) == ["libxcb-cursor0"]
-    assert script.missing_system_packages(testing=True) == ["libxcb-cursor0", "xvfb", "xdotool", "openbox"]
+    assert script.missing_system_packages(testing=True) == [
+        "libxcb-cursor0",
+        "xvfb",
+        "xdotool",
+        "openbox",
+    ]
 
 
 def test_root_updates_apt_and_installs_without_questions(script, monkeypatch, capfd):

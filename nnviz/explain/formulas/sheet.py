@@ -131,7 +131,7 @@ class Sheet:
                 continue
             turned = () if notation.separate else TRANSPOSED
             z = self._twins[b].applied_to(notation, formula(notation.vector(b - 1), turned))
-            z = formula(notation.z(b), turned, " = ", z)
+            z = formula(notation.z(b), turned, " = ", *(t for t in z if t.source != "\u2009"))
             a = formula(notation.activation(b), "(", notation.z(b), ")")
             if notation.is_led(b):
                 a = formula("(", plain("1", Neuron(b, 0)), ", ", a, ")")
