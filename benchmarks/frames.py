@@ -22,25 +22,27 @@ LEAST_RATE, LONGEST_GAP, LEAST_SHARE = 55, 0.050, 0.6
 LEAST_CHANGES = {WATCH: 30, FULL: 15}
 CANVAS = "Network diagram"
 JUDGED = (CANVAS, "Output", "Loss", "Weights", "Activations")
-OTHERS = ("Draw a digit", "Why")
 HEADER = 32
 """A panel's top is left out, since a figure that runs there would pass for a plot that moves."""
 
 
 def boxes_in(window):
-    boxes = {}
+    boxes = {"its edges": []}
     for widget in window.findChildren(QWidget):
-        if widget.isVisible() and widget.accessibleName() in JUDGED + OTHERS:
+        if widget.isVisible() and widget.accessibleName() in JUDGED:
             box = QRect(widget.mapToGlobal(QPoint()), widget.size()).adjusted(0, HEADER, 0, -HEADER)
             if box.isValid():  # The toolbar has a list that is named Loss too.
-                boxes[widget.accessibleName()] = box
+                boxes[widget.accessibleName()] = [box]
     canvas, columns = window.canvas, window.canvas.diagram.columns
     for b in range(1, len(columns)):  # Upright strips that hold nothing but edges.
         middle = (columns[b - 1].x + columns[b].x) / 2
         strip = QRectF(canvas.to_widget(middle, 70), canvas.to_widget(middle + 30, 380))
-        boxes[f"edges into layer {b}"] = strip.translated(canvas.mapToGlobal(QPointF())).toRect()
+        boxes["its edges"].append(strip.translated(canvas.mapToGlobal(QPointF())).toRect())
     scale = round(window.devicePixelRatioF())
-    return {name: [scale * each for each in box.getRect()] for name, box in boxes.items()}
+    return {
+        name: (scale * np.array([b.getRect() for b in each])).tolist()
+        for name, each in boxes.items()
+    }
 
 
 def in_the_window(pixels, project, speed):
@@ -60,6 +62,23 @@ def in_the_window(pixels, project, speed):
             return {name: np.diff(each) for name, each in json.load(watcher.stdout).items()}, steps
 
 
+def unwatched(project):
+    """Updates a second flat out in the window, with no watcher to take a share of the cores."""
+    with window_on(project) as window:
+        window.workspace.set_speed(FULL)
+        window.workspace.play()
+        wait(SECONDS / 4)
+        return window.workspace.project.checkpoint.step / (SECONDS / 4)
+
+
+def share_of_the_command_line(project):
+    """The median of rounds that alternate, since the machine's own speed drifts."""
+    speeds = [without_it(project)]
+    for _ in range(5):
+        speeds += unwatched(project), without_it(project)
+    return np.median(2 * np.array(speeds[1::2]) / np.add(speeds[:-1:2], speeds[2::2]))
+
+
 def without_it(project):
     """Updates a second through the function that `nnviz train` calls."""
     start = perf_counter()
@@ -68,8 +87,6 @@ def without_it(project):
 
 def measure(pixels, name, speed):
     project, passed = nnviz.load(name), True
-    compared = name == "mnist" and speed is FULL
-    before = compared and without_it(project)
     gaps, steps = in_the_window(pixels, project, speed)
     print(f"{name}, {speed.label}: {steps:,.0f} updates/s")
     for part, each in gaps.items():
@@ -77,18 +94,17 @@ def measure(pixels, name, speed):
         least, longest = LEAST_CHANGES[speed], LONGEST_GAP if speed is WATCH else np.inf
         if part == CANVAS and speed is FULL:
             least, longest = LEAST_RATE, LONGEST_GAP
-        missed = part not in OTHERS and (rate < least or gap > longest)
+        missed = rate < least or gap > longest
         print(
             f"  {part:<20}{rate:5.1f}/s, longest gap {1000 * gap:4.0f} ms{'  MISSED' * int(missed)}"
         )
         passed &= not missed
-    if compared:
-        share = 2 * steps / (before + without_it(project))
-        print(f"  that is {share:.0%} of the command line's speed")
-    return passed and (not compared or share >= LEAST_SHARE)
+    return passed
 
 
 if __name__ == "__main__":
     with screen(int(sys.argv[1]) if sys.argv[1:] else 1) as pixels:
         passed = [measure(pixels, n, speed) for n in ("spiral", "mnist") for speed in (WATCH, FULL)]
-    sys.exit(not all(passed))
+        share = share_of_the_command_line(nnviz.load("mnist"))
+    print(f"mnist trains at {share:.0%} of the command line's speed")
+    sys.exit(not all(passed) or bool(share < LEAST_SHARE))

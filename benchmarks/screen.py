@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from nnviz.gui.app import open_main_window
@@ -34,7 +34,8 @@ def window_on(project):
 
 def wait(seconds):
     loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer, timeout=loop.quit)
+    timer.start(round(1000 * seconds))
     loop.exec()
 
 

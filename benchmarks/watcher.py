@@ -1,7 +1,11 @@
-"""Watches rectangles of a virtual screen from outside the window, and prints when each changed."""
+"""Watches rectangles of a virtual screen from outside the window, and prints when each changed.
+
+It looks at every second row, to leave the window its cores.
+"""
 
 import json
 import sys
+from copy import deepcopy
 from time import perf_counter, sleep
 
 import numpy as np
@@ -20,17 +24,21 @@ def pixels_of(path):
 
 def watch(path, boxes, seconds):
     screen = pixels_of(path)
-    views = {name: screen[y : y + h, x : x + w] for name, (x, y, w, h) in boxes.items()}
-    last = {name: view.copy() for name, view in views.items()}
+    views = {
+        name: [screen[y : y + h : 2, x : x + w] for x, y, w, h in each]
+        for name, each in boxes.items()
+    }
+    last = deepcopy(views)
     print(flush=True)
     start = perf_counter()
     times = {name: [start] for name in views}
     while (now := perf_counter()) < start + seconds:
-        for name, view in views.items():
-            if not np.array_equal(view, last[name]):
-                last[name][:] = view
-                if now - times[name][-1] > SAME_FRAME_SECONDS:
-                    times[name].append(now)
+        for name, parts in views.items():
+            is_due = now - times[name][-1] > SAME_FRAME_SECONDS
+            if is_due and not all(map(np.array_equal, parts, last[name])):
+                for part, copy in zip(parts, last[name], strict=True):
+                    copy[:] = part
+                times[name].append(now)
         sleep(max(now + LOOK_SECONDS - perf_counter(), 0))
     return {name: [*each, now] for name, each in times.items()}
 

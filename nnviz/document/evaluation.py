@@ -57,19 +57,20 @@ class Evaluator:
         sampled = sample and max(len(self.train), len(self._test)) > SAMPLE
         with np.errstate(all="ignore"):
             train, test = (
-                self._score(network, part, sampled, meanwhile or self._breathe)
-                for part in (self.train, self._test)
+                self._score(network, part, sampled, meanwhile) for part in (self.train, self._test)
             )
         return Scores(train, test, sampled)
 
-    def _score(self, network: Network, points: Points, sampled: bool, breathe: Breathe) -> Score:
+    def _score(
+        self, network: Network, points: Points, sampled: bool, meanwhile: Breathe | None
+    ) -> Score:
         project, architecture = self._project, network.architecture
         n = min(len(points), SAMPLE) if sampled else len(points)
         rows = _sample(len(points)) if n < len(points) else np.arange(n)
         loss = right = squares = 0.0
         predicted = np.zeros(n, int)
-        for part in chunks(architecture, n):
-            breathe()
+        for part in chunks(architecture, n, 200 if meanwhile else n):
+            (meanwhile or self._breathe)()
             x, y = points.take(rows[part])
             run = self._passes[len(x)]
             f = run.forward(network.weights, x)

@@ -37,16 +37,17 @@ class Propagation:
     def backward(
         self, weights: Sequence[Matrix], slope: Matrix, n: int, gradients: Sequence[Matrix]
     ) -> None:
-        """Fill in δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾ and `gradients`, where L̂ is a mean over n points.
+        """Fill in δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾ and any `gradients`, where L̂ is a mean over n points.
 
         `slope` is ∂ℓ/∂z⁽ᴮ⁾ for the points of the last forward pass.
         """
         layers = self.layers
         np.divide(slope, n, self.delta[-1])
         for i in range(len(layers) - 1, 0, -1):
-            layers[i].backward(weights[i], gradients[i], self.delta[i - 1])
+            layers[i].backward(weights[i], self.delta[i - 1])
             layers[i - 1].through_activation()
-        layers[0].backward(weights[0], gradients[0], None)
+        for i, gradient in enumerate(gradients):
+            layers[i].differentiate(gradient)
 
 
 class Propagations(dict[int, Propagation]):
@@ -66,6 +67,6 @@ def chunk_size(architecture: Architecture) -> int:
     return min(in_time, max(2**26 // sum(architecture.widths[1:]), 1))
 
 
-def chunks(architecture: Architecture, points: int) -> Iterator[slice]:
-    size = chunk_size(architecture)
+def chunks(architecture: Architecture, points: int, most: int = 4096) -> Iterator[slice]:
+    size = min(chunk_size(architecture), most)
     return (slice(start, start + size) for start in range(0, points, size))

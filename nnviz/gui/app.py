@@ -82,7 +82,7 @@ def open_main_window(
 @contextmanager
 def _sharing_with_workers() -> Iterator[None]:
     before = sys.getswitchinterval()
-    sys.setswitchinterval(2e-5)  # A worker that comes back from a product soon has the GIL again.
+    sys.setswitchinterval(5e-6)  # A worker that comes back from a product soon has the GIL again.
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
     # copy of the weights is handed back to the system, and paid for again page by page.
     bytes(2**25 - 2**16)

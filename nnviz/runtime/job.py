@@ -59,7 +59,7 @@ class Job:
         self._answered.set()
 
     def breathe(self) -> None:
-        if perf_counter() < self._turn_ends:
+        if (start := perf_counter()) < self._turn_ends:
             return
         if self._answered.is_set():
             self._answered.clear()
@@ -67,7 +67,10 @@ class Job:
         if not self.cancelled:
             self._answered.wait(PATIENCE_SECONDS)
         self.check()
-        self._turn_ends = perf_counter() + WORK_SECONDS
+        now = perf_counter()
+        self._turn_ends = now + max(
+            WORK_SECONDS, (now - start) / 4
+        )  # Or long frames would starve it.
 
     def check(self) -> None:
         """Stands in for `breathe` in work whose large products let go of the GIL anyway."""

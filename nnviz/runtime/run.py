@@ -11,9 +11,9 @@ from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, Training
 from nnviz.runtime.job import Job
 
-MEASURING_SHARE = 0.05
+MEASURING_SHARE = 0.03
 """The share of the time that may go into measuring the losses."""
-CATCHING_UP = 0.05
+CATCHING_UP = 0.15
 """How many seconds a run that has fallen behind its speed makes up for."""
 HEAVY = 10**7
 """From this many multiplications in a forward pass, a step is mostly spent without the GIL."""

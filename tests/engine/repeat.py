@@ -37,5 +37,8 @@ class RepeatPass(Pass):
         a = self.inputs[:, 1:]
         self.a[:] = self.z[:] = np.tile(a, self.z.shape[1] // a.shape[1])
 
-    def backward(self, W, gradient, slope):
+    def differentiate(self, gradient):
+        assert gradient.size == 0
+
+    def backward(self, W, slope):
         slope[:] = self.delta.reshape(len(slope), -1, slope.shape[1]).sum(axis=1)

@@ -124,7 +124,7 @@ def test_the_map_of_a_pixel_is_what_a_little_more_of_its_ink_would_do(user):
         return z[7] - np.delete(z, 7).mean()
 
     expected = (lead(1 + 1e-6) - lead(1 - 1e-6)) / 2e-6
-    assert pixel_evidence(user.project, x, 7)[pixel] == pytest.approx(expected, rel=1e-3)
+    assert pixel_evidence(user.project, x, [7])[0, pixel] == pytest.approx(expected, rel=1e-3)
     assert user.window.panels["Why"].gallery.tiles[0].caption == "as 7"
 
 

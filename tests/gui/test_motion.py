@@ -19,14 +19,14 @@ def pixels(picture):
 def test_the_clock_ticks_once_for_each_new_frame_and_only_while_training_runs(qtbot):
     workspace, steps = Workspace(nnviz.load("xor")), []
     clock = FrameClock(workspace)
-    clock.ticked.connect(lambda: steps.append(workspace.project.checkpoint.step))
+    clock.watchers.append(lambda: steps.append(workspace.project.checkpoint.step))
     workspace.play()
     qtbot.waitUntil(lambda: len(steps) >= 5)
     workspace.pause()
-    with qtbot.assertNotEmitted(clock.ticked, wait=60):
-        pass
+    count = len(steps)
+    qtbot.wait(60)
     workspace.close()
-    assert steps == sorted(set(steps))
+    assert steps == sorted(set(steps))[:count]
     assert steps[-1] == workspace.project.checkpoint.step
 
 
@@ -38,8 +38,8 @@ def test_one_frame_moves_every_panel(open_window):
     window.desk.clock._timer.stop()
     user.qtbot.wait(100)  # Longer than any view rests.
     before = {name: window.panels[name].grab().toImage() for name in names}
-    user.wait_until(user.workspace.advance)
-    window.desk.clock.ticked.emit()
+    window.desk.clock._tick()
+    window.desk.clock._timer.stop()
     assert [name for name in names if window.panels[name].grab().toImage() == before[name]] == []
 
 
@@ -47,7 +47,7 @@ def test_one_frame_moves_every_panel(open_window):
 def test_frames_drawn_in_parts_end_as_a_whole_repaint_does(open_window, name, fast):
     user = open_window(name)
     window, ticks = user.window, []
-    window.desk.clock.ticked.connect(lambda: ticks.append(None))
+    window.desk.clock.watchers.append(lambda: ticks.append(None))
     if fast:
         user.workspace.set_speed(FULL)
     user.press("Space")

@@ -55,8 +55,7 @@ def test_clicking_a_point_shows_its_activations(user):
     user.click(view.to_widget(*x), view)
     W = user.project.network.weights[0]
     bars = user.window.panels["Activations"].layers[0]
-    corners = [bar[2] for item in bars.items for bar in item.path().toSubpathPolygons()]
-    heights = np.array([end.y() for end in sorted(corners, key=QPointF.x)]) - bars.area.center().y()
+    heights = np.array([bar.height() for bar in bars.bars])
     assert_allclose(-2 * heights / bars.area.height(), np.tanh(x @ W[1:] + W[0]), atol=1e-5)
     assert user.window.panels["Activations"].choice.currentText() == "Training point 18"
 

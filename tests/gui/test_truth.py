@@ -119,7 +119,7 @@ def test_a_prediction_off_the_chart_is_counted_and_gets_no_dot(open_window):
     low, high = view.box.viewRange()[1]
     above, below = np.sum(predicted > high), np.sum(predicted < low)
     assert view.beyond.formula[0].source == f"▲ {above} above and ▼ {below} below the chart"
-    drawn = sum(len(dots.getData()[1]) for dots in view._dots.values())
+    drawn = sum(len(dots.points) for dots in view._dots.values())
     assert drawn == len(predicted) - above - below
 
 

@@ -51,11 +51,12 @@ class DensePass(Pass):
         """z⁽ᵇ⁾ = a⁽ᵇ⁻¹⁾ W⁽ᵇ⁾ and a⁽ᵇ⁾ = h⁽ᵇ⁾(z⁽ᵇ⁾)."""
         self.h.function(np.matmul(self.inputs, W, self.z), self.a)
 
-    def backward(self, W: Matrix, gradient: Matrix, slope: Matrix | None) -> None:
+    def backward(self, W: Matrix, slope: Matrix) -> None:
+        # Row 0 is left out: nothing feeds the constant, so no δ flows to it.
+        np.matmul(self.delta, W[1:].T, slope)
+
+    def differentiate(self, gradient: Matrix) -> None:
         self.inputs.T.dot(self.delta, gradient)
-        if slope is not None:
-            # Row 0 is left out: nothing feeds the constant, so no δ flows to it.
-            np.matmul(self.delta, W[1:].T, slope)
 
 
 class SparsePass(DensePass):
@@ -72,8 +73,6 @@ class SparsePass(DensePass):
     def forward(self, W: Matrix) -> None:
         super().forward(W.take(self._rows, axis=0))
 
-    def backward(self, W: Matrix, gradient: Matrix, slope: Matrix | None) -> None:
-        part = np.empty_like(gradient[: len(self._rows)])
-        super().backward(W, part, slope)
+    def differentiate(self, gradient: Matrix) -> None:
         gradient.fill(0)
-        gradient[self._rows] = part
+        gradient[self._rows] = self.inputs.T.dot(self.delta)

@@ -34,8 +34,12 @@ class Pass(ABC):
         """Fill in z and a."""
 
     @abstractmethod
-    def backward(self, W: Matrix, gradient: Matrix, slope: Matrix | None) -> None:
-        """From δ, fill in `gradient` = ∂L̂/∂W⁽ᵇ⁾ and, if it is wanted, `slope` = ∂L̂/∂a⁽ᵇ⁻¹⁾."""
+    def backward(self, W: Matrix, slope: Matrix) -> None:
+        """From δ, fill in `slope` = ∂L̂/∂a⁽ᵇ⁻¹⁾."""
+
+    @abstractmethod
+    def differentiate(self, gradient: Matrix) -> None:
+        """From δ, fill in `gradient` = ∂L̂/∂W⁽ᵇ⁾."""
 
     def through_activation(self) -> None:
         """Turn ∂L̂/∂a⁽ᵇ⁾, which the next layer has left in `delta`, into δ = ∂L̂/∂z⁽ᵇ⁾."""

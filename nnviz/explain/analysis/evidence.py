@@ -1,28 +1,29 @@
 """Why a picture gets its answer, and where the network goes wrong."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from nnviz.data.dataset import Split
 from nnviz.document.project import Project
-from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.engine.arrays import Indices, Matrix
 from nnviz.engine.propagation import Propagation, chunks
 from nnviz.engine.trainer import Breathe
 
 ROWS_AT_ONCE = 1000
 
 
-def pixel_evidence(project: Project, x: Matrix, index: int) -> Vector:
-    """Each pixel's ink, times how fast more of it raises that class's z above the others' mean."""
-    network, architecture = project.network, project.architecture
-    run = Propagation(architecture, 1, network.theta.dtype)
-    lead = np.full((1, architecture.outputs), -1 / (architecture.outputs - 1), network.theta.dtype)
-    lead[0, index] = 1
-    gradients, slope = [np.empty_like(W) for W in network.weights], np.empty(x.shape, lead.dtype)
+def pixel_evidence(project: Project, x: Matrix, classes: Sequence[int]) -> Matrix:
+    """Each pixel's ink, times how fast more of it raises each class's z above the others' mean."""
+    network, outputs = project.network, project.architecture.outputs
+    run = Propagation(project.architecture, len(classes), network.theta.dtype)
+    leads = np.where(np.equal.outer(classes, range(outputs)), 1, -1 / (outputs - 1))
+    slopes = np.empty((len(classes), x.size), network.theta.dtype)
     with np.errstate(all="ignore"):
-        run.forward(network.weights, x)
-        run.backward(network.weights, lead, 1, gradients)
-        run.layers[0].backward(network.weights[0], gradients[0], slope)
-        return np.nan_to_num(np.ravel(x * slope))
+        run.forward(network.weights, np.broadcast_to(x, slopes.shape))
+        run.backward(network.weights, leads, 1, ())
+        run.layers[0].backward(network.weights[0], slopes)
+        return np.nan_to_num(x * slopes)
 
 
 def nearest(split: Split, x: Matrix, count: int, breathe: Breathe) -> Indices:

@@ -27,8 +27,6 @@ KEPT_IN_VIEW = 120
 
 
 class DiagramView(View):
-    rest_flat_out = 0.0
-
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         workspace, stepper = desk.workspace, desk.stepper
@@ -113,11 +111,16 @@ class DiagramView(View):
             stepper.index,
             self.labels_selection,
         )
-        content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.is_flat_out
+        content = project.network, workspace.probe, self.desk.diagnosis.dead
         if differs("all", self._scene, *content, *pointing):
             self.update()
         if differs("selected", workspace.selected) and workspace.selected:
             self._reveal(workspace.selected)
+
+    def refresh_briefly(self) -> None:
+        is_plain = not (self.workspace.lit or self.landing)
+        if is_plain and self.scene.has_faces(1):
+            self.update(self.scene.band(1))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh_if_visible()
@@ -125,7 +128,10 @@ class DiagramView(View):
     def paintEvent(self, event: QPaintEvent) -> None:
         workspace, scene = self.workspace, self.scene
         with QPainter(self) as painter:
-            scene.draw_edges(painter, View.rest_flat_out * workspace.is_flat_out)
+            if event.rect() == scene.band(1):
+                scene.draw_first_layer(painter)
+                return
+            scene.draw_edges(painter)
             pointed = {workspace.selected, workspace.hovered}
             for part in pointed:
                 overlay.draw_lit_edges(painter, part, scene.gaps, workspace.project.architecture)

@@ -1,14 +1,14 @@
 """The diagram as it is laid out for one size of the canvas."""
 
 from functools import cached_property
-from time import perf_counter
 
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter, QTransform
 
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.numbers import weight_scale
 from nnviz.explain.parts import Neuron
+from nnviz.explain.probe import Reading
 from nnviz.gui.canvas import heads, inputs, neurons, signals
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.faces import Face, faces_of, layers_with_faces
@@ -26,7 +26,7 @@ class Scene:
         self, desk: Desk, diagram: Diagram, transform: QTransform, size: QSize, ratio: float
     ) -> None:
         self._desk, self.diagram, self.transform = desk, diagram, transform
-        self._shown, self._drawn_at = Shown(), 0.0
+        self._shown = Shown()
         self._inverse = transform.inverted()[0]
         view = self._inverse.mapRect(QRectF(QPointF(0, 0), size.toSizeF()))
         first, last = (diagram.nearest_column(x).layer for x in (view.left(), view.right()))
@@ -35,6 +35,7 @@ class Scene:
         self._sheet = QImage(size * ratio, QImage.Format.Format_ARGB32_Premultiplied)
         for image in (self._edges, self._sheet):
             image.setDevicePixelRatio(ratio)
+        self._reading: Reading | None = None
         self._faces: dict[int, list[Face]] = {}
 
     @cached_property
@@ -49,17 +50,30 @@ class Scene:
         desk = self._desk
         return not desk.stepper.walk and layer in layers_with_faces(desk.workspace.project)
 
-    def draw_edges(self, painter: QPainter, patience: float) -> None:
-        """They are slow to draw, so a picture of them serves for `patience` seconds.
+    def band(self, b: int) -> QRect:
+        """Where the neurons of a layer are in the widget, with their halos."""
+        column = self.diagram.columns[b]
+        top, side = column.box(column.shown[0]).top - 3, column.size / 2 + 8
+        box = QRectF(column.x - side, top, 2 * side, column.bottom + 3 - top)
+        return self.transform.mapRect(box).toAlignedRect()
 
-        Leaves the painter set to the diagram's coordinates.
-        """
+    def draw_first_layer(self, painter: QPainter) -> None:
+        """Its faces are new, and all else is as it was last drawn."""
+        project, column = self._desk.workspace.project, self.diagram.columns[1]
+        painter.drawImage(0, 0, self._edges)
+        self._prepare(painter)
+        faces = faces_of(self._desk, self.diagram).get(1, [])
+        neurons.draw_values(painter, column, faces, project, self._reading)
+        painter.resetTransform()
+        painter.drawImage(0, 0, self._sheet)
+
+    def draw_edges(self, painter: QPainter) -> None:
+        """They are kept as a picture. Leaves the painter set to the diagram's coordinates."""
         workspace, stepper = self._desk.workspace, self._desk.stepper
         network = workspace.project.network
         reading = workspace.reading if self.diagram.columns[0].is_picture else None
-        is_due = perf_counter() - self._drawn_at >= patience
-        if is_due and self._shown.differs("edges", network, reading):
-            self._drawn_at, scale = perf_counter(), weight_scale(network)
+        if self._shown.differs("edges", network, reading):
+            scale = weight_scale(network)
             self._edges.fill(theme.solid(theme.colors.card))
             with QPainter(self._edges) as inner:
                 self._prepare(inner)
@@ -76,6 +90,7 @@ class Scene:
     def draw_neurons(self, painter: QPainter) -> None:
         workspace, diagram, stepper = self._desk.workspace, self.diagram, self._desk.stepper
         project, reading, walk = workspace.project, workspace.reading, stepper.walk
+        self._reading = reading
         if not walk and self._shown.differs("faces", project.network):
             self._faces = faces_of(self._desk, diagram)
         for b in self._columns:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from math import ceil, sqrt
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainterPath, QPen
-from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsPathItem, QGraphicsRectItem
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsRectItem
 
 from nnviz.engine.arrays import Vector
 from nnviz.explain.analysis import listings
@@ -22,34 +23,38 @@ from nnviz.gui.widgets.card import Choice, row
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
-from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
+from nnviz.gui.widgets.plot_items import Caption, Picture
+from nnviz.gui.widgets.plots import Surface, tiled
 from nnviz.gui.widgets.scale import Scale
 
 LABELS, MOST_BARS, WIDEST_BAR = 24, 16, 22
 
 
-class Bars:
+class Bars(QGraphicsRectItem):
     """A narrow layer: a bar up or down for each neuron."""
 
     def __init__(self, surface: Surface, area: QRectF, neurons: int) -> None:
-        self.area = area
-        self._pitch, self._zero = area.width() / neurons, area.center().y()
-        line = surface.place(QGraphicsLineItem(area.left(), self._zero, area.right(), self._zero))
-        line.setPen(theme.pen(theme.colors.muted, 0.7))
-        self.items = [surface.place(QGraphicsPathItem()) for _ in range(2)]
-        for item, color in zip(
-            self.items, (theme.colors.excited, theme.colors.inhibited), strict=True
-        ):
-            item.setPen(QPen(Qt.PenStyle.NoPen))
-            item.setBrush(QColor(color))
+        super().__init__(area)
+        surface.place(self)
+        self.area, self._pitch = area, area.width() / neurons
+        self.bars: list[QRectF] = []
 
     def draw(self, values: Vector) -> None:
-        paths = QPainterPath(), QPainterPath()
-        for index, value in enumerate(values.tolist()):
-            left, height = self.area.left() + (index + 0.12) * self._pitch, self.area.height() / 2
-            paths[value < 0].addRect(left, self._zero, 0.76 * self._pitch, -value * height)
-        for item, path in zip(self.items, paths, strict=True):
-            item.setPath(path)
+        left, zero, pitch = self.area.left(), self.area.center().y(), self._pitch
+        heights = (values * -self.area.height() / 2).tolist()
+        self.bars = [
+            QRectF(left + (i + 0.12) * pitch, zero, 0.76 * pitch, h) for i, h in enumerate(heights)
+        ]
+        self.update()
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        colors, area = theme.colors, self.area
+        up, down = theme.solid(colors.excited), theme.solid(colors.inhibited)
+        painter.fillRect(
+            QRectF(area.left(), area.center().y(), area.width(), 0.7), theme.solid(colors.muted)
+        )
+        for bar in self.bars:
+            painter.fillRect(bar.normalized(), up if bar.height() < 0 else down)
 
     def index_at(self, point: QPointF) -> int:
         return int((point.x() - self.area.left()) // self._pitch)
@@ -97,6 +102,7 @@ class ActivationsPanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.surface = Surface()
+        self.surface.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.surface.setToolTip("A layer is drawn from −1 to 1, or over the range below it")
         self.chart = ChartPlot()
         self._histograms = False

@@ -98,6 +98,7 @@ class Gallery(QWidget):
 class EvidencePanel(Panel):
     name = "Why"
     places = (Place(Mode.TRAIN, Side.BELOW, 6, room=760, presented=False),)
+    rest = 0.024
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -175,7 +176,7 @@ class EvidencePanel(Panel):
             and lit.index - 1 != best
         ):
             other = lit.index - 1
-        maps = np.array([pixel_evidence(project, probe.x, index) for index in (best, other)])
+        maps = pixel_evidence(project, probe.x, (best, other))
         assert data.picture
         reach = round_up(0.5 * float(np.abs(maps).max()))
         size = number_text(reach)

@@ -48,7 +48,7 @@ class GradientCheckPanel(Panel):
         workspace.jobs.cancel("check")
         self.estimate.setText("…" if walk else "")
         if walk is None:
-            self.exact.clear()
+            self.exact.setText("")
             self.working.show_lines([])
             return
         exact = float(walk.gradients[weight.layer - 1][weight.cell])

@@ -16,22 +16,22 @@ from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import button, label, row
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.panel import Panel, Place, Side
-from nnviz.gui.widgets.plots import Caption
+from nnviz.gui.widgets.plot_items import Caption, Curve
 
 
 class LossPlot(ChartPlot):
     def __init__(self) -> None:
         super().__init__()
         self._marks: tuple[Mark, ...] = ()
-        self.marks = self.curve(theme.colors.faint, 1)
-        self.now = self.curve(theme.colors.positive, 2)
+        self.marks = Curve(self.box, theme.colors.faint, 1, joined=False)
+        self.now = Curve(self.box, theme.colors.positive, 2)
 
     def show_times(self, marks: tuple[Mark, ...], now: float | None) -> None:
         self._marks, (low, high) = marks, self.box.viewRange()[1]
         if self._shown.differs("times", marks, now, low, high):
             dashes = np.linspace(low, high, 40)
             epochs = np.array([mark.epoch for mark in marks])
-            self.marks.show_points(epochs.repeat(len(dashes)), np.tile(dashes, len(marks)), False)
+            self.marks.show_points(epochs.repeat(len(dashes)), np.tile(dashes, len(marks)))
             self.now.show_points(*(([], []) if now is None else ([now, now], [low, high])))
 
     def note_at(self, pointer: QPointF) -> Formula:

@@ -1,6 +1,7 @@
-"""What is wrong with the run in the window, looked for every second or two."""
+"""What is wrong with the run in the window."""
 
 from functools import partial
+from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -8,7 +9,7 @@ from nnviz.document.diagnostics import Finding, dead_neurons, diagnose
 from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
 from nnviz.gui.state.shown import Shown
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.workspace import RunState, Workspace
 from nnviz.runtime.job import Job
 
 Result = tuple[list[Finding], frozenset[tuple[int, int]]]
@@ -20,6 +21,7 @@ class Diagnosis(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace, self._shown = workspace, Shown()
+        self._started = 0.0
         self.findings: list[Finding] = []
         self.dead: frozenset[tuple[int, int]] = frozenset()
         """The layer and the number of each neuron that no training point gives a gradient."""
@@ -35,7 +37,7 @@ class Diagnosis(QObject):
             self.dead = frozenset()
         if self._shown.differs("data", project.data):
             self.findings = []
-        if not self._timer.isActive():
+        if not 0 <= self._timer.remainingTime() <= 1000:
             self._timer.start(250)
 
     def _look(self) -> None:
@@ -45,14 +47,17 @@ class Diagnosis(QObject):
             if workspace.jobs.is_running("diagnose"):
                 self._shown.differs("run")
             else:
+                self._started = perf_counter()
                 workspace.jobs.start("diagnose", partial(_examine, project, scores), self._arrive)
-            self._timer.start(2000 if project.data.picture else 1000)
+            self._timer.start(1000)
 
     def _arrive(self, result: Result) -> None:
+        if self._workspace.state is RunState.RUNNING:  # It may have taken all the training points.
+            self._timer.start(round(1000 * max(1, 20 * (perf_counter() - self._started))))
         if result != (self.findings, self.dead):
             self.findings, self.dead = result
             self.changed.emit()
 
 
 def _examine(project: Project, scores: Scores, job: Job) -> Result:
-    return diagnose(project, scores), dead_neurons(project, job.breathe)
+    return diagnose(project, scores, job.breathe), dead_neurons(project, job.breathe)

@@ -1,24 +1,27 @@
 """Paces the window while training runs."""
 
-from time import thread_time
+from collections.abc import Callable
+from time import perf_counter, thread_time
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer
 
 from nnviz.gui.state.workspace import RunState, Workspace
 
-FRAME_SECONDS = 0.016
+FRAME_SECONDS, RETRY_SECONDS = 0.016, 0.005
+WHOLE_SECONDS = 1 / 17
+"""Flat out, training needs the time. Only frames this far apart are whole, and the rest brief."""
 SHARE, SHARE_FLAT_OUT = 0.9, 0.6
 """How much of the time the window may use. Where frames cost more, they come less often."""
 
 
 class FrameClock(QObject):
-    ticked = Signal()
-    """The workspace has taken a new frame of training."""
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self._used, self._cost = 0.0, 0.0
+        self.watchers: list[Callable[[], object]] = []
+        """They are called with each new frame. A signal would give up the GIL for each of them."""
+        self.is_brief = False
+        self._used = self._cost = self._next_whole = 0.0
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         workspace.changed.connect(self._follow_state)
@@ -31,11 +34,20 @@ class FrameClock(QObject):
             self._timer.start(round(1000 * FRAME_SECONDS))
 
     def _tick(self) -> None:
+        is_flat_out, now = self._workspace.is_flat_out, perf_counter()
+        if not self._workspace.advance():
+            self._set_interval(RETRY_SECONDS)
+            return
         before, self._used = self._used, thread_time()
         self._cost += (self._used - before - self._cost) / 16
-        share = SHARE_FLAT_OUT if self._workspace.is_flat_out else SHARE
-        interval = round(1000 * max(FRAME_SECONDS, self._cost / share))
-        if interval != self._timer.interval():
-            self._timer.setInterval(interval)
-        if self._workspace.advance():
-            self.ticked.emit()
+        share = SHARE_FLAT_OUT if is_flat_out else SHARE
+        self._set_interval(max(FRAME_SECONDS, self._cost / share))
+        self.is_brief = is_flat_out and now < self._next_whole
+        if not self.is_brief:
+            self._next_whole = min(max(self._next_whole, now - FRAME_SECONDS), now) + WHOLE_SECONDS
+        for watcher in list(self.watchers):
+            watcher()
+
+    def _set_interval(self, seconds: float) -> None:
+        if round(1000 * seconds) != self._timer.interval():  # Setting it starts the wait anew.
+            self._timer.setInterval(round(1000 * seconds))

@@ -5,7 +5,15 @@ from time import perf_counter, thread_time
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import (
+    QAction,
+    QFontMetrics,
+    QHideEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -32,17 +40,15 @@ class View(QFrame):
 
     rest = 0.0
     """The least seconds between two of its frames while training runs."""
-    rest_flat_out = 0.04
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk, self.workspace = desk, desk.workspace
         self.shown = Shown(lambda: theme.colors)
-        self._due = 0.0
+        self._due = self._cost = 0.0
         self.factor = 1.0
         """Its magnification."""
         desk.changed.connect(self.refresh_if_visible)
-        desk.clock.ticked.connect(self._show_frame)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -51,17 +57,28 @@ class View(QFrame):
         if self.isVisible():
             self.refresh()
 
+    def refresh_briefly(self) -> None:
+        """For the frames between whole ones, while training runs flat out."""
+
     def _show_frame(self) -> None:
         """A costly view also rests for longer, and so leaves the others their frames."""
-        if (now := perf_counter()) >= self._due and self.isVisible():
+        if self.desk.clock.is_brief:
+            self.refresh_briefly()
+        elif (now := perf_counter()) >= self._due:
             start = thread_time()
             self.refresh()
-            least = self.rest_flat_out * self.workspace.is_flat_out
-            self._due = now + max(least, self.rest, 3 * (thread_time() - start))
+            self._cost += (thread_time() - start - self._cost) / 8
+            self._due = now + max(self.rest, 3 * self._cost)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.factor = magnification(self)
+        if self._show_frame not in self.desk.clock.watchers:
+            self.desk.clock.watchers.append(self._show_frame)
         self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._show_frame in self.desk.clock.watchers:
+            self.desk.clock.watchers.remove(self._show_frame)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -140,19 +157,29 @@ class Choice(QComboBox):
 class _Shrinking(QLabel):
     """Ends in an ellipsis where it lacks the room."""
 
+    def text(self) -> str:
+        return self.accessibleName()
+
+    def setText(self, text: str) -> None:
+        """A plain label would have the whole window laid out again."""
+        if text != self.text():
+            self.setAccessibleName(text)
+            self.update()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        room, end = self.contentsRect(), Qt.TextElideMode.ElideRight
-        short = self.fontMetrics().elidedText(self.text(), end, room.width())
-        if self.wordWrap() or short == self.text():
-            super().paintEvent(event)
-            return
+        room, text, flags = self.contentsRect(), self.text(), self.alignment().value
+        if self.wordWrap():
+            flags |= Qt.TextFlag.TextWordWrap.value
+        else:
+            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
         with QPainter(self) as painter:
-            painter.drawText(room, self.alignment(), short)
+            painter.drawText(room, flags, text)
 
 
 def label(text: str, role: str, shrinks: bool = False) -> QLabel:
     """`shrinks` is for text that changes, and must not push the layout about as it does."""
-    result = _Shrinking(text) if shrinks else QLabel(text)
+    result = _Shrinking() if shrinks else QLabel()
+    result.setText(text)
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setProperty("role", role)
     if shrinks:

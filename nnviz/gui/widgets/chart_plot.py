@@ -13,7 +13,8 @@ from nnviz.explain.numbers import number_text, round_up
 from nnviz.explain.symbols.terms import Face, Formula, formula, words
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
-from nnviz.gui.widgets.plots import Caption, Curve, Plot
+from nnviz.gui.widgets.plot_items import Caption, Curve, Dots
+from nnviz.gui.widgets.plots import Plot
 
 SMALLEST, LARGEST = 1e-12, 1e30
 """A log scale starts no lower than the first, and a plain one ends no higher than the second."""
@@ -30,10 +31,8 @@ class ChartPlot(Plot):
         self.curves: list[Curve] = []
         self.legend: list[Caption] = []
         self._shown = Shown()
-        self._dots = self.dots(8, None, theme.colors.ink)
-        self._spot = self.dots(9, theme.colors.ink, None)
-        self._dots.hide()
-        self._spot.hide()
+        self._dots = Dots(self.box, 8, theme.pen(theme.colors.card), theme.colors.ink)
+        self._spot = Dots(self.box, 9, theme.pen(theme.colors.ink), None)
         self.reading = self.place(Caption(2, LINE - 2, TYPE, anchor=0))
         self._pointer: QPointF | None = None
         self.pointed.connect(self._read)
@@ -52,9 +51,7 @@ class ChartPlot(Plot):
         for curve, (x, y) in zip(self.curves, lines, strict=True):
             kept = outline(x, y, 2 * (right - left) / self.width())
             curve.show_points(x[kept], y[kept])
-        self._dots.setVisible(chart.dots)
-        if chart.dots:
-            self._dots.setData(*np.hstack(lines))
+        self._dots.show_points(*(np.hstack(lines) if chart.dots else ([], [])))
         if self._pointer is not None:
             self._read(self._pointer)
 
@@ -70,8 +67,8 @@ class ChartPlot(Plot):
         self.curves, self.legend = [], []
         for series, color in zip(self.chart.series, colors, strict=True):
             width = 1 if series.faint else 1.8 if len(colors) < 7 else 1.4
-            self.curves.append(self.curve(color, width))
-            self.curves[-1].setZValue(1 - series.faint / 2)
+            self.curves.append(Curve(self.box, color, width))
+            self.curves[-1].setZValue(-series.faint)
             self.legend.append(Caption(0, 0, TYPE, color, anchor=0))
             self.addItem(self.legend[-1])
         self._place_legend()
@@ -131,7 +128,7 @@ class ChartPlot(Plot):
             nearest = min(range(len(drawn)), key=lambda i: offs[i].min())
             name, xs, ys, _ = drawn[nearest]
             at = int(offs[nearest].argmin())
-            self._spot.setData(xs[at : at + 1], self._height(ys[at : at + 1]))
+            self._spot.show_points(xs[at : at + 1], self._height(ys[at : at + 1]))
             where = f"{self.chart.x_name.split(',')[0]} {number_text(xs[at], 4)}"
             value = words(f"{': ' if name else ''}{number_text(ys[at])} at {where}")
             text = formula(_entry(name, 20)[1:], value, self.note_at(pointer))

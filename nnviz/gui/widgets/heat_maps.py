@@ -11,6 +11,9 @@ from nnviz.explain.colors import Ramp
 from nnviz.explain.numbers import round_up
 from nnviz.gui.widgets import theme
 
+STEPS = 1000
+"""From 0 to a full color: enough to reach every shade that a screen has between them."""
+
 
 def rgba(color: str) -> tuple[int, int, int, int]:
     value = QColor(color)
@@ -21,21 +24,19 @@ def rgba(color: str) -> tuple[int, int, int, int]:
 def _table(ramp: Ramp) -> NDArray[np.uint32]:
     """A color as one number is looked up many times faster than as four."""
     stops = np.array([rgba(color) for color in ramp]).T
-    channels = [np.interp(np.linspace(-1, 1, 255), [-1, 0, 1], stop) for stop in stops]
+    channels = [np.interp(np.linspace(-1, 1, 2 * STEPS + 1), [-1, 0, 1], stop) for stop in stops]
     return np.column_stack(channels).round().astype(np.uint8).view(np.uint32).ravel()
 
 
 def signed_colors(values: Matrix, scale: float = 1, ramp: Ramp | None = None) -> NDArray[np.uint8]:
     """RGBA for each value from −scale to +scale; by default in the colors of weights."""
     with np.errstate(all="ignore"):
-        steps = np.fmin(np.fmax(values * (127 / scale) + 127.5, 0), 254)
-    return (
-        _table(ramp or theme.colors.weights).take(steps.astype(np.uint8))[..., None].view(np.uint8)
-    )
+        steps = np.fmin(values * (STEPS / scale) + (STEPS + 0.5), 2 * STEPS).astype(int)
+    return _table(ramp or theme.colors.weights).take(steps, mode="clip")[..., None].view(np.uint8)
 
 
 def signed_color(strength: float, ramp: Ramp | None = None) -> QColor:
-    return _color(ramp or theme.colors.weights, round(127 + 127 * strength))
+    return _color(ramp or theme.colors.weights, round(STEPS * (1 + strength)))
 
 
 @cache

@@ -1,40 +1,31 @@
 """pyqtgraph, set up the way that every panel uses it."""
 
-import cmath
 from collections.abc import Sequence
-from math import ceil, tau
 from typing import Any, Literal
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QMouseEvent,
-    QPainter,
-    QPen,
-    QPixmap,
     QResizeEvent,
     QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import (
     QGraphicsItem,
-    QGraphicsPixmapItem,
     QGraphicsRectItem,
     QGraphicsScene,
     QSizePolicy,
     QWidget,
 )
 
-from nnviz.engine.arrays import Matrix
 from nnviz.explain.numbers import tick_text
-from nnviz.explain.symbols.terms import Formula
-from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.magnification import magnification
-
-CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
+from nnviz.gui.widgets.plot_items import CACHED, Caption, Picture, Points
 
 
 class Surface(pg.GraphicsView):  # type: ignore[misc]
@@ -57,7 +48,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(60, 60)
-        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._placed: list[QGraphicsItem] = []
 
     def place(self, item: Any) -> Any:
@@ -165,20 +156,7 @@ class Plot(Surface):
         self.resized.connect(self._follow_magnification)
         self.box.sigResized.connect(self._fit_to_box)
 
-    def add(self, item: Any) -> Any:
-        """Add an item whose coordinates are the data's."""
-        item.setParentItem(self.box.childGroup)
-        self._thicken(item)
-        return item
-
-    def curve(self, color: str | QColor, width: float = 1.8) -> "Curve":
-        return Curve(self, QColor(color), width)
-
-    def dots(self, size: float, pen: Any, brush: Any, symbol: str = "o") -> Any:
-        look = {"size": size, "pen": pen, "brush": brush, "symbol": symbol}
-        return self.add(pg.ScatterPlotItem(antialias=True, **look))
-
-    def backdrop(self) -> "Picture":
+    def backdrop(self) -> Picture:
         """A picture that fills the plot, behind all else."""
         picture = Picture(self.box.rect(), smooth=True)
         picture.setParentItem(self.box)
@@ -197,31 +175,18 @@ class Plot(Surface):
 
     def _fit_to_box(self) -> None:
         for item in self.box.childItems():
-            if isinstance(item, Curve | Picture):
+            if isinstance(item, Points | Picture):
                 item.setRect(self.box.rect())
 
     def _follow_magnification(self) -> None:
         self.left.setTickDensity(1.3 / self.factor)
         self.bottom.setTickDensity(1 / self.factor)
-        for item in self.box.childGroup.childItems():
-            self._thicken(item)
-
-    def _thicken(self, item: Any) -> None:
-        """pyqtgraph measures dots in the screen's pixels, whatever the view's scale."""
-        if not isinstance(item, pg.ScatterPlotItem):
-            return
-        factor, ratio = getattr(item, "scales", (1, 1))
-        item.scales = self.factor, self.devicePixelRatioF()
-        if item.scales != (factor, ratio):
-            pen = pg.mkPen(item.opts["pen"])
-            pen.setWidthF(pen.widthF() * self.factor / factor * self.devicePixelRatioF() / ratio)
-            item.setPen(pen)
-            item.setSize(item.opts["size"] * self.factor / factor)  # It follows a dense screen.
 
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if self.box.viewRange() != [list(x), list(y)]:
             self.box.setRange(xRange=x, yRange=y, padding=0)
-            self.box.update()
+            for item in self.box.childItems():
+                item.update()
 
     def to_data(self, position: QPointF) -> tuple[float, float]:
         point = self.box.mapSceneToView(position)
@@ -229,90 +194,6 @@ class Plot(Surface):
 
     def to_widget(self, x: float, y: float) -> QPointF:
         return QPointF(self.box.mapViewToScene(QPointF(x, y)))
-
-
-class Curve(QGraphicsRectItem):
-    """A line through points of the data."""
-
-    def __init__(self, plot: Plot, color: QColor, width: float) -> None:
-        super().__init__(plot.box.rect(), plot.box)
-        self.setPen(QPen(color, 0))
-        self.points: Matrix = np.empty((0, 2))
-        self._width, self._is_joined = width, True
-
-    def show_points(self, x: ArrayLike, y: ArrayLike, joined: bool = True) -> None:
-        """Points that aren't `joined` are the ends of separate lines, two by two."""
-        points = np.column_stack([x, y])
-        if not np.array_equal(points, self.points):
-            self.points, self._is_joined = points, joined
-            self.update()
-
-    def paint(self, painter: QPainter, *args: Any) -> None:
-        """Hairlines side by side look like a wide line, and Qt draws them ten times as fast."""
-        if not len(self.points):
-            return
-        box: Any = self.parentItem()
-        low, high = np.transpose(box.viewRange())
-        shares = ((self.points - low) / (high - low)).clip(-100, 100)
-        line = pg.functions.create_qpolygonf(len(shares))
-        width, height = self.rect().size().toTuple()
-        pg.functions.ndarray_from_qpolygonf(line)[:] = shares * (width, -height) + (0, height)
-        pixels = painter.deviceTransform().m11()
-        radius = max(self._width * pixels - 1, 0) / 2
-        count = max(ceil(7 * radius), 3) if radius else 1
-        painter.setPen(self.pen())
-        for offset in (cmath.rect(radius / pixels, tau * i / count) for i in range(count)):
-            moved = line.translated(offset.real, offset.imag)
-            painter.drawPolyline(moved) if self._is_joined else painter.drawLines(moved.toList())
-
-
-class Picture(QGraphicsPixmapItem):
-    """RGBA pixels, stretched over a rectangle."""
-
-    def __init__(self, area: QRectF | None = None, smooth: bool = False) -> None:
-        super().__init__()
-        self.area, self.pixels = area or QRectF(), np.zeros((1, 1, 4), np.uint8)
-        self.setRect(self.area)
-        self.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
-        if smooth:
-            self.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
-
-    def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
-        is_alike, self.pixels = pixels.shape == self.pixels.shape, pixels
-        self.setPixmap(QPixmap.fromImage(heat_maps.image(pixels)))
-        if not is_alike:
-            self.setRect(self.area)
-
-    def setRect(self, area: QRectF) -> None:
-        area = self.area = QRectF(area.toRect())  # Blurred rims would look like a border.
-        rows, columns, _ = self.pixels.shape
-        across, down = area.width() / columns, area.height() / rows
-        self.setTransform(QTransform(across, 0, 0, down, area.left(), area.top()))
-
-
-class Caption(QGraphicsRectItem):
-    """A formula whose baseline runs through a point. `anchor` is the share left of that point."""
-
-    def __init__(
-        self, x: float, y: float, size: int = 15, color: str | None = None, anchor: float = 0.5
-    ) -> None:
-        super().__init__()
-        self.formula: Formula = ()
-        self._size, self.color, self._anchor = size, color or theme.colors.ink, anchor
-        self.setPos(x, y)
-        self.setCacheMode(CACHED)
-
-    def saying(self, formula: Formula) -> "Caption":
-        if formula != self.formula:
-            self.formula, size = formula, self._size
-            width = typeset.width(formula, size)
-            self.setRect(-self._anchor * width - 2, -1.2 * size, width + 4, 1.7 * size)
-            self.update()
-        return self
-
-    def paint(self, painter: QPainter, *args: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        typeset.draw(painter, self.formula, 0, 0, self._size, self.color, self._anchor)
 
 
 def _recolor(item: Any) -> None:
@@ -326,11 +207,9 @@ def _recolor(item: Any) -> None:
     elif isinstance(item, Caption):
         item.color = theme.renewed(QColor(item.color)).name()
         item.update()
-    elif isinstance(item, pg.ScatterPlotItem):
-        item.setPen(renewed(pg.mkPen(item.opts["pen"])))
-        item.setBrush(renewed(pg.mkBrush(item.opts["brush"])))
     elif isinstance(item, QGraphicsRectItem):
         item.setPen(renewed(item.pen()))
+        item.setBrush(renewed(item.brush()))
 
 
 def tiled(tiles: NDArray[np.uint8], columns: int, gap: int) -> NDArray[np.uint8]:

@@ -8,7 +8,8 @@ from nnviz.explain.numbers import number_text
 from nnviz.explain.symbols.terms import words
 from nnviz.gui.panels.landscape.shading import contour_picture
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.plots import Caption, Plot
+from nnviz.gui.widgets.plot_items import Caption, Curve, Dots
+from nnviz.gui.widgets.plots import Plot
 
 
 class Contours(Plot):
@@ -17,11 +18,12 @@ class Contours(Plot):
         self.setAccessibleName("Contours of the loss")
         self.landscape: Landscape | None = None
         self.picture = self.backdrop()
-        self._lines = self.curve(theme.colors.card, 3.6), self.curve(theme.colors.path, 1.8)
-        for line in self._lines:
-            line.setZValue(-1)
-        self._start = self.dots(8, theme.colors.path, theme.colors.card)
-        self._now = self.dots(12, theme.colors.card, theme.colors.path)
+        self._lines = (
+            Curve(self.box, theme.colors.card, 3.6),
+            Curve(self.box, theme.colors.path, 1.8),
+        )
+        self._start = Dots(self.box, 8, theme.pen(theme.colors.path), theme.colors.card)
+        self._now = Dots(self.box, 12, theme.pen(theme.colors.card), theme.colors.path)
         self.plot.layout.setContentsMargins(0, 17, 4, 0)
         self.reading = self.place(Caption(56, 12, 14, anchor=0))
         self.pointed.connect(self._read)
@@ -38,11 +40,13 @@ class Contours(Plot):
         path = landscape.path + landscape.shift
         for line in self._lines:
             line.show_points(*path.T)
-        self._start.setData(*path[:1].T)
+        self._start.show_points(*path[:1].T)
 
     def mark(self, index: int) -> None:
         if self.landscape:
-            self._now.setData(*(self.landscape.path[index : index + 1] + self.landscape.shift).T)
+            self._now.show_points(
+                *(self.landscape.path[index : index + 1] + self.landscape.shift).T
+            )
 
     def place_at(self, point: QPointF | None) -> tuple[float, float] | None:
         is_inside = point is not None and self.box.sceneBoundingRect().contains(point)

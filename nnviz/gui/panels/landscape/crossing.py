@@ -71,6 +71,7 @@ class CrossingPanel(Panel):
         return listings.of_chart(replace(chart, series=chart.series[1:]))
 
     def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
         self.workspace.jobs.cancel("crossing")
         self.shown.differs("subject")
 

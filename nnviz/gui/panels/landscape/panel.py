@@ -103,6 +103,7 @@ class LandscapePanel(Panel):
         return listings.of_landscape(landscape, self._axis_names(landscape)) if landscape else None
 
     def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
         self.workspace.jobs.cancel("landscape")
         self.shown.differs("subject")
 

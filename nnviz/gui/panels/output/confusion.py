@@ -12,7 +12,8 @@ from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe, affordable_points, predict
 from nnviz.gui.widgets import heat_maps, theme, typeset
-from nnviz.gui.widgets.plots import Picture, Surface
+from nnviz.gui.widgets.plot_items import Picture
+from nnviz.gui.widgets.plots import Surface
 from nnviz.gui.widgets.scale import Scale
 
 LABELS = 38

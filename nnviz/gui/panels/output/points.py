@@ -2,13 +2,10 @@
 
 from functools import cache
 from math import isqrt
-from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor
 
 from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
@@ -18,7 +15,8 @@ from nnviz.explain.numbers import input_names
 from nnviz.explain.probe import Probe, affordable_points, extent, grid, is_plottable, predict
 from nnviz.explain.symbols.terms import words
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.plots import CACHED, Caption, Plot
+from nnviz.gui.widgets.plot_items import CACHED, Caption, Curve, Dots
+from nnviz.gui.widgets.plots import Plot
 from nnviz.gui.widgets.scale import Scale
 
 MOST_DOTS = 1200
@@ -29,7 +27,7 @@ REACH = 14
 """How many pixels from a dot a click still takes it."""
 
 
-class Dots(Plot):
+class PointsPlot(Plot):
     """Training points are filled, and test points are hollow."""
 
     hint = "● train   ○ test"
@@ -47,15 +45,13 @@ class Dots(Plot):
         if data.is_typed:
             self.hint = "Your points" + ", by their first output" * (data.outputs > 1)
         self.positions: dict[Origin, Matrix] = {}
-        self._dots: dict[tuple[Origin, int], Any] = {}
-        # One item for each look is many times faster than a look for each dot.
+        self._dots: dict[tuple[Origin, int], Dots] = {}
         for index in range(len(data.classes) or 1):
             color = theme.class_color(index) if data.classes else theme.colors.positive
-            shape, card = SHAPES[index % len(SHAPES)], QColor(theme.colors.card)
-            self._dots["test", index] = self.dots(5.5, pg.mkPen(color, width=1.3), card, shape)
-            self._dots["train", index] = self.dots(8, pg.mkPen(card), QColor(color), shape)
-        self.ring = self.dots(16, pg.mkPen(theme.colors.ink, width=2), None)
-        self.ring.setZValue(4)
+            shape, card = SHAPES[index % len(SHAPES)], theme.colors.card
+            self._dots["test", index] = Dots(self.box, 5.5, theme.pen(color, 1.3), card, shape)
+            self._dots["train", index] = Dots(self.box, 8, theme.pen(card), color, shape)
+        self.ring = Dots(self.box, 16, theme.pen(theme.colors.ink, 2), None)
         for dots in () if self.moves else (*self._dots.values(), self.ring):
             dots.setCacheMode(CACHED)
 
@@ -64,7 +60,7 @@ class Dots(Plot):
         y = self.splits[origin].y[: len(positions)]
         for index in range(len(self.data.classes) or 1):
             chosen = positions[y == index] if self.data.classes else self._on_chart(positions)
-            self._dots[origin, index].setData(chosen[:, 0], chosen[:, 1])
+            self._dots[origin, index].show_points(chosen[:, 0], chosen[:, 1])
 
     def _on_chart(self, positions: Matrix) -> Matrix:
         low, high = self.box.viewRange()[1]
@@ -74,8 +70,7 @@ class Dots(Plot):
         spot: Matrix = np.empty((0, 2))
         if probe and probe.origin != "drawing":
             spot = self._on_chart(self.positions[probe.origin][probe.index : probe.index + 1])
-        if not np.array_equal(self.ring.getData(), spot.T):
-            self.ring.setData(spot[:, 0], spot[:, 1])
+        self.ring.show_points(spot[:, 0], spot[:, 1])
 
     def probe_at(self, position: QPointF) -> Probe | None:
         pixel = np.abs(self.box.viewPixelSize())
@@ -89,7 +84,7 @@ class Dots(Plot):
         return Probe.of(self.data, origin, int(distances[origin].argmin()))
 
 
-class Regions(Dots):
+class Regions(PointsPlot):
     """The class that each place of the plane is given; paler where the network is less sure."""
 
     def __init__(self, data: Dataset) -> None:
@@ -112,7 +107,7 @@ class Regions(Dots):
             self.put(origin, self.splits[origin].x)
 
     def draw(self, project: Project, hurried: bool) -> None:
-        side = isqrt(affordable_points(project, 6**2, (96 if hurried else 180) ** 2))
+        side = isqrt(affordable_points(project, 6**2, (88 if hurried else 180) ** 2))
         f = predict(project, grid(self.data, side)).clip(0, 1)
         if f.shape[1] == 1:
             winner, lead = f[:, 0] > 0.5, np.abs(2 * f[:, 0] - 1)
@@ -144,14 +139,15 @@ def _shades(colors: Colors, classes: int) -> NDArray[np.uint8]:
     return np.asarray(blank + tints[:, None] * np.sqrt(np.linspace(0, 1, 256))[:, None], np.uint8)
 
 
-class Fit(Dots):
+class Fit(PointsPlot):
     """The curve f over the one input."""
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
         self.bottom.name("x")
         self.left.name(data.target_name)
-        self.line = self.curve(theme.colors.negative, 2.6)
+        self.line = Curve(self.box, theme.colors.negative, 2.6)
+        self.line.setZValue(2)
         self.show_range(extent(data), _span(data, 0.12))
         for origin, split in self.splits.items():
             self.put(origin, np.column_stack([split.x, split.y[:, 0]]))
@@ -161,7 +157,7 @@ class Fit(Dots):
         self.line.show_points(x[:, 0], predict(project, x)[:, 0])
 
 
-class PredictedAgainstTrue(Dots):
+class PredictedAgainstTrue(PointsPlot):
     """A perfect fit puts every point on the diagonal."""
 
     moves = True
@@ -173,7 +169,7 @@ class PredictedAgainstTrue(Dots):
         self.left.name(f"predicted {data.target_name}{unit}")
         span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
-        self.curve(theme.colors.muted, 1).show_points(span, span)
+        Curve(self.box, theme.colors.muted, 1).show_points(span, span)
         self.plot.layout.setContentsMargins(0, 18, 12, 0)
         self.beyond = self.place(Caption(58, 13, 14, theme.colors.refusal, anchor=0))
 

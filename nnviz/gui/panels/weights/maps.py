@@ -12,7 +12,8 @@ from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.plots import Caption, Picture, Surface, tiled
+from nnviz.gui.widgets.plot_items import Caption, Picture
+from nnviz.gui.widgets.plots import Surface, tiled
 
 LARGEST_CELL, MOST_CELLS, LABELS, TILE = 20, 24, 24, 46
 

@@ -1,0 +1,131 @@
+"""What plots are made of. pyqtgraph's own items work out their bounds in Python at every frame."""
+
+import cmath
+from math import ceil, tau
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike, NDArray
+from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem, QGraphicsRectItem
+
+from nnviz.engine.arrays import Matrix
+from nnviz.explain.symbols.terms import Formula
+from nnviz.gui.widgets import heat_maps, theme, typeset
+
+CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
+ANTIALIASING = QPainter.RenderHint.Antialiasing
+
+
+class Points(QGraphicsRectItem):
+    """Points of the data, in a plot's box."""
+
+    def __init__(self, box: Any, pen: QPen) -> None:
+        super().__init__(box.rect(), box)
+        self.setPen(pen)
+        self.hide()
+        self.points: Matrix = np.empty((0, 2))
+
+    def show_points(self, x: ArrayLike, y: ArrayLike) -> None:
+        points = np.column_stack([x, y])
+        if not np.array_equal(points, self.points):
+            self.points = points
+            self.setVisible(len(points) > 0)
+            self.update()
+
+    def places(self) -> Matrix:
+        box: Any = self.parentItem()
+        (left, right), (low, high) = box.state["viewRange"]
+        scale = self.rect().width() / (right - left), self.rect().height() / (low - high)
+        return np.asarray(((self.points - (left, high)) * scale).clip(-1e4, 1e4))
+
+
+class Curve(Points):
+    def __init__(self, box: Any, color: str, width: float = 1.8, joined: bool = True) -> None:
+        """Points that aren't `joined` are the ends of separate lines, two by two."""
+        super().__init__(box, QPen(QColor(color), 0))
+        self._width, self._is_joined = width, joined
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        """Hairlines side by side look like a wide line, and Qt draws them ten times as fast."""
+        line = pg.functions.create_qpolygonf(len(self.points))
+        pg.functions.ndarray_from_qpolygonf(line)[:] = self.places()
+        pixels = painter.deviceTransform().m11()
+        radius = max(self._width * pixels - 1, 0) / 2
+        count = max(ceil(7 * radius), 3) if radius else 1
+        painter.setRenderHint(ANTIALIASING)
+        painter.setPen(self.pen())
+        for offset in (cmath.rect(radius / pixels, tau * i / count) for i in range(count)):
+            moved = line.translated(offset.real, offset.imag)
+            painter.drawPolyline(moved) if self._is_joined else painter.drawLines(moved.toList())
+
+
+class Dots(Points):
+    def __init__(
+        self, box: Any, size: float, rim: QPen, fill: str | None, shape: str = "o"
+    ) -> None:
+        super().__init__(box, rim)
+        self.setBrush(QBrush(QColor(fill)) if fill else QBrush())
+        self.setZValue(1)
+        self._size, self._shape = size, shape
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        pixels, rim = painter.deviceTransform().m11(), pg.mkPen(self.pen())
+        rim.setWidthF(pixels * rim.widthF())
+        rim.setCosmetic(True)
+        dot = renderSymbol(self._shape, pixels * self._size, rim, self.brush())
+        dot.setDevicePixelRatio(pixels)
+        for x, y in (self.places() - dot.width() / pixels / 2).tolist():
+            painter.drawImage(QPointF(x, y), dot)
+
+
+class Picture(QGraphicsPixmapItem):
+    """RGBA pixels, stretched over a rectangle."""
+
+    def __init__(self, area: QRectF | None = None, smooth: bool = False) -> None:
+        super().__init__()
+        self.area, self.pixels = area or QRectF(), np.zeros((1, 1, 4), np.uint8)
+        self.setRect(self.area)
+        self.setShapeMode(QGraphicsPixmapItem.ShapeMode.BoundingRectShape)
+        if smooth:
+            self.setTransformationMode(Qt.TransformationMode.SmoothTransformation)
+
+    def show_pixels(self, pixels: NDArray[np.uint8]) -> None:
+        is_alike, self.pixels = pixels.shape == self.pixels.shape, pixels
+        self.setPixmap(QPixmap.fromImage(heat_maps.image(pixels)))
+        if not is_alike:
+            self.setRect(self.area)
+
+    def setRect(self, area: QRectF) -> None:
+        area = self.area = QRectF(area.toRect())  # Blurred rims would look like a border.
+        rows, columns, _ = self.pixels.shape
+        across, down = area.width() / columns, area.height() / rows
+        self.setTransform(QTransform(across, 0, 0, down, area.left(), area.top()))
+
+
+class Caption(QGraphicsRectItem):
+    """A formula whose baseline runs through a point. `anchor` is the share left of that point."""
+
+    def __init__(
+        self, x: float, y: float, size: int = 15, color: str | None = None, anchor: float = 0.5
+    ) -> None:
+        super().__init__()
+        self.formula: Formula = ()
+        self._size, self.color, self._anchor = size, color or theme.colors.ink, anchor
+        self.setPos(x, y)
+        self.setCacheMode(CACHED)
+
+    def saying(self, formula: Formula) -> "Caption":
+        if formula != self.formula:
+            self.formula, size = formula, self._size
+            width = typeset.width(formula, size)
+            self.setRect(-self._anchor * width - 2, -1.2 * size, width + 4, 1.7 * size)
+            self.update()
+        return self
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        painter.setRenderHint(ANTIALIASING)
+        typeset.draw(painter, self.formula, 0, 0, self._size, self.color, self._anchor)
