@@ -56,8 +56,8 @@ class Colors(NamedTuple):
 
 LIGHT = Colors(
     ink="#1b2a44", muted="#5f6b7c", faint="#b4bcc8", line="#dfe3e8", page="#f2f3f5", card="#ffffff",
-    positive="#1c74c4", negative="#f08a24", test="#8459d9", backward="#b0285a", path="#c2185b",
-    excited="#7440c8", inhibited="#17a2a0",
+    positive="#1c74c4", negative="#f08a24", test="#8459d9", backward="#0b7f80", path="#c2185b",
+    excited="#6234bd", inhibited="#fb7199",
     warning="#fff4d6", success="#e3f4ec", refusal="#b42318", glow="#ffe9a8",
     further=(
         "#08ad58", "#dea1b4", "#54d5fe", "#785e08", "#72225f", "#3b1ba2", "#4e6351", "#740e1a",
@@ -65,8 +65,8 @@ LIGHT = Colors(
 )  # fmt: skip
 DARK = Colors(
     ink="#e6ebf3", muted="#9ba7b7", faint="#5b6677", line="#363f4e", page="#12161d", card="#1e242e",
-    positive="#3d8fe0", negative="#f5962f", test="#ad8cf5", backward="#f27ba3", path="#f0508f",
-    excited="#b07cf7", inhibited="#2cc5c0",
+    positive="#3d8fe0", negative="#f5962f", test="#ad8cf5", backward="#3cc9c4", path="#f0508f",
+    excited="#a98bff", inhibited="#e8436f",
     warning="#40361a", success="#1b3a2e", refusal="#f58a80", glow="#63521c",
     further=(
         "#1cc17c", "#d993b8", "#aadcfa", "#738e3c", "#b63d7c", "#8250fa", "#fce5e2", "#d72415",

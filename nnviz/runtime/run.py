@@ -11,7 +11,7 @@ from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, Training
 from nnviz.runtime.job import Job
 
-MEASURING_SHARE = 0.03
+MEASURING_SHARE, MEASURING_SHARE_FLAT_OUT = 0.06, 0.03
 """The share of the time that may go into measuring the losses."""
 CATCHING_UP = 0.15
 """How many seconds a run that has fallen behind its speed makes up for."""
@@ -70,6 +70,7 @@ class Run:
         meanwhile = (
             partial(self._keep_moving, training, job) if is_heavy and not self.steps else None
         )
+        share = MEASURING_SHARE_FLAT_OUT if self._speed is FULL else MEASURING_SHARE
         measured_epoch, self._next_step = project.epoch, perf_counter()
         self._scores, next_measurement = training.measure(meanwhile)[1], 0.0
         for _ in count() if self.steps is None else range(self.steps):
@@ -84,7 +85,7 @@ class Run:
                 # The curve falls fastest at its start, and needs points there whatever they cost.
                 if start >= next_measurement or training.epoch > 2 * measured_epoch:
                     measured_epoch, self._scores = training.epoch, training.measure(meanwhile)[1]
-                    next_measurement = start + (thread_time() - worked) / MEASURING_SHARE
+                    next_measurement = start + (thread_time() - worked) / share
                 self._mailbox = Frame(training.snapshot(), self._scores)
         return Frame(*training.measure(), training.stopped)
 

@@ -21,8 +21,8 @@ def test_the_loss_panel_plots_both_losses_up_to_the_present(user):
     assert loss.remark.text() == f"train {scores.train.loss:.3f} · test {scores.test.loss:.3f}"
     if loss.log.isChecked():
         loss.log.click()
-    for curve, column in zip(loss.plot.curves[:2], (1, 2), strict=True):
-        assert curve.points[-1, 1] == user.project.history.points[-1, column]
+    for curve, score in zip(loss.plot.curves[:2], (scores.train, scores.test), strict=True):
+        assert curve.points[-1].tolist() == pytest.approx([user.project.epoch, score.loss])
 
 
 def test_a_thinned_curve_keeps_its_spike():
@@ -142,3 +142,13 @@ def test_the_losses_of_one_project_are_never_shown_with_the_next(user):
     assert user.window.panels["Loss"].remark.text().startswith("train ")
     user.workspace.replace_project("Open", nnviz.load("houses"), None)
     assert user.window.panels["Loss"].remark.text() == ""
+
+
+def test_the_deepest_network_shows_in_every_tab_with_a_bounded_number_of_edges(open_window):
+    hidden = [nnviz.Layer(40, "tanh")] * 31
+    user = open_window(nnviz.Project.create(nnviz.load_data("xor"), hidden))
+    for number in "2341":
+        user.press(f"Ctrl+{number}")
+        user.window.grab()
+    assert len(user.canvas.scene.gaps) == 32
+    assert sum(len(gap.lines) for gap in user.canvas.scene.gaps) < 6000

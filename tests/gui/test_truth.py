@@ -127,13 +127,14 @@ def test_only_the_output_neuron_has_the_classes_colors(open_window):
     user = open_window(nnviz.train(nnviz.load("xor")))
     image = user.canvas.grab().toImage()
 
-    def hues(b, index):
+    def distances(b, index):
         corners = (user.neuron(b, index).toPoint() + QPoint(x, 12) for x in (-12, 12))
-        return [image.pixelColor(each).hue() for each in corners]
+        seen = np.array([image.pixelColor(each).getRgb() for each in corners])
+        classes = np.array([QColor(each).getRgb() for each in LIGHT.classes[:6]])
+        return np.linalg.norm(seen[:, None] - classes, axis=2).min(axis=1)
 
-    classes = [QColor(each).hue() for each in LIGHT.classes[:3]]
-    assert sorted(hues(2, 1)) == pytest.approx(classes[:2], abs=4)
-    assert np.abs(np.subtract.outer(hues(0, 1), classes)).min() > 25
+    assert distances(2, 1).max() < 15
+    assert distances(0, 1).min() > 60
 
 
 def test_one_dead_neuron_of_two_is_struck_out(open_window):

@@ -48,7 +48,7 @@ def draw_frames(painter: QPainter, column: Column, has_faces: bool, project: Pro
 def draw_dead(painter: QPainter, box: QRectF, round_: bool) -> None:
     """Struck out, over whatever the neuron shows."""
     painter.setPen(theme.pen(theme.colors.refusal, 1.8))
-    painter.setBrush(theme.faded(theme.colors.card, 0.8))
+    painter.setBrush(theme.faded(theme.colors.card, 0.93))
     outline(painter, box, round_)
     cross = box.marginsRemoved(QMarginsF(1, 1, 1, 1) * 0.3 * box.width())
     painter.drawLine(cross.topLeft(), cross.bottomRight())
@@ -109,7 +109,7 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
         y, share = column.ys[index], shares[index - 1]
         track = QRectF(left, y - 6, 94, 12)
         painter.fillRect(track, theme.solid(theme.colors.page))
-        color = theme.solid(theme.class_color(index - 1) if named else theme.colors.positive)
+        color = theme.solid(theme.class_color(index - 1) if named else theme.colors.excited)
         painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)
         typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), anchor=1)
         if named and column.size < 30:  # The rows are too close for a line above the bar.

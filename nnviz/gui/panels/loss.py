@@ -101,7 +101,9 @@ class LossPanel(Panel):
         self.hint.saying((words(advice if scores else "Measuring…"),))
         now = None if latest is workspace.project else workspace.project.epoch
         view = self._kept.runs, self._wants_log, self.plot.size()
-        if self.shown.differs("curves", latest.history, latest.settings, now, *view):
+        if self.shown.differs(
+            "curves", latest.history, latest.settings, workspace.scored, now, *view
+        ):
             self._draw()
             self.plot.show_times(latest.history.marks, now)
             moments = len(timeline(latest))
@@ -120,7 +122,14 @@ class LossPanel(Panel):
 
     def _draw(self) -> None:
         latest, runs = self.workspace.latest, self._kept.runs
-        epochs, train, test = latest.history.points.T
+        history, scores = latest.history, self.workspace.scores
+        if (
+            scores
+            and latest is self.workspace.scored
+            and (history.points[-1:, 0] < latest.epoch).any()
+        ):
+            history = history.with_point(latest.epoch, scores.train.loss, scores.test.loss)
+        epochs, train, test = history.points.T
         *names, own = self._kept.labels() if runs else [""]
         series = [Series((words(f"train: {own}" if runs else "train"),), epochs, train)]
         if not latest.data.is_typed:

@@ -62,6 +62,8 @@ class Workspace(QObject):
         """The project as it was opened or last saved."""
         self._is_edited = False
         self.scores: Scores | None = None
+        self.scored: Project | None = None
+        """The last project that was measured at rest."""
         self.state = RunState.PAUSED
         self.speed = WATCH
         self.probe: Probe | None = Probe.first(project.data)
@@ -354,7 +356,7 @@ class Workspace(QObject):
         self.changed.emit()
 
     def _scored(self, scores: Scores) -> None:
-        self.scores = scores
+        self.scores, self.scored = scores, self.project
         self.changed.emit()
 
     def _stepped(self, frame: Frame) -> None:

@@ -88,7 +88,7 @@ class ChartPlot(Plot):
         for number, row in enumerate(rows, 1):
             for i, caption in enumerate(row):
                 caption.setPos(room + 8 - _width(row[i:]), LINE * number - 2)
-        self.plot.layout.setContentsMargins(0, LINE * len(rows) + 6, 12, 0)
+        self.plot.layout.setContentsMargins(0, LINE * len(rows) + 2, 12, 0)
 
     def _fit(self, lines: list[tuple[Vector, Vector, bool]]) -> None:
         drawn = [(x[0], x[-1], y.min(), y.max(), faint) for x, y, faint in lines if len(x)]
@@ -106,13 +106,14 @@ class ChartPlot(Plot):
         if self.chart.log:
             low, high = floor(3 * low - 0.05) / 3, ceil(3 * high + 0.05) / 3
             up = [_log_ticks(low, high, max(int(self.height() / 30), 3))]
-            low, high = low - 0.04 * (high - low), high + 0.05 * (high - low)
         else:
-            high = 1.045 * round_up(high)
-            low = -0.012 * high
+            low, high = 0, round_up(high)
+        pixel = (high - low) / max(self.height() - 70, 30)  # A label needs room beyond its tick.
         self.bottom.set_ticks(across)
         self.left.set_ticks(up)
-        self.show_range((float(left), float(right)), (low, high))
+        self.show_range(
+            (float(left), float(right)), (low - (8 if up else 2) * pixel, high + 8 * pixel)
+        )
 
     def _read(self, pointer: QPointF | None) -> None:
         """Mark the point that is nearest to the pointer. Its value takes the legend's place."""

@@ -72,7 +72,9 @@ _READERS: dict[int, Callable[[Cells, int, int], object]] = {
 class _Header(QHeaderView):
     def sizeHint(self) -> QSize:
         """Qt would measure two hundred names each time."""
-        return QSize(62, 22) * magnification(self)
+        return self.sectionSizeFromContents(0).expandedTo(
+            self.sectionSizeFromContents(self.count() - 1)
+        )
 
 
 class NumberTable(QTableView):

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem, QGraphicsRectItem
 
@@ -100,7 +100,8 @@ class Picture(QGraphicsPixmapItem):
             self.setRect(self.area)
 
     def setRect(self, area: QRectF) -> None:
-        area = self.area = QRectF(area.toRect())  # Blurred rims would look like a border.
+        whole = area.toRect()  # Between pixels, a cell's rim would depend on what else is painted.
+        area = self.area = QRectF(whole.topLeft(), whole.size().expandedTo(QSize(1, 1)))
         rows, columns, _ = self.pixels.shape
         across, down = area.width() / columns, area.height() / rows
         self.setTransform(QTransform(across, 0, 0, down, area.left(), area.top()))

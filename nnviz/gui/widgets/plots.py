@@ -130,6 +130,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def name(self, text: str) -> None:
         self.setLabel(text.replace("&", "&amp;").replace("<", "&lt;"))
         self.label.setFont(theme.font(11))
+        self.resizeEvent()  # Centers it.
         self.setWidth(54) if self.orientation == "left" else self.setHeight(34)
 
     def name_briefly(self, text: str) -> None:

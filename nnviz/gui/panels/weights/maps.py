@@ -103,8 +103,8 @@ class Pictures:
         rows = max(round(height / TILE), 1)
         if neurons <= 2 * (surface.width() // (height / 2)):
             rows = min(rows, 2)
-        self._pitch = height / rows
-        self._columns = max(int(surface.width() // self._pitch), 1)
+        self._columns = max(round(surface.width() * rows / height), 1)
+        self._pitch = min(height / rows, surface.width() / self._columns)
         self._count = min(rows * self._columns, neurons)
         size = self._columns * self._pitch, ceil(self._count / self._columns) * self._pitch
         self.picture = surface.place(Picture(QRectF(1, 1, *size)))
