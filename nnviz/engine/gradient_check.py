@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.losses import loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.penalty import Penalty
+from nnviz.engine.propagation import Propagation
 
 EPSILON = 1e-5
 
@@ -30,10 +32,15 @@ def finite_difference(
     cell: tuple[int, int],
     penalty: Penalty | None = None,
 ) -> FiniteDifference:
+    architecture, weights = network.architecture, [W.astype(np.float64) for W in network.weights]
+    ell, run = loss_for(architecture, loss), Propagation(architecture, len(X), np.float64)
+    targets, w = target_rows(y, len(X), architecture.outputs, ell), weights[layer - 1][cell]
+
+    @np.errstate(all="ignore")
     def objective_at(change: float) -> float:
-        weights = [W.astype(np.float64) for W in network.weights]
-        weights[layer - 1][cell] += change
-        risk = Network(network.architecture, weights).trace(X, y, loss).loss
-        return risk + penalty(network.architecture.penalized(weights)) if penalty else risk
+        weights[layer - 1][cell] = w + change
+        f = run.forward(weights, X)
+        risk = ell.total(architecture, run.z[-1], f, targets) / len(X)
+        return risk + penalty(architecture.penalized(weights)) if penalty else risk
 
     return FiniteDifference(objective_at(EPSILON), objective_at(-EPSILON))

@@ -102,10 +102,15 @@ class Run:
             self._mailbox = Frame(training.snapshot(), self._scores)
 
 
+def hold_back(project: Project, points: int, job: Job) -> None:
+    """Before long work: the window shows an edit first, and another edit may follow."""
+    if project.architecture.cost * points > 10**8:
+        job.rest(0.12 + project.architecture.cost / 10**8)
+
+
 def score(project: Project, job: Job) -> Scores:
     """Measure a paused project on all of its points."""
-    if project.architecture.cost * len(project.data.train) > 10**8:
-        job.rest(0.12)  # The window shows the edit first, and another edit may follow.
+    hold_back(project, len(project.data.train), job)
     return Evaluator(project, job.breathe).scores(project.network)
 
 

@@ -56,7 +56,10 @@ class DensePass(Pass):
         np.matmul(self.delta, W[1:].T, slope)
 
     def differentiate(self, gradient: Matrix) -> None:
-        self.inputs.T.dot(self.delta, gradient)
+        if gradient.size < 10_000:  # `dot` starts sooner, but holds the GIL while it clears memory.
+            self.inputs.T.dot(self.delta, gradient)
+        else:
+            np.matmul(self.inputs.T, self.delta, gradient)
 
 
 class SparsePass(DensePass):
@@ -75,4 +78,4 @@ class SparsePass(DensePass):
 
     def differentiate(self, gradient: Matrix) -> None:
         gradient.fill(0)
-        gradient[self._rows] = self.inputs.T.dot(self.delta)
+        gradient[self._rows] = self.inputs.T @ self.delta

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -31,6 +32,7 @@ class Stage:
         return self.kind in ("z", "delta", "gradient")
 
 
+@lru_cache(4)
 def stages(architecture: Architecture) -> list[Stage]:
     forward, backward, last = [], [], architecture.depth
     for b, twin in twins(architecture).items():

@@ -20,7 +20,7 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import View
 
-MOST_EDGES = 6000
+MOST_EDGES = 4000
 """A deep network shows fewer neurons of each layer, and keeps to about this many edges."""
 SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
 KEPT_IN_VIEW = 120

@@ -35,8 +35,10 @@ Face = Map | QPolygonF
 
 def layers_with_faces(project: Project) -> Collection[int]:
     """The others are shown by their values."""
-    every = range(project.architecture.depth + 1)
-    return (1,) if project.data.picture else every if is_plottable(project.data) else ()
+    if project.data.picture:
+        return (1,)
+    is_affordable = is_plottable(project.data) and affordable_points(project, 0, 16) == 16
+    return range(project.architecture.depth + 1) if is_affordable else ()
 
 
 def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:

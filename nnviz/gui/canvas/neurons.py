@@ -19,28 +19,31 @@ NO_PEN, ANTIALIASING = Qt.PenStyle.NoPen, QPainter.RenderHint.Antialiasing
 """Looking these up for each neuron would take as long as drawing it."""
 
 
-def draw_frames(painter: QPainter, column: Column, has_faces: bool, project: Project) -> None:
-    """All of a column that doesn't change with the weights. It goes over `draw_values`."""
-    painter.setBrush(QColor(theme.colors.card))
+def draw_frames(painter: QPainter, column: Column, has_faces: bool) -> None:
+    """They go over `draw_values`."""
     if 0 in column.ys:
+        painter.setBrush(QColor(theme.colors.card))
         painter.setPen(theme.pen(theme.colors.muted, 1, dashed=True))
         painter.drawEllipse(QRectF(*column.box(0)))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if column.is_picture:
+        painter.setPen(theme.pen("black", 3))
+        painter.drawRoundedRect(QRectF(*column.box(1)).adjusted(-1, -1, 1, 1), 4, 4)
+        return
+    painter.setPen(theme.pen(theme.colors.ink, 1.5))
+    for index in column.shown:
+        outline(painter, QRectF(*column.box(index)), not has_faces)
+
+
+def draw_labels(painter: QPainter, column: Column, has_faces: bool, project: Project) -> None:
+    if 0 in column.ys:
         typeset.draw(painter, (plain("1"),), column.x, column.ys[0] + 5, 15)
     data = project.data
     for index in column.shown:
-        box = QRectF(*column.box(index))
-        painter.setPen(
-            theme.pen("black", 3) if column.is_picture else theme.pen(theme.colors.ink, 1.5)
-        )
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        if column.is_picture:
-            painter.drawRoundedRect(box.adjusted(-1, -1, 1, 1), 4, 4)
-        else:
-            outline(painter, box, not has_faces)
         if column.scrolls:
-            _draw_index(painter, box, str(index))
+            _draw_index(painter, QRectF(*column.box(index)), str(index))
         elif has_faces and data.is_digits and column.layer == project.architecture.depth:
-            _draw_index(painter, box, data.classes[index - 1])
+            _draw_index(painter, QRectF(*column.box(index)), data.classes[index - 1])
     if column.scrolls:
         _draw_scroll_bar(painter, column)
 

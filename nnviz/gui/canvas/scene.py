@@ -121,11 +121,14 @@ class Scene:
         self._sheet.fill(0)
         with QPainter(self._sheet) as painter:
             self._prepare(painter)
-            if self.transform.m11() > LEGIBLE_SCALE:
+            if is_legible := self.transform.m11() > LEGIBLE_SCALE:
                 heads.draw_heads(painter, diagram, project, notation, self._columns)
-            inputs.draw_names(painter, diagram, project, notation)
+                inputs.draw_names(painter, diagram, project, notation)
             for b, index in () if self._desk.stepper.walk else self._desk.diagnosis.dead:
                 if box := diagram.box_of(Neuron(b, index)):
                     neurons.draw_dead(painter, QRectF(*box), not self.has_faces(b))
             for b in self._columns:
-                neurons.draw_frames(painter, diagram.columns[b], self.has_faces(b), project)
+                column, has_faces = diagram.columns[b], self.has_faces(b)
+                neurons.draw_frames(painter, column, has_faces)
+                if is_legible:
+                    neurons.draw_labels(painter, column, has_faces, project)

@@ -11,6 +11,8 @@ from nnviz.explain.probe import Probe
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, next_batch, stages
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Mode, RunState, Workspace
+from nnviz.runtime.job import Job
+from nnviz.runtime.run import hold_back
 
 TRAVEL_MILLISECONDS, STAGE_MILLISECONDS = 1100, 2200
 AT_ONCE = 200_000
@@ -147,9 +149,12 @@ class Stepper(QObject):
         if project.architecture.cost * len(points) <= AT_ONCE:
             self.walk = Walkthrough.of(project, points, seen)
         else:
-            workspace.jobs.start(
-                "walk", lambda job: Walkthrough.of(project, points, seen), self._arrived
-            )
+
+            def work(job: Job) -> Walkthrough:
+                hold_back(project, len(points) + 50, job)  # Its copies of the weights count too.
+                return Walkthrough.of(project, points, seen)
+
+            workspace.jobs.start("walk", work, self._arrived)
 
     def _arrived(self, walk: Walkthrough) -> None:
         self.walk = walk

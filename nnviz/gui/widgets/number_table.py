@@ -72,9 +72,10 @@ _READERS: dict[int, Callable[[Cells, int, int], object]] = {
 class _Header(QHeaderView):
     def sizeHint(self) -> QSize:
         """Qt would measure two hundred names each time."""
-        return self.sectionSizeFromContents(0).expandedTo(
-            self.sectionSizeFromContents(self.count() - 1)
-        )
+        if not self.count():
+            return QSize(0, 0)
+        first, last = map(self.sectionSizeFromContents, (0, self.count() - 1))
+        return first.expandedTo(last)
 
 
 class NumberTable(QTableView):

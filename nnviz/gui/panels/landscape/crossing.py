@@ -20,6 +20,7 @@ from nnviz.gui.widgets.card import Choice, paragraph
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
+from nnviz.runtime.run import hold_back
 
 REST_SECONDS = 1.5
 
@@ -97,6 +98,7 @@ def _compute(
     project: Project, other: Project | None, name: str, rest: float, job: Job
 ) -> Crossing | str:
     job.rest(rest)
+    hold_back(project, 64, job)
     try:
         return (
             between_runs(project, other, name, job.breathe)

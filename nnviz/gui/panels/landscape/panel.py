@@ -24,6 +24,7 @@ from nnviz.gui.widgets.card import Choice, label, paragraph, row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
 from nnviz.runtime.job import Job
+from nnviz.runtime.run import hold_back
 
 SIDES = (9, 17, 33, 65)
 """The grids that are computed in turn, for as long as the next one can be afforded."""
@@ -207,6 +208,7 @@ def _compute(
     project: Project, choice: PlaneChoice, side: int, rest: float, job: Job
 ) -> tuple[Landscape, float] | str:
     job.rest(rest)
+    hold_back(project, 64, job)
     start = perf_counter()
     try:
         return Landscape.of(project, choice, side, job.breathe), perf_counter() - start
