@@ -1,9 +1,12 @@
 """The formula sheet."""
 
+from time import perf_counter
+
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QImage, QPainter
 
 from nnviz.explain.formulas.sheet import Sheet
-from nnviz.explain.symbols.terms import Face, Term
+from nnviz.explain.symbols.terms import Term
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import typeset
@@ -25,8 +28,8 @@ class SheetPanel(Panel):
         self._ahead: list[Term] = []
         self._idle = QTimer(self, singleShot=True)
         self._idle.timeout.connect(self._typeset_ahead)
-        desk.changed.connect(lambda: self._idle.start(300))
-        self._idle.start(300)
+        desk.changed.connect(lambda: self._idle.start(200))
+        self._idle.start(200)
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -35,14 +38,17 @@ class SheetPanel(Panel):
             self.formulas.show_lines(Sheet(*subject).lines(workspace.reading, workspace.scores))
 
     def _typeset_ahead(self) -> None:
-        """A term at a time while nothing else happens, or opening the tab would take long."""
+        """A few terms at a time while nothing else happens, or opening the tab would take long."""
         workspace = self.workspace
         if workspace.state is RunState.RUNNING:
             return
         if self.shown.differs("ahead", workspace.notation):
-            lines = Sheet(workspace.project, workspace.notation, workspace.focus).definition()
-            terms = {each for line in lines for each in line if isinstance(each, Term)}
-            self._ahead = [each for each in terms if each.face is Face.LATEX]
+            sheet = Sheet(workspace.project, workspace.notation, workspace.focus)
+            items = {item for line in sheet.lines(workspace.reading, None) for item in line}
+            self._ahead = [item for item in items if isinstance(item, Term)]
+        end, scrap = perf_counter() + 0.003, QImage(32, 32, QImage.Format.Format_RGB32)
+        with QPainter(scrap) as painter:
+            while self._ahead and perf_counter() < end:
+                typeset.draw(painter, (self._ahead.pop(),), 0, 20, 16, anchor=0)
         if self._ahead:
-            typeset.extent(self._ahead.pop(), 16)
-            self._idle.start(2)
+            self._idle.start(1)
