@@ -130,7 +130,7 @@ def test_only_the_output_neuron_has_the_classes_colors(open_window):
     def distances(b, index):
         corners = (user.neuron(b, index).toPoint() + QPoint(x, 12) for x in (-12, 12))
         seen = np.array([image.pixelColor(each).getRgb() for each in corners])
-        classes = np.array([QColor(each).getRgb() for each in LIGHT.classes[:6]])
+        classes = np.array([QColor(each).getRgb() for each in LIGHT.classes[:3]])
         return np.linalg.norm(seen[:, None] - classes, axis=2).min(axis=1)
 
     assert distances(2, 1).max() < 15
