@@ -9,7 +9,8 @@ from nnviz.document.examples import load
 from nnviz.document.project import Project
 from nnviz.document.storage import save
 from nnviz.document.training import DivergedError, train
-from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.errors import InputError
 

@@ -24,8 +24,8 @@ from nnviz.document.evaluation import evaluate
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, train
 from nnviz.engine.activations import ACTIVATIONS
-from nnviz.engine.architecture import Layer
 from nnviz.engine.initializers import INITIALIZATIONS
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.schedules import SCHEDULES

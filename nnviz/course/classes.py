@@ -5,7 +5,7 @@ import numpy as np
 from nnviz.course.step import Facts, Rows, Situation, Step, has_learned, has_trained, on
 from nnviz.document import surgery
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Layer
+from nnviz.engine.layers.dense import Layer
 from nnviz.explain.numbers import number_text, percent_text
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Reading

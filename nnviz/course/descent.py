@@ -9,7 +9,7 @@ from nnviz.document import edits
 from nnviz.document.evaluation import evaluate
 from nnviz.document.project import Project
 from nnviz.document.training import Training, train
-from nnviz.engine.architecture import Layer
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.trainer import Breathe
 from nnviz.explain.analysis.barriers import across_a_swap
 from nnviz.explain.numbers import loss_text, number_text

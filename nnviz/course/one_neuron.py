@@ -8,8 +8,8 @@ from nnviz.data.dataset import Dataset, Split
 from nnviz.data.features import feature_count
 from nnviz.document import surgery
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Layer
 from nnviz.engine.arrays import Vector
+from nnviz.engine.layers.dense import Layer
 from nnviz.explain.numbers import feature_names, number_text, percent_text, target_text
 from nnviz.explain.parts import Neuron
 

@@ -7,7 +7,7 @@ from typing import Any
 from nnviz.data.builtin.catalog import load_data
 from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Layer
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.trainer import Breathe
 from nnviz.explain.parts import Part
 from nnviz.explain.probe import Probe, Reading

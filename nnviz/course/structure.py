@@ -18,7 +18,7 @@ from nnviz.course.step import (
 from nnviz.document.blank import blank_project
 from nnviz.document.linear_maps import chain
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Layer
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.propagation import Propagation
 from nnviz.engine.trainer import Breathe
 from nnviz.explain.analysis.charts import gradient_sizes

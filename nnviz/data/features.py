@@ -8,8 +8,8 @@ from math import comb
 
 import numpy as np
 
-from nnviz.engine.architecture import MAX_WIDTH
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.dense import MAX_WIDTH
 from nnviz.errors import InputError, whole_number
 
 MAX_DEGREE = 20

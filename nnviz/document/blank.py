@@ -8,8 +8,9 @@ import numpy as np
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
-from nnviz.engine.architecture import Layer
+from nnviz.engine.layers.dense import Layer
 
 
 @dataclass(frozen=True)

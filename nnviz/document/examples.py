@@ -10,7 +10,7 @@ from nnviz.data.builtin.catalog import load_data
 from nnviz.document import storage
 from nnviz.document.blank import blank_project
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Layer
+from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError, listing, look_up
 
 FIRST_EXAMPLE = "spiral"

@@ -18,7 +18,8 @@ from nnviz.data.features import check_degree
 from nnviz.data.preprocessing import Preprocessing, Scaling
 from nnviz.document.history import History, Mark
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.settings import Settings

@@ -8,8 +8,9 @@ import numpy as np
 from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.document.project import Project
 from nnviz.document.surgery import rebuilt
-from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError
 
 COLORS = ("orange", "blue", "green", "pink", "sky", "olive")

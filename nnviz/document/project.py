@@ -15,8 +15,9 @@ from nnviz.data.preprocessing import PreparedPoints, Preprocessing
 from nnviz.document.defaults import defaults_for
 from nnviz.document.history import History
 from nnviz.document.starting_weights import drawn
-from nnviz.engine.architecture import Architecture, Layer
+from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, as_rows
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.losses import LOSSES, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings

@@ -18,9 +18,10 @@ from nnviz.document.linear_maps import chain, fitted, passage, straightened
 from nnviz.document.project import Project, suitable_losses
 from nnviz.document.starting_weights import drawn, is_as_drawn
 from nnviz.engine.activations import ACTIVATIONS
-from nnviz.engine.architecture import MAX_WIDTH, Architecture, Layer
+from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.initializers import Purpose, random_stream
+from nnviz.engine.layers.dense import MAX_WIDTH, Layer
 from nnviz.engine.network import Network
 from nnviz.errors import InputError, counted, whole_number
 

@@ -8,11 +8,8 @@ from math import prod
 from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.dense import MAX_WIDTH, Layer
 from nnviz.engine.layers.kind import Kind, Shape
 from nnviz.errors import InputError, whole_number
-
-__all__ = ["MAX_LAYERS", "MAX_PARAMETERS", "MAX_WIDTH", "Architecture", "Layer"]
 
 MAX_LAYERS = 32
 MAX_PARAMETERS = 20_000_000

@@ -11,9 +11,7 @@ from nnviz.explain.layers.marks import (
     BODY_MARGIN,
     BODY_TOP,
     CONSTANT,
-    HEAD_TOP,
     HEAD_WIDTH,
-    NEURON,
     Box,
     Column,
     Edges,
@@ -22,8 +20,6 @@ from nnviz.explain.layers.marks import (
 )
 from nnviz.explain.layers.twin import Twin
 from nnviz.explain.parts import InputStage, Neuron, Part, Softmax, Weight, WeightMatrix, WholeLayer
-
-__all__ = ["BODY_TOP", "HEAD_TOP", "HEAD_WIDTH", "NEURON", "Box", "Column", "Diagram", "head_at"]
 
 MIN_HEIGHT = 380
 MARGIN = 72

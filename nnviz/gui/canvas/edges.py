@@ -10,7 +10,8 @@ from PySide6.QtGui import QPainter, QPen
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.network import Network
 from nnviz.explain.colors import Colors
-from nnviz.explain.diagram.geometry import BODY_TOP, Diagram
+from nnviz.explain.diagram.geometry import Diagram
+from nnviz.explain.layers.marks import BODY_TOP
 from nnviz.explain.probe import Reading
 from nnviz.gui.widgets import theme
 

@@ -11,7 +11,8 @@ from PySide6.QtGui import QImage, QPolygonF
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.diagram.geometry import Column, Diagram
+from nnviz.explain.diagram.geometry import Diagram
+from nnviz.explain.layers.marks import Column
 from nnviz.explain.numbers import strengths
 from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
 from nnviz.gui.state.desk import Desk

@@ -5,7 +5,7 @@ from typing import Protocol
 from PySide6.QtCore import QPointF
 
 from nnviz.document import surgery
-from nnviz.explain.diagram.geometry import BODY_TOP, HEAD_WIDTH
+from nnviz.explain.layers.marks import BODY_TOP, HEAD_WIDTH
 from nnviz.explain.parts import InputStage, Neuron, Part, Softmax, Weight, WholeLayer
 from nnviz.gui.canvas.diagram_view import DiagramView
 from nnviz.gui.canvas.overlay import Landing

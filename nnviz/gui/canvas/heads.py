@@ -7,8 +7,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from nnviz.document.project import Project
 from nnviz.document.surgery import is_resizable
-from nnviz.explain.diagram.geometry import HEAD_TOP, Diagram, head_at
+from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.layers.marks import HEAD_TOP, head_at
 from nnviz.explain.symbols.terms import Term, plain, words
 from nnviz.gui.widgets import theme, typeset
 

@@ -4,8 +4,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from nnviz.document.project import Project
-from nnviz.explain.diagram.geometry import BODY_TOP, HEAD_WIDTH, Diagram
+from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.layers.marks import BODY_TOP, HEAD_WIDTH
 from nnviz.explain.numbers import feature_names, input_names, value_text
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe

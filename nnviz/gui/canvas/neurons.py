@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector
-from nnviz.explain.diagram.geometry import HEAD_WIDTH, Column, Diagram
+from nnviz.explain.diagram.geometry import Diagram
+from nnviz.explain.layers.marks import HEAD_WIDTH, Column
 from nnviz.explain.numbers import number_text, output_text, percent_text, strengths
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.terms import plain

@@ -7,7 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from nnviz.engine.architecture import Architecture
-from nnviz.explain.diagram.geometry import BODY_TOP, HEAD_TOP, NEURON, Box, Diagram
+from nnviz.explain.diagram.geometry import Diagram
+from nnviz.explain.layers.marks import BODY_TOP, HEAD_TOP, NEURON, Box
 from nnviz.explain.parts import (
     Neuron,
     Part,

@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from nnviz.explain.diagram.geometry import Column, Diagram
+from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.layers.marks import Column
 from nnviz.explain.numbers import strengths
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough
 from nnviz.gui.canvas import neurons
