@@ -88,7 +88,7 @@ class ChartPlot(Plot):
         for number, row in enumerate(rows, 1):
             for i, caption in enumerate(row):
                 caption.setPos(room + 8 - _width(row[i:]), LINE * number - 2)
-        self.plot.layout.setContentsMargins(0, LINE * len(rows) + 2, 12, 0)
+        self.frame.setContentsMargins(0, LINE * len(rows) + 2, 12, 0)
 
     def _fit(self, lines: list[tuple[Vector, Vector, bool]]) -> None:
         drawn = [(x[0], x[-1], y.min(), y.max(), faint) for x, y, faint in lines if len(x)]

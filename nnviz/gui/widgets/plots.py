@@ -1,7 +1,7 @@
 """pyqtgraph, set up the way that every panel uses it."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pyqtgraph as pg
@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 from PySide6.QtWidgets import (
+    QGraphicsGridLayout,
     QGraphicsItem,
     QGraphicsRectItem,
     QGraphicsScene,
@@ -145,11 +146,15 @@ class Plot(Surface):
     def __init__(self) -> None:
         super().__init__()
         self.left, self.bottom = Axis("left"), Axis("bottom")
-        axes = {"left": self.left, "bottom": self.bottom}
-        self.plot = pg.PlotItem(axisItems=axes, enableMenu=False)
-        self.plot.hideButtons()
-        self.plot.layout.setContentsMargins(0, 8, 12, 0)
-        self.box = self.plot.getViewBox()
+        # A PlotItem would do too, but it builds a whole form of settings that nobody sees.
+        self.plot, self.box = pg.GraphicsWidget(), pg.ViewBox(enableMenu=False)
+        self.frame = QGraphicsGridLayout(self.plot)
+        self.frame.setSpacing(0)
+        self.frame.setContentsMargins(0, 8, 12, 0)
+        for item, cell in ((self.left, (0, 0)), (self.box, (0, 1)), (self.bottom, (1, 1))):
+            self.frame.addItem(item, *cell)
+        for axis in (self.left, self.bottom):
+            axis.linkToView(self.box)
         self.box.setZValue(1)  # Over the grid lines.
         self.box.disableAutoRange()
         self.plot.setZValue(-1)
@@ -166,9 +171,9 @@ class Plot(Surface):
 
     def keep_square(self) -> None:
         """For a plane, on every change of size. Or a circle would look like an ellipse."""
-        around = self.plot.layout.getContentsMargins()
-        across = self.left.maximumWidth() + around[0] + around[2]
-        down = self.bottom.maximumHeight() + around[1] + around[3]
+        left, top, right, bottom = cast(tuple[float, ...], self.frame.getContentsMargins())
+        across = self.left.maximumWidth() + left + right
+        down = self.bottom.maximumHeight() + top + bottom
         side = min(self.width() - across, self.height() - down)
         whole = QRectF(0, 0, side + across, side + down)
         whole.moveCenter(QPointF(self.width(), self.height()) / 2)

@@ -24,7 +24,7 @@ class Contours(Plot):
         )
         self._start = Dots(self.box, 8, theme.pen(theme.colors.path), theme.colors.card)
         self._now = Dots(self.box, 12, theme.pen(theme.colors.card), theme.colors.path)
-        self.plot.layout.setContentsMargins(0, 17, 4, 0)
+        self.frame.setContentsMargins(0, 17, 4, 0)
         self.reading = self.place(Caption(56, 12, 14, anchor=0))
         self.pointed.connect(self._read)
 

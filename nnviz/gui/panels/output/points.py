@@ -89,7 +89,7 @@ class Regions(PointsPlot):
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
-        self.plot.layout.setContentsMargins(0, 3, 1, 0)
+        self.frame.setContentsMargins(0, 3, 1, 0)
         for axis, name in zip((self.bottom, self.left), input_names(data), strict=True):
             axis.name_briefly(name)
         self.picture = self.backdrop()
@@ -170,7 +170,7 @@ class PredictedAgainstTrue(PointsPlot):
         span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
         Curve(self.box, theme.colors.muted, 1).show_points(span, span)
-        self.plot.layout.setContentsMargins(0, 18, 12, 0)
+        self.frame.setContentsMargins(0, 18, 12, 0)
         self.beyond = self.place(Caption(58, 13, 14, theme.colors.refusal, anchor=0))
 
     def draw(self, project: Project, hurried: bool) -> None:
