@@ -1,5 +1,4 @@
 import os
-import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,40 +6,90 @@ from pathlib import Path
 os.environ["QT_QPA_PLATFORM"] = f"offscreen:configfile={Path(__file__).with_name('screen.json')}"
 
 import pytest
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 import nnviz
-from nnviz.gui.app import open_main_window
 from tests.gui.user import User
+from tests.gui.windows import HOME, Opened
+
+PASSED = pytest.StashKey[bool]()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    item.stash[PASSED] = report.passed
+    return report
+
+
+@pytest.fixture(scope="module")
+def spare():
+    """Holds the window that the last test has left, if it could be made as good as new."""
+    windows = []
+    yield windows
+    close_all(windows)
+
+
+@pytest.fixture(autouse=True)
+def _no_spare_unless_wanted(request, spare):
+    if "open_window" not in request.fixturenames:
+        close_all(spare)
+
+
+def close_all(windows):
+    with ExitStack() as stack:
+        while windows:
+            stack.callback(windows.pop(0).close)
 
 
 @pytest.fixture
-def open_window(qapp, qtbot):
-    """Opens windows as the application does. A thread, timer or widget left over is a failure."""
-    threads, users = set(threading.enumerate()), []
+def open_window(request, qapp, qtbot, spare):
+    """Opens windows as the application does. A thread, timer or widget left over is a failure.
 
-    def open_(project="xor", size=None, path=None):
+    A test gets the last test's window, unless it gives a size or a path, opens a second one, or is
+    marked `own_window`. Such windows are also closed after it.
+    """
+    threads, windows, users = set(threading.enumerate()), [], []
+    shares = not request.node.get_closest_marker("own_window")
+
+    def open_(project=HOME, size=None, path=None):
+        nonlocal shares
+        shares = shares and not (size or path or windows)
+        if not shares:
+            close_all(spare)
+        is_home = project == HOME
         project = nnviz.load(project) if isinstance(project, str) else project
-        fail = sys.excepthook
-        window = stack.enter_context(open_main_window(project, path))
-        users.append(user := User(window, qtbot))
-        user.report = sys.excepthook
-        sys.excepthook = fail
+        is_used = bool(spare)
+        windows.append(opened := spare.pop() if spare else Opened(project, path))
+        users.append(user := User(opened.window, qtbot))
+        user.report = opened.report
         if size:
-            window.resize(*size)
-        user.wait_until(window.isActiveWindow)
+            opened.window.resize(*size)
+        if is_used and not is_home:
+            opened.show(project)
+            qtbot.wait(1)
+        user.wait_until(opened.window.isActiveWindow)
         return user
 
-    with ExitStack() as stack:
-        yield open_
+    yield open_
+    try:
+        if shares and windows and request.node.stash[PASSED] and windows[0].can_be_reset:
+            windows[0].reset()
+            users[0].settle()
+            windows[0].assert_at_rest()
+            spare.append(windows.pop())
+        else:
+            for user in users:
+                user.leave()
+    finally:
         for user in users:
-            user.leave()
-            timers = user.window.findChildren(QTimer)
-            assert not [each for each in timers if each.isActive() and not each.isSingleShot()]
+            user.stop_listening()
+        close_all(windows)
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert {thread for thread in threading.enumerate() if not thread.daemon} <= threads
-    assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+    visible = [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+    assert visible == [opened.window for opened in spare]
 
 
 @pytest.fixture

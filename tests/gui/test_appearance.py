@@ -56,6 +56,7 @@ def share_of(window, color):
     return pixels.count(QColor(color)) / len(pixels)
 
 
+@pytest.mark.own_window
 @pytest.mark.usefixtures("_back_to_the_system_theme")
 def test_the_dark_theme_reaches_every_view_of_an_open_window(user):
     assert share_of(user.window, LIGHT.card) > 0.4
@@ -68,6 +69,7 @@ def test_the_dark_theme_reaches_every_view_of_an_open_window(user):
     assert theme.appearance() == "Dark"
 
 
+@pytest.mark.own_window
 @pytest.mark.usefixtures("_back_to_the_system_theme")
 def test_the_theme_follows_the_system(user, monkeypatch):
     hints = QApplication.styleHints()

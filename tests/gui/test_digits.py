@@ -38,7 +38,7 @@ def drop_file(user, path):
     user.window.dropEvent(
         QDropEvent(QPointF(600, 400), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
     )
-    user.settle()
+    user.wait_for_loading()
 
 
 def test_the_pad_gives_the_picture_that_the_command_line_would(user, panel):
@@ -86,7 +86,7 @@ def test_a_picture_can_be_pasted_or_dropped(user, panel, tmp_path):
     panel.clear.click()
     QApplication.clipboard().setImage(photo())
     user.press("Ctrl+V")
-    user.settle()
+    user.wait_for_loading()
     assert panel.answer.text() == "7"
     panel.clear.click()
     photo().save(str(tmp_path / "seven.jpg"))

@@ -61,6 +61,7 @@ def test_a_head_dragged_sideways_moves_its_layer_and_dragged_down_removes_it(dee
     assert deep.widths == (2, 4, 3, 3)
 
 
+@pytest.mark.own_window
 def test_the_keyboard_alone_edits_and_undo_takes_it_all_back(deep):
     first = deep.project
     deep.press("Right", "+", "+", "-")

@@ -134,6 +134,7 @@ def test_an_autosave_stays_until_it_has_loaded(user, left_behind, mishap):
     assert [file.read_bytes() for file in left_behind.parent.iterdir()] == [contents]
 
 
+@pytest.mark.own_window
 def test_a_discarded_autosave_goes_with_any_lock_that_a_crash_left(user, left_behind):
     script = (
         "import os, sys, PySide6.QtCore as Qt; (k := Qt.QLockFile(sys.argv[1])).lock(); os._exit(0)"

@@ -11,6 +11,7 @@ from nnviz.gui.dialogs.more_settings import MoreSettings
 from nnviz.gui.state.workspace import RunState
 
 
+@pytest.mark.own_window
 def test_one_key_press_makes_the_first_example_learn(open_window):
     user = open_window("spiral")
     user.press("Space")

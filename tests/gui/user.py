@@ -1,5 +1,7 @@
 """Works the window with the events that a person's mouse and keyboard would send."""
 
+from time import monotonic
+
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QDragEnterEvent,
@@ -80,7 +82,7 @@ class User:
         self.hold(piece, point)
         event = QDropEvent(point, Qt.DropAction.CopyAction, self._carried, LEFT, PLAIN)
         QApplication.sendEvent(self.canvas, event)
-        self.wait_until(lambda: self.workspace.waiting_for is None)
+        self.wait_for_loading()
 
     def point(self, point, widget=None):
         self._mouse(QMouseEvent.Type.MouseMove, widget, point, NO_BUTTON, NO_BUTTON)
@@ -138,6 +140,9 @@ class User:
 
     def leave(self):
         self.window.close()
+        self.stop_listening()
+
+    def stop_listening(self):
         self._listening.stop()
 
     def _reply(self):
@@ -174,8 +179,16 @@ class User:
         workspace = self.workspace
         self.wait_until(lambda: workspace.state is RunState.PAUSED and workspace.jobs.idle)
 
+    def wait_for_loading(self):
+        """Unlike `settle`, this doesn't wait until all of the data is scored."""
+        self.wait_until(lambda: self.workspace.waiting_for is None)
+
     def wait_until(self, condition):
-        self.qtbot.waitUntil(condition, timeout=20_000)
+        start = monotonic()
+        while not condition():
+            waited = monotonic() - start
+            assert waited < 20, "The window never got there."
+            self.qtbot.wait(2 if waited < 0.1 else 10)
 
     def _mouse(self, kind, widget, point, button, held):
         widget = widget or self.canvas

@@ -1,0 +1,92 @@
+"""Building a window takes longer than most tests do, so one test hands its window to the next."""
+
+import sys
+from contextlib import ExitStack
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog
+
+import nnviz
+from nnviz.document.undo import UndoStack
+from nnviz.explain.formulas.notation import Notation
+from nnviz.gui.app import open_main_window
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets import theme
+from nnviz.runtime.run import WATCH
+
+HOME = "xor"
+
+
+class Opened:
+    """A window, opened as the application does it."""
+
+    def __init__(self, project, path):
+        self._stack, fail = ExitStack(), sys.excepthook
+        self.window = window = self._stack.enter_context(open_main_window(project, path))
+        self.report, sys.excepthook = sys.excepthook, fail
+        self._as_new, self._remembers = self._outside(), False
+        # Panels keep what was chosen in them, from one project to the next.
+        for panel in window.panels.values():
+            for choice in panel.findChildren(QComboBox):
+                choice.activated.connect(self._remember)
+            for button in panel.findChildren(QAbstractButton):
+                button.clicked.connect(self._remember)
+        window.workspace.changed.connect(self._notice_landscape)
+
+    @property
+    def can_be_reset(self):
+        """Whether all that a test has done to the window is undone by `reset`."""
+        return not self._remembers and self._outside() == self._as_new
+
+    def reset(self):
+        desk, workspace = self.window.desk, self.window.workspace
+        workspace.stop_loading()
+        desk.tutor.close()
+        desk.kept.clear()
+        desk.outlook.enlarge(None)
+        workspace.set_mode(Mode.TRAIN)
+        self.show(nnviz.load(HOME))
+        workspace.set_speed(WATCH)
+        workspace.set_notation(Notation)
+        workspace.note("")
+        QApplication.sendEvent(self.window.canvas, QEvent(QEvent.Type.Leave))
+        self.window.canvas.show_drag(None, None)
+        self.window.activateWindow()
+
+    def show(self, project):
+        self.window.desk.diagnosis.findChild(QTimer).stop()  # It starts anew, as in a new window.
+        self.window.workspace.replace_project("Open", project, None)
+        self.window.workspace.undo_stack = UndoStack()
+
+    def assert_at_rest(self):
+        timers = self.window.findChildren(QTimer)
+        assert not [each for each in timers if each.isActive() and not each.isSingleShot()]
+
+    def close(self):
+        fail = sys.excepthook
+        try:
+            with self._stack:
+                if not self.window.workspace.has_unsaved_work:  # Nobody is there to be asked.
+                    self.window.close()
+                self.assert_at_rest()
+        finally:
+            sys.excepthook = fail
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def _outside(self):
+        window, desk = self.window, self.window.desk
+        return (
+            (window.isVisible(), window.size(), window.windowState(), theme.colors),
+            (desk.outlook.is_presenting, desk.outlook.shows_change, desk.stepper.is_playing),
+            window.panels["Why"].kind,
+            [each.isChecked() for each in window.commands.export.actions()],
+            window.findChildren(QDialog),
+            [each for each in QApplication.topLevelWidgets() if each.isVisible()],
+        )
+
+    def _remember(self):
+        self._remembers = True
+
+    def _notice_landscape(self):
+        """Its views keep their results and their angle."""
+        self._remembers |= self.window.workspace.mode is Mode.LANDSCAPE
