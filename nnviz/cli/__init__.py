@@ -17,6 +17,7 @@ from nnviz.cli.parsing import (
     Parser,
     add_model,
     add_notation,
+    tell,
     with_negatives_attached,
 )
 from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, load, open_example
@@ -37,10 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         with one_blas_thread():
             return int(arguments.run(arguments))
     except InputError as error:
-        print(f"nnviz: {error}", file=sys.stderr)
+        tell(error)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("nnviz: Interrupted.", file=sys.stderr)
+        tell("Interrupted.")
         return INTERRUPTED
 
 

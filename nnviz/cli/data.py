@@ -2,10 +2,9 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
-from nnviz.cli.parsing import DONE, Parser, progress_bar
+from nnviz.cli.parsing import DONE, Parser, progress_bar, tell
 from nnviz.errors import counted
 
 
@@ -22,8 +21,7 @@ def _show(arguments: argparse.Namespace) -> int:
 
     with progress_bar() as progress:
         table = read_table(arguments.file, progress=progress)
-    for note in table.notes:
-        print(f"nnviz: {note}", file=sys.stderr)
+    tell(*table.notes)
     if arguments.json:
         columns = [
             {"name": each.name, "kind": each.kind, "missing": each.missing}

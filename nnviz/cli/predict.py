@@ -2,10 +2,9 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
-from nnviz.cli.parsing import DONE, Parser, add_model, progress_bar
+from nnviz.cli.parsing import DONE, Parser, add_model, progress_bar, tell
 from nnviz.document import storage
 from nnviz.document.examples import load
 from nnviz.document.prediction import answer_file, as_csv
@@ -34,8 +33,7 @@ def _predict(arguments: argparse.Namespace) -> int:
     with progress_bar() as progress:
         files = [answer_file(project, path, progress) for path in arguments.inputs]
     notes = [note for answers in files for note in answers.notes]
-    for note in notes:
-        print(f"nnviz: {note}", file=sys.stderr)
+    tell(*notes)
     if arguments.out is not None:
         storage.write(arguments.out, as_csv(project, files))
     if arguments.json:

@@ -2,18 +2,11 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Callable
 from math import isfinite
 from typing import TypeVar
 
-from nnviz.cli.parsing import (
-    DIVERGED,
-    DONE,
-    Parser,
-    plain_name,
-    progress_bar,
-)
+from nnviz.cli.parsing import DIVERGED, DONE, Parser, plain_name, progress_bar, tell
 from nnviz.data.numerals import read_batch_size, read_learning_rate, read_number, read_whole_number
 from nnviz.data.sources import NAMES, load_data
 from nnviz.document import storage
@@ -50,12 +43,8 @@ def parser() -> Parser:
         metavar="LAYERS",
         help=f"such as 200:relu,100:tanh, or none; the activations are {', '.join(ACTIVATIONS)}",
     )
-    add(
-        "--optimizer",
-        default="adam",
-        type=plain_name,
-        help=f"{listing(OPTIMIZERS)} (default: adam)",
-    )
+    optimizers = f"{listing(OPTIMIZERS)} (default: adam)"
+    add("--optimizer", default="adam", type=plain_name, help=optimizers)
     add("--lr", metavar="G", help="the learning rate")
     add("--batch-size", metavar="N|all", help="points in each step")
     add("--epochs", metavar="N", help="passes through the training points")
@@ -148,8 +137,7 @@ def _train(arguments: argparse.Namespace) -> int:
     project, epochs = _new_project(arguments)
     if arguments.out is not None:
         storage.check_writable(arguments.out)
-    for note in project.data.notes:
-        print(f"nnviz: {note}", file=sys.stderr)
+    tell(*project.data.notes)
     seconds: list[float] = []
     failure = None
     try:
@@ -162,7 +150,7 @@ def _train(arguments: argparse.Namespace) -> int:
 
             project = train(project, epochs, on_epoch=on_epoch)
     except DivergedError as error:
-        print(f"nnviz: {error}", file=sys.stderr)
+        tell(error)
         project, failure = error.project, Finding("divergence", str(error))
     if arguments.out is not None:
         storage.save(weights_only(project) if arguments.weights_only else project, arguments.out)

@@ -38,6 +38,10 @@ class Split:
     def first(self, count: int) -> "Split":
         return Split(self.stored[:count], self.y[:count])
 
+    @classmethod
+    def joined(cls, *splits: "Split") -> Self:
+        return cls(np.vstack([s.stored for s in splits]), np.concatenate([s.y for s in splits]))
+
     def rows(self, which: Indices | slice) -> Matrix:
         x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
         return np.divide(x, np.float32(255)) if x.dtype == np.uint8 else x
@@ -118,9 +122,10 @@ class Dataset:
     @property
     def columns(self) -> tuple[InputColumn, ...]:
         """The columns that a table of new cases needs."""
+        if self.encoding:
+            return self.encoding
         names = self.input_names or [f"x{i + 1}" for i in range(self.inputs)]
-        means = self.train.x.mean(axis=0).tolist() if not self.encoding else []
-        return self.encoding or tuple(map(InputColumn, names, [()] * len(names), means))
+        return tuple(map(InputColumn, names, [()] * len(names), self.train.x.mean(axis=0).tolist()))
 
     @property
     def is_table(self) -> bool:

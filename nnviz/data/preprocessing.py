@@ -46,9 +46,9 @@ class Preprocessing:
     def fit(cls, data: Dataset, scale: bool, degree: int = 1) -> Self:
         """The statistics come from the training points alone, so the test points stay unseen."""
         degree = check_degree(data.inputs, degree)
-        if data.picture:
-            return cls(degree=degree)
         result = cls(degree=degree)
+        if data.picture:
+            return result
         if scale:
             target = None if data.classes else Scaling.fit(data.train.y)
             result = cls(Scaling.fit(data.train.x), target, degree)

@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from nnviz.data.builtin import catalog
 from nnviz.data.builtin.downloads import DOWNLOADS, download
@@ -25,14 +24,9 @@ def load_data(
 ) -> Dataset:
     """`seed` picks the points and the split, not a network's weights."""
     name, path = source.strip().lower() if isinstance(source, str) else None, Path(source)
-    options: dict[str, Any] = {
-        "size": size,
-        "noise": noise,
-        "test_fraction": test_fraction,
-        "seed": seed,
-    }
+    options = DataOptions(size=size, noise=noise, test_fraction=test_fraction, seed=seed)
     if name in catalog.DATA_SETS:
-        data = catalog.load_data(name, generated=generated, **options)
+        data = catalog.load_data(name, generated=generated, **vars(options))
     elif name not in DOWNLOADS and not (str(source) and os.path.lexists(path)):
         raise InputError(
             f"There is no file, folder or data set named {str(source)!r}. "
@@ -41,11 +35,11 @@ def load_data(
     else:
         is_table = name not in DOWNLOADS and not path.is_dir()
         allowed = ("test_fraction", "seed") if is_table else ()
-        for option, value in (options | {"generated_digits": generated or None}).items():
+        for option, value in (vars(options) | {"generated_digits": generated or None}).items():
             if value is not None and option not in allowed:
                 raise InputError(f"The {option.replace('_', ' ')} of {source} can't be set.")
         if is_table:
-            return _table(path, target, catalog.checked(DataOptions(**options)), progress)
+            return _table(path, target, catalog.checked(options), progress)
         data = download(name, progress) if name in DOWNLOADS else _folder(path, progress)
     if target is not None and target.strip().lower() != data.target_name:
         raise InputError(f"The target of {data.name} is {data.target_name!r}, not {target!r}.")

@@ -99,19 +99,11 @@ DATA_SETS = {
 }
 
 
-def load_data(
-    name: str,
-    *,
-    size: int | None = None,
-    noise: float | None = None,
-    test_fraction: float | None = None,
-    seed: int | None = None,
-    generated: int = 0,
-) -> Dataset:
-    """Make a built-in data set. `seed` picks the points and the split, not a network's weights."""
+def load_data(name: str, *, generated: int = 0, **chosen: Any) -> Dataset:
+    """Make a built-in data set. `chosen` takes the fields of `DataOptions`."""
     name = name.strip().lower()
     entry = look_up(DATA_SETS, name, "data set")
-    given = _given(DataOptions(size=size, noise=noise, test_fraction=test_fraction, seed=seed))
+    given = _given(DataOptions(**chosen))
     for option in given:
         if getattr(entry.options, option) is None:
             raise InputError(f"The {option.replace('_', ' ')} of the {name} data can't be set.")
@@ -127,9 +119,7 @@ def load_data(
 
 
 def with_generated(data: Dataset, digits: Split) -> Dataset:
-    train = data.train
-    train = Split(np.vstack([train.stored, digits.stored]), np.concatenate([train.y, digits.y]))
-    return replace(data, train=train, generated=len(digits))
+    return replace(data, train=Split.joined(data.train, digits), generated=len(digits))
 
 
 def _given(options: DataOptions) -> dict[str, Any]:

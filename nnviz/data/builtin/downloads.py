@@ -136,11 +136,7 @@ def _cats(paths: list[Path], progress: Progress) -> tuple[Split, Split]:
             pixels = records[rows, 1:].reshape(len(rows), 3, -1).transpose(0, 2, 1)
             batch = Split(pixels.reshape(len(rows), -1), is_cat[rows].astype(np.int64))
             (test if member.name.endswith("test_batch.bin") else train).append(batch)
-    return _joined(train), _joined(test)
-
-
-def _joined(batches: list[Split]) -> Split:
-    return Split(np.vstack([b.stored for b in batches]), np.concatenate([b.y for b in batches]))
+    return Split.joined(*train), Split.joined(*test)
 
 
 def _fashion(paths: list[Path], progress: Progress) -> tuple[Split, Split]:

@@ -32,11 +32,8 @@ def _strokes(line: str) -> list[Matrix]:
         record = json.loads(line)
     except (ValueError, RecursionError):
         raise InputError("It is not one complete JSON object.") from None
-    fields = (
-        {key.strip().lower(): value for key, value in record.items()}
-        if isinstance(record, dict)
-        else {}
-    )
+    items = record.items() if isinstance(record, dict) else ()
+    fields = {key.strip().lower(): value for key, value in items}
     if not isinstance(fields.get("strokes"), list):
         raise InputError(_FORM)
     strokes = [_points(stroke) for stroke in fields["strokes"] if stroke != []]

@@ -18,8 +18,8 @@ Point = tuple[float, float]
 Strokes = list[Matrix]
 
 
-def generated_digits(count: int, seed: int = 0) -> Split:
-    random = np.random.default_rng(seed)
+def generated_digits(count: int) -> Split:
+    random = np.random.default_rng(0)
     labels = np.arange(count) % 10
     pixels = np.empty((count, SIDE * SIDE), np.uint8)
     for row, label in enumerate(labels.tolist()):

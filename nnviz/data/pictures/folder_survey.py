@@ -30,12 +30,6 @@ class Found(NamedTuple):
     path: Path
 
 
-class _Contents(NamedTuple):
-    folders: list[Path]
-    pictures: list[Path]
-    others: list[Path]
-
-
 @dataclass
 class Survey:
     name: str
@@ -130,7 +124,8 @@ class Survey:
                 self.files += [Found(part, label, path) for path in pictures]
                 self._check_count(len(self.files))
 
-    def _list(self, folder: Path) -> _Contents:
+    def _list(self, folder: Path) -> list[list[Path]]:
+        """Its folders, its pictures and its other files."""
         folders, pictures, others = [], [], []
         for number, (name, is_folder, is_file) in enumerate(_entries(folder)):
             if number % 256 == 0:
@@ -142,9 +137,7 @@ class Survey:
                 self._check_count(len(pictures))
             else:
                 others.append(name)
-        return _Contents(
-            *([folder / name for name in sorted(names)] for names in (folders, pictures, others))
-        )
+        return [[folder / name for name in sorted(names)] for names in (folders, pictures, others)]
 
     def _check_count(self, count: int) -> None:
         if count > MAX_PICTURES:

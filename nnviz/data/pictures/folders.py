@@ -1,8 +1,7 @@
 """From a folder of pictures, with one subfolder for each class, to a data set."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +23,7 @@ WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
 Pixels = NDArray[np.uint8]
 
 
-@dataclass(frozen=True)
-class _Picture:
+class _Picture(NamedTuple):
     part: str
     label: str
     pixels: Pixels

@@ -136,9 +136,7 @@ def _main_shapes(inked: Mask) -> Mask:
     if (inner > sizes / 2).any():
         sizes = sizes * (inner > sizes / 2)
     kept = _largest_nearby(((sizes > 0.07 * sizes.max())[shapes]).astype(int)) > 0
-    return np.asarray(
-        kept.repeat(cell, axis=0).repeat(cell, axis=1)[: len(inked), : inked.shape[1]]
-    )
+    return kept.repeat(cell, axis=0).repeat(cell, axis=1)[: len(inked), : inked.shape[1]]
 
 
 def _largest_nearby(values: NDArray[np.int_]) -> NDArray[np.int_]:

@@ -1,8 +1,9 @@
 """Reading a block of numbers that was copied from a spreadsheet, or typed as a matrix."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from nnviz.errors import InputError
 MAX_CHARACTERS = 50_000_000
 
 Cells = list[list[str]]
+T = TypeVar("T")
 
 _SPOILED = re.compile(r"#[A-Z][A-Z/0]+[!?]?|#{3,}|[-+−]?\.?\d[-+−\d\s.,;|/eE]*")
 """A spreadsheet's error, or digits that make no one number. Neither is passed over as a label."""
@@ -49,11 +51,7 @@ def read_block(
 
 def block_text(values: Matrix, breathe: Breathe = carry_on) -> str:
     """As a spreadsheet takes it, with the digits that give each number back exactly."""
-    lines = []
-    for row in values:
-        breathe()
-        lines.append("\t".join(row.astype(str)) + "\n")
-    return "".join(lines)
+    return "".join("\t".join(row.astype(str)) + "\n" for row in _paced(values, breathe))
 
 
 def _readings(text: str) -> Iterator[Cells]:
@@ -97,8 +95,8 @@ def _shape(cells: Cells) -> tuple[int, int] | None:
     return (len(cells), lengths.pop()) if len(lengths) == 1 else None
 
 
-def _paced(cells: Cells, breathe: Breathe) -> Iterator[list[str]]:
-    for row in cells:
+def _paced(rows: Iterable[T], breathe: Breathe) -> Iterator[T]:
+    for row in rows:
         breathe()
         yield row
 
@@ -125,9 +123,8 @@ def _check_marks(cells: Cells) -> None:
 
 def _numbers(cells: Cells, breathe: Breathe) -> Matrix:
     _check_marks(cells)
-    return np.array(
-        [
-            [read_number(cell, f"Row {i}, column {j}") for j, cell in enumerate(row, 1)]
-            for i, row in enumerate(_paced(cells, breathe), 1)
-        ]
-    )
+    rows = [
+        [read_number(cell, f"Row {i}, column {j}") for j, cell in enumerate(row, 1)]
+        for i, row in enumerate(_paced(cells, breathe), 1)
+    ]
+    return np.array(rows)

@@ -66,7 +66,7 @@ def survey(name: str, blocks: Blocks, tick: Tick) -> Survey:
     measured = find_measurements(found.numerals.total(), found.others)
     if measured is None:
         return found
-    if not measured.are_comparable:
+    if len(measured.units) > 1:
         return replace(found, units=measured.units)
     has_fractions = any(mark in shape for shape in found.numerals for mark in (POINT, COMMA))
     if measured.has_bounds and not has_fractions and len(count_labels(blocks[:1])) <= 12:
@@ -118,14 +118,8 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     else:
         note = found.note
     currency = units.pop() if len(units) == 1 and units <= set(numerals.CURRENCIES) else ""
-    column = Column(
-        found.name,
-        "number",
-        int(np.isnan(numbers).sum()),
-        found.typed or found.blocks,
-        numbers,
-        currency,
-    )
+    missing, blocks = int(np.isnan(numbers).sum()), found.typed or found.blocks
+    column = Column(found.name, "number", missing, blocks, numbers, currency)
     if strays:
         cells = zip(column.cells(), numbers, strict=True)
         stray = next(cell for cell, x in cells if x != x and not is_gap(cell))
@@ -165,12 +159,8 @@ def _decimal_mark(found: Survey, file_marks: set[str], delimiter: str) -> str:
             return POINT if sign == COMMA else COMMA
         if delimiter == COMMA or (sign == POINT and delimiter != ";"):
             return POINT
-    cell = next(
-        cell
-        for block in found.blocks
-        for cell in block.split(BETWEEN)
-        if shapes_of(cell) in doubtful
-    )
+    cells = (cell for block in found.blocks for cell in block.split(BETWEEN))
+    cell = next(cell for cell in cells if shapes_of(cell) in doubtful)
     raise InputError(
         f"In {found.name}, {cell!r} could be {numerals.number(cell, POINT):g} or "
         f"{numerals.number(cell, COMMA):g}. Write the numbers without thousands separators, "

@@ -58,7 +58,7 @@ def find_body(
         names.insert(0, "")
     if header and len(names) > 2 and start + 1 < len(top) and _names_the_index(top, start):
         names[0], start = top[start][1][0], start + 1
-    if names and not any(names[0] == mark for mark in "#%"):
+    if names:
         names[0] = names[0].removeprefix("# ")
     notes: list[str] = []
     body = _even(_without_footer(chain(top[start:], rows), notes), header, width, grid)
@@ -71,9 +71,8 @@ def find_body(
         progress(count / grid.height)
     if not count:
         raise InputError(f"{name} has no rows of data below its header.")
-    return Body(
-        header[0] if header else 0, names + [""] * (width - len(names)), columns, count, notes
-    )
+    names += [""] * (width - len(names))
+    return Body(header[0] if header else 0, names, columns, count, notes)
 
 
 def _stripped(row: Row) -> Row:

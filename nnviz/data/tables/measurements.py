@@ -25,10 +25,6 @@ class Measurements:
     units: tuple[str, ...]
     has_bounds: bool
 
-    @property
-    def are_comparable(self) -> bool:
-        return len(self.units) < 2
-
 
 def find_measurements(plain: int, others: Counter[str]) -> Measurements | None:
     """`plain` counts a column's bare numbers, and `others` the shapes of its other cells."""

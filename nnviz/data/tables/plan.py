@@ -143,9 +143,8 @@ def _likely_task(column: Column) -> Task:
     present = column.numbers[~np.isnan(column.numbers)]
     values = np.unique(present)
     is_label = label_key(column.name) in ("label", "class")
-    is_few = len(values) <= 2 or len(values) <= min(
-        MAX_CATEGORIES if is_label else FEW_CLASSES, len(present) / 3
-    )
+    most = MAX_CATEGORIES if is_label else FEW_CLASSES
+    is_few = len(values) <= max(2, min(most, len(present) / 3))
     are_codes = (values == values.round()).all() and np.abs(values).max() < 1000
     return "classes" if is_few and are_codes and not column.currency else "number"
 
