@@ -75,10 +75,8 @@ class Lesson:
 
 @cache
 def lessons() -> list[Lesson]:
-    files = (asset(f"lessons/{name}.toml").read_bytes() for name in STEPS)
-    return [
-        Lesson(name, file.title, STEPS[name], file.step)
-        for name, file in zip(
-            STEPS, (msgspec.toml.decode(f, type=_File) for f in files), strict=True
-        )
-    ]
+    found = []
+    for name, steps in STEPS.items():
+        file = msgspec.toml.decode(asset(f"lessons/{name}.toml").read_bytes(), type=_File)
+        found.append(Lesson(name, file.title, steps, file.step))
+    return found

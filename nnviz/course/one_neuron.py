@@ -49,10 +49,7 @@ def _errors(now: Situation) -> tuple[float, float]:
 
 
 LINEAR = (
-    Step(
-        lambda now: now.selected == Neuron(1, 1),
-        on("houses", optimizer="sgd", stop_epoch=400),
-    ),
+    Step(lambda now: now.selected == Neuron(1, 1), on("houses", optimizer="sgd", stop_epoch=400)),
     Step(_has_arrived, table=_weights_beside),
     Step(
         lambda now: (
@@ -99,10 +96,8 @@ def _feature_counts(now: Situation) -> Rows:
 
 
 def _feature_weights(now: Situation) -> Rows:
-    W = now.project.network.weights[0][1:, 0]
-    return [
-        [name, number_text(w, 2)] for name, w in zip(feature_names(now.project), W, strict=True)
-    ]
+    names, W = feature_names(now.project), now.project.network.weights[0][1:, 0]
+    return [[name, number_text(w, 2)] for name, w in zip(names, W, strict=True)]
 
 
 def _squares_share(now: Situation) -> dict[str, str]:

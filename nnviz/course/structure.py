@@ -44,7 +44,7 @@ def _selected_neuron(now: Situation) -> Facts:
 def _selected_weight(now: Situation) -> Facts:
     weight = now.selected
     assert isinstance(weight, Weight)
-    w = now.project.network.weights[weight.layer - 1][weight.cell]
+    w = weight.among(now.project.network.weights)
     places = {"b": weight.layer, "i": weight.source, "j": weight.target}
     return {"w": number_text(w)} | {name: str(place) for name, place in places.items()}
 

@@ -36,9 +36,6 @@ _BY_DATA = {
 }
 
 
-_SMALL = Defaults(_tanh(6), 100)
-
-
 def defaults_for(data: Dataset) -> Defaults:
     if _is_built_in(data) and data.name in _BY_DATA:
         return _BY_DATA[data.name]
@@ -46,7 +43,7 @@ def defaults_for(data: Dataset) -> Defaults:
         return _for_pictures(data)
     if (data.encoding or data.is_table) and not _is_built_in(data):
         return _for_table(data)
-    return _SMALL
+    return Defaults(_tanh(6), 100)
 
 
 def _is_built_in(data: Dataset) -> bool:

@@ -22,8 +22,7 @@ class Finding(NamedTuple):
 
 
 def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> list[Finding]:
-    points = project.prepared(project.data.train.first(SAMPLE))
-    x, y = points.take(np.arange(len(points)))
+    x, y = project.sample(SAMPLE)
     with np.errstate(all="ignore"):
         signals = project.network.signals(x)
         fits_badly = _fits_badly(project, scores)
@@ -90,9 +89,8 @@ def _explosion(project: Project, scores: Scores) -> Iterator[Finding]:
         advice = ", so the updates overshoot. Lower the learning rate"
         if blame := blame_penalty(project):
             advice = f". {blame}. Lower it"
-        yield Finding(
-            "divergence", f"The loss has grown far past where it began{advice}, and reset."
-        )
+        message = f"The loss has grown far past where it began{advice}, and reset."
+        yield Finding("divergence", message)
 
 
 def _spent_schedule(project: Project) -> Iterator[Finding]:

@@ -75,9 +75,8 @@ def resample(project: Project, data: Dataset) -> Project:
 
     Training starts over, because the old weights may have learned what are now test points.
     """
-    preprocessing = Preprocessing.fit(
-        data, project.preprocessing.scales, project.preprocessing.degree
-    )
+    old = project.preprocessing
+    preprocessing = Preprocessing.fit(data, old.scales, old.degree)
     return reset(replace(project, data=data, preprocessing=preprocessing))
 
 

@@ -56,9 +56,8 @@ class Evaluator:
     ) -> Scores:
         sampled = sample and max(len(self.train), len(self._test)) > SAMPLE
         with np.errstate(all="ignore"):
-            train, test = (
-                self._score(network, part, sampled, meanwhile) for part in (self.train, self._test)
-            )
+            train = self._score(network, self.train, sampled, meanwhile)
+            test = self._score(network, self._test, sampled, meanwhile)
         return Scores(train, test, sampled)
 
     def _score(

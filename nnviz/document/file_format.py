@@ -30,6 +30,8 @@ VERSION = 1
 
 Arrays = dict[str, NDArray[Any]]
 Count = Annotated[int, Meta(ge=0, le=2**62)]
+_COPIED = ("name", "input_names", "classes", "target_name", "currency", "picture", "notes")
+"""The fields that a `DataRecord` and a `Dataset` hold alike."""
 
 
 class LayerRecord(Struct):
@@ -120,15 +122,9 @@ def pack(project: Project) -> tuple[Description, Arrays]:
         softmax=architecture.softmax,
         degree=preprocessing.degree,
         data=DataRecord(
-            name=data.name,
+            **{name: getattr(data, name) for name in _COPIED},
             points="built-in" if data.is_digits else "typed" if data.is_typed else "embedded",
-            input_names=data.input_names,
-            classes=data.classes,
-            target_name=data.target_name,
-            currency=data.currency,
-            picture=data.picture,
             encoding=[ColumnRecord(**asdict(column)) for column in data.encoding],
-            notes=data.notes,
             options=OptionsRecord(**asdict(data.options)),
         ),
         settings=SettingsRecord(**asdict(project.settings)),
@@ -150,21 +146,12 @@ def unpack(description: Description, arrays: Arrays) -> Project:
     count = OPTIMIZERS[settings.optimizer].moments if description.updates else 0
     moments = tuple(_moment(arrays, i + 1, network) for i in range(count))
     data = _data(description.data, arrays)
-    return Project(
-        data,
-        Preprocessing(
-            _scaling(arrays, "input", data.inputs),
-            _scaling(arrays, "target", data.outputs),
-            check_degree(data.inputs, description.degree),
-        ),
-        settings,
-        Checkpoint(network, description.step, description.seen, moments, description.updates),
-        History(
-            _array(arrays, "history", None, 3),
-            tuple(Mark(*m) for m in description.marks),
-            description.best,
-        ),
-    )
+    scalings = _scaling(arrays, "input", data.inputs), _scaling(arrays, "target", data.outputs)
+    preprocessing = Preprocessing(*scalings, check_degree(data.inputs, description.degree))
+    state = Checkpoint(network, description.step, description.seen, moments, description.updates)
+    marks = tuple(Mark(*mark) for mark in description.marks)
+    history = History[Project](_array(arrays, "history", None, 3), marks, description.best)
+    return Project(data, preprocessing, settings, state, history)
 
 
 def _moment(arrays: Arrays, number: int, network: Network) -> NDArray[Any]:
@@ -186,10 +173,8 @@ def _data(record: DataRecord, arrays: Arrays) -> Dataset:
         if x.dtype != np.uint8 or not np.isin(y, range(len(data.classes))).all():
             raise _damaged("generated.y")
         return with_generated(data, Split(x, y))
-    kind, encoded = (
-        "u" if record.picture else "f",
-        sum(len(c.categories) or 1 for c in record.encoding),
-    )
+    kind = "u" if record.picture else "f"
+    encoded = sum(len(column.categories) or 1 for column in record.encoding)
     width = prod(record.picture) if record.picture else encoded or len(record.input_names) or None
     train_x = _array(arrays, "train.x", None, width, kind=kind)
     test_x = _array(arrays, "test.x", None, train_x.shape[1], kind=kind)
@@ -201,16 +186,10 @@ def _data(record: DataRecord, arrays: Arrays) -> Dataset:
             raise _damaged(f"{name}.y")
         splits.append(Split(x, y))
     return Dataset(
-        name=record.name,
+        **{name: getattr(record, name) for name in _COPIED},
         train=splits[0],
         test=splits[0 if record.points == "typed" else 1],
-        input_names=record.input_names,
-        classes=record.classes,
-        target_name=record.target_name,
-        currency=record.currency,
-        picture=record.picture,
         encoding=tuple(InputColumn(**structs.asdict(column)) for column in record.encoding),
-        notes=record.notes,
         options=DataOptions(**structs.asdict(record.options)),
     )
 
@@ -231,9 +210,7 @@ def _array(arrays: Arrays, name: str, *shape: int | None, kind: str = "f") -> ND
         array is None
         or array.dtype.kind != kind
         or array.ndim != len(shape)
-        or any(
-            wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
-        )
+        or any(n not in (None, found) for n, found in zip(shape, array.shape, strict=True))
         or not np.isfinite(array).all()
     ):
         raise _damaged(name)

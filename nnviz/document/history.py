@@ -1,5 +1,6 @@
 """What a project remembers of its training: the loss curve, and moments to go back to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -106,17 +107,18 @@ def rewound(project: P, epoch: float) -> P:
     batches = now.batches[now.batches[:, 0] < then.epoch]
     history = History(points, marks, then.history.best, moments[: index + 1], batches)
     # Rules for stopping are about what is still to come.
-    rules = {
-        name: getattr(project.settings, name) for name in ("stop_epoch", "stop_loss", "patience")
-    }
+    names = "stop_epoch", "stop_loss", "patience"
+    rules = {name: getattr(project.settings, name) for name in names}
     return replace(then, history=history, settings=replace(then.settings, **rules))
+
+
+def unchanged_in(project: P, trait: Callable[[P], object]) -> tuple[P, ...]:
+    """The end of the timeline, since the trait was last other than it is now."""
+    moments, now = timeline(project), trait(project)
+    others = [i for i, moment in enumerate(moments) if trait(moment) != now]
+    return moments[others[-1] + 1 :] if others else moments
 
 
 def first_alike(project: P) -> P:
     """The earliest moment since which the first layer has had its present shape."""
-    first, shape = project, project.checkpoint.network.weights[0].shape
-    for moment in reversed(timeline(project)):
-        if moment.checkpoint.network.weights[0].shape != shape:
-            break
-        first = moment
-    return first
+    return unchanged_in(project, lambda moment: moment.checkpoint.network.weights[0].shape)[0]

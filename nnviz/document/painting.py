@@ -20,12 +20,8 @@ MAX_POINTS, TEST_EVERY, ERASER = 20_000, 4, 0.25
 def fresh_canvas() -> Project:
     """No split can be empty, so there is a point of two classes in each to begin with."""
     x, y = np.array([[-1.0, 0], [1, 0]]), np.arange(2)
-    data = Dataset(
-        name="painted",
-        train=Split(x, y),
-        test=Split(x + np.array([0, 0.15]), y),
-        classes=COLORS[:2],
-    )
+    test = Split(x + np.array([0, 0.15]), y)
+    data = Dataset(name="painted", train=Split(x, y), test=test, classes=COLORS[:2])
     return Project.create(data, [Layer(8, "relu")] * 2)
 
 
@@ -40,9 +36,8 @@ def paint(project: Project, points: Matrix, index: int) -> Project:
     def with_points(split: Split, x: Matrix) -> Split:
         return Split(np.vstack([x, split.x]), np.r_[np.full(len(x), index), split.y])
 
-    return _with_splits(
-        project, with_points(data.train, points[~held]), with_points(data.test, points[held])
-    )
+    train, test = with_points(data.train, points[~held]), with_points(data.test, points[held])
+    return _with_splits(project, train, test)
 
 
 def erase(project: Project, place: tuple[float, float]) -> Project:
@@ -52,22 +47,18 @@ def erase(project: Project, place: tuple[float, float]) -> Project:
 
     data = project.data
     train, test = without(data.train), without(data.test)
-    return (
-        project if (train, test) == (data.train, data.test) else _with_splits(project, train, test)
-    )
+    is_same = (train, test) == (data.train, data.test)
+    return project if is_same else _with_splits(project, train, test)
 
 
 def add_class(project: Project) -> Project:
     """The output gains a neuron. A sigmoid of z becomes softmax of (0, z), which is the same."""
-    old, classes = project.architecture, project.data.classes
+    old, classes = project.architecture, COLORS[: len(project.data.classes) + 1]
     *hidden, last = project.network.weights
-    last = np.pad(last, ((0, 0), (int(len(classes) == 2), 1)))
-    architecture = Architecture(
-        old.inputs, [*old.layers[:-1], Layer(len(classes) + 1, "identity")], True
-    )
-    data = replace(
-        project.data, name="painted", classes=COLORS[: len(classes) + 1], options=DataOptions()
-    )
+    last = np.pad(last, ((0, 0), (int(old.outputs == 1), 1)))
+    output = Layer(len(project.data.classes) + 1, "identity")
+    architecture = Architecture(old.inputs, [*old.layers[:-1], output], softmax=True)
+    data = replace(project.data, name="painted", classes=classes, options=DataOptions())
     return rebuilt(project, architecture, lambda: [*hidden, last], (), data=data)
 
 

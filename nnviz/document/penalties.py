@@ -30,8 +30,7 @@ def blame_penalty(project: Project) -> str | None:
 
 def _curvature(project: Project) -> float:
     """Of L̂ along θ. Weights that have exploded point the way in which they did."""
-    points = project.prepared(project.data.train.first(256))
-    trace = project.network.trace(*points.take(np.arange(len(points))), project.settings.loss)
+    trace = project.network.trace(*project.sample(256), project.settings.loss)
     theta = project.network.theta.astype(np.float64)
     with np.errstate(all="ignore"):
         return float(np.concatenate(trace.gradients, axis=None) @ theta / (theta @ theta))

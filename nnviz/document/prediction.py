@@ -18,17 +18,8 @@ from nnviz.errors import InputError, counted
 
 STROKE_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PICTURE_SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".bmp",
-    ".gif",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".pgm",
-    ".ppm",
-)
+    ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm",
+)  # fmt: skip
 
 Prediction = dict[str, Any]
 """`label` and `probabilities`, which are None for an empty drawing; or `value`."""

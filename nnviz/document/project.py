@@ -118,6 +118,11 @@ class Project:
         outputs, dtype = self.architecture.outputs, self.network.theta.dtype
         return PreparedPoints(split, self.preprocessing, outputs, dtype, self.data.picture)
 
+    def sample(self, most: int) -> tuple[Matrix, Matrix]:
+        """The inputs and the targets of the first training points, as the network takes them."""
+        points = self.prepared(self.data.train.first(most))
+        return points.take(np.arange(len(points)))
+
     def __repr__(self) -> str:
         return f"<Project {self.data.name}, {self.network!r}, epoch {self.epoch:g}>"
 

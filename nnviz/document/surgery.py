@@ -245,11 +245,10 @@ def rebuilt(
         )
     data, loss = changes.get("data", project.data), project.settings.loss
     losses = suitable_losses(architecture, data)
+    gained = set(losses) - set(project.losses)
     if loss not in losses:
         loss = "squared"
-    elif "cross_entropy" in {*losses} - {*project.losses} and (
-        data.classes or architecture.softmax
-    ):
+    elif "cross_entropy" in gained and (data.classes or architecture.softmax):
         loss = "cross_entropy"
     settings = replace(project.settings, loss=loss)
     return replace(project, checkpoint=checkpoint, settings=settings, **changes)
@@ -283,9 +282,8 @@ def _sample(project: Project, depth: int) -> tuple[list[Matrix], list[Matrix]]:
         random = random_stream(project.settings.seed, Purpose.EDIT)
         x = np.vstack([x, random.choice(x, 32) + random.normal(0, 0.3, (32, x.shape[1]))])
     z, a = [], [project.preprocessing.inputs(x).astype(project.network.theta.dtype)]
-    for W, h in zip(
-        project.network.weights[:depth], project.architecture.activations, strict=False
-    ):
+    weights = project.network.weights[:depth]
+    for W, h in zip(weights, project.architecture.activations, strict=False):
         z.append(a[-1] @ W[1:] + W[0])
         if not np.abs(z[-1]).max() < 1e15:
             raise InputError("The weights are too large to carry over. Reset them first.")

@@ -71,11 +71,10 @@ class Training:
 
     def snapshot(self) -> Project:
         try:
-            return self._with_batches(
-                replace(self._measured, checkpoint=self._trainer.checkpoint())
-            )
+            checkpoint = self._trainer.checkpoint()
         except FloatingPointError:
             self._diverge()
+        return self._with_batches(replace(self._measured, checkpoint=checkpoint))
 
     def measure(self, meanwhile: Breathe | None = None) -> tuple[Project, Scores]:
         """Take a snapshot, and add its losses to the history.

@@ -20,9 +20,6 @@ class Loss:
     """∂ℓ/∂z⁽ᴮ⁾ for each point, from the same."""
     needs_probabilities: bool = False
 
-    def suits(self, architecture: Architecture) -> bool:
-        return gives_probabilities(architecture) or not self.needs_probabilities
-
 
 def gives_probabilities(architecture: Architecture) -> bool:
     last = architecture.layers[-1].activation
@@ -69,7 +66,7 @@ LOSSES = {
 
 def loss_for(architecture: Architecture, name: str) -> Loss:
     loss = look_up(LOSSES, name, "loss")
-    if not loss.suits(architecture):
+    if loss.needs_probabilities and not gives_probabilities(architecture):
         raise InputError(
             f"{loss.label} needs probabilities: one sigmoid output, or softmax. "
             "Use the squared or the absolute loss."

@@ -43,9 +43,8 @@ def principal_plane(path: Sequence[Vector]) -> Plane | None:
 
 def random_plane(network: Network, seed: int) -> Plane:
     """Each layer moves in proportion to its own weights, or one would drown out the rest."""
-    directions = random_stream(seed, Purpose.PLANE).normal(
-        size=(2, network.architecture.parameters)
-    )
+    random = random_stream(seed, Purpose.PLANE)
+    directions = random.normal(size=(2, network.architecture.parameters))
     for direction in directions:
         for part, W in zip(network.architecture.matrices(direction), network.weights, strict=True):
             part *= np.sqrt(np.square(W, dtype=np.float64).sum() / max(W.size, 1)) or 1

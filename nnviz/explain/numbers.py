@@ -56,9 +56,9 @@ def test_text(scores: Scores | None, data: Dataset) -> str:
 def output_text(project: Project, f: Vector) -> str:
     """A single output in the user's terms."""
     value, data = float(project.preprocessing.outputs(f)[0]), project.data
-    if not data.classes:
-        return target_text(value, data) if data.currency else f"output {number_text(value, 4)}"
-    if gives_probabilities(project.architecture):
+    if data.currency and not data.classes:
+        return target_text(value, data)
+    if data.classes and gives_probabilities(project.architecture):
         name = data.classes[1]
         return f"{percent_text(value)} {f'{data.target_name} = ' * is_numeral(name)}{name}"
     return f"output {number_text(value, 4)}"
@@ -67,9 +67,8 @@ def output_text(project: Project, f: Vector) -> str:
 def prediction_text(prediction: Mapping[str, Any], project: Project) -> str:
     if "value" in prediction:
         values = np.ravel(prediction["value"]).tolist()
-        return ", ".join(
-            target_text(v, project.data) if project.data.currency else value_text(v) for v in values
-        )
+        data = project.data
+        return ", ".join(target_text(v, data) if data.currency else value_text(v) for v in values)
     if prediction["label"] is None:
         return "blank"
     sure = f" ({percent_text(max(prediction['probabilities']))})"
@@ -85,10 +84,8 @@ def input_names(data: Dataset) -> tuple[str, ...]:
 
 
 def feature_names(project: Project) -> list[str]:
-    names = input_names(project.data)
-    return [
-        monomial_name(each, names) for each in monomials(len(names), project.preprocessing.degree)
-    ]
+    names, degree = input_names(project.data), project.preprocessing.degree
+    return [monomial_name(each, names) for each in monomials(len(names), degree)]
 
 
 def value_text(value: float) -> str:

@@ -1,8 +1,10 @@
 """The parts of a network that one can point at. Every view names them in this way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Matrix
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Weight:
     def cell(self) -> tuple[int, int]:
         """Where it stands in the engine's W⁽ᵇ⁾."""
         return self.source, self.target - 1
+
+    def among(self, matrices: Sequence[Matrix]) -> float:
+        """Its entry in matrices that are laid out like W⁽¹⁾ … W⁽ᴮ⁾."""
+        return float(matrices[self.layer - 1][self.cell])
 
 
 @dataclass(frozen=True)

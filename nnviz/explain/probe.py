@@ -32,17 +32,11 @@ class Probe:
         return cls.of(data, "train" if data.is_typed else "test", 0)
 
     def title(self, data: Dataset) -> str:
+        noun = "digit" if data.is_digits else "picture" if data.picture else "point"
         if self.origin == "drawing":
-            return (
-                "Your drawing"
-                if data.is_digits
-                else "Your picture"
-                if data.picture
-                else "Your case"
-            )
+            return {"digit": "Your drawing", "picture": "Your picture", "point": "Your case"}[noun]
         if data.is_typed:
             return f"Point {self.index + 1}"
-        noun = "digit" if data.is_digits else "picture" if data.picture else "point"
         return f"{'Training' if self.origin == 'train' else 'Test'} {noun} {self.index + 1:,}"
 
 

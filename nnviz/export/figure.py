@@ -103,17 +103,15 @@ def figure_of(project: Project, notation: Notation, weights: bool, labels: bool)
         reach.append(x + (1 - 2 * anchor) * max(room + 8, 40 * labels))
     circles = []
     for column in diagram.columns:
-        circles += [
-            Circle(column.x, y, column.box(i).width / 2, not i) for i, y in column.ys.items()
-        ]
+        for index, y in column.ys.items():
+            circles.append(Circle(column.x, y, column.box(index).width / 2, not index))
         if column.scrolls:
             texts.append(Label((plain("⋮"),), column.x, column.bottom + 20, 18))
         if labels:
             texts += _column_labels(column, notation)
     top = 0 if labels else BODY_TOP - 8
-    return Figure(
-        Box(reach[0], top, reach[1] - reach[0], height - top), edges, circles, frames, texts
-    )
+    bounds = Box(reach[0], top, reach[1] - reach[0], height - top)
+    return Figure(bounds, edges, circles, frames, texts)
 
 
 def _weighted(line: list[float], strength: float) -> Edge:

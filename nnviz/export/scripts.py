@@ -109,9 +109,8 @@ def pytorch_module(project: Project) -> str:
         "Network() is a module with the trained weights. It computes in float64, to agree with "
         "nnviz; Network().float() is faster on a GPU."
     )
-    return _file(
-        project, use, "import torch\nfrom torch import nn\n", "\n\n\n".join([code, *makers])
-    )
+    imports = "import torch\nfrom torch import nn\n"
+    return _file(project, use, imports, "\n\n\n".join([code, *makers]))
 
 
 def _file(project: Project, use: str, imports: str, code: str) -> str:

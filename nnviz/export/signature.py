@@ -16,9 +16,7 @@ def names(project: Project) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if not data.picture:
         found["INPUTS"] = [name for column in data.columns for name in column.input_names]
-    if categories := {
-        each.name: list(each.categories) for each in data.encoding if each.categories
-    }:
+    if categories := {c.name: list(c.categories) for c in data.encoding if c.categories}:
         found["CATEGORIES"] = categories
     if fills := {each.name: each.fill for each in data.encoding if not each.categories}:
         found["FILLS"] = fills
@@ -63,10 +61,6 @@ def title(project: Project) -> str:
 def feature_factors(project: Project) -> Indices:
     """For each polynomial feature, the entries of (1, x₁, x₂, …) whose product it is."""
     degree = project.preprocessing.degree
-    return np.array(
-        [
-            [i + 1 for i in factors] + [0] * (degree - len(factors))
-            for factors in monomials(project.data.inputs, degree)
-        ],
-        np.int64,
-    )
+    features = monomials(project.data.inputs, degree)
+    rows = [[i + 1 for i in factors] + [0] * (degree - len(factors)) for factors in features]
+    return np.array(rows, np.int64)

@@ -27,10 +27,8 @@ def svg(figure: Figure) -> bytes:
     for x, y, radius, dashed in figure.circles:
         dashes = {"stroke_dasharray": "3 2"} if dashed else {}
         _add(root, "circle", cx=x, cy=y, r=radius, **outline, **dashes)
-    for box in figure.frames:
-        _add(
-            root, "rect", x=box.left, y=box.top, width=box.width, height=box.height, rx=8, **outline
-        )
+    for x, y, across, down in figure.frames:
+        _add(root, "rect", x=x, y=y, width=across, height=down, rx=8, **outline)
     for label in figure.labels:
         (_name if label.text[0].face is Face.WORDS else _formula)(root, label)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

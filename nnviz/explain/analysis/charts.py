@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.document.history import timeline
+from nnviz.document.history import unchanged_in
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.formulas.notation import Notation
@@ -42,9 +42,8 @@ def spans_decades(series: Sequence[Series]) -> bool:
 
 
 def weight_histograms(project: Project, notation: Notation) -> Chart:
-    layers = {
-        formula(notation.matrix(b)): project.network.weights[b - 1][1:] for b in _layers(project)
-    }
+    weights = project.network.weights
+    layers = {formula(notation.matrix(b)): weights[b - 1][1:] for b in _layers(project)}
     return _histograms("weight", layers)
 
 
@@ -57,9 +56,7 @@ def activation_histograms(project: Project, notation: Notation) -> Chart:
 
 def weight_sizes(project: Project, notation: Notation) -> Chart:
     """Over the moments since the network last had another depth."""
-    moments, depth = timeline(project), project.architecture.depth
-    others = [i for i, moment in enumerate(moments) if moment.architecture.depth != depth]
-    moments = moments[others[-1] + 1 if others else 0 :]
+    moments = unchanged_in(project, lambda moment: moment.architecture.depth)
     epochs = np.array([moment.epoch for moment in moments])
     sizes = np.array([moment.network.sizes for moment in moments])
     for i, j in np.argwhere(np.isinf(sizes)):  # A diverged run's squares overflow in float32.
@@ -69,15 +66,13 @@ def weight_sizes(project: Project, notation: Notation) -> Chart:
 
 
 def gradient_sizes(project: Project, notation: Notation) -> Chart:
-    count = min(affordable_points(project, 16, 1000) // 4, len(project.data.train))
-    x, y = project.prepared(project.data.train.first(count)).take(np.arange(count))
+    x, y = project.sample(affordable_points(project, 16, 1000) // 4)
     gradients = project.network.trace(x, y, project.settings.loss).gradients
     with np.errstate(all="ignore"):
         sizes = np.array([np.sqrt(np.square(each).mean()) for each in gradients])
     series = Series((), np.arange(1.0, len(sizes) + 1), sizes)
-    return Chart(
-        f"layer, on {count} training points", "RMS gradient", [series], log=True, dots=True
-    )
+    x_name = f"layer, on {len(x)} training points"
+    return Chart(x_name, "RMS gradient", [series], log=True, dots=True)
 
 
 def _layers(project: Project) -> list[int]:

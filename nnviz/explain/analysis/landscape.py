@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from nnviz.document.history import timeline
+from nnviz.document.history import unchanged_in
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.losses import LOSSES
@@ -29,9 +29,8 @@ class SampledObjective:
         self._architecture, self._breathe = project.architecture, breathe
         self._loss, self._penalty = LOSSES[project.settings.loss], project.settings.penalty
         affordable = min(max(chunk_size(self._architecture) // 2, 1), 1000)
-        sample = project.prepared(project.data.train.first(affordable))
-        self.points = len(sample)
-        self.x, self.y = sample.take(np.arange(self.points))
+        self.x, self.y = project.sample(affordable)
+        self.points = len(self.x)
         self._run = Propagation(self._architecture, self.points, project.network.theta.dtype)
 
     def __call__(self, theta: Vector) -> float:
@@ -75,7 +74,7 @@ class Landscape:
         path, explained = plane.project(thetas)
         low, high = path.min(axis=0), path.max(axis=0)
         if not isinstance(choice, str):  # With 0 in view, a new start doesn't lose the valley.
-            zero = [-project.network.weights[each.layer - 1][each.cell] for each in choice]
+            zero = [-each.among(project.network.weights) for each in choice]
             low, high = np.minimum(low, zero), np.maximum(high, zero)
         reach = np.full(2, 0.72 * (high - low).max())
         if choice == "random":
@@ -93,9 +92,8 @@ class Landscape:
         loss = SampledObjective(self.project, breathe)
         across, up = np.linspace(self.center - self.reach, self.center + self.reach, side).T
         with np.errstate(all="ignore"):
-            return replace(
-                self, losses=np.array([[loss(self.plane.at(s, t)) for s in across] for t in up])
-            )
+            losses = [[loss(self.plane.at(s, t)) for s in across] for t in up]
+        return replace(self, losses=np.array(losses))
 
     @property
     def quantity(self) -> str:
@@ -106,27 +104,18 @@ class Landscape:
         """Added to a place in the plane, it gives what the axes show: two weights' values."""
         if isinstance(self.choice, str):
             return np.zeros(2)
-        weights = self.project.network.weights
-        return np.array([weights[each.layer - 1][each.cell] for each in self.choice], np.float64)
+        return np.array([each.among(self.project.network.weights) for each in self.choice])
 
 
 def terrain(project: Project) -> object:
     """All that makes the objective the function of the weights that it is."""
-    settings = project.settings
-    return (
-        project.architecture,
-        project.data,
-        project.preprocessing,
-        settings.loss,
-        settings.penalty,
-    )
+    loss, penalty = project.settings.loss, project.settings.penalty
+    return project.architecture, project.data, project.preprocessing, loss, penalty
 
 
 def _path(project: Project) -> list[Project]:
     """The moments since the objective last became another function of the weights."""
-    moments = timeline(project)
-    others = [i for i, moment in enumerate(moments) if terrain(moment) != terrain(project)]
-    moments = moments[others[-1] + 1 if others else 0 :]
+    moments = unchanged_in(project, terrain)
     count = min(len(moments), MOST_PATH_POINTS)
     return [moments[i] for i in np.linspace(0, len(moments) - 1, count).round().astype(int)]
 
@@ -140,8 +129,6 @@ def _plane(project: Project, choice: PlaneChoice, thetas: list[Vector]) -> Plane
         raise InputError(
             "This network's weights haven't moved yet, so there is no path. Press Space to train."
         )
-    indices = project.architecture.matrices(
-        np.arange(project.architecture.parameters, dtype=np.float64)
-    )
-    first, second = (int(indices[each.layer - 1][each.cell]) for each in choice)
+    indices = np.arange(project.architecture.parameters, dtype=np.float64)
+    first, second = (int(each.among(project.architecture.matrices(indices))) for each in choice)
     return axis_plane(project.network.theta, first, second)

@@ -50,20 +50,17 @@ def of_activations(reading: Reading) -> Listing:
 def of_points(project: Project) -> Listing:
     """With their inputs, targets and the network's outputs."""
     data = project.data
-    count = range(1, data.outputs + 1)
-    targets = [f"y{j}" for j in count] if data.outputs > 1 else [data.target_name]
+    is_single = data.classes or data.outputs == 1
+    targets = [data.target_name] if is_single else [f"y{j + 1}" for j in range(data.outputs)]
     outputs = [f"p({name})" for name in data.classes[-data.outputs :]]
+    outputs = outputs or [f"predicted {y}" for y in targets]
 
     def rows() -> Iterator[Sequence[Any]]:
         for origin, split in list(data.splits.items())[: 1 if data.is_typed else 2]:
             for x, y, f in zip(split.x, split.y, project.predict(split.x), strict=True):
                 yield origin, *x, *([data.classes[y]] if data.classes else y), *f
 
-    if data.classes:
-        return Listing(["set", *input_names(data), data.target_name, *outputs], rows())
-    return Listing(
-        ["set", *input_names(data), *targets, *(f"predicted {y}" for y in targets)], rows()
-    )
+    return Listing(["set", *input_names(data), *targets, *outputs], rows())
 
 
 def of_confusion(classes: Sequence[str], counts: np.ndarray) -> Listing:
@@ -79,9 +76,8 @@ def of_landscape(landscape: Landscape, axes: Sequence[str]) -> Listing:
         for (row, column), loss in np.ndenumerate(landscape.losses)
     )
     path = zip(landscape.path + landscape.shift, landscape.true_losses, strict=True)
-    return Listing(
-        ["part", *axes, landscape.quantity], [*grid, *(("path", *at, loss) for at, loss in path)]
-    )
+    rows = [*grid, *(("path", *at, loss) for at, loss in path)]
+    return Listing(["part", *axes, landscape.quantity], rows)
 
 
 def _plain(name: Formula) -> str:

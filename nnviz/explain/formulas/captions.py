@@ -16,8 +16,8 @@ from nnviz.explain.symbols.terms import DIGITS, Formula, Term, excerpt, plain, w
 def caption(part: Part, project: Project, notation: Notation, reading: Reading | None) -> Formula:
     architecture = project.architecture
     match part:
-        case Weight(layer):
-            value = project.network.weights[layer - 1][part.cell]
+        case Weight():
+            value = part.among(project.network.weights)
             return notation.weight(part), plain(f" = {number_text(value)}")
         case Neuron(_, 0):
             return (words("The constant 1, whose weights are the biases"),)
@@ -44,8 +44,8 @@ def value_of(term: Term, project: Project, notation: Notation, reading: Reading 
     """A sentence with the present value of a symbol that stands for numbers."""
     values: ArrayLike | None = None
     match term.part:
-        case Weight(b) as weight:
-            values = project.network.weights[b - 1][weight.cell]
+        case Weight() as weight:
+            values = weight.among(project.network.weights)
         case Neuron(b, j) as neuron if reading and j:
             if term == notation.value(neuron):
                 values = reading.a[b][j - 1]

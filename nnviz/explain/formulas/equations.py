@@ -5,8 +5,7 @@ from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import BETA_1, BETA_2, MOMENTUM
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.parts import Neuron
-from nnviz.explain.symbols.names import TARGET, Names
-from nnviz.explain.symbols.names import derivative_by as derivative_by
+from nnviz.explain.symbols.names import TARGET, Names, derivative_by
 from nnviz.explain.symbols.terms import Formula, Term, formula, number, plain, symbol, words
 
 

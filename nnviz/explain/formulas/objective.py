@@ -38,10 +38,8 @@ def quantity(project: Project) -> str:
 
 def definition(project: Project, loss: float | None, equals: str = " = ") -> Iterator[Line]:
     """J with its numbers. `loss` is L̂, if that has been measured."""
-    penalty, weights = (
-        project.settings.penalty,
-        project.architecture.penalized(project.network.weights),
-    )
+    penalty = project.settings.penalty
+    weights = project.architecture.penalized(project.network.weights)
     symbols, numbers = [], []
     for name, strength, total, measure in (
         (_L1, penalty.l1, _SIZES, sum_of_sizes),
@@ -67,12 +65,9 @@ def slope(project: Project, names: Names, weight: Weight) -> Formula:
 def worked_slope(q: Quantities, weight: Weight) -> Line:
     """∂J/∂w in symbols, and then with its numbers."""
     project, penalty = q.project, q.project.settings.penalty
-    w, of_loss, of_objective = (
-        matrices[weight.layer - 1][weight.cell]
-        for matrices in (project.network.weights, q.trace.gradients, q.gradients)
-    )
+    w, of_loss = weight.among(project.network.weights), weight.among(q.trace.gradients)
     l1, l2 = formula(number(penalty.l1), "·"), formula("2·", number(penalty.l2), "·")
-    symbols, result = slope(project, q.names, weight), number(of_objective, weight)
+    symbols, result = slope(project, q.names, weight), number(weight.among(q.gradients), weight)
     if terms := _penalty_slope(project, weight, l1, l2, number(w, weight)):
         return joined(" = ", [symbols, joined(" + ", [number(of_loss), *terms]), result])
     return line(symbols, " = ", result, words(", as a bias has no penalty."))

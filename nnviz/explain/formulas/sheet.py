@@ -31,6 +31,10 @@ from nnviz.explain.symbols.terms import (
 
 GAP = "     "
 THETA = symbol(r"\theta", "All the weights and biases, in one vector.")
+_LEADING_ONE = (
+    "The input and each hidden result gain a leading 1 before they meet the next "
+    "matrix. That 1 multiplies row 0, the biases. The output gains none."
+)
 
 
 class Sheet:
@@ -65,9 +69,8 @@ class Sheet:
     def _architecture_lines(self) -> Iterator[Line]:
         notation, widths = self._notation, self._architecture.widths
         yield title("Architecture")
-        yield line(
-            notation.depth, f" = {len(widths) - 1},", GAP, notation.width(0), f" = {widths[0]}"
-        )
+        depth = line(notation.depth, f" = {len(widths) - 1},")
+        yield line(depth, GAP, notation.width(0), f" = {widths[0]}")
         for b in self._layers:
             if b is None:
                 yield line("⋮")
@@ -88,27 +91,20 @@ class Sheet:
         ]
         constant = [] if notation.separate else [plain("1", Neuron(0, 0))]
         features = formula(notation.features(), "(", Term(r"\mathbf{x}"), ")")
-        yield line(
-            notation.vector(0), " = ", features, " = (", joined(", ", [*constant, *listed]), ")"
-        )
+        entries = joined(", ", [*constant, *listed])
+        yield line(notation.vector(0), " = ", features, " = (", entries, ")")
         count, more = (feature_count(data.inputs, notation.degree + up) + 1 for up in (0, 1))
-        yield line(
-            words(
-                f"Degree {notation.degree} turns {counted(data.inputs, 'input')} into {count:,} "
-                f"features with the constant, useful or not. One degree more makes {more:,}."
-            )
+        growth = (
+            f"Degree {notation.degree} turns {counted(data.inputs, 'input')} into {count:,} "
+            f"features with the constant, useful or not. One degree more makes {more:,}."
         )
+        yield line(words(growth))
 
     def _function(self) -> Iterator[Line]:
         yield title("The function")
         yield self._notation.nested()
         if not self._notation.separate:
-            yield line(
-                words(
-                    "The input and each hidden result gain a leading 1 before they meet the next "
-                    "matrix. That 1 multiplies row 0, the biases. The output gains none."
-                )
-            )
+            yield line(words(_LEADING_ONE))
 
     def _neuron(self, reading: Reading | None) -> Iterator[Line]:
         b, j = self._focus.layer, self._focus.target
@@ -188,23 +184,16 @@ class Sheet:
         project, notation = self._project, self._notation
         letter, n = "N" if notation.separate else "n", len(project.data.train)
         count = symbol(letter, f"The number of training points: {n:,}.")
-        data = symbol(
-            r"\mathcal{D}", f"The training data: {counted(n, 'pair')} of input and target."
-        )
-        pairs = symbol(
-            rf"((\mathbf{{x}}_1, y_1), \dots, (\mathbf{{x}}_{letter}, y_{letter}))", data.about
-        )
+        about = f"The training data: {counted(n, 'pair')} of input and target."
+        data = symbol(r"\mathcal{D}", about)
+        pairs = rf"((\mathbf{{x}}_1, y_1), \dots, (\mathbf{{x}}_{letter}, y_{letter}))"
         yield title("Training")
-        yield line(data, " = ", pairs, ",", GAP, count, f" = {n:,}")
+        yield line(data, " = ", symbol(pairs, about), ",", GAP, count, f" = {n:,}")
         yield equations.loss_definition(project, notation)
-        mean = symbol(
-            rf"\frac{{1}}{{{letter}}} \sum_{{i=1}}^{{{letter}}}",
-            f"The mean over the {counted(n, 'point')}.",
-        )
-        f = symbol(
-            r"f_{\theta}(\mathbf{x}_i)" if notation.separate else r"f(\mathbf{x}_i)",
-            "The network's output for point i.",
-        )
+        about = f"The mean over the {counted(n, 'point')}."
+        mean = symbol(rf"\frac{{1}}{{{letter}}} \sum_{{i=1}}^{{{letter}}}", about)
+        name = r"f_{\theta}" if notation.separate else "f"
+        f = symbol(rf"{name}(\mathbf{{x}}_i)", "The network's output for point i.")
         ell = formula(equations.loss_symbol(project), "(", f, ", ", Term("y_i"), ")")
         loss = scores.train.loss if scores else None
         equals = " ≈ " if scores and scores.sampled else " = "
@@ -215,11 +204,8 @@ class Sheet:
 
     def _descent(self) -> Iterator[Line]:
         project, notation, n = self._project, self._notation, len(self._project.data.train)
-        family = symbol(
-            r"\mathcal{F}",
-            f"Every network of this architecture: one for each choice of the "
-            f"{self._architecture.parameters:,} parameters.",
-        )
+        choices = f"one for each choice of the {self._architecture.parameters:,} parameters"
+        family = symbol(r"\mathcal{F}", f"Every network of this architecture: {choices}.")
         least = f"the least {objective.quantity(project)}"
         best = symbol(r"\hat{f}", f"The network with {least}, which training tries to find.")
         argmin = symbol(r"\mathrm{arg\,min}", "The choice that makes what follows least.")
@@ -235,7 +221,5 @@ class Sheet:
         yield from equations.update_rule(project, weights)
         size = project.settings.batch_size
         batch = f"a batch of {size:,} points" if size and size < n else "all the training points"
-        rate = f" = {project.learning_rate:.4g}"
-        yield line(
-            equations.rate_symbol(project), rate, words(f", and each gradient is that of {batch}.")
-        )
+        rate = line(equations.rate_symbol(project), f" = {project.learning_rate:.4g}")
+        yield line(rate, words(f", and each gradient is that of {batch}."))

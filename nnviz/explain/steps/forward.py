@@ -78,9 +78,8 @@ def softmax(q: Quantities, b: int) -> Iterator[Line]:
 
     total = joined(" + ", map(power, excerpt(len(z), j - 1)))
     result = number(q.trace.output[q.row, j - 1], Neuron(b, j))
-    yield q.for_one_point(
-        formula(q.names.output(j), " = ", power(j - 1), " / (", total, ") = ", result)
-    )
+    worked = formula(q.names.output(j), " = ", power(j - 1), " / (", total, ") = ", result)
+    yield q.for_one_point(worked)
 
 
 def loss(q: Quantities, b: int) -> Iterator[Line]:

@@ -16,8 +16,8 @@ def update(q: Quantities, updated: Project | None) -> Iterator[Line]:
         yield line(words("This update overflows. The learning rate or the weights are too large."))
         return
     yield from equations.update_rule(project, name)
-    old, new = (each.network.weights[b - 1][weight.cell] for each in (project, updated))
-    gradient = factor(q.gradients[b - 1][weight.cell], weight)
+    old, new = (weight.among(each.network.weights) for each in (project, updated))
+    gradient = factor(weight.among(q.gradients), weight)
     if project.settings.penalty:
         yield objective.worked_slope(q, weight)
     direction, entries = formula(gradient), _moments(updated, weight)
@@ -51,5 +51,4 @@ def update(q: Quantities, updated: Project | None) -> Iterator[Line]:
 
 def _moments(project: Project, weight: Weight) -> list[float]:
     """The optimizer's entries for one weight."""
-    matrices = map(project.architecture.matrices, project.checkpoint.moments)
-    return [float(each[weight.layer - 1][weight.cell]) for each in matrices]
+    return [weight.among(project.architecture.matrices(m)) for m in project.checkpoint.moments]

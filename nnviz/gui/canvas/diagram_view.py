@@ -7,11 +7,11 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 
 from nnviz.explain.diagram.geometry import Diagram, lay_out, least_size
 from nnviz.explain.formulas.captions import caption
-from nnviz.explain.formulas.equations import derivative_by
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH
 from nnviz.explain.parts import Neuron, Part, Weight
 from nnviz.explain.steps.walkthrough import Stage
+from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
 from nnviz.gui.canvas import overlay
 from nnviz.gui.canvas.overlay import Landing
