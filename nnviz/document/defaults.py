@@ -1,21 +1,18 @@
 """What a new project starts with. Tuned for each built-in data set, and sized for any other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
 from nnviz.engine.layers.dense import Layer
 
 
-@dataclass(frozen=True)
-class Defaults:
+class Defaults(NamedTuple):
     hidden: tuple[Layer, ...]
     epochs: int
     batch_size: int | None = 32
-    learning_rates: Mapping[str, float] = field(
-        default_factory=lambda: {"sgd": 0.1, "momentum": 0.03, "adam": 0.01}
-    )
+    learning_rates: Mapping[str, float] = {"sgd": 0.1, "momentum": 0.03, "adam": 0.01}
 
 
 def _tanh(*widths: int) -> tuple[Layer, ...]:

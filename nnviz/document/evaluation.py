@@ -65,7 +65,7 @@ class Evaluator:
     ) -> Score:
         project, architecture = self._project, network.architecture
         n = min(len(points), SAMPLE) if sampled else len(points)
-        rows = _sample(len(points)) if n < len(points) else np.arange(n)
+        rows = sample_rows(len(points), n) if n < len(points) else np.arange(n)
         loss = right = squares = 0.0
         predicted = np.zeros(n, int)
         for part in chunks(architecture, n, 200 if meanwhile else n):
@@ -86,9 +86,9 @@ class Evaluator:
 
 
 @lru_cache(4)
-def _sample(points: int) -> Indices:
+def sample_rows(points: int, count: int) -> Indices:
     # At regular steps, a sample of MNIST would take just one of its two groups of writers.
-    return np.sort(np.random.default_rng(0).choice(points, SAMPLE, replace=False))
+    return np.sort(np.random.default_rng(0).choice(points, count, replace=False))
 
 
 def evaluate(project: Project) -> Scores:

@@ -79,10 +79,8 @@ def figure_of(project: Project, notation: Notation, weights: bool, labels: bool)
             edges += [Edge(*line) for line in lines.tolist()]
             continue
         scale = weight_scale(project.network)
-        edges += sorted(
-            (_weighted(line, w / scale) for line, w in zip(lines.tolist(), values, strict=True)),
-            key=lambda edge: edge.width,
-        )
+        drawn = (_weighted(line, w / scale) for line, w in zip(lines.tolist(), values, strict=True))
+        edges += sorted(drawn, key=lambda edge: edge.width)
         if labels and len(values) <= MOST_NUMBERED:
             texts += _numbers(lines, values)
     right = last.x + last.size / 2

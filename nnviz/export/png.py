@@ -10,9 +10,8 @@ SCALE = 3
 
 def png_of_svg(svg: bytes) -> bytes:
     # Fonts need an application. One that is made here goes again, or no window could open later.
-    own = (
-        None if QGuiApplication.instance() else QGuiApplication(["nnviz", "-platform", "offscreen"])
-    )
+    arguments = ["nnviz", "-platform", "offscreen"]
+    own = None if QGuiApplication.instance() else QGuiApplication(arguments)
     renderer = QSvgRenderer(QByteArray(svg))
     image = QImage(renderer.defaultSize() * SCALE, QImage.Format.Format_RGB32)
     image.fill(0xFFFFFFFF)

@@ -92,9 +92,8 @@ def _one(u: _Hand) -> Strokes:
     if footed:
         half, y = u(0.15, 0.42), u(0.88, 1.04)
         left, right = bottom[0] - half * u(0.7, 1.2), bottom[0] + half * u(0.7, 1.3)
-        strokes.append(
-            _bow((left, y + u(-0.03, 0.05)), (right, y - u(-0.03, 0.05)), u(-0.05, 0.05))
-        )
+        ends = (left, y + u(-0.03, 0.05)), (right, y - u(-0.03, 0.05))
+        strokes.append(_bow(*ends, u(-0.05, 0.05)))
         if u.does(0.25):  # The pen isn't lifted on its way to the foot.
             return [_stroke(*strokes)]
     return strokes
@@ -109,11 +108,8 @@ def _two(u: _Hand) -> Strokes:
         loop = _arc(u(0.05, 0.18), 1 - size, size * u(1, 1.5), size, 55, 295)
         return [_stroke(head, loop, _bow(tuple(loop[-1]), end, u(-0.2, 0.05)))]
     corner = (u(-0.08, 0.14), u(0.92, 1))
-    return [
-        _stroke(
-            head, _bow(tuple(head[-1]), corner, u(-0.08, 0.1)), _bow(corner, end, u(-0.12, 0.12))
-        )
-    ]
+    neck = _bow(tuple(head[-1]), corner, u(-0.08, 0.1))
+    return [_stroke(head, neck, _bow(corner, end, u(-0.12, 0.12)))]
 
 
 def _three(u: _Hand) -> Strokes:
@@ -121,9 +117,8 @@ def _three(u: _Hand) -> Strokes:
     belly = _arc(0.28, (1 + waist) / 2, u(0.24, 0.38), (1 - waist) / 2, -85, u(105, 175))
     if u.does(0.15):
         corner = (u(0.45, 0.6), 0)
-        return [
-            _stroke(_line((u(0, 0.15), u(0, 0.05)), corner), _line(corner, (tip, waist)), belly)
-        ]
+        top = _line((u(0, 0.15), u(0, 0.05)), corner)
+        return [_stroke(top, _line(corner, (tip, waist)), belly)]
     head = _arc(0.26, waist / 2, u(0.18, 0.3), waist / 2, u(165, 250), 440)
     return [_stroke(head, (tip, waist + u(-0.02, 0.05)), belly)]
 
@@ -151,9 +146,8 @@ def _five(u: _Hand) -> Strokes:
     belly = _arc(0.26, (1 + waist) / 2, u(0.22, 0.36), (1 - waist) / 2, u(-140, -95), u(105, 175))
     cap = (u(0.48, 0.85), u(-0.08, 0.08))
     if u.does(0.2):  # In one movement, like an S.
-        return [
-            _stroke(_arc(0.36, waist / 2, u(0.22, 0.32), waist / 2, u(-80, -30), -235), belly[1:])
-        ]
+        head = _arc(0.36, waist / 2, u(0.22, 0.32), waist / 2, u(-80, -30), -235)
+        return [_stroke(head, belly[1:])]
     body = _stroke(_line(corner, (corner[0] - u(0, 0.14), waist + u(-0.02, 0.1))), belly)
     start = corner if u.does(0.6) else (corner[0] + u(-0.05, 0.14), corner[1] + u(-0.08, 0.1))
     return [body, _bow(start, cap, u(-0.08, 0.08))]
@@ -177,9 +171,8 @@ def _seven(u: _Hand) -> Strokes:
     if u.does(0.8):
         y, rise = u(0.42, 0.64), u(-0.03, 0.08)
         x = float(np.interp(y, stem[:, 1], stem[:, 0]))
-        strokes.append(
-            _bow((x - u(0.14, 0.42), y + rise), (x + u(0.12, 0.42), y - rise), u(-0.06, 0.06))
-        )
+        ends = (x - u(0.14, 0.42), y + rise), (x + u(0.12, 0.42), y - rise)
+        strokes.append(_bow(*ends, u(-0.06, 0.06)))
         if u.does(0.15):
             return [_stroke(*strokes)]
     return strokes

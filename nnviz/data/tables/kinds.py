@@ -113,10 +113,9 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     if np.isnan(numbers).all():
         return _labels(found, tick)
     units = {numerals.unit_of(shape) for shape in found.numerals} - {""}
+    note = found.note
     if len(units) > 1:
         note = f"{found.name} mixes the units {' and '.join(sorted(units))}, which are ignored."
-    else:
-        note = found.note
     currency = units.pop() if len(units) == 1 and units <= set(numerals.CURRENCIES) else ""
     missing, blocks = int(np.isnan(numbers).sum()), found.typed or found.blocks
     column = Column(found.name, "number", missing, blocks, numbers, currency)

@@ -94,9 +94,8 @@ def _names_the_index(top: list[Row], start: int) -> bool:
 
 def _has_row_names(rows: list[list[str]], width: int) -> bool:
     """R writes no name over its column of row names."""
-    return len({cells[0] for cells in rows}) == len(rows) and any(
-        len(cells) == width and cells[-1] for cells in rows
-    )
+    are_distinct = len({cells[0] for cells in rows}) == len(rows)
+    return are_distinct and any(len(cells) == width and cells[-1] for cells in rows)
 
 
 def _without_footer(rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
@@ -137,9 +136,8 @@ def _even(rows: Iterator[Row], header: Row | None, width: int, grid: Grid) -> It
         if len(cells) != width:
             if cells[0].startswith("#"):
                 continue
-            if any(map(str.strip, cells[width:])) or (
-                len(cells) < width and grid.delimiter == SPACES
-            ):
+            has_lost_a_gap = len(cells) < width and grid.delimiter == SPACES
+            if has_lost_a_gap or any(map(str.strip, cells[width:])):
                 raise InputError(
                     f"Line {line:,} has {counted(len(cells), 'cell')}, but the table has "
                     f"{counted(width, 'column')}. Put quotation marks around any cell with "

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nnviz.data.dataset import InputColumn, Progress
 from nnviz.data.tables.grids import open_grid
-from nnviz.data.tables.kinds import read_column, survey
+from nnviz.data.tables.kinds import Survey, read_column, survey
 from nnviz.data.tables.layout import find_body
 from nnviz.data.tables.spelling import label_key, tidied
 from nnviz.data.tables.table import BETWEEN, Blocks, Column, Table
@@ -59,17 +59,15 @@ def _distinct(names: Sequence[str], has_header: bool) -> list[str]:
 
 
 def _columns(cells: Mapping[str, Blocks], delimiter: str, progress: Progress) -> tuple[Column, ...]:
-    done = 0.0
+    surveys: list[Survey] = []
+    columns: list[Column] = []
 
     def tick() -> None:
-        progress(done / (2 * len(cells)))
+        progress((len(surveys) + len(columns)) / (2 * len(cells)))
 
-    surveys, columns = [], []
     for name, blocks in cells.items():
         surveys.append(survey(name, blocks, tick))
-        done += 1
     marks = {mark for found in surveys if found.is_numeric for mark in found.marks}
     for found in surveys:
         columns.append(read_column(found, marks, delimiter, tick))
-        done += 1
     return tuple(columns)

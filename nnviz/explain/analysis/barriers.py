@@ -53,13 +53,10 @@ def across_a_swap(project: Project, breathe: Breathe) -> Crossing:
     loss = SampledObjective(project, breathe)
     heights, pairs = _halfway_losses(project, loss, breathe)
     if not heights:
-        architecture = project.architecture
-        is_linear = [layer.activation for layer in architecture.layers] == ["identity"]
+        activations = [layer.activation for layer in project.architecture.layers]
+        is_linear = activations == ["identity"] and not project.architecture.softmax
         bowl = " A single linear layer has one bowl, with no barrier anywhere."
-        raise InputError(
-            "No hidden layer has two neurons to swap."
-            + bowl * (is_linear and not architecture.softmax)
-        )
+        raise InputError("No hidden layer has two neurons to swap." + bowl * is_linear)
     b, i, j = max(heights, key=lambda pair: heights[pair])
     theta = project.network.theta.copy()
     into, out_of = project.architecture.matrices(theta)[b - 1 : b + 1]

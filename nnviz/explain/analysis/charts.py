@@ -81,9 +81,7 @@ def _layers(project: Project) -> list[int]:
 
 def _histograms(x_name: str, layers: dict[Formula, Matrix]) -> Chart:
     # An odd step keeps the sample from falling on just a few of a matrix's columns.
-    samples = [
-        np.nan_to_num(each.ravel()[:: each.size // MOST_VALUES | 1]) for each in layers.values()
-    ]
+    samples = [np.nan_to_num(M.ravel()[:: M.size // MOST_VALUES | 1]) for M in layers.values()]
     reach = round_up(max(float(np.abs(sample).max()) for sample in samples))
     edges = np.linspace(-reach, reach, BINS + 2)
     series = []

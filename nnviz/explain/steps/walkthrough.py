@@ -74,13 +74,8 @@ class Walkthrough:
         """`seen` is the count of points seen that the updated project is given."""
         prepared = project.prepared(points)
         x, y = prepared.take(np.arange(len(points)))
-        settings = replace(
-            project.settings,
-            batch_size=None,
-            schedule="constant",
-            augment=False,
-            learning_rate=project.learning_rate,
-        )
+        steady = replace(project.settings, schedule="constant", learning_rate=project.learning_rate)
+        settings = replace(steady, batch_size=None, augment=False)
         trainer, updated = Trainer(project.checkpoint, settings, prepared), None
         with suppress(FloatingPointError):
             trainer.step()
