@@ -1,3 +1,5 @@
+import compileall
+import gc
 import io
 import json
 import os
@@ -16,6 +18,49 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The tests themselves fill the cores.
 
 import nnviz  # noqa: E402 - NumPy reads that setting when it is imported.
 from nnviz import cli  # noqa: E402
+
+FIRST = ("torch", "mnist_command", "digits_scores", "wheel", "long")
+"""Fixtures that take seconds to make, and the mark of tests that would hold up the end of a run."""
+
+
+def pytest_configure(config):
+    # Python may be set not to keep what it compiles, and then every process would do it again.
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        compileall.compile_dir(Path(nnviz.__file__).parent, quiet=2)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Importing makes many objects that last, and each search for garbage would visit them all."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def pytest_sessionfinish():
+    """One search for garbage is enough. After it, pytest and Python would make six more."""
+    gc.collect()
+    gc.freeze()
+
+
+def pytest_collection_modifyitems(items):
+    """Workers steal from the end of each other's queues, so the first tests stay together."""
+
+    def lacks(item):
+        needs = {*item.fixturenames, *(mark.name for mark in item.iter_markers())}
+        return [name not in needs for name in FIRST]
+
+    items.sort(key=lacks)
+
+
+@pytest.fixture(scope="session")
+def torch():
+    torch = pytest.importorskip("torch")
+    torch.set_num_threads(1)  # On arrays this small, more threads only wait for each other.
+    return torch
 
 
 @pytest.fixture(scope="session")
@@ -61,3 +106,8 @@ def trained_mnist(mnist_command):
 @pytest.fixture(scope="session")
 def digits_scores(once):
     return once("digits-scores", lambda: nnviz.evaluate(nnviz.load("digits")))
+
+
+@pytest.fixture(scope="session")
+def mnist_after_an_epoch():
+    return nnviz.train(nnviz.load("mnist"), 1)

@@ -84,9 +84,8 @@ def test_the_examples_get_no_findings(name):
     assert_stays_quiet(nnviz.load(name))
 
 
-def test_mnist_gets_no_findings():
-    project = nnviz.load("mnist")
-    assert findings(project, 0) == findings(project, 1) == {}
+def test_mnist_gets_no_findings(mnist_after_an_epoch):
+    assert findings(nnviz.load("mnist"), 0) == findings(mnist_after_an_epoch, 0) == {}
 
 
 def test_the_trained_digits_example_gets_no_findings(digits_scores):

@@ -11,13 +11,6 @@ ENDINGS = [
 ]
 
 
-@pytest.fixture(scope="session")
-def torch():
-    torch = pytest.importorskip("torch")
-    torch.set_num_threads(1)  # On arrays this small, more threads only wait for each other.
-    return torch
-
-
 @pytest.fixture(params=ENDINGS, ids="-".join)
 def problems(request):
     """Seeded random (network, X, y, loss) with one ending, one for each hidden activation."""

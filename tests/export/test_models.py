@@ -4,8 +4,6 @@ import json
 from dataclasses import replace
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
 from numpy.testing import assert_allclose
 
@@ -21,6 +19,9 @@ def exported(project, kind):
     """The function that predicts, and the names that come with it."""
     contents = FORMATS[kind].make(project, Style())
     if kind == "onnx":
+        import onnx  # It takes a second, which each worker would spend on collecting.
+        import onnxruntime
+
         onnx.checker.check_model(contents, full_check=True)
         session = onnxruntime.InferenceSession(contents)
         (given,) = session.get_inputs()
@@ -43,7 +44,7 @@ def assert_agrees(project, kind):
         assert_allclose(predict(x), project.predict(x.astype(np.float64)), rtol=1e-5, atol=1e-5)
 
 
-@pytest.fixture(params=["onnx", "pytorch", "numpy"])
+@pytest.fixture(params=["onnx", pytest.param("pytorch", marks=pytest.mark.torch), "numpy"])
 def kind(request):
     return request.param
 
@@ -80,8 +81,7 @@ def test_names_come_along_as_they_were_typed(kind, awkward):
     assert names["CLASSES"] == ["50% of_x <b>", "a \"b\" 'c'", "two lines"]
 
 
-def test_the_pytorch_module_goes_on_learning():
-    torch = pytest.importorskip("torch")
+def test_the_pytorch_module_goes_on_learning(torch):
     project = nnviz.load("penguins")
     model = exported(project, "pytorch")[1]["Network"]().float()
     assert sum(p.numel() for p in model.parameters()) == 5 * 6 + 7 * 3

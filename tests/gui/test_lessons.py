@@ -15,6 +15,8 @@ from nnviz.gui.canvas.pieces import Piece
 from nnviz.runtime.run import FULL
 from tests.gui.user import SEVEN
 
+pytestmark = pytest.mark.long
+
 
 class Student:
     def __init__(self, user):

@@ -6,6 +6,7 @@ import nnviz
 from tests.gui.random_use import RandomUse
 
 
+@pytest.mark.long
 @pytest.mark.own_window
 @pytest.mark.parametrize("seed", range(3))
 def test_random_use_meets_no_exception_and_leaves_files_that_open(user, seed, tmp_path):

@@ -12,6 +12,7 @@ import pytest
 
 from tests.virtual_screen import virtual_screen
 
+pytestmark = pytest.mark.long
 needs_x = pytest.mark.skipif(
     not all(map(shutil.which, ("Xvfb", "xdotool", "openbox"))),
     reason="needs Xvfb, xdotool and openbox",
