@@ -13,7 +13,7 @@ import nnviz
 from tests.gui.user import User
 from tests.gui.windows import HOME, Opened
 
-PASSED = pytest.StashKey[bool]()
+PASSED, HAS_HEIR = pytest.StashKey[bool](), pytest.StashKey[bool]()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -23,18 +23,18 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
-@pytest.fixture(scope="module")
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item, nextitem):
+    """An open window changes the whole process, so none stays for a test that wants none."""
+    item.stash[HAS_HEIR] = nextitem is not None and "open_window" in nextitem.fixturenames
+
+
+@pytest.fixture(scope="session")
 def spare():
     """Holds the window that the last test has left, if it could be made as good as new."""
     windows = []
     yield windows
     close_all(windows)
-
-
-@pytest.fixture(autouse=True)
-def _no_spare_unless_wanted(request, spare):
-    if "open_window" not in request.fixturenames:
-        close_all(spare)
 
 
 def close_all(windows):
@@ -47,7 +47,7 @@ def close_all(windows):
 def open_window(request, qapp, qtbot, spare):
     """Opens windows as the application does. A thread, timer or widget left over is a failure.
 
-    A test gets the last test's window, unless it gives a size or a path, opens a second one, or is
+    A test gets the last test's window, unless it gives a path, opens a second one, or is
     marked `own_window`. Such windows are also closed after it.
     """
     threads, windows, users = set(threading.enumerate()), [], []
@@ -55,7 +55,7 @@ def open_window(request, qapp, qtbot, spare):
 
     def open_(project=HOME, size=None, path=None):
         nonlocal shares
-        shares = shares and not (size or path or windows)
+        shares = shares and not (path or windows)
         if not shares:
             close_all(spare)
         is_home = project == HOME
@@ -74,12 +74,14 @@ def open_window(request, qapp, qtbot, spare):
 
     yield open_
     try:
-        if shares and windows and request.node.stash[PASSED] and windows[0].can_be_reset:
+        stash = request.node.stash
+        if shares and stash[PASSED] and stash[HAS_HEIR] and windows and windows[0].can_be_reset:
             windows[0].reset()
             users[0].settle()
             windows[0].assert_at_rest()
             spare.append(windows.pop())
         else:
+            close_all(spare)
             for user in users:
                 user.leave()
     finally:

@@ -5,9 +5,11 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
+import nnviz
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.explain.analysis.evidence import pixel_evidence
 from nnviz.gui.dialogs.more_settings import MoreSettings
+from tests.gui.few_digits import with_few_digits
 from tests.gui.user import LEFT, PLAIN, SEVEN
 
 ONE = [(160, 60), (160, 260)]
@@ -130,9 +132,12 @@ def test_the_map_of_a_pixel_is_what_a_little_more_of_its_ink_would_do(user):
 
 def test_the_nearest_digits_and_the_worst_mistakes_can_be_followed(user):
     evidence, data, x = user.window.panels["Why"], user.project.data, user.workspace.probe.x
+    user.workspace.jobs.cancel("train")  # Scoring all digits takes seconds, and isn't looked at.
     user.choose(evidence.choice, "Nearest digits")
     user.settle()
-    assert evidence.gallery.tiles[0].probe.index == np.square(data.train.x - x).sum(axis=1).argmin()
+    parts = (data.train.rows(slice(i, i + 200)) for i in range(0, len(data.train), 200))
+    distances = np.concatenate([np.square(part - x).sum(axis=1) for part in parts])
+    assert evidence.gallery.tiles[0].probe.index == distances.argmin()
     user.choose(evidence.choice, "Worst mistakes")
     user.settle()
     user.click(evidence.gallery.boxes()[0].center(), evidence.gallery)
@@ -142,7 +147,7 @@ def test_the_nearest_digits_and_the_worst_mistakes_can_be_followed(user):
 
 
 def test_switching_augmentation_on_previews_it(open_window):
-    user = open_window("mnist")
+    user = open_window(with_few_digits(nnviz.load("mnist")))
     user.window.toolbar.more.click()
     popup = user.window.findChild(MoreSettings)
     popup.augment.click()

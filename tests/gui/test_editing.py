@@ -9,6 +9,7 @@ import nnviz
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.state.workspace import RunState
+from tests.gui.few_digits import with_few_digits
 
 
 @pytest.fixture
@@ -205,7 +206,8 @@ def test_the_arrow_keys_scroll_a_wide_layer_to_the_selection(open_window):
 
 
 def test_a_large_matrix_is_copied_and_pasted_in_the_background(open_window):
-    user = open_window(nnviz.Project.create(nnviz.load_data("mnist"), [nnviz.Layer(20, "relu")]))
+    project = nnviz.Project.create(nnviz.load_data("mnist"), [nnviz.Layer(20, "relu")])
+    user = open_window(with_few_digits(project))
     first = user.project.network.weights[0]
     user.workspace.select(WeightMatrix(1))
     user.press("Ctrl+C")

@@ -14,6 +14,7 @@ from nnviz.explain.parts import Weight
 from nnviz.explain.probe import Probe
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.widgets import theme
+from tests.gui.few_digits import with_few_digits
 from tests.gui.user import SEVEN, text_of
 
 
@@ -112,7 +113,7 @@ def test_no_update_comes_from_a_test_point(open_window, chosen):
 
 
 def test_a_distorted_test_digit_is_still_a_test_digit(open_window):
-    user = open_window("mnist")
+    user = open_window(with_few_digits(nnviz.load("mnist")))
     why = user.window.panels["Why"]
     user.choose(why.choice, "Distortions")
     user.settle()
@@ -135,7 +136,7 @@ def test_stepping_through_a_batch_is_the_step_that_training_makes(open_window, n
     training.step()
     user.press("Ctrl+3")
     user.choose(user.window.panels["Points"].scope, "Next batch")
-    user.settle()
+    user.wait_until(lambda: not user.workspace.jobs.is_running("walk"))
     for _ in user.window.desk.stepper.stages:
         user.window.panels["Step through"].next.click()
     user.window.panels["Step through"].apply.click()

@@ -10,6 +10,7 @@ import nnviz
 from nnviz.explain.parts import Weight
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.more_settings import MoreSettings
+from tests.gui.few_digits import with_few_digits
 
 
 @pytest.fixture
@@ -91,15 +92,15 @@ def test_the_charts_show_the_real_weights_and_gradients(trained):
         )
 
 
-def test_pictures_of_the_change_are_blank_where_no_digit_has_ink(open_window):
-    user = open_window(nnviz.train(nnviz.load("mnist"), 1))
+def test_pictures_of_the_change_are_blank_where_no_digit_has_ink(open_window, mnist_after_an_epoch):
+    user = open_window(mnist_after_an_epoch)
     user.choose(user.window.panels["Weights"].choice, "As change")
     assert not user.window.desk.outlook.picture_weights[0].any()
     assert user.window.desk.outlook.picture_weights[14 * 28 + 14].any()
 
 
-def test_a_cell_of_the_confusion_matrix_opens_its_examples(open_window):
-    user = open_window(nnviz.train(nnviz.load("mnist"), 1))
+def test_a_cell_of_the_confusion_matrix_opens_its_examples(open_window, mnist_after_an_epoch):
+    user = open_window(with_few_digits(mnist_after_an_epoch))
     user.window.panels["Draw a digit"].confusion.click()
     user.settle()
     view = user.window.panels["Output"].view

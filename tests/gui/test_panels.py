@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox
 import nnviz
 from nnviz.document.curves import outline
 from nnviz.explain.parts import Weight
+from tests.gui.few_digits import with_few_digits
 from tests.gui.user import SEVEN
 
 
-@pytest.fixture(scope="module")
-def digits():
-    return nnviz.train(nnviz.load("mnist"), 1)
+@pytest.fixture
+def digits(mnist_after_an_epoch):
+    return mnist_after_an_epoch
 
 
 def test_the_loss_panel_plots_both_losses_up_to_the_present(user):
@@ -85,7 +86,7 @@ def test_the_confusion_matrix_counts_every_test_penguin(open_window):
 
 
 def test_a_wide_layer_scrolls_and_stays_put_during_training(open_window):
-    user = open_window("mnist")
+    user = open_window(with_few_digits(nnviz.load("mnist")))
     assert user.canvas.diagram.columns[1].shown.start == 1
     user.wheel(user.column(1), 3)
     shown = user.canvas.diagram.columns[1].shown

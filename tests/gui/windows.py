@@ -15,6 +15,8 @@ from nnviz.gui.widgets import theme
 from nnviz.runtime.run import WATCH
 
 HOME = "xor"
+FORGETFUL = ("Network", "Loss", "Step through")
+"""The other panels keep what was chosen in them, from one project to the next."""
 
 
 class Opened:
@@ -25,8 +27,8 @@ class Opened:
         self.window = window = self._stack.enter_context(open_main_window(project, path))
         self.report, sys.excepthook = sys.excepthook, fail
         self._as_new, self._remembers = self._outside(), False
-        # Panels keep what was chosen in them, from one project to the next.
-        for panel in window.panels.values():
+        self._size = window.size()
+        for panel in [each for each in window.panels.values() if each.name not in FORGETFUL]:
             for choice in panel.findChildren(QComboBox):
                 choice.activated.connect(self._remember)
             for button in panel.findChildren(QAbstractButton):
@@ -51,6 +53,7 @@ class Opened:
         workspace.note("")
         QApplication.sendEvent(self.window.canvas, QEvent(QEvent.Type.Leave))
         self.window.canvas.show_drag(None, None)
+        self.window.resize(self._size)
         self.window.activateWindow()
 
     def show(self, project):
@@ -76,7 +79,7 @@ class Opened:
     def _outside(self):
         window, desk = self.window, self.window.desk
         return (
-            (window.isVisible(), window.size(), window.windowState(), theme.colors),
+            (window.isVisible(), window.windowState(), theme.colors),
             (desk.outlook.is_presenting, desk.outlook.shows_change, desk.stepper.is_playing),
             window.panels["Why"].kind,
             [each.isChecked() for each in window.commands.export.actions()],
