@@ -50,13 +50,17 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
 
 
 def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tuple[int, int]]:
-    """The layer and number, both from 1, of each neuron whose h′ is 0 at every training point."""
+    """The layer and number, both from 1, of each neuron that is stuck on one flat stretch of h.
+
+    At every training point it has the same value, and h′ is 0.
+    """
     if project.data.is_typed:  # On a point or two, half of all ReLUs are off by chance.
         return frozenset()
     architecture, points = project.architecture, project.prepared(project.data.train)
     dead = [np.ones(layer.width, bool) for layer in architecture.layers]
     dead[-1][:] = project.settings.loss != "cross_entropy"  # Its slope bypasses the last h′.
     rows = np.arange(len(points))
+    stuck_at = [a[0] for a in project.network.signals(points.take(rows[:1])[0]).a]
     for part in chunks(architecture, len(rows)):
         # The first points clear most neurons, and the rest are spent only on those still in doubt.
         depth = max((b for b, mask in enumerate(dead, 1) if mask.any()), default=0)
@@ -69,7 +73,8 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
             with np.errstate(all="ignore"):
                 z = a @ W[1:, columns] + W[0, columns]
                 a = h(z)
-                dead[i][columns] &= ~h.derivative(z, a).any(axis=0)
+                is_alive = (h.derivative(z, a) != 0) | (a != stuck_at[i][columns])
+                dead[i][columns] &= ~is_alive.any(axis=0)
     return frozenset((b, int(j) + 1) for b, mask in enumerate(dead, 1) for j in mask.nonzero()[0])
 
 

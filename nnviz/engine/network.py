@@ -87,7 +87,10 @@ class Network:
     def sizes(self) -> list[float]:
         """The root mean square of each W⁽ᵇ⁾."""
         with np.errstate(over="ignore"):
-            return [float(np.sqrt(np.vdot(W, W) / max(W.size, 1))) for W in self.weights]
+            sums = [np.vdot(W, W) for W in self.weights]
+            if np.isinf(sums).any():  # A diverged run's squares overflow in float32.
+                sums = [np.square(W, dtype=np.float64).sum() for W in self.weights]
+        return [float(np.sqrt(s / max(W.size, 1))) for s, W in zip(sums, self.weights, strict=True)]
 
     def astype(self, dtype: DTypeLike) -> "Network":
         return Network(self.architecture, self.architecture.matrices(self.theta.astype(dtype)))

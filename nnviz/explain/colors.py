@@ -41,10 +41,6 @@ class Colors(NamedTuple):
         return self.inhibited, self.page, self.excited
 
     @property
-    def two_classes(self) -> Ramp:
-        return self.classes[0], self.page, self.classes[1]
-
-    @property
     def series(self) -> tuple[str, ...]:
         return self.positive, self.negative, *self.further
 

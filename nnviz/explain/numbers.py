@@ -120,6 +120,6 @@ def weight_scale(network: Network) -> float:
 
 def round_up(value: float) -> float:
     """The next of a few round numbers, so that a scale seldom changes."""
-    value = min(value, 1e30) if value > 1e-6 else 1
+    value = min(value, 1e100) if value > 1e-6 else 1
     power = 10.0 ** floor(log10(value))
     return next(step * power for step in (1, 1.5, 2, 3, 4, 6, 8, 10, 15) if step * power >= value)

@@ -80,9 +80,11 @@ class MainWindow(QMainWindow):
         room, frame = self.screen().availableGeometry(), self.frameGeometry()
         most = room.size() - (frame.size() - self.size())
         self.setMinimumSize(SMALLEST.boundedTo(most))
-        if self.size().boundedTo(most) != self.size() and not self.windowState():
+        if not room.contains(frame) and not self.windowState():
             self.resize(self.size().boundedTo(most))
-            self.move(room.topLeft())
+            spare = most - self.size()
+            x = max(min(frame.x(), room.x() + spare.width()), room.x())
+            self.move(x, max(min(frame.y(), room.y() + spare.height()), room.y()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_leave():

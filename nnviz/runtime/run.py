@@ -102,9 +102,13 @@ class Run:
             self._mailbox = Frame(training.snapshot(), self._scores)
 
 
+def is_slow(project: Project, points: int) -> bool:
+    return project.architecture.cost * points > 10**8
+
+
 def hold_back(project: Project, points: int, job: Job) -> None:
     """Before long work: the window shows an edit first, and another edit may follow."""
-    if project.architecture.cost * points > 10**8:
+    if is_slow(project, points):
         job.rest(0.12 + project.architecture.cost / 10**8)
 
 

@@ -131,6 +131,12 @@ def test_the_dead_neurons_of_a_run_are_always_off_and_get_no_gradient():
     assert not any(trace.gradients[b - 1][:, j - 1].any() for b, j in off)
 
 
+def test_a_saturated_neuron_is_dead_only_if_it_never_switches():
+    project = nnviz.Project.create(nnviz.load_data("xor"), [nnviz.Layer(2, "tanh")])
+    project = edits.set_weights(project, 1, slice(None), [[0, 99], [1e9, 0], [0, 0]])
+    assert dead_neurons(project) == {(1, 2)}
+
+
 def test_typed_points_leave_no_neuron_dead():
     project = surgery.set_activation(blank.blank_project(), 1, "relu")
     assert dead_neurons(edits.set_weights(project, 1, 0, -100)) == set()

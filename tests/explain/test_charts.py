@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz import Layer
-from nnviz.document import surgery
+from nnviz.document import edits, surgery
 from nnviz.explain.analysis import charts
 from nnviz.explain.formulas.notation import NOTATIONS
 
@@ -83,3 +83,13 @@ def test_charts_stay_finite_at_the_extremes(chart, settings):
         project = error.project
     for series in draw(chart, project).series:
         assert np.isfinite([series.x, series.y]).all()
+
+
+def test_a_histogram_stays_within_the_values_that_its_layer_can_take():
+    project = nnviz.Project.create(nnviz.load_data("xor"), [Layer(2, "relu"), Layer(4, "tanh")])
+    project = edits.set_weights(project, 1, (1, 0), 9)
+    notation = NOTATIONS["augmented"](project.architecture)
+    relu, tanh, sigmoid = charts.activation_histograms(project, notation).series
+    assert (relu.x.min(), relu.x.max() > 9) == (0, True)
+    assert -1 <= tanh.x.min() < tanh.x.max() <= 1
+    assert 0 <= sigmoid.x.min() < sigmoid.x.max() <= 1

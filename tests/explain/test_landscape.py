@@ -118,3 +118,10 @@ def test_the_path_begins_at_the_last_change_of_penalty(run, penalty):
     added = 0.01 * (np.abs(w).sum() if "l1" in penalty else w @ w)
     assert landscape.epochs.tolist() == [12, 13, 14, 15]
     assert landscape.true_losses[-1] == pytest.approx(direct_loss(project, theta) + added, 1e-5)
+
+
+def test_an_exploded_network_has_its_true_heights():
+    exploded = edits.set_weights(nnviz.load("wave"), 2, (0, 0), 1e20)
+    landscape = Landscape.of(exploded, "random", 9, carry_on)
+    assert landscape.true_losses == pytest.approx([1e40], rel=1e-5)
+    assert landscape.losses.min() < 1e40 < landscape.losses.max()

@@ -149,3 +149,17 @@ def test_one_dead_neuron_of_two_is_struck_out(open_window):
     user.wait_until(lambda: struck() == [2])
     user.workspace.apply("Type", edits.set_weights, 1, (0, 1), 0)
     user.wait_until(lambda: struck() == [])
+
+
+def test_a_fitted_curve_that_is_off_the_chart_says_so(open_window):
+    project = edits.set_weights(nnviz.load("wave"), 2, (0, 0), 1000)
+    view = open_window(project).window.panels["Output"].view
+    assert view.beyond.formula[0].source == f"▲ {len(project.data.train)} above the chart"
+
+
+def test_an_edit_takes_away_figures_that_are_slow_to_measure(open_window):
+    user = open_window("mnist")
+    remark = user.window.panels["Loss"].remark
+    user.wait_until(lambda: remark.text() != "")
+    user.press("+")
+    assert remark.text() == ""

@@ -59,8 +59,6 @@ def weight_sizes(project: Project, notation: Notation) -> Chart:
     moments = unchanged_in(project, lambda moment: moment.architecture.depth)
     epochs = np.array([moment.epoch for moment in moments])
     sizes = np.array([moment.network.sizes for moment in moments])
-    for i, j in np.argwhere(np.isinf(sizes)):  # A diverged run's squares overflow in float32.
-        sizes[i, j] = np.sqrt(np.square(moments[i].network.weights[j], dtype=np.float64).mean())
     series = [Series((notation.matrix(b),), epochs, sizes[:, b - 1]) for b in _layers(project)]
     return Chart("epoch", "RMS weight", series)
 
@@ -82,10 +80,11 @@ def _layers(project: Project) -> list[int]:
 def _histograms(x_name: str, layers: dict[Formula, Matrix]) -> Chart:
     # An odd step keeps the sample from falling on just a few of a matrix's columns.
     samples = [np.nan_to_num(M.ravel()[:: M.size // MOST_VALUES | 1]) for M in layers.values()]
-    reach = round_up(max(float(np.abs(sample).max()) for sample in samples))
-    edges = np.linspace(-reach, reach, BINS + 2)
     series = []
     for name, sample in zip(layers, samples, strict=True):
+        # Bins that all layers shared would reach past the values that a layer can take.
+        reach = round_up(float(np.abs(sample).max()))
+        edges = np.linspace(-reach * (sample.min() < 0), reach, BINS + 2)
         shares = np.histogram(sample.clip(-reach, reach), edges)[0] * 100 / len(sample)
         series.append(Series(name, edges.repeat(2), np.r_[0, shares.repeat(2), 0]))
     return Chart(x_name, "share (%)", series)

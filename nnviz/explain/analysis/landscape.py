@@ -18,7 +18,7 @@ from nnviz.explain.parts import Weight
 
 PlaneChoice = Literal["principal", "random"] | tuple[Weight, Weight]
 MOST_PATH_POINTS = 60
-CEILING = 1e30
+CEILING = 1e300
 """What an overflowing loss is shown as."""
 
 
@@ -31,7 +31,9 @@ class SampledObjective:
         affordable = min(max(chunk_size(self._architecture) // 2, 1), 1000)
         self.x, self.y = project.sample(affordable)
         self.points = len(self.x)
-        self._run = Propagation(self._architecture, self.points, project.network.theta.dtype)
+        # In float32, the losses around a run that has exploded would all overflow alike.
+        dtype = np.float64 if max(project.network.sizes) > 100 else project.network.theta.dtype
+        self._run = Propagation(self._architecture, self.points, dtype)
 
     def __call__(self, theta: Vector) -> float:
         self._breathe()

@@ -26,7 +26,7 @@ from nnviz.gui.canvas.diagram_view import DiagramView
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.canvas.removal import removal
 from nnviz.gui.widgets import weight_editing
-from nnviz.gui.widgets.card import make_action
+from nnviz.gui.widgets.card import add_choice, make_action, passing_menu
 from nnviz.gui.widgets.inline_editor import InlineEditor
 
 LISTED_DEGREES = 8
@@ -115,20 +115,21 @@ class CanvasActions:
 
     def choose_activation(self) -> None:
         b = max(self._layer, 1)
-        menu, current = self._menu(), self._workspace.project.architecture.layers[b - 1].activation
+        menu = passing_menu(self._view)
+        current = self._workspace.project.architecture.layers[b - 1].activation
         for name, activation in ACTIVATIONS.items():
             use = partial(pieces.drop, Piece("activation", name), b, self._view)
-            _add_choice(menu, activation.label, use, name == current)
+            add_choice(menu, activation.label, use, name == current)
         self._pop_up(menu, b)
 
     def choose_stage(self) -> None:
-        workspace, menu = self._workspace, self._menu()
+        workspace, menu = self._workspace, passing_menu(self._view)
         data, preprocessing = workspace.project.data, workspace.project.preprocessing
         for degree in range(1, max(LISTED_DEGREES, preprocessing.degree + 1) + 1):
             count = feature_count(data.inputs, degree) + 1
             text = f"Degree {degree}: {count:,} features with the constant"
             use = partial(workspace.edit, f"Use degree {degree}", surgery.set_degree, degree)
-            _add_choice(
+            add_choice(
                 menu,
                 "No polynomial features" if degree == 1 else text,
                 use,
@@ -141,7 +142,7 @@ class CanvasActions:
         if data.is_table:
             menu.addSeparator()
             switch = partial(workspace.edit, "Scaling", edits.set_scaling, not preprocessing.scales)
-            _add_choice(
+            add_choice(
                 menu, "Scale the columns (starts training over)", switch, preprocessing.scales
             )
         self._pop_up(menu, 0)
@@ -155,11 +156,6 @@ class CanvasActions:
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._view.addAction(action)
         return action
-
-    def _menu(self) -> QMenu:
-        menu = QMenu(self._view)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return menu
 
     def _pop_up(self, menu: QMenu, b: int) -> None:
         left, top, _, height = self._view.diagram.columns[b].head
@@ -190,10 +186,3 @@ class CanvasActions:
             weight_editing.paste_matrix(self._workspace, focus_of(selected).layer, at)
         except InputError as error:
             self._workspace.refuse(str(error))
-
-
-def _add_choice(menu: QMenu, text: str, use: Callable[[], object], current: bool) -> None:
-    action = make_action(menu, text, use)
-    action.setCheckable(True)
-    action.setChecked(current)
-    menu.addAction(action)

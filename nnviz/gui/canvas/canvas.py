@@ -11,7 +11,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication
 
 from nnviz.errors import InputError
 from nnviz.explain.diagram import navigation
@@ -24,6 +24,7 @@ from nnviz.gui.canvas.heads import Control, control_at
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.pieces import Piece, PieceData
 from nnviz.gui.state.desk import Desk
+from nnviz.gui.widgets.card import passing_menu
 from nnviz.gui.widgets.inline_editor import InlineEditor
 
 WHEEL_NOTCH, PAN_STEP = 120, 60
@@ -89,8 +90,7 @@ class Canvas(DiagramView):
             self.workspace.select(self._part_at(where))
         elif self.workspace.selected:
             where = self.place_of(self.workspace.selected)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = passing_menu(self)
         menu.addActions(self.edits.for_selection())
         menu.popup(self.mapToGlobal(where.toPoint()))
 

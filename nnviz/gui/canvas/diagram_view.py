@@ -154,21 +154,14 @@ class DiagramView(View):
 
     def _reveal(self, part: Part) -> None:
         """Scroll and pan until a part that was selected is in view."""
-        ends = (
-            [Neuron(part.layer - 1, part.source), Neuron(part.layer, part.target)]
-            if isinstance(part, Weight)
-            else [part]
-        )
+        ends = [part]
+        if isinstance(part, Weight):
+            ends = [Neuron(part.layer - 1, part.source), Neuron(part.layer, part.target)]
         for end in ends:
-            if (
-                isinstance(end, Neuron)
-                and end.index
-                and (column := self.diagram.columns[end.layer]).scrolls
-            ):
-                self.scroll_layer(
-                    end.layer,
-                    min(end.index - column.shown[0], 0) + max(end.index - column.shown[-1], 0),
-                )
+            if isinstance(end, Neuron) and end.index and self.diagram.columns[end.layer].scrolls:
+                shown = self.diagram.columns[end.layer].shown
+                rows = min(end.index - shown[0], 0) + max(end.index - shown[-1], 0)
+                self.scroll_layer(end.layer, rows)
         if not QRectF(self.rect()).contains(place := self.place_of(part)):
             self.pan(QRectF(self.rect()).center() - place)
 
@@ -190,27 +183,13 @@ class DiagramView(View):
         text = caption(part, workspace.project, notation, workspace.reading)
         if isinstance(part, Neuron) and (part.layer, part.index) in self.desk.diagnosis.dead:
             text = formula(text, words("   Dead: no training point gives it a gradient"))
-        if (
-            walk
-            and isinstance(part, Weight)
-            and walk.has_reached(Stage("gradient", part.layer), stage)
-        ):
-            gradient = number(walk.gradients[part.layer - 1][part.cell])
-            return formula(
-                text,
-                ",   ",
-                derivative_by(notation.weight(part), objective(walk.project)),
-                " = ",
-                gradient,
-            )
-        if (
-            walk
-            and isinstance(part, Neuron)
-            and part.index
-            and walk.has_reached(Stage("delta", part.layer), stage)
-        ):
-            delta = number(walk.trace.delta[part.layer - 1][self._stepper.row, part.index - 1])
-            return formula(text, ",   ", notation.delta(part.layer, part.index), " = ", delta)
+        match part:
+            case Weight(b) if walk and walk.has_reached(Stage("gradient", b), stage):
+                name = derivative_by(notation.weight(part), objective(walk.project))
+                return formula(text, ",   ", name, " = ", number(part.among(walk.gradients)))
+            case Neuron(b, j) if walk and j and walk.has_reached(Stage("delta", b), stage):
+                delta = number(walk.trace.delta[b - 1][self._stepper.row, j - 1])
+                return formula(text, ",   ", notation.delta(b, j), " = ", delta)
         return text
 
     def _fitting_scale(self) -> float:

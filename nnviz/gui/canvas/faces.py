@@ -64,7 +64,7 @@ def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
         maps = values.reshape(-1, side, side)
         colors = heat_maps.signed_colors(maps, 1, theme.colors.values)
         if gives_class:
-            colors[-1] = heat_maps.signed_colors(maps[-1], 1, theme.colors.two_classes)
+            colors[-1] = heat_maps.signed_colors(maps[-1])  # The colors of the two classes.
         faces = iter(_rounded(colors))
     return {column.layer: [next(faces) for _ in column.shown] for column in columns}
 

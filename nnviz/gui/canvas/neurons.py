@@ -71,12 +71,12 @@ def draw_values(
     boxes = [QRectF(*column.box(index)) for index in column.shown]
     if data.picture or not faces:
         is_output = column.layer == project.architecture.depth
-        if is_output and reading and project.architecture.softmax:
+        if is_output and reading and project.architecture.softmax and data.is_digits:
             lit = strengths(reading.output)
         else:
             lit = strengths(values, is_output and len(data.classes) == 2 and reading is not None)
         gives_class = is_output and len(data.classes) == 2
-        ramp = theme.colors.two_classes if gives_class else theme.colors.values
+        ramp = theme.colors.weights if gives_class else theme.colors.values
         for box, index in zip(boxes, column.shown, strict=True):
             strength = float(lit[index - 1])
             if faces:

@@ -9,12 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from nnviz.engine.architecture import Architecture
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.layers.marks import BODY_TOP, HEAD_TOP, NEURON, Box
-from nnviz.explain.parts import (
-    Neuron,
-    Part,
-    WeightMatrix,
-    lit_weights,
-)
+from nnviz.explain.parts import Neuron, Part, WeightMatrix, lit_weights
 from nnviz.explain.symbols.terms import Formula
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.neurons import outline

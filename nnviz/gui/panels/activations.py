@@ -21,7 +21,6 @@ from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.card import Choice, row
 from nnviz.gui.widgets.chart_plot import ChartPlot
-from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plot_items import Caption, Picture
 from nnviz.gui.widgets.plots import Surface, tiled
@@ -109,7 +108,6 @@ class ActivationsPanel(Panel):
         self.choice = Choice("Whose activations are shown", self._choose)
         self.header.addWidget(self.choice)
         self.scale = Scale("The colors of the values, over each layer's range")
-        fix_size(self.scale, 22)
         self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=0), 1)
         self._names: list[Caption] = []
         self.layers: list[Bars | Grid] = []
@@ -166,6 +164,12 @@ class ActivationsPanel(Panel):
             if self._names:
                 span = [words(f" ±{number_text(reach)}")] * (reach != 1)
                 self._names[b - 1].saying((notation.vector(b), *span))
+        right = float(self.surface.width())
+        for name, layer in reversed(list(zip(self._names, self.layers, strict=False))):
+            half = name.rect().width() / 2
+            name.setX(min(layer.area.center().x(), right - half))
+            name.setVisible(name.x() >= half - 2)  # A part of a number would be another number.
+            right = name.x() - half
 
     def _lay_out(self) -> None:
         surface, notation = self.surface, self.workspace.notation

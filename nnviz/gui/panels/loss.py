@@ -41,10 +41,7 @@ class LossPlot(ChartPlot):
 
 class LossPanel(Panel):
     name = "Loss"
-    places = (
-        Place(Mode.TRAIN, Side.RIGHT, 9),
-        Place(Mode.LANDSCAPE, Side.BELOW, room=600),
-    )
+    places = (Place(Mode.TRAIN, Side.RIGHT, 9), Place(Mode.LANDSCAPE, Side.BELOW, room=600))
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -141,7 +138,9 @@ class LossPanel(Panel):
             )
             colors.append(color)
         if len(batches := latest.history.batches):
-            series.append(Series((words("each batch"),), batches[:, 0], batches[:, 1], faint=True))
+            # With all the points in a batch, this line lies under the training loss.
+            legend = (words("each batch"),) if latest.settings.batch_size else ()
+            series.append(Series(legend, batches[:, 0], batches[:, 1], faint=True))
             colors.append(theme.colors.faint)
         log = spans_decades(series) if self._wants_log is None else self._wants_log
         self.log.setChecked(log)

@@ -98,8 +98,8 @@ class MatrixPanel(Panel):
         weight_editing.paste_matrix(self.workspace, self.layer, at)
 
     def _value(self, row: int, column: int) -> float:
-        cell = self._notation.weight_at(self.layer, row, column).cell
-        return float(self._project.network.weights[self.layer - 1][cell])
+        weight = self._notation.weight_at(self.layer, row, column)
+        return weight.among(self._project.network.weights)
 
     def _weight(self, index: QModelIndex) -> Weight:
         return self._notation.weight_at(self.layer, index.row(), index.column())

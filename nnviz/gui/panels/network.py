@@ -61,8 +61,11 @@ class NetworkPanel(Panel):
             self.workspace.notation,
             number_text(weight_scale(self.workspace.project.network)),
         )
+        dead = self.desk.diagnosis.dead
         self.weights.show_ramp(theme.colors.weights, f"weight −{reach}", f"+{reach}")
-        self.values.show_ramp(theme.colors.values, "neuron −", "+")
+        self.values.show_ramp(
+            theme.colors.values, "✕ dead    neuron −" if dead else "neuron −", "+"
+        )
         if not self.shown.differs("notation", notation):
             return
         architecture = notation.architecture

@@ -22,7 +22,7 @@ from nnviz.gui.files.recording import Recorder
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode, RunState
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import add_action
+from nnviz.gui.widgets.card import add_action, add_choice
 
 ZOOM_STEP = 1.25
 
@@ -150,9 +150,8 @@ class Commands:
     def _fill_appearance(self, menu: QMenu) -> None:
         group = QActionGroup(menu)
         for name in theme.APPEARANCES:
-            action = group.addAction(add_action(menu, name, partial(theme.choose, name)))
-            action.setCheckable(True)
-            action.setChecked(name == theme.appearance())
+            choose = partial(theme.choose, name)
+            group.addAction(add_choice(menu, name, choose, name == theme.appearance()))
 
     def _fill_train(self, menu: QMenu) -> None:
         workspace, stepper = self._workspace, self._desk.stepper

@@ -3,10 +3,9 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu
 
 from nnviz.gui.files.exports import Exports
-from nnviz.gui.widgets.card import add_action, button
+from nnviz.gui.widgets.card import add_action, button, passing_menu
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel
 
@@ -34,7 +33,7 @@ def add_menu(panel: Panel, exports: Exports) -> None:
 
 
 def _show_menu(panel: Panel, exports: Exports, at: QPoint) -> None:
-    menu, outlook = QMenu(panel), panel.desk.outlook
+    menu, outlook = passing_menu(panel), panel.desk.outlook
     if outlook.enlarged:
         add_action(menu, "&Back to all panels\tEsc", partial(outlook.enlarge, None))
     else:
@@ -42,5 +41,4 @@ def _show_menu(panel: Panel, exports: Exports, at: QPoint) -> None:
     add_action(menu, "Save as a &picture…", partial(exports.ask_picture, panel))
     if panel.listing():
         add_action(menu, "Save as &CSV…", partial(exports.ask_numbers, panel))
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.popup(panel.mapToGlobal(at))

@@ -22,7 +22,7 @@ from nnviz.explain.parts import Part, Weight, exists, focus_of
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.jobs import Jobs
 from nnviz.runtime.job import Job
-from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, score
+from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, is_slow, score
 
 T = TypeVar("T")
 
@@ -335,6 +335,8 @@ class Workspace(QObject):
             index = len(new.train) - 1 if index and index >= len(new.train) else index
             self.probe = Probe.of(new, "train", index) if index else Probe.first(new)
             self.scores = None
+        elif project.network is not self.project.network and is_slow(project, len(new.train)):
+            self.scores = None  # Or the old figures would pass for the new network's for seconds.
         self.project = project
         self.hovered, self.selected = (
             part if part and exists(part, project.architecture) else None

@@ -222,6 +222,19 @@ def make_action(parent: QWidget, text: str, run: Callable[[], object], *keys: st
     return action
 
 
+def passing_menu(parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def add_choice(menu: QMenu, text: str, run: Callable[[], object], is_chosen: bool) -> QAction:
+    action = add_action(menu, text, run)
+    action.setCheckable(True)
+    action.setChecked(is_chosen)
+    return action
+
+
 def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
     action = make_action(menu, text, run, *keys)
     menu.addAction(action)

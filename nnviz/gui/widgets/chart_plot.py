@@ -9,14 +9,14 @@ from PySide6.QtCore import QPointF
 from nnviz.document.curves import outline
 from nnviz.engine.arrays import Vector
 from nnviz.explain.analysis.charts import Chart
-from nnviz.explain.numbers import number_text, round_up
+from nnviz.explain.numbers import number_text, round_up, tick_text
 from nnviz.explain.symbols.terms import Face, Formula, formula, words
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.plot_items import Caption, Curve, Dots
 from nnviz.gui.widgets.plots import Plot
 
-SMALLEST, LARGEST = 1e-12, 1e30
+SMALLEST, LARGEST = 1e-12, 1e100
 """A log scale starts no lower than the first, and a plain one ends no higher than the second."""
 LINE, TYPE = 15, 14
 
@@ -69,6 +69,7 @@ class ChartPlot(Plot):
             width = 1 if series.faint else 1.8 if len(colors) < 7 else 1.4
             self.curves.append(Curve(self.box, color, width))
             self.curves[-1].setZValue(-series.faint)
+            self.curves[-1].setOpacity(0.65 if series.faint else 1)
             self.legend.append(Caption(0, 0, TYPE, color, anchor=0))
             self.addItem(self.legend[-1])
         self._place_legend()
@@ -88,7 +89,7 @@ class ChartPlot(Plot):
         for number, row in enumerate(rows, 1):
             for i, caption in enumerate(row):
                 caption.setPos(room + 8 - _width(row[i:]), LINE * number - 2)
-        self.frame.setContentsMargins(0, LINE * len(rows) + 2, 12, 0)
+        self.frame.setContentsMargins(0, LINE * len(rows) + 2, 17, 0)
 
     def _fit(self, lines: list[tuple[Vector, Vector, bool]]) -> None:
         drawn = [(x[0], x[-1], y.min(), y.max(), faint) for x, y, faint in lines if len(x)]
@@ -144,7 +145,7 @@ class ChartPlot(Plot):
 
 def _entry(name: Formula, letters: int) -> Formula:
     short = (
-        words(f"{term.source[:letters]}…")
+        words(f"{term.source[: letters // 2]}…{term.source[-letters // 2 :]}")
         if term.face is Face.WORDS and len(term.source) > letters
         else term
         for term in name
@@ -162,4 +163,4 @@ def _log_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     every = ceil(span / most)
     powers = range(every * floor(low / every), ceil(high) + 1, every)
     ticks = ((power + log10(step), step * 10.0**power) for power in powers for step in steps)
-    return [(at, number_text(value, 1)) for at, value in ticks if low - 0.04 <= at <= high + 0.04]
+    return [(at, tick_text(value)) for at, value in ticks if low - 0.04 <= at <= high + 0.04]

@@ -37,6 +37,9 @@ class Scale(QWidget):
         self.labels = labels
         if self._length:
             fix_size(self, self._length + _width(labels[0]) + max(_width(labels[1]), END), LINE)
+        else:
+            widest = max(map(_width, labels))
+            fix_size(self, THICKNESS + (max(widest, END) if len(labels[0]) > 1 else widest))
         self.update()
 
     def show_ramp(self, ramp: Ramp, *labels: str) -> None:

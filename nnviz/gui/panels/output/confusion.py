@@ -1,13 +1,11 @@
 """How many test points of each class are given each class."""
 
-from functools import lru_cache
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from nnviz.data.dataset import Dataset, predicted_classes
-from nnviz.document.evaluation import SAMPLE
+from nnviz.document.evaluation import SAMPLE, sample_rows
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe, affordable_points, predict
@@ -17,11 +15,6 @@ from nnviz.gui.widgets.plots import Surface
 from nnviz.gui.widgets.scale import Scale
 
 LABELS = 38
-
-
-@lru_cache(4)
-def sample(points: int, count: int) -> Indices:
-    return np.sort(np.random.default_rng(0).choice(points, count, replace=False))
 
 
 class Confusion(Surface):
@@ -41,7 +34,7 @@ class Confusion(Surface):
         """Measuring all the test points takes many frames, so a run shows a fixed sample."""
         test = self.data.test
         count = min(affordable_points(project, 50, SAMPLE), len(test))
-        rows = sample(len(test), count)
+        rows = sample_rows(len(test), count)
         self.count(rows, predicted_classes(predict(project, test.rows(rows))))
 
     def explain(self, scale: Scale) -> None:

@@ -74,9 +74,9 @@ class OutputPanel(Panel):
         if self.shown.differs("network", *subject, isinstance(view, Confusion) and scores):
             if not isinstance(view, Confusion):
                 view.draw(project, hurried=running)
-            elif running:
+            elif running or scores is None:
                 view.count_quickly(project)
-            elif scores:
+            else:
                 view.count(scores.test.rows, scores.test.predicted)
         if self.shown.differs("probe", workspace.probe, *subject, scores):
             view.mark(workspace.probe)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 
 from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.document.project import Project
-from nnviz.engine.arrays import Matrix
+from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.colors import Colors
 from nnviz.explain.numbers import input_names
 from nnviz.explain.probe import Probe, affordable_points, extent, grid, is_plottable, predict
@@ -139,7 +139,20 @@ def _shades(colors: Colors, classes: int) -> NDArray[np.uint8]:
     return np.asarray(blank + tints[:, None] * np.sqrt(np.linspace(0, 1, 256))[:, None], np.uint8)
 
 
-class Fit(PointsPlot):
+class Regression(PointsPlot):
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        self.frame.setContentsMargins(0, 18, 12, 0)
+        self.beyond = self.place(Caption(58, 13, 14, theme.colors.refusal, anchor=0))
+
+    def count_beyond(self, predictions: Vector) -> None:
+        low, high = self.box.viewRange()[1]
+        sides = {"▲ {:,} above": predictions > high, "▼ {:,} below": predictions < low}
+        counts = [text.format(each.sum()) for text, each in sides.items() if each.any()]
+        self.beyond.saying((words(f"{' and '.join(counts)} the chart"),) if counts else ())
+
+
+class Fit(Regression):
     """The curve f over the one input."""
 
     def __init__(self, data: Dataset) -> None:
@@ -154,10 +167,12 @@ class Fit(PointsPlot):
 
     def draw(self, project: Project, hurried: bool) -> None:
         x = grid(self.data, affordable_points(project, 40, 160))
-        self.line.show_points(x[:, 0], predict(project, x)[:, 0])
+        f = predict(project, x)[:, 0]
+        self.line.show_points(x[:, 0], f)
+        self.count_beyond(np.interp(self.splits["train"].x[:, 0], x[:, 0], f))
 
 
-class PredictedAgainstTrue(PointsPlot):
+class PredictedAgainstTrue(Regression):
     """A perfect fit puts every point on the diagonal."""
 
     moves = True
@@ -170,19 +185,13 @@ class PredictedAgainstTrue(PointsPlot):
         span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
         Curve(self.box, theme.colors.muted, 1).show_points(span, span)
-        self.frame.setContentsMargins(0, 18, 12, 0)
-        self.beyond = self.place(Caption(58, 13, 14, theme.colors.refusal, anchor=0))
 
     def draw(self, project: Project, hurried: bool) -> None:
         count = affordable_points(project, 30, MOST_DOTS)
         for origin, split in self.splits.items():
             predicted = predict(project, split.x[:count])[:, 0]
             self.put(origin, np.column_stack([split.y[:count, 0], predicted]))
-        heights = np.concatenate([each[:, 1] for each in self.positions.values()])
-        low, high = self.box.viewRange()[1]
-        sides = {"▲ {:,} above": np.sum(heights > high), "▼ {:,} below": np.sum(heights < low)}
-        counts = [text.format(count) for text, count in sides.items() if count]
-        self.beyond.saying((words(f"{' and '.join(counts)} the chart"),) if counts else ())
+        self.count_beyond(np.concatenate([each[:, 1] for each in self.positions.values()]))
 
 
 def _span(data: Dataset, margin: float) -> tuple[float, float]:
