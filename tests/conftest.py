@@ -19,8 +19,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The tests themselves fill the cores.
 import nnviz  # noqa: E402 - NumPy reads that setting when it is imported.
 from nnviz import cli  # noqa: E402
 
-FIRST = ("torch", "mnist_command", "digits_scores", "wheel", "long")
-"""Fixtures that take seconds to make, and the mark of tests that would hold up the end of a run."""
+FIRST = ("torch", "mnist_command", "digits_scores", "wheel", "default_runs", "long")
+"""Fixtures and marks of the tests that share seconds of work, or would hold up a run's end."""
 
 
 def pytest_configure(config):

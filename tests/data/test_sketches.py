@@ -10,6 +10,8 @@ from nnviz.data.builtin import sketches
 from nnviz.data.pictures.folders import read_figure
 from tests import default_runs
 
+pytestmark = pytest.mark.default_runs
+
 
 @pytest.fixture(scope="module")
 def data():

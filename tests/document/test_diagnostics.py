@@ -75,11 +75,13 @@ def test_tiny_weights_that_differ_are_not_called_symmetric():
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", [name for name in DATA_SETS if name != "mnist"])
+@pytest.mark.default_runs
 def test_the_defaults_get_no_findings(name, seed):
     assert_stays_quiet(start(name, seed=seed))
 
 
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in ("mnist", "digits")])
+@pytest.mark.default_runs
 def test_the_examples_get_no_findings(name):
     assert_stays_quiet(nnviz.load(name))
 

@@ -60,18 +60,21 @@ def test_the_history_has_the_start_and_each_epoch(trained_xor):
 
 @every_optimizer
 @pytest.mark.parametrize("name", ["xor", "circle", "spiral", "blobs", "penguins"])
+@pytest.mark.default_runs
 def test_defaults_classify_well(name, optimizer):
     project = trained(Project.create(load_data(name), optimizer=optimizer))
     assert nnviz.evaluate(project).test.accuracy >= 0.95
 
 
 @every_optimizer
+@pytest.mark.default_runs
 def test_defaults_fit_the_wave_nearly_down_to_its_noise(optimizer):
     project = trained(Project.create(load_data("wave", noise=0.1), optimizer=optimizer))
     assert nnviz.evaluate(project).test.rmse < 0.15
 
 
 @every_optimizer
+@pytest.mark.default_runs
 def test_defaults_price_houses_as_well_as_least_squares(optimizer):
     data = load_data("houses")
     fit = np.linalg.lstsq(np.insert(data.train.x, 0, 1, axis=1), data.train.y)[0]

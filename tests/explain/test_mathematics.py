@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 import pytest
 import ziamath
-from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz import Architecture, Layer, Network
@@ -229,7 +228,7 @@ def agreeing(lines, known):
             count += bool(others)
             for other in others:
                 assert other.shape == first.shape, line
-                assert_allclose(other, first, rtol=3e-3, atol=4e-4, err_msg=str(line))
+                assert np.allclose(other, first, rtol=3e-3, atol=4e-4), (other, first, line)
     return count
 
 
