@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
@@ -120,17 +119,7 @@ def test_a_failed_install_starts_nothing_and_is_tried_again(checkout, monkeypatc
     assert installed(run(checkout, "train")) == [str(checkout)]
 
 
-def test_a_venv_whose_python_is_gone_is_made_again(checkout, script, monkeypatch):
-    def set_up_pip(builder, context):  # The real one takes seconds.
-        next(Path(context.env_dir).glob("lib/*/site-packages")).joinpath("pip.py").touch()
-
-    def succeeds(command):
-        assert command[:3] == [sys.executable, "-m", "venv"]
-        venv.main(command[3:])
-        return True
-
-    monkeypatch.setattr(venv.EnvBuilder, "_setup_pip", set_up_pip)
-    monkeypatch.setattr(script, "succeeds", succeeds)
+def test_a_venv_whose_python_is_gone_is_made_again(checkout, script):
     (checkout / ".venv/bin/python").unlink()
     (checkout / ".venv/bin/python").symlink_to("removed")
     assert not script.venv_works()
