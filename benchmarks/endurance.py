@@ -29,10 +29,6 @@ class Waiting:
     def wait(self, milliseconds):
         wait(milliseconds / 1000)
 
-    def waitUntil(self, condition, timeout):
-        while not condition():
-            wait(0.01)
-
 
 def use_a_window(chance, folder, errors):
     with window_on(nnviz.load("spiral")) as window:
