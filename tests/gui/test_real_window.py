@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -109,11 +110,14 @@ def test_a_newcomer_drags_a_network_together_trains_it_and_draws_a_digit(tmp_pat
 
 @needs_x
 def test_the_pad_gets_every_corner_of_a_fast_stroke_also_while_training(tmp_path):
-    def draw(digit):
+    def draw(digit, stalled=False):
         (x, y), size = desktop.see()["pad"], desktop.see()["pad_height"]
         corners = [(x + across, y + down) for across, down in DIGITS[digit]]
         moves = [word for corner in corners[1:] for word in ("sleep", 0.03, "mousemove", *corner)]
+        if stalled:  # As on a slow machine, the whole stroke arrives while the window is busy.
+            desktop.app.send_signal(signal.SIGSTOP)
         desktop.do("mousemove", *corners[0], "mousedown", 1, *moves, "mouseup", 1)
+        desktop.app.send_signal(signal.SIGCONT)
 
         def has_every_corner(state):
             points = (np.array(state["strokes"][0]) - (0, 0.5)) * size if state["strokes"] else 0
@@ -127,11 +131,11 @@ def test_the_pad_gets_every_corner_of_a_fast_stroke_also_while_training(tmp_path
 
     with nnviz_on_a_desktop(tmp_path, "digits") as desktop:
         for digit in "237":
-            draw(digit)
+            draw(digit, stalled=digit == "3")
         desktop.do("key", "bracketright", "bracketright", "space")
         desktop.see(lambda state: state["step"] > 0)
         for digit in "456":
-            draw(digit)
+            draw(digit, stalled=digit == "5")
 
 
 @needs_x
