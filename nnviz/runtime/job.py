@@ -68,9 +68,8 @@ class Job:
             self._answered.wait(PATIENCE_SECONDS)
         self.check()
         now = perf_counter()
-        self._turn_ends = now + max(
-            WORK_SECONDS, (now - start) / 4
-        )  # Or long frames would starve it.
+        # A turn grows with the wait before it, or long frames would starve the job.
+        self._turn_ends = now + max(WORK_SECONDS, (now - start) / 4)
 
     def check(self) -> None:
         """Stands in for `breathe` in work whose large products let go of the GIL anyway."""

@@ -9,20 +9,16 @@ from nnviz.explain.numbers import percent_text, test_text
 from nnviz.explain.probe import Probe
 from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.card import button, label, make_action, row
 from nnviz.gui.widgets.drawing_pad import DrawingPad
 from nnviz.gui.widgets.magnification import fix_size
-from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 
 
 class DrawingPanel(Panel):
     name = "Draw a digit"
-    places = (
-        Place(Mode.TRAIN, Side.RIGHT, 11),
-        Place(Mode.FORMULAS, Side.BELOW, 2, room=600, presented=False),
-    )
+    places = OUTPUT_PLACES
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

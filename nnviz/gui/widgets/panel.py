@@ -25,6 +25,13 @@ class Place(NamedTuple):
     """Whether it stays on a projector."""
 
 
+OUTPUT_PLACES = (
+    Place(Mode.TRAIN, Side.RIGHT, 11),
+    Place(Mode.FORMULAS, Side.BELOW, 2, room=600, presented=False),
+)
+"""The panels that show what the network answers take turns in these, also while enlarged."""
+
+
 class Panel(Card):
     name: ClassVar[str]
     """Its title at the start, and what a screen reader calls it."""

@@ -13,9 +13,9 @@ from nnviz.gui.panels.output.brush import Brush
 from nnviz.gui.panels.output.confusion import Confusion
 from nnviz.gui.panels.output.points import Fit, PredictedAgainstTrue, Regions
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import RunState
 from nnviz.gui.widgets.card import button, label, row
-from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 from nnviz.gui.widgets.scale import Scale
 
 OutputView = Regions | Fit | PredictedAgainstTrue | Confusion
@@ -23,10 +23,7 @@ OutputView = Regions | Fit | PredictedAgainstTrue | Confusion
 
 class OutputPanel(Panel):
     name = "Output"
-    places = (
-        Place(Mode.TRAIN, Side.RIGHT, 11),
-        Place(Mode.FORMULAS, Side.BELOW, 2, room=600, presented=False),
-    )
+    places = OUTPUT_PLACES
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
