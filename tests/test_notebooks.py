@@ -165,13 +165,12 @@ def test_show_survives_a_qt_that_cannot_start():
     assert (done.returncode, "no display" in done.stdout) == (0, True)
 
 
-def test_a_host_program_keeps_the_features_of_pyside(tmp_path):
-    (tmp_path / "host.py").write_text(
-        "from PySide6.QtCore import QObject\nfrom __feature__ import snake_case\n"
-        "print(hasattr(QObject(), 'object_name'))"
-    )
-    code = "import nnviz.gui\nwith nnviz.gui._plain_imports(): import nnviz.gui.app\nimport host"
-    assert in_a_new_process(code, PYTHONPATH=str(tmp_path)).stdout == "True\n"
+@pytest.mark.long
+@pytest.mark.parametrize("host", ["plain", "with_qt"])
+def test_show_leaves_its_host_as_it_was(host):
+    code = f"from tests import host\nhost.{host}()"
+    done = in_a_new_process(code, QT_QPA_PLATFORM="offscreen", LC_ALL="C.UTF-8")
+    assert (done.returncode, done.stdout) == (0, "2 windows, changed: {}\n"), done.stderr
 
 
 def test_the_window_keeps_to_its_own_qt_where_another_is_installed(tmp_path):

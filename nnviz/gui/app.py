@@ -2,6 +2,7 @@
 
 import ctypes.util
 import gc
+import locale
 import os
 import signal
 import subprocess
@@ -21,6 +22,7 @@ from PySide6.QtCore import (
     QEvent,
     QEventLoop,
     QMessageLogContext,
+    Qt,
     QTimer,
     QtMsgType,
     Signal,
@@ -53,8 +55,8 @@ class Application(QApplication):
         return super().event(event)
 
 
-def run(project: Project, path: Path | None, data: Path | None) -> Project:
-    with open_main_window(project, path, preferences().value("geometry")) as window:
+def run(project: Project, path: Path | None, data: Path | None, is_guest: bool) -> Project:
+    with open_main_window(project, path, preferences().value("geometry"), is_guest) as window:
         loop, autosave = QEventLoop(), Autosave(window, window.workspace)
         window.closed.connect(loop.quit)
         if path:
@@ -75,7 +77,7 @@ def _load_typesetter(workspace: Workspace) -> None:
 
 @contextmanager
 def open_main_window(
-    project: Project, path: Path | None = None, geometry: object = None
+    project: Project, path: Path | None = None, geometry: object = None, is_guest: bool = False
 ) -> Iterator[MainWindow]:
     """Show the window, with the process set up for it for as long as the block lasts."""
     theme.apply(application := _application())
@@ -91,8 +93,15 @@ def open_main_window(
 
     with ExitStack() as stack:
         stack.enter_context(one_blas_thread())
-        stack.enter_context(_collecting_garbage_here())
-        stack.enter_context(_sharing_with_workers())
+        # A collection that happened to start on a worker's thread could free a widget there.
+        stack.callback(gc.enable if gc.isenabled() else gc.disable)
+        collector = GarbageCollector(interval=0.25)
+        stack.callback(collector.timer.stop)
+        # With so short a turn, a worker that comes back from a product soon has the GIL again.
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(5e-6)
+        if not is_guest:
+            stack.enter_context(_tuned_memory())
         stack.callback(setattr, sys, "excepthook", sys.excepthook)
         sys.excepthook = report
         if threading.current_thread() is threading.main_thread():
@@ -107,32 +116,32 @@ def open_main_window(
 
 
 @contextmanager
-def _sharing_with_workers() -> Iterator[None]:
-    before = sys.getswitchinterval()
-    sys.setswitchinterval(5e-6)  # A worker that comes back from a product soon has the GIL again.
+def _tuned_memory() -> Iterator[None]:
+    """Only for a process of our own, since what another program had set can't be put back."""
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise every
     # copy of the weights is handed back to the system, and paid for again page by page.
     bytes(2**25 - 2**16)
     # It would keep that much in each of many arenas, which the jobs' threads take in turn.
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         libc.mallopt(_M_ARENA_MAX, 2)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(before)
-
-
-@contextmanager
-def _collecting_garbage_here() -> Iterator[None]:
-    """A collection that happened to start on a worker's thread could free a widget there."""
-    collector = GarbageCollector(interval=0.25)
     gc.freeze()  # What exists by now lasts, and walking through it would cost a frame or two.
     try:
         yield
     finally:
-        collector.timer.stop()
         gc.unfreeze()
-        gc.enable()
+
+
+@contextmanager
+def as_guest() -> Iterator[None]:
+    """Start Qt in another program's process, and put back what Qt and the theme change there."""
+    _check_display()
+    merging = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents  # The drawing pad sets it.
+    with ExitStack() as stack:
+        stack.callback(locale.setlocale, locale.LC_ALL, locale.setlocale(locale.LC_ALL))
+        stack.enter_context(theme.apply(application := _application()))
+        stack.callback(application.setAttribute, merging, application.testAttribute(merging))
+        stack.callback(application.sendPostedEvents, None, QEvent.Type.DeferredDelete)
+        yield
 
 
 def _application() -> QApplication:
@@ -146,7 +155,7 @@ def _application() -> QApplication:
     return application
 
 
-def check_display() -> None:
+def _check_display() -> None:
     """Qt ends a process in which it can't start, so another process tries first."""
     if QApplication.instance() or sys.platform in ("win32", "darwin"):
         return

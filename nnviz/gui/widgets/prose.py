@@ -48,7 +48,7 @@ def _mathematics(source: str) -> str:
         source = re.sub(
             rf"{sign}(?:\{{(.*?)\}}|(<i>.</i>|.))", rf"<{tag} {INDEX}>\1\2</{tag}>", source
         )
-    look = f"font-family: {typeset.math_family()}; font-size: large; white-space: nowrap"
+    look = f"font-family: {theme.MATH_FAMILY}; font-size: large; white-space: nowrap"
     return f"<span style='{look}'>{source}</span>"
 
 

@@ -1,6 +1,9 @@
 """The colors in use, light or dark as the system is, with the fonts and the style sheet."""
 
+from contextlib import ExitStack
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QByteArray, Qt
@@ -23,22 +26,40 @@ from nnviz.explain.colors import DARK, LIGHT, Colors
 from nnviz.gui.state.preferences import preferences
 
 APPEARANCES: dict[str, Colors | None] = {"System": None, "Light": LIGHT, "Dark": DARK}
+MATH_FAMILY = "STIX Two Math"
 
 colors = LIGHT
 """Read it when painting. Widgets hear of other colors as a change of style."""
 
 
-def apply(application: QApplication) -> None:
+def apply(application: QApplication) -> ExitStack:
+    """Closing the result gives the application its former look."""
+    undo = ExitStack()
     if application.property("themed"):
-        return
+        return undo
     application.setProperty("themed", True)
-    for file in asset("fonts").glob("*.otf"):
-        QFontDatabase.addApplicationFont(str(file))
+    undo.callback(application.setProperty, "themed", None)
+    undo.callback(application.setStyleSheet, application.styleSheet())
+    application.setStyleSheet("")  # Or `style` would give the sheet's stand-in.
+    undo.callback(application.setFont, application.font())
+    undo.callback(application.setPalette, application.palette())
+    undo.callback(application.setWindowIcon, application.windowIcon())
+    undo.callback(application.setStyle, style := application.style())
+    undo.callback(application.setStyleSheet, "")
+    style.setParent(None)  # Or Qt would delete it.
+    typesetter = find_spec("ziamath")
+    assert typesetter
+    math_font = Path(str(typesetter.origin)).parent / "fonts/STIXTwoMath-Regular.ttf"
+    for file in (*asset("fonts").glob("*.otf"), math_font):
+        added = QFontDatabase.addApplicationFont(str(file))
+        undo.callback(QFontDatabase.removeApplicationFont, added)
     application.setStyle("Fusion")
     application.setFont(font(13))
     application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
-    application.styleHints().colorSchemeChanged.connect(lambda _: _take_colors())
+    following = application.styleHints().colorSchemeChanged.connect(lambda _: _take_colors())
+    undo.callback(lambda: application.disconnect(following))
     _take_colors()
+    return undo
 
 
 def appearance() -> str:

@@ -9,12 +9,10 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple, cast
 
 from PySide6.QtCore import QBuffer, QByteArray, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QImage, QPainter, QStaticText
+from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter, QStaticText
 from PySide6.QtSvg import QSvgRenderer
 
 from nnviz.assets import asset
@@ -178,19 +176,11 @@ def _picture_html(latex: str, size: float, color: str) -> str:
 
 
 @cache
-def math_family() -> str:
-    library = find_spec("ziamath")
-    assert library
-    file = Path(str(library.origin)).parent / "fonts/STIXTwoMath-Regular.ttf"
-    return QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(str(file)))[0]
-
-
-@cache
 def _font(face: Face, size: int) -> QFont:
     if face is not Face.PLAIN:
         return theme.font(round(0.82 * size), bold=face is Face.TITLE)
     result = QFont(theme.font(size))
-    result.setFamily(math_family())
+    result.setFamily(theme.MATH_FAMILY)
     return result
 
 
