@@ -56,8 +56,8 @@ def apply(application: QApplication) -> ExitStack:
     application.setStyle("Fusion")
     application.setFont(font(13))
     application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
-    following = application.styleHints().colorSchemeChanged.connect(lambda _: _take_colors())
-    undo.callback(lambda: application.disconnect(following))
+    application.styleHints().colorSchemeChanged.connect(_take_colors)
+    undo.callback(application.styleHints().colorSchemeChanged.disconnect, _take_colors)
     _take_colors()
     return undo
 
