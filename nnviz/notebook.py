@@ -11,6 +11,7 @@ from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
@@ -49,8 +50,10 @@ def _around(network: Network) -> Project | None:
     shape = architecture.output_shapes[0]
     if not isinstance(architecture.layers[-1], Layer) or shape[2:] not in ((), (1,), (3,)):
         return None
-    x = np.zeros((2, prod(shape)), np.uint8 if len(shape) == 3 else float)
+    x = np.zeros((2, prod(shape)), np.uint8 if isinstance(shape, Maps) else float)
     points = Split(x, np.zeros((2, architecture.outputs)))
-    data = Dataset(name="", train=points, test=points, picture=shape if len(shape) == 3 else None)
+    data = Dataset(
+        name="", train=points, test=points, picture=shape if isinstance(shape, Maps) else None
+    )
     settings = Settings(loss="squared", optimizer="sgd", learning_rate=1, batch_size=2, seed=0)
     return Project(data, Preprocessing(), settings, Checkpoint(network))

@@ -12,7 +12,7 @@ from nnviz.document.evaluation import evaluate
 from nnviz.document.experiments.variables import text_of
 from nnviz.explain.numbers import loss_text, number_text, percent_text
 from nnviz.explain.parts import Neuron, Weight
-from nnviz.explain.patches import pixel_of
+from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
 
 Blanks = Mapping[str, str]
@@ -59,7 +59,7 @@ def _selection(now: Situation) -> Blanks:
     b, j = part.layer, part.index
     z, a = now.reading.z[b - 1][j - 1], now.reading.a[b][j - 1]
     blanks = {"b": str(b), "j": str(j), "z": number_text(z, 4), "a": number_text(a, 4)}
-    if len(now.project.architecture.output_shapes[b]) > 1:
+    if has_maps(now.project.architecture, b):
         row, column, _ = pixel_of(now.project.architecture, part)
         blanks |= {"row": str(row + 1), "column": str(column + 1)}
     return blanks

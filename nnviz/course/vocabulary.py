@@ -33,7 +33,7 @@ def hidden_text(project: Project) -> str:
 
 def _width(now: Situation) -> int:
     hidden = now.project.architecture.layers[:-1]
-    return max((getattr(each, "filters", getattr(each, "width", 0)) for each in hidden), default=0)
+    return max((each.units for each in hidden), default=0)
 
 
 def _output(now: Situation) -> str:

@@ -32,7 +32,7 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
         count = min(max(MOST_WORK // architecture.cost, LEAST_PICTURES), MOST_PICTURES, len(rows))
         rows, at_once = sample_rows(len(rows), count), points_at_once(architecture, 100)
     network = project.network
-    if architecture.needs_whole_batch:
+    if architecture.has_statistics:
         network = calibrated(network, project.sample(points_at_once(architecture, 200))[0])
     dead = [np.ones(shape[-1], bool) for shape in architecture.output_shapes[1:]]
     dead[-1][:] = project.settings.loss != "cross_entropy"  # Its slope bypasses the last h′.

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
 from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 
 
@@ -49,7 +48,7 @@ def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = ()) -> Defaults:
     defaults = _for_data(data.labeled or data)
     if data.reconstructs:
         return _for_autoencoder(data, defaults)
-    if any(isinstance(layer, Conv) for layer in layers):
+    if any(layer.window.all_channels for layer in layers):
         return defaults._replace(learning_rates=_RATES_FOR_FILTERS)
     return defaults
 

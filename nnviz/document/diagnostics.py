@@ -12,8 +12,7 @@ from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
 from nnviz.document.sampling import calibrated, points_at_once, reads_pictures
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.pooling import MaxPool
+from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Signals
 from nnviz.engine.trainer import Breathe, carry_on
 
@@ -110,10 +109,7 @@ def _unreachable_targets(project: Project, lowest: float, highest: float) -> Ite
 
 def _linear_layers(project: Project) -> Iterator[Finding]:
     hidden = project.architecture.layers[:-1]
-    bends = any(
-        layer.activation != "identity" or (isinstance(layer, MaxPool) and layer.size > 1)
-        for layer in hidden
-    )
+    bends = any(layer.activation != "identity" or not layer.is_linear for layer in hidden)
     # A linear autoencoder is meant to be one matrix, of a low rank.
     if plateaus.learning_layers(project.architecture) and not (bends or project.data.reconstructs):
         yield Finding(
@@ -128,7 +124,7 @@ def _harsh_dropout(project: Project) -> Iterator[Finding]:
     for b, (layer, width) in enumerate(
         zip(architecture.layers, architecture.widths[1:], strict=True), 1
     ):
-        if isinstance(layer, Dropout) and (chance := layer.rate**width) > 0.1:
+        if (chance := layer.drop_rate**width) > 0.1:
             values = "its only value" if width == 1 else f"all {width} of its values"
             yield Finding(
                 "harsh_dropout",
@@ -142,7 +138,9 @@ def _symmetry(project: Project) -> Iterator[Finding]:
     for b in plateaus.learning_layers(project.architecture):
         W = project.network.weights[b - 1]
         if project.checkpoint.step and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
-            units = "filters" if len(project.architecture.output_shapes[b]) == 3 else "neurons"
+            units = (
+                "filters" if isinstance(project.architecture.output_shapes[b], Maps) else "neurons"
+            )
             yield Finding(
                 "symmetry",
                 f"The {units} of layer {b} are all alike. They get the same gradient, so they "
@@ -213,7 +211,6 @@ def _overfitting(project: Project, scores: Scores) -> Iterator[Finding]:
 
 
 def _remedies(project: Project) -> str:
-    layers = project.architecture.layers
-    dropout = "more dropout" if any(isinstance(each, Dropout) for each in layers) else "dropout"
+    dropout = "more dropout" if project.architecture.drops else "dropout"
     data = "augmentation" if project.data.picture and not project.settings.augment else "more data"
     return f"{data}, {dropout}, fewer neurons or an L2 penalty"

@@ -16,9 +16,6 @@ from nnviz.document.project import Project, check_setting_names, for_stopping_ea
 from nnviz.document.starting_weights import drawn
 from nnviz.document.surgery.learned import named
 from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.convolution import Conv
-from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.network import Network
 from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError, of_type
@@ -142,7 +139,11 @@ def set_data(project: Project, data: Dataset) -> Project:
             new = replace(Project.create(data, layers, **kept), experiments=project.experiments)
             break
         except InputError as error:  # It is past a limit, for which maps are to blame.
-            costly = [b for b, layer in hidden.items() if isinstance(layer, Conv | BatchNorm)]
+            costly = [
+                b
+                for b, layer in hidden.items()
+                if layer.window.all_channels or layer.needs_whole_batch
+            ]
             if not costly:
                 raise
             del hidden[costly[-1]]
@@ -161,8 +162,8 @@ def _readable(layers: dict[int, AnyLayer], data: Dataset) -> tuple[dict[int, Any
             shape = layer.output_shape(shape)
         except InputError as error:
             needs = f"{layer.label} slides over a picture, and this data has none."
-            reasons.append(str(error) if data.picture else needs)
+            reasons.append(needs if layer.slides and not data.picture else str(error))
         else:
-            if b == 1 or b - 1 in kept or not isinstance(layer, BatchNorm | Dropout):
-                kept[b] = layer  # Those two leave with the layer that they act on.
+            if b == 1 or b - 1 in kept or layer.mixes or layer.slides:
+                kept[b] = layer  # Others leave with the layer that they act on.
     return kept, reasons

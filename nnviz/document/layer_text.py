@@ -8,17 +8,7 @@ from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError, listing, plain_name
 
-FORMS = (
-    "200:relu",
-    "conv:32:3:relu",
-    "conv:32:3:relu:stride=2:padding=1",
-    "maxpool:2",
-    "avgpool:2",
-    "dropout:0.5",
-    "batchnorm",
-    "batchnorm:relu",
-)
-_BY_NAME_ONLY = ("stride", "padding")
+FORMS = [example for kind in KINDS.values() for example in kind.examples]
 
 
 def read_layers(text: str) -> list[AnyLayer]:
@@ -29,7 +19,7 @@ def layer_text(layer: AnyLayer) -> str:
     words = [] if isinstance(layer, Layer) else [layer.name]
     for field in fields(layer):
         if (value := getattr(layer, field.name)) != field.default:
-            words.append(f"{field.name}={value}" if field.name in _BY_NAME_ONLY else str(value))
+            words.append(f"{field.name}={value}" if _goes_by_name(field) else str(value))
     return ":".join(words)
 
 
@@ -40,7 +30,9 @@ def _read_layer(item: str) -> AnyLayer:
     known = {field.name: field for field in fields(kind)}
     in_order = [word for word in words if "=" not in word]
     by_name = [word.split("=", 1) for word in words if "=" in word]
-    given = dict(zip((name for name in known if name not in _BY_NAME_ONLY), in_order, strict=False))
+    given = dict(
+        zip((name for name in known if not _goes_by_name(known[name])), in_order, strict=False)
+    )
     given |= {plain_name(name): value for name, value in by_name}
     needed = {name for name, field in known.items() if field.default is MISSING}
     is_unknown = name[:1].isalpha() and name not in KINDS
@@ -51,6 +43,11 @@ def _read_layer(item: str) -> AnyLayer:
             "takes a decimal point. For no hidden layer, write none."
         )
     return kind(**{name: _read_value(known[name], text) for name, text in given.items()})
+
+
+def _goes_by_name(field: Field[Any]) -> bool:
+    """A number that may be left out has no place of its own in the text."""
+    return field.default is not MISSING and field.type is not str
 
 
 def _read_value(field: Field[Any], text: str) -> Any:

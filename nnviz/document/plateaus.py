@@ -10,7 +10,7 @@ from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers.dropout import Dropout
+from nnviz.engine.layers.kind import Flat, Maps
 
 LEAST_STEPS, NEIGHBORS = 600, 5
 
@@ -80,7 +80,7 @@ def advice(project: Project, dead: int) -> str:
         if gamma < settings.learning_rate / 20:
             return f"The schedule has taken the learning rate down to {gamma:.2g}. Lengthen it."
         return f"The learning rate {gamma:.2g} hardly moves the weights. Try {suited:g}."
-    is_scaled = project.preprocessing.scales or architecture.layers[0].needs_whole_batch
+    is_scaled = project.preprocessing.scales or architecture.starting_statistics[0].size
     if project.data.is_table and not is_scaled:
         return "The inputs are not scaled, so the largest drown out the rest. Scale them."
     if not hidden:
@@ -92,15 +92,15 @@ def advice(project: Project, dead: int) -> str:
     if dead >= sum(shape[-1] for shape in hidden) / 4:
         return "Dead neurons leave too few to do the work. Reset with more, or use leaky ReLU."
     for b, layer in enumerate(architecture.layers, 1):
-        rate = layer.rate if isinstance(layer, Dropout) else 0
+        rate = layer.drop_rate
         if rate > 0.7 or (rate >= 0.2 and (1 - rate) * architecture.widths[b] < 32):
             return f"The dropout in layer {b} may let too little through. Lower its rate."
-    if any(len(shape) == 3 and shape[-1] < 4 for shape in hidden):
+    if any(isinstance(shape, Maps) and shape[-1] < 4 for shape in hidden):
         return "The network may have too few filters. Add some, or try another seed."
     for b, shape in enumerate(architecture.output_shapes[1:-1], 1):
-        if len(shape) == 3 and architecture.widths[b] < 32:
+        if isinstance(shape, Maps) and architecture.widths[b] < 32:
             return f"Layer {b} leaves little of the picture. Shrink it less, or add filters."
-    if any(len(shape) == 1 and shape[0] < 8 for shape in hidden):
+    if any(isinstance(shape, Flat) and shape[0] < 8 for shape in hidden):
         return "The network may have too few neurons. Add some, or try another seed."
     if architecture.needs_whole_batch and (size := settings.batch_size) and size < 64:
         return f"Batch normalization on {size} points makes each update noisy. Try 64."

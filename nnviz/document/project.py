@@ -21,7 +21,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, as_rows
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.kind import Shape
+from nnviz.engine.layers.kind import Flat, Maps, Shape
 from nnviz.engine.losses import LOSSES, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
@@ -183,18 +183,18 @@ def for_stopping_early(data: Dataset) -> Dataset:
 def inputs_for(data: Dataset, degree: int, layers: Sequence[AnyLayer]) -> int | Shape:
     """What these layers read of the data: a dense first layer takes a picture as a plain list."""
     shape = _picture_shape(data)
-    if shape and degree == 1 and not isinstance(layers[0], Layer):
+    if shape and degree == 1 and not layers[0].takes_list:
         return shape
     return feature_count(data.inputs, degree)
 
 
 def input_shape(data: Dataset, degree: int = 1) -> Shape:
     """What a first layer is given."""
-    return (degree == 1 and _picture_shape(data)) or (feature_count(data.inputs, degree),)
+    return (degree == 1 and _picture_shape(data)) or Flat((feature_count(data.inputs, degree),))
 
 
 def _picture_shape(data: Dataset) -> Shape | None:
-    return data.picture and (*data.picture, 1)[:3]
+    return Maps((*data.picture, 1)[:3]) if data.picture else None
 
 
 def suitable_losses(architecture: Architecture, data: Dataset) -> list[str]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagation
 
@@ -22,7 +23,7 @@ def effort(architecture: Architecture) -> int:
 
 
 def reads_pictures(architecture: Architecture) -> bool:
-    return len(architecture.output_shapes[0]) == 3
+    return isinstance(architecture.output_shapes[0], Maps)
 
 
 def calibrated(network: Network, x: Matrix) -> Network:
@@ -31,7 +32,7 @@ def calibrated(network: Network, x: Matrix) -> Network:
     Running statistics lag behind the weights, and mean nothing for other weights.
     """
     architecture = network.architecture
-    if not architecture.needs_whole_batch:
+    if not architecture.has_statistics:
         return network
     run = Propagation(architecture, len(x), network.theta.dtype)
     statistics = list(network.statistics)

@@ -8,9 +8,9 @@ from typing import Any
 
 from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.kind import Kind, Shape
-from nnviz.errors import InputError, whole_number
+from nnviz.engine.layers import KINDS, AnyLayer
+from nnviz.engine.layers.kind import Flat, Kind, Maps, Positions, Shape
+from nnviz.errors import InputError, listing, whole_number
 
 MAX_LAYERS = 32
 MAX_PARAMETERS = 20_000_000
@@ -22,8 +22,8 @@ MAX_FOOTPRINT = 5_000_000
 class Architecture:
     """`layers[b - 1]` is layer b. Softmax may follow the last layer."""
 
-    inputs: int | Shape
-    """d⁽⁰⁾, or a picture's rows, columns and channels."""
+    inputs: int | tuple[int, ...]
+    """d⁽⁰⁾, or a `Shape`. A plain tuple is a picture's rows, columns and any channels."""
     layers: Sequence[AnyLayer]
     softmax: bool = False
 
@@ -34,9 +34,9 @@ class Architecture:
         object.__setattr__(self, "layers", tuple(self.layers))
         for layer in self.layers:
             if not isinstance(layer, Kind):
+                others = listing(kind.__name__ for kind in list(KINDS.values())[1:])
                 raise InputError(
-                    "Each layer must be a Layer(width, activation), or a Conv, MaxPool, AvgPool, "
-                    f"Dropout or BatchNorm, not {layer!r}."
+                    f"Each layer must be a Layer(width, activation), or a {others}, not {layer!r}."
                 )
         whole_number(self.depth, "The number of layers", 1, MAX_LAYERS)
         for amount, limit, what in (
@@ -68,7 +68,7 @@ class Architecture:
     @cached_property
     def output_shapes(self) -> tuple[Shape, ...]:
         """The shape of a⁽⁰⁾ … a⁽ᴮ⁾."""
-        shapes: list[Shape] = [(self.inputs,) if isinstance(self.inputs, int) else self.inputs]
+        shapes = [Flat((self.inputs,)) if isinstance(self.inputs, int) else self.inputs]
         for b, layer in enumerate(self.layers, 1):
             try:
                 shapes.append(layer.output_shape(shapes[-1]))
@@ -119,6 +119,18 @@ class Architecture:
     def needs_whole_batch(self) -> bool:
         return any(layer.needs_whole_batch for layer in self.layers)
 
+    @property
+    def normalizes(self) -> bool:
+        return any(layer.normalizes for layer in self.layers)
+
+    @property
+    def drops(self) -> bool:
+        return any(layer.drops for layer in self.layers)
+
+    @cached_property
+    def has_statistics(self) -> bool:
+        return any(each.size for each in self.starting_statistics)
+
     @cached_property
     def starting_statistics(self) -> tuple[Matrix, ...]:
         return tuple(layer.starting_statistics(before) for layer, before in self.placed)
@@ -146,4 +158,6 @@ def _checked_inputs(inputs: object) -> int | Shape:
     if len(inputs) not in (1, 2, 3):
         raise InputError(f"A picture has rows, columns and channels, not the shape {inputs!r}.")
     sides = [whole_number(side, "Each side of the input's shape", 1) for side in inputs]
-    return sides[0] if len(sides) == 1 else (*sides, 1)[:3]
+    if len(sides) == 1:
+        return sides[0]
+    return inputs if isinstance(inputs, Positions) else Maps((*sides, 1)[:3])

@@ -188,7 +188,7 @@ def _statistics(
     architecture: Architecture, given: Sequence[ArrayLike] | None, dtype: DTypeLike
 ) -> tuple[Matrix, ...]:
     start = architecture.starting_statistics
-    if not architecture.needs_whole_batch:
+    if not architecture.has_statistics:
         return start
     shapes, name = [each.shape for each in start], "The matrix of statistics of layer {}"
     rule = "with the means in row 0 and the variances in row 1"

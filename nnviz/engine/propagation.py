@@ -9,7 +9,7 @@ from nnviz.engine.activations import softmax
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.initializers import Streams
-from nnviz.engine.layers.kind import Pass
+from nnviz.engine.layers.kind import Flat, Pass
 
 MOST_VALUES = 2**26
 """What the layers of one propagation hold at most, over all of its points."""
@@ -97,7 +97,7 @@ def chunk_size(architecture: Architecture) -> int:
     cost = max(architecture.cost, 1)
     in_time = min(max(2**27 // cost, 128), 4096, 2**32 // cost)
     # Feature maps make for many values at little cost, so time alone would let them fill memory.
-    values = MOST_VALUES if len(architecture.output_shapes[0]) == 1 else MOST_VALUES // 4
+    values = MOST_VALUES if isinstance(architecture.output_shapes[0], Flat) else MOST_VALUES // 4
     return min(in_time, values // architecture.footprint)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from nnviz.document.kernels import kernel_of
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Matrix, Vector
-from nnviz.engine.layers.convolution import Conv
-from nnviz.engine.layers.pooling import AvgPool, MaxPool
+from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.pooling import MaxPool
 from nnviz.engine.network import Network
 from nnviz.errors import counted
 from nnviz.explain.numbers import number_text
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 def sliding_layers(architecture: Architecture) -> list[int]:
     layers = enumerate(architecture.layers, 1)
-    return [b for b, layer in layers if isinstance(layer, Conv | MaxPool | AvgPool)]
+    return [b for b, layer in layers if layer.slides]
 
 
 def map_of(part: Part | None, architecture: Architecture) -> Channel | None:
@@ -99,10 +99,8 @@ class CloseUp:
         return cls(network, map_, spot, c, maps[..., c], kernel[..., c], shares, z[spot], a)
 
     @property
-    def layer(self) -> Conv | MaxPool | AvgPool:
-        layer = self.network.architecture.layers[self.map.layer - 1]
-        assert isinstance(layer, Conv | MaxPool | AvgPool)
-        return layer
+    def layer(self) -> AnyLayer:
+        return self.network.architecture.layers[self.map.layer - 1]
 
     @property
     def corner(self) -> Spot:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.kind import Maps
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def exists(part: Part, architecture: Architecture) -> bool:
             return layer <= depth and 0 < index <= widths[layer]
         case Channel(layer, index):
             shape = architecture.output_shapes[layer] if layer <= depth else ()
-            return len(shape) == 3 and index <= shape[2]
+            return isinstance(shape, Maps) and index <= shape[2]
         case Weight(layer, source, target):
             rows, columns = architecture.shapes[layer - 1] if layer <= depth else (0, 0)
             return source < rows and target <= columns
@@ -160,7 +161,11 @@ def lights_up(part: Part | None, lit: Part | None, architecture: Architecture) -
 
 def _is_in_patch(pixel: Neuron, reader: Neuron, architecture: Architecture) -> bool:
     b, shapes = reader.layer, architecture.output_shapes
-    if pixel.layer != b - 1 or not (pixel.index and reader.index) or len(shapes[b]) != 3:
+    if (
+        pixel.layer != b - 1
+        or not (pixel.index and reader.index)
+        or not isinstance(shapes[b], Maps)
+    ):
         return False
     size, stride, padding, all_channels = architecture.layers[b - 1].window
     own, other = (

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
+from nnviz.engine.layers.kind import Maps
 from nnviz.explain.parts import Neuron, is_dense
 
 
@@ -36,7 +37,7 @@ class Patch(NamedTuple):
 
 
 def has_maps(architecture: Architecture, b: int) -> bool:
-    return len(architecture.output_shapes[b]) == 3
+    return isinstance(architecture.output_shapes[b], Maps)
 
 
 def pixel_of(architecture: Architecture, neuron: Neuron) -> Pixel:

@@ -11,6 +11,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.losses import gives_probabilities
+from nnviz.explain.patches import has_maps
 
 
 def names(project: Project) -> dict[str, Any]:
@@ -71,12 +72,12 @@ def is_dense(architecture: Architecture) -> bool:
 
 
 def reads_picture(architecture: Architecture) -> bool:
-    return len(architecture.output_shapes[0]) > 1
+    return has_maps(architecture, 0)
 
 
 def flattens(architecture: Architecture, b: int) -> bool:
     """Whether layer b reads a picture as a plain list."""
-    return len(architecture.output_shapes[b - 1]) > len(architecture.output_shapes[b])
+    return has_maps(architecture, b - 1) and not has_maps(architecture, b)
 
 
 def shows_activation(architecture: Architecture, b: int) -> bool:

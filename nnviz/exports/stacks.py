@@ -10,7 +10,7 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers.kind import Shape
+from nnviz.engine.layers.kind import Maps, Shape
 from nnviz.explain.colors import LIGHT
 from nnviz.explain.layers.marks import Box, Column
 from nnviz.explain.patches import Patch, Pixel, neuron_at, patches
@@ -48,7 +48,7 @@ class Stack:
 
 
 def stack_at(architecture: Architecture, b: int, x: float, y: float) -> Stack:
-    shapes = [shape for shape in architecture.output_shapes if len(shape) == 3]
+    shapes = [shape for shape in architecture.output_shapes if isinstance(shape, Maps)]
     rows, columns, channels = shapes[b]
     share = max(rows, columns) / max(max(shape[:2]) for shape in shapes)
     largest = LARGEST_OF_FEW if len(shapes) <= FEW_STACKS else LARGEST_OF_MANY

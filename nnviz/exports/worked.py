@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from nnviz.document.evaluation import check_has_data
 from nnviz.document.project import Project
-from nnviz.engine.layers.dropout import Dropout
 from nnviz.errors import InputError
 from nnviz.explain.formulas import equations, objective
 from nnviz.explain.formulas.notation import Notation
@@ -65,7 +64,7 @@ def exercise(working: Working, notation: Notation) -> str:
     lines = [*sheet_of(project, notation).givens(), title("The points and the rules")]
     lines += [*working.lines(first, notation), *_rules(q), title("Fill in the blanks")]
     for stage in later:
-        if stage.kind == "z" and isinstance(architecture.layers[stage.layer - 1], Dropout):
+        if stage.kind == "z" and architecture.layers[stage.layer - 1].drops:
             lines += working.lines(stage, notation)  # Its mask can't be worked out.
         else:
             lines += _asked(stage, q)

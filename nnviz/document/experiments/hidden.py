@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from nnviz.document.surgery.roles import UNITS, changed, mixes
 from nnviz.engine.architecture import MAX_LAYERS
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
@@ -14,16 +13,13 @@ Layers = Sequence[AnyLayer]
 
 def with_width(hidden: Layers, width: int, only: int | None = None) -> list[AnyLayer]:
     """Of layer `only`, or else of the dense layers, or without any of the convolutions."""
-    places = _dense(hidden) or [i for i, layer in enumerate(hidden) if mixes(layer)]
+    places = _dense(hidden) or [i for i, layer in enumerate(hidden) if layer.mixes]
     if only is not None:
-        places = [i for i, layer in enumerate(hidden) if mixes(layer) and i + 1 == only]
+        places = [i for i, layer in enumerate(hidden) if layer.mixes and i + 1 == only]
     if not places:
         which = "" if only is None else f" {only}"
         raise InputError(f"There is no hidden layer{which} whose width could vary.")
-    return [
-        changed(layer, **{UNITS[type(layer)].field: width}) if i in places else layer
-        for i, layer in enumerate(hidden)
-    ]
+    return [layer.with_units(width) if i in places else layer for i, layer in enumerate(hidden)]
 
 
 def with_depth(hidden: Layers, depth: int) -> list[AnyLayer]:
@@ -40,9 +36,9 @@ def with_depth(hidden: Layers, depth: int) -> list[AnyLayer]:
 def with_activation(hidden: Layers, name: str) -> list[AnyLayer]:
     """Layers that are linear among others that aren't, such as an autoencoder's code, stay so."""
     bent = [layer.activation != "identity" for layer in hidden]
-    chosen = bent if any(bent) else [mixes(layer) for layer in hidden]
+    chosen = bent if any(bent) else [layer.mixes for layer in hidden]
     return [
-        changed(layer, activation=name) if is_chosen else layer
+        layer.changed(activation=name) if is_chosen else layer
         for layer, is_chosen in zip(hidden, chosen, strict=True)
     ]
 
@@ -50,8 +46,8 @@ def with_activation(hidden: Layers, name: str) -> list[AnyLayer]:
 def with_dropout(hidden: Layers, rate: float) -> list[AnyLayer]:
     """Without any so far, it comes before each dense layer but the first, or before the output."""
     dropout = [Dropout(rate)] if rate else []
-    if any(isinstance(layer, Dropout) for layer in hidden):
-        return [new for old in hidden for new in (dropout if isinstance(old, Dropout) else [old])]
+    if any(layer.drops for layer in hidden):
+        return [new for old in hidden for new in (dropout if old.drops else [old])]
     later = _dense(hidden)[1:]
     spread = (new for i, old in enumerate(hidden) for new in [*dropout * (i in later), old])
     return [*spread, *dropout]

@@ -18,7 +18,6 @@ from nnviz.document.history import History
 from nnviz.document.layer_text import layer_text, read_layers
 from nnviz.document.project import Project, inputs_for
 from nnviz.document.starting_weights import drawn
-from nnviz.document.surgery.roles import UNITS, mixes
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.layers import AnyLayer
@@ -69,13 +68,8 @@ def _around(width: int) -> str:
     return " ".join(map(str, dict.fromkeys([max(width // 2, 1), width, 2 * width])))
 
 
-def _width_of(layer: AnyLayer) -> int:
-    return int(getattr(layer, UNITS[type(layer)].field))
-
-
 def _widths(project: Project) -> str:
-    hidden = [layer for layer in project.architecture.layers[:-1] if mixes(layer)]
-    return _around(max(map(_width_of, hidden), default=8))
+    return _around(max((each.units for each in project.architecture.layers[:-1]), default=0) or 8)
 
 
 def _shares(project: Project) -> str:
@@ -126,14 +120,14 @@ def variable(name: str) -> Variable:
     return Variable(
         f"Width of layer {b}",
         read_whole_number,
-        lambda project: _around(_width_of(project.architecture.layers[b - 1])),
+        lambda project: _around(project.architecture.layers[b - 1].units),
     )
 
 
 def variables_of(project: Project) -> list[str]:
     """The names of those that apply to it."""
     data, hidden = project.data, project.architecture.layers[:-1]
-    layers = [f"width_{b}" for b, layer in enumerate(hidden, 1) if mixes(layer)]
+    layers = [f"width_{b}" for b, layer in enumerate(hidden, 1) if layer.mixes]
     lacking = {
         "width": not layers,
         "activation": not layers,

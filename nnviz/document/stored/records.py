@@ -9,20 +9,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
-
-
-class LayerRecord(Struct, omit_defaults=True):
-    """Each kind has some of these fields. Version 1 knew dense layers only, and named no kind."""
-
-    kind: str = "dense"
-    width: int | None = None
-    filters: int | None = None
-    kernel: int | None = None
-    stride: int | None = None
-    padding: int | None = None
-    size: int | None = None
-    rate: float | None = None
-    activation: str | None = None
+LayerRecord = dict[str, int | float | str | None]
+"""A layer's settings, and its `kind` unless it is dense. The layer itself checks them."""
 
 
 class SettingsRecord(Struct):

@@ -16,6 +16,7 @@ from nnviz.document.stored.arrays import Arrays, checked, damaged
 from nnviz.document.stored.records import LayerRecord, SettingsRecord, StateRecord
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import KINDS, AnyLayer
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.settings import Settings
@@ -38,7 +39,7 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
             arrays |= {f"{name}.mean": scaling.mean, f"{name}.deviation": scaling.deviation}
     record = StateRecord(
         inputs=architecture.inputs,
-        layers=[LayerRecord(layer.name, **asdict(layer)) for layer in architecture.layers],
+        layers=list(map(_record, architecture.layers)),
         softmax=architecture.softmax,
         degree=preprocessing.degree,
         settings=SettingsRecord(**asdict(project.settings)),
@@ -94,9 +95,14 @@ def _points(arrays: Arrays) -> NDArray[Any]:
     return points
 
 
-def _layer(record: LayerRecord) -> AnyLayer:
-    kind = look_up(KINDS, record.kind, "kind of layer")
-    return kind(**{field.name: getattr(record, field.name) for field in fields(kind)})
+def _record(layer: AnyLayer) -> LayerRecord:
+    return asdict(layer) if isinstance(layer, Layer) else {"kind": layer.name, **asdict(layer)}
+
+
+def _layer(record: dict[str, Any]) -> AnyLayer:
+    kind = look_up(KINDS, record.get("kind", Layer.name), "kind of layer")
+    settings: dict[str, Any] = {field.name: record.get(field.name) for field in fields(kind)}
+    return kind(**settings)
 
 
 def _moment(arrays: Arrays, number: int, network: Network, is_squares: bool) -> NDArray[Any]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from nnviz.document.linear_maps import Lines
 from nnviz.document.surgery.learned import Learned
-from nnviz.document.surgery.roles import mixes
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.normalization import EPSILON
@@ -37,7 +36,7 @@ def fold_forward(learned: list[Learned], layers: Sequence[AnyLayer], b: int, lin
     """
     i = next(i for i in range(b, len(learned)) if learned[i].W.size)
     old = learned[i]
-    if mixes(layers[i]):
+    if layers[i].mixes:
         pixels = (len(old.W) - 1) // len(lines.slope)
         learned[i] = Learned(Lines(*np.tile(lines, pixels)).before(old.W))
         return

@@ -1,6 +1,6 @@
 """A new layer, which passes its input on as unchanged as it can."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,15 +14,16 @@ from nnviz.document.surgery.roles import first_dense, reader
 from nnviz.document.surgery.samples import by_channel, sample
 from nnviz.document.surgery.widths import first, regroup
 from nnviz.engine.architecture import Architecture
-from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.normalization import BatchNorm
 
 
 def insert_layer(project: Project, position: int, kind: str = Layer.name) -> Project:
     """Make a new layer number `position`, with settings that suit that place."""
     new = with_new_layer(project, position, kind)
-    start = _STARTS.get(type(new.layers[position - 1]), _without_weights)
+    layer = new.layers[position - 1]
+    start = _normalization if layer.normalizes else _without_weights
+    if layer.mixes:
+        start = _convolution if layer.slides else _dense
     return rebuilt(project, new, lambda learned: start(learned, project, new, position))
 
 
@@ -43,7 +44,9 @@ def _normalization(
     return learned
 
 
-def _dense(learned: list[Learned], project: Project, new: Architecture, b: int) -> list[Learned]:
+def _dense(
+    learned: list[Learned], project: Project, new: Architecture, b: int
+) -> Sequence[Learned]:
     """It copies its input, or if that is too wide, the z of the next dense layer."""
     old, h, width = project.architecture, new.activations[b - 1], new.widths[b]
     last = reader(old.layers, b - 1)
@@ -66,7 +69,7 @@ def _dense(learned: list[Learned], project: Project, new: Architecture, b: int) 
 
 def _convolution(
     learned: list[Learned], project: Project, new: Architecture, b: int
-) -> list[Learned]:
+) -> Sequence[Learned]:
     """Its first filters each copy a channel, if the layer that reads them can then stay."""
     before, last = new.output_shapes[b - 1], reader(new.layers, b)
     shape, channels, filters = new.output_shapes[b], before[2], new.shapes[b - 1][1]
@@ -83,10 +86,3 @@ def _convolution(
     fold_forward(learned, new.layers, b, out_of)
     regroup(learned, project, new, b, first(filters, of=channels), channels)
     return learned
-
-
-_STARTS: dict[type, Callable[[list[Learned], Project, Architecture, int], Sequence[Learned]]] = {
-    Layer: _dense,
-    Conv: _convolution,
-    BatchNorm: _normalization,
-}

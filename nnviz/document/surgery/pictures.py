@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nnviz.document.surgery.learned import Learned
-from nnviz.document.surgery.roles import first_dense, mixes, origin
+from nnviz.document.surgery.roles import first_dense, origin
 from nnviz.engine.architecture import Architecture
 
 
@@ -16,7 +16,7 @@ def in_order(
     dense layer needs the size too.
     """
     layers, dense = [learned[b - 1] if b else Learned() for b in order], first_dense(new.layers)
-    for b in (b for b in range(1, dense + 1) if mixes(new.layers[b - 1])):
+    for b in (b for b in range(1, dense + 1) if new.layers[b - 1].mixes):
         was = first_dense(old.layers) if b == dense else order[b - 1]
         has_channels = (0, *order)[origin(new.layers, b - 1)] == origin(old.layers, was - 1)
         if not has_channels or (b == dense and new.widths[b - 1] != old.widths[was - 1]):

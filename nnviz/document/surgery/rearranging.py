@@ -9,13 +9,12 @@ from nnviz.document.project import Project
 from nnviz.document.surgery.folding import fold_forward, lines_of, statistics_of
 from nnviz.document.surgery.learned import Learned, architecture_with, rebuilt
 from nnviz.document.surgery.pictures import in_order
-from nnviz.document.surgery.roles import changed, first_dense, has_activation, reader
+from nnviz.document.surgery.roles import first_dense, reader
 from nnviz.document.surgery.samples import by_channel, sample, through
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.normalization import BatchNorm
+from nnviz.engine.layers.kind import Maps
 from nnviz.errors import InputError
 
 
@@ -23,7 +22,7 @@ def remove_layer(project: Project, layer: int) -> Project:
     """A neighbor takes over what a straight line can do of this one's work."""
     _check_hidden(project, layer, "removed")
     old = project.architecture
-    if isinstance(old.layers[layer - 1], BatchNorm):
+    if old.layers[layer - 1].normalizes:
         return _without_normalization(project, layer)
     order = [b for b in range(1, old.depth + 1) if b != layer]
     architecture = architecture_with(project, [old.layers[b - 1] for b in order])
@@ -69,9 +68,9 @@ def _without_normalization(project: Project, b: int) -> Project:
     """A layer before it that has no activation takes over all its work, its activation too."""
     old, layers = project.architecture, list(project.architecture.layers)
     activation = layers.pop(b - 1).activation
-    goes_back = b > 1 and has_activation(layers[b - 2]) and layers[b - 2].activation == "identity"
+    goes_back = b > 1 and layers[b - 2].has_activation and layers[b - 2].activation == "identity"
     if goes_back:
-        layers[b - 2] = changed(layers[b - 2], activation=activation)
+        layers[b - 2] = layers[b - 2].changed(activation=activation)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         lines = lines_of(learned.pop(b - 1))
@@ -107,9 +106,9 @@ def _refitted(
         is_new |= i in moved
         if is_new and isinstance(layer, Layer):
             # Maps hold far more values than a sample has points, so a fit would do worse.
-            has_same_maps = len(shape) == 3 and b == first_dense(old.layers)
+            has_same_maps = isinstance(shape, Maps) and b == first_dense(old.layers)
             layers[i], is_new = layers[i] if has_same_maps else Learned(fitted(a, z[b - 1])), False
-        elif is_new and isinstance(layer, BatchNorm):
+        elif is_new and layer.normalizes:
             if layers[i].W.shape != new.shapes[i]:
                 layers[i] = Learned(np.repeat([[0], [1]], shape[-1], axis=1).astype(a.dtype))
             layers[i] = layers[i]._replace(statistics=statistics_of(by_channel(a, shape)))
@@ -119,5 +118,5 @@ def _refitted(
 
 def _sources(layers: Sequence[AnyLayer], numbers: Sequence[int]) -> dict[int, int]:
     """The layer that each one reads. Dropout doesn't count, as it changes nothing of f."""
-    counting = [b for b, each in zip(numbers, layers, strict=True) if not isinstance(each, Dropout)]
+    counting = [b for b, each in zip(numbers, layers, strict=True) if not each.drops]
     return dict(zip(counting, [0, *counting], strict=False))

@@ -8,7 +8,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.initializers import Purpose, random_stream
 from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.kind import Shape
+from nnviz.engine.layers.kind import Maps, Shape
 from nnviz.engine.propagation import Propagation
 from nnviz.errors import InputError
 
@@ -47,7 +47,7 @@ def by_channel(values: Matrix, shape: Shape) -> Matrix:
 
 def _count(architecture: Architecture) -> int:
     count = max(WORK // architecture.cost, FEWEST)
-    if len(architecture.output_shapes[0]) == 3:
+    if isinstance(architecture.output_shapes[0], Maps):
         in_memory = 16 * VALUES // architecture.footprint
         count = min(count, max(VALUES // architecture.footprint, FEWEST), in_memory)
     return min(count, 1024)

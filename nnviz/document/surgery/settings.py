@@ -7,7 +7,6 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.document.surgery.learned import NEW, Learned, architecture_with, rebuilt
 from nnviz.document.surgery.pictures import in_order
-from nnviz.document.surgery.roles import UNITS, changed, has_activation, slides
 from nnviz.document.surgery.widths import set_width
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
@@ -22,12 +21,12 @@ def set_activation(project: Project, layer: int, activation: str) -> Project:
     check_activation(layers[layer - 1])
     if layers[layer - 1].activation == activation:
         return project
-    layers[layer - 1] = changed(layers[layer - 1], activation=activation)
+    layers[layer - 1] = layers[layer - 1].changed(activation=activation)
     return rebuilt(project, Architecture(old.inputs, layers, old.softmax and layer < old.depth))
 
 
 def check_activation(layer: AnyLayer) -> None:
-    if not has_activation(layer):
+    if not layer.has_activation:
         raise InputError(f"{layer.label} has no activation. Put it on a layer that has weights.")
 
 
@@ -41,11 +40,9 @@ def set_softmax(project: Project, on: bool) -> Project:
 
 def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
     """Give layer b the settings of this one, which is of its kind or the other kind of pooling."""
-    if units := UNITS.get(type(layer)):
-        width = getattr(layer, units.field)
-        if width != getattr(project.architecture.layers[b - 1], units.field):
-            project = set_width(project, b, width)
-    if has_activation(layer):
+    if layer.units != project.architecture.layers[b - 1].units:
+        project = set_width(project, b, layer.units)
+    if layer.has_activation:
         project = set_activation(project, b, layer.activation)
     old = project.architecture
     if layer == old.layers[b - 1]:
@@ -53,7 +50,7 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
     architecture = architecture_with(project, [*old.layers[: b - 1], layer, *old.layers[b:]])
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
-        if slides(layer) and learned[b - 1].W.size:
+        if layer.slides and learned[b - 1].W.size:
             sizes = old.layers[b - 1].window.size, layer.window.size
             rows = _kernel_rows(*sizes, old.output_shapes[b - 1][2])
             learned[b - 1] = learned[b - 1].picked(rows, 0)

@@ -10,11 +10,10 @@ from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.project import Project, inputs_for
 from nnviz.document.surgery.learned import NEW, Learned, rebuilt
-from nnviz.document.surgery.roles import UNITS, changed, mixes, origin, reader
+from nnviz.document.surgery.roles import origin, reader
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.initializers import Purpose, random_stream
-from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError, counted
 
@@ -23,13 +22,14 @@ def is_resizable(project: Project, layer: int) -> bool:
     if layer == 0:
         return project.data.is_typed and project.preprocessing.degree == 1
     is_free = project.data.is_typed or layer < project.architecture.depth
-    return is_free and mixes(project.architecture.layers[layer - 1])
+    return is_free and project.architecture.layers[layer - 1].mixes
 
 
 def unit_of(architecture: Architecture, layer: int) -> tuple[str, int]:
     """What the columns of a layer's W are called, and how many there are."""
-    units = UNITS.get(type(architecture.layers[layer - 1])) if layer else None
-    return (units or UNITS[Layer]).noun, architecture.output_shapes[layer][-1]
+    return (architecture.layers[layer - 1] if layer else Layer).unit, architecture.output_shapes[
+        layer
+    ][-1]
 
 
 def add_neuron(project: Project, layer: int) -> Project:
@@ -48,7 +48,7 @@ def set_width(project: Project, layer: int, width: int) -> Project:
     """Add neurons at the end, whose outgoing weights are 0, or remove the last ones."""
     _check_resizable(project, layer)
     # A layer refuses a width that is out of bounds, and typed inputs have those of a dense one.
-    _with_width(project.architecture.layers[layer - 1 if layer else -1], width)
+    project.architecture.layers[layer - 1 if layer else -1].with_units(width)
     old = unit_of(project.architecture, layer)[1]
     return project if width == old else _resized(project, layer, first(width, of=old))
 
@@ -90,10 +90,6 @@ def regroup(
     learned[last] = learned[last].picked(np.r_[0, np.where(added, NEW, rows).ravel()], 0)
 
 
-def _with_width(layer: AnyLayer, width: int) -> AnyLayer:
-    return changed(layer, **{UNITS[type(layer)].field: width})
-
-
 def _check_resizable(project: Project, layer: int) -> None:
     architecture = project.architecture
     if is_resizable(project, layer):
@@ -106,7 +102,7 @@ def _check_resizable(project: Project, layer: int) -> None:
         raise InputError("The polynomial features set this width. Change their degree instead.")
     what = counted(architecture.widths[source], "output" if source else "input")
     hint = "Only hidden layers can grow or shrink"
-    if not any(map(mixes, architecture.layers[:-1])):
+    if not any(each.mixes for each in architecture.layers[:-1]):
         hint = "Add a hidden layer first"
     raise InputError(f"The data sets this width: it has {what}. {hint}.")
 
@@ -124,8 +120,7 @@ def _resized(project: Project, layer: int, order: Indices) -> Project:
 def _with_neurons(project: Project, layer: int, order: Indices, **changes: Any) -> Project:
     old = project.architecture
     layers = [
-        _with_width(each, len(order)) if b == layer else each
-        for b, each in enumerate(old.layers, 1)
+        each.with_units(len(order)) if b == layer else each for b, each in enumerate(old.layers, 1)
     ]
     degree = changes.get("preprocessing", project.preprocessing).degree
     inputs = inputs_for(changes.get("data", project.data), degree, layers)

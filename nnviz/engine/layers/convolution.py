@@ -1,8 +1,10 @@
 """The convolutional layer: each filter is one neuron, applied to every patch of a picture."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import prod
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -10,11 +12,21 @@ from numpy.lib.stride_tricks import as_strided
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Flags, Matrix, aligned
 from nnviz.engine.initializers import glorot
-from nnviz.engine.layers.kind import Kind, Pass, Shape, Window, as_pictures, slide
+from nnviz.engine.layers.kind import (
+    Gap,
+    Kind,
+    Pass,
+    Shape,
+    Window,
+    activation_setting,
+    as_pictures,
+    setting,
+    slide,
+    whole,
+)
 from nnviz.engine.layers.pooling import MaxPool, keep_first
-from nnviz.errors import look_up, whole_number
 
-MAX_FILTERS, MAX_KERNEL, MAX_STRIDE, MAX_PADDING = 1024, 64, 64, 32
+MAX_PADDING = 32
 TILE = 2**18
 """About how many values a pass works on at a time, so that they stay in the processor's cache."""
 SMALL_PRODUCT = 10**6
@@ -28,33 +40,51 @@ class Conv(Kind):
     A column of W is one filter: its bias, then its kernel by row, column and channel.
     """
 
-    filters: int
-    kernel: int
-    activation: str
-    stride: int = 1
-    padding: int = 0
+    filters: int = setting(
+        whole("The number of filters", 1, 1024),
+        "Each filter looks for one pattern, and makes one feature map",
+    )
+    kernel: int = setting(
+        whole("A kernel's size", 1, 64), "The side of the square of pixels that a filter reads"
+    )
+    activation: str = activation_setting()
+    stride: int = setting(
+        whole("The stride", 1, 64), "How many pixels the kernel moves at a time", 1
+    )
+    padding: int = setting(
+        whole("The padding", 0, MAX_PADDING),
+        "How many rings of zeros are laid around the picture",
+        0,
+    )
     name = "conv"
     label = "Convolution"
+    examples = "conv:32:3:relu", "conv:32:3:relu:stride=2:padding=1"
+    mixes = slides = True
+    unit, width_field = "filter", "filters"
     penalized = slice(1, None)
 
-    def __post_init__(self) -> None:
-        for field, what, least, most in (
-            ("filters", "The number of filters", 1, MAX_FILTERS),
-            ("kernel", "A kernel's size", 1, MAX_KERNEL),
-            ("stride", "The stride", 1, MAX_STRIDE),
-            ("padding", "The padding", 0, MAX_PADDING),
-        ):
-            object.__setattr__(self, field, whole_number(getattr(self, field), what, least, most))
-        look_up(ACTIVATIONS, self.activation, "activation")
+    @classmethod
+    def suited_to(cls, gap: Gap) -> Iterator[Self]:
+        """LeNet's on a digit, and then ever more modest ones."""
+        side, channels, h = min(gap.before[:2]), gap.before[-1], gap.activation
+        filters = min(max(2 * channels, 8), 64)
+        if gap.reader.slides:
+            yield cls(max(channels, 8), 3, h, padding=1)  # The later layers keep their picture.
+        if side >= 12:
+            yield cls(filters, 5, h)
+        if side >= 5:
+            yield cls(filters, 3, h)
+        for stride in (1, 2, 4):
+            yield cls(filters, 3, h, stride, padding=1)
 
     @property
     def window(self) -> Window:
         return Window(self.kernel, self.stride, self.padding, all_channels=True)
 
     def output_shape(self, before: Shape) -> Shape:
-        return *slide(self, before), self.filters
+        return slide(self, before, self.filters)
 
-    def padded_shape(self, before: Shape) -> Shape:
+    def padded_shape(self, before: Shape) -> tuple[int, int, int]:
         return before[0] + 2 * self.padding, before[1] + 2 * self.padding, before[2]
 
     def weight_shape(self, before: Shape) -> tuple[int, int]:

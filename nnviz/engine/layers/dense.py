@@ -1,36 +1,51 @@
 """The dense layer: each neuron reads every value of the layer before."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
+from typing import Self
 
 import numpy as np
 
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.initializers import glorot
-from nnviz.engine.layers.kind import Kind, Pass, Shape
-from nnviz.errors import look_up, whole_number
+from nnviz.engine.layers.kind import (
+    Flat,
+    Gap,
+    Kind,
+    Pass,
+    Shape,
+    activation_setting,
+    setting,
+    whole,
+)
 
 MAX_WIDTH = 4096
+WIDEST_COPY = 512
+"""A new dense layer copies up to this many values. Past that, it copies the next layer's z."""
 
 
 @dataclass(frozen=True)
 class Layer(Kind):
     """`width` neurons that share one activation function."""
 
-    width: int
-    activation: str
+    width: int = setting(whole("A layer's width", 1, MAX_WIDTH), "The number of its neurons")
+    activation: str = activation_setting()
     name = "dense"
     label = "Dense layer"
+    examples = ("200:relu",)
+    mixes = takes_list = True
     penalized = slice(1, None)
     input_order = "C"
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "width", whole_number(self.width, "A layer's width", 1, MAX_WIDTH))
-        look_up(ACTIVATIONS, self.activation, "activation")
+    @classmethod
+    def suited_to(cls, gap: Gap) -> Iterator[Self]:
+        inputs, after = prod(gap.before), gap.reader.units
+        yield cls(inputs if inputs <= max(WIDEST_COPY, after) else max(after, 64), gap.activation)
 
     def output_shape(self, before: Shape) -> Shape:
-        return (self.width,)
+        return Flat((self.width,))
 
     def weight_shape(self, before: Shape) -> tuple[int, int]:
         return 1 + prod(before), self.width

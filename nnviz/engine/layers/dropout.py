@@ -1,31 +1,48 @@
 """Dropout: in training, values are set to 0 at random, so that none can be relied on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Flags, Matrix, real_number
-from nnviz.engine.layers.kind import Kind, Pass, Shape, Unweighted
+from nnviz.engine.layers.kind import Gap, Kind, Pass, Shape, Unweighted, setting
 from nnviz.errors import InputError
+
+
+def _checked_rate(value: object) -> float:
+    rule = "The dropout rate must be at least 0 and less than 1"
+    if not 0 <= (rate := real_number(value, rule)) < 1:
+        raise InputError(f"{rule}, not {rate:g}.")
+    return rate
 
 
 @dataclass(frozen=True)
 class Dropout(Kind):
     """Drops each value with the probability `rate`, and divides the others by 1 − rate."""
 
-    rate: float
+    rate: float = setting(
+        _checked_rate, "The share of the values that each step of training sets to 0"
+    )
     activation = "identity"
     name = "dropout"
     label = "Dropout"
+    examples = ("dropout:0.5",)
+    drops = True
 
-    def __post_init__(self) -> None:
-        rule = "The dropout rate must be at least 0 and less than 1"
-        object.__setattr__(self, "rate", real_number(self.rate, rule))
-        if not 0 <= self.rate < 1:
-            raise InputError(f"{rule}, not {self.rate:g}.")
+    @classmethod
+    def suited_to(cls, gap: Gap) -> Iterator[Self]:
+        """Only a wide layer that a dense one reads can spare half of its values."""
+        can_spare = not (gap.is_first or gap.reader.slides) and prod(gap.before) >= 64
+        yield cls(0.5 if can_spare else 0.2)
+
+    @property
+    def drop_rate(self) -> float:
+        return self.rate
 
     def output_shape(self, before: Shape) -> Shape:
         return before

@@ -1,18 +1,32 @@
 """What every kind of layer can do. `before` is the shape of the values that it reads."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import MISSING, Field, field, fields, replace
 from math import prod
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
 
-from nnviz.engine.activations import Activation
+from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Flags, Matrix, shape_text
-from nnviz.errors import InputError, counted
+from nnviz.errors import InputError, counted, look_up, whole_number
 
 Shape = tuple[int, ...]
-"""A number of values, or a picture's rows, columns and channels."""
+"""The axes of one point's values. Its class says what they are; their number doesn't."""
+
+
+class Flat(Shape):
+    """A plain list: its width."""
+
+
+class Maps(Shape):
+    """A picture or its feature maps: their rows, columns and channels."""
+
+
+class Positions(Shape):
+    """A sequence: its length, and the width of the vector at each position."""
 
 
 class Window(NamedTuple):
@@ -64,13 +78,61 @@ class Pass(ABC):
         self.delta *= self.h.derivative(self.z, self.a)
 
 
-class Kind(ABC):
-    """A layer's settings, which are the fields of a frozen dataclass."""
+class Gap(NamedTuple):
+    """Where a new layer is to stand."""
 
+    before: Shape
+    is_first: bool
+    activation: str
+    """The one that the hidden layers around it use."""
+    reader: "Kind"
+    """The next layer that mixes."""
+
+
+def setting(check: Callable[[object], object], about: str, default: Any = MISSING) -> Any:
+    """A field of a kind. `check` returns a fit value, and raises an `InputError` for any other."""
+    return field(default=default, metadata={"check": check, "about": about})
+
+
+def whole(what: str, least: int, most: int) -> Callable[[object], int]:
+    return lambda value: whole_number(value, what, least, most)
+
+
+def activation_setting(default: Any = MISSING) -> Any:
+    def known(name: Any) -> Any:
+        look_up(ACTIVATIONS, name, "activation")
+        return name
+
+    return setting(known, "The function that turns its z into its a", default)
+
+
+class Kind(ABC):
+    """A layer's settings, which are the fields of a frozen dataclass.
+
+    `--hidden`, the project file and the window's popover are built from those fields. Whatever
+    else edits, diagnostics and menus must know, they ask of the traits below.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
     activation: str
     name: ClassVar[str]
     """Its word on the command line and in a file."""
     label: ClassVar[str]
+    examples: ClassVar[tuple[str, ...]]
+    """How `--hidden` may spell it."""
+    mixes: ClassVar[bool] = False
+    """Whether it makes channels of its own from all those before it. Others pass them on."""
+    unit: ClassVar[str] = "neuron"
+    width_field: ClassVar[str] = "width"
+    """What a kind that mixes calls a column of its W, and the setting that counts those."""
+    slides: ClassVar[bool] = False
+    """Whether it needs maps, over which its `window` slides."""
+    takes_list: ClassVar[bool] = False
+    """Whether, as the first layer, it takes a picture as one plain list."""
+    normalizes: ClassVar[bool] = False
+    """Whether W is a shift and a scale for each channel. Such a layer suits the z before an h."""
+    drops: ClassVar[bool] = False
+    """Whether it drops values in training, and otherwise passes them on as they are."""
     penalized: ClassVar[slice] = slice(0)
     """The rows of W that a penalty applies to."""
     starting_mean: ClassVar[float] = 0
@@ -80,10 +142,44 @@ class Kind(ABC):
     needs_whole_batch: ClassVar[bool] = False
     """Whether, in training, each point's result depends on the other points."""
 
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if check := each.metadata.get("check"):
+                object.__setattr__(self, each.name, check(getattr(self, each.name)))
+
+    @classmethod
+    def suited_to(cls, gap: Gap) -> Iterator[Self]:
+        """The layers to try there, the best first."""
+        yield cls()
+
+    @property
+    def has_activation(self) -> bool:
+        return "activation" in self.__dataclass_fields__
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether, outside training, its z is a matrix times what it reads, plus a constant."""
+        return True
+
+    @property
+    def drop_rate(self) -> float:
+        return 0
+
+    @property
+    def units(self) -> int:
+        """How many neurons or filters it has of its own."""
+        return getattr(self, self.width_field) if self.mixes else 0
+
     @property
     def window(self) -> Window:
         """It has a meaning only where the layer gives a picture."""
         return Window()
+
+    def changed(self, **settings: Any) -> Self:
+        return replace(self, **settings)
+
+    def with_units(self, count: int) -> Self:
+        return self.changed(**{self.width_field: count})
 
     @abstractmethod
     def output_shape(self, before: Shape) -> Shape:
@@ -129,13 +225,13 @@ class Unweighted(Pass):
         pass
 
 
-def slide(layer: Kind, before: Shape) -> Shape:
-    """At how many rows and columns the layer's window finds a place."""
+def slide(layer: Kind, before: Shape, channels: int) -> Maps:
+    """The maps that have a pixel for each place that the layer's window finds."""
     size, stride, padding, _ = layer.window
     if len(before) != 3:
         raise InputError(
             f"{layer.label} slides over a picture, but here it would read a plain list of "
-            f"{counted(before[0], 'number')}. It can't follow a dense layer or read a table."
+            f"{counted(prod(before), 'number')}. It can't follow a dense layer or read a table."
         )
     if size > min(before[:2]) + 2 * padding:
         padded = f", even with a padding of {padding}" if padding else ""
@@ -143,10 +239,11 @@ def slide(layer: Kind, before: Shape) -> Shape:
             f"{layer.label} over {size} × {size} pixels is larger than the "
             f"{shape_text(before[:2])} picture that it would read{padded}."
         )
-    return tuple((side + 2 * padding - size) // stride + 1 for side in before[:2])
+    rows, columns = ((side + 2 * padding - size) // stride + 1 for side in before[:2])
+    return Maps((rows, columns, channels))
 
 
-def as_pictures(values: Matrix, shape: Shape) -> Matrix:
+def as_pictures(values: Matrix, shape: tuple[int, ...]) -> Matrix:
     """View a pass's buffer with these axes, and then an axis for the points.
 
     The points come last in memory too, so that a shifted or strided copy still moves long runs.

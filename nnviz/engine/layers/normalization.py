@@ -1,4 +1,4 @@
-"""Batch normalization: each channel gets mean 0 and variance 1, then a learned scale and shift."""
+"""Normalization: values get mean 0 and variance 1, then a learned scale and shift."""
 
 from dataclasses import dataclass
 from math import prod
@@ -7,8 +7,8 @@ import numpy as np
 
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.layers.kind import Kind, Pass, Shape, as_pictures
-from nnviz.errors import InputError, look_up
+from nnviz.engine.layers.kind import Kind, Pass, Shape, activation_setting, as_pictures
+from nnviz.errors import InputError
 
 EPSILON, MOMENTUM = 1e-5, 0.1
 BATCH_OF_ONE = (
@@ -17,21 +17,12 @@ BATCH_OF_ONE = (
 
 
 @dataclass(frozen=True)
-class BatchNorm(Kind):
-    """Row 0 of W is the shift and row 1 the scale, with a column for each channel or neuron.
+class Normalization(Kind):
+    """Row 0 of W is the shift and row 1 the scale, with a column for each channel or neuron."""
 
-    Training takes the batch's mean and variance. All else takes their running averages, which are
-    the two rows of the layer's statistics.
-    """
-
-    activation: str = "identity"
-    name = "batchnorm"
-    label = "Batch normalization"
+    activation: str = activation_setting("identity")
+    normalizes = True
     starting_mean = 1
-    needs_whole_batch = True
-
-    def __post_init__(self) -> None:
-        look_up(ACTIVATIONS, self.activation, "activation")
 
     def output_shape(self, before: Shape) -> Shape:
         return before
@@ -39,11 +30,24 @@ class BatchNorm(Kind):
     def weight_shape(self, before: Shape) -> tuple[int, int]:
         return 2, before[-1]
 
-    def starting_statistics(self, before: Shape) -> Matrix:
-        return np.repeat([[0.0], [1.0]], before[-1], axis=1)
-
     def cost(self, before: Shape) -> int:
         return 2 * prod(before)
+
+
+@dataclass(frozen=True)
+class BatchNorm(Normalization):
+    """Training takes each channel's mean and variance over the batch.
+
+    All else takes their running averages, which are the two rows of the layer's statistics.
+    """
+
+    name = "batchnorm"
+    label = "Batch normalization"
+    examples = "batchnorm", "batchnorm:relu"
+    needs_whole_batch = True
+
+    def starting_statistics(self, before: Shape) -> Matrix:
+        return np.repeat([[0.0], [1.0]], before[-1], axis=1)
 
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
         return BatchNormPass(self, before, inputs)

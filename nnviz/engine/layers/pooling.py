@@ -1,35 +1,48 @@
 """Pooling: each channel shrinks, as one value stands for a square window of its pixels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
+from typing import Self
 
 import numpy as np
 
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Flags, Matrix
-from nnviz.engine.layers.kind import Kind, Pass, Shape, Unweighted, Window, as_pictures, slide
-from nnviz.errors import whole_number
-
-MAX_WINDOW = 64
+from nnviz.engine.layers.kind import (
+    Gap,
+    Kind,
+    Pass,
+    Shape,
+    Unweighted,
+    Window,
+    as_pictures,
+    setting,
+    slide,
+    whole,
+)
 
 
 @dataclass(frozen=True)
 class Pool(Kind):
     """The windows don't overlap, and rows or columns that fill no window are left out."""
 
-    size: int
+    size: int = setting(
+        whole("A pooling window's size", 1, 64), "The side of the square of pixels that becomes one"
+    )
     activation = "identity"
+    slides = True
 
-    def __post_init__(self) -> None:
-        size = whole_number(self.size, "A pooling window's size", 1, MAX_WINDOW)
-        object.__setattr__(self, "size", size)
+    @classmethod
+    def suited_to(cls, gap: Gap) -> Iterator[Self]:
+        yield cls(2)
 
     @property
     def window(self) -> Window:
         return Window(self.size, stride=self.size)
 
     def output_shape(self, before: Shape) -> Shape:
-        return *slide(self, before), before[2]
+        return slide(self, before, before[-1])
 
     def cost(self, before: Shape) -> int:
         return prod(before)
@@ -41,6 +54,11 @@ class MaxPool(Pool):
 
     name = "maxpool"
     label = "Max pooling"
+    examples = ("maxpool:2",)
+
+    @property
+    def is_linear(self) -> bool:
+        return self.size == 1
 
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
         return MaxPoolPass(self, before, inputs)
@@ -52,6 +70,7 @@ class AvgPool(Pool):
 
     name = "avgpool"
     label = "Average pooling"
+    examples = ("avgpool:2",)
 
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
         return AvgPoolPass(self, before, inputs)

@@ -11,7 +11,6 @@ from nnviz.document.plateaus import learning_layers
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.layers.dropout import Dropout
 from nnviz.explain.analysis.entries import weighted_layers
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.numbers import round_up
@@ -90,7 +89,7 @@ def gradient_sizes(project: Project, notation: Notation) -> Chart:
 
 def changing_layers(architecture: Architecture) -> list[int]:
     """All but dropout, which outside training passes its values on as they are."""
-    return [b for b, layer in enumerate(architecture.layers, 1) if not isinstance(layer, Dropout)]
+    return [b for b, layer in enumerate(architecture.layers, 1) if not layer.drops]
 
 
 def _activating(architecture: Architecture) -> list[int]:
@@ -99,9 +98,7 @@ def _activating(architecture: Architecture) -> list[int]:
     return [
         b
         for b in weighted_layers(architecture)
-        if b == len(layers)
-        or layers[b - 1].activation != "identity"
-        or not layers[b].needs_whole_batch
+        if b == len(layers) or layers[b - 1].activation != "identity" or not layers[b].normalizes
     ]
 
 

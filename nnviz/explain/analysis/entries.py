@@ -3,7 +3,6 @@
 import numpy as np
 
 from nnviz.engine.architecture import Architecture
-from nnviz.engine.layers.kind import Shape
 from nnviz.explain.parts import Weight
 from nnviz.explain.patches import has_maps
 
@@ -12,7 +11,7 @@ def weighted_layers(architecture: Architecture) -> list[int]:
     return [b for b, (rows, _) in enumerate(architecture.shapes, 1) if rows]
 
 
-def kernel_shape(architecture: Architecture, b: int) -> Shape | None:
+def kernel_shape(architecture: Architecture, b: int) -> tuple[int, int, int] | None:
     """The rows, columns and channels of a layer's kernels, if it has any."""
     window = architecture.layers[b - 1].window
     if not window.all_channels:
@@ -22,7 +21,7 @@ def kernel_shape(architecture: Architecture, b: int) -> Shape | None:
 
 def entry_name(architecture: Architecture, weight: Weight) -> str:
     b, i, j = weight.layer, weight.source, weight.target
-    if architecture.layers[b - 1].needs_whole_batch:
+    if architecture.layers[b - 1].normalizes:
         return f"{'scale' if i else 'shift'} of {'map ' * has_maps(architecture, b)}{j}"
     if not (shape := kernel_shape(architecture, b)):
         return f"weight from {i} to {j}" if i else f"bias of {j}"

@@ -13,7 +13,6 @@ from nnviz.document.sampling import effort, reads_pictures
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.initializers import Streams
-from nnviz.engine.layers.dropout import Dropout
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
 from nnviz.engine.propagation import Propagation, chunk_size
@@ -44,11 +43,11 @@ class SummedLoss:
 
     def __init__(self, architecture: Architecture, loss: str, y: Matrix, dtype: DTypeLike) -> None:
         layers = architecture.layers
-        self._kept = [i for i, layer in enumerate(layers) if not isinstance(layer, Dropout)]
+        self._kept = [i for i, layer in enumerate(layers) if not layer.drops]
         self._architecture = replace(architecture, layers=[layers[i] for i in self._kept])
         self._total, self._y = LOSSES[loss].total, y
         self._statistics = [each.astype(dtype) for each in self._architecture.starting_statistics]
-        self._training = Streams(0, 0) if architecture.needs_whole_batch else None
+        self._training = Streams(0, 0) if architecture.has_statistics else None
         self._run = Propagation(self._architecture, len(y), dtype, quick=True)
 
     def __call__(self, weights: Sequence[Matrix], x: Matrix) -> float:
@@ -83,8 +82,8 @@ class SampledObjective:
 
 def conditions(architecture: Architecture) -> str:
     """To follow a count of points: how the layers that train otherwise are measured."""
-    drops = any(isinstance(layer, Dropout) for layer in architecture.layers)
-    if not architecture.needs_whole_batch:
+    drops = architecture.drops
+    if not architecture.has_statistics:
         return " Dropout is off." * drops
     return f" Normalized by their own statistics{', without dropout' * drops}."
 

@@ -38,7 +38,7 @@ def of_chart(chart: Chart) -> Listing:
 def of_weights(project: Project) -> Listing:
     """Where “from” and “to” don't say it all, a last column says what the weight is."""
     architecture = project.architecture
-    named = has_maps(architecture, 0) or architecture.needs_whole_batch
+    named = has_maps(architecture, 0) or architecture.normalizes
     rows = (
         (b, i, j + 1, w, *([entry_name(architecture, Weight(b, i, j + 1))] if named else ()))
         for b, W in enumerate(project.network.weights, 1)

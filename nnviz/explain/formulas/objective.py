@@ -42,8 +42,7 @@ def definition(project: Project, loss: float | None, equals: str = " = ") -> Ite
     """J with its numbers. `loss` is L̂, if that has been measured."""
     penalty = project.settings.penalty
     weights = project.architecture.penalized(project.network.weights)
-    normalizes = project.architecture.needs_whole_batch
-    spared = "the biases, scales and shifts" if normalizes else "the biases"
+    spared = "the biases, scales and shifts" if project.architecture.normalizes else "the biases"
     symbols, numbers = [], []
     for name, strength, total, measure in (
         (_L1, penalty.l1, _SIZES, sum_of_sizes),

@@ -64,7 +64,7 @@ class Column:
     ys: Mapping[int, float]
     """The height of each shown neuron or map, and under 0 that of the constant."""
     is_picture: bool = False
-    shape: Shape = ()
+    shape: tuple[int, ...] = ()
     """The rows, columns and channels, where single pixels matter."""
     wiring: Wiring = "weights"
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from nnviz.engine.arrays import Matrix, Vector
+from nnviz.engine.layers.kind import Maps
 from nnviz.engine.layers.normalization import EPSILON, MOMENTUM
 from nnviz.engine.network import Network
 from nnviz.errors import counted
@@ -54,7 +55,7 @@ class Normalization(Twin):
 
     def rules(self, names: Names) -> Iterator[Line]:
         b, up = self.b, f"^{{({self.b})}}"
-        spot = "r,c,j" if len(self.shape) == 3 else "j"
+        spot = "r,c,j" if isinstance(self.shape, Maps) else "j"
         a = Term(names.value(Neuron(b - 1, 1)).source.rpartition("_")[0] + f"_{{{spot}}}")
         scale, shift = (
             (f"w{up}_{{j,1}}", f"b{up}_j")
@@ -194,10 +195,10 @@ class Normalization(Twin):
 
     @property
     def _owner(self) -> str:
-        return "map" if len(self.shape) == 3 else "neuron"
+        return "map" if isinstance(self.shape, Maps) else "neuron"
 
     def _over(self, points: str) -> str:
-        return f"all pixels of {points}" if len(self.shape) == 3 else points
+        return f"all pixels of {points}" if isinstance(self.shape, Maps) else points
 
     def _channel(self, values: Matrix, c: int) -> Vector:
         """All values of one channel, point by point."""

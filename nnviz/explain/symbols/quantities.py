@@ -10,6 +10,7 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Matrix, Vector
+from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Trace
 from nnviz.explain.parts import Channel, Neuron, Weight, channel_of, has_weights
 from nnviz.explain.patches import has_maps, patches, pixel_of, reads
@@ -152,7 +153,9 @@ class Quantities:
     def channels(self, b: int) -> list[int]:
         """The maps that are written out, with the one that is worked out first."""
         shape, own = self.architecture.output_shapes[b], self.channel(b)
-        are_few = len(shape) == 3 and shape[2] <= FEW_MAPS and max(shape[:2]) <= most_entries()
+        are_few = (
+            isinstance(shape, Maps) and shape[2] <= FEW_MAPS and max(shape[:2]) <= most_entries()
+        )
         return [own, *(j for j in range(1, shape[-1] + 1) if are_few and j != own)]
 
     def for_each_map(self, b: int, write: Callable[[int], Line], *worked: Line) -> list[Line]:

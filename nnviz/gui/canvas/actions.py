@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from nnviz.data.features import check_degree, feature_count
 from nnviz.data.numerals import read_whole_number
 from nnviz.document import edits, surgery
-from nnviz.document.surgery.roles import SLIDING, has_activation, origin
+from nnviz.document.surgery.roles import origin
 from nnviz.document.surgery.settings import check_activation
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import AnyLayer
@@ -83,9 +83,7 @@ class CanvasActions:
         project = self._workspace.project
         layers = project.architecture.layers
         inserts = [self.insert] + [
-            action
-            for kind, action in self.kinds.items()
-            if project.data.picture or not issubclass(kind, SLIDING)
+            action for kind, action in self.kinds.items() if project.data.picture or not kind.slides
         ]
         match self._workspace.selected:
             case Weight():
@@ -104,7 +102,7 @@ class CanvasActions:
                     self.delete: hidden if is_whole else resizes,
                     self.more: resizes,
                     self.type: resizes or hidden,
-                    self.activation: b > 0 and has_activation(layers[b - 1]),
+                    self.activation: b > 0 and layers[b - 1].has_activation,
                     **dict.fromkeys(inserts, True),
                     self.left: hidden and b > 1,
                     self.right: hidden and b < project.architecture.depth - 1,

@@ -10,7 +10,7 @@ from nnviz.data.dataset import Dataset
 from nnviz.document import edits, surgery
 from nnviz.document.project import Project
 from nnviz.document.surgery.new_layers import usual_position, with_new_layer
-from nnviz.document.surgery.roles import has_activation, mixes, origin, slides
+from nnviz.document.surgery.roles import origin
 from nnviz.document.surgery.settings import check_activation
 from nnviz.document.surgery.widths import unit_of
 from nnviz.engine.activations import ACTIVATIONS
@@ -62,9 +62,9 @@ def usual_place(piece: Piece, workspace: Workspace) -> int:
             layer -= 1
         return usual_position(architecture, piece.name or Layer.name, layer)
     if layer is None:
-        suits = has_activation if piece.kind == "activation" else mixes
+        trait = "has_activation" if piece.kind == "activation" else "mixes"
         hidden = enumerate(architecture.layers[:-1], 1)
-        layer = max((b for b, each in hidden if suits(each)), default=0)
+        layer = max((b for b, each in hidden if getattr(each, trait)), default=0)
     return {"data": 0, "features": 0, "softmax": architecture.depth}.get(piece.kind, layer)
 
 
@@ -134,7 +134,7 @@ def _new_layer(kind: str, b: int, project: Project) -> _Plan:
     label = f"Insert {layer.label.lower()} as layer {b}"
     if kind == Layer.name:
         label = f"Insert a new layer {b}"
-    elif slides(layer):
+    elif layer.slides:
         label += f", giving {shape_text(outcome.output_shapes[b])}"
     elif layer.activation != "identity":
         label += f", before the {ACTIVATIONS[layer.activation].label}"

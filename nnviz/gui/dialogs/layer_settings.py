@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QPushButton, QWid
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.document import surgery
 from nnviz.document.surgery.learned import architecture_with
-from nnviz.document.surgery.roles import changed
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import shape_text
 from nnviz.engine.layers import KINDS, AnyLayer
@@ -21,14 +20,6 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.card import Choice, View, button, label, row
 from nnviz.gui.widgets.magnification import fix_size
 
-TIPS = {
-    "filters": "Each filter looks for one pattern, and makes one feature map",
-    "kernel": "The side of the square of pixels that a filter reads",
-    "stride": "How many pixels the kernel moves at a time",
-    "padding": "How many rings of zeros are laid around the picture",
-    "size": "The side of the square of pixels that becomes one",
-    "rate": "The share of the values that each step of training sets to 0",
-}
 WIDTH = 220
 
 
@@ -40,7 +31,7 @@ class NumberField(QLineEdit):
         self._name, self._entered = field.name, entered
         self._is_whole = field.type is int
         self.setAccessibleName(field.name.capitalize())
-        self.setToolTip(TIPS.get(field.name, ""))
+        self.setToolTip(field.metadata["about"])
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         fix_size(self, 56)
         self.fewer, self.more = self._button("−", -1), self._button("+", 1)
@@ -102,7 +93,7 @@ class LayerSettings(View):
         form.addRow("Kind", self.kind)
         form.addRow("Activation", self.activation)
         form.setRowVisible(self.kind, len(self._kinds) > 1)
-        form.setRowVisible(self.activation, "activation" in _names(self._layer))
+        form.setRowVisible(self.activation, self._layer.has_activation)
         form.addRow(self.result)
         form.addRow(self.reason)
         self.reason.hide()
@@ -142,7 +133,7 @@ class LayerSettings(View):
         self.activation.offer([(k, v.label) for k, v in ACTIVATIONS.items()], layer.activation)
 
     def _set(self, name: str, value: Callable[[], object]) -> None:
-        self._try(name, lambda: changed(self._layer, **{name: value()}))
+        self._try(name, lambda: self._layer.changed(**{name: value()}))
 
     def _set_kind(self, kind: Callable[..., AnyLayer]) -> None:
         self._try("kind", lambda: kind(*(getattr(self._layer, name) for name in _names(kind))))

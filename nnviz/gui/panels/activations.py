@@ -242,7 +242,7 @@ class ActivationsPanel(Panel):
         self.layers, self._names, self._ranges = [], [], []
         for b, shape, share in zip(self._numbers, shapes, shares, strict=True):
             area = QRectF(left, 1, unit * share, surface.height() - LABELS - SECOND_LINE * stacked)
-            if len(shape) == 3:
+            if has_maps(architecture, b):
                 self.layers.append(Maps(surface, area, shape))
             elif b == architecture.depth and data.reconstructs and len(data.picture or ()) == 2:
                 self.layers.append(Grid(surface, area, shape[0], (data.picture or ())[-1]))

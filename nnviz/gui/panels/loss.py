@@ -10,7 +10,6 @@ from nnviz.document import edits
 from nnviz.document.evaluation import SAMPLE, Scores
 from nnviz.document.history import Mark, timeline
 from nnviz.document.project import Project
-from nnviz.engine.layers.dropout import Dropout
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.charts import Chart, Series, spans_decades
 from nnviz.explain.numbers import loss_text
@@ -145,7 +144,7 @@ class LossPanel(Panel):
         colors = [theme.colors.of_split(origin) for origin in origins]
         if len(batches := latest.history.batches):
             # With all the points in a batch, and no dropout, this lies under the training loss.
-            drops = any(isinstance(layer, Dropout) for layer in latest.architecture.layers)
+            drops = latest.architecture.drops
             name = "each batch, with dropout" if drops else "each batch"
             legend = (words(name),) if latest.settings.batch_size or drops else ()
             series.append(Series(legend, batches[:, 0], batches[:, 1], faint=True))

@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QCursor, QDrag, QKeyEvent, QMouseEvent, QPaint
 from PySide6.QtWidgets import QAbstractButton, QApplication, QHBoxLayout, QMenu, QSizePolicy
 
 from nnviz.data.builtin.catalog import DATA_SETS
-from nnviz.document.surgery.roles import SLIDING
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
@@ -182,9 +181,7 @@ class Palette(Card):
 
     def _show_tiles(self, has_pictures: bool) -> None:
         for piece, tile in self.tiles.items():
-            needs_pictures = piece.kind == "layer" and issubclass(
-                KINDS[piece.name or Layer.name], SLIDING
-            )
+            needs_pictures = piece.kind == "layer" and KINDS[piece.name or Layer.name].slides
             tile.setVisible(has_pictures if needs_pictures else piece != POLY or not has_pictures)
         for line in self._rows:
             self.body.setStretchFactor(line, 0 if line.isEmpty() else TALLEST)

@@ -42,7 +42,7 @@ class Matrices:
             for (_, columns), share in zip(shapes, shares, strict=True)
         ]
         heights = [min(cell * rows, height) for rows, _ in shapes]
-        if has_maps(notation.architecture, 0) or notation.architecture.needs_whole_batch:
+        if has_maps(notation.architecture, 0) or notation.architecture.normalizes:
             # Such matrices differ too much in size to share one size of cell.
             widths = [min(room / len(shapes), LARGEST_CELL * columns) for _, columns in shapes]
             heights = [

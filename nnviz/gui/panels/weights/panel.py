@@ -25,7 +25,7 @@ CHARTS = {
 }
 MATRICES, PICTURES, CHANGE = "Matrices", "As pictures", "As change"
 HINT = "Drag a weight up or down, or double-click it to type one"
-SCALES = ".\nA scale of batch normalization is colored by how far it is from 1"
+SCALES = ".\nA scale of a normalization is colored by how far it is from 1"
 
 
 class WeightsPanel(Panel):
@@ -71,7 +71,7 @@ class WeightsPanel(Panel):
             return
         if self.shown.differs("view", workspace.notation, shape, kind, self.surface.size()):
             self.surface.clear()
-            self.surface.setToolTip(HINT + SCALES * project.architecture.needs_whole_batch)
+            self.surface.setToolTip(HINT + SCALES * project.architecture.normalizes)
             if kind != MATRICES and layers_with_kernels(project.architecture):
                 self.view = Kernels(self.desk, self.surface)
             elif shape and kind != MATRICES:
