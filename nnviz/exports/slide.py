@@ -1,22 +1,15 @@
 """Where the layers of a network with several kinds stand in a figure, and what is written there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from textwrap import wrap
-from typing import Any
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
-from nnviz.engine.layers.convolution import Conv
-from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.kind import Kind
-from nnviz.engine.layers.normalization import BatchNorm
-from nnviz.engine.layers.pooling import AvgPool, MaxPool
-from nnviz.errors import counted
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.layers import twins
+from nnviz.explain.layers import explainer_of, explainers
 from nnviz.explain.layers.marks import BODY_TOP, Column, column_of_neurons
+from nnviz.explain.parts import is_dense
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.terms import Formula, formula, words
 from nnviz.exports.shapes import Label, room_for
@@ -27,26 +20,6 @@ TALLEST = 464
 """Room for ten neurons."""
 GAP, FAN, MARGIN = 36, 140, 14
 """The least room between two layers, that which a dense layer's edges get, and that around all."""
-
-
-def _square(size: int) -> str:
-    return shape_text((size, size))
-
-
-def _convolution(layer: Conv) -> list[str]:
-    lines = [counted(layer.filters, "filter"), f"kernel {_square(layer.kernel)}"]
-    lines += [f"stride {layer.stride}"] * (layer.stride > 1)
-    return lines + [f"padding {layer.padding}"] * (layer.padding > 0)
-
-
-_SETTINGS: dict[type[Kind], Callable[[Any], list[str]]] = {
-    Layer: lambda layer: [counted(layer.width, "neuron")],
-    Conv: _convolution,
-    MaxPool: lambda layer: [_square(layer.size)],
-    AvgPool: lambda layer: [_square(layer.size)],
-    Dropout: lambda layer: [f"rate {layer.rate:g}"],
-    BatchNorm: lambda layer: [],
-}
 
 
 @dataclass(frozen=True)
@@ -82,7 +55,7 @@ class Slide:
 
 
 def lay_out(architecture: Architecture, room: float) -> Slide:
-    room, layers = min(room, TALLEST), twins(architecture)
+    room, layers = min(room, TALLEST), explainers(architecture)
     xs, stacks, columns = list[float](), list[Stack](), list[Column]()
     text_end = body_end = 0.0
     for b in range(architecture.depth + 1):
@@ -90,7 +63,7 @@ def lay_out(architecture: Architecture, room: float) -> Slide:
         body = stack_at(architecture, b, 0, 0).breadth if is_stack else 42
         lines = [*_heading(architecture, b), (shape_text(architecture.output_shapes[b]), TEXT)]
         text = max(room_for(*line) for line in lines)
-        gap = 0 if not b else FAN if _is_dense(architecture, b) else GAP
+        gap = 0 if not b else FAN if is_dense(architecture, b) else GAP
         xs.append(x := max(text_end + text / 2, body_end + gap + body / 2))
         text_end, body_end = x + text / 2 + 8, x + body / 2
         if is_stack:
@@ -101,14 +74,10 @@ def lay_out(architecture: Architecture, room: float) -> Slide:
             if b
             else column_of_neurons(architecture, 0, x, room, 0)
         )
-        if not _is_dense(architecture, b + 1):  # Only a dense layer reads the constant.
+        if not is_dense(architecture, b + 1):  # Only a dense layer reads the constant.
             column = replace(column, ys={j: column.ys[j] for j in column.shown})
         columns.append(column)
     return Slide(architecture, xs, room, tuple(stacks), tuple(columns))
-
-
-def _is_dense(architecture: Architecture, b: int) -> bool:
-    return 0 < b <= architecture.depth and isinstance(architecture.layers[b - 1], Layer)
 
 
 def _heading(architecture: Architecture, b: int) -> list[tuple[str, float]]:
@@ -116,7 +85,7 @@ def _heading(architecture: Architecture, b: int) -> list[tuple[str, float]]:
     if not b:
         return [("Input", TITLE)]
     layer = architecture.layers[b - 1]
-    lines = _SETTINGS[type(layer)](layer)
+    lines = explainer_of(architecture, b).settings
     if layer.activation != "identity":
         lines.append(architecture.activations[b - 1].label)
     title = wrap(layer.label.removesuffix(" layer"), 8, break_long_words=False)

@@ -1,10 +1,12 @@
-"""The kinds of layer, one to a module."""
+"""The one list of the kinds of layer."""
 
-from typing import get_args
+from importlib import import_module
+from typing import Any, get_args
 
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
+from nnviz.engine.layers.kind import Kind
 from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 
@@ -12,3 +14,15 @@ AnyLayer = Layer | Conv | MaxPool | AvgPool | Dropout | BatchNorm
 """The union of the kinds, so that mypy finds whoever asks more of a layer than a `Kind` has."""
 
 KINDS: dict[str, type[AnyLayer]] = {kind.name: kind for kind in get_args(AnyLayer)}
+
+
+def counterparts(package: str) -> dict[type[Kind], Any]:
+    """For each kind, the class that names it as its `kind` in a package higher up.
+
+    That class lies in a module with the same name as the kind's own, so it needs no second list.
+    """
+    found: dict[type[Kind], Any] = {}
+    for kind in KINDS.values():
+        module = import_module(kind.__module__.replace(__name__, package))
+        (found[kind],) = (c for c in vars(module).values() if getattr(c, "kind", None) is kind)
+    return found

@@ -1,10 +1,8 @@
 """What the entries of a layer's W stand for."""
 
-import numpy as np
-
 from nnviz.engine.architecture import Architecture
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Weight
-from nnviz.explain.patches import has_maps
 
 
 def weighted_layers(architecture: Architecture) -> list[int]:
@@ -20,12 +18,4 @@ def kernel_shape(architecture: Architecture, b: int) -> tuple[int, int, int] | N
 
 
 def entry_name(architecture: Architecture, weight: Weight) -> str:
-    b, i, j = weight.layer, weight.source, weight.target
-    if architecture.layers[b - 1].normalizes:
-        return f"{'scale' if i else 'shift'} of {'map ' * has_maps(architecture, b)}{j}"
-    if not (shape := kernel_shape(architecture, b)):
-        return f"weight from {i} to {j}" if i else f"bias of {j}"
-    if not i:
-        return f"bias of filter {j}"
-    row, column, channel = np.add(np.unravel_index(i - 1, shape), 1)
-    return f"filter {j}, row {row}, column {column}" + f", channel {channel}" * (shape[2] > 1)
+    return explainer_of(architecture, weight.layer).entry_name(weight.source, weight.target)

@@ -8,7 +8,8 @@ import numpy as np
 
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
-from nnviz.explain.layers import twins
+from nnviz.explain.layers import explainers
+from nnviz.explain.layers.explainer import Explainer
 from nnviz.explain.layers.marks import (
     BAR_ROOM,
     BODY_MARGIN,
@@ -24,7 +25,6 @@ from nnviz.explain.layers.marks import (
     column_of_neurons,
     head_at,
 )
-from nnviz.explain.layers.twin import Twin
 from nnviz.explain.parts import (
     Channel,
     InputStage,
@@ -53,7 +53,7 @@ class Diagram:
     width: float
     height: float
     columns: tuple[Column, ...]
-    twins: Mapping[int, Twin]
+    explainers: Mapping[int, Explainer]
     stage_x: float | None = None
     softmax_x: float | None = None
 
@@ -71,10 +71,10 @@ class Diagram:
         return head_at((left + right) / 2, min(right - left - 2, HEAD_WIDTH))
 
     def leader(self, b: int) -> int:
-        return _leader(self.twins, b)
+        return _leader(self.explainers, b)
 
     def edges(self, b: int) -> Edges:
-        return self.twins[b].edges(*self.columns[b - 1 : b + 1])
+        return self.explainers[b].edges(*self.columns[b - 1 : b + 1])
 
     def nearest_column(self, x: float) -> Column:
         return min(self.columns, key=lambda column: abs(column.x - x))
@@ -182,7 +182,7 @@ def has_stage(project: Project) -> bool:
 
 
 def least_size(project: Project) -> tuple[float, float]:
-    layers = twins(project.architecture)
+    layers = explainers(project.architecture)
     if _is_dense(layers):
         return sum(_margins(project)) + MIN_SPACING * len(layers), MIN_HEIGHT
     columns = _columns(project, layers, MIN_HEIGHT, {}, False)
@@ -205,7 +205,7 @@ def lay_out(
     A `bare` diagram is its columns of neurons alone, with no margins and no picture.
     """
     architecture = project.architecture
-    layers = twins(architecture)
+    layers = explainers(architecture)
     columns = _columns(project, layers, height, scroll, bare)
     if bare or _is_dense(layers):
         left, right = (0, 0) if bare else _margins(project)
@@ -218,11 +218,11 @@ def lay_out(
     return Diagram(architecture, width, height, placed, layers, stage_x, softmax_x)
 
 
-def _is_dense(layers: Mapping[int, Twin]) -> bool:
-    return all(twin.wiring == "weights" for twin in layers.values())
+def _is_dense(layers: Mapping[int, Explainer]) -> bool:
+    return all(explainer.wiring == "weights" for explainer in layers.values())
 
 
-def _leader(layers: Mapping[int, Twin], b: int) -> int:
+def _leader(layers: Mapping[int, Explainer], b: int) -> int:
     """Columns that are wired one to one scroll together, under the number of the first."""
     while b and layers[b].wiring == "own":
         b -= 1
@@ -231,7 +231,7 @@ def _leader(layers: Mapping[int, Twin], b: int) -> int:
 
 def _columns(
     project: Project,
-    layers: Mapping[int, Twin],
+    layers: Mapping[int, Explainer],
     height: float,
     scroll: Mapping[int, int],
     bare: bool,
@@ -239,15 +239,15 @@ def _columns(
     """All at x = 0. Only a column that weights lead away from has the constant."""
     architecture, room = project.architecture, height - BODY_TOP - BODY_MARGIN
     columns = [column_of_neurons(architecture, 0, 0, room, scroll.get(0, 0))]
-    for b, twin in layers.items():
-        columns.append(twin.column(architecture, 0, room, scroll.get(_leader(layers, b), 0)))
+    for b, explainer in layers.items():
+        columns.append(explainer.column(architecture, 0, room, scroll.get(_leader(layers, b), 0)))
     shape = architecture.output_shapes[0] if columns[1].has_maps else ()
     if project.data.picture and not bare:
         middle = BODY_TOP + (room + (CONSTANT_ROOM + BAR_ROOM) * bool(shape)) / 2
         ys = {0: middle - PICTURE / 2 - CONSTANT, 1: middle}
         columns[0] = Column(0, architecture.widths[0], 0, PICTURE, range(1, 2), ys, True, shape)
-    for b, twin in layers.items():
-        if twin.wiring != "weights":
+    for b, explainer in layers.items():
+        if explainer.wiring != "weights":
             before = columns[b - 1]
             columns[b - 1] = replace(before, ys={i: before.ys[i] for i in before.shown})
     return columns

@@ -7,7 +7,7 @@ from nnviz.document.project import Project
 from nnviz.engine.arrays import shape_text
 from nnviz.errors import counted
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.layers import twin_of
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.numbers import number_text
 from nnviz.explain.parts import (
     Channel,
@@ -44,7 +44,7 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
             shape = f": {shape_text(architecture.output_shapes[0])}" * has_maps(architecture, 0)
             return (words(counted(architecture.widths[0], "input") + shape),)
         case WholeLayer(layer):
-            return twin_of(architecture, layer).caption(notation)
+            return explainer_of(architecture, layer).caption(notation)
         case Softmax():
             return (words("Turns the last layer's values into probabilities that sum to 1"),)
     return (words("What is done to the inputs before the network gets them. Click to change it."),)
@@ -75,7 +75,9 @@ def _neuron(
             return a
         return notation.z(b, j), plain(f" = {number_text(reading.z[b - 1][j - 1])},   "), *a
     with np.errstate(all="ignore"):
-        z = twin_of(architecture, b).worked_z(notation, project.network, reading, j, brief=True)
+        z = explainer_of(architecture, b).worked_z(
+            notation, project.network, reading, j, brief=True
+        )
     return formula(z, ",   ", a) if is_activated else z
 
 

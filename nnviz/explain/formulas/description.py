@@ -4,7 +4,7 @@ from typing import Any
 
 from nnviz.engine.arrays import shape_text
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.layers import twins
+from nnviz.explain.layers import explainers
 from nnviz.explain.parts import is_dense
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.terms import latex
@@ -33,13 +33,15 @@ def description_text(notation: Notation) -> str:
         lines[-1] += f" = {shape_text(architecture.output_shapes[0])}"
     if notation.degree > 1:
         lines[-1] += f" polynomial features of degree {notation.degree}, besides the constant"
-    for b, twin in twins(architecture).items():
+    for b, explainer in explainers(architecture).items():
         width = f"layer {b:<2} {_symbol(notation.width(b).source)} = {widths[b]}"
-        columns = width, *twin.description(notation)
+        columns = width, *explainer.description(notation)
         lines.append("".join(f"{text:<20} " for text in columns).rstrip())
         if not is_dense(architecture, b):
-            gives = f"gives {shape_text(twin.shape)}: {twin.sizes}" * bool(twin.sizes)
-            lines += [f"{'':9}{text}" for text in (twin.summary, gives) if text]
+            gives = f"gives {shape_text(explainer.shape)}: {explainer.sizes}" * bool(
+                explainer.sizes
+            )
+            lines += [f"{'':9}{text}" for text in (explainer.summary, gives) if text]
     if architecture.softmax:
         lines.append("then softmax")
     lines.append("parameters: " + "".join(term.source for term in notation.parameter_sum()))

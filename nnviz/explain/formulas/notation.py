@@ -3,10 +3,11 @@
 from typing import ClassVar
 
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.layers import twins
+from nnviz.explain.layers import explainer_of, explainers
+from nnviz.explain.layers.explainer import MatrixLabels
 from nnviz.explain.parts import Weight, WholeLayer
 from nnviz.explain.patches import has_maps
-from nnviz.explain.symbols.names import FLAT, SOFTMAX, TRANSPOSED, Names
+from nnviz.explain.symbols.names import FLAT, SOFTMAX, TRANSPOSED, Names, Words
 from nnviz.explain.symbols.terms import Formula, called, formula, joined, symbol
 
 _INPUT = symbol(r"\mathbf{x}", "The input.", WholeLayer(0))
@@ -17,6 +18,16 @@ class Notation(Names):
 
     label: ClassVar[str] = "bias in W"
 
+    def wording(self, b: int) -> Words:
+        return explainer_of(self.architecture, b).wording
+
+    def role(self, weight: Weight) -> str:
+        return explainer_of(self.architecture, weight.layer).role(weight.source, weight.target)
+
+    def matrix_labels(self, b: int) -> MatrixLabels:
+        """Raises an `InputError` that says so, if the layer has no weights."""
+        return explainer_of(self.architecture, b).matrix_labels("b" if self.separate else "0: bias")
+
     def nested(self) -> Formula:
         """The whole network in one line."""
         architecture = self.architecture
@@ -24,13 +35,15 @@ class Notation(Names):
         if not (self.separate or has_maps(architecture, 0)):
             terms = formula(terms, TRANSPOSED)
         turns = not self.separate and architecture.outputs > 1  # xᵀW is a row, and f(x) a column.
-        for b, twin in twins(architecture).items():
+        for b, explainer in explainers(architecture).items():
             if has_maps(architecture, b - 1) and not has_maps(architecture, b):
                 terms = formula(called(FLAT, terms), () if self.separate else TRANSPOSED)
-            terms = twin.applied_to(self, terms)
-            if twin.layer.activation != "identity":
+            terms = explainer.applied_to(self, terms)
+            if explainer.layer.activation != "identity":
                 terms = formula(self.function(b), "(", terms, ")")
-            elif twin.is_infix and (b < architecture.depth or (turns and not architecture.softmax)):
+            elif explainer.is_infix and (
+                b < architecture.depth or (turns and not architecture.softmax)
+            ):
                 terms = formula("(", terms, ")")
         if architecture.softmax:
             terms = formula(SOFTMAX, "(", terms, ")")
@@ -38,13 +51,15 @@ class Notation(Names):
 
     def chained(self) -> Formula:
         """A shorter line, in which each layer goes by one name that includes its activation."""
-        steps = [twin.name(self) for twin in twins(self.architecture).values()]
+        steps = [explainer.name(self) for explainer in explainers(self.architecture).values()]
         features = [self.features()] * (self.degree > 1)
         steps = [_INPUT, *features, *steps, *[SOFTMAX] * self.architecture.softmax, self.output()]
         return joined("\u2009→\u2009", steps)
 
     def parameter_sum(self) -> Formula:
-        counts = (twin.parameter_count(self) for twin in twins(self.architecture).values())
+        counts = (
+            explainer.parameter_count(self) for explainer in explainers(self.architecture).values()
+        )
         return formula(joined(" + ", filter(None, counts)), f" = {self.architecture.parameters:,}")
 
     def parameters(self, b: int) -> Formula:

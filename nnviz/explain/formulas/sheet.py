@@ -15,7 +15,7 @@ from nnviz.explain.focus import all_dense, trail
 from nnviz.explain.formulas import equations, objective
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.formulas.scaling import scaling_lines
-from nnviz.explain.layers import twins
+from nnviz.explain.layers import explainers
 from nnviz.explain.numbers import feature_names
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer, has_weights, is_dense
 from nnviz.explain.patches import has_maps
@@ -64,7 +64,10 @@ class Sheet:
         selected: Part | None = None,
     ) -> None:
         self._project, self._notation, self._focus, self._most = project, notation, focus, most
-        self._architecture, self._twins = project.architecture, twins(project.architecture)
+        self._architecture, self._explainers = (
+            project.architecture,
+            explainers(project.architecture),
+        )
         self._selected, self._is_plain = selected, all_dense(project.architecture)
         # Dense layers are all alike, so a few stand for the rest.
         shown = excerpt(
@@ -123,13 +126,13 @@ class Sheet:
             yield from self._features()
 
     def _facts(self, b: int) -> Iterator[Line]:
-        twin, count = self._twins[b], prod(self._architecture.shapes[b - 1])
+        explainer, count = self._explainers[b], prod(self._architecture.shapes[b - 1])
         # A calculation is not broken across lines.
-        facts = twin.sizes, f"{twin.count} = {count:,} parameters" * bool(count)
+        facts = explainer.sizes, f"{explainer.count} = {count:,} parameters" * bool(count)
         text = ", and ".join(
             re.sub(r" (?![a-z])(?<!and )", "\u00a0", fact) for fact in facts if fact
         )
-        yield line(words(f"{twin.summary}{': ' * bool(text)}{text}."))
+        yield line(words(f"{explainer.summary}{': ' * bool(text)}{text}."))
 
     def _width(self, b: int) -> Line:
         shape = f" = {shape_text(self._architecture.output_shapes[b])}"
@@ -175,7 +178,7 @@ class Sheet:
             yield line(words("Draw a digit to see this neuron's numbers."))
             return
         with np.errstate(all="ignore"):
-            worked = self._twins[b].worked_z(notation, self._project.network, reading, j)
+            worked = self._explainers[b].worked_z(notation, self._project.network, reading, j)
         yield worked
         if has_weights(architecture, b) and not notation.is_z(b):
             z, a = reading.z[b - 1][j - 1], reading.a[b][j - 1]
@@ -192,7 +195,7 @@ class Sheet:
             if is_dense(self._architecture, b):
                 turned = formula(() if notation.separate else TRANSPOSED)
                 before = formula(notation.listed(b - 1), turned)
-            z = self._twins[b].applied_to(notation, before)
+            z = self._explainers[b].applied_to(notation, before)
             if is_dense(self._architecture, b):
                 z = tuple(term for term in z if term.source != "\u2009")
             z = formula(notation.z(b), turned, " = ", z)
@@ -211,10 +214,12 @@ class Sheet:
     def _rules(self) -> Iterator[Line]:
         """Once for each kind, at its first layer."""
         explained = set()
-        for b, twin in self._twins.items():
-            if type(twin) not in explained and (rules := list(twin.rules(self._notation))):
-                explained.add(type(twin))
-                yield title(f"{twin.layer.label}, as in layer {b}")
+        for b, explainer in self._explainers.items():
+            if type(explainer) not in explained and (
+                rules := list(explainer.rules(self._notation))
+            ):
+                explained.add(type(explainer))
+                yield title(f"{explainer.layer.label}, as in layer {b}")
                 yield from rules
 
     def _batch_form(self) -> Iterator[Line]:
@@ -223,7 +228,7 @@ class Sheet:
             return
         yield title(f"All points at once, N = {n:,}")
         for b in filter(None, self._layers):
-            z, shapes = self._twins[b].batch_form(notation, n)
+            z, shapes = self._explainers[b].batch_form(notation, n)
             is_all = notation.is_z(b) or not has_weights(self._architecture, b)
             a = z if is_all else formula(notation.activation(b), "(", z, ")")
             yield line(notation.vector(b, True), " = ", a)

@@ -1,34 +1,18 @@
-"""The twin of each kind of layer, which knows how it is drawn and written."""
+"""The explainer of each kind of layer, which knows how it is drawn and written."""
 
 from nnviz.engine.architecture import Architecture
-from nnviz.engine.layers.convolution import Conv
-from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.dropout import Dropout
+from nnviz.engine.layers import counterparts
 from nnviz.engine.layers.kind import Kind
-from nnviz.engine.layers.normalization import BatchNorm
-from nnviz.engine.layers.pooling import AvgPool, MaxPool
-from nnviz.explain.layers.convolution import Convolution
-from nnviz.explain.layers.dense import Dense
-from nnviz.explain.layers.dropout import Dropping
-from nnviz.explain.layers.normalization import Normalization
-from nnviz.explain.layers.pooling import AveragePooling, MaxPooling
-from nnviz.explain.layers.twin import Twin
+from nnviz.explain.layers.explainer import Explainer
 
-TWINS: dict[type[Kind], type[Twin]] = {
-    Layer: Dense,
-    Conv: Convolution,
-    MaxPool: MaxPooling,
-    AvgPool: AveragePooling,
-    Dropout: Dropping,
-    BatchNorm: Normalization,
-}
+EXPLAINERS: dict[type[Kind], type[Explainer]] = counterparts(__name__)
 
 
-def twin_of(architecture: Architecture, b: int) -> Twin:
+def explainer_of(architecture: Architecture, b: int) -> Explainer:
     layer = architecture.layers[b - 1]
-    return TWINS[type(layer)](architecture, layer, b)
+    return EXPLAINERS[type(layer)](architecture, layer, b)
 
 
-def twins(architecture: Architecture) -> dict[int, Twin]:
+def explainers(architecture: Architecture) -> dict[int, Explainer]:
     """By b = 1 … B."""
-    return {b: twin_of(architecture, b) for b in range(1, architecture.depth + 1)}
+    return {b: explainer_of(architecture, b) for b in range(1, architecture.depth + 1)}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,11 +10,12 @@ from nnviz.engine.arrays import Matrix, shape_text
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.twin import Twin, sliding_sizes
+from nnviz.explain.layers.explainer import Explainer, MatrixLabels, sliding_sizes
+from nnviz.explain.layers.tiles import Art, Tile, grid
 from nnviz.explain.parts import Channel, Neuron, Weight, WholeLayer, channel_of
 from nnviz.explain.patches import pixel_of, readers, reads
 from nnviz.explain.probe import Reading
-from nnviz.explain.symbols.names import TRANSPOSED, Names, derivative_by
+from nnviz.explain.symbols.names import TRANSPOSED, Names, Words, derivative_by
 from nnviz.explain.symbols.quantities import Quantities, Quantity, equation, most_shown
 from nnviz.explain.symbols.terms import (
     Formula,
@@ -48,10 +48,22 @@ _SPREADS = (
 )
 
 
-class Convolution(Twin):
+def _art(side: float) -> Art:
+    """A kernel in the corner of its picture."""
+    return grid(0, min(0.95 * side, 27), np.pad(np.full((2, 2), 0.7), (0, 1)))
+
+
+class Convolution(Explainer):
     layer: Conv
-    forward_stages: ClassVar = {"z": "convolution", "a": "activations"}
-    backward_stages: ClassVar = {"delta": "δ", "gradient": "gradient"}
+    kind = Conv
+    tile = Tile(
+        "Conv", "Convolution: small filters look for patterns all over the picture", "C", _art
+    )
+    operation = "convolution"
+    wording = Words(
+        "Column j is filter j: its bias, then its kernel by row, column and channel.",
+        "Row j is the kernel of filter j, by row, column and channel.",
+    )
     is_infix = True
 
     @property
@@ -78,6 +90,24 @@ class Convolution(Twin):
     def count(self) -> str:
         k = self.layer.kernel
         return f"(1 + {k}·{k}·{self.before[2]})·{self.layer.filters}"
+
+    @property
+    def settings(self) -> list[str]:
+        k, s, p, _ = self.layer.window
+        lines = [counted(self.layer.filters, "filter"), f"kernel {k} × {k}"]
+        return lines + [f"stride {s}"] * (s > 1) + [f"padding {p}"] * (p > 0)
+
+    def matrix_labels(self, bias: str) -> MatrixLabels:
+        def source(i: int) -> str:
+            return f"({', '.join(map(str, self._place(i).values()))})" if i else bias
+
+        return MatrixLabels(source, "filter", f"({', '.join(self._place(1))})")
+
+    def entry_name(self, i: int, j: int) -> str:
+        return f"filter {j}, {self._place_text(i)}" if i else f"bias of filter {j}"
+
+    def role(self, i: int, j: int) -> str:
+        return f"{self._place_text(i).capitalize()} in filter {j}" if i else super().role(i, j)
 
     def name(self, names: Names) -> Term:
         return self.named(r"\mathrm{conv}")
@@ -242,6 +272,15 @@ class Convolution(Twin):
             words(f"The filter meets {where}, so its gradient sums over all whose δ isn't 0.")
         )
         yield self.whole_gradient(q)
+
+    def _place(self, i: int) -> dict[str, int]:
+        """Where row i of W lies in a kernel, counted from 1. A single channel goes unsaid."""
+        k, depth = self.layer.kernel, self.before[2]
+        axes = ("row", "column", "channel")[: 2 + (depth > 1)]
+        return dict(zip(axes, np.add(np.unravel_index(i - 1, (k, k, depth)), 1), strict=False))
+
+    def _place_text(self, i: int) -> str:
+        return ", ".join(f"{axis} {at}" for axis, at in self._place(i).items())
 
     def _windows(self, values: Matrix) -> Matrix:
         """By point, by the output's row and column, by channel, and by the kernel's."""

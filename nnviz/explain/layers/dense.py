@@ -1,15 +1,16 @@
 """The dense layer as it is drawn and written."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import numpy as np
 
 from nnviz.engine.arrays import Matrix, Vector
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.errors import counted
+from nnviz.explain.layers.explainer import Explainer, MatrixLabels
 from nnviz.explain.layers.marks import Wiring
-from nnviz.explain.layers.twin import Twin
+from nnviz.explain.layers.tiles import Art, Ring, Tile
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
 from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Reading
@@ -34,9 +35,14 @@ from nnviz.explain.symbols.terms import (
 )
 
 
-class Dense(Twin):
-    forward_stages: ClassVar = {"z": "weighted sums", "a": "activations"}
-    backward_stages: ClassVar = {"delta": "δ", "gradient": "gradient"}
+def _art(side: float) -> Art:
+    return [Ring(0, offset * side, side / 6.5) for offset in (-0.38, 0, 0.38)]
+
+
+class Dense(Explainer):
+    kind = Layer
+    tile = Tile("Layer", "Builds on what the layer before has found", "L", _art)
+    operation = "weighted sums"
     is_infix = True
 
     @property
@@ -54,6 +60,17 @@ class Dense(Twin):
     @property
     def count(self) -> str:
         return f"(1 + {self.architecture.widths[self.b - 1]})·{self.shape[0]}"
+
+    @property
+    def settings(self) -> list[str]:
+        return [counted(self.shape[0], "neuron")]
+
+    def matrix_labels(self, bias: str) -> MatrixLabels:
+        return MatrixLabels(lambda i: f"from {i}" if i else bias, "to")
+
+    def role(self, i: int, j: int) -> str:
+        start = f"weight from {'neuron' if self.b > 1 else 'input'} {i} to" if i else "bias of"
+        return f"The {start} neuron {j}"
 
     def name(self, names: Names) -> Term:
         return self.named(r"\mathrm{dense}")

@@ -1,11 +1,11 @@
 """Dropout as it is written: a random mask in training, and nothing otherwise."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from nnviz.engine.layers.dropout import Dropout
 from nnviz.engine.network import Network
-from nnviz.explain.layers.twin import Twin
+from nnviz.explain.layers.explainer import Explainer
+from nnviz.explain.layers.tiles import Art, Ring, Stroke, Tile
 from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import TIMES, Names
@@ -25,10 +25,20 @@ from nnviz.explain.symbols.terms import (
 )
 
 
-class Dropping(Twin):
+def _art(side: float) -> Art:
+    radius = min(0.36 * side, 7)
+    for sign in (-1, 1):
+        yield Ring(2.7 * sign * radius, 0, radius)
+        yield Stroke([(end * radius, sign * end * radius) for end in (-0.7, 0.7)])
+
+
+class Dropping(Explainer):
     layer: Dropout
-    forward_stages: ClassVar = {"z": "dropout"}
-    backward_stages: ClassVar = {"delta": "δ"}
+    kind = Dropout
+    tile = Tile(
+        "Dropout", "Switches values off at random in training, against overfitting", "D", _art
+    )
+    operation = "dropout"
 
     @property
     def heading(self) -> str:
@@ -37,6 +47,10 @@ class Dropping(Twin):
     @property
     def summary(self) -> str:
         return f"{self.layer.label} at the rate {self.layer.rate:g}, in training only"
+
+    @property
+    def settings(self) -> list[str]:
+        return [f"rate {self.layer.rate:g}"]
 
     def name(self, names: Names) -> Term:
         return self.named(rf"\mathrm{{drop}}_{{{self.layer.rate:g}}}")

@@ -1,19 +1,19 @@
 """Batch normalization as it is written. Its scales and shifts go by their places in W."""
 
 from collections.abc import Callable, Iterator
-from typing import ClassVar
 
 import numpy as np
 
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers.kind import Maps
-from nnviz.engine.layers.normalization import EPSILON, MOMENTUM
+from nnviz.engine.layers.normalization import EPSILON, MOMENTUM, BatchNorm
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.twin import Twin
+from nnviz.explain.layers.explainer import Explainer, MatrixLabels
+from nnviz.explain.layers.tiles import Art, Stroke, Tile
 from nnviz.explain.parts import Neuron, Weight, channel_of
 from nnviz.explain.probe import Reading
-from nnviz.explain.symbols.names import Names, derivative_by
+from nnviz.explain.symbols.names import Names, Words, derivative_by
 from nnviz.explain.symbols.quantities import Quantities, TrainingReading, equation
 from nnviz.explain.symbols.terms import (
     Formula,
@@ -31,12 +31,29 @@ from nnviz.explain.symbols.terms import (
 )
 
 MOST_SUMMANDS = 5
+_ROWS = "shift", "scale"
 _EPSILON = symbol(r"\varepsilon", "10⁻⁵, which keeps the division finite.")
 
 
-class Normalization(Twin):
-    forward_stages: ClassVar = {"z": "normalization", "a": "activations"}
-    backward_stages: ClassVar = {"delta": "δ", "gradient": "gradient"}
+def _bell(side: float) -> Art:
+    """A bell curve, centered on 0."""
+    z, half = np.linspace(-3, 3, 41), 0.4 * side
+    yield Stroke(np.column_stack([z * 20 / 3, half - 2 * half * np.exp(-(z**2) / 2)]))
+    yield Stroke([(0, 1 - half), (0, 1 + half)], is_faint=True)
+
+
+class Normalization(Explainer):
+    kind = BatchNorm
+    tile = Tile(
+        "Batch norm", "Gives each neuron or map mean 0 and variance 1 in a batch", "B", _bell
+    )
+    operation = "normalization"
+    wording = Words(
+        "Row 0 holds the shifts, and row 1 the scales.",
+        "They are the scales.",
+        "shifts",
+        "The normalized, scaled and shifted value",
+    )
 
     @property
     def heading(self) -> str:
@@ -49,6 +66,15 @@ class Normalization(Twin):
     @property
     def count(self) -> str:
         return f"2·{self.shape[-1]}"
+
+    def matrix_labels(self, bias: str) -> MatrixLabels:
+        return MatrixLabels(_ROWS.__getitem__, self._owner)
+
+    def entry_name(self, i: int, j: int) -> str:
+        return self.role(i, j).removeprefix("The ").replace("neuron ", "")
+
+    def role(self, i: int, j: int) -> str:
+        return f"The {_ROWS[i]} of {self._owner} {j}"
 
     def name(self, names: Names) -> Term:
         return self.named(rf"\mathrm{{BN}}^{{({self.b})}}")

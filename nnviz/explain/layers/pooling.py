@@ -1,15 +1,17 @@
 """Pooling as it is written: the largest value of each window, or the mean."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from typing import ClassVar
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
 from nnviz.engine.arrays import Flags, Indices, Matrix, Vector
-from nnviz.engine.layers.pooling import Pool
+from nnviz.engine.layers.pooling import AvgPool, MaxPool, Pool
 from nnviz.engine.network import Network
-from nnviz.explain.layers.twin import Twin, sliding_sizes
+from nnviz.explain.layers.explainer import Explainer, sliding_sizes
+from nnviz.explain.layers.tiles import Art, Cell, Stroke, Tile, grid
 from nnviz.explain.parts import Neuron
 from nnviz.explain.patches import readers, reads
 from nnviz.explain.probe import Reading
@@ -32,10 +34,17 @@ from nnviz.explain.symbols.terms import (
 )
 
 
-class Pooling(Twin):
+def _art(combine: Callable[[Matrix], Any], side: float) -> Art:
+    """Four values as shades, and the one that they become."""
+    side, values = min(side, 23), np.array([[0.05, 1], [0.3, 0.05]])
+    yield from grid(-0.7 * side, 0.85 * side, values)
+    yield Stroke(np.add([(-1.5, -3), (1.5, 0), (-1.5, 3)], (0.17 * side, 0)))
+    yield Cell(0.84 * side, 0, 0.45 * side, combine(values))
+
+
+class Pooling(Explainer):
     layer: Pool
-    forward_stages: ClassVar = {"z": "pooling"}
-    backward_stages: ClassVar = {"delta": "δ"}
+    operation = "pooling"
     function: ClassVar[str]
     onward: ClassVar[str]
     back: ClassVar[str]
@@ -54,6 +63,10 @@ class Pooling(Twin):
         return sliding_sizes(
             [f"⌊{side}/{self.layer.size}⌋" for side in self.before[:2]], self.shape
         )
+
+    @property
+    def settings(self) -> list[str]:
+        return [f"{self.layer.size} × {self.layer.size}"]
 
     def name(self, names: Names) -> Term:
         return self.named(
@@ -143,6 +156,13 @@ class Pooling(Twin):
 
 
 class MaxPooling(Pooling):
+    kind = MaxPool
+    tile = Tile(
+        "Max pool",
+        "Shrinks each map to the largest value of every square",
+        "X",
+        partial(_art, np.max),
+    )
     function = "max"
     onward = "The largest value of a window wins."
     back = (
@@ -166,6 +186,10 @@ class MaxPooling(Pooling):
 
 
 class AveragePooling(Pooling):
+    kind = AvgPool
+    tile = Tile(
+        "Avg pool", "Shrinks each map to the mean of every square", "V", partial(_art, np.mean)
+    )
     function = "mean"
     onward = "The mean of a window stands for it."
     back = "Going back, the pixels of a window get equal shares of its δ."

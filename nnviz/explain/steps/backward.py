@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnviz.explain.formulas import objective
-from nnviz.explain.layers import twin_of
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.symbols.names import TIMES, derivative_by
 from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
 from nnviz.explain.symbols.terms import Line, Term, formula, line, number, symbol, table, words
@@ -14,7 +14,7 @@ from nnviz.explain.symbols.terms import Line, Term, formula, line, number, symbo
 def delta(q: Quantities, b: int) -> Iterator[Line]:
     architecture, names = q.architecture, q.names
     is_last = b == architecture.depth
-    lines = list(_last_delta(q, b) if is_last else twin_of(architecture, b + 1).backward(q))
+    lines = list(_last_delta(q, b) if is_last else explainer_of(architecture, b + 1).backward(q))
     yield from lines
     if any((prime := names.activation(b, derivative=True)) in each for each in lines):
         slope = architecture.activations[b - 1].slope.replace("@", names.function(b).source)
@@ -22,7 +22,7 @@ def delta(q: Quantities, b: int) -> Iterator[Line]:
 
 
 def gradient(q: Quantities, b: int) -> Iterator[Line]:
-    yield from twin_of(q.project.architecture, b).gradient(q)
+    yield from explainer_of(q.project.architecture, b).gradient(q)
     if not q.project.settings.penalty:
         return
     W, of_loss, of_objective = q.names.matrix(b), q.trace.gradients[b - 1], q.gradients[b - 1]

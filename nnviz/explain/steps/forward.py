@@ -9,7 +9,7 @@ from nnviz.engine.layers.normalization import BATCH_OF_ONE
 from nnviz.engine.losses import LOSSES
 from nnviz.errors import counted
 from nnviz.explain.formulas import equations, objective
-from nnviz.explain.layers import twin_of
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Neuron
 from nnviz.explain.patches import has_maps
 from nnviz.explain.steps.walkthrough import most_points, needs_batch
@@ -58,14 +58,14 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
 
 
 def sums(q: Quantities, b: int) -> Iterator[Line]:
-    return twin_of(q.architecture, b).forward(q)
+    return explainer_of(q.architecture, b).forward(q)
 
 
 def activations(q: Quantities, b: int) -> Iterator[Line]:
     names, j = q.names, q.trail[b]
     if names.is_z(b):
         yield line(q.z(b).name, " = ", q.z(b).numbers, words("  goes into softmax as it is."))
-        yield twin_of(q.architecture, b).worked(q)
+        yield explainer_of(q.architecture, b).worked(q)
         return
     h = Quantity((names.activation(b),), names.function(b))
 

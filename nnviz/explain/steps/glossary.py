@@ -51,5 +51,5 @@ def _symbols(lines: Iterable[Line]) -> dict[str, Term]:
 
 
 def _lowered(about: str) -> str:
-    is_name = about.startswith(("Adam", "ReLU", "SiLU"))
+    is_name = re.match(r"Adam|\w+[A-Z]", about)
     return about if is_name else about[0].lower() + about[1:]

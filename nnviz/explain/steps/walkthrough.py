@@ -15,7 +15,7 @@ from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.gradient_check import FiniteDifference, finite_difference
 from nnviz.engine.network import Trace
 from nnviz.engine.trainer import BatchOrder, Trainer
-from nnviz.explain.layers import twin_of, twins
+from nnviz.explain.layers import explainer_of, explainers
 from nnviz.explain.parts import Weight
 from nnviz.explain.symbols.quantities import TrainingReading
 
@@ -25,7 +25,7 @@ MOST_POINTS, MOST_VALUES, MOST_WORK = 1000, 2**23, 2**32
 @dataclass(frozen=True)
 class Stage:
     kind: str
-    """Either "input", "softmax", "loss", "update", or one that a layer's twin names."""
+    """Either "input", "softmax", "loss", "update", or one that a layer's explainer names."""
     layer: int = 0
     title: str = field(default="", compare=False)
 
@@ -38,10 +38,11 @@ class Stage:
 @lru_cache(4)
 def stages(architecture: Architecture) -> list[Stage]:
     forward, backward, last = [], [], architecture.depth
-    for b, twin in twins(architecture).items():
-        for kind, what in twin.forward_stages.items():
+    for b, explainer in explainers(architecture).items():
+        onward, back = explainer.stages
+        for kind, what in onward.items():
             forward.append(Stage(kind, b, f"Forward: {what} of layer {b}"))
-        for kind, what in reversed(twin.backward_stages.items()):
+        for kind, what in reversed(back.items()):
             backward.append(Stage(kind, b, f"Backward: {what} of layer {b}"))
     return [
         Stage("input", 0, "The input"),
@@ -140,5 +141,5 @@ class Walkthrough:
             values = (self.trace.delta if backward else [self.x, *self.trace.a])[b - 1][row]
             W = self.project.network.weights[b - 1]
             with np.errstate(all="ignore"):
-                return b, twin_of(architecture, b).flow(W, values, backward), backward
+                return b, explainer_of(architecture, b).flow(W, values, backward), backward
         return (b, self.gradients[b - 1], True) if now.kind == "gradient" else None

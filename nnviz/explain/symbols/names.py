@@ -1,16 +1,11 @@
 """The symbol for each thing in a network, in either notation."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
-from nnviz.engine.layers.convolution import Conv
-from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.kind import Kind
-from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.errors import counted
 from nnviz.explain.parts import (
     Channel,
@@ -34,31 +29,13 @@ RISK = symbol(r"\hat{L}", "The mean loss over the points. Training makes it smal
 FLAT = symbol(r"\mathrm{flat}", "The pixels of all maps in one list: by row, column and channel.")
 
 
-class _Words(NamedTuple):
-    """What a kind of layer calls its numbers."""
+class Words(NamedTuple):
+    """What a kind of layer says of its W in the two notations, and calls its row 0 and its z."""
 
-    biases: str
-    layout: str
-    separate_layout: str
+    layout: str = "Column j feeds neuron j, and row 0 holds the biases."
+    separate_layout: str = "Row j feeds neuron j."
+    biases: str = "biases"
     z: str = "The weighted sum"
-
-
-_WORDS: dict[type[Kind], _Words] = {
-    Layer: _Words(
-        "biases", "Column j feeds neuron j, and row 0 holds the biases.", "Row j feeds neuron j."
-    ),
-    Conv: _Words(
-        "biases",
-        "Column j is filter j: its bias, then its kernel by row, column and channel.",
-        "Row j is the kernel of filter j, by row, column and channel.",
-    ),
-    BatchNorm: _Words(
-        "shifts",
-        "Row 0 holds the shifts, and row 1 the scales.",
-        "They are the scales.",
-        "The normalized, scaled and shifted value",
-    ),
-}
 
 
 def derivative_by(term: Term, of: Term = RISK) -> Formula:
@@ -69,7 +46,7 @@ def derivative_by(term: Term, of: Term = RISK) -> Formula:
 
 
 @dataclass(frozen=True)
-class Names:
+class Names(ABC):
     """`batch` asks for the symbol of a matrix with one row for each point, in place of a vector."""
 
     architecture: Architecture
@@ -78,6 +55,12 @@ class Names:
     separate: ClassVar[bool] = False
     """Whether the biases are a vector b, and W has a row for each neuron."""
     activation_letter: ClassVar[str] = "h"
+
+    @abstractmethod
+    def wording(self, b: int) -> Words: ...
+
+    @abstractmethod
+    def role(self, weight: Weight) -> str: ...
 
     @property
     def depth(self) -> Term:
@@ -111,14 +94,14 @@ class Names:
         return symbol(name, f"{h.label}, the activation of layer {b}.", WholeLayer(b))
 
     def matrix(self, b: int) -> Term:
-        own = self._words(b)
+        own = self.wording(b)
         about = f"The weights into layer {b}, {self.shape(b)}. "
         about += own.separate_layout if self.separate else own.layout
         return symbol(f"W^{{({b})}}", about, WeightMatrix(b, biases=not self.separate))
 
     def bias(self, b: int) -> Term:
         about = (
-            f"The {self._words(b).biases} of layer {b}, {self.architecture.shapes[b - 1][1]} × 1."
+            f"The {self.wording(b).biases} of layer {b}, {self.architecture.shapes[b - 1][1]} × 1."
         )
         return symbol(rf"\mathbf{{b}}^{{({b})}}", about, Neuron(b - 1, 0))
 
@@ -134,22 +117,7 @@ class Names:
         name = f"W^{{({b})}}_{{{i},{j}}}"
         if self.separate:
             name = f"w^{{({b})}}_{{{j},{i}}}" if i else f"b^{{({b})}}_{{{j}}}"
-        return symbol(name, f"{self._role(weight)} of layer {b}.", weight)
-
-    def _role(self, weight: Weight) -> str:
-        b, i, j = weight.layer, weight.source, weight.target
-        if is_dense(self.architecture, b):
-            start = f"weight from {'neuron' if b > 1 else 'input'} {i} to" if i else "bias of"
-            return f"The {start} neuron {j}"
-        size, _, _, is_filter = self.architecture.layers[b - 1].window
-        if not is_filter:
-            owner = "map" if has_maps(self.architecture, b) else "neuron"
-            return f"The {'scale' if i else 'shift'} of {owner} {j}"
-        if not i:
-            return f"The bias of filter {j}"
-        channels = self.architecture.output_shapes[b - 1][2]
-        row, column, channel = np.add(np.unravel_index(i - 1, (size, size, channels)), 1)
-        return f"Row {row}, column {column}{f', channel {channel}' * (channels > 1)} in filter {j}"
+        return symbol(name, f"{self.role(weight)} of layer {b}.", weight)
 
     def is_led(self, b: int) -> bool:
         """Whether the constant 1 stands before the values of layer b."""
@@ -217,7 +185,7 @@ class Names:
         """One neuron's pre-activation, or the whole layer's. Without weights, z is the value."""
         if not has_weights(self.architecture, b):
             return self.vector(b, batch) if j is None else self.value(Neuron(b, j))
-        return self._entry("z", "Z", b, j, batch, f"{self._words(b).z}, before the activation,")
+        return self._entry("z", "Z", b, j, batch, f"{self.wording(b).z}, before the activation,")
 
     def delta(self, b: int, j: int | None = None, batch: bool = False) -> Term:
         what = "z" if has_weights(self.architecture, b) else "the value"
@@ -247,9 +215,6 @@ class Names:
         if self.separate and b == self.architecture.depth and not self.is_z(b):
             return "y", r"\hat{%s}"
         return "z" if self.is_z(b) else "h" if self.separate else "a", f"%s^{{({b})}}"
-
-    def _words(self, b: int) -> _Words:
-        return _WORDS.get(type(self.architecture.layers[b - 1]), _WORDS[Layer])
 
     def _is_pixel(self, neuron: Neuron) -> bool:
         return neuron.index > 0 and has_maps(self.architecture, neuron.layer)

@@ -12,13 +12,9 @@ from nnviz.document import edits, surgery
 from nnviz.document.surgery.roles import origin
 from nnviz.document.surgery.settings import check_activation
 from nnviz.engine.activations import ACTIVATIONS
-from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.normalization import BatchNorm
-from nnviz.engine.layers.pooling import AvgPool, MaxPool
 from nnviz.errors import InputError
+from nnviz.explain.layers import EXPLAINERS
 from nnviz.explain.parts import (
     Channel,
     InputStage,
@@ -38,13 +34,6 @@ from nnviz.gui.widgets.card import add_choice, make_action, passing_menu
 from nnviz.gui.widgets.inline_editor import InlineEditor
 
 LISTED_DEGREES = 8
-KEYS: dict[type[AnyLayer], str] = {
-    Conv: "C",
-    MaxPool: "X",
-    AvgPool: "V",
-    Dropout: "D",
-    BatchNorm: "B",
-}
 
 
 class CanvasActions:
@@ -58,12 +47,17 @@ class CanvasActions:
             "Change the width, settings or weight…", self.type_value, "Return", "Enter", "F2"
         )
         self.delete = self._action("Remove", self._remove, "Del", "Backspace")
-        self.insert = self._action("Insert a layer", partial(self._use, Piece("layer")), "L", "Ins")
+        self.insert = self._action(
+            "Insert a layer", partial(self._use, Piece("layer")), EXPLAINERS[Layer].tile.key, "Ins"
+        )
         self.kinds = {
             kind: self._action(
-                f"Insert {kind.label.lower()}", partial(self._use, Piece("layer", kind.name)), key
+                f"Insert {kind.label.lower()}",
+                partial(self._use, Piece("layer", kind.name)),
+                explainer.tile.key,
             )
-            for kind, key in KEYS.items()
+            for kind, explainer in EXPLAINERS.items()
+            if kind is not Layer
         }
         self.left = self._action("Move the layer left", partial(self._move, -1), "Ctrl+Left")
         self.right = self._action("Move the layer right", partial(self._move, 1), "Ctrl+Right")

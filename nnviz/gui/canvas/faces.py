@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QPolygonF
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers import twin_of
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import Column
 from nnviz.explain.numbers import strengths
 from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
@@ -38,7 +38,7 @@ Face = Map | QPolygonF
 def layers_with_faces(project: Project) -> Collection[int]:
     """The others are shown by their values."""
     if project.data.picture:
-        return (1,) if twin_of(project.architecture, 1).wiring == "weights" else ()
+        return (1,) if explainer_of(project.architecture, 1).wiring == "weights" else ()
     is_affordable = is_plottable(project.data) and affordable_points(project, 0, 16) == 16
     return range(project.architecture.depth + 1) if is_affordable else ()
 

@@ -98,7 +98,7 @@ def _draw_shape_and_kind(painter: QPainter, diagram: Diagram, column: Column) ->
     if b == 0:
         typeset.write(painter, "input", _second_line(head))
         return
-    button, heading = _second_line(head).adjusted(3, 0, -3, 2), diagram.twins[b].heading
+    button, heading = _second_line(head).adjusted(3, 0, -3, 2), diagram.explainers[b].heading
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(theme.colors.page))
     painter.drawRoundedRect(button, 6, 6)

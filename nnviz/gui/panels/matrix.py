@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor
 
 from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
-from nnviz.explain.matrix_labels import MatrixLabels, matrix_labels
+from nnviz.explain.layers.explainer import MatrixLabels
 from nnviz.explain.numbers import number_text, weight_scale
 from nnviz.explain.parts import Weight, WeightMatrix, WholeLayer, exists, lights_up, lit_weights
 from nnviz.explain.symbols.terms import formula, words
@@ -67,7 +67,7 @@ class MatrixPanel(Panel):
         self._scale = weight_scale(workspace.project.network)
         self.choice.offer([(each, f"Layer {each}") for each in range(1, architecture.depth + 1)], b)
         try:
-            self._labels = matrix_labels(architecture, b, self._notation.separate)
+            self._labels = self._notation.matrix_labels(b)
         except InputError as error:
             self.readout.say(())
             self.table.show_cells((0, 0))

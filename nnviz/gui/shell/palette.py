@@ -11,6 +11,7 @@ from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
+from nnviz.explain.layers import EXPLAINERS
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.pieces import Piece, PieceData
 from nnviz.gui.shell.tile_art import draw_piece
@@ -21,37 +22,6 @@ from nnviz.gui.widgets.magnification import fix_size, magnification
 
 CAPTION, TALLEST = 17, 60
 POLY = Piece("features")
-
-
-def _layer(kind: str, text: str, about: str) -> tuple[Piece, str, str]:
-    return Piece("layer", kind), text, f"{about}.\nDrag into a gap."
-
-
-BUILDING = (
-    (
-        (
-            Piece("neuron"),
-            "Neuron",
-            "A weighted sum, then an activation.\nDrag onto a hidden layer.",
-        ),
-        _layer("", "Layer", "Builds on what the layer before has found"),
-        (POLY, "Poly", "Products and powers of the inputs, a degree higher.\nDrag onto the input."),
-        _layer("conv", "Conv", "Convolution: small filters look for patterns all over the picture"),
-    ),
-    (
-        _layer("maxpool", "Max pool", "Shrinks each map to the largest value of every square"),
-        _layer("avgpool", "Avg pool", "Shrinks each map to the mean of every square"),
-    ),
-    (
-        _layer(
-            "dropout", "Dropout", "Switches values off at random in training, against overfitting"
-        ),
-        _layer(
-            "batchnorm", "Batch norm", "Gives each neuron or map mean 0 and variance 1 in a batch"
-        ),
-    ),
-)
-"""The rows of tiles. With pictures, those that slide over one show in place of Poly."""
 
 
 class Tile(QAbstractButton):
@@ -127,6 +97,22 @@ class Tile(QAbstractButton):
             drag.exec(Qt.DropAction.CopyAction)
 
 
+def _building_tiles() -> list[list[Tile]]:
+    """By rows. With pictures, those that slide over one show in place of Poly."""
+    neuron = "A weighted sum, then an activation.\nDrag onto a hidden layer."
+    poly = "Products and powers of the inputs, a degree higher.\nDrag onto the input."
+    rows: list[list[Tile]] = [[Tile(Piece("neuron"), "Neuron", neuron)], [], []]
+    for kind, explainer in EXPLAINERS.items():
+        piece, (text, about, *_) = (
+            Piece("layer", "" if kind is Layer else kind.name),
+            explainer.tile,
+        )
+        line = rows[0 if kind.mixes else 1 if kind.slides else 2]
+        line.append(Tile(piece, text, f"{about}.\nDrag into a gap."))
+    rows[0].append(Tile(POLY, "Poly", poly))
+    return rows
+
+
 class Palette(Card):
     rest = inf
 
@@ -136,7 +122,7 @@ class Palette(Card):
         self.tiles: dict[Piece, Tile] = {}
         self.body.setSpacing(4)
         self.body.addWidget(label("Drag onto the canvas", "remark"))
-        self._rows = [self._add_tiles(*(Tile(*each) for each in line)) for line in BUILDING]
+        self._rows = [self._add_tiles(*line) for line in _building_tiles()]
         self.body.addSpacing(4)
         self._activation_title = label("Activation h", "remark")
         self.body.addWidget(self._activation_title)

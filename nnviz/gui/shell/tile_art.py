@@ -1,8 +1,6 @@
 """The small pictures on the palette's tiles, drawn from the real functions and data."""
 
-from collections.abc import Callable
-from functools import cache, partial
-from typing import Any
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -14,6 +12,10 @@ from nnviz.data.builtin.sketches import sketch_sample
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.engine.activations import ACTIVATIONS, softmax
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers import KINDS
+from nnviz.engine.layers.dense import Layer
+from nnviz.explain.layers import EXPLAINERS
+from nnviz.explain.layers.tiles import Art, Cell, Stroke
 from nnviz.explain.symbols.terms import Term
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.widgets import heat_maps, theme, typeset
@@ -26,11 +28,8 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
     match piece.kind:
         case "neuron":
             painter.drawEllipse(middle, 0.42 * side, 0.42 * side)
-        case "layer" if piece.name:
-            _KINDS[piece.name](painter, middle, side)
         case "layer":
-            for offset in (-0.38, 0, 0.38):
-                painter.drawEllipse(middle + QPointF(0, offset * side), side / 6.5, side / 6.5)
+            _draw_art(painter, EXPLAINERS[KINDS[piece.name or Layer.name]].tile.art(side), middle)
         case "features":
             typeset.draw(
                 painter, (Term(r"\phi"),), middle.x(), middle.y() + side / 5, int(0.8 * side)
@@ -60,70 +59,22 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
                 painter.drawEllipse(QPointF(x, y), 0.8 + side / 80, 0.8 + side / 80)
 
 
-def _convolution(painter: QPainter, middle: QPointF, side: float) -> None:
-    """A kernel in the corner of its picture."""
-    picture = _square(middle, min(0.95 * side, 27))
-    _draw_grid(painter, picture, 3)
-    kernel = QRectF(picture.topLeft(), picture.size() * 2 / 3)
-    painter.fillRect(kernel, theme.faded(theme.colors.ink, 0.7))
-
-
-def _pooling(
-    combine: Callable[[Matrix], Any], painter: QPainter, middle: QPointF, side: float
-) -> None:
-    """Four values as shades, and the one that they become."""
-    side = min(side, 23)
-    values, shift = np.array([0.05, 1, 0.3, 0.05]), QPointF(0.7 * side, 0)
-    window, pixel = _square(middle - shift, 0.85 * side), _square(middle + shift * 1.2, 0.45 * side)
-    _draw_grid(painter, window, 2)
-    _draw_grid(painter, pixel, 1)
-    for (i, j), value in zip(np.ndindex(2, 2), values, strict=True):
-        cell = QRectF(window.topLeft() + QPointF(j, i) * window.width() / 2, window.size() / 2)
-        painter.fillRect(cell, theme.faded(theme.colors.ink, value))
-    painter.fillRect(pixel, theme.faded(theme.colors.ink, combine(values)))
-    tip = QPointF((window.right() + pixel.left()) / 2 + 1.5, middle.y())
-    painter.drawPolyline([tip + QPointF(-3, -3), tip, tip + QPointF(-3, 3)])
-
-
-def _dropout(painter: QPainter, middle: QPointF, side: float) -> None:
-    radius = min(0.36 * side, 7)
-    for offset in (-2.7, 2.7):
-        painter.drawEllipse(middle + QPointF(offset * radius, 0), radius, radius)
-    cross = _square(middle, 1.4 * radius)
-    painter.drawLine(cross.topLeft(), cross.bottomRight())
-    painter.drawLine(cross.topRight(), cross.bottomLeft())
-
-
-def _normalization(painter: QPainter, middle: QPointF, side: float) -> None:
-    """A bell curve, centered on 0."""
-    z, box = (
-        np.linspace(-3, 3, 41),
-        QRectF(middle.x() - 20, middle.y() - 0.4 * side, 40, 0.8 * side),
-    )
-    curve = _fitted(np.column_stack([z, np.exp(-(z**2) / 2)]), box)
-    painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in curve]))
-    painter.setPen(theme.pen(theme.colors.muted, 1))
-    painter.drawLine(QPointF(middle.x(), box.top() + 1), QPointF(middle.x(), box.bottom() + 1))
-
-
-_KINDS: dict[str, Callable[[QPainter, QPointF, float], None]] = {
-    "conv": _convolution,
-    "maxpool": partial(_pooling, np.max),
-    "avgpool": partial(_pooling, np.mean),
-    "dropout": _dropout,
-    "batchnorm": _normalization,
-}
+def _draw_art(painter: QPainter, art: Art, middle: QPointF) -> None:
+    for mark in art:
+        painter.setPen(theme.pen(theme.colors.ink, 1.1 if isinstance(mark, Cell) else 1.6))
+        if isinstance(mark, Stroke):
+            if mark.is_faint:
+                painter.setPen(theme.pen(theme.colors.muted, 1))
+            painter.drawPolyline([middle + QPointF(*point) for point in np.asarray(mark.points)])
+        elif isinstance(mark, Cell):
+            painter.drawRect(cell := _square(middle + QPointF(mark.x, mark.y), mark.side))
+            painter.fillRect(cell, theme.faded(theme.colors.ink, mark.shade))
+        else:
+            painter.drawEllipse(middle + QPointF(mark.x, mark.y), mark.radius, mark.radius)
 
 
 def _square(middle: QPointF, side: float) -> QRectF:
     return QRectF(middle.x() - side / 2, middle.y() - side / 2, side, side)
-
-
-def _draw_grid(painter: QPainter, box: QRectF, cells: int) -> None:
-    painter.setPen(theme.pen(theme.colors.ink, 1.1))
-    for i, j in np.ndindex(cells, cells):
-        corner = box.topLeft() + QPointF(j, i) * box.width() / cells
-        painter.drawRect(QRectF(corner, box.size() / cells))
 
 
 def _inset(box: QRectF) -> QRectF:

@@ -13,7 +13,6 @@ from nnviz.document import edits
 from nnviz.engine.arrays import Matrix, shape_text
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
-from nnviz.explain.matrix_labels import matrix_labels
 from nnviz.explain.numbers import weight_scale
 from nnviz.explain.parts import Weight, exists
 from nnviz.gui.state.workspace import Workspace
@@ -64,7 +63,7 @@ class WeightDrag:
 
 def copy_matrix(workspace: Workspace, b: int) -> None:
     try:
-        matrix_labels(workspace.project.architecture, b, workspace.notation.separate)
+        workspace.notation.matrix_labels(b)
     except InputError as error:
         workspace.refuse(str(error))
         return
@@ -87,7 +86,7 @@ def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
     """
     notation = workspace.notation
     rows, columns = workspace.project.architecture.shapes[b - 1]
-    biases = matrix_labels(notation.architecture, b, notation.separate).biases
+    biases = notation.wording(b).biases
     expected = f"The weights of layer {b} are {notation.shape(b)}"
     places: dict[tuple[int, int], Place] = {}
     if notation.separate:

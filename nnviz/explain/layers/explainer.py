@@ -1,15 +1,16 @@
-"""What the twin of every kind of layer can do."""
+"""What the explainer of every kind of layer can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector, shape_text
 from nnviz.engine.layers.kind import Kind, Shape
 from nnviz.engine.network import Network
+from nnviz.errors import InputError
 from nnviz.explain.layers.marks import (
     Column,
     Edges,
@@ -18,10 +19,11 @@ from nnviz.explain.layers.marks import (
     column_of_neurons,
     edges_between,
 )
+from nnviz.explain.layers.tiles import Tile
 from nnviz.explain.parts import WholeLayer, has_weights
 from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Reading
-from nnviz.explain.symbols.names import Names, derivative_by
+from nnviz.explain.symbols.names import Names, Words, derivative_by
 from nnviz.explain.symbols.quantities import Quantities
 from nnviz.explain.symbols.terms import (
     Formula,
@@ -36,17 +38,30 @@ from nnviz.explain.symbols.terms import (
 )
 
 
+class MatrixLabels(NamedTuple):
+    """What the rows and the columns of a layer's matrix stand for."""
+
+    source: Callable[[int], str]
+    """The name of a row of the engine's W⁽ᵇ⁾."""
+    target: str
+    """The word before the number of a column."""
+    key: str = ""
+    """How to read the names, where they don't say so."""
+
+
 @dataclass(frozen=True)
-class Twin(ABC):
+class Explainer(ABC):
     """It explains how layer b gets its z. The activation that follows is alike for all kinds."""
 
     architecture: Architecture
     layer: Kind
     b: int
 
-    forward_stages: ClassVar[dict[str, str]]
-    backward_stages: ClassVar[dict[str, str]]
-    """Which of "z" and "a", and of "delta" and "gradient", it has, and what each finds."""
+    kind: ClassVar[type[Kind]]
+    tile: ClassVar[Tile]
+    operation: ClassVar[str]
+    """What Step through calls the stage that finds z."""
+    wording: ClassVar[Words] = Words()
     is_infix: ClassVar[bool] = False
     """Whether its formula is a product, which needs brackets, and not a function's name."""
 
@@ -59,6 +74,13 @@ class Twin(ABC):
         return self.architecture.output_shapes[self.b]
 
     @property
+    def stages(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Forward and backward: its stages of "z", "a", "delta" and "gradient", by name."""
+        activates = {"a": "activations"} if self.layer.has_activation else {}
+        learns = {"gradient": "gradient"} if has_weights(self.architecture, self.b) else {}
+        return {"z": self.operation, **activates}, {"delta": "δ", **learns}
+
+    @property
     def wiring(self) -> Wiring:
         return "kernels" if self.layer.window.all_channels else "own"
 
@@ -66,6 +88,11 @@ class Twin(ABC):
     def heading(self) -> str:
         """Its kind and main settings, as short as a column's head needs them."""
         return self.layer.label
+
+    @property
+    def settings(self) -> list[str]:
+        """A line for each, to stand above it in a figure."""
+        return []
 
     def _with_activation(self, text: str) -> str:
         name = self.layer.activation
@@ -95,6 +122,18 @@ class Twin(ABC):
     def count(self) -> str:
         """The product that counts its parameters."""
         return ""
+
+    def matrix_labels(self, bias: str) -> MatrixLabels:
+        """`bias` is what the notation calls row 0."""
+        raise InputError(f"Layer {self.b} is {self.layer.label.lower()}, which has no weights.")
+
+    def entry_name(self, i: int, j: int) -> str:
+        """What stands in row i of W for neuron or filter j, as briefly as a list needs it."""
+        return f"weight from {i} to {j}" if i else f"bias of {j}"
+
+    def role(self, i: int, j: int) -> str:
+        """The same, to start a sentence."""
+        return f"The {self.entry_name(i, j)}"
 
     @abstractmethod
     def name(self, names: Names) -> Term:
