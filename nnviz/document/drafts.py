@@ -1,7 +1,6 @@
 """The file that a save writes beside its target, and clearing those that a crash has left."""
 
 import os
-import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,6 @@ from uuid import uuid4
 if sys.platform != "win32":
     import fcntl
 
-_NAME = re.compile(r"\.(nnviz-)?[0-9a-f]{32}\.tmp")
 _DAY = 24 * 3600
 
 
@@ -23,9 +21,9 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
     """Write a file. An earlier one stays whole unless the new one is complete."""
     folder = target.parent
     with suppress(OSError):
-        for path in folder.glob(".*.tmp"):
+        for path in folder.glob(f".nnviz-{'[0-9a-f]' * 32}.tmp"):
             with suppress(OSError):
-                if _NAME.fullmatch(path.name) and _is_abandoned(path):
+                if _is_abandoned(path):
                     path.unlink()
     draft = folder / f".nnviz-{uuid4().hex}.tmp"
     try:
@@ -50,9 +48,6 @@ def _is_abandoned(draft: Path) -> bool:
     with draft.open("r+b") as file:
         status = os.fstat(file.fileno())
         is_old = time() - status.st_mtime > _DAY
-        if not draft.name.startswith(".nnviz-"):
-            # Version 0.1 took no lock, and a name that another program might choose too.
-            return is_old and re.match(rb"(?s)PK.{28}project\.json", file.read(42)) is not None
         if not (is_old or status.st_size):
             return False
         locked = _lock(file.fileno())

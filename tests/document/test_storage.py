@@ -246,22 +246,12 @@ def test_a_save_spares_the_draft_of_one_that_is_under_way(tmp_path, is_old):
     assert (tmp_path / "slow").read_bytes() == b"all of it"
 
 
-@pytest.mark.parametrize(
-    ("name", "is_project", "is_old", "goes"),
-    [
-        (f".{'a' * 32}.tmp", True, True, True),
-        (f".{'a' * 32}.tmp", True, False, False),
-        (f".{'a' * 32}.tmp", False, True, False),
-        (".backup.tmp", True, True, False),
-    ],
-)
-def test_of_other_drafts_only_old_ones_of_version_0_1_go(path, name, is_project, is_old, goes):
-    draft = path.with_name(name)
-    draft.write_bytes(path.read_bytes()[:500] if is_project else b"another program's")
-    if is_old:
-        os.utime(draft, (0, 0))
+@pytest.mark.parametrize("name", [f".{'a' * 32}.tmp", ".backup.tmp", ".nnviz-notes.tmp"])
+def test_the_old_temporary_files_of_other_programs_stay(path, name):
+    (other := path.with_name(name)).write_bytes(path.read_bytes()[:500])
+    os.utime(other, (0, 0))
     storage.write(path, b"later")
-    assert draft.exists() != goes
+    assert other.exists()
 
 
 def test_a_file_of_version_1_opens_whole_and_trains_on():
