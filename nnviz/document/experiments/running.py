@@ -1,6 +1,5 @@
 """Training an experiment's runs through joblib. No worker is given a test point."""
 
-import os
 import pickle
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +13,7 @@ import numpy as np
 from nnviz.data.dataset import Dataset
 from nnviz.document.evaluation import evaluate
 from nnviz.document.experiments.results import Experiment
+from nnviz.document.experiments.workers import workers
 from nnviz.document.history import COLUMNS, History
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, Training, one_blas_thread
@@ -34,14 +34,14 @@ def conduct(
     With `between_turns`, which may raise to cancel, a few runs at a time train in short turns, and
     yield to other programs. Training resumes exactly, so the results are the same.
     """
-    from joblib import Parallel, delayed, effective_n_jobs  # It would slow every start.
+    from joblib import delayed, effective_n_jobs  # It would slow every start.
 
     jobs = jobs or -1
     options: dict[str, Any] = {"return_as": "generator"} if watch else {}
-    if between_turns and hasattr(os, "nice"):
-        options |= {"initializer": os.nice, "initargs": (5,), "batch_size": 1}
+    if between_turns:
+        options["batch_size"] = 1
     blind, seconds = cache(_without_test), TURN_SECONDS if between_turns else inf
-    with one_blas_thread(), Parallel(jobs, **options) as parallel:
+    with one_blas_thread(), workers(jobs, bool(between_turns), **options) as parallel:
         while runs := [run for run in experiment.runs if not run.is_over]:
             if between_turns:
                 between_turns()
