@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import time
@@ -17,7 +17,7 @@ _DAY = 24 * 3600
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[BinaryIO]:
+def replacing(target: Path, last_chance: Callable[[], object]) -> Iterator[BinaryIO]:
     """Write a file. An earlier one stays whole unless the new one is complete."""
     folder = target.parent
     with suppress(OSError):
@@ -32,6 +32,7 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+            last_chance()
             if not locked:
                 file.close()  # Windows can't rename an open file.
             if target.exists():

@@ -4,8 +4,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +16,7 @@ from nnviz.document import drafts
 from nnviz.document.project import Project
 from nnviz.document.stored import whole
 from nnviz.document.stored.records import Description
+from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError, as_path, of_type
 
 SUFFIX = ".nnviz"
@@ -42,9 +42,7 @@ class _Version(msgspec.Struct):
 
 def save(project: Project, path: str | os.PathLike[str]) -> None:
     as_path(path, "save")
-    of_type(project, Project, "save")
-    with _replacing(path) as file:
-        _pack(project, file)
+    write(path, of_type(project, Project, "save"))
 
 
 def packed(project: Project) -> bytes:
@@ -60,17 +58,14 @@ def _pack(project: Project, file: BinaryIO) -> None:
         archive.writestr(zipfile.ZipInfo(_ARRAYS), safetensors.numpy.save(arrays))
 
 
-def write(path: str | os.PathLike[str], contents: bytes) -> None:
-    with _replacing(path) as file:
-        file.write(contents)
-
-
-@contextmanager
-def _replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def write(
+    path: str | os.PathLike[str], contents: bytes | Project, last_chance: Breathe = carry_on
+) -> None:
+    """`last_chance` may raise, to leave the file as it was."""
     check_writable(path)
     try:
-        with drafts.replacing(Path(path).resolve()) as file:
-            yield file
+        with drafts.replacing(Path(path).resolve(), last_chance) as file:
+            _pack(contents, file) if isinstance(contents, Project) else file.write(contents)
     except OSError as error:
         raise InputError(f"{path} can't be saved: {error.strerror}.") from error
 

@@ -236,7 +236,7 @@ def test_a_kill_during_a_save_leaves_the_earlier_file_whole_and_the_next_clears_
 
 @pytest.mark.parametrize("is_old", [False, pytest.param(True, marks=posix_only)])
 def test_a_save_spares_the_draft_of_one_that_is_under_way(tmp_path, is_old):
-    with drafts.replacing(tmp_path / "slow") as file:
+    with drafts.replacing(tmp_path / "slow", lambda: None) as file:
         storage.write(tmp_path / "quick", b"")
         file.write(b"all of it")
         file.flush()
