@@ -232,6 +232,109 @@ def test_anything_else_is_refused_by_name(saved, step, cause):
         nnviz.load(saved([1, 6, 6], ("Conv", weights(1, 1, 1, 1)), step))
 
 
+@pytest.mark.parametrize(
+    ("shape", "step", "found", "needed"),
+    [
+        ([4], ("MatMul", weights(6, 3)), "6 × 3", "4 × 3"),
+        ([4], ("MatMul", weights(1, 3)), "1 × 3", "4 × 3"),
+        ([4], ("Gemm", weights(4, 3), weights(5)), "5", "1 × 3"),
+        ([4], ("Add", weights(4, 1)), "4 × 1", "1 × 4"),
+        ([3], NORM, "4", "1 × 3"),
+        ([1, 6, 6], ("Conv", weights(2, 3, 3, 3)), "2 × 3 × 3 × 3", "2 × 1 × 3 × 3"),
+        ([1, 6, 6], ("Conv", weights(2, 1, 3, 3), weights(1)), "1", "2"),
+    ],
+)
+def test_weights_that_do_not_fit_are_refused_with_both_shapes(saved, shape, step, found, needed):
+    with pytest.raises(InputError, match=f"{step[0]} has {found} weights, where {needed} would"):
+        nnviz.load(saved(shape, step))
+
+
+def written(folder, body, functions="", takes="float[n,4]"):
+    head = '<ir_version: 8, opset_import: ["" : 17, "own" : 1]>'
+    model = onnx.parser.parse_model(f"{head} g ({takes} x) => (float[] y) {{ {body} }} {functions}")
+    onnx.save(model, folder / "model.onnx")
+    return folder / "model.onnx"
+
+
+def filled(name, *sides):
+    return f"{name}_ = Constant <value_ints = {list(sides)}> () {name} = ConstantOfShape ({name}_) "
+
+
+DOUBLING = " ".join(f"c{i + 1} = Concat <axis = 0> (c{i}, c{i})" for i in range(50))
+HUGE = {
+    "filled": filled("W", 10**6, 10**6),
+    "broadcast": filled("a", 10**6, 1) + filled("b", 1, 10**6) + "W = Add (a, b)",
+    "doubled": filled("c0", 1, 3) + DOUBLING + " W = Identity (c50)",
+    "gathered": filled("a", 1, 10**6)
+    + filled("b", 10**6)
+    + "i = Cast <to = 7> (b) W = Gather (a, i)",
+    "many": filled("c0", 1000, 1000)
+    + " ".join(f"c{i + 1} = Neg (c{i})" for i in range(1900))
+    + " W = Neg (c1900)",
+}
+
+
+@pytest.mark.parametrize("how", HUGE)
+def test_constants_that_grow_huge_are_refused_before_they_are_made(tmp_path, how):
+    with pytest.raises(InputError, match="far more values"):
+        nnviz.load(written(tmp_path, HUGE[how] + " y = MatMul (x, W)"))
+
+
+def test_a_huge_fixed_batch_is_never_laid_out(tmp_path):
+    body = filled("W", 4, 3) + "z = MatMul (x, W) "
+    path = written(tmp_path, body + "y = Tanh (z)", takes="float[1000000000000,4]")
+    assert hidden(nnviz.load(path)) == "3:tanh"
+    with pytest.raises(InputError, match="far more values"):
+        nnviz.load(written(tmp_path, body + "y = Flatten (z)", takes="float[1000000000000,4]"))
+
+
+def test_a_long_chain_of_shifts_is_one_layer(saved):
+    shifts = [("Add", np.float32(2**-10))] * 1999
+    assert hidden(agrees(saved([4], *shifts, ("MatMul", weights(4, 3))))) == "3:identity"
+
+
+@pytest.mark.parametrize(
+    ("shape", "step", "cause"),
+    [
+        ([3, 500, 500], ("Add", np.float32(1)), "far more values"),
+        ([10**7], ("Add", np.float32(1)), "limit of 200,000 values"),
+        ([4], ("Pad", np.array([0, 0, 0, 10**12])), "other than to put zeros"),
+        ([4], ("Tanh",), "from 1 to 32, not 33"),
+    ],
+)
+def test_a_long_chain_is_refused_as_soon_as_it_is_too_much(saved, shape, step, cause):
+    with pytest.raises(InputError, match=cause):
+        nnviz.load(saved(shape, *[step] * 2000))
+
+
+def nested(depth, innermost):
+    """Each function calls the one before it twice."""
+    head = '<domain: "own", opset_import: ["" : 17, "own" : 1]>'
+    bodies = [innermost, *(f"m = own.f{i} (a) b = own.f{i} (m)" for i in range(depth))]
+    functions = (f"{head} f{i} (a) => (b) {{ {body} }}" for i, body in enumerate(bodies))
+    return f"y = own.f{depth} (x)", " ".join(functions)
+
+
+def test_functions_are_read_as_their_operators(tmp_path):
+    project = nnviz.load(written(tmp_path, *nested(1, "b = Tanh (a)")))
+    assert_allclose(project.predict([1, 2, 3, 4]).ravel(), np.tanh(np.tanh([1, 2, 3, 4])), 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("depth", "innermost", "cause"),
+    [
+        (40, "b = Relu (a)", "limit of 2,000 operators"),
+        (0, "b = own.f0 (a)", "limit of 2,000 operators"),
+        (8, f"c = Constant <value_floats = {[0.5] * 10**5}> () b = Add (a, c)", "far more values"),
+        (0, "b = If (a) <then_branch = g () => (float[] c) { c = own.f0 (a) }>", "It uses If,"),
+    ],
+    ids=["doubling", "endless", "bulky", "branching"],
+)
+def test_functions_that_expand_to_too_much_are_refused(tmp_path, depth, innermost, cause):
+    with pytest.raises(InputError, match=cause):
+        nnviz.load(written(tmp_path, *nested(depth, innermost)))
+
+
 def test_weights_may_lie_beside_the_model_but_not_outside_its_folder(saved, tmp_path):
     beside = {"save_as_external_data": True, "location": "w.bin", "size_threshold": 0}
     agrees(path := saved([3], ("MatMul", weights(3, 2)), **beside))

@@ -31,7 +31,7 @@ class Chain:
     """All values are in nnviz's order: by row, column and channel."""
 
     def __init__(self, shape: Shape) -> None:
-        self.inputs = self.shape = shape
+        self.inputs = self.shape = self._first = shape
         self.links: list[_Link] = []
         self.softmax, self.degree, self.notes = False, 1, list[str]()
         self.input_scaling: Scaling | None = None
@@ -47,7 +47,7 @@ class Chain:
         return all(isinstance(link.layer, Dropout) for link in self.links)
 
     def reorder_input(self, shape: Shape, order: Indices) -> None:
-        self.inputs = self.shape = shape
+        self.inputs = self.shape = self._first = shape
         if self._pending:
             self._pending = self._pending[0][order], self._pending[1][order]
 
@@ -121,20 +121,21 @@ class Chain:
                 self.target_scaling = Scaling(pending[1], pending[0])
         else:
             Layer(self.size, "identity")  # Refuses too many, before their square is set aside.
-            self.dense(np.eye(self.size)[:, order], np.zeros(self.size))
+            self.dense(np.eye(self.size, dtype=np.float32)[:, order], np.zeros(self.size))
             self.notes.append("A dense layer that changes nothing was added, to give the outputs.")
         layers = [link.layer for link in self.links]
-        is_flat = len(self.inputs) == 1 or isinstance(layers[0], Layer)
-        inputs = len(self.links[0].W) - 1 if self.degree > 1 else prod(self.inputs)
+        inputs = prod(self._first) if isinstance(layers[0], Layer) else self._first
         return Network(
-            Architecture(inputs if is_flat else self.inputs, layers, self.softmax),
+            Architecture(inputs, layers, self.softmax),
             [link.W.astype(dtype) for link in self.links],
             [link.statistics for link in self.links],
         )
 
     def _add(self, layer: AnyLayer, *matrices: Matrix) -> None:
+        self._first = self._first if self.links else self.shape
         self.shape = layer.output_shape(self.shape)
         self.links.append(_Link(layer, *matrices))
+        Architecture(self._first, [link.layer for link in self.links])  # Refuses too much at once.
 
     def _take(self) -> tuple[Vector, Vector] | None:
         pending, self._pending = self._pending, None
@@ -149,8 +150,10 @@ class Chain:
         last = self.links[-1] if self.links else None
         is_linear = last and last.W.size and last.layer.activation == "identity"
         if last and is_linear and self._pending and (both := self._by_channel(*self._pending)):
-            last.W, self._pending = last.W * both[0], None
+            if (both[0] != 1).any():
+                last.W *= both[0]
             last.W[0] += both[1]
+            self._pending = None
 
     def _settle(self) -> None:
         """What comes before the first layer is a table's scaling, or the range of a pixel."""

@@ -10,12 +10,18 @@ import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, external_data_helper, helper, inliner, numpy_helper
 from onnx.reference import ReferenceEvaluator
+from onnx.shape_inference import infer_node_outputs
 
 from nnviz.data.text_files import read_bytes
-from nnviz.engine.architecture import MAX_FOOTPRINT, MAX_PARAMETERS
+from nnviz.engine.architecture import MAX_PARAMETERS
 from nnviz.errors import InputError
 
 MAX_BYTES, MAX_NODES = 256 * 2**20, 2000
+MAX_PICTURE, MAX_NUMBERS = 1_000_000, 200_000
+ALLOWANCE, PER_RUN, PER_CONSTANT = 2**25, 2**14, 8
+"""In values gone through: the work that any file may ask for, what running a node counts for, and
+what each value of a computed constant counts for, since that is kept and copied."""
+ARRANGING = {"Flatten", "Reshape", "Transpose", "Squeeze", "Unsqueeze", "Identity", "Cast"}
 Array = NDArray[Any]
 
 
@@ -26,12 +32,11 @@ def attributes(node: NodeProto) -> dict[str, Any]:
 class Graph:
     def __init__(self, path: Path) -> None:
         model = onnx.load_model_from_string(read_bytes(path, MAX_BYTES))
-        model = inliner.inline_local_functions(model) if model.functions else model
-        graph = model.graph
-        if len(graph.node) > MAX_NODES:
-            raise InputError(f"It is past the limit of {MAX_NODES:,} operators.")
-        if sum(prod(each.dims) for each in graph.initializer) > 2 * MAX_PARAMETERS:
+        stored = sum(abs(prod(each.dims)) for each in model.graph.initializer)
+        if stored > 2 * MAX_PARAMETERS:
             raise InputError(f"It is past the limit of {MAX_PARAMETERS:,} parameters.")
+        self._allowance = ALLOWANCE + PER_CONSTANT * max(path.stat().st_size, 4 * stored)
+        graph = self._inlined(model).graph
         self._opsets = {each.domain: each.version for each in model.opset_import}
         self.properties = {each.key: each.value for each in model.metadata_props}
         self.constants = {each.name: _values(each, path.parent) for each in graph.initializer}
@@ -52,12 +57,20 @@ class Graph:
         if not sides or min(sides[1:] or sides) < 1:
             raise InputError("The size of its input is left open. Export it with a fixed one.")
         self.shape = (max(sides[0], 1), *sides[1:])
-        if prod(self.shape) > 10 * MAX_FOOTPRINT:
-            raise InputError(f"Its input is past the limit of {10 * MAX_FOOTPRINT:,} values.")
+        most = MAX_PICTURE if len(sides) > 2 else MAX_NUMBERS
+        if prod(sides[1:] or sides) > most:
+            raise InputError(f"Its input is past the limit of {most:,} values.")
 
-    def run(self, node: NodeProto, given: Mapping[str, Array]) -> Array:
+    def spend(self, values: int) -> None:
+        """A few bytes can ask for any amount of work, so all of it is counted before it is done."""
+        self._allowance -= values
+        if self._allowance < 0:
+            raise InputError("Its operators make far more values than a network of its size needs.")
+
+    def run(self, node: NodeProto, given: Mapping[str, Array], per_value: int = 1) -> Array:
         """The node's first output, from the constants and from what is `given`."""
-        inputs = {name: given.get(name, self.constants.get(name)) for name in node.input if name}
+        inputs = {k: given[k] if k in given else self.constants[k] for k in node.input if k}
+        self.spend(PER_RUN + per_value * self._result_size(node, inputs))
         takes, gives = (
             [helper.make_empty_tensor_value_info(name) for name in names]
             for names in (inputs, node.output[:1])
@@ -65,6 +78,37 @@ class Graph:
         alone = helper.make_graph([node], "node", takes, gives)
         results: Any = ReferenceEvaluator(alone, opsets=self._opsets).run(None, inputs)
         return np.asarray(results[0])
+
+    def _result_size(self, node: NodeProto, inputs: Mapping[str, Array]) -> int:
+        if node.op_type in ARRANGING:
+            return inputs[node.input[0]].size
+        types = {
+            name: helper.make_tensor_type_proto(helper.np_dtype_to_tensor_dtype(a.dtype), a.shape)
+            for name, a in inputs.items()
+        }
+        small = {name: numpy_helper.from_array(a) for name, a in inputs.items() if a.size <= 64}
+        schema = onnx.defs.get_schema(node.op_type, self._opsets[""])
+        result = infer_node_outputs(schema, node, types, small)[node.output[0]].tensor_type
+        sides = result.shape.dim
+        if not (result.HasField("shape") and all(n.HasField("dim_value") for n in sides)):
+            raise InputError(f"The size of what its {node.op_type} gives is left open.")
+        return abs(prod(int(n.dim_value) for n in sides))
+
+    def _inlined(self, model: onnx.ModelProto) -> onnx.ModelProto:
+        """Functions that call each other multiply, so they are counted before they are expanded."""
+        functions = {(each.domain, each.name, each.overload): each for each in model.functions}
+        nodes = [(node, 0) for node in model.graph.node[: MAX_NODES + 1]]
+        for node, passed in nodes:
+            if len(nodes) > MAX_NODES:
+                raise InputError(f"It is past the limit of {MAX_NODES:,} operators.")
+            if functions and any(each.HasField("g") or each.graphs for each in node.attribute):
+                raise InputError(f"It uses {node.op_type}, which nnviz has no layer for.")
+            if function := functions.get((node.domain, node.op_type, node.overload)):
+                arguments = *node.attribute, *function.attribute_proto
+                size = passed + sum(each.ByteSize() for each in arguments)
+                self.spend(PER_CONSTANT * (function.ByteSize() + size * len(function.node)))
+                nodes += [(inner, size) for inner in function.node]
+        return inliner.inline_local_functions(model) if functions else model
 
     def _answer(self, outputs: Sequence[str], nodes: Sequence[NodeProto]) -> str:
         """A classifier may go on to pick a label, and to give both sides of one probability."""

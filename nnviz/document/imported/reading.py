@@ -9,6 +9,8 @@ import msgspec
 import numpy as np
 from google.protobuf.message import DecodeError
 from onnx.checker import ValidationError
+from onnx.defs import SchemaError
+from onnx.shape_inference import InferenceError
 
 from nnviz.data.builtin import catalog
 from nnviz.data.dataset import Dataset, InputColumn, Split, as_values, predicted_classes
@@ -33,7 +35,9 @@ def read_onnx(path: Path) -> Project:
             return _project(path)
     except InputError as error:
         reason = str(error).removeprefix(f"{path} can't be read: ")
-    except (*_DAMAGE, AttributeError, ZeroDivisionError):
+    except InferenceError:
+        reason = "The shapes of its tensors don't fit each other."
+    except (*_DAMAGE, SchemaError, AttributeError, ZeroDivisionError):
         reason = "It is damaged, or it is not an ONNX model."
     raise InputError(f"{path} can't be opened. {reason}")
 
