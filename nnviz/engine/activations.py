@@ -11,6 +11,8 @@ from nnviz.engine.arrays import Matrix
 from nnviz.engine.initializers import Initializer, glorot, glorot_for_sigmoid, he
 
 LEAK = 0.01
+Expression = str | float | tuple["Expression", ...]
+"""In ONNX: "z", a number, or an operator's name followed by its inputs."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,7 @@ class Activation:
     numpy: str
     torch: str
     """h(z) as these libraries spell it, for exported code."""
-    onnx: str | None
-    """Its operator, if the older runtimes have one."""
+    onnx: Expression
     initializer: Initializer
     straight: tuple[float, float]
     """The stretch of z on which h is a straight line, or comes nearest to one."""
@@ -38,6 +39,8 @@ class Activation:
     """The bounds of h."""
     is_monotone: bool = True
     """Whether a larger z never gives a smaller h(z)."""
+    has_onnx_doubles: bool = True
+    """Whether runtimes have its ONNX operators in float64 too."""
 
     def __call__(self, z: Matrix) -> Matrix:
         with np.errstate(over="ignore"):
@@ -65,7 +68,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: z > 0,
         numpy="np.maximum(z, 0)",
         torch="torch.relu(z)",
-        onnx="Relu",
+        onnx=("Relu", "z"),
         initializer=he,
         straight=(0, np.inf),
         values=(0, np.inf),
@@ -80,7 +83,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: a * (1 - a),
         numpy="np.exp(-np.logaddexp(0, -z))",
         torch="torch.sigmoid(z)",
-        onnx="Sigmoid",
+        onnx=("Sigmoid", "z"),
         initializer=glorot_for_sigmoid,
         straight=(-0.5, 0.5),
         values=(0, 1),
@@ -95,7 +98,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: 1 - a * a,
         numpy="np.tanh(z)",
         torch="torch.tanh(z)",
-        onnx="Tanh",
+        onnx=("Tanh", "z"),
         initializer=glorot,
         straight=(-0.25, 0.25),
         values=(-1, 1),
@@ -110,7 +113,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: np.ones_like(z),
         numpy="z",
         torch="z",
-        onnx="Identity",
+        onnx=("Identity", "z"),
         initializer=glorot,
         straight=(-np.inf, np.inf),
     ),
@@ -124,7 +127,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: np.maximum(z > 0, z.dtype.type(LEAK)),
         numpy=f"np.maximum(z, {LEAK} * z)",
         torch=f"nn.functional.leaky_relu(z, {LEAK})",
-        onnx="LeakyRelu",  # Its slope is LEAK by default.
+        onnx=("LeakyRelu", "z"),  # Its slope is LEAK by default.
         initializer=he,
         straight=(0, np.inf),
     ),
@@ -138,7 +141,8 @@ ACTIVATIONS = {
         derivative=_silu_derivative,
         numpy="z * np.exp(-np.logaddexp(0, -z))",
         torch="nn.functional.silu(z)",
-        onnx=None,
+        # Some runtimes would fuse Sigmoid and Mul into an operator that they lack in float64.
+        onnx=("Div", "z", ("Add", ("Exp", ("Neg", "z")), 1.0)),
         initializer=he,
         straight=(1.6, 3.6),
         values=(-0.28, np.inf),
@@ -154,7 +158,7 @@ ACTIVATIONS = {
         derivative=lambda z, a: np.cos(z),
         numpy="np.sin(z)",
         torch="torch.sin(z)",
-        onnx="Sin",
+        onnx=("Sin", "z"),
         initializer=glorot,
         straight=(-0.35, 0.35),
         values=(-1, 1),

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from nnviz.document.project import Project
+from nnviz.engine.activations import Activation, Expression
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
@@ -108,7 +109,7 @@ def onnx_model(project: Project) -> bytes:
     for b, h in enumerate(architecture.activations, 1):
         a = z = _LAYERS[type(architecture.layers[b - 1])](graph, project.network, b, a)
         if signature.shows_activation(architecture, b):
-            a = graph.apply(h.onnx, z) if h.onnx else _silu(graph, z, b)
+            a = _activated(graph, h, z)
     if architecture.softmax:
         a = graph.apply("Softmax", a, axis=1)
     if scaling := project.preprocessing.target_scaling:
@@ -132,10 +133,18 @@ def onnx_model(project: Project) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def _silu(graph: _Graph, z: str, b: int) -> str:
-    """Some runtimes would fuse Sigmoid and Mul into an operator that they lack in float64."""
-    power = graph.apply("Exp", graph.apply("Neg", z))
-    return graph.apply("Div", z, graph.apply("Add", power, graph.constant(f"one_{b}", 1.0)))
+def _activated(graph: _Graph, h: Activation, z: str) -> str:
+    if h.has_onnx_doubles or not graph.is_double:
+        return _spelled(graph, h.onnx, z)
+    return graph.widened(_spelled(graph, h.onnx, graph.apply("Cast", z, to=TensorProto.FLOAT)))
+
+
+def _spelled(graph: _Graph, expression: Expression, z: str) -> str:
+    if isinstance(expression, tuple):
+        return graph.apply(
+            str(expression[0]), *(_spelled(graph, each, z) for each in expression[1:])
+        )
+    return z if expression == "z" else graph.constant(f"number_{len(graph.constants)}", expression)
 
 
 def _inputs(graph: _Graph, project: Project) -> str:

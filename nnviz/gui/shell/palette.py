@@ -1,6 +1,5 @@
 """The tiles at the left, from which a network is dragged together."""
 
-from itertools import cycle
 from math import inf
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
@@ -127,7 +126,6 @@ class Palette(Card):
         self._activation_title = label("Activation h", "remark")
         self.body.addWidget(self._activation_title)
         self._add_rows(
-            (3, 2, 3),
             *(
                 Tile(Piece("activation", name), each.label, f"{each.about}.\nDrag onto a layer.")
                 for name, each in ACTIVATIONS.items()
@@ -141,7 +139,6 @@ class Palette(Card):
         self.body.addSpacing(6)
         self.body.addWidget(label("Data", "title"))
         self._add_rows(
-            (3,),
             *(
                 Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the canvas.")
                 for name, each in DATA_SETS.items()
@@ -180,12 +177,9 @@ class Palette(Card):
         self.body.addLayout(line, tiles[0].maximumHeight())
         return line
 
-    def _add_rows(self, lengths: tuple[int, ...], *tiles: Tile) -> None:
-        for length in cycle(lengths):
-            if not tiles:
-                return
-            self._add_tiles(*tiles[:length])
-            tiles = tiles[length:]
+    def _add_rows(self, *tiles: Tile) -> None:
+        for start in range(0, len(tiles), 3):
+            self._add_tiles(*tiles[start : start + 3])
 
     def _use(self, piece: Piece) -> None:
         pieces.drop(piece, pieces.usual_place(piece, self.workspace), self)
