@@ -29,13 +29,21 @@ def lines_of(normalization: Learned) -> Lines:
     return Lines(slope, shift - slope * mean)
 
 
+def next_weighted(learned: Sequence[Learned], b: int) -> int:
+    """The index of the first layer after layer b that has weights."""
+    return next(i for i in range(b, len(learned)) if learned[i].W.size)
+
+
 def fold_forward(learned: list[Learned], layers: Sequence[AnyLayer], b: int, lines: Lines) -> None:
     """Have the first layer after b that has weights do the work of these lines too.
 
     That is exact, unless a falling line meets max pooling or a shift meets a padding of zeros.
+    A layer that normalizes each point by itself has no room for lines, and stays as it is.
     """
-    i = next(i for i in range(b, len(learned)) if learned[i].W.size)
+    i = next_weighted(learned, b)
     old = learned[i]
+    if not layers[i].is_linear:
+        return
     if layers[i].mixes:
         pixels = (len(old.W) - 1) // len(lines.slope)
         learned[i] = Learned(Lines(*np.tile(lines, pixels)).before(old.W))

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnviz.document.linear_maps import Lines, passage
+from nnviz.document.linear_maps import Lines, passage, straightened
 from nnviz.document.project import Project
-from nnviz.document.surgery.folding import fold_forward, normalizing, statistics_of
+from nnviz.document.surgery.folding import fold_forward, next_weighted, normalizing, statistics_of
 from nnviz.document.surgery.learned import Learned, rebuilt
 from nnviz.document.surgery.new_layers import takes_activation, with_new_layer
 from nnviz.document.surgery.pictures import in_order
 from nnviz.document.surgery.roles import first_dense, reader
-from nnviz.document.surgery.samples import by_channel, sample
+from nnviz.document.surgery.samples import by_channel, sample, through
 from nnviz.document.surgery.widths import first, regroup
 from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.dense import Layer
 
 
@@ -36,12 +37,35 @@ def _without_weights(
 def _normalization(
     learned: list[Learned], project: Project, new: Architecture, b: int
 ) -> Sequence[Learned]:
+    """Its scale and shift undo the normalizing, as far as a straight line can."""
     z, a = sample(project, b - 1)
     values = z[-1] if takes_activation(new.layers, b, new.layers[b - 1]) else a[-1]
-    statistics = statistics_of(by_channel(values[: len(project.data.train)], new.output_shapes[b]))
-    ones = np.ones_like(statistics[0])
-    learned.insert(b - 1, normalizing(statistics, Lines(ones, 0 * ones)))
+    layer, shape, values = (
+        new.layers[b - 1],
+        new.output_shapes[b],
+        values[: len(project.data.train)],
+    )
+    ones = np.ones(shape[-1], values.dtype)
+    if layer.is_linear:
+        start = normalizing(statistics_of(by_channel(values, shape)), Lines(ones, 0 * ones))
+    else:
+        u = through(
+            layer.changed(activation="identity"), shape, Learned(np.array([0 * ones, ones])), values
+        )
+        slope, shift = straightened(by_channel(u, shape), by_channel(values, shape))
+        start = Learned(np.array([shift, slope]))
+    learned.insert(b - 1, start)
     return learned
+
+
+def _passage(
+    learned: list[Learned], new: Architecture, b: int, values: Matrix
+) -> tuple[Lines, Lines]:
+    """Into and out of the new layer b, which is not among the `learned` yet."""
+    if not new.layers[next_weighted(learned, b - 1) + 1].is_linear:
+        # Normalizing each point undoes a line by itself, if that is the same for all channels.
+        values = np.repeat([[values.min()], [values.max()]], values.shape[1], axis=1)
+    return passage(values, new.activations[b - 1])
 
 
 def _dense(
@@ -54,7 +78,7 @@ def _dense(
     if width == old.widths[b - 1]:
         for i in between:  # What normalized a channel now has a neuron for each of its pixels.
             learned[i] = learned[i].picked(np.arange(width) % learned[i].W.shape[1], 1)
-        into, out_of = passage(sample(project, b - 1)[1][-1], h)
+        into, out_of = _passage(learned, new, b, sample(project, b - 1)[1][-1])
         learned.insert(b - 1, Learned(into.matrix()))
         fold_forward(learned, new.layers, b, out_of)
     elif between:
@@ -76,9 +100,7 @@ def _convolution(
     if filters < channels or (last == first_dense(new.layers) and shape[:2] != before[:2]):
         learned.insert(b - 1, Learned().lost())
         return learned
-    into, out_of = passage(
-        by_channel(sample(project, b - 1)[1][-1], before), new.activations[b - 1]
-    )
+    into, out_of = _passage(learned, new, b, by_channel(sample(project, b - 1)[1][-1], before))
     W = np.zeros((new.shapes[b - 1][0], channels), into.slope.dtype)
     middle = 1 + new.layers[b - 1].window.size ** 2 // 2 * channels
     W[[0, *range(middle, middle + channels)]] = into.matrix()

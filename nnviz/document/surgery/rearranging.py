@@ -6,11 +6,11 @@ import numpy as np
 
 from nnviz.document.linear_maps import chain, fitted, straightened
 from nnviz.document.project import Project
-from nnviz.document.surgery.folding import fold_forward, lines_of, statistics_of
+from nnviz.document.surgery.folding import fold_forward, lines_of
 from nnviz.document.surgery.learned import Learned, architecture_with, rebuilt
 from nnviz.document.surgery.pictures import in_order
 from nnviz.document.surgery.roles import first_dense, reader
-from nnviz.document.surgery.samples import by_channel, sample, through
+from nnviz.document.surgery.samples import by_channel, measured, sample, through
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
@@ -73,14 +73,17 @@ def _without_normalization(project: Project, b: int) -> Project:
         layers[b - 2] = layers[b - 2].changed(activation=activation)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
-        lines = lines_of(learned.pop(b - 1))
+        own = learned.pop(b - 1)
+        if old.layers[b - 1].is_linear and (goes_back or activation == "identity"):
+            lines = lines_of(own)
+        else:
+            z, a = sample(project, b)
+            ends = a[-2], z[-1] if goes_back else a[-1]
+            lines = straightened(*(by_channel(each, old.output_shapes[b]) for each in ends))
         if goes_back:
             learned[b - 2] = Learned(lines.after(learned[b - 2].W), learned[b - 2].statistics)
-            return learned
-        if activation != "identity":
-            values = sample(project, b)[1][-2:]
-            lines = straightened(*(by_channel(a, old.output_shapes[b]) for a in values))
-        fold_forward(learned, layers, b - 1, lines)
+        else:
+            fold_forward(learned, layers, b - 1, lines)
         return learned
 
     return rebuilt(project, architecture_with(project, layers), carry)
@@ -111,7 +114,7 @@ def _refitted(
         elif is_new and layer.normalizes:
             if layers[i].W.shape != new.shapes[i]:
                 layers[i] = Learned(np.repeat([[0], [1]], shape[-1], axis=1).astype(a.dtype))
-            layers[i] = layers[i]._replace(statistics=statistics_of(by_channel(a, shape)))
+            layers[i] = measured(layer, shape, layers[i], a)
         a = through(layer, shape, layers[i], a)
     return layers
 

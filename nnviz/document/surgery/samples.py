@@ -3,6 +3,7 @@
 import numpy as np
 
 from nnviz.document.project import Project
+from nnviz.document.surgery.folding import statistics_of
 from nnviz.document.surgery.learned import Learned
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
@@ -38,6 +39,14 @@ def through(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Matr
     """What one layer makes of these values."""
     run = Propagation(Architecture(before, [layer]), len(a), a.dtype)
     return np.ascontiguousarray(run.forward([learned.W], [learned.statistics], a))
+
+
+def measured(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Learned:
+    """With the statistics of these values, if the layer keeps any."""
+    start = layer.starting_statistics(before)
+    return learned._replace(
+        statistics=statistics_of(by_channel(a, before)) if start.size else start
+    )
 
 
 def by_channel(values: Matrix, shape: Shape) -> Matrix:

@@ -7,6 +7,7 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.document.surgery.learned import NEW, Learned, architecture_with, rebuilt
 from nnviz.document.surgery.pictures import in_order
+from nnviz.document.surgery.samples import measured, sample
 from nnviz.document.surgery.widths import set_width
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
@@ -39,7 +40,7 @@ def set_softmax(project: Project, on: bool) -> Project:
 
 
 def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
-    """Give layer b the settings of this one, which is of its kind or the other kind of pooling."""
+    """Give layer b the settings of this one, whose kind has the same settings as its own."""
     if layer.units != project.architecture.layers[b - 1].units:
         project = set_width(project, b, layer.units)
     if layer.has_activation:
@@ -54,6 +55,9 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
             sizes = old.layers[b - 1].window.size, layer.window.size
             rows = _kernel_rows(*sizes, old.output_shapes[b - 1][2])
             learned[b - 1] = learned[b - 1].picked(rows, 0)
+        if layer.normalizes:
+            a = sample(project, b - 1)[1][-1]
+            learned[b - 1] = measured(layer, old.output_shapes[b - 1], learned[b - 1], a)
         return in_order(learned, old, architecture, range(1, old.depth + 1))
 
     return rebuilt(project, architecture, carry)

@@ -1,6 +1,7 @@
-"""Batch normalization as it is written. Its scales and shifts go by their places in W."""
+"""Normalization as it is written. Its scales and shifts go by their places in W."""
 
-from collections.abc import Callable, Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -32,7 +33,7 @@ from nnviz.explain.symbols.terms import (
 
 MOST_SUMMANDS = 5
 _ROWS = "shift", "scale"
-_EPSILON = symbol(r"\varepsilon", "10⁻⁵, which keeps the division finite.")
+EPSILON_TERM = symbol(r"\varepsilon", "10⁻⁵, which keeps the division finite.")
 
 
 def _bell(side: float) -> Art:
@@ -43,10 +44,8 @@ def _bell(side: float) -> Art:
 
 
 class Normalization(Explainer):
-    kind = BatchNorm
-    tile = Tile(
-        "Batch norm", "Gives each neuron or map mean 0 and variance 1 in a batch", "B", _bell
-    )
+    """Its kinds differ in the group of values whose mean and variance they take."""
+
     operation = "normalization"
     wording = Words(
         "Row 0 holds the shifts, and row 1 the scales.",
@@ -54,10 +53,6 @@ class Normalization(Explainer):
         "shifts",
         "The normalized, scaled and shifted value",
     )
-
-    @property
-    def heading(self) -> str:
-        return self._with_activation("norm")
 
     @property
     def summary(self) -> str:
@@ -76,46 +71,14 @@ class Normalization(Explainer):
     def role(self, i: int, j: int) -> str:
         return f"The {_ROWS[i]} of {self._owner} {j}"
 
-    def name(self, names: Names) -> Term:
-        return self.named(rf"\mathrm{{BN}}^{{({self.b})}}")
-
-    def rules(self, names: Names) -> Iterator[Line]:
-        b, up = self.b, f"^{{({self.b})}}"
-        spot = "r,c,j" if isinstance(self.shape, Maps) else "j"
-        a = Term(names.value(Neuron(b - 1, 1)).source.rpartition("_")[0] + f"_{{{spot}}}")
-        scale, shift = (
-            (f"w{up}_{{j,1}}", f"b{up}_j")
-            if names.separate
-            else (f"W{up}_{{1,j}}", f"W{up}_{{0,j}}")
-        )
-        u, z, delta = (Term(f"{letter}{up}_{{{spot}}}") for letter in ("u", "z", r"\delta"))
-        scale_term, shift_term = symbol(scale, "The scale."), symbol(shift, "The shift.")
-        standard = _standardized(a, self._mean("j"), self._variance("j"), _EPSILON)
-        yield line(u, " = ", standard, ",     ", z, " = ", scale_term, u, " + ", shift_term)
-        yield line(
-            words(
-                f"In training, the mean and the variance are those of {self._owner} j over "
-                f"{self._over('the batch')}. Otherwise they are running averages, which each step "
-                f"moves {MOMENTUM:.0%} of the way to the batch's."
-            )
-        )
-        total = symbol(r"\Sigma", f"The sum over {self._over('the batch')}.")
-        by_scale = formula(derivative_by(scale_term), " = ", total, " ", delta, u)
-        yield line(by_scale, ",     ", derivative_by(shift_term), " = ", total, " ", delta)
-        back = _arriving(scale_term, delta, u, *self._means(), self._variance("j"), _EPSILON)
-        yield line(derivative_by(a), " = ", back)
-
     def worked_z(
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
     ) -> Formula:
         b, neuron, source = self.b, Neuron(self.b, j), Neuron(self.b - 1, j)
         c, W = channel_of(neuron, self.architecture), network.weights[b - 1]
-        mean, variance = network.statistics[b - 1][:, c - 1]
-        if isinstance(reading, TrainingReading):
-            values = self._channel(reading.batch[b - 1], c)
-            mean, variance = values.mean(), values.var()
+        mean, variance = self._statistics(network, reading, neuron)
         shift, scale = Weight(b, 0, c), Weight(b, 1, c)
-        standard = _standardized(names.value(source), self._mean(c), self._variance(c), _EPSILON)
+        standard = _standardized(names.value(source), *self._symbols(neuron), EPSILON_TERM)
         symbols = formula(names.weight(scale), standard, " + ", names.weight(shift))
         a = number(reading.a[b - 1][j - 1], source)
         standard = _standardized(a, factor(mean), number(variance), number(EPSILON))
@@ -125,10 +88,67 @@ class Normalization(Explainer):
         z = number(reading.z[b - 1][j - 1], neuron)
         return equal(names.z(b, j), () if brief else symbols, numbers, z)
 
-    def forward(self, q: Quantities) -> Iterator[Line]:
-        b, c = self.b, q.channel(self.b)
-        values = self._channel(q.activations(b - 1), c)
-        m, mean, variance, part = len(values), values.mean(), values.var(), self._parts(q, b - 1, c)
+    def gradient(self, q: Quantities) -> Iterator[Line]:
+        b, names, c = self.b, q.names, q.weight(self.b).target
+        u, deltas = self._normalized(q, c), self._channel(q.trace.delta[b - 1], c)
+        over, part = self._over("the batch"), self._parts(q, b, c)
+        by_scale = full_sum(
+            deltas * u, lambda i: product(deltas[i], part(i), u[i], None), MOST_SUMMANDS
+        )
+        by_shift = full_sum(deltas, lambda i: factor(deltas[i], part(i)), MOST_SUMMANDS)
+        for row, name, total in (
+            (1, r"\Sigma\,\delta u", by_scale),
+            (0, r"\Sigma\,\delta", by_shift),
+        ):
+            weight = Weight(b, row, c)
+            symbols = symbol(name, f"The sum over {over}.{' u is the normalized value.' * row}")
+            result = number(weight.among(q.trace.gradients), weight)
+            yield equal(derivative_by(names.weight(weight)), symbols, total, result)
+        yield line(
+            words(f"One scale and one shift serve all normalized values u of {self._owner} {c}.")
+        )
+        yield self.whole_gradient(q)
+
+    @abstractmethod
+    def _statistics(self, network: Network, reading: Reading, neuron: Neuron) -> Iterable[float]:
+        """The mean and the variance that normalize this neuron."""
+
+    @abstractmethod
+    def _symbols(self, neuron: Neuron | None) -> tuple[Term, Term]:
+        """Theirs, or without a neuron those of any."""
+
+    @abstractmethod
+    def _normalized(self, q: Quantities, c: int) -> Vector:
+        """The u of each entry of `_channel`."""
+
+    def _general(self, names: Names) -> tuple[Term, Term, Term, Term, Term]:
+        """The a, u and δ of any neuron, and its scale and shift."""
+        up, spot = f"^{{({self.b})}}", "r,c,j" if isinstance(self.shape, Maps) else "j"
+        a = Term(names.value(Neuron(self.b - 1, 1)).source.rpartition("_")[0] + f"_{{{spot}}}")
+        scale, shift = (
+            (f"w{up}_{{j,1}}", f"b{up}_j")
+            if names.separate
+            else (f"W{up}_{{1,j}}", f"W{up}_{{0,j}}")
+        )
+        u, delta = (Term(f"{letter}{up}_{{{spot}}}") for letter in ("u", r"\delta"))
+        return a, u, delta, symbol(scale, "The scale."), symbol(shift, "The shift.")
+
+    def _shared_rules(self, names: Names, group: str) -> Iterator[Line]:
+        """`group` says whose mean and variance those are."""
+        a, u, delta, scale, shift = self._general(names)
+        standard, z = _standardized(a, *self._symbols(None), EPSILON_TERM), Term("z" + u.source[1:])
+        yield line(u, " = ", standard, ",     ", z, " = ", scale, u, " + ", shift)
+        yield line(words(group))
+        total = symbol(r"\Sigma", f"The sum over {self._over('the batch')}.")
+        by_scale = formula(derivative_by(scale), " = ", total, " ", delta, u)
+        yield line(by_scale, ",     ", derivative_by(shift), " = ", total, " ", delta)
+
+    def _worked_forward(
+        self, q: Quantities, values: Vector, part: Callable[[int], Neuron | None]
+    ) -> list[Line]:
+        """`values` are the group of the neuron that is worked out, and `part` names each."""
+        b, m, mean = self.b, len(values), values.mean()
+        mu, var = self._symbols(q.neuron(b))
 
         def one_map(j: int) -> Line:
             return equation(q.z(b, j), self.name(q.names), "(", q.a(b - 1, j), ")")
@@ -138,13 +158,77 @@ class Normalization(Explainer):
 
         total = full_sum(values, lambda i: factor(values[i], part(i)), MOST_SUMMANDS)
         squares = full_sum((values - mean) ** 2, square, MOST_SUMMANDS)
-        yield from q.for_each_map(
+        return q.for_each_map(
             b,
             one_map,
-            line(self._mean(c), " = (", total, f") / {m:,} = ", number(mean)),
-            line(self._variance(c), " = (", squares, f") / {m:,} = ", number(variance)),
+            line(mu, " = (", total, f") / {m:,} = ", number(mean)),
+            line(var, " = (", squares, f") / {m:,} = ", number(values.var())),
             self.worked(q),
         )
+
+    def _after_backward(self, q: Quantities, over: str) -> Iterator[Line]:
+        """What u is, and the δ on both sides of the layer."""
+        b, names, source = self.b, q.names, q.neuron(self.b - 1)
+        neuron, c = Neuron(b, source.index), q.channel(b - 1)
+        standard = _standardized(names.value(source), *self._symbols(neuron), EPSILON_TERM)
+        note = (
+            " is the normalized value. Each value also moves the mean and the variance, "
+            f"hence the two means over {over}."
+        )
+        yield line(self._u(names, neuron), " = ", standard, words(note))
+        before, own = q.delta(b - 1, c), q.delta(b, c)
+        yield line(own.name, " = ", own.numbers, "      ", before.name, " = ", before.numbers)
+
+    @property
+    def _owner(self) -> str:
+        return "map" if isinstance(self.shape, Maps) else "neuron"
+
+    def _over(self, points: str) -> str:
+        return f"all pixels of {points}" if isinstance(self.shape, Maps) else points
+
+    def _channel(self, values: Matrix, c: int) -> Vector:
+        """All values of one channel, point by point."""
+        return values[:, c - 1 :: self.shape[-1]].ravel()
+
+    def _parts(self, q: Quantities, b: int, c: int) -> Callable[[int], Neuron | None]:
+        """Names an entry of `_channel`, if it belongs to the point that is followed."""
+        channels, pixels = self.shape[-1], self.architecture.widths[b] // self.shape[-1]
+        return lambda i: Neuron(b, i % pixels * channels + c) if i // pixels == q.row else None
+
+    def _u(self, names: Names, neuron: Neuron) -> Term:
+        about = f"The normalized value of {names.place(neuron)}, before its scale and shift."
+        return symbol(f"u^{{({self.b})}}_{{{names.index(neuron)}}}", about, neuron)
+
+
+class BatchNormalization(Normalization):
+    kind = BatchNorm
+    tile = Tile(
+        "Batch norm", "Gives each neuron or map mean 0 and variance 1 in a batch", "B", _bell
+    )
+
+    @property
+    def heading(self) -> str:
+        return self._with_activation("norm")
+
+    def name(self, names: Names) -> Term:
+        return self.named(rf"\mathrm{{BN}}^{{({self.b})}}")
+
+    def rules(self, names: Names) -> Iterator[Line]:
+        yield from self._shared_rules(
+            names,
+            f"In training, the mean and the variance are those of {self._owner} j over "
+            f"{self._over('the batch')}. Otherwise they are running averages, which each step "
+            f"moves {MOMENTUM:.0%} of the way to the batch's.",
+        )
+        a, u, delta, scale, _ = self._general(names)
+        back = arriving(delta, u, *self._means(), self._symbols(None)[1], EPSILON_TERM)
+        yield line(derivative_by(a), " = ", scale, "·", back)
+
+    def forward(self, q: Quantities) -> Iterator[Line]:
+        b, c = self.b, q.channel(self.b)
+        values = self._channel(q.activations(b - 1), c)
+        m, mean, variance = len(values), values.mean(), values.var()
+        yield from self._worked_forward(q, values, self._parts(q, b - 1, c))
         over = self._over("the batch" if q.batch else "this picture")
         yield line(
             words(
@@ -167,15 +251,10 @@ class Normalization(Explainer):
         )
         mean, variance, scale = values.mean(), values.var(), Weight(b, 1, c)
         deviation, cell = np.sqrt(variance + EPSILON), (q.row, j - 1)
-        over = f"over {self._over('the batch')}"
         by_shift, by_scale = deltas.mean(), (deltas * (values - mean)).mean() / deviation
-
-        u = self._u(names, Neuron(b, j))
-        symbols = _arriving(
-            names.weight(scale), names.delta(b, j), u, *self._means(), self._variance(c), _EPSILON
-        )
-        numbers = _arriving(
-            number(scale.among(q.project.network.weights), scale),
+        u, var = self._u(names, Neuron(b, j)), self._symbols(Neuron(b, j))[1]
+        symbols = arriving(names.delta(b, j), u, *self._means(), var, EPSILON_TERM)
+        numbers = arriving(
             number(q.trace.delta[b - 1][cell], Neuron(b, j)),
             factor((q.activations(b - 1)[cell] - mean) / deviation),
             factor(by_shift),
@@ -183,57 +262,28 @@ class Normalization(Explainer):
             number(variance),
             number(EPSILON),
         )
-        yield q.worked_back_to(b - 1, symbols, numbers)
-        standard = _standardized(
-            names.value(Neuron(b - 1, j)), self._mean(c), self._variance(c), _EPSILON
+        w = number(scale.among(q.project.network.weights), scale)
+        yield q.worked_back_to(
+            b - 1, formula(names.weight(scale), "·", symbols), formula(w, "·", numbers)
         )
-        note = (
-            " is the normalized value. Each value also moves the mean and the variance, "
-            f"hence the two means {over}."
-        )
-        yield line(u, " = ", standard, words(note))
-        before, own = q.delta(b - 1, c), q.delta(b, c)
-        yield line(own.name, " = ", own.numbers, "      ", before.name, " = ", before.numbers)
+        yield from self._after_backward(q, self._over("the batch"))
 
-    def gradient(self, q: Quantities) -> Iterator[Line]:
-        b, names, c = self.b, q.names, q.weight(self.b).target
-        values, deltas = (
-            self._channel(each, c) for each in (q.activations(b - 1), q.trace.delta[b - 1])
-        )
-        u, part = (values - values.mean()) / np.sqrt(values.var() + EPSILON), self._parts(q, b, c)
-        over = self._over("the batch")
-        by_scale = full_sum(
-            deltas * u, lambda i: product(deltas[i], part(i), u[i], None), MOST_SUMMANDS
-        )
-        by_shift = full_sum(deltas, lambda i: factor(deltas[i], part(i)), MOST_SUMMANDS)
-        for row, name, total in (
-            (1, r"\Sigma\,\delta u", by_scale),
-            (0, r"\Sigma\,\delta", by_shift),
-        ):
-            weight = Weight(b, row, c)
-            symbols = symbol(name, f"The sum over {over}.{' u is the normalized value.' * row}")
-            result = number(weight.among(q.trace.gradients), weight)
-            yield equal(derivative_by(names.weight(weight)), symbols, total, result)
-        yield line(
-            words(f"One scale and one shift serve all normalized values u of {self._owner} {c}.")
-        )
-        yield self.whole_gradient(q)
+    def _statistics(self, network: Network, reading: Reading, neuron: Neuron) -> Iterable[float]:
+        c = channel_of(neuron, self.architecture)
+        if not isinstance(reading, TrainingReading):
+            return network.statistics[self.b - 1][:, c - 1]
+        values = self._channel(reading.batch[self.b - 1], c)
+        return values.mean(), values.var()
 
-    @property
-    def _owner(self) -> str:
-        return "map" if isinstance(self.shape, Maps) else "neuron"
+    def _symbols(self, neuron: Neuron | None) -> tuple[Term, Term]:
+        c = channel_of(neuron, self.architecture) if neuron else "j"
+        whose = f"of {self._owner} {c}: the batch's in training, and else the running one."
+        return statistics_symbols(f"^{{({self.b})}}_{{{c}}}", whose)
 
-    def _over(self, points: str) -> str:
-        return f"all pixels of {points}" if isinstance(self.shape, Maps) else points
-
-    def _channel(self, values: Matrix, c: int) -> Vector:
-        """All values of one channel, point by point."""
-        return values[:, c - 1 :: self.shape[-1]].ravel()
-
-    def _parts(self, q: Quantities, b: int, c: int) -> Callable[[int], Neuron | None]:
-        """Names an entry of `_channel`, if it belongs to the point that is followed."""
-        channels, pixels = self.shape[-1], self.architecture.widths[b] // self.shape[-1]
-        return lambda i: Neuron(b, i % pixels * channels + c) if i // pixels == q.row else None
+    def _normalized(self, q: Quantities, c: int) -> Vector:
+        values = self._channel(q.activations(self.b - 1), c)
+        u: Vector = (values - values.mean()) / np.sqrt(values.var() + EPSILON)
+        return u
 
     def _means(self) -> tuple[Term, Term]:
         over = self._over("the batch")
@@ -242,28 +292,20 @@ class Normalization(Explainer):
             symbol(r"\mathrm{mean}(\delta u)", f"The mean of δ times u over {over}."),
         )
 
-    def _mean(self, c: int | str) -> Term:
-        about = f"The mean of {self._owner} {c}: the batch's in training, and else the running one."
-        return symbol(rf"\mu^{{({self.b})}}_{{{c}}}", about)
 
-    def _variance(self, c: int | str) -> Term:
-        about = (
-            f"The variance of {self._owner} {c}: the batch's in training, and else the running one."
-        )
-        return symbol(rf"\mathrm{{var}}^{{({self.b})}}_{{{c}}}", about)
-
-    def _u(self, names: Names, neuron: Neuron) -> Term:
-        about = f"The normalized value of {names.place(neuron)}, before its scale and shift."
-        return symbol(f"u^{{({self.b})}}_{{{names.index(neuron)}}}", about, neuron)
+def statistics_symbols(indices: str, whose: str) -> tuple[Term, Term]:
+    return symbol(rf"\mu{indices}", f"The mean {whose}"), symbol(
+        rf"\mathrm{{var}}{indices}", f"The variance {whose}"
+    )
 
 
 def _standardized(a: Term, mean: Term, variance: Term, epsilon: Term) -> Formula:
     return formula("(", a, " − ", mean, ") / √(", variance, " + ", epsilon, ")")
 
 
-def _arriving(
-    scale: Term, delta: Term, u: Term, by_shift: Term, by_scale: Term, variance: Term, epsilon: Term
+def arriving(
+    delta: Term, u: Term, mean: Term, mean_with_u: Term, variance: Term, epsilon: Term
 ) -> Formula:
-    """How fast the loss changes with one of the values that the layer reads."""
-    inner = formula("(", delta, " − ", by_shift, " − ", u, "·", by_scale, ")")
-    return formula(scale, "·", inner, " / √(", variance, " + ", epsilon, ")")
+    """What a slope of u becomes on its way back to the value that was normalized."""
+    inner = formula("(", delta, " − ", mean, " − ", u, "·", mean_with_u, ")")
+    return formula(inner, " / √(", variance, " + ", epsilon, ")")
