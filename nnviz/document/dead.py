@@ -6,15 +6,15 @@ import numpy as np
 
 from nnviz.document.evaluation import sample_rows
 from nnviz.document.project import Project
-from nnviz.document.sampling import calibrated, points_at_once, reads_pictures
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Indices, Matrix
+from nnviz.engine.budget import LONG, chunks, points_within, seconds_for
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
-from nnviz.engine.propagation import Propagation, chunks
+from nnviz.engine.propagation import Propagation
 from nnviz.engine.trainer import Breathe, carry_on
 
-MOST_WORK, LEAST_PICTURES, MOST_PICTURES = 4 * 10**9, 200, 4000
+LEAST_PICTURES, MOST_PICTURES = 200, 4000
 
 
 def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tuple[int, int]]:
@@ -27,13 +27,11 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
         return frozenset()
     architecture, points = project.architecture, project.prepared(project.data.train)
     rows: Indices = np.arange(len(points))
-    at_once = 4096
-    if reads_pictures(architecture):
-        count = min(max(MOST_WORK // architecture.cost, LEAST_PICTURES), MOST_PICTURES, len(rows))
-        rows, at_once = sample_rows(len(rows), count), points_at_once(architecture, 100)
-    network = project.network
-    if architecture.has_statistics:
-        network = calibrated(network, project.sample(points_at_once(architecture, 200))[0])
+    if architecture.reads_pictures:
+        count = min(max(int(LONG / seconds_for(architecture, 1)), LEAST_PICTURES), MOST_PICTURES)
+        rows = sample_rows(len(rows), min(count, len(rows)))
+    at_once = points_within(architecture, LONG, 100 if architecture.reads_pictures else 4096)
+    network = _calibrated(project) if architecture.has_statistics else project.network
     dead = [np.ones(shape[-1], bool) for shape in architecture.output_shapes[1:]]
     dead[-1][:] = project.settings.loss != "cross_entropy"  # Its slope bypasses the last h′.
     stuck_at = [a[0] for a in network.signals(points.take(rows[:1])[0]).a]
@@ -45,6 +43,18 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
     return frozenset((b, int(j) + 1) for b, mask in enumerate(dead, 1) for j in mask.nonzero()[0])
 
 
+def _calibrated(project: Project) -> Network:
+    """Running statistics lag behind the weights, which would make neurons seem dead."""
+    network, x = project.network, project.sample(points_within(project.architecture, LONG, 200))[0]
+    run = Propagation(network.architecture, len(x), network.theta.dtype, calibrates=True)
+    with np.errstate(all="ignore"):
+        run.forward(network.weights, network.statistics, x)
+    both = zip(run.layers, network.statistics, strict=True)
+    statistics = [layer.statistics if own.size else own for layer, own in both]
+    return Network(network.architecture, network.weights, statistics)
+
+
+@np.errstate(all="ignore")
 def _clear(
     network: Network, x: Matrix, dead: Sequence[Flags], stuck_at: Sequence[Matrix], breathe: Breathe
 ) -> None:
@@ -56,13 +66,11 @@ def _clear(
         layers[-1] = Layer(int(dead[-1].sum()), layers[-1].activation)
         weights[len(dead) - 1] = weights[len(dead) - 1][:, dead[-1]]
     run = Propagation(Architecture(network.architecture.inputs, layers), len(x), x.dtype)
-    run.layers[0].read(x)
-    for i, (layer, columns) in enumerate(zip(run.layers, wanted, strict=True)):
-        breathe()
-        layer.statistics = network.statistics[i]
-        with np.errstate(all="ignore"):
-            layer.forward(weights[i])
-            if dead[i].any():
-                moves = layer.h.derivative(layer.z, layer.a) != 0
-                is_alive = (moves | (layer.a != stuck_at[i][columns])).any(axis=0)
-                dead[i][columns] &= ~is_alive.reshape(-1, len(dead[i][columns])).any(axis=0)
+    breathe()
+    run.forward(weights, network.statistics, x)
+    for layer, mask, stuck, columns in zip(run.layers, dead, stuck_at, wanted, strict=False):
+        if mask.any():
+            breathe()
+            moves = layer.h.derivative(layer.z, layer.a) != 0
+            is_alive = (moves | (layer.a != stuck[columns])).any(axis=0)
+            mask[columns] &= ~is_alive.reshape(-1, len(mask[columns])).any(axis=0)

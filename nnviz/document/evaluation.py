@@ -9,9 +9,10 @@ import numpy as np
 from nnviz.data.dataset import Origin, predicted_classes
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
+from nnviz.engine.budget import chunks
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.network import Network
-from nnviz.engine.propagation import Propagations, chunks
+from nnviz.engine.propagation import Propagations
 from nnviz.engine.trainer import Breathe, Points, carry_on
 from nnviz.errors import InputError
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnviz.document.project import Project
-from nnviz.document.sampling import points_at_once
+from nnviz.engine.budget import LONG, points_within
 from nnviz.engine.optimizers import MOMENTUM
 
 _STABLE = {"sgd": 2, "momentum": 2 * (1 + MOMENTUM)}
@@ -32,7 +32,7 @@ def blame_penalty(project: Project) -> str | None:
 def _curvature(project: Project) -> float:
     """Of L̂ along θ. Weights that have exploded point the way in which they did."""
     trace = project.network.trace(
-        *project.sample(points_at_once(project.architecture, 256)), project.settings.loss
+        *project.sample(points_within(project.architecture, LONG, 256)), project.settings.loss
     )
     theta = project.network.theta.astype(np.float64)
     with np.errstate(all="ignore"):

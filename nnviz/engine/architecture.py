@@ -120,6 +120,10 @@ class Architecture:
         return any(layer.needs_whole_batch for layer in self.layers)
 
     @property
+    def reads_pictures(self) -> bool:
+        return isinstance(self.inputs, Maps)
+
+    @property
     def normalizes(self) -> bool:
         return any(layer.normalizes for layer in self.layers)
 
@@ -134,6 +138,14 @@ class Architecture:
     @cached_property
     def starting_statistics(self) -> tuple[Matrix, ...]:
         return tuple(layer.starting_statistics(before) for layer, before in self.placed)
+
+    def up_to(self, b: int) -> "Architecture":
+        """Layers 1 … b, without softmax."""
+        return Architecture(self.inputs, self.layers[:b])
+
+    def after(self, b: int) -> "Architecture":
+        """The layers that turn a⁽ᵇ⁾ into f(x)."""
+        return Architecture(self.output_shapes[b], self.layers[b:], self.softmax)
 
     def spread(self, b: int) -> float:
         """The standard deviation that the weights of layer b start with."""

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Matrix, Vector, as_floats, as_rows, shape_text
+from nnviz.engine.budget import chunks
 from nnviz.engine.initializers import INITIALIZATIONS, Purpose, Streams, random_stream
 from nnviz.engine.losses import loss_for, target_rows
-from nnviz.engine.propagation import Propagation, Propagations, chunks
+from nnviz.engine.propagation import Propagation, Propagations
 from nnviz.errors import InputError, described, look_up, of_type, whole_number
 
 
@@ -123,10 +124,14 @@ class Network:
                 f[part] = passes[len(x[part])].forward(self.weights, self.statistics, x[part])
         return f
 
-    def signals(self, X: ArrayLike) -> Signals:
-        """Like calling the network, but keep every z and a."""
+    def signals(self, X: ArrayLike, *, calibrated: bool = False) -> Signals:
+        """Like calling the network, but keep every z and a.
+
+        Running statistics lag behind the weights. `calibrated` takes those of X in their place.
+        """
         x = as_rows(X, self.architecture.widths[0], "X")
-        run = Propagation(self.architecture, len(x), np.result_type(x, self.theta))
+        dtype = np.result_type(x, self.theta)
+        run = Propagation(self.architecture, len(x), dtype, calibrates=calibrated)
         with np.errstate(all="ignore"):
             return Signals(run.z, run.a, run.forward(self.weights, self.statistics, x))
 

@@ -1,6 +1,6 @@
 """The forward and the backward pass. Training, prediction and `trace` all run this code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,17 +9,15 @@ from nnviz.engine.activations import softmax
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.initializers import Streams
-from nnviz.engine.layers.kind import Flat, Pass
-
-MOST_VALUES = 2**26
-"""What the layers of one propagation hold at most, over all of its points."""
+from nnviz.engine.layers.kind import Pass
 
 
 class Propagation:
     """Each layer's pass over `points` data points. Entry b − 1 of a list belongs to layer b.
 
     A `quick` one joins layers where that saves time. Its lists then hold only the last layer in
-    its place, and it can go backward only in training.
+    its place, and it can go backward only in training. In one that `calibrates`, a layer with
+    running statistics takes those of the very points instead, and still nothing is dropped.
     """
 
     def __init__(
@@ -29,6 +27,7 @@ class Propagation:
         dtype: DTypeLike,
         sparse: bool = False,
         quick: bool = False,
+        calibrates: bool = False,
     ) -> None:
         self._softmax, layers = architecture.softmax, architecture.layers
         self._passes: list[tuple[int, Pass]] = []
@@ -43,6 +42,8 @@ class Propagation:
             self._passes.append((i, joint or layer.make_pass(before, inputs, sparse and not i)))
             inputs = self._passes[-1][1].outputs
         self._knowing = [(i, layer) for i, layer in self._passes if layer.knows_training]
+        for _, knowing in self._knowing:
+            knowing.calibrates = calibrates
         self.layers = [layer for _, layer in self._passes]
         self.z = [layer.z for layer in self.layers]
         self.a = [layer.a for layer in self.layers]
@@ -65,11 +66,16 @@ class Propagation:
         return softmax(layer.a) if self._softmax else layer.a
 
     def backward(
-        self, weights: Sequence[Matrix], slope: Matrix, n: int, gradients: Sequence[Matrix]
+        self,
+        weights: Sequence[Matrix],
+        slope: Matrix,
+        n: int,
+        gradients: Sequence[Matrix],
+        by_input: Matrix | None = None,
     ) -> None:
         """Fill in δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾ and any `gradients`, where L̂ is a mean over n points.
 
-        `slope` is ∂ℓ/∂z⁽ᴮ⁾ for the points of the last forward pass.
+        `slope` is ∂ℓ/∂z⁽ᴮ⁾ for the points of the last forward pass. `by_input` gets ∂L̂/∂x.
         """
         np.divide(slope, n, self.delta[-1])
         i, layer = self._passes[-1]
@@ -77,8 +83,7 @@ class Propagation:
             layer.backward(weights[i], before.delta, gradients[i] if gradients else None)
             before.through_activation()
             i, layer = j, before
-        if gradients:
-            layer.backward(weights[0], None, gradients[0])
+        layer.backward(weights[0], by_input, gradients[0] if gradients else None)
 
 
 class Propagations(dict[int, Propagation]):
@@ -90,17 +95,3 @@ class Propagations(dict[int, Propagation]):
     def __missing__(self, points: int) -> Propagation:
         self[points] = Propagation(self._architecture, points, self._dtype, self._sparse, True)
         return self[points]
-
-
-def chunk_size(architecture: Architecture) -> int:
-    """How many points one pass takes at most, which bounds its time and its memory."""
-    cost = max(architecture.cost, 1)
-    in_time = min(max(2**27 // cost, 128), 4096, 2**32 // cost)
-    # Feature maps make for many values at little cost, so time alone would let them fill memory.
-    values = MOST_VALUES if isinstance(architecture.output_shapes[0], Flat) else MOST_VALUES // 4
-    return min(in_time, values // architecture.footprint)
-
-
-def chunks(architecture: Architecture, points: int, most: int = 4096) -> Iterator[slice]:
-    size = min(chunk_size(architecture), most)
-    return (slice(start, start + size) for start in range(0, points, size))

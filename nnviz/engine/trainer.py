@@ -9,12 +9,13 @@ import numpy as np
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.engine.budget import chunk_size, chunks, largest_batch
 from nnviz.engine.initializers import Purpose, Streams, random_stream
 from nnviz.engine.layers.normalization import BATCH_OF_ONE
 from nnviz.engine.losses import loss_for
 from nnviz.engine.network import Network
 from nnviz.engine.optimizers import OPTIMIZERS
-from nnviz.engine.propagation import MOST_VALUES, Propagations, chunk_size, chunks
+from nnviz.engine.propagation import Propagations
 from nnviz.engine.settings import Settings
 from nnviz.errors import InputError
 
@@ -171,7 +172,7 @@ def check_batches(architecture: Architecture, settings: Settings, points: int) -
     """Refuse a batch size at which this network can't train on so many points."""
     if not architecture.needs_whole_batch:
         return
-    size, most = min(settings.batch_size or points, points), MOST_VALUES // architecture.footprint
+    size, most = min(settings.batch_size or points, points), largest_batch(architecture)
     if size == 1:
         advice = "Choose a batch size of 2 or more" if points > 1 else "Add a second point"
         raise InputError(f"{BATCH_OF_ONE} {advice}.")

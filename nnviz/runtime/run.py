@@ -2,22 +2,19 @@
 
 from functools import partial
 from itertools import count
-from math import inf
 from time import perf_counter, thread_time
 from typing import NamedTuple
 
 from nnviz.document.evaluation import Evaluator, Scores
 from nnviz.document.project import Project
-from nnviz.document.sampling import effort
 from nnviz.document.training import Training
+from nnviz.engine import budget
 from nnviz.runtime.job import Job
 
 MEASURING_SHARE, MEASURING_SHARE_FLAT_OUT = 0.06, 0.03
 """The share of the time that may go into measuring the losses."""
 CATCHING_UP = 0.15
 """How many seconds a run that has fallen behind its speed makes up for."""
-HEAVY = 10**7
-"""From this many multiplications in a forward pass, a step is mostly spent without the GIL."""
 
 
 class Speed(NamedTuple):
@@ -65,8 +62,8 @@ class Run:
 
     def work(self, job: Job) -> Frame:
         project = self._project
-        batch = min(project.settings.batch_size or inf, len(project.data.train))
-        is_heavy = batch * project.architecture.cost >= HEAVY
+        batch = min(project.settings.batch_size or len(project.data.train), len(project.data.train))
+        is_heavy = budget.is_heavy(project.architecture, batch)
         training = Training(project, job.check if is_heavy else job.breathe)
         meanwhile = (
             partial(self._keep_moving, training, job) if is_heavy and not self.steps else None
@@ -104,7 +101,7 @@ class Run:
 
 
 def is_slow(project: Project, points: int) -> bool:
-    return project.architecture.cost * points > 10**8
+    return budget.is_slow(project.architecture, points)
 
 
 def hold_back(project: Project, points: int, job: Job) -> None:
@@ -117,5 +114,5 @@ def score(project: Project, roughly: bool, job: Job) -> Scores:
     """Measure a paused project. `roughly` allows a sample, where all its points take seconds."""
     points = len(project.data.train)
     hold_back(project, points, job)
-    sample = roughly and effort(project.architecture) * points > 3 * 10**10
+    sample = roughly and budget.seconds_for(project.architecture, points) > 1
     return Evaluator(project, job.breathe).scores(project.network, sample=sample)

@@ -10,7 +10,6 @@ from nnviz.document import plateaus
 from nnviz.document.dead import dead_neurons
 from nnviz.document.diagnostics import diagnose
 from nnviz.document.layer_text import read_layers
-from nnviz.document.sampling import calibrated
 from tests.bars import bars, changed
 
 
@@ -61,7 +60,7 @@ def test_running_statistics_that_lag_kill_nothing():
 def test_calibration_gives_each_channel_mean_0_and_variance_1():
     project = bars("conv:3:3:relu,dropout:0.5,batchnorm,4:tanh,batchnorm")
     x = project.sample(30)[0]
-    signals = calibrated(project.network, x).signals(x)
+    signals = project.network.signals(x, calibrated=True)
     for z in (signals.z[2].reshape(-1, 3), signals.z[4]):
         assert z.mean(axis=0) == pytest.approx(0, abs=1e-4)
         assert z.var(axis=0) == pytest.approx(1, abs=0.02)

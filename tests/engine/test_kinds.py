@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz import Architecture, Layer, Network
-from nnviz.engine.propagation import chunk_size
+from nnviz.engine.budget import chunk_size
 from tests.engine.repeat import Repeat
 
 

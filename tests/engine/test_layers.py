@@ -15,7 +15,7 @@ from nnviz import (
     MaxPool,
     Network,
 )
-from nnviz.engine import propagation
+from nnviz.engine import budget
 from nnviz.engine.gradient_check import finite_difference
 from nnviz.engine.layers import convolution
 from nnviz.engine.settings import Settings
@@ -120,8 +120,8 @@ def test_masks_do_not_depend_on_how_a_batch_is_cut_up(monkeypatch):
     network = Network.initialize(Architecture(4, layers, softmax=True))
     points = Points(network, 10)
     whole = stepped(Checkpoint(network), points, 2)
-    monkeypatch.setattr(propagation, "MOST_VALUES", 3 * 13)
-    assert propagation.chunk_size(network.architecture) == 3
+    monkeypatch.setattr(budget, "MOST_VALUES", 3 * 13)
+    assert budget.chunk_size(network.architecture) == 3
     assert_allclose(stepped(Checkpoint(network), points, 2).network.theta, whole.network.theta)
 
 

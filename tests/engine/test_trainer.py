@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nnviz import Architecture, InputError, Layer, Network
-from nnviz.engine.propagation import chunk_size
+from nnviz.engine.budget import chunk_size
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import BatchOrder, Checkpoint, Trainer
 

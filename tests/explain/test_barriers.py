@@ -77,7 +77,7 @@ def test_neurons_that_are_alike_have_no_barrier():
 
 
 def test_a_search_that_was_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(barriers, "SEARCH_BUDGET", 1)
+    monkeypatch.setattr(barriers, "SEARCH_SECONDS", 0)
     assert "likeliest of 28 pairs" in across_a_swap(trained("xor"), carry_on).about
 
 

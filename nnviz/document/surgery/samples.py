@@ -7,28 +7,25 @@ from nnviz.document.surgery.folding import statistics_of
 from nnviz.document.surgery.learned import Learned
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.budget import QUICK, points_within
 from nnviz.engine.initializers import Purpose, random_stream
 from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.kind import Maps, Shape
+from nnviz.engine.layers.kind import Shape
 from nnviz.engine.propagation import Propagation
 from nnviz.errors import InputError
-
-WORK, VALUES, FEWEST = 2**27, 2**20, 32
-"""A sample takes about so many multiplications and values of maps, but has at least 32 points."""
 
 
 def sample(project: Project, depth: int) -> tuple[list[Matrix], list[Matrix]]:
     """z⁽¹⁾ … and a⁽⁰⁾ … up to this layer, at some training points; fewer, the larger it all is."""
     architecture, network = project.architecture, project.network
-    x = project.data.train.rows(slice(_count(architecture)))
+    x = project.data.train.rows(slice(points_within(architecture, QUICK, 1024, least=32)))
     if project.data.is_typed:  # A point or two say too little about a layer, so add neighbors.
         random = random_stream(project.settings.seed, Purpose.EDIT)
         x = np.vstack([x, random.choice(x, 32) + random.normal(0, 0.3, (32, x.shape[1]))])
     x = project.preprocessing.inputs(x).astype(network.theta.dtype)
     if not depth:
         return [], [x]
-    front = Architecture(architecture.inputs, architecture.layers[:depth])
-    run = Propagation(front, len(x), x.dtype)
+    run = Propagation(architecture.up_to(depth), len(x), x.dtype)
     run.forward(network.weights, network.statistics, x)
     if not all(np.abs(z).max() < 1e15 for z in run.z):
         raise InputError("The weights are too large to carry over. Reset them first.")
@@ -52,11 +49,3 @@ def measured(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Lea
 def by_channel(values: Matrix, shape: Shape) -> Matrix:
     """A column for each channel or neuron, and a row for each pixel of each point."""
     return values.reshape(-1, shape[-1])
-
-
-def _count(architecture: Architecture) -> int:
-    count = max(WORK // architecture.cost, FEWEST)
-    if isinstance(architecture.output_shapes[0], Maps):
-        in_memory = 16 * VALUES // architecture.footprint
-        count = min(count, max(VALUES // architecture.footprint, FEWEST), in_memory)
-    return min(count, 1024)

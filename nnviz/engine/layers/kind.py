@@ -49,6 +49,8 @@ class Pass(ABC):
     """Whether it works otherwise in training, and so needs `statistics` and `random`."""
     statistics: Matrix
     """The layer's running statistics, which a forward pass in training moves."""
+    calibrates = False
+    """Whether `statistics` become those of the very points, outside training."""
     random: Generator | None = None
     """The layer's stream in this step of training, and None outside training."""
     kept: Flags | None = None

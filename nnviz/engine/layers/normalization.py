@@ -67,12 +67,14 @@ class BatchNormPass(Pass):
     def forward(self, W: Matrix) -> None:
         x, m = as_pictures(self.inputs[:, 1:], self._shape), self._count
         mean, variance = self.statistics
-        if self.random:
-            if m < 2:
-                raise InputError(BATCH_OF_ONE)
+        if self.random and m < 2:
+            raise InputError(BATCH_OF_ONE)
+        if self.random or self.calibrates:
             mean = _sums(x) / m
         centered = np.subtract(x, self._for_points(mean), self._centered)
-        if self.random:
+        if self.calibrates:
+            self.statistics = np.array([mean, variance := _products(centered, centered) / m])
+        elif self.random:
             variance = _products(centered, centered) / m
             # The running variance estimates that of all the data, and so divides by m − 1.
             self.statistics += MOMENTUM * ([mean, variance * m / (m - 1)] - self.statistics)

@@ -9,9 +9,9 @@ import numpy as np
 
 from nnviz.document.plateaus import learning_layers
 from nnviz.document.project import Project
-from nnviz.document.sampling import calibrated, effort, reads_pictures
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
+from nnviz.engine.budget import seconds_for
 from nnviz.engine.trainer import Breathe
 from nnviz.errors import InputError, counted
 from nnviz.explain.analysis.landscape import (
@@ -26,8 +26,8 @@ from nnviz.explain.numbers import loss_text
 from nnviz.explain.patches import has_maps
 
 SHARES = np.linspace(0, 1, 41)
-SEARCH_BUDGET = 3e10
-"""Multiplications for each hidden layer's pairs, which is a few seconds' worth."""
+SEARCH_SECONDS, OVERHEAD = 1, 1e-5
+"""For the pairs of each hidden layer, and what one pair takes however small the network is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,17 +120,16 @@ def _halfway_losses(
 ) -> tuple[dict[tuple[int, int, int], float], int]:
     """Halfway through a swap, both neurons have their mean z. Only what follows is redone."""
     network, architecture, penalty = project.network, project.architecture, project.settings.penalty
-    signals, heights, pairs = calibrated(network, loss.x).signals(loss.x), {}, 0
+    signals, heights, pairs = network.signals(loss.x, calibrated=True), {}, 0
     weights = architecture.matrices(network.theta.copy())
     layers = learning_layers(architecture)
     for done, b in enumerate(layers):
         z, before, h = signals.z[b - 1], signals.a[b - 1], architecture.activations[b - 1]
-        shape, a = architecture.output_shapes[b], before.copy(order="K")
-        rest, n = replace(architecture, inputs=shape, layers=architecture.layers[b:]), shape[-1]
+        a, rest = before.copy(order="K"), architecture.after(b)
+        n = architecture.output_shapes[b][-1]
         summed = SummedLoss(rest, project.settings.loss, loss.y, a.dtype)
         pairs += n * (n - 1) // 2
-        work = effort(rest) if reads_pictures(rest) else rest.cost
-        affordable = max(isqrt(int(2 * SEARCH_BUDGET / (len(a) * work + 3e5))), 2)
+        affordable = max(isqrt(int(2 * SEARCH_SECONDS / (seconds_for(rest, len(a)) + OVERHEAD))), 2)
         into, *between, out_of = _by_channel(architecture, weights, b)
         with np.errstate(all="ignore"):
             read = signals.a[_reader(architecture, b) - 2]

@@ -17,7 +17,7 @@ from nnviz.explain.numbers import round_up
 from nnviz.explain.probe import affordable_points, respond
 from nnviz.explain.symbols.terms import Formula, excerpt, formula
 
-BINS, MOST_VALUES = 24, 20_000
+BINS, COUNTED = 24, 20_000
 
 
 class Series(NamedTuple):
@@ -112,7 +112,7 @@ def _some(layers: Sequence[int]) -> list[int]:
 
 def _histograms(x_name: str, layers: dict[Formula, Matrix]) -> Chart:
     # An odd step keeps the sample from falling on just a few of a matrix's columns.
-    samples = [np.nan_to_num(M.ravel()[:: M.size // MOST_VALUES | 1]) for M in layers.values()]
+    samples = [np.nan_to_num(M.ravel()[:: M.size // COUNTED | 1]) for M in layers.values()]
     series = []
     for name, sample in zip(layers, samples, strict=True):
         # Bins that all layers shared would reach past the values that a layer can take.

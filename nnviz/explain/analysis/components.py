@@ -24,8 +24,9 @@ def components_of(centered: Matrix, before: Components | None, hurried: bool) ->
     where two components are about equal.
     """
     width = centered.shape[1]
-    searched = np.eye(width, dtype=centered.dtype)
-    if width > SEARCHED:
+    if width <= SEARCHED:
+        searched = np.eye(width, dtype=centered.dtype)
+    else:
         noise = np.random.default_rng(0).standard_normal((width, SEARCHED), np.float32)
         searched = noise if before is None else before.searched + np.float32(1e-4) * noise
         for _ in range(1 if hurried and before else 12):

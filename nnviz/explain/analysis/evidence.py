@@ -7,7 +7,8 @@ import numpy as np
 from nnviz.data.dataset import Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices, Matrix
-from nnviz.engine.propagation import Propagation, Propagations, chunks
+from nnviz.engine.budget import chunks
+from nnviz.engine.propagation import Propagation, Propagations
 from nnviz.engine.trainer import Breathe
 
 ROWS_AT_ONCE = 1000
@@ -21,8 +22,7 @@ def pixel_evidence(project: Project, x: Matrix, classes: Sequence[int]) -> Matri
     slopes = np.empty((len(classes), x.size), network.theta.dtype)
     with np.errstate(all="ignore"):
         run.forward(network.weights, network.statistics, np.broadcast_to(x, slopes.shape))
-        run.backward(network.weights, leads, 1, ())
-        run.layers[0].backward(network.weights[0], slopes, None)
+        run.backward(network.weights, leads, 1, (), slopes)
         return np.nan_to_num(x * slopes)
 
 

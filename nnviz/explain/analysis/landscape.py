@@ -9,13 +9,12 @@ from numpy.typing import DTypeLike
 
 from nnviz.document.history import unchanged_in
 from nnviz.document.project import Project
-from nnviz.document.sampling import effort, reads_pictures
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.initializers import Streams
+from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
-from nnviz.engine.propagation import Propagation, chunk_size
+from nnviz.engine.propagation import Propagation
 from nnviz.engine.trainer import Breathe
 from nnviz.errors import InputError
 from nnviz.explain.analysis.race import Race, race
@@ -42,18 +41,12 @@ class SummedLoss:
     """
 
     def __init__(self, architecture: Architecture, loss: str, y: Matrix, dtype: DTypeLike) -> None:
-        layers = architecture.layers
-        self._kept = [i for i, layer in enumerate(layers) if not layer.drops]
-        self._architecture = replace(architecture, layers=[layers[i] for i in self._kept])
-        self._total, self._y = LOSSES[loss].total, y
-        self._statistics = [each.astype(dtype) for each in self._architecture.starting_statistics]
-        self._training = Streams(0, 0) if architecture.has_statistics else None
-        self._run = Propagation(self._architecture, len(y), dtype, quick=True)
+        self._architecture, self._total, self._y = architecture, LOSSES[loss].total, y
+        self._run = Propagation(architecture, len(y), dtype, quick=True, calibrates=True)
 
     def __call__(self, weights: Sequence[Matrix], x: Matrix) -> float:
         with np.errstate(all="ignore"):
-            kept = [weights[i] for i in self._kept]
-            f = self._run.forward(kept, self._statistics, x, self._training)
+            f = self._run.forward(weights, self._architecture.starting_statistics, x)
             return self._total(self._architecture, self._run.z[-1], f, self._y)
 
 
@@ -63,10 +56,9 @@ class SampledObjective:
     def __init__(self, project: Project, breathe: Breathe) -> None:
         self._architecture, self._breathe = project.architecture, breathe
         self._penalty = project.settings.penalty
-        affordable = min(max(chunk_size(self._architecture) // 2, 2), 1000)
-        if reads_pictures(self._architecture):
-            affordable = min(affordable, max(2**28 // effort(self._architecture), 64))
-        self.x, self.y = project.sample(affordable)
+        seconds = 4 * INSTANT if project.architecture.reads_pictures else INSTANT
+        count = points_within(project.architecture, seconds, 1000, 64, 2 * NOTICEABLE)
+        self.x, self.y = project.sample(count)
         self.points = len(self.x)
         # In float32, the losses around a run that has exploded would all overflow alike.
         dtype = np.float64 if max(project.network.sizes) > 100 else project.network.theta.dtype

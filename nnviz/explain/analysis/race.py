@@ -11,11 +11,12 @@ from nnviz.document import edits
 from nnviz.document.defaults import defaults_for
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector
+from nnviz.engine.budget import MOST_VALUES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.trainer import Trainer
 
 FEWEST_STEPS, MOST_STEPS = 300, 3000
-MOST_POINTS, MOST_VALUES = 40, 4 * 10**6
+MOST_POINTS = 40
 """Of each path."""
 
 
@@ -37,7 +38,7 @@ def race(start: Project, steps: int, report: Callable[[float], None]) -> Race:
     steps, settings = min(max(steps, FEWEST_STEPS), MOST_STEPS), start.settings
     rates = {**defaults_for(start.data, start.architecture.layers).learning_rates}
     rates[settings.optimizer] = settings.learning_rate
-    count = min(max(MOST_VALUES // start.architecture.parameters, 3), MOST_POINTS)
+    count = min(max(MOST_VALUES // 16 // start.architecture.parameters, 3), MOST_POINTS)
     # The weights move fastest at first.
     kept = set(np.ceil(steps * np.linspace(0, 1, count) ** 2).astype(int).tolist())
     points, racers = start.prepared(start.data.train), list[Racer]()

@@ -12,6 +12,7 @@ from nnviz.data.dataset import Split
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.engine.budget import LONG, points_within
 from nnviz.engine.gradient_check import FiniteDifference, finite_difference
 from nnviz.engine.network import Trace
 from nnviz.engine.trainer import BatchOrder, Trainer
@@ -19,7 +20,7 @@ from nnviz.explain.layers import explainer_of, explainers
 from nnviz.explain.parts import Weight
 from nnviz.explain.symbols.quantities import TrainingReading
 
-MOST_POINTS, MOST_VALUES, MOST_WORK = 1000, 2**23, 2**32
+MOST_POINTS = 1000
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ def stages(architecture: Architecture) -> list[Stage]:
 
 def most_points(architecture: Architecture) -> int:
     """A larger batch is cut to this many points, since all of its values are kept."""
-    affordable = MOST_VALUES // architecture.footprint, MOST_WORK // architecture.cost
-    return max(min(MOST_POINTS, *affordable), 2)
+    return points_within(architecture, LONG, MOST_POINTS)
 
 
 def needs_batch(architecture: Architecture) -> bool:

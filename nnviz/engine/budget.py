@@ -1,0 +1,78 @@
+"""How much time and memory a network takes, and so how many points any work can afford.
+
+Seconds are estimated from the architecture and never measured, so a sample is the same on
+every machine.
+"""
+
+from collections.abc import Iterator
+
+from nnviz.engine.architecture import Architecture
+
+INSTANT, QUICK, NOTICEABLE, LONG = 0.002, 0.004, 0.03, 0.3
+"""In seconds: what each of several views may take in a frame, what a single one may take, what
+holds up the window, and what a job should not keep its view waiting for."""
+MULTIPLICATIONS_A_SECOND = 33.6e9
+MOST_VALUES = 2**26
+"""What one pass of training holds at most. A sample, of which there are several, holds less."""
+
+
+def seconds_for(architecture: Architecture, points: int) -> float:
+    """Of a forward pass. Each value is also moved about, and a convolution gathers its patches."""
+    work = architecture.cost + 40 * sum(architecture.widths)
+    return points * work * (2 if architecture.reads_pictures else 1) / MULTIPLICATIONS_A_SECOND
+
+
+def points_within(
+    architecture: Architecture, seconds: float, most: int, least: int = 2, patience: float = LONG
+) -> int:
+    """How many points a pass that keeps every z, a and δ can take in so many seconds.
+
+    It gets at `least` so many, unless they would fill memory or take longer than `patience`.
+    """
+    each = seconds_for(architecture, 1)
+    in_time = max(seconds / each, min(least, patience / each))
+    in_memory = 3 * MOST_VALUES // 8 // (architecture.widths[0] + 3 * architecture.footprint)
+    return min(most, max(2, int(min(in_time, in_memory))))
+
+
+def is_slow(architecture: Architecture, points: int) -> bool:
+    """Whether so many points are too many for the window's own thread."""
+    return seconds_for(architecture, points) > 1.2 * QUICK
+
+
+def is_heavy(architecture: Architecture, points: int) -> bool:
+    """Whether a pass is mostly large products, which let go of the GIL."""
+    return points * architecture.cost >= 10**7
+
+
+def is_large(architecture: Architecture) -> bool:
+    """Whether an edit that starts or ends with it might take a tenth of a second."""
+    widest = max(columns for _, columns in architecture.shapes)
+    # With the layers between them removed, the widest one would read the largest.
+    return (
+        max(architecture.parameters, widest * max(architecture.widths)) > 2 * 10**6
+        or widest > 1024
+        or is_heavy(architecture, 1)
+        or architecture.footprint > 10**5
+    )
+
+
+def largest_batch(architecture: Architecture) -> int:
+    """For a network that can't train on a batch in parts."""
+    return MOST_VALUES // architecture.footprint
+
+
+def chunk_size(architecture: Architecture) -> int:
+    """How many points one pass of training or predicting takes at most.
+
+    A gradient is summed by these chunks, so another size would round a seed's result otherwise.
+    """
+    cost = max(architecture.cost, 1)
+    in_time = min(max(2**27 // cost, 128), 4096, 2**32 // cost)
+    # Feature maps make for many values at little cost, so time alone would let them fill memory.
+    return min(in_time, largest_batch(architecture) // (4 if architecture.reads_pictures else 1))
+
+
+def chunks(architecture: Architecture, points: int, most: int = 4096) -> Iterator[slice]:
+    size = min(chunk_size(architecture), most)
+    return (slice(start, start + size) for start in range(0, points, size))
