@@ -25,6 +25,12 @@ def some(words: Sequence[str], most: int = 5) -> str:
     return listing([*words[: most - len(rest)], *rest], "and")
 
 
+def brief(text: str, most: int = 600) -> str:
+    """On one line and of a length that can be read, whatever it quotes."""
+    line = " ".join(text.splitlines())
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[-most // 2 :]}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

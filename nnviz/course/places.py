@@ -2,18 +2,17 @@
 
 import re
 import tomllib
-from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
-from functools import reduce
-from operator import getitem
 from typing import Any
 
 import msgspec
 
 from nnviz.course import records
-from nnviz.errors import InputError, listing, plain_name
+from nnviz.course.syntax import statements
+from nnviz.errors import InputError, brief, listing, plain_name
 
 Keys = tuple[str | int, ...]
 """The way to a value, as ("task", 0, "points")."""
@@ -97,29 +96,33 @@ def plain_keys(value: Any) -> Any:
 
 
 def line_of(text: str, keys: Keys) -> int:
-    """Where the value begins. The parser keeps no lines, so it is asked about the file's starts."""
-    lines = text.split("\n")
-
-    def holds(count: int) -> bool:
-        for end in range(count, len(lines) + 1):
-            with suppress(tomllib.TOMLDecodeError):
-                return _depth(tomllib.loads("\n".join(lines[:end])), keys) >= deepest
-        return True
-
-    deepest = _depth(tomllib.loads(text), keys)
-    return bisect_left(range(1, len(lines) + 1), True, key=holds) + 1
-
-
-def _depth(table: dict[str, Any], keys: Keys) -> int:
-    plain = plain_keys(table)
-    for depth in range(len(keys), 0, -1):
+    """Of the first statement that leads furthest along the keys."""
+    table: Keys = ()
+    lengths, reached = Counter[Keys](), {0: 1}
+    for line, statement in statements(text):
+        value = plain_keys(tomllib.loads(statement))
+        if statement.lstrip().startswith("["):
+            table = ()
+            while value:
+                ((name, value),) = value.items()
+                table += (name,)
+                if isinstance(value, list):
+                    (value,) = value
+                    lengths[table] += not value
+                    table += (max(lengths[table] - 1, 0),)
+        depth = 0
         with suppress(LookupError, TypeError):
-            reduce(getitem, keys[:depth], plain)
-            return depth
-    return 0
+            for key in keys:
+                if depth >= len(table):
+                    value = value[key]
+                elif key != table[depth]:
+                    break
+                depth += 1
+        reached.setdefault(depth, line)
+    return reached[max(reached)]
 
 
 def placed(mistake: Mistake, file: str, text: str) -> InputError:
     keys = mistake.keys
     task = f", task {keys[1] + 1}" if keys[1:] and isinstance(keys[1], int) else ""
-    return InputError(f"{file}, line {line_of(text, keys)}{task}: {mistake}")
+    return InputError(f"{file}, line {line_of(text, keys)}{task}: {brief(str(mistake))}")

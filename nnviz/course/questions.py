@@ -9,7 +9,7 @@ from nnviz.data.dataset import Split
 from nnviz.data.numerals import read_number
 from nnviz.document.project import Project
 from nnviz.engine.layers.dense import Layer
-from nnviz.errors import InputError, counted, listing
+from nnviz.errors import InputError, brief, counted, listing
 from nnviz.explain.numbers import number_text
 from nnviz.explain.steps.walkthrough import Walkthrough
 
@@ -85,6 +85,7 @@ def judge(question: Question, right: str | float, given: str) -> Verdict:
             is_right = abs(read_number(given, "An answer") - right) <= tolerance + 1e-12
         except InputError:
             is_right = False
+    given = brief(given, 200)
     if is_right:
         return Verdict(True, f"“{given}” is right")
     return Verdict(False, f"{f'you said “{given}”' if given else 'no answer'}; it is {text}")

@@ -1,7 +1,6 @@
 """Reads an assignment from its folder, its zip or its `assignment.toml`, and checks it."""
 
 import re
-import tomllib
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 from msgspec.structs import replace
 
-from nnviz.course import questions, starts
+from nnviz.course import questions, starts, syntax
 from nnviz.course.assignment import Assignment
 from nnviz.course.places import Mistake, at, explained, placed, plain_keys, unknown
 from nnviz.course.records import FILE, Contents, Quantity, Recipe, Task
@@ -80,9 +79,7 @@ def from_text(
 ) -> Assignment:
     text = re.sub("\r\n?", "\n", text)
     try:
-        contents = _contents(plain_keys(tomllib.loads(text)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(_bad_syntax(error, text, file)) from error
+        contents = _contents(plain_keys(syntax.parsed(text, file)))
     except Mistake as mistake:
         raise placed(mistake, file, text) from mistake
     assignment = Assignment(contents, source, folder, file, text, keeper)
@@ -90,21 +87,6 @@ def from_text(
         with assignment.placing("task", index):
             _check(assignment, index)
     return assignment
-
-
-def _bad_syntax(error: tomllib.TOMLDecodeError, text: str, file: str) -> str:
-    problem, _, place = str(error).partition(" (at ")
-    lines = text.rstrip().split("\n")
-    line = min(int(found[0]) if (found := re.search(r"\d+", place)) else len(lines), len(lines))
-    hints = {
-        "“|”|‘|’": " Quotes must be straight ones.",
-        r"\\": " Put text with a backslash between single quotes.",
-        r"^\s*\[task\]": " Each task begins with [[task]].",
-        r"\d,\d": " A number takes a decimal point.",
-        r"\{[^}]*$": " A table in { } stays on one line.",
-    }
-    hint = next((words for sign, words in hints.items() if re.search(sign, lines[line - 1])), "")
-    return f"{file}, line {line}: {problem}.{hint}"
 
 
 def _contents(table: dict[str, object]) -> Contents:

@@ -58,7 +58,7 @@ class Question(Record, frozen=True):
 class Comparison(Record, frozen=True):
     """What the Experiments tab is set up with."""
 
-    vary: dict[str, list[str | int | float]] = {}
+    vary: Annotated[dict[str, list[str | int | float]], Meta(max_length=100)] = {}
     seeds: Count = 3
     epochs: Count = 100
 

@@ -38,7 +38,7 @@ _STRIP = {
 _FLOAT = re.compile(r"[-+]?9*\.?9+([eE][-+]?9+)?")
 _THIN_GAP = re.compile(rf"(?<=\d)[{_THIN}](?=\d{{3}}(?!\d))")
 _THOUSAND_OR_ONE = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_LIKE_A_LIST = re.compile(r"\s|,\d\d,|,.*[eE]")
+_LIKE_A_LIST = re.compile(r"\s|,\d\d,|,[^,]*[eE]")
 """Outside a table's cell, these are several numbers as often as one."""
 
 

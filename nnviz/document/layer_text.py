@@ -6,12 +6,13 @@ from typing import Any
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.engine.layers.dense import Layer
-from nnviz.errors import InputError, listing, plain_name
+from nnviz.errors import InputError, listing, plain_name, whole_number
 
 FORMS = [example for kind in KINDS.values() for example in kind.examples]
 
 
 def read_layers(text: str) -> list[AnyLayer]:
+    whole_number(text.count(",") + 1, "The number of layers in a list", 1, 1000)
     return [] if plain_name(text) == "none" else [_read_layer(item) for item in text.split(",")]
 
 

@@ -31,6 +31,26 @@ MISTAKES = [
     ("at_least", "above", "line 8, task 1: There is no test “above”. Use at_least, "),
     ("0.95", "95", 'line 8, task 1: .* Write 0.95 or "95%"'),
     ("0.95", "nan", "line 8, task 1: accuracy must be a finite number"),
+    ("points = 4", f"points = {'[' * 5000}{']' * 5000}", "line 7: More than 12 brackets"),
+    ("points = 4", f"points = {'{a = ' * 5000}", "line 7: More than 12 brackets"),
+    ("points = 4", f"points{'.a' * 50_000} = 4", "line 7: A key may have at most 12 dots"),
+    ("[[task]]", f"[[task{' . a' * 50_000}]]", "line 3: A key may have at most 12 dots"),
+    ("points = 4", f"points = {'9' * 400}", "line 7: A number .* at most 100 characters"),
+    ("points = 4", f"points = {'9' * 5000}", "line 7: A number .* at most 100 characters"),
+    ("points = 4", f'points = "{"9" * 400}"', "line 7, task 1: Number out of range"),
+    ("points = 4", f"points = [{'1,' * 60_000}]", "line 7: A file may have at most 100,000"),
+    ("0.95", f'"{"," * 500_000}"', "line 8, task 1: accuracy must be a finite number"),
+    ("points = 4", f'rival = "{"1:relu," * 5000}"', "line 7, task 1: The number of layers"),
+    ("points = 4", f'"{"a" * 100_000}\\n" = 4', "line 7, task 1: There is no key"),
+    ("points = 4", 'do = """' + "a\n" * 50_000 + '"""\nx = 1', "line 50008, task 1: .* no key"),
+    ('"Week 2"', "“Week 2" + "." * 20 + "”", "line 1: .* straight"),
+    (REQUIRE, "[task.require]\ndepth = 2\n[task.require.width]\nabove = 1", "line 11, task 1: "),
+    (
+        REQUIRE,
+        f'{REQUIRE}\n[[task.question]]\nask = "?"\nanswer = 1\n[[task]]\n'
+        '[[task.question]]\nask = "?"\n  [[task.question]]\nask = 5',
+        "line 16, task 2: ask must be text",
+    ),
     (REQUIRE, 'require = { did = "dance" }', "line 8, task 1: There is no choice “dance”"),
     (REQUIRE, "", "line 7, task 1: A task with points needs something to require"),
     (REQUIRE, f'{REQUIRE}\nview = "plot"', "line 9, task 1: .* Use train, formulas"),
@@ -50,11 +70,13 @@ MISTAKES = [
 ]
 
 
-@pytest.mark.parametrize(("right", "wrong", "message"), MISTAKES)
+@pytest.mark.parametrize(("right", "wrong", "message"), MISTAKES, ids=lambda text: text[:30])
 def test_a_mistake_is_reported_with_its_place(tmp_path, capsys, right, wrong, message):
     source, out = week(tmp_path, WEEK.replace(right, wrong)), tmp_path / "out.nnlesson"
     assert main(["handout", str(source), "--out", str(out)]) == 2
-    assert re.search(f"assignment.toml, {message}", capsys.readouterr().err)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert re.search(f"assignment.toml, {message}", line)
+    assert len(line) < 1000
     assert not out.exists()
 
 
@@ -74,6 +96,13 @@ def test_a_file_as_people_write_it_reads_like_a_clean_one(tmp_path, contents):
     words = [each.words for each in assignment.conditions(0)]
     assert words == ["accuracy: at least 95%", "parameters: at most 30"]
     assert assignment.start(0).architecture.widths == (2, 2, 1)
+
+
+@pytest.mark.parametrize("quote", ['"', "'", '"""', "'''"])
+def test_the_limits_spare_texts_and_comments(tmp_path, quote):
+    text = f"{'[{' * 20}{'.' * 20}{'9' * 200}#" + {'"': "'", "'": '"'}[quote[0]]
+    source = WEEK.replace("points", f"do = {quote}{text}{quote} # {text}\npoints")
+    assert read_assignment(week(tmp_path, source)).tasks[0].do == text
 
 
 def test_a_zip_of_the_folder_is_the_same_assignment(tmp_path):

@@ -4,6 +4,7 @@ import io
 import os
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -12,7 +13,8 @@ from unicodedata import normalize
 from nnviz.document.storage import DAMAGE, METHODS
 from nnviz.errors import InputError
 
-MOST_FILES = 100_000
+MOST_FILES = 2_000_000
+"""Far more than a class brings, even if some hand in their data sets or their whole Python."""
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 
 
@@ -51,22 +53,21 @@ def files_in(source: Path | bytes, name: str) -> list[File]:
             if not any(p.startswith(".") or p.lower() in _LITTER for p in file.parts):
                 found.append(replace(file, parts=tuple(normalize("NFC", p) for p in file.parts)))
             if len(found) > MOST_FILES:
-                break
+                raise OSError(0, f"it holds more than {MOST_FILES:,} files")
     except (OSError, *DAMAGE) as error:
         reason = getattr(error, "strerror", None) or "it is damaged, or it is no zip"
         raise InputError(f"{name} can't be opened: {reason}.") from error
-    if len(found) > MOST_FILES:
-        raise InputError(f"{name} holds more than {MOST_FILES:,} files.")
     return sorted((file for file in found if file.parts), key=lambda file: file.parts)
 
 
 def _walk(root: Path) -> Iterator[File]:
     for folder, folders, names in os.walk(root):
         for path in (Path(folder, name) for name in (*folders, *names)):
-            parts = path.relative_to(root).parts
-            yield (
-                File(parts, path.stat().st_size, path.read_bytes) if path.is_file() else File(parts)
-            )
+            file = File(path.relative_to(root).parts)
+            with suppress(OSError):  # What can't be looked at is missing, for its student alone.
+                if path.is_file():
+                    file = File(file.parts, path.stat().st_size, path.read_bytes)
+            yield file
 
 
 def _unzip(source: Path | bytes) -> Iterator[File]:

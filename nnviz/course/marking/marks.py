@@ -20,7 +20,7 @@ from nnviz.data.dataset import Progress
 from nnviz.document import edits, storage
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
-from nnviz.errors import InputError
+from nnviz.errors import InputError, brief
 
 SPARE_BYTES = 200 * 2**20
 """How much larger than the data of its start a student's file may be."""
@@ -86,18 +86,23 @@ class Marker:
         return storage.unpack(io.BytesIO(contents), name, _limit(key))
 
     def _sheet(self, submission: Submission) -> Sheet:
-        opened, answers, trouble = self._opened(submission), Answers(), ""
+        opened, answers, trouble = submission, Answers(), ""
         try:
+            opened = self._opened(submission)
             answers = read_answers(opened.file(ANSWERS, self._files, MAX_ANSWERS_BYTES)[1])
-        except InputError as error:
-            trouble = str(error)
-        graded = [index for index, key in enumerate(self._keys) if key.task.points]
-        marks = [self._mark(index, opened, answers, trouble) for index in graded]
+        except Exception as error:
+            trouble = _reason(error)
+        marks = []
+        for index, task in enumerate(self.assignment.tasks):
+            self._breathe()
+            try:
+                marks += [self._mark(index, opened, answers, trouble)] if task.points else []
+            except Exception as error:
+                marks.append(Mark(task.name, 0, task.points, _reason(error)))
         return Sheet(submission, answers.student, marks)
 
     def _mark(self, index: int, opened: Submission, answers: Answers, trouble: str) -> Mark:
         """The conditions together are one part of a task's points, and each question is one."""
-        self._breathe()
         key, task = self._keys[index], self._keys[index].task
         start = self.assignment.own_start(index, key.start, answers.student)
         parts, own, weights = [], None, b""
@@ -107,8 +112,8 @@ class Marker:
                 own = self._network(opened, key) if key.needs_network else None
                 weights = _digest(own, start, key) if own else b""
                 verdict = self._conditions(key, own, start, did)
-            except (InputError, MemoryError) as error:
-                verdict = Verdict(False, str(error) or "The network needs too much memory.")
+            except Exception as error:
+                verdict = Verdict(False, _reason(error))
             parts.append(verdict)
         for number, question in enumerate(task.question, 1):
             right = questions.right_answer(question, start)
@@ -130,6 +135,15 @@ class Marker:
             if (found := [verdict.words for verdict in verdicts if verdict.is_met == is_met])
         ]
         return Verdict(all(verdict.is_met for verdict in verdicts), " ".join(words))
+
+
+def _reason(error: Exception) -> str:
+    """Even an unforeseen fault must not keep the rest of the class from their marks."""
+    if isinstance(error, InputError):
+        return brief(str(error))
+    if isinstance(error, MemoryError):
+        return "The network needs too much memory."
+    return f"nnviz failed on this hand-in, so please mark it by hand ({brief(repr(error), 200)})."
 
 
 def _limit(key: Key) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from nnviz.data.dataset import Dataset, Progress
 
-_FORMULA = re.compile(r"(?![-+]?\d+\.?\d*(e[-+]?\d+)?\Z)\s*[-+=@]|[\t\r]")
+_FORMULA = re.compile(r"(?![-+]?\d+(\.\d*)?(e[-+]?\d+)?\Z)\s*[-+=@]|[\t\r]")
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
@@ -18,7 +18,8 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
     writer.writerow(map(_as_text, header))
     writer.writerows([_as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
     text = file.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs to be told.
+    encoding = "ascii" if text.isascii() else "utf-8-sig"  # Excel needs to be told.
+    return text.encode(encoding, "replace")  # A file's name can hold bytes that are no letters.
 
 
 def dataset_csv(data: Dataset, progress: Progress = lambda share: None) -> bytes:

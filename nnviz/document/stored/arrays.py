@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from nnviz.errors import InputError
 
 Arrays = dict[str, NDArray[Any]]
+_TYPES = {"b": ["bool"], "u": ["uint8"], "i": ["int64"], "f": ["float32", "float64"]}
+"""Those that nnviz computes with, by kind. In a narrower one, its sums would overflow."""
 
 
 def checked(
@@ -21,12 +23,13 @@ def checked(
     if (
         array is None
         or array.dtype.kind != kind
+        or not np.can_cast(array.dtype, _TYPES[kind][-1])
         or array.ndim != len(shape)
         or any(n not in (None, found) for n, found in zip(shape, array.shape, strict=True))
         or (np.isinf(array).any() if gaps else not np.isfinite(array).all())
     ):
         raise damaged(name)
-    return array
+    return array if array.dtype in _TYPES[kind] else array.astype(_TYPES[kind][0])
 
 
 def damaged(name: str) -> InputError:
