@@ -28,7 +28,7 @@ def fashion(folder):
     entry = DOWNLOADS["fashion-mnist"]
     train, test = entry.read([folder / name for name in entry.files], lambda _: None)
     mnist = nnviz.load_data("mnist")
-    return replace(mnist, name="fashion-mnist", train=train, test=test, is_digits=False)
+    return replace(mnist, name="fashion-mnist", train=train, test=test, input=entry.input)
 
 
 if __name__ == "__main__":

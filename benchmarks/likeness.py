@@ -11,6 +11,8 @@ import nnviz
 from benchmarks import doodles
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.handwriting.generator import generated_digits
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document import likeness
 from nnviz.document.layer_text import read_layers
 
@@ -35,9 +37,7 @@ def digits_and_others():
     held, digits = (Split(x, np.ones(len(x), int)) for x in np.split(digits, [HELD_OUT]))
     others = Split((255 * others).round().astype(np.uint8), np.zeros(len(others), int))
     train = Split.joined(digits, others)
-    return Dataset(
-        name="likeness", train=train, test=held, classes=("other", "digit"), picture=(28, 28)
-    )
+    return Dataset("likeness", Pictures(28, 28), Classes(("other", "digit")), train, held)
 
 
 def trained_weights(data):

@@ -42,8 +42,7 @@ class Ours:
     name = "nnviz"
 
     def __init__(self, case):
-        outputs = case.network.architecture.outputs
-        self.points = PreparedPoints(case.data.train, Preprocessing(), outputs, np.float32)
+        self.points = PreparedPoints(case.data, case.data.train, Preprocessing(), np.float32)
         self.trainer = Trainer(Checkpoint(case.network), case.settings, self.points)
 
     def finish_epoch(self):

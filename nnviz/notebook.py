@@ -2,12 +2,13 @@
 
 from base64 import b64encode
 from html import escape
-from math import prod
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.inputs import Numbers, Pictures
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.targets import Values
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.dense import Layer
@@ -50,10 +51,10 @@ def _around(network: Network) -> Project | None:
     shape = architecture.output_shapes[0]
     if not isinstance(architecture.layers[-1], Layer) or shape[2:] not in ((), (1,), (3,)):
         return None
-    x = np.zeros((2, prod(shape)), np.uint8 if isinstance(shape, Maps) else float)
-    points = Split(x, np.zeros((2, architecture.outputs)))
+    input = Pictures(*shape) if isinstance(shape, Maps) else Numbers(shape[0])
+    points = Split(input.stored(np.zeros((2, input.size))), np.zeros((2, architecture.outputs)))
     data = Dataset(
-        name="", train=points, test=points, picture=shape if isinstance(shape, Maps) else None
+        "", input, Values(architecture.outputs), points, points, provenance=Provenance.STAND_IN
     )
     settings = Settings(loss="squared", optimizer="sgd", learning_rate=1, batch_size=2, seed=0)
     return Project(data, Preprocessing(), settings, Checkpoint(network))

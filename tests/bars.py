@@ -6,6 +6,8 @@ import numpy as np
 
 import nnviz
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 
 
@@ -16,7 +18,7 @@ def bars(layers, colors=False, **settings):
         picture[((at, along), (along, at), (along, along + at - 4))[label]] = 255
     x, shape = x.reshape(120, -1), (8, 8, 3) if colors else (8, 8)
     splits = {"train": Split(x[:90], y[:90]), "test": Split(x[90:], y[90:])}
-    data = Dataset(name="bars", classes=("lies", "stands", "leans"), picture=shape, **splits)
+    data = Dataset("bars", Pictures(*shape), Classes(("lies", "stands", "leans")), **splits)
     return nnviz.Project.create(data, read_layers(layers), **{"batch_size": 16, **settings})
 
 

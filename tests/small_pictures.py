@@ -6,6 +6,8 @@ import numpy as np
 
 import nnviz
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 
 
@@ -18,7 +20,7 @@ def small_pictures(picture=(12, 12)):
         x[i, random.integers(picture[0])] = x[i + 1, :, random.integers(picture[1])] = 255
     x = x.reshape(90, -1)
     train, test, classes = Split(x[:60], y[:60]), Split(x[60:], y[60:]), ("row", "column", "none")
-    return Dataset(name="bars", train=train, test=test, classes=classes, picture=picture)
+    return Dataset("bars", Pictures(*picture), Classes(classes), train, test)
 
 
 def fresh_with(hidden, picture=(12, 12)):

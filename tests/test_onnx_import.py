@@ -148,7 +148,7 @@ def test_a_pytorch_model_is_read(torch, tmp_path, dynamo):
     axes = {} if dynamo else {"input_names": ["x"], "dynamic_axes": {"x": {0: "n"}}}
     torch.onnx.export(net.eval(), (x,), path, dynamo=dynamo, **axes)
     project = agrees(path, channels_first=True, output=lambda found: np.exp(found[0]))
-    assert (project.data.picture, project.architecture.softmax) == ((10, 14, 3), True)
+    assert (project.data.input.shape, project.architecture.softmax) == ((10, 14, 3), True)
 
 
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")

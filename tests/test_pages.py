@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 import nnviz
 from nnviz.cli import main
 from nnviz.data.handwriting.grouping import written_lines
+from nnviz.data.inputs import Digits
 from tests.pages import photographed
 
 FORMS = {
@@ -76,7 +77,7 @@ def test_a_table_of_pixels_is_a_set_of_pictures(predict, tmp_path, form):
         tmp_path / "p.nnviz",
     )
     data = nnviz.load(tmp_path / "p.nnviz").data
-    assert (data.is_digits, data.classes) == (True, tuple("0123456789"))
+    assert (data.input, data.classes) == (Digits(), tuple("0123456789"))
     assert_array_equal(
         np.unique(np.vstack([data.train.stored, data.test.stored]), axis=0),
         np.unique(digits.stored, axis=0),

@@ -4,6 +4,8 @@ import numpy as np
 
 from nnviz import Project
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 
 STEP = np.tile(np.uint8([0, 0, 0, 255, 255, 255]), (6, 1))
@@ -14,7 +16,5 @@ COLORS = np.random.default_rng(0).integers(0, 256, (7, 8, 3), np.uint8)
 def project_on(picture, layers):
     """The picture is the first of both splits."""
     split = Split(np.array([picture.ravel(), 255 - picture.ravel()]), np.array([0, 1]))
-    data = Dataset(
-        name="Tiny", train=split, test=split.first(2), classes=("a", "b"), picture=picture.shape
-    )
+    data = Dataset("Tiny", Pictures(*picture.shape), Classes(("a", "b")), split, split.first(2))
     return Project.create(data, read_layers(layers))

@@ -33,7 +33,7 @@ def _evaluate(arguments: argparse.Namespace) -> int:
             score, notes = score_on(project, arguments.data, *reading)
         tell(*notes)
     if arguments.json:
-        figures = {"loss": score.loss, "accuracy" if score.rmse is None else "rmse": score.quality}
+        figures = {"loss": score.loss, project.data.target.measure: score.quality}
         finite = {name: value if isfinite(value) else None for name, value in figures.items()}
         print(json.dumps({"points": score.points, **finite}))
     else:

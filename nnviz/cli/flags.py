@@ -98,7 +98,7 @@ def data_of(arguments: argparse.Namespace) -> Dataset:
             seed=_read(read_whole_number, arguments.data_seed, "The data's seed"),
             generated=read_whole_number(arguments.generated, "The number of generated digits"),
         )
-    return data.reconstructing() if arguments.reconstruct else data
+    return data.reconstructing(arguments.reconstruct)
 
 
 def new_project(arguments: argparse.Namespace, data: Dataset) -> tuple[Project, int]:

@@ -71,9 +71,9 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
             f"{counted(architecture.parameters, 'parameter')}: "
             f"{counted(len(seconds), 'epoch')} in {sum(seconds):.2f} s"
         )
-        if project.data.encoding:
-            inputs = some([column.name for column in project.data.encoding], 20)
-            print(f"{project.data.target_name} from {inputs}")
+        if project.data.input.encoding:
+            inputs = some(project.data.input.header, 20)
+            print(f"{project.data.target.name} from {inputs}")
         width = max(map(len, shown))
         for name, score in shown.items():
             print(f"{name:<{width}} loss {score.loss:.4g}, {quality_text(score, project.data, 2)}")
@@ -86,7 +86,7 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         return
     figures = {
         f"{origin}_{figure}": getattr(shown[origin], figure) if origin in shown else nan
-        for figure in ("loss", "accuracy" if project.data.classes else "rmse")
+        for figure in ("loss", project.data.target.measure)
         for origin in NAMES
     }
     result = {
@@ -94,7 +94,7 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         "parameters": architecture.parameters,
         "epochs": len(seconds),
         "best_epoch": best_epoch,
-        "target": project.data.target_name,
+        "target": project.data.target.name,
         **{key: value if isfinite(value) else None for key, value in figures.items()},
         "epoch_seconds": seconds,
         "diagnostics": [finding._asdict() for finding in findings],

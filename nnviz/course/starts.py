@@ -15,6 +15,7 @@ from nnviz.data.builtin.altered_digits import framed_digits, mislabeled_digits
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.sources import NAMES, load_data
 from nnviz.data.splitting import ready_for_choosing
+from nnviz.data.targets import Classes
 from nnviz.document import edits, storage, surgery
 from nnviz.document.examples import EXAMPLE_NAMES, open_example
 from nnviz.document.layer_text import read_layers
@@ -27,7 +28,7 @@ from nnviz.errors import InputError
 def _two_clouds() -> Dataset:
     blobs = catalog.load_data("blobs")
     train, test = (Split(s.x[s.y < 2], s.y[s.y < 2]) for s in (blobs.train, blobs.test))
-    return Dataset(name="Two clouds", train=train, test=test, classes=blobs.classes[:2])
+    return Dataset("Two clouds", blobs.input, Classes(blobs.classes[:2]), train, test)
 
 
 TEACHING_SETS: dict[str, Callable[[], Dataset]] = {

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nnviz.data.inputs import Input, InputColumn, Numbers
+from nnviz.data.targets import Reconstruction, Target, Values, View
 from nnviz.engine.arrays import Flags, Indices, Matrix
 from nnviz.errors import InputError
 
@@ -27,13 +30,20 @@ Progress = Callable[[float], None]
 class Split:
     stored: NDArray[Any]
     """The inputs as they are kept in memory: floats, or bytes for pictures."""
-    y: NDArray[Any]
-    """A class index for each point, or a row of target values. Pictures are bytes here too."""
+    labels: NDArray[Any]
+    """A class index for each point, or a row of values."""
     gaps: Flags | None = None
     """For a table with missing numbers, which inputs were filled in."""
+    reconstructs: bool = False
+    """Its data set sets this, to agree with the target."""
 
     def __len__(self) -> int:
-        return len(self.y)
+        return len(self.labels)
+
+    @property
+    def y(self) -> NDArray[Any]:
+        """The targets. Pictures are bytes here."""
+        return self.stored if self.reconstructs else self.labels
 
     @property
     def x(self) -> Matrix:
@@ -45,15 +55,15 @@ class Split:
 
     def picked(self, which: Indices | slice) -> "Split":
         gaps = None if self.gaps is None else self.gaps[which]
-        return Split(self.stored[which], self.y[which], gaps)
+        return Split(self.stored[which], self.labels[which], gaps, self.reconstructs)
 
     @classmethod
     def joined(cls, *splits: "Split") -> Self:
-        x, y = np.vstack([s.stored for s in splits]), np.concatenate([s.y for s in splits])
-        if all(s.gaps is None for s in splits):
-            return cls(x, y)
-        gaps = [np.zeros(s.stored.shape, bool) if s.gaps is None else s.gaps for s in splits]
-        return cls(x, y, np.vstack(gaps))
+        x, gaps = np.vstack([s.stored for s in splits]), None
+        if any(s.gaps is not None for s in splits):
+            parts = [np.zeros(s.stored.shape, bool) if s.gaps is None else s.gaps for s in splits]
+            gaps = np.vstack(parts)
+        return cls(x, np.concatenate([s.labels for s in splits]), gaps, splits[0].reconstructs)
 
     def rows(self, which: Indices | slice) -> Matrix:
         x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
@@ -75,77 +85,63 @@ class DataOptions:
     seed: int | None = None
 
 
-@dataclass(frozen=True)
-class InputColumn:
-    """How a column of the user's table becomes inputs: one number, or one-hot categories."""
+class Provenance(Enum):
+    """Where the points come from."""
 
-    name: str
-    categories: tuple[str, ...] = ()
-    fill: float = 0
-    """What stands in for a missing number. A missing or unknown category is all zeros."""
-    stand_in: float | None = None
-    """A number that means a gap."""
-    in_percent: bool = False
-    """Whether 20% is known to have been read as 20."""
-    span: tuple[float, float] | None = field(default=None, compare=False)
-    """Of the training rows, for judging new cases."""
-
-    @property
-    def input_names(self) -> list[str]:
-        return [f"{self.name} = {category}" for category in self.categories] or [self.name]
+    REAL = auto()
+    TYPED = auto()
+    """None is held out, so the training points are the test points too."""
+    EXERCISE = auto()
+    """They are made to be worked out by hand."""
+    STAND_IN = auto()
+    """They only hold the place of the data that a network came without."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
+    input: Input
+    target: Target
     train: Split
     test: Split
+    _: KW_ONLY
     validation: Split | None = None
     """What choices are made on."""
     held: Indices | None = None
     """The places of the validation points in the `pool`, rising."""
-    labeled: "Dataset | None" = None
-    """Where the target is the input: the same points with their own targets."""
-    input_names: tuple[str, ...] = ()
-    """Empty where the inputs are just x₁, x₂, …"""
-    classes: tuple[str, ...] = ()
-    """The name of each class; empty for regression."""
-    target_name: str = "y"
-    currency: str = ""
-    """The sign that stands before the target's values, if they are money."""
-    picture: tuple[int, ...] | None = None
-    """If each point is a picture: its height and width, and for color a 3."""
-    encoding: tuple[InputColumn, ...] = ()
-    """For a table of the user's. See `columns`."""
+    provenance: Provenance = Provenance.REAL
     notes: tuple[str, ...] = ()
     """What the user should know about how the data was read or made."""
-    is_digits: bool = False
-    """Whether its pictures are like MNIST's, so that it can be drawn on."""
     generated: int = 0
     """How many generated digits follow the real ones among the training points."""
-    is_exercise: bool = False
-    """Whether it is made to be worked out by hand."""
-    is_stand_in: bool = False
-    """Whether its points only hold the place of the data that an imported network lacks."""
     options: DataOptions = DataOptions()
+
+    def __post_init__(self) -> None:
+        for origin, split in self.splits.items():
+            if split.reconstructs != (wanted := self.target.reconstructs):
+                object.__setattr__(self, origin, replace(split, reconstructs=wanted))
 
     @classmethod
     def typed(cls, points: Split) -> Self:
-        """Points that the user typed. None is held out, so they stand in for both splits."""
-        return cls(name="blank", train=points, test=points)
+        input, target = Numbers(points.stored.shape[1]), Values(points.y.shape[1])
+        return cls("blank", input, target, points, points, provenance=Provenance.TYPED)
+
+    @property
+    def is_typed(self) -> bool:
+        return self.provenance is Provenance.TYPED
+
+    @property
+    def is_stand_in(self) -> bool:
+        return self.provenance is Provenance.STAND_IN
 
     @property
     def can_be_split(self) -> bool:
         """Whether it has real points to spare for validation."""
-        return not (self.is_typed or self.is_stand_in)
-
-    @property
-    def is_typed(self) -> bool:
-        return self.test is self.train
+        return self.provenance in (Provenance.REAL, Provenance.EXERCISE)
 
     @property
     def is_for_stepping(self) -> bool:
-        return self.is_typed or self.is_exercise
+        return self.provenance in (Provenance.TYPED, Provenance.EXERCISE)
 
     @property
     def splits(self) -> dict[Origin, Split]:
@@ -167,54 +163,91 @@ class Dataset:
         count = len(self.validation or ())
         return count / (count + len(self.train))
 
-    @property
-    def reconstructs(self) -> bool:
-        return self.labeled is not None
-
-    @property
-    def classifies_digits(self) -> bool:
-        return self.is_digits and len(self.classes) > 2
-
-    def reconstructing(self) -> "Dataset":
-        """With each point as its own target, for an autoencoder."""
-        if self.is_typed:
+    def reconstructing(self, on: bool = True) -> "Dataset":
+        """With each point as its own target, for an autoencoder; or with its label again."""
+        if on and self.is_typed:
             raise InputError("Typed points have the targets that you type.")
-        splits: dict[str, Any] = {
-            origin: replace(split, y=split.stored) for origin, split in self.splits.items()
-        }
-        labeled = self.labeled or self
-        return replace(
-            self, **splits, classes=(), target_name="input", currency="", labeled=labeled
-        )
+        own, is_picture = self.target.own, bool(self.input.image_shape)
+        target = Reconstruction(self.inputs, labels=own, is_picture=is_picture) if on else own
+        return self if target == self.target else replace(self, target=target)
+
+    def with_each(self, change: Callable[[Split], Split], **changes: Any) -> "Dataset":
+        splits: dict[str, Any] = {origin: change(split) for origin, split in self.splits.items()}
+        return replace(self, **splits, **changes)
 
     @property
     def inputs(self) -> int:
-        return int(self.train.stored.shape[1])
+        return self.input.size
 
     @property
     def outputs(self) -> int:
-        """Two classes need one output only: the probability of the second."""
-        if not self.classes:
-            return int(self.train.y.shape[1])
-        return 1 if len(self.classes) == 2 else len(self.classes)
+        return self.target.outputs
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return self.input.names
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.classes
+
+    @property
+    def classifies_digits(self) -> bool:
+        return self.input.is_handwriting and self.target.softmax
+
+    @property
+    def axes(self) -> int:
+        """1 or 2 if the inputs are plain coordinates on a line or in a plane, and otherwise 0."""
+        return 0 if self.inputs > 2 or self.input.names or self.is_typed else self.inputs
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        return self.target.views(self.axes)
 
     @cached_property
     def columns(self) -> tuple[InputColumn, ...]:
         """The columns that a table of new cases needs."""
-        x, found, start = self.train.x, [], 0
-        names = self.input_names or [f"x{i + 1}" for i in range(self.inputs)]
+        x, found, start, names = self.train.x, [], 0, self.input.header
         plain = map(InputColumn, names, [()] * len(names), x.mean(axis=0).tolist())
         lows, highs = x.min(axis=0).tolist(), x.max(axis=0).tolist()
-        for column in self.encoding or plain:
-            has_span = not (column.categories or self.is_typed or self.is_stand_in)
+        for column in self.input.encoding or plain:
+            has_span = self.can_be_split and not column.categories
             found.append(replace(column, span=(lows[start], highs[start])) if has_span else column)
             start += len(column.input_names)
         return tuple(found)
 
+    # BRIDGE
+    @property
+    def picture(self) -> tuple[int, ...] | None:
+        return self.input.image_shape or None
+
+    @property
+    def reconstructs(self) -> bool:
+        return self.target.reconstructs
+
+    @property
+    def labeled(self) -> "Dataset | None":
+        return self.reconstructing(False)
+
+    @property
+    def is_digits(self) -> bool:
+        return self.input.is_handwriting
+
     @property
     def is_table(self) -> bool:
-        """Whether the inputs are named columns, each with a unit of its own."""
-        return bool(self.input_names)
+        return bool(self.input.names)
+
+    @property
+    def target_name(self) -> str:
+        return self.target.name
+
+    @property
+    def currency(self) -> str:
+        return self.target.currency
+
+    @property
+    def encoding(self) -> tuple[InputColumn, ...]:
+        return self.input.encoding
 
     def __repr__(self) -> str:
         sizes = (f"{len(split):,} {NAMES[origin]}" for origin, split in self.splits.items())

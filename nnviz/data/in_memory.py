@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 
 from nnviz.data.builtin.catalog import checked
 from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.inputs import Digits, Numbers, Pictures
 from nnviz.data.splitting import USUAL_SHARE, hold_out
 from nnviz.data.tables.further_rows import class_codes
 from nnviz.data.tables.plan import make_dataset, propose, targets_of
 from nnviz.data.tables.reading import table_of
 from nnviz.data.tables.table import MAX_CELLS, MAX_COLUMNS, Column, Table, too_many_cells
+from nnviz.data.targets import Values
 from nnviz.engine.arrays import as_floats, as_rows
 from nnviz.errors import InputError, described
 
@@ -36,31 +39,21 @@ def paired_data(pair: Any, options: DataOptions) -> Dataset:
         return make_dataset(
             table, plan, test_fraction=options.test_fraction, seed=options.seed or 0
         )
-    X, classes = np.asarray(X), tuple[str, ...]()
-    picture = _picture_shape(X) if X.ndim > 2 else None
-    x = _as_pixels(X) if picture else as_floats(X, "X").astype(float)
+    input = _pictures(X) if X.ndim > 2 else _numbers(X)
+    x = input.stored(np.asarray(X))
     if y.ndim == 1:
         table = _table([("y", y)])
         task = "classes" if _are_indices(y) else propose(table, "y").task
-        y, known, classes = targets_of(table.columns[0], task)
+        y, known, target = targets_of(table.columns[0], task)
         x = x[known]
     else:
         y = as_floats(y, "y").astype(float).reshape(len(y), -1)
+        target = Values(y.shape[1])
+    if input == Pictures(SIDE, SIDE) and target.classes:
+        input = Digits()
     random = np.random.default_rng(options.seed or 0)
     train, test = hold_out(x, y, options.test_fraction or USUAL_SHARE, random)
-    return Dataset(
-        name=NAME,
-        train=train,
-        test=test,
-        input_names=()
-        if picture
-        else tuple(
-            name for name, _ in _named_columns(pair[0] if hasattr(pair[0], "columns") else X)
-        ),
-        classes=classes,
-        picture=picture,
-        is_digits=picture == (28, 28) and bool(classes),
-    )
+    return Dataset(NAME, input, target, train, test)
 
 
 def paired_table(pair: Any, target: str) -> Table | None:
@@ -72,8 +65,7 @@ def paired_table(pair: Any, target: str) -> Table | None:
 def paired_points(pair: Any, data: Dataset) -> Split:
     """X holds the data's inputs. Classes go by their names, or else by their indices."""
     X, y = _checked_pair(pair)
-    rows = as_rows(X.reshape(len(X), -1), data.inputs, "X")
-    x = _as_pixels(rows) if data.picture else rows.astype(float)
+    x = data.input.stored(as_rows(X.reshape(len(X), -1), data.inputs, "X"))
     if not data.classes:
         return Split(x, as_rows(y, data.outputs, "y").astype(float))
     codes = class_codes(_column(y.ravel()), data.classes)
@@ -134,18 +126,13 @@ def _cells(name: str, values: Any) -> NDArray[Any] | list[str]:
     return ["" if text in ("None", "<NA>", "NaT", "nan") else text for text in texts]
 
 
-def _picture_shape(X: NDArray[Any]) -> tuple[int, ...]:
+def _numbers(X: Any) -> Numbers:
+    return Numbers(X.shape[1], tuple(name for name, _ in _named_columns(X)))
+
+
+def _pictures(X: NDArray[Any]) -> Pictures:
     if X.ndim > 4 or (X.ndim == 4 and X.shape[3] not in (1, 3)):
         raise InputError(
             f"Pictures go by row, column and then 1 or 3 channels, but X has the shape {X.shape}."
         )
-    return X.shape[1:] if X.shape[3:] == (3,) else X.shape[1:3]
-
-
-def _as_pixels(X: NDArray[Any]) -> NDArray[np.uint8]:
-    if X.dtype != np.uint8:
-        X = as_floats(X, "X")
-        if X.min() < 0 or X.max() > 255:
-            raise InputError("Pixels must lie from 0 to 1, or from 0 to 255.")
-        X = (X * (255 if X.max() <= 1 else 1)).round()
-    return X.astype(np.uint8).reshape(len(X), -1)
+    return Pictures(*X.shape[1:])

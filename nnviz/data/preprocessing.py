@@ -8,7 +8,6 @@ from numpy.typing import DTypeLike
 
 from nnviz.data.dataset import Dataset, Split, as_values
 from nnviz.data.features import check_degree, expand
-from nnviz.data.pictures.augmentation import distort, shift_and_flip
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.errors import InputError
 
@@ -47,7 +46,7 @@ class Preprocessing:
         """The statistics come from the training points alone, so the test points stay unseen."""
         degree = check_degree(data.inputs, degree)
         result = cls(degree=degree)
-        if data.picture:
+        if not data.input.takes_preprocessing:
             return result
         if scale:
             target = None if data.classes else Scaling.fit(data.train.y)
@@ -71,12 +70,8 @@ class Preprocessing:
         """From the user's units to a⁽⁰⁾, without its leading 1."""
         return expand(self.scaled(x), self.degree)
 
-    def targets(self, y: Matrix | Indices, outputs: int) -> Matrix:
-        """From class indices or the user's units to what f(x) should be."""
-        if y.ndim == 1:
-            classes = np.arange(outputs) if outputs > 1 else [1]
-            return np.equal(y[:, None], classes).astype(np.float32)
-        values = np.asarray(y, np.float64)
+    def targets(self, values: Matrix) -> Matrix:
+        """From the user's units to what f(x) should be."""
         return self.target_scaling.apply(values) if self.target_scaling else values
 
     def outputs(self, f: Matrix) -> Matrix:
@@ -89,23 +84,19 @@ class PreparedPoints:
 
     def __init__(
         self,
+        data: Dataset,
         split: Split,
         preprocessing: Preprocessing,
-        outputs: int,
         dtype: DTypeLike,
-        picture: tuple[int, ...] | None = None,
-        photos: bool = False,
+        augment: bool | str = False,
     ) -> None:
-        """Color pictures are augmented as photos, and gray ones only with `photos`."""
-        self._picture = picture
-        self._distort = shift_and_flip if photos or len(picture or ()) == 3 else distort
-        x = split.stored
-        if x.dtype != np.uint8:
+        x, y, ways = split.stored, split.y, data.input.augmentations
+        self._distort = ways.get(augment) or ways.get("photos")  # Color pictures are always photos.
+        if data.input.takes_preprocessing:
             x = preprocessing.inputs(x).astype(dtype)
-        y = split.y
-        self.reconstructs = y.ndim == 2 and y.dtype == np.uint8
+        self.reconstructs = y is x
         if not self.reconstructs:
-            y = preprocessing.targets(y, outputs).astype(dtype, copy=False)
+            y = preprocessing.targets(data.target.wanted(y)).astype(dtype, copy=False)
         self._split = Split(x, y)
         self.is_sparse = bool(x[:128].any(axis=0).mean() < 0.8)
 
@@ -116,5 +107,5 @@ class PreparedPoints:
         return self._split.rows(rows), as_values(self._split.y.take(rows, axis=0))
 
     def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
-        assert self._picture
-        return self._distort(x, random, self._picture)
+        assert self._distort
+        return self._distort(x, random)

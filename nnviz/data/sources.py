@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from nnviz.data.builtin import catalog
 from nnviz.data.builtin.downloads import DOWNLOADS, download
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split
+from nnviz.data.inputs import Pictures
 from nnviz.data.splitting import with_test, with_validation
 from nnviz.data.tables.table import Table
 from nnviz.errors import InputError, counted, described, listing
@@ -82,8 +83,8 @@ def load_data(
             data = download(name, progress)
         else:
             data = _folder(path, progress, not test_data)
-    if target is not None and target.strip().lower() != data.target_name:
-        raise InputError(f"The target of {data.name} is {data.target_name!r}, not {target!r}.")
+    if target is not None and target.strip().lower() != data.target.name:
+        raise InputError(f"The target of {data.name} is {data.target.name!r}, not {target!r}.")
     if test_data is not None:
         data = with_test_data(data, test_data, progress, header, encoding)
     return data if validation_fraction is None else with_validation(data, validation_fraction)
@@ -97,7 +98,7 @@ def with_test_data(
     encoding: str | None = None,
 ) -> Dataset:
     """Test on a second table or folder. One without a header may have the first one's `header`."""
-    test, notes = points_like(data.labeled or data, source, progress, header, encoding)
+    test, notes = points_like(data, source, progress, header, encoding)
     name = path.name if (path := _path(source)) else "the test data"
     said = f"Only {name} is used for testing: {counted(len(test), 'point')}."
     return with_test(data, test, said, *notes)
@@ -163,25 +164,23 @@ def points_like(
     from nnviz.data.tables.further_rows import points_in_table
     from nnviz.data.tables.reading import read_table
 
+    data = data.reconstructing(False)
     if isinstance(source, tuple | list):
-        if table := paired_table(source, data.target_name):
+        if table := paired_table(source, data.target.name):
             return points_in_table(table, data, progress)
         return paired_points(source, data), []
     if (path := _path(source)) is None:
         return points_in_table(frame_table(source), data, progress)
     if not os.path.lexists(path):
         raise InputError(f"There is no file or folder named {str(path)!r}.")
-    if path.is_dir() and not data.picture:
-        raise InputError(f"Further points for {data.name} must be a table, and {path.name} is not.")
     if path.is_dir():
         return points_in_folder(path, data, progress, labels_beside(path))
-    if data.picture:
-        return points_in_table(
-            read_table(path, encoding=encoding, progress=progress), data, progress
-        )
+    if isinstance(data.input, Pictures):
+        table = read_table(path, encoding=encoding, progress=progress)
+        return points_in_table(table, data, progress)
     table = read_table(path, encoding=encoding, expected=data.columns, progress=progress)
-    names = list(header) or [*(column.name for column in data.columns), data.target_name]
-    is_unnamed = not table.header_row and not data.target_name.startswith("column ")
+    names = list(header) or [*data.input.header, data.target.name]
+    is_unnamed = not table.header_row and not data.target.name.startswith("column ")
     if is_unnamed and len(names) == len(table.columns):
         columns = (replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
         table = replace(table, columns=tuple(columns), header_row=1)

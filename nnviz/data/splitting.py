@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.dataset import DataOptions, Dataset, Origin, Split
+from nnviz.data.inputs import Numbers
 from nnviz.engine.arrays import Indices, Matrix, real_number
 from nnviz.errors import InputError, counted, whole_number
 
@@ -55,10 +56,8 @@ def by_parts(parts: NDArray[np.str_], needs_test: bool) -> tuple[Indices, Indice
 
 
 def with_splits(data: Dataset, train: Split, validation: Split | None, test: Split) -> Dataset:
-    """Other points, whose targets are those of the labeled data."""
     pool = Split.joined(train, validation) if validation else train
-    base = replace(data.labeled or data, test=test)
-    return _divided(data, base, pool, np.arange(len(train), len(pool)))
+    return _divided(replace(data, test=test), pool, np.arange(len(train), len(pool)))
 
 
 def with_validation(data: Dataset, fraction: float) -> Dataset:
@@ -85,45 +84,36 @@ def folds(data: Dataset, count: int) -> Iterator[Dataset]:
 
 def set_aside(data: Dataset, held: Indices) -> Dataset:
     """These rows of the pool become the validation points."""
-    base = data.labeled or data
-    return _divided(data, base, base.pool, np.sort(held))
+    return _divided(data, data.pool, np.sort(held))
 
 
 def with_fewer(data: Dataset, count: int) -> Dataset:
     """Train on just so many points. Each smaller set is part of every larger one."""
-    base = data.labeled or data
     count = whole_number(count, "The number of training points", 1, len(data.train))
-    cut = with_splits(data, first_of_each(base.train, count), base.validation, base.test)
-    return _unlisted(cut, generated=0)
+    cut = with_splits(data, first_of_each(data.train, count), data.validation, data.test)
+    return replace(cut, generated=0, options=DataOptions())
 
 
 def first_of_each(split: Split, count: int) -> Split:
     """The first points of each class, in proportion, and `count` in all."""
     ranks = np.arange(len(split), dtype=float)
-    for label in np.unique(split.y) if split.y.ndim == 1 else ():
-        members = np.flatnonzero(split.y == label)
+    for label in np.unique(split.labels) if split.labels.ndim == 1 else ():
+        members = np.flatnonzero(split.labels == label)
         ranks[members] = (np.arange(len(members)) + 0.5) / len(members)
     return split.picked(np.sort(np.argsort(ranks, kind="stable")[:count]))
 
 
 def with_test(data: Dataset, test: Split, *notes: str) -> Dataset:
     """New test points. The earlier ones join the training points."""
-    base = data.labeled or data
     if data.is_typed:
         raise InputError("Typed points are all for training, and take no test points.")
-    joined = with_splits(data, Split.joined(base.test, base.train), base.validation, test)
-    return _unlisted(joined, notes=(*data.notes, *notes))
+    joined = with_splits(data, Split.joined(data.test, data.train), data.validation, test)
+    return replace(joined, notes=(*data.notes, *notes), options=DataOptions())
 
 
 def median_of(values: Matrix) -> float:
     """What fills the gaps of a column that has these numbers in its training rows."""
     return float(np.median(values)) if len(values) else 0
-
-
-def _unlisted(data: Dataset, **changes: Any) -> Dataset:
-    """Its options no longer say how to make it."""
-    base = replace(data.labeled or data, options=DataOptions(), **changes)
-    return base.reconstructing() if data.reconstructs else base
 
 
 def _count(fraction: float, points: int) -> int:
@@ -138,28 +128,26 @@ def _stratified(data: Dataset, parts: int) -> Indices:
     """The pool's real points by class or by target, and otherwise at random."""
     if data.is_typed:
         raise InputError("Typed points are all for training, so none is left to choose on.")
-    y = (data.labeled or data).pool.y
+    y = data.pool.labels
     if (count := len(y) - data.generated) < parts:
         raise InputError(f"{counted(count, 'training point')} can't be divided into {parts} parts.")
     order = np.random.default_rng([data.options.seed or 0, 1]).permutation(count)
     return order[np.argsort(y[order] if y.ndim == 1 else y[order, 0], kind="stable")]
 
 
-def _divided(data: Dataset, base: Dataset, pool: Split, held: Indices) -> Dataset:
-    result = replace(base, train=pool, validation=None, held=None)
-    if len(held):
-        train = pool.picked(np.delete(np.arange(len(pool)), held))
-        result = replace(base, train=train, validation=pool.picked(held), held=held)
-    result = _refilled(result)
-    return result.reconstructing() if data.reconstructs else result
+def _divided(data: Dataset, pool: Split, held: Indices) -> Dataset:
+    if not len(held):
+        return _refilled(replace(data, train=pool, validation=None, held=None))
+    train = pool.picked(np.delete(np.arange(len(pool)), held))
+    return _refilled(replace(data, train=train, validation=pool.picked(held), held=held))
 
 
 def _refilled(data: Dataset) -> Dataset:
     """What fills the gaps is learned from the training rows alone."""
-    if not data.encoding:
+    if not data.input.encoding:
         return data
     train, encoding, notes, fills = data.train, [], data.notes, list[float]()
-    for column in data.encoding:
+    for column in data.input.encoding:
         if not column.categories:
             values, old = train.stored[:, len(fills)], column.fill
             known = values if train.gaps is None else values[~train.gaps[:, len(fills)]]
@@ -169,9 +157,9 @@ def _refilled(data: Dataset) -> Dataset:
             notes = tuple(re.sub(pattern, text, note) for note in notes)
         encoding.append(column)
         fills += [column.fill] * len(column.input_names)
-    splits: dict[str, Any] = {
-        origin: replace(split, stored=np.where(split.gaps, fills, split.stored))
-        for origin, split in data.splits.items()
-        if split.gaps is not None
-    }
-    return replace(data, **splits, encoding=tuple(encoding), notes=notes)
+
+    def filled(split: Split) -> Split:
+        gaps = split.gaps
+        return split if gaps is None else replace(split, stored=np.where(gaps, fills, split.stored))
+
+    return data.with_each(filled, input=Numbers.of_table(tuple(encoding)), notes=notes)

@@ -4,8 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.inputs import Pictures
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.targets import Classes
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.convolution import Conv
@@ -44,11 +46,10 @@ def _bars() -> Dataset:
         for chosen in (~is_held, is_held)
     )
     return Dataset(
-        name="bars",
-        train=train,
-        test=test,
-        classes=("horizontal", "vertical"),
-        target_name="bar",
-        picture=(SIDE, SIDE),
-        is_exercise=True,
+        "bars",
+        Pictures(SIDE, SIDE),
+        Classes(("horizontal", "vertical"), "bar"),
+        train,
+        test,
+        provenance=Provenance.EXERCISE,
     )

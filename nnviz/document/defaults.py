@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
+from nnviz.data.inputs import Pictures
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 
@@ -45,8 +46,8 @@ _RATES_FOR_FILTERS = _rates(0.05, 0.01, 0.001)
 
 def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = ()) -> Defaults:
     """The learning rates also depend on the layers, if those are given."""
-    defaults = _for_data(data.labeled or data)
-    if data.reconstructs:
+    defaults = _for_data(data)
+    if data.target.reconstructs:
         return _for_autoencoder(data, defaults)
     if any(layer.window.all_channels for layer in layers):
         return defaults._replace(learning_rates=_RATES_FOR_FILTERS)
@@ -54,34 +55,29 @@ def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = ()) -> Defaults:
 
 
 def _for_data(data: Dataset) -> Defaults:
-    if data.is_digits and (data.options.size or 0) in range(1, 20_000):
+    if data.input.is_handwriting and (data.options.size or 0) in range(1, 20_000):
         return _for_pictures(data)._replace(hidden=_BY_DATA["mnist"].hidden)
     if is_built_in(data) and data.name in _BY_DATA:
         return _BY_DATA[data.name]
-    if data.picture:
+    if isinstance(data.input, Pictures):
         return _for_pictures(data)
-    if (data.encoding or data.is_table) and not is_built_in(data):
+    if data.input.names and not is_built_in(data):
         return _for_table(data)
     return Defaults(_tanh(6), 100)
 
 
 def is_built_in(data: Dataset) -> bool:
     """The name alone can't tell, because a user's file or folder may have any."""
-    data = data.labeled or data
-    if data.encoding or data.name not in DATA_SETS:
-        return False
-    fields = DATA_SETS[data.name].fields
-    return all(
-        getattr(data, name) == fields.get(name, getattr(Dataset, name))
-        for name in ("input_names", "picture", "target_name")
-    )
+    entry = DATA_SETS.get(data.name)
+    return bool(entry and (entry.input, entry.target.name) == (data.input, data.target.own.name))
 
 
 def _for_autoencoder(data: Dataset, usual: Defaults) -> Defaults:
     """The loss adds up over the outputs, so plain gradients grow with their number."""
-    adam = 0.002 if data.picture else usual.learning_rates["adam"]
+    side, adam = Layer(16, "tanh"), usual.learning_rates["adam"]
+    if isinstance(data.input, Pictures):
+        side, adam = Layer(256, "relu"), 0.002
     sgd = float(f"{min(0.03, 0.4 / data.outputs):.1g}")
-    side = Layer(256, "relu") if data.picture else Layer(16, "tanh")
     hidden = side, Layer(2 if data.inputs > 2 else 1, "identity"), side
     return Defaults(hidden, max(usual.epochs, 10), usual.batch_size, _rates(sgd, sgd / 5, adam))
 

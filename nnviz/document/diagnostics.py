@@ -45,7 +45,7 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
         # A narrow code can't keep all of a point, so an autoencoder is always far from a good fit.
         if (
             explosion
-            or project.data.reconstructs
+            or project.data.target.reconstructs
             or not plateaus.is_stuck(project, scores.train, x, y)
         ):
             return findings
@@ -62,7 +62,7 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
 def _fits_badly(project: Project, scores: Scores, y: Matrix) -> bool:
     if scores.train.accuracy is not None:
         return scores.train.accuracy < 0.9
-    targets = y if project.data.picture else project.data.train.y
+    targets = project.data.train.y if project.data.input.takes_preprocessing else y
     return not (scores.train.rmse or 0) < 0.7 * targets.std()
 
 
@@ -111,7 +111,9 @@ def _linear_layers(project: Project) -> Iterator[Finding]:
     hidden = project.architecture.layers[:-1]
     bends = any(layer.activation != "identity" or not layer.is_linear for layer in hidden)
     # A linear autoencoder is meant to be one matrix, of a low rank.
-    if plateaus.learning_layers(project.architecture) and not (bends or project.data.reconstructs):
+    if plateaus.learning_layers(project.architecture) and not (
+        bends or project.data.target.reconstructs
+    ):
         yield Finding(
             "linear_layers",
             "Every hidden layer is linear, so together they do no more than one matrix could. "
@@ -212,5 +214,6 @@ def _overfitting(project: Project, scores: Scores) -> Iterator[Finding]:
 
 def _remedies(project: Project) -> str:
     dropout = "more dropout" if project.architecture.drops else "dropout"
-    data = "augmentation" if project.data.picture and not project.settings.augment else "more data"
+    can_augment = project.data.input.augmentations and not project.settings.augment
+    data = "augmentation" if can_augment else "more data"
     return f"{data}, {dropout}, fewer neurons or an L2 penalty"

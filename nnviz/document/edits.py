@@ -82,10 +82,9 @@ def restart(project: Project) -> Project:
 
 def weights_only(project: Project) -> Project:
     """A small project to hand out: without optimizer state, history, runs or generated digits."""
-    data = project.data.labeled or project.data
+    data = project.data
     if data.generated:
         data = replace(data, train=data.train.first(len(data.train) - data.generated), generated=0)
-    data = data.reconstructing() if project.data.reconstructs else data
     return restart(replace(project, data=data, experiments=()))
 
 
@@ -115,10 +114,10 @@ def set_validation(project: Project, fraction: float) -> Project:
 
 
 def set_reconstructing(project: Project, on: bool) -> Project:
-    data = project.data
+    new = set_data(project, project.data.reconstructing(on))
     if not on:
-        return set_data(project, data.labeled or data)
-    return set_data(project, data.reconstructing()).noting(
+        return new
+    return new.noting(
         "The output now has a neuron for each input. Give a hidden layer two neurons, "
         "and the Space tab shows its code."
     )
@@ -162,7 +161,7 @@ def _readable(layers: dict[int, AnyLayer], data: Dataset) -> tuple[dict[int, Any
             shape = layer.output_shape(shape)
         except InputError as error:
             needs = f"{layer.label} slides over a picture, and this data has none."
-            reasons.append(needs if layer.slides and not data.picture else str(error))
+            reasons.append(needs if layer.slides and not data.input.image_shape else str(error))
         else:
             if b == 1 or b - 1 in kept or layer.mixes or layer.slides:
                 kept[b] = layer  # Others leave with the layer that they act on.

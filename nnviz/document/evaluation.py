@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import isfinite, sqrt
+from math import isfinite
 
 import numpy as np
 
-from nnviz.data.dataset import Origin, predicted_classes
+from nnviz.data.dataset import Origin
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
 from nnviz.engine.budget import chunks
@@ -102,7 +102,8 @@ class Evaluator:
         project, architecture = self._project, network.architecture
         n = min(len(points), SAMPLE) if sampled else len(points)
         rows = sample_rows(len(points), n) if n < len(points) else np.arange(n)
-        loss = right = squares = 0.0
+        target, in_units = project.data.target, project.preprocessing.outputs
+        loss = total = 0.0
         predicted = np.zeros(n, int)
         for part in chunks(architecture, n, 200 if meanwhile else n):
             (meanwhile or self._breathe)()
@@ -110,15 +111,10 @@ class Evaluator:
             run = self._passes[len(x)]
             f = run.forward(network.weights, network.statistics, x)
             loss += LOSSES[project.settings.loss].total(architecture, run.z[-1], f, y)
-            if project.data.classes:
-                predicted[part] = predicted_classes(f)
-                right += int(np.count_nonzero(predicted[part] == predicted_classes(y)))
-            else:
-                in_units = project.preprocessing.outputs
-                squares += float(np.square(in_units(f) - in_units(y), dtype=np.float64).sum())
-        if project.data.classes:
-            return Score(loss / n, right / n, None, rows, predicted)
-        return Score(loss / n, None, sqrt(squares / n / architecture.outputs), rows, predicted)
+            tally, predicted[part] = target.tally(in_units(f), in_units(y))
+            total += tally
+        figure = {target.measure: target.measured(total / n)}
+        return Score(loss / n, figure.get("accuracy"), figure.get("rmse"), rows, predicted)
 
 
 @lru_cache(4)

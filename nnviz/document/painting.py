@@ -6,7 +6,9 @@ from math import ceil
 import numpy as np
 
 from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.inputs import Numbers
 from nnviz.data.splitting import with_splits
+from nnviz.data.targets import Classes
 from nnviz.document.project import Project
 from nnviz.document.surgery.learned import Learned, rebuilt
 from nnviz.engine.architecture import Architecture
@@ -22,7 +24,7 @@ def fresh_canvas() -> Project:
     """No split can be empty, so there is a point of two classes in each to begin with."""
     x, y = np.array([[-1.0, 0], [1, 0]]), np.arange(2)
     test = Split(x + np.array([0, 0.15]), y)
-    data = Dataset(name="painted", train=Split(x, y), test=test, classes=COLORS[:2])
+    data = Dataset("painted", Numbers(2), Classes(COLORS[:2]), Split(x, y), test)
     return Project.create(data, [Layer(8, "relu")] * 2)
 
 
@@ -54,11 +56,10 @@ def erase(project: Project, place: tuple[float, float]) -> Project:
 
 def add_class(project: Project) -> Project:
     """The output gains a neuron. A sigmoid of z becomes softmax of (0, z), which is the same."""
-    old, classes = project.architecture, COLORS[: len(project.data.classes) + 1]
+    old, target = project.architecture, Classes(COLORS[: len(project.data.classes) + 1])
     last = np.pad(project.network.weights[-1], ((0, 0), (int(old.outputs == 1), 1)))
-    output = Layer(len(project.data.classes) + 1, "identity")
-    architecture = Architecture(old.inputs, [*old.layers[:-1], output], softmax=True)
-    data = replace(project.data, name="painted", classes=classes, options=DataOptions())
+    architecture = Architecture(old.inputs, [*old.layers[:-1], target.output_layer], softmax=True)
+    data = replace(project.data, name="painted", target=target, options=DataOptions())
     project = replace(project, checkpoint=replace(project.checkpoint, moments=(), updates=0))
     return rebuilt(project, architecture, lambda kept: [*kept[:-1], Learned(last)], data=data)
 

@@ -4,7 +4,6 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from nnviz.data.dataset import predicted_classes
 from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
@@ -21,8 +20,7 @@ def is_stuck(project: Project, score: Score, x: Matrix, y: Matrix) -> bool:
         return False
     guess = _from_neighbors(x, y)
     if score.accuracy is not None:
-        error = 1 - score.accuracy
-        noise = np.mean(predicted_classes(guess) != predicted_classes(y))
+        error, noise = 1 - score.accuracy, 1 - project.data.target.tally(guess, y)[0] / len(y)
     else:
         error, noise = (
             np.square(f - y).mean() / y.var(axis=0).mean() for f in (project.network(x), guess)
@@ -81,7 +79,7 @@ def advice(project: Project, dead: int) -> str:
             return f"The schedule has taken the learning rate down to {gamma:.2g}. Lengthen it."
         return f"The learning rate {gamma:.2g} hardly moves the weights. Try {suited:g}."
     is_scaled = project.preprocessing.scales or architecture.starting_statistics[0].size
-    if project.data.is_table and not is_scaled:
+    if project.data.input.names and not is_scaled:
         return "The inputs are not scaled, so the largest drown out the rest. Scale them."
     if not hidden:
         return "Without a hidden layer, the network can't bend to the data. Add one."

@@ -9,13 +9,15 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from nnviz.data.builtin import sketches
-from nnviz.data.dataset import Progress, as_values, in_natural_order
+from nnviz.data.dataset import Dataset, Progress, as_values, in_natural_order
 from nnviz.data.handwriting.grouping import written_lines
 from nnviz.data.handwriting.strokes import SIDE, picture_of
+from nnviz.data.inputs import Pictures
 from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.pixels import pictures_in
 from nnviz.data.tables.table import Table
 from nnviz.data.tables.writing import csv_bytes
+from nnviz.data.targets import Prediction
 from nnviz.document.likeness import is_unlike_a_digit
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
@@ -30,8 +32,6 @@ PICTURE_SUFFIXES = (
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tab", ".arff", ".xlsx", ".xls", ".ods")
 Written = list[list[Matrix]]
 """Lines of digits."""
-Prediction = dict[str, Any]
-"""`label` and `probabilities`, which are None for an empty drawing; or `value`."""
 
 
 class Answers(NamedTuple):
@@ -45,11 +45,12 @@ def answer_file(
     project: Project, path: Path, progress: Progress, encoding: str | None = None
 ) -> Answers:
     # The readers bring libraries that would slow every start, so they are imported when needed.
-    suffix = path.suffix.lower()
+    suffix, input = path.suffix.lower(), project.data.input
     if suffix in STROKE_SUFFIXES:
         from nnviz.data.handwriting.stroke_files import read_drawings
 
-        _check_takes_pictures(project, digits=True)
+        if not input.is_handwriting:
+            raise _reads_no_digits(project.data)
         drawings, found, unlike = list(read_drawings(path)), list[Prediction](), list[int]()
         for start in range(0, len(drawings), 64):
             progress(start / len(drawings))
@@ -58,8 +59,8 @@ def answer_file(
             unlike += [start + i for i in _unlike_digits(project, written)]
         names = [f"{path}:{i + 1}" for i in range(len(found))]
         return Answers(names, found, _doubts([names[i] for i in unlike]))
-    if suffix in PICTURE_SUFFIXES or (project.data.picture and suffix not in TABLE_SUFFIXES):
-        if not project.data.is_digits:
+    if suffix in PICTURE_SUFFIXES or (isinstance(input, Pictures) and suffix not in TABLE_SUFFIXES):
+        if not input.is_handwriting:
             return Answers([str(path)], _answered(project, [picture_for(project, path, str(path))]))
         from nnviz.data.pictures.pages import read_page
 
@@ -68,15 +69,15 @@ def answer_file(
         return Answers([str(path)], _read(project, written), _doubts(doubted))
     from nnviz.data.tables.reading import read_table
 
-    if project.data.picture:
+    if isinstance(input, Pictures):
         table = read_table(path, progress=progress)
-        pixels, others = pictures_in(table, project.data.picture)
+        pixels, others = pictures_in(table, input)
         names = [f"{path}:{i + 1}" for i in range(table.rows)]
         table = replace(table, columns=tuple(others))
         found = predictions(project, as_values(pixels))
         return Answers(names, found, table.notes, table if others else None)
     table = read_table(path, encoding=encoding, expected=project.data.columns, progress=progress)
-    x, notes = encode(project.data.columns, table, loosely=not project.data.encoding)
+    x, notes = encode(project.data.columns, table, loosely=not input.encoding)
     names = [f"{path}:{i + 1}" for i in range(len(x))]
     return Answers(names, predictions(project, x), [*table.notes, *notes], table)
 
@@ -85,7 +86,8 @@ def files_in(project: Project, path: Path) -> list[Path]:
     """The file itself, or all in a folder that this project can read."""
     if not path.is_dir():
         return [path]
-    suffixes = PICTURE_SUFFIXES if project.data.picture else TABLE_SUFFIXES
+    is_pictures = isinstance(project.data.input, Pictures)
+    suffixes, what = (PICTURE_SUFFIXES, "pictures") if is_pictures else (TABLE_SUFFIXES, "tables")
     found = (
         each
         for each in path.rglob("*")
@@ -94,7 +96,7 @@ def files_in(project: Project, path: Path) -> list[Path]:
         and not any(part.startswith((".", "__MACOSX")) for part in each.relative_to(path).parts)
     )
     if not (names := in_natural_order(map(str, found))):
-        raise InputError(f"{path} holds no {'pictures' if project.data.picture else 'tables'}.")
+        raise InputError(f"{path} holds no {what}.")
     return list(map(Path, names))
 
 
@@ -109,37 +111,30 @@ def picture_for(project: Project, source: Path | BinaryIO, name: str) -> Matrix 
     """A picture, prepared as this project's were. None if a figure is looked for in a blank one."""
     from nnviz.data.pictures.folders import read_figure, read_picture
 
-    _check_takes_pictures(project, digits=False)
-    assert project.data.picture
+    if not (shape := project.data.input.image_shape):
+        raise _reads_no_digits(project.data)
     # These sets are light on black, which a user's picture seldom is.
     box = {"cat-sketches": sketches.BOX, "fashion-mnist": 28}.get(project.data.name)
-    if box and project.data.picture == (28, 28):
+    if box and shape == (28, 28):
         return read_figure(source, name, 28, box)
-    return read_picture(source, name, project.data.picture)
+    return read_picture(source, name, shape)
 
 
 def predictions(project: Project, x: Matrix) -> list[Prediction]:
-    f, classes = project.predict(x), project.data.classes
+    f = project.predict(x)
     if not np.isfinite(f).all():
         raise InputError(
             "The network's output overflows: its weights or these inputs are too large."
         )
-    if not classes:
-        return [{"value": row[0] if len(row) == 1 else row} for row in f.tolist()]
-    f = np.hstack([1 - f, f]) if f.shape[1] == 1 else f
-    return [{"label": classes[row.argmax()], "probabilities": row.tolist()} for row in f]
+    return project.data.target.predictions(f)
 
 
 def as_csv(
     project: Project, files: Sequence[Answers], progress: Progress = lambda share: None
 ) -> bytes:
     """A single table keeps its own columns, with the answers beside them."""
-    data, table = project.data, files[0].table if len(files) == 1 else None
+    target, table = project.data.target, files[0].table if len(files) == 1 else None
     header = [column.name for column in table.columns] if table else ["input"]
-    header.append(f"predicted {data.target_name}")
-    header += [f"p({name})" for name in data.classes] or [
-        f"predicted {data.target_name} {j + 1}" for j in range(1, data.outputs)
-    ]
     answers = [each for file in files for each in file.predictions]
     names = (name for file in files for name in file.names)
     cases = zip(*([column.values() for column in table.columns] if table else [names]), strict=True)
@@ -147,12 +142,9 @@ def as_csv(
     def rows() -> Iterator[list[Any]]:
         for i, (case, each) in enumerate(zip(cases, answers, strict=True)):
             progress(i / len(answers))
-            if data.classes:
-                yield [*case, each["label"], *(each["probabilities"] or [""] * len(data.classes))]
-            else:
-                yield [*case, *np.ravel(each["value"]).tolist()]
+            yield [*case, *target.prediction_cells(each)]
 
-    return csv_bytes(header, rows())
+    return csv_bytes(header + target.prediction_header, rows())
 
 
 def _answered(project: Project, pictures: Sequence[Matrix | None]) -> list[Prediction]:
@@ -168,7 +160,7 @@ def _read(project: Project, written: Sequence[Written]) -> list[Prediction]:
     for lines in written:
         read = [[next(answers) for _ in line] for line in lines]
         digits = [each for line in read for each in line]
-        if project.data.reconstructs:
+        if not project.data.classes:
             found.append(digits[0] if digits else {"label": None, "probabilities": None})
             continue
         texts = ["".join(each["label"] for each in line) for line in read]
@@ -194,10 +186,8 @@ def _doubts(names: Sequence[str]) -> list[str]:
     return [f"Unlike any digit, though the network must choose one: {some(names, 10)}."]
 
 
-def _check_takes_pictures(project: Project, digits: bool) -> None:
-    data = project.data
-    if not (data.is_digits if digits else data.picture):
-        raise InputError(
-            f"A digit has 784 pixels, but this network takes {counted(data.inputs, 'input')} of "
-            f"{data.name} data. The digits example reads digits."
-        )
+def _reads_no_digits(data: Dataset) -> InputError:
+    return InputError(
+        f"A digit has 784 pixels, but this network takes {counted(data.inputs, 'input')} of "
+        f"{data.name} data. The digits example reads digits."
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from math import prod
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -21,7 +22,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, as_rows
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.kind import Flat, Maps, Shape
+from nnviz.engine.layers.kind import Flat, Shape
 from nnviz.engine.losses import LOSSES, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
@@ -48,16 +49,16 @@ class Project:
         architecture, data = self.architecture, self.data
         features = feature_count(data.inputs, self.preprocessing.degree)
         if (architecture.widths[0], architecture.outputs) != (features, data.outputs) or (
-            architecture.inputs not in (features, _picture_shape(data))
+            architecture.inputs not in (features, data.input.shape)
         ):
             raise InputError("The network's inputs and outputs don't match the data's.")
         if not isinstance(architecture.layers[-1], Layer):
             raise InputError("A project's last layer must be a dense one, which gives the outputs.")
         _check_loss(architecture, data, self.settings.loss)
         check_batches(architecture, self.settings, len(data.train))
-        if self.settings.augment and not data.picture:
+        if self.settings.augment and not data.input.augmentations:
             raise InputError(f"Augmentation changes pictures, and {data.name} has none.")
-        if self.settings.augment == "photos" and data.is_digits:
+        if self.settings.augment == "photos" and "photos" not in data.input.augmentations:
             raise InputError("Digits can't be augmented as photos, since those get mirrored.")
 
     @classmethod
@@ -91,18 +92,17 @@ class Project:
             learning_rate = look_up(defaults.learning_rates, optimizer, "optimizer")
         size = defaults.batch_size if batch_size is None else batch_size
         settings = Settings(
-            loss=("cross_entropy" if data.classes else "squared") if loss is None else loss,
+            loss=data.target.loss if loss is None else loss,
             optimizer=optimizer,
             learning_rate=learning_rate,
             batch_size=None if size == "all" else size,
             seed=seed,
             **more,
         )
-        output = Layer(data.outputs, "sigmoid" if len(data.classes) == 2 else "identity")
-        layers = [*(defaults.hidden if hidden is None else hidden), output]
-        preprocessing = Preprocessing.fit(data, data.is_table, degree)
+        layers = [*(defaults.hidden if hidden is None else hidden), data.target.output_layer]
+        preprocessing = Preprocessing.fit(data, bool(data.input.names), degree)
         inputs = inputs_for(data, preprocessing.degree, layers)
-        architecture = Architecture(inputs, layers, softmax=len(data.classes) > 2)
+        architecture = Architecture(inputs, layers, data.target.softmax)
         return cls(data, preprocessing, settings, drawn(architecture, settings, np.float32))
 
     def noting(self, *sentences: str) -> Self:
@@ -157,9 +157,8 @@ class Project:
             return self.preprocessing.outputs(self.network(x))
 
     def prepared(self, split: Split) -> PreparedPoints:
-        outputs, dtype = self.architecture.outputs, self.network.theta.dtype
-        picture, photos = self.data.picture, self.settings.augment == "photos"
-        return PreparedPoints(split, self.preprocessing, outputs, dtype, picture, photos)
+        dtype = self.network.theta.dtype
+        return PreparedPoints(self.data, split, self.preprocessing, dtype, self.settings.augment)
 
     def sample(self, most: int) -> tuple[Matrix, Matrix]:
         """The inputs and the targets of the first training points, as the network takes them."""
@@ -182,19 +181,13 @@ def for_stopping_early(data: Dataset) -> Dataset:
 
 def inputs_for(data: Dataset, degree: int, layers: Sequence[AnyLayer]) -> int | Shape:
     """What these layers read of the data: a dense first layer takes a picture as a plain list."""
-    shape = _picture_shape(data)
-    if shape and degree == 1 and not layers[0].takes_list:
-        return shape
-    return feature_count(data.inputs, degree)
+    shape = input_shape(data, degree)
+    return prod(shape) if isinstance(shape, Flat) or layers[0].takes_list else shape
 
 
 def input_shape(data: Dataset, degree: int = 1) -> Shape:
     """What a first layer is given."""
-    return (degree == 1 and _picture_shape(data)) or Flat((feature_count(data.inputs, degree),))
-
-
-def _picture_shape(data: Dataset) -> Shape | None:
-    return Maps((*data.picture, 1)[:3]) if data.picture else None
+    return data.input.shape if degree == 1 else Flat((feature_count(data.inputs, degree),))
 
 
 def suitable_losses(architecture: Architecture, data: Dataset) -> list[str]:
@@ -210,7 +203,7 @@ def _check_loss(architecture: Architecture, data: Dataset, name: str) -> None:
     loss = look_up(LOSSES, name, "loss")
     if loss.needs_probabilities and not data.classes and not data.is_typed:
         target = "an autoencoder's target is its input"
-        target = target if data.reconstructs else f"the target of {data.name} is a number"
+        target = target if data.target.reconstructs else f"the target of {data.name} is a number"
         raise InputError(
             f"{loss.label} is for classes, and {target}. Use the squared or the absolute loss."
         )

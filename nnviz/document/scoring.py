@@ -43,19 +43,15 @@ def points_for(
 ) -> tuple[Project, Split, list[str]]:
     """All the rows of the source, with the project as it has to be to read them."""
     own = project.data
-    is_unknown = own.is_stand_in and own.target_name == "y"
+    is_unknown = own.is_stand_in and own.target.name == "y"
     if not isinstance(source, Dataset) and (is_unknown or is_named_set(source)):
         source = load_data(source, target=target, encoding=encoding, progress=progress)
     if isinstance(source, Dataset):
         project = with_data(project, source)
-        points, notes = Split.joined(*project.data.splits.values()), list(source.notes)
-    else:
-        labeled = replace(
-            own.labeled or own, target_name=target or (own.labeled or own).target_name
-        )
-        points, notes = points_like(labeled, source, progress, encoding=encoding)
-        points = replace(points, y=points.stored) if own.reconstructs else points
-    return project, points, notes
+        return project, Split.joined(*project.data.splits.values()), list(source.notes)
+    labels = replace(own.target.own, name=target or own.target.own.name)
+    points, notes = points_like(replace(own, target=labels), source, progress, encoding=encoding)
+    return project, replace(points, reconstructs=own.target.reconstructs), notes
 
 
 def score_of(project: Project, points: Split) -> Score:

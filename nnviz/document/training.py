@@ -28,7 +28,7 @@ class DivergedError(ArithmeticError):
 
     def __init__(self, project: Project) -> None:
         cause = f"The learning rate {project.settings.learning_rate:g} is probably too large"
-        if project.data.is_table and not project.preprocessing.scales:
+        if project.data.input.names and not project.preprocessing.scales:
             cause += " for inputs that are not scaled"
         super().__init__(
             f"Training diverged at step {project.checkpoint.step + 1:,}. "

@@ -17,7 +17,7 @@ def telling_weight(selected: Part | None, project: Project, reading: Reading | N
     architecture = project.architecture
     weight = focus_of(selected, architecture)
     b = weight.layer
-    if weight == selected or not (project.data.picture and reading):
+    if weight == selected or not (project.data.input.image_shape and reading):
         return weight
     if b > 1 and all_dense(architecture):
         return weight

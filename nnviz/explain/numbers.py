@@ -33,9 +33,9 @@ def loss_text(loss: float) -> str:
 
 
 def target_text(value: float, data: Dataset) -> str:
-    if data.currency and abs(value) < 1e12:
+    if data.target.currency and abs(value) < 1e12:
         cents = 2 if abs(value) < 1000 else 0
-        return f"{'−' if value < 0 else ''}{data.currency}{abs(value):,.{cents}f}"
+        return f"{'−' if value < 0 else ''}{data.target.currency}{abs(value):,.{cents}f}"
     return number_text(value)
 
 
@@ -57,20 +57,22 @@ def judged_text(scores: Scores | None, project: Project) -> str:
 def output_text(project: Project, f: Vector) -> str:
     """A single output in the user's terms."""
     value, data = float(project.preprocessing.outputs(f)[0]), project.data
-    if data.currency and not data.classes:
+    if data.target.currency:
         return target_text(value, data)
     if data.classes and gives_probabilities(project.architecture):
         name = data.classes[1]
-        return f"{percent_text(value)} {f'{data.target_name} = ' * is_numeral(name)}{name}"
+        return f"{percent_text(value)} {f'{data.target.name} = ' * is_numeral(name)}{name}"
     return f"output {number_text(value, 4)}"
 
 
 def prediction_text(prediction: Mapping[str, Any], project: Project) -> str:
     if "value" in prediction:
         values, data = np.ravel(prediction["value"]).tolist(), project.data
-        if data.picture:
+        if data.input.image_shape and data.target.reconstructs:
             return f"a picture of {len(values):,} values"
-        return ", ".join(target_text(v, data) if data.currency else value_text(v) for v in values)
+        return ", ".join(
+            target_text(v, data) if data.target.currency else value_text(v) for v in values
+        )
     if prediction["label"] is None:
         return "blank"
     if prediction["probabilities"] is None:

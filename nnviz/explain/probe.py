@@ -33,12 +33,11 @@ class Probe:
         return cls.of(data, "train" if data.is_typed else origin, 0)
 
     def title(self, data: Dataset) -> str:
-        noun = "digit" if data.is_digits else "picture" if data.picture else "point"
         if self.origin == "drawing":
-            return {"digit": "Your drawing", "picture": "Your picture", "point": "Your case"}[noun]
+            return data.input.yours
         if data.is_typed:
             return f"Point {self.index + 1}"
-        return f"{NAMES[self.origin].capitalize()} {noun} {self.index + 1:,}"
+        return f"{NAMES[self.origin].capitalize()} {data.input.noun} {self.index + 1:,}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,9 +52,9 @@ def _explain_output(figure: Figure, project: Project, f: Term, j: int, x: float,
             Label(rule, x, y + 41, 13, anchor=0),
         ]
         return max(room_for(name), 7 * sum(len(t.source) for t in rule if t is not f) + 36)
-    if not data.classes and (data.outputs > 1 or data.target_name == "y"):
+    if not data.classes and (data.outputs > 1 or data.target.name == "y"):
         return 0
-    name = _shortened(data.classes[j - (data.outputs > 1)] if data.classes else data.target_name)
+    name = _shortened(data.classes[j - (data.outputs > 1)] if data.classes else data.target.name)
     figure.labels.append(Label((words(name),), x + 50, y + 4, 13, 0))
     return 50 + room_for(name)
 

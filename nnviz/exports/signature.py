@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from nnviz.data.features import monomials
+from nnviz.data.inputs import Numbers, Pictures
 from nnviz.document.layer_text import layer_text
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
@@ -18,13 +19,13 @@ def names(project: Project) -> dict[str, Any]:
     """The lists that `explanation` speaks of."""
     data = project.data
     found: dict[str, Any] = {}
-    if not data.picture:
-        found["INPUTS"] = [name for column in data.columns for name in column.input_names]
-    if categories := {c.name: list(c.categories) for c in data.encoding if c.categories}:
+    if isinstance(data.input, Numbers):
+        found["INPUTS"] = list(data.input.names) or data.input.header
+    if categories := {c.name: list(c.categories) for c in data.input.encoding if c.categories}:
         found["CATEGORIES"] = categories
-    if fills := {each.name: each.fill for each in data.encoding if not each.categories}:
+    if fills := {each.name: each.fill for each in data.input.encoding if not each.categories}:
         found["FILLS"] = fills
-    found["TARGET"] = data.target_name
+    found["TARGET"] = data.target.name
     if data.classes:
         found["CLASSES"] = list(data.classes)
     return found
@@ -32,14 +33,14 @@ def names(project: Project) -> dict[str, Any]:
 
 def explanation(project: Project) -> list[str]:
     data, found = project.data, names(project)
-    if data.picture:
-        height, width, *colors = data.picture
+    if isinstance(data.input, Pictures):
+        height, width, *colors = data.input.image_shape
         each = ", each as red, green and blue" if colors else ""
         lines = [f"Input: one row for each picture, with its {height} x {width} pixels row by row"]
         lines[0] += f"{each}, from 0 (black) to 1."
     else:
         lines = ["Input: one row for each case, in the data's own units and the order of INPUTS."]
-    if data.is_digits:
+    if data.input.is_handwriting:
         lines.append("A digit is light on black, fitted into 20 x 20 pixels and centered by mass.")
     if "CATEGORIES" in found:
         lines.append(
@@ -49,7 +50,7 @@ def explanation(project: Project) -> list[str]:
     if "FILLS" in found:
         lines.append("For a missing number, put in the value from FILLS.")
     what = "probability" if gives_probabilities(project.architecture) else "score"
-    if data.reconstructs:
+    if data.target.reconstructs:
         lines.append("Output: the input again, as the network reconstructs it.")
     elif not data.classes:
         lines.append("Output: one row for each case, with TARGET in its own units.")

@@ -13,6 +13,7 @@ from nnviz.cli import main
 from nnviz.course.marking import marks
 from nnviz.course.reading import read_assignment
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Numbers
 from nnviz.document import edits, storage
 from tests.course.classroom import WEEK, circle, marked, solved, week, write, zipped
 
@@ -42,7 +43,7 @@ def test_a_students_own_test_points_count_for_nothing(tmp_path, capsys):
     easy = Split(x, (project.predict(x)[:, 0] > 0.5).astype(int))
     forged = replace(
         project,
-        data=Dataset(name="circle", train=easy, test=easy.first(99), classes=project.data.classes),
+        data=Dataset("circle", Numbers(2), project.data.target, easy, easy.first(99)),
     )
     assert nnviz.evaluate(forged).test.accuracy == 1
     folder = write(tmp_path / "in", {"eve/circle.nnviz": storage.packed(forged)})

@@ -36,4 +36,4 @@ def test_a_saved_project_opens_with_the_altered_digits(make, tmp_path):
     opened = nnviz.load(tmp_path / "a.nnviz").data
     assert_array_equal(opened.train.stored, data.train.stored)
     assert_array_equal(opened.train.y, data.train.y)
-    assert opened.picture == data.picture
+    assert opened.input == data.input

@@ -4,9 +4,11 @@ from numpy.testing import assert_array_equal
 
 import nnviz
 from nnviz.cli import main
+from nnviz.data.augmentation import distort, shift_and_flip
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.handwriting.generator import generated_digits
-from nnviz.data.pictures.augmentation import distort, shift_and_flip
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document.training import Training
 
 
@@ -73,7 +75,7 @@ def bright_on_one_side(shape):
     left[:, :, :4] = 255
     points = Split(np.vstack([left, left[:, :, ::-1]]).reshape(40, -1), np.arange(40) // 20)
     test = points.first(40)
-    return Dataset(name="sides", train=points, test=test, classes=("l", "r"), picture=shape)
+    return Dataset("sides", Pictures(*shape), Classes(("l", "r")), points, test)
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def answers(project, path):
 )
 def test_an_orange_header_gives_kinds_and_roles(saved, head, mark):
     data = nnviz.load_data(saved(head, mark=mark))
-    assert (data.input_names, data.target_name, data.classes) == (
+    assert (data.input_names, data.target.name, data.classes) == (
         ("air temp",),
         "site",
         tuple("012"),
@@ -77,7 +77,7 @@ def test_an_arff_file_gives_names_kinds_gaps_and_the_target(saved):
         ("n", "number", 0),
     ]
     assert [list(c.cells())[1] for c in table.columns] == ["2.5", "0", "1"]
-    assert (nnviz.load_data(path).target_name, nnviz.load_data(path).classes) == ("n", ())
+    assert (nnviz.load_data(path).target.name, nnviz.load_data(path).classes) == ("n", ())
 
 
 def test_a_table_of_words_without_a_header_keeps_its_first_row(saved):

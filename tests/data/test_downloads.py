@@ -114,7 +114,7 @@ def kept(cache):
 
 def test_cat_photos_are_every_cat_and_as_many_others():
     data = nnviz.load_data("cat-photos")
-    assert (data.classes, data.picture) == (("no cat", "cat"), (32, 32, 3))
+    assert (data.classes, data.input.image_shape) == (("no cat", "cat"), (32, 32, 3))
     for split, batches in ((data.train, [1, 2, 3, 4, 5]), (data.test, [0])):
         red, green, blue = np.moveaxis(split.stored.reshape(-1, 32, 32, 3), -1, 0)
         assert np.bincount(split.y).tolist() == [2 * len(batches)] * 2
@@ -126,8 +126,8 @@ def test_cat_photos_are_every_cat_and_as_many_others():
 
 def test_fashion_mnist_keeps_its_pixels_labels_and_split():
     data = download("fashion-mnist")
-    assert_array_equal(data.train.stored.reshape(-1, *data.picture), CLOTHES[:20])
-    assert_array_equal(data.test.stored.reshape(-1, *data.picture), CLOTHES[20:])
+    assert_array_equal(data.train.stored.reshape(-1, *data.input.image_shape), CLOTHES[:20])
+    assert_array_equal(data.test.stored.reshape(-1, *data.input.image_shape), CLOTHES[20:])
     assert [*data.train.y, *data.test.y] == KINDS.tolist()
     assert (len(data.classes), data.classes[1], data.classes[9]) == (10, "trousers", "ankle boot")
 

@@ -47,7 +47,7 @@ def of_class(data, label):
     """All the pictures of a class, in bytes."""
     index = data.classes.index(label)
     rows = [split.stored[split.y == index] for split in (data.train, data.test)]
-    return np.vstack(rows).reshape(-1, *data.picture)
+    return np.vstack(rows).reshape(-1, *data.input.image_shape)
 
 
 def saved(image, kind="PNG", **options):
@@ -58,7 +58,7 @@ def saved(image, kind="PNG", **options):
 
 def test_each_subfolder_is_a_class_with_its_own_pictures(pets):
     data = nnviz.load_data(pets)
-    assert (data.name, data.classes, data.picture) == ("pets", ("cat", "dog"), (8, 8, 3))
+    assert (data.name, data.classes, data.input.image_shape) == ("pets", ("cat", "dog"), (8, 8, 3))
     assert (of_class(data, "cat") == RED).all()
     assert (of_class(data, "dog") == BLUE).all()
     assert data.train.x.max() == pytest.approx(200 / 255)
@@ -157,7 +157,7 @@ def test_gray_pictures_have_one_input_a_pixel_even_if_saved_in_color(root):
     fill(root / "dark", color=30, size=(6, 4), mode="L")
     fill(root / "light", color=(220, 220, 220), size=(6, 4), suffix=".jpg")
     data = read_folder(root)
-    assert (data.picture, data.inputs) == ((4, 6), 24)
+    assert (data.input.image_shape, data.inputs) == ((4, 6), 24)
     assert_allclose(of_class(data, "light"), 220, atol=1)
 
 
@@ -196,7 +196,7 @@ def test_a_new_picture_is_prepared_exactly_like_those_of_the_folder(root, size, 
     (root / "noise").mkdir()
     Image.fromarray(noise).save(root / "noise/it.jpg")
     data = read_folder(root)
-    row = read_picture(root / "noise/it.jpg", "it", data.picture)
+    row = read_picture(root / "noise/it.jpg", "it", data.input.image_shape)
     assert_array_equal((255 * row).round(), of_class(data, "noise").reshape(1, -1))
 
 

@@ -3,15 +3,19 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from nnviz import load_data
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Numbers
 from nnviz.data.preprocessing import Preprocessing, Scaling
+from nnviz.data.targets import Classes, Values
 
 
 def test_scaling_comes_from_the_training_rows_alone():
     train = Split(np.array([[1.0], [5]]), np.array([[10.0], [30]]))
     test = Split(np.array([[103.0]]), np.array([[1020.0]]))
-    preprocessing = Preprocessing.fit(Dataset(name="rows", train=train, test=test), scale=True)
+    preprocessing = Preprocessing.fit(
+        Dataset("rows", Numbers(1), Values(), train, test), scale=True
+    )
     assert preprocessing.inputs(test.x).tolist() == [[50]]
-    assert preprocessing.targets(test.y, 1).tolist() == [[100]]
+    assert preprocessing.targets(test.y).tolist() == [[100]]
     assert preprocessing.outputs(np.array([[-1.0]])).tolist() == [[10]]
 
 
@@ -27,5 +31,5 @@ def test_pictures_are_never_scaled():
 
 
 def test_classes_become_one_hot_rows_or_a_single_column():
-    assert Preprocessing().targets(np.array([2, 0]), 3).tolist() == [[0, 0, 1], [1, 0, 0]]
-    assert Preprocessing().targets(np.array([1, 0]), 1).tolist() == [[1], [0]]
+    assert Classes(("a", "b", "c")).wanted(np.array([2, 0])).tolist() == [[0, 0, 1], [1, 0, 0]]
+    assert Classes(("a", "b")).wanted(np.array([1, 0])).tolist() == [[1], [0]]

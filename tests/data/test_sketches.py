@@ -26,8 +26,8 @@ def trained(data):
 def test_the_sketches_are_the_same_every_time(monkeypatch):
     monkeypatch.setattr(sketches, "COUNT", 50)
     first, second = (sketches.cat_sketches.__wrapped__() for _ in range(2))
-    assert_array_equal(first.train.stored, second.train.stored)
-    assert_array_equal(first.test.y, second.test.y)
+    assert_array_equal(first[0].stored, second[0].stored)
+    assert_array_equal(first[1].y, second[1].y)
 
 
 def test_half_of_each_split_are_cats(data):
@@ -45,7 +45,7 @@ def test_they_are_labeled_as_generated(data):
 
 
 def test_each_is_a_little_ink_on_mostly_empty_paper(data):
-    assert (data.picture, data.inputs) == ((28, 28), 784)
+    assert (data.input.image_shape, data.inputs) == ((28, 28), 784)
     ink = data.train.x.mean(axis=1)
     assert 0.03 < ink.min() < ink.max() < 0.4
 

@@ -55,7 +55,7 @@ def test_gaps_and_scaling_are_learned_from_the_training_rows_of_each_fold(gappy,
         fills.add(fill := np.median(numbers[numbers % 5 > 0] ** 2))
         for split in data.splits.values():
             assert set(split.x[split.x[:, 0].astype(int) % 5 == 0, 1]) <= {fill}
-        assert data.encoding[1].fill == fill
+        assert data.input.encoding[1].fill == fill
         assert f"12 in weight with {fill:g}." in data.notes[0]
         assert_allclose(scaling.mean, data.train.x.mean(axis=0))
     assert len(fills) > 1
@@ -95,7 +95,7 @@ def test_fewer_training_points_are_nested_and_keep_the_others():
 def test_a_column_that_names_the_split_is_followed_and_is_no_input(tmp_path, name, words):
     rows = [(i + 0.5, "ab"[i % 2], words[(i > 19) + (i > 25)]) for i in range(30)]
     data = nnviz.load_data(write(tmp_path / "t.csv", ["size", "kind", name], rows))
-    assert (data.input_names, data.target_name) == (("size",), "kind")
+    assert (data.input_names, data.target.name) == (("size",), "kind")
     spans = [(split.x.min(), split.x.max()) for split in data.splits.values()]
     assert spans == [(0.5, 19.5), (20.5, 25.5), (26.5, 29.5)]
     assert len(nnviz.load_data(tmp_path / "t.csv", test_fraction=0.5).test) == 15

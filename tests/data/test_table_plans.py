@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nnviz import InputError, load_data
-from nnviz.data.dataset import InputColumn
+from nnviz.data.inputs import InputColumn
 from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.plan import propose
 from nnviz.data.tables.reading import read_table
@@ -162,7 +162,7 @@ def test_published_tables_read_as_their_sources_describe_them(name, shape, missi
     assert (table.rows, len(table.columns)) == shape
     assert {column.name: column.missing for column in table.columns if column.missing} == missing
     assert [column.name for column in table.columns if column.identifier] == off
-    assert (data.target_name, len(data.train) + len(data.test)) == (target, shape[0])
+    assert (data.target.name, len(data.train) + len(data.test)) == (target, shape[0])
 
 
 def test_published_wines_read_the_same_with_decimal_commas():

@@ -7,6 +7,8 @@ import nnviz
 from nnviz import Layer
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Numbers
+from nnviz.data.targets import Values
 from nnviz.document import blank, edits, surgery
 from nnviz.document.dead import dead_neurons
 from nnviz.document.diagnostics import diagnose
@@ -108,7 +110,7 @@ def test_a_schedule_that_has_run_out_is_named():
 def on_a_line(x, *weights):
     """A regression on one input, through ReLU layers with these weights."""
     split = Split(np.c_[x], np.c_[x])
-    data = Dataset(name="line", train=split, test=Split(np.c_[[-1e3]], np.c_[[0.0]]))
+    data = Dataset("line", Numbers(1), Values(), split, Split(np.c_[[-1e3]], np.c_[[0.0]]))
     project = nnviz.Project.create(data, [Layer(len(W[0]), "relu") for W in weights])
     for b, W in enumerate(weights, 1):
         project = edits.set_weights(project, b, ..., W)

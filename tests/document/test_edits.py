@@ -4,6 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nnviz
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document import edits, surgery
 from nnviz.document.training import Training
 
@@ -44,9 +46,7 @@ def test_another_split_starts_over_with_its_own_scaling(trained_houses):
 
 def test_a_default_learning_rate_follows_the_first_convolution_in_and_out():
     white = Split(np.full((8, 576), 255, np.uint8), np.arange(8) % 2)
-    data = Dataset(
-        name="white", train=white, test=white.first(2), classes=("a", "b"), picture=(24, 24)
-    )
+    data = Dataset("white", Pictures(24, 24), Classes(("a", "b")), white, white.first(2))
     dense = nnviz.Project.create(data)
     with_filters = surgery.insert_layer(dense, 1, "conv")
     assert (dense.learning_rate, with_filters.learning_rate) == (0.0002, 0.001)

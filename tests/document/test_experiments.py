@@ -54,7 +54,7 @@ def test_each_run_is_what_training_it_alone_gives():
 
 def test_the_test_points_change_nothing_but_the_test_figure():
     project = xor(patience=3)
-    flipped = replace(project.data, test=replace(project.data.test, y=1 - project.data.test.y))
+    flipped = replace(project.data, test=replace(project.data.test, labels=1 - project.data.test.y))
     honest, other = (
         nnviz.sweep(p, 20, RATES, jobs=1) for p in (project, replace(project, data=flipped))
     )

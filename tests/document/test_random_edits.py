@@ -62,9 +62,9 @@ def random_edit(project, random):
             (blank.remove_point, row),
             (blank.set_value, row, column, 1),
         ]
-    elif project.data.is_table:
+    elif project.data.input_names:
         choices += [(edits.set_scaling, not project.preprocessing.scales)]
-    elif project.data.picture and random.random() < 0.3:
+    elif project.data.input.image_shape and random.random() < 0.3:
         choices += [(edits.set_data, small_pictures(pick([(9, 8), (3, 3), (6, 7, 3)])))]
     edit, *arguments = pick(choices)
     return edit(project, *arguments)
@@ -82,7 +82,7 @@ def expected_shapes(project):
     """Each W's shape, by the textbook's formulas."""
     data, degree = project.data, project.preprocessing.degree
     shape = (comb(data.inputs + degree, degree) - 1,)
-    shape = (*data.picture, 1)[:3] if data.picture and degree == 1 else shape
+    shape = (*data.input.image_shape, 1)[:3] if data.input.image_shape and degree == 1 else shape
     for layer in project.architecture.layers:
         if layer.name == "dense":
             yield 1 + prod(shape), layer.width

@@ -64,7 +64,7 @@ def test_training_an_epoch_at_a_time_passes_through_the_same_losses(moments):
 
 def test_the_test_points_have_no_say_in_when_to_stop():
     honest = start(patience=5)
-    flipped = replace(honest.data, test=replace(honest.data.test, y=1 - honest.data.test.y))
+    flipped = replace(honest.data, test=replace(honest.data.test, labels=1 - honest.data.test.y))
     first, second = (nnviz.train(each, 150) for each in (honest, replace(honest, data=flipped)))
     assert first.epoch == second.epoch < 150
     assert_array_equal(first.network.theta, second.network.theta)

@@ -16,6 +16,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nnviz
 from nnviz import InputError
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document import drafts, storage
 from nnviz.document.experiments.design import Design
 from nnviz.document.experiments.running import conduct
@@ -260,7 +262,10 @@ def test_a_file_of_version_1_opens_whole_and_trains_on():
     stored = nnviz.load(samples / "version-1.nnviz")
     data = nnviz.load_data(samples / "version-1.csv")
     assert (stored.epoch, stored.settings.l2, len(stored.history.points)) == (3, 0.01, 4)
-    assert (stored.data.encoding, stored.data.classes) == (data.encoding, ("high", "low", "mid"))
+    assert (stored.data.input.encoding, stored.data.classes) == (
+        data.input.encoding,
+        ("high", "low", "mid"),
+    )
     assert_array_equal(stored.data.train.x, data.train.x)
     fresh = nnviz.Project.create(
         data, [nnviz.Layer(3, "tanh")], learning_rate=0.05, degree=2, l2=0.01
@@ -282,7 +287,7 @@ def bars():
     x[::2, 3], x[1::2, :, 4] = 255, 255
     x, y = x.reshape(24, -1), np.arange(24) % 2
     splits = {"train": Split(x[:17], y[:17]), "test": Split(x[17:], y[17:])}
-    data = Dataset(name="bars", classes=("row", "column"), picture=(8, 10, 3), **splits)
+    data = Dataset("bars", Pictures(8, 10, 3), Classes(("row", "column")), **splits)
     return nnviz.Project.create(data, read_layers(EVERY_KIND), batch_size=8, optimizer="momentum")
 
 

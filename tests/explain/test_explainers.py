@@ -13,6 +13,8 @@ from numpy.testing import assert_allclose
 import nnviz
 from nnviz import Architecture, Layer, Network
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 from nnviz.engine.trainer import Checkpoint
 from nnviz.explain.focus import telling_weight
@@ -56,9 +58,7 @@ def make(network, **settings):
     picture, layers = NETWORKS[network]
     random = np.random.default_rng(3)
     points = Split(random.integers(256, size=(3, np.prod(picture)), dtype=np.uint8), np.arange(3))
-    data = Dataset(
-        name="noise", train=points, test=points.first(3), classes=tuple("abc"), picture=picture
-    )
+    data = Dataset("noise", Pictures(*picture), Classes(tuple("abc")), points, points.first(3))
     project = nnviz.Project.create(
         data, read_layers(layers), optimizer="sgd", batch_size="all", seed=5, **settings
     )

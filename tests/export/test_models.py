@@ -10,6 +10,8 @@ from numpy.testing import assert_allclose
 import nnviz
 from nnviz import Layer, Project
 from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.document import surgery
 from nnviz.document.layer_text import read_layers
 from nnviz.engine.activations import ACTIVATIONS
@@ -76,7 +78,7 @@ def pictures(rows, columns, channels):
     x[np.arange(x.shape[1]) * 3 // x.shape[1] == y[:, None]] += 100
     shape = (rows, columns, 3) if channels == 3 else (rows, columns)
     train, test = Split(x[:40], y[:40]), Split(x[40:], y[40:])
-    return Dataset(name="noise", train=train, test=test, classes=("a", "b", "c"), picture=shape)
+    return Dataset("noise", Pictures(*shape), Classes(("a", "b", "c")), train, test)
 
 
 EVERY_KIND = "conv:3:3:identity:stride=2:padding=1,batchnorm:relu,maxpool:2,avgpool:2,dropout:0.25"

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication
 import nnviz
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.handwriting.strokes import picture_of
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.explain.analysis.evidence import pixel_evidence
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from tests.gui.few_digits import with_few_digits
@@ -183,9 +185,7 @@ def test_switching_augmentation_on_previews_it(open_window):
 
 def test_gray_pictures_are_augmented_as_drawings_or_as_photos(open_window):
     points = Split(np.eye(64, dtype=np.uint8), np.arange(64) % 2)
-    data = Dataset(
-        name="dots", train=points, test=points.first(8), classes=("a", "b"), picture=(8, 8)
-    )
+    data = Dataset("dots", Pictures(8, 8), Classes(("a", "b")), points, points.first(8))
     user = open_window(nnviz.Project.create(data, []))
     user.window.toolbar.more.click()
     popup = user.window.findChild(MoreSettings)

@@ -68,7 +68,7 @@ class Key:
             return score
         # A loss is one of scaled targets, so it has to be in the teacher's scaling.
         both = project.predict(points.x), points.y
-        f, y = (scaled.preprocessing.targets(each, project.data.outputs) for each in both)
+        f, y = (scaled.preprocessing.targets(project.data.target.wanted(each)) for each in both)
         total = LOSSES[project.settings.loss].total(project.architecture, f, f, y)
         return replace(score, loss=total / len(points))
 
@@ -101,9 +101,9 @@ def keys_of(assignment: Assignment, breathe: Breathe) -> list[Key]:
         for number, question in enumerate(task.question):
             with assignment.placing("task", index, "question", number, "answer"):
                 right_answer(question, start)
-        for name, is_for_classes in (("accuracy", True), ("rmse", False)):
+        for name in ("accuracy", "rmse"):
             with assignment.placing("task", index, "require", name):
-                if data and name in task.require and bool(data.classes) != is_for_classes:
+                if data and name in task.require and name != data.target.measure:
                     kind = "classes" if data.classes else "a number to predict"
                     raise InputError(f"{data.name} has {kind}, so there is no {name}.")
         keys.append(Key(task, assignment.conditions(index), start, unseen, data))

@@ -58,7 +58,7 @@ def swap(now: Situation, breathe: Breathe) -> Finding:
 def best_plane(now: Situation, breathe: Breathe) -> Finding:
     """That of the training points' first two principal components."""
     data = now.project.data
-    if not data.reconstructs:
+    if not data.target.reconstructs:
         raise InputError("Only an autoencoder can be compared with the principal components.")
     train, held_out = data.train.x, data.splits[now.held_out].x
     mean = train.mean(axis=0)

@@ -1,6 +1,5 @@
 """A few of MNIST's digits, changed so as to make a point. A saved project holds them whole."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from nnviz.data.builtin.catalog import load_data
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.inputs import Pictures
 from nnviz.engine.arrays import Flags, Indices
 
 TEST_DIGITS = 2000
@@ -21,11 +21,9 @@ def _few(name: str, count: int) -> Dataset:
     data = load_data("mnist")
     last = slice(-1, -TEST_DIGITS - 1, -1)  # The window follows the first, and this one is clear.
     test = Split(data.test.stored[last].copy(), data.test.y[last].copy())
-    return replace(data, name=name, train=data.train.first(count), test=test, is_digits=False)
-
-
-def _each_split(data: Dataset, change: Callable[[Split], Split]) -> Dataset:
-    return replace(data, **{name: change(split) for name, split in data.splits.items()})  # type: ignore[arg-type]
+    return replace(
+        data, name=name, train=data.train.first(count), test=test, input=Pictures(SIDE, SIDE)
+    )
 
 
 def framed_digits(shifted: bool) -> Dataset:
@@ -40,13 +38,13 @@ def framed_digits(shifted: bool) -> Dataset:
         return Split(pictures.reshape(len(split), -1), split.y)
 
     data = _few("shifted digits" if shifted else "centered digits", 3000)
-    return replace(_each_split(data, framed), picture=(FRAME, FRAME))
+    return data.with_each(framed, input=Pictures(FRAME, FRAME))
 
 
 def scrambled(data: Dataset) -> Dataset:
     """With the pixels of all pictures in the same random order."""
     order = np.random.default_rng(0).permutation(data.inputs)
-    return _each_split(data, lambda split: Split(split.stored.take(order, axis=1), split.y))
+    return data.with_each(lambda split: Split(split.stored.take(order, axis=1), split.y))
 
 
 def is_mislabeled(rows: Indices) -> Flags:

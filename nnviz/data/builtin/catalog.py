@@ -1,19 +1,20 @@
 """The built-in data sets, by name."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from nnviz.data.builtin import generated as toys
-from nnviz.data.builtin import shipped
+from nnviz.data.builtin import shipped, sketches
 from nnviz.data.builtin.generated import Sample
-from nnviz.data.builtin.sketches import cat_sketches
 from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.data.handwriting.generator import generated_digits
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.inputs import Digits, Input, Numbers, Pictures
 from nnviz.data.splitting import first_of_each, hold_out
+from nnviz.data.targets import Classes, Target, Values
 from nnviz.engine.arrays import real_number
 from nnviz.engine.settings import MAX_SEED
 from nnviz.errors import InputError, look_up, whole_number
@@ -28,13 +29,14 @@ TEST_FRACTIONS = (0.05, 0.95)
 class BuiltIn:
     title: str
     about: str
+    input: Input
+    target: Target
+    make: Callable[..., tuple[Split, Split]]
+    """Takes the options that are not None, by name."""
     options: DataOptions
     """The defaults."""
-    make: Callable[..., tuple[Split, Split] | Dataset]
-    """Takes the options that are not None, by name."""
-    fields: dict[str, Any] = field(default_factory=dict)
-    """The rest of its `Dataset`."""
     sizes: tuple[int, int] = SIZES
+    notes: tuple[str, ...] = ()
 
 
 def _toy(
@@ -44,19 +46,25 @@ def _toy(
     noise: float,
     *classes: str,
 ) -> BuiltIn:
+    """Classes in the plane, or else a curve over a line."""
+
     def make(size: int, noise: float, test_fraction: float, seed: int) -> tuple[Split, Split]:
         random = np.random.default_rng(seed)
         return hold_out(*draw(size, noise, random), test_fraction, random)
 
     options = DataOptions(size=500, noise=noise, test_fraction=0.5, seed=0)
-    return BuiltIn(title, about, options, make, {"classes": classes})
+    input, target = (Numbers(2), Classes(classes)) if classes else (Numbers(1), Values())
+    return BuiltIn(title, about, input, target, make, options)
 
 
-def _table(title: str, about: str, read: Callable[[], Sample], **fields: Any) -> BuiltIn:
+def _table(
+    title: str, about: str, names: tuple[str, ...], target: Target, read: Callable[[], Sample]
+) -> BuiltIn:
     def make(test_fraction: float, seed: int) -> tuple[Split, Split]:
         return hold_out(*read(), test_fraction, np.random.default_rng(seed))
 
-    return BuiltIn(title, about, DataOptions(test_fraction=0.2, seed=0), make, fields)
+    options = DataOptions(test_fraction=0.2, seed=0)
+    return BuiltIn(title, about, Numbers(len(names), names), target, make, options)
 
 
 def _mnist(size: int) -> tuple[Split, Split]:
@@ -76,34 +84,34 @@ DATA_SETS = {
     "houses": _table(
         "Houses",
         "Prices of 932 Sacramento homes, from their size and rooms",
+        shipped.HOUSE_COLUMNS,
+        Values(1, "price", "$"),
         shipped.houses,
-        input_names=shipped.HOUSE_COLUMNS,
-        target_name="price",
-        currency="$",
     ),
     "penguins": _table(
         "Penguins",
         "The species of 342 penguins, from four measurements",
+        ("bill length", "bill depth", "flipper", "mass"),
+        Classes(shipped.SPECIES, "species"),
         shipped.penguins,
-        input_names=("bill length", "bill depth", "flipper", "mass"),
-        classes=shipped.SPECIES,
-        target_name="species",
     ),
     "mnist": BuiltIn(
         "MNIST",
         "70,000 handwritten digits of 28 × 28 pixels",
-        DataOptions(size=MNIST_SIZE),
+        Digits(),
+        Classes(tuple("0123456789"), "digit"),
         _mnist,
-        {
-            "classes": tuple("0123456789"),
-            "picture": (SIDE,) * 2,
-            "target_name": "digit",
-            "is_digits": True,
-        },
+        DataOptions(size=MNIST_SIZE),
         (10, MNIST_SIZE),
     ),
     "cat-sketches": BuiltIn(
-        "Cats", "Generated sketches: cat or no cat", DataOptions(), cat_sketches
+        "Cats",
+        "Generated sketches: cat or no cat",
+        Pictures(SIDE, SIDE),
+        Classes(("no cat", "cat"), "class"),
+        sketches.cat_sketches,
+        DataOptions(),
+        notes=(sketches.NOTE,),
     ),
 }
 
@@ -117,9 +125,8 @@ def load_data(name: str, *, generated: int = 0, **chosen: Any) -> Dataset:
         if getattr(entry.options, option) is None:
             raise InputError(f"The {option.replace('_', ' ')} of the {name} data can't be set.")
     options = checked(replace(entry.options, **given), entry.sizes)
-    data = entry.make(**_given(options))
-    if not isinstance(data, Dataset):
-        data = Dataset(name=name, train=data[0], test=data[1], options=options, **entry.fields)
+    train, test = entry.make(**_given(options))
+    data = Dataset(name, entry.input, entry.target, train, test, notes=entry.notes, options=options)
     if not whole_number(generated, "The number of generated digits", 0, MOST_GENERATED):
         return data
     if name != "mnist":

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from nnviz.data.builtin.fetching import fetch
 from nnviz.data.dataset import PHOTO_NOTE, Dataset, Progress, Split
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.inputs import Pictures
+from nnviz.data.targets import Classes
 from nnviz.errors import InputError, look_up
 
 CHUNK = 2**16
@@ -32,8 +34,8 @@ class Download:
     files: Mapping[str, str]
     """The MD5 sum of each file under the address."""
     read: Callable[[list[Path], Progress], tuple[Split, Split]]
+    input: Pictures
     classes: tuple[str, ...]
-    picture: tuple[int, ...]
     notes: tuple[str, ...]
 
 
@@ -44,15 +46,8 @@ def download(name: str, progress: Progress = lambda _: None) -> Dataset:
     paths = _fetch(entry, cache_folder() / name, lambda share: progress(FETCHING * share))
     train, test = entry.read(paths, lambda share: progress(FETCHING + (1 - FETCHING) * share))
     progress(1)
-    return Dataset(
-        name=name,
-        train=train,
-        test=test,
-        classes=entry.classes,
-        target_name="class",
-        picture=entry.picture,
-        notes=entry.notes,
-    )
+    target = Classes(entry.classes, "class")
+    return Dataset(name, entry.input, target, train, test, notes=entry.notes)
 
 
 def cache_folder() -> Path:
@@ -125,7 +120,7 @@ DOWNLOADS = {
         files={"cifar-10-binary.tar.gz": "c32a1d4ab5d03f1284b67883e8d87530"},
         read=_cats,
         classes=("no cat", "cat"),
-        picture=(CIFAR_SIDE, CIFAR_SIDE, 3),
+        input=Pictures(CIFAR_SIDE, CIFAR_SIDE, 3),
         notes=(
             "The cats of CIFAR-10, by Alex Krizhevsky, and as many of its other photos.",
             PHOTO_NOTE,
@@ -146,7 +141,7 @@ DOWNLOADS = {
             *("T-shirt", "trousers", "pullover", "dress", "coat"),
             *("sandal", "shirt", "sneaker", "bag", "ankle boot"),
         ),
-        picture=(SIDE, SIDE),
+        input=Pictures(SIDE, SIDE),
         notes=(
             "Fashion-MNIST is by Han Xiao, Kashif Rasul and Roland Vollgraf of Zalando Research.",
         ),

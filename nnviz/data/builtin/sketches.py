@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import Dataset
+from nnviz.data.dataset import Split
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.splitting import hold_out
 from nnviz.engine.arrays import Matrix
@@ -31,21 +31,12 @@ _GRID = (_PIXELS + 1j * _PIXELS[:, None]).ravel().astype(np.complex64)
 
 
 @cache
-def cat_sketches() -> Dataset:
+def cat_sketches() -> tuple[Split, Split]:
     random = np.random.default_rng(0)
     y = np.arange(COUNT, dtype=np.int64) % 2
     makers = [_cat if is_cat else _OTHERS[random.integers(len(_OTHERS))] for is_cat in y]
     x = np.array([255 * _inked(_placed(make(random), random), random) for make in makers])
-    train, test = hold_out(x.round().astype(np.uint8), y, 0.2, random)
-    return Dataset(
-        name="cat-sketches",
-        train=train,
-        test=test,
-        classes=("no cat", "cat"),
-        target_name="class",
-        picture=(SIDE, SIDE),
-        notes=(NOTE,),
-    )
+    return hold_out(x.round().astype(np.uint8), y, 0.2, random)
 
 
 def sketch_sample() -> Matrix:

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from nnviz.data.dataset import PHOTO_NOTE, Dataset, Progress, Split
+from nnviz.data.inputs import Pictures
 from nnviz.data.pictures.folder_survey import Survey, shown
 from nnviz.data.pictures.ink import FAINTEST, SMALLEST_SIDE
 from nnviz.data.pictures.reading import open_picture
 from nnviz.data.splitting import by_parts, hold_out, with_splits
+from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Matrix
 from nnviz.errors import InputError, counted, listing
 
@@ -56,12 +58,11 @@ def read_folder(
     ).strip()
     notes = (summary, *survey.notes(classes), skipped, PHOTO_NOTE if is_color else "")
     data = Dataset(
-        name=survey.name,
-        train=train,
-        test=test,
-        classes=classes,
-        target_name="class",
-        picture=shape,
+        survey.name,
+        Pictures(*shape),
+        Classes(classes, "class"),
+        train,
+        test,
         notes=tuple(filter(None, notes)),
     )
     return with_splits(data, train, validation, test)
@@ -71,7 +72,8 @@ def points_in_folder(
     path: Path, data: Dataset, progress: Progress, labels: Labels
 ) -> tuple[Split, list[str]]:
     """All its pictures, prepared and labeled like those of the data, and notes on them."""
-    assert data.picture
+    if not isinstance(data.input, Pictures):
+        raise InputError(f"Further points for {data.name} must be a table, and {path.name} is not.")
     survey = _surveyed(path, progress, labels)
     pictures, skipped = _read_all(survey, progress)
     index = {label.casefold(): number for number, label in enumerate(data.classes)}
@@ -82,7 +84,7 @@ def points_in_folder(
         )
     y = [index[each.label.casefold()] for each in known]
     notes = [*survey.notes([each.label for each in known]), skipped]
-    return _points(known, y, data.picture, progress), list(filter(None, notes))
+    return _points(known, y, data.input.image_shape, progress), list(filter(None, notes))
 
 
 def read_picture(source: Path | BinaryIO, name: str, shape: tuple[int, ...]) -> Matrix:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnviz.data.dataset import InputColumn, Progress
+from nnviz.data.dataset import Progress
+from nnviz.data.inputs import InputColumn
 from nnviz.data.numerals import is_number
 from nnviz.data.tables.spelling import NO_VALUE, is_gap, label_key
 from nnviz.data.tables.table import BETWEEN, Column, Table

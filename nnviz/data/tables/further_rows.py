@@ -6,30 +6,26 @@ from itertools import compress
 
 import numpy as np
 
-from nnviz.data.dataset import (
-    Dataset,
-    Progress,
-    Split,
-)
+from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
 from nnviz.data.tables.encoding import category_codes, encode, gaps_in
 from nnviz.data.tables.pixels import pictures_in
 from nnviz.data.tables.plan import column_named, only_rows, propose, targets_of
-from nnviz.data.tables.table import (
-    Column,
-    Table,
-)
+from nnviz.data.tables.table import Column, Table
 from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted, some
 
 
 def points_in_table(table: Table, data: Dataset, progress: Progress) -> tuple[Split, list[str]]:
     """Its rows that have a target, encoded like those of the data, and notes on them."""
-    if data.picture:
-        pixels, spare = pictures_in(table, data.picture)
+    pixels, name = None, data.target.name
+    if isinstance(data.input, Pictures):
+        pixels, spare = pictures_in(table, data.input)
         if not spare:
             raise InputError(f"{table.name} has pixels, but no column of labels.")
-    target = column_named(table, propose(table).target if data.picture else data.target_name)
+        name = propose(table).target
+    target = column_named(table, name)
     if data.classes:
         codes = class_codes(target, data.classes)
         y, known = codes[codes >= 0], codes >= 0
@@ -43,12 +39,12 @@ def points_in_table(table: Table, data: Dataset, progress: Progress) -> tuple[Sp
             raise InputError(f"In every row of {table.name}, {unknown}: {some(cells)}.")
         rows = counted(int((~known).sum()), "row")
         notes.append(f"Left out {rows} of {table.name} whose {unknown}: {some(cells)}.")
-    if data.picture:
+    if pixels is not None:
         return Split(pixels[known], y), [*table.notes, *notes]
     others = tuple(only_rows(column, known) for column in table.columns if column is not target)
-    inputs, loosely = replace(table, rows=len(y), columns=others), not data.encoding
+    inputs, loosely = replace(table, rows=len(y), columns=others), not data.input.encoding
     x, said = encode(data.columns, inputs, progress, loosely)
-    gaps = gaps_in(data.columns, inputs, loosely) if data.encoding else None
+    gaps = gaps_in(data.columns, inputs, loosely) if data.input.encoding else None
     return Split(x, y, gaps), [*table.notes, *notes, *said]
 
 

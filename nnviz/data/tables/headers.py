@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
-from nnviz.data.dataset import InputColumn
+from nnviz.data.inputs import InputColumn
 from nnviz.data.numerals import is_number, shapes_of
 from nnviz.data.tables.delimiters import Row
 from nnviz.data.tables.spelling import is_date, is_value, is_word, label_key

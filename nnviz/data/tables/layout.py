@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
-from nnviz.data.dataset import InputColumn, Progress
+from nnviz.data.dataset import Progress
+from nnviz.data.inputs import InputColumn
 from nnviz.data.tables.delimiters import SPACES, Row
 from nnviz.data.tables.grids import Grid
 from nnviz.data.tables.headers import TITLE_ROWS, filled, find_header

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.inputs import Pictures
 from nnviz.data.tables.table import Column, Table
 from nnviz.errors import InputError
 
@@ -41,9 +42,9 @@ def pixel_columns(table: Table) -> tuple[list[Column], list[Column]] | None:
     return columns[start : start + PIXELS], columns[:start] + columns[start + PIXELS :]
 
 
-def pictures_in(table: Table, shape: tuple[int, ...]) -> tuple[NDArray[np.uint8], list[Column]]:
-    """For a network that takes pictures of this shape. Also returns the other columns."""
-    found = pixel_columns(table) if shape == (SIDE, SIDE) else None
+def pictures_in(table: Table, pictures: Pictures) -> tuple[NDArray[np.uint8], list[Column]]:
+    """For a network that takes such pictures. Also returns the other columns."""
+    found = pixel_columns(table) if pictures.image_shape == (SIDE, SIDE) else None
     if found is None or (pixels := as_pixels(found[0])) is None:
         raise InputError(
             f"The network takes pictures, and {table.name} has none. A table can hold gray ones of "

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from nnviz.data.dataset import (
     DataOptions,
     Dataset,
-    InputColumn,
     Progress,
     Split,
     in_natural_order,
 )
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
 from nnviz.data.splitting import median_of, with_splits
 from nnviz.data.tables.encoding import category_codes, encode, gaps_in
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
@@ -30,6 +30,7 @@ from nnviz.data.tables.table import (
     Table,
     count_labels,
 )
+from nnviz.data.targets import Classes, Target, Values
 from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted, some
 
@@ -83,51 +84,39 @@ def make_dataset(
     needs_test: bool = True,
 ) -> Dataset:
     """A column that names each row's split is followed, unless a `test_fraction` is given."""
-    target = column_named(table, plan.target)
+    column = column_named(table, plan.target)
     if not plan.inputs:
-        off = [c for c in table.columns if c.identifier and c is not target]
+        off = [c for c in table.columns if c.identifier and c is not column]
         reasons = "".join(f" {c.name} is switched off, since {c.identifier}." for c in off[:3])
-        raise InputError(f"No column is left to predict {target.name} from.{reasons}")
-    y, known, classes = targets_of(target, plan.task)
+        raise InputError(f"No column is left to predict {column.name} from.{reasons}")
+    y, known, target = targets_of(column, plan.task)
     if len(y) < 2:
         raise InputError(f"Only {counted(len(y), 'row')} has a {target.name}. Training needs two.")
     # Row numbers are split first, so that what fills the gaps comes from the training rows alone.
     options = DataOptions(test_fraction=test_fraction, seed=seed)
-    rows, how = divided(table, target, y, known, options, needs_test)
-    by_name = {column.name: column for column in table.columns}
+    rows, how = divided(table, column, y, known, options, needs_test)
+    by_name = {each.name: each for each in table.columns}
     inputs = tuple(only_rows(by_name[name], known) for name in plan.inputs)
-    if classes and (pixels := as_pixels(inputs)) is not None:
-        train, validation, test = map(Split(pixels, y).picked, rows)
-        said = f"The {PIXELS} columns are taken as pictures of {SIDE} × {SIDE} pixels."
-        data = Dataset(
-            name=table.name,
-            train=train,
-            test=test,
-            classes=classes,
-            target_name=target.name,
-            picture=(SIDE, SIDE),
-            is_digits=True,
-            notes=(*table.notes, said, *_target_notes(target, known, classes), *how),
-        )
-        return with_splits(data, train, validation, test)
-    encoding = tuple(_encoding(column, rows[0]) for column in inputs)
-    used = replace(table, rows=len(y), columns=inputs)
-    x, notes = encode(encoding, used, progress)
-    notes = [*_target_notes(target, known, classes), *how, *notes]
-    train, validation, test = map(Split(x, y, gaps_in(encoding, used)).picked, rows)
+    notes = [*_target_notes(column, known, target.classes), *how]
+    options = replace(options, test_fraction=test_fraction or TEST_FRACTION)
+    input: Input
+    if target.classes and (pixels := as_pixels(inputs)) is not None:
+        input, points, options = Digits(), Split(pixels, y), DataOptions()
+        notes.insert(0, f"The {PIXELS} columns are taken as pictures of {SIDE} × {SIDE} pixels.")
+    else:
+        input = Numbers.of_table(tuple(_encoding(each, rows[0]) for each in inputs))
+        used = replace(table, rows=len(y), columns=inputs)
+        x, said = encode(input.encoding, used, progress)
+        points, notes = Split(x, y, gaps_in(input.encoding, used)), notes + said
+    train, validation, test = map(points.picked, rows)
     data = Dataset(
-        name=table.name,
-        train=train,
-        test=test,
-        input_names=tuple(name for column in encoding for name in column.input_names),
-        classes=classes,
-        target_name=target.name,
-        currency="" if classes else target.currency,
-        encoding=encoding,
+        table.name,
+        input,
+        target,
+        train,
+        test,
         notes=(*table.notes, *notes),
-        options=DataOptions()
-        if how
-        else replace(options, test_fraction=test_fraction or TEST_FRACTION),
+        options=DataOptions() if how else options,
     )
     return with_splits(data, train, validation, test) if validation else data
 
@@ -193,16 +182,14 @@ def _likely_task(column: Column) -> Task:
     return "classes" if is_few and are_codes and not column.currency else "number"
 
 
-def targets_of(
-    column: Column, task: Task
-) -> tuple[NDArray[Any], NDArray[np.bool_], tuple[str, ...]]:
-    """The targets of the rows that have one, which rows those are, and the classes."""
+def targets_of(column: Column, task: Task) -> tuple[NDArray[Any], NDArray[np.bool_], Target]:
+    """The labels of the rows that have one, which rows those are, and what they mean."""
     y: Indices
     if column.numbers is not None:
         known = ~np.isnan(column.numbers)
         if task == "number":
             _check_size(column)
-            return column.numbers[known, None], known, ()
+            return column.numbers[known, None], known, Values(1, column.name, column.currency)
         values, y = np.unique(column.numbers[known], return_inverse=True)
         classes = tuple(f"{value:.15g}" for value in values[: MAX_CATEGORIES + 1])
     elif task == "number":
@@ -216,7 +203,7 @@ def targets_of(
         raise InputError(f"{column.name} has {found}, and training needs at least two classes.")
     if len(classes) > MAX_CATEGORIES:
         raise InputError(f"{column.name} is past the limit of {MAX_CATEGORIES} classes.")
-    return y.astype(np.int64), known, classes
+    return y.astype(np.int64), known, Classes(classes, column.name)
 
 
 def _check_size(column: Column) -> None:

@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from nnviz.data.dataset import InputColumn, Progress
+from nnviz.data.dataset import Progress
+from nnviz.data.inputs import InputColumn
 from nnviz.data.splitting import part_named
 from nnviz.data.tables.declarations import Declared
 from nnviz.data.tables.grids import Grid, open_grid, text_grid

@@ -24,39 +24,21 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 
 def dataset_csv(data: Dataset, progress: Progress = lambda share: None) -> bytes:
     """Split after split, named in a column if there are three. Pixels run from 0 to 255."""
-    data = data.labeled or data
+    target = data.target.own
     splits = dict(list(data.splits.items())[: 1 if data.is_typed else 3])
     is_named = data.validation is not None
-    if data.picture:
-        header = [f"pixel {j + 1}" for j in range(data.inputs)]
-    else:
-        header = [column.name for column in data.columns]
-    if data.classes or data.outputs == 1:
-        header.append(data.target_name)
-    else:
-        header += [f"{data.target_name}{j + 1}" for j in range(data.outputs)]
+    numbers = range(1, target.width + 1) if target.width > 1 else [""]
+    header = data.input.header + [f"{target.name}{j}" for j in numbers]
 
     def rows() -> Iterator[list[Any]]:
         total, done = sum(map(len, splits.values())), 0
         for origin, split in splits.items():
-            for x, y in zip(split.stored, split.y, strict=True):
+            for x, y in zip(split.stored, split.labels, strict=True):
                 progress((done := done + 1) / total)
-                targets = [data.classes[y]] if data.classes else y.tolist()
-                yield _cells(data, x.tolist()) + targets + [origin] * is_named
+                yield data.input.cells(x) + target.cells(y) + [origin] * is_named
 
     return csv_bytes(header + ["split"] * is_named, rows())
 
 
 def _as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
-def _cells(data: Dataset, x: list[float]) -> list[Any]:
-    if not data.encoding:
-        return x
-    cells: list[Any] = []
-    values = iter(x)
-    for column in data.encoding:
-        hot = [name for name in column.categories if next(values)]
-        cells.append("".join(hot) if column.categories else next(values))
-    return cells

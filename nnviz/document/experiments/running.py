@@ -60,7 +60,7 @@ def conduct(
 
 def _without_test(data: Dataset) -> Dataset:
     assert data.validation
-    return replace(data, test=data.validation, labeled=None)
+    return replace(data, test=data.validation)
 
 
 def _state(project: Project) -> bytes:

@@ -131,9 +131,9 @@ def variables_of(project: Project) -> list[str]:
     lacking = {
         "width": not layers,
         "activation": not layers,
-        "degree": data.picture,
-        "scaling": not data.is_table,
-        "augment": not data.picture,
+        "degree": not data.input.takes_preprocessing,
+        "scaling": not data.input.names,
+        "augment": not data.input.augmentations,
     }
     first, width, *others = VARIABLES
     names = [first, width, *(layers if len(layers) > 1 else ()), *others]

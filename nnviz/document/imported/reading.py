@@ -13,8 +13,10 @@ from onnx.defs import SchemaError
 from onnx.shape_inference import InferenceError
 
 from nnviz.data.builtin import catalog
-from nnviz.data.dataset import Dataset, InputColumn, Split, as_values, predicted_classes
+from nnviz.data.dataset import Dataset, Provenance, Split, as_values
+from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.targets import Classes, Values
 from nnviz.document.imported.chain import Chain
 from nnviz.document.imported.graph import Graph
 from nnviz.document.imported.operators import Walk
@@ -53,9 +55,8 @@ def _project(path: Path) -> Project:
     notes += ["It gave logarithms, and now gives the probabilities."] * walk.is_logarithm
     preprocessing = Preprocessing(chain.input_scaling, chain.target_scaling, chain.degree)
     data = _stand_in(graph, chain, network, preprocessing)
-    is_classifier = data.classes and gives_probabilities(network.architecture)
     settings = Settings(
-        loss="cross_entropy" if is_classifier else "squared",
+        loss=data.target.loss if gives_probabilities(network.architecture) else "squared",
         optimizer="adam",
         learning_rate=0.001,
         batch_size=32,
@@ -73,42 +74,36 @@ def _listed(graph: Graph, key: str, kind: Any, otherwise: Any) -> Any:
 
 def _stand_in(graph: Graph, chain: Chain, network: Network, stage: Preprocessing) -> Dataset:
     """Each point's target is the network's own answer."""
-    picture: tuple[int, ...] | None = chain.inputs if len(chain.inputs) == 3 else None
-    if picture and picture[2] not in (1, 3):
-        raise InputError(f"Its pictures have {picture[2]} channels, and nnviz's are gray or color.")
-    picture = picture and picture[: 2 if picture[2] == 1 else 3]
-    inputs, outputs = prod(chain.inputs), network.architecture.outputs
-    random, is_digits = np.random.default_rng(0), picture == (28, 28)
-    if is_digits:
+    input, random = _input(graph, chain.inputs), np.random.default_rng(0)
+    if isinstance(input, Digits):
         x = catalog.load_data("mnist", size=POINTS).train.stored
-    elif picture:
-        x = random.integers(0, 256, (POINTS, inputs), np.uint8)
+    elif isinstance(input, Pictures):
+        x = random.integers(0, 256, (POINTS, input.size), np.uint8)
     else:
-        x = random.normal(size=(POINTS, inputs)).round(1)
+        x = random.normal(size=(POINTS, input.size)).round(1)
         x = stage.input_scaling.undo(x) if stage.input_scaling else x
-    f = stage.outputs(network(stage.inputs(as_values(x)))).astype(float)
+    outputs = network.architecture.outputs
     count = max(outputs, 2) * (outputs != 2)  # Two classes have one output in nnviz.
-    is_scored = picture and 2 < outputs < inputs
+    is_scored = isinstance(input, Pictures) and 2 < outputs < input.size
     classes = _listed(graph, "CLASSES", tuple[str, ...], graph.labels)
     if len(classes) != count:
         is_classifier = is_scored or gives_probabilities(network.architecture)
         classes = (
             tuple(map(str, range(count))) if is_classifier and not stage.target_scaling else ()
         )
-    y = predicted_classes(f) if classes else f
-    encoding = () if picture else _columns(graph, inputs)
-    return Dataset(
-        name="",
-        train=Split(x, y),
-        test=Split(x, y),
-        input_names=tuple(name for column in encoding for name in column.input_names),
-        classes=classes,
-        target_name=_listed(graph, "TARGET", str, "y"),
-        picture=picture,
-        encoding=encoding,
-        is_digits=is_digits,
-        is_stand_in=True,
-    )
+    name = _listed(graph, "TARGET", str, "y")
+    target = Classes(classes, name) if classes else Values(outputs, name)
+    f = stage.outputs(network(stage.inputs(as_values(x)))).astype(float)
+    points = Split(x, target.answered(f))
+    return Dataset("", input, target, points, points, provenance=Provenance.STAND_IN)
+
+
+def _input(graph: Graph, shape: tuple[int, ...]) -> Input:
+    if len(shape) != 3:
+        return Numbers.of_table(_columns(graph, prod(shape)))
+    if shape[2] not in (1, 3):
+        raise InputError(f"Its pictures have {shape[2]} channels, and nnviz's are gray or color.")
+    return Digits() if shape == Digits().shape else Pictures(*shape)
 
 
 def _columns(graph: Graph, inputs: int) -> tuple[InputColumn, ...]:

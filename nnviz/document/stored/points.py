@@ -1,43 +1,48 @@
 """A data set in a project file."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import prod
 
 import numpy as np
 from msgspec import structs
 
 from nnviz.data.builtin.catalog import load_data, with_generated
-from nnviz.data.dataset import DataOptions, Dataset, InputColumn, Split
+from nnviz.data.dataset import DataOptions, Dataset, Provenance, Split
+from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
 from nnviz.data.splitting import set_aside
+from nnviz.data.targets import Classes, Values
 from nnviz.document.stored.arrays import Arrays, checked, damaged
 from nnviz.document.stored.records import ColumnRecord, DataRecord, OptionsRecord
 
-_COPIED = ("name", "input_names", "classes", "target_name", "currency", "picture", "notes")
-"""The fields that a `DataRecord` and a `Dataset` hold alike."""
-
 
 def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
-    reconstruct, data = data.reconstructs, data.labeled or data
-    is_built_in, arrays = bool(data.is_digits and data.options.size), Arrays()
+    input, target = data.input, data.target.own
+    is_built_in, arrays = bool(input.is_handwriting and data.options.size), Arrays()
     for name, split in () if is_built_in else (("train", data.pool), ("test", data.test)):
-        arrays |= {f"{name}.x": split.stored, f"{name}.y": split.y}
+        arrays |= {f"{name}.x": split.stored, f"{name}.y": split.labels}
         if split.gaps is not None:
             arrays[f"{name}.gaps"] = split.gaps
     if data.generated and is_built_in:
         arrays["generated.x"] = data.train.stored[-data.generated :]
-        arrays["generated.y"] = data.train.y[-data.generated :]
+        arrays["generated.y"] = data.train.labels[-data.generated :]
     if data.held is not None:
         arrays["validation.rows"] = data.held.astype(np.int64)
     record = DataRecord(
-        **{name: getattr(data, name) for name in _COPIED},
+        name=data.name,
         points="built-in" if is_built_in else "typed" if data.is_typed else "embedded",
+        input_names=input.names,
+        classes=target.classes,
+        target_name=target.name,
+        currency=target.currency,
+        picture=input.image_shape or None,
         encoding=[
             ColumnRecord(c.name, c.categories, c.fill, c.stand_in, c.in_percent)
-            for c in data.encoding
+            for c in input.encoding
         ],
+        notes=data.notes,
         options=OptionsRecord(**asdict(data.options)),
-        digits=data.is_digits,
-        reconstruct=reconstruct,
+        digits=input.is_handwriting,
+        reconstruct=data.target.reconstructs,
         stand_in=data.is_stand_in,
     )
     return record, arrays
@@ -50,7 +55,7 @@ def unpack_data(record: DataRecord, arrays: Arrays) -> Dataset:
         if not 0 < len(rows) < count or (np.diff(np.r_[-1, rows, count]) <= 0).any():
             raise damaged("validation.rows")
         data = set_aside(data, rows)
-    return data.reconstructing() if record.reconstruct else data
+    return data.reconstructing(record.reconstruct)
 
 
 def _built_in(record: DataRecord, arrays: Arrays) -> Dataset:
@@ -79,12 +84,20 @@ def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
         has_gaps = f"{name}.gaps" in arrays
         gaps = checked(arrays, f"{name}.gaps", *x.shape, kind="b") if has_gaps else None
         splits.append(Split(x, y, gaps))
-    return Dataset(
-        **{name: getattr(record, name) for name in _COPIED},
-        train=splits[0],
-        test=splits[0 if record.points == "typed" else 1],
-        encoding=tuple(InputColumn(**structs.asdict(column)) for column in record.encoding),
-        is_digits=record.digits and record.picture == (28, 28),
-        is_stand_in=record.stand_in,
-        options=DataOptions(**structs.asdict(record.options)),
-    )
+    train, test = splits
+    provenance = Provenance.STAND_IN if record.stand_in else Provenance.REAL
+    if record.points == "typed":
+        provenance, test = Provenance.TYPED, train
+    values = Values(train.y.shape[-1], record.target_name, record.currency)
+    target = Classes(record.classes, record.target_name) if record.classes else values
+    data = Dataset(record.name, _input(record, train_x.shape[1]), target, train, test)
+    options = DataOptions(**structs.asdict(record.options))
+    return replace(data, provenance=provenance, notes=record.notes, options=options)
+
+
+def _input(record: DataRecord, size: int) -> Input:
+    if record.picture:
+        is_digits = record.digits and record.picture == Digits().image_shape
+        return Digits() if is_digits else Pictures(*record.picture)
+    encoding = tuple(InputColumn(**structs.asdict(column)) for column in record.encoding)
+    return Numbers(size, record.input_names, encoding)

@@ -59,7 +59,7 @@ def unpack(description: Description, arrays: Arrays) -> Project:
             record.figures,
             unpack_state(record.state, parts[prefix], data[record.data]),
         )
-        quality = "validation_accuracy" if start.data.classes else "validation_rmse"
+        quality = f"validation_{start.data.target.measure}"
         if not start.data.validation or set(figures) not in (set(), {*FIGURES[:2], quality}):
             raise InputError("It is damaged: one of its runs lacks its validation figures.")
         return Run(

@@ -62,16 +62,15 @@ def of_activations(architecture: Architecture, reading: Reading) -> Listing:
 
 def of_points(project: Project) -> Listing:
     """With their inputs, targets and the network's outputs."""
-    data = project.data
-    is_single = data.classes or data.outputs == 1
-    targets = [data.target_name] if is_single else [f"y{j + 1}" for j in range(data.outputs)]
+    data, target = project.data, project.data.target
+    targets = [target.name] if target.width == 1 else [f"y{j + 1}" for j in range(target.width)]
     outputs = [f"p({name})" for name in data.classes[-data.outputs :]]
     outputs = outputs or [f"predicted {y}" for y in targets]
 
     def rows() -> Iterator[Sequence[Any]]:
         for origin, split in project.shown_splits.items():
             for x, y, f in zip(split.x, as_values(split.y), project.predict(split.x), strict=True):
-                yield origin, *x, *([data.classes[y]] if data.classes else y), *f
+                yield origin, *x, *target.cells(y), *f
 
     return Listing(["set", *input_names(data), *targets, *outputs], rows())
 

@@ -112,7 +112,7 @@ class Space:
     @cached_property
     def labels(self) -> Indices:
         """Each point's class, or its target's place on a scale of `SHADES`."""
-        y = (self.project.data.labeled or self.project.data).train.y[: self.count]
+        y = self.project.data.train.labels[: self.count]
         if y.ndim == 1:
             return y
         return np.asarray((y[:, 0] - y[:, 0].min()) / (np.ptp(y[:, 0]) or 1) * (SHADES - 0.01), int)
@@ -150,10 +150,8 @@ class Space:
         return np.array([foot - along, foot + along])
 
     def can_decode(self, index: int) -> bool:
-        data, view = self.project.data, self.views[index]
-        return (
-            data.reconstructs and bool(data.picture and view.stage.layer) and view.kind == "exact"
-        )
+        view, shows_pictures = self.views[index], "reconstructions" in self.project.data.views
+        return shows_pictures and bool(view.stage.layer) and view.kind == "exact"
 
     def decoded(self, index: int, place: Sequence[float]) -> Vector:
         """The output of the later layers, if this one had the values at that place."""
@@ -200,7 +198,7 @@ def stages_of(project: Project) -> list[Stage]:
 def telling_stage(project: Project) -> int:
     """The one to look at first: an autoencoder's code, softmax, or what the output reads."""
     stages, widths = stages_of(project), project.architecture.widths
-    if project.data.reconstructs:
+    if project.data.target.reconstructs:
         return min(range(1, len(stages)), key=lambda i: widths[stages[i].layer or 0])
     return len(stages) - 1 if project.architecture.softmax or len(stages) < 3 else len(stages) - 2
 

@@ -26,8 +26,7 @@ def data_of(experiment: Experiment[Project]) -> Dataset:
 
 
 def figures_of(experiment: Experiment[Project]) -> list[str]:
-    quality = "validation_accuracy" if data_of(experiment).classes else "validation_rmse"
-    return ["train_loss", "validation_loss", quality]
+    return ["train_loss", "validation_loss", f"validation_{data_of(experiment).target.measure}"]
 
 
 def mixes_losses(experiment: Experiment[Project]) -> bool:

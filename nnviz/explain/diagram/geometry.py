@@ -178,7 +178,7 @@ class Diagram:
 
 
 def has_stage(project: Project) -> bool:
-    return project.data.is_table or project.preprocessing.degree > 1
+    return bool(project.data.input.names) or project.preprocessing.degree > 1
 
 
 def least_size(project: Project) -> tuple[float, float]:
@@ -191,7 +191,7 @@ def least_size(project: Project) -> tuple[float, float]:
 
 def snug_height(project: Project) -> float:
     """Less than the usual least height, if all the neurons of a small network fit in it."""
-    if project.data.picture:
+    if project.data.input.image_shape:
         return MIN_HEIGHT
     rows = max(project.architecture.widths)
     return min(BODY_TOP + CONSTANT_ROOM + max(rows, 2) * SNUG_PITCH + BODY_MARGIN, MIN_HEIGHT)
@@ -242,7 +242,7 @@ def _columns(
     for b, explainer in layers.items():
         columns.append(explainer.column(architecture, 0, room, scroll.get(_leader(layers, b), 0)))
     shape = architecture.output_shapes[0] if columns[1].has_maps else ()
-    if project.data.picture and not bare:
+    if project.data.input.image_shape and not bare:
         middle = BODY_TOP + (room + (CONSTANT_ROOM + BAR_ROOM) * bool(shape)) / 2
         ys = {0: middle - PICTURE / 2 - CONSTANT, 1: middle}
         columns[0] = Column(0, architecture.widths[0], 0, PICTURE, range(1, 2), ys, True, shape)
@@ -298,7 +298,7 @@ def _spacings(project: Project, columns: list[Column]) -> list[float]:
 
 def _margins(project: Project) -> tuple[float, float]:
     left = MARGIN + (STAGE_SPACING if has_stage(project) else 0)
-    if project.data.picture:
+    if project.data.input.image_shape:
         left += 22
     if project.preprocessing.degree > 1:
         left += FEATURE_NAMES

@@ -24,7 +24,7 @@ def unscaled(scaling: Scaling, j: int, output: Term) -> Formula:
 
 
 def target_name(project: Project, j: int) -> str:
-    return project.data.target_name + (f" {j + 1}" if project.data.outputs > 1 else "")
+    return project.data.target.name + (f" {j + 1}" if project.data.outputs > 1 else "")
 
 
 def scaling_lines(project: Project, names: Names, most: int) -> Iterator[Line]:

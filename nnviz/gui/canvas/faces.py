@@ -15,7 +15,7 @@ from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import Column
 from nnviz.explain.numbers import strengths
-from nnviz.explain.probe import affordable_points, grid, is_plottable, respond
+from nnviz.explain.probe import affordable_points, grid, respond
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme
 
@@ -37,9 +37,9 @@ Face = Map | QPolygonF
 
 def layers_with_faces(project: Project) -> Collection[int]:
     """The others are shown by their values."""
-    if project.data.picture:
+    if project.data.input.image_shape:
         return (1,) if explainer_of(project.architecture, 1).wiring == "weights" else ()
-    is_affordable = is_plottable(project.data) and affordable_points(project, 0, 16) == 16
+    is_affordable = project.data.axes and affordable_points(project, 0, 16) == 16
     return range(project.architecture.depth + 1) if is_affordable else ()
 
 
@@ -49,9 +49,9 @@ def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
     data, columns = project.data, diagram.columns
     if not layers_with_faces(project):
         return {}
-    if data.picture:
+    if data.input.image_shape:
         W = desk.outlook.picture_weights[:, _shown(columns[1])]
-        return {1: _rounded(heat_maps.weight_pictures(W, data.picture)[0])}
+        return {1: _rounded(heat_maps.weight_pictures(W, data.input.image_shape)[0])}
     side = min(round(affordable_points(project, 16, MAP_SIDE**2) ** (1 / data.inputs)), MAP_SIDE)
     x, signals = respond(project, grid(data, side))
     values = np.vstack([a[:, _shown(c)].T for a, c in zip([x, *signals.a], columns, strict=True)])

@@ -81,7 +81,7 @@ def draw_values(
         return
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     boxes = [QRectF(*column.box(index)) for index in column.shown]
-    if data.picture or not faces:
+    if not (faces and data.axes):
         is_output = column.layer == project.architecture.depth
         if is_output and reading and project.architecture.softmax and data.classifies_digits:
             lit = strengths(reading.output)
@@ -104,9 +104,8 @@ def draw_values(
 
 
 def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Vector) -> None:
-    assert project.data.picture
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    painter.drawImage(QRectF(*column.box(1)), heat_maps.picture_image(pixels, project.data.picture))
+    painter.drawImage(QRectF(*column.box(1)), heat_maps.image(project.data.input.image(pixels)))
     if column.shape[2:] == (1,):
         tile = pixels.reshape(1, *column.shape[:2])
         draw_numbers(

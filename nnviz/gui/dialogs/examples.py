@@ -27,15 +27,15 @@ class ExampleList(QFrame):
         self.list.setAccessibleName(title)
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setWordWrap(True)
-        if data.picture:
+        if data.input.image_shape:
             self.list.setViewMode(QListView.ViewMode.IconMode)
             self.list.setMovement(QListView.Movement.Static)
             self.list.setIconSize(QSize(THUMBNAIL, THUMBNAIL))
             self.list.setGridSize(QSize(THUMBNAIL + 8, THUMBNAIL + 8))
         for row in shown:
             x, item = data.splits[origin].rows(slice(row, row + 1))[0], QListWidgetItem(self.list)
-            if data.picture:
-                image = heat_maps.picture_image(x, data.picture).scaled(THUMBNAIL, THUMBNAIL)
+            if data.input.image_shape:
+                image = heat_maps.image(data.input.image(x)).scaled(THUMBNAIL, THUMBNAIL)
                 item.setIcon(QIcon(QPixmap.fromImage(image)))
             else:
                 values = zip(input_names(data), x, strict=True)

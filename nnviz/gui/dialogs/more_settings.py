@@ -74,11 +74,8 @@ class MoreSettings(View):
         self.schedule = Choice("Schedule", partial(self._choose, "schedule"), "field")
         self.scaling = QCheckBox("Scale to mean 0 and deviation 1")
         self.scaling.clicked.connect(lambda on: workspace.edit("Scaling", edits.set_scaling, on))
-        self.augment = QCheckBox(
-            "Augment: distort the digits at random"
-            if data.is_digits
-            else "Augment as drawings: distort at random"
-        )
+        drawings = ": distort the digits" if data.input.is_handwriting else " as drawings: distort"
+        self.augment = QCheckBox(f"Augment{drawings} at random")
         self.augment.clicked.connect(lambda on: self._choose("augment", on))
         self.augment_photos = QCheckBox("Augment as photos: shift and flip")
         self.augment_photos.clicked.connect(lambda on: self._choose("augment", on and "photos"))
@@ -95,12 +92,12 @@ class MoreSettings(View):
         if not data.is_typed:
             start.addRow(VALIDATION.name, self.validation)
             start.addRow(self.reconstruct)
-        if data.is_table:
+        if data.input.names:
             start.addRow(self.scaling)
         going.addRow(label("Updates", "title"))
-        if len(data.picture or ()) == 2:
+        if True in data.input.augmentations:
             going.addRow(self.augment)
-        if data.picture and not data.is_digits:
+        if "photos" in data.input.augmentations:
             going.addRow(self.augment_photos)
         going.addRow("Schedule of γ", self.schedule)
         for key in list(SETTINGS)[1:]:
@@ -142,13 +139,13 @@ class MoreSettings(View):
         )
         self.schedule.offer([(k, v.label) for k, v in SCHEDULES.items()], settings.schedule)
         self.settings["schedule_epochs"].setEnabled(settings.schedule != "constant")
-        distorts = settings.augment is True and len(project.data.picture or ()) == 2
+        distorts = settings.augment is True and True in project.data.input.augmentations
         self.augment.setChecked(distorts)
         self.augment_photos.setChecked(bool(settings.augment) and not distorts)
         self.scaling.setChecked(project.preprocessing.scales)
         share = project.data.validation_share
         self.validation.setText(f"{share:.2g}" if share else "")
-        self.reconstruct.setChecked(project.data.reconstructs)
+        self.reconstruct.setChecked(project.data.target.reconstructs)
         self.hide_test.setChecked(settings.hide_test)
 
     def _switch_target(self, on: bool) -> None:
@@ -192,4 +189,4 @@ def _resample(key: str, project: Project, value: Any) -> Project:
     old = project.data
     share = float(f"{old.validation_share:.2g}")
     data = load_data(old.name, **asdict(old.options) | {key: value}, validation_fraction=share)
-    return edits.resample(project, data.reconstructing() if old.reconstructs else data)
+    return edits.resample(project, data.reconstructing(old.target.reconstructs))

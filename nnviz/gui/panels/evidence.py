@@ -11,7 +11,6 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nnviz.data.dataset import NAMES
-from nnviz.data.pictures.augmentation import distort
 from nnviz.document.project import Project
 from nnviz.document.sampling import reads_pictures
 from nnviz.engine.arrays import Matrix
@@ -189,11 +188,10 @@ class EvidencePanel(Panel):
 
     def _show_maps(self, project: Project, classes: tuple[int, int], maps: Matrix) -> None:
         data = project.data
-        assert data.picture
         reach = round_up(0.5 * float(np.abs(maps).max()))
         size = number_text(reach)
         self.scale.show_ramp(theme.colors.weights, f"against, −{size}", f"+{size}, for")
-        colors = heat_maps.signed_colors(maps.reshape(2, *data.picture), reach)
+        colors = heat_maps.signed_colors(maps.reshape(2, *data.input.image_shape), reach)
         self.gallery.show_tiles(
             [
                 Tile(heat_maps.image(each), f"as {data.classes[i]}")
@@ -203,8 +201,7 @@ class EvidencePanel(Panel):
 
 
 def _tile(project: Project, probe: Probe, caption: str) -> Tile:
-    assert project.data.picture
-    return Tile(heat_maps.picture_image(probe.x, project.data.picture), caption, probe)
+    return Tile(heat_maps.image(project.data.input.image(probe.x)), caption, probe)
 
 
 def _nearest(project: Project, probe: Probe, job: Job) -> list[Tile]:
@@ -223,6 +220,7 @@ def _mistakes(project: Project, job: Job) -> list[Tile]:
 
 
 def _distortions(project: Project, probe: Probe, job: Job) -> list[Tile]:
-    assert project.data.picture
-    rows = distort(probe.x.repeat(10, axis=0), np.random.default_rng(0), project.data.picture)
+    rows = project.data.input.augmentations[True](
+        probe.x.repeat(10, axis=0), np.random.default_rng(0)
+    )
     return [_tile(project, replace(probe, x=x[None]), "") for x in rows]

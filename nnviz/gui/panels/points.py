@@ -56,7 +56,7 @@ class PointsPanel(Panel):
         self._data, self.table.keeps_arrows = data, data.is_typed
         is_batch = stepper.whole_batch and stepper.walk
         self._rows = stepper.rows if is_batch else np.arange(len(data.train))
-        self._names = () if data.picture else input_names(data)
+        self._names = () if data.input.image_shape else input_names(data)
         self.scope.offer([(False, "One point"), (True, "Next batch")], stepper.whole_batch)
         self.scope.setEnabled(not stepper.must_use_batch)
         self.scope.setToolTip(
@@ -70,14 +70,17 @@ class PointsPanel(Panel):
         if drawn is not None:
             self.label.offer(
                 [
-                    (i, f"Drawing of a {name}" if data.is_digits else f"Yours as {name[:16]}")
+                    (
+                        i,
+                        f"Drawing of a {name}"
+                        if data.input.is_handwriting
+                        else f"Yours as {name[:16]}",
+                    )
                     for i, name in enumerate(data.classes)
                 ],
                 drawn[0],
             )
-        self.table.show_cells(
-            (len(self._rows), len(self._names) + (1 if data.classes else data.outputs))
-        )
+        self.table.show_cells((len(self._rows), len(self._names) + data.target.width))
         if (
             probe
             and not self.table.hasFocus()
@@ -89,12 +92,8 @@ class PointsPanel(Panel):
         split, point, inputs = self._data.train, self._rows[row], len(self._names)
         if column < inputs:
             return value_text(split.stored[point, column])
-        classes = self._data.classes
-        return (
-            classes[split.y[point]]
-            if classes
-            else value_text(float(as_values(split.y[point])[column - inputs]))
-        )
+        cell = self._data.target.cells(as_values(split.y[point]))[column - inputs]
+        return cell if isinstance(cell, str) else value_text(cell)
 
     def color(self, row: int, column: int) -> QColor | None:
         probe = self.workspace.probe
@@ -109,7 +108,7 @@ class PointsPanel(Panel):
         data, past = self._data, column - len(self._names)
         if past < 0:
             return self._names[column]
-        return data.target_name if data.classes or data.outputs == 1 else f"y{lowered(past + 1)}"
+        return data.target.name if data.target.width == 1 else f"y{lowered(past + 1)}"
 
     def open_editor(self, row: int, column: int, over: QRectF) -> InlineEditor | None:
         workspace, point = self.workspace, int(self._rows[row])

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from nnviz.data.dataset import NAMES, predicted_classes
+from nnviz.data.dataset import NAMES
 from nnviz.document.evaluation import SAMPLE, sample_rows
 from nnviz.document.project import Project
 from nnviz.document.sampling import reads_pictures
@@ -41,7 +41,7 @@ class Confusion(Surface):
         """Measuring all the points takes many frames, so a run shows a fixed sample."""
         count = min(affordable_points(project, FEWEST, SAMPLE), len(self._points))
         rows = sample_rows(len(self._points), count)
-        self.count(rows, predicted_classes(predict(project, self._points.rows(rows))))
+        self.count(rows, self.data.target.answered(predict(project, self._points.rows(rows))))
 
     def explain(self, scale: Scale) -> None:
         scale.show_ramp(theme.colors.weights, "all wrong", "all right")

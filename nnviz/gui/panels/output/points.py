@@ -12,7 +12,7 @@ from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.colors import Colors
 from nnviz.explain.numbers import input_names
-from nnviz.explain.probe import Probe, affordable_points, extent, grid, is_plottable, predict
+from nnviz.explain.probe import Probe, affordable_points, extent, grid, predict
 from nnviz.explain.symbols.terms import words
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.plot_items import CACHED, SHAPES, Caption, Curve, Dots
@@ -101,7 +101,7 @@ class Regions(PointsPlot):
             self.data.classes,
             self.splits.keys(),
         )
-        return is_plottable(data) and data.inputs == 2 and is_alike
+        return "regions" in data.views and is_alike
 
     def show_points(self, project: Project) -> None:
         self.data, self.splits, (low, high) = project.data, _drawn(project), extent(project.data)
@@ -162,7 +162,7 @@ class Fit(Regression):
         super().__init__(project)
         data = project.data
         self.bottom.name("x")
-        self.left.name(data.target_name)
+        self.left.name(data.target.name)
         self.line = Curve(self.box, theme.colors.negative, 2.6)
         self.line.setZValue(2)
         self.show_range(extent(data), _span(data, 0.12))
@@ -184,10 +184,12 @@ class PredictedAgainstTrue(Regression):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         data = project.data
-        unit = f" ({data.currency})" if data.currency else ""
-        name = input_names(data)[0] if data.reconstructs else data.target_name
+        unit = f" ({data.target.currency})" if data.target.currency else ""
+        name = input_names(data)[0] if data.target.reconstructs else data.target.name
         self.bottom.name(f"true {name}{unit}")
-        self.left.name(f"{'reconstructed' if data.reconstructs else 'predicted'} {name}{unit}")
+        self.left.name(
+            f"{'reconstructed' if data.target.reconstructs else 'predicted'} {name}{unit}"
+        )
         span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
         Curve(self.box, theme.colors.muted, 1).show_points(span, span)

@@ -28,13 +28,11 @@ class Reconstructions(Surface):
         self._project = project
 
     def mark(self, probe: Probe | None) -> None:
-        shape = self._project.data.picture
-        assert shape
+        image = self._project.data.input.image
         self._probes = [probe or Probe(0 * self._others[0].x, "drawing"), *self._others]
         x = np.vstack([each.x for each in self._probes])
-        pictures = (each.reshape(-1, *shape) for each in (x, predict(self._project, x).clip(0, 1)))
-        both = np.concatenate(list(pictures), axis=2)
-        self.pairs = [heat_maps.picture_image(each, each.shape) for each in both]
+        both = zip(x, predict(self._project, x).clip(0, 1), strict=True)
+        self.pairs = [heat_maps.image(np.hstack([image(own), image(f)])) for own, f in both]
         self.viewport().update()
 
     def probe_at(self, position: QPointF) -> Probe | None:
@@ -42,7 +40,7 @@ class Reconstructions(Surface):
         return next((probe for probe, box in pairs if box.contains(position)), None)
 
     def boxes(self) -> list[QRectF]:
-        rows, columns = (self._project.data.picture or (1, 1))[:2]
+        rows, columns = self._project.data.input.shape[:2]
         ratio = 2 * columns / rows
 
         def height(across: int) -> float:

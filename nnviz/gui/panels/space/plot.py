@@ -61,12 +61,8 @@ class SpacePlot(Plot):
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         if self.space is None:
             return
-        data, area, labels = (
-            self.space.project.data,
-            self.box.sceneBoundingRect(),
-            self.space.labels,
-        )
-        classes = (data.labeled or data).classes
+        data, area = self.space.project.data, self.box.sceneBoundingRect()
+        labels, classes = self.space.labels, data.target.own.classes
         painter.setPen(theme.pen(theme.colors.line))
         painter.drawRect(area)
         size = 6 if area.width() < 400 or len(labels) > 400 else 7.5
@@ -85,19 +81,19 @@ class SpacePlot(Plot):
         if self.followed:
             place, probe = self.followed
             self._mark(
-                painter, place.clip(0, 1), self._image(probe.x), THUMBNAIL, theme.colors.path
+                painter,
+                place.clip(0, 1),
+                heat_maps.image(data.input.image(probe.x)),
+                THUMBNAIL,
+                theme.colors.path,
             )
         if self.decoded:
             self._mark(
                 painter, np.array(self.decoded[0]), self.decoded[1], DECODED, theme.colors.positive
             )
         elif (index := self.point_at(self._pointer)) is not None:
-            image = self._image(self.space.x[index])
+            image = heat_maps.image(data.input.image(self.space.x[index]))
             self._mark(painter, self.places[index], image, 1.5 * THUMBNAIL, theme.colors.ink)
-
-    def _image(self, x: Matrix) -> QImage | None:
-        shape = self.space and self.space.project.data.picture
-        return heat_maps.picture_image(x, shape) if shape else None
 
     def _name(self, painter: QPainter, text: str, place: Matrix, color: str) -> None:
         tag = _tag(text, color, theme.colors, painter.deviceTransform().m11())
@@ -105,14 +101,14 @@ class SpacePlot(Plot):
         painter.drawImage(self.to_widget(*place.tolist()) - corner, tag)
 
     def _mark(
-        self, painter: QPainter, place: Matrix, image: QImage | None, side: float, color: str
+        self, painter: QPainter, place: Matrix, image: QImage, side: float, color: str
     ) -> None:
         """A ring, and beside it the picture, on the side that has room."""
         at = self.to_widget(*place.tolist())
         painter.setPen(theme.pen(color, 2))
         painter.setBrush(theme.faded(theme.colors.card, 0))
         painter.drawEllipse(at, 7, 7)
-        if image is not None:
+        if not image.isNull():
             left, top = (8 if place[0] < 0.7 else -side - 8), (-side - 8 if place[1] < 0.7 else 8)
             box = QRectF(at.x() + left, at.y() + top, side, side)
             painter.drawImage(box, image)

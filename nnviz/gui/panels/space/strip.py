@@ -44,7 +44,7 @@ class Strip(QWidget):
         if (space := self._space) is None:
             return
         data, count = space.project.data, min(space.count, MOST_DOTS)
-        dots, labels = dots_for(len((data.labeled or data).classes)), space.labels[:count]
+        dots, labels = dots_for(len(data.target.own.classes)), space.labels[:count]
         with QPainter(self) as painter:
             painter.scale(factor := magnification(self), factor)
             for index, view in enumerate(space.views):

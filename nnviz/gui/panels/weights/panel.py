@@ -56,7 +56,7 @@ class WeightsPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        project, shape = workspace.project, workspace.project.data.picture
+        project, shape = workspace.project, workspace.project.data.input.image_shape
         options = [MATRICES, *((PICTURES, CHANGE) if shape else ()), *CHARTS]
         kind = self._wanted if self._wanted in options else MATRICES
         if self.shown.differs("kind", kind, shape):

@@ -1,0 +1,169 @@
+"""What a network should make of a point. Every kind answers what `Values` does."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnviz.engine.arrays import Indices, Matrix
+from nnviz.engine.layers.dense import Layer
+from nnviz.errors import counted, some
+
+Prediction = dict[str, Any]
+"""`label` and `probabilities`, which are None for an empty drawing; or `value`."""
+View = Literal["regions", "confusion", "fit", "scatter", "reconstructions"]
+
+
+@dataclass(frozen=True)
+class Values:
+    outputs: int = 1
+    name: str = "y"
+    currency: str = ""
+    """The sign that stands before them, if they are money."""
+
+    classes = tuple[str, ...]()
+    softmax, loss, measure = False, "squared", "rmse"
+    reconstructs = False
+
+    @property
+    def own(self) -> "Values | Classes":
+        """What the points' labels are."""
+        return self
+
+    @property
+    def output_layer(self) -> Layer:
+        return Layer(self.outputs, "identity")
+
+    @property
+    def width(self) -> int:
+        """How many columns it takes in a table."""
+        return self.outputs
+
+    @property
+    def count(self) -> str:
+        return counted(self.outputs, "target")
+
+    def __str__(self) -> str:
+        return "a number"
+
+    def views(self, axes: int) -> tuple[View, ...]:
+        """What the Output panel can show, where the inputs can be plotted on so many axes."""
+        return ("fit",) if axes == 1 else ("scatter",)
+
+    def wanted(self, y: NDArray[Any]) -> Matrix:
+        """What f(x) should be for a split's y, before any scaling."""
+        return np.asarray(y, np.float64)
+
+    def answered(self, f: Matrix) -> NDArray[Any]:
+        """The y that these outputs stand for."""
+        return f
+
+    def tally(self, f: Matrix, wanted: Matrix) -> tuple[float, Indices | int]:
+        """What these points add to the `measure`, and the class that each is given."""
+        return float(np.square(f - wanted, dtype=np.float64).sum()), 0
+
+    def measured(self, mean_tally: float) -> float:
+        return sqrt(mean_tally / self.outputs)
+
+    def cells(self, y: Any) -> list[Any]:
+        """One point's y in a table."""
+        return list(y.tolist())
+
+    def predictions(self, f: Matrix) -> list[Prediction]:
+        return [{"value": row[0] if len(row) == 1 else row} for row in f.tolist()]
+
+    @property
+    def prediction_header(self) -> list[str]:
+        return [f"predicted {self.name}{f' {j + 1}' if j else ''}" for j in range(self.outputs)]
+
+    def prediction_cells(self, prediction: Prediction) -> list[Any]:
+        return list(np.ravel(prediction["value"]).tolist())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reconstruction(Values):
+    """The input itself, for an autoencoder. The points keep their labels, to be colored by."""
+
+    labels: "Values | Classes"
+    is_picture: bool
+    name: str = "input"
+
+    reconstructs = True
+
+    @property
+    def own(self) -> "Values | Classes":
+        return self.labels
+
+    def views(self, axes: int) -> tuple[View, ...]:
+        return ("reconstructions",) if self.is_picture else super().views(axes)
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A split's y holds the index of each point's class."""
+
+    classes: tuple[str, ...]
+    name: str = "y"
+
+    loss, measure = "cross_entropy", "accuracy"
+    width, currency, reconstructs = 1, "", False
+
+    @property
+    def own(self) -> "Classes":
+        return self
+
+    @property
+    def softmax(self) -> bool:
+        return len(self.classes) > 2
+
+    @property
+    def outputs(self) -> int:
+        """Two classes need one output only: the probability of the second."""
+        return len(self.classes) if self.softmax else 1
+
+    @property
+    def output_layer(self) -> Layer:
+        return Layer(self.outputs, "sigmoid" if len(self.classes) == 2 else "identity")
+
+    @property
+    def count(self) -> str:
+        return counted(len(self.classes), "label")
+
+    def __str__(self) -> str:
+        return some(self.classes, 8)
+
+    def views(self, axes: int) -> tuple[View, ...]:
+        return ("regions", "confusion") if axes == 2 else ("confusion",)
+
+    def wanted(self, y: NDArray[Any]) -> Matrix:
+        classes = np.arange(self.outputs) if self.softmax else [1]
+        return np.asarray(y[:, None] == classes, np.float32)
+
+    def answered(self, f: Matrix) -> Indices:
+        return (f[:, 0] > 0.5).astype(np.int64) if f.shape[1] == 1 else f.argmax(axis=1)
+
+    def tally(self, f: Matrix, wanted: Matrix) -> tuple[float, Indices | int]:
+        given = self.answered(f)
+        return int(np.count_nonzero(given == self.answered(wanted))), given
+
+    def measured(self, mean_tally: float) -> float:
+        return mean_tally
+
+    def cells(self, y: Any) -> list[Any]:
+        return [self.classes[y]]
+
+    def predictions(self, f: Matrix) -> list[Prediction]:
+        f = f if self.softmax else np.hstack([1 - f, f])
+        return [{"label": self.classes[row.argmax()], "probabilities": row.tolist()} for row in f]
+
+    @property
+    def prediction_header(self) -> list[str]:
+        return [f"predicted {self.name}", *(f"p({name})" for name in self.classes)]
+
+    def prediction_cells(self, prediction: Prediction) -> list[Any]:
+        return [prediction["label"], *(prediction["probabilities"] or [""] * len(self.classes))]
+
+
+Target = Values | Classes
