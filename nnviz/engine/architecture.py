@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers import KINDS, AnyLayer
-from nnviz.engine.layers.kind import Flat, Kind, Maps, Positions, Shape
+from nnviz.engine.layers.kind import Flat, Kind, Maps, Shape
 from nnviz.errors import InputError, listing, whole_number
 
 MAX_LAYERS = 32
@@ -68,7 +68,9 @@ class Architecture:
     @cached_property
     def output_shapes(self) -> tuple[Shape, ...]:
         """The shape of a⁽⁰⁾ … a⁽ᴮ⁾."""
-        shapes = [Flat((self.inputs,)) if isinstance(self.inputs, int) else self.inputs]
+        shapes = [
+            Flat((self.inputs,)) if isinstance(self.inputs, int) else cast(Shape, self.inputs)
+        ]
         for b, layer in enumerate(self.layers, 1):
             try:
                 shapes.append(layer.output_shape(shapes[-1]))
@@ -172,4 +174,4 @@ def _checked_inputs(inputs: object) -> int | Shape:
     sides = [whole_number(side, "Each side of the input's shape", 1) for side in inputs]
     if len(sides) == 1:
         return sides[0]
-    return inputs if isinstance(inputs, Positions) else Maps((*sides, 1)[:3])
+    return inputs if isinstance(inputs, Shape) else Maps((*sides, 1)[:3])

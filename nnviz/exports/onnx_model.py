@@ -6,8 +6,6 @@ runtimes convolve in float32 only, so a network that reads a picture stays in fl
 """
 
 import json
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,14 +13,8 @@ from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from nnviz.document.project import Project
+from nnviz.document.translations import TRANSLATIONS
 from nnviz.engine.activations import Activation, Expression
-from nnviz.engine.layers.convolution import Conv
-from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.kind import Kind
-from nnviz.engine.layers.normalization import EPSILON, MOMENTUM, BatchNorm
-from nnviz.engine.layers.pooling import AvgPool, MaxPool
-from nnviz.engine.network import Network
 from nnviz.exports import signature
 
 OPSET, IR_VERSION = 17, 8
@@ -51,63 +43,12 @@ class _Graph:
         return self.apply("Cast", single, to=TensorProto.DOUBLE) if self.is_double else single
 
 
-def _dense(graph: _Graph, network: Network, b: int, a: str) -> str:
-    W = network.weights[b - 1]
-    weights = W[1:]
-    if signature.flattens(network.architecture, b):
-        a = graph.apply("Flatten", a)
-        by_pixel = weights.reshape(*network.architecture.output_shapes[b - 1], -1)
-        weights = np.moveaxis(by_pixel, 2, 0).reshape(weights.shape)  # ONNX has channels first.
-    product = graph.apply("MatMul", a, graph.constant(f"weights_{b}", weights))
-    return graph.apply("Add", product, graph.constant(f"biases_{b}", W[0]), name=f"z_{b}")
-
-
-def _convolution(graph: _Graph, network: Network, b: int, a: str) -> str:
-    W, (k, stride, padding, _) = network.weights[b - 1], network.architecture.layers[b - 1].window
-    kernels = W[1:].reshape(k, k, -1, W.shape[1]).transpose(3, 2, 0, 1)
-    inputs = a, graph.constant(f"kernels_{b}", kernels), graph.constant(f"biases_{b}", W[0])
-    window = {"kernel_shape": [k, k], "strides": [stride] * 2, "pads": [padding] * 4}
-    return graph.apply("Conv", *inputs, name=f"z_{b}", **window)
-
-
-def _pooling(operator: str, graph: _Graph, network: Network, b: int, a: str) -> str:
-    sides = [network.architecture.layers[b - 1].window.size] * 2
-    return graph.apply(operator, a, name=f"z_{b}", kernel_shape=sides, strides=sides)
-
-
-def _dropout(graph: _Graph, network: Network, b: int, a: str) -> str:
-    """Without a third input that asks for training, the node drops nothing."""
-    layer = network.architecture.layers[b - 1]
-    assert isinstance(layer, Dropout)
-    return graph.apply("Dropout", a, graph.constant(f"rate_{b}", layer.rate), name=f"z_{b}")
-
-
-def _normalization(graph: _Graph, network: Network, b: int, a: str) -> str:
-    (shift, scale), (mean, variance) = network.weights[b - 1], network.statistics[b - 1]
-    rows = {"scale": scale, "shift": shift, "mean": mean, "variance": variance}
-    inputs = [graph.constant(f"{name}_{b}", row) for name, row in rows.items()]
-    return graph.apply(
-        "BatchNormalization", a, *inputs, name=f"z_{b}", epsilon=EPSILON, momentum=1 - MOMENTUM
-    )
-
-
-_LAYERS: dict[type[Kind], Callable[[_Graph, Network, int, str], str]] = {
-    Layer: _dense,
-    Conv: _convolution,
-    MaxPool: partial(_pooling, "MaxPool"),
-    AvgPool: partial(_pooling, "AveragePool"),
-    Dropout: _dropout,
-    BatchNorm: _normalization,
-}
-"""For each kind of layer, what adds the nodes from a⁽ᵇ⁻¹⁾ to z⁽ᵇ⁾."""
-
-
 def onnx_model(project: Project) -> bytes:
     architecture = project.architecture
     graph = _Graph(is_double=not signature.reads_picture(architecture))
     a = _inputs(graph, project)
     for b, h in enumerate(architecture.activations, 1):
-        a = z = _LAYERS[type(architecture.layers[b - 1])](graph, project.network, b, a)
+        a = z = TRANSLATIONS[type(architecture.layers[b - 1])].write(graph, project.network, b, a)
         if signature.shows_activation(architecture, b):
             a = _activated(graph, h, z)
     if architecture.softmax:

@@ -9,8 +9,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 from nnviz.document.project import Project
+from nnviz.document.translations import TRANSLATIONS
 from nnviz.engine.architecture import Architecture
-from nnviz.exports import script_layers, signature
+from nnviz.engine.layers.kind import Maps
+from nnviz.exports import signature
 
 MOST_SPELLED = 1000
 """A larger array is packed, since Python takes long to read a million numbers."""
@@ -62,7 +64,7 @@ def numpy_script(project: Project) -> str:
         steps.append("a = np.insert(a, 0, 1, axis=1)[:, FACTORS].prod(axis=2)")
     if reads_picture := signature.reads_picture(architecture):
         steps.append(f"a = a.reshape(len(a), {_listed(architecture.output_shapes[0])})")
-    sums, functions = script_layers.spelled(architecture, "numpy")
+    sums, functions = _layer_code(architecture, "numpy")
     activations = [h.numpy for h in architecture.activations]
     steps += _through_layers(architecture, sums, activations, "a.reshape(len(a), {width})")
     if architecture.softmax:
@@ -88,7 +90,7 @@ def pytorch_module(project: Project) -> str:
     if reads_picture := signature.reads_picture(architecture):
         shape = _listed(architecture.output_shapes[0])
         steps.append(f"a = a.reshape(len(a), {shape}).permute(0, 3, 1, 2)  # Channels first.")
-    modules, functions = script_layers.spelled(architecture, "torch")
+    modules, functions = _layer_code(architecture, "torch")
     sums = [f"self.layers[{i}](a)" for i in range(architecture.depth)]
     activations = [h.torch for h in architecture.activations]
     steps += _through_layers(architecture, sums, activations, "a.permute(0, 2, 3, 1).flatten(1)")
@@ -116,6 +118,18 @@ def pytorch_module(project: Project) -> str:
     predict = _PYTORCH_IN_PARTS if reads_picture else _PYTORCH_AT_ONCE
     imports = "import torch\nfrom torch import nn\n"
     return _file(project, use, imports, "\n\n\n".join([code, predict, *functions]))
+
+
+def _layer_code(architecture: Architecture, library: str) -> tuple[list[str], list[str]]:
+    """Each layer's expression in "numpy" or "torch", and the functions that these call."""
+    expressions, functions = [], set[str]()
+    for b, (layer, before) in enumerate(architecture.placed, 1):
+        own = TRANSLATIONS[type(layer)]
+        module = (isinstance(before, Maps) and own.torch_for_maps) or own.torch
+        code = module if library == "torch" else own.numpy
+        expressions.append(code.expression.format(b=b, layer=layer, channels=before[-1]))
+        functions.update(code.functions)
+    return expressions, sorted(functions)
 
 
 def _through_layers(

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, external_data_helper, helper, inliner, numpy_helper
 from onnx.reference import ReferenceEvaluator
 from onnx.shape_inference import infer_node_outputs
 
 from nnviz.data.text_files import read_bytes
+from nnviz.document.translations.chain import Array
+from nnviz.document.translations.node import lacking
 from nnviz.engine.architecture import MAX_PARAMETERS
 from nnviz.errors import InputError
 
@@ -22,7 +23,6 @@ ALLOWANCE, PER_RUN, PER_CONSTANT = 2**25, 2**14, 8
 """In values gone through: the work that any file may ask for, what running a node counts for, and
 what each value of a computed constant counts for, since that is kept and copied."""
 ARRANGING = {"Flatten", "Reshape", "Transpose", "Squeeze", "Unsqueeze", "Identity", "Cast"}
-Array = NDArray[Any]
 
 
 def attributes(node: NodeProto) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class Graph:
             if len(nodes) > MAX_NODES:
                 raise InputError(f"It is past the limit of {MAX_NODES:,} operators.")
             if functions and any(each.HasField("g") or each.graphs for each in node.attribute):
-                raise InputError(f"It uses {node.op_type}, which nnviz has no layer for.")
+                raise lacking(node.op_type)
             if function := functions.get((node.domain, node.op_type, node.overload)):
                 arguments = *node.attribute, *function.attribute_proto
                 size = passed + sum(each.ByteSize() for each in arguments)

@@ -17,10 +17,10 @@ from nnviz.data.dataset import Dataset, Provenance, Split, as_values
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.data.targets import Classes, Values
-from nnviz.document.imported.chain import Chain
 from nnviz.document.imported.graph import Graph
 from nnviz.document.imported.operators import Walk
 from nnviz.document.project import Project
+from nnviz.document.translations.chain import Chain
 from nnviz.engine.losses import gives_probabilities
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings

@@ -17,9 +17,9 @@ KINDS: dict[str, type[AnyLayer]] = {kind.name: kind for kind in get_args(AnyLaye
 
 
 def counterparts(package: str) -> dict[type[Kind], Any]:
-    """For each kind, the class that names it as its `kind` in a package higher up.
+    """For each kind, what names it as its `kind` in a package higher up.
 
-    That class lies in a module with the same name as the kind's own, so it needs no second list.
+    It lies in a module with the same name as the kind's own, so it needs no second list.
     """
     found: dict[type[Kind], Any] = {}
     for kind in KINDS.values():

@@ -13,8 +13,9 @@ from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Flags, Matrix, shape_text
 from nnviz.errors import InputError, counted, look_up, whole_number
 
-Shape = tuple[int, ...]
-"""The axes of one point's values. Its class says what they are; their number doesn't."""
+
+class Shape(tuple[int, ...]):
+    """The axes of one point's values. Its class says what they are; their number doesn't."""
 
 
 class Flat(Shape):
@@ -230,7 +231,7 @@ class Unweighted(Pass):
 def slide(layer: Kind, before: Shape, channels: int) -> Maps:
     """The maps that have a pixel for each place that the layer's window finds."""
     size, stride, padding, _ = layer.window
-    if len(before) != 3:
+    if not isinstance(before, Maps):
         raise InputError(
             f"{layer.label} slides over a picture, but here it would read a plain list of "
             f"{counted(prod(before), 'number')}. It can't follow a dense layer or read a table."

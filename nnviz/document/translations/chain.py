@@ -1,9 +1,15 @@
-"""Layers in the making. Scales and shifts between them go into their neighbors' weights."""
+"""Layers in the making. Scales and shifts between them go into their neighbors' weights.
 
-from dataclasses import dataclass, field, replace
+In place of each tensor the import carries a layout: an array of that shape, whose entries are the
+places of its values in nnviz's flat row. Reshaping and transposing then act on the layout alone.
+"""
+
+from dataclasses import dataclass, field
 from math import prod
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nnviz.data.preprocessing import Scaling
 from nnviz.engine.activations import ACTIVATIONS
@@ -13,11 +19,14 @@ from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.kind import Shape
+from nnviz.engine.layers.kind import Flat, Shape
 from nnviz.engine.layers.normalization import EPSILON, BatchNorm
 from nnviz.engine.layers.pooling import MaxPool
 from nnviz.engine.network import Network
 from nnviz.errors import InputError
+
+Array = NDArray[Any]
+NO_PADDING = np.zeros(4, int)
 
 
 @dataclass
@@ -30,7 +39,9 @@ class _Link:
 class Chain:
     """All values are in nnviz's order: by row, column and channel."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, batch: int) -> None:
+        self.batch, self.padding = batch, NO_PADDING
+        """The points in a layout, and the zeros that wait for a convolution."""
         self.inputs = self.shape = self._first = shape
         self.links: list[_Link] = []
         self.softmax, self.degree, self.notes = False, 1, list[str]()
@@ -44,7 +55,19 @@ class Chain:
 
     @property
     def is_at_input(self) -> bool:
-        return all(isinstance(link.layer, Dropout) for link in self.links)
+        return all(link.layer.drops for link in self.links)
+
+    def row(self, layout: Array) -> Array:
+        """The first point's part. The other points are views, and reshaping would copy them."""
+        first = layout[0] if layout.ndim and len(layout) == self.batch else layout.flat[: self.size]
+        return np.asarray(first.reshape(self.size))
+
+    def flat_layout(self, leading: tuple[int, ...]) -> Array:
+        return np.broadcast_to(np.arange(self.size), (*leading, self.size))
+
+    def maps_layout(self) -> Array:
+        maps = np.arange(self.size).reshape(self.shape).transpose(2, 0, 1)
+        return np.broadcast_to(maps, (self.batch, *maps.shape))
 
     def reorder_input(self, shape: Shape, order: Indices) -> None:
         self.inputs = self.shape = self._first = shape
@@ -58,19 +81,19 @@ class Chain:
             self._fold_back()
 
     def expand(self, degree: int, features: int) -> None:
-        self._settle()
-        self.degree, self.shape = degree, (features,)
+        self.settle()
+        self.degree, self.shape = degree, Flat((features,))
 
     def dense(self, weights: Matrix, bias: Vector) -> None:
-        self._settle()
+        self.settle()
         if pending := self._take():
             weights, bias = pending[0][:, None] * weights, bias + pending[1] @ weights
         self._add(Layer(len(bias), "identity"), np.vstack([bias, weights]))
 
     def convolution(self, kernels: Matrix, bias: Vector, stride: int, padding: int) -> None:
         """`kernels` go by row, column, channel and filter."""
-        self._settle()
-        both = self._pending and self._by_channel(*self._pending)
+        self.settle()
+        both = self._pending and self.by_channel(*self._pending)
         if both and not (padding and both[1].any()):  # The padding's zeros would not be shifted.
             self._pending, bias = None, bias + np.einsum("ijcf,c->f", kernels, both[1])
             kernels = kernels * both[0][:, None]
@@ -81,8 +104,8 @@ class Chain:
         """`rows` are the scale, the shift, the mean and the variance of each value."""
         scale, shift, mean, variance = rows
         factor = scale / np.sqrt(variance + epsilon)
-        self._settle()
-        if self._pending or not self._by_channel(*rows):
+        self.settle()
+        if self._pending or not self.by_channel(*rows):
             self.scale(factor, shift - mean * factor)
             return
         variance = variance + max(epsilon - EPSILON, 0)
@@ -91,24 +114,23 @@ class Chain:
 
     def activate(self, name: str) -> None:
         """It goes back past the layers whose order with it doesn't matter."""
-        self._settle()
+        self.settle()
         passed = (Dropout, MaxPool) if ACTIVATIONS[name].is_monotone else (Dropout,)
         link = next((k for k in reversed(self.links) if not isinstance(k.layer, passed)), None)
         if self._pending or not (link and link.W.size and link.layer.activation == "identity"):
             link = self._carrier()
-        assert isinstance(link.layer, Layer | Conv | BatchNorm)
-        link.layer = replace(link.layer, activation=name)
+        link.layer = link.layer.changed(activation=name)
 
     def append(self, layer: AnyLayer, *weights: Matrix) -> None:
-        if not isinstance(layer, Dropout):
-            self._settle()
+        if not layer.drops:
+            self.settle()
             if self._pending:
                 self._carrier()
         self._add(layer, *weights)
 
     def network(self, order: Indices, dtype: type) -> Network:
         """Output j is value `order[j]`. A project's last layer is dense, so one may be added."""
-        while self.links and isinstance(self.links[-1].layer, Dropout):
+        while self.links and self.links[-1].layer.drops:
             del self.links[-1]
         if self.softmax or not self.input_scaling:
             self._fold_back()
@@ -124,7 +146,7 @@ class Chain:
             self.dense(np.eye(self.size, dtype=np.float32)[:, order], np.zeros(self.size))
             self.notes.append("A dense layer that changes nothing was added, to give the outputs.")
         layers = [link.layer for link in self.links]
-        inputs = prod(self._first) if isinstance(layers[0], Layer) else self._first
+        inputs = prod(self._first) if layers[0].takes_list else self._first
         return Network(
             Architecture(inputs, layers, self.softmax),
             [link.W.astype(dtype) for link in self.links],
@@ -141,7 +163,7 @@ class Chain:
         pending, self._pending = self._pending, None
         return pending
 
-    def _by_channel(self, *vectors: Vector) -> tuple[Vector, ...]:
+    def by_channel(self, *vectors: Vector) -> tuple[Vector, ...]:
         """Empty unless each is the same at every pixel."""
         rows = [each.reshape(-1, self.shape[-1]) for each in vectors]
         return tuple(each[0] for each in rows) if all((r == r[0]).all() for r in rows) else ()
@@ -149,19 +171,19 @@ class Chain:
     def _fold_back(self) -> None:
         last = self.links[-1] if self.links else None
         is_linear = last and last.W.size and last.layer.activation == "identity"
-        if last and is_linear and self._pending and (both := self._by_channel(*self._pending)):
+        if last and is_linear and self._pending and (both := self.by_channel(*self._pending)):
             if (both[0] != 1).any():
                 last.W *= both[0]
             last.W[0] += both[1]
             self._pending = None
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         """What comes before the first layer is a table's scaling, or the range of a pixel."""
         self._fold_back()
         if not (self.is_at_input and self._pending):
             return
         factor, shift = self._pending
-        if len(self.shape) == 1 and factor.all():
+        if isinstance(self.shape, Flat) and factor.all():
             self._pending, self.input_scaling = None, Scaling(-shift / factor, 1 / factor)
         elif np.allclose(factor, 1 / 255) or np.allclose(factor, 2 / 255):
             factor = (factor * 255).round()
@@ -171,7 +193,7 @@ class Chain:
     def _carrier(self) -> _Link:
         """A normalization that applies what is pending, and nothing else."""
         factor, shift = self._take() or (np.ones(self.size), np.zeros(self.size))
-        if not (both := self._by_channel(shift, factor)):
+        if not (both := self.by_channel(shift, factor)):
             raise InputError("It scales each pixel of a map by a number of its own.")
         statistics = np.repeat([[0], [1 - EPSILON]], self.shape[-1], axis=1)
         self._add(BatchNorm(), np.array(both), statistics)
