@@ -321,10 +321,6 @@ class Convolution(Explainer):
             else picture
         )
 
-    def _spot(self, pixel: Neuron) -> str:
-        row, column, _ = pixel_of(self.architecture, pixel)
-        return f"{row + 1},{column + 1}"
-
     def _patch(self, spot: str) -> Term:
         about = "The values under the kernel when it makes the pixel in this row and column."
         return symbol(rf"\mathrm{{patch}}_{{{spot}}}", about)

@@ -20,8 +20,8 @@ from nnviz.explain.layers.marks import (
     edges_between,
 )
 from nnviz.explain.layers.tiles import Tile
-from nnviz.explain.parts import WholeLayer, has_weights
-from nnviz.explain.patches import has_maps
+from nnviz.explain.parts import Neuron, WholeLayer, has_weights
+from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, Words, derivative_by
 from nnviz.explain.symbols.quantities import Quantities
@@ -93,6 +93,10 @@ class Explainer(ABC):
     def settings(self) -> list[str]:
         """A line for each, to stand above it in a figure."""
         return []
+
+    def _spot(self, pixel: Neuron) -> str:
+        row, column, _ = pixel_of(self.architecture, pixel)
+        return f"{row + 1},{column + 1}"
 
     def _with_activation(self, text: str) -> str:
         name = self.layer.activation

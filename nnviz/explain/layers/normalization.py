@@ -143,28 +143,22 @@ class Normalization(Explainer):
         by_scale = formula(derivative_by(scale), " = ", total, " ", delta, u)
         yield line(by_scale, ",     ", derivative_by(shift), " = ", total, " ", delta)
 
-    def _worked_forward(
+    def _worked_statistics(
         self, q: Quantities, values: Vector, part: Callable[[int], Neuron | None]
     ) -> list[Line]:
         """`values` are the group of the neuron that is worked out, and `part` names each."""
-        b, m, mean = self.b, len(values), values.mean()
-        mu, var = self._symbols(q.neuron(b))
-
-        def one_map(j: int) -> Line:
-            return equation(q.z(b, j), self.name(q.names), "(", q.a(b - 1, j), ")")
+        m, mean, (mu, var) = len(values), values.mean(), self._symbols(q.neuron(self.b))
 
         def square(i: int) -> Formula:
             return formula("(", number(values[i], part(i)), " − ", factor(mean), ")²")
 
         total = full_sum(values, lambda i: factor(values[i], part(i)), MOST_SUMMANDS)
         squares = full_sum((values - mean) ** 2, square, MOST_SUMMANDS)
-        return q.for_each_map(
-            b,
-            one_map,
+        return [
             line(mu, " = (", total, f") / {m:,} = ", number(mean)),
             line(var, " = (", squares, f") / {m:,} = ", number(values.var())),
             self.worked(q),
-        )
+        ]
 
     def _after_backward(self, q: Quantities, over: str) -> Iterator[Line]:
         """What u is, and the δ on both sides of the layer."""
@@ -228,7 +222,12 @@ class BatchNormalization(Normalization):
         b, c = self.b, q.channel(self.b)
         values = self._channel(q.activations(b - 1), c)
         m, mean, variance = len(values), values.mean(), values.var()
-        yield from self._worked_forward(q, values, self._parts(q, b - 1, c))
+
+        def one_map(j: int) -> Line:
+            return equation(q.z(b, j), self.name(q.names), "(", q.a(b - 1, j), ")")
+
+        worked = self._worked_statistics(q, values, self._parts(q, b - 1, c))
+        yield from q.for_each_map(b, one_map, *worked)
         over = self._over("the batch" if q.batch else "this picture")
         yield line(
             words(

@@ -38,6 +38,8 @@ class Tile(NamedTuple):
     """The one that inserts such a layer."""
     art: Callable[[float], Art]
     """Its small picture around the origin, for a room of this height. y runs down."""
+    behind: str = ""
+    """The name of a kind whose place it shares, so that the palette stays small."""
 
 
 def grid(x: float, side: float, shades: ArrayLike) -> Iterator[Cell]:

@@ -122,6 +122,10 @@ class Palette(Card):
         self.body.setSpacing(4)
         self.body.addWidget(label("Drag onto the canvas", "remark"))
         self._rows = [self._add_tiles(*line) for line in _building_tiles()]
+        self._behind: set[Piece] = set()
+        for kind, explainer in EXPLAINERS.items():
+            if front := explainer.tile.behind:
+                self._share_place(Piece("layer", front), Piece("layer", kind.name))
         self.body.addSpacing(4)
         self._activation_title = label("Activation h", "remark")
         self.body.addWidget(self._activation_title)
@@ -165,9 +169,25 @@ class Palette(Card):
     def _show_tiles(self, has_pictures: bool) -> None:
         for piece, tile in self.tiles.items():
             needs_pictures = piece.kind == "layer" and KINDS[piece.name or Layer.name].slides
-            tile.setVisible(has_pictures if needs_pictures else piece != POLY or not has_pictures)
+            suits = has_pictures if needs_pictures else piece != POLY or not has_pictures
+            tile.setVisible(suits and piece not in self._behind)
         for line in self._rows:
             self.body.setStretchFactor(line, 0 if line.isEmpty() else TALLEST)
+
+    def _share_place(self, front: Piece, back: Piece) -> None:
+        """A button in the corner of each tile brings out the other."""
+        self._behind.add(back)
+
+        def swap() -> None:
+            self._behind ^= {front, back}
+            for piece in (front, back):
+                self.tiles[piece].setVisible(piece not in self._behind)
+
+        for own, other in (front, back), (back, front):
+            switch = button("›", swap, f"Show {self.tiles[other].text()} here", "corner")
+            corner = QHBoxLayout(self.tiles[own])
+            corner.setContentsMargins(2, 2, 2, 2)
+            corner.addWidget(switch, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
 
     def _add_tiles(self, *tiles: Tile) -> QHBoxLayout:
         line = row(*tiles, spacing=1)

@@ -116,7 +116,7 @@ class Pictures:
         self._workspace, self._outlook = desk.workspace, desk.outlook
         architecture = desk.workspace.project.architecture
         b = self._b = min(learning_layers(architecture), default=architecture.depth)
-        self._shape = architecture.output_shapes[b - 1] if b > 1 else shape
+        self._shape = architecture.output_shapes[b - 1] if has_maps(architecture, b - 1) else shape
         neurons, height = architecture.widths[b], surface.height() - 16
         rows = max(round(height / TILE), 1)
         if neurons <= 2 * (surface.width() // (height / 2)):
