@@ -53,8 +53,7 @@ def _around(network: Network) -> Project | None:
         return None
     input = Pictures(*shape) if isinstance(shape, Maps) else Numbers(shape[0])
     points = Split(input.stored(np.zeros((2, input.size))), np.zeros((2, architecture.outputs)))
-    data = Dataset(
-        "", input, Values(architecture.outputs), points, points, provenance=Provenance.STAND_IN
-    )
+    target = Values(architecture.outputs)
+    data = Dataset("", input, target, points, points, provenance=Provenance.STAND_IN)
     settings = Settings(loss="squared", optimizer="sgd", learning_rate=1, batch_size=2, seed=0)
     return Project(data, Preprocessing(), settings, Checkpoint(network))

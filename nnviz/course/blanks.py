@@ -70,8 +70,8 @@ def _answer(now: Situation) -> Blanks:
     blanks = {"f": number_text(f[0]), "sum": number_text(f.sum())}
     if not classes:
         return blanks
-    shares = f if len(f) > 1 else np.array([1 - f[0], f[0]])
-    return blanks | {"answer": classes[shares.argmax()], "sure": percent_text(float(shares.max()))}
+    answer = now.project.data.target.predictions(f[None])[0]
+    return blanks | {"answer": answer["label"], "sure": percent_text(max(answer["probabilities"]))}
 
 
 def _changes(now: Situation) -> Blanks:

@@ -167,8 +167,8 @@ class Dataset:
         """With each point as its own target, for an autoencoder; or with its label again."""
         if on and self.is_typed:
             raise InputError("Typed points have the targets that you type.")
-        own, is_picture = self.target.own, bool(self.input.image_shape)
-        target = Reconstruction(self.inputs, labels=own, is_picture=is_picture) if on else own
+        own, shape = self.target.own, self.input.image_shape
+        target = Reconstruction(self.inputs, labels=own, image_shape=shape) if on else own
         return self if target == self.target else replace(self, target=target)
 
     def with_each(self, change: Callable[[Split], Split], **changes: Any) -> "Dataset":
@@ -206,15 +206,7 @@ class Dataset:
 
     @cached_property
     def columns(self) -> tuple[InputColumn, ...]:
-        """The columns that a table of new cases needs."""
-        x, found, start, names = self.train.x, [], 0, self.input.header
-        plain = map(InputColumn, names, [()] * len(names), x.mean(axis=0).tolist())
-        lows, highs = x.min(axis=0).tolist(), x.max(axis=0).tolist()
-        for column in self.input.encoding or plain:
-            has_span = self.can_be_split and not column.categories
-            found.append(replace(column, span=(lows[start], highs[start])) if has_span else column)
-            start += len(column.input_names)
-        return tuple(found)
+        return self.input.expected(self.train.stored, self.can_be_split)
 
     # BRIDGE
     @property

@@ -1,7 +1,7 @@
 """What a network is given of a point. Every kind answers what `Numbers` does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import prod
 from typing import Any, Self
@@ -90,6 +90,17 @@ class Numbers:
         names = [column.name for column in self.encoding] or list(self.names)
         return names or [f"x{i + 1}" for i in range(self.size)]
 
+    def expected(self, train: NDArray[Any], is_real: bool) -> tuple[InputColumn, ...]:
+        """The columns that a table of new cases needs, with what the training rows say of them."""
+        names, found, start = self.header, [], 0
+        plain = map(InputColumn, names, [()] * len(names), train.mean(axis=0).tolist())
+        lows, highs = train.min(axis=0).tolist(), train.max(axis=0).tolist()
+        for column in self.encoding or plain:
+            has_span = is_real and not column.categories
+            found.append(replace(column, span=(lows[start], highs[start])) if has_span else column)
+            start += len(column.input_names)
+        return tuple(found)
+
     def cells(self, stored: NDArray[Any]) -> list[Any]:
         """One point under that header."""
         cells, values = list[Any](), iter(stored.tolist())
@@ -149,6 +160,9 @@ class Pictures:
     @property
     def header(self) -> list[str]:
         return [f"pixel {j + 1}" for j in range(self.size)]
+
+    def expected(self, train: NDArray[Any], is_real: bool) -> tuple[InputColumn, ...]:
+        return ()  # Pixels go by their places.
 
     def cells(self, stored: NDArray[Any]) -> list[Any]:
         return list(stored.tolist())

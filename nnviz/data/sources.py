@@ -10,7 +10,6 @@ from typing import Any, Protocol
 from nnviz.data.builtin import catalog
 from nnviz.data.builtin.downloads import DOWNLOADS, download
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split
-from nnviz.data.inputs import Pictures
 from nnviz.data.splitting import with_test, with_validation
 from nnviz.data.tables.table import Table
 from nnviz.errors import InputError, counted, described, listing
@@ -175,13 +174,10 @@ def points_like(
         raise InputError(f"There is no file or folder named {str(path)!r}.")
     if path.is_dir():
         return points_in_folder(path, data, progress, labels_beside(path))
-    if isinstance(data.input, Pictures):
-        table = read_table(path, encoding=encoding, progress=progress)
-        return points_in_table(table, data, progress)
     table = read_table(path, encoding=encoding, expected=data.columns, progress=progress)
     names = list(header) or [*data.input.header, data.target.name]
     is_unnamed = not table.header_row and not data.target.name.startswith("column ")
-    if is_unnamed and len(names) == len(table.columns):
+    if is_unnamed and data.columns and len(names) == len(table.columns):
         columns = (replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
         table = replace(table, columns=tuple(columns), header_row=1)
     return points_in_table(table, data, progress)

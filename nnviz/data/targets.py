@@ -22,6 +22,8 @@ class Values:
     name: str = "y"
     currency: str = ""
     """The sign that stands before them, if they are money."""
+    image_shape: tuple[int, ...] = ()
+    """If they make up a picture."""
 
     classes = tuple[str, ...]()
     softmax, loss, measure = False, "squared", "rmse"
@@ -87,7 +89,6 @@ class Reconstruction(Values):
     """The input itself, for an autoencoder. The points keep their labels, to be colored by."""
 
     labels: "Values | Classes"
-    is_picture: bool
     name: str = "input"
 
     reconstructs = True
@@ -97,7 +98,7 @@ class Reconstruction(Values):
         return self.labels
 
     def views(self, axes: int) -> tuple[View, ...]:
-        return ("reconstructions",) if self.is_picture else super().views(axes)
+        return ("reconstructions",) if self.image_shape else super().views(axes)
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Classes:
     name: str = "y"
 
     loss, measure = "cross_entropy", "accuracy"
-    width, currency, reconstructs = 1, "", False
+    width, currency, image_shape, reconstructs = 1, "", tuple[int, ...](), False
 
     @property
     def own(self) -> "Classes":

@@ -45,11 +45,5 @@ def _bars() -> Dataset:
         Split(pairs[chosen].reshape(-1, SIDE**2), np.tile([1, 0], chosen.sum()))
         for chosen in (~is_held, is_held)
     )
-    return Dataset(
-        "bars",
-        Pictures(SIDE, SIDE),
-        Classes(("horizontal", "vertical"), "bar"),
-        train,
-        test,
-        provenance=Provenance.EXERCISE,
-    )
+    input, target = Pictures(SIDE, SIDE), Classes(("horizontal", "vertical"), "bar")
+    return Dataset("bars", input, target, train, test, provenance=Provenance.EXERCISE)

@@ -69,16 +69,13 @@ def answer_file(
         return Answers([str(path)], _read(project, written), _doubts(doubted))
     from nnviz.data.tables.reading import read_table
 
-    if isinstance(input, Pictures):
-        table = read_table(path, progress=progress)
-        pixels, others = pictures_in(table, input)
-        names = [f"{path}:{i + 1}" for i in range(table.rows)]
-        table = replace(table, columns=tuple(others))
-        found = predictions(project, as_values(pixels))
-        return Answers(names, found, table.notes, table if others else None)
     table = read_table(path, encoding=encoding, expected=project.data.columns, progress=progress)
+    names = [f"{path}:{i + 1}" for i in range(table.rows)]
+    if isinstance(input, Pictures):
+        pixels, others = pictures_in(table, input)
+        shown = replace(table, columns=tuple(others)) if others else None
+        return Answers(names, predictions(project, as_values(pixels)), table.notes, shown)
     x, notes = encode(project.data.columns, table, loosely=not input.encoding)
-    names = [f"{path}:{i + 1}" for i in range(len(x))]
     return Answers(names, predictions(project, x), [*table.notes, *notes], table)
 
 

@@ -68,11 +68,10 @@ def output_text(project: Project, f: Vector) -> str:
 def prediction_text(prediction: Mapping[str, Any], project: Project) -> str:
     if "value" in prediction:
         values, data = np.ravel(prediction["value"]).tolist(), project.data
-        if data.input.image_shape and data.target.reconstructs:
+        if data.target.image_shape:
             return f"a picture of {len(values):,} values"
-        return ", ".join(
-            target_text(v, data) if data.target.currency else value_text(v) for v in values
-        )
+        is_money = data.target.currency
+        return ", ".join(target_text(v, data) if is_money else value_text(v) for v in values)
     if prediction["label"] is None:
         return "blank"
     if prediction["probabilities"] is None:

@@ -13,13 +13,12 @@ from nnviz.data.inputs import Pictures
 from nnviz.data.pictures.folder_survey import Survey, shown
 from nnviz.data.pictures.ink import FAINTEST, SMALLEST_SIDE
 from nnviz.data.pictures.reading import open_picture
-from nnviz.data.splitting import by_parts, hold_out, with_splits
+from nnviz.data.splitting import USUAL_SHARE, by_parts, hold_out, with_splits
 from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Matrix
 from nnviz.errors import InputError, counted, listing
 
 SIDE = 32
-TEST_FRACTION = 0.2
 FAINTEST_COLOR = 3
 """Compression may leave the channels of a gray picture a little less than this far apart."""
 WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
@@ -51,20 +50,14 @@ def read_folder(
     points = _points(pictures, [index[picture.label] for picture in pictures], shape, progress)
     parts = np.array([picture.part for picture in pictures])
     train, validation, test, how = _split(points, parts, needs_test)
-    is_color = len(shape) == 3
+    input, is_color = Pictures(*shape), len(shape) == 3
     summary = (
         f"{len(points):,} pictures in {len(classes):,} classes, "
         f"read as {shape[1]} × {shape[0]} pixels in {'color' if is_color else 'gray'}. {how}"
     ).strip()
-    notes = (summary, *survey.notes(classes), skipped, PHOTO_NOTE if is_color else "")
-    data = Dataset(
-        survey.name,
-        Pictures(*shape),
-        Classes(classes, "class"),
-        train,
-        test,
-        notes=tuple(filter(None, notes)),
-    )
+    said = (summary, *survey.notes(classes), skipped, PHOTO_NOTE if is_color else "")
+    notes = tuple(filter(None, said))
+    data = Dataset(survey.name, input, Classes(classes, "class"), train, test, notes=notes)
     return with_splits(data, train, validation, test)
 
 
@@ -197,7 +190,7 @@ def _split(
     points: Split, parts: NDArray[np.str_], needs_test: bool
 ) -> tuple[Split, Split | None, Split, str]:
     if needs_test and (parts == "train").all():
-        train, test = hold_out(points.stored, points.y, TEST_FRACTION, np.random.default_rng(0))
+        train, test = hold_out(points.stored, points.y, USUAL_SHARE, np.random.default_rng(0))
         return train, None, test, "A fifth of each class is held out for testing."
     train, validation, test = map(points.picked, by_parts(parts, needs_test))
     uses = ["validation folder is used for validation"] * bool(validation)

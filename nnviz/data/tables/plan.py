@@ -9,19 +9,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import (
-    DataOptions,
-    Dataset,
-    Progress,
-    Split,
-    in_natural_order,
-)
+from nnviz.data.dataset import DataOptions, Dataset, Progress, Split, in_natural_order
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
-from nnviz.data.splitting import median_of, with_splits
+from nnviz.data.splitting import USUAL_SHARE, median_of, with_splits
 from nnviz.data.tables.encoding import category_codes, encode, gaps_in
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
-from nnviz.data.tables.row_splits import TEST_FRACTION, divided
+from nnviz.data.tables.row_splits import divided
 from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import (
     BETWEEN,
@@ -97,27 +91,21 @@ def make_dataset(
     rows, how = divided(table, column, y, known, options, needs_test)
     by_name = {each.name: each for each in table.columns}
     inputs = tuple(only_rows(by_name[name], known) for name in plan.inputs)
-    notes = [*_target_notes(column, known, target.classes), *how]
-    options = replace(options, test_fraction=test_fraction or TEST_FRACTION)
+    notes = [*table.notes, *_target_notes(column, known, target.classes), *how]
+    options = replace(options, test_fraction=test_fraction or USUAL_SHARE)
+    options = DataOptions() if how else options
     input: Input
     if target.classes and (pixels := as_pixels(inputs)) is not None:
         input, points, options = Digits(), Split(pixels, y), DataOptions()
-        notes.insert(0, f"The {PIXELS} columns are taken as pictures of {SIDE} × {SIDE} pixels.")
+        taken = f"The {PIXELS} columns are taken as pictures of {SIDE} × {SIDE} pixels."
+        notes.insert(len(table.notes), taken)
     else:
         input = Numbers.of_table(tuple(_encoding(each, rows[0]) for each in inputs))
         used = replace(table, rows=len(y), columns=inputs)
         x, said = encode(input.encoding, used, progress)
         points, notes = Split(x, y, gaps_in(input.encoding, used)), notes + said
     train, validation, test = map(points.picked, rows)
-    data = Dataset(
-        table.name,
-        input,
-        target,
-        train,
-        test,
-        notes=(*table.notes, *notes),
-        options=DataOptions() if how else options,
-    )
+    data = Dataset(table.name, input, target, train, test, notes=tuple(notes), options=options)
     return with_splits(data, train, validation, test) if validation else data
 
 

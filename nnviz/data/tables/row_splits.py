@@ -6,16 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import (
-    DataOptions,
-)
-from nnviz.data.splitting import by_parts, hold_out, part_named
+from nnviz.data.dataset import DataOptions
+from nnviz.data.splitting import USUAL_SHARE, by_parts, hold_out, part_named
 from nnviz.data.tables.spelling import is_gap
 from nnviz.data.tables.table import NAMES_THE_SPLIT, Column, Table
 from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted, listing, some
-
-TEST_FRACTION = 0.2
 
 
 def _named_parts(column: Column, known: NDArray[np.bool_]) -> NDArray[np.str_]:
@@ -50,7 +46,7 @@ def divided(
             uses += [f"{validation:,} for validation"] * bool(validation)
             uses += [f"{test:,} for testing"] * needs_test
             return rows, [f"By the column {namers[0].name}: {listing(uses, 'and')}."]
-    fraction, random = options.test_fraction or TEST_FRACTION, np.random.default_rng(options.seed)
+    fraction, random = options.test_fraction or USUAL_SHARE, np.random.default_rng(options.seed)
     train_rows, test_rows = (
         part.stored for part in hold_out(np.arange(len(y)), y, fraction, random)
     )

@@ -150,8 +150,8 @@ class Space:
         return np.array([foot - along, foot + along])
 
     def can_decode(self, index: int) -> bool:
-        view, shows_pictures = self.views[index], "reconstructions" in self.project.data.views
-        return shows_pictures and bool(view.stage.layer) and view.kind == "exact"
+        target, view = self.project.data.target, self.views[index]
+        return bool(target.image_shape and view.stage.layer) and view.kind == "exact"
 
     def decoded(self, index: int, place: Sequence[float]) -> Vector:
         """The output of the later layers, if this one had the values at that place."""

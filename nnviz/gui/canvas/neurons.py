@@ -83,11 +83,11 @@ def draw_values(
     boxes = [QRectF(*column.box(index)) for index in column.shown]
     if not (faces and data.axes):
         is_output = column.layer == project.architecture.depth
+        gives_class = is_output and len(data.classes) == 2
         if is_output and reading and project.architecture.softmax and data.classifies_digits:
             lit = strengths(reading.output)
         else:
-            lit = strengths(values, is_output and len(data.classes) == 2 and reading is not None)
-        gives_class = is_output and len(data.classes) == 2
+            lit = strengths(values, gives_class and reading is not None)
         ramp = theme.colors.weights if gives_class else theme.colors.values
         for box, index in zip(boxes, column.shown, strict=True):
             strength = float(lit[index - 1])

@@ -244,12 +244,8 @@ class ActivationsPanel(Panel):
             area = QRectF(left, 1, unit * share, surface.height() - LABELS - SECOND_LINE * stacked)
             if has_maps(architecture, b):
                 self.layers.append(Maps(surface, area, shape))
-            elif (
-                b == architecture.depth
-                and data.target.reconstructs
-                and data.input.shape[2:] == (1,)
-            ):
-                self.layers.append(Grid(surface, area, shape[0], data.input.shape[1]))
+            elif b == architecture.depth and len(data.target.image_shape) == 2:
+                self.layers.append(Grid(surface, area, shape[0], data.target.image_shape[1]))
             else:
                 self.layers.append(
                     (Bars if shape[0] <= MOST_BARS else Grid)(surface, area, shape[0])

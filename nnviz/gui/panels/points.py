@@ -68,18 +68,8 @@ class PointsPanel(Panel):
         self.title.setText("Points" if data.is_typed or drawn is not None else "Training points")
         self.label.setVisible(drawn is not None)
         if drawn is not None:
-            self.label.offer(
-                [
-                    (
-                        i,
-                        f"Drawing of a {name}"
-                        if data.input.is_handwriting
-                        else f"Yours as {name[:16]}",
-                    )
-                    for i, name in enumerate(data.classes)
-                ],
-                drawn[0],
-            )
+            says = "Drawing of a {}" if data.input.is_handwriting else "Yours as {:.16}"
+            self.label.offer(enumerate(map(says.format, data.classes)), drawn[0])
         self.table.show_cells((len(self._rows), len(self._names) + data.target.width))
         if (
             probe

@@ -96,11 +96,8 @@ class Regions(PointsPlot):
         self.show_points(project)
 
     def suits(self, project: Project) -> bool:
-        data = project.data
-        is_alike = (data.classes, project.shown_splits.keys()) == (
-            self.data.classes,
-            self.splits.keys(),
-        )
+        data, origins = project.data, project.shown_splits.keys()
+        is_alike = data.classes == self.data.classes and origins == self.splits.keys()
         return "regions" in data.views and is_alike
 
     def show_points(self, project: Project) -> None:
@@ -185,11 +182,11 @@ class PredictedAgainstTrue(Regression):
         super().__init__(project)
         data = project.data
         unit = f" ({data.target.currency})" if data.target.currency else ""
-        name = input_names(data)[0] if data.target.reconstructs else data.target.name
+        name, made = data.target.name, "predicted"
+        if data.target.reconstructs:
+            name, made = input_names(data)[0], "reconstructed"
         self.bottom.name(f"true {name}{unit}")
-        self.left.name(
-            f"{'reconstructed' if data.target.reconstructs else 'predicted'} {name}{unit}"
-        )
+        self.left.name(f"{made} {name}{unit}")
         span = _span(data, 1.5 if data.is_typed else 0.04)
         self.show_range(span, span)
         Curve(self.box, theme.colors.muted, 1).show_points(span, span)

@@ -80,13 +80,8 @@ class SpacePlot(Plot):
                 )
         if self.followed:
             place, probe = self.followed
-            self._mark(
-                painter,
-                place.clip(0, 1),
-                heat_maps.image(data.input.image(probe.x)),
-                THUMBNAIL,
-                theme.colors.path,
-            )
+            image = heat_maps.image(data.input.image(probe.x))
+            self._mark(painter, place.clip(0, 1), image, THUMBNAIL, theme.colors.path)
         if self.decoded:
             self._mark(
                 painter, np.array(self.decoded[0]), self.decoded[1], DECODED, theme.colors.positive
