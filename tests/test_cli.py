@@ -147,6 +147,8 @@ def test_divergence_exits_with_3_and_saves_finite_weights(train, options):
         ),
         ("examples xor", "xor"),
         ("--example sprial", "no example named 'sprial'"),
+        ("--example blank", "no example named 'blank'"),
+        ("describe blank", "neither a file nor an example"),
         ("--example ''", "no example named ''"),
         ("trian", "neither a file nor an example"),
         ("missing.nnviz", "missing.nnviz can't be opened"),

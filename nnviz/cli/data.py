@@ -1,10 +1,10 @@
 """`nnviz data`."""
 
 import argparse
-import json
 from pathlib import Path
 
-from nnviz.cli.parsing import DONE, Parser, add_reading, progress_bar, tell
+from nnviz.cli.output import print_json, progress_bar, tell
+from nnviz.cli.parsing import Parser, add_reading
 from nnviz.data.dataset import in_natural_order
 from nnviz.data.tables.table import Column, count_labels
 from nnviz.errors import counted, some
@@ -20,7 +20,7 @@ def parser() -> Parser:
     return result
 
 
-def _show(arguments: argparse.Namespace) -> int:
+def _show(arguments: argparse.Namespace) -> None:
     from nnviz.data.tables.plan import propose
     from nnviz.data.tables.reading import read_table
 
@@ -36,12 +36,8 @@ def _show(arguments: argparse.Namespace) -> int:
             | ({"labels": _labels(each)} if each.kind == "category" else {})
             for each in table.columns
         ]
-        print(
-            json.dumps(
-                {"rows": table.rows, "columns": columns, "notes": table.notes}, allow_nan=False
-            )
-        )
-        return DONE
+        print_json({"rows": table.rows, "columns": columns, "notes": table.notes})
+        return
     print(f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}")
     width = max(len(each.name) for each in table.columns)
     plan = propose(table)
@@ -58,7 +54,6 @@ def _show(arguments: argparse.Namespace) -> int:
             else f"not an input: {each.identifier}" * (each.name not in plan.inputs),
         )
         print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
-    return DONE
 
 
 def _labels(column: Column) -> tuple[str, ...]:

@@ -1,10 +1,9 @@
 """`nnviz evaluate`."""
 
 import argparse
-import json
-from math import isfinite
 
-from nnviz.cli.parsing import DONE, Parser, add_model, add_reading, progress_bar, tell
+from nnviz.cli.output import print_json, progress_bar, tell
+from nnviz.cli.parsing import Parser, add_model, add_reading
 from nnviz.document.evaluation import check_has_data
 from nnviz.document.examples import load
 from nnviz.document.scoring import score_of, score_on
@@ -22,7 +21,7 @@ def parser() -> Parser:
     return result
 
 
-def _evaluate(arguments: argparse.Namespace) -> int:
+def _evaluate(arguments: argparse.Namespace) -> None:
     project = load(arguments.model)
     if arguments.data is None:
         check_has_data(project)
@@ -33,10 +32,8 @@ def _evaluate(arguments: argparse.Namespace) -> int:
             score, notes = score_on(project, arguments.data, *reading)
         tell(*notes)
     if arguments.json:
-        figures = {"loss": score.loss, project.data.target.measure: score.quality}
-        finite = {name: value if isfinite(value) else None for name, value in figures.items()}
-        print(json.dumps({"points": score.points, **finite}))
+        measure = project.data.target.measure
+        print_json({"points": score.points, "loss": score.loss, measure: score.quality})
     else:
         quality = quality_text(score, project.data, 2)
         print(f"{counted(score.points, 'point')}: loss {score.loss:.4g}, {quality}")
-    return DONE

@@ -2,7 +2,7 @@
 
 import argparse
 
-from nnviz.cli.parsing import DONE, Parser, add_model, add_notation
+from nnviz.cli.parsing import Parser, add_model, add_notation
 from nnviz.document.examples import load
 from nnviz.errors import listing, plain_name
 
@@ -22,7 +22,7 @@ def parser() -> Parser:
     return result
 
 
-def _export(arguments: argparse.Namespace) -> int:
+def _export(arguments: argparse.Namespace) -> None:
     from nnviz.exports.formats import export
 
     export(
@@ -35,4 +35,3 @@ def _export(arguments: argparse.Namespace) -> int:
         symbols=arguments.symbols,
         decimals=arguments.decimals,
     )
-    return DONE

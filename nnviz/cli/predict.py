@@ -1,10 +1,10 @@
 """`nnviz predict`."""
 
 import argparse
-import json
 from pathlib import Path
 
-from nnviz.cli.parsing import DONE, Parser, add_model, add_reading, progress_bar, tell
+from nnviz.cli.output import print_json, progress_bar, tell
+from nnviz.cli.parsing import Parser, add_model, add_reading
 from nnviz.document import storage
 from nnviz.document.examples import load
 from nnviz.document.prediction import Answers, answer_file, as_csv, files_in
@@ -27,32 +27,30 @@ def parser() -> Parser:
     return result
 
 
-def _predict(arguments: argparse.Namespace) -> int:
+def _predict(arguments: argparse.Namespace) -> None:
     project = load(arguments.model)
-    if arguments.out is not None:
-        storage.check_writable(arguments.out)
     with progress_bar() as progress:
         paths = [path for given in arguments.inputs for path in files_in(project, given)]
         files: list[Answers] = []
+
+        def show(share: float) -> None:
+            progress((len(files) + share) / len(paths))
+
         for path in paths:
-            progress(len(files) / len(paths))
-            files.append(
-                answer_file(
-                    project,
-                    path,
-                    lambda s: progress((len(files) + s) / len(paths)),
-                    arguments.encoding,
-                )
-            )
+            show(0)
+            files.append(answer_file(project, path, show, arguments.encoding))
     notes = [note for answers in files for note in answers.notes]
     tell(*notes)
-    if arguments.out is not None:
-        storage.write(arguments.out, as_csv(project, files))
-    if arguments.json:
-        predictions = [each for answers in files for each in answers.predictions]
-        print(json.dumps({"predictions": predictions, "notes": notes}, allow_nan=False))
-    elif arguments.out is None:
-        for answers in files:
-            for name, each in zip(answers.names, answers.predictions, strict=True):
-                print(f"{name}: {prediction_text(each, project)}")
-    return DONE
+    is_saved = False
+    try:
+        if arguments.out is not None:
+            storage.write(arguments.out, as_csv(project, files))
+            is_saved = True
+    finally:
+        if arguments.json:
+            predictions = [each for answers in files for each in answers.predictions]
+            print_json({"predictions": predictions, "notes": notes})
+        elif not is_saved:
+            for answers in files:
+                for name, each in zip(answers.names, answers.predictions, strict=True):
+                    print(f"{name}: {prediction_text(each, project)}")

@@ -1,14 +1,13 @@
 """`nnviz sweep`."""
 
 import argparse
-import json
 from collections.abc import Mapping
-from math import inf
 from pathlib import Path
 from typing import Any
 
-from nnviz.cli.flags import OF_THE_DATA, add_flags, data_of, new_project
-from nnviz.cli.parsing import DONE, Parser, progress_bar, tell
+from nnviz.cli.flags import OF_THE_DATA, OF_THE_TRAINING, add_flags, data_of, new_project
+from nnviz.cli.output import print_json, progress_bar, tell
+from nnviz.cli.parsing import Parser
 from nnviz.data.dataset import Dataset
 from nnviz.data.numerals import is_numeral, read_whole_number
 from nnviz.data.splitting import ready_for_choosing
@@ -18,12 +17,13 @@ from nnviz.document.experiments.design import Design, Start
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.experiments.running import conduct
 from nnviz.document.experiments.sweep import Sweep, checked_jobs, summed_up
-from nnviz.document.experiments.variables import VARIABLES, is_variable, varied
+from nnviz.document.experiments.variables import is_variable, varied
 from nnviz.document.project import Project
 from nnviz.errors import InputError, listing, plain_name
 from nnviz.explain.analysis import summary
 from nnviz.exports.latex_table import tabular
 
+FLAGS = (*OF_THE_DATA, *OF_THE_TRAINING)
 SHAPES = ("width", "depth", "activation", "dropout", "points")
 
 
@@ -51,21 +51,16 @@ def parser() -> Parser:
     return result
 
 
-def _sweep(arguments: argparse.Namespace) -> int:
+def _sweep(arguments: argparse.Namespace) -> None:
+    folds, out = arguments.folds, arguments.out
     design = Design(
         _varying(arguments.vary),
         read_whole_number(arguments.seeds, "The number of seeds"),
-        None
-        if arguments.folds is None
-        else read_whole_number(arguments.folds, "The number of folds"),
+        None if folds is None else read_whole_number(folds, "The number of folds"),
     )
     jobs = checked_jobs(read_whole_number(arguments.jobs, "The number of jobs"))
-    if arguments.out is not None:
-        storage.check_writable(arguments.out)
-        if Path(arguments.out).suffix.lower() not in (".csv", ".tex", ".txt", ""):
-            raise InputError(
-                f"--out saves a table, whose name ends in .csv or .tex, not {arguments.out}."
-            )
+    if (ending := Path(out or "").suffix.lower()) not in (".csv", ".tex", ".txt", ""):
+        raise InputError(f"--out saves a table, whose name ends in .csv or .tex, not {out}.")
     experiment = design.laid_out(_start(arguments))
     tell(*summary.data_of(experiment).notes)
     with progress_bar() as progress:
@@ -74,16 +69,15 @@ def _sweep(arguments: argparse.Namespace) -> int:
             1 if len(experiment.runs) == 1 else jobs,
             lambda now: progress(sum(run.is_over for run in now.runs) / len(now.runs)),
         )
-    if arguments.out is not None:
-        is_latex = Path(arguments.out).suffix.lower() == ".tex"
-        table = (
-            tabular(experiment).encode() if is_latex else csv_bytes(*summary.of_runs(experiment))
-        )
-        storage.write(arguments.out, table)
     if summary.mixes_losses(experiment):
         tell(summary.UNLIKE_LOSSES)
-    (_print_json if arguments.json else _print_table)(experiment, summed_up(experiment))
-    return DONE
+    try:
+        (_print_json if arguments.json else _print_table)(experiment, summed_up(experiment))
+    finally:
+        if ending == ".tex":
+            storage.write(out, tabular(experiment).encode())
+        elif out:
+            storage.write(out, csv_bytes(*summary.of_runs(experiment)))
 
 
 def _varying(lists: list[list[str]]) -> dict[str, list[str]]:
@@ -94,8 +88,8 @@ def _varying(lists: list[list[str]]) -> dict[str, list[str]]:
             raise InputError(
                 "Put spaces between the name and each value, as in --vary lr 0.01 0.1."
             )
-        if _key(name) not in _flags() and not is_variable(_key(name)):
-            names = [flag.replace("_", "-") for flag in _flags()]
+        if _key(name) not in FLAGS and not is_variable(_key(name)):
+            names = [flag.replace("_", "-") for flag in FLAGS]
             raise InputError(f"{name!r} can't be varied. Choose {listing([*names, *SHAPES])}.")
         if _key(name) in map(_key, found):
             raise InputError(f"{name} is varied twice. Give all its values after one --vary.")
@@ -107,22 +101,12 @@ def _key(name: str) -> str:
     return {"learning_rate": "lr", "initialization": "init"}.get(plain_name(name), plain_name(name))
 
 
-def _flags() -> list[str]:
-    add_flags(bare := Parser("", _sweep))
-    return [
-        name
-        for name in vars(bare.parse_args(["--data", ""]))
-        if name not in ("run", "reconstruct", "encoding", "tidy")
-    ]
-
-
 def _start(arguments: argparse.Namespace) -> Start:
     loaded: dict[tuple[Any, ...], Dataset] = {}
-    flags = _flags()
 
     def start(settings: Mapping[str, Any]) -> tuple[Project, int]:
         given = {_key(name): value for name, value in settings.items()}
-        own = {name: _value(name, given.pop(name)) for name in flags if name in given}
+        own = {name: given.pop(name) for name in FLAGS if name in given}
         run = argparse.Namespace(**vars(arguments) | own)
         key = tuple(getattr(run, name) for name in OF_THE_DATA)
         if key not in loaded:
@@ -130,15 +114,6 @@ def _start(arguments: argparse.Namespace) -> Start:
         return varied(*new_project(run, loaded[key]), given)
 
     return start
-
-
-def _value(flag: str, text: str) -> Any:
-    """As the parser would have given it."""
-    if flag == "augment":
-        return VARIABLES[flag].value(text)
-    if flag in ("patience", "stop_loss") and plain_name(text) == "never":
-        return None
-    return plain_name(text) if flag in ("optimizer", "loss", "init", "schedule") else text
 
 
 def _print_table(experiment: Experiment[Project], result: Sweep) -> None:
@@ -157,8 +132,5 @@ def _print_table(experiment: Experiment[Project], result: Sweep) -> None:
 def _print_json(experiment: Experiment[Project], result: Sweep) -> None:
     keys = ["settings", "seed", "fold", "status", *summary.figures_of(experiment)]
     runs = [{key: getattr(run, key) for key in keys} for run in result.runs]
-    best = None
-    if result.best:
-        figures = result.best._asdict().items()
-        best = {key: v if v != inf and v == v else None for key, v in figures if v is not None}
-    print(json.dumps({"runs": runs, "best": best}, allow_nan=False))
+    best = result.best and {key: v for key, v in result.best._asdict().items() if v is not None}
+    print_json({"runs": runs, "best": best})

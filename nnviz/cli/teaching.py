@@ -1,10 +1,10 @@
 """`nnviz handout` and `nnviz mark`."""
 
 import argparse
-import json
 from pathlib import Path
 
-from nnviz.cli.parsing import DONE, Parser, progress_bar, tell
+from nnviz.cli.output import print_json, progress_bar, tell
+from nnviz.cli.parsing import Parser
 from nnviz.course.handout import check_place, handout
 from nnviz.course.marking.marks import Marker
 from nnviz.course.marking.reports import as_json, remark, spreadsheet
@@ -26,13 +26,11 @@ def handout_parser() -> Parser:
     return result
 
 
-def _handout(arguments: argparse.Namespace) -> int:
-    storage.check_writable(arguments.out)
+def _handout(arguments: argparse.Namespace) -> None:
     assignment = read_assignment(arguments.assignment)
     check_place(assignment, Path(arguments.out))
     storage.write(arguments.out, handout(assignment))
     tell(f"Wrote {arguments.out}, with {counted(len(assignment.tasks), 'task')}.")
-    return DONE
 
 
 def mark_parser() -> Parser:
@@ -45,20 +43,18 @@ def mark_parser() -> Parser:
     return result
 
 
-def _mark(arguments: argparse.Namespace) -> int:
+def _mark(arguments: argparse.Namespace) -> None:
     assignment, source = read_assignment(arguments.assignment), arguments.submissions
     if arguments.out:
-        storage.check_writable(arguments.out)
         check_place(assignment, Path(arguments.out), source)
     with progress_bar() as progress:
         sheets = Marker(assignment).mark_all(source, progress)
+    if arguments.json:
+        print_json(as_json(sheets))
+    else:
+        width = max(len(sheet.submission.student) for sheet in sheets)
+        for sheet in sheets:
+            score = f"{sheet.score:>5g} of {assignment.points:g}"
+            print(f"{sheet.submission.student:<{width}} {score}  {remark(sheet)}".rstrip())
     if arguments.out:
         storage.write(arguments.out, spreadsheet(sheets))
-    if arguments.json:
-        print(json.dumps(as_json(sheets)))
-        return DONE
-    width = max(len(sheet.submission.student) for sheet in sheets)
-    for sheet in sheets:
-        score = f"{sheet.score:>5g} of {assignment.points:g}"
-        print(f"{sheet.submission.student:<{width}} {score}  {remark(sheet)}".rstrip())
-    return DONE

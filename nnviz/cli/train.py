@@ -1,11 +1,10 @@
 """`nnviz train`."""
 
 import argparse
-import json
-from math import isfinite, nan
 
 from nnviz.cli.flags import add_flags, data_of, new_project
-from nnviz.cli.parsing import DIVERGED, DONE, Parser, tell
+from nnviz.cli.output import print_json, progress_bar, tell
+from nnviz.cli.parsing import DIVERGED, Parser
 from nnviz.data.dataset import NAMES
 from nnviz.document import storage
 from nnviz.document.diagnostics import Finding, diagnose
@@ -32,32 +31,31 @@ def parser() -> Parser:
     return result
 
 
-def _train(arguments: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
+def _train(arguments: argparse.Namespace) -> int | None:
     project, epochs = new_project(arguments, data_of(arguments))
     project = change_settings(project, hide_test=arguments.hide_test)
-    if arguments.out is not None:
-        storage.check_writable(arguments.out)
     tell(*project.data.notes)
     seconds: list[float] = []
     failure = None
     try:
-        with tqdm(total=epochs, unit="epoch", leave=False, disable=None) as bar:
+        with progress_bar() as progress:
 
             def on_epoch(trained: Project, duration: float) -> None:
                 seconds.append(duration)
-                bar.set_postfix_str(f"loss {trained.history.points[-1, 1]:.4g}", refresh=False)
-                bar.update()
+                remark = f"epoch {len(seconds):,}, loss {trained.history.points[-1, 1]:.4g}"
+                progress(len(seconds) / epochs, remark)
 
             project = train(project, epochs, on_epoch=on_epoch)
     except DivergedError as error:
         tell(error)
         project, failure = error.project, Finding("divergence", str(error))
-    if arguments.out is not None:
-        storage.save(weights_only(project) if arguments.weights_only else project, arguments.out)
-    _report(project, seconds, failure, arguments.json)
-    return DIVERGED if failure else DONE
+    try:
+        _report(project, seconds, failure, arguments.json)
+    finally:
+        if arguments.out is not None:
+            kept = weights_only(project) if arguments.weights_only else project
+            storage.save(kept, arguments.out)
+    return DIVERGED if failure else None
 
 
 def _report(project: Project, seconds: list[float], failure: Finding | None, as_json: bool) -> None:
@@ -85,7 +83,7 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
             print(finding.message)
         return
     figures = {
-        f"{origin}_{figure}": getattr(shown[origin], figure) if origin in shown else nan
+        f"{origin}_{figure}": getattr(shown[origin], figure) if origin in shown else None
         for figure in ("loss", project.data.target.measure)
         for origin in NAMES
     }
@@ -95,11 +93,11 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         "epochs": len(seconds),
         "best_epoch": best_epoch,
         "target": project.data.target.name,
-        **{key: value if isfinite(value) else None for key, value in figures.items()},
+        **figures,
         "epoch_seconds": seconds,
         "diagnostics": [finding._asdict() for finding in findings],
     }
-    print(json.dumps(result, allow_nan=False))
+    print_json(result)
 
 
 def _best_epoch(project: Project) -> int | None:

@@ -102,6 +102,8 @@ def _contents(table: dict[str, object]) -> Contents:
         for number, question in enumerate(task.question):
             with at("task", index, "question", number):
                 checked.append(questions.checked(question))
+        if isinstance(task.start, str) and task.start.lower() == "blank":
+            task = replace(task, start="homework")  # Its name in the files of release 0.2.
         tasks.append(replace(task, name=task.name or f"step {index + 1}", question=tuple(checked)))
     return replace(contents, task=tuple(tasks))
 

@@ -17,7 +17,7 @@ from nnviz.data.sources import NAMES, load_data
 from nnviz.data.splitting import ready_for_choosing
 from nnviz.data.targets import Classes
 from nnviz.document import edits, storage, surgery
-from nnviz.document.examples import EXAMPLE_NAMES, open_example
+from nnviz.document.examples import EXAMPLES, open_example
 from nnviz.document.layer_text import read_layers
 from nnviz.document.project import Project
 from nnviz.document.training import Training
@@ -43,7 +43,7 @@ def file_named(start: str | Recipe | None) -> str | None:
     """The file that a start needs, if it needs one."""
     if isinstance(start, Recipe):
         return None if start.data.lower() in (*NAMES, *TEACHING_SETS) else start.data
-    return None if start is None or start.lower() in EXAMPLE_NAMES else start
+    return None if start is None or start.lower() in EXAMPLES else start
 
 
 def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:

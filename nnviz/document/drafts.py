@@ -25,7 +25,7 @@ def replacing(target: Path, last_chance: Callable[[], object]) -> Iterator[Binar
             with suppress(OSError):
                 if _is_abandoned(path):
                     path.unlink()
-    draft = folder / f".nnviz-{uuid4().hex}.tmp"
+    draft = _new_in(folder)
     try:
         with draft.open("xb") as file:
             locked = _lock(file.fileno())
@@ -40,6 +40,16 @@ def replacing(target: Path, last_chance: Callable[[], object]) -> Iterator[Binar
             draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def try_out(folder: Path) -> None:
+    """Only making a file shows that one can be made: Windows calls every folder writable."""
+    (draft := _new_in(folder)).touch()
+    draft.unlink()
+
+
+def _new_in(folder: Path) -> Path:
+    return folder / f".nnviz-{uuid4().hex}.tmp"
 
 
 def _is_abandoned(draft: Path) -> bool:

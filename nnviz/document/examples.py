@@ -69,13 +69,10 @@ EXAMPLES = {
     "homework": Example("Homework 3-2-2-1", "Small enough to work out by hand", homework_project),
     "empty": Example("Blank project", "Type your own inputs, targets and weights", blank_project),
 }
-EXAMPLE_NAMES = EXAMPLES | {"blank": EXAMPLES["homework"]}
-"""With a name that programs still use."""
 
 
 def open_example(name: str) -> Project:
-    name = name.strip().lower()
-    example = EXAMPLE_NAMES.get(name) or look_up(EXAMPLES, name, "example")
+    example = look_up(EXAMPLES, name.strip().lower(), "example")
     return replace(example.make(), title=example.title)
 
 
@@ -83,7 +80,7 @@ def load(source: str | os.PathLike[str]) -> Project:
     """Open a project file, an ONNX model, or an example by its name."""
     as_path(source, "load")
     name = str(source)
-    if name.lower() in EXAMPLE_NAMES and not Path(source).is_file():
+    if name.lower() in EXAMPLES and not Path(source).is_file():
         return open_example(name)
     if not Path(source).suffix and not os.path.lexists(source):
         raise InputError(

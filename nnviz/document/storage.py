@@ -93,6 +93,7 @@ def _obstacle(path: str | os.PathLike[str]) -> str | None:
         return "that is not an ordinary file"
     if target.exists() and not os.access(target, os.W_OK):
         return "that file is read-only"
+    drafts.try_out(target.parent)
     return None
 
 

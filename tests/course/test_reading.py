@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from nnviz.assets import asset
 from nnviz.cli import main
 from nnviz.course.blanks import SOURCES
 from nnviz.course.deeds import DEEDS
@@ -10,7 +11,7 @@ from nnviz.course.tables import TABLES
 from nnviz.course.vocabulary import VOCABULARY
 from nnviz.document import storage
 from nnviz.errors import InputError
-from tests.course.classroom import WEEK, circle, week, write, zipped
+from tests.course.classroom import WEEK, circle, marked, week, write, zipped
 
 REQUIRE = WEEK.splitlines()[-1]
 MISTAKES = [
@@ -103,6 +104,15 @@ def test_the_limits_spare_texts_and_comments(tmp_path, quote):
     text = f"{'[{' * 20}{'.' * 20}{'9' * 200}#" + {'"': "'", "'": '"'}[quote[0]]
     source = WEEK.replace("points", f"do = {quote}{text}{quote} # {text}\npoints")
     assert read_assignment(week(tmp_path, source)).tasks[0].do == text
+
+
+def test_a_start_by_the_former_name_blank_is_the_homework_example(tmp_path, capsys):
+    files = {path.name: path.read_bytes() for path in asset("assignment").glob("*.*")}
+    files["assignment.toml"] = files["assignment.toml"].replace(b'"homework"', b'"Blank"')
+    assert b"Blank" in files["assignment.toml"]
+    source = write(tmp_path, {"old.nnlesson": zipped(files)}) / "old.nnlesson"
+    assert read_assignment(source).start(0).architecture.widths == (3, 2, 2, 1)
+    assert marked(capsys, source, asset("assignment/solution"))["solution"]["score"] == 10
 
 
 def test_a_zip_of_the_folder_is_the_same_assignment(tmp_path):

@@ -61,7 +61,7 @@ def is_alive(process):
         return False
 
 
-@pytest.mark.parametrize("code", [PYTHON, WINDOW], ids=["python", "window"])
+@pytest.mark.parametrize("code", [COMMAND, PYTHON, WINDOW], ids=["cli", "python", "window"])
 def test_an_experiment_runs_without_a_console(tmp_path, code):
     as_pythonw = "import sys; sys.stdin = sys.stdout = sys.stderr = None"
     assert start(tmp_path, code, 2, ANNOUNCE + as_pythonw).wait(60) == 0

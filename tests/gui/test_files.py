@@ -205,4 +205,3 @@ def test_a_new_project_is_blank_and_shows_only_what_applies(user):
     assert not user.project.data.train.x.any()
     assert not user.window.toolbar.modes[Mode.EXPERIMENTS].isVisible()
     assert not user.window.pieces.tiles[Piece("softmax")].isVisible()
-    assert nnviz.load("blank").architecture.widths == (3, 2, 2, 1)  # As programs know that name.
