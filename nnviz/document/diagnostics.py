@@ -10,8 +10,8 @@ from nnviz.document.dead import dead_neurons
 from nnviz.document.evaluation import Scores
 from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
-from nnviz.document.sampling import calibrated, points_at_once, reads_pictures
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.budget import LONG, points_within
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Signals
 from nnviz.engine.trainer import Breathe, carry_on
@@ -27,8 +27,8 @@ class Finding(NamedTuple):
 def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> list[Finding]:
     x, y = project.sample(SAMPLE)
     with np.errstate(all="ignore"):
-        some = x[: points_at_once(project.architecture, SAMPLE)]
-        signals = calibrated(project.network, some).signals(some)
+        some = x[: points_within(project.architecture, LONG, SAMPLE)]
+        signals = project.network.signals(some, calibrated=True)
         fits_badly = _fits_badly(project, scores, y)
         explosion = list(_explosion(project, scores))
         findings = [
@@ -162,7 +162,7 @@ def _dead_relus(
         if layer.activation != "relu" or off <= most or not z.any():
             continue
         if (dead := sum(where == b for where, _ in dead_neurons(project, breathe))) > most:
-            points = "every picture tried" if reads_pictures(architecture) else "every point"
+            points = "every picture tried" if architecture.reads_pictures else "every point"
             what = f"ReLUs in layer {b} are off for {points}, so they"
             if pixels:
                 what = f"feature maps in layer {b} are 0 all over for {points}, so their filters"

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from nnviz.data.dataset import NAMES, Dataset, Origin
 from nnviz.document.project import Project
-from nnviz.document.sampling import effort
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
 from nnviz.engine.network import Signals
 
 
@@ -75,12 +75,8 @@ def is_plottable(data: Dataset) -> bool:
 
 
 def affordable_points(project: Project, least: int, most: int) -> int:
-    """How many inputs a view can run through this network within a millisecond or two.
-
-    It gets at `least` so many, unless even those would hold up the window.
-    """
-    cost = effort(project.architecture)
-    return min(max(2**26 // cost, min(least, max(2**30 // cost, 1))), most)
+    """How many inputs a view can run through this network in each frame."""
+    return points_within(project.architecture, INSTANT, most, least, patience=NOTICEABLE)
 
 
 def extent(data: Dataset) -> tuple[float, float]:

@@ -17,13 +17,13 @@ from nnviz.document.evaluation import Evaluator, Score
 from nnviz.document.other_data import with_data
 from nnviz.document.project import Project
 from nnviz.document.scoring import points_for
+from nnviz.engine.budget import seconds_for
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.trainer import Breathe
 from nnviz.errors import InputError
 from nnviz.explain.probe import Probe
 
-MOST_WORK = 2 * 10**12
-"""Multiplications for one score, which is a minute's work."""
+LONGEST_SCORING_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Key:
                 project, settings=replace(own.settings, loss=self.start.settings.loss)
             )
         points = project.data.splits[origin]
-        if project.architecture.cost * len(points) > MOST_WORK:
+        if seconds_for(project.architecture, len(points)) > LONGEST_SCORING_SECONDS:
             raise InputError("The network is too large to score.")
         score = Evaluator(project, breathe).score(project.network, origin)
         scaled = self.start or project

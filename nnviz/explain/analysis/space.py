@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from nnviz.document.project import Project
-from nnviz.document.sampling import effort, points_at_once
 from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.engine.budget import NOTICEABLE, QUICK, is_slow, points_within, seconds_for
 from nnviz.engine.network import Network
 from nnviz.explain.analysis.charts import changing_layers
 from nnviz.explain.analysis.components import Components, components_of, turn_towards
 from nnviz.explain.probe import Probe, Reading, respond
 
-FEWEST_POINTS, MOST_POINTS, QUICK_EFFORT = 300, 1000, 2**27
+FEWEST_POINTS, MOST_POINTS = 300, 1000
 GRID_LINES, GRID_STEPS, SHADES = 11, 48, 7
 LARGEST = 1e8
 """Larger values are cut off, or their squares would overflow."""
@@ -87,7 +87,7 @@ class Space:
     def can_move_to(self, project: Project) -> bool:
         """Whether only the weights differ, and `moved` takes a small part of a frame."""
         own, other = ((subject(each), each.architecture) for each in (self.project, project))
-        return own == other and self.count * project.architecture.cost <= 1.2 * QUICK_EFFORT
+        return own == other and seconds_for(project.architecture, self.count) <= NOTICEABLE / 2
 
     def moved(self, project: Project, position: float) -> Self:
         """With new weights, and quickly: only the views that this position needs are renewed."""
@@ -156,11 +156,10 @@ class Space:
     def decoded(self, index: int, place: Sequence[float]) -> Vector:
         """The output of the later layers, if this one had the values at that place."""
         view, network = self.views[index], self.project.network
-        b, architecture = view.stage.layer or 0, network.architecture
-        rest = replace(
-            architecture, inputs=architecture.output_shapes[b], layers=architecture.layers[b:]
+        b = view.stage.layer or 0
+        decoder = Network(
+            network.architecture.after(b), network.weights[b:], network.statistics[b:]
         )
-        decoder = Network(rest, network.weights[b:], network.statistics[b:])
         f: Vector = decoder(view.values_at(place).astype(network.theta.dtype))[0]
         return np.nan_to_num(f)
 
@@ -176,14 +175,13 @@ def subject(project: Project) -> object:
 
 
 def points_shown(project: Project) -> int:
-    architecture = project.architecture
-    quick = min(max(QUICK_EFFORT // effort(architecture), FEWEST_POINTS), MOST_POINTS)
-    return min(points_at_once(architecture, quick), len(project.data.train))
+    most = min(MOST_POINTS, len(project.data.train))
+    return points_within(project.architecture, QUICK, most, least=FEWEST_POINTS)
 
 
 def is_quick(project: Project) -> bool:
     """Whether it takes only a part of a frame."""
-    return points_shown(project) * effort(project.architecture) <= 1.2 * QUICK_EFFORT
+    return not is_slow(project.architecture, points_shown(project))
 
 
 def stages_of(project: Project) -> list[Stage]:
@@ -212,8 +210,7 @@ def _network_up_to(project: Project, stage: Stage) -> Callable[[Matrix], Matrix]
     network, b = project.network, stage.layer
     if not b:
         return network if b is None else lambda a0: a0
-    first = replace(network.architecture, layers=network.architecture.layers[:b], softmax=False)
-    return Network(first, network.weights[:b], network.statistics[:b])
+    return Network(network.architecture.up_to(b), network.weights[:b], network.statistics[:b])
 
 
 def _bounded(values: Matrix) -> Matrix:

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QWidget
 
 from nnviz.data.dataset import NAMES
 from nnviz.document.project import Project
-from nnviz.document.sampling import reads_pictures
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.evidence import nearest, pixel_evidence, worst_mistakes
 from nnviz.explain.numbers import number_text, round_up
@@ -156,7 +155,7 @@ class EvidencePanel(Panel):
             if not is_busy and self.shown.differs("of", self.kind, reading, classes):
                 weigh = partial(pixel_evidence, project, probe.x, classes)
                 show = partial(self._show_maps, project, classes)
-                if reads_pictures(project.architecture):  # It would take most of a frame.
+                if project.architecture.reads_pictures:  # It would take most of a frame.
                     workspace.jobs.start("evidence", lambda _: weigh(), show)
                 else:
                     workspace.jobs.cancel("evidence")

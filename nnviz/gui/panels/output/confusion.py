@@ -7,7 +7,6 @@ from PySide6.QtGui import QPainter
 from nnviz.data.dataset import NAMES
 from nnviz.document.evaluation import SAMPLE, sample_rows
 from nnviz.document.project import Project
-from nnviz.document.sampling import reads_pictures
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe, affordable_points, predict
 from nnviz.gui.widgets import heat_maps, theme, typeset
@@ -33,9 +32,8 @@ class Confusion(Surface):
 
     def is_quick(self, project: Project) -> bool:
         """If not, a run shows the answers of its last measurement, which cost nothing more."""
-        return affordable_points(project, 0, FEWEST) == FEWEST or not reads_pictures(
-            project.architecture
-        )
+        is_dense = not project.architecture.reads_pictures
+        return is_dense or affordable_points(project, 0, FEWEST) == FEWEST
 
     def count_quickly(self, project: Project) -> None:
         """Measuring all the points takes many frames, so a run shows a fixed sample."""
