@@ -42,7 +42,7 @@ def seconds_to_show(workspace, act):
     start = last = perf_counter()
     act()
     stalls = []
-    while not stalls or workspace.waiting_for:
+    while not stalls or workspace.waiting_edits:
         wait(0.002) if stalls else None
         QApplication.sendPostedEvents()  # Lays out and paints all that has changed.
         QApplication.sendPostedEvents()

@@ -55,7 +55,7 @@ def in_the_window(pixels, project, speed, mode=Mode.TRAIN, judged=JUDGED):
     """The gaps between each panel's changes, from Play on, and the updates a second."""
     with window_on(project) as window:
         workspace = window.workspace
-        workspace.set_speed(speed)
+        workspace.player.set_speed(speed)
         workspace.set_mode(mode)
         wait(1)
         arguments = pixels, json.dumps(boxes_in(window, judged)), str(SECONDS)
@@ -63,7 +63,7 @@ def in_the_window(pixels, project, speed, mode=Mode.TRAIN, judged=JUDGED):
         with subprocess.Popen(command, stdout=subprocess.PIPE) as watcher:
             watcher.stdout.readline()
             start = perf_counter()
-            workspace.play()
+            workspace.player.play()
             wait(SECONDS + 0.1)
             steps = workspace.project.checkpoint.step / (perf_counter() - start)
             return {name: np.diff(each) for name, each in json.load(watcher.stdout).items()}, steps
@@ -72,8 +72,8 @@ def in_the_window(pixels, project, speed, mode=Mode.TRAIN, judged=JUDGED):
 def unwatched(project):
     """Updates a second flat out in the window, with no watcher to take a share of the cores."""
     with window_on(project) as window:
-        window.workspace.set_speed(FULL)
-        window.workspace.play()
+        window.workspace.player.set_speed(FULL)
+        window.workspace.player.play()
         wait(SECONDS / 4)
         return window.workspace.project.checkpoint.step / (SECONDS / 4)
 

@@ -17,8 +17,8 @@ LIMITS = {"spiral": 0.5, "mnist": 3}
 def measure(name):
     with window_on(nnviz.load(name)) as window:
         workspace = window.workspace
-        workspace.set_speed(FULL)
-        workspace.play()
+        workspace.player.set_speed(FULL)
+        workspace.player.play()
         wait(3)
         log, start = FrameLog(window), perf_counter()
         workspace.set_mode(Mode.LANDSCAPE)

@@ -5,7 +5,6 @@ from time import thread_time
 
 import nnviz
 from benchmarks.screen import FrameLog, megabytes, screen, wait, window_on
-from nnviz.gui.state.workspace import RunState
 from nnviz.runtime.run import FULL
 
 MINUTES, STRETCHES = 30, 6
@@ -16,13 +15,13 @@ if __name__ == "__main__":
     rows = []
     with screen(), window_on(nnviz.load(sys.argv[1] if sys.argv[1:] else "mnist")) as window:
         log, seconds = FrameLog(window), 60 * MINUTES / STRETCHES
-        window.workspace.set_speed(FULL)
-        window.workspace.play()
+        window.workspace.player.set_speed(FULL)
+        window.workspace.player.play()
         for stretch in range(1, STRETCHES + 1):
             log.times.clear()
             start = thread_time()
             wait(seconds)
-            assert window.workspace.state is RunState.RUNNING
+            assert window.workspace.player.is_running
             rows.append((megabytes(), 1000 * (thread_time() - start) / len(log.times)))
             print(
                 f"minute {stretch * seconds / 60:.0f}: {rows[-1][0]:.0f} MB, {rows[-1][1]:.1f} ms "

@@ -37,7 +37,7 @@ def stays_fluid(name, epochs):
         while lab.is_running:
             wait(0.1)
         timer.stop()
-        window.workspace.replace_project("Open", nnviz.load(name), None)  # Or closing would ask.
+        window.workspace.open("Open", nnviz.load(name))  # Or closing would ask.
     gaps = 1000 * np.diff(ticks)
     print(
         f"{name}, 27 runs in {gaps.sum() / 1000:.1f} s: 99% of the gaps are under "

@@ -19,7 +19,12 @@ from nnviz.errors import InputError
 
 
 def add_task(
-    folder: Path, task: Task, start: Project, unseen: Path | None, breathe: Breathe
+    folder: Path,
+    task: Task,
+    start: Project,
+    unseen: Path | None,
+    breathe: Breathe,
+    last_chance: Breathe,
 ) -> None:
     """Nothing is left behind if the task is refused."""
     if folder.is_file():
@@ -41,7 +46,7 @@ def add_task(
         for path, contents in files.items():
             storage.write(path, contents)
         keys_of(from_text(text, folder, folder, FILE), breathe)
-        storage.write(Path(old.file) if old else folder / FILE, text.encode())
+        storage.write(Path(old.file) if old else folder / FILE, text.encode(), last_chance)
     except BaseException as error:
         for path in files:
             path.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from nnviz.document import evaluation
 from nnviz.document.evaluation import Evaluator, Score, Scores
 from nnviz.document.other_data import with_data
 from nnviz.document.project import Project
+from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import of_type
 
 
@@ -54,6 +55,6 @@ def points_for(
     return project, replace(points, reconstructs=own.target.reconstructs), notes
 
 
-def score_of(project: Project, points: Split) -> Score:
+def score_of(project: Project, points: Split, breathe: Breathe = carry_on) -> Score:
     data = replace(project.data, test=points)
-    return Evaluator(replace(project, data=data)).score(project.network, "test")
+    return Evaluator(replace(project, data=data), breathe).score(project.network, "test")

@@ -1,8 +1,8 @@
 """Undo and redo. Projects never change, so a step back is just the earlier project."""
 
-from pathlib import Path
 from typing import NamedTuple
 
+from nnviz.document.open_document import Document
 from nnviz.document.project import Project
 
 BUDGET_BYTES = 128 * 2**20
@@ -11,8 +11,7 @@ MAX_STEPS = 500
 
 class Moment(NamedTuple):
     project: Project
-    path: Path | None = None
-    """The file that saving writes to."""
+    document: Document
 
 
 class UndoStack:
@@ -53,4 +52,6 @@ class UndoStack:
         projects = [moment.project for _, moment in self._past]
         timelines = {id(each.history.waypoints): each.history.waypoints for each in projects}
         waypoints = set().union(*timelines.values()) - set(projects[-1].history.waypoints)
-        return sum(each.nbytes for each in {each.checkpoint for each in (*projects, *waypoints)})
+        saved = filter(None, (moment.document.saved for _, moment in self._past))
+        checkpoints = {each.checkpoint for each in (*projects, *waypoints, *saved)}
+        return sum(each.nbytes for each in checkpoints)

@@ -35,7 +35,6 @@ from nnviz.document.project import Project
 from nnviz.document.training import one_blas_thread
 from nnviz.errors import InputError
 from nnviz.gui import WITHOUT_A_WINDOW
-from nnviz.gui.files.autosave import Autosave
 from nnviz.gui.files.projects import remember
 from nnviz.gui.main_window import MainWindow
 from nnviz.gui.state.preferences import preferences
@@ -57,14 +56,13 @@ class Application(QApplication):
 
 def run(project: Project, path: Path | None, data: Path | None, is_guest: bool) -> Project:
     with open_main_window(project, path, preferences().value("geometry"), is_guest) as window:
-        loop, autosave = QEventLoop(), Autosave(window, window.workspace)
+        loop = QEventLoop()
         window.closed.connect(loop.quit)
         if path:
             remember(path)
-        QTimer.singleShot(0, partial(window.take, data) if data else autosave.offer_recovery)
+        QTimer.singleShot(0, partial(window.take, data) if data else window.files.offer_recovery)
         QTimer.singleShot(100, window, partial(_load_typesetter, window.workspace))
         loop.exec()
-        autosave.close()
         if not window.desk.outlook.is_presenting:
             preferences().setValue("geometry", window.saveGeometry())
         return window.workspace.project
@@ -72,7 +70,7 @@ def run(project: Project, path: Path | None, data: Path | None, is_guest: bool) 
 
 def _load_typesetter(workspace: Workspace) -> None:
     """On the window's thread, the first new symbol would hold it up for a quarter of a second."""
-    workspace.jobs.start("typesetter", lambda job: import_module("ziamath"), lambda _: None)
+    workspace.jobs.start(lambda job: import_module("ziamath"), lambda _: None)
 
 
 @contextmanager
@@ -81,7 +79,7 @@ def open_main_window(
 ) -> Iterator[MainWindow]:
     """Show the window, with the process set up for it for as long as the block lasts."""
     theme.apply(application := _application())
-    window = MainWindow(Workspace(project, path))
+    window = MainWindow(project, path)
     if isinstance(application, Application):
         application.file_opened.connect(window.take)
     if isinstance(geometry, QByteArray):

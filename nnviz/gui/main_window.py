@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from nnviz.course.reading import is_assignment
 from nnviz.document.prediction import PICTURE_SUFFIXES
+from nnviz.document.project import Project
 from nnviz.document.storage import is_project
 from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.files.exports import Exports
@@ -25,6 +26,7 @@ from nnviz.gui.shell.panel_menus import add_menu
 from nnviz.gui.shell.toolbar import Toolbar
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.questions import may_replace
 
 SMALLEST = QSize(1200, 640)
 
@@ -32,15 +34,14 @@ SMALLEST = QSize(1200, 640)
 class MainWindow(QMainWindow):
     closed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, project: Project, path: Path | None) -> None:
         super().__init__()
-        self.workspace = workspace
-        workspace.setParent(self)
+        self.workspace = workspace = Workspace(self, project, path, partial(may_replace, self))
         self.setAcceptDrops(True)
         self._is_fitted = False
         self.installEventFilter(self)
-        self.files = Files(self, workspace, lambda path: self.teaching.open(path))
-        self.desk = desk = Desk(workspace, self.files.may_leave)
+        self.desk = desk = Desk(workspace, lambda: self.files.may_leave())
+        self.files: Files = Files(self, desk, lambda path: self.teaching.open(path))
         self.teaching: Teaching = Teaching(self, desk, self.files)
         self.panels = (whole := Arrangement(desk)).panels
         exports = Exports(self, desk, self.files)
@@ -58,7 +59,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(whole)
         self.setMinimumSize(SMALLEST.boundedTo(self.screen().availableSize()))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
-        workspace.opened.connect(self.canvas.setFocus)
+        workspace.leaving.connect(self.canvas.setFocus)
         self.canvas.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -95,7 +96,7 @@ class MainWindow(QMainWindow):
             self.move(x, max(min(frame.y(), room.y() + spare.height()), room.y()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_leave():
+        if not self.files.may_quit():
             event.ignore()
             return
         self.hide()

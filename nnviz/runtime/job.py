@@ -6,7 +6,7 @@ the ping is answered, which happens once the window has dealt with all that was 
 """
 
 from collections.abc import Callable
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from time import perf_counter
 from typing import Any
 
@@ -38,6 +38,7 @@ class Job:
         self._work, self._ping, self._ended = work, ping, ended
         self._cancelled, self._answered = Event(), Event()
         self._answered.set()
+        self._deciding, self._is_committed = Lock(), False
         self._turn_ends = self._held_until = 0.0
         self._thread = Thread(target=self._run, name="nnviz job")
 
@@ -48,9 +49,19 @@ class Job:
     def start(self) -> None:
         self._thread.start()
 
-    def cancel(self) -> None:
-        self._cancelled.set()
+    def cancel(self) -> bool:
+        """False if it is too late for that."""
+        with self._deciding:
+            if not self._is_committed:
+                self._cancelled.set()
         self._answered.set()
+        return self.cancelled
+
+    def commit(self) -> None:
+        """The last chance to be cancelled, before the work does what can't be taken back."""
+        with self._deciding:
+            self.check()
+            self._is_committed = True
 
     def join(self) -> None:
         self._thread.join()

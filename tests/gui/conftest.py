@@ -13,6 +13,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 import nnviz
+from tests.gui.disk import Disk
 from tests.gui.user import User
 from tests.gui.windows import HOME, Opened
 
@@ -54,14 +55,14 @@ def open_window(request, qapp, qtbot, spare):
     """Opens windows as the application does. A thread, timer or widget left over is a failure.
 
     A test gets the last test's window, unless it gives a path, opens a second one, or is
-    marked `own_window`. Such windows are also closed after it.
+    marked `own_window` or says `is_own`. Such windows are also closed after it.
     """
     threads, windows, users = set(threading.enumerate()), [], []
     shares = not request.node.get_closest_marker("own_window")
 
-    def open_(project=HOME, size=None, path=None):
+    def open_(project=HOME, size=None, path=None, is_own=False):
         nonlocal shares
-        shares = shares and not (path or windows)
+        shares = shares and not (path or windows or is_own)
         if not shares:
             close_all(spare)
         is_home = project == HOME
@@ -101,6 +102,21 @@ def open_window(request, qapp, qtbot, spare):
 
 
 @pytest.fixture
+def state(monkeypatch, tmp_path):
+    """An empty state folder, for windows that are opened after this."""
+    folder = tmp_path / "state"
+    monkeypatch.setattr("nnviz.gui.state.autosave.user_state_path", lambda name: folder)
+    return folder
+
+
+@pytest.fixture
 def user(open_window):
     """Someone at the XOR example, whose network is 2-8-1."""
     return open_window()
+
+
+@pytest.fixture
+def disk(monkeypatch, open_window):
+    yield (disk := Disk(monkeypatch))
+    disk.is_full = False
+    disk.go_on()

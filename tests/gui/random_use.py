@@ -1,5 +1,6 @@
 """Someone who clicks, drags, types, saves and opens at random."""
 
+import zipfile
 from math import prod
 
 from PySide6.QtCore import QPointF
@@ -9,12 +10,15 @@ import nnviz
 from nnviz.assets import asset
 from nnviz.course.lessons import lessons
 from nnviz.course.reading import read_assignment
+from nnviz.document import storage
 from nnviz.document.examples import EXAMPLES
 from nnviz.document.experiments.design import Design
+from nnviz.exports.formats import FORMATS, Style
 from nnviz.gui.dialogs.layer_settings import LayerSettings
 from nnviz.gui.dialogs.marks import Marks
 from nnviz.gui.widgets.card import Choice
 from nnviz.gui.widgets.plots import Surface
+from tests.gui.ledger import Ledger
 from tests.small_pictures import fresh_with
 
 KEYS = (
@@ -32,17 +36,27 @@ PICTURES = (
 class RandomUse:
     def __init__(self, user, chance, folder):
         self._user, self._window, self._chance, self._folder = user, user.window, chance, folder
+        self.ledger = Ledger(user.workspace, folder)
 
-    def act(self):
-        """Do one thing, and return its name."""
+    def act(self, haste=1):
+        """Do one thing, and return its name. `haste` makes writing and opening more frequent."""
         weights = {
             self.press: 24, self.drop: 8, self.point: 4, self.drag: 6, self.choose: 3,
             self.rewind: 2, self.save: 1, self.reopen: 0.5, self.open_example: 1,
             self.compare: 0.5, self.enlarge: 0.3, self.begin_lesson: 0.3, self.paint_data: 0.2,
             self.open_pictures: 1.5, self.set_layer: 4, self.click_tile: 3,
             self.sweep: 0.5, self.import_model: 0.6, self.import_table: 0.5, self.work_on_task: 2,
-            self.open_assignment: 0.4, self.mark: 0.2,
+            self.open_assignment: 0.4, self.mark: 0.2, self.export: 1, self.cancel: 0.4,
         }  # fmt: skip
+        for each in (
+            self.save,
+            self.export,
+            self.cancel,
+            self.reopen,
+            self.open_example,
+            self.sweep,
+        ):
+            weights[each] *= haste
         (action,) = self._chance.choices(list(weights), list(weights.values()))
         action()
         if popup := QApplication.activePopupWidget():
@@ -89,7 +103,7 @@ class RandomUse:
 
     def open_pictures(self):
         project = fresh_with(*self._chance.choice(PICTURES))
-        self._user.workspace.replace_project("Open", project, None)
+        self._user.workspace.open("Open", project)
 
     def point(self):
         self._user.point(self._place_on(surface := self._surface()), surface)
@@ -105,10 +119,26 @@ class RandomUse:
         self._user.choose(choice, choice.itemText(self._chance.randrange(choice.count())))
 
     def rewind(self):
-        self._user.workspace.rewind(self._chance.random() * self._user.workspace.latest.epoch)
+        self._user.workspace.rewind(
+            self._chance.random() * self._user.workspace.player.latest.epoch
+        )
 
     def save(self):
-        self._window.files.save_to(self._folder / f"{self._chance.randrange(4)}.nnviz")
+        self._window.files.save_to(path := self._folder / f"{self._chance.randrange(4)}.nnviz")
+        project = self._user.project
+        self.ledger.expect(path, lambda path: storage.packed(project) == path.read_bytes())
+
+    def export(self):
+        chance = self._chance
+        path = self._folder / chance.choice(["a.gif", "b.gif", "c.gif", "missing/d.gif"])
+        contents, seconds = chance.randbytes(10**5), chance.choice([0, 0.05, 0.5])
+        self._window.files.export(path, lambda job: job.rest(seconds) or contents)
+        self.ledger.expect(path, lambda path: path.read_bytes() == contents)
+
+    def cancel(self):
+        notices = self._user.notices
+        self._chance.choice([notices.writing, notices.writing, notices.loading]).dismiss.click()
+        notices.warning.dismiss.click()
 
     def reopen(self):
         self._window.take(self._folder / f"{self._chance.randrange(4)}.nnviz")
@@ -141,8 +171,10 @@ class RandomUse:
 
     def import_model(self):
         project = self._chance.choice([fresh_with(*PICTURES[0]), nnviz.load("penguins")])
-        nnviz.export(project, self._folder / "model.onnx")
-        self._window.take(self._folder / "model.onnx")
+        model = self._folder / "models" / "model.onnx"
+        model.parent.mkdir(exist_ok=True)
+        model.write_bytes(FORMATS["onnx"].make(project, Style()))
+        self._window.take(model)
         self._user.wait_for_loading()
 
     def import_table(self):
@@ -164,7 +196,8 @@ class RandomUse:
     def work_on_task(self):
         panel, attempt = self._window.lesson, self._window.desk.tutor.attempt
         if attempt and attempt.assignment.points and self._chance.random() < 0.3:
-            self._window.teaching.hand_in(self._folder / "handed in.zip")
+            self._window.teaching.hand_in(path := self._folder / "handed in.zip")
+            self.ledger.expect(path, lambda path: zipfile.ZipFile(path).testzip() is None)
         elif attempt and attempt.task.question and self._chance.random() < 0.5:
             self._window.desk.tutor.answer(1, self._chance.choice(["0", "1", "-0,5", "x", ""]))
         elif attempt:
@@ -174,7 +207,7 @@ class RandomUse:
         self._window.teaching.mark(
             read_assignment(asset("assignment")), asset("assignment/solution")
         )
-        self._user.wait_for_loading()
+        self._user.wait_until(lambda: not self._user.workspace.writes.shown)
         for dialog in self._window.findChildren(Marks):
             table = dialog.table
             cell = table.item(0, self._chance.randrange(table.columnCount()))
@@ -188,10 +221,16 @@ class RandomUse:
         ).trigger()
 
     def close_in_mid_job(self):
-        self._user.workspace.play()
+        self._user.workspace.player.play()
         self._window.panels["Experiment"].go.click()
         self.save()
-        self._user.leave()
+        self.export()
+        if self._chance.random() < 0.3:
+            self._user.answer("Quit anyway")
+        while not self._window.close():  # It stays to show a write that has failed.
+            pass
+        self._user.stop_listening()
+        return self.ledger.close()
 
     def _tile(self):
         """Those of the data come seldom, so that a network on pictures has time to grow."""

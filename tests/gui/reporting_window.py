@@ -31,7 +31,7 @@ def report(window):
         "pad": on_screen(window.panels["Draw a digit"].pad),
         "landing": canvas.landing and canvas.landing.text,
         "widths": workspace.project.architecture.widths,
-        "accuracy": workspace.scores and workspace.scores.test.accuracy,
+        "accuracy": workspace.player.scores and workspace.player.scores.test.accuracy,
         "frame": window.frameGeometry().getRect(),
         "strokes": window.panels["Draw a digit"].pad.strokes,
         "pad_height": window.panels["Draw a digit"].pad.height(),

@@ -134,7 +134,7 @@ def test_a_letter_in_an_open_menu_picks_its_entry_and_leaves_the_network(user):
     menu = next(each for each in bar.actions() if each.text() == "&Train").menu()
     menu.popup(QPoint(50, 50))
     QTest.keyClick(menu, Qt.Key.Key_L)
-    assert (user.workspace.speed.label, user.widths) == ("Slow", (2, 8, 1))
+    assert (user.workspace.player.speed.label, user.widths) == ("Slow", (2, 8, 1))
 
 
 def test_the_window_opens_with_the_size_that_it_was_closed_with(qapp):

@@ -6,23 +6,20 @@ from itertools import pairwise
 import pytest
 from PySide6.QtWidgets import QInputDialog
 
+import nnviz
 from nnviz.assets import asset
 from nnviz.cli import main
-from nnviz.course.progress import Progress
+from nnviz.course.hand_in import ANSWERS, Answers, read_answers
 from nnviz.course.reading import read_assignment
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.marks import Marks
 from nnviz.gui.dialogs.new_task import NewTask
+from nnviz.gui.state.coursework import folder_of
 from nnviz.gui.widgets.prose import rich
 from tests.course.classroom import WEEK, marked, solved, week, write
 from tests.gui.test_lessons import plain
 
-pytestmark = pytest.mark.own_window  # What keeps the progress lasts as long as the window.
-
-
-@pytest.fixture(autouse=True)
-def _own_progress(tmp_path, monkeypatch):
-    monkeypatch.setattr("nnviz.course.progress.user_state_path", lambda name: tmp_path / "state")
+pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
 
 
 def open_handout(user, path):
@@ -91,17 +88,16 @@ def test_each_task_keeps_its_work_and_a_restart_finds_it(user, tmp_path):
     assert user.window.close()
     assert user.asked == []
     assignment = read_assignment(source)
-    progress = Progress(assignment)
-    assert [progress.project(t).architecture.widths[1] for t in assignment.tasks] == [3, 4]
-    assert progress.answers.task == 1
+    kept = [nnviz.load(folder_of(assignment) / f"{task.name}.nnviz") for task in assignment.tasks]
+    assert [project.architecture.widths[1] for project in kept] == [3, 4]
+    assert read_answers((folder_of(assignment) / ANSWERS).read_bytes()).task == 1
 
 
 def test_a_handout_opens_where_it_was_left(user, tmp_path, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: (" S123 ", True))
     assignment = read_assignment(asset("assignment"))
-    progress = Progress(assignment, "s123")
-    progress.answers.given["by-hand"] = {2: "0.25"}
-    progress.keep_answers()
+    (folder := folder_of(assignment, "s123")).mkdir(parents=True)
+    (folder / ANSWERS).write_bytes(Answers("s123", {"by-hand": {2: "0.25"}}).encoded())
     panel = open_handout(user, asset("assignment"))
     assert [box.field.text() for box in panel.questions] == ["", "0.25"]
     theta = user.project.network.theta

@@ -130,7 +130,7 @@ def test_a_setting_that_makes_the_network_large_is_applied_in_the_background(ope
     user = open_window(fresh_with("conv:2:3:relu,100:relu"))
     popup = settings_of(user, 1)
     user.type("210", popup.numbers["filters"])
-    assert user.workspace.waiting_for
+    assert user.workspace.waiting_edits
     popup.numbers["filters"].more.click()
     assert hidden(user) == "conv:211:3:relu,100:relu"
     assert "10 × 10 × 211" in popup.result.text()

@@ -158,7 +158,7 @@ def test_the_map_of_a_pixel_is_what_a_little_more_of_its_ink_would_do(user):
 
 def test_the_nearest_digits_and_the_worst_mistakes_can_be_followed(user):
     evidence, data, x = user.window.panels["Why"], user.project.data, user.workspace.probe.x
-    user.workspace.jobs.cancel("train")  # Scoring all digits takes seconds, and isn't looked at.
+    user.workspace.player._job.cancel()  # Scoring all digits takes seconds, and isn't looked at.
     user.choose(evidence.choice, "Nearest digits")
     user.settle()
     parts = (data.train.rows(slice(i, i + 200)) for i in range(0, len(data.train), 200))

@@ -38,7 +38,7 @@ def test_a_data_set_dropped_on_the_input_keeps_the_hidden_layers_and_trains(
     assert (user.project.data.name, user.widths) == (name, (inputs, 8, outputs))
     user.train(50)
     user.window.grab()
-    assert user.workspace.scores.train.loss < user.project.history.points[0, 1]
+    assert user.workspace.player.scores.train.loss < user.project.history.points[0, 1]
 
 
 def test_the_canvas_shows_where_a_piece_will_land_until_it_leaves(user):
@@ -111,6 +111,6 @@ def test_a_bad_width_is_refused_where_it_was_typed(user, text):
 def test_loading_a_data_set_can_be_cancelled(user):
     user.window.pieces.tiles[Piece("data", "mnist")].click()
     assert user.notice == "Loading MNIST…"
-    user.window.panels["Network"].notice.dismiss.click()
+    user.window.panels["Network"].notices.loading.dismiss.click()
     user.settle()
     assert user.project.data.name == "xor"

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication
 import nnviz
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix, WholeLayer
 from nnviz.gui.canvas.pieces import Piece
-from nnviz.gui.state.workspace import RunState
 from tests.gui.few_digits import with_few_digits
 
 
@@ -101,7 +100,7 @@ def test_an_edit_during_training_keeps_it_running_and_marks_the_loss_curve(user)
     (mark,) = user.project.history.marks
     assert mark.epoch >= before.epoch
     user.wait_until(lambda: user.project.network.weights[1][-1, 0] != 0)
-    assert user.workspace.state is RunState.RUNNING
+    assert user.workspace.player.is_running
     assert np.isfinite(user.project.predict(x)).all()
     user.press("Space")
     assert set(user.window.panels["Loss"].plot.marks.points[:, 0]) == {mark.epoch}
@@ -226,7 +225,7 @@ def large(open_window):
 
 def test_edits_of_a_large_network_wait_their_turn_in_the_background(large):
     large.press("+", "+", "+")
-    assert (large.widths[1], large.notice) == (1100, "Add a neuron to layer 1…")
+    assert (large.widths[1], large.notice) == (1100, "Add a neuron to layer 1… (2 more waiting)")
     large.settle()
     assert large.widths[1] == 1103
     large.press("Ctrl+Z")
@@ -235,7 +234,7 @@ def test_edits_of_a_large_network_wait_their_turn_in_the_background(large):
 
 def test_an_edit_in_the_background_can_be_cancelled_or_refused(large):
     large.press("+", "+")
-    large.window.panels["Network"].notice.dismiss.click()
+    large.window.panels["Network"].notices.loading.dismiss.click()
     large.press("S")
     large.settle()
     assert (large.widths[1], "at least two outputs" in large.notice) == (1100, True)

@@ -126,7 +126,7 @@ def test_hidden_test_figures_show_nowhere_until_they_are_revealed(user):
     popup.hide_test.click()
     popup.close()
     user.window.activateWindow()
-    user.workspace.step()
+    user.workspace.player.step()
     user.settle()
     output.switch.click()
     assert output.view.counts.sum() == 50
@@ -160,8 +160,9 @@ def test_stopping_early_sets_points_aside_and_ends_on_the_best_weights(open_wind
     popup = more(user)
     user.type("5", popup.settings["patience"])
     popup.close()
+    user.settle()
     assert "a fifth of the training points is set aside, and training starts over" in user.notice
-    user.workspace.play()
+    user.workspace.player.play()
     user.settle()
     expected = nnviz.train(nnviz.Project.create(start.data, learning_rate=0.03, patience=5), 150)
     assert_array_equal(user.project.network.theta, expected.network.theta)

@@ -1,4 +1,3 @@
-import subprocess
 import sys
 
 import pytest
@@ -6,7 +5,6 @@ from numpy.testing import assert_array_equal
 
 import nnviz
 from nnviz.gui.canvas.pieces import Piece
-from nnviz.gui.files.autosave import Autosave
 from nnviz.gui.state.workspace import Mode
 
 
@@ -17,7 +15,7 @@ def test_a_saved_project_opens_as_it_was(user, tmp_path):
     user.settle()
     user.window.files.open_example("penguins")
     user.settle()
-    assert user.workspace.path is None
+    assert user.workspace.document.path is None
     user.window.files.open(file)
     user.settle()
     assert_array_equal(user.project.network.theta, saved.network.theta)
@@ -50,7 +48,7 @@ def test_a_failed_save_says_so(user, tmp_path):
     user.window.files.save_to(tmp_path / "missing" / "a.nnviz")
     user.settle()
     assert "can't be saved" in user.notice
-    assert user.workspace.path is None
+    assert user.workspace.document.path is None
 
 
 def test_opening_an_example_can_be_undone(user, tmp_path):
@@ -60,7 +58,7 @@ def test_opening_an_example_can_be_undone(user, tmp_path):
     user.window.files.open_example("wave")
     user.settle()
     user.press("Ctrl+Z")
-    assert (user.project, user.workspace.path) == (before, tmp_path / "a.nnviz")
+    assert (user.project, user.workspace.document.path) == (before, tmp_path / "a.nnviz")
 
 
 @pytest.mark.parametrize(
@@ -86,68 +84,7 @@ def test_saved_files_are_listed_as_recent(user, tmp_path):
     assert first.text().endswith("a.nnviz")
     second.trigger()
     user.settle()
-    assert user.workspace.path.name == "b.nnviz"
-
-
-def test_work_is_recovered_after_a_crash_but_not_from_a_living_window(open_window):
-    first, second = open_window("wave"), open_window()
-    crashing, starting = (Autosave(each.window, each.workspace) for each in (first, second))
-    first.workspace.step()
-    first.settle()
-    crashing.save()
-    first.settle()
-    starting.offer_recovery()
-    assert second.project.data.name == "xor"
-    crashing._timer.stop()
-    crashing._lock.unlock()
-    second.answer("Recover")
-    starting.offer_recovery()
-    second.settle()
-    starting.close()
-    assert_array_equal(second.project.network.theta, first.project.network.theta)
-    assert second.workspace.has_unsaved_work
-
-
-@pytest.fixture
-def left_behind(monkeypatch, tmp_path):
-    """The autosave of a window that crashed."""
-    monkeypatch.setattr("nnviz.gui.files.autosave.user_state_path", lambda name: tmp_path / name)
-    file = tmp_path / "nnviz/autosave/crashed.nnviz"
-    file.parent.mkdir(parents=True)
-    nnviz.save(nnviz.load("wave"), file)
-    return file
-
-
-@pytest.mark.parametrize("mishap", ["quit", "cancel", "damage"])
-def test_an_autosave_stays_until_it_has_loaded(user, left_behind, mishap):
-    if mishap == "damage":
-        left_behind.write_bytes(left_behind.read_bytes()[:-40])
-    contents, autosave = left_behind.read_bytes(), Autosave(user.window, user.workspace)
-    user.answer("Recover")
-    autosave.offer_recovery()
-    if mishap == "cancel":
-        user.workspace.stop_loading()
-    if mishap != "quit":
-        user.settle()
-        autosave.save()
-    user.leave()
-    autosave.close()
-    assert [file.read_bytes() for file in left_behind.parent.iterdir()] == [contents]
-
-
-@pytest.mark.own_window
-def test_a_discarded_autosave_goes_with_any_lock_that_a_crash_left(user, left_behind):
-    script = (
-        "import os, sys, PySide6.QtCore as Qt; (k := Qt.QLockFile(sys.argv[1])).lock(); os._exit(0)"
-    )
-    subprocess.run(
-        [sys.executable, "-c", script, left_behind.with_name("b.nnviz.lock")], check=True
-    )
-    autosave = Autosave(user.window, user.workspace)
-    user.answer("Discard")
-    autosave.offer_recovery()
-    autosave.close()
-    assert list(left_behind.parent.iterdir()) == []
+    assert user.workspace.document.path.name == "b.nnviz"
 
 
 @pytest.mark.parametrize(("answer", "name"), [("Cancel", "wave"), ("Replace", "xor")])
@@ -178,7 +115,7 @@ def test_a_worker_that_dies_ends_its_job_with_a_message(user, monkeypatch, kind)
     monkeypatch.setattr(sys, "excepthook", user.report)
     user.window.files.start("something", die)
     user.settle()
-    assert user.workspace.waiting_for is None
+    assert not user.notices.loading.isVisible()
     assert user.notice.endswith(f"{kind.__name__}: the cause")
 
 

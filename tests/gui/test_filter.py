@@ -60,7 +60,7 @@ def test_only_a_network_that_slides_has_the_panel_and_it_takes_turns_in_its_row(
         return [each.isVisible() for each in (panels["Filter"], panels["Weights"], fold)]
 
     assert visible() == [False, True, False]
-    user.workspace.replace_project("Open", sobel_on_a_step(), None)
+    user.workspace.open("Open", sobel_on_a_step())
     assert visible() == [True, False, True]
     fold.click()
     assert visible() == [False, True, True]
@@ -247,6 +247,7 @@ def test_sliding_stops(open_window, interrupt):
     panel_of(user).play.click()
     assert is_sliding(user)
     interrupt(user)
+    user.wait_for_loading()
     assert not is_sliding(user)
     assert user.workspace.hovered is None
 

@@ -13,6 +13,7 @@ from nnviz.document.training import Training
 from nnviz.explain.parts import Weight
 from nnviz.explain.probe import Probe
 from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.state.derived import Derived
 from nnviz.gui.widgets import theme
 from tests.gui.few_digits import with_few_digits
 from tests.gui.user import SEVEN, text_of
@@ -144,7 +145,7 @@ def test_stepping_through_a_batch_is_the_step_that_training_makes(open_window, n
     training.step()
     user.press("Ctrl+3")
     user.choose(user.window.panels["Points"].scope, "Next batch")
-    user.wait_until(lambda: not user.workspace.jobs.is_running("walk"))
+    user.wait_until(lambda: not user.window.desk.stepper.findChild(Derived).is_busy)
     for _ in user.window.desk.stepper.stages:
         user.window.panels["Step through"].next.click()
     user.window.panels["Step through"].apply.click()

@@ -48,7 +48,7 @@ def test_the_curve_reaches_an_edit_before_it_jumps(user):
     project = nnviz.train(nnviz.load("xor"), 5)
     training = Training(project)
     training.step()
-    user.workspace.replace_project("Open", later := training.snapshot(), None)
+    user.workspace.open("Open", later := training.snapshot())
     user.settle()
     user.workspace.edit("Type a weight", edits.set_weights, 2, (0, 0), 9)
     epoch, loss, *_ = user.project.history.points[-1]
@@ -115,7 +115,7 @@ def test_training_stops_at_the_epoch_that_is_set(user):
     popup = user.window.findChild(MoreSettings)
     user.type("3", popup.settings["stop_epoch"])
     popup.close()
-    user.workspace.play()
+    user.workspace.player.play()
     user.settle()
     assert (user.project.epoch, "Stopped at epoch 3" in user.notice) == (3, True)
 

@@ -41,7 +41,7 @@ class Student:
         for action in actions:
             action()
         self.user.wait_until(lambda: attempt.result is not None)
-        self.user.workspace.pause()
+        self.user.workspace.player.pause()
         self.wait()
         assert self.panel.result.isVisible()
         assert all("✓" in plain(box.verdict) for box in self.panel.questions)
@@ -62,7 +62,7 @@ class Student:
         return self.do(*actions)
 
     def train(self):
-        self.user.workspace.set_speed(FULL)
+        self.user.workspace.player.set_speed(FULL)
         self.user.press("Space")
 
     def run_experiment(self):
@@ -277,7 +277,10 @@ def kernels(s, user):
         user.type("4")
 
     # Settling would score all of MNIST after each edit.
-    s.wait = lambda: (user.wait_for_loading(), user.wait_until(lambda: user.workspace.scores))
+    s.wait = lambda: (
+        user.wait_for_loading(),
+        user.wait_until(lambda: user.workspace.player.scores),
+    )
     s.do(s.draw)
     x, W = maps(0)[..., 0], user.project.network.weights[0]
     patches = np.lib.stride_tricks.sliding_window_view(x, (3, 3))
@@ -357,7 +360,7 @@ def validation(s, user):
         popup = QApplication.activePopupWidget()
         user.type("20", popup.settings["patience"])
         popup.close()
-        user.workspace.play()
+        user.workspace.player.play()
 
     lowest, _, last = numbers(s.do(s.train))
     assert last > 1.5 * lowest
@@ -448,7 +451,7 @@ def test_skipping_a_step_never_leaves_the_next_without_its_network(user):
             assert not student.tutor.obstacle
             assert not attempt.is_met
             student.panel.next.click()
-            user.wait_until(lambda: user.workspace.waiting_for is None)
+            user.wait_for_loading()
 
 
 def test_a_lesson_opens_with_the_whole_network_in_view(user):

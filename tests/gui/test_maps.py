@@ -11,7 +11,8 @@ from nnviz.document.layer_text import read_layers
 from nnviz.explain.parts import Channel, Neuron, WholeLayer
 from nnviz.explain.probe import Probe
 from nnviz.gui.canvas import flicker
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.player import RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from tests.gui.few_digits import with_few_digits
 
@@ -182,7 +183,7 @@ def test_what_the_trainer_drops_is_off_while_it_runs(build, monkeypatch):
         masks.add(gray.tobytes())
     assert len(masks) == 3
     user.press("Space")
-    assert user.workspace.state is RunState.PAUSED
+    assert user.workspace.player.state is RunState.PAUSED
     assert not where(colors(user, columns[2].box(1), 8), theme.colors.faint)
 
 
@@ -205,7 +206,7 @@ def test_a_brief_frame_shows_the_first_kernels_and_maps_as_a_whole_one_would(bui
     user = build("batchnorm,conv:2:3:relu,maxpool:2")
     canvas, band = user.canvas, user.canvas.scene.band
     before = canvas.grab().copy(band).toImage()
-    user.workspace.project = nnviz.train(user.project, 30)
+    user.workspace.player.project = nnviz.train(user.project, 30)
     brief = canvas.grab(band).toImage()
     assert brief != before
     inside = canvas.scene.transform.mapRect(QRectF(*canvas.diagram.box_of(Channel(2, 1)))).toRect()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QObject, QPoint
 
 import nnviz
 from nnviz.gui.state.frame_clock import FrameClock
@@ -17,15 +17,16 @@ def pixels(picture):
 
 
 def test_the_clock_ticks_once_for_each_new_frame_and_only_while_training_runs(qtbot):
-    workspace, steps = Workspace(nnviz.load("xor")), []
+    workspace, steps = Workspace(owner := QObject(), nnviz.load("xor"), None, pytest.fail), []
     clock = FrameClock(workspace)
     clock.watchers.append(lambda: steps.append(workspace.project.checkpoint.step))
-    workspace.play()
+    workspace.player.play()
     qtbot.waitUntil(lambda: len(steps) >= 5)
-    workspace.pause()
+    workspace.player.pause()
     count = len(steps)
     qtbot.wait(60)
     workspace.close()
+    owner.deleteLater()
     assert steps == sorted(set(steps))[:count]
     assert steps[-1] == workspace.project.checkpoint.step
 
@@ -49,7 +50,7 @@ def test_frames_drawn_in_parts_end_as_a_whole_repaint_does(open_window, name, fa
     window, ticks = user.window, []
     window.desk.clock.watchers.append(lambda: ticks.append(None))
     if fast:
-        user.workspace.set_speed(FULL)
+        user.workspace.player.set_speed(FULL)
     user.press("Space")
     user.wait_until(lambda: len(ticks) > 12)
     if fast:

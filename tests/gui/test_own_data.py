@@ -12,7 +12,7 @@ from nnviz.document import painting
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 
 NAMES = ["=1+1", "<b>x</b>", "\\frac"]
 TABLE = f"No;{';'.join(NAMES)};price\n" + "".join(
@@ -47,7 +47,7 @@ def test_a_dropped_table_is_previewed_and_then_trains(user, preview):
     assert user.project.data.input_names == ("=1+1", "<b>x</b> = a", "<b>x</b> = b", "\\frac")
     assert "1 in \\frac" in user.notice
     user.train(1500)
-    assert user.workspace.scores.test.rmse < 5
+    assert user.workspace.player.scores.test.rmse < 5
 
 
 def test_the_proposal_can_be_changed(user, preview):
@@ -129,7 +129,7 @@ def test_points_of_a_new_class_are_painted_while_training(user):
     assert_allclose(f[:, 1] / f[:, :2].sum(axis=1), before.network(x)[:, 0], atol=1e-5)
     user.press("Space")
     user.stroke([output.view.to_widget(at, 1) for at in np.linspace(-1, 1, 12)], output.view)
-    assert user.workspace.state is RunState.RUNNING
+    assert user.workspace.player.is_running
     painted = user.project.data.train.x[user.project.data.train.y == 2]
     assert len(painted) > 10
     assert_allclose(painted[:, 1], 1, atol=0.3)
@@ -142,7 +142,9 @@ def test_a_data_tile_asks_before_it_replaces_painted_points(user, answer, name):
     user.workspace.apply("Paint", painting.paint, np.array([[0.5, 0.5]]), 1)
     user.answer(answer)
     user.drop(Piece("data", "circle"), user.gap(2))
-    assert user.asked == ["Use the Circle data in place of the points that you painted?"]
+    assert user.asked == [
+        "Training starts over when the data changes. Replace the points that you painted?"
+    ]
     assert user.project.data.name == name
 
 
@@ -150,9 +152,9 @@ def test_a_dropped_onnx_model_keeps_its_weights_when_it_is_given_data(user, tmp_
     own = nnviz.train(nnviz.load("xor"), 5)
     nnviz.export(own, tmp_path / "net.onnx")
     user.drop_file(tmp_path / "net.onnx")
-    assert (user.workspace.path, user.workspace.scores) == (None, None)
+    assert (user.workspace.document.path, user.workspace.player.scores) == (None, None)
     user.press("Space")
     user.wait_until(lambda: "without data" in user.notice)
     user.drop(Piece("data", "xor"), user.column(0))
     user.settle()
-    assert user.workspace.scores.test.loss == pytest.approx(nnviz.evaluate(own).test.loss)
+    assert user.workspace.player.scores.test.loss == pytest.approx(nnviz.evaluate(own).test.loss)

@@ -115,7 +115,7 @@ def test_the_answer_to_a_drawing_follows_training(open_window):
     user.stroke(SEVEN, user.window.panels["Draw a digit"].pad)
     user.wait_until(lambda: user.workspace.reading.output[7] > 0.8)
     user.wait_until(lambda: user.window.panels["Draw a digit"].answer.text() == "7")
-    assert user.workspace.is_flat_out
+    assert user.workspace.player.is_flat_out
 
 
 def test_the_canvas_shows_the_picture_that_the_network_receives(open_window, digits):
@@ -141,7 +141,7 @@ def test_every_control_fits_a_small_screen(open_window, name):
 def test_the_losses_of_one_project_are_never_shown_with_the_next(user):
     user.settle()
     assert user.window.panels["Loss"].remark.text().startswith("train ")
-    user.workspace.replace_project("Open", nnviz.load("houses"), None)
+    user.workspace.open("Open", nnviz.load("houses"))
     assert user.window.panels["Loss"].remark.text() == ""
 
 

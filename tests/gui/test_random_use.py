@@ -13,5 +13,16 @@ def test_random_use_meets_no_exception_and_leaves_files_that_open(user, seed, tm
     someone = RandomUse(user, random.Random(seed), tmp_path)
     for _ in range(250):
         someone.act()
-    someone.close_in_mid_job()
+    assert someone.close_in_mid_job() == []
     assert [nnviz.load(file) for file in tmp_path.glob("*.nnviz")]
+
+
+@pytest.mark.long
+@pytest.mark.own_window
+def test_hasty_use_of_a_bad_disk_gets_every_write_whole_or_reported(user, disk, tmp_path):
+    disk.misbehave(random.Random(0))
+    someone = RandomUse(user, random.Random(0), tmp_path)
+    for _ in range(80):
+        someone.act(haste=15)
+    assert someone.close_in_mid_job() == []
+    assert set(someone.ledger.outcomes) == {"saved", "failed", "cancelled"}

@@ -90,7 +90,7 @@ def test_every_tab_shows_an_autoencoder(open_window, name, size):
     user.workspace.note("")
     for mode in Mode:
         user.workspace.set_mode(mode)
-        user.workspace.step()
+        user.workspace.player.step()
         user.settle()
         user.window.grab()
     assert user.widths[0] == user.widths[-1]

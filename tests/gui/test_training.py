@@ -8,15 +8,17 @@ import nnviz
 from nnviz.cli import main
 from nnviz.document.training import Training
 from nnviz.gui.dialogs.more_settings import MoreSettings
-from nnviz.gui.state.workspace import RunState
+from nnviz.gui.state.player import RunState
 
 
 @pytest.mark.own_window
 def test_one_key_press_makes_the_first_example_learn(open_window):
     user = open_window("spiral")
     user.press("Space")
-    user.wait_until(lambda: user.workspace.scores and user.workspace.scores.test.accuracy > 0.95)
-    assert user.workspace.state is RunState.RUNNING
+    user.wait_until(
+        lambda: user.workspace.player.scores and user.workspace.player.scores.test.accuracy > 0.95
+    )
+    assert user.workspace.player.is_running
 
 
 def test_pausing_keeps_what_was_on_screen(user):
@@ -73,7 +75,7 @@ def test_the_learning_rate_and_the_optimizer_change_while_it_runs(user):
     assert user.project.settings.optimizer == "sgd"
     assert_array_equal(user.project.network.theta, changed.network.theta)
     user.press("Space")
-    assert user.workspace.state is RunState.PAUSED
+    assert user.workspace.player.state is RunState.PAUSED
 
 
 @pytest.mark.parametrize("text", ["0", "-1", "fast", "nan", "inf"])

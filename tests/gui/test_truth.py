@@ -105,7 +105,7 @@ def test_a_message_covers_nothing_of_the_canvas_and_shows_beside_any_panel(open_
     user = open_window("spiral", (1280, 720))
     user.workspace.set_mode(mode)
     user.workspace.refuse("That can't be done, for a reason that takes some words to give. " * 2)
-    notice = user.window.panels["Network"].notice
+    notice = user.notices.message
     assert not in_window(notice).intersects(in_window(user.canvas))
     assert user.window.panels["Network"].geometry().contains(notice.geometry())
     user.window.desk.outlook.enlarge("Loss")
@@ -170,7 +170,7 @@ def test_figures_that_take_seconds_come_from_a_sample_first(open_window, monkeyp
     user = open_window(nnviz.Project.create(nnviz.load_data("xor", size=4000, test_fraction=0.2)))
     user.settle()
     workspace, seen = user.workspace, []
-    workspace.changed.connect(note := lambda: seen.append(workspace.scores))
+    workspace.changed.connect(note := lambda: seen.append(workspace.player.scores))
     workspace.edit("Seed", edits.set_seed, 1)
     user.settle()
     workspace.changed.disconnect(note)

@@ -15,7 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QSpinBox
 
 from nnviz.gui.canvas.pieces import PieceData
-from nnviz.gui.state.workspace import RunState
+from nnviz.gui.state.player import RunState
 
 LEFT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -43,8 +43,12 @@ class User:
 
     @property
     def notice(self):
-        notice = self.window.panels["Network"].notice
-        return notice.message.text() if notice.isVisible() else None
+        shown = (bar.message.text() for bar in self.notices.bars if bar.isVisible())
+        return " ".join(shown) or None
+
+    @property
+    def notices(self):
+        return self.window.panels["Network"].notices
 
     # Places on the canvas
 
@@ -137,7 +141,7 @@ class User:
         self.wait_until(lambda: self.workspace.jobs.idle)
 
     def answer(self, text):
-        """Press this button of the next message box."""
+        """Press this button of the next message box that has it."""
         self._answers.append(text)
 
     def leave(self):
@@ -150,11 +154,17 @@ class User:
     def _reply(self):
         box = QApplication.activeModalWidget()
         if isinstance(box, QMessageBox) and box.parentWidget().window() is self.window:
+            buttons = {each.text().replace("&", ""): each for each in box.buttons()}
+            if self._answers[:1] and self._answers[0] in buttons:
+                wanted = [self._answers.pop(0)]
+            elif box.text().startswith("Not finished yet"):
+                return  # It goes away by itself.
+            else:
+                wanted = ["Don't save", "Replace", "Stop it", "Quit anyway"]
             self.asked.append(box.text())
-            wanted = [self._answers.pop(0)] if self._answers else ["Don't save", "Replace"]
-            next(b for b in box.buttons() if b.text().replace("&", "") in wanted).click()
+            next(buttons[text] for text in wanted if text in buttons).click()
 
-    def save_as(self, path, ask, size=None):
+    def save_as(self, path, ask, size=None, wait=True):
         """Call `ask`, and give this size and this path to the dialogs that it opens."""
 
         def accept():
@@ -171,7 +181,7 @@ class User:
 
         QTimer.singleShot(0, accept)
         ask()
-        self.wait_until(lambda: self.workspace.jobs.idle)
+        self.wait_until(lambda: not wait or self.workspace.jobs.idle)
 
     def train(self, steps):
         """Train flat out for at least this many more steps, then pause."""
@@ -188,11 +198,11 @@ class User:
 
     def settle(self):
         workspace = self.workspace
-        self.wait_until(lambda: workspace.state is RunState.PAUSED and workspace.jobs.idle)
+        self.wait_until(lambda: workspace.player.state is RunState.PAUSED and workspace.jobs.idle)
 
     def wait_for_loading(self):
         """Unlike `settle`, this doesn't wait until all of the data is scored."""
-        self.wait_until(lambda: self.workspace.waiting_for is None)
+        self.wait_until(lambda: not self.workspace.loads.requests)
 
     def wait_until(self, condition):
         start = monotonic()

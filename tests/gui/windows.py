@@ -44,12 +44,13 @@ class Opened:
 
     def reset(self):
         desk, workspace = self.window.desk, self.window.workspace
-        workspace.stop_loading()
+        workspace.loads.dismiss()
+        self.window.panels["Network"].notices.warning.dismiss.click()
         desk.tutor.close()
         desk.outlook.enlarge(None)
         workspace.set_mode(Mode.TRAIN)
         self.show(nnviz.load(HOME))
-        workspace.set_speed(WATCH)
+        workspace.player.set_speed(WATCH)
         workspace.set_notation(Notation)
         workspace.note("")
         QApplication.sendEvent(self.window.canvas, QEvent(QEvent.Type.Leave))
@@ -59,7 +60,7 @@ class Opened:
 
     def show(self, project):
         self.window.desk.diagnosis.findChild(QTimer).stop()  # It starts anew, as in a new window.
-        self.window.workspace.replace_project("Open", project, None)
+        self.window.workspace.open("Open", project)
         self.window.workspace.undo_stack = UndoStack()
 
     def assert_at_rest(self):

@@ -146,7 +146,7 @@ class CanvasActions:
             return
         menu = passing_menu(self._view)
         for name, activation in ACTIVATIONS.items():
-            use = partial(pieces.drop, Piece("activation", name), b, self._view)
+            use = partial(pieces.drop, Piece("activation", name), b, self._workspace)
             add_choice(menu, activation.label, use, name == layer.activation)
         menu.popup(self._head_on_screen(b).bottomLeft())
 
@@ -192,7 +192,7 @@ class CanvasActions:
         return self._head(b).toRect().translated(self._view.mapToGlobal(QPoint()))
 
     def _use(self, piece: Piece) -> None:
-        pieces.drop(piece, pieces.usual_place(piece, self._workspace), self._view)
+        pieces.drop(piece, pieces.usual_place(piece, self._workspace), self._workspace)
 
     def _remove(self) -> None:
         self._workspace.edit(*removal(self._workspace.selected, self._workspace.project))

@@ -155,7 +155,7 @@ class Canvas(DiagramView):
         if found := self._piece_and_place(event):
             event.acceptProposedAction()
             self.setFocus()
-            pieces.drop(*found, self)
+            pieces.drop(*found, self.workspace)
 
     def _select_by_key(self, part: Part) -> None:
         self.labels_selection = True

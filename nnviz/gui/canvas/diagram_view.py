@@ -44,7 +44,7 @@ class DiagramView(View):
         self._scrolled: dict[int, int] = {}
         self._zoom, self._offset = 1.0, QPointF()
         self._scene: Scene | None = None
-        workspace.opened.connect(self._forget_view)
+        workspace.leaving.connect(self._forget_view)
         stepper.pulse.valueChanged.connect(self._repaint_soon)
 
     @property
@@ -119,7 +119,7 @@ class DiagramView(View):
             self.labels_selection,
             self.desk.outlook.decimals,
         )
-        content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.state
+        content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.player.state
         if differs("all", self._scene, *content, *pointing):
             self.update()
         if differs("selected", workspace.selected) and workspace.selected:

@@ -6,7 +6,7 @@ from nnviz.engine.arrays import Flags
 from nnviz.engine.initializers import Streams
 from nnviz.engine.layers.dropout import Dropout
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import RunState
+from nnviz.gui.state.player import RunState
 
 HELD_SECONDS = 0.15
 """A new mask in every frame would blur to gray."""
@@ -27,7 +27,7 @@ class Flicker:
                 for b, kept in enumerate(walk.trace.kept, 1)
                 if kept is not None and walk.held(b, stepper.stage, stepper.row)
             }
-        if workspace.state is not RunState.RUNNING:
+        if workspace.player.state is not RunState.RUNNING:
             self._due = 0
             return {}
         if (now := perf_counter()) >= self._due:

@@ -1,6 +1,7 @@
 """What can be dragged from the palette, and what dropping it somewhere does."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QMimeData
@@ -16,13 +17,12 @@ from nnviz.document.surgery.widths import unit_of
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
+from nnviz.engine.budget import is_large
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.parts import Channel, Neuron, Weight, WeightMatrix, WholeLayer
-from nnviz.gui.state.workspace import Workspace, is_large
-from nnviz.gui.widgets.card import View
-from nnviz.gui.widgets.questions import may_replace
+from nnviz.gui.state.workspace import Workspace
 
 MIME_TYPE = "application/x-nnviz-piece"
 
@@ -76,16 +76,17 @@ def preview(piece: Piece, place: int, project: Project) -> str:
     return label
 
 
-def drop(piece: Piece, place: int, view: View) -> None:
-    workspace = view.workspace
+def drop(piece: Piece, place: int, workspace: Workspace) -> None:
     try:
         label, edit, outcome = _plan(piece, place, workspace.project)
     except InputError as error:
         workspace.refuse(str(error))
         return
     if not edit:
-        title = DATA_SETS[piece.name].title
-        workspace.load(title, lambda: load_data(piece.name), lambda d: _use(label, d, view))
+        what = f"Loading {DATA_SETS[piece.name].title}"
+        workspace.load(
+            what, lambda _: load_data(piece.name), partial(workspace.edit, label, _with_data)
+        )
         return
     follows = outcome and piece.name and selected_layer(workspace) is not None
     if workspace.edit(label, edit, outcome=outcome) and follows:
@@ -139,15 +140,6 @@ def _new_layer(kind: str, b: int, project: Project) -> _Plan:
     elif layer.activation != "identity":
         label += f", before the {ACTIVATIONS[layer.activation].label}"
     return _Plan(label, lambda p: surgery.insert_layer(p, b, kind), outcome)
-
-
-def _use(label: str, data: Dataset, view: View) -> None:
-    workspace, old = view.workspace, view.workspace.project.data
-    if old.name == "painted" or (old.is_typed and workspace.has_unsaved_work):
-        how = "typed" if old.is_typed else "painted"
-        if not may_replace(view, f"{label} in place of the points that you {how}?"):
-            return
-    workspace.edit(label, _with_data, data)
 
 
 def _with_data(project: Project, data: Dataset) -> Project:

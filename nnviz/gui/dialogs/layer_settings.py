@@ -113,8 +113,10 @@ class LayerSettings(View):
 
     def refresh(self) -> None:
         architecture, b = self.workspace.project.architecture, self._b
-        is_due = self.shown.differs("layers", architecture, self.workspace.waiting_for)
-        if not is_due or self.workspace.waiting_for:
+        is_due = self.shown.differs(
+            "layers", architecture, waits := bool(self.workspace.waiting_edits)
+        )
+        if not is_due or waits:
             return
         if b > architecture.depth or type(architecture.layers[b - 1]) not in self._kinds:
             self.close()

@@ -20,6 +20,7 @@ from nnviz.document.prediction import Answers, answer_file, as_csv, predictions
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import prediction_text, value_text
 from nnviz.explain.probe import Probe
+from nnviz.gui.state.queues import Request
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.card import button, label, paragraph, row
 from nnviz.gui.widgets.questions import ask_save_path
@@ -71,7 +72,7 @@ class NewCases(QDialog):
         def work(job: Job) -> Answers:
             answers = answer_file(project, source, lambda share: job.report(share / 2))
             contents = as_csv(project, [answers], lambda share: job.report(0.5 + share / 2))
-            storage.write(target, contents)
+            storage.write(target, contents, job.commit)
             return answers
 
         def tell(answers: Answers) -> None:
@@ -79,7 +80,7 @@ class NewCases(QDialog):
             workspace.note(" ".join([done, *answers.notes[:4]]))
 
         self.accept()
-        workspace.wait_for(f"Predicting {source.name}", work, tell)
+        workspace.writes.add(Request(f"Saving {target.name}", work, tell, path=target))
 
     def _ask_table(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Predict a table", "", TABLES)[0]:

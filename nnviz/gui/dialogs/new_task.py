@@ -23,6 +23,7 @@ from nnviz.errors import InputError
 from nnviz.gui.dialogs.new_cases import TABLES
 from nnviz.gui.dialogs.task_rows import ConditionRow, QuestionRow
 from nnviz.gui.state.preferences import preferences
+from nnviz.gui.state.queues import Request
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.card import button, label, row, scrolling
 from nnviz.runtime.job import Job
@@ -75,7 +76,6 @@ class NewTask(QDialog):
         layout.addLayout(row(None, button("Cancel", self.reject), self.add))
         self.reason.hide()
         self.add.setDefault(True)
-        self.finished.connect(lambda: workspace.jobs.cancel("task"))
         self.resize(640, 560)
         self.open()
         self.activateWindow()
@@ -128,23 +128,27 @@ class NewTask(QDialog):
             return
         place = Path(re.sub(r"^~(?=[/\\]|$)", lambda _: str(Path.home()), folder)).absolute()
 
-        def work(job: Job) -> str:
-            try:
-                add_task(place, task, project, Path(unseen) if unseen else None, job.breathe)
-            except InputError as error:
-                return str(error)
-            return ""
+        def work(job: Job) -> None:
+            add_task(
+                place, task, project, Path(unseen) if unseen else None, job.breathe, job.commit
+            )
 
-        def done(reason: str) -> None:
-            if reason:
-                self._refuse(reason)
-                return
+        def done(_: None) -> None:
             preferences().setValue("assignment", str(place))
             workspace.note(f"Added “{task.name}” to {place.name}. Make its handout under Lessons.")
             self.accept()
 
         self.add.setEnabled(False)
-        workspace.jobs.start("task", work, done)
+        workspace.writes.add(
+            Request(f"Adding “{task.name}”", work, done, self, place, self._refuse)
+        )
+
+    def reject(self) -> None:
+        """Where it is too late to cancel, the form closes in a moment, once the task is added."""
+        writes = self._workspace.writes
+        writes.cancel(writes.about(self))
+        if not writes.about(self):
+            super().reject()
 
     def _refuse(self, reason: str) -> None:
         self.reason.setText(reason)

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QDialog,
@@ -26,6 +26,8 @@ from nnviz.data.tables.suspects import OFFER, tidied_up
 from nnviz.data.tables.table import Column, Table
 from nnviz.data.text_files import OTHER_ENCODINGS
 from nnviz.errors import InputError, counted
+from nnviz.gui.state.derived import Derived
+from nnviz.gui.state.jobs import Done, T, Work
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.card import Choice, button, label, row
 from nnviz.runtime.job import Job
@@ -41,7 +43,8 @@ class TablePreview(QDialog):
         self, parent: QWidget, workspace: Workspace, path: Path, use: Callable[[Dataset], object]
     ) -> None:
         super().__init__(parent)
-        self._jobs, self._path, self._use = workspace.jobs, path, use
+        self._path, self._use = path, use
+        self._derived = Derived(self, workspace.jobs, self._refuse, self._advance)
         self.table: Table | None = None
         self.plan: Plan | None = None
         self.setWindowTitle(path.name)
@@ -71,10 +74,6 @@ class TablePreview(QDialog):
         self.progress.setFixedSize(160, 6)
         self.go = button("Use this data", self._make, role="primary")
         self.go.setDefault(True)
-        self._poll = QTimer(self, interval=80)
-        self._poll.timeout.connect(
-            lambda: self.progress.setValue(int(100 * (self._jobs.progress("table") or 0)))
-        )
         layout = QVBoxLayout(self)
         layout.addLayout(
             top := row(
@@ -108,32 +107,30 @@ class TablePreview(QDialog):
         self.activateWindow()
 
     def done(self, result: int) -> None:
-        self._jobs.cancel("table")
-        self._poll.stop()
+        self._derived.cancel()
         super().done(result)
 
-    def _work(self, work: Callable[[Job], Any], done: Callable[[Any], object]) -> None:
-        def attempt(job: Job) -> Any:
-            try:
-                return work(job)
-            except InputError as error:
-                return error
-
-        def finish(result: Any) -> None:
+    def _work(self, work: Work[T], done: Done[T]) -> None:
+        def finish(result: T) -> None:
             self._set_busy(False)
-            self._refuse(result) if isinstance(result, InputError) else done(result)
+            done(result)
 
         self._set_busy(True)
-        self._jobs.start("table", attempt, finish)
+        self._derived.cancel()
+        self._derived.start(work, finish)
+
+    def _advance(self, share: float) -> None:
+        self.progress.setValue(round(100 * share))
 
     def _set_busy(self, busy: bool) -> None:
         self.reason.hide()
         self.progress.setVisible(busy)
+        self.progress.reset()
         self.go.setEnabled(not busy and self.plan is not None)
-        self._poll.start() if busy else self._poll.stop()
 
-    def _refuse(self, error: InputError) -> None:
-        self.reason.setText(str(error))
+    def _refuse(self, reason: str) -> None:
+        self._set_busy(False)
+        self.reason.setText(reason)
         self.reason.show()
         if self.table is None:
             self.summary.setText(self._path.name)
@@ -180,7 +177,7 @@ class TablePreview(QDialog):
             self.plan = None
             self.target.offer(zip(names, names, strict=True), target or names[-1])
             self._set_busy(False)
-            self._refuse(error)
+            self._refuse(str(error))
             return
         self.target.offer(zip(names, names, strict=True), plan.target)
         self.task.offer(TASKS.items(), plan.task)

@@ -41,11 +41,11 @@ class Exports:
         return replace(self._style, notation=notation, decimals=decimals, working=working)
 
     def ask_network(self, name: str) -> None:
-        kind, style = FORMATS[name], self._present_style()
+        kind, style, project = FORMATS[name], self._present_style(), self._workspace.project
         if path := self.ask_path(
             kind.label, name if kind.suffix in (".py", ".tex") else "", kind.suffix
         ):
-            self._files.export(path, lambda project, job: kind.make(project, style))
+            self._files.export(path, lambda job: kind.make(project, style))
 
     def copy_equations(self) -> None:
         workspace = self._workspace
@@ -63,10 +63,10 @@ class Exports:
         self._sizes[panel.name] = size
         if draw := {".svg": svg_of, ".pdf": pdf_of}.get(path.suffix.lower()):
             contents = draw(panel, size)
-            self._files.export(path, lambda project, job: contents)
+            self._files.export(path, lambda job: contents)
         else:
             image = image_of(panel, size)
-            self._files.export(path, lambda project, job: png_bytes(image))
+            self._files.export(path, lambda job: png_bytes(image))
 
     def ask_numbers(self, panel: Panel) -> None:
         name, listing = panel.accessibleName(), panel.listing()
@@ -77,15 +77,15 @@ class Exports:
                 yield row
 
         if listing and (path := self.ask_path(f"{name} as CSV", name, ".csv")):
-            self._files.export(path, lambda project, job: csv_bytes(listing.header, rows(job)))
+            self._files.export(path, lambda job: csv_bytes(listing.header, rows(job)))
 
     def ask_file(self, title: str, suffix: str, contents: bytes) -> None:
         if path := self.ask_path(f"Save the {title}", title, suffix):
-            self._files.export(path, lambda project, job: contents)
+            self._files.export(path, lambda job: contents)
 
     def ask_path(self, title: str, part: str, *suffixes: str) -> Path | None:
-        workspace = self._workspace
-        stem = workspace.path.stem if workspace.path else workspace.project.data.name
+        path = self._workspace.document.path
+        stem = path.stem if path else self._workspace.project.data.name
         proposal = re.sub(r"\W+", "_", f"{stem} {part}".strip().lower()) + suffixes[0]
         kinds = ";;".join(f"{each[1:].upper()} (*{each})" for each in suffixes)
         return ask_save_path(self._window, title, proposal, kinds)

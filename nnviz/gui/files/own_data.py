@@ -10,16 +10,20 @@ from nnviz.data.dataset import Dataset
 from nnviz.data.sources import load_data, with_test_data
 from nnviz.data.tables.writing import dataset_csv
 from nnviz.document import edits
+from nnviz.document.evaluation import Score
+from nnviz.document.open_document import TRAINED_WEIGHTS, Document, question_before_losing
 from nnviz.document.other_data import adopting
 from nnviz.document.painting import fresh_canvas
 from nnviz.document.project import Project
-from nnviz.errors import InputError
+from nnviz.document.scoring import score_of
+from nnviz.errors import InputError, counted
+from nnviz.explain.numbers import loss_text, quality_text
 from nnviz.gui.dialogs.new_cases import TABLES, NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
 from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.files.projects import Files
 from nnviz.gui.state.workspace import Mode, Workspace
-from nnviz.gui.widgets.questions import ask_save_path
+from nnviz.gui.widgets.questions import Role, ask, ask_save_path, may_replace
 from nnviz.runtime.job import Job
 
 
@@ -38,7 +42,7 @@ class OwnData:
 
     def open(self, path: Path) -> None:
         if path.is_dir():
-            self._workspace.wait_for(f"Reading {path.name}", partial(_load, path), self._use)
+            self._workspace.load(f"Reading {path.name}", partial(_load, path), self._use)
         else:
             TablePreview(self._window, self._workspace, path, self._use)
 
@@ -51,39 +55,54 @@ class OwnData:
             self.test_on(Path(name))
 
     def test_on(self, path: Path) -> None:
-        workspace, old = self._workspace, self._workspace.project.data
+        """A trained network is scored on them first, and stays unless the user says otherwise."""
+        workspace, project = self._workspace, self._workspace.project
+        old, is_trained = project.data, workspace.document.is_trained(project)
 
-        def use(data: Dataset) -> None:
-            if workspace.project.data is old and workspace.edit(
-                "Test points", edits.resample, data
-            ):
-                workspace.note(" ".join([*data.notes[len(old.notes) :], "Training starts over."]))
+        def work(job: Job) -> tuple[Dataset, Score | None]:
+            data = with_test_data(old, path, job.report)
+            return data, score_of(project, data.test, job.breathe) if is_trained else None
 
-        workspace.wait_for(
-            f"Reading {path.name}", lambda job: with_test_data(old, path, job.report), use
-        )
+        def use(found: tuple[Dataset, Score | None]) -> None:
+            data, score = found
+            notes = data.notes[len(old.notes) :]
+            if score:
+                figures = f"{quality_text(score, old)}, loss {loss_text(score.loss)}"
+                said = f"On the {counted(score.points, 'point')} of {path.name}: {figures}."
+                choices = {"OK": Role.RejectRole, "&Make them the test points…": Role.ActionRole}
+                if ask(self._window, "\n\n".join([said, *notes[1:]]), choices) != Role.ActionRole:
+                    return
+            if workspace.project.data is old:
+                notes += ("Training starts over.",)
+                workspace.edit("Test points", lambda now: edits.resample(now, data).noting(*notes))
+
+        workspace.wait_for(f"Reading {path.name}", work, use)
 
     def download(self, name: str) -> None:
-        self._workspace.wait_for(
-            f"Fetching {DOWNLOADS[name].title}", partial(_load, name), self._use
-        )
+        self._workspace.load(f"Fetching {DOWNLOADS[name].title}", partial(_load, name), self._use)
 
     def paint(self) -> None:
-        if self._files.may_leave():
+        if self._may_leave():
             self._workspace.set_mode(Mode.TRAIN)
-            self._workspace.replace_project("Paint new data", fresh_canvas(), None)
+            self._workspace.open("Paint new data", fresh_canvas())
 
     def ask_save_csv(self) -> None:
-        proposal = f"{self._workspace.project.data.name}.csv"
-        if path := ask_save_path(self._window, "Save the data", proposal, "CSV (*.csv)"):
-            self._files.export(path, lambda project, job: dataset_csv(project.data, job.report))
+        data = self._workspace.project.data
+        if path := ask_save_path(self._window, "Save the data", f"{data.name}.csv", "CSV (*.csv)"):
+            self._files.export(path, lambda job: dataset_csv(data, job.report))
+
+    def _may_leave(self) -> bool:
+        """Other data brings a new network, which the user may not expect."""
+        workspace, question = self._workspace, question_before_losing(TRAINED_WEIGHTS)
+        is_silent = workspace.project.checkpoint.step and not workspace.has_unsaved_work
+        return (not is_silent or may_replace(self._window, question)) and self._files.may_leave()
 
     def _use(self, data: Dataset) -> None:
         workspace = self._workspace
 
         def show(project: Project) -> None:
-            if self._files.may_leave():
-                workspace.replace_project(f"Open {data.name}", project, None, unsaved=True)
+            if self._may_leave():
+                workspace.open(f"Open {data.name}", project, Document(None))
                 workspace.note(" ".join([*misfit, *data.notes[:4], "Press Space to train."]))
 
         misfit = []
@@ -96,7 +115,7 @@ class OwnData:
                 workspace.edit(f"Open {data.name}", lambda _: project)
                 return
 
-        workspace.load(data.name, lambda: Project.create(data), show)
+        workspace.load(f"Loading {data.name}", lambda job: Project.create(data), show)
 
 
 def predict(parent: QWidget, workspace: Workspace) -> None:

@@ -50,7 +50,7 @@ class PictureInput:
     def read(self, source: Path | BinaryIO, name: str) -> None:
         workspace, project = self._workspace, self._workspace.project
 
-        def work() -> tuple[Matrix | None, object]:
+        def work(job: object) -> tuple[Matrix | None, object]:
             from nnviz.data.pictures.pages import read_page  # Its libraries would slow every start.
 
             if not project.data.is_digits:
@@ -70,4 +70,4 @@ class PictureInput:
                     answer = predictions(workspace.project, picture.reshape(1, -1))[0]
                     workspace.note(f"{name}: {prediction_text(answer, workspace.project)}")
 
-        workspace.load(name, work, show)
+        workspace.wait_for(f"Loading {name}", work, show)

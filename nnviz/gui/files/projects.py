@@ -1,6 +1,9 @@
 """Opening and saving projects from the window."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -8,12 +11,13 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from nnviz.course import reading
 from nnviz.document import storage
 from nnviz.document.examples import EXAMPLES, open_example
+from nnviz.document.open_document import Document, Stamp, stamp_of
 from nnviz.document.project import Project
-from nnviz.errors import InputError
+from nnviz.gui.state.autosave import newest_first
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.jobs import Work
 from nnviz.gui.state.preferences import preferences, remembered_names
-from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.questions import Role, ask, ask_save_path
-from nnviz.runtime.job import Job
+from nnviz.gui.widgets.questions import Role, ask, ask_save_path, waited
 
 FILTER = f"nnviz projects (*{storage.SUFFIX});;All files (*)"
 OPENABLE = (
@@ -31,67 +35,100 @@ def remember(path: Path) -> None:
     preferences().setValue("recent", [str(each) for each in paths][:MOST_RECENT])
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
+def _when(file: Path) -> str:
+    nanoseconds, _ = stamp_of(file) or (0, 0)
+    return datetime.fromtimestamp(nanoseconds / 1e9).strftime("%d %B at %H:%M")
 
 
 class Files:
     def __init__(
-        self, window: QWidget, workspace: Workspace, open_assignment: Callable[[Path], object]
+        self, window: QWidget, desk: Desk, open_assignment: Callable[[Path], object]
     ) -> None:
-        self._window, self._workspace, self._open_assignment = window, workspace, open_assignment
-        self._saves = 0
-        self._stamps = {workspace.path: _stamp(workspace.path)} if workspace.path else {}
-        """How each file was when it was last read or written here."""
+        self._window, self._desk, self._workspace = window, desk, desk.workspace
+        self._open_assignment = open_assignment
+
+    # Leaving
 
     def may_leave(self) -> bool:
         """Offer to save any unsaved work. False if the user would rather stay with it."""
-        workspace = self._workspace
+        workspace, lab = self._workspace, self._desk.lab
+        if lab.is_running:
+            question = "An experiment is still running. Stop it? Its complete rows are kept."
+            choices = {"&Stop it": Role.AcceptRole, "Cancel": Role.RejectRole}
+            if ask(self._window, question, choices) != Role.AcceptRole:
+                return False
+            lab.cancel()
+        if not (self._wait_for_edits() and self._wait_for_saves()):
+            return False
         if not workspace.has_unsaved_work:
             return True
-        workspace.pause()
+        workspace.player.pause()
         choices = {
             "&Save": Role.AcceptRole,
             "&Don't save": Role.DestructiveRole,
             "Cancel": Role.RejectRole,
         }
         answer = ask(self._window, "Save your changes first?", choices)
-        if answer != Role.AcceptRole:
-            return answer == Role.DestructiveRole
-        if (path := self._usual_path()) is None:
+        if answer == Role.DestructiveRole:
+            workspace.document.discard(workspace.project)
+            return True
+        if answer == Role.AcceptRole:
+            self.save()
+        return self._wait_for_saves() and not workspace.has_unsaved_work
+
+    def may_quit(self) -> bool:
+        """Whether all that was to be written is on disk, or the user has given it up."""
+        workspace, autosave, writes = self._workspace, self._desk.autosave, self._workspace.writes
+        asked = writes.shown
+        if not waited(self._window, writes, lambda: writes.shown, "Quit anyway"):
             return False
-        try:
-            self._write(workspace.project, path)
-        except InputError as error:
-            workspace.refuse(str(error))
+        if any(request.wants_attention for request in asked) or not self.may_leave():
             return False
-        self._saved(workspace.project, path)
-        return True
+        workspace.loads.dismiss()
+        workspace.player.pause()
+        autosave.finish()
+        if not waited(self._window, writes, lambda: writes.requests, "Quit anyway"):
+            return False
+        if not (autosave.trouble and autosave.unwritten):
+            return True
+        way = "Hand in…" if self._desk.tutor.work else "File ▸ Save as…"
+        question = f"{autosave.trouble} Go back to mend that, or to save it elsewhere with {way}"
+        choices = {"Go &back": Role.RejectRole, "&Quit anyway": Role.DestructiveRole}
+        return ask(self._window, question, choices) == Role.DestructiveRole
+
+    def _wait_for_edits(self) -> bool:
+        workspace = self._workspace
+        return waited(self._window, workspace.loads, lambda: workspace.waiting_edits)
+
+    def _wait_for_saves(self) -> bool:
+        writes = self._workspace.writes
+        return waited(self._window, writes, partial(writes.about, self._workspace.document))
+
+    # Opening
 
     def start(self, title: str, make: Callable[[], Project], path: Path | None = None) -> None:
         """Put another project into the window."""
-        stamp = _stamp(path) if path else None
 
-        def show(project: Project) -> None:
-            if self.may_leave():
-                self._workspace.replace_project(f"Open {title}", project, path)
-                if path:
-                    self._stamps[path] = stamp
-                    remember(path)
+        def show(found: tuple[Stamp, Project]) -> None:
+            stamp, project = found
+            if not self.may_leave():
+                return
+            if stamp != stamp_of(path):  # It has been saved since it was read.
+                self.start(title, make, path)
+                return
+            self._workspace.open(f"Open {title}", project, Document(project, path, stamp))
+            if path:
+                remember(path)
 
-        self._workspace.load(title, make, show)
+        self._workspace.load(f"Loading {title}", lambda job: (stamp_of(path), make()), show)
 
     def open_example(self, name: str) -> None:
         self.start(EXAMPLES[name].title, lambda: open_example(name))
 
     def ask_open(self) -> None:
-        folder = self._workspace.path.parent if self._workspace.path else ""
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open a project", str(folder), OPENABLE)
-        if name:
+        path = self._workspace.document.path
+        folder = str(path.parent) if path else ""
+        if name := QFileDialog.getOpenFileName(self._window, "Open a project", folder, OPENABLE)[0]:
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
@@ -102,6 +139,40 @@ class Files:
             path.name, lambda: storage.read(path), None if storage.is_imported(path) else path
         )
 
+    def unsaved(self) -> list[tuple[str, Callable[[], None]]]:
+        """The projects that were put aside, each with its name and the way to open it."""
+
+        def entry(file: Path) -> tuple[str, Callable[[], None]]:
+            name = file.name.partition(".")[0]
+            title = name.partition(",")[0]
+            start = partial(self.start, title, lambda: replace(storage.read(file), title=title))
+            return f"{name} (not saved, {_when(file)})", start
+
+        return list(map(entry, newest_first("unsaved")))
+
+    def offer_recovery(self) -> None:
+        choices = {
+            "&Recover": Role.AcceptRole,
+            "&Discard": Role.DestructiveRole,
+            "Later": Role.RejectRole,
+        }
+        for file in self._desk.autosave.left_by_crashes():
+            question = f"nnviz didn't close properly. Recover your work from {_when(file)}?"
+            if (answer := ask(self._window, question, choices)) != Role.DestructiveRole:
+                return self._recover(file) if answer == Role.AcceptRole else None
+            file.unlink(missing_ok=True)
+        return None
+
+    def _recover(self, file: Path) -> None:
+        def show(project: Project) -> None:
+            if self.may_leave():
+                self._workspace.open("Recover", project, Document(None))
+                self._desk.autosave.adopt(file)
+
+        self._workspace.load("Loading your work", lambda job: storage.read(file), show)
+
+    # Saving
+
     def save(self) -> None:
         if path := self._usual_path():
             self.save_to(path)
@@ -111,53 +182,42 @@ class Files:
             self.save_to(path)
 
     def save_to(self, path: Path) -> None:
-        project = self._workspace.project
-        # Each job has a name of its own, so that none hides the failure of another.
-        self._saves += 1
-        self._workspace.jobs.start(
-            f"save {self._saves}",
-            lambda job: self._write(project, path),
-            lambda _: self._saved(project, path),
-        )
+        if not self._wait_for_edits():
+            return
+        workspace = self._workspace
+        document, project = workspace.document, workspace.project
 
-    def export(self, path: Path, make: Callable[[Project, Job], bytes]) -> None:
-        """Write any other kind of file, with a sign of progress and a way to cancel."""
-        workspace, project = self._workspace, self._workspace.project
-        workspace.wait_for(
-            f"Saving {path.name}",
-            lambda job: storage.write(path, make(project, job)),
-            lambda _: workspace.note(f"Saved {path.name}."),
-        )
+        def done() -> None:
+            workspace.mark_saved(document, project, path)
+            remember(path)
+            workspace.note(f"Saved {path.name}.")
+
+        workspace.writes.write(path, lambda job: project, done, document)
+
+    def export(self, path: Path, make: Work[bytes], advice: str = "") -> None:
+        """Write any other kind of file."""
+        tell = partial(self._workspace.note, f"Saved {path.name}. {advice}".strip())
+        self._workspace.writes.write(path, make, tell)
 
     def _usual_path(self) -> Path | None:
         """The project's own file, unless that would lose what someone else has written there."""
-        path = self._workspace.path
-        if path is None:
-            return self._ask_path()
-        is_saving = self._workspace.jobs.is_running(f"save {self._saves}")
-        if is_saving or _stamp(path) in (None, self._stamps.get(path)):
-            return path
+        document = self._workspace.document
+        if saves := self._workspace.writes.about(document):
+            return saves[-1].path
+        if document.path is None or not document.has_changed_on_disk:
+            return document.path or self._ask_path()
         choices = {
             "Save &as…": Role.ActionRole,
             "&Replace": Role.DestructiveRole,
             "Cancel": Role.RejectRole,
         }
-        question = f"{path.name} has changed on disk since you opened or saved it."
+        question = f"{document.path.name} has changed on disk since you opened or saved it."
         answer = ask(self._window, question, choices)
         if answer == Role.ActionRole:
             return self._ask_path()
-        return path if answer == Role.DestructiveRole else None
-
-    def _write(self, project: Project, path: Path) -> None:
-        storage.save(project, path)
-        self._stamps[path] = _stamp(path)
+        return document.path if answer == Role.DestructiveRole else None
 
     def _ask_path(self) -> Path | None:
         workspace = self._workspace
-        proposal = str(workspace.path or f"{workspace.project.data.name}{storage.SUFFIX}")
-        return ask_save_path(self._window, "Save the project", proposal, FILTER)
-
-    def _saved(self, project: Project, path: Path) -> None:
-        self._workspace.mark_saved(project, path)
-        remember(path)
-        self._workspace.note(f"Saved {path.name}.")
+        proposal = workspace.document.path or f"{workspace.project.data.name}{storage.SUFFIX}"
+        return ask_save_path(self._window, "Save the project", str(proposal), FILTER)

@@ -13,6 +13,7 @@ from nnviz.gui.dialogs.picture_size import ask_size
 from nnviz.gui.files.exports import Exports
 from nnviz.gui.files.plot_files import image_of, natural_size
 from nnviz.gui.files.projects import Files
+from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.stepper import TRAVEL_MILLISECONDS
 from nnviz.gui.state.workspace import Mode
@@ -37,8 +38,8 @@ class Recorder:
 
     def ask_run(self, panel: Panel | None = None) -> None:
         workspace = self._workspace
-        workspace.pause()
-        epochs = [moment.epoch for moment in timeline(workspace.latest)]
+        workspace.player.pause()
+        epochs = [moment.epoch for moment in timeline(workspace.player.latest)]
         if len(epochs) < 2:
             workspace.refuse("There is no run to record yet. Press Space to train.")
             return
@@ -50,7 +51,7 @@ class Recorder:
         stepper = self._stepper
         if self._workspace.mode is not Mode.STEPS:
             self._workspace.set_mode(Mode.STEPS)
-        self._workspace.pause()
+        self._workspace.player.pause()
         if stepper.is_playing:
             stepper.toggle_playing()
         self._record("stages", list(self._stages()), partial(stepper.go_to, stepper.index), panel)
@@ -93,9 +94,10 @@ class Recorder:
         # Set through the dialog, a value would run the event loop from inside the timer's slot.
         dialog.setBar(bar := QProgressBar(maximum=len(scenes), textVisible=False))
         timer = QTimer(dialog, interval=15)
+        derived = self._window.findChildren(Derived) if self._workspace.mode is Mode.STEPS else []
 
         def go_on() -> None:
-            if any(map(self._workspace.jobs.is_running, ("train", "walk", "check"))):
+            if self._workspace.player.is_busy or any(each.is_busy for each in derived):
                 return  # The figures of this frame are still being worked out.
             image = image_of(panel, size) if panel else view.grab().toImage()
             image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
@@ -122,7 +124,9 @@ class Recorder:
         dialog.deleteLater()
         restore()
         if len(frames) == len(scenes):
-            self._files.export(path, lambda project, job: gif(frames, job.report))
+            self._files.export(path, lambda job: gif(frames, job.report))
+        else:
+            self._workspace.note(f"Saving {path.name} was cancelled.")
 
 
 def _rgb(image: QImage) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,13 +15,14 @@ from nnviz.course.handout import check_place, handout
 from nnviz.course.marking.marks import Marker, Sheet
 from nnviz.course.marking.reports import spreadsheet
 from nnviz.course.reading import SUFFIX, read_assignment
-from nnviz.document import storage
 from nnviz.errors import listing
 from nnviz.gui.dialogs.marks import Marks
 from nnviz.gui.dialogs.new_task import NewTask
 from nnviz.gui.files.projects import Files, remember
 from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.jobs import Work
 from nnviz.gui.state.preferences import preferences
+from nnviz.gui.state.queues import Request
 from nnviz.gui.widgets.questions import Role, ask, ask_save_path
 from nnviz.runtime.job import Job
 
@@ -46,7 +48,7 @@ class Teaching:
                 remember(path)
                 self._tutor.begin(assignment, student)
 
-        self._workspace.load(path.name, lambda: read_assignment(path), begin)
+        self._workspace.load(f"Loading {path.name}", lambda job: read_assignment(path), begin)
 
     def _ask_id(self) -> str:
         question = "Your student ID. Your own numbers are drawn from it."
@@ -67,11 +69,11 @@ class Teaching:
             self.hand_in(path)
 
     def _gaps(self) -> str:
-        attempt, keeper, gaps = self._tutor.attempt, self._tutor.keeper, []
+        attempt, work, gaps = self._tutor.attempt, self._tutor.work, []
         assert attempt
-        assert keeper
+        assert work
         for task in (each for each in attempt.assignment.tasks if each.points):
-            if task.require and not keeper.has(task):
+            if task.require and not work.has(task):
                 gaps.append(task.name)
             else:
                 numbers = range(1, len(task.question) + 1)
@@ -80,24 +82,24 @@ class Teaching:
         return listing(gaps, "and") if gaps else ""
 
     def hand_in(self, path: Path) -> None:
-        workspace, attempt, keeper = self._workspace, self._tutor.attempt, self._tutor.keeper
+        attempt, work = self._tutor.attempt, self._tutor.work
         assert attempt
-        assert keeper
-        workspace.pause()
-        answers, tasks = attempt.answers, [t for t in attempt.assignment.tasks if t.points]
+        assert work
+        self._workspace.player.pause()
+        answers, tasks = deepcopy(attempt.answers), attempt.assignment.tasks
 
-        def write(job: Job) -> None:
-            check_place(attempt.assignment, path)
-            projects = {t.name: own for t in tasks if t.require and (own := keeper.project(t))}
-            storage.write(path, hand_in(answers, projects))
+        def make(job: Job) -> bytes:
+            own = (
+                (task.name, work.project(task)) for task in tasks if task.points and task.require
+            )
+            return hand_in(answers, {name: project for name, project in own if project})
 
-        words = f"Saved {path.name}. Upload that file to your course."
-        workspace.wait_for(f"Saving {path.name}", write, lambda _: workspace.note(words))
+        self._write(attempt.assignment, path, make, "Upload that file to your course.")
 
     # A teacher's side
 
     def add_task(self) -> None:
-        self._workspace.pause()
+        self._workspace.player.pause()
         NewTask(self._window, self._workspace)
 
     def ask_handout(self) -> None:
@@ -145,19 +147,22 @@ class Teaching:
 
             Marks(self._window, assignment.title, sheets, open_network, save)
 
-        self._workspace.wait_for("Marking", work, show)
+        self._workspace.writes.add(Request("Marking", work, show))
 
     def _ask_assignment(self, title: str, then: Callable[[Assignment], None]) -> None:
         folder = str(preferences().value("assignment", ""))
         if name := QFileDialog.getOpenFileName(self._window, title, folder, ASSIGNMENTS)[0]:
-            self._workspace.load(Path(name).name, lambda: read_assignment(Path(name)), then)
+            path = Path(name)
+            self._workspace.wait_for(f"Loading {path.name}", lambda _: read_assignment(path), then)
 
-    def _write(self, assignment: Assignment, path: Path, make: Callable[[Job], bytes]) -> None:
+    def _write(
+        self, assignment: Assignment, path: Path, make: Work[bytes], advice: str = ""
+    ) -> None:
         def checked(job: Job) -> bytes:
             check_place(assignment, path)
             return make(job)
 
-        self._files.export(path, lambda _, job: checked(job))
+        self._files.export(path, checked, advice)
 
 
 def _file_name(assignment: Assignment) -> str:

@@ -100,7 +100,7 @@ class DrawingPanel(Panel):
                     note += f", labeled {data.classes[probe.y[0]]}" if data.classes else ""
                 self.pad.clear(heat_maps.picture_image(probe.x, data.picture), f"{note}. Draw here")
             self.erase.setChecked(False)
-        self.remark.setText(judged_text(workspace.scores, workspace.project))
+        self.remark.setText(judged_text(workspace.player.scores, workspace.project))
         self.next.setText("Next digit" if workspace.project.settings.hide_test else "Test digit")
         self.confusion.setText("Output" if data.reconstructs else "Confusion")
         self.confusion.setVisible(workspace.mode is not Mode.SPACE)

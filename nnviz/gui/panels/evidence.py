@@ -18,7 +18,7 @@ from nnviz.explain.numbers import number_text, round_up
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.card import Choice, label, row
 from nnviz.gui.widgets.magnification import magnification
@@ -105,6 +105,7 @@ class EvidencePanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.kind, self._before = PIXELS, workspace.project
+        self._tiles = self.derive()
         self.choice = Choice("What is shown", self._choose)
         self.header.addWidget(self.choice)
         self.gallery, self.hint = Gallery(), label("", "remark", shrinks=True)
@@ -129,9 +130,8 @@ class EvidencePanel(Panel):
         was, self._before = self._before, project
         if project.settings.augment and not was.settings.augment and project.data is was.data:
             self.kind = DISTORTIONS  # Switching augmentation on shows what it does.
-        if self.shown.differs("kind", self.kind):
+        if self._tiles.turn_to(self.kind):
             self.choice.offer(zip(HINTS, HINTS, strict=True), self.kind)
-            workspace.jobs.cancel("evidence")
             self.gallery.show_tiles(())
         self.hint.setText(
             HINTS[self.kind].format(NAMES[project.judged_on].capitalize())
@@ -139,28 +139,25 @@ class EvidencePanel(Panel):
             else "Draw a digit first"
         )
         self.scale.setVisible(self.kind == PIXELS and probe is not None)
-        running = workspace.state is RunState.RUNNING
+        running = workspace.player.is_running
         if self.kind == MISTAKES:
-            if not (running and workspace.jobs.is_running("evidence")) and self.shown.differs(
-                "of", self.kind, project.network, project.judged_on
-            ):
+            if self._tiles.is_due(project.network, project.judged_on, patient=running):
                 self._compute(partial(_mistakes, project), rest=2 * running)
         elif probe is None or reading is None:
-            if self.shown.differs("of"):
-                workspace.jobs.cancel("evidence")
+            if self._tiles.is_due():
+                self._tiles.stop()
                 self.gallery.show_tiles(())
         elif self.kind == PIXELS:
             classes = self._classes(reading)
-            is_busy = running and workspace.jobs.is_running("evidence")
-            if not is_busy and self.shown.differs("of", self.kind, reading, classes):
+            if self._tiles.is_due(reading, classes, patient=running):
                 weigh = partial(pixel_evidence, project, probe.x, classes)
                 show = partial(self._show_maps, project, classes)
                 if project.architecture.reads_pictures:  # It would take most of a frame.
-                    workspace.jobs.start("evidence", lambda _: weigh(), show)
+                    self._tiles.start(lambda _: weigh(), show)
                 else:
-                    workspace.jobs.cancel("evidence")
+                    self._tiles.stop()
                     show(weigh())
-        elif self.shown.differs("of", self.kind, probe):
+        elif self._tiles.is_due(probe):
             self._compute(
                 partial(_nearest if self.kind == NEAREST else _distortions, project, probe),
                 rest=0.1,
@@ -175,7 +172,7 @@ class EvidencePanel(Panel):
             job.rest(rest)
             return tiles(job)
 
-        self.workspace.jobs.start("evidence", work, self.gallery.show_tiles)
+        self._tiles.start(work, self.gallery.show_tiles)
 
     def _classes(self, reading: Reading) -> tuple[int, int]:
         """The answer, and the class that is pointed at or else the runner-up."""

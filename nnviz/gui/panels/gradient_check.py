@@ -20,6 +20,7 @@ class GradientCheckPanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
+        self._check = self.derive()
         self.remark.setText("Click any edge")
         self.exact, self.estimate = (label("", "figure", shrinks=True) for _ in range(2))
         self.body.addLayout(
@@ -41,9 +42,8 @@ class GradientCheckPanel(Panel):
         self.readout.say(
             derivative_by(workspace.notation.weight(weight), objective(workspace.project))
         )
-        if not self.shown.differs("all", walk, weight):
+        if not self._check.turn_to(walk, weight):
             return
-        workspace.jobs.cancel("check")
         self.estimate.setText("…" if walk else "")
         if walk is None:
             self.exact.setText("")
@@ -51,8 +51,8 @@ class GradientCheckPanel(Panel):
             return
         exact = float(walk.gradients[weight.layer - 1][weight.cell])
         self.exact.setText(number(exact, digits=DIGITS).source)
-        workspace.jobs.start(
-            "check", lambda job: walk.estimate(weight), lambda found: self._compare(exact, found)
+        self._check.start(
+            lambda job: walk.estimate(weight), lambda found: self._compare(exact, found)
         )
 
     def _compare(self, exact: float, found: FiniteDifference) -> None:

@@ -72,7 +72,7 @@ class LossPanel(Panel):
         self._wants_log: bool | None = None
         tip = "A logarithmic scale. It comes on by itself once the losses span a factor of ten."
         self.log = button("Log", lambda: self._choose_scale(self.log.isChecked()), tip, "link")
-        workspace.opened.connect(lambda: setattr(self, "_wants_log", None))
+        workspace.leaving.connect(lambda: setattr(self, "_wants_log", None))
         self.log.setCheckable(True)
         self.body.addWidget(self.plot, 1)
         self._caption = label("Rewind", "remark")
@@ -103,7 +103,7 @@ class LossPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        scores, latest = workspace.scores, workspace.latest
+        scores, latest = workspace.player.scores, workspace.player.latest
         self._controls.setHidden(self.desk.outlook.is_presenting)  # The curve can be dragged.
         self.remark.setText(_losses_text(scores, workspace.project) if scores else "")
         is_good = scores and (scores.train.accuracy or 0) > 0.97 and latest.data.picture
@@ -113,16 +113,18 @@ class LossPanel(Panel):
         now = None if latest is workspace.project else workspace.project.epoch
         view = self._wants_log, self.plot.size()
         if self.shown.differs(
-            "curves", latest.history, latest.settings, workspace.scored, now, *view
+            "curves", latest.history, latest.settings, workspace.player.scored, now, *view
         ):
             self._draw()
             self.plot.show_times(latest.history.marks, now)
             moments = len(timeline(latest))
             self.slider.blockSignals(True)
             self.slider.setMaximum(moments - 1)
-            for control in (self._caption, self.slider, self.log):
+            for control in (self._caption, self.slider):
                 control.setVisible(moments > 1)
-            self.compare.setVisible(moments > 1 and latest.data.can_be_split)
+            has_curve = moments > 1 or len(latest.history.points) > 1  # A file has no moments.
+            self.log.setVisible(has_curve)
+            self.compare.setVisible(has_curve and latest.data.can_be_split)
             self.slider.setValue((moments if now is None else len(timeline(workspace.project))) - 1)
             self.slider.blockSignals(False)
 
@@ -138,8 +140,11 @@ class LossPanel(Panel):
         self.refresh()
 
     def _draw(self) -> None:
-        latest = self.workspace.latest
-        history, origins = self.workspace.history_of(latest), self.workspace.project.shown_splits
+        latest = self.workspace.player.latest
+        history, origins = (
+            self.workspace.player.history_of(latest),
+            self.workspace.project.shown_splits,
+        )
         series = [Series((words(origin),), *history.curve(origin)) for origin in origins]
         colors = [theme.colors.of_split(origin) for origin in origins]
         if len(batches := latest.history.batches):
@@ -157,7 +162,7 @@ class LossPanel(Panel):
         self.reveal.setVisible(latest.settings.hide_test)
 
     def _slide(self, index: int) -> None:
-        moments = timeline(self.workspace.latest)
+        moments = timeline(self.workspace.player.latest)
         self.workspace.rewind(moments[min(index, len(moments) - 1)].epoch)
 
 

@@ -15,7 +15,7 @@ from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Choice, button, row
 from nnviz.gui.widgets.formula_view import OneLine
 from nnviz.gui.widgets.keys import native
-from nnviz.gui.widgets.notice import Notice
+from nnviz.gui.widgets.notice import Notices
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
 
@@ -52,7 +52,7 @@ class NetworkPanel(Panel):
         line = row(self.formula)
         line.setStretch(0, 1)
         line.addLayout(legend)
-        self.notice = Notice(workspace, self, rule)
+        self.notices = Notices(workspace, self, rule)
         for below in (line, self.header):
             below.setContentsMargins(11, 4, 8, 0)
         self.body.setContentsMargins(3, 3, 3, 3)

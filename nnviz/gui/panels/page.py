@@ -72,6 +72,7 @@ class PagePanel(Panel):
         self.photo.setToolTip("Click a digit to send it through the network")
         self.photo.pressed.connect(self._follow)
         self._x: Matrix = np.empty((0, 0))
+        self._answers = self.derive()
         draw = button("Draw", partial(desk.outlook.show_page, None), "Back to the pad", "link")
         self.body.addWidget(self.photo, 1)
         self.body.addLayout(footer := row(self.text, draw))
@@ -95,8 +96,8 @@ class PagePanel(Panel):
             boxes = [QRectF(QPointF(*each[:2]), QPointF(*each[2:])) for each in corners]
             self.photo.show_image(heat_maps.image(np.asarray(page.image.convert("RGBA"))), boxes)
             self.remark.setText(f"{len(digits):,} digits")
-        if self.shown.differs("answers", page, project.network):
-            self.workspace.jobs.start("page", partial(_answers, project, self._x), self._arrive)
+        if self._answers.is_due(page, project.network):
+            self._answers.start(partial(_read, project, self._x), self._arrive)
         if self.shown.differs("probe", page, probe):
             same = np.flatnonzero((self._x == probe.x).all(axis=1) if probe else [])
             self.photo.marked = int(same[0]) if len(same) else None
@@ -121,5 +122,5 @@ class PagePanel(Panel):
             self.workspace.follow_picture(self._x[index], self.desk.outlook.page)
 
 
-def _answers(project: Project, x: Matrix, job: Job) -> list[str]:
+def _read(project: Project, x: Matrix, job: Job) -> list[str]:
     return [project.data.classes[i] for i in predicted_classes(predict(project, x))]

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPainter
 from nnviz.explain.formulas.sheet import Sheet
 from nnviz.explain.symbols.terms import Term
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import typeset
 from nnviz.gui.widgets.card import scrolling
 from nnviz.gui.widgets.formula_view import FormulaView
@@ -35,15 +35,15 @@ class SheetPanel(Panel):
         workspace = self.workspace
         subject = workspace.project, workspace.notation, workspace.focus
         if self.shown.differs(
-            "all", *subject, workspace.selected, workspace.reading, workspace.scores
+            "all", *subject, workspace.selected, workspace.reading, workspace.player.scores
         ):
             sheet = Sheet(*subject, selected=workspace.selected)
-            self.formulas.show_lines(sheet.lines(workspace.reading, workspace.scores))
+            self.formulas.show_lines(sheet.lines(workspace.reading, workspace.player.scores))
 
     def _typeset_ahead(self) -> None:
         """A few terms at a time while nothing else happens, or opening the tab would take long."""
         workspace = self.workspace
-        if workspace.state is RunState.RUNNING:
+        if workspace.player.is_running:
             return
         if self.shown.differs("ahead", workspace.notation):
             sheet = Sheet(workspace.project, workspace.notation, workspace.focus)

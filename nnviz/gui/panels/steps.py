@@ -10,7 +10,7 @@ from nnviz.explain.steps.stages import stage_lines
 from nnviz.explain.symbols.terms import words
 from nnviz.explain.symbols.writing import DIGITS, written
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.card import Choice, button
 from nnviz.gui.widgets.formula_view import Fitted
 from nnviz.gui.widgets.magnification import fix_size
@@ -71,7 +71,7 @@ class StepsPanel(Panel):
         decimals = self.desk.outlook.decimals
         self.decimals.offer(ROUNDINGS, decimals)
         subject = workspace.notation, workspace.focus, stepper.row, workspace.selected
-        if not self.shown.differs("all", walk, stage, workspace.state, decimals, *subject):
+        if not self.shown.differs("all", walk, stage, workspace.player.state, decimals, *subject):
             return
         if walk:
             with written(decimals):
@@ -79,6 +79,6 @@ class StepsPanel(Panel):
             has_pixels = stage.kind == "input" and has_maps(walk.project.architecture, 0)
             self.formulas.show_lines(lines + [(words(PIXELS),)] * has_pixels)
         else:
-            running = workspace.state is RunState.RUNNING
+            running = workspace.player.is_running
             note = "Training is running. Press Space to pause it here." if running else "Working…"
             self.formulas.show_lines([(words(note),)])

@@ -22,7 +22,7 @@ from nnviz.gui.files.projects import Files, recent_files
 from nnviz.gui.files.recording import Recorder
 from nnviz.gui.files.teaching import Teaching
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import add_action, add_choice
 
@@ -164,12 +164,12 @@ class Commands:
 
     def _fill_train(self, menu: QMenu) -> None:
         workspace, stepper = self._workspace, self._desk.stepper
-        self.play = add_action(menu, "Play", workspace.toggle, "Space")
-        self.step = add_action(menu, "One &step", workspace.step, ".")
+        self.play = add_action(menu, "Play", workspace.player.toggle, "Space")
+        self.step = add_action(menu, "One &step", workspace.player.step, ".")
         self.reset = add_action(menu, "&Reset the weights", self._reset, "Ctrl+R")
         menu.addSeparator()
-        add_action(menu, "&Faster", lambda: workspace.shift_speed(+1), "]")
-        add_action(menu, "S&lower", lambda: workspace.shift_speed(-1), "[")
+        add_action(menu, "&Faster", lambda: workspace.player.shift_speed(+1), "]")
+        add_action(menu, "S&lower", lambda: workspace.player.shift_speed(-1), "[")
         menu.addSeparator()
         self._stepping = (
             add_action(menu, "&Next stage", stepper.forward, "Right", "Alt+Right", "PgDown"),
@@ -203,6 +203,9 @@ class Commands:
         self.recent.clear()
         for path in recent_files():
             add_action(self.recent, str(path).replace("&", "&&"), partial(files.open, path))
+        self.recent.addSeparator()
+        for name, start in files.unsaved():
+            add_action(self.recent, name, start)
         if self.recent.isEmpty():
             self.recent.addAction("No projects yet").setEnabled(False)
 
@@ -215,7 +218,7 @@ class Commands:
         self._workspace.note(hint if outlook.is_presenting else "")
 
     def _reset(self) -> None:
-        self._workspace.pause()
+        self._workspace.player.pause()
         self._workspace.edit("Reset", edits.reset)
 
     def _switch_notation(self) -> None:
@@ -233,4 +236,4 @@ class Commands:
         ):
             action.setEnabled(what is not None)
             action.setText(f"{verb}: {what}" if what else verb)
-        self.play.setText("&Pause" if self._workspace.state is RunState.RUNNING else "&Play")
+        self.play.setText("&Pause" if self._workspace.player.is_running else "&Play")

@@ -202,4 +202,4 @@ class Palette(Card):
             self._add_tiles(*tiles[start : start + 3])
 
     def _use(self, piece: Piece) -> None:
-        pieces.drop(piece, pieces.usual_place(piece, self.workspace), self)
+        pieces.drop(piece, pieces.usual_place(piece, self.workspace), self.workspace)

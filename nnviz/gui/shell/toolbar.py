@@ -18,16 +18,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.numerals import read_batch_size, read_learning_rate
 from nnviz.document import edits
-from nnviz.document.project import Project
+from nnviz.document.open_document import title_of
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from nnviz.gui.shell.commands import Commands
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Choice, View, button, label, row
 from nnviz.gui.widgets.keys import native
@@ -116,7 +115,7 @@ class Toolbar(View):
         self.play = _round("play", "Play or pause (Space)", commands.play, 44)
         self.step = _round("step", "Make one update (.)", commands.step)
         self.epoch = label("", "epoch")
-        self.speed = Choice("Speed", workspace.set_speed, "field")
+        self.speed = Choice("Speed", workspace.player.set_speed, "field")
         self.rate = TypedChoice(
             "Learning rate", LEARNING_RATES, self._setter("learning_rate", read_learning_rate)
         )
@@ -187,14 +186,14 @@ class Toolbar(View):
             self.project.setMaximumWidth(round(182 * factor))
             for each in (self.reset, self.play, self.step):
                 each.setIconSize(QSize(22, 22) * factor)
-        if self.shown.differs("state", workspace.state, workspace.speed):
-            running = workspace.state is RunState.RUNNING
+        if self.shown.differs("state", workspace.player.state, workspace.player.speed):
+            running = workspace.player.is_running
             self.play.setIcon(theme.icon("pause" if running else "play", theme.colors.card))
             self.reset.setIcon(theme.icon("reset", theme.colors.ink))
             self.step.setIcon(theme.icon("step", theme.colors.ink))
-            self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.speed)
-        if self.shown.differs("name", workspace.path, project.data, project.title):
-            name = workspace.path.stem if workspace.path else _title(project)
+            self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.player.speed)
+        if self.shown.differs("name", path := workspace.document.path, project.data, project.title):
+            name = path.stem if path else title_of(project)
             self.project.show_title(name)
             self.window().setWindowTitle(f"{name} – nnviz")
         if self.shown.differs("settings", settings, project.architecture, project.data):
@@ -215,13 +214,6 @@ class Toolbar(View):
         corner = self.more.mapToGlobal(self.more.rect().bottomRight())
         popup.move(corner.x() - popup.width() + 120, corner.y() + 8)
         popup.show()
-
-
-def _title(project: Project) -> str:
-    entry, data = DATA_SETS.get(project.data.name), project.data
-    return project.title or (
-        entry.title if entry else "Your numbers" if data.is_typed else data.name
-    )
 
 
 def _epoch_text(epoch: float) -> str:

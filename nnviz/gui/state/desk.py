@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from nnviz.gui.state.autosave import Autosave
 from nnviz.gui.state.diagnosis import Diagnosis
 from nnviz.gui.state.frame_clock import FrameClock
 from nnviz.gui.state.lab import Lab
@@ -20,10 +21,11 @@ class Desk(QObject):
     def __init__(self, workspace: Workspace, may_leave: Callable[[], bool]) -> None:
         super().__init__(workspace)
         self.workspace = workspace
+        self.autosave = Autosave(workspace)
         self.outlook = Outlook(workspace)
         self.stepper = Stepper(workspace)
         self.lab = Lab(workspace)
-        self.tutor = Tutor(workspace, self.lab, may_leave)
+        self.tutor = Tutor(workspace, self.lab, self.autosave, may_leave)
         self.diagnosis = Diagnosis(workspace)
         self.clock = FrameClock(workspace)
         for part in (workspace, self.outlook, self.stepper, self.lab, self.tutor, self.diagnosis):

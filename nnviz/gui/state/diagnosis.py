@@ -9,8 +9,9 @@ from nnviz.document.dead import dead_neurons
 from nnviz.document.diagnostics import Finding, diagnose
 from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
+from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.shown import Shown
-from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.state.workspace import Workspace
 from nnviz.runtime.job import Job
 
 Result = tuple[list[Finding], frozenset[tuple[int, int]]]
@@ -22,6 +23,7 @@ class Diagnosis(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace, self._shown = workspace, Shown()
+        self._derived = Derived(self, workspace.jobs)
         self._started = 0.0
         self.findings: list[Finding] = []
         self.dead: frozenset[tuple[int, int]] = frozenset()
@@ -33,8 +35,7 @@ class Diagnosis(QObject):
 
     def _look_soon(self) -> None:
         project = self._workspace.project
-        if self._shown.differs("neurons", project.architecture, project.data):
-            self._workspace.jobs.cancel("diagnose")
+        if self._derived.turn_to(project.architecture, project.data):
             self.dead = frozenset()
         if self._shown.differs("data", project.data):
             self.findings = []
@@ -43,17 +44,15 @@ class Diagnosis(QObject):
 
     def _look(self) -> None:
         workspace = self._workspace
-        project, scores = workspace.project, workspace.scores
-        if scores and self._shown.differs("run", project, scores):
-            if workspace.jobs.is_running("diagnose"):
-                self._shown.differs("run")
-            else:
-                self._started = perf_counter()
-                workspace.jobs.start("diagnose", partial(_examine, project, scores), self._arrive)
+        project, scores = workspace.project, workspace.player.scores
+        if scores and self._derived.is_due(project, scores, patient=True):
+            self._started = perf_counter()
+            self._derived.start(partial(_examine, project, scores), self._arrive)
+        if self._derived.is_busy:
             self._timer.start(1000)
 
     def _arrive(self, result: Result) -> None:
-        if self._workspace.state is RunState.RUNNING:  # It may have taken all the training points.
+        if self._workspace.player.is_running:  # It may have taken all the training points.
             self._timer.start(round(1000 * max(1, 20 * (perf_counter() - self._started))))
         if result != (self.findings, self.dead):
             self.findings, self.dead = result

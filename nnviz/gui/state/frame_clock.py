@@ -5,7 +5,7 @@ from time import perf_counter, thread_time
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
-from nnviz.gui.state.workspace import RunState, Workspace
+from nnviz.gui.state.workspace import Workspace
 
 FRAME_SECONDS, RETRY_SECONDS = 0.016, 0.005
 WHOLE_SECONDS = 1 / 17
@@ -17,7 +17,7 @@ SHARE, SHARE_FLAT_OUT = 0.9, 0.6
 class FrameClock(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._player = workspace.player
         self.watchers: list[Callable[[], object]] = []
         """They are called with each new frame. A signal would give up the GIL for each of them."""
         self.is_brief = False
@@ -27,15 +27,15 @@ class FrameClock(QObject):
         workspace.changed.connect(self._follow_state)
 
     def _follow_state(self) -> None:
-        if self._workspace.state is not RunState.RUNNING:
+        if not self._player.is_running:
             self._timer.stop()
         elif not self._timer.isActive():
             self._used, self._cost = thread_time(), 0.0
             self._timer.start(round(1000 * FRAME_SECONDS))
 
     def _tick(self) -> None:
-        is_flat_out, now = self._workspace.is_flat_out, perf_counter()
-        if not self._workspace.advance():
+        is_flat_out, now = self._player.is_flat_out, perf_counter()
+        if not self._player.advance():
             self._set_interval(RETRY_SECONDS)
             return
         before, self._used = self._used, thread_time()

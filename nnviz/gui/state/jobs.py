@@ -1,24 +1,34 @@
-"""Runs jobs for the window, and hands their results over on the window's thread."""
+"""Runs jobs for the window, and hands their outcomes over on the window's thread."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from nnviz.runtime.job import Job
 
 T = TypeVar("T")
+Work = Callable[[Job], T]
+Done = Callable[[T], object]
+
+
+class _Listeners(NamedTuple):
+    done: Done[Any]
+    failed: Done[BaseException]
+    progressed: Done[float] | None
 
 
 class Jobs(QObject):
+    """A job that was cancelled is heard of no more."""
+
     failed = Signal(object)
+    """An error that nobody else has asked for."""
     _pinged = Signal(object)
     _ended = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._running: dict[Job, Callable[[Any], object]] = {}
-        self._latest: dict[str, Job] = {}
+        self._running: dict[Job, _Listeners] = {}
         self._is_closed = False
         self._pinged.connect(self._answer, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -27,28 +37,21 @@ class Jobs(QObject):
     def idle(self) -> bool:
         return not self._running
 
-    def start(self, name: str, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
-        """Start a job in place of the last one of that name, whose result is then dropped."""
-        if self._is_closed:
-            return
-        self.cancel(name)
-        job = self._latest[name] = Job(work, self._pinged.emit, self._ended.emit)
-        self._running[job] = done
-        job.start()
+    def start(
+        self,
+        work: Work[T],
+        done: Done[T],
+        failed: Done[BaseException] | None = None,
+        progressed: Done[float] | None = None,
+    ) -> Job:
+        job = Job(work, self._pinged.emit, self._ended.emit)
+        if not self._is_closed:
+            self._running[job] = _Listeners(done, failed or self.fail, progressed)
+            job.start()
+        return job
 
-    def is_running(self, name: str) -> bool:
-        return self._latest.get(name) in self._running
-
-    def progress(self, name: str) -> float | None:
-        return self._latest[name].progress if name in self._latest else None
-
-    def hold(self, name: str, seconds: float) -> None:
-        if name in self._latest:
-            self._latest[name].hold(seconds)
-
-    def cancel(self, name: str) -> None:
-        if name in self._latest:
-            self._latest.pop(name).cancel()
+    def fail(self, error: BaseException) -> None:
+        self.failed.emit(error)
 
     def close(self) -> None:
         self._is_closed = True
@@ -60,14 +63,12 @@ class Jobs(QObject):
 
     def _answer(self, job: Job) -> None:
         job.answer()
+        listeners = None if job.cancelled else self._running.get(job)
+        if listeners and listeners.progressed and job.progress is not None:
+            listeners.progressed(job.progress)
 
     def _finish(self, job: Job) -> None:
-        done = self._running.pop(job, None)
-        self._latest = {name: each for name, each in self._latest.items() if each is not job}
+        listeners = self._running.pop(job, None)
         job.join()
-        if done is None or job.cancelled:
-            return
-        if job.error is not None:
-            self.failed.emit(job.error)
-        else:
-            done(job.result)
+        if listeners and not job.cancelled:
+            listeners.done(job.result) if job.error is None else listeners.failed(job.error)

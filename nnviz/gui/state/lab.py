@@ -13,6 +13,7 @@ from nnviz.document.project import Project
 from nnviz.explain.analysis.summary import settings_text
 from nnviz.gui.state.workspace import Workspace
 from nnviz.runtime.experiment import Conducting
+from nnviz.runtime.job import Job
 
 
 class Lab(QObject):
@@ -24,7 +25,10 @@ class Lab(QObject):
         self._design: tuple[str, Design] | None = None
         """What the user has set up, and the name of the data that it is for."""
         self._conducting: Conducting | None = None
+        self._job: Job | None = None
         self._live: Experiment[Project] | None = None
+        self._parts: list[Experiment[Project]] = []
+        """The complete rows of the running experiment, each time that there were more of them."""
         self._chosen: Experiment[Project] | None = None
         self._tested: dict[Experiment[Project], Chosen] = {}
         self._gesture = object()
@@ -32,7 +36,7 @@ class Lab(QObject):
         """The run that was opened last, and the user's own project from before."""
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._poll)
-        workspace.opened.connect(self._forget)
+        workspace.leaving.connect(self._forget)
         workspace.closing.connect(self._forget)
 
     @property
@@ -91,25 +95,23 @@ class Lab(QObject):
 
     def run(self) -> None:
         workspace = self._workspace
-        workspace.pause()
+        workspace.player.pause()
         workspace.note("")
-        self._conducting, self._live = Conducting(self.design, self.subject), None
-        workspace.jobs.start("experiment", self._conducting.work, lambda _: self._poll())
+        self._stop()
+        self._conducting = Conducting(self.design, self.subject)
+        self._job = workspace.jobs.start(self._conducting.work, lambda _: self._stop(), self._fail)
         self._timer.start()
         self.set_design(self.design)
 
     def cancel(self) -> None:
         """The rows that are complete are kept."""
-        latest = self._conducting and self._conducting.latest
-        self._workspace.jobs.cancel("experiment")
-        self._poll()
-        if not (latest and latest.cut_short()):
+        if not self._stop():
             self._workspace.note("Cancelled. No row was complete, so nothing is kept.")
 
     def open(self, run: Run[Project]) -> None:
         """Put it on the canvas. Runs that are opened in a row are one step of undo."""
         workspace = self._workspace
-        workspace.pause()
+        workspace.player.pause()
         if not self.is_visiting:
             self._gesture = object()
         self._visit = run, self.subject
@@ -127,41 +129,49 @@ class Lab(QObject):
             self._workspace.wait_for("Testing", lambda job: put_to_test(best, job.breathe), done)
 
     def delete(self) -> None:
-        def without(project: Project, gone: Experiment[Project] | None) -> Project:
-            return replace(
-                project, experiments=tuple(e for e in project.experiments if e is not gone)
-            )
-
-        self._workspace.edit("Delete the experiment", without, self.experiment, marked=False)
+        others = (e for e in self._workspace.project.experiments if e is not self.experiment)
+        self._workspace.set_experiments("Delete the experiment", tuple(others))
 
     def _poll(self) -> None:
-        if self._conducting is None:
-            return
-        latest, is_over = self._conducting.latest, not self._workspace.jobs.is_running("experiment")
-        if is_over:
-            self._timer.stop()
-            self._conducting = self._live = self._chosen = None
-            if kept := latest and latest.cut_short():
-                self._workspace.edit("Experiment", _with_experiment, kept, marked=False)
-        elif latest is self._live:
-            return
-        else:
-            self._live = latest
+        if self._conducting and self._conducting.latest is not self._live:
+            self._live = self._conducting.latest
+            self._keep_rows()
+            self.changed.emit()
+
+    def _keep_rows(self) -> None:
+        """A row joins the project as soon as it is complete, and is then saved like any change."""
+        rows, parts = self._live and self._live.cut_short(), self._parts
+        if rows and not (parts and len(parts[-1].groups) == len(rows.groups)):
+            others = [each for each in self._workspace.project.experiments if each not in parts]
+            parts.append(rows)
+            self._workspace.set_experiments("Experiment", (*others, rows), gesture=parts)
+
+    def _stop(self) -> bool:
+        """Returns whether any row was complete."""
+        self._poll()
+        has_rows = bool(self._parts)
+        self._drop()
         self.changed.emit()
+        return has_rows
+
+    def _fail(self, error: BaseException) -> None:
+        self._stop()
+        self._workspace.jobs.fail(error)
+
+    def _drop(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._timer.stop()
+        self._conducting = self._job = self._live = self._chosen = None
+        self._parts = []
 
     def _forget(self) -> None:
-        self._workspace.jobs.cancel("experiment")
-        self._timer.stop()
-        self._conducting = self._live = self._chosen = self._design = self._visit = None
-        self._tested = {}
+        self._drop()
+        self._design, self._visit, self._tested = None, None, {}
 
 
 def is_open(run: Run[Project], project: Project) -> bool:
     return run.project.checkpoint is project.checkpoint
-
-
-def _with_experiment(project: Project, experiment: Experiment[Project]) -> Project:
-    return replace(project, experiments=(*project.experiments, experiment))
 
 
 def _opened(project: Project, run: Run[Project]) -> Project:

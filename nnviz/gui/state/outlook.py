@@ -35,7 +35,7 @@ class Outlook(QObject):
         self._follow()
         workspace.changed.connect(self._follow)
         workspace.photographed.connect(self.show_page)
-        workspace.opened.connect(lambda: self._shown.differs("tab"))
+        workspace.leaving.connect(lambda: self._shown.differs("tab"))
 
     @property
     def picture_weights(self) -> Matrix:

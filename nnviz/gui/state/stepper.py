@@ -9,8 +9,9 @@ from nnviz.data.dataset import Split, predicted_classes
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe, Reading
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, needs_batch, next_batch, stages
-from nnviz.gui.state.shown import Shown
-from nnviz.gui.state.workspace import Mode, RunState, Workspace
+from nnviz.gui.state.derived import Derived
+from nnviz.gui.state.player import RunState
+from nnviz.gui.state.workspace import Mode, Workspace
 from nnviz.runtime.job import Job
 from nnviz.runtime.run import hold_back
 
@@ -24,8 +25,9 @@ class Stepper(QObject):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._workspace, self._shown = workspace, Shown()
+        self._workspace = workspace
         self.walk: Walkthrough | None = None
+        self._derived = Derived(self, workspace.jobs)
         self.index = 0
         self._wants_batch = False
         self.rows: Indices = np.zeros(0, int)
@@ -34,9 +36,9 @@ class Stepper(QObject):
             self, startValue=0.0, endValue=1.0, duration=TRAVEL_MILLISECONDS
         )
         self.pulse.setLoopCount(-1)
-        self._player = QTimer(self, interval=STAGE_MILLISECONDS)
-        self._player.timeout.connect(self.forward)
-        workspace.opened.connect(self._begin)
+        self._timer = QTimer(self, interval=STAGE_MILLISECONDS)
+        self._timer.timeout.connect(self.forward)
+        workspace.leaving.connect(self._begin)
         workspace.changed.connect(self._follow)
 
     @property
@@ -69,7 +71,7 @@ class Stepper(QObject):
 
     @property
     def is_playing(self) -> bool:
-        return self._player.isActive()
+        return self._timer.isActive()
 
     def go_to(self, index: int) -> None:
         self.index = min(max(index, 0), len(self.stages) - 1)
@@ -93,10 +95,10 @@ class Stepper(QObject):
 
     def toggle_playing(self) -> None:
         if self.is_playing:
-            self._player.stop()
+            self._timer.stop()
             self._change()
         else:
-            self._player.start()
+            self._timer.start()
             self.go_to((self.index + 1) % len(self.stages))
 
     def use_batch(self, whole_batch: bool) -> None:
@@ -114,21 +116,20 @@ class Stepper(QObject):
         workspace = self._workspace
         project, probe = workspace.project, workspace.probe
         self.index = min(self.index, len(self.stages) - 1)
-        active = workspace.mode is Mode.STEPS and workspace.state is RunState.PAUSED
+        active = workspace.mode is Mode.STEPS and workspace.player.state is RunState.PAUSED
         if active and (suitable := self._suitable(probe)) is not probe:
             workspace.follow(suitable)  # That calls this method again.
             return
-        if self._shown.differs("walk", active, project, self.whole_batch or probe):
-            workspace.jobs.cancel("walk")
+        if self._derived.turn_to(active, project, self.whole_batch or probe):
             if self.walk and self.walk.project.architecture != project.architecture:
                 self.walk = None
             if active:
                 self._start()
             else:
                 self.walk = None
-                self._player.stop()
+                self._timer.stop()
         if self.stage.kind == "update":
-            self._player.stop()
+            self._timer.stop()
         if self.walk and self.stage.travels:
             self.pulse.start()
         else:
@@ -169,7 +170,7 @@ class Stepper(QObject):
                 hold_back(project, len(points) + 50, job)  # Its copies of the weights count too.
                 return Walkthrough.of(project, points, seen)
 
-            workspace.jobs.start("walk", work, self._arrived)
+            self._derived.start(work, self._arrived)
 
     def _arrived(self, walk: Walkthrough) -> None:
         self.walk = walk

@@ -1,6 +1,7 @@
 """Leads through a lesson or an assignment: sets each task up, and notices when it is done."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -8,17 +9,18 @@ from nnviz.course.assignment import Assignment
 from nnviz.course.attempt import Attempt
 from nnviz.course.hand_in import Answers
 from nnviz.course.lessons import lessons
-from nnviz.course.progress import Progress
 from nnviz.course.questions import right_answer
 from nnviz.course.situation import Finding, Situation, design_of
 from nnviz.course.tables import TABLES
 from nnviz.document.project import Project
+from nnviz.errors import InputError
 from nnviz.explain.close_up import map_of
 from nnviz.explain.formulas.notation import NOTATIONS
-from nnviz.gui.state.keeper import Keeper
+from nnviz.gui.state.autosave import Autosave
+from nnviz.gui.state.coursework import Coursework, folder_of
 from nnviz.gui.state.lab import Lab
 from nnviz.gui.state.preferences import preferences, remembered_names
-from nnviz.gui.state.workspace import Mode, RunState, Workspace
+from nnviz.gui.state.workspace import Mode, Workspace
 from nnviz.runtime.job import Job
 from nnviz.runtime.run import SPEEDS
 
@@ -26,18 +28,23 @@ from nnviz.runtime.run import SPEEDS
 class Tutor(QObject):
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, lab: Lab, may_leave: Callable[[], bool]) -> None:
+    def __init__(
+        self, workspace: Workspace, lab: Lab, autosave: Autosave, may_leave: Callable[[], bool]
+    ) -> None:
         super().__init__(workspace)
-        self._workspace, self._lab, self._may_leave = workspace, lab, may_leave
+        self._workspace, self._lab, self._autosave = workspace, lab, autosave
+        self._may_leave = may_leave
         self.is_open = False
         self.attempt: Attempt | None = None
-        self.keeper: Keeper | None = None
+        self.work: Coursework | None = None
         """For what was opened from a file. A built-in lesson starts afresh each time."""
-        self._keepers: dict[object, Keeper] = {}
+        self._held: dict[Path, Coursework] = {}
         self._probe = workspace.probe
-        for signal in (workspace.changed, workspace.opened):
+        for signal in (workspace.changed, autosave.gathering):
             signal.connect(self._keep)
-        workspace.closing.connect(self._close_keepers)
+        autosave.written.connect(self._release)
+        workspace.leaving.connect(self._put_aside)
+        workspace.closing.connect(self._close)
 
     @property
     def finished(self) -> list[str]:
@@ -63,13 +70,15 @@ class Tutor(QObject):
         if lesson in lessons():
             self._set_up(lesson, 0, Answers(), None, asks=True)
             return
-        progress = Progress(lesson, student)
-        if (keeper := self._keepers.get(progress.folder)) is None:
-            keeper = self._keepers[progress.folder] = Keeper(self, progress)
-            keeper.failed.connect(self._workspace.refused)
-        answers = keeper.progress.answers
+        folder = folder_of(lesson, student)
+        try:
+            work = self._held.get(folder) or Coursework(self._autosave, lesson, student)
+        except InputError as error:
+            self._workspace.refuse(str(error))
+            return
+        self._held[folder], answers = work, work.answers
         index = answers.task if 0 <= answers.task < len(lesson.tasks) else 0
-        self._set_up(lesson, index, answers, keeper, asks=True)
+        self._set_up(lesson, index, answers, work, asks=True)
 
     def go_to(self, index: int) -> None:
         assert self.attempt
@@ -79,19 +88,15 @@ class Tutor(QObject):
             self._set_up(following, 0, Answers(), None) if following else self.show_list()
             return
         goes_on = index > old.index and lesson.origin(index) == lesson.origin(old.index)
-        if (
-            goes_on
-            and not self.obstacle
-            and not (self.keeper and self.keeper.has(lesson.tasks[index]))
-        ):
+        if goes_on and not self.obstacle and not (self.work and self.work.has(lesson.tasks[index])):
             self._enter(Attempt(lesson, index, old.answers, old.given, self._subject))
         else:
-            self._set_up(lesson, index, old.answers, self.keeper)
+            self._set_up(lesson, index, old.answers, self.work)
 
     def start_over(self) -> None:
         assert self.attempt
         old = self.attempt
-        self._set_up(old.assignment, old.index, old.answers, self.keeper, afresh=True)
+        self._set_up(old.assignment, old.index, old.answers, self.work, afresh=True)
 
     def answer(self, number: int, text: str) -> None:
         assert self.attempt
@@ -122,7 +127,7 @@ class Tutor(QObject):
         attempt, workspace, now = self.attempt, self._workspace, self._situation()
         if attempt is None or now is None:
             return None
-        if workspace.scored is workspace.project or workspace.state is RunState.RUNNING:
+        if workspace.player.scored is workspace.project or workspace.player.is_running:
             noticed = attempt.noticed
             attempt.look(now)
             if attempt.noticed != noticed:
@@ -148,13 +153,15 @@ class Tutor(QObject):
     def _situation(self) -> Situation | None:
         attempt, workspace = self.attempt, self._workspace
         project = workspace.project
-        if not (attempt and workspace.scores and workspace.probe and attempt.is_about(project)):
+        if not (
+            attempt and workspace.player.scores and workspace.probe and attempt.is_about(project)
+        ):
             return None
         return Situation(
             attempt.task,
             self._subject,
             attempt.start,
-            workspace.scores.of,
+            workspace.player.scores.of,
             workspace.probe,
             held_out=project.judged_on if project.settings.hide_test else "test",
             has_new_probe=workspace.probe is not self._probe,
@@ -171,7 +178,7 @@ class Tutor(QObject):
         lesson: Assignment,
         index: int,
         answers: Answers,
-        keeper: Keeper | None,
+        work: Coursework | None,
         asks: bool = False,
         afresh: bool = False,
     ) -> None:
@@ -182,27 +189,33 @@ class Tutor(QObject):
             for number, question in enumerate(task.question):
                 with lesson.placing("task", index, "question", number, "answer"):
                     right_answer(question, given)
-            return given, (keeper.project(task) if keeper and not afresh else None) or given
+            return given, (work.project(task) if work and not afresh else None) or given
 
         def show(both: tuple[Project | None, Project | None]) -> None:
             given, project = both
+            document = workspace.document
             # Between steps, what a lesson asked for is no work to save, and undo still has it.
             is_exercise = self.attempt and self.attempt.is_about(workspace.project)
-            is_exercise = is_exercise and workspace.path is None and not asks
-            if project is None or is_exercise or self._may_leave():
-                self._keep()
-                self.attempt, self.keeper = None, keeper
-                if project:
-                    workspace.replace_project(lesson.title, project, None)
-                if keeper and not afresh:  # Undo would put one task's work in another's place.
-                    workspace.forget_undo()
-                self._enter(Attempt(lesson, index, answers, given, workspace.project))
+            is_exercise = is_exercise and document.path is None and not asks
+            if not (project is None or is_exercise or self._may_leave()):
+                return
+            self._keep()
+            if afresh:
+                self._put_aside()
+            if project and is_exercise and not document.has_trained_long:
+                document.discard(workspace.project)
+            self.attempt, self.work = None, work
+            if project:
+                workspace.open(lesson.title, project)
+            if work and not afresh:  # Undo would put one task's work in another's place.
+                workspace.forget_undo()
+            self._enter(Attempt(lesson, index, answers, given, workspace.project))
 
-        workspace.wait_for("Loading the lesson", read, show)
+        workspace.load("Loading the lesson", read, show)
 
     def _enter(self, attempt: Attempt) -> None:
         workspace, task = self._workspace, attempt.task
-        workspace.pause()
+        workspace.player.pause()
         workspace.note("")
         # A step may go on with the filter that the last one looked at.
         workspace.select(map_of(workspace.selected, workspace.project.architecture))
@@ -211,27 +224,41 @@ class Tutor(QObject):
         self._keep_answers()
         if design := design_of(task):
             self._lab.set_design(design)
-        workspace.set_speed(next(each for each in SPEEDS if each.label.lower() == task.speed))
+        workspace.player.set_speed(
+            next(each for each in SPEEDS if each.label.lower() == task.speed)
+        )
         workspace.set_notation(NOTATIONS[task.notation])
         workspace.set_mode(Mode[task.view.upper()])
 
     def _leave(self, is_open: bool) -> None:
         self._keep()
-        self.is_open, self.attempt, self.keeper = is_open, None, None
+        self.is_open, self.attempt, self.work = is_open, None, None
+        self._release()
         self.changed.emit()
 
     def _keep(self) -> None:
         project = self._workspace.project
-        if self.keeper and self.attempt and self.attempt.is_about(project):
-            self.keeper.keep(self.attempt.task, project)
-            self._workspace.mark_kept()
+        if self.work and self.attempt and self.attempt.is_about(project):
+            self.work.keep(self.attempt.task, project)
+            self._workspace.document.mark_kept(project)
+
+    def _put_aside(self) -> None:
+        """The next project may take its place as the work on this task."""
+        project, attempt = self._workspace.project, self.attempt
+        if self.work and attempt and attempt.is_about(project) and project is not attempt.given:
+            self._autosave.put_aside(project)
 
     def _keep_answers(self) -> None:
-        if self.keeper:
-            self.keeper.keep_answers()
+        if self.work:
+            self.work.keep_answers()
 
-    def _close_keepers(self) -> None:
-        self._keep()
-        keepers, self._keepers, self.keeper = self._keepers, {}, None
-        for keeper in keepers.values():
-            keeper.close()
+    def _release(self) -> None:
+        """Let other windows have the assignments that this one is done with."""
+        for folder, work in list(self._held.items()):
+            if work is not self.work and work.is_written and not self._workspace.loads.requests:
+                self._held.pop(folder).release()
+
+    def _close(self) -> None:
+        self.work = None
+        while self._held:
+            self._held.popitem()[1].release()

@@ -1,33 +1,34 @@
-"""The project, the selection and the run. Views read them, and report what the user wants."""
+"""The open project, the edits that are made to it, and what is selected in it."""
 
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from enum import Enum, auto
-from functools import partial
+from enum import Enum
 from pathlib import Path
-from typing import Any, TypeVar
+from time import monotonic
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from nnviz.document.evaluation import Scores
-from nnviz.document.history import History, rewound
+from nnviz.document.experiments.results import Experiment
+from nnviz.document.open_document import Document, stamp_of
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError
 from nnviz.document.undo import Moment, UndoStack
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.budget import is_large
 from nnviz.engine.losses import LOSSES
 from nnviz.errors import InputError
 from nnviz.explain.focus import telling_weight
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.parts import Part, Weight, exists
 from nnviz.explain.probe import Probe, Reading
-from nnviz.gui.state.jobs import Jobs
-from nnviz.runtime.job import Job
-from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, is_slow, score
+from nnviz.gui.state.jobs import Done, Jobs, T, Work
+from nnviz.gui.state.player import Player
+from nnviz.gui.state.queues import Queue, Request, Writes
 
-T = TypeVar("T")
+_OPENING = object()
 
 
 class Mode(Enum):
@@ -39,93 +40,78 @@ class Mode(Enum):
     EXPERIMENTS = "Experiments"
 
 
-class RunState(Enum):
-    PAUSED = auto()
-    STEPPING = auto()
-    RUNNING = auto()
-
-
-def is_large(architecture: Architecture) -> bool:
-    """Whether an edit that starts or ends with it might take a tenth of a second."""
-    widest = max(columns for _, columns in architecture.shapes)
-    # With the layers between them removed, the widest one would read the largest.
-    return (
-        max(architecture.parameters, widest * max(architecture.widths)) > 2 * 10**6
-        or widest > 1024
-        or architecture.cost > 10**7
-        or architecture.footprint > 10**5
-    )
+class _Edit(NamedTuple):
+    label: str
+    gesture: object
+    marked: bool
 
 
 class Workspace(QObject):
     changed = Signal()
-    """For all but the progress of training, which the frame clock fetches with `advance`."""
     edited = Signal()
-    opened = Signal()
+    leaving = Signal()
+    """Another document is about to take this one's place."""
     closing = Signal()
     photographed = Signal(object)
     noted = Signal(str)
     refused = Signal(str)
+    warned = Signal(str)
+    """Something wasn't written. That stays in sight until the user has seen it."""
 
-    def __init__(self, project: Project, path: Path | None = None) -> None:
-        super().__init__()
-        self.project, self.path = project, path
-        self._saved: Project | None = project
-        """The project as it was opened or last saved."""
-        self._is_edited = False
-        self.scores: Scores | None = None
-        self.scored: Project | None = None
-        """The last project that was measured at rest."""
-        self.state = RunState.PAUSED
-        self.speed = WATCH
+    def __init__(
+        self, parent: QObject, project: Project, path: Path | None, confirm: Callable[[str], bool]
+    ) -> None:
+        """`confirm` asks the user whether something may be replaced."""
+        super().__init__(parent)
+        self.document = Document(project, path, stamp_of(path))
         self.probe: Probe | None = Probe.first(project.data, project.judged_on)
         self.mode = Mode.STEPS if project.data.is_for_stepping else Mode.TRAIN
         self.hovered: Part | None = None
         self.selected: Part | None = None
-        self.waiting_for: str | None = None
-        """What the user is waiting for, in words."""
         self.undo_stack = UndoStack()
         self.jobs = Jobs(self)
-        self.jobs.failed.connect(self._fail)
-        self._run: Run | None = None
-        self._notation = Notation
+        self.player = Player(self.jobs, project)
+        self.loads = Queue(self.jobs)
+        """What the user waits to see in this window, such as a file or a large network's edit."""
+        self.writes = Writes(self.jobs)
+        self._confirm, self._notation = confirm, Notation
         self._gesture: object = None
-        self._waiting: list[tuple[str, Callable[[Project], Project], object, bool]] = []
-        self._rewound: tuple[Project, Project] | None = None
+        self._training_since: float | None = None
         self._reading: tuple[Project, Probe, Reading] | None = None
-        self._go_on()
+        self.jobs.failed.connect(self._fail)
+        self.player.changed.connect(self._count_training)
+        self.player.changed.connect(self.changed)
+        self.player.moving.connect(self._record)
+        self.player.stopped.connect(self.noted)
+        self.loads.changed.connect(self.changed)
+        self.loads.failed.connect(self._fail_to_load)
+        self.writes.failed.connect(self._fail_to_write)
+        self.writes.cancelled.connect(self.noted)
 
     def close(self) -> None:
-        self.state, self._run, self.mode = RunState.PAUSED, None, Mode.TRAIN
+        self.mode = Mode.TRAIN
         self.closing.emit()
-        self.changed.emit()
         self.jobs.close()
+        self.player.pause()
 
     # What views read
+
+    @property
+    def project(self) -> Project:
+        return self.player.project
 
     @property
     def notation(self) -> Notation:
         return self._notation(self.project.architecture, self.project.preprocessing.degree)
 
     @property
-    def is_changed(self) -> bool:
-        return self.project is not self._saved
-
-    @property
     def has_unsaved_work(self) -> bool:
-        """Merely training an example is none: that repeats exactly."""
-        return self.is_changed and (self._is_edited or self.path is not None)
+        self._count_training()
+        return self.document.is_worth_asking(self.project)
 
     @property
-    def is_flat_out(self) -> bool:
-        return self.state is RunState.RUNNING and self.speed is FULL
-
-    @property
-    def latest(self) -> Project:
-        """The end of the run, which is later than `project` while that is rewound."""
-        return (
-            self._rewound[1] if self._rewound and self._rewound[0] is self.project else self.project
-        )
+    def waiting_edits(self) -> list[Request]:
+        return [each for each in self.loads.requests if isinstance(each.topic, _Edit)]
 
     @property
     def lit(self) -> Part | None:
@@ -144,20 +130,13 @@ class Workspace(QObject):
             self._reading = self.project, self.probe, Reading.of(self.project, self.probe)
         return self._reading[2]
 
-    def history_of(self, project: Project) -> History[Project]:
-        """With what was measured at rest, where the curve stops short of that."""
-        history, scores = project.history, self.scores
-        if scores and project is self.scored and (history.points[-1:, 0] < project.epoch).any():
-            return history.with_point(project.epoch, *scores.losses)
-        return history
-
     def set_notation(self, kind: type[Notation]) -> None:
         self._notation = kind
         self.changed.emit()
 
     def set_mode(self, mode: Mode) -> None:
         self.mode, self.hovered = mode, None
-        self.pause() if mode is Mode.STEPS else self.changed.emit()
+        self.player.pause() if mode is Mode.STEPS else self.changed.emit()
 
     def note(self, text: str) -> None:
         """An empty note takes the last one back."""
@@ -165,6 +144,9 @@ class Workspace(QObject):
 
     def refuse(self, reason: str) -> None:
         self.refused.emit(reason)
+
+    def warn(self, reason: str) -> None:
+        self.warned.emit(reason)
 
     # Pointing
 
@@ -181,8 +163,8 @@ class Workspace(QObject):
 
     def follow(self, probe: Probe | None) -> None:
         self.probe = probe
-        if probe and probe.origin == "drawing" and self.state is RunState.PAUSED:
-            self.jobs.hold("train", 0.3)  # Measuring would slow the pen by a third.
+        if probe and probe.origin == "drawing":
+            self.player.hold(0.3)  # Measuring would slow the pen by a third.
         self.changed.emit()
 
     def follow_picture(self, x: Matrix, page: object = None) -> None:
@@ -207,169 +189,116 @@ class Workspace(QObject):
         A large network is edited in the background, one edit after the other, and so is a small
         one whose `outcome` is known to be large.
         """
+        how = _Edit(label, gesture, marked)
+
+        def commit(both: tuple[Project, Project]) -> None:
+            self._commit(how, *both)
+
         large = is_large(self.project.architecture) or (outcome and is_large(outcome))
-        if not (large or self._waiting):
-            self._commit(label, self.project, edit(self.project, *args), gesture, marked)
+        if not (large or self.waiting_edits):
+            before, after = self.project, edit(self.project, *args)
+            if self.document.question_about(before, after):  # A popup must get out of its way.
+                self.loads.add(Request("", lambda job: (before, after), commit, how))
+            else:
+                commit((before, after))
             return
         if gesture is not None:  # Of a drag's steps that still wait, the last one is enough.
-            self._waiting[1:] = [each for each in self._waiting[1:] if each[2] is not gesture]
-        self._waiting.append((label, lambda project: edit(project, *args), gesture, marked))
-        if len(self._waiting) == 1:
-            self._edit_in_background()
+            self.loads.cancel([each for each in self.loads.requests[1:] if each.topic == how])
 
-    def _edit_in_background(self) -> None:
-        (label, edit, gesture, marked), *_ = waiting = self._waiting
-        before = self.project
+        def work(job: object) -> tuple[Project, Project]:
+            return (before := self.project), edit(before, *args)
 
-        def done(after: Project) -> None:
-            self._commit(label, before, after, gesture, marked)
-            self._waiting = waiting[1:]
-            if self._waiting:
-                self._edit_in_background()
-
-        self.wait_for(label, lambda job: edit(before), done)
-        self._waiting = waiting
-
-    def _commit(
-        self, label: str, before: Project, after: Project, gesture: object, marked: bool
-    ) -> None:
-        if after is before:
-            return
-        note = after.note
-        if gesture is None or gesture is not self._gesture:
-            self.undo_stack.record(label, Moment(before, self.path))
-            if marked:
-                # The curve has to reach the edit before it jumps.
-                history = self.history_of(before) if after.history is before.history else None
-                history = (history or after.history).with_mark(after.epoch, label)
-                after = replace(after, history=history)
-        self._gesture, self._is_edited = gesture, True
-        self.edited.emit()
-        self._show(after)
-        if note := note or _change_of_loss(before, after):
-            self.noted.emit(note)
+        self.loads.add(Request(label, work, commit, how))
 
     def edit(self, label: str, edit: Callable[..., Project], *args: Any, **how: Any) -> bool:
         """Apply an edit, or show why it is refused."""
         try:
             self.apply(label, edit, *args, **how)
         except InputError as error:
-            self.refused.emit(str(error))
+            self.refuse(str(error))
             return False
         return True
 
-    def replace_project(
-        self, label: str, project: Project, path: Path | None, unsaved: bool = False
+    def set_experiments(
+        self, label: str, experiments: tuple[Experiment[Project], ...], gesture: object = None
     ) -> None:
-        self.undo_stack.record(label, Moment(self.project, self.path))
-        self._saved, self._is_edited = None if unsaved else project, unsaved
+        """They stand apart from the network, so they never wait behind its edits."""
+        after = replace(self.project, experiments=experiments)
+        self._commit(_Edit(label, gesture, False), self.project, after)
+
+    def _commit(self, how: _Edit, before: Project, after: Project) -> None:
+        if after is before:
+            return
+        note = after.note or _change_of_loss(before, after)
+        question = self.document.question_about(before, after)
+        if question and not self._confirm(question):
+            self.loads.cancel(self.waiting_edits)
+            return
+        if self.project.experiments is not before.experiments:  # Runs have finished meanwhile.
+            before, after = (
+                replace(each, experiments=self.project.experiments) for each in (before, after)
+            )
+        if how.gesture is None or how.gesture is not self._gesture:
+            self.undo_stack.record(how.label, Moment(before, self.document))
+            if how.marked:
+                # The curve has to reach the edit before it jumps.
+                is_same = after.history is before.history
+                history = self.player.history_of(before) if is_same else after.history
+                after = replace(after, history=history.with_mark(after.epoch, how.label))
+        self._gesture = how.gesture
+        self.document.mark_edited()
+        self.edited.emit()
+        self._show(after)
+        if note:
+            self.note(note)
+
+    def open(self, label: str, project: Project, document: Document | None = None) -> None:
+        """Without a document, it is one that can be had again, such as an example."""
+        self._record(label)
         if project.data.is_for_stepping or self.mode is Mode.STEPS:
             self.mode = Mode.STEPS if project.data.is_for_stepping else Mode.TRAIN
         self.selected = None
-        self.opened.emit()
-        self._go_to(Moment(project, path))
+        self._go_to(Moment(project, document or Document(project)))
         self.tell_of_import()
 
     def tell_of_import(self) -> None:
         if self.project.data.is_stand_in:
             self.note(" ".join(self.project.data.notes))
 
-    def mark_saved(self, project: Project, path: Path) -> None:
-        if self.project.data.name == project.data.name:  # Unless another is open by now.
-            self.path, self._saved = path, project
-            self.changed.emit()
-
-    def mark_kept(self) -> None:
-        """The edits are in safe hands, so nobody is asked to save them."""
-        self._is_edited = False
+    def mark_saved(self, document: Document, project: Project, path: Path) -> None:
+        document.mark_saved(project, path)
+        self.changed.emit()
 
     def forget_undo(self) -> None:
         self.undo_stack = UndoStack()
         self.changed.emit()
 
     def rewind(self, epoch: float) -> None:
-        """Show an earlier moment. The later ones stay until the project changes from there."""
-        latest = self.latest
-        then = rewound(latest, epoch)
-        if then.checkpoint is self.project.checkpoint and self.state is RunState.PAUSED:
-            return
-        if latest is self.project and then is not latest:
-            self.undo_stack.record("Rewind", Moment(latest, self.path))
-        self._rewound = then, latest
-        self._go_to(Moment(then, self.path))
+        if then := self.player.recall(epoch):
+            self._go_to(Moment(then, self.document))
 
     def undo(self) -> None:
         if self.undo_stack.undo_label:
-            self._is_edited |= self.undo_stack.undo_label not in ("Training", "Step")
             self.note("")
-            self._go_to(self.undo_stack.undo(Moment(self.project, self.path)))
+            self._go_to(self.undo_stack.undo(Moment(self.project, self.document)))
 
     def redo(self) -> None:
         if self.undo_stack.redo_label:
-            self._go_to(self.undo_stack.redo(Moment(self.project, self.path)))
+            self._go_to(self.undo_stack.redo(Moment(self.project, self.document)))
 
-    def load(self, what: str, read: Callable[[], T], done: Callable[[T], object]) -> None:
-        self.wait_for(f"Loading {what}", lambda job: read(), done)
-
-    def wait_for(self, what: str, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
-        """Work in the background, with a sign of progress and a way to cancel."""
-
-        def finish(result: T) -> None:
-            self.stop_loading()
-            done(result)
-
-        self.waiting_for, self._waiting = what, []
-        self.jobs.start("load", work, finish)
-        self.changed.emit()
-
-    def stop_loading(self) -> None:
-        self.jobs.cancel("load")
-        self.waiting_for, self._waiting = None, []
-        self.changed.emit()
-
-    # Training
-
-    def play(self) -> None:
-        if self.state is not RunState.RUNNING:
-            self.undo_stack.record("Training", Moment(self.project, self.path))
-            self.state = RunState.RUNNING
-            self._go_on()
-
-    def pause(self) -> None:
-        self.state = RunState.PAUSED
-        self._go_on()
-
-    def toggle(self) -> None:
-        self.pause() if self.state is RunState.RUNNING else self.play()
-
-    def step(self) -> None:
-        """Pause, and make one update. Steps asked for while one is under way are added to it."""
-        waiting = self._run.steps if self._run else None
-        if not waiting:
-            self.undo_stack.record("Step", Moment(self.project, self.path))
-        self.state = RunState.STEPPING
-        self._go_on(steps=(waiting or 0) + 1)
-
-    def set_speed(self, speed: Speed) -> None:
-        self.speed = speed
-        self._go_on()
-
-    def shift_speed(self, by: int) -> None:
-        self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + by, 0), len(SPEEDS) - 1)])
-
-    def advance(self) -> bool:
-        """Take the newest frame of training. Returns whether there was one."""
-        if frame := self._run and self._run.take():
-            self.project, self.scores = frame.project, frame.scores or self.scores
-        return bool(frame)
+    def _record(self, label: str) -> None:
+        self.undo_stack.record(label, Moment(self.project, self.document))
+        self._gesture = None
 
     def _go_to(self, moment: Moment) -> None:
-        if self._waiting:
-            self.stop_loading()
-        self.state, self.path, self._gesture = RunState.PAUSED, moment.path, None
-        self._show(moment.project)
+        self.loads.cancel(self.waiting_edits)
+        if moment.document is not self.document:
+            self.leaving.emit()
+            self._count_training()
+        self.document, self._gesture = moment.document, None
+        self._show(moment.project, pause=True)
 
-    def _show(self, project: Project) -> None:
+    def _show(self, project: Project, pause: bool = False) -> None:
         old, new = self.project.data, project.data
         if new is not old:
             index = self.probe.index if self.probe and old.is_typed and new.is_typed else 0
@@ -377,57 +306,47 @@ class Workspace(QObject):
             self.probe = (
                 Probe.of(new, "train", index) if index else Probe.first(new, project.judged_on)
             )
-            self.scores = None
-        elif project.network is not self.project.network and is_slow(project, len(new.train)):
-            self.scores = None  # Or the old figures would pass for the new network's for seconds.
         if project.settings.hide_test and self.probe and self.probe.origin == "test":
             self.probe = Probe.first(new, project.judged_on)
-        self.project = project
         self.hovered, self.selected = (
             part if part and exists(part, project.architecture) else None
             for part in (self.hovered, self.selected)
         )
-        self._go_on()
+        self.player.show(project, pause)
 
-    def _go_on(self, steps: int | None = None) -> None:
-        """Drop the worker's current task, and give it the one that suits the project and state."""
-        project = self.project
-        if self.state is RunState.STEPPING and steps is None:
-            self.state = RunState.PAUSED
-        if self.state is RunState.PAUSED:
-            self._run = None
-            if project.data.is_stand_in:  # Its figures would mean nothing.
-                self.jobs.cancel("train")
-            else:
-                self.jobs.start("train", partial(score, project, True), self._scored)
-        else:
-            self._run = Run(project, FULL if steps else self.speed, steps)
-            self.jobs.start("train", self._run.work, self._stepped)
-        self.changed.emit()
+    def _count_training(self) -> None:
+        now = monotonic()
+        self.document.add_training(now - (self._training_since or now))
+        self._training_since = now if self.player.is_running else None
 
-    def _scored(self, scores: Scores) -> None:
-        self.scores, self.scored = scores, self.project
-        if scores.sampled:
-            self.jobs.start("train", partial(score, self.project, False), self._scored)
-        self.changed.emit()
+    # Waiting
 
-    def _stepped(self, frame: Frame) -> None:
-        self.project, self.scores, stopped = frame
-        self.pause()
-        if stopped:
-            self.noted.emit(f"{stopped} The rule is among the settings under More.")
+    def wait_for(self, what: str, work: Work[T], done: Done[T]) -> None:
+        """Work in the background, with a sign of progress and a way to cancel."""
+        self.loads.add(Request(what, work, done))
+
+    def load(self, what: str, work: Work[T], done: Done[T]) -> None:
+        """Wait for a project or for data, in place of any that the user had asked for before."""
+        self.loads.cancel(self.loads.about(_OPENING))
+        self.loads.add(Request(what, work, done, _OPENING))
 
     def _fail(self, error: BaseException) -> None:
-        if isinstance(error, DivergedError):
-            self.project = error.project
-        if not self.jobs.is_running("load"):
-            self.stop_loading()
-        if self._run and not self.jobs.is_running("train"):
-            self.pause()
         if isinstance(error, InputError | DivergedError):
             self.refuse(str(error))
         else:  # Raised here, a SystemExit would end the program.
             sys.excepthook(type(error), error, error.__traceback__)
+
+    def _fail_to_load(self, request: Request, error: BaseException) -> None:
+        if isinstance(request.topic, _Edit):  # The later edits may build on it.
+            self.loads.cancel(self.waiting_edits)
+        self._fail(error)
+
+    def _fail_to_write(self, request: Request, error: BaseException) -> None:
+        reason = str(error) if isinstance(error, InputError) else ""
+        is_named = request.path and request.path.name in reason
+        self.warn(reason if is_named else f"{request.what or 'Saving'} failed. {reason}".strip())
+        if not reason:
+            self._fail(error)
 
 
 def _change_of_loss(before: Project, after: Project) -> str:

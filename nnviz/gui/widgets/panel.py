@@ -4,10 +4,14 @@ from enum import Enum, auto
 from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
 
 from nnviz.explain.analysis.listings import Listing
+from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.jobs import Done
 from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Card
 
 
@@ -47,6 +51,19 @@ class Panel(Card):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, self.name)
+        self._derived: list[Derived] = []
+
+    def derive(self, refused: Done[str] | None = None, waiting: Done[str] | None = None) -> Derived:
+        """A value of its own, which isn't worked out while it is hidden."""
+        progressed = (lambda share: waiting(f"Computing… {share:.0%}")) if waiting else None
+        derived = Derived(self, self.workspace.jobs, refused, progressed, lambda: theme.colors)
+        self._derived.append(derived)
+        return derived
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        for derived in self._derived:
+            derived.forget()
 
     @staticmethod
     def is_wanted(desk: Desk) -> bool:

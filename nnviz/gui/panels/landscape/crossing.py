@@ -4,19 +4,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QHideEvent
 
 from nnviz.document.project import Project
-from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.barriers import SHARES, Crossing, across_a_swap, between_runs
 from nnviz.explain.analysis.charts import Chart, Series
 from nnviz.explain.analysis.comparisons import run_name
 from nnviz.explain.analysis.landscape import conditions, terrain
 from nnviz.explain.analysis.summary import settings_text
-from nnviz.gui.panels.landscape.progress import Progress
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Choice, give_lines, paragraph
 from nnviz.gui.widgets.chart_plot import ChartPlot
@@ -41,7 +38,7 @@ class CrossingPanel(Panel):
         self.plot, self.about = ChartPlot(), paragraph(4)
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.about)
-        self._progress = Progress(self.workspace.jobs, "crossing", self.about)
+        self._line = self.derive(self._arrive, self.about.setText)
 
     def refresh(self) -> None:
         workspace, project = self.workspace, self.workspace.project
@@ -63,36 +60,25 @@ class CrossingPanel(Panel):
             self.choice.offer(
                 [(run, f"To {name[:30]}") for run, name in self._names.items()], self._other
             )
-        if self.shown.differs("subject", self._other, terrain(project)):
+        if self._line.turn_to(self._other, terrain(project)):
             give_lines(self.about, 4 + bool(conditions(project.architecture)))
-            workspace.jobs.cancel("crossing")
-            self.shown.differs("weights")
             self._arrive("Computing…")
-            self._progress.start()
-        running = workspace.state is RunState.RUNNING
-        if not (running and workspace.jobs.is_running("crossing")) and self.shown.differs(
-            "weights", project.network
-        ):
+        running = workspace.player.is_running
+        if self._line.is_due(project.network, patient=running):
             work = partial(
                 _compute, project, self._other, self._names[self._other], REST_SECONDS * running
             )
-            workspace.jobs.start("crossing", work, self._arrive)
+            self._line.start(work, self._arrive)
 
     def listing(self) -> listings.Listing | None:
         chart = self.plot.chart
         return listings.of_chart(replace(chart, series=chart.series[1:]))
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        super().hideEvent(event)
-        self.workspace.jobs.cancel("crossing")
-        self.shown.differs("subject")
 
     def _choose(self, other: Project | None) -> None:
         self._other = other
         self.refresh()
 
     def _arrive(self, result: Crossing | str) -> None:
-        self._progress.stop()
         series, quantity = [], "loss"
         if isinstance(result, Crossing):
             quantity, ends = result.quantity, np.array([0, -1])
@@ -112,16 +98,9 @@ def _is_comparable(first: Project, second: Project) -> bool:
     return one == other
 
 
-def _compute(
-    project: Project, other: Project | None, name: str, rest: float, job: Job
-) -> Crossing | str:
+def _compute(project: Project, other: Project | None, name: str, rest: float, job: Job) -> Crossing:
     job.rest(rest)
     hold_back(project, 64, job)
-    try:
-        return (
-            between_runs(project, other, name, job.breathe, job.report)
-            if other
-            else across_a_swap(project, job.breathe, job.report)
-        )
-    except InputError as error:
-        return str(error)
+    if other:
+        return between_runs(project, other, name, job.breathe, job.report)
+    return across_a_swap(project, job.breathe, job.report)

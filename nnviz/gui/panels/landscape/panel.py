@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from nnviz.document import edits
 from nnviz.document.project import Project
-from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.entries import entry_name
 from nnviz.explain.analysis.landscape import Landscape, PlaneChoice, conditions, terrain
@@ -19,12 +18,11 @@ from nnviz.explain.numbers import loss_text, number_text
 from nnviz.explain.parts import Weight, exists
 from nnviz.gui.panels.landscape.contours import Contours
 from nnviz.gui.panels.landscape.paths import lines_on
-from nnviz.gui.panels.landscape.progress import Progress
 from nnviz.gui.panels.landscape.racing import Racing
 from nnviz.gui.panels.landscape.shading import band_colors
 from nnviz.gui.panels.landscape.surface import SurfaceView
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.card import Choice, give_lines, label, paragraph, row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
@@ -73,12 +71,12 @@ class LandscapePanel(Panel):
         self.contours.pressed.connect(self._press)
         self.contours.pointed.connect(self._point)
         self.surface.chosen.connect(self._descend_from)
-        self._progress = Progress(self.workspace.jobs, "landscape", self.message)
+        self._grid = self.derive(self._say, self.message.setText)
         self._say("")
 
     def refresh(self) -> None:
         workspace = self.workspace
-        project, selected = workspace.latest, workspace.selected
+        project, selected = workspace.player.latest, workspace.selected
         if (
             self.shown.differs("selected", selected)
             and isinstance(selected, Weight)
@@ -89,26 +87,17 @@ class LandscapePanel(Panel):
         self.picked = [each for each in self.picked if exists(each, project.architecture)]
         self.choice.offer(KINDS.items(), self.kind)
         choice, race = self._plane_choice(), self.racing.race
-        if self.shown.differs("subject", choice, terrain(project), id(race)):
+        if self._grid.turn_to(choice, terrain(project), id(race)):
             give_lines(self.honesty, 4 + bool(conditions(project.architecture)))
-            workspace.jobs.cancel("landscape")
-            self.shown.differs("weights")
             self._say(
                 "Computing…"
                 if choice
                 else f"Click {'one more edge' if self.picked else 'two edges'} on the canvas."
             )
-            self._progress.start()
-        running = workspace.state is RunState.RUNNING
-        if (
-            choice
-            and not (running and workspace.jobs.is_running("landscape"))
-            and self.shown.differs("weights", project.network)
-        ):
+        running = workspace.player.is_running
+        if choice and self._grid.is_due(project.network, patient=running):
             side, rest = (self._side, REST_SECONDS * running) if self.landscape else (SIDES[0], 0)
-            workspace.jobs.start(
-                "landscape", partial(_compute, project, choice, race, side, rest), self._arrive
-            )
+            self._grid.start(partial(_compute, project, choice, race, side, rest), self._arrive)
         self._mark()
 
     def listing(self) -> listings.Listing | None:
@@ -117,8 +106,6 @@ class LandscapePanel(Panel):
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
-        self.workspace.jobs.cancel("landscape")
-        self.shown.differs("subject")
         self.racing.motion.stop()
 
     def _plane_choice(self) -> PlaneChoice | None:
@@ -140,11 +127,7 @@ class LandscapePanel(Panel):
         for widget in (self._plan, self.surface, self.honesty):
             widget.setVisible(message is None)
 
-    def _arrive(self, result: tuple[Landscape, float] | str) -> None:
-        self._progress.stop()
-        if isinstance(result, str):
-            self._say(result)
-            return
+    def _arrive(self, result: tuple[Landscape, float]) -> None:
         self.landscape, seconds = result
         landscape, side = self.landscape, len(self.landscape.losses)
         self.contours.show_landscape(landscape, self._axis_names(landscape))
@@ -153,14 +136,12 @@ class LandscapePanel(Panel):
         self._say(None)
         self._mark()
         # A finer grid takes four times as long. While training runs, keeping up matters more.
-        running = self.workspace.state is RunState.RUNNING
+        running = self.workspace.player.is_running
         if side == SIDES[0] or seconds < FOLLOWING_SECONDS:
             self._side = side
         limit = FOLLOWING_SECONDS if running else LONGEST_SECONDS
         if side < SIDES[-1 - running] and (4 * seconds < limit or side == SIDES[0]):
-            self.workspace.jobs.start(
-                "landscape", partial(_refine, landscape, 2 * side - 1), self._arrive
-            )
+            self._grid.start(partial(_refine, landscape, 2 * side - 1), self._arrive)
 
     def _axis_names(self, landscape: Landscape) -> tuple[str, str]:
         if isinstance(landscape.choice, str):
@@ -223,21 +204,18 @@ class LandscapePanel(Panel):
         for weight, value in zip(landscape.choice, values, strict=True):
             start = edits.set_weights(start, weight.layer, weight.cell, value)
         if self.workspace.edit("Start descent here", lambda _: edits.restart(start)):
-            self.workspace.play()
+            self.workspace.player.play()
 
 
 def _compute(
     project: Project, choice: PlaneChoice, race: Race | None, side: int, rest: float, job: Job
-) -> tuple[Landscape, float] | str:
+) -> tuple[Landscape, float]:
     job.rest(rest)
     hold_back(project, 64, job)
     start = perf_counter()
-    try:
-        return Landscape.of(
-            project, choice, side, job.breathe, job.report, race
-        ), perf_counter() - start
-    except InputError as error:
-        return str(error)
+    return Landscape.of(
+        project, choice, side, job.breathe, job.report, race
+    ), perf_counter() - start
 
 
 def _refine(landscape: Landscape, side: int, job: Job) -> tuple[Landscape, float]:

@@ -35,7 +35,7 @@ class Racing:
     @property
     def race(self) -> Race | None:
         """It lasts for as long as the weights and the landscape stay as they were."""
-        now = self._workspace.latest
+        now = self._workspace.player.latest
         if self._run and (self._run[0].network, terrain(self._run[0])) != (
             now.network,
             terrain(now),
@@ -70,8 +70,8 @@ class Racing:
 
     def _toggle(self) -> None:
         workspace, was_on = self._workspace, self.race is not None
-        workspace.pause()
-        project, self._run = workspace.latest, None
+        workspace.player.pause()
+        project, self._run = workspace.player.latest, None
         self.button.setChecked(False)
 
         def done(race: Race) -> None:

@@ -15,7 +15,7 @@ from nnviz.gui.panels.output.confusion import Confusion
 from nnviz.gui.panels.output.points import Fit, PredictedAgainstTrue, Regions
 from nnviz.gui.panels.output.reconstructions import Reconstructions
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.card import button, label, row
 from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 from nnviz.gui.widgets.scale import Scale
@@ -54,7 +54,7 @@ class OutputPanel(Panel):
 
     def refresh(self) -> None:
         workspace = self.workspace
-        project, scores = workspace.project, workspace.scores
+        project, scores = workspace.project, workspace.player.scores
         if (
             self.shown.differs(
                 "data", project.data, project.judged_on, self.desk.outlook.shows_confusion
@@ -73,7 +73,7 @@ class OutputPanel(Panel):
             else:
                 self.view = self._replace_view()
             self.brush.offer(data)
-        view, running = self.view, workspace.state is RunState.RUNNING
+        view, running = self.view, workspace.player.is_running
         subject = view, project.network, project.preprocessing, project.data, running
         if self.shown.differs("network", *subject, isinstance(view, Confusion) and scores):
             if not isinstance(view, Confusion):

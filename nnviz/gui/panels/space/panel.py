@@ -14,7 +14,7 @@ from nnviz.explain.probe import Probe
 from nnviz.gui.panels.space.plot import SpacePlot
 from nnviz.gui.panels.space.strip import Strip
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode, RunState
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps
 from nnviz.gui.widgets.card import button, paragraph
 from nnviz.gui.widgets.panel import Panel, Place, Side
@@ -33,7 +33,7 @@ class SpacePanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.space: Space | None = None
-        self._frames = 0
+        self._frames, self._whole = 0, self.derive()
         self._followed: tuple[list[Matrix], Probe] | None = None
         self.plot, self.strip, self.about = SpacePlot(), Strip(), paragraph(3)
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -66,8 +66,8 @@ class SpacePanel(Panel):
 
     def refresh(self) -> None:
         workspace, project = self.workspace, self.workspace.project
-        running = workspace.state is RunState.RUNNING
-        if self.shown.differs("weights", project.network, subject(project), running):
+        running = workspace.player.is_running
+        if self._whole.is_due(project.network, subject(project), running):
             self._renew(project, running)
         self._follow()
         if self.space is None or self.space.project.data.name != project.data.name:
@@ -81,16 +81,16 @@ class SpacePanel(Panel):
 
     def _renew(self, project: Project, running: bool) -> None:
         """While training runs, the layers that aren't shown large are renewed only now and then."""
-        space, jobs = self.space, self.workspace.jobs
+        space = self.space
         self._frames += 1
         moves = bool(running and space and space.can_move_to(project))
         is_due = not moves or self._frames % WHOLE_EVERY == 0
         if is_due and is_quick(project):
-            jobs.cancel("space")
+            self._whole.stop()
             self._arrive(Space.of(project, space, running))
             return
-        if is_due and not (running and jobs.is_running("space")):
-            jobs.start("space", partial(_compute, project, space, running), self._arrive)
+        if is_due and not (running and self._whole.is_busy):
+            self._whole.start(partial(_compute, project, space, running), self._arrive)
         if space and moves:
             self.space = space.moved(project, self.position)
 
@@ -114,15 +114,13 @@ class SpacePanel(Panel):
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         self.motion.stop()
-        self.workspace.jobs.cancel("space")
-        self.shown.differs("weights")
 
     def _arrive(self, space: Space) -> None:
         project, now = space.project, self.space
         self._reveal(True)
         self.strip.show_space(space)
         is_late = now and now.can_move_to(project) and now.project.epoch > project.epoch
-        if now and is_late and self.workspace.state is RunState.RUNNING:
+        if now and is_late and self.workspace.player.is_running:
             space = now.with_others(space, self.position)
         self.space = space
         if self.shown.differs(

@@ -1,0 +1,65 @@
+"""A student's work on one assignment, kept in a folder between runs of the program."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+from nnviz.course.assignment import Assignment
+from nnviz.course.hand_in import ANSWERS, Answers, read_answers
+from nnviz.course.records import Task
+from nnviz.course.starts import plain_id
+from nnviz.document import storage
+from nnviz.document.project import Project
+from nnviz.errors import InputError
+from nnviz.gui.state.autosave import Autosave, lock_of, state_folder
+
+
+def folder_of(assignment: Assignment, student: str = "") -> Path:
+    """A corrected handout finds the work on the first one."""
+    names = assignment.title, assignment.tasks[0].name, plain_id(student)
+    return state_folder("assignments") / hashlib.sha256("\n".join(names).encode()).hexdigest()[:16]
+
+
+class Coursework:
+    """One window has it at a time. Two would write over each other, and hand in half each."""
+
+    def __init__(self, autosave: Autosave, assignment: Assignment, student: str) -> None:
+        self._autosave, self._folder = autosave, folder_of(assignment, student)
+        self._lock = lock_of(self._folder)
+        if not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
+            raise InputError(
+                f"“{assignment.title}” is open in another nnviz window. "
+                "Go on working there, or close it there first."
+            )
+        self.answers = Answers(student)
+        with suppress(OSError, InputError):
+            self.answers = read_answers((self._folder / ANSWERS).read_bytes())
+        self._latest: dict[str, Project] = {}
+
+    @property
+    def is_written(self) -> bool:
+        return all(path.parent != self._folder for path in self._autosave.unwritten)
+
+    def has(self, task: Task) -> bool:
+        return task.name in self._latest or self._path(task).exists()
+
+    def project(self, task: Task) -> Project | None:
+        if task.name in self._latest or not self.has(task):
+            return self._latest.get(task.name)
+        return storage.read(self._path(task))
+
+    def keep(self, task: Task, project: Project) -> None:
+        if self._latest.get(task.name) is not project:
+            self._latest[task.name] = project
+            self._autosave.keep(self._path(task), project)
+
+    def keep_answers(self) -> None:
+        self._autosave.keep(self._folder / ANSWERS, self.answers.encoded())
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def _path(self, task: Task) -> Path:
+        return self._folder / f"{task.name}{storage.SUFFIX}"
