@@ -14,6 +14,9 @@ from tools import ROOT, call, need, say
 import nnviz
 
 Environment = dict[str, str]
+SEARCH = "xdotool", "search", "--onlyvisible", "--name", " nnviz$"
+FIRST_VALUES = 117, 199
+"""Where in the window the Experiments tab has the values of its first setting."""
 
 
 def check(claim: str, holds: object) -> None:
@@ -22,8 +25,8 @@ def check(claim: str, holds: object) -> None:
     say(f"ok: {claim}")
 
 
-def wait_until(claim: str, holds: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 90
+def wait_until(claim: str, holds: Callable[[], object], seconds: float = 90) -> None:
+    deadline = time.monotonic() + seconds
     while not holds() and time.monotonic() < deadline:
         time.sleep(0.5)
     check(claim, holds())
@@ -43,8 +46,7 @@ def desktop() -> Iterator[Environment]:
 
 
 def has_window(environment: Environment) -> bool:
-    search = ["xdotool", "search", "--onlyvisible", "--name", " nnviz$"]
-    return subprocess.run(search, env=environment, capture_output=True).returncode == 0
+    return subprocess.run(SEARCH, env=environment, capture_output=True).returncode == 0
 
 
 def press(environment: Environment, keys: str, then_wait: float = 1) -> None:
@@ -72,3 +74,18 @@ def train_in_the_window(environment: Environment, project: Path, picture: str) -
     close_window(environment, picture)
     accuracy = nnviz.evaluate(nnviz.load(project)).test.accuracy
     check(f"the window trained and saved it, to {accuracy:.1%}", accuracy > 0.9)
+
+
+def experiment_in_the_window(environment: Environment, project: Path, picture: str) -> None:
+    """The window is opening on this file. Other processes train the runs that the tab proposes."""
+
+    def saved_runs() -> list[str]:
+        press(environment, "ctrl+s", 3)
+        return [run.status for each in nnviz.load(project).experiments for run in each.runs]
+
+    await_window(environment)
+    press(environment, "ctrl+6", 3)
+    call(*SEARCH, "mousemove", "--window", "%1", *FIRST_VALUES, "click", 1, env=environment)
+    press(environment, "Return")
+    wait_until("an experiment runs to its end", lambda: saved_runs() == ["finished"] * 27, 300)
+    close_window(environment, picture)

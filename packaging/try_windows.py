@@ -11,11 +11,22 @@ from pathlib import Path
 
 from package import package
 from tools import INSTALLER, PROJECT, ROOT, call, install_wheels
-from trial import await_window, check, close_window, desktop, press, train_in_the_window, wait_until
+from trial import (
+    await_window,
+    check,
+    close_window,
+    desktop,
+    experiment_in_the_window,
+    press,
+    train_in_the_window,
+    wait_until,
+)
 from windows import PLATFORMS
 from wine import Wine
 
 import nnviz
+
+SAY_STREAMS = "import pathlib, sys; pathlib.Path('C:/streams.txt').write_text(str(sys.stderr))"
 
 
 def install(wine: Wine) -> Path:
@@ -45,6 +56,13 @@ def use(wine: Wine, folder: Path) -> None:
     shutil.copy(wine.drive / "a.png", ROOT / "build/windows-export.png")
     double_click(project := folder / "my círcle.nnviz")
     train_in_the_window(wine.environment, project, "windows.png")
+
+    (wine.drive / "streams.py").write_text(SAY_STREAMS)
+    wine.start("start", "/unix", folder / "runtime/pythonw.exe", "C:/streams.py")
+    said = wine.drive / "streams.txt"
+    wait_until("pythonw.exe has no streams", lambda: said.exists() and said.read_text() == "None")
+    double_click(project)
+    experiment_in_the_window(wine.environment, project, "windows-experiment.png")
 
     handout = wine.drive / "week 1.nnlesson"
     call(sys.executable, "-m", "nnviz", "handout", ROOT / "resources/assignment", "--out", handout)
