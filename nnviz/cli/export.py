@@ -5,11 +5,10 @@ import argparse
 from nnviz.cli.parsing import Parser, add_model, add_notation
 from nnviz.document.examples import load
 from nnviz.errors import listing, plain_name
+from nnviz.exports.formats import FORMATS, export
 
 
 def parser() -> Parser:
-    from nnviz.exports.formats import FORMATS
-
     result = Parser("nnviz export", _export, description="Write a model, a diagram or equations.")
     add_model(result)
     result.add_argument("--format", required=True, type=plain_name, help=listing(FORMATS))
@@ -23,8 +22,6 @@ def parser() -> Parser:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from nnviz.exports.formats import export
-
     export(
         load(arguments.model),
         arguments.out,

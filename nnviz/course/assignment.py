@@ -1,14 +1,13 @@
 """An assignment or a lesson that has been read and checked."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
 from nnviz.course import starts
 from nnviz.course.conditions import Condition, read_conditions
-from nnviz.course.places import Mistake, at, placed
+from nnviz.course.places import placing
 from nnviz.course.records import Contents, Task
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe
@@ -77,14 +76,8 @@ class Assignment:
             path = alike[0]
         return path
 
-    @contextmanager
-    def placing(self, *keys: str | int) -> Iterator[None]:
-        """Whatever is refused inside is a mistake in the file, at these keys."""
-        try:
-            with at(*keys):
-                yield
-        except Mistake as mistake:
-            raise placed(mistake, self.file, self.text) from mistake
+    def placing(self, *keys: str | int) -> AbstractContextManager[None]:
+        return placing(self.file, self.text, *keys)
 
 
 def _plain(name: str) -> str:

@@ -122,7 +122,13 @@ def line_of(text: str, keys: Keys) -> int:
     return reached[max(reached)]
 
 
-def placed(mistake: Mistake, file: str, text: str) -> InputError:
-    keys = mistake.keys
-    task = f", task {keys[1] + 1}" if keys[1:] and isinstance(keys[1], int) else ""
-    return InputError(f"{file}, line {line_of(text, keys)}{task}: {brief(str(mistake))}")
+@contextmanager
+def placing(file: str, text: str, *keys: str | int) -> Iterator[None]:
+    """Whatever is refused inside is a mistake in the file, at these keys."""
+    try:
+        with at(*keys):
+            yield
+    except Mistake as mistake:
+        keys, message = mistake.keys, brief(str(mistake))
+        task = f", task {keys[1] + 1}" if keys[1:] and isinstance(keys[1], int) else ""
+        raise InputError(f"{file}, line {line_of(text, keys)}{task}: {message}") from mistake

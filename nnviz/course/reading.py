@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from nnviz.course import questions, starts, syntax
 from nnviz.course.assignment import Assignment
-from nnviz.course.places import Mistake, at, explained, placed, plain_keys, unknown
+from nnviz.course.marking.files import refusing
+from nnviz.course.places import Mistake, at, explained, placing, plain_keys, unknown
 from nnviz.course.records import FILE, Contents, Quantity, Recipe, Task
 from nnviz.course.situation import design_of
 from nnviz.course.tables import TABLES
@@ -47,16 +48,10 @@ def read_assignment(path: Path) -> Assignment:
         file = _file_in(path, path, "*")
         return _read(path, file, str(file))
     keeper = TemporaryDirectory(prefix="nnviz-")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB.")
-            archive.extractall(keeper.name)
-    except InputError:
-        raise
-    except (OSError, *DAMAGE) as error:
-        reason = getattr(error, "strerror", None) or "it is damaged, or it is no zip"
-        raise InputError(f"{path} can't be opened: {reason}.") from error
+    with refusing(f"{path} can't be opened"), zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise OSError(0, f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB")
+        archive.extractall(keeper.name)
     return _read(path, _file_in(Path(keeper.name), path, "**/*"), f"{FILE} in {path}", keeper)
 
 
@@ -78,10 +73,9 @@ def from_text(
     text: str, source: Path, folder: Path, file: str, keeper: object = None
 ) -> Assignment:
     text = re.sub("\r\n?", "\n", text)
-    try:
-        contents = _contents(plain_keys(syntax.parsed(text, file)))
-    except Mistake as mistake:
-        raise placed(mistake, file, text) from mistake
+    table = plain_keys(syntax.parsed(text, file))
+    with placing(file, text):
+        contents = _contents(table)
     assignment = Assignment(contents, source, folder, file, text, keeper)
     for index in range(len(contents.task)):
         with assignment.placing("task", index):

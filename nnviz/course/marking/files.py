@@ -4,13 +4,14 @@ import io
 import os
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
-from nnviz.document.storage import DAMAGE, METHODS
+from nnviz.document.storage import METHODS
 from nnviz.errors import InputError
 
 MOST_FILES = 2_000_000
@@ -38,26 +39,30 @@ class File:
             raise InputError(f"{self.name} is too large: it has {sizes}.")
         if not (self.size and self.fetch):
             raise InputError(f"{self.name} is empty.")
-        try:
+        with refusing(f"{self.name} can't be read", "it is damaged, or has a password"):
             return self.fetch()
-        except (OSError, *DAMAGE) as error:
-            reason = getattr(error, "strerror", None) or "it is damaged, or has a password"
-            raise InputError(f"{self.name} can't be read: {reason}.") from error
+
+
+@contextmanager
+def refusing(what: str, reason: str = "it is damaged, or it is no zip") -> Iterator[None]:
+    """Each way of packing has errors of its own. Only those of the system name their cause."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(f"{what}: {getattr(error, 'strerror', None) or reason}.") from error
 
 
 def files_in(source: Path | bytes, name: str) -> list[File]:
-    found = []
-    is_folder = isinstance(source, Path) and source.is_dir()
-    try:
-        for file in _walk(source) if isinstance(source, Path) and is_folder else _unzip(source):
-            if not any(p.startswith(".") or p.lower() in _LITTER for p in file.parts):
-                found.append(replace(file, parts=tuple(normalize("NFC", p) for p in file.parts)))
-            if len(found) > MOST_FILES:
-                raise OSError(0, f"it holds more than {MOST_FILES:,} files")
-    except (OSError, *DAMAGE) as error:
-        reason = getattr(error, "strerror", None) or "it is damaged, or it is no zip"
-        raise InputError(f"{name} can't be opened: {reason}.") from error
-    return sorted((file for file in found if file.parts), key=lambda file: file.parts)
+    with refusing(f"{name} can't be opened"):
+        every = _walk(source) if isinstance(source, Path) and source.is_dir() else _unzip(source)
+        found = [
+            replace(file, parts=tuple(normalize("NFC", part) for part in file.parts))
+            for file in islice(every, MOST_FILES)
+            if file.parts and not any(p.startswith(".") or p.lower() in _LITTER for p in file.parts)
+        ]
+        if next(every, None):
+            raise OSError(0, f"it holds more than {MOST_FILES:,} files")
+    return sorted(found, key=lambda file: file.parts)
 
 
 def _walk(root: Path) -> Iterator[File]:
