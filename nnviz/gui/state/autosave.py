@@ -129,7 +129,7 @@ class Autosave(QObject):
         self.gathering.emit()
         self._cost, project = 0.0, self._workspace.project
         if self._workspace.document.is_worth_keeping(project):
-            self.put_aside(project)
+            self.put_aside(self._workspace.player.latest)  # It may be rewound.
 
     def _write(self) -> None:
         if self.unwritten:

@@ -16,7 +16,9 @@ MOVES = QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show, QEvent.Type.Hide
 
 
 class Bar(QFrame):
-    def __init__(self, parent: QWidget, dismissed: Callable[[], object], queue: Queue | None):
+    def __init__(
+        self, parent: QWidget, dismissed: Callable[[], object], queue: Queue | None
+    ) -> None:
         super().__init__(parent)
         self.text, self.message = "", label("", "message")
         self.message.setWordWrap(True)
