@@ -6,7 +6,7 @@ from nnviz.cli.output import print_json, progress_bar, tell
 from nnviz.cli.parsing import Parser, add_model, add_reading
 from nnviz.document.evaluation import check_has_data
 from nnviz.document.examples import load
-from nnviz.document.scoring import score_of, score_on
+from nnviz.document.scoring import points_for, score_of
 from nnviz.errors import counted
 from nnviz.explain.numbers import quality_text
 
@@ -29,7 +29,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     else:
         with progress_bar() as progress:
             reading = arguments.target, arguments.encoding, progress
-            score, notes = score_on(project, arguments.data, *reading)
+            project, points, notes = points_for(project, arguments.data, *reading)
+            score = score_of(project, points)
         tell(*notes)
     if arguments.json:
         measure = project.data.target.measure

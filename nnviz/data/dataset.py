@@ -208,39 +208,6 @@ class Dataset:
     def columns(self) -> tuple[InputColumn, ...]:
         return self.input.expected(self.train.stored, self.can_be_split)
 
-    # BRIDGE
-    @property
-    def picture(self) -> tuple[int, ...] | None:
-        return self.input.image_shape or None
-
-    @property
-    def reconstructs(self) -> bool:
-        return self.target.reconstructs
-
-    @property
-    def labeled(self) -> "Dataset | None":
-        return self.reconstructing(False)
-
-    @property
-    def is_digits(self) -> bool:
-        return self.input.is_handwriting
-
-    @property
-    def is_table(self) -> bool:
-        return bool(self.input.names)
-
-    @property
-    def target_name(self) -> str:
-        return self.target.name
-
-    @property
-    def currency(self) -> str:
-        return self.target.currency
-
-    @property
-    def encoding(self) -> tuple[InputColumn, ...]:
-        return self.input.encoding
-
     def __repr__(self) -> str:
         sizes = (f"{len(split):,} {NAMES[origin]}" for origin, split in self.splits.items())
         return f"<Dataset {self.name}: {', '.join(sizes)} points>"
@@ -255,7 +222,3 @@ def in_natural_order(labels: Iterable[str]) -> tuple[str, ...]:
         return not denies, re.sub(r"\d+", lambda number: number[0].zfill(20), label.casefold())
 
     return tuple(sorted(labels, key=key))
-
-
-def predicted_classes(f: Matrix) -> Indices:
-    return (f[:, 0] > 0.5).astype(np.int64) if f.shape[1] == 1 else f.argmax(axis=1)

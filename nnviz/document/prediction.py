@@ -75,7 +75,7 @@ def answer_file(
         pixels, others = pictures_in(table, input)
         shown = replace(table, columns=tuple(others)) if others else None
         return Answers(names, predictions(project, as_values(pixels)), table.notes, shown)
-    x, notes = encode(project.data.columns, table, loosely=not input.encoding)
+    x, notes, _ = encode(project.data.columns, table, loosely=not input.encoding)
     return Answers(names, predictions(project, x), [*table.notes, *notes], table)
 
 

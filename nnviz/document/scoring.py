@@ -20,19 +20,9 @@ def evaluate(project: Project, data: Source | Dataset, **reading: Any) -> Score:
 def evaluate(project: Project, data: Source | Dataset | None = None, **reading: Any) -> Any:
     """Score a project on each split of its own data, or on all the rows of other data."""
     of_type(project, Project, "evaluate")
-    return evaluation.evaluate(project) if data is None else score_on(project, data, **reading)[0]
-
-
-def score_on(
-    project: Project,
-    source: Source | Dataset,
-    target: str | None = None,
-    encoding: str | None = None,
-    progress: Progress = lambda share: None,
-) -> tuple[Score, list[str]]:
-    """Also returns notes on how the data was read."""
-    project, points, notes = points_for(project, source, target, encoding, progress)
-    return score_of(project, points), notes
+    if data is None:
+        return evaluation.evaluate(project)
+    return score_of(*points_for(project, data, **reading)[:2])
 
 
 def points_for(
@@ -42,7 +32,7 @@ def points_for(
     encoding: str | None = None,
     progress: Progress = lambda share: None,
 ) -> tuple[Project, Split, list[str]]:
-    """All the rows of the source, with the project as it has to be to read them."""
+    """All the rows of the source, with the project as it has to be to read them, and notes."""
     own = project.data
     is_unknown = own.is_stand_in and own.target.name == "y"
     if not isinstance(source, Dataset) and (is_unknown or is_named_set(source)):

@@ -69,11 +69,6 @@ def predict(project: Project, x: Matrix) -> Matrix:
         return np.nan_to_num(project.preprocessing.outputs(project.network(inputs)))
 
 
-def is_plottable(data: Dataset) -> bool:
-    """Whether the inputs are plain coordinates on a line or in a plane."""
-    return data.inputs <= 2 and not data.is_table and not data.is_typed
-
-
 def affordable_points(project: Project, least: int, most: int) -> int:
     """How many inputs a view can run through this network in each frame."""
     return points_within(project.architecture, INSTANT, most, least, patience=NOTICEABLE)

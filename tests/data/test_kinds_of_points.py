@@ -1,8 +1,11 @@
+import json
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import nnviz
+from nnviz.cli import main
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.inputs import Digits, InputColumn, Numbers, Pictures
 from nnviz.data.splitting import with_fewer, with_validation
@@ -68,3 +71,10 @@ def test_points_are_typed_only_if_they_say_so():
 def test_only_a_reconstruction_is_shown_as_a_picture():
     data = data_of(Pictures(4, 5), Values())
     assert (data.views, data.reconstructing().views) == (("scatter",), ("reconstructions",))
+
+
+def test_an_imported_network_takes_on_the_target_of_the_data_that_scores_it(tmp_path, capsys):
+    two_scores = nnviz.Project.create(data_of(Numbers(2), Values(2)), [])
+    nnviz.export(two_scores, path := str(tmp_path / "scores.onnx"))
+    assert main(["evaluate", path, "--data", "xor", "--json"]) == 0
+    assert set(json.loads(capsys.readouterr().out)) == {"points", "loss", "accuracy"}

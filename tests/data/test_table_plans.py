@@ -81,7 +81,7 @@ def test_a_table_that_cant_be_learned_is_refused(file, text, target, cause):
 def test_new_cases_are_matched_by_name_and_unseen_categories_reported(file):
     columns = load_data(file(PETS)).columns
     table = read_table(file("PLANET;extra;Fur ;weight\n3;a;SHORT;1,5\n4;b;curly;2\n"))
-    x, notes = encode(columns, table)
+    x, notes, _ = encode(columns, table)
     assert x.tolist() == [[1.5, 0, 1, 3], [2, 0, 0, 4]]
     assert "'curly'" in notes[0]
     with pytest.raises(InputError, match="needs weight and planet"):

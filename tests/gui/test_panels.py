@@ -153,3 +153,12 @@ def test_the_deepest_network_shows_in_every_tab_with_a_bounded_number_of_edges(o
         user.window.grab()
     assert len(user.canvas.scene.gaps) == 32
     assert sum(len(gap.lines) for gap in user.canvas.scene.gaps) < 6000
+
+
+def test_a_number_from_pictures_is_plotted_against_the_true_one(open_window):
+    X = np.random.default_rng(0).random((20, 8, 8))
+    user = open_window(nnviz.Project.create(nnviz.load_data((X, X.mean(axis=(1, 2))))))
+    true, predicted = user.window.panels["Output"].view.positions["test"].T
+    test = user.project.data.test
+    assert_array_equal(true, test.y[:, 0])
+    assert_allclose(predicted, user.project.predict(test.x)[:, 0], atol=1e-6)

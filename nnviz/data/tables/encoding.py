@@ -25,8 +25,8 @@ def encode(
     table: Table,
     progress: Progress = lambda share: None,
     loosely: bool = False,
-) -> tuple[Matrix, list[str]]:
-    """Return the inputs of every row, and what the user should know about them.
+) -> tuple[Matrix, list[str], Flags | None]:
+    """Return the inputs of every row, notes on them, and which fill a gap, if any does.
 
     `loosely` lets "mass" find the column "body_mass_g".
     """
@@ -37,7 +37,7 @@ def encode(
             "Each category is an input, so leave out the columns that have many."
         )
     x, start = np.zeros((table.rows, width)), 0
-    notes, filled = [], []
+    notes, filled, is_filled = [], [], np.zeros(x.shape, bool)
     for each, column in zip(wanted, _matched(wanted, table, loosely), strict=True):
         if each.categories:
             codes = category_codes(column, each.categories)
@@ -49,23 +49,15 @@ def encode(
         else:
             numbers = _as_trained(each, column, table)
             notes += _far_outside(each, numbers)
-            x[:, start] = np.where(np.isnan(numbers), each.fill, numbers)
-            gaps, stand_in = int(np.isnan(numbers).sum()), f"{each.fill:.6g}"
+            is_filled[:, start] = missing = np.isnan(numbers)
+            x[:, start] = np.where(missing, each.fill, numbers)
+            gaps, stand_in = int(missing.sum()), f"{each.fill:.6g}"
         if gaps:
             filled.append(f"{gaps:,} in {column.name} with {stand_in}")
         start += len(each.categories) or 1
         progress(start / width)
-    return x, [f"Filled in missing cells: {some(filled)}.", *notes] if filled else notes
-
-
-def gaps_in(wanted: Sequence[InputColumn], table: Table, loosely: bool = False) -> Flags | None:
-    """Which of the inputs that `encode` gives stand in for a missing number, if any."""
-    gaps, start = np.zeros((table.rows, sum(len(each.input_names) for each in wanted)), bool), 0
-    for each, column in zip(wanted, _matched(wanted, table, loosely), strict=True):
-        if not each.categories:
-            gaps[:, start] = np.isnan(_as_trained(each, column, table))
-        start += len(each.input_names)
-    return gaps if gaps.any() else None
+    notes = [f"Filled in missing cells: {some(filled)}.", *notes] if filled else notes
+    return x, notes, is_filled if is_filled.any() else None
 
 
 def category_codes(column: Column, categories: Sequence[str]) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
-from nnviz.data.tables.encoding import category_codes, encode, gaps_in
+from nnviz.data.tables.encoding import category_codes, encode
 from nnviz.data.tables.pixels import pictures_in
 from nnviz.data.tables.plan import column_named, only_rows, propose, targets_of
 from nnviz.data.tables.table import Column, Table
@@ -43,9 +43,8 @@ def points_in_table(table: Table, data: Dataset, progress: Progress) -> tuple[Sp
         return Split(pixels[known], y), [*table.notes, *notes]
     others = tuple(only_rows(column, known) for column in table.columns if column is not target)
     inputs, loosely = replace(table, rows=len(y), columns=others), not data.input.encoding
-    x, said = encode(data.columns, inputs, progress, loosely)
-    gaps = gaps_in(data.columns, inputs, loosely) if data.input.encoding else None
-    return Split(x, y, gaps), [*table.notes, *notes, *said]
+    x, said, gaps = encode(data.columns, inputs, progress, loosely)
+    return Split(x, y, None if loosely else gaps), [*table.notes, *notes, *said]
 
 
 def class_codes(column: Column, classes: Sequence[str]) -> Indices:

@@ -13,7 +13,7 @@ from nnviz.data.dataset import DataOptions, Dataset, Progress, Split, in_natural
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
 from nnviz.data.splitting import USUAL_SHARE, median_of, with_splits
-from nnviz.data.tables.encoding import category_codes, encode, gaps_in
+from nnviz.data.tables.encoding import category_codes, encode
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
 from nnviz.data.tables.row_splits import divided
 from nnviz.data.tables.spelling import label_key
@@ -102,8 +102,8 @@ def make_dataset(
     else:
         input = Numbers.of_table(tuple(_encoding(each, rows[0]) for each in inputs))
         used = replace(table, rows=len(y), columns=inputs)
-        x, said = encode(input.encoding, used, progress)
-        points, notes = Split(x, y, gaps_in(input.encoding, used)), notes + said
+        x, said, gaps = encode(input.encoding, used, progress)
+        points, notes = Split(x, y, gaps), notes + said
     train, validation, test = map(points.picked, rows)
     data = Dataset(table.name, input, target, train, test, notes=tuple(notes), options=options)
     return with_splits(data, train, validation, test) if validation else data

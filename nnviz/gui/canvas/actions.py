@@ -76,9 +76,8 @@ class CanvasActions:
     def for_selection(self) -> list[QAction]:
         project = self._workspace.project
         layers = project.architecture.layers
-        inserts = [self.insert] + [
-            action for kind, action in self.kinds.items() if project.data.picture or not kind.slides
-        ]
+        has_maps = bool(project.data.input.image_shape)
+        inserts = [self.insert, *(a for k, a in self.kinds.items() if has_maps or not k.slides)]
         match self._workspace.selected:
             case Weight():
                 return [self.type, self.delete, self.copy, self.paste]
@@ -167,7 +166,7 @@ class CanvasActions:
                 check_degree(data.inputs, degree)
             except InputError:
                 break  # The first that is too large stays listed, to show why.
-        if data.is_table:
+        if data.input.names:
             menu.addSeparator()
             switch = partial(workspace.edit, "Scaling", edits.set_scaling, not preprocessing.scales)
             add_choice(

@@ -100,13 +100,13 @@ class NewCases(QDialog):
             for name, field in self.fields.items()
         }
         try:
-            x, notes = encode(self._data.columns, typed_table(cells))
+            x, notes, _ = encode(self._data.columns, typed_table(cells))
             text = prediction_text(predictions(project, x)[0], project)
         except InputError as error:
             self.answer.setText("")
             self.note.setText(str(error))
             return
-        self.answer.setText(f"{self._data.target_name}: {text}")
+        self.answer.setText(f"{self._data.target.name}: {text}")
         self.note.setText(
             " ".join(note for note in notes if "training range" in note)
             or "An empty field takes the gray value, which is typical of the training data."

@@ -54,7 +54,7 @@ class NewTask(QDialog):
         self._questions.addLayout(
             row(button("Add a question", self.add_question, role="link"), None)
         )
-        self.add_condition("accuracy" if workspace.project.data.classes else "rmse")
+        self.add_condition(workspace.project.data.target.measure)
         self.add_condition("parameters")
         page, form = QVBoxLayout(sheet := QWidget()), QFormLayout()
         page.addLayout(form)

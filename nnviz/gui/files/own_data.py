@@ -47,7 +47,7 @@ class OwnData:
             TablePreview(self._window, self._workspace, path, self._use)
 
     def ask_test_data(self) -> None:
-        if self._workspace.project.data.picture:
+        if self._workspace.project.data.input.image_shape:
             name = QFileDialog.getExistingDirectory(self._window, "Open a folder of test pictures")
         else:
             name = QFileDialog.getOpenFileName(self._window, "Open the test rows", "", TABLES)[0]
@@ -119,7 +119,7 @@ class OwnData:
 
 
 def predict(parent: QWidget, workspace: Workspace) -> None:
-    if workspace.project.data.picture:
+    if workspace.project.data.input.image_shape:
         PictureInput(parent, workspace).ask_open()
     else:
         NewCases(parent.window(), workspace)

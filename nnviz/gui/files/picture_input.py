@@ -53,7 +53,7 @@ class PictureInput:
         def work(job: object) -> tuple[Matrix | None, object]:
             from nnviz.data.pictures.pages import read_page  # Its libraries would slow every start.
 
-            if not project.data.is_digits:
+            if not project.data.input.is_handwriting:
                 return picture_for(project, source, name), None
             page = read_page(source, name)
             digits = [digit.x for line in page.lines for digit in line]
@@ -66,7 +66,7 @@ class PictureInput:
                 workspace.refuse(f"Nothing was found in {name}: it looks blank.")
             elif workspace.project.data is project.data:
                 workspace.follow_picture(picture, page)
-                if not (project.data.is_digits or project.data.reconstructs):
+                if not (project.data.input.is_handwriting or project.data.target.reconstructs):
                     answer = predictions(workspace.project, picture.reshape(1, -1))[0]
                     workspace.note(f"{name}: {prediction_text(answer, workspace.project)}")
 

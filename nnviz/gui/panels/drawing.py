@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from nnviz.data.dataset import predicted_classes
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.document.likeness import is_unlike_a_digit
 from nnviz.document.prediction import digits_in_drawing
@@ -82,12 +81,16 @@ class DrawingPanel(Panel):
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
         is_its_turn = desk.workspace.mode is Mode.SPACE or not desk.outlook.shows_confusion
-        return desk.workspace.project.data.is_digits and is_its_turn and not desk.outlook.page
+        return (
+            desk.workspace.project.data.input.is_handwriting
+            and is_its_turn
+            and not desk.outlook.page
+        )
 
     def refresh(self) -> None:
         workspace = self.workspace
         data, probe, reading = workspace.project.data, workspace.probe, workspace.reading
-        if data.picture is None or not data.is_digits:
+        if not data.input.is_handwriting:
             return
         is_mine = probe and self._drawing and probe.x is self._drawing.x
         if self.shown.differs("probe", probe) and not is_mine:
@@ -98,22 +101,22 @@ class DrawingPanel(Panel):
                 if probe.origin != "drawing" and probe.y is not None:
                     note = probe.title(data)
                     note += f", labeled {data.classes[probe.y[0]]}" if data.classes else ""
-                self.pad.clear(heat_maps.picture_image(probe.x, data.picture), f"{note}. Draw here")
+                self.pad.clear(heat_maps.image(data.input.image(probe.x)), f"{note}. Draw here")
             self.erase.setChecked(False)
         self.remark.setText(judged_text(workspace.player.scores, workspace.project))
         self.next.setText("Next digit" if workspace.project.settings.hide_test else "Test digit")
-        self.confusion.setText("Output" if data.reconstructs else "Confusion")
+        self.confusion.setText("Confusion" if "confusion" in data.views else "Output")
         self.confusion.setVisible(workspace.mode is not Mode.SPACE)
         if self.shown.differs("likeness", probe, self.pad.is_touched):
             self._is_unlike = self._judge(probe)
         answer = certainty = tip = ""
         if reading and data.classes:
-            best = int(predicted_classes(reading.output[None])[0])
+            best = int(data.target.answered(reading.output[None])[0])
             answer = data.classes[best]
             if workspace.project.architecture.softmax:
                 certainty = f"{percent_text(reading.output[best])} sure"
             if is_mine and len(self._several) > 1:
-                read = predicted_classes(predict(workspace.project, np.vstack(self._several)))
+                read = data.target.answered(predict(workspace.project, np.vstack(self._several)))
                 tip = "".join(data.classes[i] for i in read)
                 certainty = f"last of\n{tip[-7:]}"
             elif self._is_unlike and answer.isdigit():

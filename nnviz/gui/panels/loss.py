@@ -99,14 +99,18 @@ class LossPanel(Panel):
     def is_wanted(desk: Desk) -> bool:
         """Beside both the pad and the reconstructions it has no room."""
         data = desk.workspace.project.data
-        return not (desk.workspace.mode is Mode.SPACE and data.is_digits and data.reconstructs)
+        return not (
+            desk.workspace.mode is Mode.SPACE
+            and data.input.is_handwriting
+            and data.target.reconstructs
+        )
 
     def refresh(self) -> None:
         workspace = self.workspace
         scores, latest = workspace.player.scores, workspace.player.latest
         self._controls.setHidden(self.desk.outlook.is_presenting)  # The curve can be dragged.
         self.remark.setText(_losses_text(scores, workspace.project) if scores else "")
-        is_good = scores and (scores.train.accuracy or 0) > 0.97 and latest.data.picture
+        is_good = scores and (scores.train.accuracy or 0) > 0.97 and latest.data.input.image_shape
         advice = "Trained already" if is_good or latest.epoch else "Press Space to train"
         waiting = "No data yet" if latest.data.is_stand_in else "Measuring…"
         self.hint.saying((words(advice if scores else waiting),))

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from nnviz.data.dataset import predicted_classes
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.listings import Listing
@@ -123,4 +122,4 @@ class PagePanel(Panel):
 
 
 def _read(project: Project, x: Matrix, job: Job) -> list[str]:
-    return [project.data.classes[i] for i in predicted_classes(predict(project, x))]
+    return [each["label"] for each in project.data.target.predictions(predict(project, x))]

@@ -158,8 +158,8 @@ class Palette(Card):
         name = self.workspace.project.data.name
         self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
         data = self.workspace.project.data
-        if self.shown.differs("tiles", bool(data.picture), data.outputs > 1):
-            self._show_tiles(bool(data.picture))
+        if self.shown.differs("tiles", bool(data.input.image_shape), data.outputs > 1):
+            self._show_tiles(bool(data.input.image_shape))
             self.tiles[Piece("softmax")].setVisible(data.outputs > 1)
         if self.shown.differs("data", name):
             for piece, tile in self.tiles.items():

@@ -76,5 +76,5 @@ class Outlook(QObject):
         if self._shown.differs("tab", self._workspace.mode):
             self.enlarged = None
         if self._shown.differs("data", data := self._workspace.project.data):
-            self.shows_confusion, self.shows_close_up = data.reconstructs, True
+            self.shows_confusion, self.shows_close_up = data.target.reconstructs, True
             self.page = None

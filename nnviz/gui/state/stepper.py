@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
-from nnviz.data.dataset import Split, predicted_classes
+from nnviz.data.dataset import Split
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe, Reading
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, needs_batch, next_batch, stages
@@ -145,11 +145,11 @@ class Stepper(QObject):
             return Probe.of(project.data, "train", int(rows[0]))
         if probe is None or probe.origin in ("validation", "test"):
             return Probe.of(project.data, "train", 0)
-        if probe.y is None and project.data.reconstructs:
+        if probe.y is None and project.data.target.reconstructs:
             return replace(probe, y=probe.x)
         if probe.y is None:  # A new case has no target, so the network's answer stands in.
             f = np.nan_to_num(project.predict(probe.x))
-            return replace(probe, y=predicted_classes(f) if project.data.classes else f)
+            return replace(probe, y=project.data.target.answered(f))
         return probe
 
     def _start(self) -> None:

@@ -59,8 +59,3 @@ def image(pixels: NDArray[np.uint8]) -> QImage:
     form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGBA8888
     view = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], form)
     return view.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-
-
-def picture_image(values: Matrix, shape: tuple[int, ...]) -> QImage:
-    pixels = (values.reshape(shape) * 255).round().astype(np.uint8)
-    return image(np.insert(pixels, 3, 255, axis=2) if pixels.ndim == 3 else pixels)

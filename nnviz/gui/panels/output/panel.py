@@ -4,10 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QPointF
 
-from nnviz.data.dataset import Dataset
+from nnviz.data.targets import View
 from nnviz.explain.analysis import listings
 from nnviz.explain.numbers import judged_text
-from nnviz.explain.probe import is_plottable
 from nnviz.gui.dialogs.examples import ExampleList
 from nnviz.gui.files.own_data import predict
 from nnviz.gui.panels.output.brush import Brush
@@ -21,6 +20,13 @@ from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 from nnviz.gui.widgets.scale import Scale
 
 OutputView = Regions | Fit | PredictedAgainstTrue | Confusion | Reconstructions
+VIEWS: dict[View, type[OutputView]] = {
+    "regions": Regions,
+    "confusion": Confusion,
+    "fit": Fit,
+    "scatter": PredictedAgainstTrue,
+    "reconstructions": Reconstructions,
+}
 
 
 class OutputPanel(Panel):
@@ -50,7 +56,7 @@ class OutputPanel(Panel):
         data = desk.workspace.project.data
         if desk.workspace.mode is Mode.SPACE:  # The pad always has its place there.
             return not data.classifies_digits
-        return not data.is_digits or desk.outlook.shows_confusion
+        return not data.input.is_handwriting or desk.outlook.shows_confusion
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -85,8 +91,8 @@ class OutputPanel(Panel):
         if self.shown.differs("probe", workspace.probe, *subject, scores):
             view.mark(workspace.probe)
         self.hint.setText(view.hint)
-        takes_turns = project.data.is_digits and workspace.mode is not Mode.SPACE
-        self.switch.setVisible(_has_regions(project.data) or takes_turns)
+        takes_turns = project.data.input.is_handwriting and workspace.mode is not Mode.SPACE
+        self.switch.setVisible(len(project.data.views) > 1 or takes_turns)
         self.remark.setText(judged_text(scores, project))
 
     def listing(self) -> listings.Listing | None:
@@ -102,28 +108,14 @@ class OutputPanel(Panel):
             self.view.hide()
             self.view.deleteLater()
         project, data = self.workspace.project, self.workspace.project.data
-        has_regions = _has_regions(data)
-        view: OutputView
-        if data.classes:
-            view = (
-                Regions(project)
-                if has_regions and not self.desk.outlook.shows_confusion
-                else Confusion(project)
-            )
-        elif data.picture:
-            view = Reconstructions(project)
-        else:
-            view = (
-                Fit(project)
-                if is_plottable(data) and data.inputs == 1
-                else PredictedAgainstTrue(project)
-            )
+        has_regions = "regions" in data.views
+        view = VIEWS[data.views[-1 if self.desk.outlook.shows_confusion else 0]](project)
         view.pressed.connect(self._follow)
         self.body.insertWidget(1, view, 1)
         self.scale.setVisible(bool(data.classes))
         if isinstance(view, Regions | Confusion):
             view.explain(self.scale)
-        self.predict.setVisible(not has_regions and not data.is_digits)
+        self.predict.setVisible(not has_regions and not data.input.is_handwriting)
         self.brush.choice.setVisible(isinstance(view, Regions))
         if isinstance(view, Regions):
             view.dragged.connect(lambda at: self.brush.touch(view, at))
@@ -139,7 +131,3 @@ class OutputPanel(Panel):
             self.brush.press(self.view, position)
         elif self.view and (probe := self.view.probe_at(position)):
             self.workspace.follow(probe)
-
-
-def _has_regions(data: Dataset) -> bool:
-    return bool(data.classes) and is_plottable(data) and data.inputs == 2

@@ -97,8 +97,8 @@ class SpacePanel(Panel):
     def listing(self) -> Listing | None:
         if (space := self.space) is None:
             return None
-        data = space.project.data.labeled or space.project.data
-        targets = [data.classes[y] if data.classes else y[0] for y in data.train.y[: space.count]]
+        own = space.project.data.target.own
+        targets = [own.cells(y)[0] for y in space.project.data.train.labels[: space.count]]
         rows = (
             (
                 view.stage.name,
@@ -109,7 +109,7 @@ class SpacePanel(Panel):
             for view in space.views
             for i, target in enumerate(targets)
         )
-        return Listing(["stage", "training point", data.target_name, "across", "up"], rows)
+        return Listing(["stage", "training point", own.name, "across", "up"], rows)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
@@ -124,7 +124,7 @@ class SpacePanel(Panel):
             space = now.with_others(space, self.position)
         self.space = space
         if self.shown.differs(
-            "stages", stages_of(project), project.data.name, project.data.reconstructs
+            "stages", stages_of(project), project.data.name, project.data.target.reconstructs
         ):
             self.motion.stop()
             self._followed = None
@@ -200,11 +200,10 @@ class SpacePanel(Panel):
         space, index = self.space, int(self.position)
         if not space or self.position % 1 or not space.can_decode(index):
             return False
-        place, shape = self.plot.to_data(point), space.project.data.picture
-        assert shape
+        place, input = self.plot.to_data(point), space.project.data.input
         self.plot.decoded = (
             place,
-            heat_maps.picture_image(space.decoded(index, place).clip(0, 1), shape),
+            heat_maps.image(input.image(space.decoded(index, place).clip(0, 1))),
         )
         self.plot.viewport().update()
         self.desk.tutor.notice("decode")
@@ -233,9 +232,8 @@ def _about(space: Space, position: float) -> str:
     if space.can_decode(index):
         return f"{text} Drag anywhere to decode that place."
     if space.cut(index) is None:
-        data = space.project.data.labeled or space.project.data
-        if not data.classes:
-            return f"{text} Orange is the lowest {data.target_name}, and blue the highest."
+        if not (own := space.project.data.target.own).classes:
+            return f"{text} Orange is the lowest {own.name}, and blue the highest."
         return text + " The gray lines are a grid over the inputs." * (len(space.x) > space.count)
     if view.kind == "principal":
         return f"{text} The line is the boundary in this plane; dots can seem to be beyond it."
