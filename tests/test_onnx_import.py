@@ -13,6 +13,7 @@ import nnviz
 from nnviz import InputError
 from nnviz.cli import main
 from nnviz.document.layer_text import layer_text, read_layers
+from tests.outside import outside
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 RANDOM = np.random.default_rng(0)
@@ -149,6 +150,17 @@ def test_a_pytorch_model_is_read(torch, tmp_path, dynamo):
     torch.onnx.export(net.eval(), (x,), path, dynamo=dynamo, **axes)
     project = agrees(path, channels_first=True, output=lambda found: np.exp(found[0]))
     assert (project.data.input.shape, project.architecture.softmax) == ((10, 14, 3), True)
+
+
+def test_elu_is_read_unless_it_has_another_alpha(saved):
+    layers = ("MatMul", weights(3, 4)), ("Add", weights(4))
+    assert hidden(agrees(saved([3], *layers, ("Elu",)))) == "4:elu"
+    with pytest.raises(InputError, match=r"It uses Elu with alpha = 0\.5, which nnviz has no"):
+        nnviz.load(saved([3], *layers, ("Elu", {"alpha": 0.5})))
+
+
+def test_a_model_from_elsewhere_with_elu_is_read():
+    assert ":elu" in hidden(agrees(outside("faults/models/elu.onnx")))
 
 
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")

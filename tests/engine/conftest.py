@@ -3,7 +3,7 @@ import pytest
 
 from nnviz import Architecture, Layer, Network
 
-ACTIVATIONS = ["identity", "sigmoid", "tanh", "relu", "leaky_relu", "silu", "sine"]
+ACTIVATIONS = ["identity", "sigmoid", "tanh", "relu", "leaky_relu", "silu", "sine", "elu"]
 ENDINGS = [
     *((last, loss) for last in [*ACTIVATIONS, "softmax"] for loss in ["squared", "absolute"]),
     ("sigmoid", "cross_entropy"),

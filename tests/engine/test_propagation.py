@@ -30,6 +30,7 @@ def test_outputs_losses_and_gradients_match_pytorch(problems, torch):
         "leaky_relu": functional.leaky_relu,
         "silu": functional.silu,
         "sine": torch.sin,
+        "elu": functional.elu,
     }
     for network, X, y, loss in problems:
         architecture = network.architecture
