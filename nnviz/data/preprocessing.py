@@ -47,6 +47,8 @@ class Preprocessing:
         degree = check_degree(data.inputs, degree)
         result = cls(degree=degree)
         if not data.input.takes_preprocessing:
+            if degree > 1:
+                raise InputError("Polynomial features are for numbers. Pictures can't have them.")
             return result
         if scale:
             target = None if data.classes else Scaling.fit(data.train.y)

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nnviz
 from nnviz import InputError, Layer, Project, load_data
 from nnviz.document import edits, surgery
+from tests.small_pictures import fresh_with
 
 every_activation = pytest.mark.parametrize(
     "activation", ["identity", "sigmoid", "tanh", "relu", "leaky_relu", "silu", "sine"]
@@ -145,3 +146,8 @@ def test_an_edit_past_a_limit_is_refused_before_allocating(widths, edit, argumen
 def test_training_on_after_a_new_layer_keeps_what_was_learned():
     project = surgery.insert_layer(nnviz.train(nnviz.load("spiral"), 800), 3)
     assert nnviz.train(project, 50).history.points[-50:, 1].max() < 0.05
+
+
+def test_pictures_get_no_polynomial_features():
+    with pytest.raises(InputError, match="Pictures can't have them"):
+        surgery.set_degree(fresh_with("4:relu", (3, 3)), 2)
