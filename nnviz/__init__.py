@@ -16,6 +16,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
+from nnviz.engine.layers.layer_norm import LayerNorm
 from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 from nnviz.engine.network import Network
@@ -31,6 +32,7 @@ __all__ = [
     "Dropout",
     "InputError",
     "Layer",
+    "LayerNorm",
     "MaxPool",
     "Network",
     "Project",

@@ -152,6 +152,33 @@ def test_a_pytorch_model_is_read(torch, tmp_path, dynamo):
     assert (project.data.input.shape, project.architecture.softmax) == ((10, 14, 3), True)
 
 
+@pytest.mark.torch
+@pytest.mark.parametrize(("shape", "epsilon"), [((5,), 1e-5), ((5,), 1e-2), ((1, 4, 5), 1e-5)])
+def test_pytorchs_layer_norm_and_elu_are_read(torch, tmp_path, shape, epsilon):
+    nn, inputs = torch.nn, int(np.prod(shape))
+    net = nn.Sequential(
+        *(nn.Flatten(), nn.LayerNorm(inputs, epsilon), nn.Linear(inputs, 6)),
+        *(nn.LayerNorm(6, epsilon), nn.ELU(), nn.LayerNorm(6, elementwise_affine=False)),
+        nn.Linear(6, 3),
+    )
+    for parameter in net.parameters():
+        parameter.data = torch.tensor(weights(*parameter.shape))
+    torch.onnx.export(net.eval(), (torch.rand(4, *shape),), tmp_path / "net.onnx", dynamo=False)
+    layers = hidden(agrees(tmp_path / "net.onnx"))
+    assert layers == "layernorm,6:identity,layernorm:elu,layernorm,3:identity"
+
+
+def test_layer_normalization_of_maps_is_read_only_across_their_channels(saved):
+    maps = ("Conv", weights(4, 1, 3, 3))
+    norm = "LayerNormalization", weights(4), weights(4)
+    assert ",layernorm," in hidden(
+        agrees(saved([1, 6, 6], maps, TO_LAST, norm, ("Flatten",), ("MatMul", weights(64, 3))))
+    )
+    for steps in [norm], [("Flatten",), ("LayerNormalization", weights(64))]:
+        with pytest.raises(InputError, match="LayerNormalization other than over a list, or"):
+            nnviz.load(saved([1, 6, 6], maps, *steps))
+
+
 def test_elu_is_read_unless_it_has_another_alpha(saved):
     layers = ("MatMul", weights(3, 4)), ("Add", weights(4))
     assert hidden(agrees(saved([3], *layers, ("Elu",)))) == "4:elu"

@@ -83,6 +83,8 @@ def expected_shapes(project):
     data, degree = project.data, project.preprocessing.degree
     shape = (comb(data.inputs + degree, degree) - 1,)
     shape = (*data.input.image_shape, 1)[:3] if data.input.image_shape and degree == 1 else shape
+    if project.architecture.layers[0].name == "layernorm":
+        shape = (prod(shape),)
     for layer in project.architecture.layers:
         if layer.name == "dense":
             yield 1 + prod(shape), layer.width
@@ -92,7 +94,7 @@ def expected_shapes(project):
             sides = [(n + 2 * layer.padding - layer.kernel) // layer.stride + 1 for n in shape[:2]]
             shape = (*sides, layer.filters)
         else:
-            yield (2, shape[-1]) if layer.name == "batchnorm" else (0, 0)
+            yield (2, shape[-1]) if layer.name in ("batchnorm", "layernorm") else (0, 0)
             if "pool" in layer.name:
                 shape = (shape[0] // layer.size, shape[1] // layer.size, shape[2])
 

@@ -269,3 +269,48 @@ def test_larger_pictures_leave_out_a_convolution_that_would_pass_a_limit():
     larger = edits.set_data(project, replace(small_pictures((60, 60)), name="large"))
     assert larger.architecture.layers[:-1] == (Layer(20, "relu"),)
     assert "limit is 20,000,000" in larger.note
+
+
+def distance(after, before):
+    """The mean change of a probability."""
+    x = before.data.train.x
+    return np.abs(after.predict(x) - before.predict(x)).mean()
+
+
+@pytest.mark.parametrize(("hidden", "position"), [("32:relu", 2), ("conv:8:3:relu,maxpool:2", 2)])
+def test_layer_normalization_comes_and_goes_with_little_change(hidden, position):
+    project = trained_with(hidden)
+    more = surgery.insert_layer(project, position, "layernorm")
+    assert text(more) == hidden.replace("relu", "identity,layernorm:relu")
+    plain = [
+        np.indices(W.shape)[0] if b == position else W
+        for b, W in enumerate(more.network.weights, 1)
+    ]
+    assert distance(more, project) < distance(nnviz.with_weights(more, plain), project) / 2
+    fewer = surgery.remove_layer(more, position)
+    assert text(fewer) == hidden
+    assert distance(fewer, more) < 0.1
+
+
+@pytest.mark.parametrize(("hidden", "atol"), [("6:identity", 1e-5), ("6:tanh", 0.01)])
+def test_a_dense_layer_put_before_layer_normalization_keeps_the_function(hidden, atol):
+    project = trained_with(f"{hidden},layernorm:relu")
+    assert_same_function(surgery.insert_layer(project, 2), project, atol)
+
+
+def test_layer_normalization_follows_the_neurons_before_it_and_needs_two():
+    project = trained_with("3:relu,layernorm")
+    W = project.network.weights[1]
+    assert_array_equal(surgery.add_neuron(project, 1).network.weights[1], np.c_[W, [0, 1]])
+    fewer = surgery.remove_neuron(project, 1, 2)
+    assert_array_equal(fewer.network.weights[1], W[:, [0, 2]])
+    with pytest.raises(InputError, match="needs at least two"):
+        surgery.remove_neuron(fewer, 1, 1)
+
+
+def test_one_normalization_takes_over_the_scales_of_the_other():
+    project = trained_with("5:identity,layernorm:relu")
+    swapped = surgery.set_layer(project, 2, nnviz.BatchNorm("relu"))
+    z = project.network.signals(project.data.train.x).z[0]
+    assert_allclose(swapped.network.statistics[1], [z.mean(axis=0), z.var(axis=0)], atol=1e-4)
+    assert_same_function(surgery.set_layer(swapped, 2, nnviz.LayerNorm("relu")), project)

@@ -12,6 +12,7 @@ from nnviz import (
     Dropout,
     InputError,
     Layer,
+    LayerNorm,
     MaxPool,
     Network,
 )
@@ -37,6 +38,8 @@ def random_network(seed):
         lambda: [AvgPool(number(1, 3))],
         lambda: [Dropout(float(random.choice([0, 0.2, 0.5])))],
         lambda: [BatchNorm(h())],
+        lambda: [conv(), LayerNorm(h())],
+        lambda: [Layer(number(2, 5), h()), LayerNorm(h())],
         lambda: [Layer(number(2, 5), h())],
     )
     while True:
@@ -75,6 +78,8 @@ class InTorch:
                     z = a * self.shaped(kept[i], i) / (1 - rate) if training else a
                 case BatchNorm():
                     z = F.batch_norm(a, *self.statistics[i], W[1], W[0], training)
+                case LayerNorm():
+                    z = F.layer_norm(a.movedim(1, -1), W.shape[1:], W[1], W[0]).movedim(-1, 1)
             a = eval(ACTIVATIONS[layer.activation].torch, {"torch": torch, "nn": torch.nn, "z": z})
             self.a.append(flat(a).detach().numpy())
         return z

@@ -44,6 +44,7 @@ NETWORKS = {
         "conv:3:2:tanh:stride=2:padding=1,avgpool:2,4:tanh,batchnorm,dropout:0.5",
     ),
     "ragged": ((6, 5), "dropout:0.2,batchnorm,conv:2:2:tanh:stride=2,maxpool:2"),
+    "layer norm": ((2, 3, 3), "conv:3:2:identity,layernorm:tanh,6:tanh,layernorm,layernorm:relu"),
     "large": ((13, 12), "avgpool:1,conv:4:4:relu,conv:4:2:tanh,maxpool:4"),
 }
 every_case = pytest.mark.parametrize(
@@ -245,7 +246,9 @@ def test_the_bars_example_learns():
     assert nnviz.evaluate(nnviz.train(nnviz.load("bars"), 200)).test.accuracy == 1
 
 
-@pytest.mark.parametrize(("network", "points"), [("all", 3), ("ragged", 1), ("large", 2)])
+@pytest.mark.parametrize(
+    ("network", "points"), [("all", 3), ("ragged", 1), ("large", 2), ("layer norm", 1)]
+)
 def test_apply_and_the_gradient_check_use_the_masks_and_statistics_that_are_shown(network, points):
     project = make(network, l2=0.1)
     walk = walk_of(project, points)
@@ -317,8 +320,9 @@ def test_the_sheet_works_out_each_size_and_count_and_spares_the_scales():
     assert text(lines[-2]).endswith("as scales and shifts have no penalty.")
 
 
-def test_every_term_typesets():
-    project, lines = make("all", l2=0.1), []
+@pytest.mark.parametrize("network", ["all", "layer norm"])
+def test_every_term_typesets(network):
+    project, lines = make(network, l2=0.1), []
     for name, kind in NOTATIONS.items():
         notation = kind(project.architecture)
         lines += [notation.chained(), *Sheet(project, notation, Weight(1, 1, 1)).definition()]

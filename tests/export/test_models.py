@@ -100,7 +100,12 @@ def test_random_networks_of_every_kind_agree(kind):
 
 
 @pytest.mark.parametrize(
-    "layers", ["batchnorm,dropout:0.2,5:tanh", "dropout:0.2,5:identity,batchnorm:silu"]
+    "layers",
+    [
+        "layernorm,5:identity,layernorm:elu",
+        "batchnorm,dropout:0.2,5:tanh",
+        "dropout:0.2,5:identity,batchnorm:silu",
+    ],
 )
 @pytest.mark.parametrize(("name", "degree"), [("houses", 2), ("penguins", 1)])
 def test_dropout_and_normalization_on_a_table_agree(kind, layers, name, degree):

@@ -3,11 +3,12 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from nnviz.document.layer_text import layer_text
-from nnviz.explain.parts import Channel, WholeLayer
+from nnviz.explain.parts import Channel, Neuron, WholeLayer
 from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.state.workspace import Mode
 from tests.small_pictures import fresh_with, trained_with
 
 TWO = "conv:3:3:relu,maxpool:2,conv:4:2:relu,6:tanh"
@@ -158,3 +159,32 @@ def test_a_batch_of_one_and_batch_normalization_exclude_each_other(user):
     user.choose(batch, "1")
     assert "can't train on a batch of one" in user.notice
     assert (batch.currentText(), user.project.settings.batch_size) == ("8", 8)
+
+
+def test_layer_norm_comes_out_from_behind_batch_norm_and_is_dragged_in(open_window):
+    user = open_window("xor")
+    front, back = (user.window.pieces.tiles[Piece("layer", k)] for k in ("batchnorm", "layernorm"))
+    user.click(front.findChild(QPushButton).rect().center(), front.findChild(QPushButton))
+    assert (front.isVisible(), back.isVisible()) == (False, True)
+    assert hidden(user) == "8:tanh"
+    user.drop(back.piece, user.gap(2))
+    back.findChild(QPushButton).click()
+    assert (front.isVisible(), back.isVisible()) == (True, False)
+    assert hidden(user) == "8:identity,layernorm:tanh"
+    popup = settings_of(user, 2)
+    user.choose(popup.activation, "ELU")
+    user.choose(popup.kind, "Batch normalization")
+    close(popup, user)
+    assert hidden(user) == "8:identity,batchnorm:elu"
+
+
+@pytest.mark.parametrize("layers", ["layernorm,5:elu", "conv:3:3:elu,layernorm,5:elu,layernorm"])
+def test_every_tab_shows_layer_normalization(open_window, layers):
+    user = open_window(trained_with(layers))
+    for mode in Mode:
+        user.workspace.set_mode(mode)
+        for b in range(user.project.architecture.depth):
+            user.workspace.select(Neuron(b, 2))
+            user.settle()
+            assert not user.window.grab().isNull()
+        assert user.notice is None

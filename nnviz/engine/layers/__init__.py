@@ -7,10 +7,11 @@ from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
 from nnviz.engine.layers.kind import Kind
+from nnviz.engine.layers.layer_norm import LayerNorm
 from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 
-AnyLayer = Layer | Conv | MaxPool | AvgPool | Dropout | BatchNorm
+AnyLayer = Layer | Conv | MaxPool | AvgPool | Dropout | BatchNorm | LayerNorm
 """The union of the kinds, so that mypy finds whoever asks more of a layer than a `Kind` has."""
 
 KINDS: dict[str, type[AnyLayer]] = {kind.name: kind for kind in get_args(AnyLayer)}

@@ -1,0 +1,63 @@
+"""Layer normalization: the values of each point get mean 0 and variance 1 among themselves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnviz.engine.activations import ACTIVATIONS
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.kind import Pass, Shape, as_pictures
+from nnviz.engine.layers.normalization import EPSILON, Normalization
+from nnviz.errors import InputError
+
+
+@dataclass(frozen=True)
+class LayerNorm(Normalization):
+    """It normalizes along the last axis: the neurons of a list, or the channels of each pixel.
+
+    So it works alike in training and outside it, and on a batch of any size.
+    """
+
+    name = "layernorm"
+    label = "Layer normalization"
+    examples = ("layernorm",)
+    takes_list = True
+
+    @property
+    def is_linear(self) -> bool:
+        return False
+
+    def output_shape(self, before: Shape) -> Shape:
+        if before[-1] == 1:
+            raise InputError(
+                f"{self.label} compares a layer's neurons or maps with each other, so it needs "
+                "at least two. A single one would always become 0."
+            )
+        return before
+
+    def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
+        return LayerNormPass(inputs, inputs.shape[1] - 1, ACTIVATIONS[self.activation])
+
+
+class LayerNormPass(Pass):
+    """Its arrays have the axes pixel, channel and point."""
+
+    def forward(self, W: Matrix) -> None:
+        """u = (a − mean) / √(variance + ε) and z = scale · u + shift."""
+        shift, scale = W[:, :, None]
+        x = as_pictures(self.inputs[:, 1:], (-1, len(scale)))
+        self._u = u = x - x.mean(axis=1, keepdims=True)
+        self._deviation = np.sqrt(np.square(u).mean(axis=1, keepdims=True) + EPSILON)
+        u /= self._deviation
+        np.add(scale * u, shift, as_pictures(self.z, u.shape[:2]))
+        self.h.function(self.z, self.a)
+
+    def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
+        u, delta = self._u, as_pictures(self.delta, self._u.shape[:2])
+        if gradient is not None:
+            gradient[:] = delta.sum(axis=(0, 2)), np.vecdot(delta, u).sum(axis=0)
+        if slope is not None:
+            g = W[1, :, None] * delta
+            # Each value also moves the mean and the variance.
+            g -= g.mean(axis=1, keepdims=True) + u * (g * u).mean(axis=1, keepdims=True)
+            np.divide(g, self._deviation, as_pictures(slope, u.shape[:2]))

@@ -1,0 +1,158 @@
+"""Layer normalization as it is written: each point has a mean and a variance of its own."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from nnviz.engine.arrays import Vector
+from nnviz.engine.layers.kind import Maps
+from nnviz.engine.layers.layer_norm import LayerNorm
+from nnviz.engine.layers.normalization import EPSILON
+from nnviz.engine.network import Network
+from nnviz.explain.layers.normalization import (
+    EPSILON_TERM,
+    MOST_SUMMANDS,
+    Normalization,
+    arriving,
+    statistics_symbols,
+)
+from nnviz.explain.layers.tiles import Art, Stroke, Tile
+from nnviz.explain.parts import Neuron, Weight
+from nnviz.explain.probe import Reading
+from nnviz.explain.symbols.names import Names, derivative_by
+from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
+from nnviz.explain.symbols.terms import (
+    Line,
+    Term,
+    factor,
+    full_sum,
+    line,
+    number,
+    product,
+    symbol,
+    table,
+    words,
+)
+
+
+def _art(side: float) -> Art:
+    """The values of one point, around their mean."""
+    yield Stroke([(-18, 0), (18, 0)], is_faint=True)
+    for x, value in zip((-12, -4, 4, 12), (0.6, -1, 1, -0.6), strict=True):
+        yield Stroke([(x, 0), (x, -value * min(0.4 * side, 10))])
+
+
+class LayerNormalization(Normalization):
+    kind = LayerNorm
+    tile = Tile(
+        "Layer norm",
+        "Gives the neurons of each point mean 0 and variance 1",
+        "N",
+        _art,
+        "batchnorm",
+    )
+
+    @property
+    def heading(self) -> str:
+        return "layer norm" if self.layer.activation == "identity" else self._with_activation("LN")
+
+    def name(self, names: Names) -> Term:
+        return self.named(rf"\mathrm{{LN}}^{{({self.b})}}")
+
+    def rules(self, names: Names) -> Iterator[Line]:
+        yield from self._shared_rules(names, self._explanation)
+        a, u, delta, scale, _ = self._general(names)
+        s, mean_s, mean_su = self._slopes(u.source[1:])
+        back = arriving(s, u, mean_s, mean_su, self._symbols(None)[1], EPSILON_TERM)
+        yield line(s, " = ", scale, delta, ",     ", derivative_by(a), " = ", back)
+
+    def forward(self, q: Quantities) -> Iterator[Line]:
+        b, group = self.b, self._group(q.trail[self.b])
+        values = q.activations(b - 1)[q.row, group]
+        z, a = q.z(b), q.a(b - 1)
+        if isinstance(self.shape, Maps):
+            z = self._at_pixel(q, q.names.z(b), q.trace.z[b - 1][q.row, group], b)
+            a = self._at_pixel(q, q.names.vector(b - 1), values, b - 1)
+        yield equation(z, self.name(q.names), "(", a, ")")
+        yield from self._worked_statistics(q, values, lambda i: Neuron(b - 1, group[i] + 1))
+        yield line(words(self._explanation))
+
+    def backward(self, q: Quantities) -> Iterator[Line]:
+        b, names, group, i = (
+            self.b,
+            q.names,
+            self._group(q.trail[self.b - 1]),
+            q.channel(self.b - 1) - 1,
+        )
+        neuron, scale = Neuron(b, group[i] + 1), Weight(b, 1, i + 1)
+        values, deltas = (
+            each[q.row, group] for each in (q.activations(b - 1), q.trace.delta[b - 1])
+        )
+        scales = q.project.network.weights[b - 1][1]
+        slopes, us = scales * deltas, (values - values.mean()) / np.sqrt(values.var() + EPSILON)
+        u, var = self._u(names, neuron), self._symbols(neuron)[1]
+        s, mean_s, mean_su = self._slopes(u.source[1:])
+        scaled = product(scales[i], scale, deltas[i], neuron)
+        symbols = line(s, " = ", names.weight(scale), names.delta(b, neuron.index))
+        yield q.for_one_point(line(symbols, " = ", scaled, " = ", number(slopes[i])))
+        total = full_sum(slopes, lambda k: factor(slopes[k]), MOST_SUMMANDS)
+        yield line(mean_s, " = (", total, f") / {len(slopes):,} = ", number(slopes.mean()))
+        total = full_sum(
+            slopes * us, lambda k: product(slopes[k], None, us[k], None), MOST_SUMMANDS
+        )
+        yield line(mean_su, " = (", total, f") / {len(slopes):,} = ", number((slopes * us).mean()))
+        means = factor(slopes.mean()), factor((slopes * us).mean())
+        numbers = arriving(
+            number(slopes[i]), factor(us[i]), *means, number(values.var()), number(EPSILON)
+        )
+        yield q.worked_back_to(b - 1, arriving(s, u, mean_s, mean_su, var, EPSILON_TERM), numbers)
+        yield from self._after_backward(q, self._among)
+
+    def _statistics(self, network: Network, reading: Reading, neuron: Neuron) -> Iterable[float]:
+        values = reading.a[self.b - 1][self._group(neuron.index)]
+        return values.mean(), values.var()
+
+    def _symbols(self, neuron: Neuron | None) -> tuple[Term, Term]:
+        indices = f"^{{({self.b})}}"
+        if isinstance(self.shape, Maps):
+            indices += f"_{{{self._spot(neuron) if neuron else 'r,c'}}}"
+        return statistics_symbols(indices, f"of {self._among}.")
+
+    def _normalized(self, q: Quantities, c: int) -> Vector:
+        groups = q.activations(self.b - 1).reshape(-1, self.shape[-1])
+        u: Vector = (groups[:, c - 1] - groups.mean(axis=1)) / np.sqrt(groups.var(axis=1) + EPSILON)
+        return u
+
+    def _group(self, j: int) -> range:
+        """The places, from 0, of the values that neuron j is compared with."""
+        first = j - 1 - (j - 1) % self.shape[-1]
+        return range(first, first + self.shape[-1])
+
+    def _at_pixel(self, q: Quantities, whole: Term, values: Vector, b: int) -> Quantity:
+        """All maps of layer b at the pixel that is worked out, as a column."""
+        group, keep = self._group(q.trail[self.b]), (q.channel(self.b) - 1, 0)
+        name = symbol(
+            f"{whole.source}_{{{self._spot(q.neuron(self.b))},:}}",
+            f"{whole.about} Here {self._among}.",
+        )
+        return Quantity((name,), table(values[:, None], lambda i, _: Neuron(b, group[i] + 1), keep))
+
+    def _slopes(self, indices: str) -> tuple[Term, Term, Term]:
+        return (
+            symbol(f"s{indices}", "How fast the loss changes with u: the scale times δ."),
+            symbol(r"\mathrm{mean}(s)", f"The mean of s over {self._among}."),
+            symbol(r"\mathrm{mean}(s u)", f"The mean of s times u over {self._among}."),
+        )
+
+    @property
+    def _among(self) -> str:
+        return (
+            "all maps at one pixel" if isinstance(self.shape, Maps) else "all neurons for one point"
+        )
+
+    @property
+    def _explanation(self) -> str:
+        return (
+            f"The mean and the variance are those of {self._among}. Other points play no part, "
+            "so training and predictions work alike."
+        )
