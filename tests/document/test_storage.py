@@ -302,6 +302,21 @@ def test_a_file_of_version_2_opens_whole_and_trains_on():
     assert_allclose(resumed.network.statistics[1], fresh.network.statistics[1], atol=1e-4)
 
 
+def test_a_file_of_version_3_opens_whole_and_trains_on():
+    """It is this project after 3 epochs."""
+    data = nnviz.load_data(Path(__file__).with_name("samples") / "version-1.csv")
+    project = nnviz.Project.create(data, read_layers("4:identity,layernorm:elu,3:elu,layernorm"))
+    stored = nnviz.load(Path(__file__).with_name("samples") / "version-3.nnviz")
+    assert (stored.epoch, stored.architecture) == (3, project.architecture)
+    resumed, fresh = nnviz.train(stored, 2), nnviz.train(project, 5)
+    assert_allclose(resumed.network.theta, fresh.network.theta, atol=1e-4)
+
+
+def test_a_file_says_that_it_is_of_version_3(path):
+    with zipfile.ZipFile(path) as archive:
+        assert json.loads(archive.read("project.json"))["version"] == 3
+
+
 def compared():
     """Stopped early with its test figures hidden, and with an experiment."""
     data = nnviz.load_data(Path(__file__).with_name("samples") / "version-1.csv")

@@ -16,7 +16,7 @@ from nnviz.document.stored.records import Description, GroupRecord, RunRecord
 from nnviz.document.stored.state import pack_state, unpack_state
 from nnviz.errors import InputError
 
-VERSION = 2
+VERSION = 3
 
 
 def pack(project: Project) -> tuple[Description, Arrays]:
