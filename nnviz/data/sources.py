@@ -1,9 +1,8 @@
 """Data from wherever the user names: a built-in set, a download, a table or a folder."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -71,12 +70,9 @@ def load_data(
 
             data = paired_data(source, options)
         elif is_table or not path:
-            data, header = _table(
-                partial(_read, source, encoding, tidy, progress),
-                target,
-                catalog.checked(options),
-                test_data is None,
-            )
+            options, table = catalog.checked(options), _read(source, encoding, tidy, progress)
+            data = _table(table, target, options, test_data is None)
+            header = [column.name for column in table.columns]
             target = None
         elif name in DOWNLOADS:
             data = download(name, progress)
@@ -126,15 +122,11 @@ def _read(source: Source, encoding: str | None, tidy: bool, progress: Progress) 
     return tidied_up(frame_table(source)) if tidy else frame_table(source)
 
 
-def _table(
-    read: Callable[[], Table], target: str | None, options: DataOptions, needs_test: bool
-) -> tuple[Dataset, list[str]]:
+def _table(table: Table, target: str | None, options: DataOptions, needs_test: bool) -> Dataset:
     from nnviz.data.tables.plan import make_dataset, propose
 
-    table, fraction = read(), options.test_fraction
-    plan, seed = propose(table, target), options.seed or 0
-    data = make_dataset(table, plan, test_fraction=fraction, seed=seed, needs_test=needs_test)
-    return data, [column.name for column in table.columns]
+    plan, fraction, seed = propose(table, target), options.test_fraction, options.seed or 0
+    return make_dataset(table, plan, test_fraction=fraction, seed=seed, needs_test=needs_test)
 
 
 def _folder(path: Path, progress: Progress, needs_test: bool) -> Dataset:

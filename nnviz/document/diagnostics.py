@@ -110,10 +110,8 @@ def _unreachable_targets(project: Project, lowest: float, highest: float) -> Ite
 def _linear_layers(project: Project) -> Iterator[Finding]:
     hidden = project.architecture.layers[:-1]
     bends = any(layer.activation != "identity" or not layer.is_linear for layer in hidden)
-    # A linear autoencoder is meant to be one matrix, of a low rank.
-    if plateaus.learning_layers(project.architecture) and not (
-        bends or project.data.target.reconstructs
-    ):
+    is_meant = project.data.target.reconstructs  # A linear autoencoder is one matrix of low rank.
+    if plateaus.learning_layers(project.architecture) and not (bends or is_meant):
         yield Finding(
             "linear_layers",
             "Every hidden layer is linear, so together they do no more than one matrix could. "

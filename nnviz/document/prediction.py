@@ -32,6 +32,7 @@ PICTURE_SUFFIXES = (
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tab", ".arff", ".xlsx", ".xls", ".ods")
 Written = list[list[Matrix]]
 """Lines of digits."""
+BLANK: Prediction = {"label": None, "probabilities": None}
 
 
 class Answers(NamedTuple):
@@ -146,8 +147,8 @@ def as_csv(
 
 def _answered(project: Project, pictures: Sequence[Matrix | None]) -> list[Prediction]:
     x = np.reshape([each for each in pictures if each is not None], (-1, project.data.inputs))
-    found, empty = iter(predictions(project, x)), {"label": None, "probabilities": None}
-    return [empty if each is None else next(found) for each in pictures]
+    found = iter(predictions(project, x))
+    return [BLANK if each is None else next(found) for each in pictures]
 
 
 def _read(project: Project, written: Sequence[Written]) -> list[Prediction]:
@@ -158,23 +159,21 @@ def _read(project: Project, written: Sequence[Written]) -> list[Prediction]:
         read = [[next(answers) for _ in line] for line in lines]
         digits = [each for line in read for each in line]
         if not project.data.classes:
-            found.append(digits[0] if digits else {"label": None, "probabilities": None})
+            found.append(digits[0] if digits else BLANK)
             continue
         texts = ["".join(each["label"] for each in line) for line in read]
-        whole = {"label": " ".join(texts) or None, "probabilities": None}
+        whole = BLANK | {"label": " ".join(texts) or None}
         found.append((digits[0] if len(digits) == 1 else whole) | {"lines": texts})
     return found
 
 
 def _unlike_digits(project: Project, written: Sequence[Written]) -> list[int]:
     """Those that hold anything which is."""
+    if not all(map(str.isdigit, project.data.classes or "?")):
+        return []
     owners = [i for i, lines in enumerate(written) for line in lines for _ in line]
     x = np.reshape([x for lines in written for line in lines for x in line], (-1, SIDE * SIDE))
-    return (
-        list(dict.fromkeys(compress(owners, is_unlike_a_digit(x))))
-        if all(map(str.isdigit, project.data.classes or "?"))
-        else []
-    )
+    return list(dict.fromkeys(compress(owners, is_unlike_a_digit(x))))
 
 
 def _doubts(names: Sequence[str]) -> list[str]:

@@ -17,13 +17,7 @@ from nnviz.data.tables.encoding import category_codes, encode
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
 from nnviz.data.tables.row_splits import divided
 from nnviz.data.tables.spelling import label_key
-from nnviz.data.tables.table import (
-    BETWEEN,
-    MAX_CATEGORIES,
-    Column,
-    Table,
-    count_labels,
-)
+from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Column, Table, count_labels
 from nnviz.data.targets import Classes, Target, Values
 from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted, some
