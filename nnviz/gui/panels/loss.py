@@ -64,6 +64,8 @@ class LossPanel(Panel):
             "Drag back in time, here or along the curve. Play goes on from there."
         )
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        (policy := self.slider.sizePolicy()).setRetainSizeWhenHidden(True)
+        self.slider.setSizePolicy(policy)
         self.slider.valueChanged.connect(self._slide)
         tip = "Show the test figures. Do so once you have made all your choices."
         self.reveal = button("Reveal test", self._reveal, tip, "link")
