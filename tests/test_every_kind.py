@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -54,7 +55,7 @@ def test_a_kind_is_public_and_has_a_tile_and_a_spelling(kind):
         (layer,) = read_layers(example)
         assert (type(layer), layer_text(layer)) == (kind, example)
     tile = EXPLAINERS[kind].tile
-    assert list(tile.art(20))
+    assert len(ElementTree.fromstring(f"<g>{tile.art}</g>"))
     assert [each.tile.key for each in EXPLAINERS.values()].count(tile.key) == 1
 
 

@@ -8,7 +8,6 @@ from nnviz.course.records import Quantity, Question
 from nnviz.data.dataset import Split
 from nnviz.data.numerals import read_number
 from nnviz.document.project import Project
-from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError, brief, counted, listing
 from nnviz.explain.numbers import number_text
 from nnviz.explain.steps.walkthrough import Walkthrough
@@ -38,7 +37,7 @@ def value_of(quantity: Quantity, project: Project) -> float:
     layers, train = project.architecture.layers, project.data.train
     if quantity.of == "parameters":
         return project.architecture.parameters
-    if not all(isinstance(layer, Layer) for layer in layers):
+    if not project.architecture.is_dense:
         raise InputError(f"“{quantity.of}” needs a network of dense layers.")
     b = len(layers) if quantity.of == "output" else quantity.layer
     _check(b, len(layers), "The network", "layer")

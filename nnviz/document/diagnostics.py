@@ -111,7 +111,7 @@ def _linear_layers(project: Project) -> Iterator[Finding]:
     hidden = project.architecture.layers[:-1]
     bends = any(layer.activation != "identity" or not layer.is_linear for layer in hidden)
     is_meant = project.data.target.reconstructs  # A linear autoencoder is one matrix of low rank.
-    if plateaus.learning_layers(project.architecture) and not (bends or is_meant):
+    if project.architecture.mixing[:-1] and not (bends or is_meant):
         yield Finding(
             "linear_layers",
             "Every hidden layer is linear, so together they do no more than one matrix could. "
@@ -135,7 +135,7 @@ def _harsh_dropout(project: Project) -> Iterator[Finding]:
 
 
 def _symmetry(project: Project) -> Iterator[Finding]:
-    for b in plateaus.learning_layers(project.architecture):
+    for b in project.architecture.mixing[:-1]:
         W = project.network.weights[b - 1]
         if project.checkpoint.step and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
             units = (

@@ -7,7 +7,6 @@ import numpy as np
 from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.kind import Flat, Maps
 
@@ -62,15 +61,10 @@ def is_held_back(project: Project, score: Score) -> bool:
     return settings.penalty(weights) > score.loss / 10 or (is_strong and crushed)
 
 
-def learning_layers(architecture: Architecture) -> list[int]:
-    """The b of each hidden layer that has neurons or filters of its own to combine its inputs."""
-    return [b for b in range(1, architecture.depth) if architecture.spread(b)]
-
-
 def advice(project: Project, dead: int) -> str:
     """For a plateau that no penalty causes."""
     settings, architecture = project.settings, project.architecture
-    hidden = [architecture.output_shapes[b] for b in learning_layers(architecture)]
+    hidden = [architecture.output_shapes[b] for b in architecture.mixing[:-1]]
     usual = defaults_for(project.data, project.architecture.layers).learning_rates
     gamma = project.learning_rate
     suited = usual[settings.optimizer]

@@ -6,9 +6,12 @@ from functools import cached_property
 from math import prod
 from typing import Any, cast
 
+from numpy.random import Generator
+
 from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers import KINDS, AnyLayer
+from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Flat, Kind, Maps, Shape
 from nnviz.errors import InputError, listing, whole_number
 
@@ -125,6 +128,28 @@ class Architecture:
     def reads_pictures(self) -> bool:
         return isinstance(self.inputs, Maps)
 
+    @cached_property
+    def is_dense(self) -> bool:
+        return all(isinstance(layer, Layer) for layer in self.layers)
+
+    @cached_property
+    def weighted(self) -> list[int]:
+        """The b of each layer that has weights."""
+        return [b for b, (rows, _) in enumerate(self.shapes, 1) if rows]
+
+    @cached_property
+    def mixing(self) -> list[int]:
+        """The b of each layer with neurons or filters of its own. A project's last is one."""
+        return [b for b, layer in enumerate(self.layers, 1) if layer.mixes]
+
+    def origin(self, b: int) -> int:
+        """The layer that made the channels of layer b: that one, an earlier one, or 0."""
+        return max((each for each in self.mixing if each <= b), default=0)
+
+    def reader(self, b: int) -> int:
+        """The first layer after b that mixes its channels."""
+        return min(each for each in self.mixing if each > b)
+
     @property
     def normalizes(self) -> bool:
         return any(layer.normalizes for layer in self.layers)
@@ -152,6 +177,14 @@ class Architecture:
     def spread(self, b: int) -> float:
         """The standard deviation that the weights of layer b start with."""
         return self.layers[b - 1].spread(self.output_shapes[b - 1], is_last=b == self.depth)
+
+    def starting_weights(self, b: int, random: Generator, factor: float) -> Matrix:
+        """The biases start at 0."""
+        W = random.normal(
+            self.layers[b - 1].starting_mean, factor * self.spread(b), self.shapes[b - 1]
+        )
+        W[:1] = 0
+        return W
 
     def penalized(self, weights: Sequence[Matrix]) -> list[Matrix]:
         """The rows of each W⁽ᵇ⁾ that a penalty applies to."""

@@ -66,12 +66,9 @@ class Network:
         """Draw weights that suit each layer's activation. The biases start at 0."""
         of_type(architecture, Architecture, "Network.initialize")
         random = random_stream(whole_number(seed, "The seed", 0), Purpose.WEIGHTS)
-        factor, weights = look_up(INITIALIZATIONS, initialization, "initialization").factor, []
-        for b, shape in enumerate(architecture.shapes, 1):
-            mean = architecture.layers[b - 1].starting_mean
-            weights.append(random.normal(mean, factor * architecture.spread(b), shape))
-            weights[-1][:1] = 0
-        return cls(architecture, weights)
+        factor = look_up(INITIALIZATIONS, initialization, "initialization").factor
+        layers = range(1, architecture.depth + 1)
+        return cls(architecture, [architecture.starting_weights(b, random, factor) for b in layers])
 
     @property
     def architecture(self) -> Architecture:

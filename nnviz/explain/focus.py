@@ -19,16 +19,12 @@ def telling_weight(selected: Part | None, project: Project, reading: Reading | N
     b = weight.layer
     if weight == selected or not (project.data.input.image_shape and reading):
         return weight
-    if b > 1 and all_dense(architecture):
+    if b > 1 and architecture.is_dense:
         return weight
     first_alive = Neuron(b, 1 + int((reading.a[b] != 0).argmax()))
     target = weight.target if selected else channel_of(first_alive, architecture)
     source = 1 + int(reading.a[b - 1].argmax()) if is_dense(architecture, b) else weight.source
     return Weight(b, source, target)
-
-
-def all_dense(architecture: Architecture) -> bool:
-    return all(is_dense(architecture, b + 1) for b in range(architecture.depth))
 
 
 def trail(
@@ -41,7 +37,7 @@ def trail(
 
     Where the selection leaves a choice, `interest` ranks the neurons of a layer.
     """
-    is_plain = all_dense(architecture)
+    is_plain = architecture.is_dense
 
     def best(b: int, among: Indices) -> int:
         if not len(among):

@@ -72,7 +72,7 @@ def is_dense(architecture: Architecture, b: int) -> bool:
 
 
 def has_weights(architecture: Architecture, b: int) -> bool:
-    return 0 < b <= architecture.depth and architecture.shapes[b - 1][0] > 0
+    return b in architecture.weighted
 
 
 def channel_of(part: Neuron | Channel, architecture: Architecture) -> int:
@@ -126,7 +126,7 @@ def focus_of(part: Part | None, architecture: Architecture) -> Weight:
 
     A layer without weights takes one of the last layer before it that has some, or else the first.
     """
-    weighted = [b + 1 for b in range(architecture.depth) if has_weights(architecture, b + 1)]
+    weighted = architecture.weighted
     match part:
         case Weight():
             return part

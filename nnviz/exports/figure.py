@@ -15,7 +15,7 @@ from nnviz.explain.layers.marks import (
 )
 from nnviz.explain.parts import Neuron
 from nnviz.explain.symbols.terms import formula, plain, words
-from nnviz.exports import signature, slide, stacks
+from nnviz.exports import slide, stacks
 from nnviz.exports.figure_edges import PITCH, SPACING, join, spread_out, weight_labels
 from nnviz.exports.figure_ends import add_ends, notes
 from nnviz.exports.shapes import Circle, Edge, Figure, Label, room_for
@@ -29,7 +29,7 @@ def figure_of(
     """With `symbols`, an edge is labeled with its weight's name in place of its value."""
     architecture, figure = project.architecture, Figure()
     room = CONSTANT_ROOM + min(max(architecture.widths), MOST_ROWS) * PITCH
-    if is_dense := signature.is_dense(architecture):
+    if is_dense := architecture.is_dense:
         left, top = 0.0, 0.0 if labels else BODY_TOP - 8
         bottom: float = BODY_TOP + room + BODY_MARGIN
         columns = lay_out(project, SPACING * architecture.depth, bottom, {}, bare=True).columns

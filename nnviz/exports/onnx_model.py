@@ -45,7 +45,7 @@ class _Graph:
 
 def onnx_model(project: Project) -> bytes:
     architecture = project.architecture
-    graph = _Graph(is_double=not signature.reads_picture(architecture))
+    graph = _Graph(is_double=not architecture.reads_pictures)
     a = _inputs(graph, project)
     for b, h in enumerate(architecture.activations, 1):
         a = z = TRANSLATIONS[type(architecture.layers[b - 1])].write(graph, project.network, b, a)
@@ -93,7 +93,7 @@ def _inputs(graph: _Graph, project: Project) -> str:
     if scaling := project.preprocessing.input_scaling:
         x = graph.apply("Sub", x, graph.constant("input_mean", scaling.mean))
         x = graph.apply("Div", x, graph.constant("input_deviation", scaling.deviation))
-    if signature.reads_picture(project.architecture):
+    if project.architecture.reads_pictures:
         shape = np.array([-1, *project.architecture.output_shapes[0]], np.int64)
         x = graph.apply("Reshape", x, graph.constant("picture_shape", shape))
         return graph.apply("Transpose", x, perm=[0, 3, 1, 2])

@@ -62,7 +62,7 @@ def numpy_script(project: Project) -> str:
         steps.append("a = (a - INPUT_MEAN) / INPUT_DEVIATION")
     if project.preprocessing.degree > 1:
         steps.append("a = np.insert(a, 0, 1, axis=1)[:, FACTORS].prod(axis=2)")
-    if reads_picture := signature.reads_picture(architecture):
+    if reads_picture := architecture.reads_pictures:
         steps.append(f"a = a.reshape(len(a), {_listed(architecture.output_shapes[0])})")
     sums, functions = _layer_code(architecture, "numpy")
     activations = [h.numpy for h in architecture.activations]
@@ -87,7 +87,7 @@ def pytorch_module(project: Project) -> str:
         steps.append("a = (a - self.input_mean) / self.input_deviation")
     if preprocessing.degree > 1:
         steps.append("a = nn.functional.pad(a, (1, 0), value=1)[..., self.factors].prod(dim=-1)")
-    if reads_picture := signature.reads_picture(architecture):
+    if reads_picture := architecture.reads_pictures:
         shape = _listed(architecture.output_shapes[0])
         steps.append(f"a = a.reshape(len(a), {shape}).permute(0, 3, 1, 2)  # Channels first.")
     modules, functions = _layer_code(architecture, "torch")
@@ -103,7 +103,7 @@ def pytorch_module(project: Project) -> str:
         "nnviz; Network().float() is faster on a GPU."
     )
     listed = ", ".join(modules)
-    if not signature.is_dense(architecture):
+    if not architecture.is_dense:
         listed = "\n" + _indented((f"{module}," for module in modules), 3) + "\n" + " " * 8
         setup.append("self.eval()")
         use += " It starts in eval mode, so call train() on it before training further."
@@ -161,7 +161,7 @@ def _file(project: Project, use: str, imports: str, code: str) -> str:
         "import base64\n\n" * packs + f"import numpy as np\n{imports}".rstrip(),
         "\n".join(names),
     ]
-    fed = "neuron" if signature.is_dense(project.architecture) else "neuron or channel"
+    fed = "neuron" if project.architecture.is_dense else "neuron or channel"
     numbers = f"# In each W, row 0 holds the biases and column j feeds {fed} j.\n" + "\n".join(
         f"{name} = {_spelled(array)}" for name, array in arrays
     )

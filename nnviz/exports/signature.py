@@ -10,7 +10,6 @@ from nnviz.document.layer_text import layer_text
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
-from nnviz.engine.layers.dense import Layer
 from nnviz.engine.losses import gives_probabilities
 from nnviz.explain.patches import has_maps
 
@@ -63,17 +62,9 @@ def explanation(project: Project) -> list[str]:
 
 def title(project: Project) -> str:
     architecture = project.architecture
-    if is_dense(architecture):
+    if architecture.is_dense:
         return f"A {'-'.join(map(str, architecture.widths))} network, exported from nnviz."
     return f"A network exported from nnviz: {', '.join(map(layer_text, architecture.layers))}."
-
-
-def is_dense(architecture: Architecture) -> bool:
-    return all(isinstance(layer, Layer) for layer in architecture.layers)
-
-
-def reads_picture(architecture: Architecture) -> bool:
-    return has_maps(architecture, 0)
 
 
 def flattens(architecture: Architecture, b: int) -> bool:
@@ -83,7 +74,7 @@ def flattens(architecture: Architecture, b: int) -> bool:
 
 def shows_activation(architecture: Architecture, b: int) -> bool:
     """A dense network spells out every h. Among other kinds, the identity would be clutter."""
-    return architecture.layers[b - 1].activation != "identity" or is_dense(architecture)
+    return architecture.layers[b - 1].activation != "identity" or architecture.is_dense
 
 
 def feature_factors(project: Project) -> Indices:

@@ -7,8 +7,8 @@ from textwrap import wrap
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.layers import explainer_of, explainers
-from nnviz.explain.layers.marks import BODY_TOP, Column, column_of_neurons
+from nnviz.explain.layers import explainer_of
+from nnviz.explain.layers.marks import BODY_TOP, Column, column_of
 from nnviz.explain.parts import is_dense
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.terms import Formula, formula, words
@@ -55,7 +55,7 @@ class Slide:
 
 
 def lay_out(architecture: Architecture, room: float) -> Slide:
-    room, layers = min(room, TALLEST), explainers(architecture)
+    room = min(room, TALLEST)
     xs, stacks, columns = list[float](), list[Stack](), list[Column]()
     text_end = body_end = 0.0
     for b in range(architecture.depth + 1):
@@ -69,11 +69,7 @@ def lay_out(architecture: Architecture, room: float) -> Slide:
         if is_stack:
             stacks.append(stack_at(architecture, b, x, BODY_TOP + room / 2))
             continue
-        column = (
-            layers[b].column(architecture, x, room, 0)
-            if b
-            else column_of_neurons(architecture, 0, x, room, 0)
-        )
+        column = column_of(architecture, b, x, room, 0)
         if not is_dense(architecture, b + 1):  # Only a dense layer reads the constant.
             column = replace(column, ys={j: column.ys[j] for j in column.shown})
         columns.append(column)

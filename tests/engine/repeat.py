@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers.kind import Kind, Pass
 
 
@@ -22,7 +21,7 @@ class Repeat(Kind):
         return 0
 
     def make_pass(self, before, inputs, sparse):
-        return RepeatPass(inputs, self.times * before[0], ACTIVATIONS["identity"])
+        return RepeatPass(self, before, inputs)
 
 
 class RepeatPass(Pass):

@@ -8,6 +8,7 @@ import nnviz
 from nnviz.document.layer_text import read_layers
 from nnviz.explain.diagram.geometry import lay_out, least_size
 from nnviz.explain.diagram.navigation import below, beside, in_or_out
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Channel, Neuron, Weight, WeightMatrix, WholeLayer
 
 LENET = "conv:8:5:relu,maxpool:2,conv:16:5:relu,maxpool:2"
@@ -51,7 +52,7 @@ def test_a_convolution_reads_all_maps_and_pooling_only_its_own(lenet):
 def test_columns_that_are_wired_one_to_one_scroll_together():
     diagram = lay_out(on_digits(EVERY_KIND), 1400, 502, {1: 7, 5: 3})
     assert [column.shown.start for column in diagram.columns[1:8]] == [8, 8, 8, 8, 4, 4, 4]
-    assert [diagram.leader(b) for b in (4, 7)] == [1, 5]
+    assert [diagram.architecture.origin(b) for b in (4, 7)] == [1, 5]
     for b in (2, 3, 4, 6, 7):
         lines = diagram.edges(b)[1]
         assert len(lines) == len(diagram.columns[b].shown)
@@ -103,6 +104,6 @@ def test_a_head_names_the_kind_and_its_main_settings():
         "conv:4:3:identity:stride=2,batchnorm:relu,maxpool:2,conv:4:2:tanh,avgpool:3,dropout:0.5"
     )
     diagram = lay_out(on_digits(layers), 1400, 502, {})
-    assert [diagram.explainers[b].heading for b in range(1, 7)] == [
+    assert [explainer_of(diagram.architecture, b).heading for b in range(1, 7)] == [
         "conv 3×3/2", "norm, ReLU", "max 2×2", "conv 2×2, Tanh", "mean 3×3", "dropout 0.5",
     ]  # fmt: skip

@@ -21,10 +21,9 @@ MOST_ROWS = 12
 
 def _is_linear(project: Project, layers: slice = slice(None)) -> bool:
     architecture = project.architecture
-    is_dense = all(isinstance(layer, Layer) for layer in architecture.layers)
     is_straight = all(layer.activation == "identity" for layer in architecture.layers[layers])
     is_small = architecture.outputs == 1 and architecture.widths[0] < MOST_ROWS
-    return is_dense and is_straight and is_small
+    return architecture.is_dense and is_straight and is_small
 
 
 def _line(project: Project) -> tuple[Matrix, Matrix] | None:

@@ -21,6 +21,7 @@ from nnviz.document.imported.graph import Graph
 from nnviz.document.imported.operators import Walk
 from nnviz.document.project import Project
 from nnviz.document.translations.chain import Chain
+from nnviz.engine.layers.kind import Maps
 from nnviz.engine.losses import gives_probabilities
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
@@ -99,7 +100,7 @@ def _stand_in(graph: Graph, chain: Chain, network: Network, stage: Preprocessing
 
 
 def _input(graph: Graph, shape: tuple[int, ...]) -> Input:
-    if len(shape) != 3:
+    if not isinstance(shape, Maps):
         return Numbers.of_table(_columns(graph, prod(shape)))
     if shape[2] not in (1, 3):
         raise InputError(f"Its pictures have {shape[2]} channels, and nnviz's are gray or color.")

@@ -7,10 +7,8 @@ import numpy as np
 from nnviz.document.linear_maps import Lines, passage, straightened
 from nnviz.document.project import Project
 from nnviz.document.surgery.folding import fold_forward, next_weighted, normalizing, statistics_of
-from nnviz.document.surgery.learned import Learned, rebuilt
+from nnviz.document.surgery.learned import Learned, first_dense, in_order, rebuilt
 from nnviz.document.surgery.new_layers import takes_activation, with_new_layer
-from nnviz.document.surgery.pictures import in_order
-from nnviz.document.surgery.roles import first_dense, reader
 from nnviz.document.surgery.samples import by_channel, sample, through
 from nnviz.document.surgery.widths import first, regroup
 from nnviz.engine.architecture import Architecture
@@ -73,7 +71,7 @@ def _dense(
 ) -> Sequence[Learned]:
     """It copies its input, or if that is too wide, the z of the next dense layer."""
     old, h, width = project.architecture, new.activations[b - 1], new.widths[b]
-    last = reader(old.layers, b - 1)
+    last = old.reader(b - 1)
     between = [i for i in range(b - 1, last - 1) if learned[i].W.size]
     if width == old.widths[b - 1]:
         for i in between:  # What normalized a channel now has a neuron for each of its pixels.
@@ -95,9 +93,9 @@ def _convolution(
     learned: list[Learned], project: Project, new: Architecture, b: int
 ) -> Sequence[Learned]:
     """Its first filters each copy a channel, if the layer that reads them can then stay."""
-    before, last = new.output_shapes[b - 1], reader(new.layers, b)
+    before, last = new.output_shapes[b - 1], new.reader(b)
     shape, channels, filters = new.output_shapes[b], before[2], new.shapes[b - 1][1]
-    if filters < channels or (last == first_dense(new.layers) and shape[:2] != before[:2]):
+    if filters < channels or (last == first_dense(new) and shape[:2] != before[:2]):
         learned.insert(b - 1, Learned().lost())
         return learned
     into, out_of = _passage(learned, new, b, by_channel(sample(project, b - 1)[1][-1], before))

@@ -110,6 +110,27 @@ def rebuilt(
     return replace(project, checkpoint=checkpoint, settings=settings, **changes).noting(note)
 
 
+def in_order(
+    learned: Sequence[Learned], old: Architecture, new: Architecture, order: Sequence[int]
+) -> list[Learned]:
+    """`order` has the old number of each new layer, or 0 for a new one without weights.
+
+    A kernel fits a picture of any size, but only the channels that it was trained on. The first
+    dense layer needs the size too.
+    """
+    layers, dense = [learned[b - 1] if b else Learned() for b in order], first_dense(new)
+    for b in (b for b in new.mixing if b <= dense):
+        was = first_dense(old) if b == dense else order[b - 1]
+        has_channels = (0, *order)[new.origin(b - 1)] == old.origin(was - 1)
+        if not has_channels or (b == dense and new.widths[b - 1] != old.widths[was - 1]):
+            layers[b - 1] = layers[b - 1].lost()
+    return layers
+
+
+def first_dense(architecture: Architecture) -> int:
+    return next(b for b in architecture.mixing if not architecture.layers[b - 1].slides)
+
+
 def named(numbers: Sequence[int]) -> str:
     return f"Layer{'s' * (len(numbers) > 1)} {listing(map(str, numbers), 'and')}"
 
@@ -146,9 +167,7 @@ def _carried(project: Project, architecture: Architecture, kept: Sequence[Learne
     factor = INITIALIZATIONS[settings.initialization].factor
     for i in range(len(kept), architecture.depth):
         random = random_stream(settings.seed, Purpose.EDIT, old.step, i + 1)
-        mean, spread = architecture.layers[i].starting_mean, factor * architecture.spread(i + 1)
-        W = random.normal(mean, spread, architecture.shapes[i]).astype(old.network.theta.dtype)
-        W[:1] = 0
+        W = architecture.starting_weights(i + 1, random, factor).astype(old.network.theta.dtype)
         layers.append(Learned(W, architecture.starting_statistics[i]))
     network = Network(
         architecture, [layer.W for layer in layers], [layer.statistics for layer in layers]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from nnviz.document.project import Project, input_shape
 from nnviz.document.surgery.learned import architecture_with
-from nnviz.document.surgery.roles import reader
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.engine.layers.dense import Layer
@@ -26,7 +25,7 @@ def usual_position(architecture: Architecture, kind: str, after: int | None = No
         return position
     # The others go behind the last hidden layer that has none of them yet.
     for b in range(depth - 1, 0, -1):
-        following = layers[b : reader(layers, b) - 1]
+        following = layers[b : architecture.reader(b) - 1]
         if layers[b - 1].mixes and not any(each.name == kind for each in following):
             return b + 1 + (len(following) if KINDS[kind].drops else 0)
     return position
@@ -45,7 +44,7 @@ def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
     before = old.output_shapes[position - 1]
     if position == 1:
         before = input_shape(project.data, project.preprocessing.degree)
-    following, errors = old.layers[reader(old.layers, position - 1) - 1], []
+    following, errors = old.layers[old.reader(position - 1) - 1], []
     gap = Gap(before, position == 1, _activation(old.layers, position), following)
     for layer in new.suited_to(gap):
         layers = [*old.layers[: position - 1], layer, *old.layers[position - 1 :]]

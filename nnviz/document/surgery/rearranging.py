@@ -7,9 +7,13 @@ import numpy as np
 from nnviz.document.linear_maps import chain, fitted, straightened
 from nnviz.document.project import Project
 from nnviz.document.surgery.folding import fold_forward, lines_of
-from nnviz.document.surgery.learned import Learned, architecture_with, rebuilt
-from nnviz.document.surgery.pictures import in_order
-from nnviz.document.surgery.roles import first_dense, reader
+from nnviz.document.surgery.learned import (
+    Learned,
+    architecture_with,
+    first_dense,
+    in_order,
+    rebuilt,
+)
 from nnviz.document.surgery.samples import by_channel, measured, sample, through
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import AnyLayer
@@ -30,7 +34,7 @@ def remove_layer(project: Project, layer: int) -> Project:
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         if not isinstance(old.layers[layer - 1], Layer):
             return in_order(learned, old, architecture, order)
-        last = reader(old.layers, layer) - 1
+        last = old.reader(layer) - 1
         if any(each.W.size for each in learned[layer:last]):
             return _refitted(project, architecture, order, learned)
         z, a = sample(project, layer)
@@ -109,7 +113,7 @@ def _refitted(
         is_new |= i in moved
         if is_new and isinstance(layer, Layer):
             # Maps hold far more values than a sample has points, so a fit would do worse.
-            has_same_maps = isinstance(shape, Maps) and b == first_dense(old.layers)
+            has_same_maps = isinstance(shape, Maps) and b == first_dense(old)
             layers[i], is_new = layers[i] if has_same_maps else Learned(fitted(a, z[b - 1])), False
         elif is_new and layer.normalizes:
             if layers[i].W.shape != new.shapes[i]:

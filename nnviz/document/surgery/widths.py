@@ -10,7 +10,6 @@ from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.project import Project, inputs_for
 from nnviz.document.surgery.learned import NEW, Learned, rebuilt
-from nnviz.document.surgery.roles import origin, reader
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.initializers import Purpose, random_stream
@@ -81,7 +80,7 @@ def regroup(
         W[1:, added] = random.normal(0, new.spread(b), (len(W) - 1, added.sum()))
     if b == new.depth:
         return
-    last = reader(layers, b) - 1
+    last = new.reader(b) - 1
     for i in range(b, last):
         if learned[i].W.shape[1] == old:
             learned[i] = learned[i].picked(order, 1)
@@ -94,7 +93,7 @@ def _check_resizable(project: Project, layer: int) -> None:
     architecture = project.architecture
     if is_resizable(project, layer):
         return
-    source = origin(architecture.layers, layer)
+    source = architecture.origin(layer)
     if source != layer and is_resizable(project, source):
         label, noun = architecture.layers[layer - 1].label, unit_of(architecture, source)[0]
         raise InputError(f"{label} passes on the {noun}s of layer {source}. Change them there.")
@@ -102,7 +101,7 @@ def _check_resizable(project: Project, layer: int) -> None:
         raise InputError("The polynomial features set this width. Change their degree instead.")
     what = counted(architecture.widths[source], "output" if source else "input")
     hint = "Only hidden layers can grow or shrink"
-    if not any(each.mixes for each in architecture.layers[:-1]):
+    if not architecture.mixing[:-1]:
         hint = "Add a hidden layer first"
     raise InputError(f"The data sets this width: it has {what}. {hint}.")
 

@@ -11,10 +11,10 @@ from numpy.lib.stride_tricks import as_strided
 
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Flags, Matrix, aligned
-from nnviz.engine.initializers import glorot
 from nnviz.engine.layers.kind import (
     Gap,
     Kind,
+    Maps,
     Pass,
     Shape,
     Window,
@@ -61,7 +61,6 @@ class Conv(Kind):
     examples = "conv:32:3:relu", "conv:32:3:relu:stride=2:padding=1"
     mixes = slides = True
     unit, width_field = "filter", "filters"
-    penalized = slice(1, None)
 
     @classmethod
     def suited_to(cls, gap: Gap) -> Iterator[Self]:
@@ -90,13 +89,6 @@ class Conv(Kind):
     def weight_shape(self, before: Shape) -> tuple[int, int]:
         return 1 + self.kernel**2 * before[2], self.filters
 
-    def spread(self, before: Shape, is_last: bool) -> float:
-        initializer = glorot if is_last else ACTIVATIONS[self.activation].initializer
-        return initializer(self.kernel**2 * before[2], self.kernel**2 * self.filters)
-
-    def cost(self, before: Shape) -> int:
-        return prod(self.output_shape(before)[:2]) * prod(self.weight_shape(before))
-
     def footprint(self, before: Shape) -> int:
         return super().footprint(before) + (prod(self.padded_shape(before)) if self.padding else 0)
 
@@ -116,13 +108,15 @@ class ConvPass(Pass):
     in a window, so the bias and h need only be applied to the largest.
     """
 
+    layer: Conv
     knows_training = True
 
     def __init__(self, layer: Conv, before: Shape, inputs: Matrix, pool: int) -> None:
         rows, columns, filters = layer.output_shape(before)
-        self._shape = shape = rows // pool, columns // pool, filters
-        super().__init__(inputs, prod(shape), ACTIVATIONS[layer.activation])
-        self._layer, self._before, self._pool, n = layer, before, pool, len(inputs)
+        super().__init__(
+            layer, before, inputs, shape := Maps((rows // pool, columns // pool, filters))
+        )
+        self._pool, n = pool, len(inputs)
         self._padded = as_pictures(inputs[:, 1:], before)
         if layer.padding:
             self._padded = np.zeros((*layer.padded_shape(before), n), inputs.dtype)
@@ -131,7 +125,7 @@ class ConvPass(Pass):
         shapes = (entries, n), (filters, n), (entries, filters)
         # A single point is seldom differentiated, so its gradient's terms count for less.
         values = n * (entries + filters) + entries * filters // (16 if n == 1 else 1)
-        self._tiles = _tiles(*shape[:2], TILE // (pool**2 * values))
+        self._tiles = _tiles(shape[0], shape[1], TILE // (pool**2 * values))
         most = pool**2 * prod(side.stop for side in self._tiles[0])
         self._columns, self._sums, self._terms, self._turned = (
             aligned((most, *s), inputs.dtype) for s in (*shapes, (n, filters))
@@ -139,9 +133,9 @@ class ConvPass(Pass):
         self._winners: dict[int, Flags] = {}
 
     def forward(self, W: Matrix) -> None:
-        if self._layer.padding:
-            self._inside(self._padded)[:] = as_pictures(self.inputs[:, 1:], self._before)
-        z, kernels = as_pictures(self.z, self._shape), np.ascontiguousarray(W[1:].T)
+        if self.layer.padding:
+            self._inside(self._padded)[:] = as_pictures(self.inputs[:, 1:], self.before)
+        z, kernels = as_pictures(self.z, self.shape), np.ascontiguousarray(W[1:].T)
         biases = W[0, :, None].repeat(len(self.z), axis=1)
         for i, tile in enumerate(self._tiles):
             columns, own = self._gathered(tile), z[tile]
@@ -156,7 +150,7 @@ class ConvPass(Pass):
         self.h.function(self.z, self.a)
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
-        delta = as_pictures(self.delta, self._shape)
+        delta = as_pictures(self.delta, self.shape)
         if gradient is not None:
             gradient.fill(0)
             gradient[0] = delta.sum(axis=(0, 1)).sum(axis=1)
@@ -182,7 +176,7 @@ class ConvPass(Pass):
                 for pixel in product(*map(range, targets.shape[:4])):  # Their patches overlap.
                     np.add(targets[pixel], columns[pixel], targets[pixel])
         if slope is not None:
-            as_pictures(slope, self._before)[:] = self._inside(padded)
+            as_pictures(slope, self.before)[:] = self._inside(padded)
 
     def _gathered(self, tile: tuple[slice, slice]) -> Matrix:
         """For each pixel, a row for each entry of the kernel and a column for each point."""
@@ -193,14 +187,14 @@ class ConvPass(Pass):
 
     def _windows(self, padded: Matrix) -> Matrix:
         """A view by place in the pool; output pixel; kernel row, column and channel; and point."""
-        k, stride, pool = self._layer.kernel, self._layer.stride, self._pool
-        shape = pool, pool, *self._shape[:2], k, k, *padded.shape[2:]
+        k, stride, pool = self.layer.kernel, self.layer.stride, self._pool
+        shape = pool, pool, *self.shape[:2], k, k, *padded.shape[2:]
         steps = [by * step for by in (stride, pool * stride) for step in padded.strides[:2]]
         return as_strided(padded, shape, (*steps, *padded.strides))
 
     def _inside(self, padded: Matrix) -> Matrix:
-        p = self._layer.padding
-        return padded[p : p + self._before[0], p : p + self._before[1]]
+        p = self.layer.padding
+        return padded[p : p + self.before[0], p : p + self.before[1]]
 
 
 def _multiply(left: Matrix, right: Matrix, buffer: Matrix) -> Matrix:

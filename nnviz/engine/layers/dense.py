@@ -7,9 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.initializers import glorot
 from nnviz.engine.layers.kind import (
     Flat,
     Gap,
@@ -36,7 +34,6 @@ class Layer(Kind):
     label = "Dense layer"
     examples = ("200:relu",)
     mixes = takes_list = True
-    penalized = slice(1, None)
     input_order = "C"
 
     @classmethod
@@ -50,18 +47,10 @@ class Layer(Kind):
     def weight_shape(self, before: Shape) -> tuple[int, int]:
         return 1 + prod(before), self.width
 
-    def spread(self, before: Shape, is_last: bool) -> float:
-        # No layer follows the last one, so it has no signal to keep alive and starts undecided.
-        initializer = glorot if is_last else ACTIVATIONS[self.activation].initializer
-        return initializer(prod(before), self.width)
-
-    def cost(self, before: Shape) -> int:
-        return prod(self.weight_shape(before))
-
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
         # Before a narrow layer, picking the inputs out costs more than it saves.
         make = SparsePass if sparse and self.width >= 64 else DensePass
-        return make(inputs, self.width, ACTIVATIONS[self.activation])
+        return make(self, before, inputs)
 
 
 class DensePass(Pass):

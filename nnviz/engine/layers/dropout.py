@@ -6,11 +6,9 @@ from math import prod
 from typing import Self
 
 import numpy as np
-from numpy.random import Generator
 
-from nnviz.engine.activations import ACTIVATIONS
-from nnviz.engine.arrays import Flags, Matrix, real_number
-from nnviz.engine.layers.kind import Gap, Kind, Pass, Shape, Unweighted, setting
+from nnviz.engine.arrays import Matrix, real_number
+from nnviz.engine.layers.kind import Gap, Kind, Pass, Shape, setting
 from nnviz.errors import InputError
 
 
@@ -28,7 +26,6 @@ class Dropout(Kind):
     rate: float = setting(
         _checked_rate, "The share of the values that each step of training sets to 0"
     )
-    activation = "identity"
     name = "dropout"
     label = "Dropout"
     examples = ("dropout:0.5",)
@@ -44,31 +41,17 @@ class Dropout(Kind):
     def drop_rate(self) -> float:
         return self.rate
 
-    def output_shape(self, before: Shape) -> Shape:
-        return before
-
-    def cost(self, before: Shape) -> int:
-        return prod(before)
-
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
-        return DropoutPass(self, inputs)
-
-    def kept(self, random: Generator, points: int, width: int) -> Flags:
-        """The stream is used point by point, so a mask doesn't depend on how a batch is cut up."""
-        return random.random((points, width), np.float32) >= self.rate
+        return DropoutPass(self, before, inputs)
 
 
-class DropoutPass(Unweighted):
+class DropoutPass(Pass):
     knows_training = True
-
-    def __init__(self, layer: Dropout, inputs: Matrix) -> None:
-        super().__init__(inputs, inputs.shape[1] - 1, ACTIVATIONS[layer.activation])
-        self._layer = layer
 
     def forward(self, W: Matrix) -> None:
         self.kept = None
         if self.random:
-            self.kept = np.asfortranarray(self._layer.kept(self.random, *self.a.shape))
+            self.kept = np.asfortranarray(self.layer.kept(self.random, *self.a.shape))
         self._pass_on(self.inputs[:, 1:], self.a)
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
@@ -80,4 +63,4 @@ class DropoutPass(Unweighted):
             result[:] = values
         else:
             np.multiply(values, self.kept, result)
-            result /= 1 - self._layer.rate
+            result /= 1 - self.layer.drop_rate

@@ -9,8 +9,9 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from nnviz.engine.activations import ACTIVATIONS, Activation
+from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Flags, Matrix, shape_text
+from nnviz.engine.initializers import glorot
 from nnviz.errors import InputError, counted, look_up, whole_number
 
 
@@ -57,12 +58,17 @@ class Pass(ABC):
     kept: Flags | None = None
     """Which values the last forward pass kept, if it dropped any at random."""
 
-    def __init__(self, inputs: Matrix, width: int, h: Activation) -> None:
-        self.inputs, self.h = inputs, h
+    def __init__(
+        self, layer: "Kind", before: Shape, inputs: Matrix, shape: Shape | None = None
+    ) -> None:
+        """`shape` is that of what it gives, if the layer alone doesn't decide that."""
+        self.layer, self.before, self.shape = layer, before, shape or layer.output_shape(before)
+        self.inputs, self.h, width = inputs, ACTIVATIONS[layer.activation], prod(self.shape)
         # Stored column by column, the part of a matrix behind its constant is still contiguous.
         self.outputs: Matrix = np.ones((len(inputs), 1 + width), inputs.dtype, order="F")
         self.a = self.outputs[:, 1:]
-        self.z, self.delta = (np.empty_like(self.a, order="F") for _ in range(2))
+        self.z = np.empty_like(self.a, order="F") if layer.has_activation else self.a
+        self.delta = np.empty_like(self.a, order="F")
 
     def read(self, x: Matrix) -> None:
         """Take the network's input, as the first layer does."""
@@ -78,7 +84,8 @@ class Pass(ABC):
 
     def through_activation(self) -> None:
         """Turn ∂L̂/∂a⁽ᵇ⁾, which the next layer has left in `delta`, into δ = ∂L̂/∂z⁽ᵇ⁾."""
-        self.delta *= self.h.derivative(self.z, self.a)
+        if self.z is not self.a:
+            self.delta *= self.h.derivative(self.z, self.a)
 
 
 class Gap(NamedTuple):
@@ -117,7 +124,8 @@ class Kind(ABC):
     """
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
-    activation: str
+    activation: str = "identity"
+    """A kind that has one makes this a setting. In others, z is a."""
     name: ClassVar[str]
     """Its word on the command line and in a file."""
     label: ClassVar[str]
@@ -136,8 +144,6 @@ class Kind(ABC):
     """Whether W is a shift and a scale for each channel. Such a layer suits the z before an h."""
     drops: ClassVar[bool] = False
     """Whether it drops values in training, and otherwise passes them on as they are."""
-    penalized: ClassVar[slice] = slice(0)
-    """The rows of W that a penalty applies to."""
     starting_mean: ClassVar[float] = 0
     """Of the weights below row 0."""
     input_order: ClassVar[Literal["C", "F"]] = "F"
@@ -169,6 +175,11 @@ class Kind(ABC):
         return 0
 
     @property
+    def penalized(self) -> slice:
+        """The rows of W that a penalty applies to."""
+        return slice(1, None) if self.mixes else slice(0)
+
+    @property
     def units(self) -> int:
         """How many neurons or filters it has of its own."""
         return getattr(self, self.width_field) if self.mixes else 0
@@ -184,13 +195,14 @@ class Kind(ABC):
     def with_units(self, count: int) -> Self:
         return self.changed(**{self.width_field: count})
 
-    @abstractmethod
     def output_shape(self, before: Shape) -> Shape:
         """Raises an `InputError` that says why, if the layer can't read values of that shape."""
+        return before
 
-    @abstractmethod
     def cost(self, before: Shape) -> int:
         """The multiplications or comparisons in a forward pass of one point."""
+        uses = prod(self.output_shape(before)[:-1])
+        return uses * prod(self.weight_shape(before)) or prod(before)
 
     @abstractmethod
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
@@ -206,26 +218,22 @@ class Kind(ABC):
 
     def spread(self, before: Shape, is_last: bool) -> float:
         """The standard deviation that the weights start with."""
-        return 0
+        # No layer follows the last one, so it has no signal to keep alive and starts undecided.
+        initializer = glorot if is_last else ACTIVATIONS[self.activation].initializer
+        inputs, outputs = self.weight_shape(before)[0] - 1, self.window.size**2 * self.units
+        return initializer(inputs, outputs) if self.mixes else 0
 
     def starting_statistics(self, before: Shape) -> Matrix:
         """What it tracks in training beside its weights; for most kinds, nothing."""
         return np.empty((0, 0))
 
+    def kept(self, random: Generator, points: int, width: int) -> Flags:
+        """The stream is used point by point, so a mask doesn't depend on how a batch is cut up."""
+        return random.random((points, width), np.float32) >= self.drop_rate
+
     def footprint(self, before: Shape) -> int:
         """How many values its pass holds for one point."""
         return prod(self.output_shape(before))
-
-
-class Unweighted(Pass):
-    """The pass of a layer without weights or activation, whose z is its a."""
-
-    def __init__(self, inputs: Matrix, width: int, h: Activation) -> None:
-        super().__init__(inputs, width, h)
-        self.z = self.a
-
-    def through_activation(self) -> None:
-        pass
 
 
 def slide(layer: Kind, before: Shape, channels: int) -> Maps:

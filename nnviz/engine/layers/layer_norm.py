@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.kind import Pass, Shape, as_pictures
 from nnviz.engine.layers.normalization import EPSILON, Normalization
@@ -36,7 +35,7 @@ class LayerNorm(Normalization):
         return before
 
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
-        return LayerNormPass(inputs, inputs.shape[1] - 1, ACTIVATIONS[self.activation])
+        return LayerNormPass(self, before, inputs)
 
 
 class LayerNormPass(Pass):

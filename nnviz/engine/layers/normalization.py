@@ -5,7 +5,6 @@ from math import prod
 
 import numpy as np
 
-from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers.kind import Kind, Pass, Shape, activation_setting, as_pictures
 from nnviz.errors import InputError
@@ -24,14 +23,8 @@ class Normalization(Kind):
     normalizes = True
     starting_mean = 1
 
-    def output_shape(self, before: Shape) -> Shape:
-        return before
-
     def weight_shape(self, before: Shape) -> tuple[int, int]:
         return 2, before[-1]
-
-    def cost(self, before: Shape) -> int:
-        return 2 * prod(before)
 
 
 @dataclass(frozen=True)
@@ -59,7 +52,7 @@ class BatchNormPass(Pass):
     knows_training = True
 
     def __init__(self, layer: BatchNorm, before: Shape, inputs: Matrix) -> None:
-        super().__init__(inputs, prod(before), ACTIVATIONS[layer.activation])
+        super().__init__(layer, before, inputs)
         self._shape = prod(before[:-1]), before[-1]
         self._count = len(inputs) * self._shape[0]
         self._centered = np.empty((*self._shape, len(inputs)), inputs.dtype)

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import prod
 from typing import Self
 
 import numpy as np
 
-from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Flags, Matrix
 from nnviz.engine.layers.kind import (
     Gap,
     Kind,
     Pass,
     Shape,
-    Unweighted,
     Window,
     as_pictures,
     setting,
@@ -30,7 +27,6 @@ class Pool(Kind):
     size: int = setting(
         whole("A pooling window's size", 1, 64), "The side of the square of pixels that becomes one"
     )
-    activation = "identity"
     slides = True
 
     @classmethod
@@ -43,9 +39,6 @@ class Pool(Kind):
 
     def output_shape(self, before: Shape) -> Shape:
         return slide(self, before, before[-1])
-
-    def cost(self, before: Shape) -> int:
-        return prod(before)
 
 
 @dataclass(frozen=True)
@@ -76,20 +69,16 @@ class AvgPool(Pool):
         return AvgPoolPass(self, before, inputs)
 
 
-class PoolPass(Unweighted):
-    def __init__(self, layer: Pool, before: Shape, inputs: Matrix) -> None:
-        self._size, self._before, self._shape = layer.size, before, layer.output_shape(before)
-        super().__init__(inputs, prod(self._shape), ACTIVATIONS[layer.activation])
-
+class PoolPass(Pass):
     def _places(self, values: Matrix) -> list[Matrix]:
         """For each place in a window, row by row, a view of the pixels that stand there."""
-        size, (rows, columns, _) = self._size, self._shape
-        covered = as_pictures(values, self._before)[: rows * size, : columns * size]
+        size, (rows, columns, _) = self.layer.window.size, self.shape
+        covered = as_pictures(values, self.before)[: rows * size, : columns * size]
         return [covered[i::size, j::size] for i, j in np.ndindex(size, size)]
 
     def _combine(self, operation: np.ufunc) -> None:
         first, *others = self._places(self.inputs[:, 1:])
-        a = as_pictures(self.a, self._shape)
+        a = as_pictures(self.a, self.shape)
         a[:] = first
         for place in others:
             operation(a, place, out=a)
@@ -101,7 +90,7 @@ class MaxPoolPass(PoolPass):
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
         if slope is not None:
-            a, delta = as_pictures(self.a, self._shape), as_pictures(self.delta, self._shape)
+            a, delta = as_pictures(self.a, self.shape), as_pictures(self.delta, self.shape)
             winners = keep_first(np.array([each == a for each in self._places(self.inputs[:, 1:])]))
             slope.fill(0)
             for place, wins in zip(self._places(slope), winners, strict=True):
@@ -111,11 +100,11 @@ class MaxPoolPass(PoolPass):
 class AvgPoolPass(PoolPass):
     def forward(self, W: Matrix) -> None:
         self._combine(np.add)
-        self.a /= self._size**2
+        self.a /= self.layer.window.size**2
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
         if slope is not None:
-            share = as_pictures(self.delta, self._shape) / self._size**2
+            share = as_pictures(self.delta, self.shape) / self.layer.window.size**2
             slope.fill(0)
             for place in self._places(slope):
                 place[:] = share

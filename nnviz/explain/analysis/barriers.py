@@ -7,7 +7,6 @@ from math import isqrt
 
 import numpy as np
 
-from nnviz.document.plateaus import learning_layers
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
@@ -100,17 +99,12 @@ def _along(loss: SampledObjective, start: Vector, end: Vector, report: Report) -
     return np.array(losses)
 
 
-def _reader(architecture: Architecture, b: int) -> int:
-    """The first layer after b that mixes its channels. Those between treat each by itself."""
-    return next((c for c in learning_layers(architecture) if c > b), architecture.depth)
-
-
 def _by_channel(architecture: Architecture, weights: Sequence[Matrix], b: int) -> list[Matrix]:
     """Views of all the weights that belong to a neuron or filter of layer b, which axis 1 counts.
 
     They are its own, then any shifts and scales, and last those that read it.
     """
-    c, channels = _reader(architecture, b), architecture.shapes[b - 1][1]
+    c, channels = architecture.reader(b), architecture.shapes[b - 1][1]
     out_of = weights[c - 1][1:].reshape(-1, channels, architecture.shapes[c - 1][1])
     return [*(W for W in weights[b - 1 : c - 1] if W.size), out_of]
 
@@ -122,7 +116,7 @@ def _halfway_losses(
     network, architecture, penalty = project.network, project.architecture, project.settings.penalty
     signals, heights, pairs = network.signals(loss.x, calibrated=True), {}, 0
     weights = architecture.matrices(network.theta.copy())
-    layers = learning_layers(architecture)
+    layers = architecture.mixing[:-1]
     for done, b in enumerate(layers):
         z, before, h = signals.z[b - 1], signals.a[b - 1], architecture.activations[b - 1]
         a, rest = before.copy(order="K"), architecture.after(b)
@@ -132,7 +126,7 @@ def _halfway_losses(
         affordable = max(isqrt(int(2 * SEARCH_SECONDS / (seconds_for(rest, len(a)) + OVERHEAD))), 2)
         into, *between, out_of = _by_channel(architecture, weights, b)
         with np.errstate(all="ignore"):
-            read = signals.a[_reader(architecture, b) - 2]
+            read = signals.a[architecture.reader(b) - 2]
             tried = list(combinations(_most_influential(read, out_of, affordable), 2))
             for count, (i, j) in enumerate(tried):
                 breathe()

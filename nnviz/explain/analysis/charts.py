@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nnviz.document.history import unchanged_in
-from nnviz.document.plateaus import learning_layers
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.explain.analysis.entries import weighted_layers
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.numbers import round_up
 from nnviz.explain.probe import affordable_points, respond
@@ -51,7 +49,7 @@ def spans_decades(series: Sequence[Series]) -> bool:
 def weight_histograms(project: Project, notation: Notation) -> Chart:
     """Without batch normalization, whose few scales would be one spike at 1."""
     weights = project.network.weights
-    shown = _some([*learning_layers(project.architecture), project.architecture.depth])
+    shown = _some(project.architecture.mixing)
     layers = {formula(notation.matrix(b)): weights[b - 1][1:] for b in shown}
     return _histograms("weight", layers)
 
@@ -78,7 +76,7 @@ def weight_sizes(project: Project, notation: Notation) -> Chart:
 def gradient_sizes(project: Project, notation: Notation) -> Chart:
     """As training sees them: with dropout, and with the statistics of the batch."""
     x, y = project.sample(max(affordable_points(project, 16, 1000) // 4, 2))
-    settings, layers = project.settings, weighted_layers(project.architecture)
+    settings, layers = project.settings, project.architecture.weighted
     trace = project.network.trace(x, y, settings.loss, training=True, seed=settings.seed)
     with np.errstate(all="ignore"):
         sizes = np.array([np.sqrt(np.square(trace.gradients[b - 1]).mean()) for b in layers])
@@ -97,13 +95,13 @@ def _activating(architecture: Architecture) -> list[int]:
     layers = architecture.layers
     return [
         b
-        for b in weighted_layers(architecture)
+        for b in architecture.weighted
         if b == len(layers) or layers[b - 1].activation != "identity" or not layers[b].normalizes
     ]
 
 
 def _weighted(project: Project) -> list[int]:
-    return _some(weighted_layers(project.architecture))
+    return _some(project.architecture.weighted)
 
 
 def _some(layers: Sequence[int]) -> list[int]:

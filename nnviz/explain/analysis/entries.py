@@ -5,10 +5,6 @@ from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Weight
 
 
-def weighted_layers(architecture: Architecture) -> list[int]:
-    return [b for b, (rows, _) in enumerate(architecture.shapes, 1) if rows]
-
-
 def kernel_shape(architecture: Architecture, b: int) -> tuple[int, int, int] | None:
     """The rows, columns and channels of a layer's kernels, if it has any."""
     window = architecture.layers[b - 1].window

@@ -8,8 +8,6 @@ import numpy as np
 
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
-from nnviz.explain.layers import explainers
-from nnviz.explain.layers.explainer import Explainer
 from nnviz.explain.layers.marks import (
     BAR_ROOM,
     BODY_MARGIN,
@@ -22,7 +20,8 @@ from nnviz.explain.layers.marks import (
     Box,
     Column,
     Edges,
-    column_of_neurons,
+    column_of,
+    edges_between,
     head_at,
 )
 from nnviz.explain.parts import (
@@ -53,7 +52,6 @@ class Diagram:
     width: float
     height: float
     columns: tuple[Column, ...]
-    explainers: Mapping[int, Explainer]
     stage_x: float | None = None
     softmax_x: float | None = None
 
@@ -70,11 +68,8 @@ class Diagram:
         left, right = before.head.left + before.head.width, column.head.left
         return head_at((left + right) / 2, min(right - left - 2, HEAD_WIDTH))
 
-    def leader(self, b: int) -> int:
-        return _leader(self.explainers, b)
-
     def edges(self, b: int) -> Edges:
-        return self.explainers[b].edges(*self.columns[b - 1 : b + 1])
+        return edges_between(*self.columns[b - 1 : b + 1])
 
     def nearest_column(self, x: float) -> Column:
         return min(self.columns, key=lambda column: abs(column.x - x))
@@ -182,10 +177,9 @@ def has_stage(project: Project) -> bool:
 
 
 def least_size(project: Project) -> tuple[float, float]:
-    layers = explainers(project.architecture)
-    if _is_dense(layers):
-        return sum(_margins(project)) + MIN_SPACING * len(layers), MIN_HEIGHT
-    columns = _columns(project, layers, MIN_HEIGHT, {}, False)
+    if project.architecture.is_dense:
+        return sum(_margins(project)) + MIN_SPACING * project.architecture.depth, MIN_HEIGHT
+    columns = _columns(project, MIN_HEIGHT, {}, False)
     return sum(_spacings(project, _shrunk(columns, MAP))), MIN_HEIGHT
 
 
@@ -200,14 +194,13 @@ def snug_height(project: Project) -> float:
 def lay_out(
     project: Project, width: float, height: float, scroll: Mapping[int, int], bare: bool = False
 ) -> Diagram:
-    """Fill at least `least_size`. `scroll` gives, by `leader`, how many rows are scrolled past.
+    """Fill at least `least_size`. `scroll` gives, by `origin`, how many rows are scrolled past.
 
     A `bare` diagram is its columns of neurons alone, with no margins and no picture.
     """
     architecture = project.architecture
-    layers = explainers(architecture)
-    columns = _columns(project, layers, height, scroll, bare)
-    if bare or _is_dense(layers):
+    columns = _columns(project, height, scroll, bare)
+    if bare or architecture.is_dense:
         left, right = (0, 0) if bare else _margins(project)
         xs = np.linspace(left, width - right, len(columns)).tolist()
     else:
@@ -215,41 +208,24 @@ def lay_out(
     placed = tuple(replace(column, x=x) for column, x in zip(columns, xs, strict=True))
     stage_x = MARGIN if has_stage(project) and not bare else None
     softmax_x = width - MARGIN if architecture.softmax and not bare else None
-    return Diagram(architecture, width, height, placed, layers, stage_x, softmax_x)
-
-
-def _is_dense(layers: Mapping[int, Explainer]) -> bool:
-    return all(explainer.wiring == "weights" for explainer in layers.values())
-
-
-def _leader(layers: Mapping[int, Explainer], b: int) -> int:
-    """Columns that are wired one to one scroll together, under the number of the first."""
-    while b and layers[b].wiring == "own":
-        b -= 1
-    return b
+    return Diagram(architecture, width, height, placed, stage_x, softmax_x)
 
 
 def _columns(
-    project: Project,
-    layers: Mapping[int, Explainer],
-    height: float,
-    scroll: Mapping[int, int],
-    bare: bool,
+    project: Project, height: float, scroll: Mapping[int, int], bare: bool
 ) -> list[Column]:
     """All at x = 0. Only a column that weights lead away from has the constant."""
     architecture, room = project.architecture, height - BODY_TOP - BODY_MARGIN
-    columns = [column_of_neurons(architecture, 0, 0, room, scroll.get(0, 0))]
-    for b, explainer in layers.items():
-        columns.append(explainer.column(architecture, 0, room, scroll.get(_leader(layers, b), 0)))
+    scrolled = (scroll.get(architecture.origin(b), 0) for b in range(architecture.depth + 1))
+    columns = [column_of(architecture, b, 0, room, rows) for b, rows in enumerate(scrolled)]
     shape = architecture.output_shapes[0] if columns[1].has_maps else ()
     if project.data.input.image_shape and not bare:
         middle = BODY_TOP + (room + (CONSTANT_ROOM + BAR_ROOM) * bool(shape)) / 2
         ys = {0: middle - PICTURE / 2 - CONSTANT, 1: middle}
         columns[0] = Column(0, architecture.widths[0], 0, PICTURE, range(1, 2), ys, True, shape)
-    for b, explainer in layers.items():
-        if explainer.wiring != "weights":
-            before = columns[b - 1]
-            columns[b - 1] = replace(before, ys={i: before.ys[i] for i in before.shown})
+    for b, (before, own) in enumerate(pairwise(columns)):
+        if own.wiring != "weights":
+            columns[b] = replace(before, ys={i: before.ys[i] for i in before.shown})
     return columns
 
 

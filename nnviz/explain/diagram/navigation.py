@@ -1,7 +1,6 @@
 """Where an arrow key takes the selection on the canvas."""
 
 from nnviz.engine.architecture import Architecture
-from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import (
     Channel,
     InputStage,
@@ -12,6 +11,7 @@ from nnviz.explain.parts import (
     WeightMatrix,
     WholeLayer,
     exists,
+    is_dense,
 )
 from nnviz.explain.patches import Pixel, has_maps, neuron_at, pixel_of
 
@@ -30,12 +30,12 @@ def beside(part: Part | None, right: int, architecture: Architecture, has_stage:
             to = layer + right
             if not 0 <= to <= architecture.depth or (index == 0 and right < 0):
                 return part
-            if explainer_of(architecture, max(layer, to)).wiring != "weights":
+            if not is_dense(architecture, max(layer, to)):
                 return _row(to, index, architecture)
             if right < 0:
                 return Weight(layer, 1, index)
             return Neuron(to, 1) if isinstance(part, Channel) else Weight(to, index, 1)
-        case Weight(layer, _, target) if explainer_of(architecture, layer).wiring != "weights":
+        case Weight(layer, _, target) if not is_dense(architecture, layer):
             return _row(layer - (right < 0), target, architecture)
         case Weight(layer, source, target) if (
             right < 0 and source and has_maps(architecture, layer - 1)
@@ -47,7 +47,7 @@ def beside(part: Part | None, right: int, architecture: Architecture, has_stage:
             return WholeLayer(layer if right > 0 else layer - 1)
     heads: list[Part] = [InputStage()] * has_stage + [WholeLayer(0)]
     for b in range(1, architecture.depth + 1):
-        heads += [WeightMatrix(b)] * (explainer_of(architecture, b).wiring != "own")
+        heads += [WeightMatrix(b)] * (b in architecture.mixing)
         heads.append(WholeLayer(b))
     heads += [Softmax()] * architecture.softmax
     place = heads.index(part) + right if part in heads else 0
@@ -69,11 +69,7 @@ def below(part: Part | None, down: int, architecture: Architecture) -> Part:
         case Neuron(layer, 0) if down > 0:
             return _row(layer, 1, architecture)
         case Neuron(layer, 1) | Channel(layer, 1) if down < 0:
-            feeds_weights = (
-                layer < architecture.depth
-                and explainer_of(architecture, layer + 1).wiring == "weights"
-            )
-            return Neuron(layer, 0) if feeds_weights else WholeLayer(layer)
+            return Neuron(layer, 0) if is_dense(architecture, layer + 1) else WholeLayer(layer)
         case Neuron(layer, index) | Channel(layer, index):
             moved, head = type(part)(layer, index + down), WholeLayer(layer)
             return moved if exists(moved, architecture) else part if down > 0 else head

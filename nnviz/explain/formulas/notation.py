@@ -41,7 +41,7 @@ class Notation(Names):
             terms = explainer.applied_to(self, terms)
             if explainer.layer.activation != "identity":
                 terms = formula(self.function(b), "(", terms, ")")
-            elif explainer.is_infix and (
+            elif explainer.layer.mixes and (
                 b < architecture.depth or (turns and not architecture.softmax)
             ):
                 terms = formula("(", terms, ")")

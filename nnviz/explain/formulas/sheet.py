@@ -11,7 +11,7 @@ from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector, shape_text
 from nnviz.errors import counted
-from nnviz.explain.focus import all_dense, trail
+from nnviz.explain.focus import trail
 from nnviz.explain.formulas import equations, objective
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.formulas.scaling import scaling_lines
@@ -68,7 +68,7 @@ class Sheet:
             project.architecture,
             explainers(project.architecture),
         )
-        self._selected, self._is_plain = selected, all_dense(project.architecture)
+        self._selected, self._is_plain = selected, project.architecture.is_dense
         # Dense layers are all alike, so a few stand for the rest.
         shown = excerpt(
             self._architecture.depth, focus.layer - 1, most if self._is_plain else 2 * most

@@ -10,8 +10,7 @@ from nnviz.engine.arrays import Matrix, shape_text
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.explainer import Explainer, MatrixLabels, sliding_sizes
-from nnviz.explain.layers.tiles import Art, Tile, grid
+from nnviz.explain.layers.explainer import Explainer, MatrixLabels, Tile, sliding_sizes
 from nnviz.explain.parts import Channel, Neuron, Weight, WholeLayer, channel_of
 from nnviz.explain.patches import pixel_of, readers, reads
 from nnviz.explain.probe import Reading
@@ -48,23 +47,22 @@ _SPREADS = (
 )
 
 
-def _art(side: float) -> Art:
-    """A kernel in the corner of its picture."""
-    return grid(0, min(0.95 * side, 27), np.pad(np.full((2, 2), 0.7), (0, 1)))
+_ART = """<path d="M-12-12h24v24h-24zM-4-12v24M4-12v24M-12-4h24M-12 4h24" stroke-width="1.1"/>
+<path d="M-12-12h16v16h-16z" fill="currentColor" opacity="0.7" stroke="none"/>"""
+"""A kernel in the corner of its picture."""
 
 
 class Convolution(Explainer):
     layer: Conv
     kind = Conv
     tile = Tile(
-        "Conv", "Convolution: small filters look for patterns all over the picture", "C", _art
+        "Conv", "Convolution: small filters look for patterns all over the picture", "C", _ART
     )
     operation = "convolution"
     wording = Words(
         "Column j is filter j: its bias, then its kernel by row, column and channel.",
         "Row j is the kernel of filter j, by row, column and channel.",
     )
-    is_infix = True
 
     @property
     def heading(self) -> str:

@@ -8,9 +8,7 @@ from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.explainer import Explainer, MatrixLabels
-from nnviz.explain.layers.marks import Wiring
-from nnviz.explain.layers.tiles import Art, Ring, Tile
+from nnviz.explain.layers.explainer import Explainer, MatrixLabels, Tile
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
 from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Reading
@@ -34,20 +32,13 @@ from nnviz.explain.symbols.terms import (
     words,
 )
 
-
-def _art(side: float) -> Art:
-    return [Ring(0, offset * side, side / 6.5) for offset in (-0.38, 0, 0.38)]
+_ART = "".join(f'<circle cy="{y}" r="4"/>' for y in (-9.5, 0, 9.5))
 
 
 class Dense(Explainer):
     kind = Layer
-    tile = Tile("Layer", "Builds on what the layer before has found", "L", _art)
+    tile = Tile("Layer", "Builds on what the layer before has found", "L", _ART)
     operation = "weighted sums"
-    is_infix = True
-
-    @property
-    def wiring(self) -> Wiring:
-        return "weights"
 
     def caption(self, names: Names) -> Formula:
         definition = Term(names.architecture.activations[self.b - 1].definition)
@@ -74,9 +65,6 @@ class Dense(Explainer):
 
     def name(self, names: Names) -> Term:
         return self.named(r"\mathrm{dense}")
-
-    def rules(self, names: Names) -> Iterator[Line]:
-        yield from ()
 
     def applied_to(self, names: Names, before: Formula) -> Formula:
         if names.separate:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from nnviz.engine.layers.dropout import Dropout
 from nnviz.engine.network import Network
-from nnviz.explain.layers.explainer import Explainer
-from nnviz.explain.layers.tiles import Art, Ring, Stroke, Tile
+from nnviz.explain.layers.explainer import Explainer, Tile
 from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import TIMES, Names
@@ -24,19 +23,17 @@ from nnviz.explain.symbols.terms import (
     words,
 )
 
+_REASON = "Dividing keeps the expected value as it is without dropout."
 
-def _art(side: float) -> Art:
-    radius = min(0.36 * side, 7)
-    for sign in (-1, 1):
-        yield Ring(2.7 * sign * radius, 0, radius)
-        yield Stroke([(end * radius, sign * end * radius) for end in (-0.7, 0.7)])
+
+_ART = '<circle cx="-19" r="7"/><circle cx="19" r="7"/><path d="M-5-5L5 5M5-5L-5 5"/>'
 
 
 class Dropping(Explainer):
     layer: Dropout
     kind = Dropout
     tile = Tile(
-        "Dropout", "Switches values off at random in training, against overfitting", "D", _art
+        "Dropout", "Switches values off at random in training, against overfitting", "D", _ART
     )
     operation = "dropout"
 
@@ -61,7 +58,7 @@ class Dropping(Explainer):
         yield line(
             words("In training "), a, " = ", masked, words(", and otherwise "), a, " = ", before
         )
-        yield line(words(f"{self._mask().about} {self._reason} δ goes back through the same mask."))
+        yield line(words(f"{self._mask().about} {_REASON} δ goes back through the same mask."))
 
     def worked_z(
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
@@ -88,9 +85,7 @@ class Dropping(Explainer):
 
         yield from q.for_each_map(b, one_map, self.worked(q))
         yield line(
-            words(
-                f"This is the mask that the update uses; the next one draws another. {self._reason}"
-            )
+            words(f"This is the mask that the update uses; the next one draws another. {_REASON}")
         )
 
     def backward(self, q: Quantities) -> Iterator[Line]:
@@ -114,10 +109,6 @@ class Dropping(Explainer):
     @property
     def _divided(self) -> str:
         return f" / (1 − {self.layer.rate:g})"
-
-    @property
-    def _reason(self) -> str:
-        return "Dividing keeps the expected value as it is without dropout."
 
     def _mask(self, batch: bool = False) -> Term:
         about = f"Each entry of the mask is 0 with probability {self.layer.rate:g}, or else 1."

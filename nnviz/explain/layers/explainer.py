@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from nnviz.engine.activations import ACTIVATIONS
@@ -11,15 +11,6 @@ from nnviz.engine.arrays import Matrix, Vector, shape_text
 from nnviz.engine.layers.kind import Kind, Shape
 from nnviz.engine.network import Network
 from nnviz.errors import InputError
-from nnviz.explain.layers.marks import (
-    Column,
-    Edges,
-    Wiring,
-    column_of_maps,
-    column_of_neurons,
-    edges_between,
-)
-from nnviz.explain.layers.tiles import Tile
 from nnviz.explain.parts import Neuron, WholeLayer, has_weights
 from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
@@ -36,6 +27,19 @@ from nnviz.explain.symbols.terms import (
     symbol,
     words,
 )
+
+
+class Tile(NamedTuple):
+    """How a kind of layer is offered in the palette."""
+
+    caption: str
+    about: str
+    key: str
+    """The one that inserts such a layer."""
+    art: str
+    """SVG shapes around the origin, within 56 × 28. They are outlined in the `currentColor`."""
+    behind: str = ""
+    """The name of a kind whose place it shares, so that the palette stays small."""
 
 
 class MatrixLabels(NamedTuple):
@@ -62,8 +66,6 @@ class Explainer(ABC):
     operation: ClassVar[str]
     """What Step through calls the stage that finds z."""
     wording: ClassVar[Words] = Words()
-    is_infix: ClassVar[bool] = False
-    """Whether its formula is a product, which needs brackets, and not a function's name."""
 
     @property
     def before(self) -> Shape:
@@ -79,10 +81,6 @@ class Explainer(ABC):
         activates = {"a": "activations"} if self.layer.has_activation else {}
         learns = {"gradient": "gradient"} if has_weights(self.architecture, self.b) else {}
         return {"z": self.operation, **activates}, {"delta": "δ", **learns}
-
-    @property
-    def wiring(self) -> Wiring:
-        return "kernels" if self.layer.window.all_channels else "own"
 
     @property
     def heading(self) -> str:
@@ -101,16 +99,6 @@ class Explainer(ABC):
     def _with_activation(self, text: str) -> str:
         name = self.layer.activation
         return text if name == "identity" else f"{text}, {ACTIVATIONS[name].label}"
-
-    def column(self, architecture: Architecture, x: float, room: float, scrolled: int) -> Column:
-        if has_maps(architecture, self.b):
-            column = column_of_maps(architecture.output_shapes[self.b], self.b, x, room, scrolled)
-        else:
-            column = column_of_neurons(architecture, self.b, x, room, scrolled)
-        return replace(column, wiring=self.wiring)
-
-    def edges(self, before: Column, own: Column) -> Edges:
-        return edges_between(before, own)
 
     @property
     @abstractmethod
@@ -176,9 +164,9 @@ class Explainer(ABC):
         shapes = f"{shape_text((n, *self.shape))} from {shape_text((n, *self.before))}"
         return self.applied_to(names, (names.vector(self.b - 1, True),)), shapes
 
-    @abstractmethod
     def rules(self, names: Names) -> Iterator[Line]:
         """What its operation means, forward and backward, where that isn't plain algebra."""
+        yield from ()
 
     @abstractmethod
     def worked_z(

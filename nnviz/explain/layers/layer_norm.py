@@ -9,6 +9,7 @@ from nnviz.engine.layers.kind import Maps
 from nnviz.engine.layers.layer_norm import LayerNorm
 from nnviz.engine.layers.normalization import EPSILON
 from nnviz.engine.network import Network
+from nnviz.explain.layers.explainer import Tile
 from nnviz.explain.layers.normalization import (
     EPSILON_TERM,
     MOST_SUMMANDS,
@@ -16,7 +17,6 @@ from nnviz.explain.layers.normalization import (
     arriving,
     statistics_symbols,
 )
-from nnviz.explain.layers.tiles import Art, Stroke, Tile
 from nnviz.explain.parts import Neuron, Weight
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, derivative_by
@@ -34,12 +34,8 @@ from nnviz.explain.symbols.terms import (
     words,
 )
 
-
-def _art(side: float) -> Art:
-    """The values of one point, around their mean."""
-    yield Stroke([(-18, 0), (18, 0)], is_faint=True)
-    for x, value in zip((-12, -4, 4, 12), (0.6, -1, 1, -0.6), strict=True):
-        yield Stroke([(x, 0), (x, -value * min(0.4 * side, 10))])
+_ART = '<path d="M-18 0H18" opacity="0.5"/><path d="M-12 0v-6M-4 0v10M4 0v-10M12 0v6"/>'
+"""The values of one point, around their mean."""
 
 
 class LayerNormalization(Normalization):
@@ -48,7 +44,7 @@ class LayerNormalization(Normalization):
         "Layer norm",
         "Gives the neurons of each point mean 0 and variance 1",
         "N",
-        _art,
+        _ART,
         "batchnorm",
     )
 

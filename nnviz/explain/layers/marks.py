@@ -1,14 +1,14 @@
 """What a layer puts on the canvas: a column, and the edges that lead to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers.kind import Shape
+from nnviz.engine.layers.kind import Maps
 from nnviz.explain.parts import Weight
 from nnviz.explain.patches import Patch, Pixel
 
@@ -140,7 +140,16 @@ class Column:
         return [Box(box.left + left, box.top + top, *size) for box in maps]
 
 
-def column_of_neurons(
+def column_of(architecture: Architecture, b: int, x: float, room: float, scrolled: int) -> Column:
+    layer, shape = architecture.layers[b - 1], architecture.output_shapes[b]
+    if not b:  # Where the input is to be shown as a picture, that takes this column's place.
+        return _column_of_neurons(architecture, b, x, room, scrolled)
+    make = _column_of_maps if isinstance(shape, Maps) else _column_of_neurons
+    wiring: Wiring = "own" if not layer.mixes else "kernels" if layer.slides else "weights"
+    return replace(make(architecture, b, x, room, scrolled), wiring=wiring)
+
+
+def _column_of_neurons(
     architecture: Architecture, b: int, x: float, room: float, scrolled: int
 ) -> Column:
     d, constant = architecture.widths[b], b < architecture.depth
@@ -156,8 +165,11 @@ def column_of_neurons(
     return Column(b, d, x, min(NEURON, 0.86 * pitch), shown, ys)
 
 
-def column_of_maps(shape: Shape, b: int, x: float, room: float, scrolled: int) -> Column:
+def _column_of_maps(
+    architecture: Architecture, b: int, x: float, room: float, scrolled: int
+) -> Column:
     """The maps are as large as their rows allow."""
+    shape = architecture.output_shapes[b]
     count = channels = shape[2]
     below = -BAR_ROOM  # Without a scroll bar, the maps take its room.
     tightest = TIGHTEST_FOR_FEW if channels <= FEW_MAPS else TIGHTEST_PITCH

@@ -10,8 +10,7 @@ from nnviz.engine.layers.kind import Maps
 from nnviz.engine.layers.normalization import EPSILON, MOMENTUM, BatchNorm
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.explainer import Explainer, MatrixLabels
-from nnviz.explain.layers.tiles import Art, Stroke, Tile
+from nnviz.explain.layers.explainer import Explainer, MatrixLabels, Tile
 from nnviz.explain.parts import Neuron, Weight, channel_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, Words, derivative_by
@@ -36,11 +35,7 @@ _ROWS = "shift", "scale"
 EPSILON_TERM = symbol(r"\varepsilon", "10⁻⁵, which keeps the division finite.")
 
 
-def _bell(side: float) -> Art:
-    """A bell curve, centered on 0."""
-    z, half = np.linspace(-3, 3, 41), 0.4 * side
-    yield Stroke(np.column_stack([z * 20 / 3, half - 2 * half * np.exp(-(z**2) / 2)]))
-    yield Stroke([(0, 1 - half), (0, 1 + half)], is_faint=True)
+_BELL = '<path d="M-20 10C-7 10-6-10 0-10S7 10 20 10"/><path d="M0-9V11" opacity="0.5"/>'
 
 
 class Normalization(Explainer):
@@ -197,7 +192,7 @@ class Normalization(Explainer):
 class BatchNormalization(Normalization):
     kind = BatchNorm
     tile = Tile(
-        "Batch norm", "Gives each neuron or map mean 0 and variance 1 in a batch", "B", _bell
+        "Batch norm", "Gives each neuron or map mean 0 and variance 1 in a batch", "B", _BELL
     )
 
     @property

@@ -1,17 +1,15 @@
 """Pooling as it is written: the largest value of each window, or the mean."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
 from nnviz.engine.arrays import Flags, Indices, Matrix, Vector
 from nnviz.engine.layers.pooling import AvgPool, MaxPool, Pool
 from nnviz.engine.network import Network
-from nnviz.explain.layers.explainer import Explainer, sliding_sizes
-from nnviz.explain.layers.tiles import Art, Cell, Stroke, Tile, grid
+from nnviz.explain.layers.explainer import Explainer, Tile, sliding_sizes
 from nnviz.explain.parts import Neuron
 from nnviz.explain.patches import readers, reads
 from nnviz.explain.probe import Reading
@@ -33,13 +31,11 @@ from nnviz.explain.symbols.terms import (
     words,
 )
 
-
-def _art(combine: Callable[[Matrix], Any], side: float) -> Art:
-    """Four values as shades, and the one that they become."""
-    side, values = min(side, 23), np.array([[0.05, 1], [0.3, 0.05]])
-    yield from grid(-0.7 * side, 0.85 * side, values)
-    yield Stroke(np.add([(-1.5, -3), (1.5, 0), (-1.5, 3)], (0.17 * side, 0)))
-    yield Cell(0.84 * side, 0, 0.45 * side, combine(values))
+_ART = """<path d="M2-3l3 3l-3 3"/><g fill="currentColor" stroke-width="1.1">
+<path d="M-26-10h20v20h-20z" fill-opacity="0.05"/><path d="M-16-10h10v10h-10z"/>
+<path d="M-26 0h10v10h-10z" fill-opacity="0.3"/><path d="M14-5h10v10h-10z" fill-opacity="%s"/>
+</g>"""
+"""Four values as shades, and the one that they become."""
 
 
 class Pooling(Explainer):
@@ -157,12 +153,7 @@ class Pooling(Explainer):
 
 class MaxPooling(Pooling):
     kind = MaxPool
-    tile = Tile(
-        "Max pool",
-        "Shrinks each map to the largest value of every square",
-        "X",
-        partial(_art, np.max),
-    )
+    tile = Tile("Max pool", "Shrinks each map to the largest value of every square", "X", _ART % 1)
     function = "max"
     onward = "The largest value of a window wins."
     back = (
@@ -187,9 +178,7 @@ class MaxPooling(Pooling):
 
 class AveragePooling(Pooling):
     kind = AvgPool
-    tile = Tile(
-        "Avg pool", "Shrinks each map to the mean of every square", "V", partial(_art, np.mean)
-    )
+    tile = Tile("Avg pool", "Shrinks each map to the mean of every square", "V", _ART % 0.35)
     function = "mean"
     onward = "The mean of a window stands for it."
     back = "Going back, the pixels of a window get equal shares of its δ."

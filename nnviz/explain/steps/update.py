@@ -70,12 +70,12 @@ def update(q: Quantities, updated: Project | None) -> Iterator[Line]:
     step = formula(given(project.learning_rate), "·", direction)
     was, now = (number(each, weight, digits=6) for each in (old, new))
     yield line(name, " ← ", was, " − ", step, " = ", now)
-    weighted = [k for k, W in enumerate(updated.network.weights) if W.size]
-    for place in excerpt(len(weighted), weighted.index(b - 1)):
+    weighted = q.architecture.weighted
+    for place in excerpt(len(weighted), weighted.index(b)):
         if place is not None:
-            k = weighted[place]
-            most = most_shown(q.architecture, len(updated.network.weights[k]) - q.names.separate)
-            yield written_out(q.names, updated.network.weights[k], q.weight(k + 1), " ← ", most)
+            W = updated.network.weights[weighted[place] - 1]
+            most = most_shown(q.architecture, len(W) - q.names.separate)
+            yield written_out(q.names, W, q.weight(weighted[place]), " ← ", most)
 
 
 def _moments(project: Project, weight: Weight) -> list[float]:

@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction
 from nnviz.data.features import check_degree, feature_count
 from nnviz.data.numerals import read_whole_number
 from nnviz.document import edits, surgery
-from nnviz.document.surgery.roles import origin
 from nnviz.document.surgery.settings import check_activation
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers.dense import Layer
@@ -89,7 +88,7 @@ class CanvasActions:
                 return [self.stage]
             case Neuron(b) | Channel(b) | WholeLayer(b):
                 hidden = 0 < b < project.architecture.depth
-                resizes = surgery.is_resizable(project, origin(layers, b))
+                resizes = surgery.is_resizable(project, project.architecture.origin(b))
                 is_whole = isinstance(self._workspace.selected, WholeLayer)
                 offered = {
                     self.delete: hidden if is_whole else resizes,

@@ -65,7 +65,7 @@ class DiagramView(View):
         return self.to_widget(*self.diagram.middle_of(part))
 
     def scroll_layer(self, layer: int, by: int) -> None:
-        self._scrolled[self.diagram.leader(layer)] = (
+        self._scrolled[self.diagram.architecture.origin(layer)] = (
             self.diagram.columns[layer].shown.start - 1 + by
         )
         self.refresh()

@@ -12,9 +12,9 @@ from PySide6.QtGui import QImage, QPolygonF
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import Column
 from nnviz.explain.numbers import strengths
+from nnviz.explain.parts import is_dense
 from nnviz.explain.probe import affordable_points, grid, respond
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme
@@ -38,7 +38,7 @@ Face = Map | QPolygonF
 def layers_with_faces(project: Project) -> Collection[int]:
     """The others are shown by their values."""
     if project.data.input.image_shape:
-        return (1,) if explainer_of(project.architecture, 1).wiring == "weights" else ()
+        return (1,) if is_dense(project.architecture, 1) else ()
     is_affordable = project.data.axes and affordable_points(project, 0, 16) == 16
     return range(project.architecture.depth + 1) if is_affordable else ()
 

@@ -4,7 +4,6 @@ from time import perf_counter
 
 from nnviz.engine.arrays import Flags
 from nnviz.engine.initializers import Streams
-from nnviz.engine.layers.dropout import Dropout
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.player import RunState
 
@@ -36,5 +35,5 @@ class Flicker:
         return {
             b: layer.kept(streams[b], 1, architecture.widths[b])[0]
             for b, layer in enumerate(architecture.layers, 1)
-            if isinstance(layer, Dropout)
+            if layer.drops
         }

@@ -9,6 +9,7 @@ from nnviz.document.project import Project
 from nnviz.document.surgery import is_resizable
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import HEAD_TOP, Column, head_at
 from nnviz.explain.symbols.terms import Term, plain, words
 from nnviz.gui.widgets import theme, typeset
@@ -98,7 +99,10 @@ def _draw_shape_and_kind(painter: QPainter, diagram: Diagram, column: Column) ->
     if b == 0:
         typeset.write(painter, "input", _second_line(head))
         return
-    button, heading = _second_line(head).adjusted(3, 0, -3, 2), diagram.explainers[b].heading
+    button, heading = (
+        _second_line(head).adjusted(3, 0, -3, 2),
+        explainer_of(diagram.architecture, b).heading,
+    )
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(theme.colors.page))
     painter.drawRoundedRect(button, 6, 6)

@@ -11,7 +11,6 @@ from nnviz.data.dataset import Dataset
 from nnviz.document import edits, surgery
 from nnviz.document.project import Project
 from nnviz.document.surgery.new_layers import usual_position, with_new_layer
-from nnviz.document.surgery.roles import origin
 from nnviz.document.surgery.settings import check_activation
 from nnviz.document.surgery.widths import unit_of
 from nnviz.engine.activations import ACTIVATIONS
@@ -104,7 +103,7 @@ class _Plan(NamedTuple):
 def _plan(piece: Piece, place: int, project: Project) -> _Plan:
     match piece.kind:
         case "neuron":
-            b = origin(project.architecture.layers, place)
+            b = project.architecture.origin(place)
             noun = unit_of(project.architecture, b)[0]
             return _Plan(f"Add a {noun} to layer {b}", lambda p: surgery.add_neuron(p, b))
         case "layer" if place == 0:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from nnviz.document import edits, surgery
 from nnviz.document.project import Project
-from nnviz.document.surgery.roles import origin
 from nnviz.document.surgery.widths import unit_of
 from nnviz.errors import InputError
 from nnviz.explain.parts import Channel, InputStage, Neuron, Part, Softmax, Weight, WholeLayer
@@ -16,7 +15,7 @@ def removal(part: Part | None, project: Project) -> tuple[str, Callable[[Project
     match part:
         case Neuron(b, index) | Channel(b, index) if index:
             # A pixel goes with its map, and a map with the filter that made it.
-            source = origin(architecture.layers, b)
+            source = architecture.origin(b)
             noun, count = unit_of(architecture, source)
             if count == 1 and 0 < b == source < architecture.depth:
                 return removal(WholeLayer(b), project)

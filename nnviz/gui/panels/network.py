@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from nnviz.errors import counted
-from nnviz.explain.focus import all_dense
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.numbers import number_text, weight_scale
 from nnviz.explain.symbols.terms import formula, words
@@ -83,7 +82,7 @@ class NetworkPanel(Panel):
         options = [(kind, f"Notation: {kind.label}") for kind in NOTATIONS.values()]
         self.notation.offer(options, type(notation))
         too_long = words("The Formulas tab has room for its formula.")
-        if all_dense(architecture):
+        if architecture.is_dense:
             self.formula.say(notation.nested(), (too_long,))
         else:
             self.formula.say(notation.nested(), notation.chained(), (too_long,), least=READABLE)

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+from PySide6.QtSvg import QSvgRenderer
 
 from nnviz.data.builtin import shipped
 from nnviz.data.builtin.catalog import load_data
@@ -15,10 +16,12 @@ from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
 from nnviz.explain.layers import EXPLAINERS
-from nnviz.explain.layers.tiles import Art, Cell, Stroke
 from nnviz.explain.symbols.terms import Term
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.widgets import heat_maps, theme, typeset
+
+_SVG = """<svg viewBox="-28 -28 56 56">
+<g fill="none" stroke="currentColor" stroke-width="{}">{}</g></svg>"""
 
 
 def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
@@ -29,7 +32,10 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
         case "neuron":
             painter.drawEllipse(middle, 0.42 * side, 0.42 * side)
         case "layer":
-            _draw_art(painter, EXPLAINERS[KINDS[piece.name or Layer.name]].tile.art(side), middle)
+            art = EXPLAINERS[KINDS[piece.name or Layer.name]].tile.art
+            size = min(2.15 * side, 58)
+            svg = _SVG.format(1.6 * 56 / size, art).replace("currentColor", theme.colors.ink)
+            QSvgRenderer(svg.encode()).render(painter, _square(middle, size))
         case "features":
             typeset.draw(
                 painter, (Term(r"\phi"),), middle.x(), middle.y() + side / 5, int(0.8 * side)
@@ -57,20 +63,6 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
             for (x, y), index in zip(fitted, classes, strict=True):
                 painter.setBrush(QColor(theme.class_color(index)))
                 painter.drawEllipse(QPointF(x, y), 0.8 + side / 80, 0.8 + side / 80)
-
-
-def _draw_art(painter: QPainter, art: Art, middle: QPointF) -> None:
-    for mark in art:
-        painter.setPen(theme.pen(theme.colors.ink, 1.1 if isinstance(mark, Cell) else 1.6))
-        if isinstance(mark, Stroke):
-            if mark.is_faint:
-                painter.setPen(theme.pen(theme.colors.muted, 1))
-            painter.drawPolyline([middle + QPointF(*point) for point in np.asarray(mark.points)])
-        elif isinstance(mark, Cell):
-            painter.drawRect(cell := _square(middle + QPointF(mark.x, mark.y), mark.side))
-            painter.fillRect(cell, theme.faded(theme.colors.ink, mark.shade))
-        else:
-            painter.drawEllipse(middle + QPointF(mark.x, mark.y), mark.radius, mark.radius)
 
 
 def _square(middle: QPointF, side: float) -> QRectF:

@@ -6,8 +6,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from nnviz.document.history import first_alike
-from nnviz.document.plateaus import learning_layers
-from nnviz.explain.analysis.entries import weighted_layers
 from nnviz.explain.numbers import weight_scale
 from nnviz.explain.parts import Neuron, Part, Weight, WeightMatrix, lit_weights
 from nnviz.explain.patches import has_maps
@@ -28,7 +26,7 @@ class Matrices:
         self._workspace = workspace
         self._notation = notation = workspace.notation
         turn = -1 if notation.separate else 1
-        self._layers = weighted_layers(notation.architecture)
+        self._layers = notation.architecture.weighted
         self._shapes = shapes = [notation.architecture.shapes[b - 1][::turn] for b in self._layers]
         height, right = surface.height() - LABELS, surface.width() - 2
         gap = min(20, right / len(shapes) / 3)
@@ -115,7 +113,7 @@ class Pictures:
     def __init__(self, desk: Desk, surface: Surface, shape: tuple[int, ...]) -> None:
         self._workspace, self._outlook = desk.workspace, desk.outlook
         architecture = desk.workspace.project.architecture
-        b = self._b = min(learning_layers(architecture), default=architecture.depth)
+        b = self._b = architecture.mixing[0]
         self._shape = architecture.output_shapes[b - 1] if has_maps(architecture, b - 1) else shape
         neurons, height = architecture.widths[b], surface.height() - 16
         rows = max(round(height / TILE), 1)
