@@ -16,6 +16,7 @@ from nnviz.document.project import Project, check_setting_names, for_stopping_ea
 from nnviz.document.starting_weights import drawn
 from nnviz.document.surgery.learned import named
 from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.kind import Flat
 from nnviz.engine.network import Network
 from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError, of_type
@@ -155,10 +156,11 @@ def set_data(project: Project, data: Dataset) -> Project:
 
 def _readable(layers: dict[int, AnyLayer], data: Dataset) -> tuple[dict[int, AnyLayer], list[str]]:
     """The layers that can read this data in turn, and why the others can't."""
-    shape, kept, reasons = input_shape(data), {}, []
+    shape, kept, reasons = input_shape(data), dict[int, AnyLayer](), []
     for b, layer in layers.items():
         try:
-            shape = layer.output_shape(shape)
+            is_list = layer.takes_list and not kept
+            shape = layer.output_shape(Flat((data.inputs,)) if is_list else shape)
         except InputError as error:
             needs = f"{layer.label} slides over a picture, and this data has none."
             reasons.append(needs if layer.slides and not data.input.image_shape else str(error))

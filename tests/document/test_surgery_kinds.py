@@ -314,3 +314,11 @@ def test_one_normalization_takes_over_the_scales_of_the_other():
     z = project.network.signals(project.data.train.x).z[0]
     assert_allclose(swapped.network.statistics[1], [z.mean(axis=0), z.var(axis=0)], atol=1e-4)
     assert_same_function(surgery.set_layer(swapped, 2, nnviz.LayerNorm("relu")), project)
+
+
+def test_a_first_layer_normalization_stays_for_gray_pictures_but_not_for_a_single_input():
+    project = Project.create(load_data("xor"), read_layers("layernorm,4:elu"))
+    assert edits.set_data(project, small_pictures()).architecture.shapes[0] == (2, 144)
+    narrow = edits.set_data(project, load_data("wave"))
+    assert text(narrow) == "4:elu"
+    assert "needs at least two" in narrow.note
