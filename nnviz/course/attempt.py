@@ -1,16 +1,19 @@
 """One go at one task: how far it has come."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from nnviz.course.assignment import Assignment
 from nnviz.course.blanks import result_of
-from nnviz.course.conditions import Verdict
+from nnviz.course.conditions import Condition, Verdict
 from nnviz.course.deeds import deeds_of
 from nnviz.course.hand_in import Answers
 from nnviz.course.questions import judge, right_answer
 from nnviz.course.situation import Finding, Situation
-from nnviz.course.straying import straying
 from nnviz.data.dataset import Dataset
+from nnviz.document.history import BEST_WEIGHTS
 from nnviz.document.project import Project
 
 OTHER_DATA = "The window no longer holds the data that this step is about."
@@ -65,7 +68,7 @@ class Attempt:
 
     def look(self, now: Situation) -> None:
         """The situation's scores must be those of its project."""
-        self._strayed = straying(now, self.conditions) if self.is_fixed else ""
+        self._strayed = _straying(now, self.conditions) if self.is_fixed else ""
         self.verdicts = [condition.judge(now) for condition in self.conditions]
         is_met = not self._strayed and all(verdict.is_met for verdict in self.verdicts)
         if self.task.points:
@@ -104,3 +107,32 @@ class Attempt:
             None if right is None else judge(question, right, reply)
             for question, right, reply in zip(self.task.question, rights, self.replies, strict=True)
         ]
+
+
+def _straying(now: Situation, conditions: Sequence[Condition]) -> str:
+    """What happened unasked, so that a fixed task's result would be untrue. Empty if nothing."""
+    project, start = now.project, now.start
+    asked = {condition.term.about for condition in conditions}
+    settings = [condition for condition in conditions if condition.term.about == "settings"]
+    free = {name: getattr(start.settings, name) for name in (c.name for c in settings)}
+    if "layers" not in asked and _build(project) != _build(start):
+        return "The network is not the one that this step is about."
+    if "layers" not in asked and replace(project.settings, **free) != start.settings:
+        return "A setting has changed that this step needs as it was."
+    if project.epoch > start.epoch:
+        if not all(condition.judge(now).is_met for condition in settings):
+            return "Training began before the setting was made."
+        if _changes(project) > _changes(start):
+            return "Something was changed in the middle of training."
+    if not asked & {"layers", "weights"} and project.epoch <= start.epoch:
+        is_same = np.array_equal(project.network.theta, start.network.theta)
+        return "" if is_same else "The weights are not those that this step is about."
+    return ""
+
+
+def _build(project: Project) -> object:
+    return project.architecture, project.preprocessing.degree
+
+
+def _changes(project: Project) -> int:
+    return sum(mark.label != BEST_WEIGHTS for mark in project.history.marks)

@@ -76,11 +76,8 @@ class Condition:
     def _text(self, value: float, digits: int = 10) -> str:
         if self.term.kind == "share":
             return f"{100 * value:.{digits}g}%"
-        return (
-            f"{value:,.0f}"
-            if abs(value) >= 10 ** min(digits, 10) or value % 1 == 0
-            else (f"{value:,.{digits}g}")
-        )
+        is_whole = abs(value) >= 10 ** min(digits, 10) or value % 1 == 0
+        return f"{value:,.0f}" if is_whole else f"{value:,.{digits}g}"
 
 
 def read_conditions(require: Mapping[str, Any]) -> Iterator[Condition]:

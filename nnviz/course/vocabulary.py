@@ -10,7 +10,6 @@ from nnviz.course.deeds import DEEDS, deeds_of
 from nnviz.course.situation import Situation
 from nnviz.document.kernels import READY_KERNELS, kernel_of
 from nnviz.document.layer_text import layer_text
-from nnviz.document.project import Project
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.convolution import Conv
@@ -27,8 +26,8 @@ class Term:
     options: Collection[str] = ()
 
 
-def hidden_text(project: Project) -> str:
-    return ",".join(map(layer_text, project.architecture.layers[:-1])) or "none"
+def _hidden(now: Situation) -> str:
+    return ",".join(map(layer_text, now.project.architecture.layers[:-1])) or "none"
 
 
 def _width(now: Situation) -> int:
@@ -78,7 +77,7 @@ VOCABULARY = {
     "parameters": Term("parameters", "layers", lambda now: now.project.architecture.parameters),
     "depth": Term("layers", "layers", lambda now: now.project.architecture.depth),
     "width": Term("widest hidden layer", "layers", _width),
-    "hidden": Term("hidden layers", "layers", lambda now: hidden_text(now.project), "layers"),
+    "hidden": Term("hidden layers", "layers", _hidden, "layers"),
     "output": Term("output activation", "layers", _output, "name", [*ACTIVATIONS, "softmax"]),
     "uses": Term("hidden layers", "layers", _parts, "names", [*KINDS, *ACTIVATIONS]),
     "degree": Term("polynomial degree", "layers", lambda now: now.project.preprocessing.degree),
