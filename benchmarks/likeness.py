@@ -10,7 +10,7 @@ import numpy as np
 import nnviz
 from benchmarks import doodles
 from nnviz.data.dataset import Dataset, Split
-from nnviz.data.handwriting.generator import generated_digits
+from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.inputs import Pictures
 from nnviz.data.targets import Classes
 from nnviz.document import likeness

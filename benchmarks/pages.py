@@ -16,7 +16,7 @@ from time import perf_counter
 import numpy as np
 
 import nnviz
-from nnviz.data.handwriting.generator import write
+from nnviz.data.handwriting.styles import write
 from nnviz.document.prediction import answer_file
 from tests.pages import photographed
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from nnviz.data.builtin.catalog import checked
 from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.data.handwriting.strokes import SIDE
-from nnviz.data.inputs import Digits, Numbers, Pictures
+from nnviz.data.inputs import Digits, Input, Numbers, Pictures
 from nnviz.data.splitting import USUAL_SHARE, hold_out
 from nnviz.data.tables.further_rows import class_codes
 from nnviz.data.tables.plan import make_dataset, propose, targets_of
 from nnviz.data.tables.reading import table_of
-from nnviz.data.tables.table import MAX_CELLS, MAX_COLUMNS, Column, Table, too_many_cells
+from nnviz.data.tables.table import MAX_CELLS, MAX_COLUMNS, Table, too_many_cells
 from nnviz.data.targets import Values
 from nnviz.engine.arrays import as_floats, as_rows
 from nnviz.errors import InputError, described
@@ -39,7 +39,7 @@ def paired_data(pair: Any, options: DataOptions) -> Dataset:
         return make_dataset(
             table, plan, test_fraction=options.test_fraction, seed=options.seed or 0
         )
-    input = _pictures(X) if X.ndim > 2 else _numbers(X)
+    input = _input(X)
     x = input.stored(np.asarray(X))
     if y.ndim == 1:
         table = _table([("y", y)])
@@ -68,7 +68,7 @@ def paired_points(pair: Any, data: Dataset) -> Split:
     x = data.input.stored(as_rows(X.reshape(len(X), -1), data.inputs, "X"))
     if not data.classes:
         return Split(x, as_rows(y, data.outputs, "y").astype(float))
-    codes = class_codes(_column(y.ravel()), data.classes)
+    codes = class_codes(_table([("y", y.ravel())]).columns[0], data.classes)
     if (codes < 0).any() and y.dtype.kind in "iufb" and np.isin(y, range(len(data.classes))).all():
         codes = y.astype(np.int64)
     if (codes < 0).any() or len(codes) != len(x):
@@ -106,10 +106,6 @@ def _named_columns(X: Any) -> list[tuple[str, Any]]:
     return [(str(each.name), each) for each in series]
 
 
-def _column(values: Any) -> Column:
-    return _table([("y", values)]).columns[0]
-
-
 def _table(columns: list[tuple[str, Any]]) -> Table:
     if not columns or not len(columns[0][1]):
         raise InputError("The data is empty.")
@@ -126,11 +122,9 @@ def _cells(name: str, values: Any) -> NDArray[Any] | list[str]:
     return ["" if text in ("None", "<NA>", "NaT", "nan") else text for text in texts]
 
 
-def _numbers(X: Any) -> Numbers:
-    return Numbers(X.shape[1], tuple(name for name, _ in _named_columns(X)))
-
-
-def _pictures(X: NDArray[Any]) -> Pictures:
+def _input(X: Any) -> Input:
+    if X.ndim <= 2:
+        return Numbers(X.shape[1], tuple(name for name, _ in _named_columns(X)))
     if X.ndim > 4 or (X.ndim == 4 and X.shape[3] not in (1, 3)):
         raise InputError(
             f"Pictures go by row, column and then 1 or 3 channels, but X has the shape {X.shape}."

@@ -1,8 +1,8 @@
 import numpy as np
 from numpy.testing import assert_array_equal
 
-from nnviz.data.handwriting.generator import generated_digits
 from nnviz.data.handwriting.hand import Hand
+from nnviz.data.handwriting.styles import generated_digits
 
 
 def written(form):

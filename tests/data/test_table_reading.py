@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from nnviz import InputError
-from nnviz.data.tables import grids, layout
+from nnviz.data.tables import layout, reading
 from nnviz.data.tables.reading import read_table, typed_table
 from nnviz.data.tables.table import count_labels
 
@@ -322,7 +322,7 @@ def test_a_table_past_a_limit_is_refused_before_it_is_read(read, monkeypatch):
     monkeypatch.setattr(layout, "MAX_CELLS", 1000)
     with pytest.raises(InputError, match=r"limit of .* cells"):
         read(HEAD + "\n" + BODY * 100, progress=pytest.fail)
-    monkeypatch.setattr(grids, "MAX_BYTES", 10)
+    monkeypatch.setattr(reading, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="past the limit"):
         read(CLEAN)
 

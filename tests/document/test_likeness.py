@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import nnviz
-from nnviz.data.handwriting.generator import generated_digits
 from nnviz.data.handwriting.strokes import picture_of
+from nnviz.data.handwriting.styles import generated_digits
 from nnviz.document.likeness import is_unlike_a_digit
 
 TURNS = np.linspace(0, 25, 150)

@@ -10,8 +10,8 @@ from nnviz.data.builtin import generated as toys
 from nnviz.data.builtin import shipped, sketches
 from nnviz.data.builtin.generated import Sample
 from nnviz.data.dataset import DataOptions, Dataset, Split
-from nnviz.data.handwriting.generator import generated_digits
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.inputs import Digits, Input, Numbers, Pictures
 from nnviz.data.splitting import first_of_each, hold_out
 from nnviz.data.targets import Classes, Target, Values

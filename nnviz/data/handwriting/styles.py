@@ -1,4 +1,4 @@
-"""The ways in which people form each digit, from lines and arcs with random proportions.
+"""Generated digits: how people form each, from lines and arcs with random proportions.
 
 Coordinates have y down, and a digit is about 1 high and 0.6 wide. Angles are in degrees: 0 is
 right, and 90 is down.
@@ -7,8 +7,11 @@ right, and 90 is down.
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
+from nnviz.data.dataset import Split
 from nnviz.data.handwriting.hand import Hand, Strokes
+from nnviz.data.handwriting.strokes import SIDE, picture_of
 from nnviz.engine.arrays import Matrix
 
 Point = tuple[float, float]
@@ -250,3 +253,21 @@ def _curled_tail(u: Hand, chin: float) -> Matrix:
 STYLES: tuple[Callable[[Hand], Strokes], ...] = (
     _zero, _one, _two, _three, _four, _five, _six, _seven, _eight, _nine,
 )  # fmt: skip
+
+
+def generated_digits(count: int, seed: int = 0) -> Split:
+    """A style of each, written by a random hand and inked by the pad's own code."""
+    random = np.random.default_rng(seed)
+    labels = np.arange(count) % 10
+    pixels = np.empty((count, SIDE * SIDE), np.uint8)
+    for row, label in enumerate(labels.tolist()):
+        picture = picture_of(write(label, random))
+        assert picture is not None
+        pixels[row] = (255 * picture.ravel()).round()
+    return Split(pixels, labels)
+
+
+def write(digit: int, random: Generator) -> Strokes:
+    """The strokes of one digit, as (x, y) points."""
+    hand = Hand(random)
+    return hand.write(STYLES[digit](hand))

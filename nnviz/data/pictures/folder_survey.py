@@ -37,7 +37,6 @@ class Survey:
     """The suffix of each file that is not a picture in a known format."""
     loose: int = 0
     passed_over: list[str] = field(default_factory=list)
-
     copies: list[str] = field(default_factory=list)
 
     def take(self, labeled: Mapping[Path, str]) -> None:

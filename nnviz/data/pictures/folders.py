@@ -193,8 +193,7 @@ def _split(
         train, test = hold_out(points.stored, points.y, USUAL_SHARE, np.random.default_rng(0))
         return train, None, test, "A fifth of each class is held out for testing."
     train, validation, test = map(points.picked, by_parts(parts, needs_test))
-    uses = ["validation folder is used for validation"] * bool(validation)
-    uses += [
-        f"{'test' if 'test' in parts else 'validation'} folder is used for testing"
-    ] * needs_test
+    uses = ["validation folder is used for validation"] if validation else []
+    if needs_test:
+        uses.append(f"{'test' if 'test' in parts else 'validation'} folder is used for testing")
     return train, validation, test, f"The {', and the '.join(uses)}." if uses else ""

@@ -63,19 +63,14 @@ def _parted(mark: Mark, usual: float) -> list[Mark]:
     """Digits that touch are cut where there is least ink."""
     if mark.width < 1.55 * max(mark.height, usual):
         return [mark]
-    x, count = (
-        (mark.points[:, 0] - mark.box[0]).astype(int),
-        round(mark.width / (0.8 * mark.height)),
-    )
+    x = (mark.points[:, 0] - mark.box[0]).astype(int)
+    count = round(mark.width / (0.8 * mark.height))
     amounts, step = np.bincount(x), mark.width / count
     windows = ((int((i - 0.3) * step), int((i + 0.3) * step) + 1) for i in range(1, count))
     cuts = [0, *(start + int(amounts[start:end].argmin()) for start, end in windows), len(amounts)]
     parts = (mark.points[(start <= x) & (x < end)] for start, end in pairwise(cuts))
-    return [
-        m
-        for points in parts
-        if len(points) and (m := Mark(mark.pieces, points)).height > 0.4 * usual
-    ]
+    marks = (Mark(mark.pieces, points) for points in parts if len(points))
+    return [each for each in marks if each.height > 0.4 * usual]
 
 
 def _digit(ink: Matrix, mark: Mark, slope: float) -> Digit:
@@ -89,9 +84,8 @@ def _digit(ink: Matrix, mark: Mark, slope: float) -> Digit:
         )
         own = np.asarray(upright.crop(upright.getbbox()))
     height, width = ink.shape
-    return Digit(
-        _prepared(own), (left / width, top / height, (right + 1) / width, (bottom + 1) / height)
-    )
+    box = left / width, top / height, (right + 1) / width, (bottom + 1) / height
+    return Digit(_prepared(own), box)
 
 
 def _prepared(ink: Matrix) -> Matrix:

@@ -97,11 +97,9 @@ def _as_trained(wanted: InputColumn, column: Column, table: Table) -> Matrix:
         numbers = np.where(column.percents, numbers / 100, numbers)
     elif column.name in table.percent_columns and (wanted.in_percent or top > MOST_SHARE):
         numbers = numbers * 100
-    return (
-        numbers
-        if wanted.stand_in is None
-        else np.where(numbers == wanted.stand_in, np.nan, numbers)
-    )
+    if wanted.stand_in is None:
+        return numbers
+    return np.where(numbers == wanted.stand_in, np.nan, numbers)
 
 
 def _far_outside(wanted: InputColumn, numbers: Matrix) -> list[str]:

@@ -103,7 +103,7 @@ def _count_shapes(name: str, blocks: Blocks, tick: Tick) -> Survey:
 def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick) -> Column:
     """`file_marks` are the decimal marks that any of the table's columns prove."""
     if not found.is_numeric:
-        return as_labels(found, tick)
+        return _as_labels(found, tick)
     mark = _decimal_mark(found, file_marks, delimiter)
     plain = {shape for shape in found.numerals if numerals.is_plain(shape, mark)}
     pieces = []
@@ -114,7 +114,7 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     strays = found.others.total() + int(np.isinf(numbers).sum())
     numbers[np.isinf(numbers)] = nan
     if np.isnan(numbers).all():
-        return as_labels(found, tick)
+        return _as_labels(found, tick)
     units = {numerals.unit_of(shape) for shape in found.numerals} - {""}
     note = found.note
     if len(units) > 1:
@@ -191,11 +191,11 @@ def numbering(name: str, numbers: Vector) -> str | None:
     return None
 
 
-def as_labels(found: Survey, tick: Tick) -> Column:
-    found = replace(found, blocks=found.typed or found.blocks)
-    counts = count_labels(found.blocks, tick)
+def _as_labels(found: Survey, tick: Tick) -> Column:
+    blocks = found.typed or found.blocks
+    counts = count_labels(blocks, tick)
     present, distinct = counts.total(), len(counts)
-    missing = sum(block.count(BETWEEN) + 1 for block in found.blocks) - present
+    missing = sum(block.count(BETWEEN) + 1 for block in blocks) - present
     shapes = found.others.most_common(100)
     if not present:
         reason = "it is empty"
@@ -208,5 +208,5 @@ def as_labels(found: Survey, tick: Tick) -> Column:
     elif distinct == present > 4:
         reason = "no two rows have the same value"
     else:
-        return Column(found.name, "category", missing, found.blocks)
-    return Column(found.name, "text", missing, found.blocks, identifier=reason)
+        return Column(found.name, "category", missing, blocks)
+    return Column(found.name, "text", missing, blocks, identifier=reason)

@@ -12,15 +12,21 @@ from numpy.typing import NDArray
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split, in_natural_order
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
-from nnviz.data.splitting import USUAL_SHARE, median_of, with_splits
+from nnviz.data.splitting import USUAL_SHARE, by_parts, hold_out, median_of, part_named, with_splits
 from nnviz.data.tables.encoding import category_codes, encode
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
-from nnviz.data.tables.row_splits import divided
-from nnviz.data.tables.spelling import label_key
-from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Column, Table, count_labels
+from nnviz.data.tables.spelling import is_gap, label_key
+from nnviz.data.tables.table import (
+    BETWEEN,
+    MAX_CATEGORIES,
+    NAMES_THE_SPLIT,
+    Column,
+    Table,
+    count_labels,
+)
 from nnviz.data.targets import Classes, Target, Values
-from nnviz.engine.arrays import Indices
-from nnviz.errors import InputError, counted, some
+from nnviz.engine.arrays import Flags, Indices
+from nnviz.errors import InputError, counted, listing, some
 
 FEW_CLASSES, FEW_ROWS, LARGEST = 10, 10, 1e30
 
@@ -47,12 +53,9 @@ def propose(table: Table, target: str | None = None) -> Plan:
         target = _likely_target(replace(table, columns=tuple(spare))).name
     chosen = _likely_target(table) if target is None else column_named(table, target)
     if chosen in spare and as_pixels(pixels) is not None:
-        is_few = len(set(chosen.cells())) <= MAX_CATEGORIES
-        task: Task = (
-            "classes"
-            if is_few and not any("." in c for c in chosen.cells())
-            else _likely_task(chosen)
-        )
+        cells = set(chosen.cells())
+        are_labels = len(cells) <= MAX_CATEGORIES and not any("." in cell for cell in cells)
+        task: Task = "classes" if are_labels else _likely_task(chosen)
         return Plan(chosen.name, tuple(column.name for column in pixels), task)
     others = [column for column in table.columns if column is not chosen]
     # A count is a fair input where there is no other.
@@ -81,13 +84,16 @@ def make_dataset(
     if len(y) < 2:
         raise InputError(f"Only {counted(len(y), 'row')} has a {target.name}. Training needs two.")
     # Row numbers are split first, so that what fills the gaps comes from the training rows alone.
-    options = DataOptions(test_fraction=test_fraction, seed=seed)
-    rows, how = divided(table, column, y, known, options, needs_test)
+    if test_fraction is None and (named := _named_rows(table, column, known, needs_test)):
+        (rows, how), options = named, DataOptions()
+    else:
+        fraction, random = test_fraction or USUAL_SHARE, np.random.default_rng(seed)
+        kept, held = hold_out(np.arange(len(y)), y, fraction, random)
+        rows, how = (kept.stored, np.zeros(0, int), held.stored), []
+        options = DataOptions(test_fraction=fraction, seed=seed)
     by_name = {each.name: each for each in table.columns}
     inputs = tuple(only_rows(by_name[name], known) for name in plan.inputs)
     notes = [*table.notes, *_target_notes(column, known, target.classes), *how]
-    options = replace(options, test_fraction=test_fraction or USUAL_SHARE)
-    options = DataOptions() if how else options
     input: Input
     if target.classes and (pixels := as_pixels(inputs)) is not None:
         input, points, options = Digits(), Split(pixels, y), DataOptions()
@@ -103,9 +109,38 @@ def make_dataset(
     return with_splits(data, train, validation, test) if validation else data
 
 
-def _target_notes(
-    target: Column, known: NDArray[np.bool_], classes: Sequence[str]
-) -> Iterator[str]:
+def _named_rows(
+    table: Table, target: Column, known: Flags, needs_test: bool
+) -> tuple[tuple[Indices, Indices, Indices], list[str]] | None:
+    """The training, validation and test rows, if a column names enough of them, and a note."""
+    namers = [c for c in table.columns if c.identifier == NAMES_THE_SPLIT and c is not target]
+    if not namers:
+        return None
+    rows = by_parts(_named_parts(namers[0], known), needs_test)
+    train, validation, test = map(len, rows)
+    if not train or (needs_test and not test):
+        return None
+    uses = [f"{counted(train if needs_test else train + test, 'row')} for training"]
+    uses += [f"{validation:,} for validation"] if validation else []
+    uses += [f"{test:,} for testing"] if needs_test else []
+    return rows, [f"By the column {namers[0].name}: {listing(uses, 'and')}."]
+
+
+def _named_parts(column: Column, known: Flags) -> NDArray[np.str_]:
+    """Rows that name no split are for training."""
+    parts = {
+        cell: "train" if is_gap(cell) else part_named(cell)
+        for cell in dict.fromkeys(column.cells())
+    }
+    if odd := [repr(cell[:30]) for cell, part in parts.items() if part is None]:
+        raise InputError(
+            f"{column.name} names each row's split, but also holds {some(odd)}. "
+            "Write train, validation or test there."
+        )
+    return np.array([parts[cell] for cell in compress(column.cells(), known)])
+
+
+def _target_notes(target: Column, known: Flags, classes: Sequence[str]) -> Iterator[str]:
     if not known.all():
         gaps = [repr(cell[:30]) for cell in dict.fromkeys(compress(target.cells(), ~known)) if cell]
         spelled = f", counting {some(gaps)} as none" if gaps else ""
@@ -164,7 +199,7 @@ def _likely_task(column: Column) -> Task:
     return "classes" if is_few and are_codes and not column.currency else "number"
 
 
-def targets_of(column: Column, task: Task) -> tuple[NDArray[Any], NDArray[np.bool_], Target]:
+def targets_of(column: Column, task: Task) -> tuple[NDArray[Any], Flags, Target]:
     """The labels of the rows that have one, which rows those are, and what they mean."""
     y: Indices
     if column.numbers is not None:
@@ -193,7 +228,7 @@ def _check_size(column: Column) -> None:
         raise InputError(f"{column.name} has numbers past the limit of {LARGEST:g}.")
 
 
-def only_rows(column: Column, kept: NDArray[np.bool_]) -> Column:
+def only_rows(column: Column, kept: Flags) -> Column:
     if kept.all():
         return column
     if column.numbers is not None:

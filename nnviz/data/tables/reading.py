@@ -1,5 +1,6 @@
 """Reading a table from a file, or from what was typed into a form."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from nnviz.data.dataset import Progress
 from nnviz.data.inputs import InputColumn
 from nnviz.data.splitting import part_named
 from nnviz.data.tables.declarations import Declared
-from nnviz.data.tables.grids import Grid, open_grid, text_grid
+from nnviz.data.tables.grids import Grid, text_grid
 from nnviz.data.tables.kinds import Survey, read_column, survey
 from nnviz.data.tables.layout import find_body
 from nnviz.data.tables.plain_numbers import HEAD_LINES, column_of_numbers, continued, sample_of
@@ -26,8 +27,13 @@ from nnviz.data.tables.table import (
     Table,
     count_labels,
 )
+from nnviz.data.tables.workbooks import read_sheet
+from nnviz.data.text_files import decoded, read_bytes
 from nnviz.engine.arrays import Vector
 from nnviz.errors import InputError
+
+MAX_BYTES = 500 * 2**20
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(
@@ -41,7 +47,7 @@ def read_table(
     progress: Progress = lambda share: None,
 ) -> Table:
     """What is None is worked out. For new cases, the `expected` columns show the header."""
-    grid, table = open_grid(path, sheet, encoding), None
+    grid, table = _open_grid(path, sheet, encoding), None
     if (
         not grid.declared
         and (sample := sample_of(grid.text))
@@ -58,15 +64,26 @@ def read_table(
     return tidied_up(table) if tidy else replace(table, notes=(*table.notes, *suspicions(table)))
 
 
+def _open_grid(path: Path, sheet: str | None, encoding: str | None) -> Grid:
+    contents = read_bytes(path, MAX_BYTES)
+    if contents.startswith(_WORKBOOK_STARTS):
+        return read_sheet(contents, sheet, path.name)
+    text = decoded(contents, encoding)
+    if text and len(text) > 10 and "\n" not in text and b"\n" in contents:
+        raise InputError(
+            f"{path.name} seems to be in another encoding. Name it, such as utf-16-be."
+        )
+    if text is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:5000])) > 5:
+        raise InputError(f"{path.name} is not a table: it holds neither text nor a workbook.")
+    if re.match(r'\s*(<(\?xml|!doctype|html)|%PDF|\{\\rtf|\[?\s*\{\s*")', text[:500], re.I):
+        raise InputError(f"{path.name} is not a table. Save it as CSV or as .xlsx first.")
+    return text_grid(text)
+
+
 def _without_last_row(table: Table, delimiter: str) -> Table:
     cells = {c.name: list(_all_but_the_last(c.blocks)) for c in table.columns}
     notes = (*table.notes, "Left out the last row, which is the sum of the others.")
-    return replace(
-        table,
-        rows=table.rows - 1,
-        columns=_columns(cells, delimiter, lambda share: None),
-        notes=notes,
-    )
+    return replace(table, rows=table.rows - 1, columns=_columns(cells, delimiter), notes=notes)
 
 
 def _all_but_the_last(blocks: Blocks) -> Iterator[str]:
@@ -75,9 +92,7 @@ def _all_but_the_last(blocks: Blocks) -> Iterator[str]:
         yield blocks[-1].rpartition(BETWEEN)[0]
 
 
-def _as_declared(column: Column, declared: Declared | None) -> Column:
-    if declared is None:
-        return column
+def _as_declared(column: Column, declared: Declared) -> Column:
     if declared.kind == "category" and column.kind != "category":
         column = Column(column.name, "category", column.missing, column.blocks)
     if declared.is_aside or (declared.kind == "text" and not declared.is_target):
@@ -94,49 +109,45 @@ def _table(
 ) -> Table:
     body = find_body(grid, path.name, header_row, expected, lambda share: progress(share / 2))
     used = [
-        (name, blocks)
-        for name, blocks in zip(body.names, body.columns, strict=True)
-        if name or any(block.strip(BETWEEN) for block in blocks)
+        j
+        for j, blocks in enumerate(body.columns)
+        if body.names[j] or any(b.strip(BETWEEN) for b in blocks)
     ]
-    names = _distinct([name for name, _ in used], has_header=bool(body.header_row))
-    cells = dict(zip(names, (blocks for _, blocks in used), strict=True))
-    columns = _columns(cells, grid.delimiter, lambda share: progress(0.5 + share / 2))
-    columns = tuple(
-        replace(column, identifier="it has no name and is mostly empty")
-        if body.header_row and not name and 2 * column.missing > body.rows
-        else replace(column, identifier=NAMES_THE_SPLIT)
-        if _names_the_split(column)
-        else column
-        for column, (name, _) in zip(columns, used, strict=True)
-    )
+    names = _distinct([body.names[j] for j in used], has_header=bool(body.header_row))
+    places = dict(zip(names, used, strict=True))
+    cells = {name: body.columns[j] for name, j in places.items()}
     declared = {each.name: each for each in grid.declared}
-    columns = tuple(
-        _as_declared(c, declared.get(name)) for c, (name, _) in zip(columns, used, strict=True)
-    )
-    targets = [
-        new
-        for new, (name, _) in zip(names, used, strict=True)
-        if name in declared and declared[name].is_target
-    ]
+    columns, target = [], None
+    for column in _columns(cells, grid.delimiter, lambda share: progress(0.5 + share / 2)):
+        heading = body.names[places[column.name]]
+        if body.header_row and not heading and 2 * column.missing > body.rows:
+            column = replace(column, identifier="it has no name and is mostly empty")
+        elif _names_the_split(column):
+            column = replace(column, identifier=NAMES_THE_SPLIT)
+        if heading in declared:
+            column = _as_declared(column, declared[heading])
+            if target is None and declared[heading].is_target:
+                target = column.name
+        columns.append(column)
     notes = (*body.notes, *(column.note for column in columns if column.note))
-    shares = [body.columns[j] for j in grid.percent_columns if 0 <= j < len(body.columns)]
+    shares = frozenset(name for name, j in places.items() if j in grid.percent_columns)
     return Table(
         path.stem,
         body.rows,
-        columns,
+        tuple(columns),
         grid.sheets,
         grid.sheet,
         body.header_row,
         notes,
-        targets[0] if targets else None,
-        frozenset(name for name, blocks in cells.items() if any(blocks is each for each in shares)),
+        target,
+        shares,
     )
 
 
 def typed_table(cells: Mapping[str, str]) -> Table:
     """A table of one row."""
     blocks = {name: [tidied(cell.strip().replace(BETWEEN, ""))] for name, cell in cells.items()}
-    return Table("the form", 1, _columns(blocks, "", lambda share: None))
+    return Table("the form", 1, _columns(blocks, ""))
 
 
 def table_of(name: str, given: Sequence[tuple[str, Vector | list[str]]]) -> Table:
@@ -153,7 +164,7 @@ def table_of(name: str, given: Sequence[tuple[str, Vector | list[str]]]) -> Tabl
 
 
 def _read_alone(name: str, blocks: Blocks) -> Column:
-    column = _columns({name: blocks}, ",", lambda share: None)[0]
+    column = _columns({name: blocks}, ",")[0]
     return replace(column, identifier=NAMES_THE_SPLIT) if _names_the_split(column) else column
 
 
@@ -181,7 +192,9 @@ def _distinct(names: Sequence[str], has_header: bool) -> list[str]:
     return list(taken.values())
 
 
-def _columns(cells: Mapping[str, Blocks], delimiter: str, progress: Progress) -> tuple[Column, ...]:
+def _columns(
+    cells: Mapping[str, Blocks], delimiter: str, progress: Progress = lambda share: None
+) -> tuple[Column, ...]:
     surveys: list[Survey] = []
     columns: list[Column] = []
 

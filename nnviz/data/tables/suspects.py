@@ -48,11 +48,9 @@ def stand_in_of(column: Column) -> float | None:
 
 def dotted_labels(column: Column) -> dict[str, str]:
     """Those that differ from another only by a final dot, each with that other."""
-    labels = (
-        {label_key(each): each for each in count_labels(column.blocks)}
-        if column.kind == "category"
-        else {}
-    )
+    if column.kind != "category":
+        return {}
+    labels = {label_key(each): each for each in count_labels(column.blocks)}
     return {
         labels[key]: labels[key[:-1]] for key in labels if key[-1:] == "." and key[:-1] in labels
     }

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 from xml.etree import ElementTree
 
 from python_calamine import (
@@ -18,7 +18,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from nnviz.data.tables.delimiters import Row
+from nnviz.data.tables.grids import Grid
 from nnviz.data.tables.table import MAX_CELLS, too_many_cells
 from nnviz.errors import InputError, listing
 
@@ -28,15 +28,7 @@ LAST_DAY = 2_958_465
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
 
-class Sheet(NamedTuple):
-    rows: Iterator[Row]
-    height: int
-    names: tuple[str, ...]
-    name: str
-    percent_columns: frozenset[int]
-
-
-def read_sheet(contents: bytes, wanted: str | None, file_name: str) -> Sheet:
+def read_sheet(contents: bytes, wanted: str | None, file_name: str) -> Grid:
     try:
         return _sheet(contents, wanted)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
@@ -45,7 +37,7 @@ def read_sheet(contents: bytes, wanted: str | None, file_name: str) -> Sheet:
         ) from None
 
 
-def _sheet(contents: bytes, wanted: str | None) -> Sheet:
+def _sheet(contents: bytes, wanted: str | None) -> Grid:
     if contents.startswith(b"PK"):
         _check_extent(zipfile.ZipFile(io.BytesIO(contents)))
     book = CalamineWorkbook.from_filelike(io.BytesIO(contents))
@@ -61,16 +53,15 @@ def _sheet(contents: bytes, wanted: str | None) -> Sheet:
     # A cover page or notes may come first, and they are smaller than the data.
     sheets = map(book.get_sheet_by_name, names if wanted is None else [wanted])
     sheet = max(sheets, key=lambda sheet: sheet.height * (sheet.width - 0.9))
-    rows = _merged(
-        _values(sheet, contents), sheet.merged_cell_ranges or (), left := (sheet.start or (0, 0))[1]
-    )
-    cells = ([cell_text(value) for value in row] for row in rows)
-    return Sheet(
+    _, left = sheet.start or (0, 0)
+    rows = _merged(_values(sheet, contents), sheet.merged_cell_ranges or (), left)
+    cells = ([_cell_text(value) for value in row] for row in rows)
+    return Grid(
         enumerate(cells, 1),
         sheet.total_height + 1,
-        names,
-        sheet.name,
-        frozenset(j - left for j in _percent_columns(contents, sheet.name)),
+        sheets=names,
+        sheet=sheet.name,
+        percent_columns=frozenset(j - left for j in _percent_columns(contents, sheet.name)),
     )
 
 
@@ -167,7 +158,7 @@ def _column(letters: bytes) -> int:
     return sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
 
 
-def cell_text(value: object) -> str:
+def _cell_text(value: object) -> str:
     if not isinstance(value, float):
         return str(value).replace("\0", "")
     text = f"{value:.15g}"
