@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
@@ -91,7 +93,7 @@ def _for_pictures(data: Dataset) -> Defaults:
     # Pixels are never negative, so a step moves all of a neuron's weights the same way, and z by
     # the picture's total brightness times as much. That is about 100 for a digit and 1,500 for a
     # color photo, whose accuracy would jump from epoch to epoch at a digit's learning rate.
-    brightness = float(data.train.first(200).x.sum(axis=1).mean())
+    brightness = data.train.first(200).stored.sum(axis=1, dtype=np.uint32).mean() / 255
     slower = 1 if brightness < 300 else 5 if brightness < 1100 else 20
     rates = _rates(0.05 / slower, 0.01 / slower, 0.001 / slower)
     return Defaults((Layer(width, "relu"),), _epochs(count, batch_size, 2000), batch_size, rates)

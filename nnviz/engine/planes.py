@@ -1,6 +1,6 @@
 """Flat slices through the space of all weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.initializers import Purpose, random_stream
 from nnviz.engine.network import Network
+
+AT_ONCE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,24 +23,24 @@ class Plane:
 
     def project(self, path: Sequence[Vector]) -> tuple[Matrix, float]:
         """The path's coordinates, and their share of its squared distance from the origin."""
-        offsets = _offsets(path, self.origin)
-        places = offsets @ self.directions.T.astype(np.float64)
-        total = float(np.vdot(offsets, offsets))
+        places, total = np.zeros((len(path), 2)), 0.0
+        for part, offsets in _offsets(path, self.origin):
+            places += offsets @ self.directions[:, part].T
+            total += float(np.vdot(offsets, offsets))
         return places, min(float(np.vdot(places, places)) / total, 1) if total else 1.0
 
 
 def principal_plane(path: Sequence[Vector]) -> Plane | None:
     """Of all planes through the path's end, the one nearest to the path. None if it never moved."""
-    offsets = _offsets(path, path[-1])
     # The path has far fewer points than dimensions, so its Gram matrix is the small one.
-    sizes, mixes = np.linalg.eigh(offsets @ offsets.T)
+    sizes, mixes = np.linalg.eigh(sum(each @ each.T for _, each in _offsets(path, path[-1])))
     if not sizes[-1] > 0:
         return None
     mixes = mixes[:, :-3:-1] * -np.copysign(1, mixes[0, :-3:-1])  # The start lies left and below.
-    first, second = mixes.T @ offsets
+    directions = np.hstack([mixes.T @ each for _, each in _offsets(path, path[-1])])
     if sizes[-2] < 1e-10 * sizes[-1]:  # A straight path leaves the second direction free.
-        second = random_stream(0, Purpose.PLANE).normal(size=len(first))
-    return _spanned(path[-1], first, second)
+        directions[1] = random_stream(0, Purpose.PLANE).normal(size=len(path[-1]))
+    return _spanned(path[-1], directions)
 
 
 def random_plane(network: Network, seed: int) -> Plane:
@@ -46,23 +48,30 @@ def random_plane(network: Network, seed: int) -> Plane:
     random = random_stream(seed, Purpose.PLANE)
     directions = random.normal(size=(2, network.architecture.parameters))
     for direction in directions:
-        for part, W in zip(network.architecture.matrices(direction), network.weights, strict=True):
-            part *= np.sqrt(np.square(W, dtype=np.float64).sum() / max(W.size, 1)) or 1
-    return _spanned(network.theta, *directions)
+        for part, size in zip(network.architecture.matrices(direction), network.sizes, strict=True):
+            part *= size or 1
+    return _spanned(network.theta, directions)
 
 
-def axis_plane(theta: Vector, first: int, second: int) -> Plane:
-    """Two entries of θ vary, and the others keep their values."""
-    directions = np.zeros((2, len(theta)), theta.dtype)
-    directions[0, first] = directions[1, second] = 1
-    return Plane(theta, directions)
+def axis_plane(network: Network, *weights: tuple[int, tuple[int, int]]) -> Plane:
+    """Two weights vary, each given by its layer and its cell. The others keep their values."""
+    directions = np.zeros((2, len(network.theta)), network.theta.dtype)
+    for direction, (b, cell) in zip(directions, weights, strict=True):
+        network.architecture.matrices(direction)[b - 1][cell] = 1
+    return Plane(network.theta, directions)
 
 
-def _offsets(path: Sequence[Vector], origin: Vector) -> Matrix:
-    return np.array(path, np.float64) - origin
+def _offsets(path: Sequence[Vector], origin: Vector) -> Iterator[tuple[slice, Matrix]]:
+    """A part of the weights at a time: in float64, a large network's path would fill memory."""
+    for start in range(0, len(origin), AT_ONCE):
+        part = slice(start, start + AT_ONCE)
+        yield part, np.array([theta[part] for theta in path], np.float64) - origin[part]
 
 
-def _spanned(origin: Vector, first: Vector, second: Vector) -> Plane:
-    first = first / np.linalg.norm(first)
-    second = second - (second @ first) * first
-    return Plane(origin, np.array([first, second / np.linalg.norm(second)], origin.dtype))
+def _spanned(origin: Vector, directions: Matrix) -> Plane:
+    """It works in place, since each direction is twice the size of the network."""
+    first, second = directions
+    first /= np.linalg.norm(first)
+    second -= (second @ first) * first
+    second /= np.linalg.norm(second)
+    return Plane(origin, directions.astype(origin.dtype))

@@ -100,13 +100,9 @@ class Run:
             self._mailbox = Frame(training.snapshot(), self._scores)
 
 
-def is_slow(project: Project, points: int) -> bool:
-    return budget.is_slow(project.architecture, points)
-
-
 def hold_back(project: Project, points: int, job: Job) -> None:
     """Before long work: the window shows an edit first, and another edit may follow."""
-    if is_slow(project, points):
+    if budget.is_slow(project.architecture, points):
         job.rest(0.12 + project.architecture.cost / 10**8)
 
 

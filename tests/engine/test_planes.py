@@ -39,7 +39,15 @@ def test_a_path_that_never_moved_has_no_plane(count):
 
 
 def test_an_axis_plane_moves_just_two_weights():
-    assert_array_equal(axis_plane(np.arange(4.0), 3, 1).at(10, 20), [0, 21, 2, 13])
+    network = Network(Architecture(1, [Layer(1, "tanh")] * 2), [[[0.0], [1]], [[2.0], [3]]])
+    assert_array_equal(axis_plane(network, (2, (1, 0)), (1, (1, 0))).at(10, 20), [0, 21, 2, 13])
+
+
+def test_a_path_of_many_weights_has_the_plane_of_its_largest_singular_values():
+    walk = np.random.default_rng(0).normal(size=(6, 100_000)).cumsum(axis=0)
+    squares = np.linalg.svd(walk - walk[-1], compute_uv=False) ** 2
+    explained = principal_plane(walk).project(walk)[1]
+    assert explained == pytest.approx(squares[:2].sum() / squares.sum())
 
 
 def test_a_random_plane_moves_each_layer_in_proportion_to_its_weights():

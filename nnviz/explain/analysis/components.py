@@ -23,14 +23,18 @@ def components_of(centered: Matrix, before: Components | None, hurried: bool) ->
     If `hurried`, it takes one round of the search and goes half the way, which keeps it steady
     where two components are about equal.
     """
-    width = centered.shape[1]
+    points, width = centered.shape
     if width <= SEARCHED:
         searched = np.eye(width, dtype=centered.dtype)
     else:
-        noise = np.random.default_rng(0).standard_normal((width, SEARCHED), np.float32)
+        count = min(max(points, 2), SEARCHED)
+        noise = np.random.default_rng(0).standard_normal((width, count), np.float32)
         searched = noise if before is None else before.searched + np.float32(1e-4) * noise
-        for _ in range(1 if hurried and before else 12):
-            searched = np.linalg.qr(centered.T @ (centered @ searched))[0]
+        # One round finds all the directions of so few points.
+        for _ in range(0 if (hurried and before) or points <= SEARCHED else 11):
+            # A wide layer has far fewer points than values, so this side is quicker to straighten.
+            searched = centered.T @ np.linalg.qr(centered @ searched)[0]
+        searched = np.linalg.qr(centered.T @ (centered @ searched))[0]
     along = (centered @ searched).astype(np.float64)
     basis = searched @ np.linalg.eigh(along.T @ along)[1][:, :-3:-1].astype(centered.dtype)
     if before:

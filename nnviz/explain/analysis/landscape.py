@@ -212,6 +212,4 @@ def _plane(project: Project, choice: PlaneChoice, thetas: list[Vector]) -> Plane
         raise InputError(
             "This network's weights haven't moved yet, so there is no path. Press Space to train."
         )
-    indices = np.arange(project.architecture.parameters, dtype=np.float64)
-    first, second = (int(each.among(project.architecture.matrices(indices))) for each in choice)
-    return axis_plane(project.network.theta, first, second)
+    return axis_plane(project.network, *((each.layer, each.cell) for each in choice))

@@ -12,6 +12,7 @@ from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import NOTICEABLE, QUICK, is_slow, points_within, seconds_for
 from nnviz.engine.network import Network
+from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.explain.analysis.charts import changing_layers
 from nnviz.explain.analysis.components import Components, components_of, turn_towards
 from nnviz.explain.probe import Probe, Reading, respond
@@ -63,7 +64,13 @@ class Space:
     views: tuple[View, ...]
 
     @classmethod
-    def of(cls, project: Project, before: Self | None = None, hurried: bool = False) -> Self:
+    def of(
+        cls,
+        project: Project,
+        before: Self | None = None,
+        hurried: bool = False,
+        breathe: Breathe = carry_on,
+    ) -> Self:
         """What was shown `before` keeps the picture steady."""
         count, stages = points_shown(project), stages_of(project)
         if before and (subject(before.project), before.count) != (subject(project), count):
@@ -75,6 +82,7 @@ class Space:
         for stage, values in zip(
             stages, _values(project, x, [a0, *signals.a], signals.output), strict=True
         ):
+            breathe()
             old = olds.get(stage)
             old = old if old and len(old.mean) == values.shape[1] else None
             if old and not views:  # Training doesn't move the inputs.

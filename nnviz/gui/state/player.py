@@ -9,9 +9,10 @@ from nnviz.document.evaluation import Scores
 from nnviz.document.history import History, rewound
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError
+from nnviz.engine.budget import is_slow
 from nnviz.gui.state.jobs import Done, Jobs, T, Work
 from nnviz.runtime.job import Job
-from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, is_slow, score
+from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, score
 
 
 class RunState(Enum):
@@ -71,7 +72,7 @@ class Player(QObject):
         old, data = self.project, project.data
         if data is not old.data:
             self.scores = None
-        elif project.network is not old.network and is_slow(project, len(data.train)):
+        elif project.network is not old.network and is_slow(project.architecture, len(data.train)):
             self.scores = None  # Or the old figures would pass for the new network's for seconds.
         self.project = project
         self.pause() if pause else self._go_on()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
 from nnviz.data.dataset import Split
 from nnviz.engine.arrays import Indices
+from nnviz.engine.budget import is_heavy
 from nnviz.explain.probe import Probe, Reading
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, needs_batch, next_batch, stages
 from nnviz.gui.state.derived import Derived
@@ -16,8 +17,6 @@ from nnviz.runtime.job import Job
 from nnviz.runtime.run import hold_back
 
 TRAVEL_MILLISECONDS, STAGE_MILLISECONDS = 1100, 2200
-AT_ONCE = 200_000
-"""Up to this many multiplications, a walkthrough takes less time than a frame."""
 
 
 class Stepper(QObject):
@@ -162,12 +161,13 @@ class Stepper(QObject):
             assert probe
             assert probe.y is not None
             points, seen = Split(probe.x, probe.y), project.checkpoint.seen
-        if project.architecture.cost * len(points) <= AT_ONCE:
+        count = len(points) + 50  # Its copies of the weights count too.
+        if not is_heavy(project.architecture, count):
             self.walk = Walkthrough.of(project, points, seen)
         else:
 
             def work(job: Job) -> Walkthrough:
-                hold_back(project, len(points) + 50, job)  # Its copies of the weights count too.
+                hold_back(project, count, job)
                 return Walkthrough.of(project, points, seen)
 
             self._derived.start(work, self._arrived)

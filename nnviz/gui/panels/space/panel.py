@@ -213,7 +213,7 @@ class SpacePanel(Panel):
 def _compute(project: Project, before: Space | None, hurried: bool, job: Job) -> Space:
     if not hurried:
         hold_back(project, 64, job)
-    return Space.of(project, before, hurried)
+    return Space.of(project, before, hurried, job.check)
 
 
 def _about(space: Space, position: float) -> str:
