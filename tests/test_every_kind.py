@@ -96,7 +96,7 @@ def test_it_has_formulas_and_stages_that_typeset(name, notation):
         assert shown
     for source in {t.source for line in lines for t in line if getattr(t, "face", 0) is Face.LATEX}:
         assert "\\" not in typeset(source), source
-    assert explainer_of(architecture, b).heading
+    assert explainer_of(architecture, b).facts.heading
     assert f"layer {b} " in description_text(names)
     if any(architecture.shapes[b - 1]):
         assert names.matrix_labels(b).source(0) != names.matrix_labels(b).source(1)

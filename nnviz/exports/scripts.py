@@ -12,6 +12,7 @@ from nnviz.document.project import Project
 from nnviz.document.translations import TRANSLATIONS
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.kind import Maps
+from nnviz.explain.patches import has_maps
 from nnviz.exports import signature
 
 MOST_SPELLED = 1000
@@ -46,13 +47,9 @@ _PYTORCH = """class Network(nn.Module):
         a = {output}
         return {result}.to(x.dtype if x.is_floating_point() else a.dtype)"""
 
-_PYTORCH_AT_ONCE = """def predict(x):
-    with torch.no_grad():
-        return Network()(torch.tensor(np.atleast_2d(x), dtype=torch.float64)).numpy()"""
-
 _PYTORCH_IN_PARTS = """def predict(x):
     network, x = Network().eval(), torch.tensor(np.atleast_2d(x), dtype=torch.float64)
-    with torch.no_grad():  # Many pictures at once would take much memory.
+    with torch.no_grad():  # Many rows at once would take much memory.
         return torch.cat([network(part) for part in x.split(100)]).numpy()"""
 
 
@@ -87,7 +84,7 @@ def pytorch_module(project: Project) -> str:
         steps.append("a = (a - self.input_mean) / self.input_deviation")
     if preprocessing.degree > 1:
         steps.append("a = nn.functional.pad(a, (1, 0), value=1)[..., self.factors].prod(dim=-1)")
-    if reads_picture := architecture.reads_pictures:
+    if architecture.reads_pictures:
         shape = _listed(architecture.output_shapes[0])
         steps.append(f"a = a.reshape(len(a), {shape}).permute(0, 3, 1, 2)  # Channels first.")
     modules, functions = _layer_code(architecture, "torch")
@@ -115,9 +112,8 @@ def pytorch_module(project: Project) -> str:
         output="z.softmax(dim=-1)" if architecture.softmax else activations[-1],
         result=scaled if preprocessing.target_scaling else "a",
     )
-    predict = _PYTORCH_IN_PARTS if reads_picture else _PYTORCH_AT_ONCE
     imports = "import torch\nfrom torch import nn\n"
-    return _file(project, use, imports, "\n\n\n".join([code, predict, *functions]))
+    return _file(project, use, imports, "\n\n\n".join([code, _PYTORCH_IN_PARTS, *functions]))
 
 
 def _layer_code(architecture: Architecture, library: str) -> tuple[list[str], list[str]]:
@@ -137,7 +133,7 @@ def _through_layers(
 ) -> Iterator[str]:
     """The last line takes the last layer's z to its a."""
     for b, (z, h) in enumerate(zip(sums, activations, strict=True), 1):
-        if signature.flattens(architecture, b):
+        if has_maps(architecture, b - 1) and not has_maps(architecture, b):
             yield f"a = {flattened.format(width=architecture.widths[b - 1])}"
         if b < architecture.depth and not signature.shows_activation(architecture, b):
             yield f"a = {z}"

@@ -11,7 +11,6 @@ from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.losses import gives_probabilities
-from nnviz.explain.patches import has_maps
 
 
 def names(project: Project) -> dict[str, Any]:
@@ -65,11 +64,6 @@ def title(project: Project) -> str:
     if architecture.is_dense:
         return f"A {'-'.join(map(str, architecture.widths))} network, exported from nnviz."
     return f"A network exported from nnviz: {', '.join(map(layer_text, architecture.layers))}."
-
-
-def flattens(architecture: Architecture, b: int) -> bool:
-    """Whether layer b reads a picture as a plain list."""
-    return has_maps(architecture, b - 1) and not has_maps(architecture, b)
 
 
 def shows_activation(architecture: Architecture, b: int) -> bool:

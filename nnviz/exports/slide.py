@@ -81,7 +81,7 @@ def _heading(architecture: Architecture, b: int) -> list[tuple[str, float]]:
     if not b:
         return [("Input", TITLE)]
     layer = architecture.layers[b - 1]
-    lines = explainer_of(architecture, b).settings
+    lines = list(explainer_of(architecture, b).facts.settings)
     if layer.activation != "identity":
         lines.append(architecture.activations[b - 1].label)
     title = wrap(layer.label.removesuffix(" layer"), 8, break_long_words=False)

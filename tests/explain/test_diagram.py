@@ -104,6 +104,6 @@ def test_a_head_names_the_kind_and_its_main_settings():
         "conv:4:3:identity:stride=2,batchnorm:relu,maxpool:2,conv:4:2:tanh,avgpool:3,dropout:0.5"
     )
     diagram = lay_out(on_digits(layers), 1400, 502, {})
-    assert [explainer_of(diagram.architecture, b).heading for b in range(1, 7)] == [
+    assert [explainer_of(diagram.architecture, b).facts.heading for b in range(1, 7)] == [
         "conv 3×3/2", "norm, ReLU", "max 2×2", "conv 2×2, Tanh", "mean 3×3", "dropout 0.5",
     ]  # fmt: skip

@@ -38,10 +38,9 @@ def description_text(notation: Notation) -> str:
         columns = width, *explainer.description(notation)
         lines.append("".join(f"{text:<20} " for text in columns).rstrip())
         if not is_dense(architecture, b):
-            gives = f"gives {shape_text(explainer.shape)}: {explainer.sizes}" * bool(
-                explainer.sizes
-            )
-            lines += [f"{'':9}{text}" for text in (explainer.summary, gives) if text]
+            facts, shape = explainer.facts, shape_text(explainer.shape)
+            gives = f"gives {shape}: {facts.sizes}" if facts.sizes else ""
+            lines += [f"{'':9}{text}" for text in (facts.summary, gives) if text]
     if architecture.softmax:
         lines.append("then softmax")
     lines.append("parameters: " + "".join(term.source for term in notation.parameter_sum()))

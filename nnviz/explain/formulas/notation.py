@@ -51,7 +51,7 @@ class Notation(Names):
 
     def chained(self) -> Formula:
         """A shorter line, in which each layer goes by one name that includes its activation."""
-        steps = [explainer.name(self) for explainer in explainers(self.architecture).values()]
+        steps = [explainer.name for explainer in explainers(self.architecture).values()]
         features = [self.features()] * (self.degree > 1)
         steps = [_INPUT, *features, *steps, *[SOFTMAX] * self.architecture.softmax, self.output()]
         return joined("\u2009→\u2009", steps)

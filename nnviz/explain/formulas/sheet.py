@@ -128,11 +128,14 @@ class Sheet:
     def _facts(self, b: int) -> Iterator[Line]:
         explainer, count = self._explainers[b], prod(self._architecture.shapes[b - 1])
         # A calculation is not broken across lines.
-        facts = explainer.sizes, f"{explainer.count} = {count:,} parameters" * bool(count)
+        facts = (
+            explainer.facts.sizes,
+            f"{explainer.facts.parameters} = {count:,} parameters" * bool(count),
+        )
         text = ", and ".join(
             re.sub(r" (?![a-z])(?<!and )", "\u00a0", fact) for fact in facts if fact
         )
-        yield line(words(f"{explainer.summary}{': ' * bool(text)}{text}."))
+        yield line(words(f"{explainer.facts.summary}{': ' * bool(text)}{text}."))
 
     def _width(self, b: int) -> Line:
         shape = f" = {shape_text(self._architecture.output_shapes[b])}"

@@ -10,7 +10,7 @@ from nnviz.engine.arrays import Matrix, shape_text
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.explainer import Explainer, MatrixLabels, Tile, sliding_sizes
+from nnviz.explain.layers.explainer import Explainer, Facts, MatrixLabels, Tile
 from nnviz.explain.parts import Channel, Neuron, Weight, WholeLayer, channel_of
 from nnviz.explain.patches import pixel_of, readers, reads
 from nnviz.explain.probe import Reading
@@ -65,35 +65,17 @@ class Convolution(Explainer):
     )
 
     @property
-    def heading(self) -> str:
-        layer = self.layer
-        stride = f"/{layer.stride}" if layer.stride > 1 else ""
-        return self._with_activation(f"conv {layer.kernel}×{layer.kernel}{stride}")
-
-    @property
-    def summary(self) -> str:
-        layer = self.layer
-        kernel = shape_text((layer.kernel, layer.kernel, self.before[2]))
-        stride = f", stride {layer.stride}" * (layer.stride > 1)
-        padding = f", padding {layer.padding}" * (layer.padding > 0)
-        return f"{layer.label} with {counted(layer.filters, 'filter')} of {kernel}{stride}{padding}"
-
-    @property
-    def sizes(self) -> str:
-        k, s, p, _ = self.layer.window
-        worked = [f"⌊({side} + 2·{p} − {k})/{s}⌋ + 1" for side in self.before[:2]]
-        return sliding_sizes(worked, self.shape)
-
-    @property
-    def count(self) -> str:
-        k = self.layer.kernel
-        return f"(1 + {k}·{k}·{self.before[2]})·{self.layer.filters}"
-
-    @property
-    def settings(self) -> list[str]:
-        k, s, p, _ = self.layer.window
-        lines = [counted(self.layer.filters, "filter"), f"kernel {k} × {k}"]
-        return lines + [f"stride {s}"] * (s > 1) + [f"padding {p}"] * (p > 0)
+    def facts(self) -> Facts:
+        (k, s, p, _), filters = self.layer.window, counted(self.layer.filters, "filter")
+        extras, depth = [f"stride {s}"] * (s > 1) + [f"padding {p}"] * (p > 0), self.before[2]
+        return Facts(
+            self._with_activation(f"conv {k}×{k}" + f"/{s}" * (s > 1)),
+            ", ".join([f"{self.layer.label} with {filters} of {k} × {k} × {depth}", *extras]),
+            r"\mathrm{conv}",
+            [filters, f"kernel {k} × {k}", *extras],
+            self._sizes(f"⌊(%d + 2·{p} − {k})/{s}⌋ + 1"),
+            f"(1 + {k}·{k}·{depth})·{self.layer.filters}",
+        )
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
         def source(i: int) -> str:
@@ -106,9 +88,6 @@ class Convolution(Explainer):
 
     def role(self, i: int, j: int) -> str:
         return f"{self._place_text(i).capitalize()} in filter {j}" if i else super().role(i, j)
-
-    def name(self, names: Names) -> Term:
-        return self.named(r"\mathrm{conv}")
 
     def applied_to(self, names: Names, before: Formula) -> Formula:
         W, padded = names.matrix(self.b), self._padded(before)
@@ -186,7 +165,7 @@ class Convolution(Explainer):
         yield from q.for_each_map(b, one_map, self.worked(q))
         each = " Each map of the layer before has a kernel of its own." * (self.before[2] > 1)
         note = f"The kernel slides over the picture, and each place gives one pixel.{each}"
-        yield line(words(f"{note} A map has {self.sizes}."))
+        yield line(words(f"{note} A map has {self.facts.sizes}."))
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, W, pixel = self.b, q.project.network.weights[self.b - 1], q.neuron(self.b - 1)

@@ -1,6 +1,7 @@
 """The dense layer as it is drawn and written."""
 
 from collections.abc import Iterator
+from math import prod
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.explainer import Explainer, MatrixLabels, Tile
+from nnviz.explain.layers.explainer import Explainer, Facts, MatrixLabels, Tile
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
 from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Reading
@@ -45,16 +46,18 @@ class Dense(Explainer):
         return formula(names.activation(self.b), Term("(z)"), " = ", definition)
 
     @property
-    def summary(self) -> str:
-        return f"{self.layer.label} of {counted(self.shape[0], 'neuron')}"
-
-    @property
-    def count(self) -> str:
-        return f"(1 + {self.architecture.widths[self.b - 1]})·{self.shape[0]}"
-
-    @property
-    def settings(self) -> list[str]:
-        return [counted(self.shape[0], "neuron")]
+    def facts(self) -> Facts:
+        neurons, count = (
+            counted(self.shape[0], "neuron"),
+            f"(1 + {prod(self.before)})·{self.shape[0]}",
+        )
+        return Facts(
+            "dense",
+            f"{self.layer.label} of {neurons}",
+            r"\mathrm{dense}",
+            [neurons],
+            parameters=count,
+        )
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
         return MatrixLabels(lambda i: f"from {i}" if i else bias, "to")
@@ -62,9 +65,6 @@ class Dense(Explainer):
     def role(self, i: int, j: int) -> str:
         start = f"weight from {'neuron' if self.b > 1 else 'input'} {i} to" if i else "bias of"
         return f"The {start} neuron {j}"
-
-    def name(self, names: Names) -> Term:
-        return self.named(r"\mathrm{dense}")
 
     def applied_to(self, names: Names, before: Formula) -> Formula:
         if names.separate:
@@ -126,7 +126,7 @@ class Dense(Explainer):
         yield q.worked_back_to(b - 1, summed(symbols, len(deltas)), summed(numbers, len(deltas)))
         if has_maps(self.architecture, b - 1):
             maps = (q.delta(b - 1, channel) for channel in q.channels(b - 1))
-            pieces = (line(each.name, " = ", each.numbers, "      ") for each in maps)
+            pieces = (line(each.stated, "      ") for each in maps)
             yield line(words("Put back into maps:  "), *pieces)
 
     def gradient(self, q: Quantities) -> Iterator[Line]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nnviz.engine.layers.dropout import Dropout
 from nnviz.engine.network import Network
-from nnviz.explain.layers.explainer import Explainer, Tile
+from nnviz.explain.layers.explainer import Explainer, Facts, Tile
 from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import TIMES, Names
@@ -38,19 +38,10 @@ class Dropping(Explainer):
     operation = "dropout"
 
     @property
-    def heading(self) -> str:
-        return f"dropout {self.layer.rate:g}"
-
-    @property
-    def summary(self) -> str:
-        return f"{self.layer.label} at the rate {self.layer.rate:g}, in training only"
-
-    @property
-    def settings(self) -> list[str]:
-        return [f"rate {self.layer.rate:g}"]
-
-    def name(self, names: Names) -> Term:
-        return self.named(rf"\mathrm{{drop}}_{{{self.layer.rate:g}}}")
+    def facts(self) -> Facts:
+        rate = f"{self.layer.rate:g}"
+        summary = f"{self.layer.label} at the rate {rate}, in training only"
+        return Facts(f"dropout {rate}", summary, rf"\mathrm{{drop}}_{{{rate}}}", [f"rate {rate}"])
 
     def rules(self, names: Names) -> Iterator[Line]:
         a, before = names.vector(self.b), names.vector(self.b - 1)

@@ -1,7 +1,7 @@
 """What the explainer of every kind of layer can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -40,6 +40,22 @@ class Tile(NamedTuple):
     """SVG shapes around the origin, within 56 × 28. They are outlined in the `currentColor`."""
     behind: str = ""
     """The name of a kind whose place it shares, so that the palette stays small."""
+
+
+class Facts(NamedTuple):
+    """What is said of one layer, with its settings."""
+
+    heading: str
+    """As short as a column's head needs it."""
+    summary: str
+    latex: str
+    """Its name as a function."""
+    settings: Sequence[str] = ()
+    """A line for each, to stand above it in a figure."""
+    sizes: str = ""
+    """How many rows and columns it gives, worked out, if that differs from what it reads."""
+    parameters: str = ""
+    """The product that counts its parameters."""
 
 
 class MatrixLabels(NamedTuple):
@@ -83,37 +99,27 @@ class Explainer(ABC):
         return {"z": self.operation, **activates}, {"delta": "δ", **learns}
 
     @property
-    def heading(self) -> str:
-        """Its kind and main settings, as short as a column's head needs them."""
-        return self.layer.label
+    @abstractmethod
+    def facts(self) -> Facts: ...
 
     @property
-    def settings(self) -> list[str]:
-        """A line for each, to stand above it in a figure."""
-        return []
+    def name(self) -> Term:
+        """The layer as a function."""
+        facts = self.facts
+        return symbol(facts.latex, f"Layer {self.b}. {facts.summary}.", WholeLayer(self.b))
 
     def _spot(self, pixel: Neuron) -> str:
         row, column, _ = pixel_of(self.architecture, pixel)
         return f"{row + 1},{column + 1}"
 
+    def _sizes(self, rule: str) -> str:
+        """`rule` has a %d for a side of what it reads. A square picture needs it only once."""
+        rows, columns = (f"{rule % self.before[i]} = {self.shape[i]}" for i in (0, 1))
+        return f"{rows} rows and {'' if rows == columns else f'{columns} '}columns"
+
     def _with_activation(self, text: str) -> str:
         name = self.layer.activation
         return text if name == "identity" else f"{text}, {ACTIVATIONS[name].label}"
-
-    @property
-    @abstractmethod
-    def summary(self) -> str:
-        """Its kind and settings in words."""
-
-    @property
-    def sizes(self) -> str:
-        """How many rows and columns it gives, worked out, if that differs from what it reads."""
-        return ""
-
-    @property
-    def count(self) -> str:
-        """The product that counts its parameters."""
-        return ""
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
         """`bias` is what the notation calls row 0."""
@@ -127,15 +133,8 @@ class Explainer(ABC):
         """The same, to start a sentence."""
         return f"The {self.entry_name(i, j)}"
 
-    @abstractmethod
-    def name(self, names: Names) -> Term:
-        """The layer as a function."""
-
-    def named(self, latex: str) -> Term:
-        return symbol(latex, f"Layer {self.b}. {self.summary}.", WholeLayer(self.b))
-
     def caption(self, names: Names) -> Formula:
-        return (words(": ".join(filter(None, (self.summary, self.sizes)))),)
+        return (words(": ".join(filter(None, (self.facts.summary, self.facts.sizes)))),)
 
     def description(self, names: Names) -> list[str]:
         """What the command line lists after the layer's width."""
@@ -157,7 +156,7 @@ class Explainer(ABC):
 
     def applied_to(self, names: Names, before: Formula) -> Formula:
         """Its z, from the formula of its input. Lists are rows unless biases are separate."""
-        return called(self.name(names), before)
+        return called(self.name, before)
 
     def batch_form(self, names: Names, n: int) -> tuple[Formula, str]:
         """The z of n points with separate biases, and the shapes in that formula."""
@@ -193,12 +192,7 @@ class Explainer(ABC):
         b, names, values = self.b, q.names, q.trace.gradients[self.b - 1]
         of_weights = q.matrix(derivative_by(names.matrix(b)), values, b)
         of_biases = q.matrix(derivative_by(names.bias(b)), values, b, slice(1))
-        both = line(of_weights.name, " = ", of_weights.numbers)
-        return (
-            line(both, "     ", of_biases.name, " = ", of_biases.numbers)
-            if names.separate
-            else both
-        )
+        return line(of_weights.stated, line("     ", of_biases.stated) if names.separate else ())
 
     def flow(self, W: Matrix, values: Vector, backward: bool) -> Matrix:
         """How much of a⁽ᵇ⁻¹⁾, or on the way back of δ⁽ᵇ⁾, each weight passes on.
@@ -206,9 +200,3 @@ class Explainer(ABC):
         A weight that serves many pixels passes on no one amount, and so stands for itself.
         """
         return W
-
-
-def sliding_sizes(worked: list[str], shape: Shape) -> str:
-    """From the formulas for the rows and for the columns. A square picture needs only one."""
-    rows, columns = (f"{text} = {side}" for text, side in zip(worked, shape, strict=False))
-    return f"{rows} rows and columns" if rows == columns else f"{rows} rows and {columns} columns"

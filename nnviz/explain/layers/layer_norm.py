@@ -40,6 +40,7 @@ _ART = '<path d="M-18 0H18" opacity="0.5"/><path d="M-12 0v-6M-4 0v10M4 0v-10M12
 
 class LayerNormalization(Normalization):
     kind = LayerNorm
+    letters, headings = "LN", ("layer norm", "LN")
     tile = Tile(
         "Layer norm",
         "Gives the neurons of each point mean 0 and variance 1",
@@ -47,13 +48,6 @@ class LayerNormalization(Normalization):
         _ART,
         "batchnorm",
     )
-
-    @property
-    def heading(self) -> str:
-        return "layer norm" if self.layer.activation == "identity" else self._with_activation("LN")
-
-    def name(self, names: Names) -> Term:
-        return self.named(rf"\mathrm{{LN}}^{{({self.b})}}")
 
     def rules(self, names: Names) -> Iterator[Line]:
         yield from self._shared_rules(names, self._explanation)
@@ -69,7 +63,7 @@ class LayerNormalization(Normalization):
         if isinstance(self.shape, Maps):
             z = self._at_pixel(q, q.names.z(b), q.trace.z[b - 1][q.row, group], b)
             a = self._at_pixel(q, q.names.vector(b - 1), values, b - 1)
-        yield equation(z, self.name(q.names), "(", a, ")")
+        yield equation(z, self.name, "(", a, ")")
         yield from self._worked_statistics(q, values, lambda i: Neuron(b - 1, group[i] + 1))
         yield line(words(self._explanation))
 

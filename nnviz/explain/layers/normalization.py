@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from nnviz.engine.layers.kind import Maps
 from nnviz.engine.layers.normalization import EPSILON, MOMENTUM, BatchNorm
 from nnviz.engine.network import Network
 from nnviz.errors import counted
-from nnviz.explain.layers.explainer import Explainer, MatrixLabels, Tile
+from nnviz.explain.layers.explainer import Explainer, Facts, MatrixLabels, Tile
 from nnviz.explain.parts import Neuron, Weight, channel_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, Words, derivative_by
@@ -41,6 +42,9 @@ _BELL = '<path d="M-20 10C-7 10-6-10 0-10S7 10 20 10"/><path d="M0-9V11" opacity
 class Normalization(Explainer):
     """Its kinds differ in the group of values whose mean and variance they take."""
 
+    letters: ClassVar[str]
+    headings: ClassVar[tuple[str, str]]
+    """Alone, and before an activation."""
     operation = "normalization"
     wording = Words(
         "Row 0 holds the shifts, and row 1 the scales.",
@@ -50,12 +54,11 @@ class Normalization(Explainer):
     )
 
     @property
-    def summary(self) -> str:
-        return f"{self.layer.label} of {counted(self.shape[-1], self._owner)}"
-
-    @property
-    def count(self) -> str:
-        return f"2·{self.shape[-1]}"
+    def facts(self) -> Facts:
+        heading = self._with_activation(self.headings[self.layer.activation != "identity"])
+        summary = f"{self.layer.label} of {counted(self.shape[-1], self._owner)}"
+        latex = rf"\mathrm{{{self.letters}}}^{{({self.b})}}"
+        return Facts(heading, summary, latex, parameters=f"2·{self.shape[-1]}")
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
         return MatrixLabels(_ROWS.__getitem__, self._owner)
@@ -166,7 +169,7 @@ class Normalization(Explainer):
         )
         yield line(self._u(names, neuron), " = ", standard, words(note))
         before, own = q.delta(b - 1, c), q.delta(b, c)
-        yield line(own.name, " = ", own.numbers, "      ", before.name, " = ", before.numbers)
+        yield line(own.stated, "      ", before.stated)
 
     @property
     def _owner(self) -> str:
@@ -191,16 +194,10 @@ class Normalization(Explainer):
 
 class BatchNormalization(Normalization):
     kind = BatchNorm
+    letters, headings = "BN", ("norm", "norm")
     tile = Tile(
         "Batch norm", "Gives each neuron or map mean 0 and variance 1 in a batch", "B", _BELL
     )
-
-    @property
-    def heading(self) -> str:
-        return self._with_activation("norm")
-
-    def name(self, names: Names) -> Term:
-        return self.named(rf"\mathrm{{BN}}^{{({self.b})}}")
 
     def rules(self, names: Names) -> Iterator[Line]:
         yield from self._shared_rules(
@@ -219,7 +216,7 @@ class BatchNormalization(Normalization):
         m, mean, variance = len(values), values.mean(), values.var()
 
         def one_map(j: int) -> Line:
-            return equation(q.z(b, j), self.name(q.names), "(", q.a(b - 1, j), ")")
+            return equation(q.z(b, j), self.name, "(", q.a(b - 1, j), ")")
 
         worked = self._worked_statistics(q, values, self._parts(q, b - 1, c))
         yield from q.for_each_map(b, one_map, *worked)

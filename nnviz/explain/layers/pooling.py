@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from nnviz.engine.arrays import Flags, Indices, Matrix, Vector
+from nnviz.engine.arrays import Flags, Indices, Vector
 from nnviz.engine.layers.pooling import AvgPool, MaxPool, Pool
 from nnviz.engine.network import Network
-from nnviz.explain.layers.explainer import Explainer, Tile, sliding_sizes
+from nnviz.explain.layers.explainer import Explainer, Facts, Tile
 from nnviz.explain.parts import Neuron
 from nnviz.explain.patches import readers, reads
 from nnviz.explain.probe import Reading
@@ -18,7 +19,6 @@ from nnviz.explain.symbols.quantities import Quantities, Quantity, equation, mos
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
-    Term,
     called,
     factor,
     formula,
@@ -47,26 +47,14 @@ class Pooling(Explainer):
     """What it does to a window, and with δ."""
 
     @property
-    def heading(self) -> str:
-        return f"{self.function} {self.layer.size}×{self.layer.size}"
-
-    @property
-    def summary(self) -> str:
-        return f"{self.layer.label} over {self.layer.size} × {self.layer.size} pixels"
-
-    @property
-    def sizes(self) -> str:
-        return sliding_sizes(
-            [f"⌊{side}/{self.layer.size}⌋" for side in self.before[:2]], self.shape
-        )
-
-    @property
-    def settings(self) -> list[str]:
-        return [f"{self.layer.size} × {self.layer.size}"]
-
-    def name(self, names: Names) -> Term:
-        return self.named(
-            rf"\mathrm{{{self.function}}}_{{{self.layer.size}\times {self.layer.size}}}"
+    def facts(self) -> Facts:
+        k = self.layer.size
+        return Facts(
+            f"{self.function} {k}×{k}",
+            f"{self.layer.label} over {k} × {k} pixels",
+            rf"\mathrm{{{self.function}}}_{{{k}\times {k}}}",
+            [f"{k} × {k}"],
+            self._sizes(f"⌊%d/{k}⌋"),
         )
 
     def rules(self, names: Names) -> Iterator[Line]:
@@ -94,22 +82,18 @@ class Pooling(Explainer):
 
         def one_map(c: int) -> Line:
             grid = q.grid(before, b - 1, c, q.neuron(b), self._marked(before))
-            return equation(
-                q.a(b, c), self.name(q.names), "(", Quantity(q.a(b - 1, c).name, grid), ")"
-            )
+            return equation(q.a(b, c), self.name, "(", Quantity(q.a(b - 1, c).name, grid), ")")
 
         marks = " The winners are marked." * (self._marked(before) is not None)
         yield from q.for_each_map(b, one_map, self.worked(q))
-        yield line(words(f"{self.onward}{marks} A map has {self.sizes}."))
+        yield line(words(f"{self.onward}{marks} A map has {self.facts.sizes}."))
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, names, pixel = self.b, q.names, q.neuron(self.b - 1)
         before, deltas = q.activations(b - 1)[q.row], q.trace.delta[b - 1][q.row]
-        windows, shares = self._windows(), np.zeros(len(before))
-        shares[windows] = self._shares(before[windows])
-        arriving = np.zeros(len(before))
+        windows, shares, arriving = self._windows(), self._shares(before), np.zeros(len(before))
         arriving[windows] = shares[windows] * deltas[:, None]
-        unpool = symbol(r"\mathrm{unpool}", self.back, self.name(names).part)
+        unpool = symbol(r"\mathrm{unpool}", self.back, self.name.part)
 
         def one_map(c: int) -> Line:
             routed = q.grid(arriving, b - 1, c, marked=self._marked(before))
@@ -121,20 +105,20 @@ class Pooling(Explainer):
                 names.delta(b - 1, pixel.index), " = 0", words(", as it lies in no window.")
             )
         else:
-            j, share = int(found[0]), self._share_text(shares[pixel.index - 1])
+            j, part = int(found[0]), shares[pixel.index - 1]
+            share = f"(1/{round(1 / part)})" if 0 < part < 1 else f"{part:g}"
             numbers = formula(share, "·", factor(deltas[j - 1], Neuron(b, j)))
             worked = q.worked_back_to(b - 1, formula(share, "·", names.delta(b, j)), numbers)
-        source = line(target.name, " = ", target.numbers, words(f"  {self.back}"))
+        source = line(target.stated, words(f"  {self.back}"))
         yield from q.for_each_map(b - 1, one_map, worked, source)
 
     def _windows(self) -> Indices:
         """For each of its pixels a row with the places of those that it reads, from 0."""
-        size, (rows, columns, channels) = self.layer.size, self.shape
-        places = np.arange(np.prod(self.before)).reshape(self.before)[
-            : rows * size, : columns * size
-        ]
-        windows = places.reshape(rows, size, columns, size, channels).transpose(0, 2, 4, 1, 3)
-        return windows.reshape(-1, size * size)
+        size = self.layer.size
+        places = np.arange(np.prod(self.before)).reshape(self.before)
+        return sliding_window_view(places, (size, size), (0, 1))[::size, ::size].reshape(
+            -1, size**2
+        )
 
     def _marked(self, before: Vector) -> Flags | None:
         """The pixels that stand out, where those aren't just the window that is worked out."""
@@ -144,11 +128,8 @@ class Pooling(Explainer):
     def _combined(self, values: Vector, parts: list[Neuron], most: int) -> Formula: ...
 
     @abstractmethod
-    def _shares(self, windows: Matrix) -> Matrix:
+    def _shares(self, before: Vector) -> Vector:
         """How much of its window's δ each pixel gets."""
-
-    def _share_text(self, share: float) -> str:
-        return f"(1/{round(1 / share)})" if 0 < share < 1 else f"{share:g}"
 
 
 class MaxPooling(Pooling):
@@ -165,15 +146,13 @@ class MaxPooling(Pooling):
         entries = [number(values[i], parts[i]) for i in shown]
         return formula("max(", joined(", ", entries + [plain("…")] * (len(values) > most)), ")")
 
-    def _shares(self, windows: Matrix) -> Matrix:
-        shares = np.zeros_like(windows)
-        shares[np.arange(len(windows)), windows.argmax(axis=1)] = 1
+    def _shares(self, before: Vector) -> Vector:
+        windows, shares = self._windows(), np.zeros(len(before))
+        shares[windows[np.arange(len(windows)), before[windows].argmax(axis=1)]] = 1
         return shares
 
     def _marked(self, before: Vector) -> Flags:
-        windows, wins = self._windows(), np.zeros(len(before), bool)
-        wins[windows] = self._shares(before[windows])
-        return wins
+        return self._shares(before) > 0
 
 
 class AveragePooling(Pooling):
@@ -187,5 +166,5 @@ class AveragePooling(Pooling):
         total = full_sum(values, lambda i: factor(values[i], parts[i]), most)
         return formula("(", total, f") / {len(values)}")
 
-    def _shares(self, windows: Matrix) -> Matrix:
-        return np.full(windows.shape, 1 / windows.shape[1])
+    def _shares(self, before: Vector) -> Vector:
+        return np.full(len(before), 1 / self.layer.size**2)

@@ -37,8 +37,8 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
     y, preprocessing = q.target(), q.project.preprocessing
     are_maps, batch = has_maps(q.architecture, b), counted(len(q.x), "point")
     maps = [x, *(q.a(b, channel) for channel in q.channels(b)[1:])]
-    first = line(*(line(each.name, " = ", each.numbers, "      ") for each in maps))
-    yield line(q.for_one_point(first) if are_maps else first, y.name, " = ", y.numbers)
+    first = line(*(line(each.stated, "      ") for each in maps))
+    yield line(q.for_one_point(first) if are_maps else first, y.stated)
     is_cut = (
         len(q.x)
         == most_points(q.architecture)

@@ -67,6 +67,10 @@ class Quantity:
     numbers: Term | Table
 
     @property
+    def stated(self) -> Line:
+        return line(self.name, " = ", self.numbers)
+
+    @property
     def T(self) -> "Quantity":
         turned = self.numbers if isinstance(self.numbers, Term) else self.numbers.transposed()
         return Quantity(formula(self.name, TRANSPOSED), turned)

@@ -101,7 +101,7 @@ def _draw_shape_and_kind(painter: QPainter, diagram: Diagram, column: Column) ->
         return
     button, heading = (
         _second_line(head).adjusted(3, 0, -3, 2),
-        explainer_of(diagram.architecture, b).heading,
+        explainer_of(diagram.architecture, b).facts.heading,
     )
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(theme.colors.page))
