@@ -76,7 +76,7 @@ def test_the_written_slope_of_each_activation_is_its_slope(name):
     python = h.slope
     for tex, code in {
         r"\\text\{,? ?(if|else) \}": r" \1 ",
-        r"e\^\{-z\}": "np.exp(-z)",
+        r"e\^\{(-?z)\}": r"np.exp(\1)",
         r"z np": "z * np",
         r"\\,": "*",
         r"\^": "**",
