@@ -84,6 +84,7 @@ class Preprocessing:
 class PreparedPoints:
     """A split as a network takes it. Pictures stay bytes until a batch of them is asked for."""
 
+    @np.errstate(over="ignore")  # A file may hold any scaling, and the losses then overflow.
     def __init__(
         self,
         data: Dataset,

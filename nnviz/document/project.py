@@ -18,7 +18,7 @@ from nnviz.document.defaults import defaults_for
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.history import History
 from nnviz.document.starting_weights import drawn
-from nnviz.engine.architecture import Architecture
+from nnviz.engine.architecture import Architecture, checked_layers
 from nnviz.engine.arrays import Matrix, as_rows
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
@@ -27,7 +27,7 @@ from nnviz.engine.losses import LOSSES, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint, check_batches
-from nnviz.errors import InputError, described, look_up, of_type
+from nnviz.errors import InputError, look_up, of_type
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,9 +81,7 @@ class Project:
         `more` takes the other fields of `Settings`.
         """
         of_type(data, Dataset, "Project.create")
-        if isinstance(hidden, str) or not isinstance(hidden, Iterable | None):
-            raise InputError(f"hidden must be a list of layers, not {described(hidden)}.")
-        hidden = None if hidden is None else list(hidden)
+        hidden = None if hidden is None else checked_layers(hidden, "hidden")
         check_setting_names(more)
         data = data.reconstructing() if reconstruct else data
         data = data if more.get("patience") is None else for_stopping_early(data)

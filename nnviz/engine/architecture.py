@@ -13,7 +13,7 @@ from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Flat, Kind, Maps, Shape
-from nnviz.errors import InputError, listing, whole_number
+from nnviz.errors import InputError, described, listing, whole_number
 
 MAX_LAYERS = 32
 MAX_PARAMETERS = 20_000_000
@@ -32,15 +32,7 @@ class Architecture:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "inputs", _checked_inputs(self.inputs))
-        if not isinstance(self.layers, Iterable):
-            raise InputError(f"layers must be a list of layers, not {self.layers!r}.")
-        object.__setattr__(self, "layers", tuple(self.layers))
-        for layer in self.layers:
-            if not isinstance(layer, Kind):
-                others = listing(kind.__name__ for kind in list(KINDS.values())[1:])
-                raise InputError(
-                    f"Each layer must be a Layer(width, activation), or a {others}, not {layer!r}."
-                )
+        object.__setattr__(self, "layers", checked_layers(self.layers, "layers"))
         whole_number(self.depth, "The number of layers", 1, MAX_LAYERS)
         for amount, limit, what in (
             (self.parameters, MAX_PARAMETERS, "have {:,} parameters"),
@@ -197,6 +189,18 @@ class Architecture:
             views.append(theta[start : start + rows * columns].reshape(rows, columns))
             start += rows * columns
         return tuple(views)
+
+
+def checked_layers(given: object, what: str) -> tuple[AnyLayer, ...]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"{what} must be a list of layers, not {described(given)}.")
+    for layer in (layers := tuple(given)):
+        if not isinstance(layer, Kind):
+            others = listing(kind.__name__ for kind in list(KINDS.values())[1:])
+            raise InputError(
+                f"Each layer must be a Layer(width, activation), or a {others}, not {layer!r}."
+            )
+    return layers
 
 
 def _checked_inputs(inputs: object) -> int | Shape:

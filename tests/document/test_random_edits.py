@@ -9,6 +9,7 @@ import pytest
 import nnviz
 from nnviz import DivergedError, InputError
 from nnviz.document import blank, edits, surgery
+from nnviz.document.open_document import Document
 from nnviz.document.training import Training
 from nnviz.document.undo import Moment, UndoStack
 from nnviz.engine.activations import ACTIVATIONS
@@ -110,13 +111,13 @@ def test_shapes_always_agree_and_undoing_everything_gives_the_first_project(name
     for _ in range(150):
         draw = random.random()
         if draw < 0.15 and stack.undo_label:
-            project = stack.undo(Moment(project)).project
+            project = stack.undo(Moment(project, Document(None))).project
         elif draw > 0.9 and stack.redo_label:
-            project = stack.redo(Moment(project)).project
+            project = stack.redo(Moment(project, Document(None))).project
         else:
             with suppress(InputError, DivergedError):
                 before, project = project, random_edit(project, random)
-                stack.record("Edit", Moment(before))
+                stack.record("Edit", Moment(before, Document(None)))
                 done += 1
         theta, data = project.network.theta, project.data
         assert [W.shape for W in project.network.weights] == list(expected_shapes(project))
@@ -126,5 +127,5 @@ def test_shapes_always_agree_and_undoing_everything_gives_the_first_project(name
             assert np.isfinite(vector).all()
     assert done > 50
     while stack.undo_label:
-        project = stack.undo(Moment(project)).project
+        project = stack.undo(Moment(project, Document(None))).project
     assert contents(project) == first
