@@ -10,7 +10,7 @@ from nnviz.document import edits
 from nnviz.document.layer_text import read_layers
 from nnviz.explain.parts import Channel, Neuron, WholeLayer
 from nnviz.explain.probe import Probe
-from nnviz.gui.canvas import flicker
+from nnviz.gui.canvas import scene
 from nnviz.gui.state.player import RunState
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
@@ -165,7 +165,7 @@ def test_a_head_is_dragged_to_another_place(build):
 
 
 def test_what_the_trainer_drops_is_off_while_it_runs(build, monkeypatch):
-    monkeypatch.setattr(flicker, "HELD_SECONDS", 0)
+    monkeypatch.setattr(scene, "HELD_SECONDS", 0)
     user, masks = build("conv:1:5:relu,dropout:0.5,8:sigmoid,dropout:0.5"), set()
     user.press("Space")
     for _ in range(3):

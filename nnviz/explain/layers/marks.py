@@ -73,6 +73,11 @@ class Column:
         return bool(self.shape) and not self.is_picture
 
     @property
+    def indices(self) -> slice:
+        """Where those that are shown lie in an array."""
+        return slice(self.shown.start - 1, self.shown.stop - 1)
+
+    @property
     def scrolls(self) -> bool:
         return len(self.shown) < self.width and not self.is_picture
 

@@ -12,6 +12,7 @@ from nnviz.document import edits, surgery
 from nnviz.document.surgery.settings import check_activation
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.kind import Kind
 from nnviz.errors import InputError
 from nnviz.explain.layers import EXPLAINERS
 from nnviz.explain.parts import (
@@ -25,11 +26,10 @@ from nnviz.explain.parts import (
 )
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.diagram_view import DiagramView
-from nnviz.gui.canvas.pieces import Piece
-from nnviz.gui.canvas.removal import removal
+from nnviz.gui.canvas.pieces import Piece, removal
 from nnviz.gui.dialogs.layer_settings import LayerSettings
 from nnviz.gui.widgets import weight_editing
-from nnviz.gui.widgets.card import add_choice, make_action, passing_menu
+from nnviz.gui.widgets.card import add_action, add_choice, passing_menu
 from nnviz.gui.widgets.inline_editor import InlineEditor
 
 LISTED_DEGREES = 8
@@ -40,43 +40,43 @@ class CanvasActions:
 
     def __init__(self, view: DiagramView) -> None:
         self._view, self._workspace = view, view.workspace
-        self.more = self._action("Add a neuron or filter", partial(self.grow, 1), "+", "=")
-        self.fewer = self._action("Remove the last neuron or filter", partial(self.grow, -1), "-")
-        self.type = self._action(
+        self.more = self.add("Add a neuron or filter", partial(self.grow, 1), "+", "=")
+        self.fewer = self.add("Remove the last neuron or filter", partial(self.grow, -1), "-")
+        self.type = self.add(
             "Change the width, settings or weight…", self.type_value, "Return", "Enter", "F2"
         )
-        self.delete = self._action("Remove", self._remove, "Del", "Backspace")
-        self.insert = self._action(
-            "Insert a layer", partial(self._use, Piece("layer")), EXPLAINERS[Layer].tile.key, "Ins"
-        )
-        self.kinds = {
-            kind: self._action(
-                f"Insert {kind.label.lower()}",
-                partial(self._use, Piece("layer", kind.name)),
-                explainer.tile.key,
-            )
-            for kind, explainer in EXPLAINERS.items()
-            if kind is not Layer
-        }
-        self.left = self._action("Move the layer left", partial(self._move, -1), "Ctrl+Left")
-        self.right = self._action("Move the layer right", partial(self._move, 1), "Ctrl+Right")
-        self.activation = self._action("Activation…", self.choose_activation, "A")
-        self.softmax = self._action("Softmax on or off", self._toggle_softmax, "S")
-        self.stage = self._action("Polynomial features and scaling…", self.choose_stage, "P")
-        self.copy = self._action("Copy the matrix", self._copy, "Ctrl+C")
-        self.paste = self._action("Paste a matrix", self._paste)
+        self.delete = self.add("Remove", self._remove, "Del", "Backspace")
+        self.inserts: dict[type[Kind], QAction] = {}
+        for kind, explainer in EXPLAINERS.items():
+            name, what, keys = kind.name, kind.label.lower(), [explainer.tile.key]
+            if kind is Layer:
+                name, what, keys = "", "a layer", [*keys, "Ins"]
+            insert = partial(pieces.drop, Piece("layer", name), self._workspace)
+            self.inserts[kind] = self.add(f"Insert {what}", insert, *keys)
+        self.left = self.add("Move the layer left", partial(self._move, -1), "Ctrl+Left")
+        self.right = self.add("Move the layer right", partial(self._move, 1), "Ctrl+Right")
+        self.activation = self.add("Activation…", self.choose_activation, "A")
+        self.softmax = self.add("Softmax on or off", self._toggle_softmax, "S")
+        self.stage = self.add("Polynomial features and scaling…", self.choose_stage, "P")
+        self.copy = self.add("Copy the matrix", self._copy, "Ctrl+C")
+        self.paste = self.add("Paste a matrix", self._paste)
         self.groups = (
             [self.more, self.fewer, self.type, self.delete],
-            [self.insert, *self.kinds.values()],
+            list(self.inserts.values()),
             [self.left, self.right, self.activation, self.softmax, self.stage],
             [self.copy],
         )
+
+    def add(self, text: str, run: Callable[[], object], *keys: str) -> QAction:
+        action = add_action(self._view, text, run, *keys)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        return action
 
     def for_selection(self) -> list[QAction]:
         project = self._workspace.project
         layers = project.architecture.layers
         has_maps = bool(project.data.input.image_shape)
-        inserts = [self.insert, *(a for k, a in self.kinds.items() if has_maps or not k.slides)]
+        inserts = [action for kind, action in self.inserts.items() if has_maps or not kind.slides]
         match self._workspace.selected:
             case Weight():
                 return [self.type, self.delete, self.copy, self.paste]
@@ -110,7 +110,7 @@ class CanvasActions:
         if isinstance(workspace.selected, Weight):
             weight_editing.nudge_weight(workspace, workspace.selected, by)
         elif by > 0:
-            self._use(Piece("neuron"))
+            pieces.drop(Piece("neuron"), workspace)
         else:
             last = Neuron(b, workspace.project.architecture.widths[b])
             workspace.edit(*removal(last, workspace.project))
@@ -144,7 +144,7 @@ class CanvasActions:
             return
         menu = passing_menu(self._view)
         for name, activation in ACTIVATIONS.items():
-            use = partial(pieces.drop, Piece("activation", name), b, self._workspace)
+            use = partial(pieces.drop, Piece("activation", name), self._workspace, b)
             add_choice(menu, activation.label, use, name == layer.activation)
         menu.popup(self._head_on_screen(b).bottomLeft())
 
@@ -154,43 +154,29 @@ class CanvasActions:
         for degree in range(1, max(LISTED_DEGREES, preprocessing.degree + 1) + 1):
             count = feature_count(data.inputs, degree) + 1
             text = f"Degree {degree}: {count:,} features with the constant"
+            text = text if degree > 1 else "No polynomial features"
             use = partial(workspace.edit, f"Use degree {degree}", surgery.set_degree, degree)
-            add_choice(
-                menu,
-                "No polynomial features" if degree == 1 else text,
-                use,
-                degree == preprocessing.degree,
-            )
+            add_choice(menu, text, use, degree == preprocessing.degree)
             try:
                 check_degree(data.inputs, degree)
             except InputError:
                 break  # The first that is too large stays listed, to show why.
         if data.input.names:
             menu.addSeparator()
-            switch = partial(workspace.edit, "Scaling", edits.set_scaling, not preprocessing.scales)
-            add_choice(
-                menu, "Scale the columns (starts training over)", switch, preprocessing.scales
-            )
+            scales = preprocessing.scales
+            switch = partial(workspace.edit, "Scaling", edits.set_scaling, not scales)
+            add_choice(menu, "Scale the columns (starts training over)", switch, scales)
         menu.popup(self._head_on_screen(0).bottomLeft())
 
     @property
     def _layer(self) -> int:
         return pieces.usual_place(Piece("neuron"), self._workspace)
 
-    def _action(self, text: str, run: Callable[[], object], *keys: str) -> QAction:
-        action = make_action(self._view, text, run, *keys)
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._view.addAction(action)
-        return action
-
     def _head(self, b: int) -> QRectF:
         return self._view.scene.transform.mapRect(QRectF(*self._view.diagram.columns[b].head))
 
     def _head_on_screen(self, b: int) -> QRect:
         return self._head(b).toRect().translated(self._view.mapToGlobal(QPoint()))
-
-    def _use(self, piece: Piece) -> None:
-        pieces.drop(piece, pieces.usual_place(piece, self._workspace), self._workspace)
 
     def _remove(self) -> None:
         self._workspace.edit(*removal(self._workspace.selected, self._workspace.project))

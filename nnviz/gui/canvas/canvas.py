@@ -1,16 +1,7 @@
 """The canvas: the diagram, with pointing, clicking, dragging, dropping and the arrow keys."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import (
-    QContextMenuEvent,
-    QDragEnterEvent,
-    QDragLeaveEvent,
-    QDragMoveEvent,
-    QDropEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QWheelEvent,
-)
+from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from nnviz.errors import InputError
@@ -19,12 +10,12 @@ from nnviz.explain.parts import InputStage, Part, Weight, WeightMatrix, WholeLay
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.actions import CanvasActions
 from nnviz.gui.canvas.diagram_view import DiagramView
-from nnviz.gui.canvas.gestures import Gesture, gesture_for
+from nnviz.gui.canvas.gestures import DragOff, Gesture, gesture_for
 from nnviz.gui.canvas.heads import Control, control_at
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.pieces import Piece, PieceData
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets.card import make_action, passing_menu
+from nnviz.gui.widgets.card import passing_menu
 from nnviz.gui.widgets.inline_editor import InlineEditor
 
 WHEEL_NOTCH, PAN_STEP = 120, 60
@@ -40,9 +31,7 @@ class Canvas(DiagramView):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.edits = CanvasActions(self)
-        self._in_or_out = make_action(self, "Between a map and its pixels", self._go_in_or_out, "M")
-        self._in_or_out.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.addAction(self._in_or_out)
+        self._in_or_out = self.edits.add("Between a map and its pixels", self._go_in_or_out, "M")
         self._wheel = 0
         self._pressed_at: QPointF | None = None
         self._gesture: Gesture | None = None
@@ -58,10 +47,8 @@ class Canvas(DiagramView):
                 self._point_at(point)
             return
         self._drop_outdated_gesture()
-        if (
-            not self._gesture
-            and (point - start).manhattanLength() >= QApplication.startDragDistance()
-        ):
+        is_far = (point - start).manhattanLength() >= QApplication.startDragDistance()
+        if is_far and not self._gesture:
             self._gesture = gesture_for(self, self._part_at(start), start)
         if self._gesture:
             self.pointer = point
@@ -73,7 +60,10 @@ class Canvas(DiagramView):
         self._drop_outdated_gesture()
         gesture, start = self._gesture, self._pressed_at
         self._gesture = self._pressed_at = None
-        gesture.finish() if gesture else self._click(start)
+        if gesture is None:
+            self._click(start)
+        elif isinstance(gesture, DragOff):
+            gesture.finish()
         self.workspace.hover(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -123,19 +113,17 @@ class Canvas(DiagramView):
                 self.pan(QPointF(-PAN_STEP * right, -PAN_STEP * down))
                 return
             has_stage, part = self.diagram.stage_x is not None, workspace.selected
-            part = (
-                navigation.beside(part, right, architecture, has_stage)
-                if right
-                else navigation.below(part, down, architecture)
-            )
-            self._select_by_key(part)
+            if right:
+                self._select_by_key(navigation.beside(part, right, architecture, has_stage))
+            else:
+                self._select_by_key(navigation.below(part, down, architecture))
         else:
             super().keyPressEvent(event)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+    def dragEnterEvent(self, event: QDropEvent) -> None:
         self.dragMoveEvent(event)
 
-    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+    def dragMoveEvent(self, event: QDropEvent) -> None:
         # A senseless drop is accepted too, or Qt would swallow it before its reason is shown.
         if found := self._piece_and_place(event):
             event.acceptProposedAction()
@@ -147,7 +135,7 @@ class Canvas(DiagramView):
                     landing = Landing(*found, str(error), True)
             self.show_drag(landing, event.position())
 
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+    def dragLeaveEvent(self, event: QEvent) -> None:
         self.show_drag(None, None)
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -155,7 +143,7 @@ class Canvas(DiagramView):
         if found := self._piece_and_place(event):
             event.acceptProposedAction()
             self.setFocus()
-            pieces.drop(*found, self.workspace)
+            pieces.drop(found[0], self.workspace, place=found[1])
 
     def _select_by_key(self, part: Part) -> None:
         self.labels_selection = True
@@ -175,11 +163,9 @@ class Canvas(DiagramView):
 
     def _part_at(self, position: QPointF) -> Part | None:
         part = self.diagram.part_at(*self.scene.to_diagram(position))
-        return (
-            self.workspace.notation.matrix(part.layer).part
-            if isinstance(part, WeightMatrix)
-            else part
-        )
+        if isinstance(part, WeightMatrix):
+            return self.workspace.notation.matrix(part.layer).part
+        return part
 
     def _control_at(self, position: QPointF) -> Control | None:
         return control_at(self.diagram, self.workspace.project, *self.scene.to_diagram(position))

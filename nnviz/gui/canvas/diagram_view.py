@@ -33,19 +33,17 @@ BOLDER = 1.45
 class DiagramView(View):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        workspace, stepper = desk.workspace, desk.stepper
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(300, 160)
         self.landing: Landing | None = None
         self.pointer: QPointF | None = None
         self.labels_selection = False
         """Whether the selection gets the tag that otherwise follows the pointer."""
-        self._stepper = stepper
         self._scrolled: dict[int, int] = {}
         self._zoom, self._offset = 1.0, QPointF()
         self._scene: Scene | None = None
-        workspace.leaving.connect(self._forget_view)
-        stepper.pulse.valueChanged.connect(self._repaint_soon)
+        desk.workspace.leaving.connect(self._forget_view)
+        desk.stepper.pulse.valueChanged.connect(self._repaint_soon)
 
     @property
     def scene(self) -> Scene:
@@ -65,9 +63,8 @@ class DiagramView(View):
         return self.to_widget(*self.diagram.middle_of(part))
 
     def scroll_layer(self, layer: int, by: int) -> None:
-        self._scrolled[self.diagram.architecture.origin(layer)] = (
-            self.diagram.columns[layer].shown.start - 1 + by
-        )
+        above = self.diagram.columns[layer].shown.start - 1
+        self._scrolled[self.diagram.architecture.origin(layer)] = above + by
         self.refresh()
 
     def pan(self, by: QPointF) -> None:
@@ -80,9 +77,8 @@ class DiagramView(View):
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
         around = QRectF(self.rect()).center() if around is None else around
-        zoom = min(
-            max(self._zoom * factor, SMALLEST_ZOOM), max(LARGEST_SCALE / self._fitting_scale(), 1)
-        )
+        largest = max(LARGEST_SCALE / self._fitting_scale(), 1)
+        zoom = min(max(self._zoom * factor, SMALLEST_ZOOM), largest)
         shift = (around - self._offset) * (1 - zoom / self._zoom)
         self._zoom = zoom
         self.pan(shift)
@@ -96,38 +92,25 @@ class DiagramView(View):
         self.update()
 
     def refresh(self) -> None:
-        workspace, stepper = self.workspace, self._stepper
+        workspace, stepper, outlook = self.workspace, self.desk.stepper, self.desk.outlook
         project, differs = workspace.project, self.shown.differs
-        subject = (
-            workspace.notation,
-            project.data,
-            project.preprocessing,
-            stepper.walk is None,
-            self.desk.outlook.shows_change,
-            self.desk.outlook.is_presenting,
-        )
         if differs("subject", workspace.notation.architecture, workspace.mode):
             self.landing, self.labels_selection = None, False
+        subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
+        look = outlook.shows_change, outlook.is_presenting, self.factor
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
-        if differs("layout", *subject, *view, self.factor) or not self._scene:
+        if differs("layout", subject, look, view) or not self._scene:
             self._scene = self._lay_out()
-        pointing = (
-            workspace.hovered,
-            workspace.selected,
-            stepper.walk,
-            stepper.index,
-            self.labels_selection,
-            self.desk.outlook.decimals,
-        )
         content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.player.state
-        if differs("all", self._scene, *content, *pointing):
+        pointing = workspace.hovered, workspace.selected, self.labels_selection
+        stepping = stepper.walk, stepper.index, outlook.decimals
+        if differs("all", self._scene, content, pointing, stepping):
             self.update()
         if differs("selected", workspace.selected) and workspace.selected:
             self._reveal(workspace.selected)
 
     def refresh_briefly(self) -> None:
-        is_plain = not (self.workspace.lit or self.landing)
-        if is_plain:
+        if not (self.workspace.lit or self.landing):
             self.update(self.scene.band)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -149,9 +132,8 @@ class DiagramView(View):
                 overlay.draw_ring(painter, part, scene.diagram, is_disk)
             overlay.draw_patches(painter, workspace.lit, scene.diagram)
             if self.landing and self.pointer is not None:
-                overlay.draw_landing(
-                    painter, self.landing, scene.diagram, scene.to_diagram(self.pointer)
-                )
+                pointer = scene.to_diagram(self.pointer)
+                overlay.draw_landing(painter, self.landing, scene.diagram, pointer)
             painter.setTransform(QTransform.fromScale(factor := self.factor, factor))
             self._draw_tag(painter, factor)
 
@@ -195,9 +177,9 @@ class DiagramView(View):
         overlay.draw_tag(painter, [self._caption(part)], None, room)
 
     def _caption(self, part: Part) -> Formula:
-        workspace, walk, stage = self.workspace, self._stepper.walk, self._stepper.stage
-        notation = workspace.notation
-        text = caption(part, workspace.project, notation, self._stepper.reading)
+        workspace, stepper = self.workspace, self.desk.stepper
+        notation, walk, stage = workspace.notation, stepper.walk, stepper.stage
+        text = caption(part, workspace.project, notation, stepper.reading)
         if isinstance(part, Channel) and part.layer:
             before, column = self.diagram.columns[part.layer - 1 : part.layer + 1]
             if column.kernel_size and maps.hides_channels(before):
@@ -210,7 +192,7 @@ class DiagramView(View):
                 name = derivative_by(notation.weight(part), objective(walk.project))
                 return formula(text, ",   ", name, " = ", number(part.among(walk.gradients)))
             case Neuron(b, j) if walk and j and walk.has_reached(Stage("delta", b), stage):
-                delta = number(walk.trace.delta[b - 1][self._stepper.row, j - 1])
+                delta = number(walk.trace.delta[b - 1][stepper.row, j - 1])
                 return formula(text, ",   ", notation.delta(b, j), " = ", delta)
         return text
 

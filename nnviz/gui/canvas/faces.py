@@ -12,7 +12,6 @@ from PySide6.QtGui import QImage, QPolygonF
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers.marks import Column
 from nnviz.explain.numbers import strengths
 from nnviz.explain.parts import is_dense
 from nnviz.explain.probe import affordable_points, grid, respond
@@ -50,11 +49,11 @@ def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
     if not layers_with_faces(project):
         return {}
     if data.input.image_shape:
-        W = desk.outlook.picture_weights[:, _shown(columns[1])]
+        W = desk.outlook.picture_weights[:, columns[1].indices]
         return {1: _rounded(heat_maps.weight_pictures(W, data.input.image_shape)[0])}
     side = min(round(affordable_points(project, 16, MAP_SIDE**2) ** (1 / data.inputs)), MAP_SIDE)
     x, signals = respond(project, grid(data, side))
-    values = np.vstack([a[:, _shown(c)].T for a, c in zip([x, *signals.a], columns, strict=True)])
+    values = np.vstack([a[:, c.indices].T for a, c in zip([x, *signals.a], columns, strict=True)])
     gives_class = len(data.classes) == 2
     if gives_class:
         values[-1] = 2 * values[-1] - 1
@@ -68,10 +67,6 @@ def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
             colors[-1] = heat_maps.signed_colors(maps[-1])  # The colors of the two classes.
         faces = iter(_rounded(colors))
     return {column.layer: [next(faces) for _ in column.shown] for column in columns}
-
-
-def _shown(column: Column) -> slice:
-    return slice(column.shown.start - 1, column.shown.stop - 1)
 
 
 def _rounded(colors: NDArray[np.uint8]) -> list[Face]:

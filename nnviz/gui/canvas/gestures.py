@@ -1,7 +1,5 @@
 """What dragging on the canvas does, by what was grabbed."""
 
-from typing import Protocol
-
 from PySide6.QtCore import QPointF
 
 from nnviz.document import surgery
@@ -11,31 +9,11 @@ from nnviz.explain.layers.marks import BODY_TOP, HEAD_WIDTH
 from nnviz.explain.parts import Channel, InputStage, Neuron, Part, Softmax, Weight, WholeLayer
 from nnviz.gui.canvas.diagram_view import DiagramView
 from nnviz.gui.canvas.overlay import Landing
-from nnviz.gui.canvas.pieces import Piece
-from nnviz.gui.canvas.removal import removal
+from nnviz.gui.canvas.pieces import Piece, removal
 from nnviz.gui.widgets.weight_editing import WeightDrag
 
 FAR = 60
 """How far something must be pulled from its place before letting go removes it."""
-
-
-class Gesture(Protocol):
-    def move(self, point: QPointF) -> None: ...
-    def finish(self) -> None: ...
-
-
-def gesture_for(view: DiagramView, part: Part | None, start: QPointF) -> Gesture:
-    match part:
-        case Weight():
-            view.workspace.select(part)
-            return WeightDrag(view.workspace, part, start)
-        case Neuron(_, index) if index and not view.diagram.is_pixel(part):
-            return DragOff(view, part, start)
-        case WholeLayer(layer) if 0 < layer < view.workspace.project.architecture.depth:
-            return MoveLayer(view, part, start)
-        case Channel() | Softmax() | InputStage():
-            return DragOff(view, part, start)
-    return Pan(view, start)
 
 
 class Pan:
@@ -45,9 +23,6 @@ class Pan:
     def move(self, point: QPointF) -> None:
         self._view.pan(point - self._last)
         self._last = point
-
-    def finish(self) -> None:
-        pass
 
 
 class DragOff:
@@ -81,9 +56,8 @@ class MoveLayer(DragOff):
 
     def move(self, point: QPointF) -> None:
         diagram, (x, y) = self._view.diagram, self._view.scene.to_diagram(point)
-        is_off = (
-            y < -FAR / 3 or y > BODY_TOP + FAR or not -HEAD_WIDTH < x < diagram.width + HEAD_WIDTH
-        )
+        is_beside = not -HEAD_WIDTH < x < diagram.width + HEAD_WIDTH
+        is_off = is_beside or not -FAR / 3 <= y <= BODY_TOP + FAR
         column, gap = diagram.nearest_column(x), diagram.gap_at(x)
         on_head = abs(x - column.x) < column.head.width / 3
         nearest = column.layer if on_head or gap is None else gap - (gap > self._layer)
@@ -103,3 +77,20 @@ class MoveLayer(DragOff):
         super().finish()
         if self._to != self._layer:
             self._view.workspace.edit("Move a layer", surgery.move_layer, self._layer, self._to)
+
+
+Gesture = Pan | DragOff | WeightDrag
+
+
+def gesture_for(view: DiagramView, part: Part | None, start: QPointF) -> Gesture:
+    match part:
+        case Weight():
+            view.workspace.select(part)
+            return WeightDrag(view.workspace, part, start)
+        case Neuron(_, index) if index and not view.diagram.is_pixel(part):
+            return DragOff(view, part, start)
+        case WholeLayer(layer) if 0 < layer < view.workspace.project.architecture.depth:
+            return MoveLayer(view, part, start)
+        case Channel() | Softmax() | InputStage():
+            return DragOff(view, part, start)
+    return Pan(view, start)

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from nnviz.document.project import Project
@@ -99,13 +99,9 @@ def _draw_shape_and_kind(painter: QPainter, diagram: Diagram, column: Column) ->
     if b == 0:
         typeset.write(painter, "input", _second_line(head))
         return
-    button, heading = (
-        _second_line(head).adjusted(3, 0, -3, 2),
-        explainer_of(diagram.architecture, b).facts.heading,
-    )
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(theme.colors.page))
-    painter.drawRoundedRect(button, 6, 6)
+    button = _second_line(head).adjusted(3, 0, -3, 2)
+    theme.draw_box(painter, button, 6, theme.colors.page)
+    heading = explainer_of(diagram.architecture, b).facts.heading
     width = QFontMetricsF(theme.font(11)).horizontalAdvance(heading)
     size = max(min(int(11 * button.width() / width), 11), 8)
     typeset.write(painter, heading, button.adjusted(-3, 0, 3, 0), size, theme.colors.ink)
@@ -115,9 +111,8 @@ def _draw_stage(painter: QPainter, head: QRectF, project: Project, notation: Not
     _draw_frame(painter, head, dashed=True)
     scaling = "on" if project.preprocessing.scales else "off"
     if notation.degree == 1:
-        typeset.write(
-            painter, "scaling", _second_line(head).translated(0, -19), 13, theme.colors.ink
-        )
+        first_line = _second_line(head).translated(0, -19)
+        typeset.write(painter, "scaling", first_line, 13, theme.colors.ink)
         typeset.write(painter, scaling, _second_line(head))
         return
     name = (notation.features(), words(", scaled" if project.preprocessing.scales else ""))
@@ -130,6 +125,5 @@ def _second_line(head: QRectF) -> QRectF:
 
 
 def _draw_frame(painter: QPainter, head: QRectF, dashed: bool = False) -> None:
-    painter.setPen(theme.pen(QColor(theme.colors.line).darker(112 if dashed else 100), 1.2, dashed))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(head, 8, 8)
+    color = QColor(theme.colors.line).darker(112 if dashed else 100)
+    theme.draw_box(painter, head, 8, None, theme.pen(color, 1.2, dashed))

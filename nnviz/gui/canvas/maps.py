@@ -40,9 +40,7 @@ def draw_kernels(painter: QPainter, before: Column, column: Column, W: Matrix) -
     """Over a color picture a kernel is in color. Over maps, its strongest channel is in front."""
     channels = before.shape[2]
     side = round(((len(W) - 1) / channels) ** 0.5)
-    kernels = W[1:, column.shown.start - 1 : column.shown.stop - 1].T.reshape(
-        -1, side, side, channels
-    )
+    kernels = W[1:, column.indices].T.reshape(-1, side, side, channels)
     boxes, scale = [column.kernel_box(index) for index in column.shown], _scale(W[1:], 2.2)
     with np.errstate(all="ignore"):
         if before.is_picture and channels == 3:
@@ -105,16 +103,14 @@ def _cell_text(value: float) -> str:
 
 
 def _shown(column: Column, pictures: NDArray[Any]) -> NDArray[Any]:
-    return pictures[:, :, column.shown.start - 1 : column.shown.stop - 1].transpose(2, 0, 1)
+    return pictures[:, :, column.indices].transpose(2, 0, 1)
 
 
 def _scale(values: Matrix, spreads: float) -> float:
     """The size that gets the full color. A few outliers must not make the rest pale."""
     with np.errstate(all="ignore"):
-        scale = min(
-            float(np.abs(values).max()),
-            spreads * float(np.vdot(values, values) / values.size) ** 0.5,
-        )
+        spread = float(np.vdot(values, values) / values.size) ** 0.5
+        scale = min(float(np.abs(values).max()), spreads * spread)
     return scale if 1e-30 < scale < np.inf else 1
 
 

@@ -29,8 +29,8 @@ def draw_frames(painter: QPainter, column: Column, has_faces: bool) -> None:
         painter.drawEllipse(QRectF(*column.box(0)))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     if column.is_picture:
-        painter.setPen(theme.pen("black", 3))
-        painter.drawRoundedRect(QRectF(*column.box(1)).adjusted(-1, -1, 1, 1), 4, 4)
+        frame = QRectF(*column.box(1)).adjusted(-1, -1, 1, 1)
+        theme.draw_box(painter, frame, 4, None, theme.pen("black", 3))
         return
     painter.setPen(theme.pen(theme.colors.ink, 1.5))
     for index in () if column.has_maps else column.shown:
@@ -39,9 +39,8 @@ def draw_frames(painter: QPainter, column: Column, has_faces: bool) -> None:
 
 def draw_labels(painter: QPainter, column: Column, has_faces: bool, project: Project) -> None:
     if 0 in column.ys:
-        typeset.draw(
-            painter, (plain("1"),), QRectF(*column.box(0)).center().x(), column.ys[0] + 5, 15
-        )
+        middle = QRectF(*column.box(0)).center().x()
+        typeset.draw(painter, (plain("1"),), middle, column.ys[0] + 5, 15)
     data = project.data
     for index in () if column.has_maps else column.shown:
         if column.has_scroll_bar:
@@ -94,11 +93,11 @@ def draw_values(
             if faces:
                 _draw_glow(painter, box, strength)
             elif is_output and data.classifies_digits:
-                draw_disk(painter, box, strength, data.classes[index - 1], bold=True)
+                fill = heat_maps.signed_color(strength, theme.colors.values)
+                draw_disk(painter, box, fill, data.classes[index - 1], bold=True)
             else:
                 text = short_text(values[index - 1]) if reading else ""
-                fill = heat_maps.signed_color(strength, ramp)
-                draw_disk(painter, box, strength, text, fill=fill)
+                draw_disk(painter, box, heat_maps.signed_color(strength, ramp), text)
     for box, face in zip(boxes, faces, strict=False):
         _draw_face(painter, face, box)
 
@@ -108,26 +107,21 @@ def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Ve
     painter.drawImage(QRectF(*column.box(1)), heat_maps.image(project.data.input.image(pixels)))
     if column.shape[2:] == (1,):
         tile = pixels.reshape(1, *column.shape[:2])
-        draw_numbers(
-            painter, [column.box(1)], tile, (255 * tile).astype(np.uint8)[..., None].repeat(3, 3)
-        )
+        grays = (255 * tile).astype(np.uint8)[..., None].repeat(3, 3)
+        draw_numbers(painter, [column.box(1)], tile, grays)
 
 
 def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
     """f(x) for the followed input: a bar for each probability, or the value in the user's units."""
-    column, data = diagram.columns[-1], project.data
+    column, data, ink = diagram.columns[-1], project.data, theme.colors.ink
     if diagram.softmax_x is None:
         if column.width == 1:
             under = QRectF(column.x - 68, column.bottom + 5, 136, 16)
-            typeset.write(
-                painter, output_text(project, reading.output), under, color=theme.colors.ink
-            )
+            typeset.write(painter, output_text(project, reading.output), under, color=ink)
         return
     left = diagram.softmax_x - HEAD_WIDTH / 2 - 18
-    shares, named = (
-        np.fmax(reading.output, 0).tolist(),
-        bool(data.classes) and not data.classifies_digits,
-    )
+    shares = np.fmax(reading.output, 0).tolist()
+    named = bool(data.classes) and not data.classifies_digits
     for index in column.shown:
         y, share = column.ys[index], shares[index - 1]
         track = QRectF(left, y - 6, 94, 12)
@@ -136,14 +130,8 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
         painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)
         typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), anchor=1)
         if named and column.size < 30:  # The rows are too close for a line above the bar.
-            typeset.write(
-                painter,
-                data.classes[index - 1],
-                track.adjusted(3, 0, 0, 0),
-                10,
-                theme.colors.ink,
-                anchor=0,
-            )
+            inside = track.adjusted(3, 0, 0, 0)
+            typeset.write(painter, data.classes[index - 1], inside, 10, ink, anchor=0)
         elif named:
             above = QRectF(left, y - 22, 130, 15)
             typeset.write(painter, data.classes[index - 1], above, anchor=0)
@@ -165,13 +153,11 @@ def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
         painter.drawImage(box, *face)
         return
     painter.setPen(theme.pen(theme.colors.line))
-    painter.drawLine(
-        QPointF(box.left() + 3, box.center().y()), box.center() + QPointF(box.width() / 2 - 3, 0)
-    )
+    half = QPointF(box.width() / 2 - 3, 0)
+    painter.drawLine(box.center() - half, box.center() + half)
     painter.setPen(theme.pen(theme.colors.excited, 1.8))
-    painter.drawPolyline(
-        QTransform(box.width(), 0, 0, box.height(), box.left(), box.top()).map(face)
-    )
+    into_box = QTransform(box.width(), 0, 0, box.height(), box.left(), box.top())
+    painter.drawPolyline(into_box.map(face))
 
 
 def _draw_glow(painter: QPainter, box: QRectF, strength: float) -> None:
@@ -189,38 +175,25 @@ def _halo(color: str) -> QImage:
     image.fill(0)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(color))
-        painter.drawRoundedRect(QRectF(1, 1, 62, 50), 15, 15)
+        theme.draw_box(painter, QRectF(1, 1, 62, 50), 15, color)
     return image
 
 
-def draw_disk(
-    painter: QPainter,
-    box: QRectF,
-    strength: float,
-    text: str,
-    bold: bool = False,
-    fill: QColor | None = None,
-) -> None:
+def draw_disk(painter: QPainter, box: QRectF, fill: QColor, text: str, bold: bool = False) -> None:
     painter.setPen(NO_PEN)
-    fill = heat_maps.signed_color(strength, theme.colors.values) if fill is None else fill
     painter.setBrush(fill)
     painter.setRenderHint(ANTIALIASING, False)  # The frame hides the rim.
     painter.drawEllipse(box)
     painter.setRenderHint(ANTIALIASING)
     if bold or box.width() > 23:
-        color = theme.text_on(fill)
         size = 13 if bold else int(min(box.width() / (0.62 * max(len(text), 4)), 14))
-        size = max(size, 9)
-        typeset.write(painter, text, box.adjusted(-12, 0, 12, 0), size, color, bold=bold)
+        wider = box.adjusted(-12, 0, 12, 0)
+        typeset.write(painter, text, wider, max(size, 9), theme.text_on(fill), bold=bold)
 
 
 def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:
     tag = QRectF(box.left() - 6 * len(text) - 2, box.top() - 1, 6.5 * len(text) + 7, 13)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(theme.colors.ink))
-    painter.drawRoundedRect(tag, 4, 4)
+    theme.draw_box(painter, tag, 4, theme.colors.ink)
     typeset.write(painter, text, tag, 10, theme.colors.card)
 
 
@@ -233,9 +206,5 @@ def _draw_scroll_bar(painter: QPainter, column: Column) -> None:
     arrows = (bar.left() + 8, -1, shown[0] > 1), (bar.right() - 8, 1, shown[-1] < column.width)
     for x, down, possible in arrows:
         painter.setBrush(QColor(theme.colors.ink if possible else theme.colors.line))
-        corners = (
-            QPointF(x - 5, y - 3 * down),
-            QPointF(x + 5, y - 3 * down),
-            QPointF(x, y + 4 * down),
-        )
-        painter.drawPolygon(corners)
+        base, tip = y - 3 * down, y + 4 * down
+        painter.drawPolygon([QPointF(x - 5, base), QPointF(x + 5, base), QPointF(x, tip)])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from nnviz.engine.architecture import Architecture
 from nnviz.explain.diagram.geometry import Diagram
@@ -54,9 +54,8 @@ def draw_ring(painter: QPainter, part: Part | None, diagram: Diagram, round_: bo
     elif isinstance(part, Neuron):
         outline(painter, QRectF(*box).adjusted(-3, -3, 3, 3), round_ or part.index == 0)
     else:
-        painter.setPen(theme.pen(theme.colors.ink, 1.4))
-        painter.setBrush(theme.faded(theme.colors.glow, 0.25))
-        painter.drawRoundedRect(QRectF(*box), 8, 8)
+        glow = theme.faded(theme.colors.glow, 0.25)
+        theme.draw_box(painter, QRectF(*box), 8, glow, theme.pen(theme.colors.ink, 1.4))
 
 
 def draw_patches(painter: QPainter, part: Part | None, diagram: Diagram) -> None:
@@ -84,11 +83,10 @@ def draw_landing(
     painter: QPainter, landing: Landing, diagram: Diagram, pointer: tuple[float, float]
 ) -> None:
     color = theme.colors.refusal if landing.refused else theme.colors.positive
+    dashes = theme.pen(color, 1.8, dashed=True)
     if home := diagram.box_of(landing.carried):
-        painter.setPen(theme.pen(color, 1.8, dashed=True))
-        painter.setBrush(theme.faded(theme.colors.card, 0.75))
         for spot in (home, Box.around(*pointer, home.width, home.height)):
-            painter.drawRoundedRect(QRectF(*spot), 9, 9)
+            theme.draw_box(painter, QRectF(*spot), 9, theme.faded(theme.colors.card, 0.75), dashes)
     if landing.piece is None:
         return
     kind, place = landing.piece.kind, landing.place
@@ -101,9 +99,7 @@ def draw_landing(
     elif kind == "softmax" and not landing.refused and diagram.softmax_x:
         x = diagram.softmax_x
     band = QRectF(x - width / 2, HEAD_TOP - 4, width, diagram.height - HEAD_TOP)
-    painter.setPen(theme.pen(color, 1.5, dashed=True))
-    painter.setBrush(theme.faded(color, 0.08))
-    painter.drawRoundedRect(band, 10, 10)
+    theme.draw_box(painter, band, 10, theme.faded(color, 0.08), theme.pen(color, 1.5, dashed=True))
     if landing.refused or landing.carried:
         return
     middle = (BODY_TOP + diagram.height) / 2
@@ -115,7 +111,7 @@ def draw_landing(
     painter.setBrush(theme.faded(theme.colors.card, 0.92))
     for y in ghosts.get(kind, []):
         box = QRectF(*Box.around(x, y, size, size))
-        painter.setPen(theme.pen(color, 1.8, dashed=True))
+        painter.setPen(dashes)
         outline(painter, box, False)
         typeset.write(painter, "+", box, 20, color)
 
@@ -147,16 +143,12 @@ def draw_tag(
     height = 12 + leading * len(lines)
     box = QRectF(0, room.top(), width, height)
     if near is None:
-        box.moveLeft(room.center().x() - box.width() / 2)
+        box.moveLeft(room.center().x() - width / 2)
     else:
-        box.moveTo(
-            max(min(near.x() + 14, room.right() - box.width() - 2), 2), near.y() - 10 - height
-        )
+        box.moveTo(max(min(near.x() + 14, room.right() - width - 2), 2), near.y() - 10 - height)
         if box.top() < BODY_TOP - 6:
             box.moveTop(max(near.y() + 22, BODY_TOP - 4))
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(color or theme.colors.ink))
-    painter.drawRoundedRect(box, 6, 6)
+    theme.draw_box(painter, box, 6, color or theme.colors.ink)
     for i, line in enumerate(lines):
         y = box.top() + 21 + leading * i
         typeset.draw(painter, line, box.left() + 11, y, size, theme.colors.card, anchor=0)

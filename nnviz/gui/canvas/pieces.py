@@ -1,4 +1,4 @@
-"""What can be dragged from the palette, and what dropping it somewhere does."""
+"""The pieces that a network is built from: what dropping one does, and taking one away."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +20,16 @@ from nnviz.engine.budget import is_large
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.parts import Channel, Neuron, Weight, WeightMatrix, WholeLayer
+from nnviz.explain.parts import (
+    Channel,
+    InputStage,
+    Neuron,
+    Part,
+    Softmax,
+    Weight,
+    WeightMatrix,
+    WholeLayer,
+)
 from nnviz.gui.state.workspace import Workspace
 
 MIME_TYPE = "application/x-nnviz-piece"
@@ -75,7 +84,8 @@ def preview(piece: Piece, place: int, project: Project) -> str:
     return label
 
 
-def drop(piece: Piece, place: int, workspace: Workspace) -> None:
+def drop(piece: Piece, workspace: Workspace, place: int | None = None) -> None:
+    place = usual_place(piece, workspace) if place is None else place
     try:
         label, edit, outcome = _plan(piece, place, workspace.project)
     except InputError as error:
@@ -150,3 +160,32 @@ def _with_data(project: Project, data: Dataset) -> Project:
             "canvas and type a larger one, such as 100."
         )
     return project.noting(*data.notes)
+
+
+def removal(part: Part | None, project: Project) -> tuple[str, Callable[[Project], Project]]:
+    """The edit, and its name. Where nothing can be removed, the edit raises the reason."""
+    architecture = project.architecture
+    match part:
+        case Neuron(b, index) | Channel(b, index) if index:
+            # A pixel goes with its map, and a map with the filter that made it.
+            source = architecture.origin(b)
+            noun, count = unit_of(architecture, source)
+            if count == 1 and 0 < b == source < architecture.depth:
+                return removal(WholeLayer(b), project)
+            unit, where = (index - 1) % count + 1, f" of layer {source}" * (source != b)
+            return f"Remove {noun} {unit}{where}", lambda p: surgery.remove_neuron(p, source, unit)
+        case WholeLayer(b):
+            return f"Remove layer {b}", lambda p: surgery.remove_layer(p, b)
+        case Weight(b):
+            return "Set the weight to 0", lambda p: edits.set_weights(p, b, part.cell, 0)
+        case Softmax():
+            return "Remove softmax", lambda p: surgery.set_softmax(p, False)
+        case InputStage() if project.preprocessing.degree > 1:
+            return "Remove the polynomial features", lambda p: surgery.set_degree(p, 1)
+        case InputStage():
+            return "Switch scaling off", lambda p: edits.set_scaling(p, False)
+    return "Remove", _refuse
+
+
+def _refuse(project: Project) -> Project:
+    raise InputError("Select a neuron, a layer or a weight first. The constant 1 always stays.")

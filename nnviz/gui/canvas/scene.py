@@ -1,11 +1,13 @@
 """The diagram as it is laid out for one size of the canvas."""
 
 from functools import cached_property
+from time import perf_counter
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter, QTransform
 
 from nnviz.engine.arrays import Flags
+from nnviz.engine.initializers import Streams
 from nnviz.engine.network import Network
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.layers.marks import BODY_TOP, Column
@@ -14,17 +16,19 @@ from nnviz.explain.probe import Reading
 from nnviz.explain.steps.stages import quantities_of
 from nnviz.explain.steps.walkthrough import Walkthrough
 from nnviz.explain.symbols.writing import written
-from nnviz.gui.canvas import edge_numbers, heads, inputs, maps, neurons, signals
+from nnviz.gui.canvas import heads, inputs, maps, neurons, signals
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.faces import Face, faces_of, layers_with_faces
-from nnviz.gui.canvas.flicker import Flicker
 from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.player import RunState
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme
 
 LEGIBLE_SCALE = 0.3
 MOST_BOLD = 100
 """More bold edges between two columns would run into one blot."""
+HELD_SECONDS = 0.15
+"""How long dropout's mask stays. A new one in every frame would blur to gray."""
 
 
 class Scene:
@@ -34,7 +38,7 @@ class Scene:
         self, desk: Desk, diagram: Diagram, transform: QTransform, size: QSize, ratio: float
     ) -> None:
         self._desk, self.diagram, self.transform = desk, diagram, transform
-        self._shown = Shown()
+        self._workspace, self._stepper, self._shown = desk.workspace, desk.stepper, Shown()
         self._inverse = transform.inverted()[0]
         view = self._inverse.mapRect(QRectF(QPointF(0, 0), size.toSizeF()))
         first, last = (diagram.nearest_column(x).layer for x in (view.left(), view.right()))
@@ -45,9 +49,9 @@ class Scene:
             image.setDevicePixelRatio(ratio)
         self._reading: Reading | None = None
         self._faces: dict[int, list[Face]] = {}
-        self._flicker = Flicker(desk)
+        self._masked_step, self._mask_due = 0, 0.0
         self._kept: dict[int, Flags] = {}
-        self.tags: list[edge_numbers.Tag] = []
+        self.tags: list[signals.Tag] = []
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -60,8 +64,7 @@ class Scene:
         return mapped.x(), mapped.y()
 
     def has_faces(self, layer: int) -> bool:
-        desk = self._desk
-        return not desk.stepper.walk and layer in layers_with_faces(desk.workspace.project)
+        return not self._stepper.walk and layer in layers_with_faces(self._workspace.project)
 
     def has_disks(self, layer: int) -> bool:
         return not (self.has_faces(layer) or self.diagram.columns[layer].has_maps)
@@ -84,7 +87,7 @@ class Scene:
 
     def draw_band(self, painter: QPainter) -> None:
         """What is in it is new, and all else is as it was last drawn."""
-        workspace, column = self._desk.workspace, self._liveliest
+        workspace, column = self._workspace, self._liveliest
         assert column
         painter.drawImage(0, 0, self._edges)
         self._prepare(painter)
@@ -98,23 +101,21 @@ class Scene:
 
     def draw_edges(self, painter: QPainter) -> None:
         """They are kept as a picture. Leaves the painter set to the diagram's coordinates."""
-        workspace, stepper = self._desk.workspace, self._desk.stepper
+        workspace, stepper = self._workspace, self._stepper
         network = workspace.project.network
         reading = workspace.reading if self.diagram.columns[0].is_picture else None
-        self._kept = self._flicker.kept()
+        self._kept = self._masks()
         is_new = self._shown.differs("edges", network, [k.tobytes() for k in self._kept.values()])
         if self._shown.differs("bundles", reading) or is_new:
             self._renew_edges(network, reading, is_new)
         painter.drawImage(0, 0, self._edges)
         self._prepare(painter)
-        if stepper.walk:
+        if walk := stepper.walk:
             progress = stepper.pulse.currentValue() or 0.0
-            signals.draw_flow(
-                painter, self.gaps, stepper.walk, stepper.stage, stepper.row, progress
-            )
+            signals.draw_flow(painter, self.gaps, walk, stepper.stage, stepper.row, progress)
 
     def draw_neurons(self, painter: QPainter) -> None:
-        workspace, diagram, stepper = self._desk.workspace, self.diagram, self._desk.stepper
+        workspace, diagram, stepper = self._workspace, self.diagram, self._stepper
         project, reading, walk = workspace.project, stepper.reading, stepper.walk
         self._reading = reading
         if not walk and self._shown.differs("faces", project.network):
@@ -138,24 +139,37 @@ class Scene:
                 if not kept[index - 1]:
                     neurons.draw_dropped(painter, QRectF(*column.box(index)), self.has_disks(b))
 
+    def _masks(self) -> dict[int, Flags]:
+        """What dropout keeps, by layer. While training runs: for a recent batch's first point."""
+        project, stepper = self._workspace.project, self._stepper
+        if walk := stepper.walk:
+            return {
+                b: kept[stepper.row]
+                for b, kept in enumerate(walk.trace.kept, 1)
+                if kept is not None and walk.held(b, stepper.stage, stepper.row)
+            }
+        if self._workspace.player.state is not RunState.RUNNING:
+            self._mask_due = 0
+            return {}
+        if (now := perf_counter()) >= self._mask_due:
+            self._masked_step, self._mask_due = project.checkpoint.step, now + HELD_SECONDS
+        streams = Streams(project.settings.seed, self._masked_step)
+        return {
+            b: layer.kept(streams[b], 1, project.architecture.widths[b])[0]
+            for b, layer in enumerate(project.architecture.layers, 1)
+            if layer.drops
+        }
+
     def _draw_edge_numbers(self, painter: QPainter, walk: Walkthrough) -> None:
-        workspace, stepper, decimals = (
-            self._desk.workspace,
-            self._desk.stepper,
-            self._desk.outlook.decimals,
-        )
-        subject = workspace.notation, workspace.focus, stepper.row, workspace.selected
-        if self._shown.differs("numbers", walk, stepper.stage, decimals, *subject):
-            q = quantities_of(walk, *subject)
+        workspace, stage = self._workspace, self._stepper.stage
+        subject = workspace.notation, workspace.focus, self._stepper.row, workspace.selected
+        decimals = self._desk.outlook.decimals
+        if self._shown.differs("numbers", walk, stage, decimals, *subject):
+            q, self.tags = quantities_of(walk, *subject), []
             with written(decimals):
-                self.tags = [
-                    tag
-                    for gap in self.gaps
-                    for tag in edge_numbers.tags_of(
-                        gap, walk, stepper.stage, q.focus, q.trail[gap.layer]
-                    )
-                ]
-        edge_numbers.draw_tags(painter, self.tags)
+                for gap in self.gaps:
+                    self.tags += signals.tags_of(gap, walk, stage, q.focus, q.trail[gap.layer])
+        signals.draw_tags(painter, self.tags)
 
     def _renew_edges(self, network: Network, reading: Reading | None, all_of_them: bool) -> None:
         """Only those from a picture or from maps to neurons depend on the followed input."""
@@ -171,15 +185,12 @@ class Scene:
                     gap.draw(painter, network, reading, scale, self._kept)
 
     def _draw_column(self, painter: QPainter, column: Column, reading: Reading | None) -> None:
-        workspace, stepper, b = self._desk.workspace, self._desk.stepper, column.layer
-        project, kept = workspace.project, self._kept.get(b)
+        b, project, kept = column.layer, self._workspace.project, self._kept.get(column.layer)
         if column.kernel_size:
             W = project.network.weights[b - 1]
             maps.draw_kernels(painter, self.diagram.columns[b - 1], column, W)
-        if walk := stepper.walk:
-            signals.draw_held(
-                painter, column, workspace.notation, walk, stepper.stage, stepper.row, kept
-            )
+        if walk := self._stepper.walk:
+            signals.draw_held(painter, column, walk, self._desk, kept)
         elif column.has_maps:
             maps.draw_maps(painter, column, reading.a[b] if reading else None, kept)
         else:
@@ -190,15 +201,14 @@ class Scene:
         painter.setTransform(self.transform)
 
     def _draw_sheet(self) -> None:
-        workspace, diagram = self._desk.workspace, self.diagram
-        project, notation = workspace.project, workspace.notation
+        diagram, project, notation = self.diagram, self._workspace.project, self._workspace.notation
         self._sheet.fill(0)
         with QPainter(self._sheet) as painter:
             self._prepare(painter)
             if is_legible := self.transform.m11() > LEGIBLE_SCALE:
                 heads.draw_heads(painter, diagram, project, notation, self._columns)
                 inputs.draw_names(painter, diagram, project, notation)
-            for b, index in () if self._desk.stepper.walk else self._desk.diagnosis.dead:
+            for b, index in () if self._stepper.walk else self._desk.diagnosis.dead:
                 if index in (column := diagram.columns[b]).ys:
                     neurons.draw_dead(painter, column, index, self.has_disks(b))
             for b in self._columns:

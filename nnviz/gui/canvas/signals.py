@@ -1,18 +1,25 @@
-"""The canvas while stepping through: the values known so far, and the signal on its way."""
+"""The canvas while stepping through: the known values, the signal, and the edges' numbers."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from nnviz.engine.arrays import Flags, Matrix, Vector
+from nnviz.explain.diagram.edge_numbers import places_for
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers.marks import Column
 from nnviz.explain.numbers import strengths
+from nnviz.explain.parts import Weight
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough
+from nnviz.explain.symbols.writing import value_in_formula
 from nnviz.gui.canvas import maps, neurons
 from nnviz.gui.canvas.edges import Gap
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme, typeset
+
+TAG_TYPE, TAG_HEIGHT, LETTER = 12, 13, 6.9
+Tag = tuple[QRectF, str, bool]
+"""A place on an edge, a weight or its gradient, and whether it is the gradient."""
 
 
 def draw_flow(
@@ -57,15 +64,10 @@ def _carried(gap: Gap, amounts: Matrix, walk: Walkthrough, stage: Stage, row: in
 
 
 def draw_held(
-    painter: QPainter,
-    column: Column,
-    notation: Notation,
-    walk: Walkthrough,
-    stage: Stage,
-    row: int,
-    kept: Flags | None,
+    painter: QPainter, column: Column, walk: Walkthrough, desk: Desk, kept: Flags | None
 ) -> None:
     """A column's neurons or maps with the latest that is known of them, and the name of that."""
+    notation, stage, row = desk.workspace.notation, desk.stepper.stage, desk.stepper.row
     b, held, colors = column.layer, walk.held(column.layer, stage, row), theme.colors
     if column.is_picture:
         neurons.draw_picture(painter, column, walk.project, walk.x[row])
@@ -82,18 +84,45 @@ def draw_held(
         shares = strengths(values)
         for index in column.shown:
             box, text = QRectF(*column.box(index)), neurons.short_text(values[index - 1])
-            share = float(shares[index - 1])
-            fill = heat_maps.signed_color(share, ramp) if held else QColor(colors.card)
-            neurons.draw_disk(painter, box, share, text if held else "", fill=fill)
+            fill = (
+                heat_maps.signed_color(float(shares[index - 1]), ramp)
+                if held
+                else QColor(colors.card)
+            )
+            neurons.draw_disk(painter, box, fill, text if held else "")
         tag = QRectF(first.left() - 36, first.top() - 15, 36, 22)
     if held and b:
         name = {"z": notation.z(b), "a": notation.vector(b), "delta": notation.delta(b)}[kind]
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colors.glow if b == stage.layer else colors.page))
-        painter.drawRoundedRect(tag, 5, 5)
+        theme.draw_box(painter, tag, 5, colors.glow if b == stage.layer else colors.page)
         typeset.draw(painter, (name,), tag.center().x(), tag.top() + 17, 15)
 
 
 def has_result(diagram: Diagram, walk: Walkthrough, stage: Stage) -> bool:
     depth = len(diagram.columns) - 1
     return walk.has_reached(Stage("softmax" if diagram.softmax_x else "a", depth), stage)
+
+
+def tags_of(gap: Gap, walk: Walkthrough, stage: Stage, focus: Weight, target: int) -> list[Tag]:
+    """Where not all fit, those into the neuron that is worked out, or else just one."""
+    if gap.after.wiring != "weights" or gap.follows_input:
+        return []
+    is_gradient = stage == Stage("gradient", gap.layer)
+    matrices = walk.gradients if is_gradient else walk.project.network.weights
+    edges = dict(zip(gap.weights, gap.ends, strict=True))
+    for chosen in (edges, [w for w in edges if w.target == target], edges.keys() & {focus}):
+        lines = np.array([edges[weight] for weight in chosen]).reshape(-1, 4)
+        texts = [value_in_formula(weight.among(matrices), 3) for weight in chosen]
+        if places := places_for(lines, LETTER * max(map(len, texts), default=0) + 4, TAG_HEIGHT):
+            widths = (LETTER * len(text) + 4 for text in texts)
+            return [
+                (QRectF(x - width / 2, y - TAG_HEIGHT / 2, width, TAG_HEIGHT), text, is_gradient)
+                for (x, y), width, text in zip(places, widths, texts, strict=True)
+            ]
+    return []
+
+
+def draw_tags(painter: QPainter, tags: list[Tag]) -> None:
+    for box, text, is_gradient in tags:
+        theme.draw_box(painter, box, 4, theme.faded(theme.colors.card, 0.92))
+        color = theme.colors.backward if is_gradient else theme.colors.ink
+        typeset.write(painter, text, box.adjusted(-12, 0, 12, 0), TAG_TYPE, color, bold=is_gradient)

@@ -14,7 +14,7 @@ from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.card import button, label, make_action, row
+from nnviz.gui.widgets.card import add_action, button, label, row
 from nnviz.gui.widgets.drawing_pad import DrawingPad
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
@@ -70,9 +70,8 @@ class DrawingPanel(Panel):
             row(self.next, self.open, self.confusion, None, self.centering, spacing=5)
         )
         for run, key in ((self._clear, "Del"), (self.pad.undo, "Backspace")):
-            action = make_action(self.pad, "", run, key)
+            action = add_action(self.pad, "", run, key)
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            self.pad.addAction(action)
         self._test_digit = 0
         self._drawing: Probe | None = None
         self._is_unlike = False

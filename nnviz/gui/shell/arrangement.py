@@ -60,16 +60,10 @@ class Arrangement(QWidget):
             QTimer.singleShot(0, self, self._arrange)
 
     def _arrange(self) -> None:
-        tab, outlook, has_lesson = (
-            self._desk.workspace.mode,
-            self._desk.outlook,
-            self._desk.tutor.is_open,
-        )
-        wanted, presents = (
-            [each for each in PANELS if each.is_wanted(self._desk)],
-            outlook.is_presenting,
-        )
-        attempt = self._desk.tutor.attempt
+        desk, outlook = self._desk, self._desk.outlook
+        tab, presents = desk.workspace.mode, outlook.is_presenting
+        has_lesson, attempt = desk.tutor.is_open, desk.tutor.attempt
+        wanted = [each for each in PANELS if each.is_wanted(desk)]
         state = tab, wanted, presents, has_lesson, attempt, outlook.enlarged, outlook.shows_close_up
         if not self._shown.differs("arrangement", state, self.size()):
             return
@@ -85,11 +79,10 @@ class Arrangement(QWidget):
         has_palette = builds if presents else has_lesson or not alone
         # An experiment's settings stand there, and beside a lesson the Space tab needs the room.
         has_palette &= tab is not Mode.EXPERIMENTS and not (tab is Mode.SPACE and has_lesson)
-        right, below = _measures(
-            tab, self.width() / factor, self.height() / factor, presents and not has_lesson
-        )
+        width, height = self.width() / factor, self.height() / factor
+        right, below = _measures(tab, width, height, presents and not has_lesson)
         right *= 0.82 if has_lesson and tab in (Mode.SPACE, Mode.EXPERIMENTS) else 1
-        room = self.width() / factor - 294 * has_lesson - 180 * has_palette - right
+        room = width - 294 * has_lesson - 180 * has_palette - right
         places = {
             panel: place
             for panel in wanted
@@ -141,10 +134,8 @@ def _is_presented(panel: type[Panel], place: Place, attempt: Attempt | None) -> 
     """The network gets the room of whatever a lesson's step can do without."""
     if attempt and attempt.mentions(f"{panel.name} panel"):
         return True
-    is_idle = (
-        attempt and attempt.only_builds and (place.tab, place.side) == (Mode.TRAIN, Side.RIGHT)
-    )
-    return place.presented and not is_idle
+    shows_training = (place.tab, place.side) == (Mode.TRAIN, Side.RIGHT)
+    return place.presented and not (shows_training and attempt and attempt.only_builds)
 
 
 def _waiting(places: Mapping[type[Panel], Place], shows_close_up: bool) -> list[type[Panel]]:

@@ -102,11 +102,8 @@ class Commands:
         add_action(menu, "&Step-through as GIF…", recorder.ask_stages)
 
     def _fill_edit(self, menu: QMenu) -> None:
-        workspace, canvas, pictures = (
-            self._workspace,
-            self._canvas,
-            PictureInput(self._window, self._workspace),
-        )
+        workspace, canvas = self._workspace, self._canvas
+        pictures = PictureInput(self._window, workspace)
         self.undo = add_action(menu, "Undo", workspace.undo, "Ctrl+Z")
         self.redo = add_action(menu, "Redo", workspace.redo, "Ctrl+Shift+Z", "Ctrl+Y")
 
@@ -121,22 +118,18 @@ class Commands:
         add_action(menu, "Paste a picture or a matrix", paste, "Ctrl+V")
 
     def _fill_data(self, menu: QMenu) -> None:
-        own_data = OwnData(self._window, self._workspace, self._files)
+        window, workspace = self._window, self._workspace
+        own_data = OwnData(window, workspace, self._files)
         add_action(menu, "Open a &table…", own_data.ask_table, "Ctrl+D")
         add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
         add_action(menu, "T&est on another table or folder…", own_data.ask_test_data)
         add_action(menu, "Pa&int new data", own_data.paint)
         menu.addSeparator()
         for name, each in DOWNLOADS.items():
-            add_action(
-                menu,
-                f"Download {each.title} ({each.megabytes} MB)",
-                partial(own_data.download, name),
-            )
+            text = f"Download {each.title} ({each.megabytes} MB)"
+            add_action(menu, text, partial(own_data.download, name))
         menu.addSeparator()
-        add_action(
-            menu, "&Predict new cases…", partial(predict, self._window, self._workspace), "Ctrl+P"
-        )
+        add_action(menu, "&Predict new cases…", partial(predict, window, workspace), "Ctrl+P")
         add_action(menu, "&Save the data as CSV…", own_data.ask_save_csv)
 
     def _fill_view(self, menu: QMenu) -> None:

@@ -1,6 +1,5 @@
 """The side panel with the list of lessons, or with one task of a lesson or an assignment."""
 
-from collections.abc import Callable
 from functools import partial
 from html import escape
 
@@ -48,9 +47,9 @@ class LessonPanel(Card):
         opening = self.heading, self.worth, self.text, self._questions
         self._column = column_of(*opening, self.task, self.run, self.table, self.result)
         self._page = scrolling(self._column, "This step")
-        self.back = button("Back", self._mover(-1), "The step before", "small")
+        self.back = button("Back", partial(self._move, -1), "The step before", "small")
         self.again = button("Start over", tutor.start_over, "Set this step up afresh", "link")
-        self.next = button("", self._mover(+1), "Go on", "small")
+        self.next = button("", partial(self._move, +1), "Go on", "small")
         self.hand_in = button("Hand in…", teaching.ask_hand_in, "Save all tasks as one file")
         self.body.addWidget(self._list, 1)
         self.body.addWidget(self._page, 1)
@@ -60,9 +59,9 @@ class LessonPanel(Card):
     def _begin(self, index: int) -> None:
         self._tutor.begin(lessons()[index])
 
-    def _mover(self, by: int) -> Callable[[], None]:
-        tutor = self._tutor
-        return lambda: tutor.go_to(tutor.attempt.index + by) if tutor.attempt else None
+    def _move(self, by: int) -> None:
+        if attempt := self._tutor.attempt:
+            self._tutor.go_to(attempt.index + by)
 
     def refresh(self) -> None:
         tutor, attempt = self._tutor, self._tutor.attempt

@@ -3,7 +3,7 @@
 from math import inf
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QHBoxLayout, QMenu, QSizePolicy
 
 from nnviz.data.builtin.catalog import DATA_SETS
@@ -54,26 +54,15 @@ class Tile(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(factor, factor)
-            color = (
-                theme.colors.positive if self.underMouse() or self.hasFocus() else theme.colors.line
-            )
-            painter.setPen(
-                theme.pen(theme.colors.ink, 1.6) if self.in_use else theme.pen(color, 1.2)
-            )
-            painter.setBrush(QColor(theme.colors.card))
-            painter.drawRoundedRect(art if is_data else whole, 8, 8)
-            draw_piece(
-                painter,
-                self.piece,
-                art.adjusted(4, 4, -4, -4) if is_data else art.adjusted(6, 5, -6, -2),
-            )
+            colors, is_pointed = theme.colors, self.underMouse() or self.hasFocus()
+            rim = theme.pen(colors.positive if is_pointed else colors.line, 1.2)
+            rim = theme.pen(colors.ink, 1.6) if self.in_use else rim
+            theme.draw_box(painter, art if is_data else whole, 8, colors.card, rim)
+            inside = art.adjusted(4, 4, -4, -4) if is_data else art.adjusted(6, 5, -6, -2)
+            draw_piece(painter, self.piece, inside)
             caption = QRectF(-4, art.bottom() + (2 if is_data else -2), width + 8, CAPTION)
-            typeset.write(
-                painter,
-                self.text(),
-                caption,
-                11 if width > 56 or len(self.text()) < 8 else 10,
-            )
+            size = 11 if width > 56 or len(self.text()) < 8 else 10
+            typeset.write(painter, self.text(), caption, size)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -102,12 +91,9 @@ def _building_tiles() -> list[list[Tile]]:
     poly = "Products and powers of the inputs, a degree higher.\nDrag onto the input."
     rows: list[list[Tile]] = [[Tile(Piece("neuron"), "Neuron", neuron)], [], []]
     for kind, explainer in EXPLAINERS.items():
-        piece, (text, about, *_) = (
-            Piece("layer", "" if kind is Layer else kind.name),
-            explainer.tile,
-        )
+        piece, tile = Piece("layer", "" if kind is Layer else kind.name), explainer.tile
         line = rows[0 if kind.mixes else 1 if kind.slides else 2]
-        line.append(Tile(piece, text, f"{about}.\nDrag into a gap."))
+        line.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag into a gap."))
     rows[0].append(Tile(POLY, "Poly", poly))
     return rows
 
@@ -121,7 +107,7 @@ class Palette(Card):
         self.tiles: dict[Piece, Tile] = {}
         self.body.setSpacing(4)
         self.body.addWidget(label("Drag onto the canvas", "remark"))
-        self._rows = [self._add_tiles(*line) for line in _building_tiles()]
+        self._rows = [self._add_row(line) for line in _building_tiles()]
         self._behind: set[Piece] = set()
         for kind, explainer in EXPLAINERS.items():
             if front := explainer.tile.behind:
@@ -129,25 +115,19 @@ class Palette(Card):
         self.body.addSpacing(4)
         self._activation_title = label("Activation h", "remark")
         self.body.addWidget(self._activation_title)
-        self._add_rows(
-            *(
-                Tile(Piece("activation", name), each.label, f"{each.about}.\nDrag onto a layer.")
-                for name, each in ACTIVATIONS.items()
-            ),
-            Tile(
-                Piece("softmax"),
-                "Softmax",
-                "Turns outputs into probabilities that sum to 1.\nDrag onto the output.",
-            ),
-        )
+        activations = [
+            Tile(Piece("activation", name), each.label, f"{each.about}.\nDrag onto a layer.")
+            for name, each in ACTIVATIONS.items()
+        ]
+        tip = "Turns outputs into probabilities that sum to 1.\nDrag onto the output."
+        self._add_rows([*activations, Tile(Piece("softmax"), "Softmax", tip)])
         self.body.addSpacing(6)
         self.body.addWidget(label("Data", "title"))
-        self._add_rows(
-            *(
-                Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the canvas.")
-                for name, each in DATA_SETS.items()
-            ),
-        )
+        data_sets = [
+            Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the canvas.")
+            for name, each in DATA_SETS.items()
+        ]
+        self._add_rows(data_sets)
         self.body.addStretch()
         self.lessons = button("Lessons", desk.tutor.show_list, "Short lessons, hands on (F1)")
         self.body.addWidget(self.lessons)
@@ -155,15 +135,14 @@ class Palette(Card):
         self.body.addWidget(button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip))
 
     def refresh(self) -> None:
-        name = self.workspace.project.data.name
         self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
         data = self.workspace.project.data
         if self.shown.differs("tiles", bool(data.input.image_shape), data.outputs > 1):
             self._show_tiles(bool(data.input.image_shape))
             self.tiles[Piece("softmax")].setVisible(data.outputs > 1)
-        if self.shown.differs("data", name):
+        if self.shown.differs("data", data.name):
             for piece, tile in self.tiles.items():
-                tile.in_use = piece == Piece("data", name)
+                tile.in_use = piece == Piece("data", data.name)
                 tile.update()
 
     def _show_tiles(self, has_pictures: bool) -> None:
@@ -189,17 +168,16 @@ class Palette(Card):
             corner.setContentsMargins(2, 2, 2, 2)
             corner.addWidget(switch, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
 
-    def _add_tiles(self, *tiles: Tile) -> QHBoxLayout:
+    def _add_row(self, tiles: list[Tile]) -> QHBoxLayout:
         line = row(*tiles, spacing=1)
         for tile in tiles:
             self.tiles[tile.piece] = tile
-            tile.clicked.connect(lambda _=False, piece=tile.piece: self._use(piece))
+            tile.clicked.connect(
+                lambda _=False, piece=tile.piece: pieces.drop(piece, self.workspace)
+            )
         self.body.addLayout(line, tiles[0].maximumHeight())
         return line
 
-    def _add_rows(self, *tiles: Tile) -> None:
+    def _add_rows(self, tiles: list[Tile]) -> None:
         for start in range(0, len(tiles), 3):
-            self._add_tiles(*tiles[start : start + 3])
-
-    def _use(self, piece: Piece) -> None:
-        pieces.drop(piece, pieces.usual_place(piece, self.workspace), self.workspace)
+            self._add_row(tiles[start : start + 3])

@@ -13,18 +13,13 @@ from nnviz.gui.widgets.panel import Panel
 
 def add_menu(panel: Panel, exports: Exports, recorder: Recorder) -> None:
     outlook, show = panel.desk.outlook, partial(_show_menu, panel, exports, recorder)
-    more = button(
-        "···",
-        lambda: show(more.geometry().bottomLeft()),
-        "Enlarge this panel, or save what it shows",
-        "link",
-    )
+    tip = "Enlarge this panel, or save what it shows"
+    more = button("···", lambda: show(more.geometry().bottomLeft()), tip, "link")
     more.setObjectName("panel menu")
     more.setAccessibleName(f"Menu of {panel.name}")
     fix_size(more, 18)
-    back = button(
-        "All panels", partial(outlook.enlarge, None), "Shrink this panel again (Esc)", "small"
-    )
+    tip = "Shrink this panel again (Esc)"
+    back = button("All panels", partial(outlook.enlarge, None), tip, "small")
     panel.header.addWidget(back)
     panel.header.addWidget(more)
     back.setVisible(bool(outlook.enlarged))

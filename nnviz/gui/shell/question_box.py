@@ -1,7 +1,6 @@
 """One question of a task: its choices, or a field for a number."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
@@ -57,7 +56,7 @@ class QuestionBox(QFrame):
             layout.addWidget(widget)
         for choice, option in self.options.items():
             group.addButton(option.radio)
-            option.radio.clicked.connect(partial(self._choose, choice))
+            option.radio.clicked.connect(lambda _=False, choice=choice: answered(choice))
         self.field.setVisible(not self.options)
         self._complaint = ""
 
@@ -74,9 +73,6 @@ class QuestionBox(QFrame):
         said = verdict and f"{'✓' if verdict.is_met else '✗'} {_sentence(verdict.words)}"
         self.verdict.setText(rich(said or self._complaint, factor))
         self.verdict.setVisible(bool(said or self._complaint))
-
-    def _choose(self, choice: str) -> None:
-        self._answered(choice)
 
     def _read(self) -> None:
         text, self._complaint = self.field.text().strip(), ""

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from nnviz.data.builtin import shipped
@@ -37,21 +37,19 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
             svg = _SVG.format(1.6 * 56 / size, art).replace("currentColor", theme.colors.ink)
             QSvgRenderer(svg.encode()).render(painter, _square(middle, size))
         case "features":
-            typeset.draw(
-                painter, (Term(r"\phi"),), middle.x(), middle.y() + side / 5, int(0.8 * side)
-            )
+            baseline = middle.y() + side / 5
+            typeset.draw(painter, (Term(r"\phi"),), middle.x(), baseline, int(0.8 * side))
         case "activation":
             z = np.linspace(-4, 4, 41)
             curve = _fitted(np.column_stack([z, ACTIVATIONS[piece.name](z)]), _inset(box))
-            painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in curve]))
+            painter.drawPolyline([QPointF(x, y) for x, y in curve])
         case "softmax":
             box = _inset(box)
             shares = softmax(np.array([[0.0, 1.1, 0.4]]))[0]
             for i, share in enumerate(shares / shares.max()):
                 left, height = middle.x() + 10 * i - 14, share * box.height()
-                painter.fillRect(
-                    QRectF(left, box.bottom() - height, 8, height), QColor(theme.colors.ink)
-                )
+                bar = QRectF(left, box.bottom() - height, 8, height)
+                painter.fillRect(bar, QColor(theme.colors.ink))
         case "data" if piece.name in ("mnist", "cat-sketches"):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(_square(middle, side), _picture(piece.name, theme.colors.ink))

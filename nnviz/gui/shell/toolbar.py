@@ -122,12 +122,8 @@ class Toolbar(View):
         self.optimizer = Choice("Optimizer", self._setter("optimizer"), "field")
         self.batch = TypedChoice("Batch", BATCH_SIZES, self._setter("batch_size", read_batch_size))
         self.loss = Choice("Loss", self._setter("loss"), "field")
-        self.more = button(
-            "More…",
-            self._show_more,
-            "The seed, the data's options, schedules, penalties and stopping",
-            "link",
-        )
+        tip = "The seed, the data's options, schedules, penalties and stopping"
+        self.more = button("More…", self._show_more, tip, "link")
 
         self.bar = row(self.project, self.reset, self.play, self.step, spacing=5)
         self.bar.setStretch(0, 100)

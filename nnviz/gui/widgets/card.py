@@ -5,14 +5,7 @@ from time import perf_counter, thread_time
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import (
-    QAction,
-    QFontMetrics,
-    QHideEvent,
-    QPainter,
-    QPaintEvent,
-    QShowEvent,
-)
+from PySide6.QtGui import QAction, QFontMetrics, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -219,10 +212,11 @@ def row(*widgets: QWidget | None, spacing: int = 8) -> QHBoxLayout:
     return layout
 
 
-def make_action(parent: QWidget, text: str, run: Callable[[], object], *keys: Key) -> QAction:
+def add_action(parent: QWidget, text: str, run: Callable[[], object], *keys: Key) -> QAction:
     action = QAction(text, parent)
     action.triggered.connect(lambda: run())
     action.setShortcuts(sequences(*keys))
+    parent.addAction(action)
     return action
 
 
@@ -236,12 +230,6 @@ def add_choice(menu: QMenu, text: str, run: Callable[[], object], is_chosen: boo
     action = add_action(menu, text, run)
     action.setCheckable(True)
     action.setChecked(is_chosen)
-    return action
-
-
-def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: Key) -> QAction:
-    action = make_action(menu, text, run, *keys)
-    menu.addAction(action)
     return action
 
 

@@ -4,23 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QHideEvent,
-    QImage,
-    QKeyEvent,
-    QKeySequence,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QResizeEvent,
-    QShowEvent,
-)
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnviz.data.handwriting.strokes import PAD_PEN_WIDTH
-from nnviz.gui.widgets import typeset
+from nnviz.gui.widgets import theme, typeset
 
 Stroke = tuple[tuple[float, float], ...]
 """Its points are in heights of the pad, from the middle of the pad's top."""
@@ -113,9 +101,8 @@ class DrawingPad(QWidget):
         steps = int(np.hypot(*np.subtract(self._last, start)) / STEP) + 1
         points = [(x, y) for x, y in np.linspace(start, self._last, steps + 1).tolist()]
         if self._erases(event):
-            self._set_strokes(
-                [piece for stroke in self.strokes for piece in _left_of(stroke, points)]
-            )
+            left = [piece for stroke in self.strokes for piece in _left_of(stroke, points)]
+            self._set_strokes(left)
         elif inside := tuple(point for point in points if self._holds(point)):
             if self.strokes and self._holds(start):
                 self.strokes[-1] += inside[1:]
@@ -129,11 +116,11 @@ class DrawingPad(QWidget):
         self._last = None
         self.lifted.emit()
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def showEvent(self, event: QEvent) -> None:
         self.window().windowHandle().installEventFilter(self)
         _merge_movements(False)
 
-    def hideEvent(self, event: QHideEvent) -> None:
+    def hideEvent(self, event: QEvent) -> None:
         _merge_movements(True)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -141,19 +128,17 @@ class DrawingPad(QWidget):
             _merge_movements(MERGES[event.type()])
         return False
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QEvent) -> None:
         ratio = self.devicePixelRatioF()
         self._ink = QImage(self.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
         self._ink.setDevicePixelRatio(ratio)
         self._set_strokes(self.strokes)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def paintEvent(self, event: QEvent) -> None:
         area = QRectF(self.rect())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(SLATE))
-            painter.drawRoundedRect(area, 7, 7)
+            theme.draw_box(painter, area, 7, SLATE)
             if self.strokes:
                 painter.drawImage(0, 0, self._ink)
             elif self._sample:
@@ -162,9 +147,8 @@ class DrawingPad(QWidget):
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Lighten)
                 painter.drawImage(square, self._sample)
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
-                typeset.write(
-                    painter, self._note, area.adjusted(0, area.height() - 30, 0, 0), 12, CHALK
-                )
+                foot = area.adjusted(0, area.height() - 30, 0, 0)
+                typeset.write(painter, self._note, foot, 12, CHALK)
             else:
                 typeset.write(painter, self._note, area, 15, CHALK)
 
@@ -200,9 +184,8 @@ class DrawingPad(QWidget):
         places = [QPointF(self.width() / 2, 0) + QPointF(x, y) * self.height() for x, y in points]
         with QPainter(self._ink) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(
-                QPen(QColor("white"), PAD_PEN_WIDTH * self.height(), c=Qt.PenCapStyle.RoundCap)
-            )
+            width = PAD_PEN_WIDTH * self.height()
+            painter.setPen(QPen(QColor("white"), width, c=Qt.PenCapStyle.RoundCap))
             painter.drawPoint(places[0])
             for start, end in pairwise(places):
                 painter.drawLine(start, end)

@@ -15,7 +15,7 @@ from nnviz.gui.widgets import typeset
 from nnviz.gui.widgets.typeset import Extent
 
 LINE_GAP, WRAP_GAP, TITLE_GAP, INDENT = 9, 3, 12, 16
-BRACKET = 7
+BRACKET, CELLS_SMALLER = 7, 2
 APART = plain(" " * 12)
 """Between two lines that share a row."""
 
@@ -79,10 +79,8 @@ def _packed(lines: Sequence[Line], width: float, size: int) -> list[Line]:
 
 def _rows(line: Line, width: float, size: int) -> Iterator[list[tuple[Term | Table, Extent]]]:
     """Break before an = where that helps, else at a space, else anywhere."""
-    rest, room = (
-        [(item, _extent(item, _fitting(item, width, size))) for item in _words_apart(line)],
-        width - 4,
-    )
+    rest = [(item, _extent(item, _fitting(item, width, size))) for item in _words_apart(line)]
+    room = width - 4
     while rest:
         ends = list(accumulate(extent.width for _, extent in rest))
         count = max(bisect(ends, room), 1)
@@ -116,26 +114,16 @@ def _break_rank(before: Term | Table, item: Term | Table) -> int:
 def _words_apart(line: Line) -> Iterator[Term | Table]:
     for item in line:
         if isinstance(item, Term) and item.face is Face.WORDS and item.part is None:
-            yield from (
-                replace(item, source=word) for word in re.findall(r" *[^ ]+ *", item.source)
-            )
+            for word in re.findall(r" *[^ ]+ *", item.source):
+                yield replace(item, source=word)
         else:
             yield item
-
-
-def _cell_size(size: int) -> int:
-    return size - 2
-
-
-def _cell_gap(size: int) -> int:
-    """Far wider than the space around an operator, so that a sign is not read as one."""
-    return size
 
 
 def _column_widths(table: Table, size: int) -> list[float]:
     # Rounding up keeps a matrix still while its numbers change.
     return [
-        (max(typeset.extent(cell, _cell_size(size)).width for cell in column) // 8 + 1) * 8
+        (max(typeset.extent(cell, size - CELLS_SMALLER).width for cell in column) // 8 + 1) * 8
         for column in zip(*table.cells, strict=True)
     ]
 
@@ -144,7 +132,8 @@ def _extent(item: Term | Table, size: int) -> Extent:
     if isinstance(item, Term):
         return typeset.extent(item, size)
     widths, half = _column_widths(item, size), len(item.cells) * (size + 1) / 2 + 2
-    width = sum(widths) + _cell_gap(size) * (len(widths) - 1) + 2 * BRACKET + 4
+    # Columns are a type size apart, far more than around an operator, so no sign is read as one.
+    width = sum(widths) + size * (len(widths) - 1) + 2 * BRACKET + 4
     return Extent(width, half + size / 4, half - size / 4)
 
 
@@ -157,16 +146,15 @@ def _place(
         page.terms.append(Placed(item, QRectF(x, top, extent.width, bottom - top), baseline, size))
         return
     page.brackets.append(QRectF(x + 2, top, extent.width - 4, extent.ascent + extent.descent))
-    right = x + 2 + BRACKET - _cell_gap(size)
+    right, smaller = x + 2 + BRACKET - size, size - CELLS_SMALLER
     for column, width in enumerate(_column_widths(item, size)):
-        right += width + _cell_gap(size)
+        right += width + size
         for row, cells in enumerate(item.cells):
-            own = typeset.extent(cells[column], _cell_size(size)).width
-            left = right - (
-                own if len(cells[column].source) > 1 or cells[column].part else (width + own) / 2
-            )
+            cell = cells[column]
+            own = typeset.extent(cell, smaller).width
+            left = right - (own if len(cell.source) > 1 or cell.part else (width + own) / 2)
             box = QRectF(left, top + 2 + row * (size + 1), own, size + 1)
-            page.terms.append(Placed(cells[column], box, box.top() + 0.76 * size, _cell_size(size)))
+            page.terms.append(Placed(cell, box, box.top() + 0.76 * size, smaller))
             if len(item.cells) == 1 and column < len(cells) - 1:
                 comma = QRectF(box.right(), box.top(), size / 4, size + 1)
                 page.commas.append(page.terms[-1]._replace(term=plain(","), box=comma))

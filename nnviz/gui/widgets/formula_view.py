@@ -5,7 +5,7 @@ from html import escape
 from math import ceil, inf
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
 from nnviz.explain.formulas.captions import value_of
@@ -66,30 +66,25 @@ class FormulaView(View):
                 if lit and lights_up(term.part, lit, architecture):
                     painter.fillRect(box.adjusted(-1.5, 0, 1.5, 0), QColor(theme.colors.glow))
                 elif term.marked:
-                    painter.fillRect(
-                        box.adjusted(-3, 0, 3, 0), theme.faded(theme.colors.positive, 0.2)
-                    )
+                    tint = theme.faded(theme.colors.positive, 0.2)
+                    painter.fillRect(box.adjusted(-3, 0, 3, 0), tint)
             for term, box, baseline, size in (*visible, *self.page.commas):
-                color = (
-                    theme.colors.muted
-                    if term.face is Face.WORDS and not term.part
-                    else theme.colors.ink
-                )
+                is_aside = term.face is Face.WORDS and not term.part
+                color = theme.colors.muted if is_aside else theme.colors.ink
                 typeset.draw_term(painter, term, box.left(), baseline, size, color)
             painter.setPen(theme.pen(theme.colors.ink, 1))
             for box in self.page.brackets:
                 for x, inward in ((round(box.left()) + 0.5, 4), (round(box.right()) - 0.5, -4)):
                     top, bottom = round(box.top()) + 0.5, round(box.bottom()) - 0.5
                     corners = (x + inward, top), (x, top), (x, bottom), (x + inward, bottom)
-                    painter.drawPolyline(QPolygonF([QPointF(*corner) for corner in corners]))
+                    painter.drawPolyline([QPointF(*corner) for corner in corners])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         workspace, placed = self.workspace, self._at(event.position())
         workspace.hover(placed.term.part if placed else None)
         if placed and placed.term.about:
-            value = value_of(
-                placed.term, workspace.project, workspace.notation, self.desk.stepper.reading
-            )
+            reading = self.desk.stepper.reading
+            value = value_of(placed.term, workspace.project, workspace.notation, reading)
             text = f"<qt>{escape(f'{placed.term.about} {value}')}</qt>"
             QToolTip.showText(event.globalPosition().toPoint(), text, self, placed.box.toRect())
 
@@ -153,10 +148,8 @@ class OneLine(FormulaView):
                 page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), size))
                 drop = 0.72 * self.height() - page.terms[0].baseline
                 page.terms = [
-                    placed._replace(
-                        box=placed.box.translated(0, drop), baseline=placed.baseline + drop
-                    )
-                    for placed in page.terms
+                    Placed(term, box.translated(0, drop), baseline + drop, own_size)
+                    for term, box, baseline, own_size in page.terms
                 ]
                 return page
         return flow.Page()

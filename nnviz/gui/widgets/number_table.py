@@ -106,16 +106,12 @@ class NumberTable(QTableView):
         for header, size in ((self.horizontalHeader(), 70), (self.verticalHeader(), 22)):
             header.setMinimumSectionSize(round(size * magnification(self)))
             header.setDefaultSectionSize(header.minimumSectionSize())
+            header.viewport().update()
         if shape != self._model.shape:
             self._model.beginResetModel()
             self._model.shape = shape
             self._model.endResetModel()
-        for widget in (
-            self.viewport(),
-            self.horizontalHeader().viewport(),
-            self.verticalHeader().viewport(),
-        ):
-            widget.update()
+        self.viewport().update()
 
     def event(self, event: QEvent) -> bool:
         # The window's shortcuts must leave alone pasting, and the keys that start a number.
@@ -127,7 +123,7 @@ class NumberTable(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.reason.hide()
-        index = self.currentIndex() if self.currentIndex().isValid() else self._model.index(0, 0)
+        index = self._current()
         if event.matches(QKeySequence.StandardKey.Copy):
             self._cells.copy()
         elif event.matches(QKeySequence.StandardKey.Paste):
@@ -146,14 +142,15 @@ class NumberTable(QTableView):
 
     def paste(self) -> None:
         self.reason.hide()
-        index = self._model.index(
-            max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
-        )
+        index = self._current()
         try:
             self._cells.paste(index.row(), index.column())
         except InputError as error:
             self.setFocus()
             self.reason.explain(error, self.visualRect(index).translated(self.viewport().pos()))
+
+    def _current(self) -> QModelIndex:
+        return self.currentIndex() if self.currentIndex().isValid() else self._model.index(0, 0)
 
     def _is_ours(self, event: QKeyEvent) -> bool:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and not event.modifiers():

@@ -39,7 +39,7 @@ def _formula(source: str, factor: float) -> str:
     source = source.translate(_BACKSLASHES).replace("\nabla", r"\nabla")
     if "\\" not in source and not (source.isascii() and "}_" in source):
         return _mathematics(escape(source, quote=False))
-    return typeset.picture_html(source, 15 * factor) or escape(source)
+    return typeset.picture_html(source, 15 * factor, theme.colors.ink) or escape(source)
 
 
 def _mathematics(source: str) -> str:
@@ -64,9 +64,8 @@ def table_html(columns: Sequence[str], rows: Sequence[Sequence[str]], factor: fl
         )
         return "<tr>" + "".join(f"<td align=right style='{look}'>{c}</td>" for c in inner) + "</tr>"
 
-    head = line(
-        columns, f"color: {theme.colors.muted}; border-bottom: 1px solid {theme.colors.line}"
-    )
+    colors = theme.colors
+    head = line(columns, f"color: {colors.muted}; border-bottom: 1px solid {colors.line}")
     body = "".join(line(cells, "") for cells in rows)
     return f"<table width=100% cellspacing=0 cellpadding=2>{head}{body}</table>"
 

@@ -66,10 +66,8 @@ class Scale(QWidget):
                 margins = self.contentsMargins()
                 height = self.height() / factor - margins.top() - margins.bottom()
                 bar = QRectF(0, margins.top(), THICKNESS, height)
-                tops = np.linspace(
-                    bar.bottom() - LINE + 3, bar.top() - 2, len(self.labels)
-                ).tolist()
-                for text, top in zip(self.labels, tops, strict=True):
+                tops = np.linspace(bar.bottom() - LINE + 3, bar.top() - 2, len(self.labels))
+                for text, top in zip(self.labels, tops.tolist(), strict=True):
                     box = QRectF(THICKNESS + 3, top, 60, LINE)
                     typeset.write(painter, text, box, TYPE, anchor=0)
             painter.drawImage(bar, self._bar)

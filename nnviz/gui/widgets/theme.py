@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -128,7 +128,7 @@ def icon(name: str, color: str) -> QIcon:
     picture = QPixmap(132, 132)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
-        QSvgRenderer(QByteArray(drawing.encode())).render(painter)
+        QSvgRenderer(drawing.encode()).render(painter)
     return QIcon(picture)
 
 
@@ -147,6 +147,19 @@ def faded(color: str, opacity: float) -> QColor:
 def pen(color: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     return QPen(QColor(color), width, style, Qt.PenCapStyle.FlatCap)
+
+
+def draw_box(
+    painter: QPainter,
+    box: QRectF,
+    radius: float,
+    fill: str | QColor | None,
+    rim: QPen | None = None,
+) -> None:
+    """With round corners. The painter keeps the pen and the brush."""
+    painter.setPen(Qt.PenStyle.NoPen if rim is None else rim)
+    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
+    painter.drawRoundedRect(box, radius, radius)
 
 
 def class_color(index: int) -> str:

@@ -70,18 +70,16 @@ class Tiles:
         framed[:line] = framed[:, :line] = heat_maps.rgba(frame)
         framed[line:, line:] = grid
         if missing := -self.count % self.columns:
-            framed[-self._pitch[0] :, -missing * self._pitch[1] :] = heat_maps.rgba(
-                theme.colors.card
-            )
+            down, across = self._pitch
+            framed[-down:, -missing * across :] = heat_maps.rgba(theme.colors.card)
         self.picture.show_pixels(framed)
 
     def locate(self, point: QPointF) -> tuple[int, int, int] | None:
         """The tile under a point, and the row and column in it. A gap counts as its rim."""
         row, y = divmod(int((point.y() - self.area.top()) // 1), self._pitch[0])
         column, x = divmod(int((point.x() - self.area.left()) // 1), self._pitch[1])
-        if not (
-            0 <= column < self.columns and 0 <= (tile := row * self.columns + column) < self.count
-        ):
+        tile = row * self.columns + column
+        if not (0 <= column < self.columns and 0 <= tile < self.count):
             return None
         y, x = min(y, self._size[0] - 1), min(x, self._size[1] - 1)
         return tile, int(self._rows[y]), int(self._columns[x])

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple, cast
 
-from PySide6.QtCore import QBuffer, QByteArray, QPointF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter, QStaticText
 from PySide6.QtSvg import QSvgRenderer
 
@@ -129,7 +129,7 @@ def _split(latex: str) -> tuple[str, str, str]:
 @lru_cache(4096)
 def _layout(latex: str) -> tuple[str, QRectF]:
     svg = _ready_made().get(latex) or laid_out(latex)
-    return svg, QSvgRenderer(QByteArray(svg.encode())).viewBoxF()
+    return svg, QSvgRenderer(svg.encode()).viewBoxF()
 
 
 @cache
@@ -149,16 +149,12 @@ def laid_out(latex: str) -> str:
 
 @lru_cache(4096)
 def _renderer(latex: str, color: str) -> QSvgRenderer:
-    return QSvgRenderer(QByteArray(_layout(latex)[0].replace(_STAND_IN, color).encode()))
-
-
-def picture_html(latex: str, size: float) -> str:
-    """An image for rich text. Empty if the LaTeX can't be laid out."""
-    return _picture_html(latex, size, theme.colors.ink)
+    return QSvgRenderer(_layout(latex)[0].replace(_STAND_IN, color).encode())
 
 
 @lru_cache(256)
-def _picture_html(latex: str, size: float, color: str) -> str:
+def picture_html(latex: str, size: float, color: str) -> str:
+    """An image for rich text. Empty if the LaTeX can't be laid out."""
     try:
         box = _layout(latex)[1].size() * size / _LAYOUT_SIZE
     except Exception:  # The library has no error of its own for bad LaTeX.

@@ -57,9 +57,6 @@ class WeightDrag:
         value = self._first + change
         self._workspace.edit("Drag a weight", edits.set_weights, layer, cell, value, gesture=self)
 
-    def finish(self) -> None:
-        pass
-
 
 def copy_matrix(workspace: Workspace, b: int) -> None:
     try:
