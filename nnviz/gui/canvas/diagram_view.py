@@ -43,6 +43,7 @@ class DiagramView(View):
         self._zoom, self._offset = 1.0, QPointF()
         self._scene: Scene | None = None
         desk.workspace.leaving.connect(self._forget_view)
+        desk.workspace.leaving.connect(lambda: self._scrolled.clear())
         desk.stepper.pulse.valueChanged.connect(self._repaint_soon)
 
     @property
