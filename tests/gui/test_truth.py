@@ -166,7 +166,7 @@ def test_an_edit_takes_away_figures_that_are_slow_to_measure(open_window):
 
 
 def test_figures_that_take_seconds_come_from_a_sample_first(open_window, monkeypatch):
-    monkeypatch.setattr("nnviz.runtime.run.effort", lambda _: 10**9)
+    monkeypatch.setattr("nnviz.engine.budget.seconds_for", lambda *_: 10)
     user = open_window(nnviz.Project.create(nnviz.load_data("xor", size=4000, test_fraction=0.2)))
     user.settle()
     workspace, seen = user.workspace, []

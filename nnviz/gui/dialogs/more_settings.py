@@ -127,13 +127,8 @@ class MoreSettings(View):
         for fields, source in ((self.settings, settings), (self.options, project.data.options)):
             for key, field in fields.items():
                 value = getattr(source, key)
-                field.setText(
-                    ""
-                    if value is None
-                    else f"{value:g}"
-                    if isinstance(value, float)
-                    else str(value)
-                )
+                text = f"{value:g}" if isinstance(value, float) else str(value)
+                field.setText("" if value is None else text)
         self.initialization.offer(
             [(k, v.label) for k, v in INITIALIZATIONS.items()], settings.initialization
         )

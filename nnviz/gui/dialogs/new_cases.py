@@ -50,8 +50,7 @@ class NewCases(QDialog):
             field.setAccessibleName(column.name)
             self.fields[column.name] = field
             form.addRow(label(column.name[:40], ""), field)
-        area = QScrollArea(widgetResizable=True)
-        area.setFrameShape(QScrollArea.Shape.NoFrame)
+        area = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
         area.setWidget(page)
         self.answer, self.note = label("", "figure", shrinks=True), paragraph(3)
         layout = QVBoxLayout(self)

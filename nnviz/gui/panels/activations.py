@@ -20,8 +20,9 @@ from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.card import Choice, row
+from nnviz.gui.widgets.card import row
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.grids import cell_box
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plot_items import Caption, Picture
 from nnviz.gui.widgets.plots import Surface, tiled
@@ -52,9 +53,8 @@ class Bars(QGraphicsRectItem):
     def paint(self, painter: QPainter, *args: Any) -> None:
         colors, area = theme.colors, self.area
         up, down = theme.solid(colors.excited), theme.solid(colors.inhibited)
-        painter.fillRect(
-            QRectF(area.left(), area.center().y(), area.width(), 0.7), theme.solid(colors.muted)
-        )
+        axis = QRectF(area.left(), area.center().y(), area.width(), 0.7)
+        painter.fillRect(axis, theme.solid(colors.muted))
         for bar in self.bars:
             painter.fillRect(bar.normalized(), up if bar.height() < 0 else down)
 
@@ -62,8 +62,7 @@ class Bars(QGraphicsRectItem):
         return int((point.x() - self.area.left()) // self._pitch)
 
     def area_of(self, index: int) -> QRectF:
-        area = self.area
-        return QRectF(area.left() + index * self._pitch, area.top(), self._pitch, area.height())
+        return cell_box(self.area, (1, len(self.bars)), 0, index)
 
 
 class Grid:
@@ -78,13 +77,8 @@ class Grid:
         self.picture = surface.place(Picture(self.area))
 
     def draw(self, values: Vector) -> None:
-        self.picture.show_pixels(
-            tiled(
-                heat_maps.signed_colors(values[:, None, None], 1, theme.colors.values),
-                self._columns,
-                0,
-            )
-        )
+        cells = heat_maps.signed_colors(values[:, None, None], 1, theme.colors.values)
+        self.picture.show_pixels(tiled(cells, self._columns, 0))
 
     def index_at(self, point: QPointF) -> int:
         inside = point - self.area.topLeft()
@@ -131,9 +125,7 @@ class ActivationsPanel(Panel):
         self.surface.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.surface.setToolTip("A layer is drawn from −1 to 1, or over the range below it")
         self.chart = ChartPlot()
-        self._histograms = False
-        self.choice = Choice("Whose activations are shown", self._choose)
-        self.header.addWidget(self.choice)
+        self.choice = self.add_choice("Whose activations are shown", False)
         self.scale = Scale("The colors of the values, over each layer's range")
         self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=0), 1)
         self._names: list[Caption] = []
@@ -153,13 +145,14 @@ class ActivationsPanel(Panel):
         workspace = self.workspace
         project, reading, lit = workspace.project, workspace.reading, workspace.lit
         followed = workspace.probe.title(project.data) if workspace.probe else "No input"
-        if self.shown.differs("kind", followed, self._histograms):
-            self.choice.offer([(False, followed), (True, "Histograms")], self._histograms)
-            self.surface.setVisible(not self._histograms)
-            self.scale.setVisible(not self._histograms)
+        histograms = self.choice.value
+        if self.shown.differs("kind", followed, histograms):
+            self.choice.among({False: followed, True: "Histograms"})
+            self.surface.setVisible(not histograms)
+            self.scale.setVisible(not histograms)
             self.scale.show_ramp(theme.colors.values, "−", "0", "+")
-            self.chart.setVisible(self._histograms)
-        if self._histograms:
+            self.chart.setVisible(histograms)
+        if histograms:
             self.readout.say(())
             if self.shown.differs("chart", project, workspace.notation):
                 self.chart.show_chart(activation_histograms(project, workspace.notation))
@@ -178,25 +171,13 @@ class ActivationsPanel(Panel):
             self.readout.say(())
 
     def listing(self) -> listings.Listing | None:
-        if self._histograms:
+        if self.choice.value:
             return listings.of_chart(self.chart.chart)
-        reading = self.workspace.reading
-        return (
-            listings.of_activations(self.workspace.project.architecture, reading)
-            if reading
-            else None
-        )
-
-    def _choose(self, histograms: bool) -> None:
-        self._histograms = histograms
-        self.refresh()
+        architecture, reading = self.workspace.project.architecture, self.workspace.reading
+        return listings.of_activations(architecture, reading) if reading else None
 
     def _area_of(self, part: Part | None) -> QRectF | None:
-        if (
-            not isinstance(part, Neuron | Channel)
-            or part.layer not in self._numbers
-            or not part.index
-        ):
+        if not (isinstance(part, Neuron | Channel) and part.layer in self._numbers and part.index):
             return None
         layer = self.layers[self._numbers.index(part.layer)]
         if isinstance(part, Channel) and isinstance(layer, Maps):
@@ -247,9 +228,8 @@ class ActivationsPanel(Panel):
             elif b == architecture.depth and len(data.target.image_shape) == 2:
                 self.layers.append(Grid(surface, area, shape[0], data.target.image_shape[1]))
             else:
-                self.layers.append(
-                    (Bars if shape[0] <= MOST_BARS else Grid)(surface, area, shape[0])
-                )
+                kind = Bars if shape[0] <= MOST_BARS else Grid
+                self.layers.append(kind(surface, area, shape[0]))
             x, y = area.center().x(), area.bottom() + 18
             if stacked:
                 name = Caption(x, y, 15 if unit > 0.9 else 12).saying((notation.vector(b),))

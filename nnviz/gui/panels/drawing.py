@@ -1,5 +1,7 @@
 """The card on which one draws or drops a digit, and the network's answer."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
@@ -39,7 +41,7 @@ class DrawingPanel(Panel):
         self.undo = button("Undo", self.pad.undo, "Take back the last stroke (Ctrl+Z)", "small")
         self.erase = button("Erase", self.pad.setFocus, "Rub out part of the drawing", "small")
         self.erase.setCheckable(True)
-        self.erase.toggled.connect(self._switch_eraser)
+        self.erase.toggled.connect(partial(setattr, self.pad, "erasing"))
         self.answer, self.certainty = label("", "answer"), label("", "")
         fix_size(self.answer, 22, 32)
         self.answer.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -63,12 +65,9 @@ class DrawingPanel(Panel):
         self.body.setSpacing(3)
         self.body.setContentsMargins(13, 7, 13, 3)
         self.body.addWidget(self.pad, 1)
-        self.body.addLayout(
-            row(self.clear, self.undo, self.erase, None, self.answer, self.certainty, spacing=4)
-        )
-        self.body.addLayout(
-            row(self.next, self.open, self.confusion, None, self.centering, spacing=5)
-        )
+        tools, links = (self.clear, self.undo, self.erase), (self.next, self.open, self.confusion)
+        self.body.addLayout(row(*tools, None, self.answer, self.certainty, spacing=4))
+        self.body.addLayout(row(*links, None, self.centering, spacing=5))
         for run, key in ((self._clear, "Del"), (self.pad.undo, "Backspace")):
             action = add_action(self.pad, "", run, key)
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
@@ -79,12 +78,9 @@ class DrawingPanel(Panel):
 
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
-        is_its_turn = desk.workspace.mode is Mode.SPACE or not desk.outlook.shows_confusion
-        return (
-            desk.workspace.project.data.input.is_handwriting
-            and is_its_turn
-            and not desk.outlook.page
-        )
+        workspace, outlook = desk.workspace, desk.outlook
+        is_its_turn = workspace.mode is Mode.SPACE or not outlook.shows_confusion
+        return workspace.project.data.input.is_handwriting and is_its_turn and not outlook.page
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -151,9 +147,6 @@ class DrawingPanel(Panel):
 
     def _clear(self) -> None:
         self.workspace.follow(None)
-
-    def _switch_eraser(self) -> None:
-        self.pad.erasing = self.erase.isChecked()
 
     def _next_digit(self) -> None:
         data, origin = self.workspace.project.data, self.workspace.project.judged_on

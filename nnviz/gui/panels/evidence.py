@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -20,7 +20,7 @@ from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme, typeset
-from nnviz.gui.widgets.card import Choice, label, row
+from nnviz.gui.widgets.card import label, row
 from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
@@ -74,25 +74,18 @@ class Gallery(QWidget):
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        size = round(11 * magnification(self))
         with QPainter(self) as painter:
             for tile, box in zip(self.tiles, self.boxes(), strict=True):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, box.width() < 56)
                 painter.drawImage(box, tile.image)
-                under = QRectF(
-                    box.bottomLeft() - QPointF(GAP, 0),
-                    box.bottomRight() + QPointF(GAP, self._caption),
-                )
-                typeset.write(
-                    painter, tile.caption, under, round(11 * magnification(self)), theme.colors.ink
-                )
+                under = box.adjusted(-GAP, box.height(), GAP, self._caption)
+                typeset.write(painter, tile.caption, under, size, theme.colors.ink)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        is_left = event.button() == Qt.MouseButton.LeftButton
         for tile, box in zip(self.tiles, self.boxes(), strict=True):
-            if (
-                tile.probe
-                and box.contains(event.position())
-                and event.button() == Qt.MouseButton.LeftButton
-            ):
+            if tile.probe and is_left and box.contains(event.position()):
                 self.chosen.emit(tile.probe)
 
 
@@ -104,10 +97,9 @@ class EvidencePanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         workspace = desk.workspace
-        self.kind, self._before = PIXELS, workspace.project
+        self._before = workspace.project
         self._tiles = self.derive()
-        self.choice = Choice("What is shown", self._choose)
-        self.header.addWidget(self.choice)
+        self.choice = self.add_choice("What is shown", PIXELS)
         self.gallery, self.hint = Gallery(), label("", "remark", shrinks=True)
         self.gallery.setToolTip(
             "Click a digit to follow it, or a class on the canvas for its pixels"
@@ -129,25 +121,22 @@ class EvidencePanel(Panel):
             return
         was, self._before = self._before, project
         if project.settings.augment and not was.settings.augment and project.data is was.data:
-            self.kind = DISTORTIONS  # Switching augmentation on shows what it does.
-        if self._tiles.turn_to(self.kind):
-            self.choice.offer(zip(HINTS, HINTS, strict=True), self.kind)
+            self.choice.value = DISTORTIONS  # Switching augmentation on shows what it does.
+        if self._tiles.turn_to(kind := self.choice.value):
+            self.choice.among({each: each for each in HINTS})
             self.gallery.show_tiles(())
-        self.hint.setText(
-            HINTS[self.kind].format(NAMES[project.judged_on].capitalize())
-            if probe or self.kind == MISTAKES
-            else "Draw a digit first"
-        )
-        self.scale.setVisible(self.kind == PIXELS and probe is not None)
+        hint = HINTS[kind].format(NAMES[project.judged_on].capitalize())
+        self.hint.setText(hint if probe or kind == MISTAKES else "Draw a digit first")
+        self.scale.setVisible(kind == PIXELS and probe is not None)
         running = workspace.player.is_running
-        if self.kind == MISTAKES:
+        if kind == MISTAKES:
             if self._tiles.is_due(project.network, project.judged_on, patient=running):
                 self._compute(partial(_mistakes, project), rest=2 * running)
         elif probe is None or reading is None:
             if self._tiles.is_due():
                 self._tiles.stop()
                 self.gallery.show_tiles(())
-        elif self.kind == PIXELS:
+        elif kind == PIXELS:
             classes = self._classes(reading)
             if self._tiles.is_due(reading, classes, patient=running):
                 weigh = partial(pixel_evidence, project, probe.x, classes)
@@ -158,14 +147,8 @@ class EvidencePanel(Panel):
                     self._tiles.stop()
                     show(weigh())
         elif self._tiles.is_due(probe):
-            self._compute(
-                partial(_nearest if self.kind == NEAREST else _distortions, project, probe),
-                rest=0.1,
-            )
-
-    def _choose(self, kind: str) -> None:
-        self.kind = kind
-        self.refresh()
+            tiles = _nearest if kind == NEAREST else _distortions
+            self._compute(partial(tiles, project, probe), rest=0.1)
 
     def _compute(self, tiles: Callable[[Job], list[Tile]], rest: float) -> None:
         def work(job: Job) -> list[Tile]:
@@ -188,12 +171,8 @@ class EvidencePanel(Panel):
         size = number_text(reach)
         self.scale.show_ramp(theme.colors.weights, f"against, −{size}", f"+{size}, for")
         colors = heat_maps.signed_colors(maps.reshape(2, *data.input.image_shape), reach)
-        self.gallery.show_tiles(
-            [
-                Tile(heat_maps.image(each), f"as {data.classes[i]}")
-                for each, i in zip(colors, classes, strict=True)
-            ]
-        )
+        captions = (f"as {data.classes[i]}" for i in classes)
+        self.gallery.show_tiles(list(map(Tile, map(heat_maps.image, colors), captions)))
 
 
 def _tile(project: Project, probe: Probe, caption: str) -> Tile:
@@ -216,7 +195,6 @@ def _mistakes(project: Project, job: Job) -> list[Tile]:
 
 
 def _distortions(project: Project, probe: Probe, job: Job) -> list[Tile]:
-    rows = project.data.input.augmentations[True](
-        probe.x.repeat(10, axis=0), np.random.default_rng(0)
-    )
+    distort = project.data.input.augmentations[True]
+    rows = distort(probe.x.repeat(10, axis=0), np.random.default_rng(0))
     return [_tile(project, replace(probe, x=x[None]), "") for x in rows]

@@ -10,6 +10,8 @@ from nnviz.gui.widgets.card import label, row
 from nnviz.gui.widgets.formula_view import FormulaView
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.runtime.job import Job
+from nnviz.runtime.run import hold_back
 
 DIGITS = 7
 
@@ -23,14 +25,8 @@ class GradientCheckPanel(Panel):
         self._check = self.derive()
         self.remark.setText("Click any edge")
         self.exact, self.estimate = (label("", "figure", shrinks=True) for _ in range(2))
-        self.body.addLayout(
-            row(
-                *(
-                    label(name, "remark", shrinks=True)
-                    for name in ("Backpropagation", "Finite difference")
-                )
-            )
-        )
+        names = ("Backpropagation", "Finite difference")
+        self.body.addLayout(row(*(label(name, "remark", shrinks=True) for name in names)))
         self.body.addLayout(row(self.exact, self.estimate))
         self.working = FormulaView(desk, 14)
         fix_size(self.working, height=64)
@@ -51,9 +47,12 @@ class GradientCheckPanel(Panel):
             return
         exact = float(walk.gradients[weight.layer - 1][weight.cell])
         self.exact.setText(number(exact, digits=DIGITS).source)
-        self._check.start(
-            lambda job: walk.estimate(weight), lambda found: self._compare(exact, found)
-        )
+
+        def estimate(job: Job) -> FiniteDifference:
+            hold_back(walk.project, len(walk.x) + 50, job)  # Or each click would leave one running.
+            return walk.estimate(weight)
+
+        self._check.start(estimate, lambda found: self._compare(exact, found))
 
     def _compare(self, exact: float, found: FiniteDifference) -> None:
         self.estimate.setText(number(found.slope, digits=DIGITS).source)

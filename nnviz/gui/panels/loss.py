@@ -79,14 +79,7 @@ class LossPanel(Panel):
         self.body.addWidget(self.plot, 1)
         self._caption = label("Rewind", "remark")
         self._caption.setBuddy(self.slider)
-        controls = row(
-            self._caption,
-            self.slider,
-            self.reveal,
-            self.compare,
-            self.log,
-            spacing=6,
-        )
+        controls = row(self._caption, self.slider, self.reveal, self.compare, self.log, spacing=6)
         controls.setContentsMargins(0, 0, 0, 0)
         self._controls = QWidget()
         self._controls.setLayout(controls)
@@ -101,11 +94,8 @@ class LossPanel(Panel):
     def is_wanted(desk: Desk) -> bool:
         """Beside both the pad and the reconstructions it has no room."""
         data = desk.workspace.project.data
-        return not (
-            desk.workspace.mode is Mode.SPACE
-            and data.input.is_handwriting
-            and data.target.reconstructs
-        )
+        has_both = data.input.is_handwriting and data.target.reconstructs
+        return not (has_both and desk.workspace.mode is Mode.SPACE)
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -117,10 +107,8 @@ class LossPanel(Panel):
         waiting = "No data yet" if latest.data.is_stand_in else "Measuring…"
         self.hint.saying((words(advice if scores else waiting),))
         now = None if latest is workspace.project else workspace.project.epoch
-        view = self._wants_log, self.plot.size()
-        if self.shown.differs(
-            "curves", latest.history, latest.settings, workspace.player.scored, now, *view
-        ):
+        curves = latest.history, latest.settings, workspace.player.scored
+        if self.shown.differs("curves", *curves, now, self._wants_log, self.plot.size()):
             self._draw()
             self.plot.show_times(latest.history.marks, now)
             moments = len(timeline(latest))
@@ -146,11 +134,8 @@ class LossPanel(Panel):
         self.refresh()
 
     def _draw(self) -> None:
-        latest = self.workspace.player.latest
-        history, origins = (
-            self.workspace.player.history_of(latest),
-            self.workspace.project.shown_splits,
-        )
+        latest, origins = self.workspace.player.latest, self.workspace.project.shown_splits
+        history = self.workspace.player.history_of(latest)
         series = [Series((words(origin),), *history.curve(origin)) for origin in origins]
         colors = [theme.colors.of_split(origin) for origin in origins]
         if len(batches := latest.history.batches):

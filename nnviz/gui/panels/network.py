@@ -61,10 +61,8 @@ class NetworkPanel(Panel):
         self.body.insertLayout(2, line)
 
     def refresh(self) -> None:
-        notation, reach = (
-            self.workspace.notation,
-            number_text(weight_scale(self.workspace.project.network)),
-        )
+        notation = self.workspace.notation
+        reach = number_text(weight_scale(self.workspace.project.network))
         dead = self.desk.diagnosis.dead
         # On a projector, the stage's formulas take the place of the network's.
         is_spare = self.desk.outlook.is_presenting and self.workspace.mode is Mode.STEPS
@@ -86,11 +84,8 @@ class NetworkPanel(Panel):
             self.formula.say(notation.nested(), (too_long,))
         else:
             self.formula.say(notation.nested(), notation.chained(), (too_long,), least=READABLE)
-        depth = formula(
-            notation.depth,
-            f" = {architecture.depth}",
-            words(f" layer{'s' * (architecture.depth > 1)}  ·  "),
-        )
+        layers = words(f" layer{'s' * (architecture.depth > 1)}  ·  ")
+        depth = formula(notation.depth, f" = {architecture.depth}", layers)
         self.summary.say(
             formula(depth, notation.parameter_sum(), words(" parameters")),
             formula(depth, words(counted(architecture.parameters, "parameter"))),

@@ -50,12 +50,8 @@ class Photo(Surface):
             painter.drawRect(box := box.adjusted(-1, -1, 1, 1))
             if self.answers:
                 size = round(min(max(box.height() / 2.6, 9), 16))
-                tag = QRectF(
-                    box.left(),
-                    box.top() - size - 2,
-                    size * (0.4 + 0.6 * len(self.answers[i])),
-                    size + 2,
-                )
+                width = size * (0.4 + 0.6 * len(self.answers[i]))
+                tag = QRectF(box.left(), box.top() - size - 2, width, size + 2)
                 painter.fillRect(tag, theme.solid(color))
                 typeset.write(painter, self.answers[i], tag, size, "white", bold=True)
 
@@ -86,12 +82,9 @@ class PagePanel(Panel):
         if page is None:
             return
         if self.shown.differs("page", page):
-            digits, (width, height) = (
-                [digit for line in page.lines for digit in line],
-                page.image.size,
-            )
+            digits = [digit for line in page.lines for digit in line]
             self._x = np.array([digit.x.ravel() for digit in digits])
-            corners = (np.multiply(digit.box, (width, height) * 2).tolist() for digit in digits)
+            corners = (np.multiply(digit.box, page.image.size * 2).tolist() for digit in digits)
             boxes = [QRectF(QPointF(*each[:2]), QPointF(*each[2:])) for each in corners]
             self.photo.show_image(heat_maps.image(np.asarray(page.image.convert("RGBA"))), boxes)
             self.remark.setText(f"{len(digits):,} digits")

@@ -34,7 +34,7 @@ class PointsPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         workspace, stepper = desk.workspace, desk.stepper
-        self._stepper, self._data = stepper, workspace.project.data
+        self._data = workspace.project.data
         self._rows: Indices = np.zeros(0, int)
         self._names: tuple[str, ...] = ()
         self.table = NumberTable(self, "Inputs and targets")
@@ -50,7 +50,7 @@ class PointsPanel(Panel):
         self.table.selectionModel().currentRowChanged.connect(self._follow)
 
     def refresh(self) -> None:
-        stepper, probe, data = self._stepper, self.workspace.probe, self.workspace.project.data
+        stepper, probe, data = self.desk.stepper, self.workspace.probe, self.workspace.project.data
         if not self.shown.differs("all", data, probe, stepper.whole_batch, stepper.walk):
             return
         self._data, self.table.keeps_arrows = data, data.is_typed
@@ -71,11 +71,8 @@ class PointsPanel(Panel):
             says = "Drawing of a {}" if data.input.is_handwriting else "Yours as {:.16}"
             self.label.offer(enumerate(map(says.format, data.classes)), drawn[0])
         self.table.show_cells((len(self._rows), len(self._names) + data.target.width))
-        if (
-            probe
-            and not self.table.hasFocus()
-            and len(at := np.flatnonzero(self._rows == probe.index))
-        ):
+        at = np.flatnonzero(self._rows == probe.index if probe else [])
+        if len(at) and not self.table.hasFocus():
             self.table.scrollTo(self.table.model().index(int(at[0]), 0))
 
     def text(self, row: int, column: int) -> str:

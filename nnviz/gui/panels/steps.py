@@ -26,7 +26,7 @@ class StepsPanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        stepper = self._stepper = desk.stepper
+        stepper = desk.stepper
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Stage")
         self.slider.setToolTip("Jump to any stage of the forward or the backward pass")
@@ -57,7 +57,7 @@ class StepsPanel(Panel):
             control.setVisible(self.width() >= least * self.factor)
 
     def refresh(self) -> None:
-        workspace, stepper = self.workspace, self._stepper
+        workspace, stepper = self.workspace, self.desk.stepper
         walk, stage, count = stepper.walk, stepper.stage, len(stepper.stages)
         self.title.setText(stage.title)
         self.remark.setText(f"{stepper.index + 1} of {count}")

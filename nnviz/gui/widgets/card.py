@@ -1,6 +1,7 @@
 """The cards that the window is made of, and the small controls on them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from time import perf_counter, thread_time
 from typing import Any
 
@@ -145,6 +146,21 @@ class Choice(QComboBox):
         self.setCurrentIndex([value for value, _ in options].index(current))
         if self.property("role") == "quiet":
             fix_size(self, QFontMetrics(theme.font(12)).horizontalAdvance(self.currentText()) + 26)
+
+
+class KeptChoice(Choice):
+    """Holds the `value` that was chosen last, also while that is not on offer."""
+
+    def __init__(self, name: str, value: Any, changed: Callable[[], object]) -> None:
+        super().__init__(name, partial(setattr, self, "value"))
+        self.value = value
+        self.activated.connect(lambda: changed())
+
+    def among(self, options: Mapping[Any, str]) -> Any:
+        """Offer these, and return the one that is shown: the value, or else the first."""
+        current = self.value if self.value in options else next(iter(options))
+        self.offer(options.items(), current)
+        return current
 
 
 class _Shrinking(QLabel):

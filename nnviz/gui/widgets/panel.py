@@ -12,7 +12,7 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.jobs import Done
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Card
+from nnviz.gui.widgets.card import Card, KeptChoice
 
 
 class Side(Enum):
@@ -52,6 +52,11 @@ class Panel(Card):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, self.name)
         self._derived: list[Derived] = []
+
+    def add_choice(self, name: str, value: object) -> KeptChoice:
+        """A drop-down list in its header, of what it can show."""
+        self.header.addWidget(choice := KeptChoice(name, value, self.refresh))
+        return choice
 
     def derive(self, refused: Done[str] | None = None, waiting: Done[str] | None = None) -> Derived:
         """A value of its own, which isn't worked out while it is hidden."""

@@ -31,6 +31,7 @@ class Row(QTreeWidgetItem):
 
     group: Group[Project] | None = None
     look: object = None
+    runs: Sequence["Row"] = ()
     _keys: Sequence[Any] = ()
 
     def show_group(self, group: Group[Project], experiment: Experiment[Project]) -> None:
@@ -64,7 +65,6 @@ class RunsPanel(Panel):
         super().__init__(desk)
         lab = self._lab = desk.lab
         self.rows: list[Row] = []
-        self._children: list[list[Row]] = []
         self.choice = Choice("Which experiment is shown", lab.choose)
         self.csv = button("CSV", self._save_csv, "Save this table for a spreadsheet", "link")
         self.latex = button("LaTeX", self._save_latex, "Save this table as a tabular", "link")
@@ -131,19 +131,16 @@ class RunsPanel(Panel):
     def _fill(self, experiment: Experiment[Project] | None) -> None:
         groups, table = experiment.groups if experiment else (), self.table
         table.setSortingEnabled(False)
-        if self.shown.differs(
-            "layout",
-            [(group.settings, len(group.runs)) for group in groups],
-            experiment and summary.data_of(experiment),
-        ):
+        sizes = [(group.settings, len(group.runs)) for group in groups]
+        if self.shown.differs("layout", sizes, experiment and summary.data_of(experiment)):
             self._lay_out(experiment)
         if experiment is None:
             return
         colors = dict(zip(comparisons.charted(experiment), theme.colors.series, strict=False))
-        for group, own, children in zip(groups, self.rows, self._children, strict=True):
+        for group, own in zip(groups, self.rows, strict=True):
             if own.group is not group:
                 own.show_group(group, experiment)
-                for run, child in zip(group.runs, children, strict=True):
+                for run, child in zip(group.runs, own.runs, strict=True):
                     if child.group is None or _first(child) is not run:
                         child.show_group(Group((run,)), experiment)
             color = colors.get(group) if len(groups) > 1 else None
@@ -165,9 +162,8 @@ class RunsPanel(Panel):
         table.clear()
         table.setHeaderHidden(experiment is None)
         self.rows = [Row(table) for _ in groups]
-        self._children = [
-            [Row(own) for _ in g.runs] for own, g in zip(self.rows, groups, strict=True)
-        ]
+        for own, group in zip(self.rows, groups, strict=True):
+            own.runs = [Row(own) for _ in group.runs]
         if experiment:
             titles = (summary.TITLES[name] for name in summary.figures_of(experiment))
             table.setColumnCount(len(experiment.names) + 4)
@@ -178,8 +174,8 @@ class RunsPanel(Panel):
 
     def _mark_open_run(self, project: Project) -> None:
         self.table.clearSelection()
-        for own, children in zip(self.rows, self._children, strict=True):
-            for child in children:
+        for own in self.rows:
+            for child in own.runs:
                 if is_open(_first(child), project):
                     (child if own.isExpanded() else own).setSelected(True)
 

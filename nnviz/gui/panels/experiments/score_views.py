@@ -12,6 +12,7 @@ from nnviz.document.project import Project
 from nnviz.explain.analysis.comparisons import Grid
 from nnviz.explain.analysis.summary import TITLES, figure_text, in_a_sentence
 from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets.grids import cell_box
 from nnviz.gui.widgets.plot_items import Curve, Dots
 from nnviz.gui.widgets.plots import Plot, Surface
 
@@ -83,8 +84,8 @@ class ScoreMap(Surface):
     def box(self, column: int, row: int) -> QRectF:
         """Rows count from the bottom."""
         columns, rows = map(len, self._grid.ticks)
-        width, height = (self.width() - LEFT) / columns, (self.height() - BELOW) / rows
-        return QRectF(LEFT + column * width, (rows - 1 - row) * height, width, height)
+        area = QRectF(LEFT, 0, self.width() - LEFT, self.height() - BELOW)
+        return cell_box(area, (rows, columns), rows - 1 - row, column)
 
     def group_at(self, point: QPointF) -> Group[Project] | None:
         return next(
@@ -95,19 +96,16 @@ class ScoreMap(Surface):
         if not self.cells:
             return
         for at, (text, strength) in self.cells.items():
-            box, fill = (
-                self.box(*at),
-                heat_maps.signed_color(0.08 + 0.92 * strength if strength is not None else 0),
-            )
+            box = self.box(*at)
+            fill = heat_maps.signed_color(0.08 + 0.92 * strength if strength is not None else 0)
             painter.fillRect(box.adjusted(1, 1, -1, -1), fill)
             if box.width() > 38 and box.height() > 14:
                 size = 13 if box.width() > 70 else 10
                 typeset.write(painter, text, box, size, theme.text_on(fill), bold=strength == 1)
         (across, up), bottom = self._grid.ticks, self.height() - BELOW
         for i in range(0, len(across), int(34 // self.box(0, 0).width()) + 1):
-            place = QRectF(
-                self.box(i, 0).left() - 4, bottom, max(self.box(i, 0).width(), 34) + 8, 20
-            )
+            box = self.box(i, 0)
+            place = QRectF(box.left() - 4, bottom, max(box.width(), 34) + 8, 20)
             typeset.write(painter, across[i], place, color=theme.colors.ink)
         for i in range(0, len(up), int(14 // self.box(0, 0).height()) + 1):
             place = QRectF(16, self.box(0, i).center().y() - 8, LEFT - 20, 16)

@@ -5,14 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar, QSpinBox
 
 from nnviz.data.splitting import MOST_FOLDS
+from nnviz.document.experiments import variables
 from nnviz.document.experiments.design import MOST_RUNS, Design
-from nnviz.document.experiments.variables import (
-    label_of,
-    text_of,
-    values_in,
-    variable,
-    variables_of,
-)
 from nnviz.errors import InputError, counted
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
@@ -64,10 +58,11 @@ class SetupPanel(Panel):
         lab, project = self._lab, self._lab.subject
         if lab.design != self._design:
             self._fill(lab.design)
-        if self.shown.differs("choices", tuple(self._names), names := variables_of(project)):
+        names = variables.variables_of(project)
+        if self.shown.differs("choices", tuple(self._names), names):
             for choice, values, own in zip(self.choices, self.values, self._names, strict=True):
                 free = (name for name in names if name == own or name not in self._names)
-                options = {None: "nothing"} | {n: label_of(n) for n in (*free, own) if n}
+                options = {None: "nothing"} | {n: variables.label_of(n) for n in (*free, own) if n}
                 choice.offer(options.items(), own)
                 values.setVisible(own is not None)
         self.go.setText("Cancel" if lab.is_running else "Run")
@@ -86,7 +81,7 @@ class SetupPanel(Panel):
     def _fill(self, design: Design) -> None:
         self._design, self._names = design, [*design.vary, *[None] * ROWS][:ROWS]
         for name, values in zip(self._names, self.values, strict=True):
-            values.setText(" ".join(map(text_of, design.vary[name])) if name else "")
+            values.setText(" ".join(map(variables.text_of, design.vary[name])) if name else "")
             values.setCursorPosition(0)
         numbers = design.seeds, design.folds, design.epochs
         for box, number in zip((self.seeds, self.folds, self.epochs), numbers, strict=True):
@@ -97,13 +92,14 @@ class SetupPanel(Panel):
     def _choose(self, row: int, name: str | None) -> None:
         if name != self._names[row]:
             self._names[row] = name
-            self.values[row].setText(variable(name).usual(self._lab.subject) if name else "")
+            usual = variables.variable(name).usual(self._lab.subject) if name else ""
+            self.values[row].setText(usual)
             self.values[row].setCursorPosition(0)
             self._read()
 
     def _read(self) -> None:
         rows = zip(self._names, self.values, strict=True)
-        vary = {name: values_in(name, values.text()) for name, values in rows if name}
+        vary = {name: variables.values_in(name, values.text()) for name, values in rows if name}
         folds = self.folds.value() if self.folds.value() > 1 else None
         self._design = Design(vary, self.seeds.value(), folds, self.epochs.value())
         self._lab.set_design(self._design)

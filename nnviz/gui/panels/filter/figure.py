@@ -10,22 +10,17 @@ from nnviz.data.tables.blocks import block_text
 from nnviz.errors import InputError
 from nnviz.explain.close_up import CloseUp
 from nnviz.explain.parts import Neuron, Weight
-from nnviz.gui.panels.filter.layout import Layout, cell_box, fitted, lay_out
+from nnviz.gui.panels.filter.layout import Layout, fitted, lay_out
 from nnviz.gui.panels.filter.painting import paint
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.grids import ARROWS, cell_at, cell_box
 from nnviz.gui.widgets.inline_editor import InlineEditor
 from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.number_table import next_cell, starts_a_number
 from nnviz.gui.widgets.weight_editing import WeightDrag, paste_kernel, type_weight
 
 Key = Qt.Key
-ARROWS: dict[int, tuple[int, int]] = {
-    Key.Key_Left: (0, -1),
-    Key.Key_Right: (0, 1),
-    Key.Key_Up: (-1, 0),
-    Key.Key_Down: (1, 0),
-}
 OPENERS = Key.Key_Return, Key.Key_Enter, Key.Key_F2
 
 
@@ -68,11 +63,11 @@ class Figure(QWidget):
 
     def part_at(self, point: QPointF) -> Neuron | Weight | None:
         view, boxes, point = self.view, self.boxes, point / magnification(self)
-        if place := _place(point, boxes.source, view.source.shape):
+        if place := cell_at(point, boxes.source, view.source.shape):
             return view.neuron_at(view.spot_over(*place))
-        if place := _place(point, boxes.result, view.result.shape):
+        if place := cell_at(point, boxes.result, view.result.shape):
             return view.neuron_at((int(place[0]), int(place[1])))
-        if place := _place(point, boxes.kernel, view.patch.shape):
+        if place := cell_at(point, boxes.kernel, view.patch.shape):
             return view.weights[int(place[0]) * len(view.patch) + int(place[1])]
         lines = zip(view.calculation(), boxes.entries, strict=True)
         return next((entry.weight for entry, box in lines if box.contains(point)), None)
@@ -173,11 +168,3 @@ class Figure(QWidget):
         if weight in entries and (down or right):
             row, column = next_cell((size, size), *divmod(entries.index(weight), size), down, right)
             self._go_to(entries[row * size + column])
-
-
-def _place(point: QPointF, box: QRectF, shape: tuple[int, ...]) -> tuple[float, float] | None:
-    """The row and the column under the point, with their fractions."""
-    down, across = point.y() - box.y(), point.x() - box.x()
-    if 0 <= down < box.height() and 0 <= across < box.width():
-        return down / box.height() * shape[0], across / box.width() * shape[1]
-    return None

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
+from nnviz.gui.widgets.grids import cell_box
+
 CAPTION, SIGN, LINE, LEDGER = 16, 17, 19, 116
 LEAST_CELL, MOST_CELL = (30, 14), (46, 36)
 """The width and the height of a cell that holds a number."""
@@ -66,11 +68,6 @@ def _sizes(width: float, height: float, size: int, grids: int, numbered: int) ->
     across = max(min((width - 2 * side) // (numbered * size), MOST_CELL[0]), LEAST_CELL[0])
     cells = size * across, size * min(height // size, MOST_CELL[1], across)
     return [(side, side), *[(plain, plain)] * (grids - numbered), *[cells] * numbered, (side, side)]
-
-
-def cell_box(grid: QRectF, shape: tuple[int, ...], row: int, column: int, span: int = 1) -> QRectF:
-    across, down = grid.width() / shape[1], grid.height() / shape[0]
-    return QRectF(grid.x() + column * across, grid.y() + row * down, span * across, span * down)
 
 
 def fitted(box: QRectF, shape: tuple[int, ...]) -> QRectF:

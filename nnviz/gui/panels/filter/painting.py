@@ -12,8 +12,9 @@ from nnviz.engine.arrays import Flags, Matrix
 from nnviz.explain.close_up import CloseUp, Spot, cell_texts, channel_names
 from nnviz.explain.colors import Ramp
 from nnviz.explain.parts import Part
-from nnviz.gui.panels.filter.layout import CAPTION, LEAST_CELL, Layout, cell_box
+from nnviz.gui.panels.filter.layout import CAPTION, LEAST_CELL, Layout
 from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets.grids import cell_box
 
 TINT = 0.55
 """How much of its color a cell has behind a number."""

@@ -34,9 +34,8 @@ class Contours(Plot):
         self.landscape = landscape
         self.bottom.name(names[0])
         self.left.name(names[1])
-        low, high = (
-            landscape.center + landscape.shift + sign * landscape.reach for sign in (-1, 1)
-        )
+        middle = landscape.center + landscape.shift
+        low, high = middle - landscape.reach, middle + landscape.reach
         self.show_range((low[0], high[0]), (low[1], high[1]))
         self.picture.show_pixels(contour_picture(landscape.losses)[::-1])
 

@@ -15,7 +15,7 @@ from nnviz.explain.analysis.summary import settings_text
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Choice, give_lines, paragraph
+from nnviz.gui.widgets.card import give_lines, paragraph
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
@@ -30,11 +30,9 @@ class CrossingPanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._other: Project | None = None
         self._names: dict[Project | None, str] = {}
-        self.choice = Choice("Where the line leads", self._choose)
+        self.choice = self.add_choice("Where the line leads", None)
         self.choice.setToolTip("An experiment's runs of this architecture are offered too")
-        self.header.addWidget(self.choice)
         self.plot, self.about = ChartPlot(), paragraph(4)
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.about)
@@ -44,39 +42,25 @@ class CrossingPanel(Panel):
         workspace, project = self.workspace, self.workspace.project
         experiment = None if self.desk.lab.is_running else self.desk.lab.experiment
         if self.shown.differs("options", experiment, project.architecture, project.data):
-            runs = (
-                run
-                for run in (experiment.runs if experiment else ())
-                if _is_comparable(project, run.project)
-            )
-            self._names = {None: "two neurons swapped"} | {
-                run.project: f"{run_name(run, experiment)}, {settings_text(run.settings)}".rstrip(
-                    ", "
-                )
-                for run in runs
-                if experiment
-            }
-            self._other = self._other if self._other in self._names else None
-            self.choice.offer(
-                [(run, f"To {name[:30]}") for run, name in self._names.items()], self._other
-            )
-        if self._line.turn_to(self._other, terrain(project)):
+            self._names = {None: "two neurons swapped"}
+            for run in experiment.runs if experiment else ():
+                if experiment and _is_comparable(project, run.project):
+                    name = f"{run_name(run, experiment)}, {settings_text(run.settings)}"
+                    self._names[run.project] = name.rstrip(", ")
+            options = {run: f"To {name[:30]}" for run, name in self._names.items()}
+            self.choice.value = self.choice.among(options)
+        other = self.choice.value
+        if self._line.turn_to(other, terrain(project)):
             give_lines(self.about, 4 + bool(conditions(project.architecture)))
             self._arrive("Computing…")
         running = workspace.player.is_running
         if self._line.is_due(project.network, patient=running):
-            work = partial(
-                _compute, project, self._other, self._names[self._other], REST_SECONDS * running
-            )
+            work = partial(_compute, project, other, self._names[other], REST_SECONDS * running)
             self._line.start(work, self._arrive)
 
     def listing(self) -> listings.Listing | None:
         chart = self.plot.chart
         return listings.of_chart(replace(chart, series=chart.series[1:]))
-
-    def _choose(self, other: Project | None) -> None:
-        self._other = other
-        self.refresh()
 
     def _arrive(self, result: Crossing | str) -> None:
         series, quantity = [], "loss"

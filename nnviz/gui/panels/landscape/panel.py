@@ -23,7 +23,7 @@ from nnviz.gui.panels.landscape.shading import band_colors
 from nnviz.gui.panels.landscape.surface import SurfaceView
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import Choice, give_lines, label, paragraph, row
+from nnviz.gui.widgets.card import give_lines, label, paragraph, row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
 from nnviz.runtime.job import Job
@@ -41,15 +41,13 @@ class LandscapePanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.kind = "principal"
         self.picked: list[Weight] = []
         self.landscape: Landscape | None = None
         self._side, self._hovered = SIDES[0], -1
-        self.choice = Choice("The plane", self._choose)
         self.racing = Racing(self.workspace, self.refresh_if_visible)
         self.racing.motion.valueChanged.connect(lambda _: self._mark())
         self.header.addWidget(self.racing.button)
-        self.header.addWidget(self.choice)
+        self.choice = self.add_choice("The plane", "principal")
         self.contours, self.surface = Contours(), SurfaceView()
         self.message = label("", "remark")
         self.message.setWordWrap(True)
@@ -60,14 +58,11 @@ class LandscapePanel(Panel):
         self._plan.setLayout(plan := row(self.contours, self.scale, spacing=2))
         plan.setContentsMargins(0, 0, 0, 0)
         self.scale.setContentsMargins(0, 17, 0, 34)
-        for widget, stretch in (
-            (self._plan, 6),
-            (self.surface, 5),
-            (self.message, 1),
-            (self.racing.legend, 0),
-            (self.honesty, 0),
-        ):
-            self.body.addWidget(widget, stretch)
+        self.body.addWidget(self._plan, 6)
+        self.body.addWidget(self.surface, 5)
+        self.body.addWidget(self.message, 1)
+        self.body.addWidget(self.racing.legend)
+        self.body.addWidget(self.honesty)
         self.contours.pressed.connect(self._press)
         self.contours.pointed.connect(self._point)
         self.surface.chosen.connect(self._descend_from)
@@ -77,23 +72,18 @@ class LandscapePanel(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         project, selected = workspace.player.latest, workspace.selected
-        if (
-            self.shown.differs("selected", selected)
-            and isinstance(selected, Weight)
-            and selected not in self.picked
-        ):
+        is_new = self.shown.differs("selected", selected) and selected not in self.picked
+        if is_new and isinstance(selected, Weight):
             self.picked = [*self.picked[-1:], selected]
-            self.kind = "weights" if len(self.picked) == 2 else self.kind
+            if len(self.picked) == 2:
+                self.choice.value = "weights"
         self.picked = [each for each in self.picked if exists(each, project.architecture)]
-        self.choice.offer(KINDS.items(), self.kind)
+        self.choice.among(KINDS)
         choice, race = self._plane_choice(), self.racing.race
         if self._grid.turn_to(choice, terrain(project), id(race)):
             give_lines(self.honesty, 4 + bool(conditions(project.architecture)))
-            self._say(
-                "Computing…"
-                if choice
-                else f"Click {'one more edge' if self.picked else 'two edges'} on the canvas."
-            )
+            missing = "one more edge" if self.picked else "two edges"
+            self._say("Computing…" if choice else f"Click {missing} on the canvas.")
         running = workspace.player.is_running
         if choice and self._grid.is_due(project.network, patient=running):
             side, rest = (self._side, REST_SECONDS * running) if self.landscape else (SIDES[0], 0)
@@ -109,13 +99,9 @@ class LandscapePanel(Panel):
         self.racing.motion.stop()
 
     def _plane_choice(self) -> PlaneChoice | None:
-        if self.kind == "weights":
+        if self.choice.value == "weights":
             return (self.picked[0], self.picked[1]) if len(self.picked) == 2 else None
-        return "random" if self.kind == "random" else "principal"
-
-    def _choose(self, kind: str) -> None:
-        self.kind = kind
-        self.refresh()
+        return "random" if self.choice.value == "random" else "principal"
 
     def _say(self, message: str | None) -> None:
         """Show words in place of a landscape, or with None the landscape."""
@@ -183,7 +169,8 @@ class LandscapePanel(Panel):
             )
         else:
             text += "The weights haven't moved yet, so there is no path."
-        self.honesty.setText(text + " Click to descend from there." * (self.kind == "weights"))
+        hint = " Click to descend from there." * (self.choice.value == "weights")
+        self.honesty.setText(text + hint)
 
     def _point(self, point: QPointF | None) -> None:
         place, landscape, self._hovered = self.contours.place_at(point), self.landscape, -1
@@ -213,9 +200,8 @@ def _compute(
     job.rest(rest)
     hold_back(project, 64, job)
     start = perf_counter()
-    return Landscape.of(
-        project, choice, side, job.breathe, job.report, race
-    ), perf_counter() - start
+    landscape = Landscape.of(project, choice, side, job.breathe, job.report, race)
+    return landscape, perf_counter() - start
 
 
 def _refine(landscape: Landscape, side: int, job: Job) -> tuple[Landscape, float]:

@@ -35,13 +35,12 @@ class Racing:
     @property
     def race(self) -> Race | None:
         """It lasts for as long as the weights and the landscape stay as they were."""
-        now = self._workspace.player.latest
-        if self._run and (self._run[0].network, terrain(self._run[0])) != (
-            now.network,
-            terrain(now),
-        ):
-            self._run = None
-        return self._run[1] if self._run else None
+        if self._run:
+            then, now = self._run[0], self._workspace.player.latest
+            if (then.network, terrain(then)) == (now.network, terrain(now)):
+                return self._run[1]
+        self._run = None
+        return None
 
     @property
     def share(self) -> float:

@@ -15,11 +15,11 @@ from nnviz.gui.panels.landscape.paths import Line
 from nnviz.gui.panels.landscape.shading import colors, heights
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.grids import ARROWS
 from nnviz.gui.widgets.magnification import magnification
 
 MOST_KNOTS, RELIEF = 33, 1.15
 LIGHT = np.array([-0.35, -0.45, 0.82])
-Key = Qt.Key
 
 
 class SurfaceView(QWidget):
@@ -65,14 +65,9 @@ class SurfaceView(QWidget):
                 )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        steps = {
-            Key.Key_Left: (-15, 0),
-            Key.Key_Right: (15, 0),
-            Key.Key_Up: (0, -15),
-            Key.Key_Down: (0, 15),
-        }
-        if event.key() in steps:
-            self.rotate(*steps[Key(event.key())])
+        if event.key() in ARROWS:
+            down, right = ARROWS[event.key()]
+            self.rotate(15 * right, 15 * down)
         else:
             super().keyPressEvent(event)
 
@@ -113,15 +108,11 @@ class SurfaceView(QWidget):
     def _seen(self, places: Matrix) -> Matrix:
         """Each place's position in the widget, and its distance from the viewer."""
         x, y, z = np.moveaxis(places, -1, 0)
-        right, away = (
-            x * cos(self.turn) - y * sin(self.turn),
-            x * sin(self.turn) + y * cos(self.turn),
-        )
+        right = x * cos(self.turn) - y * sin(self.turn)
+        away = x * sin(self.turn) + y * cos(self.turn)
         z = RELIEF * (z - 0.5)
-        up, depth = (
-            away * sin(self.tilt) + z * cos(self.tilt),
-            away * cos(self.tilt) - z * sin(self.tilt),
-        )
+        up = away * sin(self.tilt) + z * cos(self.tilt)
+        depth = away * cos(self.tilt) - z * sin(self.tilt)
         tallest = 1.42 * sin(self.tilt) + RELIEF / 2 * cos(self.tilt)
         scale = min(self.width() / 2.85, (self.height() - 18) / 2 / tallest)
         return np.stack(
@@ -130,9 +121,8 @@ class SurfaceView(QWidget):
 
     def _draw_mesh(self, landscape: Landscape) -> QImage:
         knots = self._knots(landscape)
-        quads = np.stack(
-            [knots[:-1, :-1], knots[:-1, 1:], knots[1:, 1:], knots[1:, :-1]], axis=2
-        ).reshape(-1, 4, 3)
+        around = [knots[:-1, :-1], knots[:-1, 1:], knots[1:, 1:], knots[1:, :-1]]
+        quads = np.stack(around, axis=2).reshape(-1, 4, 3)
         normals = np.cross(quads[:, 2] - quads[:, 0], quads[:, 3] - quads[:, 1])
         light = 0.62 + 0.42 * (normals @ LIGHT / np.linalg.norm(normals, axis=1)).clip(0, 1)
         fills = (colors(quads[..., 2].mean(axis=1)) * light[:, None]).clip(0, 255).astype(int)

@@ -10,6 +10,7 @@ from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
 from nnviz.explain.probe import Probe, affordable_points, predict
 from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets.grids import cell_box
 from nnviz.gui.widgets.plot_items import Picture
 from nnviz.gui.widgets.plots import Surface
 from nnviz.gui.widgets.scale import Scale
@@ -70,9 +71,7 @@ class Confusion(Surface):
         return f"True {classes[row]}, predicted {classes[column]}: {len(members):,}", members
 
     def cell(self, row: int, column: int) -> QRectF:
-        area, classes = self._picture.area, len(self.counts)
-        width, height = area.width() / classes, area.height() / classes
-        return QRectF(area.left() + column * width, area.top() + row * height, width, height)
+        return cell_box(self._picture.area, self.counts.shape, row, column)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         area, shares = self._picture.area, self._shares()

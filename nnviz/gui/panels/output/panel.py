@@ -61,19 +61,10 @@ class OutputPanel(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         project, scores = workspace.project, workspace.player.scores
-        if (
-            self.shown.differs(
-                "data", project.data, project.judged_on, self.desk.outlook.shows_confusion
-            )
-            or self.view is None
-        ):
-            data = project.data
+        data, confusion = project.data, self.desk.outlook.shows_confusion
+        if self.shown.differs("data", data, project.judged_on, confusion) or self.view is None:
             # Painting changes the data under the pointer, and the view must last through the drag.
-            if (
-                isinstance(self.view, Regions)
-                and self.view.suits(project)
-                and not self.desk.outlook.shows_confusion
-            ):
+            if isinstance(self.view, Regions) and self.view.suits(project) and not confusion:
                 self.view.show_points(project)
                 self.view.explain(self.scale)
             else:

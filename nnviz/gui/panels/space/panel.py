@@ -100,14 +100,9 @@ class SpacePanel(Panel):
         own = space.project.data.target.own
         targets = [own.cells(y)[0] for y in space.project.data.train.labels[: space.count]]
         rows = (
-            (
-                view.stage.name,
-                i + 1,
-                target,
-                *(view.low + view.size * view.places[i])[: len(view.mean)],
-            )
+            (view.stage.name, i + 1, targets[i], *place[: len(view.mean)])
             for view in space.views
-            for i, target in enumerate(targets)
+            for i, place in enumerate(view.low + view.size * view.places[: len(targets)])
         )
         return Listing(["stage", "training point", own.name, "across", "up"], rows)
 
@@ -188,23 +183,18 @@ class SpacePanel(Panel):
             self.slider.setValue(whole)
 
     def _press(self, point: QPointF) -> None:
-        index = None if self._decode(point) else self.plot.point_at(point)
-        if (
-            index is not None
-            and self.space
-            and self.space.project.data is self.workspace.project.data
-        ):
-            self.workspace.follow(Probe.of(self.space.project.data, "train", index))
+        index, data = self.plot.point_at(point), self.workspace.project.data
+        is_current = self.space and self.space.project.data is data
+        if not self._decode(point) and is_current and index is not None:
+            self.workspace.follow(Probe.of(data, "train", index))
 
     def _decode(self, point: QPointF) -> bool:
         space, index = self.space, int(self.position)
         if not space or self.position % 1 or not space.can_decode(index):
             return False
         place, input = self.plot.to_data(point), space.project.data.input
-        self.plot.decoded = (
-            place,
-            heat_maps.image(input.image(space.decoded(index, place).clip(0, 1))),
-        )
+        pixels = input.image(space.decoded(index, place).clip(0, 1))
+        self.plot.decoded = place, heat_maps.image(pixels)
         self.plot.viewport().update()
         self.desk.tutor.notice("decode")
         return True

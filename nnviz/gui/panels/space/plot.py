@@ -68,24 +68,18 @@ class SpacePlot(Plot):
         size = 6 if area.width() < 400 or len(labels) > 400 else 7.5
         draw_cloud(painter, area, self.places, labels, dots_for(len(classes)), size)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for label, name in enumerate(
-            classes if 2 < len(classes) <= 12 and not self.grid.isVisible() else ()
-        ):
+        named = classes if 2 < len(classes) <= 12 and not self.grid.isVisible() else ()
+        for label, name in enumerate(named):
             if (own := labels == label).any():
-                self._name(
-                    painter,
-                    name[:14],
-                    np.sort(self.places[own], axis=0)[own.sum() // 2],
-                    theme.class_color(label),
-                )
+                median = np.sort(self.places[own], axis=0)[own.sum() // 2]
+                self._name(painter, name[:14], median, theme.class_color(label))
         if self.followed:
             place, probe = self.followed
             image = heat_maps.image(data.input.image(probe.x))
             self._mark(painter, place.clip(0, 1), image, THUMBNAIL, theme.colors.path)
         if self.decoded:
-            self._mark(
-                painter, np.array(self.decoded[0]), self.decoded[1], DECODED, theme.colors.positive
-            )
+            spot, image = self.decoded
+            self._mark(painter, np.array(spot), image, DECODED, theme.colors.positive)
         elif (index := self.point_at(self._pointer)) is not None:
             image = heat_maps.image(data.input.image(self.space.x[index]))
             self._mark(painter, self.places[index], image, 1.5 * THUMBNAIL, theme.colors.ink)

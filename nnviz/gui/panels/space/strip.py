@@ -32,10 +32,8 @@ class Strip(QWidget):
             self.update()
 
     def box(self, index: float) -> QRectF:
-        count, width = (
-            len(self._space.views) if self._space else 1,
-            self.width() / magnification(self),
-        )
+        count = len(self._space.views) if self._space else 1
+        width = self.width() / magnification(self)
         side = min(SIDE, (width - 2 + GAP) / count - GAP)
         left = 1 + index * (width - 2 - side) / max(count - 1, 1)
         return QRectF(left, 1 + SIDE - side, side, side)

@@ -41,9 +41,8 @@ class Block:
             self.tiles = Tiles.filling(surface, room, shape, filters, max(LEAST_CELL * size, 6))
             self._filters, self._channels = self.tiles.count, 1
         else:
-            for side in sides(
-                size, int(min(room.height(), room.width())), max(LEAST_CELL * size, 4)
-            ):
+            most = int(min(room.height(), room.width()))
+            for side in sides(size, most, max(LEAST_CELL * size, 4)):
                 self._filters = min(max(int(room.width() / (side + gap(side))), 1), filters)
                 self._channels = min(max(int(room.height() / (side + gap(side))), 1), channels)
                 if (self._filters, self._channels) == (filters, channels):
@@ -55,11 +54,7 @@ class Block:
         if self.in_color:
             self.notes.insert(0, f"{self.notes[0]}, RGB")
         elif channels > 1:
-            self.notes = [
-                f"{across} filters × {down} channels",
-                f"{across} × {down}",
-                across,
-            ]
+            self.notes = [f"{across} filters × {down} channels", f"{across} × {down}", across]
 
     def draw(self, W: Matrix) -> float:
         """From the kernels' rows of W. Returns the size of weight that gets the full color."""

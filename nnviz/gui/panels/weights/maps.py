@@ -53,12 +53,8 @@ class Matrices:
             area = QRectF(left + 1, 1, width, tall)
             self.pictures.append(surface.place(Picture(area)))
             if len(shapes) <= 8:
-                name = notation.parameters(b)
-                surface.place(
-                    Caption(
-                        max(area.center().x(), 15), height + 19, 12 if notation.separate else 15
-                    ).saying(name)
-                )
+                x, size = max(area.center().x(), 15), 12 if notation.separate else 15
+                surface.place(Caption(x, height + 19, size).saying(notation.parameters(b)))
             left += width + gap
 
     def draw(self) -> float:
@@ -142,18 +138,13 @@ class Pictures:
     def part_at(self, point: QPointF) -> Part | None:
         row, column = int(point.y() // self._pitch), int(point.x() // self._pitch)
         index = row * self._columns + column
-        return (
-            Neuron(self._b, index + 1)
-            if column < self._columns and 0 <= index < self._count
-            else None
-        )
+        is_shown = column < self._columns and 0 <= index < self._count
+        return Neuron(self._b, index + 1) if is_shown else None
 
     def area_of(self, part: Part | None) -> QRectF | None:
-        if (
-            not isinstance(part, Neuron)
-            or part.layer != self._b
-            or not 0 < part.index <= self._count
-        ):
+        if not isinstance(part, Neuron) or part.layer != self._b:
+            return None
+        if not 0 < part.index <= self._count:
             return None
         row, column = divmod(part.index - 1, self._columns)
         return QRectF(1 + column * self._pitch, 1 + row * self._pitch, *[self._pitch - 3] * 2)

@@ -11,7 +11,7 @@ from nnviz.gui.panels.weights.maps import Matrices, Pictures
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Choice, row
+from nnviz.gui.widgets.card import KeptChoice, row
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Surface
@@ -35,8 +35,7 @@ class WeightsPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         workspace = desk.workspace
-        self._wanted = PICTURES
-        self.choice = Choice("How the weights are shown", self._choose)
+        self.choice = KeptChoice("How the weights are shown", PICTURES, self._choose)
         self.header.addWidget(self.choice)
         self.surface = Surface()
         self.chart = ChartPlot()
@@ -58,9 +57,9 @@ class WeightsPanel(Panel):
         workspace = self.workspace
         project, shape = workspace.project, workspace.project.data.input.image_shape
         options = [MATRICES, *((PICTURES, CHANGE) if shape else ()), *CHARTS]
-        kind = self._wanted if self._wanted in options else MATRICES
+        kind = self.choice.value if self.choice.value in options else MATRICES
         if self.shown.differs("kind", kind, shape):
-            self.choice.offer(zip(options, options, strict=True), kind)
+            self.choice.among({each: each for each in options})
             self.surface.setVisible(kind not in CHARTS)
             self.scale.setVisible(kind not in CHARTS)
             self.chart.setVisible(kind in CHARTS)
@@ -94,13 +93,12 @@ class WeightsPanel(Panel):
         )
 
     def listing(self) -> listings.Listing | None:
-        if self._wanted in CHARTS:
+        if self.choice.value in CHARTS:
             return listings.of_chart(self.chart.chart)
         return listings.of_weights(self.workspace.project)
 
-    def _choose(self, kind: str) -> None:
-        self._wanted = kind
-        self.desk.outlook.show_change(kind == CHANGE)
+    def _choose(self) -> None:
+        self.desk.outlook.show_change(self.choice.value == CHANGE)
 
     def _press(self, at: QPointF) -> None:
         part = self.view.part_at(at)
