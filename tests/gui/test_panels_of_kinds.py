@@ -89,3 +89,12 @@ def test_why_weighs_the_pixels_through_convolutions(open_window, mnist_after_an_
     user.wait_until(lambda: panel.gallery.tiles)
     ranked = np.argsort(-project.predict(user.workspace.probe.x)[0])
     assert [tile.caption for tile in panel.gallery.tiles] == [f"as {i}" for i in ranked[:2]]
+
+
+def test_pixels_that_are_normalized_first_stay_a_picture_and_can_be_scrolled(open_window):
+    data = with_few_digits(nnviz.load("mnist")).data
+    project = nnviz.Project.create(data, read_layers("layernorm,100:relu,batchnorm"))
+    user, panel = opened(open_window, project, "Activations")
+    assert panel.layers[0].picture.pixels.shape[:2] == (28, 28)
+    bars = [column.has_scroll_bar for column in user.canvas.diagram.columns[:4]]
+    assert bars == [False, True, True, False]

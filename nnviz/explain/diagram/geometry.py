@@ -225,7 +225,9 @@ def _columns(
         columns[0] = Column(0, architecture.widths[0], 0, PICTURE, range(1, 2), ys, True, shape)
     for b, (before, own) in enumerate(pairwise(columns)):
         if own.wiring != "weights":
-            columns[b] = replace(before, ys={i: before.ys[i] for i in before.shown})
+            columns[b] = replace(columns[b], ys={i: before.ys[i] for i in before.shown})
+        if own.wiring == "own" and not before.is_picture:
+            columns[b + 1] = replace(own, follows=True)
     return columns
 
 

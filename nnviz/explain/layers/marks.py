@@ -67,6 +67,8 @@ class Column:
     shape: tuple[int, ...] = ()
     """The rows, columns and channels, where single pixels matter."""
     wiring: Wiring = "weights"
+    follows: bool = False
+    """Whether it scrolls with the column before it, to which it is wired one to one."""
 
     @property
     def has_maps(self) -> bool:
@@ -83,8 +85,7 @@ class Column:
 
     @property
     def has_scroll_bar(self) -> bool:
-        """One that is wired one to one follows the column before it."""
-        return self.scrolls and self.wiring != "own"
+        return self.scrolls and not self.follows
 
     @property
     def head(self) -> Box:

@@ -223,10 +223,13 @@ class ActivationsPanel(Panel):
         self.layers, self._names, self._ranges = [], [], []
         for b, shape, share in zip(self._numbers, shapes, shares, strict=True):
             area = QRectF(left, 1, unit * share, surface.height() - LABELS - SECOND_LINE * stacked)
+            image = data.target.image_shape if b == architecture.depth else ()
+            if not architecture.origin(b):  # No layer has mixed the pixels yet.
+                image = data.input.image_shape
             if has_maps(architecture, b):
                 self.layers.append(Maps(surface, area, shape))
-            elif b == architecture.depth and len(data.target.image_shape) == 2:
-                self.layers.append(Grid(surface, area, shape[0], data.target.image_shape[1]))
+            elif len(image) == 2:
+                self.layers.append(Grid(surface, area, shape[0], image[1]))
             else:
                 kind = Bars if shape[0] <= MOST_BARS else Grid
                 self.layers.append(kind(surface, area, shape[0]))
