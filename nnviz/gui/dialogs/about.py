@@ -4,17 +4,13 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QTextBlockFormat, QTextCursor, QTextTable
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QMainWindow,
-    QMenu,
-    QTextBrowser,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QDialogButtonBox, QMainWindow, QMenu, QTextBrowser
 
 from nnviz.assets import asset, version
+from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.card import named
+from nnviz.gui.widgets.layouts import column
 
 ABOUT = """# nnviz {version}
 
@@ -57,12 +53,8 @@ def _keys(menu: QMenu) -> Iterator[str]:
 
 
 def _show(window: QMainWindow, title: str, markdown: str) -> None:
-    dialog = QDialog(window)
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QTextBrowser(openExternalLinks=True)
+    dialog, page = Dialog(window, title), named(QTextBrowser(openExternalLinks=True), title)
     page.setFrameShape(QTextBrowser.Shape.NoFrame)
-    page.setAccessibleName(title)
     page.setMarkdown(markdown)
     cursor, spaced = page.textCursor(), QTextBlockFormat()
     spaced.setTopMargin(8)
@@ -76,9 +68,5 @@ def _show(window: QMainWindow, title: str, markdown: str) -> None:
             table.setFormat(look)
     close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     close.rejected.connect(dialog.reject)
-    layout = QVBoxLayout(dialog)
-    layout.addWidget(page)
-    layout.addWidget(close)
-    dialog.resize(700, 580)
-    dialog.open()
-    dialog.activateWindow()
+    dialog.setLayout(column(page, close))
+    dialog.open_at(700, 580)

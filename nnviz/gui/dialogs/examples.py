@@ -1,15 +1,17 @@
 """The points behind one cell of the confusion matrix."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QListView, QListWidget, QListWidgetItem, QWidget
 
 from nnviz.engine.arrays import Indices
 from nnviz.explain.numbers import input_names, value_text
 from nnviz.explain.probe import Probe
+from nnviz.gui.dialogs.frames import make_popup
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets import heat_maps
-from nnviz.gui.widgets.card import label
+from nnviz.gui.widgets.card import label, named
+from nnviz.gui.widgets.layouts import column
 
 MOST_LISTED, THUMBNAIL = 120, 42
 
@@ -18,13 +20,11 @@ class ExampleList(QFrame):
     """Moving through the list follows each point through the network."""
 
     def __init__(self, workspace: Workspace, parent: QWidget, title: str, rows: Indices) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("role", "popup")
+        super().__init__()
+        make_popup(self, parent)
         data, shown = workspace.project.data, rows[:MOST_LISTED].tolist()
         origin = workspace.project.judged_on
-        self.list = QListWidget()
-        self.list.setAccessibleName(title)
+        self.list = named(QListWidget(), title)
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setWordWrap(True)
         if data.input.image_shape:
@@ -43,11 +43,8 @@ class ExampleList(QFrame):
         self.list.currentRowChanged.connect(
             lambda at: workspace.follow(Probe.of(data, origin, shown[at]))
         )
-        layout = QVBoxLayout(self)
-        layout.addWidget(
-            label(title + f" (the first {MOST_LISTED})" * (len(rows) > MOST_LISTED), "title")
-        )
-        layout.addWidget(self.list)
+        title += f" (the first {MOST_LISTED})" * (len(rows) > MOST_LISTED)
+        self.setLayout(column(label(title, "title"), self.list))
         self.resize(max(parent.width(), 345), 230)
         self.move(parent.mapToGlobal(parent.rect().bottomRight()) - self.rect().topRight())
         self.show()

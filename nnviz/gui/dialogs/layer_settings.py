@@ -16,8 +16,10 @@ from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import shape_text
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.errors import InputError, counted
+from nnviz.gui.dialogs.frames import make_popup
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets.card import Choice, View, button, label, row
+from nnviz.gui.widgets.card import Choice, View, button, label, named, show_text
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.magnification import fix_size
 
 WIDTH = 220
@@ -30,8 +32,7 @@ class NumberField(QLineEdit):
         super().__init__()
         self._name, self._entered = field.name, entered
         self._is_whole = field.type is int
-        self.setAccessibleName(field.name.capitalize())
-        self.setToolTip(field.metadata["about"])
+        named(self, field.name.capitalize(), field.metadata["about"])
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         fix_size(self, 56)
         self.fewer, self.more = self._button("−", -1), self._button("+", 1)
@@ -63,9 +64,7 @@ class NumberField(QLineEdit):
 class LayerSettings(View):
     def __init__(self, desk: Desk, parent: QWidget, b: int) -> None:
         super().__init__(desk)
-        self.setParent(parent, Qt.WindowType.Popup)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("role", "popup")
+        make_popup(self, parent)
         self.setAccessibleName(f"Settings of layer {b}")
         self._b, self._layer = b, self.workspace.project.architecture.layers[b - 1]
         self._kinds = [kind for kind in KINDS.values() if _names(kind) == _names(self._layer)]
@@ -76,8 +75,7 @@ class LayerSettings(View):
         self.activation = Choice(
             "Activation", lambda h: self._set("activation", lambda: h), "boxed"
         )
-        self.reason = label("", "reason")
-        self.reason.setWordWrap(True)
+        self.reason = label("", "reason", wraps=True)
         for each in (self.result, self.reason):
             fix_size(each, WIDTH)
 
@@ -150,8 +148,7 @@ class LayerSettings(View):
             workspace.apply(what, surgery.set_layer, b, layer, outcome=outcome)
         except InputError as error:
             self._show(self._layer)
-            self.reason.setText(str(error))
-            self.reason.show()
+            show_text(self.reason, str(error))
         else:
             self._show(layer)
             self.reason.hide()

@@ -4,19 +4,21 @@ from collections.abc import Callable, Sequence
 from statistics import mean
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from nnviz.course.marking.marks import Sheet
 from nnviz.course.marking.reports import remark
 from nnviz.errors import counted
+from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import button, label, paragraph, row
+from nnviz.gui.widgets.card import button, label, paragraph
+from nnviz.gui.widgets.layouts import column, row
 
 FIRST_TASK = 2
 """The column, after the name and the total."""
 
 
-class Marks(QDialog):
+class Marks(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -25,10 +27,8 @@ class Marks(QDialog):
         open_network: Callable[[Sheet, str], object],
         save: Callable[[QWidget], object],
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, f"Marks: {title}")
         self._sheets, self._open_network = sheets, open_network
-        self.setWindowTitle(f"Marks: {title}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         marks = sheets[0].marks
         most = sum(mark.max_score for mark in marks)
         names = [f"{mark.name} ({mark.max_score:g})" for mark in marks]
@@ -40,8 +40,8 @@ class Marks(QDialog):
         table.verticalHeader().hide()
         for index, sheet in enumerate(sheets):
             self._fill(index, sheet)
-        for column in range(table.columnCount() - 1):
-            table.resizeColumnToContents(column)
+        for index in range(table.columnCount() - 1):
+            table.resizeColumnToContents(index)
         table.horizontalHeader().setStretchLastSection(True)
         table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         table.setSortingEnabled(True)
@@ -51,12 +51,8 @@ class Marks(QDialog):
         self.feedback.setText("Click a mark to read its feedback, and to open the network.")
         average = f"{counted(len(sheets), 'student')}, mean {mean(s.score for s in sheets):.3g}"
         self.save = button("Save as CSV…", lambda: save(self), "With the feedback", "primary")
-        layout = QVBoxLayout(self)
-        layout.addWidget(table, 1)
-        layout.addWidget(self.feedback)
-        layout.addLayout(
-            row(label(average, "remark"), None, self.save, button("Close", self.accept))
-        )
+        foot = row(label(average, "remark"), None, self.save, button("Close", self.accept))
+        self.setLayout(column((table, 1), self.feedback, foot))
         self.resize(640, min(200 + 30 * len(sheets), parent.height() // 2))
         corner = parent.mapToGlobal(parent.rect().bottomLeft())
         self.move(corner.x() + 10, corner.y() - self.height() - 40)  # The network stays in sight.
@@ -66,14 +62,14 @@ class Marks(QDialog):
     def _fill(self, index: int, sheet: Sheet) -> None:
         scores = (mark.score for mark in sheet.marks)
         values = sheet.submission.student, sheet.score, *scores, remark(sheet)
-        for column, value in enumerate(values):
+        for place, value in enumerate(values):
             item = QTableWidgetItem()
             item.setData(Qt.ItemDataRole.DisplayRole, value)
             item.setData(Qt.ItemDataRole.UserRole, index)
             if not isinstance(value, str):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            self.table.setItem(index, column, item)
-            if 0 <= (task := column - FIRST_TASK) < len(sheet.marks):
+            self.table.setItem(index, place, item)
+            if 0 <= (task := place - FIRST_TASK) < len(sheet.marks):
                 is_full = sheet.marks[task].score == sheet.marks[task].max_score
                 item.setBackground(
                     theme.solid(theme.colors.success if is_full else theme.colors.warning)

@@ -5,8 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.data.sources import load_data
@@ -16,8 +15,10 @@ from nnviz.document.project import Project
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.errors import InputError
+from nnviz.gui.dialogs.frames import make_popup
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets.card import Choice, View, button, label, row
+from nnviz.gui.widgets.card import Choice, View, button, label, named, show_text
+from nnviz.gui.widgets.layouts import column, row
 
 
 class Field(NamedTuple):
@@ -49,9 +50,7 @@ class MoreSettings(View):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(desk)
         workspace = desk.workspace
-        self.setParent(parent, Qt.WindowType.Popup)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("role", "popup")
+        make_popup(self, parent)
         data = workspace.project.data
         self.settings = {
             key: self._edit(field, partial(_set, key)) for key, field in SETTINGS.items()
@@ -79,8 +78,7 @@ class MoreSettings(View):
         self.augment.clicked.connect(lambda on: self._choose("augment", on))
         self.augment_photos = QCheckBox("Augment as photos: shift and flip")
         self.augment_photos.clicked.connect(lambda on: self._choose("augment", on and "photos"))
-        self.reason = label("", "reason")
-        self.reason.setWordWrap(True)
+        self.reason = label("", "reason", wraps=True)
 
         start, going = QFormLayout(), QFormLayout()
         start.addRow(label("Start (a change trains anew)", "title"))
@@ -106,16 +104,11 @@ class MoreSettings(View):
             going.addRow(SETTINGS[key].name, self.settings[key])
         if not data.is_typed:
             going.addRow(self.hide_test)
-        columns = QHBoxLayout()
-        columns.setSpacing(28)
         for form in (start, going):
             form.setSpacing(7)
-            columns.addLayout(form)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(16, 14, 16, 14)
-        layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
-        layout.addLayout(columns)
-        layout.addWidget(self.reason)
+        layout = column(row(start, going, spacing=28), self.reason, margins=(16, 14, 16, 14))
+        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
         self.reason.hide()
         self.refresh()
 
@@ -154,9 +147,7 @@ class MoreSettings(View):
         self.workspace.edit(f"Change the {key}", partial(_set, key), value)
 
     def _edit(self, field: Field, edit: Callable[[Project, Any], Project]) -> QLineEdit:
-        box = QLineEdit()
-        box.setAccessibleName(field.name)
-        box.setPlaceholderText(field.blank)
+        box = named(QLineEdit(placeholderText=field.blank), field.name)
 
         def finish() -> None:
             if not box.isModified():
@@ -168,8 +159,7 @@ class MoreSettings(View):
                 self.workspace.apply(f"Set “{field.name}”", edit, value)
                 self.reason.hide()
             except InputError as error:
-                self.reason.setText(str(error))
-                self.reason.show()
+                show_text(self.reason, str(error))
 
         box.editingFinished.connect(finish)
         return box

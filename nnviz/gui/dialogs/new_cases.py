@@ -2,17 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QFileDialog,
-    QFormLayout,
-    QLineEdit,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from nnviz.data.tables.encoding import encode
 from nnviz.document import storage
@@ -20,50 +10,44 @@ from nnviz.document.prediction import Answers, answer_file, as_csv, predictions
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import prediction_text, value_text
 from nnviz.explain.probe import Probe
+from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.state.queues import Request
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import button, label, paragraph, row
+from nnviz.gui.widgets.card import button, label, named, paragraph
+from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.questions import ask_save_path
 from nnviz.runtime.job import Job
 
 TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
 
 
-class NewCases(QDialog):
+class NewCases(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Predict")
         self._workspace, self._data = workspace, workspace.project.data
-        self.setWindowTitle("Predict")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.fields: dict[str, QLineEdit | QComboBox] = {}
         form = QFormLayout(page := QWidget())
-        for column in self._data.columns:
+        for each in self._data.columns:
             field: QLineEdit | QComboBox
-            if column.categories:
+            if each.categories:
                 field = QComboBox()
-                field.addItems(column.categories)
+                field.addItems(each.categories)
                 field.activated.connect(self._answer)
             else:
-                field = QLineEdit()
-                field.setPlaceholderText(value_text(column.fill))
+                field = QLineEdit(placeholderText=value_text(each.fill))
                 field.textEdited.connect(self._answer)
-            field.setAccessibleName(column.name)
-            self.fields[column.name] = field
-            form.addRow(label(column.name[:40], ""), field)
-        area = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+            self.fields[each.name] = named(field, each.name)
+            form.addRow(label(each.name[:40], ""), field)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QScrollArea.Shape.NoFrame)
         area.setWidget(page)
         self.answer, self.note = label("", "figure", shrinks=True), paragraph(3)
-        layout = QVBoxLayout(self)
-        layout.addWidget(area, 1)
-        layout.addWidget(self.answer)
-        layout.addWidget(self.note)
         whole = button("A whole table…", self._ask_table, "Predict every row, and save the result")
-        layout.addLayout(row(whole, None, close := button("Close", self.accept)))
+        close = button("Close", self.accept)
+        self.setLayout(column((area, 1), self.answer, self.note, row(whole, None, close)))
         close.setDefault(True)
-        self.resize(400, min(190 + 36 * len(self.fields), 600))
         self._answer()
-        self.open()
-        self.activateWindow()
+        self.open_at(400, min(190 + 36 * len(self.fields), 600))
 
     def predict_table(self, source: Path, target: Path) -> None:
         workspace, project = self._workspace, self._workspace.project

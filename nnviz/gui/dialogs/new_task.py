@@ -4,15 +4,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QFileDialog,
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,21 +17,21 @@ from nnviz.course.authoring import add_task
 from nnviz.course.records import Task
 from nnviz.data.numerals import read_number
 from nnviz.errors import InputError
+from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.dialogs.new_cases import TABLES
 from nnviz.gui.dialogs.task_rows import ConditionRow, QuestionRow
 from nnviz.gui.state.preferences import preferences
 from nnviz.gui.state.queues import Request
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import button, label, row, scrolling
+from nnviz.gui.widgets.card import button, label, show_text
+from nnviz.gui.widgets.layouts import column, row, scrolling
 from nnviz.runtime.job import Job
 
 
-class NewTask(QDialog):
+class NewTask(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Add as a task")
         self._workspace = workspace
-        self.setWindowTitle("Add as a task")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.folder = QLineEdit(str(preferences().value("assignment", "")))
         self.folder.setPlaceholderText("A folder. Its name becomes a new assignment's title.")
         self.name, self.points = QLineEdit(Path(workspace.project.data.name).stem), QLineEdit("1")
@@ -47,18 +44,14 @@ class NewTask(QDialog):
         self.personal = QCheckBox("Each student gets starting weights of their own")
         self.conditions: list[ConditionRow] = []
         self.questions: list[QuestionRow] = []
-        self._conditions, self._questions = QVBoxLayout(), QVBoxLayout()
-        self._conditions.addLayout(
-            row(button("Add a condition", self.add_condition, role="link"), None)
-        )
-        self._questions.addLayout(
-            row(button("Add a question", self.add_question, role="link"), None)
-        )
+        condition = button("Add a condition", self.add_condition, role="link")
+        question = button("Add a question", self.add_question, role="link")
+        self._conditions = column(row(condition, None))
+        self._questions = column(row(question, None))
         self.add_condition(workspace.project.data.target.measure)
         self.add_condition("parameters")
-        page, form = QVBoxLayout(sheet := QWidget()), QFormLayout()
-        page.addLayout(form)
-        page.addStretch(1)
+        form, sheet = QFormLayout(), QWidget()
+        sheet.setLayout(column(form, None))
         form.addRow("Assignment", row(self.folder, button("Choose…", self._ask_folder)))
         form.addRow("Name", self.name)
         form.addRow("Text", self.text)
@@ -67,18 +60,13 @@ class NewTask(QDialog):
         form.addRow("Questions", self._questions)
         form.addRow("Unseen data", row(self.unseen, button("Choose…", self._ask_unseen)))
         form.addRow("", self.personal)
-        self.reason = label("", "reason")
-        self.reason.setWordWrap(True)
+        self.reason = label("", "reason", wraps=True)
         self.add = button("Add the task", self._add, role="primary")
-        layout = QVBoxLayout(self)
-        layout.addWidget(scrolling(sheet, "The task"), 1)
-        layout.addWidget(self.reason)
-        layout.addLayout(row(None, button("Cancel", self.reject), self.add))
+        foot = row(None, button("Cancel", self.reject), self.add)
+        self.setLayout(column((scrolling(sheet, "The task"), 1), self.reason, foot))
         self.reason.hide()
         self.add.setDefault(True)
-        self.resize(640, 560)
-        self.open()
-        self.activateWindow()
+        self.open_at(640, 560)
 
     def add_condition(self, name: str = "depth") -> None:
         self._conditions.insertWidget(len(self.conditions), new := ConditionRow(name))
@@ -151,6 +139,5 @@ class NewTask(QDialog):
             super().reject()
 
     def _refuse(self, reason: str) -> None:
-        self.reason.setText(reason)
-        self.reason.show()
+        show_text(self.reason, reason)
         self.add.setEnabled(True)

@@ -7,18 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QDialog,
-    QHeaderView,
-    QProgressBar,
-    QSpinBox,
-    QTableWidget,
-    QTableWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QProgressBar, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.tables.plan import Plan, make_dataset, propose
@@ -26,10 +16,12 @@ from nnviz.data.tables.suspects import OFFER, tidied_up
 from nnviz.data.tables.table import Column, Table
 from nnviz.data.text_files import OTHER_ENCODINGS
 from nnviz.errors import InputError, counted
+from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.jobs import Done, T, Work
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import Choice, button, label, row
+from nnviz.gui.widgets.card import Choice, button, label, named, show_text
+from nnviz.gui.widgets.layouts import column, row
 from nnviz.runtime.job import Job
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 60
@@ -38,29 +30,25 @@ TASKS = {"classes": "Classes", "number": "A number"}
 Check = Qt.CheckState
 
 
-class TablePreview(QDialog):
+class TablePreview(Dialog):
     def __init__(
         self, parent: QWidget, workspace: Workspace, path: Path, use: Callable[[Dataset], object]
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, path.name)
         self._path, self._use = path, use
         self._derived = Derived(self, workspace.jobs, self._refuse, self._advance)
         self.table: Table | None = None
         self.plan: Plan | None = None
-        self.setWindowTitle(path.name)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.summary = label(f"Reading {path.name}…", "title", shrinks=True)
         self.sheet = Choice("Sheet", lambda name: self._read(sheet=name), "boxed")
-        self.header = QSpinBox(minimum=0, maximum=1000)
+        self.header = named(QSpinBox(minimum=0, maximum=1000), "Header row")
         self.header.setSpecialValueText("none")
         self.header.setKeyboardTracking(False)
-        self.header.setAccessibleName("Header row")
         self.header.valueChanged.connect(self._read_from)
         self.encoding = Choice("Encoding", lambda _: self._read(), "boxed")
         self.encoding.offer([(name, name) for name in (USUAL, *OTHER_ENCODINGS)], USUAL)
         self.encoding.setToolTip("If letters look wrong, pick the file's encoding")
-        self.notes = label("", "remark")
-        self.notes.setWordWrap(True)
+        self.notes = label("", "remark", wraps=True)
         tip = "Take those stand-ins as gaps, and join those labels"
         self.tidy = button("Tidy up", self._tidy_up, tip, "small")
         self.tidy.hide()
@@ -68,43 +56,27 @@ class TablePreview(QDialog):
         self.task = Choice("Task", self._set_task, "boxed")
         self.rows, self.columns = _grid("The first rows"), _grid("Columns")
         self.columns.itemChanged.connect(self._switch_input)
-        self.reason = label("", "reason")
-        self.reason.setWordWrap(True)
+        self.reason = label("", "reason", wraps=True)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedSize(160, 6)
         self.go = button("Use this data", self._make, role="primary")
         self.go.setDefault(True)
-        layout = QVBoxLayout(self)
-        layout.addLayout(
-            top := row(
-                self.summary, self.sheet, self.encoding, label("Header row", "remark"), self.header
-            )
+        reading = self.sheet, self.encoding, label("Header row", "remark"), self.header
+        aim = label("Predict", "title"), self.target, label("as", ""), self.task
+        layout = column(
+            row((self.summary, 1), *reading),
+            (self.rows, 2),
+            row(*aim, label("from the ticked columns", ""), None),
+            (self.columns, 3),
+            row((self.notes, 1), self.tidy),
+            self.reason,
+            row(self.progress, None, button("Cancel", self.reject, role="small"), self.go),
         )
-        top.setStretch(0, 1)
-        layout.addWidget(self.rows, 2)
-        layout.addLayout(
-            row(
-                label("Predict", "title"),
-                self.target,
-                label("as", ""),
-                self.task,
-                label("from the ticked columns", ""),
-                None,
-            )
-        )
-        layout.addWidget(self.columns, 3)
-        layout.addLayout(notes := row(self.notes, self.tidy))
-        notes.setStretch(0, 1)
-        layout.addWidget(self.reason)
-        layout.addLayout(
-            row(self.progress, None, button("Cancel", self.reject, role="small"), self.go)
-        )
+        self.setLayout(layout)
         self.sheet.hide()
         self.columns.setFocus()
-        self.resize(860, min(660, parent.height() - 40))
         self._read()
-        self.open()
-        self.activateWindow()
+        self.open_at(860, min(660, parent.height() - 40))
 
     def done(self, result: int) -> None:
         self._derived.cancel()
@@ -130,8 +102,7 @@ class TablePreview(QDialog):
 
     def _refuse(self, reason: str) -> None:
         self._set_busy(False)
-        self.reason.setText(reason)
-        self.reason.show()
+        show_text(self.reason, reason)
         if self.table is None:
             self.summary.setText(self._path.name)
 
@@ -160,9 +131,8 @@ class TablePreview(QDialog):
         self.sheet.setVisible(len(table.sheets) > 1)
         if table.sheets:
             self.sheet.offer(zip(table.sheets, table.sheets, strict=True), table.sheet)
-        self.header.blockSignals(True)
-        self.header.setValue(table.header_row)
-        self.header.blockSignals(False)
+        with QSignalBlocker(self.header):
+            self.header.setValue(table.header_row)
         shown = table.columns[:PREVIEW_COLUMNS]
         cells = list(islice(zip(*(each.cells() for each in shown), strict=True), PREVIEW_ROWS))
         _fill(self.rows, [each.name for each in shown], cells)
@@ -176,7 +146,6 @@ class TablePreview(QDialog):
         except InputError as error:
             self.plan = None
             self.target.offer(zip(names, names, strict=True), target or names[-1])
-            self._set_busy(False)
             self._refuse(str(error))
             return
         self.target.offer(zip(names, names, strict=True), plan.target)
@@ -190,12 +159,11 @@ class TablePreview(QDialog):
             ]
             for each in self.table.columns
         ]
-        self.columns.blockSignals(True)
-        _fill(self.columns, ["Input", "Kind", "Missing", ""], facts)
-        for i, name in enumerate(names):
-            if (item := self.columns.item(i, 0)) and name != plan.target:
-                item.setCheckState(Check.Checked if name in plan.inputs else Check.Unchecked)
-        self.columns.blockSignals(False)
+        with QSignalBlocker(self.columns):
+            _fill(self.columns, ["Input", "Kind", "Missing", ""], facts)
+            for i, name in enumerate(names):
+                if (item := self.columns.item(i, 0)) and name != plan.target:
+                    item.setCheckState(Check.Checked if name in plan.inputs else Check.Unchecked)
         self.columns.resizeColumnToContents(0)
         self._set_busy(False)
 
@@ -233,17 +201,15 @@ def _note(column: Column, is_target: bool) -> str:
 
 
 def _grid(name: str) -> QTableWidget:
-    grid = QTableWidget()
-    grid.setAccessibleName(name)
-    grid.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-    grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+    grid = named(QTableWidget(), name)
+    grid.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    grid.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
     grid.setTabKeyNavigation(False)
     grid.setAlternatingRowColors(True)
     grid.verticalHeader().setDefaultSectionSize(22)
     grid.verticalHeader().hide()
     header = grid.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
     header.setMaximumSectionSize(320)
     header.setStretchLastSection(True)
     return grid

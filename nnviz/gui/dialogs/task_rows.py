@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from nnviz.course.conditions import TESTS
 from nnviz.course.records import Quantity, Question
 from nnviz.course.vocabulary import VOCABULARY
 from nnviz.data.numerals import is_numeral, read_number
 from nnviz.explain.parts import Neuron, Part, Weight
-from nnviz.gui.widgets.card import row
+from nnviz.gui.widgets.card import named
+from nnviz.gui.widgets.layouts import column, row
 
 _HINTS = {
     "share": "type one, as in 95%",
@@ -19,17 +20,14 @@ _HINTS = {
 
 
 def _list(name: str, editable: bool = False) -> QComboBox:
-    box = QComboBox(editable=editable, maxVisibleItems=22)
-    box.setAccessibleName(name)
+    box = named(QComboBox(editable=editable, maxVisibleItems=22), name)
     box.setProperty("role", "boxed")
     box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     return box
 
 
 def _field(hint: str) -> QLineEdit:
-    field = QLineEdit(placeholderText=hint)
-    field.setAccessibleName(hint)
-    return field
+    return named(QLineEdit(placeholderText=hint), hint)
 
 
 def _hint(box: QComboBox, text: str) -> None:
@@ -48,10 +46,7 @@ class ConditionRow(QWidget):
         self.name.addItems([each.replace("_", " ") for each in VOCABULARY])
         self.name.setCurrentIndex(list(VOCABULARY).index(name))
         self.name.currentIndexChanged.connect(self._offer)
-        layout = row(self.name, self.test)
-        layout.addWidget(self.value, 1)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(row(self.name, self.test, (self.value, 1), margins=(0, 0, 0, 0)))
         self._offer()
 
     def _offer(self) -> None:
@@ -97,11 +92,8 @@ class QuestionRow(QWidget):
         self.answer.setToolTip("Select an edge or a neuron first, to ask for one of its numbers")
         _hint(self.answer, "The answer")
         self.tolerance.setMaximumWidth(80)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 6)
-        layout.addWidget(self.ask)
-        layout.addWidget(self.choices)
-        layout.addLayout(row(self.answer, self.tolerance))
+        answer = row(self.answer, self.tolerance)
+        self.setLayout(column(self.ask, self.choices, answer, margins=(0, 0, 0, 6)))
 
     def question(self) -> Question | None:
         if not (ask := self.ask.text().strip()):

@@ -20,9 +20,9 @@ from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.card import row
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.grids import cell_box
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plot_items import Caption, Picture
 from nnviz.gui.widgets.plots import Surface, tiled

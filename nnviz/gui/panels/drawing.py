@@ -16,8 +16,9 @@ from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.card import add_action, button, label, row
+from nnviz.gui.widgets.card import add_action, button, label
 from nnviz.gui.widgets.drawing_pad import DrawingPad
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 
@@ -64,9 +65,8 @@ class DrawingPanel(Panel):
         self.centering.toggled.connect(lambda: self._read_pad() if self.pad.strokes else None)
         self.body.setSpacing(3)
         self.body.setContentsMargins(13, 7, 13, 3)
-        self.body.addWidget(self.pad, 1)
         tools, links = (self.clear, self.undo, self.erase), (self.next, self.open, self.confusion)
-        self.body.addLayout(row(*tools, None, self.answer, self.certainty, spacing=4))
+        self.body.add((self.pad, 1), row(*tools, None, self.answer, self.certainty, spacing=4))
         self.body.addLayout(row(*links, None, self.centering, spacing=5))
         for run, key in ((self._clear, "Del"), (self.pad.undo, "Backspace")):
             action = add_action(self.pad, "", run, key)

@@ -20,7 +20,8 @@ from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme, typeset
-from nnviz.gui.widgets.card import label, row
+from nnviz.gui.widgets.card import label
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
@@ -105,9 +106,8 @@ class EvidencePanel(Panel):
             "Click a digit to follow it, or a class on the canvas for its pixels"
         )
         self.gallery.chosen.connect(workspace.follow)
-        self.body.addWidget(self.gallery, 1)
         self.scale = Scale("What each pixel adds to the lead of that digit's z", 60)
-        self.body.addLayout(row(self.hint, self.scale))
+        self.body.add((self.gallery, 1), row(self.hint, self.scale))
         self.body.setSpacing(2)
 
     @staticmethod

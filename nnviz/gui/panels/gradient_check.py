@@ -6,8 +6,9 @@ from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import formula, number, symbol, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import label, row
+from nnviz.gui.widgets.card import label
 from nnviz.gui.widgets.formula_view import FormulaView
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
@@ -27,10 +28,9 @@ class GradientCheckPanel(Panel):
         self.exact, self.estimate = (label("", "figure", shrinks=True) for _ in range(2))
         names = ("Backpropagation", "Finite difference")
         self.body.addLayout(row(*(label(name, "remark", shrinks=True) for name in names)))
-        self.body.addLayout(row(self.exact, self.estimate))
         self.working = FormulaView(desk, 14)
         fix_size(self.working, height=64)
-        self.body.addWidget(self.working, 1)
+        self.body.add(row(self.exact, self.estimate), (self.working, 1))
 
     def refresh(self) -> None:
         workspace, walk = self.workspace, self.desk.stepper.walk

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QSlider
 
 from nnviz.document import edits
 from nnviz.document.evaluation import SAMPLE, Scores
@@ -17,8 +17,9 @@ from nnviz.explain.symbols.terms import Formula, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import button, label, row
+from nnviz.gui.widgets.card import button, label, named
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.layouts import holder, row
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plot_items import Caption, Curve
@@ -58,11 +59,8 @@ class LossPanel(Panel):
         self.plot = LossPlot()
         self.hint = self.plot.place(Caption(0, 0, 16, theme.colors.muted))
         self.remark.setToolTip(f"≈ marks a loss that was measured on {SAMPLE:,} of the points")
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Rewind")
-        self.slider.setToolTip(
-            "Drag back in time, here or along the curve. Play goes on from there."
-        )
+        tip = "Drag back in time, here or along the curve. Play goes on from there."
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Rewind", tip)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         (policy := self.slider.sizePolicy()).setRetainSizeWhenHidden(True)
         self.slider.setSizePolicy(policy)
@@ -76,15 +74,12 @@ class LossPanel(Panel):
         self.log = button("Log", lambda: self._choose_scale(self.log.isChecked()), tip, "link")
         workspace.leaving.connect(lambda: setattr(self, "_wants_log", None))
         self.log.setCheckable(True)
-        self.body.addWidget(self.plot, 1)
         self._caption = label("Rewind", "remark")
         self._caption.setBuddy(self.slider)
         controls = row(self._caption, self.slider, self.reveal, self.compare, self.log, spacing=6)
-        controls.setContentsMargins(0, 0, 0, 0)
-        self._controls = QWidget()
-        self._controls.setLayout(controls)
+        self._controls = holder(controls)
         fix_size(self._controls, height=22)  # So that the plot stays put when they appear.
-        self.body.addWidget(self._controls)
+        self.body.add((self.plot, 1), self._controls)
         self.body.setContentsMargins(13, 7, 13, 5)
         self.plot.resized.connect(self.refresh_if_visible)
         for signal in (self.plot.pressed, self.plot.dragged):

@@ -13,7 +13,7 @@ from nnviz.explain.symbols.writing import DIGITS
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme, weight_editing
-from nnviz.gui.widgets.card import Choice, button, label
+from nnviz.gui.widgets.card import Choice, button, label, show_text
 from nnviz.gui.widgets.inline_editor import InlineEditor
 from nnviz.gui.widgets.number_table import NumberTable
 from nnviz.gui.widgets.panel import Panel, Place, Side
@@ -38,20 +38,16 @@ class MatrixPanel(Panel):
         self.table.setToolTip("Type over a weight, or paste a whole matrix from a spreadsheet")
         self.choice = Choice("Which matrix", self._choose)
         self._labels: MatrixLabels
-        self.absence = label("", "remark")
+        self.absence = label("", "remark", wraps=True)
         self.absence.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.absence.setWordWrap(True)
         self.buttons = (
             button("Copy", self.copy, "Copy the whole matrix", "link"),
             button("Paste", self.table.paste, "Paste a whole matrix", "link"),
         )
         self.header.setSpacing(2)
-        for widget in (*self.buttons, self.choice):
-            self.header.addWidget(widget)
+        self.header.add(*self.buttons, self.choice)
         self.key = label("", "remark", shrinks=True)
-        self.body.addWidget(self.table, 1)
-        self.body.addWidget(self.absence, 1)
-        self.body.addWidget(self.key)
+        self.body.add((self.table, 1), (self.absence, 1), self.key)
         self.table.entered.connect(lambda index: workspace.hover(self._weight(index)))
         self.table.viewportEntered.connect(lambda: workspace.hover(None))
         self.table.selectionModel().currentChanged.connect(self._select)
@@ -125,9 +121,8 @@ class MatrixPanel(Panel):
         self.refresh()
 
     def _show_words(self, key: str = "", absence: str = "") -> None:
-        for widget, text in ((self.key, key), (self.absence, absence)):
-            widget.setText(text)
-            widget.setVisible(bool(text))
+        show_text(self.key, key)
+        show_text(self.absence, absence)
         for each in (self.table, *self.buttons):
             each.setVisible(not absence)
 

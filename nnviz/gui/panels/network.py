@@ -1,7 +1,7 @@
 """The card in the middle: the canvas, with the network's formula below it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from nnviz.errors import counted
 from nnviz.explain.formulas.notation import NOTATIONS
@@ -11,9 +11,10 @@ from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Choice, button, row
+from nnviz.gui.widgets.card import Choice, button
 from nnviz.gui.widgets.formula_view import OneLine
 from nnviz.gui.widgets.keys import native
+from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.notice import Notices
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
@@ -39,18 +40,13 @@ class NetworkPanel(Panel):
         rule.setProperty("role", "rule")
         for unused in (self.title, self.readout, self.remark):
             unused.hide()
-        self.header.addWidget(self.summary, 1)
-        self.header.addWidget(self.fit)
-        self.header.addWidget(self.notation)
+        self.header.add((self.summary, 1), self.fit, self.notation)
         self.weights = Scale("An edge's color and thickness show its weight", 44)
         self.values = Scale("A neuron's color shows its value, on a scale of its own", 44)
-        legend = QVBoxLayout()
-        legend.setSpacing(0)
+        legend = column(spacing=0)
         for scale in (self.weights, self.values):
             legend.addWidget(scale, alignment=Qt.AlignmentFlag.AlignRight)
-        line = row(self.formula)
-        line.setStretch(0, 1)
-        line.addLayout(legend)
+        line = row((self.formula, 1), legend)
         self.notices = Notices(workspace, self, rule)
         for below in (line, self.header):
             below.setContentsMargins(11, 4, 8, 0)

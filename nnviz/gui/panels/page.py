@@ -12,7 +12,8 @@ from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.probe import predict
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme, typeset
-from nnviz.gui.widgets.card import button, label, row
+from nnviz.gui.widgets.card import button, label
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 from nnviz.gui.widgets.plots import Surface
 from nnviz.runtime.job import Job
@@ -69,9 +70,7 @@ class PagePanel(Panel):
         self._x: Matrix = np.empty((0, 0))
         self._answers = self.derive()
         draw = button("Draw", partial(desk.outlook.show_page, None), "Back to the pad", "link")
-        self.body.addWidget(self.photo, 1)
-        self.body.addLayout(footer := row(self.text, draw))
-        footer.setStretch(0, 1)
+        self.body.add((self.photo, 1), row((self.text, 1), draw))
 
     @staticmethod
     def is_wanted(desk: Desk) -> bool:

@@ -44,8 +44,7 @@ class PointsPanel(Panel):
         self.remove = button("Remove", self._remove, "Remove the marked point", "link")
         self.label = Choice("The drawing's true class", self._relabel)
         self.scope = Choice("What is stepped through", stepper.use_batch)
-        for control in (self.add, self.remove, self.label, self.scope):
-            self.header.addWidget(control)
+        self.header.add(self.add, self.remove, self.label, self.scope)
         self.body.addWidget(self.table, 1)
         self.table.selectionModel().currentRowChanged.connect(self._follow)
 

@@ -10,8 +10,8 @@ from nnviz.explain.symbols.terms import Term
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import typeset
-from nnviz.gui.widgets.card import scrolling
 from nnviz.gui.widgets.formula_view import FormulaView
+from nnviz.gui.widgets.layouts import scrolling
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 

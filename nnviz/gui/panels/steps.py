@@ -1,6 +1,6 @@
 """The stage that the user has stepped to: its formulas, and the way forward and back."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSlider
 
@@ -11,7 +11,7 @@ from nnviz.explain.symbols.terms import words
 from nnviz.explain.symbols.writing import DIGITS, written
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import Choice, button
+from nnviz.gui.widgets.card import Choice, button, named
 from nnviz.gui.widgets.formula_view import Fitted
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
@@ -27,9 +27,8 @@ class StepsPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         stepper = desk.stepper
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Stage")
-        self.slider.setToolTip("Jump to any stage of the forward or the backward pass")
+        tip = "Jump to any stage of the forward or the backward pass"
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Stage", tip)
         fix_size(self.slider, 130)
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(stepper.go_to)
@@ -43,8 +42,7 @@ class StepsPanel(Panel):
         self.decimals = Choice(
             "How numbers are rounded, here and in exports", desk.outlook.set_decimals
         )
-        for control in (self.decimals, self.slider, self.back, self.play, self.next, self.apply):
-            self.header.addWidget(control)
+        self.header.add(self.decimals, self.slider, self.back, self.play, self.next, self.apply)
         self.formulas = Fitted(desk, 22, "This stage's formulas")
         self.body.addSpacing(4)
         self.page = self.formulas.area
@@ -61,10 +59,9 @@ class StepsPanel(Panel):
         walk, stage, count = stepper.walk, stepper.stage, len(stepper.stages)
         self.title.setText(stage.title)
         self.remark.setText(f"{stepper.index + 1} of {count}")
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(count - 1)
-        self.slider.setValue(stepper.index)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(count - 1)
+            self.slider.setValue(stepper.index)
         self.play.setText("Stop" if stepper.is_playing else "Play")
         self.next.setEnabled(stage.kind != "update")
         self.apply.setEnabled(stage.kind == "update")

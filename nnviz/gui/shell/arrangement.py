@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnviz.course.attempt import Attempt
 from nnviz.gui.shell.fold import Fold
@@ -13,6 +13,7 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.magnification import magnify
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
@@ -38,15 +39,13 @@ class Arrangement(QWidget):
         """Takes the other parts, which can't be made before the canvas."""
         desk, self._lesson, self._palette = self._desk, lesson, palette
         self.setObjectName("whole")
-        self._sides: dict[Side, QBoxLayout] = {
-            side: _box(QHBoxLayout if side is Side.BELOW else QVBoxLayout) for side in Side
-        }
+        self._sides = {side: (row if side is Side.BELOW else column)(spacing=GAP) for side in Side}
         left, middle, below, right = self._sides.values()
         self._fold = Fold(desk.outlook, self)
-        column = _box(QVBoxLayout, (middle, 1), (findings, 0), (below, 0))
-        cards = _box(QHBoxLayout, (lesson, 0), (palette, 0), (left, 0), (column, 1), (right, 0))
+        center = column((middle, 1), findings, below, spacing=GAP)
+        cards = row(lesson, palette, left, (center, 1), right, spacing=GAP)
         cards.setContentsMargins(GAP, 0, GAP, GAP)
-        self._whole = _box(QVBoxLayout, (toolbar, 0), (cards, 1))
+        self._whole = column(toolbar, (cards, 1), spacing=GAP, margins=(0, 0, 0, 0))
         self.setLayout(self._whole)
         # Sizes follow from the window's. If they also held it open, it could never shrink again.
         self.setSizePolicy(Policy.Ignored, Policy.Ignored)
@@ -140,10 +139,10 @@ def _is_presented(panel: type[Panel], place: Place, attempt: Attempt | None) -> 
 
 def _waiting(places: Mapping[type[Panel], Place], shows_close_up: bool) -> list[type[Panel]]:
     """Those below the canvas whose turn it is not."""
-    row = {panel: place.fills for panel, place in places.items() if place.side is Side.BELOW}
-    if len(set(row.values())) < 2:
+    below = {panel: place.fills for panel, place in places.items() if place.side is Side.BELOW}
+    if len(set(below.values())) < 2:
         return []
-    return [panel for panel, fills in row.items() if fills != shows_close_up]
+    return [panel for panel, fills in below.items() if fills != shows_close_up]
 
 
 def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[float, float]:
@@ -156,17 +155,3 @@ def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[f
         Mode.SPACE: (min(0.38 * width, 0.66 * height), 0.39 * height),
         Mode.EXPERIMENTS: (0.28 * width, 0.43 * height),
     }[tab]
-
-
-def _box(
-    kind: type[QHBoxLayout | QVBoxLayout], *members: tuple[QWidget | QBoxLayout, int]
-) -> QBoxLayout:
-    layout = kind()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(GAP)
-    for member, stretch in members:
-        if isinstance(member, QWidget):
-            layout.addWidget(member, stretch)
-        else:
-            layout.addLayout(member, stretch)
-    return layout

@@ -13,9 +13,10 @@ from nnviz.course.tables import TABLES, finding
 from nnviz.gui.files.teaching import Teaching
 from nnviz.gui.shell.question_box import QuestionBox
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets.card import Card, button, row, scrolling
+from nnviz.gui.widgets.card import Card, button, show_text
+from nnviz.gui.widgets.layouts import column, holder, row, scrolling
 from nnviz.gui.widgets.magnification import fix_size
-from nnviz.gui.widgets.prose import column_of, prose, rich, table_html
+from nnviz.gui.widgets.prose import prose, rich, table_html
 
 INTRO = "Each takes a few minutes. It sets up a real network and asks you to try something."
 UNSEEN = "Your mark is measured on other points, so these scores are an estimate."
@@ -29,14 +30,13 @@ class LessonPanel(Card):
         self._tutor = tutor = desk.tutor
         fix_size(self, width=284)
         self.all = button("All lessons", tutor.show_list, "Choose another lesson", "link")
-        self.header.addWidget(self.all)
-        self.header.addWidget(button("Close", tutor.close, "Close the lessons", "link"))
+        self.header.add(self.all, button("Close", tutor.close, "Close the lessons", "link"))
         self.entries = [
             button("", partial(self._begin, index), "Start this lesson", "entry")
             for index in range(len(lesson_files()))
         ]
         own = button("Open a handout…", teaching.ask_open, "One that your teacher made", "entry")
-        entries = column_of(prose("remark", INTRO), *self.entries, own, spacing=0)
+        entries = _from_top(prose("remark", INTRO), *self.entries, own, spacing=0)
         self._list = scrolling(entries, "Lessons")
         self.heading, self.worth = prose("heading"), prose("remark")
         self.text, self.table = prose("prose"), prose("prose")
@@ -45,16 +45,14 @@ class LessonPanel(Card):
         self._questions = QWidget()
         self.run = button("", tutor.measure, "Take the measurement", "primary")
         opening = self.heading, self.worth, self.text, self._questions
-        self._column = column_of(*opening, self.task, self.run, self.table, self.result)
+        self._column = _from_top(*opening, self.task, self.run, self.table, self.result)
         self._page = scrolling(self._column, "This step")
         self.back = button("Back", partial(self._move, -1), "The step before", "small")
         self.again = button("Start over", tutor.start_over, "Set this step up afresh", "link")
         self.next = button("", partial(self._move, +1), "Go on", "small")
         self.hand_in = button("Hand in…", teaching.ask_hand_in, "Save all tasks as one file")
-        self.body.addWidget(self._list, 1)
-        self.body.addWidget(self._page, 1)
-        self.body.addWidget(self.hand_in)
-        self.body.addLayout(row(self.back, self.again, None, self.next))
+        steps = row(self.back, self.again, None, self.next)
+        self.body.add((self._list, 1), (self._page, 1), self.hand_in, steps)
 
     def _begin(self, index: int) -> None:
         self._tutor.begin(lessons()[index])
@@ -79,8 +77,7 @@ class LessonPanel(Card):
         self._show_table(attempt, now, bool(obstacle))
         to_do = f"{obstacle} Click **Start over**." if obstacle else _to_do(attempt)
         for place, text in ((self.task, to_do), (self.result, attempt.result)):
-            place.setText(rich(text or "", self.factor))
-            place.setVisible(bool(text))
+            show_text(place, rich(text, self.factor) if text else "")
         self.run.setVisible(bool(self.run.text()) and not obstacle)
         if self.shown.differs("done", attempt, is_done):
             self._show_outcome(attempt, is_done)
@@ -140,7 +137,7 @@ class LessonPanel(Card):
             QuestionBox(question, is_guess, partial(self._answer, attempt, number))
             for number, question in enumerate(attempt.task.question, 1)
         ]
-        old, self._questions = self._questions, column_of(*self.questions)
+        old, self._questions = self._questions, _from_top(*self.questions)
         layout = self._column.layout()
         assert layout
         layout.replaceWidget(old, self._questions)
@@ -151,6 +148,10 @@ class LessonPanel(Card):
     def _answer(self, attempt: Attempt, number: int, text: str) -> None:
         if attempt is self._tutor.attempt:  # A field also reports when it is taken away.
             self._tutor.answer(number, text)
+
+
+def _from_top(*widgets: QWidget, spacing: int = 9) -> QWidget:
+    return holder(column(*widgets, None, spacing=spacing), (0, 2, 0, 0))
 
 
 def _to_do(attempt: Attempt) -> str:

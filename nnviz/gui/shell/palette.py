@@ -16,7 +16,8 @@ from nnviz.gui.canvas.pieces import Piece, PieceData
 from nnviz.gui.shell.tile_art import draw_piece
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import theme, typeset
-from nnviz.gui.widgets.card import Card, button, label, row
+from nnviz.gui.widgets.card import Card, button, label
+from nnviz.gui.widgets.layouts import Box, row
 from nnviz.gui.widgets.magnification import fix_size, magnification
 
 CAPTION, TALLEST = 17, 60
@@ -130,9 +131,9 @@ class Palette(Card):
         self._add_rows(data_sets)
         self.body.addStretch()
         self.lessons = button("Lessons", desk.tutor.show_list, "Short lessons, hands on (F1)")
-        self.body.addWidget(self.lessons)
         tip = "Or drop a table or a folder of pictures on the window"
-        self.body.addWidget(button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip))
+        own = button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip)
+        self.body.add(self.lessons, own)
 
     def refresh(self) -> None:
         self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
@@ -168,13 +169,11 @@ class Palette(Card):
             corner.setContentsMargins(2, 2, 2, 2)
             corner.addWidget(switch, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
 
-    def _add_row(self, tiles: list[Tile]) -> QHBoxLayout:
+    def _add_row(self, tiles: list[Tile]) -> Box:
         line = row(*tiles, spacing=1)
         for tile in tiles:
             self.tiles[tile.piece] = tile
-            tile.clicked.connect(
-                lambda _=False, piece=tile.piece: pieces.drop(piece, self.workspace)
-            )
+            tile.clicked.connect(lambda _=False, own=tile.piece: pieces.drop(own, self.workspace))
         self.body.addLayout(line, tiles[0].maximumHeight())
         return line
 

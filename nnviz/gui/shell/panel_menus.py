@@ -20,8 +20,7 @@ def add_menu(panel: Panel, exports: Exports, recorder: Recorder) -> None:
     fix_size(more, 18)
     tip = "Shrink this panel again (Esc)"
     back = button("All panels", partial(outlook.enlarge, None), tip, "small")
-    panel.header.addWidget(back)
-    panel.header.addWidget(more)
+    panel.header.add(back, more)
     back.setVisible(bool(outlook.enlarged))
     panel.desk.changed.connect(lambda: back.setVisible(bool(outlook.enlarged)))
     panel.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

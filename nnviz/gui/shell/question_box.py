@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLineEdit, QRadioButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLineEdit, QRadioButton, QWidget
 
 from nnviz.course.conditions import Verdict
 from nnviz.course.records import Question
 from nnviz.data.numerals import read_number
 from nnviz.errors import InputError
-from nnviz.gui.widgets.card import row
+from nnviz.gui.widgets.card import named
+from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.prose import prose, rich
 
 
@@ -19,13 +20,9 @@ class _Option(QWidget):
 
     def __init__(self, choice: str) -> None:
         super().__init__()
-        self.radio, self.words = QRadioButton(), prose("prose")
-        self.radio.setAccessibleName(choice)
+        self.radio, self.words = named(QRadioButton(), choice), prose("prose")
         self.radio.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        layout = row(self.radio, spacing=2)
-        layout.addWidget(self.words, 1)
-        layout.setContentsMargins(0, 0, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(row(self.radio, (self.words, 1), spacing=2, margins=(0, 0, 0, 0)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.radio.click()
@@ -43,17 +40,14 @@ class QuestionBox(QFrame):
         )
         self.words, self.verdict = prose("prose"), prose("prose")
         self.options = {choice: _Option(choice) for choice in question.choices}
-        self.field = QLineEdit(placeholderText="A number")
-        self.field.setAccessibleName(question.ask)
+        self.field = named(QLineEdit(placeholderText="A number"), question.ask)
         self.field.editingFinished.connect(self._read)
         self.field.returnPressed.connect(self.field.clearFocus)  # So that Space trains again.
         if not is_guess:
             self.field.textEdited.connect(answered)
-        layout, group = QVBoxLayout(self), QButtonGroup(self)
-        layout.setContentsMargins(8, 8, 6, 8)
-        layout.setSpacing(4)
-        for widget in (self.words, *self.options.values(), self.field, self.verdict):
-            layout.addWidget(widget)
+        parts = self.words, *self.options.values(), self.field, self.verdict
+        self.setLayout(column(*parts, spacing=4, margins=(8, 8, 6, 8)))
+        group = QButtonGroup(self)
         for choice, option in self.options.items():
             group.addButton(option.radio)
             option.radio.clicked.connect(lambda _=False, choice=choice: answered(choice))

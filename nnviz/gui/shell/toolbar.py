@@ -14,8 +14,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
-    QWidget,
 )
 
 from nnviz.data.numerals import read_batch_size, read_learning_rate
@@ -28,8 +26,9 @@ from nnviz.gui.shell.commands import Commands
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Choice, View, button, label, row
+from nnviz.gui.widgets.card import Choice, View, button, label, named
 from nnviz.gui.widgets.keys import native
+from nnviz.gui.widgets.layouts import column, holder, row
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.runtime.run import SPEEDS
 
@@ -125,11 +124,9 @@ class Toolbar(View):
         tip = "The seed, the data's options, schedules, penalties and stopping"
         self.more = button("More…", self._show_more, tip, "link")
 
-        self.bar = row(self.project, self.reset, self.play, self.step, spacing=5)
-        self.bar.setStretch(0, 100)
-        self.bar.setContentsMargins(12, 6, 12, 8)
-        self.setLayout(self.bar)
-        self.bar.addSpacing(2)
+        buttons = (self.project, 100), self.reset, self.play, self.step
+        self.setLayout(bar := row(*buttons, spacing=5, margins=(12, 6, 12, 8)))
+        bar.addSpacing(2)
         for caption, field, width, tip in (
             ("Epoch", self.epoch, 76, "Passes through the training points"),
             ("Speed", self.speed, 98, "How many updates a second ([ and ])"),
@@ -140,10 +137,9 @@ class Toolbar(View):
         ):
             fix_size(field, width, 26)
             field.setToolTip(tip)
-            self.bar.addWidget(_captioned(caption, field))
-            self.bar.addStretch(1)
-        self.bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
-        self.bar.addStretch(6)
+            bar.add(holder(column(label(caption, "caption"), field, spacing=0)), None)
+        bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
+        bar.addStretch(6)
         self.modes = {
             mode: button(mode.value, partial(workspace.set_mode, mode), tip, "mode")
             for mode, tip in MODE_TIPS.items()
@@ -156,7 +152,7 @@ class Toolbar(View):
         self._place_tabs(3)
         for tab in self.modes.values():
             tab.setCheckable(True)
-        self.bar.addWidget(tabs, alignment=Qt.AlignmentFlag.AlignVCenter)
+        bar.addWidget(tabs, alignment=Qt.AlignmentFlag.AlignVCenter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_tabs(len(Mode) if self.width() >= ONE_ROW * self.factor else 3)
@@ -221,20 +217,8 @@ def _epoch_text(epoch: float) -> str:
 
 
 def _round(role: str, tip: str, action: QAction, size: int = 34) -> QToolButton:
-    result = QToolButton()
+    result = named(QToolButton(), tip, native(tip))
     result.setProperty("role", role)
     fix_size(result, size, size)
-    result.setToolTip(native(tip))
-    result.setAccessibleName(tip)
     result.clicked.connect(action.trigger)
     return result
-
-
-def _captioned(caption: str, field: QWidget) -> QWidget:
-    both = QWidget()
-    column = QVBoxLayout(both)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(0)
-    column.addWidget(label(caption, "caption"))
-    column.addWidget(field)
-    return both

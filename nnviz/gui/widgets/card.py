@@ -3,21 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from time import perf_counter, thread_time
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QMenu,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QStyledItemDelegate,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -26,7 +23,10 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.keys import Key, native, sequences
+from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.magnification import fix_size, magnification
+
+W = TypeVar("W", bound=QWidget)
 
 
 class View(QFrame):
@@ -113,12 +113,9 @@ class Card(View):
         self.remark = label("", "remark", shrinks=True)
         self.remark.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.readout = FormulaLabel()
-        self.header = row(self.title, self.readout)
-        self.header.addWidget(self.remark, 1)
-        self.body = QVBoxLayout(self)
-        self.body.setContentsMargins(13, 7, 13, 10)
-        self.body.setSpacing(5)
-        self.body.addLayout(self.header)
+        self.header = row(self.title, self.readout, (self.remark, 1))
+        self.body = column(self.header, spacing=5, margins=(13, 7, 13, 10))
+        self.setLayout(self.body)
 
 
 class Choice(QComboBox):
@@ -126,8 +123,7 @@ class Choice(QComboBox):
 
     def __init__(self, name: str, chosen: Callable[[Any], object], role: str = "quiet") -> None:
         super().__init__()
-        self.setAccessibleName(name)
-        self.setToolTip(name)
+        named(self, name, name)
         self.setProperty("role", role)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -185,21 +181,34 @@ class _Shrinking(QLabel):
             painter.drawText(room, flags, text)
 
 
-def label(text: str, role: str, shrinks: bool = False) -> QLabel:
+def named(widget: W, name: str, tip: str = "") -> W:
+    """The name is what a screen reader calls it."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+    return widget
+
+
+def label(text: str, role: str, shrinks: bool = False, wraps: bool = False) -> QLabel:
     """`shrinks` is for text that changes, and must not push the layout about as it does."""
     result = _Shrinking() if shrinks else QLabel()
     result.setText(text)
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setProperty("role", role)
+    result.setWordWrap(wraps)
     if shrinks:
         result.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     return result
 
 
+def show_text(place: QLabel, text: str) -> None:
+    """Without a text, the label takes no room."""
+    place.setText(text)
+    place.setVisible(bool(text))
+
+
 def paragraph(lines: int) -> QLabel:
     """Room for some lines of changing text."""
-    result = label("", "remark", shrinks=True)
-    result.setWordWrap(True)
+    result = label("", "remark", shrinks=True, wraps=True)
     result.setAlignment(Qt.AlignmentFlag.AlignTop)
     give_lines(result, lines)
     return result
@@ -217,15 +226,6 @@ def button(text: str, clicked: Callable[[], object], tip: str = "", role: str = 
     result.setAutoDefault(True)  # Enter presses it, since Space belongs to training.
     result.clicked.connect(lambda: clicked())
     return result
-
-
-def row(*widgets: QWidget | None, spacing: int = 8) -> QHBoxLayout:
-    """None stands for space that stretches."""
-    layout = QHBoxLayout()
-    layout.setSpacing(spacing)
-    for widget in widgets:
-        layout.addStretch(1) if widget is None else layout.addWidget(widget)
-    return layout
 
 
 def add_action(parent: QWidget, text: str, run: Callable[[], object], *keys: Key) -> QAction:
@@ -247,16 +247,3 @@ def add_choice(menu: QMenu, text: str, run: Callable[[], object], is_chosen: boo
     action.setCheckable(True)
     action.setChecked(is_chosen)
     return action
-
-
-def scrolling(view: QWidget, name: str) -> QScrollArea:
-    area = QScrollArea()
-    area.setAccessibleName(name)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidgetResizable(True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-    area.setWidget(view)
-    area.viewport().setAutoFillBackground(False)
-    view.setAutoFillBackground(False)
-    return area

@@ -13,8 +13,9 @@ from nnviz.explain.parts import lights_up
 from nnviz.explain.symbols.terms import Face, Formula, Line
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import flow, theme, typeset
-from nnviz.gui.widgets.card import View, scrolling
+from nnviz.gui.widgets.card import View
 from nnviz.gui.widgets.flow import Placed
+from nnviz.gui.widgets.layouts import scrolling
 from nnviz.gui.widgets.magnification import fix_size
 
 SMALLEST = 10

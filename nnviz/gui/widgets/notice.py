@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from nnviz.gui.state.queues import Queue
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import button, label, row
+from nnviz.gui.widgets.card import button, label
 from nnviz.gui.widgets.keys import native
+from nnviz.gui.widgets.layouts import row
 
 SECONDS_AT_LEAST, SECONDS_A_LETTER = 3, 0.07
 MOST_WARNINGS = 3
@@ -20,13 +21,12 @@ class Bar(QFrame):
         self, parent: QWidget, dismissed: Callable[[], object], queue: Queue | None
     ) -> None:
         super().__init__(parent)
-        self.text, self.message = "", label("", "message")
-        self.message.setWordWrap(True)
+        self.text, self.message = "", label("", "message", wraps=True)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedSize(90, 6)
         self.dismiss = button("Cancel" if queue else "OK", dismissed, role="onDark")
-        self.setLayout(layout := row(self.message, self.progress, self.dismiss, spacing=12))
-        layout.setContentsMargins(14, 7, 8, 7)
+        parts = self.message, self.progress, self.dismiss
+        self.setLayout(row(*parts, spacing=12, margins=(14, 7, 8, 7)))
         self.progress.setVisible(queue is not None)
         self.hide()
         if queue:

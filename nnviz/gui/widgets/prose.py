@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel
 
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import label
@@ -71,18 +71,6 @@ def table_html(columns: Sequence[str], rows: Sequence[Sequence[str]], factor: fl
 
 
 def prose(role: str, text: str = "") -> QLabel:
-    result = label(text, role)
+    result = label(text, role, wraps=True)
     result.setTextFormat(Qt.TextFormat.RichText)
-    result.setWordWrap(True)
     return result
-
-
-def column_of(*widgets: QWidget, spacing: int = 9) -> QWidget:
-    column = QWidget()
-    layout = QVBoxLayout(column)
-    layout.setContentsMargins(0, 2, 0, 0)
-    layout.setSpacing(spacing)
-    for widget in widgets:
-        layout.addWidget(widget)
-    layout.addStretch(1)
-    return column

@@ -12,6 +12,7 @@ from nnviz.explain.colors import Ramp
 from nnviz.explain.numbers import number_text
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets.card import named
 from nnviz.gui.widgets.magnification import fix_size, magnification
 
 TYPE, THICKNESS, LINE, END = 11, 9, 15, 36
@@ -24,8 +25,7 @@ class Scale(QWidget):
     def __init__(self, name: str, length: int | None = None) -> None:
         """A scale with a `length` lies down."""
         super().__init__()
-        self.setAccessibleName(name)
-        self.setToolTip(name)
+        named(self, name, name)
         self.labels: Sequence[str] = ()
         self._length, self._bar, self._shown = length, QImage(), Shown()
         self.setContentsMargins(0, 1, 0, 0 if length else 23)

@@ -17,8 +17,7 @@ class CurvesPanel(Panel):
         super().__init__(desk)
         self.choice = self.add_choice("Which loss is shown", "validation")
         self.plot, self.hint = ChartPlot(), label("", "remark", shrinks=True)
-        self.body.addWidget(self.plot, 1)
-        self.body.addWidget(self.hint)
+        self.body.add((self.plot, 1), self.hint)
         self.plot.resized.connect(self.refresh_if_visible)
 
     def refresh(self) -> None:

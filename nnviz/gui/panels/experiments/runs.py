@@ -20,7 +20,8 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.lab import is_open
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Choice, button, label, row
+from nnviz.gui.widgets.card import Choice, button, label, named
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 EMPTY = "Choose what varies, and press Run. The results are saved with the project."
@@ -70,16 +71,12 @@ class RunsPanel(Panel):
         self.latex = button("LaTeX", self._save_latex, "Save this table as a tabular", "link")
         self.delete = button("Delete", lab.delete, "Drop this experiment and its runs", "link")
         self.header.insertWidget(1, self.choice)
-        for each in (self.csv, self.latex, self.delete):
-            self.header.addWidget(each)
-        self.table = QTreeWidget()
+        self.header.add(self.csv, self.latex, self.delete)
+        tip = "Mean ± standard deviation. Click a row to open its run on the canvas."
+        self.table = named(QTreeWidget(), "The runs", tip)
         self.table.setUniformRowHeights(True)
         self.table.setIndentation(14)
         self.table.setIconSize(QSize(10, 10))
-        self.table.setAccessibleName("The runs")
-        self.table.setToolTip(
-            "Mean ± standard deviation. Click a row to open its run on the canvas."
-        )
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.header().setResizeContentsPrecision(40)
         self.table.itemClicked.connect(self._open)
@@ -88,9 +85,7 @@ class RunsPanel(Panel):
         self.verdict = label("", "remark", shrinks=True)
         tip = "Measure the best row on the test points. Do so once, when you have done choosing."
         self.test = button("Test the best", lab.test_best, tip, "small")
-        self.body.addWidget(self.table, 1)
-        self.body.addLayout(footer := row(self.verdict, self.test))
-        footer.setStretch(0, 1)
+        self.body.add((self.table, 1), row((self.verdict, 1), self.test))
 
     def refresh(self) -> None:
         lab, project, experiment = self._lab, self.workspace.project, self._lab.experiment

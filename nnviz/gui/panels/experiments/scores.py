@@ -10,7 +10,8 @@ from nnviz.explain.analysis.listings import Listing
 from nnviz.gui.panels.experiments.score_views import ScoreMap, ScorePlot
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import KeptChoice, label, row
+from nnviz.gui.widgets.card import KeptChoice, label
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 
@@ -26,9 +27,7 @@ class ScoresPanel(Panel):
         self.hint = label("", "remark", shrinks=True)
         for view in (self.plot, self.map):
             view.pressed.connect(partial(self._open, view))
-            self.body.addWidget(view, 1)
-        self.body.addLayout(footer := row(self.hint, self.axes))
-        footer.setStretch(0, 1)
+        self.body.add((self.plot, 1), (self.map, 1), row((self.hint, 1), self.axes))
 
     def refresh(self) -> None:
         experiment = self.desk.lab.experiment

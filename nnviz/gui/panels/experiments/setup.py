@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar, QSpinBox
 
 from nnviz.data.splitting import MOST_FOLDS
@@ -10,7 +11,7 @@ from nnviz.document.experiments.design import MOST_RUNS, Design
 from nnviz.errors import InputError, counted
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import Choice, button, label, paragraph
+from nnviz.gui.widgets.card import Choice, button, label, named, paragraph
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
@@ -32,12 +33,10 @@ class SetupPanel(Panel):
         ]
         self.values = [QLineEdit(placeholderText="Values, between spaces") for _ in range(ROWS)]
         for i, (choice, values) in enumerate(zip(self.choices, self.values, strict=True)):
-            values.setAccessibleName(f"Values of setting {i + 1}")
-            values.setToolTip("The values to try, between spaces")
+            named(values, f"Values of setting {i + 1}", "The values to try, between spaces")
             values.textEdited.connect(self._read)
             values.returnPressed.connect(self._press)
-            for widget in (label("and" if i else "Vary", "remark"), choice, values):
-                self.body.addWidget(widget)
+            self.body.add(label("and" if i else "Vary", "remark"), choice, values)
         form = QFormLayout()
         form.setContentsMargins(0, 8, 0, 4)
         self.seeds = self._number(form, "Seeds", MOST_RUNS, "Repeat each run from so many starts")
@@ -49,10 +48,7 @@ class SetupPanel(Panel):
         fix_size(self.go, height=30)
         self.progress, self.about = QProgressBar(textVisible=False), paragraph(7)
         fix_size(self.progress, height=6)
-        self.body.addLayout(form)
-        for below in (self.go, self.progress, self.about):
-            self.body.addWidget(below)
-        self.body.addStretch(1)
+        self.body.add(form, self.go, self.progress, self.about, None)
 
     def refresh(self) -> None:
         lab, project = self._lab, self._lab.subject
@@ -71,9 +67,7 @@ class SetupPanel(Panel):
         self.about.setText(self._progress() if lab.is_running else self._plan())
 
     def _number(self, form: QFormLayout, name: str, most: int, tip: str) -> QSpinBox:
-        box = QSpinBox(minimum=1, maximum=most)
-        box.setAccessibleName(name)
-        box.setToolTip(tip)
+        box = named(QSpinBox(minimum=1, maximum=most), name, tip)
         box.valueChanged.connect(self._read)
         form.addRow(name, box)
         return box
@@ -85,9 +79,8 @@ class SetupPanel(Panel):
             values.setCursorPosition(0)
         numbers = design.seeds, design.folds, design.epochs
         for box, number in zip((self.seeds, self.folds, self.epochs), numbers, strict=True):
-            box.blockSignals(True)
-            box.setValue(number or 1)
-            box.blockSignals(False)
+            with QSignalBlocker(box):
+                box.setValue(number or 1)
 
     def _choose(self, row: int, name: str | None) -> None:
         if name != self._names[row]:

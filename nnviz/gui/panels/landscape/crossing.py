@@ -34,8 +34,7 @@ class CrossingPanel(Panel):
         self.choice = self.add_choice("Where the line leads", None)
         self.choice.setToolTip("An experiment's runs of this architecture are offered too")
         self.plot, self.about = ChartPlot(), paragraph(4)
-        self.body.addWidget(self.plot, 1)
-        self.body.addWidget(self.about)
+        self.body.add((self.plot, 1), self.about)
         self._line = self.derive(self._arrive, self.about.setText)
 
     def refresh(self) -> None:

@@ -6,7 +6,6 @@ from time import perf_counter
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QWidget
 
 from nnviz.document import edits
 from nnviz.document.project import Project
@@ -23,7 +22,8 @@ from nnviz.gui.panels.landscape.shading import band_colors
 from nnviz.gui.panels.landscape.surface import SurfaceView
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import give_lines, label, paragraph, row
+from nnviz.gui.widgets.card import give_lines, label, paragraph
+from nnviz.gui.widgets.layouts import holder, row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
 from nnviz.runtime.job import Job
@@ -49,20 +49,14 @@ class LandscapePanel(Panel):
         self.header.addWidget(self.racing.button)
         self.choice = self.add_choice("The plane", "principal")
         self.contours, self.surface = Contours(), SurfaceView()
-        self.message = label("", "remark")
-        self.message.setWordWrap(True)
+        self.message = label("", "remark", wraps=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.honesty = paragraph(4)
         self.scale = Scale("The heights that the colors stand for")
-        self._plan = QWidget()
-        self._plan.setLayout(plan := row(self.contours, self.scale, spacing=2))
-        plan.setContentsMargins(0, 0, 0, 0)
+        self._plan = holder(row(self.contours, self.scale, spacing=2))
         self.scale.setContentsMargins(0, 17, 0, 34)
-        self.body.addWidget(self._plan, 6)
-        self.body.addWidget(self.surface, 5)
-        self.body.addWidget(self.message, 1)
-        self.body.addWidget(self.racing.legend)
-        self.body.addWidget(self.honesty)
+        self.body.add((self._plan, 6), (self.surface, 5), (self.message, 1))
+        self.body.add(self.racing.legend, self.honesty)
         self.contours.pressed.connect(self._press)
         self.contours.pointed.connect(self._point)
         self.surface.chosen.connect(self._descend_from)

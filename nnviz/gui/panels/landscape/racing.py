@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import Qt, QVariantAnimation
+from PySide6.QtCore import QVariantAnimation
 
 from nnviz.document.project import Project
 from nnviz.explain.analysis.landscape import Landscape, race_from_start, terrain
@@ -11,7 +11,8 @@ from nnviz.explain.analysis.race import Race
 from nnviz.explain.numbers import loss_text
 from nnviz.gui.panels.landscape.paths import racer_colors
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import button, label
+from nnviz.gui.widgets.card import button
+from nnviz.gui.widgets.prose import prose
 
 MILLISECONDS = 4000
 
@@ -25,9 +26,7 @@ class Racing:
             "Race", self._toggle, "Run every optimizer from the same start", "link"
         )
         self.button.setCheckable(True)
-        self.legend = label("", "remark")
-        self.legend.setTextFormat(Qt.TextFormat.RichText)
-        self.legend.setWordWrap(True)
+        self.legend = prose("remark")
         self.motion = QVariantAnimation(
             self.button, startValue=0.0, endValue=1.0, duration=MILLISECONDS
         )

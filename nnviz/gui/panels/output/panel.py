@@ -15,7 +15,8 @@ from nnviz.gui.panels.output.points import Fit, PredictedAgainstTrue, Regions
 from nnviz.gui.panels.output.reconstructions import Reconstructions
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import button, label, row
+from nnviz.gui.widgets.card import button, label
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 from nnviz.gui.widgets.scale import Scale
 
@@ -43,11 +44,9 @@ class OutputPanel(Panel):
             "Predict…", partial(predict, self, workspace), "Try a new case (Ctrl+P)", "link"
         )
         self.brush = Brush(workspace)
-        self.footer = row(self.hint, self.brush.choice, self.predict, self.switch, spacing=4)
-        self.footer.setStretch(0, 1)
+        self.footer = row((self.hint, 1), self.brush.choice, self.predict, self.switch, spacing=4)
         self.scale = Scale("What the colors stand for", 90)
-        self.body.addLayout(row(None, self.scale, None))
-        self.body.addLayout(self.footer)
+        self.body.add(row(None, self.scale, None), self.footer)
         self.body.setSpacing(1)
         self.body.setContentsMargins(13, 7, 13, 4)
 

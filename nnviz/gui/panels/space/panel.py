@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEasingCurve, QPointF, Qt, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QPointF, QSignalBlocker, Qt, QVariantAnimation
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider
 
@@ -16,7 +16,7 @@ from nnviz.gui.panels.space.strip import Strip
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps
-from nnviz.gui.widgets.card import button, paragraph
+from nnviz.gui.widgets.card import button, named, paragraph
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
 from nnviz.runtime.run import hold_back
@@ -36,11 +36,10 @@ class SpacePanel(Panel):
         self._frames, self._whole = 0, self.derive()
         self._followed: tuple[list[Matrix], Probe] | None = None
         self.plot, self.strip, self.about = SpacePlot(), Strip(), paragraph(3)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        tip = "Drag the points from one layer to the next"
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "From the input to the output", tip)
         self.slider.setSingleStep(STEPS // 10)
         self.slider.setPageStep(STEPS)
-        self.slider.setAccessibleName("From the input to the output")
-        self.slider.setToolTip("Drag the points from one layer to the next")
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.play = button("Morph", self._morph, "Move the points through every layer", "small")
         self.header.addWidget(self.play)
@@ -162,10 +161,9 @@ class SpacePanel(Panel):
 
     def _start(self, start: float, end: float, milliseconds: float) -> None:
         self.motion.stop()
-        self.motion.blockSignals(True)
-        self.motion.setKeyValues([(0.0, float(start)), (1.0, float(end))])
-        self.motion.setDuration(round(milliseconds))
-        self.motion.blockSignals(False)
+        with QSignalBlocker(self.motion):
+            self.motion.setKeyValues([(0.0, float(start)), (1.0, float(end))])
+            self.motion.setDuration(round(milliseconds))
         self.motion.start()
         self.desk.tutor.notice("morph")
 

@@ -11,8 +11,9 @@ from nnviz.gui.panels.weights.maps import Matrices, Pictures
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import KeptChoice, row
+from nnviz.gui.widgets.card import KeptChoice
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Surface
 from nnviz.gui.widgets.scale import Scale
