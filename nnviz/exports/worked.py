@@ -14,7 +14,7 @@ from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, needs_batch, next_batch, stages
 from nnviz.explain.symbols.names import RISK, derivative_by
 from nnviz.explain.symbols.quantities import Quantities, Quantity, written_out
-from nnviz.explain.symbols.terms import Line, Table, Term, given, line, title, words
+from nnviz.explain.symbols.terms import Line, Table, Term, equal, given, line, title, words
 from nnviz.exports.latex import MOST_CELLS, sheet_of, typeset
 
 _BLANK = Term(r"\boxed{\phantom{-0.000}}")
@@ -43,17 +43,14 @@ class Working:
 
 def solution(working: Working, notation: Notation) -> str:
     givens = sheet_of(working.walk.project, notation).givens()
-    return (
-        f"\\section*{{One update, worked out}}\n\n{typeset([*givens, *_steps(working, notation)])}"
-    )
+    body = typeset([*givens, *_steps(working, notation)])
+    return f"\\section*{{One update, worked out}}\n\n{body}"
 
 
 def exercise(working: Working, notation: Notation) -> str:
     project, walk = working.walk.project, working.walk
     architecture = project.architecture
-    sides = [
-        side for shape in (*architecture.shapes, *architecture.output_shapes) for side in shape
-    ]
+    sides = map(max, (*architecture.shapes, *architecture.output_shapes))
     if max(len(walk.x), *sides, architecture.depth) > MOST_CELLS:
         raise InputError(
             "An exercise has to print every weight and point, and this one has too many. "
@@ -90,14 +87,12 @@ def _rules(q: Quantities) -> Iterator[Line]:
     yield from equations.update_rule(project, Term("W"))
     yield line(equations.rate_symbol(project), " = ", given(project.learning_rate))
     last = q.architecture.depth
-    meaning = derivative_by(q.names.z(last, batch=q.batch))
-    yield line(
-        q.names.delta(last, batch=q.batch), " = ", meaning, words(", and so in every layer.")
-    )
+    delta, z = q.names.delta(last, batch=q.batch), q.names.z(last, batch=q.batch)
+    yield line(equal(delta, derivative_by(z)), words(", and so in every layer."))
 
 
 def _asked(stage: Stage, q: Quantities) -> Iterator[Line]:
-    b, weights = stage.layer, q.project.network.weights
+    b = stage.layer
     if stage.kind in ("z", "a", "delta"):
         if stage.kind == "a" and q.names.is_z(b):
             return
@@ -108,16 +103,10 @@ def _asked(stage: Stage, q: Quantities) -> Iterator[Line]:
     elif stage.kind == "loss":
         yield line(RISK, " = ", _BLANK)
     elif stage.kind == "gradient":
-        of = objective.objective(q.project)
-        yield _blanked(q.matrix(derivative_by(q.names.matrix(b), of), weights[b - 1], b))
-        if q.names.separate:
-            yield _blanked(
-                q.matrix(derivative_by(q.names.bias(b), of), weights[b - 1], b, slice(1))
-            )
+        yield from map(_blanked, q.gradient(b, objective.objective(q.project)))
     elif q.project.settings.optimizer == "sgd" or not q.project.checkpoint.updates:
-        for b, W in enumerate(weights, 1):
-            if W.size:
-                yield tuple(map(_blank, written_out(q.names, W, q.weight(b), " ← ", MOST_CELLS)))
+        for b in q.architecture.weighted:
+            yield tuple(map(_blank, written_out(q.names, q.W(b), q.weight(b), " ← ", MOST_CELLS)))
 
 
 def _blanked(quantity: Quantity) -> Line:
@@ -127,6 +116,5 @@ def _blanked(quantity: Quantity) -> Line:
 def _blank(item: Term | Table) -> Term | Table:
     if isinstance(item, Term):
         return item
-    return Table(
-        tuple(tuple(c if c.source in "⋯⋮⋱" else _BLANK for c in row) for row in item.cells)
-    )
+    rows = (tuple(cell if cell.source in "⋯⋮⋱" else _BLANK for cell in row) for row in item.cells)
+    return Table(tuple(rows))

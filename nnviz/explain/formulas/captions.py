@@ -21,7 +21,7 @@ from nnviz.explain.parts import (
 )
 from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Reading
-from nnviz.explain.symbols.terms import Formula, Term, excerpt, formula, plain, words
+from nnviz.explain.symbols.terms import Formula, Term, excerpt, formula, plain, prose, words
 from nnviz.explain.symbols.writing import DIGITS
 
 
@@ -33,7 +33,7 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
             role = () if is_dense(architecture, part.layer) else words(f"   {about}")
             return formula(weight_value(part, project, notation), role)
         case Neuron(_, 0):
-            return (words("The constant 1, whose weights are the biases"),)
+            return prose("The constant 1, whose weights are the biases")
         case Neuron():
             return _neuron(part, project, notation, reading)
         case Channel():
@@ -42,12 +42,12 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
             return notation.matrix(layer), words(f"  {notation.matrix(layer).about}")
         case WholeLayer(0):
             shape = f": {shape_text(architecture.output_shapes[0])}" * has_maps(architecture, 0)
-            return (words(counted(architecture.widths[0], "input") + shape),)
+            return prose(counted(architecture.widths[0], "input") + shape)
         case WholeLayer(layer):
             return explainer_of(architecture, layer).caption(notation)
         case Softmax():
-            return (words("Turns the last layer's values into probabilities that sum to 1"),)
-    return (words("What is done to the inputs before the network gets them. Click to change it."),)
+            return prose("Turns the last layer's values into probabilities that sum to 1")
+    return prose("What is done to the inputs before the network gets them. Click to change it.")
 
 
 def weight_value(weight: Weight, project: Project, notation: Notation) -> Formula:
@@ -74,10 +74,9 @@ def _neuron(
         if not is_activated:
             return a
         return notation.z(b, j), plain(f" = {number_text(reading.z[b - 1][j - 1])},   "), *a
+    explainer = explainer_of(architecture, b)
     with np.errstate(all="ignore"):
-        z = explainer_of(architecture, b).worked_z(
-            notation, project.network, reading, j, brief=True
-        )
+        z = explainer.worked_z(notation, project.network, reading, j, brief=True)
     return formula(z, ",   ", a) if is_activated else z
 
 
@@ -89,7 +88,7 @@ def _map(channel: Channel, project: Project, reading: Reading | None) -> Formula
     if reading:
         values = reading.a[b][j - 1 :: channels]
         text += f", from {number_text(values.min())} to {number_text(values.max())}"
-    return (words(text),)
+    return prose(text)
 
 
 def value_of(term: Term, project: Project, notation: Notation, reading: Reading | None) -> str:
@@ -112,7 +111,6 @@ def value_of(term: Term, project: Project, notation: Notation, reading: Reading 
     if values is None:
         return ""
     flat = np.ravel(values)
-    shown = ", ".join(
-        "…" if i is None else number_text(flat[i], DIGITS) for i in excerpt(len(flat), most=10)
-    )
+    places = excerpt(len(flat), most=10)
+    shown = ", ".join("…" if i is None else number_text(flat[i], DIGITS) for i in places)
     return f"Now {shown}." if len(flat) == 1 else f"Now ({shown})."

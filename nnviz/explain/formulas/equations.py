@@ -6,7 +6,17 @@ from nnviz.engine.optimizers import BETA_1, BETA_2, FADING, MOMENTUM
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.parts import Neuron
 from nnviz.explain.symbols.names import TARGET, Names, derivative_by
-from nnviz.explain.symbols.terms import Formula, Term, formula, number, plain, symbol, words
+from nnviz.explain.symbols.terms import (
+    Formula,
+    Term,
+    called,
+    equal,
+    formula,
+    number,
+    plain,
+    symbol,
+    words,
+)
 
 
 def loss_symbol(project: Project) -> Term:
@@ -19,9 +29,8 @@ def rate_symbol(project: Project) -> Term:
 
 def activated(names: Names, neuron: Neuron, z: float, a: float) -> Formula:
     b, j = neuron.layer, neuron.index
-    symbols = formula(names.value(neuron), " = ", names.activation(b), "(", names.z(b, j), ")")
     numbers = formula(names.function(b), "(", number(z, neuron), ") = ", number(a, neuron))
-    return formula(symbols, " = ", numbers)
+    return equal(names.value(neuron), called(names.activation(b), names.z(b, j)), numbers)
 
 
 def loss_definition(project: Project, names: Names) -> Formula:
@@ -54,10 +63,8 @@ def update_rule(project: Project, weights: Term) -> list[Formula]:
         case "sgd":
             return [start + gradient]
         case "momentum":
-            return [
-                formula(VELOCITY, f" ← {MOMENTUM} ", VELOCITY, " + ", gradient),
-                formula(start, VELOCITY),
-            ]
+            velocity = formula(VELOCITY, f" ← {MOMENTUM} ", VELOCITY, " + ", gradient)
+            return [velocity, formula(start, VELOCITY)]
         case "adagrad" | "rmsprop" as name:
             kept, added = (f"{FADING} ", f"{1 - FADING:.2g} ") if name == "rmsprop" else ("", "")
             epsilon = symbol(r"\varepsilon", "A tiny number, which keeps the division finite.")
@@ -68,16 +75,12 @@ def update_rule(project: Project, weights: Term) -> list[Formula]:
     m = symbol("m", "Adam's running mean of the gradient.")
     v = symbol("v", "Adam's running mean of the squared gradient.")
     epsilon = symbol(r"\varepsilon", "10⁻⁸, which keeps the division finite.")
+    hats = words("The hats undo the start from 0: after t updates, they divide by ")
     return [
         formula(m, f" ← {BETA_1} ", m, f" + {1 - BETA_1:g} ", gradient),
         formula(v, f" ← {BETA_2} ", v, f" + {1 - BETA_2:g} (", gradient, ")²"),
         formula(start, MEAN, " / (√", SQUARE, " + ", epsilon, ")"),
-        formula(
-            words("The hats undo the start from 0: after t updates, they divide by "),
-            f"1 − {BETA_1}ᵗ",
-            words(" and "),
-            f"1 − {BETA_2}ᵗ",
-        ),
+        formula(hats, f"1 − {BETA_1}ᵗ", words(" and "), f"1 − {BETA_2}ᵗ"),
     ]
 
 

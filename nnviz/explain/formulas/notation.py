@@ -31,7 +31,7 @@ class Notation(Names):
     def nested(self) -> Formula:
         """The whole network in one line."""
         architecture = self.architecture
-        terms = formula(self.features(), "(", _INPUT, ")") if self.degree > 1 else (self.vector(0),)
+        terms = called(self.features(), _INPUT) if self.degree > 1 else (self.vector(0),)
         if not (self.separate or has_maps(architecture, 0)):
             terms = formula(terms, TRANSPOSED)
         turns = not self.separate and architecture.outputs > 1  # xᵀW is a row, and f(x) a column.
@@ -39,11 +39,10 @@ class Notation(Names):
             if has_maps(architecture, b - 1) and not has_maps(architecture, b):
                 terms = formula(called(FLAT, terms), () if self.separate else TRANSPOSED)
             terms = explainer.applied_to(self, terms)
+            goes_on = b < architecture.depth or (turns and not architecture.softmax)
             if explainer.layer.activation != "identity":
                 terms = formula(self.function(b), "(", terms, ")")
-            elif explainer.layer.mixes and (
-                b < architecture.depth or (turns and not architecture.softmax)
-            ):
+            elif explainer.layer.mixes and goes_on:
                 terms = formula("(", terms, ")")
         if architecture.softmax:
             terms = formula(SOFTMAX, "(", terms, ")")
@@ -57,9 +56,7 @@ class Notation(Names):
         return joined("\u2009→\u2009", steps)
 
     def parameter_sum(self) -> Formula:
-        counts = (
-            explainer.parameter_count(self) for explainer in explainers(self.architecture).values()
-        )
+        counts = (each.parameter_count(self) for each in explainers(self.architecture).values())
         return formula(joined(" + ", filter(None, counts)), f" = {self.architecture.parameters:,}")
 
     def parameters(self, b: int) -> Formula:
@@ -84,6 +81,7 @@ class SeparateNotation(Notation):
     label = "separate bias"
     separate = True
     activation_letter = "σ"
+    order = -1
 
     def parameters(self, b: int) -> Formula:
         return formula(self.matrix(b), "|", self.bias(b))

@@ -12,6 +12,7 @@ from nnviz.explain.symbols.terms import (
     Formula,
     Line,
     Term,
+    equal,
     formula,
     given,
     joined,
@@ -73,7 +74,7 @@ def worked_slope(q: Quantities, weight: Weight) -> Line:
     l1, l2 = formula(given(penalty.l1), "·"), formula("2·", given(penalty.l2), "·")
     symbols, result = slope(project, q.names, weight), number(weight.among(q.gradients), weight)
     if terms := _penalty_slope(project, weight, l1, l2, number(w, weight)):
-        return joined(" = ", [symbols, joined(" + ", [number(of_loss), *terms]), result])
+        return equal(symbols, joined(" + ", [number(of_loss), *terms]), result)
     what = "a bias has" if is_penalized(project, weight.layer) else "scales and shifts have"
     return line(symbols, " = ", result, words(f", as {what} no penalty."))
 

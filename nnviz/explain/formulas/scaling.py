@@ -7,7 +7,17 @@ from nnviz.document.project import Project
 from nnviz.explain.numbers import input_names, number_text
 from nnviz.explain.parts import InputStage
 from nnviz.explain.symbols.names import Names
-from nnviz.explain.symbols.terms import Formula, Line, Term, excerpt, formula, line, symbol, words
+from nnviz.explain.symbols.terms import (
+    Formula,
+    Line,
+    Term,
+    excerpt,
+    formula,
+    line,
+    prose,
+    symbol,
+    words,
+)
 
 
 def _added(value: float) -> str:
@@ -35,7 +45,7 @@ def scaling_lines(project: Project, names: Names, most: int) -> Iterator[Line]:
             x = symbol(f"x_{{{(i or 0) + 1}}}", "An input, as the network gets it.", InputStage())
             yield line("⋮") if i is None else line(x, " = ", scaled(scaling, i, raw[i]))
         if preprocessing.degree > 1:
-            yield line(words("The features are products of these scaled values."))
+            yield prose("The features are products of these scaled values.")
     if scaling := preprocessing.target_scaling:
         for j in excerpt(data.outputs, most=most):
             if j is None:
@@ -43,6 +53,4 @@ def scaling_lines(project: Project, names: Names, most: int) -> Iterator[Line]:
                 continue
             f = names.output(j + 1 if data.outputs > 1 else None)
             yield line(words(target_name(project, j), InputStage()), " = ", unscaled(scaling, j, f))
-        yield line(
-            words("The loss compares values in the network's units: targets are scaled too.")
-        )
+        yield prose("The loss compares values in the network's units: targets are scaled too.")

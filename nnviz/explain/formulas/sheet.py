@@ -23,14 +23,18 @@ from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import RISK, SOFTMAX, TRANSPOSED
 from nnviz.explain.symbols.quantities import written_out
 from nnviz.explain.symbols.terms import (
+    Formula,
     Line,
     Term,
+    called,
+    equal,
     excerpt,
     formula,
     joined,
     line,
     number,
     plain,
+    prose,
     symbol,
     title,
     words,
@@ -39,6 +43,8 @@ from nnviz.explain.symbols.writing import MOST_SHOWN
 
 GAP = "     "
 THETA = symbol(r"\theta", "All the weights and biases, in one vector.")
+_WITHIN_A_CALCULATION = re.compile(r" (?![a-z])(?<!and )")
+"""The spaces at which a line must not break."""
 _LEADING_ONE = (
     "The input and each hidden result gain a leading 1 before they meet the next "
     "matrix. That 1 multiplies row 0, the biases. The output gains none."
@@ -64,15 +70,11 @@ class Sheet:
         selected: Part | None = None,
     ) -> None:
         self._project, self._notation, self._focus, self._most = project, notation, focus, most
-        self._architecture, self._explainers = (
-            project.architecture,
-            explainers(project.architecture),
-        )
-        self._selected, self._is_plain = selected, project.architecture.is_dense
+        self._architecture = architecture = project.architecture
+        self._explainers = explainers(architecture)
+        self._selected, self._is_plain = selected, architecture.is_dense
         # Dense layers are all alike, so a few stand for the rest.
-        shown = excerpt(
-            self._architecture.depth, focus.layer - 1, most if self._is_plain else 2 * most
-        )
+        shown = excerpt(architecture.depth, focus.layer - 1, most if self._is_plain else 2 * most)
         self._layers = [None if index is None else index + 1 for index in shown]
 
     def lines(self, reading: Reading | None, scores: Scores | None) -> list[Line]:
@@ -107,10 +109,9 @@ class Sheet:
         ]
 
     def _architecture_lines(self) -> Iterator[Line]:
-        notation, widths = self._notation, self._architecture.widths
+        notation = self._notation
         yield title("Architecture")
-        depth = line(notation.depth, f" = {len(widths) - 1},")
-        yield line(depth, GAP, self._width(0))
+        yield line(notation.depth, f" = {self._architecture.depth},", GAP, self._width(0))
         for b in self._layers:
             if b is None:
                 yield line("⋮")
@@ -126,16 +127,11 @@ class Sheet:
             yield from self._features()
 
     def _facts(self, b: int) -> Iterator[Line]:
-        explainer, count = self._explainers[b], prod(self._architecture.shapes[b - 1])
-        # A calculation is not broken across lines.
-        facts = (
-            explainer.facts.sizes,
-            f"{explainer.facts.parameters} = {count:,} parameters" * bool(count),
-        )
-        text = ", and ".join(
-            re.sub(r" (?![a-z])(?<!and )", "\u00a0", fact) for fact in facts if fact
-        )
-        yield line(words(f"{explainer.facts.summary}{': ' * bool(text)}{text}."))
+        facts, count = self._explainers[b].facts, prod(self._architecture.shapes[b - 1])
+        parameters = f"{facts.parameters} = {count:,} parameters" if count else ""
+        calculations = filter(None, (facts.sizes, parameters))
+        text = ", and ".join(_WITHIN_A_CALCULATION.sub("\u00a0", each) for each in calculations)
+        yield prose(f"{facts.summary}: {text}." if text else f"{facts.summary}.")
 
     def _width(self, b: int) -> Line:
         shape = f" = {shape_text(self._architecture.output_shapes[b])}"
@@ -149,21 +145,20 @@ class Sheet:
             for i in excerpt(len(names), most=24)
         ]
         constant = [] if notation.separate else [plain("1", Neuron(0, 0))]
-        features = formula(notation.features(), "(", Term(r"\mathbf{x}"), ")")
+        features = called(notation.features(), Term(r"\mathbf{x}"))
         entries = joined(", ", [*constant, *listed])
         yield line(notation.vector(0), " = ", features, " = (", entries, ")")
         count, more = (feature_count(data.inputs, notation.degree + up) + 1 for up in (0, 1))
-        growth = (
+        yield prose(
             f"Degree {notation.degree} turns {counted(data.inputs, 'input')} into {count:,} "
             f"features with the constant, useful or not. One degree more makes {more:,}."
         )
-        yield line(words(growth))
 
     def _function(self) -> Iterator[Line]:
         yield title("The function")
         yield self._notation.nested()
         if not self._notation.separate:
-            yield line(words(_LEADING_ONE if self._is_plain else _LEADING_ONES))
+            yield prose(_LEADING_ONE if self._is_plain else _LEADING_ONES)
 
     def _neuron(self, reading: Reading | None) -> Iterator[Line]:
         architecture, notation, selected = self._architecture, self._notation, self._selected
@@ -178,12 +173,12 @@ class Sheet:
         place = notation.place(Neuron(b, j))
         yield title(f"{place.capitalize()} {'in' if has_maps(architecture, b) else 'of'} layer {b}")
         if reading is None:
-            yield line(words("Draw a digit to see this neuron's numbers."))
+            yield prose("Draw a digit to see this neuron's numbers.")
             return
         with np.errstate(all="ignore"):
             worked = self._explainers[b].worked_z(notation, self._project.network, reading, j)
         yield worked
-        if has_weights(architecture, b) and not notation.is_z(b):
+        if notation.shows_activation(b):
             z, a = reading.z[b - 1][j - 1], reading.a[b][j - 1]
             yield equations.activated(notation, Neuron(b, j), z, a)
 
@@ -194,34 +189,32 @@ class Sheet:
             if b is None:
                 yield line("⋮")
                 continue
-            turned, before = formula(), formula(notation.vector(b - 1))
-            if is_dense(self._architecture, b):
-                turned = formula(() if notation.separate else TRANSPOSED)
-                before = formula(notation.listed(b - 1), turned)
-            z = self._explainers[b].applied_to(notation, before)
-            if is_dense(self._architecture, b):
-                z = tuple(term for term in z if term.source != "\u2009")
-            z = formula(notation.z(b), turned, " = ", z)
-            a = formula(notation.activation(b), "(", notation.z(b), ")")
+            z, a = self._z_equation(b), called(notation.activation(b), notation.z(b))
             if notation.is_led(b):
                 a = formula("(", plain("1", Neuron(b, 0)), ", ", a, ")")
-            is_all = notation.is_z(b) or not has_weights(self._architecture, b)
-            yield z if is_all else line(z, ",", GAP, notation.vector(b), " = ", a)
+            activated = line(",", GAP, equal(notation.vector(b), a))
+            yield z + activated if notation.shows_activation(b) else z
         if self._architecture.softmax:
             fraction = symbol(r"e^{z_j} / \Sigma_k e^{z_k}", SOFTMAX.about, SOFTMAX.part)
-            result = formula(notation.output(), " = ", SOFTMAX, "(", notation.z(depth), ")")
+            result = equal(notation.output(), called(SOFTMAX, notation.z(depth)))
             yield line(result, words(", whose entry j is "), fraction)
         elif not notation.separate:
             yield line(notation.output(), " = ", notation.vector(depth))
 
+    def _z_equation(self, b: int) -> Formula:
+        notation, explainer = self._notation, self._explainers[b]
+        if not is_dense(self._architecture, b):
+            return equal(notation.z(b), explainer.applied_to(notation, (notation.vector(b - 1),)))
+        turned = () if notation.separate else TRANSPOSED
+        terms = explainer.applied_to(notation, formula(notation.listed(b - 1), turned))
+        return formula(notation.z(b), turned, " = ", *(t for t in terms if t.source != "\u2009"))
+
     def _rules(self) -> Iterator[Line]:
         """Once for each kind, at its first layer."""
-        explained = set()
+        kinds = [type(layer) for layer in self._architecture.layers]
         for b, explainer in self._explainers.items():
-            if type(explainer) not in explained and (
-                rules := list(explainer.rules(self._notation))
-            ):
-                explained.add(type(explainer))
+            is_first = explainer.kind not in kinds[: b - 1]
+            if is_first and (rules := list(explainer.rules(self._notation))):
                 yield title(f"{explainer.layer.label}, as in layer {b}")
                 yield from rules
 
@@ -232,12 +225,11 @@ class Sheet:
         yield title(f"All points at once, N = {n:,}")
         for b in filter(None, self._layers):
             z, shapes = self._explainers[b].batch_form(notation, n)
-            is_all = notation.is_z(b) or not has_weights(self._architecture, b)
-            a = z if is_all else formula(notation.activation(b), "(", z, ")")
+            a = formula(notation.activation(b), "(", z, ")") if notation.shows_activation(b) else z
             yield line(notation.vector(b, True), " = ", a)
-            yield line(words(f"Shapes: {shapes}"))
+            yield prose(f"Shapes: {shapes}")
         if self._architecture.softmax:
-            rows = formula(SOFTMAX, "(", notation.z(depth, batch=True), ")")
+            rows = called(SOFTMAX, notation.z(depth, batch=True))
             yield line(notation.output(batch=True), " = ", rows, words(", row by row"))
         tilde = symbol(r"\tilde{W}", "W transposed: a column for each neuron, as programs keep it.")
         yield line(
@@ -261,10 +253,8 @@ class Sheet:
             ]
             count = words(f", with {self._architecture.parameters:,} entries")
             yield line(THETA, " = (", joined(", ", parts), ")", count)
-        else:
+        elif not has_maps(self._architecture, focus.layer):
             b, j = focus.layer, focus.target
-            if has_maps(self._architecture, b):
-                return
             about = f"The weights into neuron {j} of layer {b}."
             column = symbol(rf"\mathbf{{w}}^{{({b})}}_{{{j}}}", about, Neuron(b, j))
             yield line(column, words(f" is column {j} of "), notation.matrix(b))

@@ -15,11 +15,10 @@ from nnviz.explain.parts import Channel, Neuron, Weight, WholeLayer, channel_of
 from nnviz.explain.patches import pixel_of, readers, reads
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import TRANSPOSED, Names, Words, derivative_by
-from nnviz.explain.symbols.quantities import Quantities, Quantity, equation, most_shown
+from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, equation, most_shown
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
-    Table,
     Term,
     around,
     called,
@@ -32,8 +31,8 @@ from nnviz.explain.symbols.terms import (
     line,
     number,
     others,
-    plain,
     product,
+    prose,
     symbol,
     words,
 )
@@ -45,7 +44,9 @@ _SPREADS = (
     "Each δ adds its multiple of the kernel onto the patch that it was made from. "
     "What falls on padding is left out."
 )
-
+_READERS = "The sum over the pixels that read this one: the weight it met there, times their δ."
+_COVERED = "A pixel lies in several patches, and gets δ back from each through the weight it met."
+_UNCOVERED = "No patch covers this pixel, so no δ comes back to it."
 
 _ART = """<path d="M-12-12h24v24h-24zM-4-12v24M4-12v24M-12-4h24M-12 4h24" stroke-width="1.1"/>
 <path d="M-12-12h16v16h-16z" fill="currentColor" opacity="0.7" stroke="none"/>"""
@@ -100,14 +101,12 @@ class Convolution(Explainer):
         z, delta = (Term(f"{letter}^{{({b})}}_{{r,c,j}}") for letter in ("z", r"\delta"))
         patch = called(self._patch("r,c"), self._padded((a,)))
         w, bias = self._filter(names, "j"), Term(f"b^{{({b})}}_j")
-        yield line(z, " = ", self._weighted(names, patch, w, bias))
+        yield equal(z, self._weighted(names, patch, w, bias))
         kernel = shape_text((layer.kernel, layer.kernel, self.before[2]))
-        yield line(
-            words(
-                f"The patch lists the {kernel} values under the kernel by row, column and channel. "
-                f"It moves {counted(layer.stride, 'pixel')} for each row r and column c. Every "
-                "patch meets the same filter j, so a point's gradient sums over them all:"
-            )
+        yield prose(
+            f"The patch lists the {kernel} values under the kernel by row, column and channel. "
+            f"It moves {counted(layer.stride, 'pixel')} for each row r and column c. Every "
+            "patch meets the same filter j, so a point's gradient sums over them all:"
         )
         led = patch if names.separate else formula("(1, ", patch, ")")
         yield line(derivative_by(w), " = ", _EVERYWHERE, " ", delta, "\u2009", led)
@@ -126,84 +125,68 @@ class Convolution(Explainer):
 
         def term(i: int) -> Formula:
             source = Neuron(b - 1, int(sources[i])) if sources[i] else None
-            pair = (values[i], source), (w[i + 1], Weight(b, i + 1, f))
-            first, second = pair[::-1] if names.separate else pair
-            return product(*first, *second)
+            return product(values[i], source, w[i + 1], Weight(b, i + 1, f))[:: names.order]
 
-        total = full_sum(
-            values * w[1:], term, 4 if brief else most_shown(self.architecture, len(values))
-        )
-        offset = factor(w[0], bias)
-        numbers = (
-            formula(total, " + ", offset)
-            if names.separate
-            else formula(number(w[0], bias), " + ", total)
-        )
+        most = 4 if brief else most_shown(self.architecture, len(values))
+        total = full_sum(values * w[1:], term, most)
+        if names.separate:
+            numbers = formula(total, " + ", factor(w[0], bias))
+        else:
+            numbers = formula(number(w[0], bias), " + ", total)
         patch = called(self._patch(self._spot(pixel)), self._padded((names.vector(b - 1),)))
         symbols = self._weighted(names, patch, self._filter(names, f), names.weight(bias))
         z = number(reading.z[b - 1][j - 1], pixel)
         return equal(names.z(b, j), () if brief else symbols, numbers, z)
 
     def forward(self, q: Quantities) -> Iterator[Line]:
-        b, names, W = self.b, q.names, q.project.network.weights[self.b - 1]
+        b, names, W = self.b, q.names, q.W(self.b)
 
         def one_map(f: int) -> Line:
-            pieces: list[Quantity | Term | str] = []
+            pieces: list[Piece] = []
             for c in (shown := sorted(q.channels(b - 1))):
                 a = q.grid(q.activations(b - 1)[q.row], b - 1, c, q.neuron(b))
                 picture = Quantity(self._padded(q.a(b - 1, c).name), a)
-                pair = picture, Quantity((self._kernel(f, c),), self._kernel_grid(W, f, c))
-                first, second = pair[::-1] if names.separate else pair
-                pieces += [first, *self._slides(), second, " + "]
+                pieces += (picture, self._slides(), self._kernel(W, f, c))[:: names.order]
+                pieces.append(" + ")
             if len(shown) < self.before[2]:
-                pieces += [plain("⋯"), " + "]
+                pieces += ["⋯", " + "]
             bias = Weight(b, 0, f)
-            return equation(
-                q.z(b, f), *pieces, Quantity((names.weight(bias),), factor(W[bias.cell], bias))
-            )
+            offset = Quantity((names.weight(bias),), factor(W[bias.cell], bias))
+            return equation(q.z(b, f), *pieces, offset)
 
         yield from q.for_each_map(b, one_map, self.worked(q))
         each = " Each map of the layer before has a kernel of its own." * (self.before[2] > 1)
         note = f"The kernel slides over the picture, and each place gives one pixel.{each}"
-        yield line(words(f"{note} A map has {self.facts.sizes}."))
+        yield prose(f"{note} A map has {self.facts.sizes}.")
 
     def backward(self, q: Quantities) -> Iterator[Line]:
-        b, W, pixel = self.b, q.project.network.weights[self.b - 1], q.neuron(self.b - 1)
+        b, W, pixel = self.b, q.W(self.b), q.neuron(self.b - 1)
 
         def one_map(c: int) -> Line:
-            pieces: list[Quantity | Term | str] = []
+            pieces: list[Piece] = []
             for f in (shown := sorted(q.channels(b))):
-                kernel = Quantity((self._kernel(f, c),), self._kernel_grid(W, f, c))
-                pieces += [" + ", q.delta(b, f), *self._spreads(), kernel]
+                pieces += [" + ", q.delta(b, f), self._spreads(), self._kernel(W, f, c)]
             return q.back_to(b - 1, c, *pieces[1:], *[" + ⋯"] * (len(shown) < self.layer.filters))
 
         targets = [Neuron(b, int(j)) for j in readers(self.architecture, pixel)]
         rows, filters = self._entries_on(pixel, targets)
-        w, deltas = W[rows, filters], q.trace.delta[b - 1][q.row, [t.index - 1 for t in targets]]
+        w, deltas = W[rows, filters], q.deltas(b)[q.row, [t.index - 1 for t in targets]]
 
         def term(i: int) -> Formula:
             return product(w[i], Weight(b, rows[i], filters[i] + 1), deltas[i], targets[i])
 
         total = full_sum(w * deltas, term, most_shown(self.architecture, len(w))) or formula("0")
-        about = (
-            "The sum over the pixels that read this one: the weight it met there, times their δ."
-        )
         letter = "w" if q.names.separate else "W"
-        symbols = (symbol(rf"\Sigma\,{letter}\,\delta", about),)
+        symbols = (symbol(rf"\Sigma\,{letter}\,\delta", _READERS),)
         yield from q.for_each_map(b - 1, one_map, q.worked_back_to(b - 1, symbols, total))
-        note = (
-            "A pixel lies in several patches, and gets δ back from each through the weight it met."
-        )
-        yield line(
-            words(note if targets else "No patch covers this pixel, so no δ comes back to it.")
-        )
+        yield prose(_COVERED if targets else _UNCOVERED)
 
     def gradient(self, q: Quantities) -> Iterator[Line]:
         b, names, weight, G = self.b, q.names, q.weight(self.b), q.trace.gradients[self.b - 1]
         f, k, (height, width, _) = weight.target, self.layer.kernel, self.shape
         i, j, c = map(int, np.unravel_index(max(weight.source, 1) - 1, (k, k, self.before[2])))
         windows = self._windows(q.activations(b - 1))[:, :, :, c]
-        deltas = q.trace.delta[b - 1][:, f - 1 :: self.layer.filters].reshape(-1, height, width)
+        deltas = q.deltas(b)[:, f - 1 :: self.layer.filters].reshape(-1, height, width)
         values = deltas.ravel()
 
         def pixel(at: int) -> Neuron | None:
@@ -223,17 +206,13 @@ class Convolution(Explainer):
             rest = rest - values[at] * patch
             cells = cut_table(patch, partial(under, at), sides, sides)
             terms += line(" + ", factor(values[at], pixel(at)), "·", cells)
-        if more := np.count_nonzero(np.delete(values, shown)):
-            terms += line(
-                " + ", cut_table(rest, lambda i, j: None, sides, sides), others(int(more))
-            )
+        if more := int(np.count_nonzero(np.delete(values, shown))):
+            terms += line(" + ", cut_table(rest, lambda i, j: None, sides, sides), others(more))
         delta = Term(rf"\delta^{{({b})}}_{{r,c{f',{f}' * (self.layer.filters > 1)}}}")
         patch_name = called(self._patch("r,c"), self._padded(q.a(b - 1, c + 1).name))
-        symbols = formula(
-            _IN_THE_BATCH if q.batch else _EVERYWHERE, " ", delta, "\u2009", patch_name
-        )
-        start = line(derivative_by(self._kernel(f, c + 1)), " = ", symbols)
-        yield line(start, " = ", terms[1:], " = ", self._kernel_grid(G, f, c + 1))
+        sigma, kernel = _IN_THE_BATCH if q.batch else _EVERYWHERE, self._kernel(G, f, c + 1)
+        start = equal(derivative_by(*kernel.name), formula(sigma, " ", delta, "\u2009", patch_name))
+        yield line(start, " = ", terms[1:], " = ", kernel.numbers)
         met = windows[..., i, j].ravel()
         entry, bias = Weight(b, (i * k + j) * self.before[2] + c + 1, f), Weight(b, 0, f)
 
@@ -245,9 +224,7 @@ class Convolution(Explainer):
         for each, total in ((entry, by_entry), (bias, by_bias)):
             yield equal(derivative_by(names.weight(each)), total, number(G[each.cell], each))
         where = "every patch of every point" if q.batch else "every patch"
-        yield line(
-            words(f"The filter meets {where}, so its gradient sums over all whose δ isn't 0.")
-        )
+        yield prose(f"The filter meets {where}, so its gradient sums over all whose δ isn't 0.")
         yield self.whole_gradient(q)
 
     def _place(self, i: int) -> dict[str, int]:
@@ -270,9 +247,8 @@ class Convolution(Explainer):
         """The row and the column of W that lay on a pixel when each target was made."""
         (k, s, p, _), depth = self.layer.window, self.before[2]
         row, column, channel = pixel_of(self.architecture, pixel)
-        down, across, filters = np.unravel_index(
-            np.array([t.index - 1 for t in targets], int), self.shape
-        )
+        indices = np.array([target.index - 1 for target in targets], int)
+        down, across, filters = np.unravel_index(indices, self.shape)
         places = (row + p - s * down) * k + column + p - s * across
         return (1 + places * depth + channel).tolist(), filters.tolist()
 
@@ -292,11 +268,8 @@ class Convolution(Explainer):
     def _padded(self, picture: Formula) -> Formula:
         p = self.layer.padding
         about = f"The picture with {counted(p, 'ring')} of zeros around it."
-        return (
-            called(symbol(rf"\mathrm{{pad}}_{{{p}}}", about, WholeLayer(self.b)), picture)
-            if p
-            else picture
-        )
+        pad = symbol(rf"\mathrm{{pad}}_{{{p}}}", about, WholeLayer(self.b))
+        return called(pad, picture) if p else picture
 
     def _patch(self, spot: str) -> Term:
         about = "The values under the kernel when it makes the pixel in this row and column."
@@ -313,14 +286,11 @@ class Convolution(Explainer):
             return formula(w, TRANSPOSED, patch, " + ", bias)
         return formula("(1, ", patch, ")", TRANSPOSED, w)
 
-    def _kernel(self, f: int, c: int) -> Term:
-        several = self.before[2] > 1
-        about = f"The kernel of filter {f}{f' for map {c}' * several}: its weights, as a square."
-        return symbol(f"K^{{({self.b})}}_{{{f}{f',{c}' * several}}}", about, Channel(self.b, f))
-
-    def _kernel_grid(self, W: Matrix, f: int, c: int) -> Table:
-        k, depth = self.layer.kernel, self.before[2]
+    def _kernel(self, W: Matrix, f: int, c: int) -> Quantity:
+        """The entries of filter f that meet map c, from W or from its gradient."""
+        b, k, depth = self.b, self.layer.kernel, self.before[2]
+        of_map, index = (f" for map {c}", f"{f},{c}") if depth > 1 else ("", f"{f}")
+        about = f"The kernel of filter {f}{of_map}: its weights, as a square."
         kernel, sides = W[c::depth, f - 1].reshape(k, k), around(k, range(k))
-        return cut_table(
-            kernel, lambda i, j: Weight(self.b, (i * k + j) * depth + c, f), sides, sides
-        )
+        grid = cut_table(kernel, lambda i, j: Weight(b, (i * k + j) * depth + c, f), sides, sides)
+        return Quantity((symbol(f"K^{{({b})}}_{{{index}}}", about, Channel(b, f)),), grid)

@@ -19,6 +19,7 @@ from nnviz.explain.symbols.terms import (
     Formula,
     Line,
     Term,
+    equal,
     excerpt,
     factor,
     formula,
@@ -47,17 +48,10 @@ class Dense(Explainer):
 
     @property
     def facts(self) -> Facts:
-        neurons, count = (
-            counted(self.shape[0], "neuron"),
-            f"(1 + {prod(self.before)})·{self.shape[0]}",
-        )
-        return Facts(
-            "dense",
-            f"{self.layer.label} of {neurons}",
-            r"\mathrm{dense}",
-            [neurons],
-            parameters=count,
-        )
+        neurons = counted(self.shape[0], "neuron")
+        summary = f"{self.layer.label} of {neurons}"
+        count = f"(1 + {prod(self.before)})·{self.shape[0]}"
+        return Facts("dense", summary, r"\mathrm{dense}", [neurons], parameters=count)
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
         return MatrixLabels(lambda i: f"from {i}" if i else bias, "to")
@@ -81,10 +75,9 @@ class Dense(Explainer):
     def worked_z(
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
     ) -> Formula:
-        b, order = self.b, -1 if names.separate else 1
+        b, order = self.b, names.order
         w, before, z = network.weights[b - 1][:, j - 1], reading.a[b - 1], reading.z[b - 1][j - 1]
-        with np.errstate(all="ignore"):
-            chosen = largest(before * w[1:], most_shown(self.architecture, len(before)))
+        chosen = largest(before * w[1:], most_shown(self.architecture, len(before)))
         shown = [(Neuron(b - 1, i + 1), Weight(b, i + 1, j)) for i in chosen]
         symbols = [(names.value(source), names.weight(weight))[::order] for source, weight in shown]
         numbers = [product(before[s.index - 1], s, w[s.index], each)[::order] for s, each in shown]
@@ -99,7 +92,7 @@ class Dense(Explainer):
         return formula(names.z(b, j), " = ", sides, " = ", number(z, Neuron(b, j)))
 
     def forward(self, q: Quantities) -> Iterator[Line]:
-        b, weights = self.b, q.project.network.weights[self.b - 1]
+        b, weights = self.b, q.W(self.b)
         z, a, W = q.z(b), q.led(b - 1), q.matrix(q.names.matrix(b), weights, b)
         bias = q.matrix(q.names.bias(b), weights, b, slice(1))
         if not q.names.separate:
@@ -110,15 +103,15 @@ class Dense(Explainer):
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, names, j = self.b, q.names, q.trail[self.b - 1]
-        weights, name = q.project.network.weights[b - 1], names.matrix(b)
+        weights, name = q.W(b), names.matrix(b)
         if not names.separate:
             about = f"The weights into layer {b} without row 0: no δ flows to the constant."
             name = symbol(f"W^{{({b})}}_{{1:}}", about, WeightMatrix(b, biases=False))
         W = q.matrix(name, weights, b, slice(1, None))
-        upright, turned = (W.T, W) if names.separate else (W, W.T)
+        upright, turned = (W, W.T)[:: names.order]
         pair = (q.delta(b), turned) if q.batch else (upright, q.delta(b))
         yield q.flat.back_to(b - 1, None, *pair)
-        deltas, symbols, numbers = q.trace.delta[b - 1][q.row], [], []
+        deltas, symbols, numbers = q.deltas(b)[q.row], [], []
         for k in largest(weights[j] * deltas):
             weight = Weight(b, j, k + 1)
             symbols.append(formula(names.weight(weight), names.delta(b, k + 1)))
@@ -131,17 +124,16 @@ class Dense(Explainer):
 
     def gradient(self, q: Quantities) -> Iterator[Line]:
         b, names, values = self.b, q.names, q.trace.gradients[self.b - 1]
-        gradient, delta = q.matrix(derivative_by(names.matrix(b)), values, b), q.delta(b)
-        u, v = (delta, q.led(b - 1)) if names.separate else (q.led(b - 1), delta)
+        (gradient, *of_biases), delta = q.gradient(b), q.delta(b)
+        u, v = (q.led(b - 1), delta)[:: names.order]
         yield equation(gradient, u.T, v) if q.batch else equation(gradient, u, v.T)
-        if names.separate:
-            biases = q.matrix(derivative_by(names.bias(b)), values, b, slice(1))
+        for biases in of_biases:
             total = formula(words("the sum of the rows of ") if q.batch else (), delta.name)
             yield line(biases.name, " = ", total, " = ", biases.numbers)
         weight, n = q.weight(b), len(q.x)
         source, target = Neuron(b - 1, weight.source), Neuron(b, weight.target)
         inputs = q.activations(b - 1)[:, source.index - 1] if source.index else np.ones(n)
-        deltas = q.trace.delta[b - 1][:, target.index - 1]
+        deltas = q.deltas(b)[:, target.index - 1]
         products = (
             plain("⋯") if i is None else product(inputs[i], source, deltas[i], target)
             for i in excerpt(n, q.row)
@@ -149,7 +141,7 @@ class Dense(Explainer):
         before = () if names.separate and not source.index else names.value(source)
         symbols = formula("Σ " if q.batch else "", before, names.delta(b, target.index))
         sides = symbols, joined(" + ", products), number(values[weight.cell], weight)
-        yield joined(" = ", [derivative_by(names.weight(weight)), *sides])
+        yield equal(derivative_by(names.weight(weight)), *sides)
 
     def flow(self, W: Matrix, values: Vector, backward: bool) -> Matrix:
         amounts: Matrix = W * (values if backward else np.r_[1, values][:, None])

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 
+from nnviz.engine.arrays import Flags
 from nnviz.engine.layers.dropout import Dropout
 from nnviz.engine.network import Network
 from nnviz.explain.layers.explainer import Explainer, Facts, Tile
 from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.probe import Reading
-from nnviz.explain.symbols.names import TIMES, Names
-from nnviz.explain.symbols.quantities import Quantities, Quantity, TrainingReading, equation
+from nnviz.explain.symbols.names import ENTRYWISE, Names
+from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, TrainingReading, equation
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
     Term,
     equal,
     formula,
-    joined,
     line,
     number,
     product,
+    prose,
     symbol,
     words,
 )
@@ -45,11 +46,10 @@ class Dropping(Explainer):
 
     def rules(self, names: Names) -> Iterator[Line]:
         a, before = names.vector(self.b), names.vector(self.b - 1)
-        masked = formula(self._mask(), " ", TIMES, " ", before, self._divided)
-        yield line(
-            words("In training "), a, " = ", masked, words(", and otherwise "), a, " = ", before
-        )
-        yield line(words(f"{self._mask().about} {_REASON} δ goes back through the same mask."))
+        masked = formula(self._mask(), ENTRYWISE, before, self._divided)
+        in_training, otherwise = equal(a, masked), equal(a, before)
+        yield line(words("In training "), in_training, words(", and otherwise "), otherwise)
+        yield prose(f"{self._mask().about} {_REASON} δ goes back through the same mask.")
 
     def worked_z(
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
@@ -58,44 +58,34 @@ class Dropping(Explainer):
         result = number(reading.a[self.b][j - 1], neuron)
         kept = reading.kept[self.b - 1] if isinstance(reading, TrainingReading) else None
         if kept is None:
-            same = joined(" = ", [names.value(neuron), names.value(source), result])
+            same = equal(names.value(neuron), names.value(source), result)
             return formula(same, words("  Nothing is dropped outside training."))
         symbols = formula(self._entry(names, neuron), names.value(source), self._divided)
         numbers = product(float(kept[j - 1]), neuron, reading.a[self.b - 1][j - 1], source)
-        return equal(
-            names.value(neuron), () if brief else symbols, formula(numbers, self._divided), result
-        )
+        numbers = formula(numbers, self._divided)
+        return equal(names.value(neuron), () if brief else symbols, numbers, result)
 
     def forward(self, q: Quantities) -> Iterator[Line]:
         b = self.b
 
         def one_map(c: int) -> Line:
-            return equation(
-                q.a(b, c), self._drawn(q, c), " ", TIMES, " ", q.a(b - 1, c), self._divided
-            )
+            return equation(q.a(b, c), *self._masked(q, c, q.a(b - 1, c)))
 
         yield from q.for_each_map(b, one_map, self.worked(q))
-        yield line(
-            words(f"This is the mask that the update uses; the next one draws another. {_REASON}")
-        )
+        yield prose(f"This is the mask that the update uses; the next one draws another. {_REASON}")
 
     def backward(self, q: Quantities) -> Iterator[Line]:
-        b, neuron = self.b, Neuron(self.b, q.trail[self.b - 1])
+        b, j = self.b, q.trail[self.b - 1]
 
         def one_map(c: int) -> Line:
-            return q.back_to(
-                b - 1, c, self._drawn(q, c), " ", TIMES, " ", q.delta(b, c), self._divided
-            )
+            return q.back_to(b - 1, c, *self._masked(q, c, q.delta(b, c)))
 
-        kept, cell = q.trace.kept[b - 1], (q.row, neuron.index - 1)
-        assert kept is not None
-        symbols = formula(
-            self._entry(q.names, neuron), q.names.delta(b, neuron.index), self._divided
-        )
-        numbers = product(float(kept[cell]), neuron, q.trace.delta[b - 1][cell], neuron)
+        neuron, cell = Neuron(b, j), (q.row, j - 1)
+        symbols = formula(self._entry(q.names, neuron), q.names.delta(b, j), self._divided)
+        numbers = product(float(self._kept(q)[cell]), neuron, q.deltas(b)[cell], neuron)
         worked = q.worked_back_to(b - 1, symbols, formula(numbers, self._divided))
         yield from q.for_each_map(b - 1, one_map, worked)
-        yield line(words("What was dropped had no effect on the loss, so no δ goes back to it."))
+        yield prose("What was dropped had no effect on the loss, so no δ goes back to it.")
 
     @property
     def _divided(self) -> str:
@@ -110,7 +100,11 @@ class Dropping(Explainer):
         about = f"1 if {names.place(neuron)} is kept in this step, and 0 if it is dropped."
         return symbol(f"r^{{({self.b})}}_{{{names.index(neuron)}}}", about, neuron)
 
-    def _drawn(self, q: Quantities, channel: int) -> Quantity:
+    def _kept(self, q: Quantities) -> Flags:
         kept = q.trace.kept[self.b - 1]
         assert kept is not None
-        return q.layer(self._mask, kept.view("u1"), self.b, channel)
+        return kept
+
+    def _masked(self, q: Quantities, channel: int, values: Quantity) -> list[Piece]:
+        mask = q.layer(self._mask, self._kept(q).view("u1"), self.b, channel)
+        return [mask, ENTRYWISE, values, self._divided]

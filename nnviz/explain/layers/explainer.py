@@ -14,7 +14,7 @@ from nnviz.errors import InputError
 from nnviz.explain.parts import Neuron, WholeLayer, has_weights
 from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
-from nnviz.explain.symbols.names import Names, Words, derivative_by
+from nnviz.explain.symbols.names import Names, Words
 from nnviz.explain.symbols.quantities import Quantities
 from nnviz.explain.symbols.terms import (
     Formula,
@@ -24,8 +24,8 @@ from nnviz.explain.symbols.terms import (
     formula,
     line,
     plain,
+    prose,
     symbol,
-    words,
 )
 
 
@@ -134,7 +134,7 @@ class Explainer(ABC):
         return f"The {self.entry_name(i, j)}"
 
     def caption(self, names: Names) -> Formula:
-        return (words(": ".join(filter(None, (self.facts.summary, self.facts.sizes)))),)
+        return prose(": ".join(filter(None, (self.facts.summary, self.facts.sizes))))
 
     def description(self, names: Names) -> list[str]:
         """What the command line lists after the layer's width."""
@@ -189,10 +189,8 @@ class Explainer(ABC):
         yield from ()
 
     def whole_gradient(self, q: Quantities) -> Line:
-        b, names, values = self.b, q.names, q.trace.gradients[self.b - 1]
-        of_weights = q.matrix(derivative_by(names.matrix(b)), values, b)
-        of_biases = q.matrix(derivative_by(names.bias(b)), values, b, slice(1))
-        return line(of_weights.stated, line("     ", of_biases.stated) if names.separate else ())
+        of_weights, *of_biases = q.gradient(self.b)
+        return line(of_weights.stated, *(line("     ", each.stated) for each in of_biases))
 
     def flow(self, W: Matrix, values: Vector, backward: bool) -> Matrix:
         """How much of a⁽ᵇ⁻¹⁾, or on the way back of δ⁽ᵇ⁾, each weight passes on.

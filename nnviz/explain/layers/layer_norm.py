@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from nnviz.engine.arrays import Vector
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.layers.layer_norm import LayerNorm
-from nnviz.engine.layers.normalization import EPSILON
 from nnviz.engine.network import Network
 from nnviz.explain.layers.explainer import Tile
 from nnviz.explain.layers.normalization import (
-    EPSILON_TERM,
-    MOST_SUMMANDS,
     Normalization,
     arriving,
+    normalized,
     statistics_symbols,
+    worked_arriving,
+    worked_mean,
 )
 from nnviz.explain.parts import Neuron, Weight
 from nnviz.explain.probe import Reading
@@ -25,13 +23,12 @@ from nnviz.explain.symbols.terms import (
     Line,
     Term,
     factor,
-    full_sum,
     line,
     number,
     product,
+    prose,
     symbol,
     table,
-    words,
 )
 
 _ART = '<path d="M-18 0H18" opacity="0.5"/><path d="M-12 0v-6M-4 0v10M4 0v-10M12 0v6"/>'
@@ -53,7 +50,7 @@ class LayerNormalization(Normalization):
         yield from self._shared_rules(names, self._explanation)
         a, u, delta, scale, _ = self._general(names)
         s, mean_s, mean_su = self._slopes(u.source[1:])
-        back = arriving(s, u, mean_s, mean_su, self._symbols(None)[1], EPSILON_TERM)
+        back = arriving(s, u, mean_s, mean_su, self._symbols(None)[1])
         yield line(s, " = ", scale, delta, ",     ", derivative_by(a), " = ", back)
 
     def forward(self, q: Quantities) -> Iterator[Line]:
@@ -65,37 +62,23 @@ class LayerNormalization(Normalization):
             a = self._at_pixel(q, q.names.vector(b - 1), values, b - 1)
         yield equation(z, self.name, "(", a, ")")
         yield from self._worked_statistics(q, values, lambda i: Neuron(b - 1, group[i] + 1))
-        yield line(words(self._explanation))
+        yield prose(self._explanation)
 
     def backward(self, q: Quantities) -> Iterator[Line]:
-        b, names, group, i = (
-            self.b,
-            q.names,
-            self._group(q.trail[self.b - 1]),
-            q.channel(self.b - 1) - 1,
-        )
-        neuron, scale = Neuron(b, group[i] + 1), Weight(b, 1, i + 1)
-        values, deltas = (
-            each[q.row, group] for each in (q.activations(b - 1), q.trace.delta[b - 1])
-        )
-        scales = q.project.network.weights[b - 1][1]
-        slopes, us = scales * deltas, (values - values.mean()) / np.sqrt(values.var() + EPSILON)
+        b, names = self.b, q.names
+        group, i = self._group(q.trail[b - 1]), q.channel(b - 1) - 1
+        neuron, scale, scales = Neuron(b, group[i] + 1), Weight(b, 1, i + 1), q.W(b)[1]
+        values, deltas = q.activations(b - 1)[q.row, group], q.deltas(b)[q.row, group]
+        slopes, us = scales * deltas, normalized(values)
         u, var = self._u(names, neuron), self._symbols(neuron)[1]
         s, mean_s, mean_su = self._slopes(u.source[1:])
         scaled = product(scales[i], scale, deltas[i], neuron)
         symbols = line(s, " = ", names.weight(scale), names.delta(b, neuron.index))
         yield q.for_one_point(line(symbols, " = ", scaled, " = ", number(slopes[i])))
-        total = full_sum(slopes, lambda k: factor(slopes[k]), MOST_SUMMANDS)
-        yield line(mean_s, " = (", total, f") / {len(slopes):,} = ", number(slopes.mean()))
-        total = full_sum(
-            slopes * us, lambda k: product(slopes[k], None, us[k], None), MOST_SUMMANDS
-        )
-        yield line(mean_su, " = (", total, f") / {len(slopes):,} = ", number((slopes * us).mean()))
-        means = factor(slopes.mean()), factor((slopes * us).mean())
-        numbers = arriving(
-            number(slopes[i]), factor(us[i]), *means, number(values.var()), number(EPSILON)
-        )
-        yield q.worked_back_to(b - 1, arriving(s, u, mean_s, mean_su, var, EPSILON_TERM), numbers)
+        yield worked_mean(mean_s, slopes, lambda k: factor(slopes[k]))
+        yield worked_mean(mean_su, slopes * us, lambda k: product(slopes[k], None, us[k], None))
+        numbers = worked_arriving(number(slopes[i]), values[i], slopes, values)
+        yield q.worked_back_to(b - 1, arriving(s, u, mean_s, mean_su, var), numbers)
         yield from self._after_backward(q, self._among)
 
     def _statistics(self, network: Network, reading: Reading, neuron: Neuron) -> Iterable[float]:
@@ -109,9 +92,7 @@ class LayerNormalization(Normalization):
         return statistics_symbols(indices, f"of {self._among}.")
 
     def _normalized(self, q: Quantities, c: int) -> Vector:
-        groups = q.activations(self.b - 1).reshape(-1, self.shape[-1])
-        u: Vector = (groups[:, c - 1] - groups.mean(axis=1)) / np.sqrt(groups.var(axis=1) + EPSILON)
-        return u
+        return normalized(q.activations(self.b - 1).reshape(-1, self.shape[-1]))[:, c - 1]
 
     def _group(self, j: int) -> range:
         """The places, from 0, of the values that neuron j is compared with."""
@@ -121,10 +102,8 @@ class LayerNormalization(Normalization):
     def _at_pixel(self, q: Quantities, whole: Term, values: Vector, b: int) -> Quantity:
         """All maps of layer b at the pixel that is worked out, as a column."""
         group, keep = self._group(q.trail[self.b]), (q.channel(self.b) - 1, 0)
-        name = symbol(
-            f"{whole.source}_{{{self._spot(q.neuron(self.b))},:}}",
-            f"{whole.about} Here {self._among}.",
-        )
+        spot = self._spot(q.neuron(self.b))
+        name = symbol(f"{whole.source}_{{{spot},:}}", f"{whole.about} Here {self._among}.")
         return Quantity((name,), table(values[:, None], lambda i, _: Neuron(b, group[i] + 1), keep))
 
     def _slopes(self, indices: str) -> tuple[Term, Term, Term]:
@@ -136,9 +115,8 @@ class LayerNormalization(Normalization):
 
     @property
     def _among(self) -> str:
-        return (
-            "all maps at one pixel" if isinstance(self.shape, Maps) else "all neurons for one point"
-        )
+        are_maps = isinstance(self.shape, Maps)
+        return "all maps at one pixel" if are_maps else "all neurons for one point"
 
     @property
     def _explanation(self) -> str:

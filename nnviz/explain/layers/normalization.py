@@ -20,6 +20,7 @@ from nnviz.explain.symbols.terms import (
     Formula,
     Line,
     Term,
+    Written,
     equal,
     factor,
     formula,
@@ -27,14 +28,14 @@ from nnviz.explain.symbols.terms import (
     line,
     number,
     product,
+    prose,
     symbol,
     words,
 )
 
 MOST_SUMMANDS = 5
 _ROWS = "shift", "scale"
-EPSILON_TERM = symbol(r"\varepsilon", "10⁻⁵, which keeps the division finite.")
-
+_EPSILON = symbol(r"\varepsilon", "10⁻⁵, which keeps the division finite.")
 
 _BELL = '<path d="M-20 10C-7 10-6-10 0-10S7 10 20 10"/><path d="M0-9V11" opacity="0.5"/>'
 
@@ -76,35 +77,31 @@ class Normalization(Explainer):
         c, W = channel_of(neuron, self.architecture), network.weights[b - 1]
         mean, variance = self._statistics(network, reading, neuron)
         shift, scale = Weight(b, 0, c), Weight(b, 1, c)
-        standard = _standardized(names.value(source), *self._symbols(neuron), EPSILON_TERM)
+        standard = _standardized(names.value(source), *self._symbols(neuron))
         symbols = formula(names.weight(scale), standard, " + ", names.weight(shift))
         a = number(reading.a[b - 1][j - 1], source)
         standard = _standardized(a, factor(mean), number(variance), number(EPSILON))
-        numbers = formula(
-            number(W[scale.cell], scale), "·", standard, " + ", factor(W[shift.cell], shift)
-        )
+        scaled = formula(number(W[scale.cell], scale), "·", standard)
+        numbers = formula(scaled, " + ", factor(W[shift.cell], shift))
         z = number(reading.z[b - 1][j - 1], neuron)
         return equal(names.z(b, j), () if brief else symbols, numbers, z)
 
     def gradient(self, q: Quantities) -> Iterator[Line]:
         b, names, c = self.b, q.names, q.weight(self.b).target
-        u, deltas = self._normalized(q, c), self._channel(q.trace.delta[b - 1], c)
-        over, part = self._over("the batch"), self._parts(q, b, c)
-        by_scale = full_sum(
-            deltas * u, lambda i: product(deltas[i], part(i), u[i], None), MOST_SUMMANDS
-        )
-        by_shift = full_sum(deltas, lambda i: factor(deltas[i], part(i)), MOST_SUMMANDS)
-        for row, name, total in (
-            (1, r"\Sigma\,\delta u", by_scale),
-            (0, r"\Sigma\,\delta", by_shift),
-        ):
-            weight = Weight(b, row, c)
-            symbols = symbol(name, f"The sum over {over}.{' u is the normalized value.' * row}")
+        u, deltas = self._normalized(q, c), self._channel(q.deltas(b), c)
+        over, part = self._over(), self._parts(q, b, c)
+        shift, scale = Weight(b, 0, c), Weight(b, 1, c)
+
+        def worked(weight: Weight, sigma: Term, values: Vector, written: Written) -> Line:
+            total = full_sum(values, written, MOST_SUMMANDS)
             result = number(weight.among(q.trace.gradients), weight)
-            yield equal(derivative_by(names.weight(weight)), symbols, total, result)
-        yield line(
-            words(f"One scale and one shift serve all normalized values u of {self._owner} {c}.")
-        )
+            return equal(derivative_by(names.weight(weight)), sigma, total, result)
+
+        sigma = symbol(r"\Sigma\,\delta u", f"The sum over {over}. u is the normalized value.")
+        yield worked(scale, sigma, deltas * u, lambda i: product(deltas[i], part(i), u[i], None))
+        sigma = symbol(r"\Sigma\,\delta", f"The sum over {over}.")
+        yield worked(shift, sigma, deltas, lambda i: factor(deltas[i], part(i)))
+        yield prose(f"One scale and one shift serve all normalized values u of {self._owner} {c}.")
         yield self.whole_gradient(q)
 
     @abstractmethod
@@ -123,46 +120,39 @@ class Normalization(Explainer):
         """The a, u and δ of any neuron, and its scale and shift."""
         up, spot = f"^{{({self.b})}}", "r,c,j" if isinstance(self.shape, Maps) else "j"
         a = Term(names.value(Neuron(self.b - 1, 1)).source.rpartition("_")[0] + f"_{{{spot}}}")
-        scale, shift = (
-            (f"w{up}_{{j,1}}", f"b{up}_j")
-            if names.separate
-            else (f"W{up}_{{1,j}}", f"W{up}_{{0,j}}")
-        )
+        scale = f"w{up}_{{j,1}}" if names.separate else f"W{up}_{{1,j}}"
+        shift = f"b{up}_j" if names.separate else f"W{up}_{{0,j}}"
         u, delta = (Term(f"{letter}{up}_{{{spot}}}") for letter in ("u", r"\delta"))
         return a, u, delta, symbol(scale, "The scale."), symbol(shift, "The shift.")
 
     def _shared_rules(self, names: Names, group: str) -> Iterator[Line]:
         """`group` says whose mean and variance those are."""
         a, u, delta, scale, shift = self._general(names)
-        standard, z = _standardized(a, *self._symbols(None), EPSILON_TERM), Term("z" + u.source[1:])
+        standard, z = _standardized(a, *self._symbols(None)), Term("z" + u.source[1:])
         yield line(u, " = ", standard, ",     ", z, " = ", scale, u, " + ", shift)
-        yield line(words(group))
-        total = symbol(r"\Sigma", f"The sum over {self._over('the batch')}.")
+        yield prose(group)
+        total = symbol(r"\Sigma", f"The sum over {self._over()}.")
         by_scale = formula(derivative_by(scale), " = ", total, " ", delta, u)
         yield line(by_scale, ",     ", derivative_by(shift), " = ", total, " ", delta)
 
     def _worked_statistics(
         self, q: Quantities, values: Vector, part: Callable[[int], Neuron | None]
-    ) -> list[Line]:
+    ) -> Iterator[Line]:
         """`values` are the group of the neuron that is worked out, and `part` names each."""
-        m, mean, (mu, var) = len(values), values.mean(), self._symbols(q.neuron(self.b))
+        mean, (mu, var) = values.mean(), self._symbols(q.neuron(self.b))
 
         def square(i: int) -> Formula:
             return formula("(", number(values[i], part(i)), " − ", factor(mean), ")²")
 
-        total = full_sum(values, lambda i: factor(values[i], part(i)), MOST_SUMMANDS)
-        squares = full_sum((values - mean) ** 2, square, MOST_SUMMANDS)
-        return [
-            line(mu, " = (", total, f") / {m:,} = ", number(mean)),
-            line(var, " = (", squares, f") / {m:,} = ", number(values.var())),
-            self.worked(q),
-        ]
+        yield worked_mean(mu, values, lambda i: factor(values[i], part(i)))
+        yield worked_mean(var, (values - mean) ** 2, square)
+        yield self.worked(q)
 
     def _after_backward(self, q: Quantities, over: str) -> Iterator[Line]:
         """What u is, and the δ on both sides of the layer."""
         b, names, source = self.b, q.names, q.neuron(self.b - 1)
         neuron, c = Neuron(b, source.index), q.channel(b - 1)
-        standard = _standardized(names.value(source), *self._symbols(neuron), EPSILON_TERM)
+        standard = _standardized(names.value(source), *self._symbols(neuron))
         note = (
             " is the normalized value. Each value also moves the mean and the variance, "
             f"hence the two means over {over}."
@@ -175,7 +165,7 @@ class Normalization(Explainer):
     def _owner(self) -> str:
         return "map" if isinstance(self.shape, Maps) else "neuron"
 
-    def _over(self, points: str) -> str:
+    def _over(self, points: str = "the batch") -> str:
         return f"all pixels of {points}" if isinstance(self.shape, Maps) else points
 
     def _channel(self, values: Matrix, c: int) -> Vector:
@@ -203,11 +193,11 @@ class BatchNormalization(Normalization):
         yield from self._shared_rules(
             names,
             f"In training, the mean and the variance are those of {self._owner} j over "
-            f"{self._over('the batch')}. Otherwise they are running averages, which each step "
+            f"{self._over()}. Otherwise they are running averages, which each step "
             f"moves {MOMENTUM:.0%} of the way to the batch's.",
         )
         a, u, delta, scale, _ = self._general(names)
-        back = arriving(delta, u, *self._means(), self._symbols(None)[1], EPSILON_TERM)
+        back = arriving(delta, u, *self._means(), self._symbols(None)[1])
         yield line(derivative_by(a), " = ", scale, "·", back)
 
     def forward(self, q: Quantities) -> Iterator[Line]:
@@ -221,43 +211,28 @@ class BatchNormalization(Normalization):
         worked = self._worked_statistics(q, values, self._parts(q, b - 1, c))
         yield from q.for_each_map(b, one_map, *worked)
         over = self._over("the batch" if q.batch else "this picture")
-        yield line(
-            words(
-                f"Training takes the mean and the variance of {self._owner} {c} over {over}. "
-                "Predictions take their running averages, which the update moves:"
-            )
+        yield prose(
+            f"Training takes the mean and the variance of {self._owner} {c} over {over}. "
+            "Predictions take their running averages, which the update moves:"
         )
         unbiased = formula(number(variance), f"·{m:,} / {m - 1:,}")
         news = ("mean", formula(factor(mean)), mean), ("variance", unbiased, variance * m / (m - 1))
-        for old, (what, written, new) in zip(
-            q.project.network.statistics[b - 1][:, c - 1], news, strict=True
-        ):
+        olds = q.project.network.statistics[b - 1][:, c - 1]
+        for old, (what, written, new) in zip(olds, news, strict=True):
             moved = formula(f" ← {1 - MOMENTUM:g}·", factor(old), f" + {MOMENTUM:g}·", written)
             yield line(words(f"running {what}"), moved, " = ", number(old + MOMENTUM * (new - old)))
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, names, c, j = self.b, q.names, q.channel(self.b - 1), q.trail[self.b - 1]
-        values, deltas = (
-            self._channel(each, c) for each in (q.activations(b - 1), q.trace.delta[b - 1])
-        )
-        mean, variance, scale = values.mean(), values.var(), Weight(b, 1, c)
-        deviation, cell = np.sqrt(variance + EPSILON), (q.row, j - 1)
-        by_shift, by_scale = deltas.mean(), (deltas * (values - mean)).mean() / deviation
-        u, var = self._u(names, Neuron(b, j)), self._symbols(Neuron(b, j))[1]
-        symbols = arriving(names.delta(b, j), u, *self._means(), var, EPSILON_TERM)
-        numbers = arriving(
-            number(q.trace.delta[b - 1][cell], Neuron(b, j)),
-            factor((q.activations(b - 1)[cell] - mean) / deviation),
-            factor(by_shift),
-            factor(by_scale),
-            number(variance),
-            number(EPSILON),
-        )
-        w = number(scale.among(q.project.network.weights), scale)
-        yield q.worked_back_to(
-            b - 1, formula(names.weight(scale), "·", symbols), formula(w, "·", numbers)
-        )
-        yield from self._after_backward(q, self._over("the batch"))
+        neuron, scale, cell = Neuron(b, j), Weight(b, 1, c), (q.row, j - 1)
+        u, var = self._u(names, neuron), self._symbols(neuron)[1]
+        symbols = arriving(names.delta(b, j), u, *self._means(), var)
+        values, deltas = self._channel(q.activations(b - 1), c), self._channel(q.deltas(b), c)
+        delta = number(q.deltas(b)[cell], neuron)
+        numbers = worked_arriving(delta, q.activations(b - 1)[cell], deltas, values)
+        w, value = names.weight(scale), number(q.W(b)[scale.cell], scale)
+        yield q.worked_back_to(b - 1, formula(w, "·", symbols), formula(value, "·", numbers))
+        yield from self._after_backward(q, self._over())
 
     def _statistics(self, network: Network, reading: Reading, neuron: Neuron) -> Iterable[float]:
         c = channel_of(neuron, self.architecture)
@@ -272,12 +247,10 @@ class BatchNormalization(Normalization):
         return statistics_symbols(f"^{{({self.b})}}_{{{c}}}", whose)
 
     def _normalized(self, q: Quantities, c: int) -> Vector:
-        values = self._channel(q.activations(self.b - 1), c)
-        u: Vector = (values - values.mean()) / np.sqrt(values.var() + EPSILON)
-        return u
+        return normalized(self._channel(q.activations(self.b - 1), c))
 
     def _means(self) -> tuple[Term, Term]:
-        over = self._over("the batch")
+        over = self._over()
         return (
             symbol(r"\mathrm{mean}(\delta)", f"The mean of this {self._owner}'s δ over {over}."),
             symbol(r"\mathrm{mean}(\delta u)", f"The mean of δ times u over {over}."),
@@ -285,18 +258,35 @@ class BatchNormalization(Normalization):
 
 
 def statistics_symbols(indices: str, whose: str) -> tuple[Term, Term]:
-    return symbol(rf"\mu{indices}", f"The mean {whose}"), symbol(
-        rf"\mathrm{{var}}{indices}", f"The variance {whose}"
-    )
+    mean = symbol(rf"\mu{indices}", f"The mean {whose}")
+    return mean, symbol(rf"\mathrm{{var}}{indices}", f"The variance {whose}")
 
 
-def _standardized(a: Term, mean: Term, variance: Term, epsilon: Term) -> Formula:
+def normalized(groups: Matrix) -> Matrix:
+    """The u of each value, where a group lies along the last axis."""
+    mean, variance = groups.mean(axis=-1, keepdims=True), groups.var(axis=-1, keepdims=True)
+    return np.asarray((groups - mean) / np.sqrt(variance + EPSILON))
+
+
+def worked_mean(name: Term, values: Vector, written: Written) -> Line:
+    total = full_sum(values, written, MOST_SUMMANDS)
+    return line(name, " = (", total, f") / {len(values):,} = ", number(values.mean()))
+
+
+def _standardized(a: Term, mean: Term, variance: Term, epsilon: Term = _EPSILON) -> Formula:
     return formula("(", a, " − ", mean, ") / √(", variance, " + ", epsilon, ")")
 
 
 def arriving(
-    delta: Term, u: Term, mean: Term, mean_with_u: Term, variance: Term, epsilon: Term
+    delta: Term, u: Term, mean: Term, mean_with_u: Term, variance: Term, epsilon: Term = _EPSILON
 ) -> Formula:
     """What a slope of u becomes on its way back to the value that was normalized."""
     inner = formula("(", delta, " − ", mean, " − ", u, "·", mean_with_u, ")")
     return formula(inner, " / √(", variance, " + ", epsilon, ")")
+
+
+def worked_arriving(slope: Term, value: float, slopes: Vector, values: Vector) -> Formula:
+    """The same in numbers, for one slope and one value of a group."""
+    u = (value - values.mean()) / np.sqrt(values.var() + EPSILON)
+    means = factor(slopes.mean()), factor((slopes * normalized(values)).mean())
+    return arriving(slope, factor(u), *means, number(values.var()), number(EPSILON))

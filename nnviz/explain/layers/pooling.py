@@ -20,6 +20,7 @@ from nnviz.explain.symbols.terms import (
     Formula,
     Line,
     called,
+    equal,
     factor,
     formula,
     full_sum,
@@ -27,6 +28,7 @@ from nnviz.explain.symbols.terms import (
     line,
     number,
     plain,
+    prose,
     symbol,
     words,
 )
@@ -60,11 +62,8 @@ class Pooling(Explainer):
     def rules(self, names: Names) -> Iterator[Line]:
         left_out = any(side % self.layer.size for side in self.before[:2])
         edge = " Rows or columns that fill no window are left out." * left_out
-        yield line(
-            words(
-                f"Each map is cut into windows that don't overlap. {self.onward}{edge} {self.back}"
-            )
-        )
+        cut = "Each map is cut into windows that don't overlap."
+        yield prose(f"{cut} {self.onward}{edge} {self.back}")
 
     def worked_z(
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
@@ -72,10 +71,9 @@ class Pooling(Explainer):
         pixel = Neuron(self.b, j)
         sources = reads(self.architecture, pixel)
         parts = [Neuron(self.b - 1, int(i)) for i in sources]
-        worked = self._combined(
-            reading.a[self.b - 1][sources - 1], parts, most_shown(self.architecture, len(parts))
-        )
-        return joined(" = ", [names.value(pixel), worked, number(reading.a[self.b][j - 1], pixel)])
+        most = most_shown(self.architecture, len(parts))
+        worked = self._combined(reading.a[self.b - 1][sources - 1], parts, most)
+        return equal(names.value(pixel), worked, number(reading.a[self.b][j - 1], pixel))
 
     def forward(self, q: Quantities) -> Iterator[Line]:
         b, before = self.b, q.activations(self.b - 1)[q.row]
@@ -86,11 +84,11 @@ class Pooling(Explainer):
 
         marks = " The winners are marked." * (self._marked(before) is not None)
         yield from q.for_each_map(b, one_map, self.worked(q))
-        yield line(words(f"{self.onward}{marks} A map has {self.facts.sizes}."))
+        yield prose(f"{self.onward}{marks} A map has {self.facts.sizes}.")
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, names, pixel = self.b, q.names, q.neuron(self.b - 1)
-        before, deltas = q.activations(b - 1)[q.row], q.trace.delta[b - 1][q.row]
+        before, deltas = q.activations(b - 1)[q.row], q.deltas(b)[q.row]
         windows, shares, arriving = self._windows(), self._shares(before), np.zeros(len(before))
         arriving[windows] = shares[windows] * deltas[:, None]
         unpool = symbol(r"\mathrm{unpool}", self.back, self.name.part)
@@ -101,9 +99,8 @@ class Pooling(Explainer):
 
         target = q.delta(b, q.channel(b - 1))
         if not len(found := readers(self.architecture, pixel)):
-            worked = line(
-                names.delta(b - 1, pixel.index), " = 0", words(", as it lies in no window.")
-            )
+            reason = words(", as it lies in no window.")
+            worked = line(names.delta(b - 1, pixel.index), " = 0", reason)
         else:
             j, part = int(found[0]), shares[pixel.index - 1]
             share = f"(1/{round(1 / part)})" if 0 < part < 1 else f"{part:g}"
@@ -116,9 +113,8 @@ class Pooling(Explainer):
         """For each of its pixels a row with the places of those that it reads, from 0."""
         size = self.layer.size
         places = np.arange(np.prod(self.before)).reshape(self.before)
-        return sliding_window_view(places, (size, size), (0, 1))[::size, ::size].reshape(
-            -1, size**2
-        )
+        windows = sliding_window_view(places, (size, size), (0, 1))[::size, ::size]
+        return windows.reshape(-1, size**2)
 
     def _marked(self, before: Vector) -> Flags | None:
         """The pixels that stand out, where those aren't just the window that is worked out."""

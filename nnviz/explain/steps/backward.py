@@ -6,9 +6,19 @@ import numpy as np
 
 from nnviz.explain.formulas import objective
 from nnviz.explain.layers import explainer_of
-from nnviz.explain.symbols.names import TIMES, derivative_by
-from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
-from nnviz.explain.symbols.terms import Line, Term, formula, line, number, symbol, table, words
+from nnviz.explain.symbols.names import ENTRYWISE, TIMES, derivative_by
+from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, equation
+from nnviz.explain.symbols.terms import (
+    Line,
+    Term,
+    formula,
+    line,
+    number,
+    prose,
+    symbol,
+    table,
+    words,
+)
 
 
 def delta(q: Quantities, b: int) -> Iterator[Line]:
@@ -22,34 +32,29 @@ def delta(q: Quantities, b: int) -> Iterator[Line]:
 
 
 def gradient(q: Quantities, b: int) -> Iterator[Line]:
-    yield from explainer_of(q.project.architecture, b).gradient(q)
+    yield from explainer_of(q.architecture, b).gradient(q)
     if not q.project.settings.penalty:
         return
-    W, of_loss, of_objective = q.names.matrix(b), q.trace.gradients[b - 1], q.gradients[b - 1]
     yield objective.worked_slope(q, q.weight(b))
     if not objective.is_penalized(q.project, b):
         return
     P = symbol(f"P^{{({b})}}", f"The penalty's slope for each weight of layer {b}.")
-    yield equation(
-        q.matrix(derivative_by(W, objective.objective(q.project)), of_objective, b),
-        q.matrix(derivative_by(W), of_loss, b),
-        " + ",
-        q.matrix(P, of_objective - of_loss, b),
-    )
+    of_loss, of_objective = q.gradient(b)[0], q.gradient(b, objective.objective(q.project))[0]
+    of_penalty = q.matrix(P, q.gradients[b - 1] - q.trace.gradients[b - 1], b)
+    yield equation(of_objective, of_loss, " + ", of_penalty)
     yield line(P, words(" holds the penalty's slope for each weight. A bias has none."))
 
 
 def _last_delta(q: Quantities, b: int) -> Iterator[Line]:
     loss, delta, f = q.project.settings.loss, q.delta(b), q.output()
-    error: tuple[Quantity | str, ...] = "(", f, " − ", q.target(), ")"
+    error: tuple[Piece, ...] = "(", f, " − ", q.target(), ")"
     slope = ("2" if loss == "squared" else "sign", *error)
     mean = f" / {len(q.x)}" if q.batch else ""
     yield line(delta.name, " = ", derivative_by(q.names.z(b, batch=q.batch)))
     if loss == "cross_entropy":
         yield equation(delta, *error, mean)
-        note = "The slopes of the logarithm and of the output cancel down to this difference."
-        yield line(words(note))
-    elif q.project.architecture.softmax:
+        yield prose("The slopes of the logarithm and of the output cancel down to this difference.")
+    elif q.architecture.softmax:
         s, c = _softmax_slopes(q, b)
         yield equation(s, *slope)
         if q.batch:
@@ -59,7 +64,7 @@ def _last_delta(q: Quantities, b: int) -> Iterator[Line]:
             yield equation(c, s.T, f)
         yield equation(delta, f, " ", TIMES, " (", s, " − ", c, ")", mean)
     else:
-        yield equation(delta, *slope, " ", TIMES, " ", q.slope(b), mean)
+        yield equation(delta, *slope, ENTRYWISE, q.slope(b), mean)
 
 
 def _softmax_slopes(q: Quantities, b: int) -> tuple[Quantity, Quantity]:

@@ -19,6 +19,7 @@ from nnviz.explain.symbols.terms import (
     Formula,
     Line,
     Term,
+    equal,
     excerpt,
     factor,
     formula,
@@ -27,6 +28,7 @@ from nnviz.explain.symbols.terms import (
     line,
     number,
     plain,
+    prose,
     summed,
     words,
 )
@@ -39,11 +41,8 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
     maps = [x, *(q.a(b, channel) for channel in q.channels(b)[1:])]
     first = line(*(line(each.stated, "      ") for each in maps))
     yield line(q.for_one_point(first) if are_maps else first, y.stated)
-    is_cut = (
-        len(q.x)
-        == most_points(q.architecture)
-        < min(q.project.settings.batch_size or inf, len(q.project.data.train))
-    )
+    whole_batch = min(q.project.settings.batch_size or inf, len(q.project.data.train))
+    is_cut = len(q.x) == most_points(q.architecture) < whole_batch
     notes = [
         (q.names.is_led(b), "The leading 1 will multiply the biases."),
         (preprocessing.scales, "These are the values after scaling."),
@@ -54,7 +53,7 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
         (needs_batch(q.architecture), f"{BATCH_OF_ONE} So this is the next batch."),
     ]
     if said := " ".join(note for applies, note in notes if applies):
-        yield line(words(said))
+        yield prose(said)
 
 
 def sums(q: Quantities, b: int) -> Iterator[Line]:
@@ -64,7 +63,7 @@ def sums(q: Quantities, b: int) -> Iterator[Line]:
 def activations(q: Quantities, b: int) -> Iterator[Line]:
     names, j = q.names, q.trail[b]
     if names.is_z(b):
-        yield line(q.z(b).name, " = ", q.z(b).numbers, words("  goes into softmax as it is."))
+        yield line(q.z(b).stated, words("  goes into softmax as it is."))
         yield explainer_of(q.architecture, b).worked(q)
         return
     h = Quantity((names.activation(b),), names.function(b))
@@ -76,10 +75,9 @@ def activations(q: Quantities, b: int) -> Iterator[Line]:
         return equation(q.a(b, channel), *applied)
 
     z, a = (values[b - 1][q.row, j - 1] for values in (q.trace.z, q.trace.a))
-    yield from q.for_each_map(
-        b, one_map, q.for_one_point(equations.activated(names, Neuron(b, j), z, a))
-    )
-    definition = Term(q.project.architecture.activations[b - 1].definition)
+    worked = q.for_one_point(equations.activated(names, Neuron(b, j), z, a))
+    yield from q.for_each_map(b, one_map, worked)
+    definition = Term(q.architecture.activations[b - 1].definition)
     note = "    The leading 1 will multiply the next layer's biases." * names.is_led(b)
     yield line(names.function(b), "(", Term("z"), ") = ", definition, words(note))
 
@@ -108,7 +106,7 @@ def loss(q: Quantities, b: int) -> Iterator[Line]:
 
     yield equations.loss_definition(project, q.names)
     ell = equations.loss_symbol(project)
-    yield q.for_one_point(joined(" = ", [ell, _worked_loss(q, b), loss_of(q.row)]))
+    yield q.for_one_point(equal(ell, _worked_loss(q, b), loss_of(q.row)))
     if q.batch:
         losses = joined(" + ", map(loss_of, excerpt(n, q.row)))
         yield line(RISK, " = (", losses, f") / {n} = ", number(q.trace.loss))

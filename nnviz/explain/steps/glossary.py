@@ -2,26 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from nnviz.explain.parts import Neuron, Weight
-from nnviz.explain.steps.walkthrough import Stage, Walkthrough, stages
-from nnviz.explain.symbols.names import Names
+from nnviz.explain.steps.walkthrough import Stage, stages
+from nnviz.explain.symbols.quantities import Quantities
 from nnviz.explain.symbols.terms import Face, Line, Term, line, words
 
 _INDICES = re.compile(r"\(\d+\)|_\{[\d,]+\}|_\{:,:,\d+\}|_j|\\mathbf|\\boldsymbol|[{}^]")
 
 
 def glossary(
-    stage: Stage,
-    lines: Sequence[Line],
-    walk: Walkthrough,
-    names: Names,
-    lines_of: Callable[[Stage], Sequence[Line]],
+    q: Quantities, stage: Stage, lines: list[Line], lines_of: Callable[[Stage], list[Line]]
 ) -> Line:
-    architecture, settings = walk.project.architecture, walk.project.settings
-    known = _known(names, len(walk.x) > 1, settings.loss, bool(settings.penalty))
+    architecture, settings = q.architecture, q.project.settings
+    known = _known(q.names, q.batch, settings.loss, bool(settings.penalty))
     seen: set[str] = set()
     alike = Counter[object]()
     for earlier in stages(architecture)[: stages(architecture).index(stage)]:

@@ -52,10 +52,9 @@ def stage_lines(
 
     def lines_of(stage: Stage) -> list[Line]:
         with np.errstate(all="ignore"):
-            is_update = stage.kind == "update"
-            return list(
-                update(q, walk.updated) if is_update else _LINES[stage.kind](q, stage.layer)
-            )
+            if stage.kind == "update":
+                return list(update(q, walk.updated))
+            return list(_LINES[stage.kind](q, stage.layer))
 
     lines = lines_of(stage)
-    return list(filter(None, [*lines, glossary(stage, lines, walk, notation, lines_of)]))
+    return list(filter(None, [*lines, glossary(q, stage, lines, lines_of)]))

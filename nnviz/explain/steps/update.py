@@ -24,14 +24,14 @@ from nnviz.explain.symbols.terms import (
     given,
     line,
     number,
-    words,
+    prose,
 )
 
 
 def update(q: Quantities, updated: Project | None) -> Iterator[Line]:
     project, weight, b, name = q.project, q.focus, q.focus.layer, q.names.weight(q.focus)
     if updated is None:
-        yield line(words("This update overflows. The learning rate or the weights are too large."))
+        yield prose("This update overflows. The learning rate or the weights are too large.")
         return
     yield from equations.update_rule(project, name)
     old, new = (weight.among(each.network.weights) for each in (project, updated))

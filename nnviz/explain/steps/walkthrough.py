@@ -115,9 +115,8 @@ class Walkthrough:
         """The objective on either side of a weight, with the same points and the same masks."""
         project, settings = self.project, self.project.settings
         subject = project.network, self.x, self.y, settings.loss, weight.layer, weight.cell
-        return finite_difference(
-            *subject, settings.penalty, (settings.seed, project.checkpoint.step)
-        )
+        training = settings.seed, project.checkpoint.step
+        return finite_difference(*subject, settings.penalty, training)
 
     def has_reached(self, stage: Stage, now: Stage) -> bool:
         order = stages(self.project.architecture)

@@ -23,6 +23,7 @@ from nnviz.explain.symbols.terms import Formula, Term, called, formula, symbol
 
 TRANSPOSED = symbol(r"{}^{\top}", "Transposed: rows and columns change places.")
 TIMES = symbol(r"\odot", "Multiplies entry by entry.")
+ENTRYWISE = formula(" ", TIMES, " ")
 SOFTMAX = symbol(r"\mathrm{softmax}", "Turns values into probabilities that sum to 1.", Softmax())
 TARGET = symbol(r"\mathbf{y}", "The target: what the output should be. A class is one-hot.")
 RISK = symbol(r"\hat{L}", "The mean loss over the points. Training makes it small.")
@@ -55,6 +56,8 @@ class Names(ABC):
     separate: ClassVar[bool] = False
     """Whether the biases are a vector b, and W has a row for each neuron."""
     activation_letter: ClassVar[str] = "h"
+    order: ClassVar[int] = 1
+    """As the step of a slice, it turns a value times a weight into this notation's order."""
 
     @abstractmethod
     def wording(self, b: int) -> Words: ...
@@ -100,9 +103,8 @@ class Names(ABC):
         return symbol(f"W^{{({b})}}", about, WeightMatrix(b, biases=not self.separate))
 
     def bias(self, b: int) -> Term:
-        about = (
-            f"The {self.wording(b).biases} of layer {b}, {self.architecture.shapes[b - 1][1]} × 1."
-        )
+        count = self.architecture.shapes[b - 1][1]
+        about = f"The {self.wording(b).biases} of layer {b}, {count} × 1."
         return symbol(rf"\mathbf{{b}}^{{({b})}}", about, Neuron(b - 1, 0))
 
     def shapes(self) -> tuple[tuple[int, int], ...]:
@@ -135,14 +137,18 @@ class Names(ABC):
         """Whether layer b's values go by the name z, as those before softmax may."""
         return self.separate and self.architecture.softmax and b == self.architecture.depth
 
+    def shows_activation(self, b: int) -> bool:
+        """Whether layer b has a z of its own, and an h that makes its values of that."""
+        return has_weights(self.architecture, b) and not self.is_z(b)
+
     def vector(self, b: int, batch: bool = False) -> Term:
         letter, frame = self._spelling(b)
         about = f"The activations of layer {b}" if b else "The input"
         if has_maps(self.architecture, b):
-            about += (
-                f", {shape_text(self.architecture.output_shapes[b])} by row, column and channel"
-            )
-        about += ", led by the constant 1" * self.is_led(b)
+            shape = shape_text(self.architecture.output_shapes[b])
+            about += f", {shape} by row, column and channel"
+        if self.is_led(b):
+            about += ", led by the constant 1"
         about += ", with one row for each point." if batch else "."
         name = letter.upper() if batch else rf"\mathbf{{{letter}}}"
         return symbol(frame % name, about, WholeLayer(b))
@@ -150,15 +156,15 @@ class Names(ABC):
     def value(self, neuron: Neuron) -> Term:
         b, j = neuron.layer, neuron.index
         letter, frame = self._spelling(b)
-        about = f"The activation of {self.place(neuron)} in layer {b}."
-        if not b:
+        if not j:
+            about = "The constant 1, whose weights are the biases."
+        elif b:
+            about = f"The activation of {self.place(neuron)} in layer {b}."
+        else:
             about = (
                 f"The input at {self.place(neuron)}." if self._is_pixel(neuron) else f"Input {j}."
             )
-        constant = "The constant 1, whose weights are the biases."
-        return symbol(
-            f"{frame % letter}_{{{self.index(neuron)}}}", about if j else constant, neuron
-        )
+        return symbol(f"{frame % letter}_{{{self.index(neuron)}}}", about, neuron)
 
     def index(self, neuron: Neuron) -> str:
         """A pixel goes by its row and column, and by its channel where there are several."""
@@ -189,9 +195,8 @@ class Names(ABC):
 
     def delta(self, b: int, j: int | None = None, batch: bool = False) -> Term:
         what = "z" if has_weights(self.architecture, b) else "the value"
-        return self._entry(
-            r"\delta", r"\Delta", b, j, batch, f"How fast the loss changes with {what}"
-        )
+        about = f"How fast the loss changes with {what}"
+        return self._entry(r"\delta", r"\Delta", b, j, batch, about)
 
     def output(self, j: int | None = None, batch: bool = False) -> Term:
         depth, softmax = self.architecture.depth, self.architecture.softmax
@@ -212,9 +217,9 @@ class Names(ABC):
         """The letter of layer b's values, and the LaTeX around it."""
         if b == 0 and self.degree == 1:
             return "x", "%s"
-        if self.separate and b == self.architecture.depth and not self.is_z(b):
-            return "y", r"\hat{%s}"
-        return "z" if self.is_z(b) else "h" if self.separate else "a", f"%s^{{({b})}}"
+        if self.separate and b == self.architecture.depth:
+            return ("z", f"%s^{{({b})}}") if self.is_z(b) else ("y", r"\hat{%s}")
+        return "h" if self.separate else "a", f"%s^{{({b})}}"
 
     def _is_pixel(self, neuron: Neuron) -> bool:
         return neuron.index > 0 and has_maps(self.architecture, neuron.layer)

@@ -15,7 +15,15 @@ from nnviz.engine.network import Trace
 from nnviz.explain.parts import Channel, Neuron, Weight, channel_of, has_weights
 from nnviz.explain.patches import has_maps, patches, pixel_of, reads
 from nnviz.explain.probe import Reading
-from nnviz.explain.symbols.names import FLAT, TARGET, TIMES, TRANSPOSED, Names
+from nnviz.explain.symbols.names import (
+    ENTRYWISE,
+    FLAT,
+    RISK,
+    TARGET,
+    TRANSPOSED,
+    Names,
+    derivative_by,
+)
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -24,9 +32,9 @@ from nnviz.explain.symbols.terms import (
     around,
     called,
     cut_table,
+    equal,
     factor,
     formula,
-    joined,
     line,
     number,
     symbol,
@@ -56,9 +64,8 @@ class TrainingReading(Reading):
     @classmethod
     def traced(cls, x: Matrix, trace: Trace, row: int) -> Self:
         batch, kept = [x, *trace.a], [None if mask is None else mask[row] for mask in trace.kept]
-        return cls(
-            [a[row] for a in batch], [z[row] for z in trace.z], trace.output[row], batch, kept
-        )
+        zs = [z[row] for z in trace.z]
+        return cls([a[row] for a in batch], zs, trace.output[row], batch, kept)
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,10 @@ class Quantity:
         return Quantity(formula(self.name, TRANSPOSED), turned)
 
 
-def equation(left: Quantity, *right: Quantity | Term | str) -> Line:
+Piece = Quantity | Formula | Term | str
+
+
+def equation(left: Quantity, *right: Piece) -> Line:
     names = line(*(each.name if isinstance(each, Quantity) else each for each in right))
     numbers = line(*(each.numbers if isinstance(each, Quantity) else each for each in right))
     return line(left.name, " = ", names, " = ", numbers, " = ", left.numbers)
@@ -157,9 +167,8 @@ class Quantities:
     def channels(self, b: int) -> list[int]:
         """The maps that are written out, with the one that is worked out first."""
         shape, own = self.architecture.output_shapes[b], self.channel(b)
-        are_few = (
-            isinstance(shape, Maps) and shape[2] <= FEW_MAPS and max(shape[:2]) <= most_entries()
-        )
+        is_small = isinstance(shape, Maps) and max(shape[:2]) <= most_entries()
+        are_few = is_small and shape[2] <= FEW_MAPS
         return [own, *(j for j in range(1, shape[-1] + 1) if are_few and j != own)]
 
     def for_each_map(self, b: int, write: Callable[[int], Line], *worked: Line) -> list[Line]:
@@ -167,6 +176,12 @@ class Quantities:
         first, *others = map(write, self.channels(b))
         first = self.for_one_point(first) if has_maps(self.architecture, b) else first
         return [first, *worked, *others]
+
+    def W(self, b: int) -> Matrix:
+        return self.project.network.weights[b - 1]
+
+    def deltas(self, b: int) -> Matrix:
+        return self.trace.delta[b - 1]
 
     def activations(self, b: int) -> Matrix:
         return self.trace.a[b - 1] if b else self.x
@@ -249,32 +264,31 @@ class Quantities:
         return self.layer(partial(self.names.z, b), self.trace.z[b - 1], b, channel)
 
     def delta(self, b: int, channel: int | None = None) -> Quantity:
-        return self.layer(partial(self.names.delta, b), self.trace.delta[b - 1], b, channel)
+        return self.layer(partial(self.names.delta, b), self.deltas(b), b, channel)
 
     def slope(self, b: int, channel: int | None = None) -> Quantity:
         name = formula(self.names.activation(b, derivative=True), "(", self.z(b, channel).name, ")")
         if self.flattened or not has_maps(self.architecture, b):
             return self.values(name, self.derivatives(b), b)
-        return Quantity(
-            name, self.grid(self.derivatives(b, self.row), b, channel or self.channel(b))
-        )
+        slopes = self.derivatives(b, self.row)
+        return Quantity(name, self.grid(slopes, b, channel or self.channel(b)))
 
-    def back_to(self, b: int, channel: int | None, *arriving: Quantity | Term | str) -> Line:
+    def back_to(self, b: int, channel: int | None, *arriving: Piece) -> Line:
         """The equation of δ⁽ᵇ⁾: what arrives from the next layer, times h′ if there is an h."""
         if not has_weights(self.architecture, b):
             return equation(self.delta(b, channel), *arriving)
         held = ("(", *arriving, ")") if len(arriving) > 1 else arriving
-        return equation(self.delta(b, channel), *held, " ", TIMES, " ", self.slope(b, channel))
+        return equation(self.delta(b, channel), *held, ENTRYWISE, self.slope(b, channel))
 
     def worked_back_to(self, b: int, symbols: Formula, numbers: Formula) -> Line:
         """The same for the neuron that is worked out."""
         j, names = self.trail[b], self.names
         if has_weights(self.architecture, b):
-            slope = formula(names.activation(b, derivative=True), "(", names.z(b, j), ")")
+            slope = called(names.activation(b, derivative=True), names.z(b, j))
             symbols = formula("(", symbols, ") ", slope)
             numbers = formula("(", numbers, ")·", factor(self.derivatives(b, self.row)[j - 1]))
-        result = number(self.trace.delta[b - 1][self.row, j - 1], self.neuron(b))
-        return self.for_one_point(joined(" = ", [names.delta(b, j), symbols, numbers, result]))
+        result = number(self.deltas(b)[self.row, j - 1], self.neuron(b))
+        return self.for_one_point(equal(names.delta(b, j), symbols, numbers, result))
 
     def output(self) -> Quantity:
         name = self.names.output(batch=self.batch)
@@ -290,7 +304,13 @@ class Quantities:
     ) -> Quantity:
         """By default all the rows that this notation has in W."""
         rows = rows or slice(int(self.names.separate), None)
-        shown = weight_table(
-            self.names, W, self.weight(b), rows, most_shown(self.architecture, len(W[rows]))
-        )
-        return Quantity(formula(name), shown)
+        most = most_shown(self.architecture, len(W[rows]))
+        return Quantity(formula(name), weight_table(self.names, W, self.weight(b), rows, most))
+
+    def gradient(self, b: int, of: Term = RISK) -> list[Quantity]:
+        """By W⁽ᵇ⁾, and by the biases if they are separate. It is `of` L̂ or of the objective."""
+        values = (self.trace.gradients if of == RISK else self.gradients)[b - 1]
+        found = [self.matrix(derivative_by(self.names.matrix(b), of), values, b)]
+        if self.names.separate:
+            found.append(self.matrix(derivative_by(self.names.bias(b), of), values, b, slice(1)))
+        return found

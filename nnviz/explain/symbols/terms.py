@@ -47,6 +47,8 @@ class Table:
 
 Formula = tuple[Term, ...]
 Line = tuple[Term | Table, ...]
+Written = Callable[[int], Term | Formula]
+"""How the summand with an index is written."""
 
 
 def plain(text: str, part: Part | None = None) -> Term:
@@ -55,6 +57,11 @@ def plain(text: str, part: Part | None = None) -> Term:
 
 def words(text: str, part: Part | None = None) -> Term:
     return Term(text, part, Face.WORDS)
+
+
+def prose(text: str) -> Formula:
+    """A line of words alone."""
+    return (words(text),)
 
 
 def title(text: str) -> Line:
@@ -126,7 +133,7 @@ def summed(shown: Sequence[Formula], count: int) -> Formula:
     return joined(" + ", [*shown, rest] if len(shown) < count else shown)
 
 
-def full_sum(values: Vector, written: Callable[[int], Term | Formula], most: int) -> Formula:
+def full_sum(values: Vector, written: Written, most: int) -> Formula:
     """The largest summands written out, and then all others as one number, so that it adds up."""
     if len(values) <= most:
         return joined(" + ", map(written, range(len(values))))
