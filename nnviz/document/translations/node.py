@@ -66,19 +66,13 @@ class Node:
         """The stride, and the padding at the top, left, bottom and right."""
         settings = self.settings
         down, across = settings.get("strides", (1, 1))
-        if (
-            down != across
-            or max(settings.get("dilations", (1,))) > 1
-            or settings.get("group", 1) > 1
-        ):
+        is_dilated = max(settings.get("dilations", (1,))) > 1
+        if down != across or is_dilated or settings.get("group", 1) > 1:
             raise self.lacking("with groups, dilations or unequal strides")
         if not (rule := settings.get("auto_pad", b"")).startswith(b"SAME"):
             return down, list(settings.get("pads", [0] * 4))
-        sides = zip(
-            self.chain.padding[:2] + self.chain.padding[2:] + self.chain.shape[:2],
-            kernel[:2],
-            strict=True,
-        )
+        padded = self.chain.padding[:2] + self.chain.padding[2:] + self.chain.shape[:2]
+        sides = zip(padded, kernel[:2], strict=True)
         totals = [max((ceil(side / down) - 1) * down + k - side, 0) for side, k in sides]
         first = [(total + (rule == b"SAME_LOWER")) // 2 for total in totals]
         return down, [*first, *np.subtract(totals, first).tolist()]

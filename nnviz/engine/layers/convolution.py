@@ -20,9 +20,8 @@ from nnviz.engine.layers.kind import (
     Window,
     activation_setting,
     as_pictures,
-    setting,
+    int_setting,
     slide,
-    whole,
 )
 from nnviz.engine.layers.pooling import MaxPool, keep_first
 
@@ -40,21 +39,19 @@ class Conv(Kind):
     A column of W is one filter: its bias, then its kernel by row, column and channel.
     """
 
-    filters: int = setting(
-        whole("The number of filters", 1, 1024),
+    filters: int = int_setting(
+        "The number of filters",
+        1,
+        1024,
         "Each filter looks for one pattern, and makes one feature map",
     )
-    kernel: int = setting(
-        whole("A kernel's size", 1, 64), "The side of the square of pixels that a filter reads"
+    kernel: int = int_setting(
+        "A kernel's size", 1, 64, "The side of the square of pixels that a filter reads"
     )
     activation: str = activation_setting()
-    stride: int = setting(
-        whole("The stride", 1, 64), "How many pixels the kernel moves at a time", 1
-    )
-    padding: int = setting(
-        whole("The padding", 0, MAX_PADDING),
-        "How many rings of zeros are laid around the picture",
-        0,
+    stride: int = int_setting("The stride", 1, 64, "How many pixels the kernel moves at a time", 1)
+    padding: int = int_setting(
+        "The padding", 0, MAX_PADDING, "How many rings of zeros are laid around the picture", 0
     )
     name = "conv"
     label = "Convolution"
@@ -113,9 +110,8 @@ class ConvPass(Pass):
 
     def __init__(self, layer: Conv, before: Shape, inputs: Matrix, pool: int) -> None:
         rows, columns, filters = layer.output_shape(before)
-        super().__init__(
-            layer, before, inputs, shape := Maps((rows // pool, columns // pool, filters))
-        )
+        shape = Maps((rows // pool, columns // pool, filters))
+        super().__init__(layer, before, inputs, shape)
         self._pool, n = pool, len(inputs)
         self._padded = as_pictures(inputs[:, 1:], before)
         if layer.padding:

@@ -8,16 +8,7 @@ from typing import Self
 import numpy as np
 
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers.kind import (
-    Flat,
-    Gap,
-    Kind,
-    Pass,
-    Shape,
-    activation_setting,
-    setting,
-    whole,
-)
+from nnviz.engine.layers.kind import Flat, Gap, Kind, Pass, Shape, activation_setting, int_setting
 
 MAX_WIDTH = 4096
 WIDEST_COPY = 512
@@ -28,7 +19,7 @@ WIDEST_COPY = 512
 class Layer(Kind):
     """`width` neurons that share one activation function."""
 
-    width: int = setting(whole("A layer's width", 1, MAX_WIDTH), "The number of its neurons")
+    width: int = int_setting("A layer's width", 1, MAX_WIDTH, "The number of its neurons")
     activation: str = activation_setting()
     name = "dense"
     label = "Dense layer"

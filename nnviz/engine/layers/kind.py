@@ -104,8 +104,8 @@ def setting(check: Callable[[object], object], about: str, default: Any = MISSIN
     return field(default=default, metadata={"check": check, "about": about})
 
 
-def whole(what: str, least: int, most: int) -> Callable[[object], int]:
-    return lambda value: whole_number(value, what, least, most)
+def int_setting(what: str, least: int, most: int, about: str, default: Any = MISSING) -> Any:
+    return setting(lambda value: whole_number(value, what, least, most), about, default)
 
 
 def activation_setting(default: Any = MISSING) -> Any:

@@ -7,25 +7,15 @@ from typing import Self
 import numpy as np
 
 from nnviz.engine.arrays import Flags, Matrix
-from nnviz.engine.layers.kind import (
-    Gap,
-    Kind,
-    Pass,
-    Shape,
-    Window,
-    as_pictures,
-    setting,
-    slide,
-    whole,
-)
+from nnviz.engine.layers.kind import Gap, Kind, Pass, Shape, Window, as_pictures, int_setting, slide
 
 
 @dataclass(frozen=True)
 class Pool(Kind):
     """The windows don't overlap, and rows or columns that fill no window are left out."""
 
-    size: int = setting(
-        whole("A pooling window's size", 1, 64), "The side of the square of pixels that becomes one"
+    size: int = int_setting(
+        "A pooling window's size", 1, 64, "The side of the square of pixels that becomes one"
     )
     slides = True
 
