@@ -16,14 +16,13 @@ from nnviz.document.surgery.new_layers import usual_position
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.kind import Maps, Positions
-from nnviz.explain.analysis.entries import entry_name
 from nnviz.explain.formulas.description import description_text
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.formulas.sheet import Sheet
-from nnviz.explain.layers import EXPLAINERS, explainer_of
+from nnviz.explain.layers import EXPLAINERS, entry_name, explainer_of
 from nnviz.explain.parts import Weight, focus_of
 from nnviz.explain.probe import Probe, Reading
-from nnviz.explain.steps.stages import stage_lines
+from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.steps.walkthrough import Walkthrough, stages
 from nnviz.explain.symbols.terms import Face
 from nnviz.exports.formats import FORMATS, Style
@@ -92,7 +91,7 @@ def test_it_has_formulas_and_stages_that_typeset(name, notation):
     own = [stage for stage in stages(architecture) if stage.layer in (b - 1, b)]
     assert {"z", "delta"} <= {stage.kind for stage in own if stage.layer == b}
     for stage in own:
-        lines += (shown := stage_lines(stage, walk, names, focus, 0))
+        lines += (shown := stage_lines(stage, quantities_of(walk, names, focus, 0)))
         assert shown
     for source in {t.source for line in lines for t in line if getattr(t, "face", 0) is Face.LATEX}:
         assert "\\" not in typeset(source), source

@@ -161,11 +161,8 @@ def lights_up(part: Part | None, lit: Part | None, architecture: Architecture) -
 
 def _is_in_patch(pixel: Neuron, reader: Neuron, architecture: Architecture) -> bool:
     b, shapes = reader.layer, architecture.output_shapes
-    if (
-        pixel.layer != b - 1
-        or not (pixel.index and reader.index)
-        or not isinstance(shapes[b], Maps)
-    ):
+    follows = pixel.layer == b - 1 and pixel.index and reader.index
+    if not (follows and isinstance(shapes[b], Maps)):
         return False
     size, stride, padding, all_channels = architecture.layers[b - 1].window
     own, other = (

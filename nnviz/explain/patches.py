@@ -27,17 +27,22 @@ class Patch(NamedTuple):
     channels: range
 
     def inside(self, architecture: Architecture) -> "Patch":
-        rows, columns = (
-            range(max(span.start, 0), min(span.stop, side))
-            for span, side in zip(
-                (self.rows, self.columns), architecture.output_shapes[self.layer], strict=False
-            )
-        )
+        height, width, _ = architecture.output_shapes[self.layer]
+        rows = range(max(self.rows.start, 0), min(self.rows.stop, height))
+        columns = range(max(self.columns.start, 0), min(self.columns.stop, width))
         return self._replace(rows=rows, columns=columns)
 
 
 def has_maps(architecture: Architecture, b: int) -> bool:
     return isinstance(architecture.output_shapes[b], Maps)
+
+
+def kernel_shape(architecture: Architecture, b: int) -> tuple[int, int, int] | None:
+    """The rows, columns and channels of a layer's kernels, if it has any."""
+    window = architecture.layers[b - 1].window
+    if not window.all_channels:
+        return None
+    return window.size, window.size, architecture.output_shapes[b - 1][2]
 
 
 def pixel_of(architecture: Architecture, neuron: Neuron) -> Pixel:

@@ -6,13 +6,7 @@ from itertools import pairwise
 from nnviz.document.project import Project
 from nnviz.explain.diagram.geometry import lay_out
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.layers.marks import (
-    BODY_MARGIN,
-    BODY_TOP,
-    CONSTANT_ROOM,
-    Box,
-    Column,
-)
+from nnviz.explain.layers.marks import BODY_MARGIN, BODY_TOP, CONSTANT_ROOM, Box, Column
 from nnviz.explain.parts import Neuron
 from nnviz.explain.symbols.terms import formula, plain, words
 from nnviz.exports import slide, stacks

@@ -9,13 +9,7 @@ from nnviz.engine.arrays import Matrix
 from nnviz.explain import colors
 from nnviz.explain.diagram.edge_numbers import MOST_NUMBERED, in_one_row, places_for
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.layers.marks import (
-    BODY_MARGIN,
-    BODY_TOP,
-    CONSTANT,
-    Column,
-    edges_between,
-)
+from nnviz.explain.layers.marks import BODY_MARGIN, BODY_TOP, CONSTANT, Column, Edges, edges_between
 from nnviz.explain.numbers import weight_scale
 from nnviz.explain.parts import Weight
 from nnviz.explain.symbols.terms import number
@@ -35,27 +29,21 @@ def spread_out(
     for pitch in range(PITCH, WIDEST_PITCH, 4):
         spacing = max(SPACING, 0.62 * rows * pitch)
         middle = BODY_TOP + CONSTANT / 2 + 8 + (rows - 1) * pitch / 2
-        spread = tuple(
-            replace(
-                column,
-                x=column.layer * spacing,
-                ys={
-                    index: middle + (row - (len(column.ys) - 1) / 2) * pitch
-                    for row, index in enumerate(sorted(column.ys))
-                },
-            )
-            for column in columns
-        )
+        spread = []
+        for column in columns:
+            center = (len(column.ys) - 1) / 2
+            ys = {i: middle + (row - center) * pitch for row, i in enumerate(sorted(column.ys))}
+            spread.append(replace(column, x=column.layer * spacing, ys=ys))
         gaps = [_lines(*pair)[1] for pair in pairwise(spread)]
         gaps = [lines for lines in gaps if len(lines) <= MOST_NUMBERED]
         if not gaps:
             break
         if all(in_one_row(lines, 44, SYMBOL if symbols else NUMBER) for lines in gaps):
-            return spread, max(column.bottom for column in spread) + BODY_MARGIN + 8
+            return tuple(spread), max(column.bottom for column in spread) + BODY_MARGIN + 8
     return tuple(columns), bottom
 
 
-def _lines(before: Column, own: Column) -> tuple[list[Weight], Matrix]:
+def _lines(before: Column, own: Column) -> Edges:
     """From rim to rim, aimed at the middles, so that the arrowheads stand apart."""
     shown, lines = edges_between(before, own)
     if own.wiring == "weights" and not before.shape:
@@ -68,9 +56,7 @@ def _lines(before: Column, own: Column) -> tuple[list[Weight], Matrix]:
     return shown, lines
 
 
-def join(
-    figure: Figure, project: Project, before: Column, own: Column, weights: bool
-) -> tuple[list[Weight], Matrix]:
+def join(figure: Figure, project: Project, before: Column, own: Column, weights: bool) -> Edges:
     shown, lines = _lines(before, own)
     if not weights or own.wiring != "weights":
         figure.edges += [Edge(*line)._replace(arrow=True) for line in lines.tolist()]

@@ -38,7 +38,7 @@ class Style:
 
     def equations_of(self, project: Project) -> str:
         with written(self.decimals):
-            return latex.equations(project, self.notation_of(project))
+            return latex.typeset(latex.sheet_of(project, self.notation_of(project)).definition())
 
 
 @dataclass(frozen=True)
@@ -108,11 +108,10 @@ def export(
     of_type(project, Project, "export")
     by_ending = {each.suffix: each for each in FORMATS.values()}
     ending = as_path(path, "export").suffix.lower()
-    kind = (
-        look_up(by_ending, ending, "ending")
-        if format is None
-        else look_up(FORMATS, format, "format")
-    )
+    if format is None:
+        kind = look_up(by_ending, ending, "ending")
+    else:
+        kind = look_up(FORMATS, format, "format")
     style = Style(look_up(NOTATIONS, notation, "notation"), weights, labels, symbols, decimals)
     storage.check_writable(path)
     storage.write(path, kind.make(project, style))

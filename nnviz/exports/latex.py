@@ -40,10 +40,6 @@ def sheet_of(project: Project, notation: Notation) -> Sheet:
     return Sheet(project, notation, focus_of(None, project.architecture), MOST_CELLS)
 
 
-def equations(project: Project, notation: Notation) -> str:
-    return typeset(sheet_of(project, notation).definition())
-
-
 def typeset(lines: Iterable[Line]) -> str:
     """It needs the packages amsmath and graphicx."""
     blocks = []
@@ -122,9 +118,8 @@ def _width(items: Iterable[Term | Table]) -> float:
             return 1 + sum(2 + max(map(of, column)) for column in zip(*item.cells, strict=True))
         if item.face is not Face.LATEX:
             return len(item.source) + 0.5 * item.source.count("−")
-        return 0.3 + 0.8 * len(
-            re.sub(r"\\(math|bold|text|box|phan)\w*|(?<=\\)\w+|[{}^_]", "", item.source)
-        )
+        letters = re.sub(r"\\(math|bold|text|box|phan)\w*|(?<=\\)\w+|[{}^_]", "", item.source)
+        return 0.3 + 0.8 * len(letters)
 
     return sum(map(of, items))
 

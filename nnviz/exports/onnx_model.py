@@ -82,9 +82,8 @@ def _activated(graph: _Graph, h: Activation, z: str) -> str:
 
 def _spelled(graph: _Graph, expression: Expression, z: str) -> str:
     if isinstance(expression, tuple):
-        return graph.apply(
-            str(expression[0]), *(_spelled(graph, each, z) for each in expression[1:])
-        )
+        operator, *inputs = expression
+        return graph.apply(str(operator), *(_spelled(graph, each, z) for each in inputs))
     return z if expression == "z" else graph.constant(f"number_{len(graph.constants)}", expression)
 
 

@@ -9,9 +9,9 @@ from nnviz.engine.arrays import shape_text
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import BODY_TOP, Column, column_of
-from nnviz.explain.parts import is_dense
+from nnviz.explain.parts import has_weights, is_dense
 from nnviz.explain.patches import has_maps
-from nnviz.explain.symbols.terms import Formula, formula, words
+from nnviz.explain.symbols.terms import formula, words
 from nnviz.exports.shapes import Label, room_for
 from nnviz.exports.stacks import Stack, stack_at
 
@@ -50,7 +50,8 @@ class Slide:
             shape = words(shape_text(self.architecture.output_shapes[b]))
             yield Label((notation.vector(b),), x, bottom + LEADING, TITLE)
             yield Label((shape,), x, bottom + 2 * LEADING, TEXT)
-            if weights := _weights(notation, b):
+            if has_weights(self.architecture, b):
+                weights = formula(notation.matrix(b), f" : {notation.shape(b)}")
                 yield Label(weights, x, bottom + 3 * LEADING + 4)
 
 
@@ -86,10 +87,3 @@ def _heading(architecture: Architecture, b: int) -> list[tuple[str, float]]:
         lines.append(architecture.activations[b - 1].label)
     title = wrap(layer.label.removesuffix(" layer"), 8, break_long_words=False)
     return [*((line, TITLE) for line in title), *((line, TEXT) for line in lines)]
-
-
-def _weights(notation: Notation, b: int) -> Formula:
-    architecture = notation.architecture
-    if not b or not architecture.shapes[b - 1][0]:
-        return ()
-    return formula(notation.matrix(b), f" : {notation.shape(b)}")

@@ -13,7 +13,7 @@ from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.kind import Maps, Shape
 from nnviz.explain.colors import LIGHT
 from nnviz.explain.layers.marks import Box, Column
-from nnviz.explain.patches import Patch, Pixel, neuron_at, patches
+from nnviz.explain.patches import Pixel, neuron_at, patches
 from nnviz.exports.shapes import Edge, Figure, Tile
 
 FEW_STACKS, LARGEST_OF_FEW, LARGEST_OF_MANY, SMALLEST = 5, 186, 120, 16
@@ -38,13 +38,6 @@ class Stack:
     @property
     def breadth(self) -> float:
         return self.sheets[-1].left + self.sheets[-1].width - self.sheets[0].left
-
-    def box_of(self, patch: Patch) -> Box:
-        """On the front sheet."""
-        left, top, width, height = self.sheets[-1]
-        down, across = height / self.shape[0], width / self.shape[1]
-        corner = left + patch.columns.start * across, top + patch.rows.start * down
-        return Box(*corner, len(patch.columns) * across, len(patch.rows) * down)
 
 
 def stack_at(architecture: Architecture, b: int, x: float, y: float) -> Stack:
@@ -77,7 +70,8 @@ def draw(
         (down, across), (rows, columns, _) = PLACES[own.layer % 2], own.shape
         pixel = Pixel(int(down * rows), int(across * columns), 0)
         *_, read, given = patches(architecture, neuron_at(architecture, own.layer, pixel))
-        window, target = before.box_of(read.inside(architecture)), own.box_of(given)
+        window = before.sheets[-1].patch(read.inside(architecture), before.shape)
+        target = own.sheets[-1].patch(given, own.shape)
         if window.width and window.height:  # Otherwise it lies in the padding.
             figure.tiles += [Tile(box, outline=LIGHT.path, width=1.6) for box in (window, target)]
             for side in (0, 1):

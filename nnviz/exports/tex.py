@@ -60,15 +60,9 @@ _IDIOMS = (
 
 
 def text(words: str) -> str:
-    escaped = (
-        words.replace("L̂", "\0")
-        .replace("\u00a0", " ")
-        .translate(str.maketrans(_SPECIAL))
-        .replace("--", "-{}-")
-    )
-    return _MATHEMATICS.sub(lambda match: f"${{}}{_plain(match[0])}$", escaped).replace(
-        "\0", r"$\hat{L}$"
-    )
+    escaped = words.replace("\u00a0", " ").translate(str.maketrans(_SPECIAL)).replace("--", "-{}-")
+    typeset = _MATHEMATICS.sub(lambda match: f"${{}}{_plain(match[0])}$", escaped)
+    return typeset.replace("L̂", r"$\hat{L}$")
 
 
 def math(terms: Iterable[Term]) -> str:

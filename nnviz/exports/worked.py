@@ -37,46 +37,44 @@ class Working:
         points = train.picked(rows) if needs_batch(project.architecture) else train.first(1)
         return cls(Walkthrough.of(project, points, seen), focus_of(None, project.architecture))
 
-    def lines(self, stage: Stage, notation: Notation) -> list[Line]:
-        return stage_lines(stage, self.walk, notation, self.focus, self.row, self.selected)
+    def quantities(self, notation: Notation) -> Quantities:
+        return quantities_of(self.walk, notation, self.focus, self.row, self.selected)
 
 
 def solution(working: Working, notation: Notation) -> str:
-    givens = sheet_of(working.walk.project, notation).givens()
-    body = typeset([*givens, *_steps(working, notation)])
+    q = working.quantities(notation)
+    body = typeset([*sheet_of(q.project, notation).givens(), *_steps(q)])
     return f"\\section*{{One update, worked out}}\n\n{body}"
 
 
 def exercise(working: Working, notation: Notation) -> str:
-    project, walk = working.walk.project, working.walk
+    project, q = working.walk.project, working.quantities(notation)
     architecture = project.architecture
     sides = map(max, (*architecture.shapes, *architecture.output_shapes))
-    if max(len(walk.x), *sides, architecture.depth) > MOST_CELLS:
+    if max(len(q.x), *sides, architecture.depth) > MOST_CELLS:
         raise InputError(
             "An exercise has to print every weight and point, and this one has too many. "
             "Make the network or the batch smaller, or export the worked solution."
         )
-    q = quantities_of(walk, notation, working.focus, working.row, working.selected)
     first, *later = stages(project.architecture)
     lines = [*sheet_of(project, notation).givens(), title("The points and the rules")]
-    lines += [*working.lines(first, notation), *_rules(q), title("Fill in the blanks")]
+    lines += [*stage_lines(first, q), *_rules(q), title("Fill in the blanks")]
     for stage in later:
         if stage.kind == "z" and architecture.layers[stage.layer - 1].drops:
-            lines += working.lines(stage, notation)  # Its mask can't be worked out.
+            lines += stage_lines(stage, q)  # Its mask can't be worked out.
         else:
             lines += _asked(stage, q)
-    key = typeset(_steps(working, notation))
     return (
         "\\newif\\ifkey\\keytrue % Write \\keyfalse for the students' copy.\n\n"
         f"\\section*{{One update, by hand}}\n\n{typeset(lines)}\n"
-        f"\\ifkey\n\\newpage\n\\section*{{Key}}\n\n{key}\\fi\n"
+        f"\\ifkey\n\\newpage\n\\section*{{Key}}\n\n{typeset(_steps(q))}\\fi\n"
     )
 
 
-def _steps(working: Working, notation: Notation) -> Iterator[Line]:
-    for stage in stages(working.walk.project.architecture):
+def _steps(q: Quantities) -> Iterator[Line]:
+    for stage in stages(q.architecture):
         yield title(stage.title)
-        yield from working.lines(stage, notation)
+        yield from stage_lines(stage, q)
 
 
 def _rules(q: Quantities) -> Iterator[Line]:

@@ -33,7 +33,7 @@ from nnviz.explain.parts import (
     lit_weights,
 )
 from nnviz.explain.probe import Probe, Reading
-from nnviz.explain.steps.stages import stage_lines
+from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, most_points, needs_batch, stages
 from nnviz.explain.symbols.terms import Face, Table
 
@@ -75,7 +75,9 @@ def walk_of(project, points):
 def steps(walk, name="augmented", selected=None):
     architecture, row = walk.project.architecture, len(walk.x) - 1
     subject = NOTATIONS[name](architecture), focus_of(selected, architecture), row, selected
-    return {stage: stage_lines(stage, walk, *subject) for stage in stages(architecture)}
+    return {
+        stage: stage_lines(stage, quantities_of(walk, *subject)) for stage in stages(architecture)
+    }
 
 
 def text(line):

@@ -21,7 +21,7 @@ from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.formulas.sheet import Sheet
 from nnviz.explain.parts import Weight
 from nnviz.explain.probe import Probe, Reading
-from nnviz.explain.steps.stages import stage_lines
+from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, stages
 from nnviz.explain.symbols.terms import Face, Table, Term
 
@@ -75,10 +75,10 @@ def make(points, head, loss, optimizer, penalty=(0, 0)):
 def formulas_of(project, name, focus):
     notation = NOTATIONS[name](project.architecture, project.preprocessing.degree)
     points = Split(project.data.train.rows(slice(9)), project.data.train.y[:9])
-    subject = Walkthrough.of(project, points, 0), notation, focus, len(points) - 1
+    q = quantities_of(Walkthrough.of(project, points, 0), notation, focus, len(points) - 1)
     reading = Reading.of(project, Probe.first(project.data))
     sheet = Sheet(project, notation, focus).lines(reading, None)
-    return {stage: stage_lines(stage, *subject) for stage in stages(project.architecture)}, sheet
+    return {stage: stage_lines(stage, q) for stage in stages(project.architecture)}, sheet
 
 
 @cache

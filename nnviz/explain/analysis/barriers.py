@@ -7,19 +7,14 @@ from math import isqrt
 
 import numpy as np
 
+from nnviz.data.dataset import Progress
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.budget import seconds_for
 from nnviz.engine.trainer import Breathe
 from nnviz.errors import InputError, counted
-from nnviz.explain.analysis.landscape import (
-    Report,
-    SampledObjective,
-    SummedLoss,
-    conditions,
-    tell_nobody,
-)
+from nnviz.explain.analysis.landscape import SampledObjective, SummedLoss, conditions
 from nnviz.explain.formulas.objective import quantity
 from nnviz.explain.numbers import loss_text
 from nnviz.explain.patches import has_maps
@@ -45,7 +40,7 @@ class Crossing:
 
 
 def between_runs(
-    project: Project, other: Project, name: str, breathe: Breathe, report: Report = tell_nobody
+    project: Project, other: Project, name: str, breathe: Breathe, report: Progress = lambda _: None
 ) -> Crossing:
     """Each weight goes straight to the one in the same place. Neurons are not matched first."""
     loss = SampledObjective(project, breathe)
@@ -60,7 +55,9 @@ def between_runs(
     return replace(crossing, about=f"{line} The {crossing.quantity} {verdict}")
 
 
-def across_a_swap(project: Project, breathe: Breathe, report: Report = tell_nobody) -> Crossing:
+def across_a_swap(
+    project: Project, breathe: Breathe, report: Progress = lambda _: None
+) -> Crossing:
     """Two neurons or filters change places, which keeps f: the pair that is worst halfway."""
     architecture, loss = project.architecture, SampledObjective(project, breathe)
     heights, pairs = _halfway_losses(project, loss, breathe, lambda share: report(0.7 * share))
@@ -91,7 +88,7 @@ def across_a_swap(project: Project, breathe: Breathe, report: Report = tell_nobo
     return replace(crossing, about=about)
 
 
-def _along(loss: SampledObjective, start: Vector, end: Vector, report: Report) -> Vector:
+def _along(loss: SampledObjective, start: Vector, end: Vector, report: Progress) -> Vector:
     end, losses = end.astype(start.dtype), []
     for share in SHARES.tolist():
         report(share)
@@ -110,7 +107,7 @@ def _by_channel(architecture: Architecture, weights: Sequence[Matrix], b: int) -
 
 
 def _halfway_losses(
-    project: Project, loss: SampledObjective, breathe: Breathe, report: Report
+    project: Project, loss: SampledObjective, breathe: Breathe, report: Progress
 ) -> tuple[dict[tuple[int, int, int], float], int]:
     """Halfway through a swap, both neurons have their mean z. Only what follows is redone."""
     network, architecture, penalty = project.network, project.architecture, project.settings.penalty

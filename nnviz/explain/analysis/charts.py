@@ -64,12 +64,11 @@ def activation_histograms(project: Project, notation: Notation) -> Chart:
 
 def weight_sizes(project: Project, notation: Notation) -> Chart:
     """Over the moments since the network last had another depth, or other kinds of layer."""
-    moments = unchanged_in(
-        project, lambda moment: [each.name for each in moment.architecture.layers]
-    )
+    moments = unchanged_in(project, lambda at: [each.name for each in at.architecture.layers])
     epochs = np.array([moment.epoch for moment in moments])
     sizes = np.array([moment.network.sizes for moment in moments])
-    series = [Series((notation.matrix(b),), epochs, sizes[:, b - 1]) for b in _weighted(project)]
+    shown = _some(project.architecture.weighted)
+    series = [Series((notation.matrix(b),), epochs, sizes[:, b - 1]) for b in shown]
     return Chart("epoch", "RMS weight", series)
 
 
@@ -98,10 +97,6 @@ def _activating(architecture: Architecture) -> list[int]:
         for b in architecture.weighted
         if b == len(layers) or layers[b - 1].activation != "identity" or not layers[b].normalizes
     ]
-
-
-def _weighted(project: Project) -> list[int]:
-    return _some(project.architecture.weighted)
 
 
 def _some(layers: Sequence[int]) -> list[int]:

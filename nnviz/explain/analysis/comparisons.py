@@ -27,18 +27,14 @@ def charted(experiment: Experiment[Project]) -> list[Group[Project]]:
 
 def curves(experiment: Experiment[Project], origin: Origin) -> Chart:
     """The mean of each group, in a band from its lowest run to its highest; or one group's runs."""
-    lines: list[tuple[str, Sequence[Run[Project]]]] = [
-        (
-            " · ".join(map(text_of, group.settings.values()))
-            + " (best)" * (group is experiment.best),
-            group.runs,
-        )
-        for group in charted(experiment)
-    ]
+    ceiling, series = _ceiling(experiment, origin), []
     if len(experiment.groups) == 1 and len(experiment.runs) <= MOST_CURVES:
-        lines = [(run_name(run, experiment), [run]) for run in experiment.runs]
-    ceiling = _ceiling(experiment, origin)
-    series = [_mean(name, runs, origin, ceiling) for name, runs in lines]
+        series = [_mean(run_name(r, experiment), [r], origin, ceiling) for r in experiment.runs]
+    else:
+        for group in charted(experiment):
+            name = " · ".join(map(text_of, group.settings.values()))
+            name += " (best)" if group is experiment.best else ""
+            series.append(_mean(name, group.runs, origin, ceiling))
     return Chart("epoch", f"{NAMES[origin]} loss", series, spans_decades(series), from_zero=False)
 
 
@@ -72,17 +68,12 @@ def _mean(name: str, runs: Sequence[Run[Project]], origin: Origin, ceiling: floa
     if not started:
         return Series((words(name),), np.zeros(0), np.zeros(0))
     epochs = np.array(sorted(set(max((each[1] for each in started), key=lambda x: x[-1]))))
-    epochs = epochs[
-        epochs <= min((x[-1] for run, x, _ in started if not run.is_over), default=np.inf)
-    ]
-    losses = np.array(
-        [
-            np.interp(
-                epochs, x, y.clip(max=ceiling), right=ceiling if run.status == "diverged" else None
-            )
-            for run, x, y in started
-        ]
-    )
+    reached = min((x[-1] for run, x, _ in started if not run.is_over), default=np.inf)
+    epochs = epochs[epochs <= reached]
+    losses = np.empty((len(started), len(epochs)))
+    for i, (run, x, y) in enumerate(started):
+        afterward = ceiling if run.status == "diverged" else None
+        losses[i] = np.interp(epochs, x, y.clip(max=ceiling), right=afterward)
     return Series((words(name),), epochs, losses.mean(axis=0), band=(losses.min(0), losses.max(0)))
 
 

@@ -1,12 +1,13 @@
 """The objective over a plane of weights, with the path that training took."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from nnviz.data.dataset import Progress
 from nnviz.document.history import unchanged_in
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
@@ -22,15 +23,9 @@ from nnviz.explain.formulas.objective import quantity
 from nnviz.explain.parts import Weight
 
 PlaneChoice = Literal["principal", "random"] | tuple[Weight, Weight]
-Report = Callable[[float], None]
-"""Is told how far the work has come, from 0 to 1."""
 MOST_PATH_POINTS = 60
 CEILING = 1e300
 """What an overflowing loss is shown as."""
-
-
-def tell_nobody(progress: float) -> None:
-    pass
 
 
 class SummedLoss:
@@ -120,7 +115,7 @@ class Landscape:
         choice: PlaneChoice,
         side: int,
         breathe: Breathe,
-        report: Report = tell_nobody,
+        report: Progress = lambda _: None,
         race: Race | None = None,
     ) -> Self:
         moments = _path(project)
@@ -153,7 +148,7 @@ class Landscape:
         bare = cls(*known, (low + high) / 2, reach, np.empty(0), tracks)
         return bare.refined(side, breathe, lambda share: report(1 - (1 - share) * side**2 / total))
 
-    def refined(self, side: int, breathe: Breathe, report: Report = tell_nobody) -> Self:
+    def refined(self, side: int, breathe: Breathe, report: Progress = lambda _: None) -> Self:
         loss = SampledObjective(self.project, breathe)
         across, up = np.linspace(self.center - self.reach, self.center + self.reach, side).T
         losses: list[list[float]] = []
@@ -181,7 +176,7 @@ def terrain(project: Project) -> object:
     return project.architecture, project.data, project.preprocessing, loss, penalty
 
 
-def race_from_start(project: Project, report: Report) -> Race:
+def race_from_start(project: Project, report: Progress) -> Race:
     """From where its path begins, and for as many updates."""
     start = _path(project)[0]
     steps = project.checkpoint.step - start.checkpoint.step

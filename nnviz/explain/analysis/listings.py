@@ -11,8 +11,8 @@ from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.explain.analysis.charts import Chart
-from nnviz.explain.analysis.entries import entry_name
 from nnviz.explain.analysis.landscape import Landscape
+from nnviz.explain.layers import entry_name
 from nnviz.explain.numbers import input_names
 from nnviz.explain.parts import Weight
 from nnviz.explain.patches import has_maps

@@ -1,12 +1,12 @@
 """Every optimizer, from one start and on the same batches."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from nnviz.data.dataset import Progress
 from nnviz.document import edits
 from nnviz.document.defaults import defaults_for
 from nnviz.document.project import Project
@@ -33,7 +33,7 @@ class Race(NamedTuple):
     racers: list[Racer]
 
 
-def race(start: Project, steps: int, report: Callable[[float], None]) -> Race:
+def race(start: Project, steps: int, report: Progress) -> Race:
     """The project's own optimizer keeps its learning rate, and each other takes its default."""
     steps, settings = min(max(steps, FEWEST_STEPS), MOST_STEPS), start.settings
     rates = {**defaults_for(start.data, start.architecture.layers).learning_rates}
@@ -44,10 +44,8 @@ def race(start: Project, steps: int, report: Callable[[float], None]) -> Race:
     points, racers = start.prepared(start.data.train), list[Racer]()
     for name, optimizer in OPTIMIZERS.items():
         own = replace(settings, optimizer=name, learning_rate=rates[name])
-        trainer, thetas = (
-            Trainer(edits.restart(start).checkpoint, own, points),
-            [start.network.theta],
-        )
+        trainer = Trainer(edits.restart(start).checkpoint, own, points)
+        thetas = [start.network.theta]
         with suppress(FloatingPointError):
             while trainer.steps < steps:
                 report((len(racers) + trainer.steps / steps) / len(OPTIMIZERS))

@@ -1,6 +1,6 @@
 """Training points as each layer sees them, in a plane."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -72,16 +72,14 @@ class Space:
         breathe: Breathe = carry_on,
     ) -> Self:
         """What was shown `before` keeps the picture steady."""
-        count, stages = points_shown(project), stages_of(project)
+        count = points_shown(project)
         if before and (subject(before.project), before.count) != (subject(project), count):
             before = None
         x = before.x if before else _with_grid(project.data.train.rows(slice(count)))
         olds = {view.stage: view for view in before.views} if before else {}
         a0, signals = respond(project, x)
         views: list[View] = []
-        for stage, values in zip(
-            stages, _values(project, x, [a0, *signals.a], signals.output), strict=True
-        ):
+        for stage, values in _values(project, x, [a0, *signals.a], signals.output).items():
             breathe()
             old = olds.get(stage)
             old = old if old and len(old.mean) == values.shape[1] else None
@@ -101,10 +99,9 @@ class Space:
         """With new weights, and quickly: only the views that this position needs are renewed."""
         views = list(self.views)
         for i in self._needed(position):
-            values = _bounded(_network_up_to(project, views[i].stage)(self.a0))
-            views[i] = _view(
-                views[i].stage, values, self.count, views[i - 1].places, views[i], True
-            )
+            old = views[i]
+            values = _bounded(_values_in(project.network, old.stage.layer, self.a0))
+            views[i] = _view(old.stage, values, self.count, views[i - 1].places, old, True)
         return replace(self, project=project, views=tuple(views))
 
     def with_others(self, other: Self, position: float) -> Self:
@@ -129,7 +126,7 @@ class Space:
         """Its place in each view. The reading is that of these weights, if it is at hand."""
         reading, places = reading or Reading.of(self.project, probe), [np.full((1, 2), 0.5)]
         stages = _values(self.project, probe.x, [a[None] for a in reading.a], reading.output[None])
-        for view, values in zip(self.views, stages, strict=True):
+        for view, values in zip(self.views, stages.values(), strict=True):
             places.append(view.place(_bounded(values), places[-1]))
         return places[1:]
 
@@ -139,10 +136,8 @@ class Space:
         It is straight only at the output and in the layer that this reads.
         """
         view, network = self.views[index], self.project.network
-        if (
-            len(self.project.data.classes) != 2
-            or network.architecture.layers[-1].activation != "sigmoid"
-        ):
+        is_sigmoid = network.architecture.layers[-1].activation == "sigmoid"
+        if len(self.project.data.classes) != 2 or not is_sigmoid:
             return None
         if index == len(self.views) - 1:
             w, bias = np.ones(1), -0.5
@@ -165,11 +160,8 @@ class Space:
         """The output of the later layers, if this one had the values at that place."""
         view, network = self.views[index], self.project.network
         b = view.stage.layer or 0
-        decoder = Network(
-            network.architecture.after(b), network.weights[b:], network.statistics[b:]
-        )
-        f: Vector = decoder(view.values_at(place).astype(network.theta.dtype))[0]
-        return np.nan_to_num(f)
+        rest = Network(network.architecture.after(b), network.weights[b:], network.statistics[b:])
+        return np.nan_to_num(rest(view.values_at(place).astype(network.theta.dtype))).ravel()
 
 
 def between(places: Sequence[Matrix], position: float) -> Matrix:
@@ -209,16 +201,15 @@ def telling_stage(project: Project) -> int:
     return len(stages) - 1 if project.architecture.softmax or len(stages) < 3 else len(stages) - 2
 
 
-def _values(project: Project, x: Matrix, a: Sequence[Matrix], output: Matrix) -> list[Matrix]:
+def _values(project: Project, x: Matrix, a: list[Matrix], output: Matrix) -> dict[Stage, Matrix]:
     others = {"input": project.preprocessing.scaled(x), "softmax": output}
-    return [others[s.name] if s.layer is None else a[s.layer] for s in stages_of(project)]
+    return {s: others[s.name] if s.layer is None else a[s.layer] for s in stages_of(project)}
 
 
-def _network_up_to(project: Project, stage: Stage) -> Callable[[Matrix], Matrix]:
-    network, b = project.network, stage.layer
+def _values_in(network: Network, b: int | None, a0: Matrix) -> Matrix:
     if not b:
-        return network if b is None else lambda a0: a0
-    return Network(network.architecture.up_to(b), network.weights[:b], network.statistics[:b])
+        return network(a0) if b is None else a0
+    return Network(network.architecture.up_to(b), network.weights[:b], network.statistics[:b])(a0)
 
 
 def _bounded(values: Matrix) -> Matrix:

@@ -50,16 +50,12 @@ def settings_text(settings: Mapping[str, Any]) -> str:
 
 def figure_text(name: str, spread: Spread | None, data: Dataset) -> str:
     """The mean ± the standard deviation."""
-    texts = [
-        f"{value:.1%}"
-        if name.endswith("accuracy")
-        else target_text(value, data)
-        if name.endswith("rmse")
-        else loss_text(value)
-        for value in spread or ()
-        if value is not None
-    ]
-    return " ± ".join(texts)
+    values = [value for value in spread or () if value is not None]
+    if name.endswith("accuracy"):
+        return " ± ".join(f"{value:.1%}" for value in values)
+    if name.endswith("rmse"):
+        return " ± ".join(target_text(value, data) for value in values)
+    return " ± ".join(map(loss_text, values))
 
 
 def runs_text(group: Group[Project]) -> str:

@@ -60,9 +60,8 @@ class Diagram:
         before, column = self.columns[b - 1 : b + 1]
         if column.wiring == "kernels":
             kernel, top = column.kernel_box(column.shown[0]), column.box(column.shown[0]).top
-            return Box(
-                kernel.left + min(kernel.width / 2 - 17, kernel.width - 32), top - 27, 34, 22
-            )
+            left = kernel.left + min(kernel.width / 2 - 17, kernel.width - 32)
+            return Box(left, top - 27, 34, 22)
         if column.wiring == "own":
             return None
         left, right = before.head.left + before.head.width, column.head.left
@@ -263,15 +262,12 @@ def _spacings(project: Project, columns: list[Column]) -> list[float]:
         left = max(columns[0].size, HEAD_WIDTH) / 2 + 12
     if project.architecture.softmax:
         right = MARGIN + HEAD_WIDTH + HEAD_GAP
-    between = [
-        max(
-            (a.head.width + b.head.width) / 2
-            + (MATRIX_HEAD if b.wiring == "weights" else HEAD_GAP),
-            (a.breadth + b.breadth) / 2 + EDGE_ROOM[b.wiring],
-        )
-        for a, b in pairwise(columns)
-    ]
-    return [left, *between, right]
+    spacings = [left]
+    for a, b in pairwise(columns):
+        gap = MATRIX_HEAD if b.wiring == "weights" else HEAD_GAP
+        heads = (a.head.width + b.head.width) / 2 + gap
+        spacings.append(max(heads, (a.breadth + b.breadth) / 2 + EDGE_ROOM[b.wiring]))
+    return [*spacings, right]
 
 
 def _margins(project: Project) -> tuple[float, float]:

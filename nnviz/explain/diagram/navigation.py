@@ -10,6 +10,7 @@ from nnviz.explain.parts import (
     Weight,
     WeightMatrix,
     WholeLayer,
+    channel_of,
     exists,
     is_dense,
 )
@@ -37,11 +38,9 @@ def beside(part: Part | None, right: int, architecture: Architecture, has_stage:
             return Neuron(to, 1) if isinstance(part, Channel) else Weight(to, index, 1)
         case Weight(layer, _, target) if not is_dense(architecture, layer):
             return _row(layer - (right < 0), target, architecture)
-        case Weight(layer, source, target) if (
-            right < 0 and source and has_maps(architecture, layer - 1)
-        ):
-            return Channel(layer - 1, (source - 1) % architecture.output_shapes[layer - 1][2] + 1)
         case Weight(layer, source, target):
+            if right < 0 and source and has_maps(architecture, layer - 1):
+                return Channel(layer - 1, channel_of(Neuron(layer - 1, source), architecture))
             return Neuron(layer, target) if right > 0 else Neuron(layer - 1, source)
         case WeightMatrix(layer):
             return WholeLayer(layer if right > 0 else layer - 1)

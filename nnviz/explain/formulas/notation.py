@@ -61,18 +61,21 @@ class Notation(Names):
 
     def parameters(self, b: int) -> Formula:
         """The name of `arranged`."""
-        return (self.matrix(b),)
+        return formula(self.matrix(b), "|", self.bias(b)) if self.separate else (self.matrix(b),)
 
     def arranged(self, W: Matrix) -> Matrix:
-        """The engine's matrix as this notation lays it out, biases included."""
-        return W
+        """The engine's matrix as this notation lays it out. Separate biases are a last column."""
+        return W.T.take([*range(1, len(W)), 0], axis=1) if self.separate else W
 
     def weight_at(self, b: int, row: int, column: int) -> Weight:
         """The weight in a cell of `arranged`."""
+        if self.separate:
+            return Weight(b, (column + 1) % self.architecture.shapes[b - 1][0], row + 1)
         return Weight(b, row, column + 1)
 
     def cell_of(self, weight: Weight) -> tuple[int, int]:
-        return weight.cell
+        rows = self.architecture.shapes[weight.layer - 1][0]
+        return (weight.target - 1, (weight.source - 1) % rows) if self.separate else weight.cell
 
 
 class SeparateNotation(Notation):
@@ -81,21 +84,6 @@ class SeparateNotation(Notation):
     label = "separate bias"
     separate = True
     activation_letter = "σ"
-    order = -1
-
-    def parameters(self, b: int) -> Formula:
-        return formula(self.matrix(b), "|", self.bias(b))
-
-    def arranged(self, W: Matrix) -> Matrix:
-        """W, with b as one more column."""
-        return W.T.take([*range(1, len(W)), 0], axis=1)
-
-    def weight_at(self, b: int, row: int, column: int) -> Weight:
-        return Weight(b, (column + 1) % self.architecture.shapes[b - 1][0], row + 1)
-
-    def cell_of(self, weight: Weight) -> tuple[int, int]:
-        rows = self.architecture.shapes[weight.layer - 1][0]
-        return weight.target - 1, (weight.source - 1) % rows
 
 
 NOTATIONS = {"augmented": Notation, "separate": SeparateNotation}

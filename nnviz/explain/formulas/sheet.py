@@ -178,7 +178,7 @@ class Sheet:
         with np.errstate(all="ignore"):
             worked = self._explainers[b].worked_z(notation, self._project.network, reading, j)
         yield worked
-        if notation.shows_activation(b):
+        if notation.has_own_z(b):
             z, a = reading.z[b - 1][j - 1], reading.a[b][j - 1]
             yield equations.activated(notation, Neuron(b, j), z, a)
 
@@ -193,7 +193,7 @@ class Sheet:
             if notation.is_led(b):
                 a = formula("(", plain("1", Neuron(b, 0)), ", ", a, ")")
             activated = line(",", GAP, equal(notation.vector(b), a))
-            yield z + activated if notation.shows_activation(b) else z
+            yield z + activated if notation.has_own_z(b) else z
         if self._architecture.softmax:
             fraction = symbol(r"e^{z_j} / \Sigma_k e^{z_k}", SOFTMAX.about, SOFTMAX.part)
             result = equal(notation.output(), called(SOFTMAX, notation.z(depth)))
@@ -225,7 +225,7 @@ class Sheet:
         yield title(f"All points at once, N = {n:,}")
         for b in filter(None, self._layers):
             z, shapes = self._explainers[b].batch_form(notation, n)
-            a = formula(notation.activation(b), "(", z, ")") if notation.shows_activation(b) else z
+            a = formula(notation.activation(b), "(", z, ")") if notation.has_own_z(b) else z
             yield line(notation.vector(b, True), " = ", a)
             yield prose(f"Shapes: {shapes}")
         if self._architecture.softmax:

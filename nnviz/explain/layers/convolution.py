@@ -125,7 +125,7 @@ class Convolution(Explainer):
 
         def term(i: int) -> Formula:
             source = Neuron(b - 1, int(sources[i])) if sources[i] else None
-            return product(values[i], source, w[i + 1], Weight(b, i + 1, f))[:: names.order]
+            return names.in_order(*product(values[i], source, w[i + 1], Weight(b, i + 1, f)))
 
         most = 4 if brief else most_shown(self.architecture, len(values))
         total = full_sum(values * w[1:], term, most)
@@ -146,8 +146,8 @@ class Convolution(Explainer):
             for c in (shown := sorted(q.channels(b - 1))):
                 a = q.grid(q.activations(b - 1)[q.row], b - 1, c, q.neuron(b))
                 picture = Quantity(self._padded(q.a(b - 1, c).name), a)
-                pieces += (picture, self._slides(), self._kernel(W, f, c))[:: names.order]
-                pieces.append(" + ")
+                factors: list[Piece] = [picture, self._slides(), self._kernel(W, f, c)]
+                pieces += [*names.in_order(*factors), " + "]
             if len(shown) < self.before[2]:
                 pieces += ["⋯", " + "]
             bias = Weight(b, 0, f)

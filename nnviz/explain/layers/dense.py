@@ -75,12 +75,12 @@ class Dense(Explainer):
     def worked_z(
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
     ) -> Formula:
-        b, order = self.b, names.order
+        b, symbols, numbers = self.b, [], []
         w, before, z = network.weights[b - 1][:, j - 1], reading.a[b - 1], reading.z[b - 1][j - 1]
-        chosen = largest(before * w[1:], most_shown(self.architecture, len(before)))
-        shown = [(Neuron(b - 1, i + 1), Weight(b, i + 1, j)) for i in chosen]
-        symbols = [(names.value(source), names.weight(weight))[::order] for source, weight in shown]
-        numbers = [product(before[s.index - 1], s, w[s.index], each)[::order] for s, each in shown]
+        for i in largest(before * w[1:], most_shown(self.architecture, len(before))):
+            source, weight = Neuron(b - 1, i + 1), Weight(b, i + 1, j)
+            symbols.append(names.in_order(names.value(source), names.weight(weight)))
+            numbers.append(names.in_order(*product(before[i], source, w[i + 1], weight)))
         left, right = summed(symbols, len(before)), summed(numbers, len(before))
         bias, value = names.weight(Weight(b, 0, j)), factor(w[0], Weight(b, 0, j))
         if names.separate:
@@ -108,7 +108,7 @@ class Dense(Explainer):
             about = f"The weights into layer {b} without row 0: no δ flows to the constant."
             name = symbol(f"W^{{({b})}}_{{1:}}", about, WeightMatrix(b, biases=False))
         W = q.matrix(name, weights, b, slice(1, None))
-        upright, turned = (W, W.T)[:: names.order]
+        upright, turned = names.in_order(W, W.T)
         pair = (q.delta(b), turned) if q.batch else (upright, q.delta(b))
         yield q.flat.back_to(b - 1, None, *pair)
         deltas, symbols, numbers = q.deltas(b)[q.row], [], []
@@ -125,7 +125,7 @@ class Dense(Explainer):
     def gradient(self, q: Quantities) -> Iterator[Line]:
         b, names, values = self.b, q.names, q.trace.gradients[self.b - 1]
         (gradient, *of_biases), delta = q.gradient(b), q.delta(b)
-        u, v = (q.led(b - 1), delta)[:: names.order]
+        u, v = names.in_order(q.led(b - 1), delta)
         yield equation(gradient, u.T, v) if q.batch else equation(gradient, u, v.T)
         for biases in of_biases:
             total = formula(words("the sum of the rows of ") if q.batch else (), delta.name)

@@ -174,7 +174,7 @@ class Explainer(ABC):
         """Neuron j's z, in symbols and then with its numbers. A `brief` one fits on a tag."""
 
     def worked(self, q: Quantities) -> Line:
-        z = self.worked_z(q.names, q.project.network, q.reading, q.trail[self.b])
+        z = self.worked_z(q.names, q.project.network, q.reading(q.row), q.trail[self.b])
         return z if has_maps(self.architecture, self.b) else q.for_one_point(z)
 
     @abstractmethod

@@ -46,6 +46,12 @@ class Box(NamedTuple):
     def contains(self, x: float, y: float) -> bool:
         return 0 <= x - self.left <= self.width and 0 <= y - self.top <= self.height
 
+    def patch(self, patch: Patch, shape: tuple[int, ...]) -> "Box":
+        """Where a patch lies on this box, which shows a map of that shape."""
+        down, across = self.height / shape[0], self.width / shape[1]
+        corner = self.left + patch.columns.start * across, self.top + patch.rows.start * down
+        return Box(*corner, len(patch.columns) * across, len(patch.rows) * down)
+
 
 def head_at(x: float, width: float = HEAD_WIDTH) -> Box:
     return Box(x - width / 2, HEAD_TOP, width, HEAD_HEIGHT)
@@ -139,11 +145,8 @@ class Column:
 
     def patch_boxes(self, patch: Patch) -> list[Box]:
         """Where a patch lies on each shown map that has a part in it."""
-        height, width = (self.size / side for side in self.shape[:2])
-        left, top = patch.columns.start * width, patch.rows.start * height
         maps = [self.box(i) for i in self.shown if self.is_picture or i - 1 in patch.channels]
-        size = len(patch.columns) * width, len(patch.rows) * height
-        return [Box(box.left + left, box.top + top, *size) for box in maps]
+        return [box.patch(patch, self.shape) for box in maps]
 
 
 def column_of(architecture: Architecture, b: int, x: float, room: float, scrolled: int) -> Column:

@@ -21,40 +21,31 @@ _LINES = {
     "loss": forward.loss,
     "delta": backward.delta,
     "gradient": backward.gradient,
+    "update": update,
 }
 
 
 def quantities_of(
     walk: Walkthrough, notation: Names, focus: Weight, row: int, selected: Part | None = None
 ) -> Quantities:
-    project, trace = walk.project, walk.trace
+    trace = walk.trace
 
     def interest(b: int) -> Vector:
         """A pixel that gets no δ, or that is 0, makes a dull example."""
-        sizes: Vector = np.abs(trace.a[b - 1][row] * trace.delta[b - 1][row] if b else walk.x[row])
-        return sizes
+        values: Vector = trace.a[b - 1][row] * trace.delta[b - 1][row] if b else walk.x[row]
+        return np.abs(values)
 
     with np.errstate(all="ignore"):
-        neurons = trail(project.architecture, focus, selected, interest)
-    return Quantities(project, notation, walk.x, walk.y, trace, walk.gradients, focus, row, neurons)
+        neurons = trail(walk.project.architecture, focus, selected, interest)
+    return Quantities(**vars(walk), names=notation, focus=focus, row=row, trail=neurons)
 
 
-def stage_lines(
-    stage: Stage,
-    walk: Walkthrough,
-    notation: Names,
-    focus: Weight,
-    row: int,
-    selected: Part | None = None,
-) -> list[Line]:
+def stage_lines(stage: Stage, q: Quantities) -> list[Line]:
     """The last line explains the symbols that are new, if there are any."""
-    q = quantities_of(walk, notation, focus, row, selected)
 
+    @np.errstate(all="ignore")
     def lines_of(stage: Stage) -> list[Line]:
-        with np.errstate(all="ignore"):
-            if stage.kind == "update":
-                return list(update(q, walk.updated))
-            return list(_LINES[stage.kind](q, stage.layer))
+        return list(_LINES[stage.kind](q, stage.layer))
 
     lines = lines_of(stage)
     return list(filter(None, [*lines, glossary(q, stage, lines, lines_of)]))

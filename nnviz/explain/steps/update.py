@@ -28,8 +28,8 @@ from nnviz.explain.symbols.terms import (
 )
 
 
-def update(q: Quantities, updated: Project | None) -> Iterator[Line]:
-    project, weight, b, name = q.project, q.focus, q.focus.layer, q.names.weight(q.focus)
+def update(q: Quantities, _: int) -> Iterator[Line]:
+    project, updated, weight, name = q.project, q.updated, q.focus, q.names.weight(q.focus)
     if updated is None:
         yield prose("This update overflows. The learning rate or the weights are too large.")
         return
@@ -71,7 +71,7 @@ def update(q: Quantities, updated: Project | None) -> Iterator[Line]:
     was, now = (number(each, weight, digits=6) for each in (old, new))
     yield line(name, " ← ", was, " − ", step, " = ", now)
     weighted = q.architecture.weighted
-    for place in excerpt(len(weighted), weighted.index(b)):
+    for place in excerpt(len(weighted), weighted.index(weight.layer)):
         if place is not None:
             W = updated.network.weights[weighted[place] - 1]
             most = most_shown(q.architecture, len(W) - q.names.separate)

@@ -14,11 +14,10 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import LONG, points_within
 from nnviz.engine.gradient_check import FiniteDifference, finite_difference
-from nnviz.engine.network import Trace
 from nnviz.engine.trainer import BatchOrder, Trainer
 from nnviz.explain.layers import explainer_of, explainers
 from nnviz.explain.parts import Weight
-from nnviz.explain.symbols.quantities import TrainingReading
+from nnviz.explain.symbols.quantities import TracedUpdate
 
 MOST_POINTS = 1000
 
@@ -74,18 +73,7 @@ def next_batch(project: Project) -> tuple[Indices, int]:
     return rows[: most_points(project.architecture)], seen
 
 
-@dataclass(frozen=True, eq=False)
-class Walkthrough:
-    project: Project
-    x: Matrix
-    """a⁽⁰⁾ without its leading 1, one row for each point."""
-    y: Matrix
-    trace: Trace
-    gradients: list[Matrix]
-    """Those that the update takes: the trace's, with the slope of any penalty."""
-    updated: Project | None
-    """What the trainer makes of these points; None if that overflows."""
-
+class Walkthrough(TracedUpdate):
     @classmethod
     def of(cls, project: Project, points: Split, seen: int) -> Self:
         """`seen` is the count of points seen that the updated project is given."""
@@ -107,9 +95,6 @@ class Walkthrough:
             with np.errstate(all="ignore"):
                 settings.penalty.add_slopes(project.architecture, weights, gradients)
         return cls(project, x, y, trace, gradients, updated)
-
-    def reading(self, row: int) -> TrainingReading:
-        return TrainingReading.traced(self.x, self.trace, row)
 
     def estimate(self, weight: Weight) -> FiniteDifference:
         """The objective on either side of a weight, with the same points and the same masks."""

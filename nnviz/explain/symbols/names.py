@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeVar
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
@@ -28,6 +28,7 @@ SOFTMAX = symbol(r"\mathrm{softmax}", "Turns values into probabilities that sum 
 TARGET = symbol(r"\mathbf{y}", "The target: what the output should be. A class is one-hot.")
 RISK = symbol(r"\hat{L}", "The mean loss over the points. Training makes it small.")
 FLAT = symbol(r"\mathrm{flat}", "The pixels of all maps in one list: by row, column and channel.")
+_Factor = TypeVar("_Factor")
 
 
 class Words(NamedTuple):
@@ -56,14 +57,16 @@ class Names(ABC):
     separate: ClassVar[bool] = False
     """Whether the biases are a vector b, and W has a row for each neuron."""
     activation_letter: ClassVar[str] = "h"
-    order: ClassVar[int] = 1
-    """As the step of a slice, it turns a value times a weight into this notation's order."""
 
     @abstractmethod
     def wording(self, b: int) -> Words: ...
 
     @abstractmethod
     def role(self, weight: Weight) -> str: ...
+
+    def in_order(self, *factors: _Factor) -> tuple[_Factor, ...]:
+        """A value times a weight. With separate biases, the weight comes first."""
+        return factors[::-1] if self.separate else factors
 
     @property
     def depth(self) -> Term:
@@ -137,7 +140,7 @@ class Names(ABC):
         """Whether layer b's values go by the name z, as those before softmax may."""
         return self.separate and self.architecture.softmax and b == self.architecture.depth
 
-    def shows_activation(self, b: int) -> bool:
+    def has_own_z(self, b: int) -> bool:
         """Whether layer b has a z of its own, and an h that makes its values of that."""
         return has_weights(self.architecture, b) and not self.is_z(b)
 
@@ -160,10 +163,10 @@ class Names(ABC):
             about = "The constant 1, whose weights are the biases."
         elif b:
             about = f"The activation of {self.place(neuron)} in layer {b}."
+        elif self._is_pixel(neuron):
+            about = f"The input at {self.place(neuron)}."
         else:
-            about = (
-                f"The input at {self.place(neuron)}." if self._is_pixel(neuron) else f"Input {j}."
-            )
+            about = f"Input {j}."
         return symbol(f"{frame % letter}_{{{self.index(neuron)}}}", about, neuron)
 
     def index(self, neuron: Neuron) -> str:

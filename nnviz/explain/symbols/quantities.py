@@ -61,11 +61,24 @@ class TrainingReading(Reading):
     kept: list[Flags | None]
     """Entry b − 1 is this point's mask, where layer b drops values."""
 
-    @classmethod
-    def traced(cls, x: Matrix, trace: Trace, row: int) -> Self:
-        batch, kept = [x, *trace.a], [None if mask is None else mask[row] for mask in trace.kept]
-        zs = [z[row] for z in trace.z]
-        return cls([a[row] for a in batch], zs, trace.output[row], batch, kept)
+
+@dataclass(frozen=True, eq=False)
+class TracedUpdate:
+    project: Project
+    x: Matrix
+    """a⁽⁰⁾ without its leading 1, one row for each point."""
+    y: Matrix
+    trace: Trace
+    gradients: list[Matrix]
+    """Those that the update takes: the trace's, with the slope of any penalty."""
+    updated: Project | None
+    """What the trainer makes of these points; None if that overflows."""
+
+    def reading(self, row: int) -> TrainingReading:
+        trace, batch = self.trace, [self.x, *self.trace.a]
+        a, z = [each[row] for each in batch], [each[row] for each in trace.z]
+        kept = [None if mask is None else mask[row] for mask in trace.kept]
+        return TrainingReading(a, z, trace.output[row], batch, kept)
 
 
 @dataclass(frozen=True)
@@ -110,20 +123,14 @@ def written_out(names: Names, W: Matrix, keep: Weight, sign: str, most: int = MO
     return line(matrix, "     ", names.bias(keep.layer), sign, biases)
 
 
-@dataclass(frozen=True)
-class Quantities:
-    """Those of a traced step. One point's vectors are columns; a batch has a row for each point.
+@dataclass(frozen=True, eq=False)
+class Quantities(TracedUpdate):
+    """One point's vectors are columns; a batch has a row for each point.
 
     Of a layer of maps it gives one map of one point, as a grid.
     """
 
-    project: Project
     names: Names
-    x: Matrix
-    y: Matrix
-    trace: Trace
-    gradients: list[Matrix]
-    """Those of the objective; the trace has those of L̂."""
     focus: Weight
     row: int
     """The point that is worked out."""
@@ -139,10 +146,6 @@ class Quantities:
     def flat(self) -> Self:
         """The same, with maps as the plain lists that a dense layer reads."""
         return replace(self, flattened=True)
-
-    @property
-    def reading(self) -> TrainingReading:
-        return TrainingReading.traced(self.x, self.trace, self.row)
 
     @property
     def batch(self) -> bool:
@@ -292,12 +295,12 @@ class Quantities:
 
     def output(self) -> Quantity:
         name = self.names.output(batch=self.batch)
-        return self.values(name, self.trace.output, self.names.architecture.depth)
+        return self.values(name, self.trace.output, self.architecture.depth)
 
     def target(self) -> Quantity:
         name = symbol("Y", TARGET.about) if self.batch else TARGET
         hot = 1 + int(self.y[self.row].argmax()) if self.project.data.classes else None
-        return self.values(name, self.y, self.names.architecture.depth, index=hot)
+        return self.values(name, self.y, self.architecture.depth, index=hot)
 
     def matrix(
         self, name: Term | Formula, W: Matrix, b: int, rows: slice | None = None

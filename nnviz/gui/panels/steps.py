@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.errors import counted
 from nnviz.explain.patches import has_maps
-from nnviz.explain.steps.stages import stage_lines
+from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.symbols.terms import words
 from nnviz.explain.symbols.writing import DIGITS, written
 from nnviz.gui.state.desk import Desk
@@ -72,7 +72,7 @@ class StepsPanel(Panel):
             return
         if walk:
             with written(decimals):
-                lines = stage_lines(stage, walk, *subject)
+                lines = stage_lines(stage, quantities_of(walk, *subject))
             has_pixels = stage.kind == "input" and has_maps(walk.project.architecture, 0)
             self.formulas.show_lines(lines + [(words(PIXELS),)] * has_pixels)
         else:

@@ -10,9 +10,9 @@ from PySide6.QtGui import QHideEvent
 from nnviz.document import edits
 from nnviz.document.project import Project
 from nnviz.explain.analysis import listings
-from nnviz.explain.analysis.entries import entry_name
 from nnviz.explain.analysis.landscape import Landscape, PlaneChoice, conditions, terrain
 from nnviz.explain.analysis.race import Race
+from nnviz.explain.layers import entry_name
 from nnviz.explain.numbers import loss_text, number_text
 from nnviz.explain.parts import Weight, exists
 from nnviz.gui.panels.landscape.contours import Contours

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF
 from nnviz.document.history import first_alike
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
-from nnviz.explain.analysis.entries import kernel_shape
 from nnviz.explain.numbers import number_text, round_up
 from nnviz.explain.parts import Channel, Part, Weight, lit_weights
+from nnviz.explain.patches import kernel_shape
 from nnviz.explain.symbols.terms import Formula, formula, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme, typeset
