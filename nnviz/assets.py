@@ -5,13 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 
 
-def asset(name: str) -> Path:
-    return _folder() / name
-
-
 @cache
-def _folder() -> Path:
-    return Path(str(files("nnviz.resources")))
+def asset(name: str) -> Path:
+    return Path(str(files("nnviz.resources"))) / name
 
 
 def version() -> str:

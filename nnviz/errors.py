@@ -63,9 +63,9 @@ def of_type(value: object, kind: type[T], taker: str) -> T:
 
 
 def described(value: object) -> str:
-    return (
-        repr(value[:40]) if isinstance(value, str) else f"an object of type {type(value).__name__}"
-    )
+    if isinstance(value, str):
+        return repr(value[:40])
+    return f"an object of type {type(value).__name__}"
 
 
 def as_path(value: object, taker: str) -> Path:

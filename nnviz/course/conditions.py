@@ -11,7 +11,7 @@ from nnviz.course.places import Mistake, at, unknown
 from nnviz.course.situation import Situation
 from nnviz.course.vocabulary import VOCABULARY, Term
 from nnviz.data.numerals import read_number
-from nnviz.document.layer_text import layer_text, read_layers
+from nnviz.document.layer_text import layers_text, read_layers
 from nnviz.errors import InputError, listing, plain_name
 
 TESTS = {"at_least": "at least ", "at_most": "at most ", "is": "", "is_not": "not "}
@@ -123,7 +123,7 @@ def _name(term: Term, text: str) -> str:
     if term.kind == "layers":
         if "*" in text:
             return "".join(text.lower().split())
-        return ",".join(map(layer_text, read_layers(text))) or "none"
+        return layers_text(read_layers(text))
     name = plain_name(text).replace(" ", "_")
     if name not in term.options:
         raise InputError(unknown(text, term.options, "choice"))

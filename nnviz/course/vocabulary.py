@@ -9,7 +9,7 @@ import numpy as np
 from nnviz.course.deeds import DEEDS, deeds_of
 from nnviz.course.situation import Situation
 from nnviz.document.kernels import READY_KERNELS, kernel_of
-from nnviz.document.layer_text import layer_text
+from nnviz.document.layer_text import layers_text
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.convolution import Conv
@@ -27,7 +27,7 @@ class Term:
 
 
 def _hidden(now: Situation) -> str:
-    return ",".join(map(layer_text, now.project.architecture.layers[:-1])) or "none"
+    return layers_text(now.project.architecture.layers[:-1])
 
 
 def _width(now: Situation) -> int:

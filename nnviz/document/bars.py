@@ -1,5 +1,6 @@
 """A convolutional network small enough to work out by hand: vertical or horizontal bar?"""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,13 +9,13 @@ from nnviz.data.dataset import Dataset, Provenance, Split
 from nnviz.data.inputs import Pictures
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.data.targets import Classes
+from nnviz.document.blank import BY_HAND
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.pooling import MaxPool
 from nnviz.engine.network import Network
-from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
 
 SIDE = 5
@@ -27,9 +28,7 @@ def bars_project() -> Project:
     output = [[0.1, -0.4, 0.3, 0.5, -0.2, -0.3, 0.6, 0.2, -0.5]]
     weights = [np.transpose(filters), np.empty((0, 0)), np.transpose(output)]
     network = Network(Architecture((SIDE, SIDE, 1), layers), weights)
-    settings = Settings(
-        loss="cross_entropy", optimizer="sgd", learning_rate=0.1, batch_size=None, seed=0
-    )
+    settings = replace(BY_HAND, loss="cross_entropy")
     return Project(_bars(), Preprocessing(), settings, Checkpoint(network))
 
 

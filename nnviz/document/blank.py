@@ -18,6 +18,7 @@ from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError
 
 MAX_POINTS = 1000
+BY_HAND = Settings(loss="squared", optimizer="sgd", learning_rate=0.1, batch_size=None, seed=0)
 
 
 def blank_project() -> Project:
@@ -38,12 +39,8 @@ def homework_project() -> Project:
 
 
 def _by_hand(network: Network, x: list[float], y: list[float]) -> Project:
-    return Project(
-        Dataset.typed(Split(np.array([x], float), np.array([y], float))),
-        Preprocessing(),
-        Settings(loss="squared", optimizer="sgd", learning_rate=0.1, batch_size=None, seed=0),
-        Checkpoint(network),
-    )
+    data = Dataset.typed(Split(np.array([x], float), np.array([y], float)))
+    return Project(data, Preprocessing(), BY_HAND, Checkpoint(network))
 
 
 def set_points(project: Project, points: Matrix) -> Project:
@@ -52,12 +49,9 @@ def set_points(project: Project, points: Matrix) -> Project:
         raise InputError(f"A blank project has from 1 to {MAX_POINTS:,} points.")
     inputs = project.data.inputs
     data = Dataset.typed(Split(points[:, :inputs].copy(), points[:, inputs:].copy()))
-    return replace(
-        project,
-        data=data,
-        preprocessing=Preprocessing.fit(data, False, project.preprocessing.degree),
-        checkpoint=replace(project.checkpoint, seen=ceil(project.epoch) * len(points)),
-    )
+    preprocessing = Preprocessing.fit(data, False, project.preprocessing.degree)
+    changed = replace(project, data=data, preprocessing=preprocessing)
+    return changed.with_checkpoint(seen=ceil(project.epoch) * len(points))
 
 
 def set_value(project: Project, row: int, column: int, value: float) -> Project:

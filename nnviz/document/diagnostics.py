@@ -1,6 +1,8 @@
-"""Why a run goes wrong, in plain words. A healthy run gets no findings."""
+"""Why a run goes wrong, in plain words. A healthy run gets no findings.
 
-from collections.abc import Iterator
+Each check returns its message, which is empty if it finds nothing.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,6 @@ from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import LONG, points_within
-from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Signals
 from nnviz.engine.trainer import Breathe, carry_on
 
@@ -24,134 +25,112 @@ class Finding(NamedTuple):
     message: str
 
 
+@np.errstate(all="ignore")
 def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> list[Finding]:
     x, y = project.sample(SAMPLE)
-    with np.errstate(all="ignore"):
-        some = x[: points_within(project.architecture, LONG, SAMPLE)]
-        signals = project.network.signals(some, calibrated=True)
-        fits_badly = _fits_badly(project, scores, y)
-        explosion = list(_explosion(project, scores))
-        findings = [
-            *explosion,
-            *_spent_schedule(project),
-            *_unreachable_targets(project, float(y.min()), float(y.max())),
-            *_linear_layers(project),
-            *_harsh_dropout(project),
-            *_symmetry(project),
-            *_dead_relus(project, signals, fits_badly, breathe),
-            *(_saturation(project, signals) if fits_badly else ()),
-            *_overfitting(project, scores),
-        ]
-        # A narrow code can't keep all of a point, so an autoencoder is always far from a good fit.
-        if (
-            explosion
-            or project.data.target.reconstructs
-            or not plateaus.is_stuck(project, scores.train, x, y)
-        ):
-            return findings
-        stuck = "The training loss has stopped falling, far from a good fit."
-        if plateaus.is_held_back(project, scores.train):
-            # Crushed weights also look dead or alike, and the advice for those would mislead.
-            others = [each for each in findings if each.name not in ("dead_relus", "symmetry")]
-            advice = "The penalty holds the weights too near 0. Lower it, and reset."
-            return [*others, Finding("plateau", f"{stuck} {advice}")]
-        dead = len(dead_neurons(project, breathe))
-        return findings or [Finding("plateau", f"{stuck} {plateaus.advice(project, dead)}")]
+    some = x[: points_within(project.architecture, LONG, SAMPLE)]
+    signals = project.network.signals(some, calibrated=True)
+    fits_badly = _fits_badly(project, scores, y)
+    messages = {
+        "divergence": _explosion(project, scores),
+        "spent_schedule": _spent_schedule(project),
+        "unreachable_targets": _unreachable_targets(project, float(y.min()), float(y.max())),
+        "linear_layers": _linear_layers(project),
+        "harsh_dropout": _harsh_dropout(project),
+        "symmetry": _symmetry(project),
+        "dead_relus": _dead_relus(project, signals, fits_badly, breathe),
+        "saturation": _saturation(project, signals) if fits_badly else "",
+        "overfitting": _overfitting(project, scores),
+    }
+    findings = [Finding(name, message) for name, message in messages.items() if message]
+    # A narrow code can't keep all of a point, so an autoencoder is always far from a good fit.
+    could_fit = not (messages["divergence"] or project.data.target.reconstructs)
+    if not (could_fit and plateaus.is_stuck(project, scores.train, x, y)):
+        return findings
+    stuck = "The training loss has stopped falling, far from a good fit."
+    if plateaus.is_held_back(project, scores.train):
+        # Crushed weights also look dead or alike, and the advice for those would mislead.
+        others = [each for each in findings if each.name not in ("dead_relus", "symmetry")]
+        advice = "The penalty holds the weights too near 0. Lower it, and reset."
+        return [*others, Finding("plateau", f"{stuck} {advice}")]
+    dead = len(dead_neurons(project, breathe))
+    return findings or [Finding("plateau", f"{stuck} {plateaus.advice(project, dead)}")]
 
 
 def _fits_badly(project: Project, scores: Scores, y: Matrix) -> bool:
     if scores.train.accuracy is not None:
         return scores.train.accuracy < 0.9
     targets = project.data.train.y if project.data.input.takes_preprocessing else y
-    return not (scores.train.rmse or 0) < 0.7 * targets.std()
+    return not scores.train.quality < 0.7 * targets.std()
 
 
-def _explosion(project: Project, scores: Scores) -> Iterator[Finding]:
+def _explosion(project: Project, scores: Scores) -> str:
     history = project.history
     losses = history.points[history.points[:, 0] >= history.last_edit, 1]
     if len(losses) < 3:
-        return
+        return ""
     began = min(losses[:2].max(), 100 * history.points[:2, 1].max())
-    if not scores.train.loss < max(5 * began, 3):
-        advice = ", so the updates overshoot. Lower the learning rate"
-        if blame := blame_penalty(project):
-            advice = f". {blame}. Lower it"
-        message = f"The loss has grown far past where it began{advice}, and reset."
-        yield Finding("divergence", message)
+    if scores.train.loss < max(5 * began, 3):
+        return ""
+    grown = "The loss has grown far past where it began"
+    if blame := blame_penalty(project):
+        return f"{grown}. {blame}. Lower it, and reset."
+    return f"{grown}, so the updates overshoot. Lower the learning rate, and reset."
 
 
-def _spent_schedule(project: Project) -> Iterator[Finding]:
-    settings = project.settings
-    if settings.schedule == "cosine" and project.epoch > settings.schedule_epochs:
-        yield Finding(
-            "spent_schedule",
-            f"The cosine schedule took the learning rate to 0 at epoch "
-            f"{settings.schedule_epochs:,}, so nothing moves. Lengthen its span, or reset.",
-        )
+def _spent_schedule(project: Project) -> str:
+    span = project.settings.schedule_epochs
+    if project.settings.schedule != "cosine" or project.epoch <= span:
+        return ""
+    spent = f"The cosine schedule took the learning rate to 0 at epoch {span:,}"
+    return f"{spent}, so nothing moves. Lengthen its span, or reset."
 
 
-def _unreachable_targets(project: Project, lowest: float, highest: float) -> Iterator[Finding]:
-    architecture = project.architecture
-    h = architecture.activations[-1]
-    name, (low, high) = ("Softmax", (0, 1)) if architecture.softmax else (h.label, h.values)
+def _unreachable_targets(project: Project, lowest: float, highest: float) -> str:
+    h = project.architecture.activations[-1]
+    name, (low, high) = ("Softmax", (0, 1)) if project.architecture.softmax else (h.label, h.values)
     slack = 0.02 * (highest - lowest)
-    if lowest < low - slack or highest > high + slack:
-        reach = (
-            f"never goes below {low:g}" if np.isinf(high) else f"stays between {low:g} and {high:g}"
-        )
-        scaled = " after scaling" if project.preprocessing.target_scaling else ""
-        yield Finding(
-            "unreachable_targets",
-            f"{name} {reach}, but the targets run from {lowest:.3g} to {highest:.3g}{scaled}. "
-            "Give the output the identity activation.".replace("-", "−"),
-        )
+    if not (lowest < low - slack or highest > high + slack):
+        return ""
+    reach = f"never goes below {low:g}" if np.isinf(high) else f"stays between {low:g} and {high:g}"
+    scaled = " after scaling" if project.preprocessing.target_scaling else ""
+    problem = f"{name} {reach}, but the targets run from {lowest:.3g} to {highest:.3g}{scaled}"
+    return f"{problem}. Give the output the identity activation.".replace("-", "−")
 
 
-def _linear_layers(project: Project) -> Iterator[Finding]:
+def _linear_layers(project: Project) -> str:
     hidden = project.architecture.layers[:-1]
     bends = any(layer.activation != "identity" or not layer.is_linear for layer in hidden)
     is_meant = project.data.target.reconstructs  # A linear autoencoder is one matrix of low rank.
-    if project.architecture.mixing[:-1] and not (bends or is_meant):
-        yield Finding(
-            "linear_layers",
-            "Every hidden layer is linear, so together they do no more than one matrix could. "
-            "Give them an activation such as ReLU or tanh.",
-        )
+    if bends or is_meant or not project.architecture.mixing[:-1]:
+        return ""
+    problem = "Every hidden layer is linear, so together they do no more than one matrix could."
+    return f"{problem} Give them an activation such as ReLU or tanh."
 
 
-def _harsh_dropout(project: Project) -> Iterator[Finding]:
-    architecture = project.architecture
-    for b, (layer, width) in enumerate(
-        zip(architecture.layers, architecture.widths[1:], strict=True), 1
-    ):
+def _harsh_dropout(project: Project) -> str:
+    for b, layer in enumerate(project.architecture.layers, 1):
+        width = project.architecture.widths[b]
         if (chance := layer.drop_rate**width) > 0.1:
             values = "its only value" if width == 1 else f"all {width} of its values"
-            yield Finding(
-                "harsh_dropout",
+            return (
                 f"The dropout in layer {b} drops {values} for {chance:.0%} of the points, and "
-                "then nothing gets through. Lower its rate, or put it after a wider layer.",
+                "then nothing gets through. Lower its rate, or put it after a wider layer."
             )
-            return
+    return ""
 
 
-def _symmetry(project: Project) -> Iterator[Finding]:
+def _symmetry(project: Project) -> str:
     for b in project.architecture.mixing[:-1]:
         W = project.network.weights[b - 1]
         if project.checkpoint.step and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
-            units = (
-                "filters" if isinstance(project.architecture.output_shapes[b], Maps) else "neurons"
-            )
-            yield Finding(
-                "symmetry",
-                f"The {units} of layer {b} are all alike. They get the same gradient, so they "
-                "stay alike. Start from random weights.",
-            )
-            return
+            alike = f"The {project.architecture.layers[b - 1].unit}s of layer {b} are all alike."
+            cure = "They get the same gradient, so they stay alike. Start from random weights."
+            return f"{alike} {cure}"
+    return ""
 
 
-def _dead_relus(
-    project: Project, signals: Signals, fits_badly: bool, breathe: Breathe
-) -> Iterator[Finding]:
+def _dead_relus(project: Project, signals: Signals, fits_badly: bool, breathe: Breathe) -> str:
     architecture = project.architecture
     for b, (layer, z) in enumerate(zip(architecture.layers, signals.z, strict=True), 1):
         *pixels, count = architecture.output_shapes[b]
@@ -164,50 +143,44 @@ def _dead_relus(
             what = f"ReLUs in layer {b} are off for {points}, so they"
             if pixels:
                 what = f"feature maps in layer {b} are 0 all over for {points}, so their filters"
-            yield Finding(
-                "dead_relus",
-                f"{dead} of the {count} {what} get no gradient. "
-                "Lower the learning rate and reset, or use leaky ReLU.",
-            )
-            return
+            cure = "Lower the learning rate and reset, or use leaky ReLU."
+            return f"{dead} of the {count} {what} get no gradient. {cure}"
+    return ""
 
 
-def _saturation(project: Project, signals: Signals) -> Iterator[Finding]:
+def _saturation(project: Project, signals: Signals) -> str:
     for b, layer in enumerate(project.architecture.layers[:-1], 1):
         if layer.activation in ("tanh", "sigmoid"):
             low, high = project.architecture.activations[b - 1].values
             off_center = np.abs(2 * signals.a[b - 1] - low - high) / (high - low)
             if (share := float(np.mean(off_center > 0.98))) > 0.75:
-                yield Finding(
-                    "saturation",
+                return (
                     f"{share:.0%} of layer {b}'s values lie on the flat ends of its "
                     f"{layer.activation}, where the gradient vanishes. Use smaller starting "
-                    "weights, a lower learning rate, scaled inputs, or ReLU.",
+                    "weights, a lower learning rate, scaled inputs, or ReLU."
                 )
-                return
+    return ""
 
 
-def _overfitting(project: Project, scores: Scores) -> Iterator[Finding]:
+def _overfitting(project: Project, scores: Scores) -> str:
     """Test points may show that it happens, but not when to stop: that would be a choice."""
     origin = "validation" if scores.validation else project.judged_on
     (epochs, losses), train, unseen = project.history.curve(origin), scores.train, scores.of(origin)
     if len(epochs) < 3:
-        return
+        return ""
     epoch, lowest = epochs[losses.argmin()], losses.min()
     train_then = np.interp(epoch, *project.history.curve("train"))
-    if train.accuracy is not None and unseen.accuracy is not None:
-        apart = train.accuracy - unseen.accuracy > 0.06
+    if project.data.classes:
+        apart = train.quality - unseen.quality > 0.06
     else:
-        apart = (unseen.rmse or 0) > 1.25 * (train.rmse or 0)
-    if apart and unseen.loss > 1.3 * lowest and train.loss < 0.8 * train_then:
-        since, cure = f" since epoch {epoch:,.0f}", "Rewind to there"
-        if origin == "test":
-            since, cure = "", "Stop early on validation points"
-        yield Finding(
-            "overfitting",
-            f"Overfitting: the {origin} loss has risen{since} while the training loss fell. "
-            f"{cure}, or use {_remedies(project)}.",
-        )
+        apart = unseen.quality > 1.25 * train.quality
+    if not (apart and unseen.loss > 1.3 * lowest and train.loss < 0.8 * train_then):
+        return ""
+    since, cure = f" since epoch {epoch:,.0f}", "Rewind to there"
+    if origin == "test":
+        since, cure = "", "Stop early on validation points"
+    problem = f"the {origin} loss has risen{since} while the training loss fell"
+    return f"Overfitting: {problem}. {cure}, or use {_remedies(project)}."
 
 
 def _remedies(project: Project) -> str:

@@ -29,14 +29,14 @@ def change_settings(project: Project, **changes: Any) -> Project:
     if settings == project.settings:
         return project
     if changes.get("patience") and (data := for_stopping_early(project.data)) is not project.data:
+        anew = ", and training starts over" if project.checkpoint.step else ""
         return resample(replace(project, settings=settings), data).noting(
             "Stopping early needs validation points, so a fifth of the training points is set "
-            f"aside{', and training starts over' * bool(project.checkpoint.step)}."
+            f"aside{anew}."
         )
-    checkpoint = project.checkpoint
     if settings.optimizer != project.settings.optimizer:
-        checkpoint = replace(checkpoint, moments=(), updates=0)
-    return replace(project, settings=settings, checkpoint=checkpoint)
+        project = project.with_checkpoint(moments=(), updates=0)
+    return replace(project, settings=settings)
 
 
 def with_settings(project: Project, **changes: Any) -> Project:
@@ -66,8 +66,7 @@ def set_weights(project: Project, layer: int, where: Any, values: ArrayLike) -> 
     W[where] = values
     if np.array_equal(W[where], old[where]):
         return project
-    network = project.network.with_weights(weights)
-    return replace(project, checkpoint=replace(project.checkpoint, network=network))
+    return project.with_checkpoint(network=project.network.with_weights(weights))
 
 
 def reset(project: Project) -> Project:
@@ -78,7 +77,7 @@ def reset(project: Project) -> Project:
 
 def restart(project: Project) -> Project:
     """Begin a new run from the present weights."""
-    return replace(project, checkpoint=Checkpoint(project.network), history=History())
+    return with_weights(project, project.network)
 
 
 def weights_only(project: Project) -> Project:

@@ -84,18 +84,17 @@ class Evaluator:
         """A choice gets all the validation points, even with `sample`."""
         sampled = sample and max(map(len, self._points)) > SAMPLE
         whole = self._splits.get("validation") if for_choosing else None
-        with np.errstate(all="ignore"):
-            found = {
-                split: self._score(network, points, sampled and split is not whole, meanwhile)
-                for split, points in self._points.items()
-            }
+        found = {
+            split: self._score(network, points, sampled and split is not whole, meanwhile)
+            for split, points in self._points.items()
+        }
         scores = {origin: found[split] for origin, split in self._splits.items()}
         return Scores(scores["train"], scores["test"], sampled, scores.get("validation"))
 
     def score(self, network: Network, origin: Origin) -> Score:
-        with np.errstate(all="ignore"):
-            return self._score(network, self._points[self._splits[origin]], False, None)
+        return self._score(network, self._points[self._splits[origin]], False, None)
 
+    @np.errstate(all="ignore")
     def _score(
         self, network: Network, points: Points, sampled: bool, meanwhile: Breathe | None
     ) -> Score:

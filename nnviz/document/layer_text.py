@@ -1,5 +1,6 @@
 """Layers as one line of text, such as conv:8:5:relu,maxpool:2,64:relu."""
 
+from collections.abc import Iterable
 from dataclasses import MISSING, Field, fields
 from typing import Any
 
@@ -14,6 +15,10 @@ FORMS = [example for kind in KINDS.values() for example in kind.examples]
 def read_layers(text: str) -> list[AnyLayer]:
     whole_number(text.count(",") + 1, "The number of layers in a list", 1, 1000)
     return [] if plain_name(text) == "none" else [_read_layer(item) for item in text.split(",")]
+
+
+def layers_text(layers: Iterable[AnyLayer]) -> str:
+    return ",".join(map(layer_text, layers)) or "none"
 
 
 def layer_text(layer: AnyLayer) -> str:
@@ -31,9 +36,8 @@ def _read_layer(item: str) -> AnyLayer:
     known = {field.name: field for field in fields(kind)}
     in_order = [word for word in words if "=" not in word]
     by_name = [word.split("=", 1) for word in words if "=" in word]
-    given = dict(
-        zip((name for name in known if not _goes_by_name(known[name])), in_order, strict=False)
-    )
+    places = [name for name, field in known.items() if not _goes_by_name(field)]
+    given = dict(zip(places, in_order, strict=False))
     given |= {plain_name(name): value for name, value in by_name}
     needed = {name for name, field in known.items() if field.default is MISSING}
     is_unknown = name[:1].isalpha() and name not in KINDS
@@ -54,6 +58,5 @@ def _goes_by_name(field: Field[Any]) -> bool:
 def _read_value(field: Field[Any], text: str) -> Any:
     if field.type is str:
         return plain_name(text)
-    return (read_whole_number if field.type is int else read_number)(
-        text, f"A layer's {field.name}"
-    )
+    read = read_whole_number if field.type is int else read_number
+    return read(text, f"A layer's {field.name}")

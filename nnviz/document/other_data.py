@@ -7,7 +7,6 @@ import numpy as np
 from nnviz.data.dataset import Dataset
 from nnviz.data.targets import Classes
 from nnviz.document.defaults import defaults_for
-from nnviz.document.history import History
 from nnviz.document.project import Project
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.losses import gives_probabilities
@@ -36,7 +35,7 @@ def with_data(project: Project, data: Dataset) -> Project:
     if network.architecture.outputs != data.outputs:
         has = counted(network.architecture.outputs, "output")
         raise InputError(f"The network has {has}, and {data.name} has {data.target.count}.")
-    return Project(data, project.preprocessing, settings, Checkpoint(network), History())
+    return Project(data, project.preprocessing, settings, Checkpoint(network))
 
 
 def _in_own_classes(old: Dataset, data: Dataset) -> Dataset:
@@ -69,8 +68,7 @@ def _for_classes(network: Network, data: Dataset) -> Network:
 def adopting(project: Project, data: Dataset) -> Project:
     """Give an imported network its data, and say what that has changed."""
     new = with_data(project, data)
-    is_same = new.architecture == project.architecture
+    if new.architecture == project.architecture:
+        return new.noting("The imported weights are kept.")
     output = "softmax" if new.architecture.softmax else "one sigmoid"
-    return new.noting(
-        f"The imported weights are kept{'' if is_same else f', and the output is now {output}'}."
-    )
+    return new.noting(f"The imported weights are kept, and the output is now {output}.")

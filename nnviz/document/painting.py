@@ -1,7 +1,6 @@
 """Painting points into a data set with two inputs. The network keeps its weights throughout."""
 
 from dataclasses import replace
-from math import ceil
 
 import numpy as np
 
@@ -60,12 +59,10 @@ def add_class(project: Project) -> Project:
     last = np.pad(project.network.weights[-1], ((0, 0), (int(old.outputs == 1), 1)))
     architecture = Architecture(old.inputs, [*old.layers[:-1], target.output_layer], softmax=True)
     data = replace(project.data, name="painted", target=target, options=DataOptions())
-    project = replace(project, checkpoint=replace(project.checkpoint, moments=(), updates=0))
+    project = project.with_checkpoint(moments=(), updates=0)
     return rebuilt(project, architecture, lambda kept: [*kept[:-1], Learned(last)], data=data)
 
 
 def _with_splits(project: Project, train: Split, validation: Split | None, test: Split) -> Project:
     data = replace(project.data, name="painted", options=DataOptions())
-    data = with_splits(data, train, validation, test)
-    checkpoint = replace(project.checkpoint, seen=ceil(project.epoch * len(train)))
-    return replace(project, data=data, checkpoint=checkpoint)
+    return project.at_same_epoch(with_splits(data, train, validation, test))

@@ -1,6 +1,6 @@
 """Whether training has come to rest short of what its data allows, and why."""
 
-from math import ceil, sqrt
+from math import sqrt
 
 import numpy as np
 
@@ -30,9 +30,8 @@ def is_stuck(project: Project, score: Score, x: Matrix, y: Matrix) -> bool:
 def _is_flat(project: Project) -> bool:
     """Whether the loss has hardly fallen in the later half of the time since the last edit."""
     since, (epochs, losses) = project.history.last_edit, project.history.curve("train")
-    count, span = len(project.data.train), project.epoch - since
-    steps = span * ceil(count / (project.settings.batch_size or count))
-    if steps < LEAST_STEPS or np.count_nonzero(epochs >= since) < 3:
+    span = project.epoch - since
+    if span * project.steps_per_epoch < LEAST_STEPS or np.count_nonzero(epochs >= since) < 3:
         return False
     curve = np.interp(np.linspace(since + span / 2, project.epoch, 64), epochs, losses)
     return bool(curve[32:].mean() > 0.98 * curve[:32].mean())
@@ -65,9 +64,8 @@ def advice(project: Project, dead: int) -> str:
     """For a plateau that no penalty causes."""
     settings, architecture = project.settings, project.architecture
     hidden = [architecture.output_shapes[b] for b in architecture.mixing[:-1]]
-    usual = defaults_for(project.data, project.architecture.layers).learning_rates
     gamma = project.learning_rate
-    suited = usual[settings.optimizer]
+    suited = defaults_for(project.data, architecture.layers).learning_rates[settings.optimizer]
     if gamma <= suited / 20:
         if gamma < settings.learning_rate / 20:
             return f"The schedule has taken the learning rate down to {gamma:.2g}. Lengthen it."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from math import prod
+from math import ceil, prod
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from nnviz.data.preprocessing import PreparedPoints, Preprocessing
 from nnviz.data.splitting import ready_for_choosing
 from nnviz.document.defaults import defaults_for
 from nnviz.document.experiments.results import Experiment
-from nnviz.document.history import History
+from nnviz.document.history import Best, History
 from nnviz.document.starting_weights import drawn
 from nnviz.engine.architecture import Architecture, checked_layers
 from nnviz.engine.arrays import Matrix, as_rows
@@ -108,6 +108,13 @@ class Project:
         object.__setattr__(noted, "note", " ".join(filter(None, (self.note, *sentences))))
         return noted
 
+    def with_checkpoint(self, **changes: Any) -> Self:
+        return replace(self, checkpoint=replace(self.checkpoint, **changes))
+
+    def at_same_epoch(self, data: Dataset) -> Self:
+        """With more or fewer points of its data."""
+        return replace(self, data=data).with_checkpoint(seen=ceil(self.epoch * len(data.train)))
+
     @property
     def network(self) -> Network:
         """It takes its inputs after preprocessing."""
@@ -125,6 +132,17 @@ class Project:
     def epoch(self) -> float:
         """How many times training has been through the training points."""
         return self.checkpoint.seen / len(self.data.train)
+
+    @property
+    def steps_per_epoch(self) -> int:
+        points = len(self.data.train)
+        return ceil(points / (self.settings.batch_size or points))
+
+    @property
+    def best(self) -> Best | None:
+        """The history's best weights, unless the architecture has changed since."""
+        best = self.history.best
+        return best if best and best.network.architecture == self.architecture else None
 
     @property
     def learning_rate(self) -> float:
@@ -200,8 +218,9 @@ def suitable_losses(architecture: Architecture, data: Dataset) -> list[str]:
 def _check_loss(architecture: Architecture, data: Dataset, name: str) -> None:
     loss = look_up(LOSSES, name, "loss")
     if loss.needs_probabilities and not data.classes and not data.is_typed:
-        target = "an autoencoder's target is its input"
-        target = target if data.target.reconstructs else f"the target of {data.name} is a number"
+        target = f"the target of {data.name} is a number"
+        if data.target.reconstructs:
+            target = "an autoencoder's target is its input"
         raise InputError(
             f"{loss.label} is for classes, and {target}. Use the squared or the absolute loss."
         )

@@ -138,10 +138,8 @@ def _unpack(archive: zipfile.ZipFile, limit: int) -> Project:
 
 def is_project(path: Path) -> bool:
     """By its name, or if it has been renamed, by what it holds."""
-    if is_imported(path):
+    if is_imported(path) or path.suffix.lower() == SUFFIX:
         return True
-    with suppress(OSError, *DAMAGE):
-        if path.suffix.lower() != SUFFIX:
-            with zipfile.ZipFile(path) as archive:
-                return _DESCRIPTION in archive.namelist()
-    return path.suffix.lower() == SUFFIX
+    with suppress(OSError, *DAMAGE), zipfile.ZipFile(path) as archive:
+        return _DESCRIPTION in archive.namelist()
+    return False

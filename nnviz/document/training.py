@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cache
-from math import ceil, isfinite
+from math import isfinite
 from time import perf_counter
 from typing import NoReturn
 
@@ -44,9 +44,8 @@ class Training:
         """Unless it `rewinds`, no moments are kept to go back to."""
         check_has_data(project)
         self._rewinds = rewinds
-        project = (
-            _where_it_left_off(_with_validation(project)) if project.settings.patience else project
-        )
+        if project.settings.patience:
+            project = _where_it_left_off(_with_validation(project))
         # Steps may be taken and shown before the first measurement is done.
         self._measured = self._with(project, project.history)
         self._breathe = breathe
@@ -83,18 +82,14 @@ class Training:
 
     def conclude(self) -> str:
         """If training is set to stop early, go back to the best weights. Returns words on that."""
-        best = self._best
+        best = self._measured.best
         if best is None or not self._measured.settings.patience or best.epoch == self.epoch:
             return ""
         project = self.measure()[0]
-        checkpoint = replace(project.checkpoint, network=best.network)
         history = project.history.with_mark(self.epoch, BEST_WEIGHTS)
         history = replace(history, best=best._replace(last=project.network))
-        self._measured, self._scores = (
-            replace(project, checkpoint=checkpoint, history=history),
-            None,
-        )
-        self._trainer = self._resume()
+        self._measured = replace(project, history=history).with_checkpoint(network=best.network)
+        self._trainer, self._scores = self._resume(), None
         self.measure(for_choosing=True)
         return f" The weights are those of epoch {best.epoch:,.0f}."
 
@@ -130,16 +125,11 @@ class Training:
             self._measured, self._scores = self._recorded(project, scores), scores
         return self._measured, self._scores or scores
 
-    @property
-    def _best(self) -> Best | None:
-        best = self._measured.history.best
-        return best if best and best.network.architecture == self._measured.architecture else None
-
     def _reason_to_stop(self, epoch: int) -> str | None:
         settings = self._measured.settings
         if settings.stop_loss or settings.patience:
             project, scores = self.measure(for_choosing=bool(settings.patience))
-            best, loss = self._best, (scores.validation or scores.train).loss
+            best, loss = self._measured.best, (scores.validation or scores.train).loss
             if settings.patience and (best is None or loss < best.loss):
                 best = Best(epoch, loss, project.network)
                 self._measured = self._with(project, replace(project.history, best=best))
@@ -154,9 +144,8 @@ class Training:
         return self._with(project, project.history.with_point(project.epoch, *scores.losses))
 
     def _with(self, project: Project, history: History[Project]) -> Project:
-        return replace(
-            project, history=history.with_waypoint(project) if self._rewinds else history
-        )
+        history = history.with_waypoint(project) if self._rewinds else history
+        return replace(project, history=history)
 
     def _with_batches(self, project: Project) -> Project:
         if self._new_batches:
@@ -191,10 +180,7 @@ class Training:
 def _with_validation(project: Project) -> Project:
     """For one that was set to stop early, and saved, when that took no validation points."""
     data = for_stopping_early(project.data)
-    if data is project.data:
-        return project
-    checkpoint = replace(project.checkpoint, seen=ceil(project.epoch * len(data.train)))
-    return replace(project, data=data, checkpoint=checkpoint)
+    return project if data is project.data else project.at_same_epoch(data)
 
 
 def _where_it_left_off(project: Project) -> Project:
@@ -202,12 +188,9 @@ def _where_it_left_off(project: Project) -> Project:
     best = project.history.best
     if not (best and best.last and np.array_equal(project.network.theta, best.network.theta)):
         return project
-    history = replace(
-        project.history, best=best._replace(last=None), marks=project.history.marks[:-1]
-    )
-    return replace(
-        project, checkpoint=replace(project.checkpoint, network=best.last), history=history
-    )
+    marks = project.history.marks[:-1]
+    history = replace(project.history, best=best._replace(last=None), marks=marks)
+    return replace(project, history=history).with_checkpoint(network=best.last)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -59,7 +59,8 @@ class Design:
     def on(self, project: Project, breathe: Breathe = carry_on) -> Experiment[Project]:
         epochs = defaults_for(project.data).epochs if self.epochs is None else self.epochs
         start = partial(varied, project, epochs)
-        kept = sum(_weights(each.runs) for each in project.experiments)
+        runs = (run for each in project.experiments for run in each.runs)
+        kept = sum(run.project.architecture.parameters for run in runs)
         return self.laid_out(start, breathe, kept)
 
     def laid_out(
@@ -97,11 +98,7 @@ def _divided(data: Dataset, folds: int | None, points: int | None) -> list[Datas
     return parts if points is None else [splitting.with_fewer(each, points) for each in parts]
 
 
-def _weights(runs: Iterable[Run[Project]]) -> int:
-    return sum(run.project.architecture.parameters for run in runs)
-
-
 def _check_room(weights: int, kept: int) -> None:
     if weights > MOST_WEIGHTS:
-        cure = "Take fewer runs or smaller networks" + ", or delete an experiment" * bool(kept)
+        cure = f"Take fewer runs or smaller networks{', or delete an experiment' if kept else ''}"
         raise InputError(f"The runs would hold over {MOST_WEIGHTS:,} weights in all. {cure}.")

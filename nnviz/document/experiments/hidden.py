@@ -1,6 +1,8 @@
 """One trait of the hidden layers, changed in all of them at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any
 
 from nnviz.engine.architecture import MAX_LAYERS
 from nnviz.engine.layers import AnyLayer
@@ -49,8 +51,17 @@ def with_dropout(hidden: Layers, rate: float) -> list[AnyLayer]:
     if any(layer.drops for layer in hidden):
         return [new for old in hidden for new in (dropout if old.drops else [old])]
     later = _dense(hidden)[1:]
-    spread = (new for i, old in enumerate(hidden) for new in [*dropout * (i in later), old])
-    return [*spread, *dropout]
+    blocks = ([*dropout, old] if i in later else [old] for i, old in enumerate(hidden))
+    return [*chain.from_iterable(blocks), *dropout]
+
+
+RESHAPING: dict[str, Callable[[Layers, Any], list[AnyLayer]]] = {
+    "depth": with_depth,
+    "width": with_width,
+    "activation": with_activation,
+    "dropout": with_dropout,
+}
+"""In the order in which they apply."""
 
 
 def _dense(hidden: Layers) -> list[int]:

@@ -101,8 +101,7 @@ def _advance(
 
 def _trained(training: Training, project: Project, epochs: int, end: float) -> bool:
     """Train until the run is over or the time is up, and say whether it is over."""
-    points = len(project.data.train)
-    steps = ceil(points / (project.settings.batch_size or points))
+    steps = project.steps_per_epoch
     between = max(steps * epochs // CURVE_POINTS, 1)
     if between > steps / 2:
         between = steps * ceil(epochs / CURVE_POINTS)

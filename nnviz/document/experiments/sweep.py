@@ -61,5 +61,6 @@ def put_to_test(group: Group[Project], breathe: Breathe = carry_on) -> Chosen:
     scores = [
         Evaluator(run.project, breathe).score(run.project.network, "test") for run in group.runs
     ]
-    mean, has_classes = fmean(score.quality for score in scores), scores[0].accuracy is not None
-    return Chosen(group.settings, group.rank, *((mean, None) if has_classes else (None, mean)))
+    mean = fmean(score.quality for score in scores)
+    accuracy, rmse = (mean, None) if group.runs[0].project.data.classes else (None, mean)
+    return Chosen(group.settings, group.rank, accuracy, rmse)

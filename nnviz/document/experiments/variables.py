@@ -8,25 +8,18 @@ from typing import Any, NamedTuple
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.defaults import defaults_for
-from nnviz.document.experiments.hidden import (
-    with_activation,
-    with_depth,
-    with_dropout,
-    with_width,
-)
-from nnviz.document.history import History
-from nnviz.document.layer_text import layer_text, read_layers
+from nnviz.document.experiments.hidden import RESHAPING, with_width
+from nnviz.document.layer_text import layers_text, read_layers
 from nnviz.document.project import Project, inputs_for
 from nnviz.document.starting_weights import drawn
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.initializers import INITIALIZATIONS
-from nnviz.engine.layers import AnyLayer
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.errors import InputError, look_up, plain_name, whole_number
 
 Reader = Callable[[str, str], Any]
-_WORDS = {"all": None, "never": None, "off": False, "no": False, "on": True, "yes": True}
+_SWITCH = {"off": False, "no": False, "on": True, "yes": True, "photos": "photos"}
 
 
 class Variable(NamedTuple):
@@ -43,17 +36,13 @@ def _word(text: str, what: str) -> str:
     return plain_name(text)
 
 
-def _or(read: Reader, *words: str) -> Reader:
-    return lambda text, what: (
-        _WORDS[plain_name(text)] if plain_name(text) in words else read(text, what)
-    )
+def _or(read: Reader, word: str) -> Reader:
+    """That word stands for None."""
+    return lambda text, what: None if plain_name(text) == word else read(text, what)
 
 
-def _switch(text: str, what: str) -> bool | str:
-    choices: dict[str, bool | str] = {
-        word: bool(_WORDS[word]) for word in ("off", "no", "on", "yes")
-    }
-    return look_up(choices | {"photos": "photos"}, plain_name(text), f"value of {what}")
+def _switch(text: str, what: str) -> object:
+    return look_up(_SWITCH, plain_name(text), f"value of {what}")
 
 
 def _fixed(*values: object) -> Callable[[Project], str]:
@@ -105,12 +94,6 @@ VARIABLES = {
     "patience": Variable("Patience", _or(read_whole_number, "never"), _fixed(5, 20, "never")),
     "stop_loss": Variable("Loss to stop at", _or(read_number, "never"), _fixed(0.3, 0.1, "never")),
 }
-_RESHAPING: dict[str, Callable[[Sequence[AnyLayer], Any], list[AnyLayer]]] = {
-    "depth": with_depth,
-    "width": with_width,
-    "activation": with_activation,
-    "dropout": with_dropout,
-}
 
 
 def variable(name: str) -> Variable:
@@ -150,7 +133,7 @@ def is_variable(name: str) -> bool:
 
 def text_of(value: Any) -> str:
     if isinstance(value, Sequence) and not isinstance(value, str):
-        return ",".join(map(layer_text, value)) or "none"
+        return layers_text(value)
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
@@ -170,7 +153,7 @@ def varied(project: Project, epochs: int, given: Mapping[str, Any]) -> tuple[Pro
     epochs = whole_number(values.pop("epochs", epochs), "The number of epochs", 1)
     old, data, preprocessing = project.architecture, project.data, project.preprocessing
     hidden = list(values.pop("hidden", old.layers[:-1]))
-    for name, change in _RESHAPING.items():
+    for name, change in RESHAPING.items():
         hidden = change(hidden, values.pop(name)) if name in values else hidden
     for name in list(values):
         if b := _layer_of(name):
@@ -182,7 +165,7 @@ def varied(project: Project, epochs: int, given: Mapping[str, Any]) -> tuple[Pro
     architecture = Architecture(inputs_for(data, preprocessing.degree, layers), layers, old.softmax)
     settings = replace(project.settings, **_implied(project, epochs, values) | values)
     start = drawn(architecture, settings, project.network.theta.dtype)
-    return Project(data, preprocessing, settings, start, History()), epochs
+    return Project(data, preprocessing, settings, start), epochs
 
 
 def _implied(project: Project, epochs: int, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -95,8 +95,10 @@ class Walk:
             raise lacking(node.op_type, "after Pad")
         constants = [self._graph.constants.get(name) for name in node.input]
         own = Node(kind, attributes(node), constants, layout, self.chain, self._graph.spend)
-        if last := self._activation(node, live[0]) or self._features(node, live[0]):
-            node, layout = last[0], layout if last[1] is None else last[1]
+        if last := self._activation(node, live[0]):
+            node = last
+        elif last := self._features(node, live[0]):
+            node, layout = last, self.chain.flat_layout((self.chain.batch,))
         elif kind in _ARITHMETIC:
             layout = _arithmetic(own)
         elif kind in self._readers and live[0] == node.input[0]:
@@ -113,12 +115,10 @@ class Walk:
         wherever nothing else of them is read later."""
         values, nodes = {name: x}, [node, *self._nodes]
         for count, each in enumerate(nodes[: _LOOK_AHEAD + 1]):
-            given = set(filter(None, each.input)) - self._graph.constants.keys()
-            if each.op_type not in kinds or not given <= values.keys():
+            read = set(filter(None, each.input))
+            constants = {k: self._graph.constants[k] for k in read if k in self._graph.constants}
+            if each.op_type not in kinds or not read - constants.keys() <= values.keys():
                 break
-            constants = {
-                k: self._graph.constants[k] for k in filter(None, each.input) if k not in given
-            }
             if "Pad" not in kinds and any(array.size > 1 for array in constants.values()):
                 break
             widened = {k: v.astype(float) for k, v in constants.items() if v.dtype.kind == "f"}
@@ -133,7 +133,7 @@ class Walk:
         del self._nodes[:count]
         return last
 
-    def _activation(self, node: NodeProto, z: str) -> tuple[NodeProto, None] | None:
+    def _activation(self, node: NodeProto, z: str) -> NodeProto | None:
         """It is known by its values, since libraries spell it with different operators."""
         if _BENDING.isdisjoint(each.op_type for each in [node, *self._nodes[:_LOOK_AHEAD]]):
             return None
@@ -141,10 +141,10 @@ class Walk:
             for name, h in ACTIVATIONS.items():
                 if name != "identity" and np.allclose(a.ravel(), h(_PROBE), 1e-6, 1e-7):
                     self.chain.activate(name)
-                    return self._skip(node, count), None
+                    return self._skip(node, count)
         return None
 
-    def _features(self, node: NodeProto, name: str) -> tuple[NodeProto, Array] | None:
+    def _features(self, node: NodeProto, name: str) -> NodeProto | None:
         """Polynomial features, as nnviz exports them."""
         if node.op_type != "Pad" or isinstance(self.chain.shape, Maps) or self.chain.links:
             return None
@@ -157,7 +157,7 @@ class Walk:
         for count, found in self._following(node, name, x, {"Pad", "Gather", "Mul"}):
             if found.shape == wanted.shape and np.allclose(found, wanted):
                 self.chain.expand(degree, wanted.size)
-                return self._skip(node, count), self.chain.flat_layout((self.chain.batch,))
+                return self._skip(node, count)
         return None
 
     def _pad(self, node: Node) -> Array:
@@ -165,16 +165,9 @@ class Walk:
         if not pads.any():
             return node.layout
         is_zero = node.settings.get("mode", b"constant") == b"constant"
-        reader = next(
-            (
-                each.op_type
-                for each in self._nodes
-                if each.op_type in ("Conv", "Transpose")
-                and each.input[0] not in self._graph.constants
-            ),
-            None,
-        )
-        sides = pads[:, 1:3] if reader == "Transpose" else pads[:, 2:]
+        later = [each for each in self._nodes if each.op_type in ("Conv", "Transpose")]
+        readers = [each.op_type for each in later if each.input[0] not in self._graph.constants]
+        sides = pads[:, 1:3] if readers[:1] == ["Transpose"] else pads[:, 2:]
         is_around = sides.size == 4 and sides.sum() == np.abs(pads).sum()
         if not (is_zero and is_around) or node.given(2, 0):
             raise node.lacking("other than to put zeros around a picture")
@@ -182,12 +175,10 @@ class Walk:
         return node.layout
 
     def _softmax(self, node: Node) -> Array:
-        if node.operator == "Log" and not node.chain.softmax:
-            raise node.lacking("other than after softmax")
-        if (
-            node.operator != "Log"
-            and node.layout.shape[node.settings.get("axis", -1)] != node.chain.size
-        ):
+        if node.operator == "Log":
+            if not node.chain.softmax:
+                raise node.lacking("other than after softmax")
+        elif node.layout.shape[node.settings.get("axis", -1)] != node.chain.size:
             raise node.lacking("on a part of its values at a time")
         node.chain.softmax, self.is_logarithm = True, node.operator != "Softmax"
         return node.layout
@@ -219,5 +210,6 @@ def _input_layout(sides: tuple[int, ...]) -> tuple[Shape, Array]:
         shape = Maps((*sides[1:], sides[0]))
         return shape, places.reshape(shape).transpose(2, 0, 1)
     is_picture = len(sides) in (2, 3) and min(sides[:2]) > 1 and (*sides, 1)[2] in (1, 3)
-    picture = (*sides, 1)[:3] if is_picture else (28, 28, 1) if sides == (784,) else None
-    return Maps(picture) if picture else Flat((prod(sides),)), places.reshape(sides)
+    if is_picture:
+        return Maps((*sides, 1)[:3]), places.reshape(sides)
+    return Maps((28, 28, 1)) if sides == (784,) else Flat((prod(sides),)), places.reshape(sides)

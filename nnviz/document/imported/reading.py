@@ -53,16 +53,12 @@ def _project(path: Path) -> Project:
     chain = walk.chain
     network = chain.network(walk.order, graph.dtype)
     notes = ["Imported, with made-up points. To train it, drop your data or a Data tile on it."]
-    notes += ["It gave logarithms, and now gives the probabilities."] * walk.is_logarithm
+    if walk.is_logarithm:
+        notes.append("It gave logarithms, and now gives the probabilities.")
     preprocessing = Preprocessing(chain.input_scaling, chain.target_scaling, chain.degree)
     data = _stand_in(graph, chain, network, preprocessing)
-    settings = Settings(
-        loss=data.target.loss if gives_probabilities(network.architecture) else "squared",
-        optimizer="adam",
-        learning_rate=0.001,
-        batch_size=32,
-        seed=0,
-    )
+    loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
+    settings = Settings(loss=loss, optimizer="adam", learning_rate=0.001, batch_size=32, seed=0)
     data = replace(data, name=path.stem, notes=(*notes, *chain.notes))
     return Project(data, preprocessing, settings, Checkpoint(network))
 
@@ -84,14 +80,13 @@ def _stand_in(graph: Graph, chain: Chain, network: Network, stage: Preprocessing
         x = random.normal(size=(POINTS, input.size)).round(1)
         x = stage.input_scaling.undo(x) if stage.input_scaling else x
     outputs = network.architecture.outputs
-    count = max(outputs, 2) * (outputs != 2)  # Two classes have one output in nnviz.
+    count = 0 if outputs == 2 else max(outputs, 2)  # Two classes have one output in nnviz.
     is_scored = isinstance(input, Pictures) and 2 < outputs < input.size
     classes = _listed(graph, "CLASSES", tuple[str, ...], graph.labels)
     if len(classes) != count:
         is_classifier = is_scored or gives_probabilities(network.architecture)
-        classes = (
-            tuple(map(str, range(count))) if is_classifier and not stage.target_scaling else ()
-        )
+        has_classes = is_classifier and not stage.target_scaling
+        classes = tuple(map(str, range(count))) if has_classes else ()
     name = _listed(graph, "TARGET", str, "y")
     target = Classes(classes, name) if classes else Values(outputs, name)
     f = stage.outputs(network(stage.inputs(as_values(x)))).astype(float)
@@ -111,8 +106,7 @@ def _columns(graph: Graph, inputs: int) -> tuple[InputColumn, ...]:
     names = _listed(graph, "INPUTS", list[str], [f"input {i + 1}" for i in range(inputs)])
     fills = _listed(graph, "FILLS", dict[str, float], {})
     categories = _listed(graph, "CATEGORIES", dict[str, tuple[str, ...]], {})
-    owners = {
-        name: c for c in map(InputColumn, categories, categories.values()) for name in c.input_names
-    }
+    one_hot = map(InputColumn, categories, categories.values())
+    owners = {name: column for column in one_hot for name in column.input_names}
     columns = (owners.get(name) or InputColumn(name, fill=fills.get(name, 0)) for name in names)
     return tuple(dict.fromkeys(columns))

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from math import prod
 
 import numpy as np
-from msgspec import structs
+from msgspec import convert, structs
 
 from nnviz.data.builtin.catalog import load_data, with_generated
 from nnviz.data.dataset import DataOptions, Dataset, Provenance, Split
@@ -35,10 +35,7 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         target_name=target.name,
         currency=target.currency,
         picture=input.image_shape or None,
-        encoding=[
-            ColumnRecord(c.name, c.categories, c.fill, c.stand_in, c.in_percent)
-            for c in input.encoding
-        ],
+        encoding=convert(input.encoding, list[ColumnRecord], from_attributes=True),
         notes=data.notes,
         options=OptionsRecord(**asdict(data.options)),
         digits=input.is_handwriting,

@@ -6,9 +6,10 @@ while old files still open.
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 Count = Annotated[int, Meta(ge=0, le=2**62)]
+Sides = Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=2, max_length=3)]
 LayerRecord = dict[str, int | float | str | None]
 """A layer's settings, and its `kind` unless it is dense. The layer itself checks them."""
 
@@ -53,9 +54,7 @@ class DataRecord(Struct):
     classes: tuple[str, ...]
     target_name: str
     currency: str
-    picture: (
-        Annotated[tuple[Annotated[int, Meta(ge=1)], ...], Meta(min_length=2, max_length=3)] | None
-    )
+    picture: Sides | None
     encoding: list[ColumnRecord]
     notes: tuple[str, ...]
     options: OptionsRecord
@@ -96,9 +95,7 @@ class GroupRecord(Struct):
 class Description(StateRecord):
     version: Annotated[int, Meta(ge=1)]
     data: DataRecord
-    experiments: list[Annotated[list[GroupRecord], Meta(min_length=1)]] = field(
-        default_factory=list
-    )
-    run_data: list[DataRecord] = field(default_factory=list)
-    same: dict[str, str] = field(default_factory=dict)
+    experiments: list[Annotated[list[GroupRecord], Meta(min_length=1)]] = []
+    run_data: list[DataRecord] = []
+    same: dict[str, str] = {}
     """For an array that is stored only under another name, that name."""

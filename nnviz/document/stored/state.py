@@ -25,11 +25,11 @@ from nnviz.errors import look_up
 
 
 def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
-    architecture, checkpoint, best = project.architecture, project.checkpoint, project.history.best
+    architecture, checkpoint = project.architecture, project.checkpoint
     arrays = _of_network(project.network, "")
     arrays |= {f"moment.{i}": moment for i, moment in enumerate(checkpoint.moments, 1)}
     arrays["history"] = project.history.points
-    if best := best if best and best.network.architecture == architecture else None:
+    if best := project.best:
         arrays |= _of_network(best.network, "best.")
         arrays |= _of_network(best.last, "last.") if best.last else {}
     preprocessing = project.preprocessing
@@ -46,7 +46,7 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
         step=checkpoint.step,
         seen=checkpoint.seen,
         updates=checkpoint.updates,
-        marks=[(mark.epoch, mark.label) for mark in project.history.marks],
+        marks=list(project.history.marks),
         best=(best.epoch, best.loss) if best else None,
     )
     return record, arrays

@@ -55,10 +55,8 @@ def unpack(description: Description, arrays: Arrays) -> Project:
     data = {i: unpack_data(record, parts.get(f"data.{i}", {})) for i, record in records}
 
     def run_of(record: RunRecord, settings: dict[str, str], prefix: str) -> Run[Project]:
-        figures, start = (
-            record.figures,
-            unpack_state(record.state, parts[prefix], data[record.data]),
-        )
+        start = unpack_state(record.state, parts[prefix], data[record.data])
+        figures = record.figures
         quality = f"validation_{start.data.target.measure}"
         if not start.data.validation or set(figures) not in (set(), {*FIGURES[:2], quality}):
             raise InputError("It is damaged: one of its runs lacks its validation figures.")

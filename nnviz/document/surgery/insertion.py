@@ -1,7 +1,5 @@
 """A new layer, which passes its input on as unchanged as it can."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from nnviz.document.linear_maps import Lines, passage, straightened
@@ -15,6 +13,8 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.dense import Layer
 
+Layers = list[Learned]
+
 
 def insert_layer(project: Project, position: int, kind: str = Layer.name) -> Project:
     """Make a new layer number `position`, with settings that suit that place."""
@@ -26,39 +26,28 @@ def insert_layer(project: Project, position: int, kind: str = Layer.name) -> Pro
     return rebuilt(project, new, lambda learned: start(learned, project, new, position))
 
 
-def _without_weights(
-    learned: list[Learned], project: Project, new: Architecture, b: int
-) -> Sequence[Learned]:
+def _without_weights(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
     return in_order(learned, project.architecture, new, [*range(1, b), 0, *range(b, new.depth)])
 
 
-def _normalization(
-    learned: list[Learned], project: Project, new: Architecture, b: int
-) -> Sequence[Learned]:
+def _normalization(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
     """Its scale and shift undo the normalizing, as far as a straight line can."""
     z, a = sample(project, b - 1)
-    values = z[-1] if takes_activation(new.layers, b, new.layers[b - 1]) else a[-1]
-    layer, shape, values = (
-        new.layers[b - 1],
-        new.output_shapes[b],
-        values[: len(project.data.train)],
-    )
+    layer, shape = new.layers[b - 1], new.output_shapes[b]
+    values = (z if takes_activation(new.layers, b, layer) else a)[-1][: len(project.data.train)]
     ones = np.ones(shape[-1], values.dtype)
     if layer.is_linear:
         start = normalizing(statistics_of(by_channel(values, shape)), Lines(ones, 0 * ones))
     else:
-        u = through(
-            layer.changed(activation="identity"), shape, Learned(np.array([0 * ones, ones])), values
-        )
+        plain = Learned(np.array([0 * ones, ones]))
+        u = through(layer.changed(activation="identity"), shape, plain, values)
         slope, shift = straightened(by_channel(u, shape), by_channel(values, shape))
         start = Learned(np.array([shift, slope]))
     learned.insert(b - 1, start)
     return learned
 
 
-def _passage(
-    learned: list[Learned], new: Architecture, b: int, values: Matrix
-) -> tuple[Lines, Lines]:
+def _passage(learned: Layers, new: Architecture, b: int, values: Matrix) -> tuple[Lines, Lines]:
     """Into and out of the new layer b, which is not among the `learned` yet."""
     if not new.layers[next_weighted(learned, b - 1) + 1].is_linear:
         # Normalizing each point undoes a line by itself, if that is the same for all channels.
@@ -66,9 +55,7 @@ def _passage(
     return passage(values, new.activations[b - 1])
 
 
-def _dense(
-    learned: list[Learned], project: Project, new: Architecture, b: int
-) -> Sequence[Learned]:
+def _dense(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
     """It copies its input, or if that is too wide, the z of the next dense layer."""
     old, h, width = project.architecture, new.activations[b - 1], new.widths[b]
     last = old.reader(b - 1)
@@ -89,9 +76,7 @@ def _dense(
     return learned
 
 
-def _convolution(
-    learned: list[Learned], project: Project, new: Architecture, b: int
-) -> Sequence[Learned]:
+def _convolution(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
     """Its first filters each copy a channel, if the layer that reads them can then stay."""
     before, last = new.output_shapes[b - 1], new.reader(b)
     shape, channels, filters = new.output_shapes[b], before[2], new.shapes[b - 1][1]

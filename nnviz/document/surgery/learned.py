@@ -132,7 +132,7 @@ def first_dense(architecture: Architecture) -> int:
 
 
 def named(numbers: Sequence[int]) -> str:
-    return f"Layer{'s' * (len(numbers) > 1)} {listing(map(str, numbers), 'and')}"
+    return f"{'Layers' if len(numbers) > 1 else 'Layer'} {listing(map(str, numbers), 'and')}"
 
 
 def _learning_rate(project: Project, architecture: Architecture) -> float:
@@ -169,9 +169,8 @@ def _carried(project: Project, architecture: Architecture, kept: Sequence[Learne
         random = random_stream(settings.seed, Purpose.EDIT, old.step, i + 1)
         W = architecture.starting_weights(i + 1, random, factor).astype(old.network.theta.dtype)
         layers.append(Learned(W, architecture.starting_statistics[i]))
-    network = Network(
-        architecture, [layer.W for layer in layers], [layer.statistics for layer in layers]
-    )
+    weights, statistics = [each.W for each in layers], [each.statistics for each in layers]
+    network = Network(architecture, weights, statistics)
     updates = old.updates if old.moments else 0
     moments = (
         _moment(i, each, layers, len(kept), i == _squares(project))

@@ -34,9 +34,8 @@ def usual_position(architecture: Architecture, kind: str, after: int | None = No
 def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
     """It takes no time, and raises the reason if no layer of that kind can stand there."""
     old, new = project.architecture, look_up(KINDS, kind, "kind of layer")
-    if new is Layer and (
-        later := [b for b in range(position, old.depth) if old.layers[b - 1].slides]
-    ):
+    later = [b for b in range(position, old.depth) if old.layers[b - 1].slides]
+    if new is Layer and later:
         raise InputError(
             f"A dense layer gives a plain list of numbers, and layer {later[-1]} needs a picture "
             "to slide over. Put it further right."

@@ -114,7 +114,8 @@ def _refitted(
         if is_new and isinstance(layer, Layer):
             # Maps hold far more values than a sample has points, so a fit would do worse.
             has_same_maps = isinstance(shape, Maps) and b == first_dense(old)
-            layers[i], is_new = layers[i] if has_same_maps else Learned(fitted(a, z[b - 1])), False
+            layers[i] = layers[i] if has_same_maps else Learned(fitted(a, z[b - 1]))
+            is_new = False
         elif is_new and layer.normalizes:
             if layers[i].W.shape != new.shapes[i]:
                 layers[i] = Learned(np.repeat([[0], [1]], shape[-1], axis=1).astype(a.dtype))

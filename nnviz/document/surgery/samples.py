@@ -41,9 +41,8 @@ def through(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Matr
 def measured(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Learned:
     """With the statistics of these values, if the layer keeps any."""
     start = layer.starting_statistics(before)
-    return learned._replace(
-        statistics=statistics_of(by_channel(a, before)) if start.size else start
-    )
+    statistics = statistics_of(by_channel(a, before)) if start.size else start
+    return learned._replace(statistics=statistics)
 
 
 def by_channel(values: Matrix, shape: Shape) -> Matrix:

@@ -71,6 +71,6 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
 def _kernel_rows(old: int, new: int, channels: int) -> Indices:
     """A kernel grows or shrinks around its middle. Two steps of one make the same as one of two."""
     rows = np.arange(1, 1 + old**2 * channels).reshape(old, old, channels)
-    around, start = np.pad(rows, [(new, new), (new, new), (0, 0)], constant_values=NEW), new
-    start += (old - 1) // 2 - (new - 1) // 2
+    around = np.pad(rows, [(new, new), (new, new), (0, 0)], constant_values=NEW)
+    start = new + (old - 1) // 2 - (new - 1) // 2
     return np.insert(around[start : start + new, start : start + new].ravel(), 0, 0)

@@ -26,9 +26,8 @@ def is_resizable(project: Project, layer: int) -> bool:
 
 def unit_of(architecture: Architecture, layer: int) -> tuple[str, int]:
     """What the columns of a layer's W are called, and how many there are."""
-    return (architecture.layers[layer - 1] if layer else Layer).unit, architecture.output_shapes[
-        layer
-    ][-1]
+    kind = architecture.layers[layer - 1] if layer else Layer
+    return kind.unit, architecture.output_shapes[layer][-1]
 
 
 def add_neuron(project: Project, layer: int) -> Project:
@@ -117,10 +116,9 @@ def _resized(project: Project, layer: int, order: Indices) -> Project:
 
 
 def _with_neurons(project: Project, layer: int, order: Indices, **changes: Any) -> Project:
-    old = project.architecture
-    layers = [
-        each.with_units(len(order)) if b == layer else each for b, each in enumerate(old.layers, 1)
-    ]
+    old, layers = project.architecture, list(project.architecture.layers)
+    if layer:
+        layers[layer - 1] = layers[layer - 1].with_units(len(order))
     degree = changes.get("preprocessing", project.preprocessing).degree
     inputs = inputs_for(changes.get("data", project.data), degree, layers)
     architecture = Architecture(inputs, layers, old.softmax)
