@@ -10,7 +10,7 @@ from nnviz.course.conditions import Condition, read_conditions
 from nnviz.course.places import placing
 from nnviz.course.records import Contents, Task
 from nnviz.document.project import Project
-from nnviz.engine.trainer import Breathe
+from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
 
@@ -49,7 +49,7 @@ class Assignment:
         """The task whose start this one goes on with."""
         return max((i for i in range(index + 1) if self.tasks[i].start), default=None)
 
-    def start(self, index: int, breathe: Breathe = lambda: None) -> Project | None:
+    def start(self, index: int, breathe: Breathe = carry_on) -> Project | None:
         if (origin := self.origin(index)) is None:
             return None
         start = self.tasks[origin].start

@@ -30,11 +30,6 @@ def _hidden(now: Situation) -> str:
     return layers_text(now.project.architecture.layers[:-1])
 
 
-def _width(now: Situation) -> int:
-    hidden = now.project.architecture.layers[:-1]
-    return max((each.units for each in hidden), default=0)
-
-
 def _output(now: Situation) -> str:
     architecture = now.project.architecture
     return "softmax" if architecture.softmax else architecture.layers[-1].activation
@@ -65,8 +60,8 @@ def _ready_kernels(now: Situation) -> set[str]:
     }
 
 
-def _setting(name: str, words: str) -> Term:
-    return Term(words, "settings", lambda now: getattr(now.project.settings, name))
+def _setting(name: str, words: str, *more: Any) -> Term:
+    return Term(words, "settings", lambda now: getattr(now.project.settings, name), *more)
 
 
 VOCABULARY = {
@@ -76,20 +71,14 @@ VOCABULARY = {
     "train_loss": Term("training loss", "scores", lambda now: now.score("train").loss),
     "parameters": Term("parameters", "layers", lambda now: now.project.architecture.parameters),
     "depth": Term("layers", "layers", lambda now: now.project.architecture.depth),
-    "width": Term("widest hidden layer", "layers", _width),
+    "width": Term("widest hidden layer", "layers", lambda now: now.project.width),
     "hidden": Term("hidden layers", "layers", _hidden, "layers"),
     "output": Term("output activation", "layers", _output, "name", [*ACTIVATIONS, "softmax"]),
     "uses": Term("hidden layers", "layers", _parts, "names", [*KINDS, *ACTIVATIONS]),
     "degree": Term("polynomial degree", "layers", lambda now: now.project.preprocessing.degree),
-    "optimizer": Term(
-        "optimizer", "settings", lambda now: now.project.settings.optimizer, "name", OPTIMIZERS
-    ),
+    "optimizer": _setting("optimizer", "optimizer", "name", OPTIMIZERS),
     "learning_rate": _setting("learning_rate", "learning rate"),
-    "batch_size": Term(
-        "batch size",
-        "settings",
-        lambda now: now.project.settings.batch_size or len(now.project.data.train),
-    ),
+    "batch_size": Term("batch size", "settings", lambda now: now.project.batch_size),
     "l1": _setting("l1", "L1 penalty"),
     "l2": _setting("l2", "L2 penalty"),
     "patience": _setting("patience", "patience of early stopping"),

@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 from math import isfinite
 
+from nnviz.engine.arrays import real_number
 from nnviz.errors import InputError
 
 POINT, COMMA = ".", ","
@@ -134,6 +135,13 @@ def _ungrouped(text: str, mark: str) -> str:
     """Empty unless it is a number without a unit, which nothing that is typed has."""
     shape = re.sub(r"\d", "9", text.strip())
     return stripped(text, mark) if is_plain(shape, mark) and not unit_of(shape) else ""
+
+
+def number_within(value: object, what: str, least: float, most: float) -> float:
+    demand = f"{what} must be from {least:g} to {most:g}"
+    if not least <= (real := real_number(value, demand)) <= most:
+        raise InputError(f"{demand}, not {real:g}.")
+    return real
 
 
 def read_whole_number(text: str, what: str) -> int:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from nnviz.data.dataset import DataOptions, Dataset, Origin, Split
 from nnviz.data.inputs import Numbers
-from nnviz.engine.arrays import Indices, Matrix, real_number
+from nnviz.data.numerals import number_within
+from nnviz.engine.arrays import Indices, Matrix
 from nnviz.errors import InputError, counted, whole_number
 
 USUAL_SHARE, MOST_SHARE, MOST_FOLDS = 0.2, 0.95, 20
@@ -62,9 +63,7 @@ def with_splits(data: Dataset, train: Split, validation: Split | None, test: Spl
 
 def with_validation(data: Dataset, fraction: float) -> Dataset:
     """Set this share of the training points aside, in place of any that are. 0 takes them back."""
-    demand = f"The validation fraction must be from 0 to {MOST_SHARE}"
-    if not 0 <= (fraction := real_number(fraction, demand)) <= MOST_SHARE:
-        raise InputError(f"{demand}, not {fraction:g}.")
+    fraction = number_within(fraction, "The validation fraction", 0, MOST_SHARE)
     if not fraction:
         return set_aside(data, np.zeros(0, int))
     order = _stratified(data, 2)

@@ -91,8 +91,9 @@ class Evaluator:
         scores = {origin: found[split] for origin, split in self._splits.items()}
         return Scores(scores["train"], scores["test"], sampled, scores.get("validation"))
 
-    def score(self, network: Network, origin: Origin) -> Score:
-        return self._score(network, self._points[self._splits[origin]], False, None)
+    def score(self, origin: Origin) -> Score:
+        """Of the project's own network, on all the points of that split."""
+        return self._score(self._project.network, self._points[self._splits[origin]], False, None)
 
     @np.errstate(all="ignore")
     def _score(

@@ -1,6 +1,5 @@
 """What a project remembers of its training: the loss curve, and moments to go back to."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -9,8 +8,6 @@ import numpy as np
 from nnviz.data.dataset import Origin
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.network import Network
-from nnviz.engine.settings import Settings
-from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import look_up
 
 COLUMNS: tuple[Origin, ...] = "train", "test", "validation"
@@ -39,7 +36,7 @@ class Best(NamedTuple):
 
 
 class State(Protocol):
-    """What a history needs of the project that owns it, and of its earlier states."""
+    """What a history needs of the earlier states of its project."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
@@ -47,15 +44,6 @@ class State(Protocol):
     def epoch(self) -> float: ...
     @property
     def nbytes(self) -> int: ...
-    @property
-    def checkpoint(self) -> Checkpoint: ...
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def experiments(self) -> object: ...
-
-    @property
-    def history(self) -> "History[Any]": ...
 
 
 P = TypeVar("P", bound=State)
@@ -122,43 +110,3 @@ def _widened(points: Matrix, columns: int) -> Matrix:
     if missing := max(columns - points.shape[1], 0):
         return np.hstack([points, np.full((len(points), missing), np.nan)])
     return points
-
-
-def timeline(project: P) -> tuple[P, ...]:
-    """The moments that a project can be rewound to. The last is its present state."""
-    return (*(each for each in project.history.waypoints if each.epoch < project.epoch), project)
-
-
-def rewound(project: P, epoch: float) -> P:
-    """The project as it was at the nearest moment that it remembers."""
-    moments = timeline(project)
-    index = min(range(len(moments)), key=lambda i: abs(moments[i].epoch - epoch))
-    then, now = moments[index], project.history
-    if then is project:
-        return project
-    points = now.points[now.points[:, 0] <= then.epoch]
-    marks = tuple(mark for mark in now.marks if mark.epoch <= then.epoch)
-    batches = now.batches[now.batches[:, 0] < then.epoch]
-    history = History(points, marks, then.history.best, moments[: index + 1], batches)
-    # Rules for stopping are about what is still to come, and experiments stand apart from the run.
-    names = "stop_epoch", "stop_loss", "patience", "hide_test"
-    rules = {name: getattr(project.settings, name) for name in names}
-    settings = replace(then.settings, **rules)
-    return replace(then, history=history, settings=settings, experiments=project.experiments)
-
-
-def unchanged_in(project: P, trait: Callable[[P], object]) -> tuple[P, ...]:
-    """The end of the timeline, since the trait was last other than it is now."""
-    moments, now = timeline(project), trait(project)
-    others = [i for i, moment in enumerate(moments) if trait(moment) != now]
-    return moments[others[-1] + 1 :] if others else moments
-
-
-def first_alike(project: P, depth: int = 1) -> P:
-    """The earliest moment since which the first layers have had their present kinds and shapes."""
-
-    def trait(moment: P) -> object:
-        architecture = moment.checkpoint.network.architecture
-        return [layer.name for layer in architecture.layers[:depth]], architecture.shapes[:depth]
-
-    return unchanged_in(project, trait)[0]

@@ -134,9 +134,18 @@ class Project:
         return self.checkpoint.seen / len(self.data.train)
 
     @property
+    def batch_size(self) -> int:
+        """As it is set, or else that of all the training points."""
+        return self.settings.batch_size or len(self.data.train)
+
+    @property
     def steps_per_epoch(self) -> int:
-        points = len(self.data.train)
-        return ceil(points / (self.settings.batch_size or points))
+        return ceil(len(self.data.train) / self.batch_size)
+
+    @property
+    def width(self) -> int:
+        """The most neurons or filters that a hidden layer has."""
+        return max((layer.units for layer in self.architecture.layers[:-1]), default=0)
 
     @property
     def best(self) -> Best | None:

@@ -47,4 +47,4 @@ def points_for(
 
 def score_of(project: Project, points: Split, breathe: Breathe = carry_on) -> Score:
     data = replace(project.data, test=points)
-    return Evaluator(replace(project, data=data), breathe).score(project.network, "test")
+    return Evaluator(replace(project, data=data), breathe).score("test")

@@ -62,12 +62,11 @@ class Run:
 
     def work(self, job: Job) -> Frame:
         project = self._project
-        batch = min(project.settings.batch_size or len(project.data.train), len(project.data.train))
+        batch = min(project.batch_size, len(project.data.train))
         is_heavy = budget.is_heavy(project.architecture, batch)
         training = Training(project, job.check if is_heavy else job.breathe)
-        meanwhile = (
-            partial(self._keep_moving, training, job) if is_heavy and not self.steps else None
-        )
+        keeps_moving = is_heavy and not self.steps
+        meanwhile = partial(self._keep_moving, training, job) if keeps_moving else None
         share = MEASURING_SHARE_FLAT_OUT if self._speed is FULL else MEASURING_SHARE
         measured_epoch, self._next_step = project.epoch, perf_counter()
         self._scores, next_measurement = training.measure(meanwhile)[1], 0.0

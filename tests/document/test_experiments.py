@@ -14,8 +14,8 @@ from nnviz.document import edits
 from nnviz.document.experiments import running
 from nnviz.document.experiments.design import Design
 from nnviz.document.experiments.variables import text_of, values_in, variable, variables_of, varied
-from nnviz.document.history import rewound
 from nnviz.document.layer_text import read_layers
+from nnviz.document.timeline import rewound
 from tests.small_pictures import fresh_with
 
 RATES = {"learning_rate": [0.003, 0.1]}

@@ -6,7 +6,8 @@ from numpy.testing import assert_array_equal
 
 import nnviz
 from nnviz.document import history, surgery
-from nnviz.document.history import History, first_alike, rewound, timeline
+from nnviz.document.history import History
+from nnviz.document.timeline import first_alike, rewound, timeline
 
 
 def start(**settings):

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nnviz
 from nnviz import Architecture, Layer, Network, Project, load_data
 from nnviz.document import edits, painting, surgery
-from nnviz.document.history import rewound
+from nnviz.document.timeline import rewound
 
 FIRST, SECOND = Layer(5, "tanh"), Layer(4, "relu")
 

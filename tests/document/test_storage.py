@@ -21,8 +21,8 @@ from nnviz.data.targets import Classes
 from nnviz.document import drafts, storage
 from nnviz.document.experiments.design import Design
 from nnviz.document.experiments.running import conduct
-from nnviz.document.history import rewound
 from nnviz.document.layer_text import read_layers
+from nnviz.document.timeline import rewound
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Needs POSIX files")
 

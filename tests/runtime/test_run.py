@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nnviz
-from nnviz.document.history import rewound
+from nnviz.document.timeline import rewound
 from nnviz.runtime import run as runs
 from nnviz.runtime.job import Job
 from nnviz.runtime.run import FULL, Run, Speed

@@ -13,6 +13,7 @@ from nnviz.course.records import Task
 from nnviz.course.situation import Situation
 from nnviz.data.dataset import Dataset, Origin
 from nnviz.data.sources import NAMES, load_data
+from nnviz.document.edits import change_settings
 from nnviz.document.evaluation import Evaluator, Score
 from nnviz.document.other_data import with_data
 from nnviz.document.project import Project
@@ -54,32 +55,27 @@ class Key:
         return Situation(self.task, own, start or own, score, probe, noticed=did)
 
     def _score(self, own: Project, breathe: Breathe, origin: Origin) -> Score:
-        project = with_data(own, self.data or self._data_for(own))
+        if self.data:
+            project = with_data(own, self.data)
+        elif self.unseen is not None:
+            project = with_data(own, _with_unseen(own, self.unseen))
+        else:
+            raise InputError("There is no data to score on.")
         if self.start:
-            project = replace(
-                project, settings=replace(own.settings, loss=self.start.settings.loss)
-            )
+            project = change_settings(project, loss=self.start.settings.loss)
         points = project.data.splits[origin]
         if seconds_for(project.architecture, len(points)) > LONGEST_SCORING_SECONDS:
             raise InputError("The network is too large to score.")
-        score = Evaluator(project, breathe).score(project.network, origin)
+        score = Evaluator(project, breathe).score(origin)
         scaled = self.start or project
-        if project.data.classes or scaled is project or not _scales(scaled, project):
+        is_scaled = scaled.preprocessing.target_scaling or project.preprocessing.target_scaling
+        if project.data.classes or scaled is project or not is_scaled:
             return score
         # A loss is one of scaled targets, so it has to be in the teacher's scaling.
         both = project.predict(points.x), points.y
         f, y = (scaled.preprocessing.targets(project.data.target.wanted(each)) for each in both)
         total = LOSSES[project.settings.loss].total(project.architecture, f, f, y)
         return replace(score, loss=total / len(points))
-
-    def _data_for(self, own: Project) -> Dataset:
-        if self.unseen is None:
-            raise InputError("There is no data to score on.")
-        return _with_unseen(own, self.unseen)
-
-
-def _scales(*projects: Project) -> bool:
-    return any(project.preprocessing.target_scaling for project in projects)
 
 
 def _with_unseen(project: Project, unseen: Path | str) -> Dataset:

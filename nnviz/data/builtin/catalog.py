@@ -1,7 +1,7 @@
 """The built-in data sets, by name."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,9 @@ from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.inputs import Digits, Input, Numbers, Pictures
+from nnviz.data.numerals import number_within
 from nnviz.data.splitting import first_of_each, hold_out
 from nnviz.data.targets import Classes, Target, Values
-from nnviz.engine.arrays import real_number
 from nnviz.engine.settings import MAX_SEED
 from nnviz.errors import InputError, look_up, whole_number
 
@@ -139,23 +139,14 @@ def with_generated(data: Dataset, digits: Split) -> Dataset:
 
 
 def _given(options: DataOptions) -> dict[str, Any]:
-    return {name: value for name, value in asdict(options).items() if value is not None}
+    return {name: value for name, value in vars(options).items() if value is not None}
 
 
 def checked(options: DataOptions, sizes: tuple[int, int] = SIZES) -> DataOptions:
-    def within(value: float | None, what: str, least: float, most: float) -> float | None:
-        if value is None:
-            return None
-        demand = f"{what} must be from {least:g} to {most:g}"
-        number = real_number(value, demand)
-        if not least <= number <= most:
-            raise InputError(f"{demand}, not {number:g}.")
-        return number
-
-    size, seed = options.size, options.seed
-    return DataOptions(
-        size=None if size is None else whole_number(size, "The number of points", *sizes),
-        noise=within(options.noise, "The noise", *NOISES),
-        test_fraction=within(options.test_fraction, "The test fraction", *TEST_FRACTIONS),
-        seed=None if seed is None else whole_number(seed, "The data's seed", 0, MAX_SEED),
-    )
+    checks: dict[str, Callable[[Any], Any]] = {
+        "size": lambda size: whole_number(size, "The number of points", *sizes),
+        "noise": lambda noise: number_within(noise, "The noise", *NOISES),
+        "test_fraction": lambda share: number_within(share, "The test fraction", *TEST_FRACTIONS),
+        "seed": lambda seed: whole_number(seed, "The data's seed", 0, MAX_SEED),
+    }
+    return DataOptions(**{name: checks[name](value) for name, value in _given(options).items()})

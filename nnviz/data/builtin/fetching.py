@@ -3,12 +3,9 @@
 import hashlib
 from collections.abc import Callable, Generator
 from contextlib import closing
-from functools import partial
-from itertools import takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
-from typing import TypeVar
 from urllib.parse import urlsplit
 
 from nnviz.errors import InputError
@@ -19,7 +16,6 @@ PATIENCE = 30
 _GLANCE = 0.05
 _PARTIAL, _NOTHING_LEFT = 206, 416
 
-T = TypeVar("T")
 Piece = tuple[int, bytes]
 """Some bytes, after their place in the file."""
 
@@ -29,30 +25,26 @@ def fetch(address: str, md5: str, path: Path, tick: Callable[[int], None]) -> No
     if path.is_file() and _md5(path) == md5:
         return
     part = path.with_name(f"{path.name}.part")
-    _saving(path, lambda: path.parent.mkdir(parents=True, exist_ok=True))
-    _saving(path, part.touch)
-    size = part.stat().st_size
-    with closing(_pieces(address, size)) as pieces:
-        for piece in pieces:
-            if piece:
-                size = _saving(path, partial(_write, part, *piece))
-            tick(size)
-    if _md5(part) != md5:
-        part.unlink()
-        raise InputError("what arrived is not the published file. Try again later")
-    _saving(path, lambda: part.replace(path))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        part.touch()
+        size = part.stat().st_size
+        with closing(_pieces(address, size)) as pieces:
+            for piece in pieces:
+                if piece:
+                    size = _write(part, *piece)
+                tick(size)
+        if _md5(part) != md5:
+            part.unlink()
+            raise InputError("what arrived is not the published file. Try again later")
+        part.replace(path)
+    except OSError as error:
+        raise InputError(f"it can't be saved in {path.parent} ({error.strerror})") from None
 
 
 def _md5(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-
-
-def _saving(path: Path, do: Callable[[], T]) -> T:
-    try:
-        return do()
-    except OSError as error:
-        raise InputError(f"it can't be saved in {path.parent} ({error.strerror})") from None
 
 
 def _write(part: Path, place: int, contents: bytes) -> int:
@@ -75,9 +67,9 @@ def _pieces(address: str, start: int) -> Generator[Piece | None, None, None]:
                 if reply.status_code != _NOTHING_LEFT:
                     reply.raise_for_status()
                     place = start if reply.status_code == _PARTIAL else 0
-                    for chunk in takewhile(
-                        lambda _: not unwanted.is_set(), reply.iter_content(CHUNK)
-                    ):
+                    for chunk in reply.iter_content(CHUNK):
+                        if unwanted.is_set():
+                            break
                         arrived.put((place, chunk))
                         place += len(chunk)
             arrived.put(None)

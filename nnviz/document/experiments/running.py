@@ -25,18 +25,17 @@ Watch = Callable[[Experiment[Project]], object]
 
 def conduct(
     experiment: Experiment[Project],
-    jobs: int | None = None,
+    jobs: int,
     watch: Watch | None = None,
     between_turns: Breathe | None = None,
 ) -> Experiment[Project]:
-    """Train all its runs, by default on every core. `watch` is shown each advance.
+    """Train all its runs, so many at a time. `watch` is shown each advance.
 
     With `between_turns`, which may raise to cancel, a few runs at a time train in short turns, and
     yield to other programs. Training resumes exactly, so the results are the same.
     """
     from joblib import delayed, effective_n_jobs  # It would slow every start.
 
-    jobs = jobs or -1
     options: dict[str, Any] = {"return_as": "generator"} if watch else {}
     if between_turns:
         options["batch_size"] = 1

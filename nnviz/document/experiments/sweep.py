@@ -47,9 +47,9 @@ def sweep(
     return summed_up(conduct(design.on(project), jobs))
 
 
-def checked_jobs(jobs: int | None) -> int | None:
+def checked_jobs(jobs: int | None) -> int:
     """−1 means all cores, as it does to joblib."""
-    return None if jobs in (None, -1) else whole_number(jobs, "The number of jobs", 1, 1024)
+    return -1 if jobs in (None, -1) else whole_number(jobs, "The number of jobs", 1, 1024)
 
 
 def summed_up(experiment: Experiment[Project]) -> Sweep:
@@ -58,9 +58,6 @@ def summed_up(experiment: Experiment[Project]) -> Sweep:
 
 
 def put_to_test(group: Group[Project], breathe: Breathe = carry_on) -> Chosen:
-    scores = [
-        Evaluator(run.project, breathe).score(run.project.network, "test") for run in group.runs
-    ]
-    mean = fmean(score.quality for score in scores)
+    mean = fmean(Evaluator(run.project, breathe).score("test").quality for run in group.runs)
     accuracy, rmse = (mean, None) if group.runs[0].project.data.classes else (None, mean)
     return Chosen(group.settings, group.rank, accuracy, rmse)

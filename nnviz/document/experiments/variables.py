@@ -57,10 +57,6 @@ def _around(width: int) -> str:
     return " ".join(map(str, dict.fromkeys([max(width // 2, 1), width, 2 * width])))
 
 
-def _widths(project: Project) -> str:
-    return _around(max((each.units for each in project.architecture.layers[:-1]), default=0) or 8)
-
-
 def _shares(project: Project) -> str:
     count = len(project.data.train) * (1 if project.data.validation else 0.8)
     counts = (max(int(float(f"{count * share:.1g}")), 1) for share in (0.05, 0.2, 0.6))
@@ -69,7 +65,7 @@ def _shares(project: Project) -> str:
 
 VARIABLES = {
     "learning_rate": Variable("Learning rate", read_number, _rates),
-    "width": Variable("Width", read_whole_number, _widths),
+    "width": Variable("Width", read_whole_number, lambda project: _around(project.width or 8)),
     "depth": Variable("Depth", read_whole_number, _fixed(1, 2, 3)),
     "activation": Variable("Activation", _word, _fixed("relu", "tanh", "sigmoid")),
     "dropout": Variable("Dropout", read_number, _fixed(0, 0.2, 0.5)),

@@ -5,13 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnviz.document.project import Project
-from nnviz.document.surgery.learned import (
-    NEW,
-    Learned,
-    architecture_with,
-    in_order,
-    rebuilt,
-)
+from nnviz.document.surgery.learned import NEW, Learned, architecture_with, in_order, rebuilt
 from nnviz.document.surgery.samples import measured, sample
 from nnviz.document.surgery.widths import set_width
 from nnviz.engine.architecture import Architecture

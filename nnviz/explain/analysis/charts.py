@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.document.history import unchanged_in
 from nnviz.document.project import Project
+from nnviz.document.timeline import unchanged_in
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.formulas.notation import Notation

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nnviz.data.dataset import Progress
-from nnviz.document.history import unchanged_in
 from nnviz.document.project import Project
+from nnviz.document.timeline import unchanged_in
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QProgressDialog, QScrollArea
 
-from nnviz.document.history import timeline
+from nnviz.document.timeline import timeline
 from nnviz.gui.dialogs.picture_size import ask_size
 from nnviz.gui.files.exports import Exports
 from nnviz.gui.files.plot_files import image_of, natural_size

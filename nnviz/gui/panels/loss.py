@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.document import edits
 from nnviz.document.evaluation import SAMPLE, Scores
-from nnviz.document.history import Mark, timeline
+from nnviz.document.history import Mark
 from nnviz.document.project import Project
+from nnviz.document.timeline import timeline
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.charts import Chart, Series, spans_decades
 from nnviz.explain.numbers import loss_text

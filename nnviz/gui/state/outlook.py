@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from nnviz.document.history import first_alike
+from nnviz.document.timeline import first_alike
 from nnviz.engine.arrays import Matrix
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Workspace

@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from nnviz.document.evaluation import Scores
-from nnviz.document.history import History, rewound
+from nnviz.document.history import History
 from nnviz.document.project import Project
+from nnviz.document.timeline import rewound
 from nnviz.document.training import DivergedError
 from nnviz.engine.budget import is_slow
 from nnviz.gui.state.jobs import Done, Jobs, T, Work

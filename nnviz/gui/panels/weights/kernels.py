@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from nnviz.document.history import first_alike
+from nnviz.document.timeline import first_alike
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.numbers import number_text, round_up

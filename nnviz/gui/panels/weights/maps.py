@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from nnviz.document.history import first_alike
+from nnviz.document.timeline import first_alike
 from nnviz.explain.numbers import weight_scale
 from nnviz.explain.parts import Neuron, Part, Weight, WeightMatrix, lit_weights
 from nnviz.explain.patches import has_maps

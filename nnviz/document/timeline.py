@@ -1,0 +1,47 @@
+"""The earlier moments of a project, and going back to one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from nnviz.document.history import History
+from nnviz.document.project import Project
+
+
+def timeline(project: Project) -> tuple[Project, ...]:
+    """The moments that a project can be rewound to. The last is its present state."""
+    return (*(each for each in project.history.waypoints if each.epoch < project.epoch), project)
+
+
+def rewound(project: Project, epoch: float) -> Project:
+    """The project as it was at the nearest moment that it remembers."""
+    moments = timeline(project)
+    index = min(range(len(moments)), key=lambda i: abs(moments[i].epoch - epoch))
+    then, now = moments[index], project.history
+    if then is project:
+        return project
+    points = now.points[now.points[:, 0] <= then.epoch]
+    marks = tuple(mark for mark in now.marks if mark.epoch <= then.epoch)
+    batches = now.batches[now.batches[:, 0] < then.epoch]
+    history = History(points, marks, then.history.best, moments[: index + 1], batches)
+    # Rules for stopping are about what is still to come, and experiments stand apart from the run.
+    names = "stop_epoch", "stop_loss", "patience", "hide_test"
+    rules = {name: getattr(project.settings, name) for name in names}
+    settings = replace(then.settings, **rules)
+    return replace(then, history=history, settings=settings, experiments=project.experiments)
+
+
+def unchanged_in(project: Project, trait: Callable[[Project], object]) -> tuple[Project, ...]:
+    """The end of the timeline, since the trait was last other than it is now."""
+    moments, now = timeline(project), trait(project)
+    others = [i for i, moment in enumerate(moments) if trait(moment) != now]
+    return moments[others[-1] + 1 :] if others else moments
+
+
+def first_alike(project: Project, depth: int = 1) -> Project:
+    """The earliest moment since which the first layers have had their present kinds and shapes."""
+
+    def trait(moment: Project) -> object:
+        architecture = moment.architecture
+        return [layer.name for layer in architecture.layers[:depth]], architecture.shapes[:depth]
+
+    return unchanged_in(project, trait)[0]
