@@ -42,16 +42,14 @@ def _show(arguments: argparse.Namespace) -> None:
     width = max(len(each.name) for each in table.columns)
     plan = propose(table)
     for each in table.columns:
+        labels = list(map(repr, _labels(each)))
+        role = "" if each.name in plan.inputs else f"not an input: {each.identifier}"
         facts = (
             each.kind,
             f"mean {each.mean:.6g}" if each.mean is not None else "",
-            f"with the labels {some(labels, 12)}"
-            if (labels := [*map(repr, _labels(each))])
-            else "",
+            f"with the labels {some(labels, 12)}" if labels else "",
             f"{each.missing:,} missing" if each.missing else "",
-            "the proposed target"
-            if each.name == plan.target
-            else f"not an input: {each.identifier}" * (each.name not in plan.inputs),
+            "the proposed target" if each.name == plan.target else role,
         )
         print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
 

@@ -138,11 +138,7 @@ def set_data(project: Project, data: Dataset) -> Project:
             new = replace(Project.create(data, layers, **kept), experiments=project.experiments)
             break
         except InputError as error:  # It is past a limit, for which maps are to blame.
-            costly = [
-                b
-                for b, layer in hidden.items()
-                if layer.window.all_channels or layer.needs_whole_batch
-            ]
+            costly = [b for b in hidden if old[b].window.all_channels or old[b].needs_whole_batch]
             if not costly:
                 raise
             del hidden[costly[-1]]

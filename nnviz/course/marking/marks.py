@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -68,10 +69,10 @@ class Marker:
         for submission in submissions:
             sheets.append(self._sheet(submission))
             progress(len(sheets) / len(submissions))
-        for sheet, others in _sharing((s, m.weights) for s in sheets for m in s.marks).items():
-            sheet.same_as.extend(others)
-        for sheet, others in _sharing((s, plain_id(s.typed_id)) for s in sheets).items():
-            sheet.same_id.extend(others)
+        for sheet, other in _sharing((s, m.weights) for s in sheets for m in s.marks):
+            sheet.same_as.append(other.submission)
+        for sheet, other in _sharing((s, plain_id(s.typed_id)) for s in sheets):
+            sheet.same_id.append(other.submission)
         return sheets
 
     def network(self, submission: Submission, task: str) -> Project:
@@ -162,13 +163,10 @@ def _digest(own: Project, start: Project | None, key: Key) -> bytes:
     return hashlib.sha256(theta.astype(np.float64).tobytes()).digest()
 
 
-def _sharing(owners: Iterable[tuple[Sheet, bytes | str]]) -> dict[Sheet, list[Submission]]:
+def _sharing(owners: Iterable[tuple[Sheet, bytes | str]]) -> Iterable[tuple[Sheet, Sheet]]:
+    """Each pair of sheets that have a value in common, once in either order."""
     groups: dict[bytes | str, dict[Sheet, None]] = defaultdict(dict)
     for sheet, value in owners:
         if value:
             groups[value][sheet] = None
-    others: dict[Sheet, dict[Sheet, None]] = defaultdict(dict)
-    for group in groups.values():
-        for sheet in group:
-            others[sheet] |= group
-    return {s: [o.submission for o in found if o is not s] for s, found in others.items()}
+    return dict.fromkeys(pair for group in groups.values() for pair in permutations(group, 2))

@@ -1,8 +1,8 @@
 """Fetching one file: it goes on where an earlier try ended, and can be cancelled at any moment."""
 
 import hashlib
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
@@ -25,21 +25,24 @@ def fetch(address: str, md5: str, path: Path, tick: Callable[[int], None]) -> No
     if path.is_file() and _md5(path) == md5:
         return
     part = path.with_name(f"{path.name}.part")
-    try:
+    with _saving(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         part.touch()
-        size = part.stat().st_size
-        with closing(_pieces(address, size)) as pieces:
-            for piece in pieces:
-                if piece:
-                    size = _write(part, *piece)
-                tick(size)
-        if _md5(part) != md5:
-            part.unlink()
-            raise InputError("what arrived is not the published file. Try again later")
+    size = part.stat().st_size
+    with closing(_pieces(address, size)) as pieces:
+        for piece in pieces:
+            if piece:
+                place, contents = piece
+                with _saving(path), part.open("r+b") as file:
+                    file.seek(place)
+                    file.write(contents)
+                    size = file.truncate()
+            tick(size)
+    if _md5(part) != md5:
+        part.unlink()
+        raise InputError("what arrived is not the published file. Try again later")
+    with _saving(path):
         part.replace(path)
-    except OSError as error:
-        raise InputError(f"it can't be saved in {path.parent} ({error.strerror})") from None
 
 
 def _md5(path: Path) -> str:
@@ -47,11 +50,12 @@ def _md5(path: Path) -> str:
         return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
 
 
-def _write(part: Path, place: int, contents: bytes) -> int:
-    with part.open("r+b") as file:
-        file.seek(place)
-        file.write(contents)
-        return file.truncate()
+@contextmanager
+def _saving(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"it can't be saved in {path.parent} ({error.strerror})") from None
 
 
 def _pieces(address: str, start: int) -> Generator[Piece | None, None, None]:

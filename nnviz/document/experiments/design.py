@@ -81,9 +81,8 @@ class Design:
                 for fold, data in enumerate(divided(project.data, self.folds, points)):
                     breathe()
                     own = replace(seeded, data=data, preprocessing=fitted(data, scales, degree))
-                    runs.append(
-                        Run(settings=settings, seed=seed, fold=fold, project=own, epochs=epochs)
-                    )
+                    run = Run(settings=settings, seed=seed, fold=fold, project=own, epochs=epochs)
+                    runs.append(run)
             groups.append(Group(tuple(runs)))
         return Experiment(tuple(groups))
 
