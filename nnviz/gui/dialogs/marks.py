@@ -11,7 +11,7 @@ from nnviz.course.marking.reports import remark
 from nnviz.errors import counted
 from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import button, label, paragraph
+from nnviz.gui.widgets.card import button, label, named, paragraph
 from nnviz.gui.widgets.layouts import column, row
 
 FIRST_TASK = 2
@@ -32,8 +32,7 @@ class Marks(Dialog):
         marks = sheets[0].marks
         most = sum(mark.max_score for mark in marks)
         names = [f"{mark.name} ({mark.max_score:g})" for mark in marks]
-        self.table = table = QTableWidget(len(sheets), FIRST_TASK + len(marks) + 1)
-        table.setAccessibleName("Marks")
+        self.table = table = named(QTableWidget(len(sheets), FIRST_TASK + len(marks) + 1), "Marks")
         table.setHorizontalHeaderLabels(["Student", f"Total ({most:g})", *names, "Remark"])
         table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
@@ -71,9 +70,8 @@ class Marks(Dialog):
             self.table.setItem(index, place, item)
             if 0 <= (task := place - FIRST_TASK) < len(sheet.marks):
                 is_full = sheet.marks[task].score == sheet.marks[task].max_score
-                item.setBackground(
-                    theme.solid(theme.colors.success if is_full else theme.colors.warning)
-                )
+                color = theme.colors.success if is_full else theme.colors.warning
+                item.setBackground(theme.solid(color))
 
     def _open(self, item: QTableWidgetItem) -> None:
         sheet, task = self._sheets[item.data(Qt.ItemDataRole.UserRole)], item.column() - FIRST_TASK

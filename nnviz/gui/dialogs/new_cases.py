@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from nnviz.data.tables.encoding import encode
 from nnviz.document import storage
@@ -14,11 +14,9 @@ from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.state.queues import Request
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.card import button, label, named, paragraph
+from nnviz.gui.widgets.choosers import TABLES, ask_open_path, ask_save_path
 from nnviz.gui.widgets.layouts import column, row
-from nnviz.gui.widgets.questions import ask_save_path
 from nnviz.runtime.job import Job
-
-TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
 
 
 class NewCases(Dialog):
@@ -66,10 +64,10 @@ class NewCases(Dialog):
         workspace.writes.add(Request(f"Saving {target.name}", work, tell, path=target))
 
     def _ask_table(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Predict a table", "", TABLES)[0]:
-            proposal = Path(name).with_name(f"{Path(name).stem} predicted.csv")
+        if source := ask_open_path(self, "Predict a table", TABLES):
+            proposal = source.with_name(f"{source.stem} predicted.csv")
             if target := ask_save_path(self, "Save the predictions", str(proposal), "CSV (*.csv)"):
-                self.predict_table(Path(name), target)
+                self.predict_table(source, target)
 
     def _answer(self) -> None:
         from nnviz.data.tables.reading import typed_table  # Its libraries would slow every start.

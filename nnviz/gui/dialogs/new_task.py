@@ -4,26 +4,19 @@ import re
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFileDialog,
-    QFormLayout,
-    QLineEdit,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from nnviz.course.authoring import add_task
 from nnviz.course.records import Task
 from nnviz.data.numerals import read_number
 from nnviz.errors import InputError
 from nnviz.gui.dialogs.frames import Dialog
-from nnviz.gui.dialogs.new_cases import TABLES
 from nnviz.gui.dialogs.task_rows import ConditionRow, QuestionRow
 from nnviz.gui.state.preferences import preferences
 from nnviz.gui.state.queues import Request
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.card import button, label, show_text
+from nnviz.gui.widgets.choosers import TABLES, ask_folder, ask_open_path
 from nnviz.gui.widgets.layouts import column, row, scrolling
 from nnviz.runtime.job import Job
 
@@ -79,12 +72,12 @@ class NewTask(Dialog):
         new.ask.setFocus()
 
     def _ask_folder(self) -> None:
-        name = QFileDialog.getExistingDirectory(self, "The assignment's folder", self.folder.text())
-        self.folder.setText(name or self.folder.text())
+        if path := ask_folder(self, "The assignment's folder", self.folder.text()):
+            self.folder.setText(path.as_posix())
 
     def _ask_unseen(self) -> None:
-        name = QFileDialog.getOpenFileName(self, "Points to mark on", "", TABLES)[0]
-        self.unseen.setText(name or self.unseen.text())
+        if path := ask_open_path(self, "Points to mark on", TABLES):
+            self.unseen.setText(path.as_posix())
 
     def _task(self) -> Task:
         require: dict[str, Any] = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QProgressBar, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.tables.plan import Plan, make_dataset, propose
@@ -20,7 +20,7 @@ from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.jobs import Done, T, Work
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import Choice, button, label, named, show_text
+from nnviz.gui.widgets.card import Choice, Progress, button, label, named, show_text
 from nnviz.gui.widgets.layouts import column, row
 from nnviz.runtime.job import Job
 
@@ -35,8 +35,8 @@ class TablePreview(Dialog):
         self, parent: QWidget, workspace: Workspace, path: Path, use: Callable[[Dataset], object]
     ) -> None:
         super().__init__(parent, path.name)
-        self._path, self._use = path, use
-        self._derived = Derived(self, workspace.jobs, self._refuse, self._advance)
+        self._path, self._use, self.progress = path, use, Progress(160)
+        self._derived = Derived(self, workspace.jobs, self._refuse, self.progress.advance)
         self.table: Table | None = None
         self.plan: Plan | None = None
         self.summary = label(f"Reading {path.name}…", "title", shrinks=True)
@@ -57,8 +57,6 @@ class TablePreview(Dialog):
         self.rows, self.columns = _grid("The first rows"), _grid("Columns")
         self.columns.itemChanged.connect(self._switch_input)
         self.reason = label("", "reason", wraps=True)
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setFixedSize(160, 6)
         self.go = button("Use this data", self._make, role="primary")
         self.go.setDefault(True)
         reading = self.sheet, self.encoding, label("Header row", "remark"), self.header
@@ -91,9 +89,6 @@ class TablePreview(Dialog):
         self._derived.cancel()
         self._derived.start(work, finish)
 
-    def _advance(self, share: float) -> None:
-        self.progress.setValue(round(100 * share))
-
     def _set_busy(self, busy: bool) -> None:
         self.reason.hide()
         self.progress.setVisible(busy)
@@ -120,9 +115,8 @@ class TablePreview(Dialog):
 
     def _show_table(self, table: Table) -> None:
         self.table = table
-        self.summary.setText(
-            f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
-        )
+        sizes = counted(table.rows, "row"), counted(len(table.columns), "column")
+        self.summary.setText(", ".join(sizes))
         offers = [note for note in table.notes if OFFER in note]
         others = [note for note in table.notes if note not in offers]
         self.notes.setText(" ".join([*offers, *others][:3]).replace(OFFER, "Tidy up"))
@@ -151,12 +145,7 @@ class TablePreview(Dialog):
         self.target.offer(zip(names, names, strict=True), plan.target)
         self.task.offer(TASKS.items(), plan.task)
         facts = [
-            [
-                each.name,
-                each.kind,
-                f"{each.missing:,}" if each.missing else "",
-                _note(each, each.name == plan.target),
-            ]
+            (each.name, each.kind, f"{each.missing:,}" if each.missing else "", _note(each, plan))
             for each in self.table.columns
         ]
         with QSignalBlocker(self.columns):
@@ -191,8 +180,8 @@ def _read_table(path: Path, choices: dict[str, Any], job: Job) -> Table:
     return read_table(path, progress=job.report, **choices)
 
 
-def _note(column: Column, is_target: bool) -> str:
-    if is_target:
+def _note(column: Column, plan: Plan) -> str:
+    if column.name == plan.target:
         return "The target" + ". Rows without one are left out" * bool(column.missing)
     if column.identifier:
         return f"Starts switched off: {column.identifier}"

@@ -17,8 +17,8 @@ from nnviz.gui.dialogs.picture_size import ask_size
 from nnviz.gui.files.plot_files import image_of, natural_size, pdf_of, svg_of
 from nnviz.gui.files.projects import Files
 from nnviz.gui.state.desk import Desk
+from nnviz.gui.widgets.choosers import ask_save_path
 from nnviz.gui.widgets.panel import Panel
-from nnviz.gui.widgets.questions import ask_save_path
 from nnviz.runtime.job import Job
 
 LARGEST = 4000
@@ -42,9 +42,8 @@ class Exports:
 
     def ask_network(self, name: str) -> None:
         kind, style, project = FORMATS[name], self._present_style(), self._workspace.project
-        if path := self.ask_path(
-            kind.label, name if kind.suffix in (".py", ".tex") else "", kind.suffix
-        ):
+        part = name if kind.suffix in (".py", ".tex") else ""
+        if path := self.ask_path(kind.label, part, kind.suffix):
             self._files.export(path, lambda job: kind.make(project, style))
 
     def copy_equations(self) -> None:

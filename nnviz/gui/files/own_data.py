@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnviz.data.builtin.downloads import DOWNLOADS
 from nnviz.data.dataset import Dataset
@@ -18,12 +18,13 @@ from nnviz.document.project import Project
 from nnviz.document.scoring import score_of
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import loss_text, quality_text
-from nnviz.gui.dialogs.new_cases import TABLES, NewCases
+from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
 from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.files.projects import Files
 from nnviz.gui.state.workspace import Mode, Workspace
-from nnviz.gui.widgets.questions import Role, ask, ask_save_path, may_replace
+from nnviz.gui.widgets.choosers import TABLES, ask_folder, ask_open_path, ask_save_path
+from nnviz.gui.widgets.questions import Role, ask, may_replace
 from nnviz.runtime.job import Job
 
 
@@ -32,13 +33,13 @@ class OwnData:
         self._window, self._workspace, self._files = window, workspace, files
 
     def ask_table(self) -> None:
-        if name := QFileDialog.getOpenFileName(self._window, "Open a table", "", TABLES)[0]:
-            self.open(Path(name))
+        if path := ask_open_path(self._window, "Open a table", TABLES):
+            self.open(path)
 
     def ask_folder(self) -> None:
         title = "Open a folder with one subfolder of pictures for each class"
-        if name := QFileDialog.getExistingDirectory(self._window, title):
-            self.open(Path(name))
+        if path := ask_folder(self._window, title):
+            self.open(path)
 
     def open(self, path: Path) -> None:
         if path.is_dir():
@@ -48,11 +49,11 @@ class OwnData:
 
     def ask_test_data(self) -> None:
         if self._workspace.project.data.input.image_shape:
-            name = QFileDialog.getExistingDirectory(self._window, "Open a folder of test pictures")
+            path = ask_folder(self._window, "Open a folder of test pictures")
         else:
-            name = QFileDialog.getOpenFileName(self._window, "Open the test rows", "", TABLES)[0]
-        if name:
-            self.test_on(Path(name))
+            path = ask_open_path(self._window, "Open the test rows", TABLES)
+        if path:
+            self.test_on(path)
 
     def test_on(self, path: Path) -> None:
         """A trained network is scored on them first, and stays unless the user says otherwise."""

@@ -6,12 +6,13 @@ from typing import BinaryIO
 
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnviz.document.prediction import picture_for, predictions
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.numbers import prediction_text
 from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.choosers import ask_open_path
 
 FILTER = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp *.heic);;All files (*)"
 
@@ -30,22 +31,17 @@ class PictureInput:
         self._window, self._workspace = window, workspace
 
     def ask_open(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open a picture", "", FILTER)
-        if name:
-            self.read(Path(name), Path(name).name)
-
-    def paste(self) -> None:
-        self.take(QApplication.clipboard().mimeData() or QMimeData())
+        if path := ask_open_path(self._window, "Open a picture", FILTER):
+            self.read(path, path.name)
 
     def take(self, data: QMimeData) -> None:
+        """`data` holds a file or an image."""
         if path := local_file(data):
             self.read(path, path.name)
-        elif data.hasImage():
+        else:
             buffer = QBuffer()
             QImage(data.imageData()).save(buffer, "PNG", 90)  # type: ignore[call-overload]
             self.read(BytesIO(buffer.data().data()), "the picture")
-        else:
-            self._workspace.refuse("There is no picture on the clipboard.")
 
     def read(self, source: Path | BinaryIO, name: str) -> None:
         workspace, project = self._workspace, self._workspace.project

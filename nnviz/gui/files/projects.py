@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnviz.course import reading
 from nnviz.document import storage
@@ -17,7 +17,8 @@ from nnviz.gui.state.autosave import newest_first
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.jobs import Work
 from nnviz.gui.state.preferences import preferences, remembered_names
-from nnviz.gui.widgets.questions import Role, ask, ask_save_path, waited
+from nnviz.gui.widgets.choosers import ask_open_path, ask_save_path
+from nnviz.gui.widgets.questions import Role, ask, waited
 
 FILTER = f"nnviz projects (*{storage.SUFFIX});;All files (*)"
 OPENABLE = (
@@ -128,16 +129,15 @@ class Files:
     def ask_open(self) -> None:
         path = self._workspace.document.path
         folder = str(path.parent) if path else ""
-        if name := QFileDialog.getOpenFileName(self._window, "Open a project", folder, OPENABLE)[0]:
-            self.open(Path(name))
+        if chosen := ask_open_path(self._window, "Open a project", OPENABLE, folder):
+            self.open(chosen)
 
     def open(self, path: Path) -> None:
         if reading.is_assignment(path):
             self._open_assignment(path)
             return
-        self.start(
-            path.name, lambda: storage.read(path), None if storage.is_imported(path) else path
-        )
+        own_path = None if storage.is_imported(path) else path
+        self.start(path.name, lambda: storage.read(path), own_path)
 
     def unsaved(self) -> list[tuple[str, Callable[[], None]]]:
         """The projects that were put aside, each with its name and the way to open it."""

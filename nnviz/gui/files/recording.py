@@ -102,13 +102,8 @@ class Recorder:
             image = image_of(panel, size) if panel else view.grab().toImage()
             image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
             is_last = len(frames) == len(scenes) - 1
-            frames.append(
-                Frame(
-                    (size.width(), size.height()),
-                    _rgb(image),
-                    END if is_last else scenes[len(frames)][1],
-                )
-            )
+            lasts = END if is_last else scenes[len(frames)][1]
+            frames.append(Frame((size.width(), size.height()), _rgb(image), lasts))
             if is_last:
                 timer.stop()
                 dialog.accept()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from nnviz.course.assignment import Assignment
 from nnviz.course.hand_in import hand_in
@@ -23,7 +23,8 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.jobs import Work
 from nnviz.gui.state.preferences import preferences
 from nnviz.gui.state.queues import Request
-from nnviz.gui.widgets.questions import Role, ask, ask_save_path
+from nnviz.gui.widgets.choosers import ask_folder, ask_open_path, ask_save_path
+from nnviz.gui.widgets.questions import Role, ask
 from nnviz.runtime.job import Job
 
 ASSIGNMENTS = f"Lessons and assignments (*{SUFFIX} *.zip *.toml);;All files (*)"
@@ -37,8 +38,8 @@ class Teaching:
     # A student's side
 
     def ask_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self._window, "Open a handout", "", ASSIGNMENTS)[0]:
-            self.open(Path(name))
+        if path := ask_open_path(self._window, "Open a handout", ASSIGNMENTS):
+            self.open(path)
 
     def open(self, path: Path) -> None:
         def begin(assignment: Assignment) -> None:
@@ -116,13 +117,13 @@ class Teaching:
             title = "Choose the submissions"
             choices = {"A &zip…": Role.AcceptRole, "A &folder…": Role.ActionRole}
             choices["Cancel"] = Role.RejectRole
-            kind, name = ask(self._window, "Where are the submissions?", choices), ""
+            kind, source = ask(self._window, "Where are the submissions?", choices), None
             if kind == Role.AcceptRole:
-                name = QFileDialog.getOpenFileName(self._window, title, "", "Zip (*.zip)")[0]
+                source = ask_open_path(self._window, title, "Zip (*.zip)")
             elif kind == Role.ActionRole:
-                name = QFileDialog.getExistingDirectory(self._window, title)
-            if name:
-                self.mark(assignment, Path(name))
+                source = ask_folder(self._window, title)
+            if source:
+                self.mark(assignment, source)
 
         self._ask_assignment("Mark which assignment?", choose)
 
@@ -151,8 +152,7 @@ class Teaching:
 
     def _ask_assignment(self, title: str, then: Callable[[Assignment], None]) -> None:
         folder = str(preferences().value("assignment", ""))
-        if name := QFileDialog.getOpenFileName(self._window, title, folder, ASSIGNMENTS)[0]:
-            path = Path(name)
+        if path := ask_open_path(self._window, title, ASSIGNMENTS, folder):
             self._workspace.wait_for(f"Loading {path.name}", lambda _: read_assignment(path), then)
 
     def _write(

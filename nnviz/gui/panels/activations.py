@@ -133,10 +133,7 @@ class ActivationsPanel(Panel):
         self._numbers: list[int] = []
         """The b of each of `layers`."""
         self.layers: list[Bars | Grid | Maps] = []
-        self.marker = QGraphicsRectItem()
-        self.marker.setPen(theme.pen(theme.colors.ink, 1.5))
-        self.marker.setZValue(1)
-        self.surface.addItem(self.marker)
+        self.marker = self.surface.marker(1.5)
         self.surface.resized.connect(self.refresh_if_visible)
         self.surface.pointed.connect(lambda at: workspace.hover(at and self._neuron_at(at)))
         self.surface.pressed.connect(lambda at: workspace.select(self._neuron_at(at)))

@@ -72,7 +72,7 @@ class Commands:
         add_action(menu, "&New blank project", partial(files.open_example, "empty"), "Ctrl+N")
         self.open = add_action(menu, "&Open…", files.ask_open, "Ctrl+O")
         self.recent = menu.addMenu("Open &recent")
-        self.recent.aboutToShow.connect(partial(self._list_recent, files))
+        self.recent.aboutToShow.connect(self._list_recent)
         self.examples = menu.addMenu("Open an &example")
         for name, example in EXAMPLES.items():
             action = add_action(self.examples, example.title, partial(files.open_example, name))
@@ -112,8 +112,8 @@ class Commands:
             menu.addActions(group)
 
         def paste() -> None:
-            is_picture = holds_picture(QApplication.clipboard().mimeData() or QMimeData())
-            pictures.paste() if is_picture else canvas.edits.paste.trigger()
+            data = QApplication.clipboard().mimeData() or QMimeData()
+            pictures.take(data) if holds_picture(data) else canvas.edits.paste.trigger()
 
         add_action(menu, "Paste a picture or a matrix", paste, "Ctrl+V")
 
@@ -192,12 +192,12 @@ class Commands:
         add_action(menu, "&Keys and gestures", partial(about.show_keys, self._window), "Ctrl+/")
         add_action(menu, "&About nnviz", partial(about.show_about, self._window))
 
-    def _list_recent(self, files: Files) -> None:
+    def _list_recent(self) -> None:
         self.recent.clear()
         for path in recent_files():
-            add_action(self.recent, str(path).replace("&", "&&"), partial(files.open, path))
+            add_action(self.recent, str(path).replace("&", "&&"), partial(self._files.open, path))
         self.recent.addSeparator()
-        for name, start in files.unsaved():
+        for name, start in self._files.unsaved():
             add_action(self.recent, name, start)
         if self.recent.isEmpty():
             self.recent.addAction("No projects yet").setEnabled(False)

@@ -6,15 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFrame,
-    QGridLayout,
-    QMenu,
-    QPushButton,
-    QSizePolicy,
-    QToolButton,
-)
+from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QPushButton, QSizePolicy, QToolButton
 
 from nnviz.data.numerals import read_batch_size, read_learning_rate
 from nnviz.document import edits
@@ -56,7 +48,7 @@ class TypedChoice(Choice):
         self.setEditable(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCompleter(None)  # type: ignore[arg-type]
-        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setInsertPolicy(Choice.InsertPolicy.NoInsert)
         self.activated.connect(self._finish)
         editor = self.lineEdit()
         assert editor

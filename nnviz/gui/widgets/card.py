@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QMenu,
+    QProgressBar,
     QPushButton,
     QSizePolicy,
     QStyledItemDelegate,
@@ -157,6 +158,16 @@ class KeptChoice(Choice):
         current = self.value if self.value in options else next(iter(options))
         self.offer(options.items(), current)
         return current
+
+
+class Progress(QProgressBar):
+    def __init__(self, width: int) -> None:
+        super().__init__(textVisible=False)
+        self.setFixedSize(width, 6)
+
+    def advance(self, share: float) -> None:
+        self.setMaximum(100)
+        self.setValue(round(100 * share))
 
 
 class _Shrinking(QLabel):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from nnviz.gui.state.queues import Queue
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets.card import button, label
+from nnviz.gui.widgets.card import Progress, button, label
 from nnviz.gui.widgets.keys import native
 from nnviz.gui.widgets.layouts import row
 
@@ -22,15 +22,14 @@ class Bar(QFrame):
     ) -> None:
         super().__init__(parent)
         self.text, self.message = "", label("", "message", wraps=True)
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setFixedSize(90, 6)
+        self.progress = Progress(90)
         self.dismiss = button("Cancel" if queue else "OK", dismissed, role="onDark")
         parts = self.message, self.progress, self.dismiss
         self.setLayout(row(*parts, spacing=12, margins=(14, 7, 8, 7)))
         self.progress.setVisible(queue is not None)
         self.hide()
         if queue:
-            queue.progressed.connect(self._advance)
+            queue.progressed.connect(self.progress.advance)
 
     def fit(self, width: int) -> None:
         room = max(width - 100 - 100 * self.progress.isVisible(), 100)
@@ -38,10 +37,6 @@ class Bar(QFrame):
         box = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
         self.message.setFixedSize(box.width() + 6, box.height() + 2)
         self.adjustSize()
-
-    def _advance(self, share: float) -> None:
-        self.progress.setMaximum(100)
-        self.progress.setValue(round(100 * share))
 
 
 class Notices(QObject):

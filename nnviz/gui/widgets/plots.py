@@ -52,6 +52,13 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
         self.addItem(item)
         return item
 
+    def marker(self, width: float) -> QGraphicsRectItem:
+        """A frame for the part that is lit."""
+        self.addItem(frame := QGraphicsRectItem())
+        frame.setPen(theme.pen(theme.colors.ink, width))
+        frame.setZValue(1)
+        return frame
+
     def clear(self) -> None:
         while self._placed:
             self.removeItem(self._placed.pop())

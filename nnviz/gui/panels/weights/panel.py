@@ -1,7 +1,6 @@
 """The weights: as matrices, as pictures, or summed up layer by layer."""
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtWidgets import QGraphicsRectItem
 
 from nnviz.explain.analysis import charts, listings
 from nnviz.explain.formulas.captions import weight_value
@@ -43,10 +42,7 @@ class WeightsPanel(Panel):
         self.scale = Scale("The colors of the weights")
         self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=4), 1)
         self.view: Matrices | Pictures | Kernels
-        self.marker = QGraphicsRectItem()
-        self.marker.setPen(theme.pen(theme.colors.ink, 2))
-        self.marker.setZValue(1)
-        self.surface.addItem(self.marker)
+        self.marker = self.surface.marker(2)
         self.surface.resized.connect(self.refresh_if_visible)
         self.surface.pointed.connect(lambda at: workspace.hover(at and self.view.part_at(at)))
         self.surface.pressed.connect(self._press)
