@@ -102,6 +102,45 @@ def test_training_that_cannot_be_kept_is_asked_about(fresh, disk):
     assert len(unsaved(fresh())) == 1
 
 
+@pytest.fixture
+def looking_back(fresh, tmp_path):
+    """A window whose run of three steps is saved, and then rewound to its start."""
+    nnviz.save(nnviz.load("spiral"), path := tmp_path / "run.nnviz")
+    user = fresh()
+    user.window.files.open(path)
+    user.settle()
+    user.press(".", ".", ".")
+    user.settle()
+    user.press("Ctrl+S")
+    user.settle()
+    user.workspace.rewind(0)
+    assert (user.project.epoch, nnviz.load(path).epoch) == (0, 3)
+    return user
+
+
+def test_looking_back_at_a_saved_run_is_no_change_to_save(fresh, looking_back):
+    assert looking_back.window.close()
+    assert (looking_back.asked, unsaved(fresh())) == ([], [])
+
+
+def test_the_end_of_a_run_is_kept_when_an_earlier_moment_is_saved(fresh, looking_back, state):
+    looking_back.press("Ctrl+S")
+    looking_back.settle()
+    looking_back.window.desk.autosave.save()
+    looking_back.settle()
+    assert [nnviz.load(each).epoch for each in state.glob("autosave/*.nnviz")] == [3]
+    assert looking_back.window.close()
+    assert [each.text().partition(" (")[0] for each in unsaved(fresh())] == ["Spiral, epoch 3"]
+
+
+def test_other_data_asks_about_a_run_that_is_rewound_to_its_start(looking_back):
+    circle = nnviz.load("circle")
+    looking_back.answer("Cancel")
+    looking_back.workspace.edit("Circle", lambda project: circle)
+    looking_back.settle()
+    assert (looking_back.asked, looking_back.workspace.player.latest.epoch) == ([REPLACE], 3)
+
+
 # Crashes
 
 

@@ -71,7 +71,7 @@ class Files:
         }
         answer = ask(self._window, "Save your changes first?", choices)
         if answer == Role.DestructiveRole:
-            workspace.document.discard(workspace.project)
+            workspace.document.discard(workspace.player.latest)
             return True
         if answer == Role.AcceptRole:
             self.save()

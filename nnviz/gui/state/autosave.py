@@ -113,7 +113,7 @@ class Autosave(QObject):
 
     @property
     def _at_risk(self) -> Project | None:
-        project = self._workspace.project
+        project = self._workspace.player.latest
         return project if self._workspace.document.is_only_copy(project) else None
 
     def _plan(self) -> None:
@@ -127,9 +127,9 @@ class Autosave(QObject):
 
     def _leave(self) -> None:
         self.gathering.emit()
-        self._cost, project = 0.0, self._workspace.project
+        self._cost, project = 0.0, self._workspace.player.latest
         if self._workspace.document.is_worth_keeping(project):
-            self.put_aside(self._workspace.player.latest)  # It may be rewound.
+            self.put_aside(project)
 
     def _write(self) -> None:
         if self.unwritten:

@@ -203,7 +203,7 @@ class Tutor(QObject):
             if afresh:
                 self._put_aside()
             if project and is_exercise and not document.has_trained_long:
-                document.discard(workspace.project)
+                document.discard(workspace.player.latest)
             self.attempt, self.work = None, work
             if project:
                 workspace.open(lesson.title, project)

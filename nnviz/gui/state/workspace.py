@@ -106,8 +106,9 @@ class Workspace(QObject):
 
     @property
     def has_unsaved_work(self) -> bool:
+        """Looking back at a saved run is no change: saving that would replace the run's end."""
         self._count_training()
-        return self.document.is_worth_asking(self.project)
+        return all(map(self.document.is_worth_asking, (self.project, self.player.latest)))
 
     @property
     def waiting_edits(self) -> list[Request]:
@@ -197,7 +198,7 @@ class Workspace(QObject):
         large = is_large(self.project.architecture) or (outcome and is_large(outcome))
         if not (large or self.waiting_edits):
             before, after = self.project, edit(self.project, *args)
-            if self.document.question_about(before, after):  # A popup must get out of its way.
+            if self._question_about(before, after):  # A popup must get out of its way.
                 self.loads.add(Request("", lambda job: (before, after), commit, how))
             else:
                 commit((before, after))
@@ -226,11 +227,17 @@ class Workspace(QObject):
         after = replace(self.project, experiments=experiments)
         self._commit(_Edit(label, gesture, False), self.project, after)
 
+    def _question_about(self, before: Project, after: Project) -> str:
+        """A run that is rewound to its start has trained weights too."""
+        if before is self.project and after.data is not before.data:
+            before = self.player.latest
+        return self.document.question_about(before, after)
+
     def _commit(self, how: _Edit, before: Project, after: Project) -> None:
         if after is before:
             return
         note = after.note or _change_of_loss(before, after)
-        question = self.document.question_about(before, after)
+        question = self._question_about(before, after)
         if question and not self._confirm(question):
             self.loads.cancel(self.waiting_edits)
             return
