@@ -75,7 +75,7 @@ def test_a_long_run_keeps_few_batch_losses_and_the_highest_among_them(monkeypatc
 
 
 def test_a_run_that_is_dropped_during_its_first_measurement_can_be_rewound(monkeypatch):
-    monkeypatch.setattr(runs, "HEAVY", 0)
+    monkeypatch.setattr(runs.budget, "is_heavy", lambda architecture, batch: True)
     watcher = Watcher(run := Run(xor(), FULL))
     run.work(watcher)
     first = watcher.frames[0]
