@@ -18,7 +18,7 @@ def test_three_inputs_of_degree_two_give_ten_features_with_the_constant():
     assert expand(np.array([[2.0, 3, 5]]), 2).tolist() == [[2, 3, 5, 4, 6, 10, 9, 15, 25]]
 
 
-@pytest.mark.parametrize("name", ["xor", "houses", "blank"])
+@pytest.mark.parametrize("name", ["xor", "houses", "homework"])
 def test_raising_the_degree_keeps_the_function_and_lowering_it_goes_back(name):
     project = nnviz.train(nnviz.load(name), 2)
     raised, x = surgery.set_degree(surgery.set_degree(project, 2), 3), project.data.test.x
