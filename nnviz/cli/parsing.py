@@ -40,8 +40,12 @@ def add_model(parser: Parser) -> None:
 def add_reading(parser: Parser, tidies: bool = True) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="of a table's text, such as cp1251")
     if tidies:
-        about = "take stand-ins such as -999 as gaps, and ignore the final dot of labels"
-        parser.add_argument("--tidy", action="store_true", help=about)
+        parser.add_argument(
+            "--tidy",
+            action=argparse.BooleanOptionalAction,
+            default=True,
+            help="take placeholders such as -999 as missing, and ignore the final dot of labels",
+        )
 
 
 def add_notation(parser: Parser) -> None:

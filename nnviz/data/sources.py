@@ -41,7 +41,7 @@ def load_data(
     validation_fraction: float | None = None,
     test_data: Source | None = None,
     encoding: str | None = None,
-    tidy: bool = False,
+    tidy: bool = True,
     progress: Progress = lambda share: None,
 ) -> Dataset:
     """`seed` picks the points and the split, not a network's weights."""

@@ -5,7 +5,9 @@ from pathlib import Path
 from nnviz.errors import InputError, listing
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "utf_16_le"]
-OTHER_ENCODINGS = (
+ENCODINGS = (
+    "utf-8",
+    "cp1252",
     "cp1250",
     "cp1251",
     "cp1253",
@@ -48,7 +50,7 @@ def _text_in(contents: bytes, encoding: str) -> str:
         raise InputError(f"The file's encoding is not {encoding}. Name another.") from None
     except (LookupError, ValueError):
         raise InputError(
-            f"There is no encoding named {encoding!r}. Try {listing(OTHER_ENCODINGS[:3])}."
+            f"There is no encoding named {encoding!r}. Try {listing(ENCODINGS[:3])}."
         ) from None
 
 

@@ -134,16 +134,16 @@ def test_a_percentage_gets_one_answer_from_a_workbook_and_from_text(saved, workb
         assert_allclose(answers(project, path)[0], [3.5, 60.5], atol=0.1)
 
 
-def test_a_stand_in_and_a_dotted_label_get_notes_and_can_be_tidied(saved, tmp_path):
+def test_a_stand_in_and_a_dotted_label_are_tidied(saved, tmp_path):
     rows = [
         (-999 if i % 10 == 0 else a, label + "." * (i > 30), b + 0.5)
         for i, (a, b, label) in enumerate(ROWS)
     ]
     path = saved("temp,grade,y", rows)
     notes = read_table(path).notes
-    assert "temp has -999 in 4 cells" in notes[0]
+    assert notes[0].endswith("is taken as missing in 4 cells of temp.")
     assert any("'low' and 'low.'" in note for note in notes)
-    nnviz.save(nnviz.Project.create(nnviz.load_data(path, tidy=True)), tmp_path / "p.nnviz")
+    nnviz.save(nnviz.Project.create(nnviz.load_data(path)), tmp_path / "p.nnviz")
     project = nnviz.load(tmp_path / "p.nnviz")
     assert (project.data.inputs, project.data.train.x[:, 0].min()) == (3, 20)
     found, notes = answers(

@@ -9,6 +9,7 @@ import numpy as np
 from nnviz.data.dataset import Progress
 from nnviz.data.inputs import InputColumn
 from nnviz.data.numerals import is_number
+from nnviz.data.tables.placeholders import placeholders_in_new
 from nnviz.data.tables.spelling import NO_VALUE, is_gap, label_key
 from nnviz.data.tables.table import BETWEEN, Column, Table
 from nnviz.engine.arrays import Flags, Indices, Matrix
@@ -38,6 +39,7 @@ def encode(
         )
     x, start = np.zeros((table.rows, width)), 0
     notes, filled, is_filled = [], [], np.zeros(x.shape, bool)
+    placeholders = placeholders_of(wanted)
     for each, column in zip(wanted, _matched(wanted, table, loosely), strict=True):
         if each.categories:
             codes = category_codes(column, each.categories)
@@ -47,7 +49,7 @@ def encode(
                 notes.append(_unseen(column, codes))
             gaps, stand_in = int((codes == MISSING).sum()), "no category"
         else:
-            numbers = _as_trained(each, column, table)
+            numbers = _as_trained(each, column, table, placeholders)
             notes += _far_outside(each, numbers)
             is_filled[:, start] = missing = np.isnan(numbers)
             x[:, start] = np.where(missing, each.fill, numbers)
@@ -60,16 +62,22 @@ def encode(
     return x, notes, is_filled if is_filled.any() else None
 
 
+def placeholders_of(columns: Sequence[InputColumn]) -> set[float]:
+    return {each.stand_in for each in columns if each.stand_in is not None}
+
+
 def category_codes(column: Column, categories: Sequence[str]) -> Indices:
     """The index of each row's category, or MISSING, or UNSEEN."""
     index = dict.fromkeys(NO_VALUE, MISSING) | {label_key(c): i for i, c in enumerate(categories)}
+    undotted = {key.removesuffix("."): code for key, code in index.items() if key} | index
+    undotted.pop("")
     pieces = []
     for block in column.blocks:
         cells = block.split(BETWEEN)
         keys = {cell: label_key(cell) for cell in set(cells)}
         codes = {
-            c: index.get(key, index.get(key.removesuffix(".") or key, UNSEEN))
-            for c, key in keys.items()
+            cell: index.get(key, undotted.get(key.removesuffix("."), UNSEEN))
+            for cell, key in keys.items()
         }
         pieces.append(np.array([codes[cell] for cell in cells]))
     return np.concatenate(pieces)
@@ -84,7 +92,7 @@ def _unseen(column: Column, codes: Indices) -> str:
     )
 
 
-def _as_trained(wanted: InputColumn, column: Column, table: Table) -> Matrix:
+def _as_trained(wanted: InputColumn, column: Column, table: Table, known: set[float]) -> Matrix:
     """A new case's numbers, in the units that the training rows were read in."""
     numbers = _numbers(column, table)
     if wanted.span is None:
@@ -97,9 +105,9 @@ def _as_trained(wanted: InputColumn, column: Column, table: Table) -> Matrix:
         numbers = np.where(column.percents, numbers / 100, numbers)
     elif column.name in table.percent_columns and (wanted.in_percent or top > MOST_SHARE):
         numbers = numbers * 100
-    if wanted.stand_in is None:
-        return numbers
-    return np.where(numbers == wanted.stand_in, np.nan, numbers)
+    gaps = placeholders_in_new(numbers, wanted.span, known)
+    gaps += [] if wanted.stand_in is None else [wanted.stand_in]
+    return np.where(np.isin(numbers, gaps), np.nan, numbers)
 
 
 def _far_outside(wanted: InputColumn, numbers: Matrix) -> list[str]:

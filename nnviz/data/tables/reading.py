@@ -17,7 +17,7 @@ from nnviz.data.tables.kinds import Survey, read_column, survey
 from nnviz.data.tables.layout import find_body
 from nnviz.data.tables.plain_numbers import HEAD_LINES, column_of_numbers, continued, sample_of
 from nnviz.data.tables.spelling import label_key, tidied
-from nnviz.data.tables.suspects import ends_in_sums, suspicions, tidied_up
+from nnviz.data.tables.suspects import ends_in_sums, tidied_up
 from nnviz.data.tables.table import (
     BETWEEN,
     MAX_CELLS,
@@ -42,7 +42,7 @@ def read_table(
     sheet: str | None = None,
     header_row: int | None = None,
     encoding: str | None = None,
-    tidy: bool = False,
+    tidy: bool = True,
     expected: Sequence[InputColumn] = (),
     progress: Progress = lambda share: None,
 ) -> Table:
@@ -59,9 +59,8 @@ def read_table(
     table = table or _table(grid, path, header_row, expected, progress)
     if ends_in_sums(table):
         table = _without_last_row(table, grid.delimiter)
-    if expected:  # Their network knows what stands for a gap.
-        return table
-    return tidied_up(table) if tidy else replace(table, notes=(*table.notes, *suspicions(table)))
+    # New cases are tidied as they are encoded, where the training rows are known.
+    return tidied_up(table) if tidy and not expected else table
 
 
 def _open_grid(path: Path, sheet: str | None, encoding: str | None) -> Grid:
@@ -159,8 +158,8 @@ def table_of(name: str, given: Sequence[tuple[str, Vector | list[str]]]) -> Tabl
             columns.append(_read_alone(own, [text]))
         else:
             columns.append(column_of_numbers(own, cells))
-    table = Table(name, len(given[0][1]), tuple(columns))
-    return replace(table, notes=(*(c.note for c in columns if c.note), *suspicions(table)))
+    notes = tuple(column.note for column in columns if column.note)
+    return Table(name, len(given[0][1]), tuple(columns), notes=notes)
 
 
 def _read_alone(name: str, blocks: Blocks) -> Column:

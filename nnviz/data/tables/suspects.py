@@ -1,19 +1,17 @@
-"""What in a table is probably not meant as it stands: a row of sums, stand-ins, dotted labels."""
+"""What in a table is probably not meant as it stands: sums, placeholders, dotted labels."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
+from nnviz.data.tables.placeholders import placeholders_in
 from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import BETWEEN, Column, Table, count_labels
-from nnviz.errors import counted
+from nnviz.errors import counted, listing, some
 
-STAND_INS = [
-    sign * nines
-    for nines in (99, 999, 9999, 99999, 999999, 99.9, 99.99, 999.9, 9999.9)
-    for sign in (-1, 1)
-]
-OFFER = "Tidy up in the preview, or --tidy,"
+FEWEST_PIXELS = 64
+_CODE_NAME = re.compile(r"(.*[\s_.-])?(zip|(zip|post)?code)", re.I)
 
 
 def ends_in_sums(table: Table) -> bool:
@@ -32,21 +30,56 @@ def ends_in_sums(table: Table) -> bool:
     return telling >= (1 if table.rows > 10 else 2)
 
 
-def stand_in_of(column: Column) -> float | None:
-    """A number of nines that lies far beyond all the others."""
-    if column.numbers is None or column.identifier:
-        return None
-    present = column.numbers[~np.isnan(column.numbers)]
-    for value in {present.min(), present.max()} & set(STAND_INS):
-        others = present[present != value]
-        if len(others) > 4 and (span := np.ptp(others)):
-            is_impossible = value < 0 <= others.min()
-            if np.abs(others - value).min() > (0 if is_impossible else 3 * span):
-                return float(value)
-    return None
+def tidied_up(table: Table) -> Table:
+    """With placeholders as gaps, and labels that differ only by a final dot as one."""
+    placeholders, columns, joins = _placeholders(table), [], []
+    places: dict[float, list[str]] = {}
+    for column in table.columns:
+        if column.numbers is not None and (values := placeholders.get(column.name)):
+            counts = {value: int(np.count_nonzero(column.numbers == value)) for value in values}
+            for value, count in counts.items():
+                places.setdefault(value, []).append(f"{counted(count, 'cell')} of {column.name}")
+            column = replace(
+                column,
+                numbers=np.where(np.isin(column.numbers, values), np.nan, column.numbers),
+                missing=column.missing + sum(counts.values()),
+                stand_in=max(values, key=counts.__getitem__),
+            )
+        if dotted := _dotted_labels(column):
+            bare = {label_key(label): other for label, other in dotted.items()}
+            column = replace(column, blocks=[_renamed(block, bare) for block in column.blocks])
+            pairs = [listing([repr(other), repr(label)], "and") for label, other in dotted.items()]
+            more = ", and so are other such pairs" if pairs[1:] else ""
+            joins.append(f"In {column.name}, {pairs[0]} are taken as one label{more}.")
+        columns.append(column)
+    gaps = [
+        f"{value:.15g} lies far from the other values, so it is taken as missing in {some(cells)}."
+        for value, cells in places.items()
+    ]
+    done = (*gaps, *joins)
+    return replace(table, columns=tuple(columns), notes=(*done, *table.notes), tidying=done)
 
 
-def dotted_labels(column: Column) -> dict[str, str]:
+def _placeholders(table: Table) -> dict[str, list[float]]:
+    """A file has one way to mark its gaps, so what one column proves counts in the others."""
+    numeric = [
+        (column, column.numbers)
+        for column in table.columns
+        if column.numbers is not None
+        and not (column.identifier or _CODE_NAME.fullmatch(column.name))
+    ]
+    pixels = {c for c, x in numeric if np.nanmin(x) == 0 and np.nanmax(x) <= 255}
+    if len(pixels) >= FEWEST_PIXELS and len(pixels) > 0.9 * len(numeric):
+        numeric = [(c, x) for c, x in numeric if c not in pixels]
+
+    def find(known: set[float]) -> dict[str, list[float]]:
+        return {c.name: placeholders_in(x, known, bool(c.currency)) for c, x in numeric}
+
+    proven = {value for values in find(set()).values() for value in values}
+    return find(proven) if proven else {}
+
+
+def _dotted_labels(column: Column) -> dict[str, str]:
     """Those that differ from another only by a final dot, each with that other."""
     if column.kind != "category":
         return {}
@@ -56,37 +89,7 @@ def dotted_labels(column: Column) -> dict[str, str]:
     }
 
 
-def suspicions(table: Table) -> list[str]:
-    """Notes on all that `tidied_up` would change."""
-    notes = []
-    for column in table.columns:
-        if (value := stand_in_of(column)) is not None:
-            cells = counted(int(np.count_nonzero(column.numbers == value)), "cell")
-            notes.append(
-                f"{column.name} has {value:g} in {cells}, far from its other values. "
-                f"If that stands for a gap, {OFFER} treats it as one."
-            )
-        for dotted, bare in list(dotted_labels(column).items())[:3]:
-            notes.append(
-                f"In {column.name}, {bare!r} and {dotted!r} may be one class. {OFFER} joins them."
-            )
-    return notes
-
-
-def tidied_up(table: Table) -> Table:
-    suspected, columns, notes = suspicions(table), [], []
-    for column in table.columns:
-        if (value := stand_in_of(column)) is not None:
-            numbers = np.where(column.numbers == value, np.nan, np.asarray(column.numbers))
-            column = replace(
-                column, numbers=numbers, missing=int(np.isnan(numbers).sum()), stand_in=value
-            )
-            notes.append(f"In {column.name}, {value:g} is taken as a gap.")
-        if dotted := {label_key(label): bare for label, bare in dotted_labels(column).items()}:
-            blocks = (block.split(BETWEEN) for block in column.blocks)
-            joined = [BETWEEN.join(dotted.get(label_key(c), c) for c in cells) for cells in blocks]
-            column = replace(column, blocks=joined)
-            notes.append(f"In {column.name}, a label's final dot is ignored.")
-        columns.append(column)
-    kept = (note for note in table.notes if note not in suspected)
-    return replace(table, columns=tuple(columns), notes=(*kept, *notes))
+def _renamed(block: str, names: dict[str, str]) -> str:
+    cells = block.split(BETWEEN)
+    new = {cell: names.get(label_key(cell), cell) for cell in set(cells)}
+    return BETWEEN.join(map(new.__getitem__, cells))

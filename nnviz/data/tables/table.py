@@ -79,6 +79,10 @@ class Table:
     """The one that the header names."""
     percent_columns: frozenset[str] = frozenset()
     """Those that a workbook shows as percent, and holds as shares."""
+    tidying: tuple[str, ...] = ()
+    """The notes that say what tidying changed."""
+    encoding: str | None = None
+    """That of a text file."""
 
 
 def too_many_cells(what: str) -> InputError:

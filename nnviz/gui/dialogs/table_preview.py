@@ -12,9 +12,8 @@ from PySide6.QtWidgets import QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.tables.plan import Plan, make_dataset, propose
-from nnviz.data.tables.suspects import OFFER, tidied_up
 from nnviz.data.tables.table import Column, Table
-from nnviz.data.text_files import OTHER_ENCODINGS
+from nnviz.data.text_files import ENCODINGS
 from nnviz.errors import InputError, counted
 from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.state.derived import Derived
@@ -25,7 +24,6 @@ from nnviz.gui.widgets.layouts import column, row
 from nnviz.runtime.job import Job
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 60
-USUAL = "Usual encoding"
 TASKS = {"classes": "Classes", "number": "A number"}
 Check = Qt.CheckState
 
@@ -37,20 +35,21 @@ class TablePreview(Dialog):
         super().__init__(parent, path.name)
         self._path, self._use, self.progress = path, use, Progress(160)
         self._derived = Derived(self, workspace.jobs, self._refuse, self.progress.advance)
+        self._choices: dict[str, Any] = {"tidy": True}
         self.table: Table | None = None
         self.plan: Plan | None = None
         self.summary = label(f"Reading {path.name}…", "title", shrinks=True)
-        self.sheet = Choice("Sheet", lambda name: self._read(sheet=name), "boxed")
+        self.sheet = Choice("Sheet", self._read_sheet, "boxed")
         self.header = named(QSpinBox(minimum=0, maximum=1000), "Header row")
         self.header.setSpecialValueText("none")
         self.header.setKeyboardTracking(False)
-        self.header.valueChanged.connect(self._read_from)
-        self.encoding = Choice("Encoding", lambda _: self._read(), "boxed")
-        self.encoding.offer([(name, name) for name in (USUAL, *OTHER_ENCODINGS)], USUAL)
+        self.header.valueChanged.connect(lambda number: self._read(header_row=number))
+        self.encoding = Choice("Encoding", lambda name: self._read(encoding=name), "boxed")
+        self._offer_encodings(None)
         self.encoding.setToolTip("If letters look wrong, pick the file's encoding")
         self.notes = label("", "remark", wraps=True)
-        tip = "Take those stand-ins as gaps, and join those labels"
-        self.tidy = button("Tidy up", self._tidy_up, tip, "small")
+        tip = "Tidying takes placeholders such as −999 as missing, and ignores a label's final dot"
+        self.tidy = button("Undo tidying", self._switch_tidying, tip, "small")
         self.tidy.hide()
         self.target = Choice("Target", self._aim_at, "boxed")
         self.task = Choice("Task", self._set_task, "boxed")
@@ -101,26 +100,28 @@ class TablePreview(Dialog):
         if self.table is None:
             self.summary.setText(self._path.name)
 
-    def _read(self, **choices: Any) -> None:
-        self.plan, encoding = None, self.encoding.currentText().strip()
-        choices["encoding"] = None if encoding in (USUAL, "") else encoding
-        self._work(partial(_read_table, self._path, choices), self._show_table)
+    def _read(self, **changes: Any) -> None:
+        self.plan, self._choices = None, self._choices | changes
+        self._work(partial(_read_table, self._path, self._choices), self._show_table)
 
-    def _tidy_up(self) -> None:
-        if table := self.table:
-            self._work(lambda job: tidied_up(table), self._show_table)
+    def _read_sheet(self, name: str) -> None:
+        self._read(sheet=name, header_row=None)
 
-    def _read_from(self, header_row: int) -> None:
-        self._read(sheet=self.table.sheet if self.table else None, header_row=header_row)
+    def _switch_tidying(self) -> None:
+        self._read(tidy=not self._choices["tidy"])
+
+    def _offer_encodings(self, taken: str | None) -> None:
+        names = dict.fromkeys((*ENCODINGS, taken or ENCODINGS[0]))
+        self.encoding.offer([(name, name) for name in names], taken or ENCODINGS[0])
 
     def _show_table(self, table: Table) -> None:
         self.table = table
         sizes = counted(table.rows, "row"), counted(len(table.columns), "column")
         self.summary.setText(", ".join(sizes))
-        offers = [note for note in table.notes if OFFER in note]
-        others = [note for note in table.notes if note not in offers]
-        self.notes.setText(" ".join([*offers, *others][:3]).replace(OFFER, "Tidy up"))
-        self.tidy.setVisible(bool(offers))
+        self.notes.setText(" ".join(table.notes[:3]))
+        self.tidy.setText("Undo tidying" if table.tidying else "Tidy up")
+        self.tidy.setVisible(bool(table.tidying) or not self._choices["tidy"])
+        self._offer_encodings(self._choices.get("encoding", table.encoding))
         self.encoding.setVisible(not table.sheets)
         self.sheet.setVisible(len(table.sheets) > 1)
         if table.sheets:
