@@ -62,7 +62,7 @@ def _is_placeholder(value: float, numbers: Vector, is_known: bool, are_amounts: 
     if value > 0:
         others, counts = others[::-1], counts[::-1]
     with np.errstate(over="ignore"):
-        depths = np.abs(others - others[0]).tolist()  # From the nearest other value inward.
+        depths: list[float] = np.abs(others - others[0]).tolist()  # From the nearest inward.
     nearest = float(others[0])
     gap, span, tail = abs(value - nearest), depths[-1], depths[max(len(depths) // 4, 1)]
     if nearest / value > 2 / 3:
