@@ -6,7 +6,7 @@ from pathlib import Path
 from nnviz.cli.output import print_json, progress_bar, tell
 from nnviz.cli.parsing import Parser, add_reading
 from nnviz.data.dataset import in_natural_order
-from nnviz.data.tables.table import Column, count_labels
+from nnviz.data.tables.table import Column
 from nnviz.errors import counted, some
 
 
@@ -55,4 +55,4 @@ def _show(arguments: argparse.Namespace) -> None:
 
 
 def _labels(column: Column) -> tuple[str, ...]:
-    return in_natural_order(count_labels(column.blocks)) if column.kind == "category" else ()
+    return in_natural_order(column.labels()) if column.kind == "category" else ()

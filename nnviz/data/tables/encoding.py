@@ -71,12 +71,13 @@ def category_codes(column: Column, categories: Sequence[str]) -> Indices:
     index = dict.fromkeys(NO_VALUE, MISSING) | {label_key(c): i for i, c in enumerate(categories)}
     undotted = {key.removesuffix("."): code for key, code in index.items() if key} | index
     undotted.pop("")
+    exact = {category: i for i, category in enumerate(categories)}
     pieces = []
     for block in column.blocks:
         cells = block.split(BETWEEN)
         keys = {cell: label_key(cell) for cell in set(cells)}
         codes = {
-            cell: index.get(key, undotted.get(key.removesuffix("."), UNSEEN))
+            cell: exact.get(cell, index.get(key, undotted.get(key.removesuffix("."), UNSEEN)))
             for cell, key in keys.items()
         }
         pieces.append(np.array([codes[cell] for cell in cells]))

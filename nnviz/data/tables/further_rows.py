@@ -9,8 +9,9 @@ import numpy as np
 from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
-from nnviz.data.tables.encoding import category_codes, encode
+from nnviz.data.tables.encoding import category_codes, encode, placeholders_of
 from nnviz.data.tables.pixels import pictures_in
+from nnviz.data.tables.placeholders import placeholders_in_new
 from nnviz.data.tables.plan import column_named, only_rows, propose, targets_of
 from nnviz.data.tables.table import Column, Table
 from nnviz.engine.arrays import Indices
@@ -30,7 +31,7 @@ def points_in_table(table: Table, data: Dataset, progress: Progress) -> tuple[Sp
         codes = class_codes(target, data.classes)
         y, known = codes[codes >= 0], codes >= 0
     else:
-        y, known, _ = targets_of(target, "number")
+        y, known, _ = targets_of(_without_placeholders(target, data), "number")
     notes = []
     if not known.all():
         cells = [repr(cell[:30]) for cell in dict.fromkeys(compress(target.cells(), ~known))]
@@ -45,6 +46,14 @@ def points_in_table(table: Table, data: Dataset, progress: Progress) -> tuple[Sp
     inputs, loosely = replace(table, rows=len(y), columns=others), not data.input.encoding
     x, said, gaps = encode(data.columns, inputs, progress, loosely)
     return Split(x, y, None if loosely else gaps), [*table.notes, *notes, *said]
+
+
+def _without_placeholders(target: Column, data: Dataset) -> Column:
+    if target.numbers is None or data.is_stand_in or not len(data.train):
+        return target
+    span = float(data.train.labels.min()), float(data.train.labels.max())
+    gaps = placeholders_in_new(target.numbers, span, placeholders_of(data.columns))
+    return replace(target, numbers=np.where(np.isin(target.numbers, gaps), np.nan, target.numbers))
 
 
 def class_codes(column: Column, classes: Sequence[str]) -> Indices:

@@ -22,7 +22,6 @@ from nnviz.data.tables.table import (
     NAMES_THE_SPLIT,
     Column,
     Table,
-    count_labels,
 )
 from nnviz.data.targets import Classes, Target, Values
 from nnviz.engine.arrays import Flags, Indices
@@ -167,7 +166,7 @@ def column_named(table: Table, name: str) -> Column:
 
 def _varies(column: Column) -> bool:
     if column.numbers is None:
-        return len(count_labels(column.blocks)) > 1
+        return len(column.labels()) > 1
     return bool(np.nanmin(column.numbers) < np.nanmax(column.numbers))
 
 
@@ -212,7 +211,7 @@ def targets_of(column: Column, task: Task) -> tuple[NDArray[Any], Flags, Target]
     elif task == "number":
         raise InputError(f"{column.name} holds words, so it can only be predicted as classes.")
     else:
-        classes = in_natural_order(count_labels(column.blocks))
+        classes = in_natural_order(column.labels())
         codes = category_codes(column, classes)
         known, y = codes >= 0, codes[codes >= 0]
     if len(classes) < 2:
@@ -241,7 +240,7 @@ def only_rows(column: Column, kept: Flags) -> Column:
 
 def _encoding(column: Column, training_rows: Indices) -> InputColumn:
     if column.numbers is None:
-        frequent = count_labels(column.blocks).most_common(MAX_CATEGORIES)
+        frequent = column.labels().most_common(MAX_CATEGORIES)
         return InputColumn(column.name, in_natural_order(label for label, _ in frequent))
     _check_size(column)
     values = column.numbers[training_rows]

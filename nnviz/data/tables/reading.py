@@ -47,7 +47,7 @@ def read_table(
     progress: Progress = lambda share: None,
 ) -> Table:
     """What is None is worked out. For new cases, the `expected` columns show the header."""
-    grid, table = _open_grid(path, sheet, encoding), None
+    grid, table = _open_grid(path, sheet, encoding, bool(expected)), None
     if (
         not grid.declared
         and (sample := sample_of(grid.text))
@@ -63,10 +63,10 @@ def read_table(
     return tidied_up(table) if tidy and not expected else table
 
 
-def _open_grid(path: Path, sheet: str | None, encoding: str | None) -> Grid:
+def _open_grid(path: Path, sheet: str | None, encoding: str | None, wants_percents: bool) -> Grid:
     contents = read_bytes(path, MAX_BYTES)
     if contents.startswith(_WORKBOOK_STARTS):
-        return read_sheet(contents, sheet, path.name)
+        return read_sheet(contents, sheet, path.name, wants_percents)
     text = decoded(contents, encoding)
     if text and len(text) > 10 and "\n" not in text and b"\n" in contents:
         raise InputError(
@@ -80,9 +80,18 @@ def _open_grid(path: Path, sheet: str | None, encoding: str | None) -> Grid:
 
 
 def _without_last_row(table: Table, delimiter: str) -> Table:
+    """Numbers are read again. The other columns keep their kinds, and lose an empty cell."""
     cells = {c.name: list(_all_but_the_last(c.blocks)) for c in table.columns}
+    numeric = {c.name: cells[c.name] for c in table.columns if c.kind == "number"}
+    again = {column.name: column for column in _columns(numeric, delimiter)}
+    columns = tuple(
+        replace(new, identifier=old.identifier or new.identifier)
+        if (new := again.get(old.name))
+        else replace(old, blocks=cells[old.name], missing=old.missing - 1)
+        for old in table.columns
+    )
     notes = (*table.notes, "Left out the last row, which is the sum of the others.")
-    return replace(table, rows=table.rows - 1, columns=_columns(cells, delimiter), notes=notes)
+    return replace(table, rows=table.rows - 1, columns=columns, notes=notes)
 
 
 def _all_but_the_last(blocks: Blocks) -> Iterator[str]:
@@ -94,6 +103,9 @@ def _all_but_the_last(blocks: Blocks) -> Iterator[str]:
 def _as_declared(column: Column, declared: Declared) -> Column:
     if declared.kind == "category" and column.kind != "category":
         column = Column(column.name, "category", column.missing, column.blocks)
+    if declared.labels:
+        column = replace(column, declared=declared.labels)
+        column = replace(column, missing=sum(1 for _ in column.cells()) - column.labels().total())
     if declared.is_aside or (declared.kind == "text" and not declared.is_target):
         return replace(column, identifier="the file's header sets it aside")
     return column
@@ -128,7 +140,7 @@ def _table(
             if target is None and declared[heading].is_target:
                 target = column.name
         columns.append(column)
-    notes = (*body.notes, *(column.note for column in columns if column.note))
+    notes = (*grid.notes, *body.notes, *(column.note for column in columns if column.note))
     shares = frozenset(name for name, j in places.items() if j in grid.percent_columns)
     return Table(
         path.stem,

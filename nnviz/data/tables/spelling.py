@@ -7,13 +7,35 @@ from nnviz.data.numerals import CURRENCIES, NARROW, is_number, shapes_of
 
 NO_VALUE = frozenset(("", "na", "n/a", "n.a.", "nan", "null", "?", "#n/a", "<na>", "\\n"))
 NO_NUMBER = NO_VALUE | {
-    *("-", "--", "---", "–", "—", ":", ".", "..", "...", "…", "??", "n.a", "nd", "n.d.", "nil"),
+    *(
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        ":",
+        ".",
+        "..",
+        "...",
+        "…",
+        "~",
+        "??",
+        "n.a",
+        "nd",
+        "n.d.",
+        "nil",
+    ),
     *("none", "missing", "unknown", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
 }
 """Among numbers these stand for a gap, while among labels "none" or "-" may well be one."""
 
+FORMULA_STARTS = "-+=@－＋＝＠"
+CELL_ENDS = r",;|\0\t-\r\x1c-\x1f\x85\u2028\u2029"
+"""All that some spreadsheet may split a text on, for a character class."""
+CELL_PADDING = rf"""(?:(?![{CELL_ENDS}])[\s"])*+"""
+
 _ZERO = re.compile(rf"\0(?:[{CURRENCIES}]\s*-|-\s*[{CURRENCIES}])(?![^\0])")
-_ESCAPE = re.compile(r"\0'(?=[-+=@])")
+_ESCAPE = re.compile(rf"([{CELL_ENDS}]{CELL_PADDING})'(?=[{FORMULA_STARTS}])")
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _TIME = r"99?:99(:99([.,]9+)?)?\s*([ap]m|z|utc|[-+]99:?99)?"
 _DATE = re.compile(
@@ -32,7 +54,7 @@ def tidied(block: str) -> str:
     block = block if block.isascii() else block.translate(NARROW)
     if "-" in block and any(sign in block for sign in CURRENCIES):
         block = _ZERO.sub(lambda zero: zero[0].replace("-", "0"), f"\0{block}")[1:]
-    return _ESCAPE.sub("\0", f"\0{block}")[1:] if "'" in block else block
+    return _ESCAPE.sub(r"\1", f"\0{block}")[1:] if "'" in block else block
 
 
 def is_date(shape: str) -> bool:

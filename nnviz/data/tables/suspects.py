@@ -7,7 +7,7 @@ import numpy as np
 
 from nnviz.data.tables.placeholders import placeholders_in
 from nnviz.data.tables.spelling import label_key
-from nnviz.data.tables.table import BETWEEN, Column, Table, count_labels
+from nnviz.data.tables.table import BETWEEN, Column, Table
 from nnviz.errors import counted, listing, some
 
 FEWEST_PIXELS = 64
@@ -81,9 +81,9 @@ def _placeholders(table: Table) -> dict[str, list[float]]:
 
 def _dotted_labels(column: Column) -> dict[str, str]:
     """Those that differ from another only by a final dot, each with that other."""
-    if column.kind != "category":
+    if column.kind != "category" or column.declared:
         return {}
-    labels = {label_key(each): each for each in count_labels(column.blocks)}
+    labels = {label_key(each): each for each in column.labels()}
     return {
         labels[key]: labels[key[:-1]] for key in labels if key[-1:] == "." and key[:-1] in labels
     }

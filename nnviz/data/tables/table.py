@@ -47,6 +47,8 @@ class Column:
     """The numbers if a K or an M after them counts, where it may also be a unit."""
     stand_in: float | None = None
     """The number that was taken as a gap."""
+    declared: tuple[str, ...] = ()
+    """The labels that the file's header lists. They stay apart, however alike they are."""
 
     @cached_property
     def mean(self) -> float | None:
@@ -54,6 +56,9 @@ class Column:
             return None
         present = self.numbers[~np.isnan(self.numbers)]
         return float(np.sum(present / len(present)))  # The sum itself might overflow.
+
+    def labels(self) -> Counter[str]:
+        return count_labels(self.blocks, declared=self.declared)
 
     def cells(self) -> Iterator[str]:
         return chain.from_iterable(block.split(BETWEEN) for block in self.blocks)
@@ -89,14 +94,17 @@ def too_many_cells(what: str) -> InputError:
     return InputError(f"{what} is past the limit of {MAX_CELLS:,} cells.")
 
 
-def count_labels(blocks: Blocks, tick: Callable[[], None] = lambda: None) -> Counter[str]:
+def count_labels(
+    blocks: Blocks, tick: Callable[[], None] = lambda: None, declared: Sequence[str] = ()
+) -> Counter[str]:
     """How often each label occurs, under its most frequent spelling. Gaps are left out."""
     spellings: Counter[str] = Counter()
     for block in blocks:
         spellings.update(block.split(BETWEEN))
         tick()
-    chosen: dict[str, str] = {}
-    counts: Counter[str] = Counter()
+    listed = [label for label in declared if label in spellings and label not in ("", "?")]
+    counts = Counter({label: spellings.pop(label, 0) for label in dict.fromkeys(listed)})
+    chosen = {label_key(label): label for label in counts}
     for i, (spelling, count) in enumerate(spellings.most_common()):
         if (key := label_key(spelling)) not in NO_VALUE:
             counts[chosen.setdefault(key, " ".join(spelling.split()))] += count

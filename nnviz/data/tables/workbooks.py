@@ -1,11 +1,10 @@
 """A sheet of a workbook, as rows of text."""
 
 import io
-import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import count
 from typing import Any
 from xml.etree import ElementTree
@@ -18,28 +17,31 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from nnviz.data.tables.cell_details import FIRST_ROWS, Cell, Details, details_of
 from nnviz.data.tables.grids import Grid
-from nnviz.data.tables.table import MAX_CELLS, too_many_cells
-from nnviz.errors import InputError, listing
+from nnviz.errors import InputError, listing, some
 
 MAX_UNPACKED_BYTES = 2 * 2**30
 LAST_DAY = 2_958_465
 """That of the year 9999, as a workbook counts days."""
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
 
-def read_sheet(contents: bytes, wanted: str | None, file_name: str) -> Grid:
+def read_sheet(contents: bytes, wanted: str | None, file_name: str, wants_percents: bool) -> Grid:
     try:
-        return _sheet(contents, wanted)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+        return _sheet(contents, wanted, wants_percents)
+    except (
+        *(CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError),
+        *(EOFError, NotImplementedError),
+    ):
         raise InputError(
             f"{file_name} is no workbook, or it is cut off, damaged or locked by a password."
         ) from None
 
 
-def _sheet(contents: bytes, wanted: str | None) -> Grid:
+def _sheet(contents: bytes, wanted: str | None, wants_percents: bool) -> Grid:
     if contents.startswith(b"PK"):
-        _check_extent(zipfile.ZipFile(io.BytesIO(contents)))
+        _check_size(zipfile.ZipFile(io.BytesIO(contents)))
+    details = details_of(contents, wants_percents)
     book = CalamineWorkbook.from_filelike(io.BytesIO(contents))
     names = tuple(
         sheet.name
@@ -54,15 +56,68 @@ def _sheet(contents: bytes, wanted: str | None) -> Grid:
     sheets = map(book.get_sheet_by_name, names if wanted is None else [wanted])
     sheet = max(sheets, key=lambda sheet: sheet.height * (sheet.width - 0.9))
     _, left = sheet.start or (0, 0)
-    rows = _merged(_values(sheet, contents), sheet.merged_cell_ranges or (), left)
+    known = _cells(details, sheet.name)
+    values = _values(sheet, contents)
+    notes: list[str] = []
+    if formulas := [(cell.row, cell.column - left) for cell in known if cell.is_formula]:
+        held = list(values)
+        values, notes = iter(held), _blank_uncalculated(held, formulas, details.is_uncalculated)
+    rows = _merged(values, sheet.merged_cell_ranges or (), left)
     cells = ([_cell_text(value) for value in row] for row in rows)
     return Grid(
         enumerate(cells, 1),
         sheet.total_height + 1,
         sheets=names,
         sheet=sheet.name,
-        percent_columns=frozenset(j - left for j in _percent_columns(contents, sheet.name)),
+        percent_columns=frozenset(j - left for j in _percent_columns(known)),
+        notes=notes,
     )
+
+
+def _cells(details: Details, sheet: str) -> list[Cell]:
+    try:
+        return list(details.cells(sheet))
+    except Exception:  # These libraries are stricter than the one that has read the values.
+        return []
+
+
+def _percent_columns(cells: list[Cell]) -> list[int]:
+    """Those in which most numbers are shown as percentages."""
+    votes: Counter[int] = Counter()
+    for cell in cells:
+        votes[cell.column] += 1 if cell.is_percent else -1
+    return [column for column, lead in votes.items() if lead > 0]
+
+
+def _blank_uncalculated(
+    rows: list[list[Any]], formulas: list[tuple[int, int]], is_uncalculated: bool
+) -> list[str]:
+    """Programs save a formula with no result, or with 0. Return notes on those, now gaps."""
+    columns: dict[int, list[int]] = {}
+    for i, j in formulas:
+        columns.setdefault(j, []).append(i)
+
+    def value(i: int, j: int) -> Any:
+        return rows[i][j] if i < len(rows) and 0 <= j < len(rows[i]) else ""
+
+    blanks, names = ("", 0) if is_uncalculated else ("",), []
+    for j, places in columns.items():
+        if any(value(i, j) not in blanks for i in places):
+            continue
+        for i in places:
+            if value(i, j) != "":
+                rows[i][j] = ""
+        filled = [each for i in range(len(rows)) if (each := value(i, j)) != ""]
+        texts = [each for each in filled[:FIRST_ROWS] if isinstance(each, str)]
+        names.append(texts[-1] if 0 < len(texts) < 4 else f"column {j + 1}")
+        if is_uncalculated and len(places) > max(len(filled), len(rows) / 2 - 1):
+            raise InputError(
+                f"{names[-1]} holds formulas that were never calculated. Open the workbook in a "
+                "spreadsheet program, let it recalculate, and save it."
+            )
+    if not names:
+        return []
+    return [f"Formulas in {some(names)} were never calculated or give nothing, so they are gaps."]
 
 
 def _values(sheet: CalamineSheet, contents: bytes) -> Iterator[list[Any]]:
@@ -80,34 +135,6 @@ def _values(sheet: CalamineSheet, contents: bytes) -> Iterator[list[Any]]:
                 ) from None
             bare = bare or list(_unformatted(contents).get_sheet_by_name(sheet.name).iter_rows())
             yield ["" if isinstance(v, float) and abs(v) > LAST_DAY else v for v in bare[index]]
-
-
-def _percent_columns(contents: bytes, name: str) -> Iterator[int]:
-    """By their formats in the first rows, which the reader doesn't tell. Counted from 0."""
-    with suppress(KeyError, StopIteration, ValueError, zipfile.BadZipFile, ElementTree.ParseError):
-        archive = zipfile.ZipFile(io.BytesIO(contents))
-        styles, book, links = (
-            ElementTree.fromstring(archive.read(f"xl/{part}"))
-            for part in ("styles.xml", "workbook.xml", "_rels/workbook.xml.rels")
-        )
-        own = (
-            f.get("numFmtId")
-            for f in styles.iterfind(".//{*}numFmt")
-            if re.search("[0#] ?%", f.get("formatCode", ""))
-        )
-        formats = {"9", "10", *own}
-        percent = {
-            i
-            for i, xf in enumerate(styles.iterfind("{*}cellXfs/*"))
-            if xf.get("numFmtId") in formats
-        }
-        sheet = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == name)
-        target = next(
-            link.attrib["Target"] for link in links if link.get("Id") in sheet.attrib.values()
-        )
-        with archive.open(f"xl/{target.removeprefix('/xl/')}") as file:
-            cells = re.findall(rb'c r="([A-Z]+)\d+"[^>]* s="(\d+)"[^>]*(?<!/)>', file.read(2**18))
-        yield from {_column(letters) - 1 for letters, style in cells if int(style) in percent}
 
 
 def _unformatted(contents: bytes) -> CalamineWorkbook:
@@ -133,29 +160,9 @@ def _merged(rows: Iterator[list[Any]], ranges: Sequence[Any], left: int) -> Iter
         yield row
 
 
-def _check_extent(archive: zipfile.ZipFile) -> None:
-    """The reader sets memory aside for every cell up to the last that has a value."""
+def _check_size(archive: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise InputError(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB.")
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            with archive.open(name) as file:
-                chunk, width, height = file.read(2**20), 0, 0
-                last = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', chunk[:4000])
-                while chunk and last and _column(last[1]) * int(last[2]) > MAX_CELLS:
-                    if found := _FILLED_CELL.findall(chunk):
-                        width = max(width, *map(_column, {letters for letters, _ in found}))
-                        height = max(height, int(found[-1][1]))
-                    if width * height > MAX_CELLS:
-                        raise too_many_cells(
-                            f"A sheet that reaches to {(last[1] + last[2]).decode()}"
-                        )
-                    more = file.read(2**20)
-                    chunk = more and chunk[-200:] + more
-
-
-def _column(letters: bytes) -> int:
-    return sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
 
 
 def _cell_text(value: object) -> str:

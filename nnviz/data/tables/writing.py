@@ -4,19 +4,27 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from nnviz.data.dataset import Dataset, Progress
+from nnviz.data.tables.spelling import CELL_ENDS, CELL_PADDING, FORMULA_STARTS
 
-_FORMULA = re.compile(r"(?![-+]?\d+(\.\d*)?(e[-+]?\d+)?\Z)\s*[-+=@]|[\t\r]")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?")
+_BEFORE_FORMULA = re.compile(rf"(?:\A|[{CELL_ENDS}]){CELL_PADDING}(?=[{FORMULA_STARTS}])")
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
-    """An apostrophe goes before any text that a spreadsheet would run as a formula."""
+    """An apostrophe goes before any text that a spreadsheet would run as a formula.
+
+    It may split on other signs than the comma, and then sees cells begin inside ours.
+    """
     file = io.StringIO()
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(_as_text, header))
-    writer.writerows([_as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+    plain = csv.writer(file, lineterminator="\n")
+    quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    for row in chain([header], rows):
+        cells = [_as_text(cell) if isinstance(cell, str) else cell for cell in row]
+        (quoting if _continues_a_number(cells) else plain).writerow(cells)
     text = file.getvalue()
     encoding = "ascii" if text.isascii() else "utf-8-sig"  # Excel needs to be told.
     return text.encode(encoding, "replace")  # A file's name can hold bytes that are no letters.
@@ -41,4 +49,11 @@ def dataset_csv(data: Dataset, progress: Progress = lambda share: None) -> bytes
 
 
 def _as_text(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+    return cell if _NUMBER.fullmatch(cell) else _BEFORE_FORMULA.sub(r"\g<0>'", cell)
+
+
+def _continues_a_number(cells: Sequence[Any]) -> bool:
+    """Where the comma is the decimal mark, the cells -1 and 5+A1 would be the formula -1,5+A1."""
+    if len(cells) < 2 or not isinstance(text := cells[1], str):
+        return False
+    return str(cells[0]).startswith(("-", "+")) and bool(text) and not _NUMBER.fullmatch(text)
