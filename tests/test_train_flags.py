@@ -137,3 +137,11 @@ def test_dropout_and_normalization_train_on_a_table(train):
 def test_a_layer_that_cannot_stand_there_is_refused_with_the_reason(capsys, options, cause):
     assert cli.main(["train", *options.split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_overfitting_without_validation_points_names_the_flag(capsys):
+    words = "train --data circle --size 40 --noise 0.5 --hidden 32:relu,32:relu --epochs 400 --json"
+    assert cli.main(words.split()) == 0
+    (found,) = json.loads(capsys.readouterr().out)["diagnostics"]
+    assert found.keys() == {"name", "message"}
+    assert found["message"].endswith("Set validation points aside with --validation-fraction 0.2.")

@@ -69,8 +69,6 @@ def _sweep(arguments: argparse.Namespace) -> None:
             1 if len(experiment.runs) == 1 else jobs,
             lambda now: progress(sum(run.is_over for run in now.runs) / len(now.runs)),
         )
-    if summary.mixes_losses(experiment):
-        tell(summary.UNLIKE_LOSSES)
     try:
         (_print_json if arguments.json else _print_table)(experiment, summed_up(experiment))
     finally:
@@ -121,12 +119,7 @@ def _print_table(experiment: Experiment[Project], result: Sweep) -> None:
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     for row in (header, *rows):
         print("  ".join(map(str.ljust, row, widths)).rstrip())
-    if result.best is None:
-        print("Nothing can be chosen, since a run has diverged in every row.")
-        return
-    chosen = summary.settings_text(result.best.settings) or "the only row"
-    verdict = summary.verdict(result.best, summary.data_of(experiment))
-    print(f"Lowest validation loss: {chosen}, with {verdict}.")
+    print(summary.outcome(experiment, result.best))
 
 
 def _print_json(experiment: Experiment[Project], result: Sweep) -> None:

@@ -9,7 +9,7 @@ from nnviz.data.dataset import NAMES
 from nnviz.document import storage
 from nnviz.document.diagnostics import Finding, diagnose
 from nnviz.document.edits import change_settings, weights_only
-from nnviz.document.evaluation import evaluate
+from nnviz.document.evaluation import evaluate, is_estimated
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, train
 from nnviz.errors import counted, some
@@ -36,13 +36,14 @@ def _train(arguments: argparse.Namespace) -> int | None:
     project = change_settings(project, hide_test=arguments.hide_test)
     tell(*project.data.notes)
     seconds: list[float] = []
+    about = "≈ " if is_estimated(project, "train") else ""
     failure = None
     try:
         with progress_bar() as progress:
 
             def on_epoch(trained: Project, duration: float) -> None:
                 seconds.append(duration)
-                remark = f"epoch {len(seconds):,}, loss {trained.history.points[-1, 1]:.4g}"
+                remark = f"epoch {len(seconds):,}, loss {about}{trained.history.points[-1, 1]:.4g}"
                 progress(len(seconds) / epochs, remark)
 
             project = train(project, epochs, on_epoch=on_epoch)
@@ -80,7 +81,7 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
                 f"These are the weights of epoch {best_epoch:,}, whose validation loss was lowest."
             )
         for finding in [] if failure else findings:
-            print(finding.message)
+            print(_in_words(finding))
         return
     figures = {
         f"{origin}_{figure}": getattr(shown[origin], figure) if origin in shown else None
@@ -95,9 +96,14 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         "target": project.data.target.name,
         **figures,
         "epoch_seconds": seconds,
-        "diagnostics": [finding._asdict() for finding in findings],
+        "diagnostics": [{"name": each.name, "message": _in_words(each)} for each in findings],
     }
     print_json(result)
+
+
+def _in_words(finding: Finding) -> str:
+    offer = finding.offer
+    return f"{finding.message} {offer.label} with {offer.flag}." if offer else finding.message
 
 
 def _best_epoch(project: Project) -> int | None:

@@ -8,7 +8,7 @@ import numpy as np
 from nnviz.course.situation import Situation
 from nnviz.course.tables import finding
 from nnviz.document import edits
-from nnviz.document.evaluation import evaluate
+from nnviz.document.evaluation import evaluate, is_estimated
 from nnviz.document.experiments.variables import text_of
 from nnviz.explain.numbers import loss_text, number_text, percent_text
 from nnviz.explain.parts import Neuron, Weight
@@ -42,11 +42,13 @@ def _first_loss(now: Situation) -> Blanks:
 def _lowest(now: Situation) -> Blanks:
     history = now.project.history
     epochs, losses = history.curve(now.held_out)
+    about = "≈ " if is_estimated(now.project, now.held_out) else ""
     if history.best and history.best.last:
         epochs, losses = np.array([history.best.epoch]), np.array([history.best.loss])
+        about = ""
     if not len(losses):
         return {}
-    return {"lowest": loss_text(losses.min()), "then": f"{epochs[losses.argmin()]:,.0f}"}
+    return {"lowest": about + loss_text(losses.min()), "then": f"{epochs[losses.argmin()]:,.0f}"}
 
 
 def _selection(now: Situation) -> Blanks:
@@ -91,10 +93,12 @@ def _experiment(now: Situation) -> Blanks:
         "least": loss_text(min(losses)),
         "most": loss_text(max(losses)),
         "winner": ", ".join(map(text_of, best.settings.values())),
-        "winner_loss": loss_text(best.rank),
+        "winner_loss": loss_text(best.spreads["validation_loss"].mean),
     }
     if accuracy := best.spreads.get("validation_accuracy"):
         blanks["winner_accuracy"] = f"{accuracy.mean:.1%}"
+    if rmse := best.spreads.get("validation_rmse"):
+        blanks["winner_rmse"] = number_text(rmse.mean)
     if now.chosen and now.chosen.test_accuracy is not None:
         blanks["winner_test"] = f"{now.chosen.test_accuracy:.1%}"
     return blanks
@@ -108,7 +112,7 @@ SOURCES: dict[str, Callable[[Situation], Blanks]] = {
     "w b i j z a row column": _selection,
     "f sum answer sure": _answer,
     "moved changed": _changes,
-    "least most winner winner_loss winner_accuracy winner_test": _experiment,
+    "least most winner winner_loss winner_accuracy winner_rmse winner_test": _experiment,
 }
 """By the blanks that each can fill, so that only what a text asks for is worked out."""
 

@@ -3,15 +3,19 @@
 Each check returns its message, which is empty if it finds nothing.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.document import plateaus
+from nnviz.data.splitting import USUAL_SHARE
+from nnviz.document import edits, plateaus
 from nnviz.document.dead import dead_neurons
 from nnviz.document.evaluation import Scores
 from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
+from nnviz.document.timeline import comparable_losses
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import LONG, points_within
 from nnviz.engine.network import Signals
@@ -20,9 +24,25 @@ from nnviz.engine.trainer import Breathe, carry_on
 SAMPLE = 500
 
 
+class Offer(NamedTuple):
+    """An edit that a finding proposes: a button in the window, and a flag on the command line."""
+
+    label: str
+    edit: Callable[[Project], Project]
+    flag: str
+
+
 class Finding(NamedTuple):
     name: str
     message: str
+    offer: Offer | None = None
+
+
+SET_ASIDE = Offer(
+    "Set validation points aside",
+    partial(edits.set_validation, fraction=USUAL_SHARE),
+    f"--validation-fraction {USUAL_SHARE:g}",
+)
 
 
 @np.errstate(all="ignore")
@@ -42,7 +62,8 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
         "saturation": _saturation(project, signals) if fits_badly else "",
         "overfitting": _overfitting(project, scores),
     }
-    findings = [Finding(name, message) for name, message in messages.items() if message]
+    offers = {"overfitting": None if project.data.validation else SET_ASIDE}
+    findings = [Finding(name, text, offers.get(name)) for name, text in messages.items() if text]
     # A narrow code can't keep all of a point, so an autoencoder is always far from a good fit.
     could_fit = not (messages["divergence"] or project.data.target.reconstructs)
     if not (could_fit and plateaus.is_stuck(project, scores.train, x, y)):
@@ -163,9 +184,10 @@ def _saturation(project: Project, signals: Signals) -> str:
 
 
 def _overfitting(project: Project, scores: Scores) -> str:
-    """Test points may show that it happens, but not when to stop: that would be a choice."""
+    """Test points may show that it happens, but only validation points may say what to choose."""
     origin = "validation" if scores.validation else project.judged_on
-    (epochs, losses), train, unseen = project.history.curve(origin), scores.train, scores.of(origin)
+    epochs, losses = comparable_losses(project, origin)
+    train, unseen = scores.train, scores.of(origin)
     if len(epochs) < 3:
         return ""
     epoch, lowest = epochs[losses.argmin()], losses.min()
@@ -176,11 +198,22 @@ def _overfitting(project: Project, scores: Scores) -> str:
         apart = unseen.quality > 1.25 * train.quality
     if not (apart and unseen.loss > 1.3 * lowest and train.loss < 0.8 * train_then):
         return ""
-    since, cure = f" since epoch {epoch:,.0f}", "Rewind to there"
     if origin == "test":
-        since, cure = "", "Stop early on validation points"
-    problem = f"the {origin} loss has risen{since} while the training loss fell"
-    return f"Overfitting: {problem}. {cure}, or use {_remedies(project)}."
+        return f"Overfitting: {_gap(project, scores)}. Choosing a cure needs validation points."
+    problem = f"the validation loss has risen since epoch {epoch:,.0f} while the training loss fell"
+    return f"Overfitting: {problem}. Rewind to there, or use {_remedies(project)}."
+
+
+def _gap(project: Project, scores: Scores) -> str:
+    def text(value: float) -> str:
+        about = "≈ " if scores.sampled else ""
+        if project.data.classes:
+            return f"{about}{value:.1%}"
+        return f"{about}{value:,.0f}" if value >= 999.5 else f"{about}{value:.3g}"
+
+    figure = "accuracy" if project.data.classes else "RMSE"
+    train, test = text(scores.train.quality), text(scores.test.quality)
+    return f"the {figure} is {train} on the training points, but {test} on the test points"
 
 
 def _remedies(project: Project) -> str:

@@ -44,7 +44,11 @@ def with_settings(project: Project, **changes: Any) -> Project:
     check_setting_names(changes)
     if isinstance(size := changes.get("batch_size"), str) and size == "all":
         changes["batch_size"] = None
-    return change_settings(of_type(project, Project, "with_settings"), **changes)
+    changed = change_settings(of_type(project, Project, "with_settings"), **changes)
+    if changed.loss_unit == project.loss_unit:
+        return changed
+    # As after any edit in the window, later losses are not held against the earlier ones.
+    return replace(changed, history=changed.history.with_mark(changed.epoch, "Loss"))
 
 
 def with_weights(project: Project, weights: Network | Sequence[ArrayLike]) -> Project:

@@ -117,6 +117,11 @@ class Evaluator:
         return Score(loss / n, figure.get("accuracy"), figure.get("rmse"), rows, predicted)
 
 
+def is_estimated(project: Project, origin: Origin) -> bool:
+    """Whether this split's loss curve is measured on a sample of its points."""
+    return len(project.data.splits.get(origin, ())) > SAMPLE
+
+
 @lru_cache(4)
 def sample_rows(points: int, count: int) -> Indices:
     # At regular steps, a sample of MNIST would take just one of its two groups of writers.

@@ -1,6 +1,6 @@
 """A project: a network, its data, how it is trained and how far that has come."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -174,6 +174,16 @@ class Project:
     @property
     def losses(self) -> list[str]:
         return suitable_losses(self.architecture, self.data)
+
+    @property
+    def loss_unit(self) -> Hashable:
+        """All that sets the scale of a measured loss. Two losses compare only if this is equal.
+
+        A penalty is no part of it, since no measured loss includes one.
+        """
+        scaling = self.preprocessing.target_scaling
+        deviations = tuple(scaling.deviation.tolist()) if scaling else None
+        return self.settings.loss, self.data.target.name, self.data.outputs, deviations
 
     def predict(self, X: ArrayLike) -> Matrix:
         """Return f(x) for each row of X, both in the user's units: probabilities, or values."""

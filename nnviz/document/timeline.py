@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from nnviz.document.history import History
+from nnviz.data.dataset import Origin
+from nnviz.document.history import BEST_WEIGHTS, History
 from nnviz.document.project import Project
+from nnviz.engine.arrays import Vector
 
 
 def timeline(project: Project) -> tuple[Project, ...]:
@@ -35,6 +37,16 @@ def unchanged_in(project: Project, trait: Callable[[Project], object]) -> tuple[
     moments, now = timeline(project), trait(project)
     others = [i for i, moment in enumerate(moments) if trait(moment) != now]
     return moments[others[-1] + 1 :] if others else moments
+
+
+def comparable_losses(project: Project, origin: Origin) -> tuple[Vector, Vector]:
+    """The end of a loss curve, as far back as it is known to have its present unit."""
+    epochs, losses = project.history.curve(origin)
+    edits = [mark.epoch for mark in project.history.marks if mark.label != BEST_WEIGHTS]
+    if not edits:
+        return epochs, losses
+    later = epochs > min(edits[-1], unchanged_in(project, lambda at: at.loss_unit)[0].epoch)
+    return epochs[later], losses[later]
 
 
 def first_alike(project: Project, depth: int = 1) -> Project:

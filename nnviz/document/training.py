@@ -13,10 +13,11 @@ from threadpoolctl import ThreadpoolController
 
 from nnviz.document.curves import outline
 from nnviz.document.defaults import defaults_for
-from nnviz.document.evaluation import Evaluator, Scores, check_has_data
+from nnviz.document.evaluation import Evaluator, Scores, check_has_data, is_estimated
 from nnviz.document.history import BEST_WEIGHTS, Best, History
 from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project, for_stopping_early
+from nnviz.document.starting_weights import is_as_drawn
 from nnviz.engine.trainer import Breathe, Trainer, carry_on
 from nnviz.errors import of_type, whole_number
 
@@ -133,12 +134,18 @@ class Training:
             if settings.patience and (best is None or loss < best.loss):
                 best = Best(epoch, loss, project.network)
                 self._measured = self._with(project, replace(project.history, best=best))
-            if settings.stop_loss and scores.train.loss <= settings.stop_loss:
+            if settings.stop_loss and self._has_reached(settings.stop_loss, project, scores):
                 return f"Stopped at epoch {epoch:,}: the training loss has reached its goal."
             if settings.patience and best and epoch - best.epoch >= settings.patience:
                 watched = "validation" if scores.validation else "training"
                 return f"Stopped at epoch {epoch:,}: the {watched} loss has stopped falling."
         return f"Stopped at epoch {epoch:,}, as set." if epoch == settings.stop_epoch else None
+
+    def _has_reached(self, goal: float, project: Project, scores: Scores) -> bool:
+        """An estimate that meets the goal is checked on all the training points."""
+        if scores.train.loss <= goal and is_estimated(project, "train"):
+            scores = self._evaluator.scores(project.network)
+        return scores.train.loss <= goal
 
     def _recorded(self, project: Project, scores: Scores) -> Project:
         return self._with(project, project.history.with_point(project.epoch, *scores.losses))
@@ -178,7 +185,12 @@ class Training:
 
 
 def _with_validation(project: Project) -> Project:
-    """For one that was set to stop early, and saved, when that took no validation points."""
+    """For one that was set to stop early, and saved, when that took no validation points.
+
+    Once it is trained it watches the training loss, since it has learned all of those points.
+    """
+    if project.data.validation or not is_as_drawn(project.checkpoint, project.settings):
+        return project
     data = for_stopping_early(project.data)
     return project if data is project.data else project.at_same_epoch(data)
 

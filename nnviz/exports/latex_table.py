@@ -2,7 +2,7 @@
 
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.project import Project
-from nnviz.explain.analysis.summary import written_out
+from nnviz.explain.analysis.summary import WINNING, written_out
 from nnviz.exports import tex
 
 
@@ -15,9 +15,11 @@ def tabular(experiment: Experiment[Project]) -> str:
         return " & ".join(rf"\textbf{{{text}}}" if is_bold else text for text in texts) + r" \\"
 
     pairs = zip(rows, experiment.groups, strict=True)
+    bold = f" {WINNING[experiment.ranked_by]} in bold." if experiment.ranked_by else ""
+    columns = ("l" * len(experiment.names)).ljust(len(header), "r")
     lines = [
-        "% Mean and standard deviation over each row's runs. Bold: the lowest validation loss.",
-        rf"\begin{{tabular}}{{{'l' * len(experiment.names)}rrrr}}",
+        f"% Mean and standard deviation over each row's runs.{bold}",
+        rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",
         line(header),
         r"\hline",

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnviz.data.dataset import NAMES
 from nnviz.document.project import Project
+from nnviz.explain.analysis.charts import curve_name
 from nnviz.explain.colors import LIGHT
 from nnviz.explain.layers.marks import Box
 from nnviz.explain.numbers import round_up, tick_text
@@ -24,7 +25,7 @@ def loss_curves(project: Project) -> Figure | None:
         return None
     right, top = (round_up(max(curve[k].max() for curve in curves.values())) for k in (0, 1))
     figure = Figure()
-    figure.bounds = Box(-64, -26, WIDTH + 170, HEIGHT + 70)
+    figure.bounds = Box(-64, -26, WIDTH + 240, HEIGHT + 70)
     for share in (0, 0.5, 1):
         x, y = share * WIDTH, (1 - share) * HEIGHT
         figure.edges.append(Edge(0, y, WIDTH, y, opacity=0.4 if share else 1))
@@ -38,5 +39,6 @@ def loss_curves(project: Project) -> Figure | None:
         key = [WIDTH + 12, 14 + 20 * row], [WIDTH + 28, 14 + 20 * row]
         for (x1, y1), (x2, y2) in (*pairwise(kept.tolist()), key):
             figure.edges.append(Edge(x1, y1, x2, y2, _COLORS[origin], 1.6))
-        figure.labels.append(Label((words(NAMES[origin]),), WIDTH + 34, 18 + 20 * row, 13, 0))
+        name = words(curve_name(NAMES[origin], project, origin))
+        figure.labels.append(Label((name,), WIDTH + 34, 18 + 20 * row, 13, 0))
     return figure

@@ -19,7 +19,7 @@ from nnviz.gui.files.projects import Files
 from nnviz.gui.files.teaching import Teaching
 from nnviz.gui.shell.arrangement import Arrangement
 from nnviz.gui.shell.commands import Commands
-from nnviz.gui.shell.findings import findings_strip
+from nnviz.gui.shell.findings import FindingsStrip
 from nnviz.gui.shell.lesson_panel import LessonPanel
 from nnviz.gui.shell.palette import Palette
 from nnviz.gui.shell.panel_menus import add_menu
@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
         self.toolbar = Toolbar(desk, self.commands)
         self.lesson = LessonPanel(desk, self.teaching)
         self.pieces = Palette(desk, self.commands.own_data)
-        self.findings = findings_strip(desk)
+        self.findings = FindingsStrip(desk)
         whole.surround(self.toolbar, self.lesson, self.pieces, self.findings)
         self.setCentralWidget(whole)
         self.setMinimumSize(SMALLEST.boundedTo(self.screen().availableSize()))

@@ -9,6 +9,7 @@ import nnviz
 from nnviz.document import plateaus
 from nnviz.document.dead import dead_neurons
 from nnviz.document.diagnostics import diagnose
+from nnviz.document.edits import set_validation
 from nnviz.document.layer_text import read_layers
 from tests.bars import bars, changed
 
@@ -18,7 +19,7 @@ def on_spiral(layers, **settings):
 
 
 def findings(project):
-    return dict(diagnose(project, nnviz.evaluate(project)))
+    return {each.name: each.message for each in diagnose(project, nnviz.evaluate(project))}
 
 
 @pytest.mark.parametrize(
@@ -107,10 +108,10 @@ def test_the_advice_for_a_plateau(layers, batch, words):
 
 
 def test_the_remedies_for_overfitting_are_those_not_yet_in_use():
-    project = bars("16:relu,dropout:0.1")
-    for point in ((0, 1, 1), (1, 0.5, 0.5), (2, 0.1, 1)):
+    project = set_validation(bars("16:relu,dropout:0.1"), 0.2)
+    for point in ((0, 1, 1, 1), (1, 0.5, 1, 0.5), (2, 0.1, 1, 1)):
         project = replace(project, history=project.history.with_point(*point))
     scores = nnviz.evaluate(project)
-    train, test = replace(scores.train, loss=0.1, accuracy=1), replace(scores.test, loss=1)
-    found = dict(diagnose(project, replace(scores, train=train, test=test)))
-    assert "augmentation, more dropout" in found["overfitting"]
+    train, held = replace(scores.train, loss=0.1, accuracy=1), replace(scores.validation, loss=1)
+    (found,) = diagnose(project, replace(scores, train=train, validation=held))
+    assert "augmentation, more dropout" in found.message

@@ -22,7 +22,7 @@ def start(data, hidden=None, **settings):
 
 def findings(project, epochs):
     project = nnviz.train(project, epochs)
-    return dict(diagnose(project, nnviz.evaluate(project)))
+    return {each.name: each.message for each in diagnose(project, nnviz.evaluate(project))}
 
 
 def assert_stays_quiet(project):
@@ -48,7 +48,7 @@ def test_large_starting_weights_saturate_sigmoids():
 def test_a_large_network_on_a_few_noisy_points_overfits(name):
     data = nnviz.load_data(name, size=40, noise=0.5)
     project = nnviz.Project.create(data, [Layer(32, "relu")] * 2)
-    assert "L2 penalty" in findings(project, 400)["overfitting"]
+    assert "on the test points" in findings(project, 400)["overfitting"]
 
 
 def test_hidden_layers_are_called_linear_only_if_all_are():

@@ -13,9 +13,13 @@ from nnviz import InputError
 from nnviz.document import edits
 from nnviz.document.experiments import running
 from nnviz.document.experiments.design import Design
+from nnviz.document.experiments.running import conduct
 from nnviz.document.experiments.variables import text_of, values_in, variable, variables_of, varied
 from nnviz.document.layer_text import read_layers
 from nnviz.document.timeline import rewound
+from nnviz.explain.analysis.comparisons import curves
+from nnviz.exports.loss_curves import loss_curves
+from nnviz.exports.svg import svg
 from tests.small_pictures import fresh_with
 
 RATES = {"learning_rate": [0.003, 0.1]}
@@ -219,3 +223,13 @@ def test_experiments_outlast_rewinding_and_other_data():
         edits.set_data(project, nnviz.load_data("wave")),
     ):
         assert later.experiments == project.experiments
+
+
+def test_a_curve_from_a_sample_says_so_and_ends_on_the_figure_of_the_table():
+    project = nnviz.Project.create(nnviz.load_data("xor", size=4000, test_fraction=0.2))
+    experiment = conduct(Design(epochs=2).on(project), 1)
+    (run,), chart = experiment.runs, curves(experiment, "train")
+    assert chart.series[0].y[-1] == run.train_loss == nnviz.evaluate(run.project).train.loss
+    assert chart.y_name == "training loss (estimate)"
+    assert curves(experiment, "validation").y_name == "validation loss"
+    assert b"training (estimate)" in svg(loss_curves(run.project))

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 import nnviz
 from nnviz.data.splitting import with_validation
 from nnviz.document.diagnostics import diagnose
+from nnviz.document.timeline import comparable_losses
 
 
 def start(**rules):
@@ -70,21 +71,70 @@ def test_the_test_points_have_no_say_in_when_to_stop():
     assert_array_equal(first.network.theta, second.network.theta)
 
 
+def stored_with_patience(project):
+    return replace(project, settings=replace(project.settings, patience=4))
+
+
 def test_a_project_that_was_stored_with_patience_and_no_validation_points_gets_some():
-    trained = nnviz.train(start(), 3)
-    stopped = nnviz.train(replace(trained, settings=replace(trained.settings, patience=4)), 150)
+    stopped = nnviz.train(stored_with_patience(start()), 150)
     assert (len(stopped.data.train), len(stopped.data.validation)) == (24, 6)
     assert stopped.epoch == stopped.history.best.epoch + 4
 
 
-def test_advice_on_overfitting_names_an_epoch_only_from_validation_points():
-    def advice(**options):
-        data = nnviz.load_data("circle", size=200, noise=0.5, **options)
-        project = nnviz.train(nnviz.Project.create(data, [nnviz.Layer(32, "relu")] * 2), 200)
-        return dict(diagnose(project, nnviz.evaluate(project)))["overfitting"]
+def test_points_that_were_trained_on_never_become_validation_points():
+    trained = nnviz.train(stored_with_patience(nnviz.train(start(), 3)), 2)
+    assert (len(trained.data.train), trained.data.validation, trained.epoch) == (30, None, 5)
 
-    assert "epoch" not in advice()
-    assert "validation loss has risen since epoch" in advice(validation_fraction=0.4)
+
+def test_the_best_loss_is_forgotten_when_the_loss_is_changed():
+    squared = nnviz.train(start(patience=1000, loss="squared"), 10)
+    trained = nnviz.train(nnviz.with_settings(squared, loss="cross_entropy"), 5)
+    assert trained.history.best.loss > squared.history.best.loss
+    assert trained.history.best.loss == pytest.approx(nnviz.evaluate(trained).validation.loss)
+
+
+def test_a_goal_is_reached_by_all_the_training_points_and_not_by_a_sample(monkeypatch):
+    project = nnviz.train(start(), 20)
+    errors = np.abs(project.predict(project.data.train.x).ravel() - project.data.train.y.ravel())
+    easiest, goal = errors.argsort()[:3], 0.9 * nnviz.evaluate(project).train.loss
+    monkeypatch.setattr("nnviz.document.evaluation.SAMPLE", 3)
+    monkeypatch.setattr("nnviz.document.evaluation.sample_rows", lambda *_: easiest)
+    stopped = nnviz.train(nnviz.with_settings(project, stop_loss=goal), 150)
+    assert nnviz.evaluate(stopped).train.loss <= goal
+
+
+def overfitted(**options):
+    data = nnviz.load_data("circle", size=200, noise=0.5, **options)
+    return nnviz.train(nnviz.Project.create(data, [nnviz.Layer(32, "relu")] * 2), 200)
+
+
+def overfitting(project):
+    found = diagnose(project, nnviz.evaluate(project))
+    return next((each for each in found if each.name == "overfitting"), None)
+
+
+def test_advice_on_overfitting_comes_from_validation_points():
+    _, message, offer = overfitting(overfitted(validation_fraction=0.4))
+    assert "validation loss has risen since epoch" in message
+    assert ("L2 penalty" in message, offer) == (True, None)
+
+
+def test_test_points_show_the_gap_and_give_no_advice():
+    project = overfitted()
+    scores, message = nnviz.evaluate(project), overfitting(project).message
+    assert message == (
+        f"Overfitting: the accuracy is {scores.train.accuracy:.1%} on the training points, but "
+        f"{scores.test.accuracy:.1%} on the test points. Choosing a cure needs validation points."
+    )
+    assert overfitting(nnviz.with_settings(project, hide_test=True)) is None
+
+
+def test_overfitting_is_not_read_from_losses_of_another_kind():
+    project = overfitted(validation_fraction=0.4)
+    assert overfitting(replace(project, history=project.history.with_mark(200, "Learning rate")))
+    changed = nnviz.train(nnviz.with_settings(project, loss="absolute"), 3)
+    assert comparable_losses(changed, "validation")[0].tolist() == [201, 202, 203]
+    assert overfitting(changed) is None
 
 
 @pytest.mark.parametrize("rule", [{"stop_epoch": 9}, {"stop_loss": 0.4}, {"patience": 8}])

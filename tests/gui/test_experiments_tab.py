@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF, Qt
 
 import nnviz
+from nnviz.document import edits
 from nnviz.document.experiments.design import Design
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from nnviz.gui.files.own_data import OwnData
@@ -178,3 +179,41 @@ def test_a_second_table_gives_the_test_points(open_window, tmp_path):
         932,
         [[1e5], [3e5]],
     )
+
+
+def test_losses_in_different_units_are_ranked_by_the_rmse(open_window):
+    user = open_window(nnviz.Project.create(nnviz.load_data("wave")))
+    runs, curves, scores = (user.window.panels[n] for n in ("Runs", "Curves", "Scores"))
+    user.window.toolbar.modes[Mode.EXPERIMENTS].click()
+    user.run_experiment(Design({"loss": ["squared", "absolute"]}, seeds=2, epochs=20))
+    errors = np.reshape([run.validation_rmse for run in user.project.experiments[0].runs], (2, 2))
+    winner = errors.mean(axis=1).argmin()
+    user.wait_until(lambda: runs.verdict.text().startswith("Lowest validation RMSE"))
+    assert [row.font(0).bold() for row in runs.rows] == [winner == 0, winner == 1]
+    assert_allclose(scores.plot.means.points[:, 1], errors.mean(axis=1))
+    assert "different units" in curves.hint.text()
+    assert [row[-1] for row in scores.listing().rows][winner] == "validation_rmse"
+    for column in (2, 3):
+        text = max(runs.table.fontMetrics().horizontalAdvance(r.text(column)) for r in runs.rows)
+        assert runs.table.columnWidth(column) >= text + 14
+
+
+def test_a_finding_sets_validation_points_aside_once_the_user_agrees(open_window):
+    data = nnviz.load_data("circle", size=40, noise=0.5)
+    trained = nnviz.train(nnviz.Project.create(data, [nnviz.Layer(32, "relu")] * 2), 400)
+    user = open_window(trained)
+    button = user.window.findings.lines[0].button
+    user.wait_until(button.isVisible)
+    user.settle()
+    user.answer("Cancel")
+    button.click()
+    user.settle()
+    assert user.project is trained
+    user.answer("Replace")
+    button.click()
+    user.settle()
+    assert (len(user.project.data.train), len(user.project.data.validation)) == (16, 4)
+    assert_array_equal(user.project.network.theta, edits.reset(trained).network.theta)
+    assert not button.isVisible()
+    user.workspace.undo()
+    assert user.project.network is trained.network

@@ -124,7 +124,7 @@ def test_a_finding_appears_with_its_cause_and_goes_with_it(trained):
     findings = trained.window.findings
     trained.drop(Piece("activation", "identity"), trained.column(1))
     trained.wait_until(findings.isVisible)
-    assert "Every hidden layer is linear" in findings.text()
+    assert "Every hidden layer is linear" in findings.lines[0].message.text()
     trained.press("Ctrl+Z")
     trained.wait_until(findings.isHidden)
 

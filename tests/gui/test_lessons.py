@@ -193,7 +193,7 @@ def gradient_descent(s, user):
     assert s.scores.train.loss == pytest.approx(0.389, abs=0.01)  # That of least squares.
     s.then(s.rate("1"), s.train)
     assert s.scores.train.loss > 1000
-    train, test, lowest, _ = numbers(s.then(s.train))
+    train, test, lowest, _lesson = numbers(s.then(s.train))
     assert len(user.project.data.train) == 15
     assert test > 1.15 * lowest > 5 * train
 
@@ -330,7 +330,7 @@ def shifted_digits(s, user):
 
 
 def dropout(s, user):
-    lowest, _, last = numbers(s.do(s.train))
+    lowest, last = numbers(s.do(s.train))
     _, wrong, test = s.table
     assert wrong > 90
     # Flat out, the window measures as often as it finds time to, and may miss the very lowest.

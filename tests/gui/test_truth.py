@@ -1,5 +1,7 @@
 """Plots that could mislead: their shapes, scales, and what covers them."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect
@@ -176,3 +178,20 @@ def test_figures_that_take_seconds_come_from_a_sample_first(open_window, monkeyp
     workspace.changed.disconnect(note)
     assert [scores.sampled for scores in seen[-2:]] == [True, False]
     assert seen[-1] == nnviz.evaluate(user.project)
+
+
+def test_a_loss_curve_ends_on_its_heading_and_says_if_it_is_an_estimate(open_window):
+    data = nnviz.load_data("xor", size=4000, test_fraction=0.2)
+    user = open_window(nnviz.train(nnviz.Project.create(data), 2))
+    panel = user.window.panels["Loss"]
+    for loss in ("cross_entropy", "squared"):
+        user.workspace.edit("Loss", partial(edits.change_settings, loss=loss))
+        user.settle()
+        ends = {name: value for name, _, value in panel.listing().rows}
+        scores = nnviz.evaluate(user.project)
+        exact = {"train (estimate)": scores.train.loss, "test": scores.test.loss}
+        assert ends == pytest.approx(exact)
+        assert panel.remark.text() == "train {:.3f} · test {:.3f}".format(*exact.values())
+    user.workspace.rewind(1)
+    user.settle()
+    assert panel.plot.chart.series[-1].name[0].source == "epoch 1"

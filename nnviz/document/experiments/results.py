@@ -1,14 +1,26 @@
 """An experiment: its runs, grouped by their settings, as far as they have come."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
-from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-P = TypeVar("P")
+from nnviz.data.dataset import Dataset
+
+
+class Subject(Protocol):
+    """What an experiment needs of the project of a run."""
+
+    @property
+    def data(self) -> Dataset: ...
+    @property
+    def loss_unit(self) -> Hashable: ...
+
+
+P = TypeVar("P", bound=Subject)
 Status = Literal["waiting", "running", "finished", "diverged"]
 FIGURES = ("train_loss", "validation_loss", "validation_accuracy", "validation_rmse")
 
@@ -65,11 +77,9 @@ class Group(Generic[P]):
                 found[name] = Spread(float(np.mean(values)), deviation)
         return found
 
-    @cached_property
-    def rank(self) -> float:
-        """Its mean validation loss. Leaving out a run that failed would flatter it."""
-        is_whole = self.count("finished") == len(self.runs)
-        return self.spreads["validation_loss"].mean if is_whole else inf
+    @property
+    def is_whole(self) -> bool:
+        return self.count("finished") == len(self.runs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +96,32 @@ class Experiment(Generic[P]):
         return [run for group in self.groups for run in group.runs]
 
     @cached_property
+    def losses_compare(self) -> bool:
+        """Each fold may scale the target in its own way, so long as all the groups share that."""
+        return len({frozenset(run.project.loss_unit for run in g.runs) for g in self.groups}) == 1
+
+    @cached_property
+    def ranked_by(self) -> str | None:
+        """The figure that decides. None if no figure has one unit in all the groups."""
+        if self.losses_compare:
+            return "validation_loss"
+        targets = [group.runs[0].project.data.target for group in self.groups]
+        if all(target.measure == "accuracy" for target in targets):
+            return "validation_accuracy"
+        is_one_target = len({(target.measure, target.name) for target in targets}) == 1
+        return "validation_rmse" if is_one_target else None
+
+    def rank(self, group: Group[P]) -> float:
+        """The lower the better. Leaving out a run that failed would flatter its group."""
+        if not (self.ranked_by and group.is_whole):
+            return inf
+        mean = group.spreads[self.ranked_by].mean
+        return -mean if self.ranked_by == "validation_accuracy" else mean
+
+    @cached_property
     def best(self) -> Group[P] | None:
-        best = min(self.groups, key=lambda group: group.rank)
-        return best if best.rank < inf else None
+        best = min(self.groups, key=self.rank)
+        return best if self.rank(best) < inf else None
 
     def with_run(self, old: Run[P], new: Run[P]) -> Self:
         groups = (

@@ -83,7 +83,12 @@ def _advance(
                 return project.checkpoint, _history(project), {"status": "running"}
             training.conclude()
             project, scores = training.measure()
-            scores = evaluate(project) if scores.sampled else scores
+            if scores.sampled:  # The curve ends on the figures of the table.
+                scores = evaluate(project)
+                earlier = replace(project.history, points=project.history.points[:-1])
+                project = replace(
+                    project, history=earlier.with_point(project.epoch, *scores.losses)
+                )
             if not scores.finite:
                 raise DivergedError(project)
             news: dict[str, Any] = {

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from nnviz.document.evaluation import Evaluator, check_has_data
 from nnviz.document.experiments.design import Design
-from nnviz.document.experiments.results import Experiment, Group, Run
+from nnviz.document.experiments.results import Experiment, Run
 from nnviz.document.experiments.running import conduct
 from nnviz.document.project import Project
 from nnviz.document.training import one_blas_thread
@@ -15,18 +15,23 @@ from nnviz.errors import of_type, whole_number
 
 
 class Chosen(NamedTuple):
-    """The settings with the lowest mean validation loss. Each figure is a mean over their runs."""
+    """The settings that did best on the validation points. Figures are means over their runs."""
 
     settings: Mapping[str, Any]
     validation_loss: float
     test_accuracy: float | None
     test_rmse: float | None
+    ranked_by: str
+    """The name of the figure that decided."""
+    validation_accuracy: float | None = None
+    validation_rmse: float | None = None
+    """These two are given where they decided."""
 
 
 class Sweep(NamedTuple):
     runs: list[Run[Project]]
     best: Chosen | None
-    """None if a run has diverged under every one of the settings."""
+    """None if a run has diverged under every one of the settings, or if no figure compares them."""
 
 
 def sweep(
@@ -54,10 +59,17 @@ def checked_jobs(jobs: int | None) -> int:
 
 def summed_up(experiment: Experiment[Project]) -> Sweep:
     with one_blas_thread():
-        return Sweep(experiment.runs, put_to_test(experiment.best) if experiment.best else None)
+        return Sweep(experiment.runs, put_to_test(experiment))
 
 
-def put_to_test(group: Group[Project], breathe: Breathe = carry_on) -> Chosen:
+def put_to_test(experiment: Experiment[Project], breathe: Breathe = carry_on) -> Chosen | None:
+    """Measure its best group on the test points."""
+    group, ranked_by = experiment.best, experiment.ranked_by
+    if not (group and ranked_by):
+        return None
     mean = fmean(Evaluator(run.project, breathe).score("test").quality for run in group.runs)
     accuracy, rmse = (mean, None) if group.runs[0].project.data.classes else (None, mean)
-    return Chosen(group.settings, group.rank, accuracy, rmse)
+    means = {name: group.spreads[name].mean for name in ("validation_loss", ranked_by)}
+    return Chosen(
+        group.settings, test_accuracy=accuracy, test_rmse=rmse, ranked_by=ranked_by, **means
+    )

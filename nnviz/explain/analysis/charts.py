@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
 
+from nnviz.data.dataset import Origin
+from nnviz.document.evaluation import Scores, is_estimated
 from nnviz.document.project import Project
 from nnviz.document.timeline import unchanged_in
 from nnviz.engine.architecture import Architecture
@@ -13,7 +16,7 @@ from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.numbers import round_up
 from nnviz.explain.probe import affordable_points, respond
-from nnviz.explain.symbols.terms import Formula, excerpt, formula
+from nnviz.explain.symbols.terms import Formula, excerpt, formula, words
 
 BINS, COUNTED = 24, 20_000
 
@@ -44,6 +47,20 @@ def spans_decades(series: Sequence[Series]) -> bool:
     """Whether a plain scale would flatten most of these losses, and a late rise with them."""
     losses = np.concatenate([each.y for each in series if not each.faint])
     return len(losses) > 0 and bool(losses.max() > 10 * losses.min())
+
+
+def curve_name(name: str, project: Project, origin: Origin) -> str:
+    return f"{name} (estimate)" if is_estimated(project, origin) else name
+
+
+def loss_series(project: Project, origin: Origin, scores: Scores | None) -> Series:
+    """Given the project's own scores, it ends on their loss, also after a pause or an edit."""
+    epochs, losses = project.history.curve(origin)
+    if scores and len(epochs):
+        loss = scores.of(origin).loss
+        if epochs[-1] < project.epoch or not isclose(losses[-1], loss, rel_tol=1e-5):
+            epochs, losses = np.append(epochs, project.epoch), np.append(losses, loss)
+    return Series((words(curve_name(origin, project, origin)),), epochs, losses)
 
 
 def weight_histograms(project: Project, notation: Notation) -> Chart:

@@ -10,7 +10,7 @@ from nnviz.data.numerals import is_numeral, read_number
 from nnviz.document.experiments.results import Experiment, Group, Run
 from nnviz.document.experiments.variables import label_of, text_of
 from nnviz.document.project import Project
-from nnviz.explain.analysis.charts import Chart, Series, spans_decades
+from nnviz.explain.analysis.charts import Chart, Series, curve_name, spans_decades
 from nnviz.explain.numbers import number_text
 from nnviz.explain.symbols.terms import words
 
@@ -21,7 +21,7 @@ CEILING = 4
 
 def charted(experiment: Experiment[Project]) -> list[Group[Project]]:
     """Of too many groups, those that are under way and the best, in their order."""
-    ranked = sorted(experiment.groups, key=lambda group: (not group.count("running"), group.rank))
+    ranked = sorted(experiment.groups, key=lambda g: (not g.count("running"), experiment.rank(g)))
     return [group for group in experiment.groups if group in ranked[:MOST_CURVES]]
 
 
@@ -35,13 +35,16 @@ def curves(experiment: Experiment[Project], origin: Origin) -> Chart:
             name = " · ".join(map(text_of, group.settings.values()))
             name += " (best)" if group is experiment.best else ""
             series.append(_mean(name, group.runs, origin, ceiling))
-    return Chart("epoch", f"{NAMES[origin]} loss", series, spans_decades(series), from_zero=False)
+    names = {curve_name(f"{NAMES[origin]} loss", run.project, origin) for run in experiment.runs}
+    return Chart("epoch", max(names, key=len), series, spans_decades(series), from_zero=False)
 
 
 def key_to(chart: Chart, experiment: Experiment[Project], origin: Origin) -> str:
     """What the names of the curves stand for, and what the chart leaves out."""
     count, ceiling = len(experiment.groups), _ceiling(experiment, origin)
     parts = [" · ".join(map(label_of, experiment.names))] if count > 1 else []
+    if not experiment.losses_compare:
+        parts.append("the losses are in different units")
     if any(series.band and (series.band[1] >= ceiling).any() for series in chart.series):
         parts.append(f"cut off at {number_text(ceiling)}")
     if count > MOST_CURVES:

@@ -18,7 +18,11 @@ TITLES = {
     "validation_accuracy": "Validation accuracy",
     "validation_rmse": "Validation RMSE",
 }
-UNLIKE_LOSSES = "Losses of different kinds don't compare. Go by the accuracy or the RMSE."
+WINNING = {
+    "validation_loss": "Lowest validation loss",
+    "validation_accuracy": "Highest validation accuracy",
+    "validation_rmse": "Lowest validation RMSE",
+}
 
 
 def data_of(experiment: Experiment[Project]) -> Dataset:
@@ -26,11 +30,28 @@ def data_of(experiment: Experiment[Project]) -> Dataset:
 
 
 def figures_of(experiment: Experiment[Project]) -> list[str]:
-    return ["train_loss", "validation_loss", f"validation_{data_of(experiment).target.measure}"]
+    measures = sorted({group.runs[0].project.data.target.measure for group in experiment.groups})
+    return ["train_loss", "validation_loss", *(f"validation_{name}" for name in measures)]
 
 
-def mixes_losses(experiment: Experiment[Project]) -> bool:
-    return len({group.runs[0].project.settings.loss for group in experiment.groups}) > 1
+def outcome(experiment: Experiment[Project], tested: Chosen | None = None) -> str:
+    """Which row is best and by which figure, or why none is."""
+    best, ranked_by = experiment.best, experiment.ranked_by
+    if ranked_by is None:
+        return "Nothing can be chosen, since the rows predict different things."
+    if best is None:
+        return "Nothing can be chosen, since a run has diverged in every row."
+    text = f"{WINNING[ranked_by]}: {settings_text(best.settings) or 'the only row'}"
+    if tested:
+        text += f", with {_test_figure(tested, best.runs[0].project.data)}"
+    return (
+        f"{text}." if experiment.losses_compare else f"{text}. The losses are in different units."
+    )
+
+
+def figure_name(name: str) -> str:
+    """As it stands within a sentence."""
+    return TITLES[name][0].lower() + TITLES[name][1:]
 
 
 def in_a_sentence(name: str) -> str:
@@ -65,8 +86,7 @@ def runs_text(group: Group[Project]) -> str:
     return f"{count} ({diverged} diverged)" if diverged else str(count)
 
 
-def verdict(chosen: Chosen, data: Dataset) -> str:
-    """Its test figure."""
+def _test_figure(chosen: Chosen, data: Dataset) -> str:
     if chosen.test_rmse is None:
         return f"test accuracy {chosen.test_accuracy:.1%}"
     return f"test RMSE {target_text(chosen.test_rmse, data)}"
@@ -74,12 +94,13 @@ def verdict(chosen: Chosen, data: Dataset) -> str:
 
 def written_out(experiment: Experiment[Project]) -> tuple[list[str], list[list[str]]]:
     """The header, and a row for each group."""
-    figures, data = figures_of(experiment), data_of(experiment)
+    figures = figures_of(experiment)
     header = [*map(label_of, experiment.names), "Runs", *(TITLES[name] for name in figures)]
-    return header, [row_of(group, figures, data) for group in experiment.groups]
+    return header, [row_of(group, figures) for group in experiment.groups]
 
 
-def row_of(group: Group[Project], figures: Sequence[str], data: Dataset) -> list[str]:
+def row_of(group: Group[Project], figures: Sequence[str]) -> list[str]:
+    data = group.runs[0].project.data
     texts = (figure_text(name, group.spreads.get(name), data) for name in figures)
     return [*map(text_of, group.settings.values()), runs_text(group), *texts]
 
@@ -90,9 +111,10 @@ def of_groups(experiment: Experiment[Project]) -> Listing:
     rows = (
         [*map(text_of, group.settings.values()), len(group.runs), group.count("diverged")]
         + [value for name in figures for value in group.spreads.get(name, (None, None))]
+        + [experiment.ranked_by if group is experiment.best else None]
         for group in experiment.groups
     )
-    return Listing([*experiment.names, "runs", "diverged", *columns], rows)
+    return Listing([*experiment.names, "runs", "diverged", *columns, "best_by"], rows)
 
 
 def of_runs(experiment: Experiment[Project]) -> Listing:

@@ -12,8 +12,8 @@ from nnviz.document.history import Mark
 from nnviz.document.project import Project
 from nnviz.document.timeline import timeline
 from nnviz.explain.analysis import listings
-from nnviz.explain.analysis.charts import Chart, Series, spans_decades
-from nnviz.explain.numbers import loss_text
+from nnviz.explain.analysis.charts import Chart, Series, loss_series, spans_decades
+from nnviz.explain.numbers import loss_text, number_text
 from nnviz.explain.symbols.terms import Formula, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
@@ -59,7 +59,7 @@ class LossPanel(Panel):
         workspace = desk.workspace
         self.plot = LossPlot()
         self.hint = self.plot.place(Caption(0, 0, 16, theme.colors.muted))
-        self.remark.setToolTip(f"≈ marks a loss that was measured on {SAMPLE:,} of the points")
+        self.remark.setToolTip(f"≈ marks an estimate, from {SAMPLE:,} of the points")
         tip = "Drag back in time, here or along the curve. Play goes on from there."
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Rewind", tip)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -103,7 +103,7 @@ class LossPanel(Panel):
         waiting = "No data yet" if latest.data.is_stand_in else "Measuring…"
         self.hint.saying((words(advice if scores else waiting),))
         now = None if latest is workspace.project else workspace.project.epoch
-        curves = latest.history, latest.settings, workspace.player.scored
+        curves = latest.history, latest.settings, workspace.player.scored, scores
         if self.shown.differs("curves", *curves, now, self._wants_log, self.plot.size()):
             self._draw()
             self.plot.show_times(latest.history.marks, now)
@@ -130,9 +130,10 @@ class LossPanel(Panel):
         self.refresh()
 
     def _draw(self) -> None:
-        latest, origins = self.workspace.player.latest, self.workspace.project.shown_splits
-        history = self.workspace.player.history_of(latest)
-        series = [Series((words(origin),), *history.curve(origin)) for origin in origins]
+        player, origins = self.workspace.player, self.workspace.project.shown_splits
+        latest = player.latest
+        at_rest = player.scores if player.scored is latest else None
+        series = [loss_series(latest, origin, at_rest) for origin in origins]
         colors = [theme.colors.of_split(origin) for origin in origins]
         if len(batches := latest.history.batches):
             # With all the points in a batch, and no dropout, this lies under the training loss.
@@ -141,10 +142,14 @@ class LossPanel(Panel):
             legend = (words(name),) if latest.settings.batch_size or drops else ()
             series.append(Series(legend, batches[:, 0], batches[:, 1], faint=True))
             colors.append(theme.colors.faint)
+        if latest is not player.project:  # Names the upright line, where the heading's losses are.
+            name = f"epoch {number_text(player.project.epoch, 4)}"
+            series.append(Series((words(name),), np.zeros(0), np.zeros(0)))
+            colors.append(theme.colors.positive)
         log = spans_decades(series) if self._wants_log is None else self._wants_log
         self.log.setChecked(log)
         self.plot.show_chart(Chart("epoch", "loss", series, log), colors)
-        self.hint.setVisible(len(history.points) < 2 and len(batches) < 2)
+        self.hint.setVisible(len(series[0].x) < 2 and len(batches) < 2)
         self.hint.setPos(self.plot.width() / 2 + 20, self.plot.height() / 2 - 8)
         self.reveal.setVisible(latest.settings.hide_test)
 

@@ -1,18 +1,51 @@
 """The strip that says what is wrong with a run. It is absent while nothing is."""
 
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QFrame
 
+from nnviz.document.diagnostics import Finding, Offer
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets.card import label, named, show_text
+from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.card import button, label, named
+from nnviz.gui.widgets.layouts import column, row
 
 MOST_SHOWN = 2
 
 
-def findings_strip(desk: Desk) -> QLabel:
-    def refresh() -> None:
-        show_text(strip, "\n".join(each.message for each in desk.diagnosis.findings[:MOST_SHOWN]))
+class FindingLine(QFrame):
+    """A finding's message, and the button for what it offers."""
 
-    strip = named(label("", "findings", wraps=True), "What is going wrong")
-    strip.hide()
-    desk.changed.connect(refresh)
-    return strip
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._offer: Offer | None = None
+        self.message = label("", "finding", wraps=True)
+        self.button = button("", self._accept, role="small")
+        self.setLayout(row((self.message, 1), self.button, margins=(0, 0, 0, 0)))
+
+    def show_finding(self, finding: Finding | None) -> None:
+        self._offer = finding.offer if finding else None
+        self.message.setText(finding.message if finding else "")
+        self.button.setText(self._offer.label if self._offer else "")
+        self.button.setVisible(self._offer is not None)
+        self.setVisible(finding is not None)
+
+    def _accept(self) -> None:
+        if offer := self._offer:
+            self._workspace.edit(offer.label, offer.edit)
+
+
+class FindingsStrip(QFrame):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        named(self, "What is going wrong").setProperty("role", "findings")
+        self._diagnosis = desk.diagnosis
+        self.lines = [FindingLine(desk.workspace) for _ in range(MOST_SHOWN)]
+        self.setLayout(column(*self.lines, spacing=2, margins=(12, 6, 10, 6)))
+        self.hide()
+        desk.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        findings = self._diagnosis.findings
+        for index, line in enumerate(self.lines):
+            line.show_finding(findings[index] if index < len(findings) else None)
+        self.setVisible(bool(findings))

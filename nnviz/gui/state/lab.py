@@ -30,7 +30,7 @@ class Lab(QObject):
         self._parts: list[Experiment[Project]] = []
         """The complete rows of the running experiment, each time that there were more of them."""
         self._chosen: Experiment[Project] | None = None
-        self._tested: dict[Experiment[Project], Chosen] = {}
+        self._tested: dict[Experiment[Project], Chosen | None] = {}
         self._gesture = object()
         self._visit: tuple[Run[Project], Project] | None = None
         """The run that was opened last, and the user's own project from before."""
@@ -120,13 +120,15 @@ class Lab(QObject):
         workspace.note(f"This is the run with {what}. Ctrl+Z brings your network back.")
 
     def test_best(self) -> None:
-        if (experiment := self.experiment) and (best := experiment.best):
+        if (experiment := self.experiment) and experiment.best:
 
-            def done(chosen: Chosen) -> None:
+            def done(chosen: Chosen | None) -> None:
                 self._tested[experiment] = chosen
                 self.changed.emit()
 
-            self._workspace.wait_for("Testing", lambda job: put_to_test(best, job.breathe), done)
+            self._workspace.wait_for(
+                "Testing", lambda job: put_to_test(experiment, job.breathe), done
+            )
 
     def delete(self) -> None:
         others = (e for e in self._workspace.project.experiments if e is not self.experiment)

@@ -25,6 +25,7 @@ from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 EMPTY = "Choose what varies, and press Run. The results are saved with the project."
+COLUMN_GAP = 14
 
 
 class Row(QTreeWidgetItem):
@@ -37,7 +38,7 @@ class Row(QTreeWidgetItem):
 
     def show_group(self, group: Group[Project], experiment: Experiment[Project]) -> None:
         self.group, figures = group, summary.figures_of(experiment)
-        texts = summary.row_of(group, figures, summary.data_of(experiment))
+        texts = summary.row_of(group, figures)
         count = len(group.settings)
         if self.parent():
             (run,) = group.runs
@@ -113,15 +114,9 @@ class RunsPanel(Panel):
     def _verdict(self, experiment: Experiment[Project] | None) -> str:
         if experiment is None:
             return EMPTY
-        if experiment.best is None:
-            return "Nothing can be chosen, since a run has diverged in every row."
-        best = summary.settings_text(experiment.best.settings) or "These runs"
-        if chosen := self._lab.tested:
-            verdict = summary.verdict(chosen, summary.data_of(experiment))
-            return f"{best[0].upper()}{best[1:]}: {verdict}"
-        if summary.mixes_losses(experiment):
-            return summary.UNLIKE_LOSSES
-        return f"Lowest validation loss: {best}" if experiment.names else ""
+        if experiment.best and not (experiment.names or self._lab.tested):
+            return ""
+        return summary.outcome(experiment, self._lab.tested)
 
     def _fill(self, experiment: Experiment[Project] | None) -> None:
         groups, table = experiment.groups if experiment else (), self.table
@@ -150,7 +145,10 @@ class RunsPanel(Panel):
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        self.table.header().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        header = self.table.header()
+        header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        for column in range(header.count() - 1):
+            header.resizeSection(column, header.sectionSize(column) + COLUMN_GAP)
 
     def _lay_out(self, experiment: Experiment[Project] | None) -> None:
         table, groups = self.table, experiment.groups if experiment else ()

@@ -10,7 +10,7 @@ from nnviz.data.dataset import Dataset
 from nnviz.document.experiments.results import Group, Spread
 from nnviz.document.project import Project
 from nnviz.explain.analysis.comparisons import Grid
-from nnviz.explain.analysis.summary import TITLES, figure_text, in_a_sentence
+from nnviz.explain.analysis.summary import figure_name, figure_text, in_a_sentence
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.grids import cell_box
 from nnviz.gui.widgets.plot_items import Curve, Dots
@@ -33,7 +33,7 @@ class ScorePlot(Plot):
     def show_grid(self, grid: Grid, figure: str, data: Dataset) -> None:
         self._grid, ticks = grid, grid.ticks[0] if grid.ticks else [""]
         unit = 100 if figure.endswith("accuracy") else 1
-        self.left.name(TITLES[figure].lower() + " (%)" * (unit > 1))
+        self.left.name(figure_name(figure) + " (%)" * (unit > 1))
         self.bottom.name(in_a_sentence(grid.names[0]) if grid.names else "")
         every = len(ticks) * max(map(len, ticks)) * 8 // max(self.width() - 70, 1) + 1
         self.bottom.set_ticks([[(i, text[:24]) for i, text in enumerate(ticks)][::every]])
@@ -67,7 +67,7 @@ class ScoreMap(Surface):
         self.cells: dict[tuple[int, ...], tuple[str, float | None]] = {}
 
     def show_grid(self, grid: Grid, figure: str, data: Dataset) -> None:
-        means = {at: g.spreads[figure].mean for at, g in grid.cells.items() if g.rank < inf}
+        means = {at: g.spreads[figure].mean for at, g in grid.cells.items() if g.is_whole}
         scores = np.array(list(means.values()))
         if not figure.endswith("accuracy"):  # So that one exploded loss doesn't take all colors.
             scores = -np.log(scores.clip(1e-12, 30 * np.median(scores) if len(scores) else 1))

@@ -48,11 +48,14 @@ class ScoresPanel(Panel):
             )
             return
         figures, grid = summary.figures_of(experiment), comparisons.grid_of(experiment, axes)
-        figure = self.figure.value if self.figure.value in figures else "validation_loss"
+        if not experiment.losses_compare:
+            figures = [name for name in figures if not name.endswith("loss")]
+        figure = self.figure.value if self.figure.value in figures else experiment.ranked_by
+        assert figure  # The window varies neither the data nor its target.
         self.figure.offer([(name, summary.TITLES[name]) for name in figures], figure)
         view = self.map if len(axes) == 2 else self.plot
         view.show_grid(grid, figure, summary.data_of(experiment))
-        mean = f"Mean {summary.TITLES[figure].lower()}"
+        mean = f"Mean {summary.figure_name(figure)}"
         self.hint.setText(f"At {summary.settings_text(grid.held)}" if grid.held else mean)
 
     def listing(self) -> Listing | None:
