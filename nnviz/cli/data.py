@@ -1,19 +1,22 @@
 """`nnviz data`."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from nnviz.cli.output import print_json, progress_bar, tell
 from nnviz.cli.parsing import Parser, add_reading
-from nnviz.data.dataset import in_natural_order
+from nnviz.data.contents import opened
+from nnviz.data.dataset import NAMES, DataOptions, Dataset, in_natural_order
+from nnviz.data.sources import data_in
 from nnviz.data.tables.table import Column
 from nnviz.errors import counted, some
 
 
 def parser() -> Parser:
-    result = Parser("nnviz data", _show, description="Show how a table is read.")
+    result = Parser("nnviz data", _show, description="Show how data is read.")
     result.add_argument(
-        "file", metavar="FILE", type=Path, help="a CSV, TSV, text, ARFF or .xlsx file"
+        "file", metavar="FILE", type=Path, help="a table, a file of arrays, a folder or a zip"
     )
     add_reading(result)
     result.add_argument("--json", action="store_true", help="print it as one JSON object")
@@ -24,10 +27,17 @@ def _show(arguments: argparse.Namespace) -> None:
     from nnviz.data.tables.plan import propose
     from nnviz.data.tables.reading import read_table
 
-    with progress_bar() as progress:
-        table = read_table(
-            arguments.file, encoding=arguments.encoding, tidy=arguments.tidy, progress=progress
-        )
+    with progress_bar() as bar, opened(arguments.file, bar) as (found, progress):
+        if found.is_table:
+            reading = {"encoding": arguments.encoding, "tidy": arguments.tidy}
+            table = read_table(found.path, progress=progress, **reading)
+        else:
+            data = data_in(found, DataOptions(), True, progress)
+    if not found.is_table:
+        _show_points(data, arguments.json)
+        return
+    if found.path != arguments.file:
+        table = replace(table, notes=(f"The table is {found.path.name}.", *table.notes))
     tell(*table.notes)
     if arguments.json:
         columns = [
@@ -52,6 +62,20 @@ def _show(arguments: argparse.Namespace) -> None:
             "the proposed target" if each.name == plan.target else role,
         )
         print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
+
+
+def _show_points(data: Dataset, as_json: bool) -> None:
+    sizes = {origin: len(split) for origin, split in data.splits.items()}
+    rows = sum(sizes.values())
+    tell(*data.notes)
+    if as_json:
+        facts = {"shape": list(data.input.shape), "classes": data.classes, "splits": sizes}
+        print_json({"rows": rows, **facts, "notes": data.notes})
+        return
+    parts = ", ".join(f"{size:,} {NAMES[origin]}" for origin, size in sizes.items())
+    classes = f"the classes {some(data.classes, 12)}" if data.classes else ""
+    print(f"{counted(rows, 'point')}: {parts}")
+    print(f"inputs  {data.input}\ntarget  {classes or counted(data.outputs, 'number')}")
 
 
 def _labels(column: Column) -> tuple[str, ...]:

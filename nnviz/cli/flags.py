@@ -53,7 +53,7 @@ _KEYWORDS = {"data": "source", "data_seed": "seed", "lr": "learning_rate", "init
 
 def add_flags(parser: Parser) -> None:
     add = parser.add_argument
-    add("--data", required=True, help=f"a table, a folder of pictures, or {listing(NAMES)}")
+    add("--data", required=True, help=f"a table, arrays, a folder, a zip, or {listing(NAMES)}")
     add_reading(parser)
     add("--target", metavar="COLUMN", help="the column to predict, by name or number")
     add(
@@ -93,7 +93,7 @@ def add_flags(parser: Parser) -> None:
     add("--noise", metavar="S", help="standard deviation of the noise in a generated set")
     add("--test-fraction", metavar="F", help="share of the points that is held out")
     add("--validation-fraction", metavar="F", help="share of the training points to choose on")
-    add("--test-data", metavar="DATA", help="a second table or folder, with the test points")
+    add("--test-data", metavar="DATA", help="a second file or folder, with the test points")
     add("--reconstruct", action="store_true", help="make the input the target: an autoencoder")
     add("--data-seed", metavar="N", help="for the points and the split")
 

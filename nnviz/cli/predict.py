@@ -19,7 +19,8 @@ def parser() -> Parser:
         metavar="INPUT",
         nargs="+",
         type=Path,
-        help='a table, a picture, a folder of them, or a .jsonl file with "strokes" on each line',
+        help="a table, a picture, arrays, a folder or zip of them, "
+        'or a .jsonl file with "strokes" on each line',
     )
     add_reading(result, tidies=False)
     result.add_argument("--out", metavar="FILE.csv", help="save the predictions as a table")

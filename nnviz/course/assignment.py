@@ -9,6 +9,7 @@ from nnviz.course import starts
 from nnviz.course.conditions import Condition, read_conditions
 from nnviz.course.places import placing
 from nnviz.course.records import Contents, Task
+from nnviz.data.contents import outer
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
@@ -68,7 +69,9 @@ class Assignment:
         written, path = PureWindowsPath(name), self.folder
         if written.anchor or ".." in written.parts or not written.parts:
             raise InputError(f"{name} must be inside the assignment's folder.")
-        for part in written.parts:
+        for done, part in enumerate(written.parts):
+            if path.is_file() and outer(inner := path.joinpath(*written.parts[done:])):
+                return inner
             found = sorted(path.iterdir(), key=lambda p: p.name != part) if path.is_dir() else []
             alike = [each for each in found if _plain(each.name) == _plain(part)]
             if not alike:

@@ -11,6 +11,7 @@ from nnviz.course.marking.keys import keys_of
 from nnviz.course.places import Mistake
 from nnviz.course.reading import check_name, from_text, is_assignment, read_assignment
 from nnviz.course.records import FILE, Task
+from nnviz.data.archives import MAX_UNPACKED_BYTES
 from nnviz.data.text_files import read_bytes
 from nnviz.document import storage
 from nnviz.document.project import Project
@@ -35,7 +36,7 @@ def add_task(
     files = {folder / f"{task.name}{storage.SUFFIX}": storage.packed(start)}
     if unseen:
         task = replace(task, data=f"{task.name}-unseen{''.join(unseen.suffixes[-1:])}")
-        files[folder / str(task.data)] = read_bytes(unseen, storage.MAX_UNPACKED_BYTES)
+        files[folder / str(task.data)] = read_bytes(unseen, MAX_UNPACKED_BYTES)
     if taken := [path for path in files if path.exists()]:
         raise InputError(f"{taken[0]} is there already. Give the task another name.")
     head = old.text if old else tomli_w.dumps({"title": folder.name})

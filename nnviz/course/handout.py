@@ -12,6 +12,7 @@ from nnviz.course.assignment import Assignment
 from nnviz.course.marking.keys import keys_of
 from nnviz.course.records import FILE, Task
 from nnviz.course.starts import file_named
+from nnviz.data.contents import outer
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
@@ -43,7 +44,7 @@ def _stripped(task: Task) -> Task:
 
 def _given_files(assignment: Assignment) -> list[Path]:
     names = filter(None, (file_named(task.start) for task in assignment.tasks))
-    paths = set(map(assignment.path, names))
+    paths = {outer(path) or path for path in map(assignment.path, names)}
     for folder in [path for path in paths if path.is_dir()]:
         paths.update(folder.rglob("*"))
     return sorted(path for path in paths if path.is_file())
@@ -53,5 +54,7 @@ def check_place(assignment: Assignment, path: Path, *others: Path) -> None:
     """Refuse to write over the assignment, one of its files, or another input."""
     own = [assignment.source, *others, *_given_files(assignment), *assignment.folder.glob("*.toml")]
     own += [assignment.folder / task.data for task in assignment.tasks if task.data]
-    if path.exists() and any(each.exists() and path.samefile(each) for each in own):
+    if path.exists() and any(
+        e.exists() and path.samefile(e) for e in filter(None, map(outer, own))
+    ):
         raise InputError(f"{path} is one of the files that are read. Choose another name.")

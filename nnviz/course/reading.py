@@ -11,15 +11,16 @@ from msgspec.structs import replace
 
 from nnviz.course import questions, starts, syntax
 from nnviz.course.assignment import Assignment
-from nnviz.course.marking.files import refusing
 from nnviz.course.places import Mistake, at, explained, placing, plain_keys, unknown
 from nnviz.course.records import FILE, Contents, Quantity, Recipe, Task
 from nnviz.course.situation import design_of
 from nnviz.course.tables import TABLES
+from nnviz.data.archives import unpack
+from nnviz.data.contents import outer
 from nnviz.data.sources import NAMES
 from nnviz.data.text_files import decoded, read_bytes
 from nnviz.document.layer_text import read_layers
-from nnviz.document.storage import DAMAGE, MAX_UNPACKED_BYTES
+from nnviz.document.storage import DAMAGE
 from nnviz.errors import InputError
 
 SUFFIX = ".nnlesson"
@@ -48,10 +49,7 @@ def read_assignment(path: Path) -> Assignment:
         file = _file_in(path, path, "*")
         return _read(path, file, str(file))
     keeper = TemporaryDirectory(prefix="nnviz-")
-    with refusing(f"{path} can't be opened"), zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise OSError(0, f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB")
-        archive.extractall(keeper.name)
+    unpack(path, Path(keeper.name))
     return _read(path, _file_in(Path(keeper.name), path, "**/*"), f"{FILE} in {path}", keeper)
 
 
@@ -150,5 +148,5 @@ def _check_unseen(assignment: Assignment, task: Task) -> None:
             given = assignment.path(name)
         except InputError:
             continue  # That is reported at its own place.
-        if unseen.is_relative_to(given) or given.is_relative_to(unseen):
+        if unseen.is_relative_to(outer(given) or given) or given.is_relative_to(unseen):
             raise InputError(f"{task.data} is part of a start, so students would see it.")

@@ -66,7 +66,7 @@ def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:
 def _data(recipe: Recipe, file: Path | None) -> Dataset:
     options = _given(recipe, "target size noise test_fraction validation_fraction")
     if recipe.data.lower() not in TEACHING_SETS:
-        return load_data(file or recipe.data, **options)
+        return load_data(file or recipe.data, neighbors=False, **options)  # Students get no others.
     if options:
         raise InputError(f"{recipe.data} is always the same, so it takes no {min(options)}.")
     return TEACHING_SETS[recipe.data.lower()]()

@@ -12,7 +12,7 @@ from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, Numbers, Pictures
 from nnviz.data.splitting import USUAL_SHARE, hold_out
 from nnviz.data.tables.further_rows import class_codes
-from nnviz.data.tables.plan import make_dataset, propose, targets_of
+from nnviz.data.tables.plan import Task, make_dataset, propose, targets_of
 from nnviz.data.tables.reading import table_of
 from nnviz.data.tables.table import MAX_CELLS, MAX_COLUMNS, Table, too_many_cells
 from nnviz.data.targets import Values
@@ -26,16 +26,17 @@ def frame_table(frame: Any) -> Table:
     return _table(_named_columns(frame))
 
 
-def paired_data(pair: Any, options: DataOptions) -> Dataset:
+def paired_data(pair: Any, options: DataOptions, task: Task | None = None) -> Dataset:
     """Every column of X is an input."""
     X, y = _checked_pair(pair)
     options = checked(options)
+    task = task or ("classes" if y.ndim == 1 and _are_indices(y) else None)
     if y.ndim == 1 and (hasattr(X, "columns") or X.ndim == 2):
         columns = _named_columns(X)
         table = _table([*columns, (str(getattr(pair[1], "name", None) or "y"), y)])
         plan = propose(table, str(len(columns) + 1))
         inputs = tuple(column.name for column in table.columns[:-1])
-        plan = replace(plan, inputs=inputs, task="classes" if _are_indices(y) else plan.task)
+        plan = replace(plan, inputs=inputs, task=task or plan.task)
         return make_dataset(
             table, plan, test_fraction=options.test_fraction, seed=options.seed or 0
         )
@@ -43,8 +44,7 @@ def paired_data(pair: Any, options: DataOptions) -> Dataset:
     x = input.stored(np.asarray(X))
     if y.ndim == 1:
         table = _table([("y", y)])
-        task = "classes" if _are_indices(y) else propose(table, "y").task
-        y, known, target = targets_of(table.columns[0], task)
+        y, known, target = targets_of(table.columns[0], task or propose(table, "y").task)
         x = x[known]
     else:
         y = as_floats(y, "y").astype(float).reshape(len(y), -1)

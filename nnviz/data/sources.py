@@ -1,15 +1,18 @@
-"""Data from wherever the user names: a built-in set, a download, a table or a folder."""
+"""Data from wherever the user names: a built-in set, a download, a file or a folder."""
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from nnviz.data.builtin import catalog
 from nnviz.data.builtin.downloads import DOWNLOADS, download
+from nnviz.data.contents import Contents, opened, outer
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split
-from nnviz.data.splitting import with_test, with_validation
+from nnviz.data.splitting import part_named, with_splits, with_test, with_validation
+from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import Table
 from nnviz.errors import InputError, counted, described, listing
 
@@ -42,9 +45,13 @@ def load_data(
     test_data: Source | None = None,
     encoding: str | None = None,
     tidy: bool = True,
+    neighbors: bool = True,
     progress: Progress = lambda share: None,
 ) -> Dataset:
-    """`seed` picks the points and the split, not a network's weights."""
+    """`seed` picks the points and the split, not a network's weights.
+
+    With `neighbors`, a file such as train_cats.h5 is tested on the test_cats.h5 beside it.
+    """
     name, path = source.strip().lower() if isinstance(source, str) else None, _path(source)
     target = None if target is None else str(target)
     if test_data is not None and test_fraction is not None:
@@ -53,31 +60,37 @@ def load_data(
     options = DataOptions(size=size, noise=noise, test_fraction=test_fraction, seed=seed)
     if name in catalog.DATA_SETS:
         data = catalog.load_data(name, generated=generated, **vars(options))
-    elif path and name not in DOWNLOADS and not (str(source) and os.path.lexists(path)):
+    elif path and name not in DOWNLOADS and not (str(source) and outer(path)):
         raise InputError(
             f"There is no file, folder or data set named {str(source)!r}. "
             f"The data sets are {listing(NAMES, 'and')}."
         )
+    elif name in DOWNLOADS:
+        _check_options(source, options, generated)
+        data = download(name, progress)
     else:
-        is_table = name not in DOWNLOADS and not (path and path.is_dir())
-        allowed = ("test_fraction", "seed") if is_table else ()
-        for option, value in (vars(options) | {"generated_digits": generated or None}).items():
-            if value is not None and option not in allowed:
-                whose = source if path else "this data"
-                raise InputError(f"The {option.replace('_', ' ')} of {whose} can't be set.")
-        if isinstance(source, tuple | list):
-            from nnviz.data.in_memory import paired_data
+        needs_test = test_data is None
+        opening = opened(path, progress, neighbors) if path else nullcontext((None, progress))
+        with opening as (found, reading):
+            is_folder = found and found.arrays is None and found.path.is_dir()
+            allowed = () if is_folder else ("test_fraction", "seed")
+            _check_options(source if path else "this data", options, generated, allowed)
+            if isinstance(source, tuple | list):
+                from nnviz.data.in_memory import paired_data
 
-            data = paired_data(source, options)
-        elif is_table or not path:
-            options, table = catalog.checked(options), _read(source, encoding, tidy, progress)
-            data = _table(table, target, options, test_data is None)
-            header = [column.name for column in table.columns]
-            target = None
-        elif name in DOWNLOADS:
-            data = download(name, progress)
-        else:
-            data = _folder(path, progress, not test_data)
+                data = paired_data(source, options)
+            elif found and not found.is_table:
+                data = data_in(found, options, needs_test, reading)
+            else:
+                options = catalog.checked(options)
+                table = _read(found.path if found else source, encoding, tidy, reading)
+                data = _table(table, target, options, needs_test)
+                header, target = [column.name for column in table.columns], None
+                if found and path and found.path != path:
+                    is_wanted = needs_test and test_fraction is None
+                    data = with_other_tables(
+                        data, path, found, is_wanted, header, encoding, reading
+                    )
     if target is not None and target.strip().lower() != data.target.name:
         raise InputError(f"The target of {data.name} is {data.target.name!r}, not {target!r}.")
     if test_data is not None:
@@ -97,6 +110,48 @@ def with_test_data(
     name = path.name if (path := _path(source)) else "the test data"
     said = f"Only {name} is used for testing: {counted(len(test), 'point')}."
     return with_test(data, test, said, *notes)
+
+
+def with_other_tables(
+    data: Dataset,
+    path: Path,
+    found: Contents,
+    needs_test: bool = True,
+    header: Sequence[str] = (),
+    encoding: str | None = None,
+    progress: Progress = lambda share: None,
+) -> Dataset:
+    """For a table out of the zip or folder at `path`, with its test and validation tables."""
+    from nnviz.data.tables.further_rows import points_in_table
+
+    name = (outer(path) or path).stem if part_named(data.name) else data.name
+    data = replace(data, name=name, notes=(f"The table is {found.path.name}.", *data.notes))
+    for part, file in sorted(found.others.items()):
+        if part == "test" and not needs_test:
+            continue
+        table, target = _table_like(data, file, progress, header, encoding), data.target.name
+        filled = [label_key(each.name) for each in table.columns if each.missing < table.rows]
+        if label_key(target) not in filled or len(table.columns) == len(data.input.header):
+            said = f"{file.name} has no {target}, so it can be predicted, but not scored."
+            data = replace(data, notes=(*data.notes, said))
+            continue
+        points, notes = points_in_table(table, data, progress)
+        use = "testing" if part == "test" else part
+        notes.insert(0, f"{file.name} is used for {use}: {counted(len(points), 'point')}.")
+        if part == "test":
+            data = with_test(data, points, *notes)
+        else:
+            data = with_splits(data, data.pool, points, data.test)
+            data = replace(data, notes=(*data.notes, *notes), options=DataOptions())
+    return data
+
+
+def _check_options(
+    whose: object, options: DataOptions, generated: int, allowed: Sequence[str] = ()
+) -> None:
+    for option, value in (vars(options) | {"generated_digits": generated or None}).items():
+        if value is not None and option not in allowed:
+            raise InputError(f"The {option.replace('_', ' ')} of {whose} can't be set.")
 
 
 def _path(source: object) -> Path | None:
@@ -129,6 +184,15 @@ def _table(table: Table, target: str | None, options: DataOptions, needs_test: b
     return make_dataset(table, plan, test_fraction=fraction, seed=seed, needs_test=needs_test)
 
 
+def data_in(found: Contents, options: DataOptions, needs_test: bool, progress: Progress) -> Dataset:
+    """Arrays or pictures, which unlike a table need no plan."""
+    from nnviz.data.array_data import array_data
+
+    if found.arrays is None:
+        return _folder(found.path, progress, needs_test)
+    return array_data(found, options, needs_test, progress)
+
+
 def _folder(path: Path, progress: Progress, needs_test: bool) -> Dataset:
     from nnviz.data.picture_labels import labels_beside
     from nnviz.data.pictures.folders import read_folder
@@ -149,11 +213,11 @@ def points_like(
     encoding: str | None = None,
 ) -> tuple[Split, list[str]]:
     """Further points, read as those of `data` were, and notes on them."""
+    from nnviz.data.array_data import array_points
     from nnviz.data.in_memory import frame_table, paired_points, paired_table
     from nnviz.data.picture_labels import labels_beside
     from nnviz.data.pictures.folders import points_in_folder
     from nnviz.data.tables.further_rows import points_in_table
-    from nnviz.data.tables.reading import read_table
 
     data = data.reconstructing(False)
     if isinstance(source, tuple | list):
@@ -162,14 +226,28 @@ def points_like(
         return paired_points(source, data), []
     if (path := _path(source)) is None:
         return points_in_table(frame_table(source), data, progress)
-    if not os.path.lexists(path):
+    if not outer(path):
         raise InputError(f"There is no file or folder named {str(path)!r}.")
-    if path.is_dir():
-        return points_in_folder(path, data, progress, labels_beside(path))
+    with opened(path, progress, neighbors=False) as (found, progress):
+        if found.arrays is not None:
+            return array_points(found, data, progress)
+        if found.path.is_dir():
+            return points_in_folder(found.path, data, progress, labels_beside(found.path))
+        file = found.others.get("test", found.path)
+        table = _table_like(data, file, progress, header, encoding)
+        points, notes = points_in_table(table, data, progress)
+        return points, notes if file == path else [f"The table is {file.name}.", *notes]
+
+
+def _table_like(
+    data: Dataset, path: Path, progress: Progress, header: Sequence[str], encoding: str | None
+) -> Table:
+    from nnviz.data.tables.reading import read_table
+
     table = read_table(path, encoding=encoding, expected=data.columns, progress=progress)
     names = list(header) or [*data.input.header, data.target.name]
     is_unnamed = not table.header_row and not data.target.name.startswith("column ")
     if is_unnamed and data.columns and len(names) == len(table.columns):
         columns = (replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
         table = replace(table, columns=tuple(columns), header_row=1)
-    return points_in_table(table, data, progress)
+    return table

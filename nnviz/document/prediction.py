@@ -8,7 +8,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from nnviz.data.arrays.files import holds_arrays
 from nnviz.data.builtin import sketches
+from nnviz.data.contents import is_plain_file, opened
 from nnviz.data.dataset import Dataset, Progress, as_values, in_natural_order
 from nnviz.data.handwriting.grouping import written_lines
 from nnviz.data.handwriting.strokes import SIDE, picture_of
@@ -46,6 +48,8 @@ def answer_file(
     project: Project, path: Path, progress: Progress, encoding: str | None = None
 ) -> Answers:
     # The readers bring libraries that would slow every start, so they are imported when needed.
+    if not is_plain_file(path):
+        return _answer_contents(project, path, progress, encoding)
     suffix, input = path.suffix.lower(), project.data.input
     if suffix in STROKE_SUFFIXES:
         from nnviz.data.handwriting.stroke_files import read_drawings
@@ -80,6 +84,37 @@ def answer_file(
     return Answers(names, predictions(project, x), [*table.notes, *notes], table)
 
 
+def _answer_contents(
+    project: Project, path: Path, progress: Progress, encoding: str | None
+) -> Answers:
+    """Of arrays or a zip. Where some points are named for testing, those are meant."""
+    from nnviz.data.array_data import array_cases
+
+    with opened(path, progress, neighbors=False) as (found, progress):
+        if found.arrays is not None:
+            x, notes = array_cases(found, project.data, progress)
+            names = [f"{path}:{i + 1}" for i in range(len(x))]
+            return Answers(names, predictions(project, x), notes)
+        inner = found.others.get("test", found.path)
+        if found.is_table:
+            answers = answer_file(project, inner, progress, encoding)
+            names = [f"{path}:{i + 1}" for i in range(len(answers.names))]
+            return answers._replace(names=names, notes=[f"Read {inner.name}.", *answers.notes])
+        files, each = files_in(project, inner), list[Answers]()
+        for file in files:
+            progress(len(each) / len(files))
+            each.append(answer_file(project, file, lambda share: None, encoding))
+
+    def shown(text: str) -> str:
+        return text.replace(str(found.path), str(path))
+
+    return Answers(
+        [shown(name) for answers in each for name in answers.names],
+        [prediction for answers in each for prediction in answers.predictions],
+        [shown(note) for answers in each for note in answers.notes],
+    )
+
+
 def files_in(project: Project, path: Path) -> list[Path]:
     """The file itself, or all in a folder that this project can read."""
     if not path.is_dir():
@@ -94,6 +129,8 @@ def files_in(project: Project, path: Path) -> list[Path]:
         and not any(part.startswith((".", "__MACOSX")) for part in each.relative_to(path).parts)
     )
     if not (names := in_natural_order(map(str, found))):
+        if any(map(holds_arrays, path.rglob("*"))):
+            return [path]
         raise InputError(f"{path} holds no {what}.")
     return list(map(Path, names))
 

@@ -12,6 +12,7 @@ import msgspec
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from nnviz.data.archives import MAX_UNPACKED_BYTES, METHODS
 from nnviz.document import drafts
 from nnviz.document.project import Project
 from nnviz.document.stored import whole
@@ -20,9 +21,7 @@ from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError, as_path, of_type
 
 SUFFIX = ".nnviz"
-MAX_UNPACKED_BYTES = 2 * 2**30
 _DESCRIPTION, _ARRAYS = "project.json", "arrays.safetensors"
-METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGED = "It is damaged, or it is not an nnviz project."
 DAMAGE = (
     zipfile.BadZipFile,

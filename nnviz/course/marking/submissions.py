@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nnviz.course.hand_in import ANSWERS
-from nnviz.course.marking.files import File, files_in
+from nnviz.data.archives import File, files_in
 from nnviz.document.storage import SUFFIX
 from nnviz.errors import InputError, some
 

@@ -1,6 +1,5 @@
 """Picture sets that are too large to ship. They are fetched once, checked and kept."""
 
-import gzip
 import tarfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
+from nnviz.data.arrays.files import arrays_in, read_all
 from nnviz.data.builtin.fetching import fetch
 from nnviz.data.dataset import PHOTO_NOTE, Dataset, Progress, Split
 from nnviz.data.handwriting.strokes import SIDE
@@ -69,7 +69,7 @@ def _fetch(entry: Download, folder: Path, progress: Progress) -> list[Path]:
     return paths
 
 
-def _unpacked(stream: IO[bytes] | gzip.GzipFile, tick: Callable[[], None]) -> NDArray[np.uint8]:
+def _unpacked(stream: IO[bytes], tick: Callable[[], None]) -> NDArray[np.uint8]:
     contents = bytearray()
     while chunk := stream.read(8 * CHUNK):
         contents += chunk
@@ -98,16 +98,9 @@ def _cats(paths: list[Path], progress: Progress) -> tuple[Split, Split]:
 
 
 def _fashion(paths: list[Path], progress: Progress) -> tuple[Split, Split]:
-    sizes = [path.stat().st_size for path in paths]
-
-    def idx(number: int, header: int) -> NDArray[np.uint8]:
-        before = sum(sizes[:number])
-        with paths[number].open("rb") as file, gzip.GzipFile(fileobj=file) as stream:
-            return _unpacked(stream, lambda: progress((before + file.tell()) / sum(sizes)))[header:]
-
+    arrays = read_all([each for path in paths for each in arrays_in(path)], progress)
     train, test = (
-        Split(idx(first, 16).reshape(-1, SIDE * SIDE), idx(first + 1, 8).astype(np.int64))
-        for first in (0, 2)
+        Split(x.reshape(len(x), -1), y.astype(np.int64)) for x, y in (arrays[:2], arrays[2:])
     )
     return train, test
 

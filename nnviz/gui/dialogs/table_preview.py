@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
+from nnviz.data.contents import opened
 from nnviz.data.dataset import Dataset
 from nnviz.data.tables.plan import Plan, make_dataset, propose
 from nnviz.data.tables.table import Column, Table
@@ -178,7 +179,8 @@ class TablePreview(Dialog):
 def _read_table(path: Path, choices: dict[str, Any], job: Job) -> Table:
     from nnviz.data.tables.reading import read_table  # Its libraries would slow every start.
 
-    return read_table(path, progress=job.report, **choices)
+    with opened(path, job.report) as (found, progress):
+        return read_table(found.path, progress=progress, **choices)
 
 
 def _note(column: Column, plan: Plan) -> str:

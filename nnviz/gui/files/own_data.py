@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from nnviz.data.builtin.downloads import DOWNLOADS
-from nnviz.data.dataset import Dataset
-from nnviz.data.sources import load_data, with_test_data
+from nnviz.data.contents import is_plain_file, opened
+from nnviz.data.dataset import DataOptions, Dataset
+from nnviz.data.sources import data_in, load_data, with_other_tables, with_test_data
 from nnviz.data.tables.writing import dataset_csv
 from nnviz.document import edits
 from nnviz.document.evaluation import Score
@@ -18,6 +19,7 @@ from nnviz.document.project import Project
 from nnviz.document.scoring import score_of
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import loss_text, quality_text
+from nnviz.gui.dialogs.data_chooser import asking
 from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
 from nnviz.gui.files.picture_input import PictureInput
@@ -33,7 +35,7 @@ class OwnData:
         self._window, self._workspace, self._files = window, workspace, files
 
     def ask_table(self) -> None:
-        if path := ask_open_path(self._window, "Open a table", TABLES):
+        if path := ask_open_path(self._window, "Open a table, arrays or a zip", TABLES):
             self.open(path)
 
     def ask_folder(self) -> None:
@@ -42,17 +44,33 @@ class OwnData:
             self.open(path)
 
     def open(self, path: Path) -> None:
-        if path.is_dir():
-            self._workspace.load(f"Reading {path.name}", partial(_load, path), self._use)
+        window, workspace, what = self._window, self._workspace, f"Reading {path.name}"
+
+        def read(job: Job) -> Dataset | None:
+            with opened(path, job.report) as (found, progress):
+                return None if found.is_table else data_in(found, DataOptions(), True, progress)
+
+        def complete(data: Dataset, job: Job) -> Dataset:
+            with opened(path, job.report) as (found, progress):
+                return with_other_tables(data, path, found, progress=progress)
+
+        def use_table(data: Dataset) -> None:
+            workspace.load(what, partial(complete, data), self._use)
+
+        def use(data: Dataset | None) -> None:
+            self._use(data) if data else TablePreview(window, workspace, path, use_table)
+
+        if is_plain_file(path):
+            TablePreview(window, workspace, path, self._use)
         else:
-            TablePreview(self._window, self._workspace, path, self._use)
+            workspace.load(what, *asking(window, read, use, self.open))
 
     def ask_test_data(self) -> None:
-        if self._workspace.project.data.input.image_shape:
-            path = ask_folder(self._window, "Open a folder of test pictures")
-        else:
-            path = ask_open_path(self._window, "Open the test rows", TABLES)
-        if path:
+        if path := ask_open_path(self._window, "Open the test points", TABLES):
+            self.test_on(path)
+
+    def ask_test_folder(self) -> None:
+        if path := ask_folder(self._window, "Open a folder of test pictures"):
             self.test_on(path)
 
     def test_on(self, path: Path) -> None:
@@ -77,7 +95,7 @@ class OwnData:
                 notes += ("Training starts over.",)
                 workspace.edit("Test points", lambda now: edits.resample(now, data).noting(*notes))
 
-        workspace.wait_for(f"Reading {path.name}", work, use)
+        workspace.wait_for(f"Reading {path.name}", *asking(self._window, work, use, self.test_on))
 
     def download(self, name: str) -> None:
         self._workspace.load(f"Fetching {DOWNLOADS[name].title}", partial(_load, name), self._use)

@@ -120,9 +120,10 @@ class Commands:
     def _fill_data(self, menu: QMenu) -> None:
         window, workspace = self._window, self._workspace
         own_data = OwnData(window, workspace, self._files)
-        add_action(menu, "Open a &table…", own_data.ask_table, "Ctrl+D")
+        add_action(menu, "Open a &table, arrays or a zip…", own_data.ask_table, "Ctrl+D")
         add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
-        add_action(menu, "T&est on another table or folder…", own_data.ask_test_data)
+        add_action(menu, "T&est on another file…", own_data.ask_test_data)
+        add_action(menu, "Test on an&other folder…", own_data.ask_test_folder)
         add_action(menu, "Pa&int new data", own_data.paint)
         menu.addSeparator()
         for name, each in DOWNLOADS.items():

@@ -7,7 +7,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from nnviz.gui.widgets.questions import may_replace
 
-TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
+TABLES = (
+    "Tables, arrays and zips (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods "
+    "*.npz *.npy *.mat *.h5 *.hdf5 *ubyte *ubyte.gz *.zip);;All files (*)"
+)
 
 
 def ask_open_path(parent: QWidget, title: str, kinds: str, folder: str = "") -> Path | None:

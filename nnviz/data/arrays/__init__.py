@@ -1,0 +1,1 @@
+"""Files of arrays: .npz, .npy, .mat, .h5 and IDX."""
