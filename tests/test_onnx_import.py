@@ -1,6 +1,7 @@
 """Networks from other programs, checked against onnxruntime."""
 
 import json
+from functools import partial
 
 import numpy as np
 import onnx
@@ -13,6 +14,7 @@ import nnviz
 from nnviz import InputError
 from nnviz.cli import main
 from nnviz.document.layer_text import layer_text, read_layers
+from tests.onnx_files import saved_chain
 from tests.outside import outside
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
@@ -29,26 +31,7 @@ def positive(*shape):
 
 @pytest.fixture
 def saved(tmp_path):
-    def save(shape, *steps, **options):
-        """Each step is an operator, its constants and perhaps its attributes."""
-        nodes, constants, name = [], [], "x"
-        for i, (operator, *rest) in enumerate(steps):
-            settings = rest.pop() if rest and isinstance(rest[-1], dict) else {}
-            names = [each if isinstance(each, str) else f"c{i}.{j}" for j, each in enumerate(rest)]
-            constants += [
-                numpy_helper.from_array(np.asarray(each), own)
-                for each, own in zip(rest, names, strict=True)
-                if not isinstance(each, str)
-            ]
-            nodes.append(helper.make_node(operator, [name, *names], [name := f"t{i}"], **settings))
-        takes = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["n", *shape])
-        gives = helper.make_tensor_value_info(name, TensorProto.FLOAT, None)
-        graph = helper.make_graph(nodes, "g", [takes], [gives], constants)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-        onnx.save(model, tmp_path / "model.onnx", **options)
-        return tmp_path / "model.onnx"
-
-    return save
+    return partial(saved_chain, tmp_path)
 
 
 def agrees(path, channels_first=False, output=lambda found: found[0]):
@@ -168,6 +151,106 @@ def test_pytorchs_layer_norm_and_elu_are_read(torch, tmp_path, shape, epsilon):
     assert layers == "layernorm,6:identity,layernorm:elu,layernorm,3:identity"
 
 
+MAPS = "Conv", weights(2, 1, 3, 3), {"pads": [1] * 4}
+
+
+def pooled(operator, kernel, strides=(1, 1), **more):
+    return MAPS, (operator, {"kernel_shape": kernel, "strides": strides, **more}), ("Flatten",)
+
+
+def same(sides, kernel, stride, rule="SAME_UPPER"):
+    settings = {"auto_pad": rule, "strides": [stride] * 2}
+    return [1, *sides], ("Conv", weights(2, 1, *kernel), settings), ("Flatten",)
+
+
+EXPRESSIBLE = {
+    "one window": ([1, 7, 7], *pooled("AveragePool", [7, 7])),
+    "one window of a part": ([1, 7, 7], *pooled("MaxPool", [5, 5], [3, 4])),
+    "one oblong window": ([1, 4, 7], *pooled("AveragePool", [4, 7])),
+    "one window past the map": ([1, 3, 3], *pooled("AveragePool", [5, 5], [5, 5], pads=[1] * 4)),
+    "oblong global": ([1, 4, 7], MAPS, ("GlobalAveragePool",), ("Flatten",)),
+    "idle padding": ([1, 8, 6], *pooled("MaxPool", [2, 2], [2, 2], pads=[0, 0, 1, 1])),
+    "idle rounding": ([1, 6, 6], *pooled("AveragePool", [3, 3], [3, 3], ceil_mode=1)),
+    "uneven": same((8, 7), (3, 3), 2),
+    "uneven lower": same((7, 8), (3, 3), 2, "SAME_LOWER"),
+    "uneven by three": same((9, 7), (4, 4), 3),
+    "oblong kernel": same((6, 6), (1, 3), 1),
+}
+
+
+@pytest.mark.parametrize("how", EXPRESSIBLE)
+def test_pooling_and_padding_that_nnviz_can_express_are_read(saved, how):
+    agrees(saved(*EXPRESSIBLE[how]))
+
+
+@pytest.mark.parametrize(
+    "more", [{"pads": [0, 0, 1, 1]}, {"pads": [1, 1, 0, 0]}, {"ceil_mode": 1}], ids=str
+)
+def test_pooling_that_reaches_its_padding_is_refused(saved, more):
+    with pytest.raises(InputError, match="MaxPool with windows that overlap, are padded"):
+        nnviz.load(saved([1, 7, 7], *pooled("MaxPool", [2, 2], [2, 2], **more)))
+
+
+@pytest.mark.parametrize("pooling", [(), (("GlobalAveragePool",),)])
+def test_an_old_softmax_takes_all_the_later_axes_as_one(saved, pooling):
+    agrees(saved([1, 3, 3], MAPS, *pooling, ("Softmax",), opset=11))
+
+
+def test_float16_inside_float32_is_read(saved):
+    W, x = weights(5, 3).astype(np.float16), weights(4, 5)
+    casts = [("Cast", {"to": to}) for to in (TensorProto.FLOAT16, TensorProto.FLOAT)]
+    project = nnviz.load(saved([5], casts[0], ("MatMul", W), ("Relu",), casts[1]))
+    assert_allclose(project.predict(x), np.maximum(x @ W.astype(float), 0), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("gives", "more"),
+    [
+        (["a", "z"], ""),
+        (["z", "a"], ""),
+        (["other", "p"], "other = MatMul (a, B)"),
+        (["loss", "z"], "d = Sub (z, t) loss = ReduceMean (d)"),
+        (["loss"], "d = Sub (p, t) loss = ReduceMean (d)"),
+        (["right"], "i = ArgMax (t) j = ArgMax (p) right = Equal (i, j)"),
+    ],
+)
+def test_the_chain_to_the_class_scores_is_opened(tmp_path, gives, more):
+    A, B, x = weights(4, 5), weights(5, 3), weights(2, 4)
+    body = "h = MatMul (x, A) a = Relu (h) b = Dropout (a, rate) z = MatMul (b, B) "
+    body += f"p = Softmax (z) {more}"
+    model = onnx.load(path := written(tmp_path, body, takes="float[n,3] t, float rate, float[n,4]"))
+    model.graph.initializer.extend(map(numpy_helper.from_array, (A, B), "AB"))
+    del model.graph.output[:]
+    model.graph.output.extend(map(helper.make_empty_tensor_value_info, gives))
+    onnx.save(model, path)
+    z = np.maximum(x @ A, 0) @ B
+    expected = z if "z" in gives else np.exp(z) / np.exp(z).sum(axis=1, keepdims=True)
+    assert_allclose(nnviz.load(path).predict(x), expected, atol=1e-6)
+
+
+def test_a_sound_model_that_cannot_be_followed_is_not_called_damaged(saved):
+    path = saved([1, 4, 4], ("Flatten",), ("ReduceMean",))
+    with pytest.raises(InputError, match="It uses ReduceMean"):
+        nnviz.load(path)
+    with pytest.raises(InputError, match="It has no layers"):
+        nnviz.load(saved([4], ("Identity",)))
+
+
+@pytest.mark.parametrize(
+    "name", ["whole_map_pool", "idle_padding", "sm11", "nonsq_same", "features_too"]
+)
+def test_pictures_models_from_elsewhere_are_read(name):
+    agrees(outside(f"faults/models/{name}.onnx"), channels_first=True)
+
+
+def test_other_models_from_elsewhere_are_read():
+    path, x = outside("faults/models/f16keepio.onnx"), weights(4, 5)
+    (expected,) = onnxruntime.InferenceSession(path).run(None, {"x": x})
+    assert_allclose(nnviz.load(path).predict(x), expected, atol=5e-3)
+    network = nnviz.load(outside("faults/models/with_accuracy.onnx")).network
+    assert (network.architecture.outline, network.architecture.softmax) == ("4-3", True)
+
+
 def test_layer_normalization_of_maps_is_read_only_across_their_channels(saved):
     maps = ("Conv", weights(4, 1, 3, 3))
     norm = "LayerNormalization", weights(4), weights(4)
@@ -248,20 +331,13 @@ def test_the_commands_take_a_model_that_reads_digits(tmp_path, capsys):
     assert main(["evaluate", path]) == 2
 
 
-def test_a_model_that_takes_bytes_gets_pixels_from_0_to_1(saved):
-    W = weights(784, 10)
-    project = nnviz.load(saved([28, 28], ("Div", np.float32(255)), ("Flatten",), ("MatMul", W)))
-    assert_allclose(project.network.weights[0][1:], W)
-    assert "from 0 to 255" in project.data.notes[-1]
-
-
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
         (("Gelu",), "It uses Gelu,"),
         (("LeakyRelu", {"alpha": 0.3}), "LeakyRelu with alpha = 0.3"),
         (("Add", "x"), "Add to join two branches"),
-        (("Conv", weights(1, 1, 2, 2), {"dilations": [2, 2]}), "Conv with groups, dilations"),
+        (("Conv", weights(1, 1, 2, 2), {"dilations": [2, 2]}), "Conv with groups or dilations"),
         (("MaxPool", {"kernel_shape": [3, 3]}), "MaxPool with windows that overlap"),
         (("Softmax", {"axis": 1}), "Softmax on a part"),
     ],

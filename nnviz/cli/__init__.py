@@ -10,7 +10,16 @@ from pathlib import Path
 from nnviz.assets import version
 from nnviz.cli import data, evaluate, export, predict, sweep, teaching, train
 from nnviz.cli.output import printing_last, tell
-from nnviz.cli.parsing import BAD_INPUT, INTERRUPTED, UNREAD, Parser, add_model, add_notation
+from nnviz.cli.parsing import (
+    BAD_INPUT,
+    INTERRUPTED,
+    UNREAD,
+    Parser,
+    add_model,
+    add_notation,
+    add_pixels,
+    load_model,
+)
 from nnviz.document.examples import EXAMPLES, FIRST_EXAMPLE, load, open_example
 from nnviz.document.storage import check_writable, is_imported, is_project
 from nnviz.document.training import one_blas_thread
@@ -51,6 +60,7 @@ def _window_parser() -> Parser:
         "file", nargs="?", metavar="FILE", help="a project, a model, a handout, a table or a folder"
     )
     start.add_argument("--example", metavar="NAME", help=listing(EXAMPLES))
+    add_pixels(parser)
     about = "if FILE can't be opened, say so in the window"
     parser.add_argument("--from-desktop", action="store_true", help=about)
     parser.add_argument("--version", action="store_true", help="show the version and exit")
@@ -69,7 +79,7 @@ def _open_window(arguments: argparse.Namespace) -> None:
     else:
         path = Path(arguments.file)
         try:
-            project = load(arguments.file)
+            project = load(arguments.file, arguments.pixels)
         except InputError:
             if not arguments.from_desktop:
                 raise
@@ -97,7 +107,7 @@ def _describe_parser() -> Parser:
 
 def _describe(arguments: argparse.Namespace) -> None:
     kind = look_up(NOTATIONS, arguments.notation, "notation")
-    project = load(arguments.model)
+    project = load_model(arguments)
     notation = kind(project.architecture, project.preprocessing.degree)
     print(json.dumps(describe(notation)) if arguments.json else description_text(notation))
 

@@ -3,9 +3,8 @@
 import argparse
 
 from nnviz.cli.output import print_json, progress_bar, tell
-from nnviz.cli.parsing import Parser, add_model, add_reading
+from nnviz.cli.parsing import Parser, add_model, add_reading, load_model
 from nnviz.document.evaluation import check_has_data
-from nnviz.document.examples import load
 from nnviz.document.scoring import points_for, score_of
 from nnviz.errors import counted
 from nnviz.explain.numbers import quality_text
@@ -22,7 +21,7 @@ def parser() -> Parser:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    project = load(arguments.model)
+    project = load_model(arguments)
     if arguments.data is None:
         check_has_data(project)
         score = score_of(project, project.data.test)

@@ -2,8 +2,7 @@
 
 import argparse
 
-from nnviz.cli.parsing import Parser, add_model, add_notation
-from nnviz.document.examples import load
+from nnviz.cli.parsing import Parser, add_model, add_notation, load_model
 from nnviz.errors import listing, plain_name
 from nnviz.exports.formats import FORMATS, export
 
@@ -23,7 +22,7 @@ def parser() -> Parser:
 
 def _export(arguments: argparse.Namespace) -> None:
     export(
-        load(arguments.model),
+        load_model(arguments),
         arguments.out,
         arguments.format,
         notation=arguments.notation,

@@ -5,7 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from nnviz.errors import InputError, plain_name
+from nnviz.cli.output import tell
+from nnviz.data.preprocessing import PIXEL_RANGES
+from nnviz.document.examples import load
+from nnviz.document.imported.pixels import notes_on_pixels
+from nnviz.document.project import Project
+from nnviz.errors import InputError, listing, plain_name
 
 BAD_INPUT, DIVERGED, INTERRUPTED, UNREAD = 2, 3, 130, 141
 Run = Callable[[argparse.Namespace], int | None]
@@ -35,6 +40,18 @@ def add_model(parser: Parser) -> None:
     parser.add_argument(
         "model", metavar="MODEL", help="a project, an ONNX model or an example's name"
     )
+    add_pixels(parser)
+
+
+def add_pixels(parser: Parser) -> None:
+    about = f"the pixels that an imported model expects: {listing(PIXEL_RANGES)}"
+    parser.add_argument("--pixels", metavar="RANGE", help=f"{about} (default: found by nnviz)")
+
+
+def load_model(arguments: argparse.Namespace) -> Project:
+    project = load(arguments.model, arguments.pixels)
+    tell(*notes_on_pixels(project))
+    return project
 
 
 def add_reading(parser: Parser, tidies: bool = True) -> None:

@@ -4,9 +4,8 @@ import argparse
 from pathlib import Path
 
 from nnviz.cli.output import print_json, progress_bar, tell
-from nnviz.cli.parsing import Parser, add_model, add_reading
+from nnviz.cli.parsing import Parser, add_model, add_reading, load_model
 from nnviz.document import storage
-from nnviz.document.examples import load
 from nnviz.document.prediction import Answers, answer_file, as_csv, files_in
 from nnviz.explain.numbers import prediction_text
 
@@ -29,7 +28,7 @@ def parser() -> Parser:
 
 
 def _predict(arguments: argparse.Namespace) -> None:
-    project = load(arguments.model)
+    project = load_model(arguments)
     with progress_bar() as progress:
         paths = [path for given in arguments.inputs for path in files_in(project, given)]
         files: list[Answers] = []

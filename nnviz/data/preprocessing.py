@@ -1,7 +1,7 @@
 """The stage between the user's units and the network."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,6 +12,30 @@ from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.errors import InputError
 
 LARGEST_INPUT = 1e30
+
+
+class PixelRange(NamedTuple):
+    """A pixel p from 0 to 1 becomes factor · p + shift."""
+
+    label: str
+    factor: float
+    shift: float
+
+
+PIXEL_RANGES = {
+    "0..1": PixelRange("from 0 to 1", 1, 0),
+    "0..255": PixelRange("from 0 to 255", 255, 0),
+    "-1..1": PixelRange("from −1 to 1", 2, -1),
+    "mnist": PixelRange("standardized as for MNIST", 1 / 0.3081, -0.1307 / 0.3081),
+}
+
+
+class Pixels(NamedTuple):
+    """The pictures that an imported network was made for."""
+
+    range: str
+    border: int = 0
+    """The rings of black pixels around a digit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +64,8 @@ class Preprocessing:
     target_scaling: Scaling | None = None
     degree: int = 1
     """Of the polynomial features, which are taken after scaling."""
+    pixels: Pixels | None = None
+    """What an imported network's first layer makes of a picture. It is in the weights already."""
 
     @classmethod
     def fit(cls, data: Dataset, scale: bool, degree: int = 1) -> Self:

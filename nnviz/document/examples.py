@@ -11,6 +11,7 @@ from nnviz.data.builtin.catalog import load_data
 from nnviz.document import storage
 from nnviz.document.bars import bars_project
 from nnviz.document.blank import blank_project, homework_project
+from nnviz.document.imported.pixels import with_pixels
 from nnviz.document.layer_text import read_layers
 from nnviz.document.project import Project
 from nnviz.engine.layers import AnyLayer
@@ -76,9 +77,18 @@ def open_example(name: str) -> Project:
     return replace(example.make(), title=example.title)
 
 
-def load(source: str | os.PathLike[str]) -> Project:
-    """Open a project file, an ONNX model, or an example by its name."""
+def load(source: str | os.PathLike[str], pixels: str | None = None) -> Project:
+    """Open a project file, an ONNX model, or an example by its name.
+
+    `pixels` is what an imported model expects: "0..1", "0..255", "-1..1" or "mnist".
+    """
     as_path(source, "load")
+    if pixels is not None and storage.is_imported(Path(source)):
+        return storage.read_imported(Path(source), pixels)
+    return _open(source) if pixels is None else with_pixels(_open(source), pixels)
+
+
+def _open(source: str | os.PathLike[str]) -> Project:
     name = str(source)
     if name.lower() in EXAMPLES and not Path(source).is_file():
         return open_example(name)

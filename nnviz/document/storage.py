@@ -101,11 +101,15 @@ def is_imported(path: Path) -> bool:
     return path.suffix.lower() == ".onnx"
 
 
+def read_imported(path: Path, pixels: str | None = None) -> Project:
+    from nnviz.document.imported.reading import read_onnx  # Its library would slow every start.
+
+    return read_onnx(path, pixels)
+
+
 def read(source: str | os.PathLike[str]) -> Project:
     if is_imported(Path(source)):
-        from nnviz.document.imported.reading import read_onnx  # Its library would slow every start.
-
-        return read_onnx(Path(source))
+        return read_imported(Path(source))
     return unpack(source, str(source), MAX_UNPACKED_BYTES)
 
 

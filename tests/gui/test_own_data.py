@@ -12,7 +12,9 @@ from nnviz.document import painting
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
+from nnviz.gui.panels.network import NetworkPanel
 from nnviz.gui.state.workspace import Mode
+from tests.onnx_files import saved_chain
 
 NAMES = ["=1+1", "<b>x</b>", "\\frac"]
 TABLE = f"No;{';'.join(NAMES)};price\n" + "".join(
@@ -146,6 +148,17 @@ def test_a_data_tile_asks_before_it_replaces_painted_points(user, answer, name):
         "Training starts over when the data changes. Replace the points that you painted?"
     ]
     assert user.project.data.name == name
+
+
+def test_the_pixels_of_an_imported_model_are_shown_and_can_be_changed(user, tmp_path):
+    choice, W = user.window.findChild(NetworkPanel).pixels, np.float32([[1], [2], [3], [4]])
+    assert not choice.isVisible()
+    user.drop_file(saved_chain(tmp_path, [2, 2], ("Flatten",), ("MatMul", W)))
+    assert (choice.isVisible(), choice.currentText()) == (True, "Pixels: from 0 to 1")
+    choice.activated.emit(choice.findText("Pixels: from −1 to 1"))
+    user.settle()
+    assert choice.currentText() == "Pixels: from −1 to 1"
+    assert user.project.predict([0, 0, 0, 1]) == pytest.approx(4 - 1 - 2 - 3)
 
 
 def test_a_dropped_onnx_model_keeps_its_weights_when_it_is_given_data(user, tmp_path):

@@ -1,6 +1,7 @@
 """An ONNX file's nodes and constants, cut down to what leads to the network's answer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,13 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import NodeProto, TensorProto, external_data_helper, helper, inliner, numpy_helper
+from onnx.checker import ValidationError
+from onnx.defs import SchemaError
 from onnx.reference import ReferenceEvaluator
 from onnx.shape_inference import infer_node_outputs
 
 from nnviz.data.text_files import read_bytes
+from nnviz.document.imported.answer import answer
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import lacking
 from nnviz.engine.architecture import MAX_PARAMETERS
@@ -23,6 +27,22 @@ ALLOWANCE, PER_RUN, PER_CONSTANT = 2**25, 2**14, 8
 """In values gone through: the work that any file may ask for, what running a node counts for, and
 what each value of a computed constant counts for, since that is kept and copied."""
 ARRANGING = {"Flatten", "Reshape", "Transpose", "Squeeze", "Unsqueeze", "Identity", "Cast"}
+FAILURES: tuple[type[Exception], ...] = (
+    *(ValidationError, SchemaError, LookupError, RuntimeError, TypeError, ValueError),
+    *(AttributeError, ZeroDivisionError),
+)
+"""What NumPy and the onnx library raise at values that they don't expect."""
+
+
+@contextmanager
+def blaming(node: NodeProto) -> Iterator[None]:
+    """A node that can't be followed may well be sound, so the file is not called damaged."""
+    try:
+        yield
+    except InputError:
+        raise
+    except FAILURES as error:
+        raise InputError(f"It uses {node.op_type} in a way that nnviz can't read.") from error
 
 
 def attributes(node: NodeProto) -> dict[str, Any]:
@@ -38,20 +58,35 @@ class Graph:
         self._allowance = ALLOWANCE + PER_CONSTANT * max(path.stat().st_size, 4 * stored)
         graph = self._inlined(model).graph
         self._opsets = {each.domain: each.version for each in model.opset_import}
+        self.opset = self._opsets.setdefault("", self._opsets.get("ai.onnx", 1))
+        self.is_own = model.producer_name == "nnviz"
+        if graph.sparse_initializer:
+            raise InputError("Its weights are sparse tensors. Export it with dense ones.")
         self.properties = {each.key: each.value for each in model.metadata_props}
         self.constants = {each.name: _values(each, path.parent) for each in graph.initializer}
-        self._makers = {name: node for node in graph.node for name in node.output}
-        self.labels: tuple[str, ...] = ()
-        self.output = self._answer([each.name for each in graph.output], graph.node)
+        takes = [each.name for each in graph.input if each.name not in self.constants]
+        for node in graph.node:
+            if node.op_type == "Dropout":  # Its rate and its switch may be further inputs.
+                node.input[1:] = ["" if name in takes else name for name in node.input[1:]]
+        gives = [each.name for each in graph.output]
+        if max(len(takes), len(gives)) > MAX_NODES:
+            raise InputError(f"It is past the limit of {MAX_NODES:,} inputs or outputs.")
+        self.output, self.labels = answer(graph.node, takes, gives), self._labels(graph)
+        self.notes = list[str]()
+        if not self.labels and len(takes) + len(gives) > 2:
+            self.notes.append("It has further inputs or outputs, which are left out.")
         needed, self.nodes = {self.output}, list[NodeProto]()
         for node in reversed(graph.node):
             if needed.intersection(node.output):
                 needed.update(node.input)
                 self.nodes.insert(0, node)
+        if not self.nodes:
+            raise InputError("It has no layers.")
         inputs = [each for each in graph.input if each.name in needed - self.constants.keys()]
         if len(inputs) != 1:
             raise InputError(f"It takes {len(inputs)} tensors, and a chain of layers takes one.")
         self.input, tensor = inputs[0].name, inputs[0].type.tensor_type
+        self.takes_bytes = tensor.elem_type == TensorProto.UINT8
         self.dtype = np.float64 if tensor.elem_type == TensorProto.DOUBLE else np.float32
         sides = [each.dim_value for each in tensor.shape.dim]
         if not sides or min(sides[1:] or sides) < 1:
@@ -87,7 +122,7 @@ class Graph:
             for name, a in inputs.items()
         }
         small = {name: numpy_helper.from_array(a) for name, a in inputs.items() if a.size <= 64}
-        schema = onnx.defs.get_schema(node.op_type, self._opsets[""])
+        schema = onnx.defs.get_schema(node.op_type, self.opset)
         result = infer_node_outputs(schema, node, types, small)[node.output[0]].tensor_type
         sides = result.shape.dim
         if not (result.HasField("shape") and all(n.HasField("dim_value") for n in sides)):
@@ -110,23 +145,11 @@ class Graph:
                 nodes += [(inner, size) for inner in function.node]
         return inliner.inline_local_functions(model) if functions else model
 
-    def _answer(self, outputs: Sequence[str], nodes: Sequence[NodeProto]) -> str:
-        """A classifier may go on to pick a label, and to give both sides of one probability."""
-        picked = [node.input[0] for node in nodes if node.op_type == "ArgMax"]
-        if not picked and len(outputs) != 1:
-            raise InputError(f"It gives {len(outputs)} tensors, and a chain of layers gives one.")
-        for node in nodes if picked else ():
-            if node.op_type == "ArrayFeatureExtractor" and node.input[0] in self.constants:
-                self.labels = tuple(map(str, self.constants[node.input[0]].tolist()))
-        name = (picked or outputs)[0]
-        for node in reversed(nodes):
-            if name in node.output and node.op_type == "Identity":
-                name = node.input[0]
-            elif name in node.output and node.op_type == "Concat" and len(node.input) == 2:
-                rest = self._makers.get(node.input[0])
-                if rest and rest.op_type == "Sub" and rest.input[1] == node.input[1]:
-                    return str(node.input[1])
-        return str(name)
+    def _labels(self, graph: onnx.GraphProto) -> tuple[str, ...]:
+        """scikit-learn's classifiers go on to pick one of these."""
+        lists = [node.input[0] for node in graph.node if node.op_type == "ArrayFeatureExtractor"]
+        known = [self.constants[name] for name in lists if name in self.constants]
+        return tuple(map(str, known[-1].tolist())) if known else ()
 
 
 def _values(tensor: TensorProto, folder: Path) -> Array:

@@ -13,13 +13,14 @@ from nnviz.document.imported.graph import (
     PER_CONSTANT,
     Graph,
     attributes,
+    blaming,
 )
 from nnviz.document.translations import TRANSLATIONS
 from nnviz.document.translations.chain import Array, Chain
 from nnviz.document.translations.node import Node, lacking
 from nnviz.engine.activations import ACTIVATIONS, Expression
 from nnviz.engine.layers.kind import Flat, Maps, Shape
-from nnviz.errors import some
+from nnviz.errors import InputError, some
 
 
 def _operators(expression: Expression) -> set[str]:
@@ -33,7 +34,7 @@ _BENDING = {"Swish", "Clip", "Max"}.union(*(_operators(h.onnx) for h in ACTIVATI
 _BENDING -= _ARITHMETIC | ARRANGING
 _FOR_CONSTANTS = {"Constant", "Shape", "Gather", "Concat", "Slice", "Sqrt", "Reciprocal"}
 _FOR_CONSTANTS |= {"ReduceProd", "CastLike", "ConstantOfShape"}
-_FLOATS = TensorProto.FLOAT, TensorProto.DOUBLE
+_FLOATS = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.FLOAT16, TensorProto.BFLOAT16
 _LOOK_AHEAD = 2 * MAX_DEGREE
 _PROBE = np.r_[-1000, -30, -7.3, -1, -0.2, 0, 0.3, 1.1, 6.5, 30, 1000]
 
@@ -59,7 +60,10 @@ class Walk:
         self._last_read = {k: i for i, n in readers if n.op_type != "Shape" for k in n.input}
         """For each tensor, the place of the last node to read it, counted from the end."""
         while self._nodes:
-            self._read(self._nodes.pop(0))
+            with blaming(node := self._nodes.pop(0)):
+                self._read(node)
+        if graph.output not in self._layouts:
+            raise InputError("Its output doesn't depend on the values of its input.")
         self.order = self.chain.row(self._layouts[graph.output])
 
     def _fold(self, node: NodeProto) -> bool:
@@ -70,7 +74,8 @@ class Walk:
             return False
         if node.op_type not in _FOR_CONSTANTS | ARRANGING | _ARITHMETIC | {"Neg"}:
             raise lacking(node.op_type, "on its weights")
-        constants[node.output[0]] = self._graph.run(node, self._layouts, PER_CONSTANT)
+        with blaming(node):
+            constants[node.output[0]] = self._graph.run(node, self._layouts, PER_CONSTANT)
         return True
 
     def _read(self, node: NodeProto) -> None:
@@ -178,10 +183,16 @@ class Walk:
         if node.operator == "Log":
             if not node.chain.softmax:
                 raise node.lacking("other than after softmax")
-        elif node.layout.shape[node.settings.get("axis", -1)] != node.chain.size:
+        elif self._softmax_size(node) != node.chain.size:
             raise node.lacking("on a part of its values at a time")
         node.chain.softmax, self.is_logarithm = True, node.operator != "Softmax"
         return node.layout
+
+    def _softmax_size(self, node: Node) -> int:
+        """Before opset 13 it took all the axes from `axis` on as one."""
+        if self._graph.opset < 13 and node.layout.ndim > 1:
+            return prod(node.layout.shape[node.settings.get("axis", 1) :])
+        return int(node.layout.shape[node.settings.get("axis", -1)])
 
 
 def _arithmetic(node: Node) -> Array:
@@ -212,4 +223,5 @@ def _input_layout(sides: tuple[int, ...]) -> tuple[Shape, Array]:
     is_picture = len(sides) in (2, 3) and min(sides[:2]) > 1 and (*sides, 1)[2] in (1, 3)
     if is_picture:
         return Maps((*sides, 1)[:3]), places.reshape(sides)
-    return Maps((28, 28, 1)) if sides == (784,) else Flat((prod(sides),)), places.reshape(sides)
+    is_digit = prod(sides) == max(sides) == 784
+    return Maps((28, 28, 1)) if is_digit else Flat((prod(sides),)), places.reshape(sides)

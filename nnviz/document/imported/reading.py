@@ -8,20 +8,19 @@ from typing import Any
 import msgspec
 import numpy as np
 from google.protobuf.message import DecodeError
-from onnx.checker import ValidationError
-from onnx.defs import SchemaError
 from onnx.shape_inference import InferenceError
 
 from nnviz.data.builtin import catalog
 from nnviz.data.dataset import Dataset, Provenance, Split, as_values
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
-from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.preprocessing import Pixels, Preprocessing
 from nnviz.data.targets import Classes, Values
-from nnviz.document.imported.graph import Graph
+from nnviz.document.imported import pixels
+from nnviz.document.imported.graph import FAILURES, Graph
 from nnviz.document.imported.operators import Walk
 from nnviz.document.project import Project
 from nnviz.document.translations.chain import Chain
-from nnviz.engine.layers.kind import Maps
+from nnviz.engine.layers.kind import Maps, Shape
 from nnviz.engine.losses import gives_probabilities
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
@@ -29,38 +28,67 @@ from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError
 
 POINTS = 10
-_DAMAGE = DecodeError, ValidationError, LookupError, RuntimeError, TypeError, ValueError
 
 
-def read_onnx(path: Path) -> Project:
+def read_onnx(path: Path, pixel_range: str | None = None) -> Project:
+    chosen = None if pixel_range is None else pixels.range_name(pixel_range)
     try:
         with np.errstate(all="ignore"):
-            return _project(path)
+            return _project(path, chosen)
     except InputError as error:
         reason = str(error).removeprefix(f"{path} can't be read: ")
     except InferenceError:
         reason = "The shapes of its tensors don't fit each other."
-    except (*_DAMAGE, SchemaError, AttributeError, ZeroDivisionError):
+    except (DecodeError, *FAILURES):
         reason = "It is damaged, or it is not an ONNX model."
     raise InputError(f"{path} can't be opened. {reason}")
 
 
-def _project(path: Path) -> Project:
+def _project(path: Path, chosen: str | None) -> Project:
     graph = Graph(path)
-    if not graph.nodes:
-        raise ValueError
     walk = Walk(graph)
     chain = walk.chain
     network = chain.network(walk.order, graph.dtype)
     notes = ["Imported, with made-up points. To train it, drop your data or a Data tile on it."]
     if walk.is_logarithm:
         notes.append("It gave logarithms, and now gives the probabilities.")
-    preprocessing = Preprocessing(chain.input_scaling, chain.target_scaling, chain.degree)
-    data = _stand_in(graph, chain, network, preprocessing)
+    notes += [*graph.notes, *chain.notes]
+    shape, pictures = chain.inputs, None
+    if isinstance(shape, Maps):
+        pictures, told = _pixels(graph, chain, network, chosen)
+        network, notes = pixels.taking(network, shape, pictures), notes + told
+        if network.architecture.depth > len(chain.links):
+            notes.insert(1, "Layer 1 was added, to prepare the picture.")
+        shape = Digits().shape if pictures.border else shape
+    elif chosen:
+        raise InputError("It takes numbers and no pictures, so it has no range of pixels.")
+    preprocessing = Preprocessing(chain.input_scaling, chain.target_scaling, chain.degree, pictures)
+    data = _stand_in(graph, shape, network, preprocessing)
     loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
     settings = Settings(loss=loss, optimizer="adam", learning_rate=0.001, batch_size=32, seed=0)
-    data = replace(data, name=path.stem, notes=(*notes, *chain.notes))
+    data = replace(data, name=path.stem, notes=tuple(notes))
     return Project(data, preprocessing, settings, Checkpoint(network))
+
+
+def _pixels(
+    graph: Graph, chain: Chain, network: Network, chosen: str | None
+) -> tuple[Pixels, list[str]]:
+    """The pictures that the network expects, and notes that say how that is known."""
+    if graph.is_own:
+        return Pixels(chosen or "0..1"), [pixels.pixels_note(chosen or "0..1")]
+    found = pixels.trials(network, chain.inputs)
+    border = pixels.BORDERS[chain.inputs] if found and pixels.can_lose_border(network) else 0
+    if chosen:
+        name, reason = chosen, ""
+    elif graph.takes_bytes or chain.takes_bytes:
+        name, reason = "0..255", ", since it scales them itself"
+    elif found:
+        name = pixels.best_range(found)
+        reason = f", with which it reads {found[name].accuracy:.0%} of some MNIST training digits"
+    else:
+        name, reason = "0..1", ". If it was trained on another range, choose that one"
+    notes = ["Digits get a black border, which makes them 32 × 32."] if border else []
+    return Pixels(name, border), [*notes, pixels.pixels_note(name, reason)]
 
 
 def _listed(graph: Graph, key: str, kind: Any, otherwise: Any) -> Any:
@@ -69,9 +97,9 @@ def _listed(graph: Graph, key: str, kind: Any, otherwise: Any) -> Any:
     return otherwise if text is None else msgspec.json.decode(text, type=kind)
 
 
-def _stand_in(graph: Graph, chain: Chain, network: Network, stage: Preprocessing) -> Dataset:
+def _stand_in(graph: Graph, shape: Shape, network: Network, stage: Preprocessing) -> Dataset:
     """Each point's target is the network's own answer."""
-    input, random = _input(graph, chain.inputs), np.random.default_rng(0)
+    input, random = _input(graph, shape), np.random.default_rng(0)
     if isinstance(input, Digits):
         x = catalog.load_data("mnist", size=POINTS).train.stored
     elif isinstance(input, Pictures):

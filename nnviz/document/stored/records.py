@@ -63,7 +63,7 @@ class DataRecord(Struct):
     stand_in: bool = False
 
 
-class StateRecord(Struct):
+class StateRecord(Struct, kw_only=True):
     """A project apart from its data."""
 
     inputs: int | tuple[int, ...]
@@ -76,6 +76,7 @@ class StateRecord(Struct):
     updates: Count
     marks: list[tuple[float, str]]
     best: tuple[float, float] | None
+    pixels: tuple[str, Annotated[int, Meta(ge=0, le=2)]] | None = None
 
 
 class RunRecord(Struct):

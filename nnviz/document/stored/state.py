@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.features import check_degree
-from nnviz.data.preprocessing import Preprocessing, Scaling
+from nnviz.data.preprocessing import PIXEL_RANGES, Pixels, Preprocessing, Scaling
 from nnviz.document.history import Best, History, Mark
 from nnviz.document.project import Project
 from nnviz.document.stored.arrays import Arrays, checked, damaged
@@ -48,6 +48,7 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
         updates=checkpoint.updates,
         marks=list(project.history.marks),
         best=(best.epoch, best.loss) if best else None,
+        pixels=preprocessing.pixels,
     )
     return record, arrays
 
@@ -62,7 +63,10 @@ def unpack_state(record: StateRecord, arrays: Arrays, data: Dataset) -> Project:
         _moment(arrays, i, network, optimizer.divides and i == count) for i in range(1, count + 1)
     )
     scalings = _scaling(arrays, "input", data.inputs), _scaling(arrays, "target", data.outputs)
-    preprocessing = Preprocessing(*scalings, check_degree(data.inputs, record.degree))
+    pixels = Pixels(*record.pixels) if record.pixels and data.input.image_shape else None
+    if pixels:
+        look_up(PIXEL_RANGES, pixels.range, "range of pixels")
+    preprocessing = Preprocessing(*scalings, check_degree(data.inputs, record.degree), pixels)
     state = Checkpoint(network, record.step, record.seen, moments, record.updates)
     best = None
     if record.best and "best.weights.1" in arrays:  # Version 1 noted a test loss here.

@@ -19,7 +19,7 @@ from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
-from nnviz.engine.layers.kind import Flat, Shape
+from nnviz.engine.layers.kind import Flat, Maps, Shape
 from nnviz.engine.layers.normalization import EPSILON, BatchNorm
 from nnviz.engine.layers.pooling import MaxPool
 from nnviz.engine.network import Network
@@ -27,6 +27,8 @@ from nnviz.errors import InputError
 
 Array = NDArray[Any]
 NO_PADDING = np.zeros(4, int)
+BYTES_REACH = 4
+"""A mean plus a deviation: about 1 for pixels that are scaled already, and 100 for bytes."""
 
 
 @dataclass
@@ -48,6 +50,8 @@ class Chain:
         self.input_scaling: Scaling | None = None
         self.target_scaling: Scaling | None = None
         self._pending: tuple[Vector, Vector] | None = None
+        self.takes_bytes: bool | None = None
+        """Whether its first step is made for values from 0 to 255. None before that step."""
 
     @property
     def size(self) -> int:
@@ -80,6 +84,16 @@ class Chain:
         if (self._pending[0] == 1).all():  # A bias. Anything more may turn out to scale the target.
             self._fold_back()
 
+    def judge_input(self, mean: Any = 0, deviation: Any = 1) -> None:
+        """By the values that the first step standardizes: what is pending, or else these."""
+        if self.takes_bytes is not None:
+            return
+        if self._pending:
+            factor, shift = (each[self._pending[0] != 0] for each in self._pending)
+            mean, deviation = shift / factor, 1 / factor
+        reach = np.abs(mean) + np.abs(deviation)  # A scaler leaves the blank pixels as they are.
+        self.takes_bytes = bool(np.mean(reach > BYTES_REACH) > 1 / 4)
+
     def expand(self, degree: int, features: int) -> None:
         self.settle()
         self.degree, self.shape = degree, Flat((features,))
@@ -104,6 +118,7 @@ class Chain:
         """`rows` are the scale, the shift, the mean and the variance of each value."""
         scale, shift, mean, variance = rows
         factor = scale / np.sqrt(variance + epsilon)
+        self.judge_input(mean, np.sqrt(variance))
         self.settle()
         if self._pending or not self.by_channel(*rows):
             self.scale(factor, shift - mean * factor)
@@ -178,24 +193,23 @@ class Chain:
             self._pending = None
 
     def settle(self) -> None:
-        """What comes before the first layer is a table's scaling, or the range of a pixel."""
+        """What comes before the first layer of a table's network is its scaling."""
+        self.judge_input()
         self._fold_back()
-        if not (self.is_at_input and self._pending):
-            return
-        factor, shift = self._pending
-        if isinstance(self.shape, Flat) and factor.all():
-            self._pending, self.input_scaling = None, Scaling(-shift / factor, 1 / factor)
-        elif np.allclose(factor, 1 / 255) or np.allclose(factor, 2 / 255):
-            factor = (factor * 255).round()
-            self._pending = (factor, shift) if shift.any() or (factor != 1).any() else None
-            self.notes.append("It took pixels from 0 to 255, and now takes them from 0 to 1.")
+        if self.is_at_input and self._pending and isinstance(self.inputs, Flat):
+            factor, shift = self._pending
+            if factor.all():
+                self._pending, self.input_scaling = None, Scaling(-shift / factor, 1 / factor)
 
     def _carrier(self) -> _Link:
-        """A normalization that applies what is pending, and nothing else."""
+        """A layer that applies what is pending, and nothing else."""
         factor, shift = self._take() or (np.ones(self.size), np.zeros(self.size))
         if not (both := self.by_channel(shift, factor)):
             raise InputError("It scales each pixel of a map by a number of its own.")
-        statistics = np.repeat([[0], [1 - EPSILON]], self.shape[-1], axis=1)
-        self._add(BatchNorm(), np.array(both), statistics)
+        if self.is_at_input and isinstance(self.shape, Maps) and self.shape[-1] <= 3:
+            self._add(Conv(self.shape[-1], 1, "identity"), np.vstack([both[0], np.diag(both[1])]))
+        else:
+            statistics = np.repeat([[0], [1 - EPSILON]], self.shape[-1], axis=1)
+            self._add(BatchNorm(), np.array(both), statistics)
         self.notes.append(f"Layer {len(self.links)} holds a step that has no layer of its own.")
         return self.links[-1]

@@ -32,25 +32,38 @@ def _write(graph: Writer, network: Network, b: int, a: str) -> str:
 
 
 def _read(node: Node) -> Array:
-    """Padding on one side only is padding on both, with a row of zeros in the kernel."""
+    """Uneven padding is more padding all around, with rows of zeros in the kernel."""
     node.check_maps()
     W = node.given(1)
     sides = node.settings.get("kernel_shape", W.shape[2:])
-    stride, pads = node.window(sides)
+    (stride, across), pads = node.window(sides)
+    if stride != across:
+        raise node.lacking("with unequal strides")
     W = node.fitted(W, (len(W), node.chain.shape[2], *sides), repeats=False)
     kernels = W.transpose(2, 3, 1, 0)
     pads, node.chain.padding = (node.chain.padding + pads).tolist(), NO_PADDING
     whole_number(max(map(abs, pads)), "The padding", 0, MAX_PADDING)
-    top, left, bottom, right = max(pads) - np.array(pads)
-    kernels = np.pad(kernels, [(top, bottom), (left, right), (0, 0), (0, 0)])
-    if kernels.shape[0] != kernels.shape[1]:
-        raise node.lacking("with a kernel that is not square")
+    padding, size = _even(node, np.array(sides), stride, np.array(pads))
+    before = padding - np.array(pads[:2])
+    kernels = np.pad(kernels, [*zip(before, size - before - sides, strict=True), (0, 0), (0, 0)])
     bias = node.fitted(node.given(2, np.zeros(len(W))), (len(W),), repeats=False)
-    node.chain.convolution(kernels, bias, stride, max(pads))
-    if top or left or bottom or right:
+    node.chain.convolution(kernels, bias, stride, padding)
+    if size > min(sides):
         said = f"Layer {len(node.chain.links)} padded unevenly, so its kernels gain zeros."
         node.chain.notes.append(said)
     return node.chain.maps_layout()
+
+
+def _even(node: Node, sides: Array, stride: int, pads: Array) -> tuple[int, int]:
+    """The least even padding and square kernel that give the same maps."""
+    picture = np.array(node.chain.shape[:2])
+    steps = (picture + pads[:2] + pads[2:] - sides) // stride
+    for padding in range(max(*pads[:2], 0), MAX_PADDING + 1):
+        largest = picture + 2 * padding - steps * stride
+        size = max(*(sides + padding - pads[:2]), *(largest - stride + 1))
+        if size <= largest.min():
+            return padding, int(size)
+    raise node.lacking("with a kernel or a padding that is not square")
 
 
 CONVOLUTION = Translation(

@@ -37,6 +37,7 @@ def _read(node: Node) -> Array:
     count = np.prod(node.layout.shape[node.settings.get("axis", -1) :])
     if not epsilon > 0 or count > chain.size:
         raise node.lacking("without an epsilon, or over several points")
+    chain.judge_input()
     if not np.isclose(epsilon, EPSILON, atol=0):  # Scaling the values does the same to ε.
         chain.scale(np.full(chain.size, np.sqrt(EPSILON / epsilon)), np.zeros(chain.size))
     chain.settle()

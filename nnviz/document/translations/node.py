@@ -62,17 +62,17 @@ class Node:
         ):
             raise self.lacking("on values that were reshaped into maps")
 
-    def window(self, kernel: Sequence[int]) -> tuple[int, list[int]]:
-        """The stride, and the padding at the top, left, bottom and right."""
+    def window(self, kernel: Sequence[int]) -> tuple[list[int], list[int]]:
+        """The strides down and across, and the padding at the top, left, bottom and right."""
         settings = self.settings
-        down, across = settings.get("strides", (1, 1))
+        strides = list(settings.get("strides", (1, 1)))
         is_dilated = max(settings.get("dilations", (1,))) > 1
-        if down != across or is_dilated or settings.get("group", 1) > 1:
-            raise self.lacking("with groups, dilations or unequal strides")
+        if is_dilated or settings.get("group", 1) > 1:
+            raise self.lacking("with groups or dilations")
         if not (rule := settings.get("auto_pad", b"")).startswith(b"SAME"):
-            return down, list(settings.get("pads", [0] * 4))
+            return strides, list(settings.get("pads", [0] * 4))
         padded = self.chain.padding[:2] + self.chain.padding[2:] + self.chain.shape[:2]
-        sides = zip(padded, kernel[:2], strict=True)
-        totals = [max((ceil(side / down) - 1) * down + k - side, 0) for side, k in sides]
+        sides = zip(padded, kernel[:2], strides, strict=True)
+        totals = [max((ceil(side / by) - 1) * by + k - side, 0) for side, k, by in sides]
         first = [(total + (rule == b"SAME_LOWER")) // 2 for total in totals]
-        return down, [*first, *np.subtract(totals, first).tolist()]
+        return strides, [*first, *np.subtract(totals, first).tolist()]

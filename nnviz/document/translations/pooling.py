@@ -19,13 +19,34 @@ def _write(operator: str, graph: Writer, network: Network, b: int, a: str) -> st
 
 def _read(kind: type[MaxPool | AvgPool], node: Node) -> Array:
     node.check_maps()
-    settings = node.settings
-    stride, pads = node.window(settings["kernel_shape"])
-    has_rest = settings.get("ceil_mode") and any(n % stride for n in node.chain.shape[:2])
-    if any(pads) or has_rest or set(settings["kernel_shape"]) != {stride}:
+    settings, sides = node.settings, np.array(node.chain.shape[:2])
+    kernel = np.array(settings["kernel_shape"])
+    strides, pads = map(np.array, node.window(settings["kernel_shape"]))
+    room = sides + pads[:2] + pads[2:] - kernel
+    steps = -(-room // strides) if settings.get("ceil_mode") else room // strides
+    steps -= steps * strides >= sides + pads[:2]  # No window starts in the padding.
+    counts_padding = settings.get("count_include_pad") and (kernel > sides).any()
+    if not steps.any() and (kernel - pads[:2] >= sides).all() and not counts_padding:
+        _pool_whole(kind, node)
+        return node.chain.flat_layout((node.chain.batch,))[..., None, None]
+    are_tiles = ((strides == kernel) | (steps == 0)) & (steps + 1 == sides // kernel)
+    if pads[:2].any() or kernel[0] != kernel[1] or not are_tiles.all():
         raise node.lacking("with windows that overlap, are padded or are not square")
-    node.chain.append(kind(stride))
+    node.chain.append(kind(int(kernel[0])))
     return node.chain.maps_layout()
+
+
+def _pool_whole(kind: type[MaxPool | AvgPool], node: Node) -> None:
+    rows, columns, channels = node.chain.shape
+    if rows == columns:
+        node.chain.append(kind(rows))
+    elif kind is AvgPool:
+        node.spend(2 * node.chain.size * channels)
+        means = np.tile(np.eye(channels) / (rows * columns), (rows * columns, 1))
+        node.chain.dense(means, np.zeros(channels))
+        node.chain.notes.append(f"Layer {len(node.chain.links)} takes the mean of each map.")
+    else:
+        raise node.lacking("over maps that are not square")
 
 
 def _read_whole(kind: type[MaxPool | AvgPool], node: Node) -> Array:
@@ -35,9 +56,9 @@ def _read_whole(kind: type[MaxPool | AvgPool], node: Node) -> Array:
     channels, keeps = node.layout % shape[-1], bool(settings.get("keepdims", 1))
     result: Array = channels.max(axes, keepdims=keeps)
     is_whole = result.size == node.chain.batch * shape[-1] and not np.ptp(channels, axes).any()
-    if not isinstance(shape, Maps) or shape[0] != shape[1] or not is_whole:
-        raise node.lacking("other than over square maps")
-    node.chain.append(kind(shape[0]))
+    if not isinstance(shape, Maps) or not is_whole:
+        raise node.lacking("other than over whole maps")
+    _pool_whole(kind, node)
     return result
 
 

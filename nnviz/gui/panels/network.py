@@ -1,8 +1,12 @@
 """The card in the middle: the canvas, with the network's formula below it."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from nnviz.data.preprocessing import PIXEL_RANGES
+from nnviz.document.imported.pixels import with_pixels
 from nnviz.errors import counted
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.numbers import number_text, weight_scale
@@ -36,6 +40,8 @@ class NetworkPanel(Panel):
         self.notation = Choice("Notation", workspace.set_notation)
         self.notation.setToolTip(native("The same network in two notations (Ctrl+T)"))
         self.fit = button("Fit", self.canvas.fit, "Undo zooming and panning (Ctrl+0)", "link")
+        self.pixels = Choice("Pixels", partial(workspace.edit, "Change the pixels", with_pixels))
+        self.pixels.setToolTip("The range of pixels that this imported model was trained on")
         rule = QFrame()
         rule.setProperty("role", "rule")
         for unused in (self.title, self.readout, self.remark):
@@ -55,6 +61,8 @@ class NetworkPanel(Panel):
         self.body.insertWidget(0, self.canvas, 1)
         self.body.insertWidget(1, rule)
         self.body.insertLayout(2, line)
+        # Above the rule, the note that comes with an imported model doesn't cover it.
+        self.body.insertWidget(1, self.pixels, alignment=Qt.AlignmentFlag.AlignLeft)
 
     def refresh(self) -> None:
         notation = self.workspace.notation
@@ -70,6 +78,11 @@ class NetworkPanel(Panel):
             self.values.show_ramp(theme.colors.deltas, "δ −", "+")
         else:
             self.values.show_ramp(theme.colors.values, f"{'× dead    ' * bool(dead)}neuron −", "+")
+        if self.shown.differs("pixels", pixels := self.workspace.project.preprocessing.pixels):
+            self.pixels.setVisible(pixels is not None)
+            if pixels:
+                ranges = [(name, f"Pixels: {each.label}") for name, each in PIXEL_RANGES.items()]
+                self.pixels.offer(ranges, pixels.range)
         if not self.shown.differs("notation", notation):
             return
         architecture = notation.architecture
