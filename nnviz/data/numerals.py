@@ -11,7 +11,8 @@ from nnviz.engine.arrays import real_number
 from nnviz.errors import InputError
 
 POINT, COMMA = ".", ","
-CURRENCIES = "$€£¥₹"
+CURRENCIES = "$€£Ł¥₹"
+"""Ł is the pound sign in Central European text, whose encoding has it in the place of £."""
 
 _SHAPE = str.maketrans("012345678", "9" * 9)
 NARROW = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
@@ -19,7 +20,7 @@ _TYPED = NARROW | str.maketrans("−–", "--")
 _THIN = "\u00a0\u2009\u202f'’"
 _GAPS = f" {_THIN}"
 _UNIT = (
-    r"(?:[%‰$¢£¤¥\u20a0-\u20c0]|(?:US|AU?|CA?|NZ|HK|R|S)\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|"
+    r"(?:[%‰$¢£Ł¤¥\u20a0-\u20c0]|(?:US|AU?|CA?|NZ|HK|R|S)\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|"
     r"SEK|NOK|DKK|PLN|BRL|[kK]r\.?|zł|Kč|Fr\.|Rs\.?)"
 )
 _SIGN = r"[-+−–]"

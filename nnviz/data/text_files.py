@@ -4,26 +4,12 @@ from pathlib import Path
 
 from nnviz.errors import InputError, listing
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "utf_16_le"]
-ENCODINGS = (
-    "utf-8",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp1257",
-    "cp850",
-    "koi8-r",
-    "mac-roman",
-    "shift-jis",
-    "gbk",
-    "big5",
-    "euc-kr",
-    "utf-16-be",
+_TOLD_APART = (
+    *("utf-8", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "gb18030", "cp949", "utf-16", "utf-16-le", "utf-16-be"),
 )
+"""Those that spreadsheets save. With rarer ones to choose from, more of these are misread."""
+ENCODINGS = (*_TOLD_APART, "cp1257", "big5", "cp850", "koi8-r", "mac-roman")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -37,10 +23,26 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
 
 
+def encoding_of(contents: bytes) -> str | None:
+    """None unless it is text."""
+    import chardet  # It would slow every start.
+
+    name = chardet.detect(
+        contents,
+        max_bytes=len(contents) + 1,
+        include_encodings=("ascii", "utf-8-sig", *_TOLD_APART),
+        compat_names=False,
+        no_match_encoding=None,
+    )["encoding"]
+    return "utf-8" if name in ("ascii", "utf-8-sig") else name
+
+
 def decoded(contents: bytes, encoding: str | None = None) -> str | None:
     """None unless it is text. Every line then ends in a plain line feed."""
-    text = _usual_text(contents) if encoding is None else _text_in(contents, encoding)
-    return text and text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    encoding = encoding_of(contents) if encoding is None else encoding
+    if encoding is None or "\0" in (text := _text_in(contents, encoding)):
+        return None
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _text_in(contents: bytes, encoding: str) -> str:
@@ -52,13 +54,3 @@ def _text_in(contents: bytes, encoding: str) -> str:
         raise InputError(
             f"There is no encoding named {encoding!r}. Try {listing(ENCODINGS[:3])}."
         ) from None
-
-
-def _usual_text(contents: bytes) -> str | None:
-    # The library ranks by how much a text looks like prose, which numbers and signs never do.
-    from charset_normalizer import from_bytes  # It would slow every start.
-
-    matches = from_bytes(contents, cp_isolation=_ENCODINGS, threshold=100)
-    fitting = (match for match in matches if "\0" not in str(match))
-    match = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    return None if match is None else str(match)

@@ -186,6 +186,42 @@ def test_a_damaged_workbook_gets_one_message(workbook):
         read_table(path)
 
 
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("Größe Gewicht Straße München Köln", "cp1252"),
+        ("výška hmotnost třída žena muž", "cp1250"),
+        ("Рост Возраст Город Москва Казань", "cp1251"),
+        ("Ύψος Βάρος Φύλο ναι όχι", "cp1253"),
+        ("yaş ağırlık sınıf kadın erkek", "cp1254"),
+        ("身長 体重 性別 男性 女性", "cp932"),
+        ("温度 湿度 城市 北京 上海", "gb18030"),
+        ("тепло b c low high", "utf-16-be"),
+        ("price_€ change_− kind low high", "utf-8"),
+    ],
+)
+def test_the_encoding_is_found_and_told(saved, words, encoding):
+    *names, even, odd = words.split()
+    rows = [(a, b, odd if b % 2 else even) for a, b, _ in ROWS]
+    table = read_table(saved(",".join(names), rows, encoding=encoding))
+    assert [column.name for column in table.columns] == names
+    assert set(table.columns[2].labels()) == {even, odd}
+    told = (f"The file's encoding is taken to be {encoding}.",)
+    assert table.notes == (() if encoding == "utf-8" else told)
+
+
+def test_pounds_from_excel_are_pounds(saved):
+    path = saved("price,rooms,type", [(f"£{100 + b}", b, c) for _, b, c in ROWS], encoding="cp1252")
+    price = read_table(path).columns[0]
+    assert (price.currency, price.numbers.max()) == ("£", 102)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_far_down_a_file_is_read(saved, encoding):
+    path = saved("a,b,c", [*ROWS * 500, (1, 2, "café")], encoding=encoding)
+    assert "café" in read_table(path).columns[2].labels()
+
+
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16-be"])
 def test_the_encoding_can_be_named(saved, encoding):
     path = saved("тепло,b,c", encoding=encoding)

@@ -52,6 +52,20 @@ def test_a_dropped_table_is_previewed_and_then_trains(user, preview):
     assert user.workspace.player.scores.test.rmse < 5
 
 
+def test_the_preview_shows_the_encoding_and_lets_tidying_be_undone(user, tmp_path):
+    rows = "".join(f"{-200 if i < 4 else i};{'да' if i % 2 else 'нет'}\n" for i in range(40))
+    (tmp_path / "air.csv").write_text(f"Температура;Дождь\n{rows}", "cp1251")
+    user.drop_file(tmp_path / "air.csv")
+    preview = user.window.findChild(TablePreview)
+    assert preview.encoding.currentText() == "cp1251"
+    assert "missing in 4 cells of Температура" in preview.notes.text()
+    for missing, offer in (("", "Tidy up"), ("4", "Undo tidying")):
+        preview.tidy.click()
+        user.settle()
+        assert (preview.columns.item(0, 2).text(), preview.tidy.text()) == (missing, offer)
+    preview.reject()
+
+
 def test_the_proposal_can_be_changed(user, preview):
     user.choose(preview.target, "<b>x</b>")
     preview.columns.item(1, 0).setCheckState(Qt.CheckState.Unchecked)

@@ -27,6 +27,7 @@ class Grid:
     text: str = ""
     percent_columns: frozenset[int] = frozenset()
     notes: Sequence[str] = ()
+    encoding: str | None = None
 
 
 def text_grid(text: str) -> Grid:

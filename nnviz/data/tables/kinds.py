@@ -115,7 +115,7 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     numbers[np.isinf(numbers)] = nan
     if np.isnan(numbers).all():
         return _as_labels(found, tick)
-    units = {numerals.unit_of(shape) for shape in found.numerals} - {""}
+    units = {numerals.unit_of(shape).replace("Ł", "£") for shape in found.numerals} - {""}
     note = found.note
     if len(units) > 1:
         note = f"{found.name} mixes the units {' and '.join(sorted(units))}, which are ignored."
