@@ -40,9 +40,12 @@ def encoding_of(contents: bytes) -> str | None:
 def decoded(contents: bytes, encoding: str | None = None) -> str | None:
     """None unless it is text. Every line then ends in a plain line feed."""
     encoding = encoding_of(contents) if encoding is None else encoding
-    if encoding is None or "\0" in (text := _text_in(contents, encoding)):
+    if encoding is None:
         return None
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _text_in(contents, encoding)
+    if text.count("\0") > len(text) / 100:  # Databases leave a few in their exports.
+        return None
+    return text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _text_in(contents: bytes, encoding: str) -> str:

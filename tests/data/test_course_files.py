@@ -210,6 +210,11 @@ def test_the_encoding_is_found_and_told(saved, words, encoding):
     assert table.notes == (() if encoding == "utf-8" else told)
 
 
+def test_a_stray_nul_is_dropped(saved):
+    table = read_table(saved("a,b,c", [*ROWS, (1, 2, "lo\0w")]))
+    assert table.columns[2].labels() == {"low": 21, "high": 20}
+
+
 def test_pounds_from_excel_are_pounds(saved):
     path = saved("price,rooms,type", [(f"£{100 + b}", b, c) for _, b, c in ROWS], encoding="cp1252")
     price = read_table(path).columns[0]
