@@ -54,6 +54,7 @@ def of_wheels(site: Path) -> Iterator[Work]:
     for each in distributions(path=[str(site)]):
         named = [site / file for file in each.files or ()]
         texts = [f for f in named if re.match("(?i)licen[cs]e|copying|notice|credits", f.name)]
+        texts += [f for f in named if "licenses" in f.relative_to(site).parts and f not in texts]
         if not texts and each.metadata.get("License") == "MIT":
             terms = _terms(ROOT / "LICENSE", "Permission is hereby granted")
             texts = [site / f"{each.name}.license.txt"]

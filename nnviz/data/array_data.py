@@ -15,6 +15,7 @@ from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
 from nnviz.data.splitting import with_splits, with_test
 from nnviz.data.tables.plan import Task
+from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import MAX_CATEGORIES, MAX_CELLS, too_many_cells
 from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Matrix, as_rows
@@ -51,6 +52,8 @@ def array_data(
     if named := _named(data.classes, names):
         data = replace(data, target=Classes(tuple(named), data.target.name))
     said = [_uses(pairs)]
+    if needs_test and "test" not in pairs:
+        said.append(f"Of those for training, {len(data.test):,} are held out for testing.")
     if isinstance(data.input, Pictures):
         said += [f"They are read as {data.input}.", PHOTO_NOTE if data.input.channels > 1 else ""]
     used = [each for pair in pairs.values() for each in pair]
@@ -166,6 +169,10 @@ def _points(
             y = np.array(named)[places]
         elif data.classes and all(map(is_numeral, data.classes)):
             known = np.isin(y, list(map(float, data.classes)))
+    elif y.ndim == 1 and data.classes:
+        labels, places = np.unique(y, return_inverse=True)
+        keys = set(map(label_key, data.classes))
+        known = np.array([label_key(label) in keys for label in labels.tolist()])[places]
     if not known.all():
         unknown = f"{pair[1].name} is missing{' or none of the classes' if data.classes else ''}"
         if not known.any():

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from nnviz.data.arrays.files import holds_arrays
+from nnviz.data.arrays.files import holds_arrays, holds_one
 from nnviz.data.builtin import sketches
 from nnviz.data.contents import is_plain_file, opened
 from nnviz.data.dataset import Dataset, Progress, as_values, in_natural_order
@@ -92,7 +92,8 @@ def _answer_contents(
 
     with opened(path, progress, neighbors=False) as (found, progress):
         if found.arrays is not None:
-            x, notes = array_cases(found, project.data, progress)
+            picks = found.picks or ([path.name] if holds_one(path) else [])
+            x, notes = array_cases(replace(found, picks=picks), project.data, progress)
             names = [f"{path}:{i + 1}" for i in range(len(x))]
             return Answers(names, predictions(project, x), notes)
         inner = found.others.get("test", found.path)

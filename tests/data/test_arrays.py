@@ -17,6 +17,7 @@ import nnviz
 from nnviz import load_data
 from nnviz.cli import main
 from nnviz.data.sources import points_like
+from nnviz.document.prediction import answer_file
 from nnviz.errors import InputError
 
 RANDOM = np.random.default_rng(0)
@@ -234,6 +235,33 @@ def test_a_file_that_is_cut_off_is_called_damaged(tmp_path, suffix, kept):
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(InputError, match=f"^set{suffix} can't be read: it is damaged"):
         load_data(path)
+
+
+@pytest.mark.parametrize(("place", "byte"), [(176, 200), (183, 127)])
+def test_a_damaged_tag_in_a_matlab_file_is_no_crash(tmp_path, place, byte):
+    """These are the type and the length of the first array's values."""
+    savemat(path := tmp_path / "set.mat", {"X": NUMBERS, "y": Y})
+    contents = bytearray(path.read_bytes())
+    contents[place] = byte
+    path.write_bytes(contents)
+    with pytest.raises(InputError, match="it is damaged"):
+        load_data(path)
+
+
+def test_words_are_classes_and_what_is_no_plain_array_is_left_alone(tmp_path):
+    words = np.array(["ant", "bee", "fly"])[Y]
+    train = {"X": NUMBERS[Y < 2], "y": words[Y < 2]}
+    others = {"about": {"year": 2011}, "roots": np.array([1j]), "empty": np.zeros((0, 3))}
+    savemat(tmp_path / "set.mat", others | train | {"Xtest": NUMBERS, "ytest": words})
+    data = load_data(tmp_path / "set.mat")
+    assert points(data, data.test) == expected(*train.values())
+
+
+def test_the_array_file_that_is_named_is_the_one_that_is_predicted(tmp_path):
+    for name, array in {"X": NUMBERS, "y": Y, "new": NUMBERS[:7]}.items():
+        np.save(tmp_path / f"{name}.npy", array)
+    project = nnviz.Project.create(load_data(tmp_path))
+    assert len(answer_file(project, tmp_path / "new.npy", lambda share: None).predictions) == 7
 
 
 def test_the_commands_take_arrays(npz, tmp_path, capsys):

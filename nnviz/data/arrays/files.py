@@ -8,14 +8,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from math import prod
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.archives import CHUNK, files_in
+from nnviz.data.arrays.matlab_tags import item_sizes
 from nnviz.data.dataset import Origin, Progress
 from nnviz.errors import InputError
 
@@ -23,7 +25,6 @@ MAX_BYTES, MAX_LENGTH, MOST_ARRAYS = 2**30, 5_000_000, 1000
 SUFFIXES = (".npz", ".npy", ".mat", ".h5", ".hdf5")
 IDX_ENDING = re.compile(r"([-._]?idx\d([-._]ubyte)?|\.idx|[-._]ubyte)(\.gz)?$", re.I)
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-_MATLAB_TYPES = re.compile(r"u?int\d+|single|double|logical")
 
 Array = NDArray[Any]
 Reading = Iterator[Array | float]
@@ -189,15 +190,15 @@ def _mat(path: Path) -> Iterator[Stored]:
     with path.open("rb") as file:
         if file.read(19) == b"# Created by Octave":
             raise InputError("it is in Octave's text format. Save it with save -v7.")
-    if matlab.matfile_version(str(path))[0] == 2:
+    if (version := matlab.matfile_version(str(path))[0]) == 2:
         yield from _hdf5(path, is_matlab=True)
         return
-    for name, shape, kind in matlab.whosmat(path, chars_as_strings=False):
-        size = 4 if kind == "char" else 1
-        if is_numeric := _MATLAB_TYPES.fullmatch(kind):
-            size = np.dtype(kind.replace("logical", "uint8")).itemsize
-        obstacle = "" if is_numeric or kind == "char" else f"a {kind} array, not a plain one"
-        yield Stored(path, name, shape, size, partial(read, name), obstacle)
+    sizes = list(islice(item_sizes(path), MOST_ARRAYS + 1)) if version else []
+    _check_count(len(sizes))
+    listed = matlab.whosmat(path, chars_as_strings=False)
+    for (name, shape, _), size in zip(listed, sizes or [8] * len(listed), strict=True):
+        obstacle = "no plain array of real numbers" if size is None else ""
+        yield Stored(path, name, shape, size or 1, partial(read, name), obstacle)
 
 
 def _hdf5(path: Path, is_matlab: bool = False) -> Iterator[Stored]:
@@ -225,7 +226,7 @@ def _hdf5(path: Path, is_matlab: bool = False) -> Iterator[Stored]:
             obstacle = "kept in other files, which are not opened"
         if prod(item.chunks or ()) * item.dtype.itemsize > MAX_BYTES:
             obstacle = f"stored in pieces past the limit of {MAX_BYTES >> 30} GiB"
-        shape = cast(tuple[int, ...], item.shape[:: -1 if is_matlab else 1])
+        shape = item.shape[:: -1 if is_matlab else 1]
         reader = partial(read, name, is_text)
         found.append(Stored(path, name, shape, item.dtype.itemsize, reader, obstacle))
         _check_count(len(found))
