@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 import nnviz
 from nnviz.cli import main
@@ -82,3 +83,9 @@ def test_a_table_of_pixels_is_a_set_of_pictures(predict, tmp_path, form):
         np.unique(np.vstack([data.train.stored, data.test.stored]), axis=0),
         np.unique(digits.stored, axis=0),
     )
+
+
+def test_a_folder_gives_an_answer_for_every_kind_of_picture_that_training_reads(predict, tmp_path):
+    for suffix in ("jfif", "jpe", "pbm", "pnm"):
+        Image.new("L", (8, 8)).save(tmp_path / f"a.{suffix}")
+    assert len(predict(tmp_path)) == 4

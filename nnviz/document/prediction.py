@@ -15,6 +15,7 @@ from nnviz.data.dataset import Dataset, Progress, as_values, in_natural_order
 from nnviz.data.handwriting.grouping import written_lines
 from nnviz.data.handwriting.strokes import SIDE, picture_of
 from nnviz.data.inputs import Pictures
+from nnviz.data.pictures.folder_survey import SUFFIXES as PICTURE_SUFFIXES
 from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.pixels import pictures_in
 from nnviz.data.tables.table import Table
@@ -26,11 +27,6 @@ from nnviz.engine.arrays import Matrix
 from nnviz.errors import InputError, counted, some
 
 STROKE_SUFFIXES = (".jsonl", ".ndjson", ".json")
-PICTURE_SUFFIXES = (
-    ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm",
-    ".heic", ".heif",
-)  # fmt: skip
-
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tab", ".arff", ".xlsx", ".xls", ".ods")
 Written = list[list[Matrix]]
 """Lines of digits."""

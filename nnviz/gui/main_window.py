@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow
 
 from nnviz.course.reading import is_assignment
-from nnviz.document.prediction import PICTURE_SUFFIXES
+from nnviz.data.pictures.folder_survey import SUFFIXES as PICTURE_SUFFIXES
 from nnviz.document.project import Project
 from nnviz.document.storage import is_project
 from nnviz.gui.canvas.canvas import Canvas

@@ -1,6 +1,7 @@
 """Opening a picture."""
 
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,10 +22,16 @@ def open_picture(source: Path | BinaryIO, name: str, side: int) -> Image.Image:
     """Decode a picture and turn it upright. A large JPEG comes reduced, but not below `side`."""
     too_large = InputError(f"{name} is past the limit of {MAX_PIXELS // 10**6} megapixels.")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(source, formats=FORMATS) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            # Given a path, Pillow maps a raw TIFF into memory, and scrambles one that is turned.
+            source.open("rb") if isinstance(source, Path) else nullcontext(source) as file,
+            Image.open(file, formats=FORMATS) as image,
+        ):
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             image.draft(None, (side, side))
+            image.load()  # This turns a TIFF upright, and takes its tag away.
             # Pillow's own `exif_transpose` writes all tags anew, and fails on a mistyped one.
             turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
             upright = image.copy() if turn is None else image.transpose(turn)

@@ -8,13 +8,14 @@ from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
+from nnviz.data.pictures.folder_survey import SUFFIXES
 from nnviz.document.prediction import picture_for, predictions
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.numbers import prediction_text
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.choosers import ask_open_path
 
-FILTER = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp *.heic);;All files (*)"
+FILTER = f"Pictures ({' '.join(f'*{suffix}' for suffix in sorted(SUFFIXES))});;All files (*)"
 
 
 def local_file(data: QMimeData) -> Path | None:
