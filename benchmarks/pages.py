@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -18,9 +19,17 @@ import numpy as np
 import nnviz
 from nnviz.data.handwriting.styles import write
 from nnviz.document.prediction import answer_file
-from tests.pages import photographed
+from tests.pages import on_desk, photographed, strip
 
 PAGES, LEAST, MOST_SECONDS, MOST_MEGABYTES = 24, 0.97, 2, 500
+KINDS = {
+    "pages": photographed,
+    "sheets on a desk": on_desk,
+    "tight strips": strip,
+    "lines with a thin 1": partial(strip, odd="thin"),
+    "lines with a small digit": partial(strip, odd="small"),
+    "lines with an open 4": partial(strip, odd="open"),
+}
 
 
 def writers(arguments):
@@ -44,10 +53,10 @@ def errors(read, true):
     return sum(max(i2 - i1, j2 - j1) for kind, i1, i2, j1, j2 in changes if kind != "equal")
 
 
-def share_right(project, digits, path):
+def share_right(project, digits, path, make):
     wrong = total = 0
     for seed in range(PAGES):
-        true = photographed(path, digits, seed)
+        true = make(path, digits, seed)
         read = answer_file(project, path, lambda _: None).predictions[0]["lines"]
         wrong, total = wrong + errors(read, true), total + len("".join(true))
     return 1 - wrong / total, total
@@ -58,9 +67,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "page.jpg")
         for name, digits in writers(sys.argv[1:]).items():
-            share, total = share_right(project, digits, path)
-            print(f"{name}: {share:.1%} of {total:,} digits on {PAGES} pages", flush=True)
-            passed.append(share >= LEAST)
+            for kind, make in KINDS.items():
+                share, total = share_right(project, digits, path, make)
+                print(f"{name}: {share:.1%} of {total:,} digits on {PAGES} {kind}", flush=True)
+                passed.append(share >= LEAST)
         photographed(path, digits, 2, (4000, 3000))
         start = perf_counter()
         answer_file(project, path, lambda _: None)

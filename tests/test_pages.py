@@ -5,13 +5,15 @@ import json
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import nnviz
 from nnviz.cli import main
 from nnviz.data.handwriting.grouping import written_lines
 from nnviz.data.inputs import Digits
-from tests.pages import photographed
+from nnviz.data.pictures.sheet import sheet_in
+from tests.outside import outside
+from tests.pages import on_desk, photographed, strip
 
 FORMS = {
     "1": [[(10, 30), (40, 0), (40, 100)]],
@@ -89,3 +91,67 @@ def test_a_folder_gives_an_answer_for_every_kind_of_picture_that_training_reads(
     for suffix in ("jfif", "jpe", "pbm", "pnm"):
         Image.new("L", (8, 8)).save(tmp_path / f"a.{suffix}")
     assert len(predict(tmp_path)) == 4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sheet_is_found_on_a_desk(predict, tmp_path, seed):
+    lines = on_desk(tmp_path / "a.jpg", DIGITS, 3 * seed, (800, 600))
+    assert predict(tmp_path)[0]["lines"] == lines
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P", "I;16"])
+def test_a_sheet_is_found_in_any_kind_of_picture(mode):
+    photo = Image.new("L", (200, 150), 20)
+    photo.paste(200, (90, 20, 170, 80))
+    assert sheet_in(photo.convert(mode)).size == pytest.approx((80, 60), abs=3)
+
+
+def test_a_thick_light_digit_is_no_sheet():
+    train = nnviz.load_data("mnist").train.first(5000)
+    boldest = np.argsort(-train.stored.sum(axis=1, dtype=int))
+    pictures = [
+        Image.fromarray(train.stored[i].reshape(28, 28)).resize((84, 84))
+        for label in (0, 1, 8)
+        for i in boldest[train.y[boldest] == label][:3]
+    ]
+    for hole in (None, (40, 30, 60, 70)):  # A block of a 1, and one of a 0.
+        pictures.append(block := Image.new("L", (100, 100)))
+        block.paste(255, (25, 15, 75, 85) if hole else (38, 15, 62, 85))
+        block.paste(0, hole or (0, 0, 0, 0))
+    assert [sheet_in(each) for each in pictures] == [None] * 11
+
+
+@pytest.mark.parametrize("odd", [None, "thin", "small", "open"])
+def test_every_digit_of_a_line_is_read(predict, tmp_path, odd):
+    lines = [strip(tmp_path / f"{seed}.jpg", DIGITS, seed, odd) for seed in range(3)]
+    assert [each["lines"] for each in predict(tmp_path)] == lines
+
+
+def test_an_open_4_is_one_digit_and_narrow_pairs_are_two():
+    def one(x):
+        return [(x, 0), (x, 100)]
+
+    arm, seven = [(10, 0), (0, 60), (40, 60)], [(15, 0), (75, 0), (40, 100)]
+    assert written_lines([arm, one(62)]) == [[[0, 1]]]
+    assert written_lines([arm, one(62), one(85)]) == [[[0, 1], [2]]]
+    assert written_lines([one(0), one(12)]) == [[[0], [1]]]
+    assert written_lines([one(0), seven]) == [[[0], [1]]]
+
+
+def test_ink_that_is_left_out_is_told(capsys, tmp_path):
+    strokes = [*drawn("47"), [(215, 50), (265, 50)], [(300, 0), (300, 100)]]
+    (tmp_path / "a.jsonl").write_text(json.dumps({"strokes": strokes}))
+    image = Image.new("L", (400, 200), 255)
+    for stroke in strokes:
+        ImageDraw.Draw(image).line([(x + 40, y + 50) for x, y in stroke], 0, 6)
+    image.save(tmp_path / "a.png")
+    for name, note in (("a.png", "left out 1 mark"), ("a.jsonl", "Left out strokes")):
+        assert main(["predict", "digits-conv", str(tmp_path / name), "--json"]) == 0
+        found = json.loads(capsys.readouterr().out)
+        assert found["predictions"][0]["label"] == "471"
+        assert note in found["notes"][-1]
+
+
+def test_the_sample_pages_are_read(predict):
+    labels = [each["label"] for each in predict(outside("faults/pages"))]
+    assert labels == ["7205", "26753", "17250", "3", "7"]

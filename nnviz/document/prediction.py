@@ -53,21 +53,30 @@ def answer_file(
         if not input.is_handwriting:
             raise _reads_no_digits(project.data)
         drawings, found, unlike = list(read_drawings(path)), list[Prediction](), list[int]()
+        names, notes = [f"{path}:{i + 1}" for i in range(len(drawings))], list[str]()
+        partial = list[str]()
         for start in range(0, len(drawings), 64):
             progress(start / len(drawings))
-            written = [digits_in_drawing(each) for each in drawings[start : start + 64]]
+            written = []
+            for i, strokes in enumerate(drawings[start : start + 64], start):
+                lines, left_out = _grouped(strokes)
+                written.append(lines)
+                partial += [names[i]] if left_out else []
             found += _read(project, written)
             unlike += [start + i for i in _unlike_digits(project, written)]
-        names = [f"{path}:{i + 1}" for i in range(len(found))]
-        return Answers(names, found, _doubts([names[i] for i in unlike]))
+        if partial:
+            notes.append(f"Left out strokes too small or flat for a digit: {some(partial, 10)}.")
+        return Answers(names, found, _doubts([names[i] for i in unlike]) + notes)
     if suffix in PICTURE_SUFFIXES or (isinstance(input, Pictures) and suffix not in TABLE_SUFFIXES):
         if not input.is_handwriting:
             return Answers([str(path)], _answered(project, [picture_for(project, path, str(path))]))
         from nnviz.data.pictures.pages import read_page
 
-        written = [[[digit.x for digit in line] for line in read_page(path, str(path)).lines]]
-        doubted = [str(path)] if _unlike_digits(project, written) else []
-        return Answers([str(path)], _read(project, written), _doubts(doubted))
+        page = read_page(path, str(path))
+        written = [[[digit.x for digit in line] for line in page.lines]]
+        notes = _doubts([str(path)] if _unlike_digits(project, written) else [])
+        notes += left_out_note(str(path), len(page.left_out))
+        return Answers([str(path)], _read(project, written), notes)
     from nnviz.data.tables.reading import read_table
 
     table = read_table(path, encoding=encoding, expected=project.data.columns, progress=progress)
@@ -133,10 +142,16 @@ def files_in(project: Project, path: Path) -> list[Path]:
 
 
 def digits_in_drawing(strokes: Sequence[Any]) -> Written:
-    lines = (
-        [picture_of([strokes[i] for i in own]) for own in line] for line in written_lines(strokes)
-    )
-    return [[each for each in line if each is not None] for line in lines]
+    return _grouped(strokes)[0]
+
+
+def _grouped(strokes: Sequence[Any]) -> tuple[Written, int]:
+    """The digits, and how many strokes belong to none."""
+    numbers = written_lines(strokes)
+    lines = ([picture_of([strokes[i] for i in own]) for own in line] for line in numbers)
+    used = sum(len(own) for line in numbers for own in line)
+    written = [[each for each in line if each is not None] for line in lines]
+    return written, sum(len(stroke) > 0 for stroke in strokes) - used
 
 
 def picture_for(project: Project, source: Path | BinaryIO, name: str) -> Matrix | None:
@@ -208,6 +223,12 @@ def _unlike_digits(project: Project, written: Sequence[Written]) -> list[int]:
     owners = [i for i, lines in enumerate(written) for line in lines for _ in line]
     x = np.reshape([x for lines in written for line in lines for x in line], (-1, SIDE * SIDE))
     return list(dict.fromkeys(compress(owners, is_unlike_a_digit(x))))
+
+
+def left_out_note(name: str, marks: int) -> list[str]:
+    if not marks:
+        return []
+    return [f"{name}: left out {counted(marks, 'mark')} too small, flat or faint for a digit."]
 
 
 def _doubts(names: Sequence[str]) -> list[str]:

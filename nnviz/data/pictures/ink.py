@@ -20,10 +20,13 @@ def working_size(image: Image.Image) -> tuple[int, int]:
     return max(round(scale * image.width), 1), max(round(scale * image.height), 1)
 
 
-def ink_on(image: Image.Image) -> Matrix | None:
-    """From 0 to 1, at the working size, whether it is darker or lighter. None if there is none."""
+def ink_on(image: Image.Image, is_paper: bool = False) -> tuple[Matrix, Matrix] | None:
+    """The ink, and apart from it the strokes that are much fainter. None if there is no ink.
+
+    Both run from 0 to 1, at the working size. Ink may be light on dark, unless it is on paper.
+    """
     gray = _gray(image)
-    is_light = _is_light_on_dark(gray)
+    is_light = not is_paper and _is_light_on_dark(gray)
     gray = 1 - gray if is_light else gray
     reach = _reach(gray)
     marks, floor = _marks(gray, reach)
@@ -38,6 +41,34 @@ def ink_on(image: Image.Image) -> Matrix | None:
     peak = _strength(marks, floor)
     if not peak:
         return None
+    ink = _stretched(marks, peak, floor)
+    faint = np.zeros_like(ink)
+    numbers, _ = ndimage.label(marks > max(floor, 0.1 * peak), np.ones((3, 3)))
+    for number, (rows, columns) in enumerate(ndimage.find_objects(numbers), 1):
+        if max(rows.stop - rows.start, columns.stop - columns.start) < 8:
+            continue
+        box = tuple(slice(max(each.start - 3, 0), each.stop + 3) for each in (rows, columns))
+        own = numbers[box] == number
+        strength = float(np.quantile(marks[box][own], 0.8))
+        if _is_shadow_tip(gray[box], own):
+            ink[box][own] = 0
+        # A thin pen comes out pale beside a thick one, so such a stroke is measured by itself.
+        elif strength > 1.3 * floor and np.mean(ink[box][own] > 0.7) < 0.05:
+            faint[box][own] = _stretched(marks[box][own], strength, floor)
+            ink[box][own] = 0
+    return ink, faint
+
+
+def _is_shadow_tip(gray: Matrix, piece: NDArray[np.bool_]) -> bool:
+    """A stroke has lighter paper all around it. A tip goes on into its shadow."""
+    around = gray[ndimage.maximum_filter(piece, 7) & ~ndimage.maximum_filter(piece, 3)]
+    if len(around) < 20:
+        return False
+    own, (darker, lighter) = np.quantile(gray[piece], 0.25), np.quantile(around, [0.25, 0.75])
+    return bool(darker - own < 0.15 * (lighter - own))
+
+
+def _stretched(marks: Matrix, peak: float, floor: float) -> Matrix:
     low = max(0.25 * peak, min(0.6 * floor, 0.5 * peak))
     return np.asarray(((marks - low) / (0.75 * peak - low)).clip(0, 1), np.float32)
 
@@ -83,13 +114,16 @@ def _paper(gray: NDArray[Any], reach: int) -> Matrix:
 def _is_light_on_dark(gray: Matrix) -> bool:
     """Taking away marks of the right kind leaves the flatter picture."""
     small, _ = _reduced(gray, 700)
-    reach = max(small.shape) // 5 | 1
+    reach = max(small.shape) // 3 | 1
 
     def roughness(paper: Matrix) -> float:
         return float(sum(np.square(np.diff(paper, axis=axis)).sum() for axis in (0, 1)))
 
-    papers = (ndimage.grey_closing(each, reach, mode="reflect") for each in (-small, small))
+    papers = [ndimage.grey_closing(each, reach, mode="reflect") for each in (-small, small)]
     without_light, without_dark = map(roughness, papers)
+    if max(without_light, without_dark) < 0.03 * roughness(small):
+        # Writing that fills the picture leaves it flat either way. There is less ink than paper.
+        return bool((papers[0] + small).sum() < (papers[1] - small).sum())
     return without_light < 0.8 * without_dark
 
 
@@ -116,7 +150,7 @@ def _marks(gray: Matrix, reach: int) -> tuple[Matrix, float]:
     smooth = ndimage.gaussian_filter(gray, 0.9)
     paper = _paper(smooth, reach)
     # Filling in a frame or a stroke along the edge would need what lies beyond it.
-    if max(gray.shape) < 6 * reach:
+    if min(gray.shape) < 6 * reach:
         paper = np.maximum(
             paper,
             ndimage.grey_closing(smooth, reach, mode="constant", cval=np.quantile(smooth, 0.7)),

@@ -14,49 +14,83 @@ from nnviz.data.handwriting.grouping import MOST_PIECES, Mark, digits_among, in_
 from nnviz.data.handwriting.strokes import BOX, PEN_WIDTH, SIDE, way_to_middle
 from nnviz.data.pictures.ink import LARGEST_SIDE, ink_on, working_size
 from nnviz.data.pictures.reading import open_picture
+from nnviz.data.pictures.sheet import sheet_in
 from nnviz.engine.arrays import Matrix
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the picture's width and height."""
 
 
 class Digit(NamedTuple):
     x: Matrix
     """28 × 28 values in [0, 1]."""
-    box: tuple[float, float, float, float]
-    """Its left, top, right and bottom, as shares of the picture's width and height."""
+    box: Box
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
     image: Image.Image
+    """The picture, or the sheet that was cut out of it."""
     lines: list[list[Digit]]
+    left_out: list[Box]
+    """Ink that is no digit, such as a sign or a dot."""
 
 
 def read_page(source: Path | BinaryIO, name: str) -> Page:
     image = open_picture(source, name, LARGEST_SIDE)
+    sheet = sheet_in(image)
+    image = sheet or image
     if image.mode in ("RGB", "L"):
         image = image.resize(working_size(image), Image.Resampling.BILINEAR)
-    ink = ink_on(image)
-    if ink is None or not (marks := list(_marks(ink))):
-        return Page(image, [])
+    if (inks := ink_on(image, is_paper=sheet is not None)) is None:
+        return Page(image, [], [])
+    ink, faint = inks
+    inner, outer = list[Mark](), list[Mark]()
+    for mark in _marks(ink):
+        (outer if _lines_the_edge(mark, ink.shape) else inner).append(mark)
+    if not (marks := inner or outer):
+        return Page(image, [], [])
     height = usual_height(marks)
-    digits = [part for digit in digits_among(marks) for part in _parted(digit, height)]
-    lines, slope = in_lines(digits)
-    return Page(image, [[_digit(ink, mark, slope) for mark in line] for line in lines])
+    # What is longer than a digit is a frame, a ruled line or the paper's edge.
+    doubtful = [
+        mark
+        for mark in (*(outer if inner else ()), *_marks(faint, is_faint=True))
+        if max(mark.width, mark.height) < 1.5 * height
+    ]
+    found, rest = digits_among(marks, doubtful)
+    parts = [part for digit in found for part in _parted(digit, height)]
+    slivers = [part for part in parts if part not in found and part.height <= 0.4 * height]
+    lines, slope = in_lines([part for part in parts if part not in slivers])
+    ink = np.maximum(ink, faint)
+    return Page(
+        image,
+        [[_digit(ink, mark, slope) for mark in line] for line in lines],
+        [_box(mark, ink.shape) for mark in rest + slivers],
+    )
 
 
-def _marks(ink: Matrix) -> Iterator[Mark]:
-    """The connected pieces, without faint ones, and without a frame or what lines the edge."""
+def _marks(ink: Matrix, is_faint: bool = False) -> Iterator[Mark]:
+    """The connected pieces. Faint ones have negative numbers, to keep the two kinds apart."""
     numbers, count = ndimage.label(ink > 0.25, np.ones((3, 3)))
     sizes = np.bincount(numbers[ink > 0.7], minlength=count + 1)
-    places, (height, width) = ndimage.find_objects(numbers), ink.shape
-    inner, outer = list[Mark](), list[Mark]()
+    places = ndimage.find_objects(numbers)
     for number in np.argsort(-sizes)[: min(np.count_nonzero(sizes), MOST_PIECES)].tolist():
         rows, columns = places[number - 1]
         y, x = np.nonzero(numbers[rows, columns] == number)
-        y, x = y + rows.start, x + columns.start
-        margins = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
-        is_edge = np.mean(margins < 0.03 * max(height, width)) > 0.6
-        (outer if is_edge else inner).append(Mark((number,), np.column_stack([x, y]).astype(float)))
-    yield from inner or outer
+        points = np.column_stack([x + columns.start, y + rows.start]).astype(float)
+        shorter, longer = sorted(np.ptp(points, axis=0) + 1)
+        is_blot = longer < 8 or (longer < 2.5 * shorter and len(x) > 0.7 * shorter * longer)
+        yield Mark((-number if is_faint else number,), points, bool(is_blot))
+
+
+def _lines_the_edge(mark: Mark, shape: tuple[int, ...]) -> bool:
+    margins = np.minimum(mark.points, np.subtract(shape[::-1], 1) - mark.points).min(axis=1)
+    return bool(np.mean(margins < 0.04 * min(shape)) > 0.6)
+
+
+def _box(mark: Mark, shape: tuple[int, ...]) -> Box:
+    (left, top, right, bottom), (height, width) = mark.box, shape
+    return left / width, top / height, (right + 1) / width, (bottom + 1) / height
 
 
 def _parted(mark: Mark, usual: float) -> list[Mark]:
@@ -69,8 +103,7 @@ def _parted(mark: Mark, usual: float) -> list[Mark]:
     windows = ((int((i - 0.3) * step), int((i + 0.3) * step) + 1) for i in range(1, count))
     cuts = [0, *(start + int(amounts[start:end].argmin()) for start, end in windows), len(amounts)]
     parts = (mark.points[(start <= x) & (x < end)] for start, end in pairwise(cuts))
-    marks = (Mark(mark.pieces, points) for points in parts if len(points))
-    return [each for each in marks if each.height > 0.4 * usual]
+    return [Mark(mark.pieces, points) for points in parts if len(points)]
 
 
 def _digit(ink: Matrix, mark: Mark, slope: float) -> Digit:
@@ -83,9 +116,7 @@ def _digit(ink: Matrix, mark: Mark, slope: float) -> Digit:
             np.degrees(np.arctan(slope)), Image.Resampling.BILINEAR, True
         )
         own = np.asarray(upright.crop(upright.getbbox()))
-    height, width = ink.shape
-    box = left / width, top / height, (right + 1) / width, (bottom + 1) / height
-    return Digit(_prepared(own), box)
+    return Digit(_prepared(own), _box(mark, ink.shape))
 
 
 def _prepared(ink: Matrix) -> Matrix:

@@ -52,6 +52,10 @@ def _slope(marks: Matrix, floor: float) -> float | None:
     long, fair = (ndimage.label(cover > share)[1] for share in (0.8, 0.5))
     on_a_line = strengths[cover[levels(slope)] > 0.8]
     is_faint = long and np.median(on_a_line) < 0.75 * strengths.max()
+    if (lengths := height / width) > 1.4:
+        # Across a strip, the digits' own strokes run from edge to edge. Ruling is denser or paler.
+        is_pale = is_faint and np.median(on_a_line) < 0.55 * np.quantile(marks, 0.995)
+        return slope if fair >= 5 * lengths or (is_pale and long >= max(3, 0.6 * lengths)) else None
     return slope if long >= 3 or is_faint or (fair >= 5 and height > 200) else None
 
 

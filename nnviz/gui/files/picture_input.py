@@ -9,13 +9,15 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from nnviz.data.pictures.folder_survey import SUFFIXES
-from nnviz.document.prediction import picture_for, predictions
+from nnviz.document.prediction import left_out_note, picture_for, predictions
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.numbers import prediction_text
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.choosers import ask_open_path
 
 FILTER = f"Pictures ({' '.join(f'*{suffix}' for suffix in sorted(SUFFIXES))});;All files (*)"
+Found = tuple[Matrix | None, object, list[str]]
+"""The first picture, its page if that has several digits, and notes."""
 
 
 def local_file(data: QMimeData) -> Path | None:
@@ -47,22 +49,25 @@ class PictureInput:
     def read(self, source: Path | BinaryIO, name: str) -> None:
         workspace, project = self._workspace, self._workspace.project
 
-        def work(job: object) -> tuple[Matrix | None, object]:
+        def work(job: object) -> Found:
             from nnviz.data.pictures.pages import read_page  # Its libraries would slow every start.
 
             if not project.data.input.is_handwriting:
-                return picture_for(project, source, name), None
+                return picture_for(project, source, name), None, []
             page = read_page(source, name)
             digits = [digit.x for line in page.lines for digit in line]
             is_page = len(digits) > 1 and project.data.classes
-            return digits[0] if digits else None, page if is_page else None
+            notes = left_out_note(name, len(page.left_out))
+            return digits[0] if digits else None, page if is_page else None, notes
 
-        def show(found: tuple[Matrix | None, object]) -> None:
-            picture, page = found
+        def show(found: Found) -> None:
+            picture, page, notes = found
             if picture is None:
                 workspace.refuse(f"Nothing was found in {name}: it looks blank.")
             elif workspace.project.data is project.data:
                 workspace.follow_picture(picture, page)
+                for note in notes:
+                    workspace.note(note)
                 if not (project.data.input.is_handwriting or project.data.target.reconstructs):
                     answer = predictions(workspace.project, picture.reshape(1, -1))[0]
                     workspace.note(f"{name}: {prediction_text(answer, workspace.project)}")

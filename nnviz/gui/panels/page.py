@@ -1,5 +1,6 @@
 """A photo of several digits, each in a box with the network's answer."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
+from nnviz.errors import counted
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.probe import predict
 from nnviz.gui.state.desk import Desk
@@ -25,13 +27,15 @@ class Photo(Surface):
     def __init__(self) -> None:
         super().__init__()
         self.image, self.boxes = QImage(), list[QRectF]()
+        self.left_out = list[QRectF]()
         self.answers: list[str] = []
         self.marked: int | None = None
         self._part = QRectF()
 
-    def show_image(self, image: QImage, boxes: list[QRectF]) -> None:
+    def show_image(self, image: QImage, boxes: list[QRectF], left_out: list[QRectF]) -> None:
         self.image, self.boxes, self.answers, self._part = image, boxes, [], QRectF()
-        for box in boxes:
+        self.left_out = left_out
+        for box in boxes + left_out:
             margin = box.height() / 2
             self._part |= box.adjusted(-margin, -margin, margin, margin)
 
@@ -45,6 +49,9 @@ class Photo(Surface):
             return
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(self.on_screen(QRectF(self.image.rect())), self.image)
+        painter.setPen(theme.pen(theme.colors.negative, dashed=True))
+        for box in map(self.on_screen, self.left_out):
+            painter.drawRect(box.adjusted(-3, -3, 3, 3))
         for i, box in enumerate(map(self.on_screen, self.boxes)):
             color = theme.colors.path if i == self.marked else theme.colors.positive
             painter.setPen(theme.pen(color, 2 if i == self.marked else 1))
@@ -83,10 +90,11 @@ class PagePanel(Panel):
         if self.shown.differs("page", page):
             digits = [digit for line in page.lines for digit in line]
             self._x = np.array([digit.x.ravel() for digit in digits])
-            corners = (np.multiply(digit.box, page.image.size * 2).tolist() for digit in digits)
-            boxes = [QRectF(QPointF(*each[:2]), QPointF(*each[2:])) for each in corners]
-            self.photo.show_image(heat_maps.image(np.asarray(page.image.convert("RGBA"))), boxes)
-            self.remark.setText(f"{len(digits):,} digits")
+            image = heat_maps.image(np.asarray(page.image.convert("RGBA")))
+            boxes = _in_pixels([digit.box for digit in digits], image)
+            self.photo.show_image(image, boxes, _in_pixels(page.left_out, image))
+            left_out = f", {counted(len(page.left_out), 'mark')} left out" if page.left_out else ""
+            self.remark.setText(f"{len(digits):,} digits{left_out}")
         if self._answers.is_due(page, project.network):
             self._answers.start(partial(_read, project, self._x), self._arrive)
         if self.shown.differs("probe", page, probe):
@@ -111,6 +119,11 @@ class PagePanel(Panel):
         index = min(range(len(boxes)), key=lambda i: (boxes[i].center() - point).manhattanLength())
         if boxes[index].adjusted(-12, -16, 12, 12).contains(point):
             self.workspace.follow_picture(self._x[index], self.desk.outlook.page)
+
+
+def _in_pixels(boxes: Sequence[Sequence[float]], image: QImage) -> list[QRectF]:
+    corners = (np.multiply(box, (image.width(), image.height()) * 2).tolist() for box in boxes)
+    return [QRectF(QPointF(*each[:2]), QPointF(*each[2:])) for each in corners]
 
 
 def _read(project: Project, x: Matrix, job: Job) -> list[str]:
