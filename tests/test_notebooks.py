@@ -55,7 +55,7 @@ def test_an_array_of_pictures_can_be_convolved():
     data = nnviz.load_data((pictures, [0, 1] * 10))
     project = nnviz.Project.create(data, [nnviz.Conv(2, 3, "relu")])
     assert project.architecture.output_shapes[:2] == ((6, 5, 3), (4, 3, 2))
-    assert nnviz.evaluate(project, (pictures, [0, 1] * 10)).points == 20
+    assert nnviz.evaluate(project, (pictures, [0, 1] * 10), all_rows=True).points == 20
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,8 @@ def test_a_project_is_scored_on_all_rows_of_other_data(line, tmp_path, capsys):
     (table := tmp_path / "t.csv").write_text("y,input 2,input 1\n4,0,0\n-2,1,1\n")
     assert main(["evaluate", model, "--data", str(table), "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == {
+        "left_out": 0,
+        "notes": [],
         "points": 2,
         "loss": score.loss,
         "rmse": score.rmse,

@@ -8,6 +8,7 @@ from nnviz.cli.output import print_json, progress_bar, tell
 from nnviz.cli.parsing import Parser, add_reading
 from nnviz.data.contents import opened
 from nnviz.data.dataset import NAMES, DataOptions, Dataset, in_natural_order
+from nnviz.data.groups import kept_together
 from nnviz.data.sources import data_in
 from nnviz.data.tables.table import Column
 from nnviz.errors import counted, some
@@ -32,7 +33,7 @@ def _show(arguments: argparse.Namespace) -> None:
             reading = {"encoding": arguments.encoding, "tidy": arguments.tidy}
             table = read_table(found.path, progress=progress, **reading)
         else:
-            data = data_in(found, DataOptions(), True, progress)
+            data = kept_together(data_in(found, DataOptions(), True, progress))
     if not found.is_table:
         _show_points(data, arguments.json)
         return
@@ -53,13 +54,15 @@ def _show(arguments: argparse.Namespace) -> None:
     plan = propose(table)
     for each in table.columns:
         labels = list(map(repr, _labels(each)))
-        role = "" if each.name in plan.inputs else f"not an input: {each.identifier}"
+        reason = each.identifier or "it holds IDs"
+        role = "" if each.name in plan.inputs else f"not an input: {reason}"
         facts = (
             each.kind,
             f"mean {each.mean:.6g}" if each.mean is not None else "",
             f"with the labels {some(labels, 12)}" if labels else "",
             f"{each.missing:,} missing" if each.missing else "",
             "the proposed target" if each.name == plan.target else role,
+            "the group, whose rows stay on one side of a split" if each.name == plan.group else "",
         )
         print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
 

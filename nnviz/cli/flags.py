@@ -25,7 +25,7 @@ from nnviz.errors import InputError, listing, plain_name, whole_number
 Flags = Mapping[str, Callable[[str], Any]]
 """By its name, how each flag's text is read. One that is left out keeps the library's default."""
 OF_THE_DATA: Flags = {
-    **dict.fromkeys(("data", "target", "test_data"), str),
+    **dict.fromkeys(("data", "target", "group", "test_data"), str),
     "generated": partial(read_whole_number, what="The number of generated digits"),
     "size": partial(read_whole_number, what="The number of points"),
     "noise": partial(read_number, what="The noise"),
@@ -56,6 +56,12 @@ def add_flags(parser: Parser) -> None:
     add("--data", required=True, help=f"a table, arrays, a folder, a zip, or {listing(NAMES)}")
     add_reading(parser)
     add("--target", metavar="COLUMN", help="the column to predict, by name or number")
+    add(
+        "--group",
+        metavar="COLUMN",
+        help="rows with one value here stay on one side of every split; none keeps nothing "
+        "together (default: a column of repeating IDs, and the copies of a row)",
+    )
     add(
         "--hidden",
         metavar="LAYERS",

@@ -36,6 +36,8 @@ class Split:
     """For a table with missing numbers, which inputs were filled in."""
     reconstructs: bool = False
     """Its data set sets this, to agree with the target."""
+    groups: Indices | None = None
+    """Points with one number here stay on one side of every split. Below 0, a point is alone."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -50,20 +52,30 @@ class Split:
         """The inputs, one row for each point. Pixels lie in [0, 1]."""
         return self.rows(slice(None))
 
+    @property
+    def units(self) -> Indices:
+        """Its `groups`, with a number of its own for each point that is alone."""
+        own = -1 - np.arange(len(self))
+        return own if self.groups is None else np.where(self.groups < 0, own, self.groups)
+
     def first(self, count: int) -> "Split":
         return self.picked(slice(count))
 
     def picked(self, which: Indices | slice) -> "Split":
         gaps = None if self.gaps is None else self.gaps[which]
-        return Split(self.stored[which], self.labels[which], gaps, self.reconstructs)
+        groups = None if self.groups is None else self.groups[which]
+        return Split(self.stored[which], self.labels[which], gaps, self.reconstructs, groups)
 
     @classmethod
     def joined(cls, *splits: "Split") -> Self:
-        x, gaps = np.vstack([s.stored for s in splits]), None
+        x, gaps, groups = np.vstack([s.stored for s in splits]), None, None
         if any(s.gaps is not None for s in splits):
             parts = [np.zeros(s.stored.shape, bool) if s.gaps is None else s.gaps for s in splits]
             gaps = np.vstack(parts)
-        return cls(x, np.concatenate([s.labels for s in splits]), gaps, splits[0].reconstructs)
+        if any(s.groups is not None for s in splits):
+            groups = np.concatenate([s.units for s in splits])
+        labels = np.concatenate([s.labels for s in splits])
+        return cls(x, labels, gaps, splits[0].reconstructs, groups)
 
     def rows(self, which: Indices | slice) -> Matrix:
         x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
@@ -109,6 +121,10 @@ class Dataset:
     """What choices are made on."""
     held: Indices | None = None
     """The places of the validation points in the `pool`, rising."""
+    is_drawn: bool = False
+    """Whether its reader drew the test points at random, since the file named none."""
+    group: str = ""
+    """The column from which its reader took the points' groups."""
     provenance: Provenance = Provenance.REAL
     notes: tuple[str, ...] = ()
     """What the user should know about how the data was read or made."""

@@ -26,7 +26,9 @@ def frame_table(frame: Any) -> Table:
     return _table(_named_columns(frame))
 
 
-def paired_data(pair: Any, options: DataOptions, task: Task | None = None) -> Dataset:
+def paired_data(
+    pair: Any, options: DataOptions, task: Task | None = None, group: str | None = None
+) -> Dataset:
     """Every column of X is an input."""
     X, y = _checked_pair(pair)
     options = checked(options)
@@ -34,7 +36,7 @@ def paired_data(pair: Any, options: DataOptions, task: Task | None = None) -> Da
     if y.ndim == 1 and (hasattr(X, "columns") or X.ndim == 2):
         columns = _named_columns(X)
         table = _table([*columns, (str(getattr(pair[1], "name", None) or "y"), y)])
-        plan = propose(table, str(len(columns) + 1))
+        plan = propose(table, str(len(columns) + 1), group)
         inputs = tuple(column.name for column in table.columns[:-1])
         plan = replace(plan, inputs=inputs, task=task or plan.task)
         return make_dataset(
@@ -53,7 +55,7 @@ def paired_data(pair: Any, options: DataOptions, task: Task | None = None) -> Da
         input = Digits()
     random = np.random.default_rng(options.seed or 0)
     train, test = hold_out(x, y, options.test_fraction or USUAL_SHARE, random)
-    return Dataset(NAME, input, target, train, test)
+    return Dataset(NAME, input, target, train, test, is_drawn=True)
 
 
 def paired_table(pair: Any, target: str) -> Table | None:

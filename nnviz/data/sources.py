@@ -11,6 +11,7 @@ from nnviz.data.builtin import catalog
 from nnviz.data.builtin.downloads import DOWNLOADS, download
 from nnviz.data.contents import Contents, opened, outer
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split
+from nnviz.data.groups import NONE, kept_together, new_to
 from nnviz.data.splitting import part_named, with_splits, with_test, with_validation
 from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import Table
@@ -36,6 +37,7 @@ def load_data(
     source: Source,
     *,
     target: str | None = None,
+    group: str | None = None,
     size: int | None = None,
     noise: float | None = None,
     test_fraction: float | None = None,
@@ -53,7 +55,8 @@ def load_data(
     With `neighbors`, a file such as train_cats.h5 is tested on the test_cats.h5 beside it.
     """
     name, path = source.strip().lower() if isinstance(source, str) else None, _path(source)
-    target = None if target is None else str(target)
+    target, group = (None if each is None else str(each) for each in (target, group))
+    group = NONE if group and label_key(group) == NONE else group
     if test_data is not None and test_fraction is not None:
         raise InputError("Give a test fraction or test data, but not both.")
     header: list[str] = []
@@ -78,23 +81,26 @@ def load_data(
             if isinstance(source, tuple | list):
                 from nnviz.data.in_memory import paired_data
 
-                data = paired_data(source, options)
+                data = paired_data(source, options, group=group)
             elif found and not found.is_table:
                 data = data_in(found, options, needs_test, reading)
             else:
                 options = catalog.checked(options)
                 table = _read(found.path if found else source, encoding, tidy, reading)
-                data = _table(table, target, options, needs_test)
+                data = _table(table, target, group, options, needs_test)
                 header, target = [column.name for column in table.columns], None
                 if found and path and found.path != path:
                     is_wanted = needs_test and test_fraction is None
                     data = with_other_tables(
                         data, path, found, is_wanted, header, encoding, reading
                     )
+        data = data if group == NONE else kept_together(data)
+    if group not in (None, NONE) and not data.group:
+        raise InputError(f"A group is a column of your own table, and {data.name} is not one.")
     if target is not None and target.strip().lower() != data.target.name:
         raise InputError(f"The target of {data.name} is {data.target.name!r}, not {target!r}.")
     if test_data is not None:
-        data = with_test_data(data, test_data, progress, header, encoding)
+        data = with_test_data(data, test_data, progress, header, encoding, group == NONE)
     return data if validation_fraction is None else with_validation(data, validation_fraction)
 
 
@@ -104,12 +110,14 @@ def with_test_data(
     progress: Progress,
     header: Sequence[str] = (),
     encoding: str | None = None,
+    allows_copies: bool = False,
 ) -> Dataset:
     """Test on a second table or folder. One without a header may have the first one's `header`."""
     test, notes = points_like(data, source, progress, header, encoding)
     name = path.name if (path := _path(source)) else "the test data"
+    test, left_out = (test, []) if allows_copies else new_to(data, test, name)
     said = f"Only {name} is used for testing: {counted(len(test), 'point')}."
-    return with_test(data, test, said, *notes)
+    return with_test(data, test, said, *notes, *left_out)
 
 
 def with_other_tables(
@@ -177,10 +185,12 @@ def _read(source: Source, encoding: str | None, tidy: bool, progress: Progress) 
     return tidied_up(frame_table(source)) if tidy else frame_table(source)
 
 
-def _table(table: Table, target: str | None, options: DataOptions, needs_test: bool) -> Dataset:
+def _table(
+    table: Table, target: str | None, group: str | None, options: DataOptions, needs_test: bool
+) -> Dataset:
     from nnviz.data.tables.plan import make_dataset, propose
 
-    plan, fraction, seed = propose(table, target), options.test_fraction, options.seed or 0
+    plan, fraction, seed = propose(table, target, group), options.test_fraction, options.seed or 0
     return make_dataset(table, plan, test_fraction=fraction, seed=seed, needs_test=needs_test)
 
 

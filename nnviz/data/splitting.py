@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -41,6 +41,33 @@ def hold_out(
     return Split(x[train], y[train]), Split(x[test], y[test])
 
 
+def dealt(points: Split, shares: Sequence[float], random: np.random.Generator) -> list[Indices]:
+    """The rows of parts that have these shares of every class, as nearly as whole groups allow."""
+    _, first, unit, sizes = np.unique(
+        points.units, return_index=True, return_inverse=True, return_counts=True
+    )
+    if len(sizes) < len(shares):
+        raise InputError(
+            f"The points are in {counted(len(sizes), 'group')}, and a group stays together, so "
+            f"they can't be divided into {len(shares)} parts."
+        )
+    y, order = points.labels[first], random.permutation(len(sizes))
+    # Groups of about one size take turns, or the small parts would get only the small groups.
+    scale = -np.log2(sizes).astype(int)
+    keys = (scale, y) if y.ndim == 1 else (y[:, 0], scale)
+    order = order[np.lexsort([key[order] for key in keys])]
+    sides, held, seen = np.zeros(len(sizes), int), [0] * len(shares), 0
+    for each, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+        seen += size
+        lacks = [share * seen - has for share, has in zip(shares, held, strict=True)]
+        sides[each] = side = lacks.index(max(lacks))
+        held[side] += size
+    for empty in np.setdiff1d(range(len(shares)), sides):
+        spare = np.flatnonzero(sides == np.bincount(sides).argmax())
+        sides[spare[sizes[spare].argmin()]] = empty
+    return [np.flatnonzero(sides[unit] == side) for side in range(len(shares))]
+
+
 def by_parts(parts: NDArray[np.str_], needs_test: bool) -> tuple[Indices, Indices, Indices]:
     """The shuffled rows of the training, the validation and the test points that `parts` names.
 
@@ -67,6 +94,8 @@ def with_validation(data: Dataset, fraction: float) -> Dataset:
     if not fraction:
         return set_aside(data, np.zeros(0, int))
     order = _stratified(data, 2)
+    if data.train.groups is not None:
+        return set_aside(data, dealt(data.pool, [1 - fraction, fraction], _random(data))[1])
     return set_aside(data, order[_evenly(len(order), _count(fraction, len(order)))])
 
 
@@ -78,7 +107,10 @@ def ready_for_choosing(data: Dataset) -> Dataset:
 def folds(data: Dataset, count: int) -> Iterator[Dataset]:
     """Each training or validation point is among the validation points of exactly one."""
     order = _stratified(data, whole_number(count, "The number of folds", 2, MOST_FOLDS))
-    return (set_aside(data, order[fold::count]) for fold in range(count))
+    parts = [order[fold::count] for fold in range(count)]
+    if data.train.groups is not None:
+        parts = dealt(data.pool, [1 / count] * count, _random(data))
+    return (set_aside(data, rows) for rows in parts)
 
 
 def set_aside(data: Dataset, held: Indices) -> Dataset:
@@ -107,7 +139,7 @@ def with_test(data: Dataset, test: Split, *notes: str) -> Dataset:
     if data.is_typed:
         raise InputError("Typed points are all for training, and take no test points.")
     joined = with_splits(data, Split.joined(data.test, data.train), data.validation, test)
-    return replace(joined, notes=(*data.notes, *notes), options=DataOptions())
+    return replace(joined, notes=(*data.notes, *notes), options=DataOptions(), is_drawn=False)
 
 
 def median_of(values: Matrix) -> float:
@@ -130,8 +162,12 @@ def _stratified(data: Dataset, parts: int) -> Indices:
     y = data.pool.labels
     if (count := len(y) - data.generated) < parts:
         raise InputError(f"{counted(count, 'training point')} can't be divided into {parts} parts.")
-    order = np.random.default_rng([data.options.seed or 0, 1]).permutation(count)
+    order = _random(data).permutation(count)
     return order[np.argsort(y[order] if y.ndim == 1 else y[order, 0], kind="stable")]
+
+
+def _random(data: Dataset) -> np.random.Generator:
+    return np.random.default_rng([data.options.seed or 0, 1])
 
 
 def _divided(data: Dataset, pool: Split, held: Indices) -> Dataset:

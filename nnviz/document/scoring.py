@@ -1,28 +1,73 @@
 """Scoring a project on whatever data the user names."""
 
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, overload
 
+import numpy as np
+
+from nnviz.data.copies import among
 from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.groups import noun_of
 from nnviz.data.sources import Source, is_named_set, load_data, points_like
 from nnviz.document import evaluation
 from nnviz.document.evaluation import Evaluator, Score, Scores
 from nnviz.document.other_data import with_data
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
-from nnviz.errors import of_type
+from nnviz.errors import InputError, counted, of_type
+
+
+@dataclass(frozen=True)
+class ScoreOnData(Score):
+    left_out: int
+    """How many rows weren't scored, since they are the project's training or validation points."""
+    notes: tuple[str, ...]
 
 
 @overload
 def evaluate(project: Project) -> Scores: ...
 @overload
-def evaluate(project: Project, data: Source | Dataset, **reading: Any) -> Score: ...
+def evaluate(project: Project, data: Source | Dataset, **reading: Any) -> ScoreOnData: ...
 def evaluate(project: Project, data: Source | Dataset | None = None, **reading: Any) -> Any:
-    """Score a project on each split of its own data, or on all the rows of other data."""
+    """Score a project on each split of its own data, or on what is new to it in other data."""
     of_type(project, Project, "evaluate")
     if data is None:
         return evaluation.evaluate(project)
-    return score_of(*points_for(project, data, **reading)[:2])
+    return score_on(project, data, **reading)
+
+
+def score_on(
+    project: Project,
+    source: Source | Dataset,
+    all_rows: bool = False,
+    breathe: Breathe = carry_on,
+    **reading: Any,
+) -> ScoreOnData:
+    own, name = project.data, source.name if isinstance(source, Dataset) else source
+    if isinstance(source, str) and is_named_set(source) and source.strip().lower() == own.name:
+        # With another seed or size, its test points would not be the project's.
+        source = load_data(source, target=reading.get("target"), **asdict(own.options))
+    project, points, notes = points_for(project, source, **reading)
+    if is_named_set(name) and not all_rows:
+        points = project.data.test
+        notes.insert(0, f"Scored on the test points of {project.data.name}.")
+    left_out, noun = 0, noun_of(own)
+    if not (all_rows or own.is_stand_in or _are_its_test_points(points, own)):
+        is_trained = among(points, own.pool, own.input)
+        if is_trained.all():
+            raise InputError(
+                f"The network has trained on every one of these {noun}s, so they can't test it. "
+                "nnviz evaluate scores them anyway with --all-rows."
+            )
+        points, left_out = points.picked(np.flatnonzero(~is_trained)), int(is_trained.sum())
+    if left_out:
+        notes.insert(0, f"Left out {counted(left_out, noun)} that the network has trained on.")
+    score = score_of(project, points, breathe)
+    return ScoreOnData(**vars(score), left_out=left_out, notes=tuple(notes))
+
+
+def _are_its_test_points(points: Split, data: Dataset) -> bool:
+    return not data.is_typed and np.array_equal(points.stored, data.test.stored)
 
 
 def points_for(

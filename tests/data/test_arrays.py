@@ -252,9 +252,9 @@ def test_words_are_classes_and_what_is_no_plain_array_is_left_alone(tmp_path):
     words = np.array(["ant", "bee", "fly"])[Y]
     train = {"X": NUMBERS[Y < 2], "y": words[Y < 2]}
     others = {"about": {"year": 2011}, "roots": np.array([1j]), "empty": np.zeros((0, 3))}
-    savemat(tmp_path / "set.mat", others | train | {"Xtest": NUMBERS, "ytest": words})
+    savemat(tmp_path / "set.mat", others | train | {"Xtest": -NUMBERS, "ytest": words})
     data = load_data(tmp_path / "set.mat")
-    assert points(data, data.test) == expected(*train.values())
+    assert points(data, data.test) == expected(-train["X"], train["y"])
 
 
 def test_the_array_file_that_is_named_is_the_one_that_is_predicted(tmp_path):

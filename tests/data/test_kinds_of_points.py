@@ -77,4 +77,10 @@ def test_an_imported_network_takes_on_the_target_of_the_data_that_scores_it(tmp_
     two_scores = nnviz.Project.create(data_of(Numbers(2), Values(2)), [])
     nnviz.export(two_scores, path := str(tmp_path / "scores.onnx"))
     assert main(["evaluate", path, "--data", "xor", "--json"]) == 0
-    assert set(json.loads(capsys.readouterr().out)) == {"points", "loss", "accuracy"}
+    assert set(json.loads(capsys.readouterr().out)) == {
+        "points",
+        "loss",
+        "accuracy",
+        "left_out",
+        "notes",
+    }

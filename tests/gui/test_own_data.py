@@ -68,12 +68,26 @@ def test_the_preview_shows_the_encoding_and_lets_tidying_be_undone(user, tmp_pat
 
 def test_the_proposal_can_be_changed(user, preview):
     user.choose(preview.target, "<b>x</b>")
+    user.settle()
     preview.columns.item(1, 0).setCheckState(Qt.CheckState.Unchecked)
     use(user, preview)
     assert (user.project.data.classes, user.project.data.input_names) == (
         ("a", "b"),
         ("\\frac", "price"),
     )
+
+
+def test_the_preview_shows_the_group_and_takes_another(user, tmp_path):
+    rows = (f"{i // 4},{i // 8},{i * 7 % 11},{i / 3}" for i in range(80))
+    (tmp_path / "visits.csv").write_text("\n".join(["patient_id,ward,dose,y", *rows]))
+    user.drop_file(tmp_path / "visits.csv")
+    preview = user.window.findChild(TablePreview)
+    assert preview.group.currentText() == "Rows with the same patient_id"
+    user.choose(preview.group, "Rows with the same ward")
+    use(user, preview)
+    data = user.project.data
+    train, test = ({round(3 * y) // 8 for y in s.y[:, 0]} for s in (data.train, data.test))
+    assert (data.input_names, len(train), len(test)) == (("dose",), 8, 2)
 
 
 def test_the_header_row_can_be_changed(user, preview):
@@ -85,6 +99,7 @@ def test_the_header_row_can_be_changed(user, preview):
 def test_a_refused_choice_leaves_the_preview_and_the_project(user, preview):
     before = user.project
     user.choose(preview.target, "<b>x</b>")
+    user.settle()
     user.choose(preview.task, "A number")
     preview.go.click()
     user.settle()

@@ -1,6 +1,7 @@
 """From a folder of pictures, with one subfolder for each class, to a data set."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -58,7 +59,8 @@ def read_folder(
     said = (summary, *survey.notes(classes), skipped, PHOTO_NOTE if is_color else "")
     notes = tuple(filter(None, said))
     data = Dataset(survey.name, input, Classes(classes, "class"), train, test, notes=notes)
-    return with_splits(data, train, validation, test)
+    is_drawn = needs_test and bool((parts == "train").all())
+    return with_splits(replace(data, is_drawn=is_drawn), train, validation, test)
 
 
 def points_in_folder(

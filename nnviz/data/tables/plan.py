@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split, in_natural_order
+from nnviz.data.groups import NONE
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
 from nnviz.data.splitting import USUAL_SHARE, by_parts, hold_out, median_of, part_named, with_splits
 from nnviz.data.tables.encoding import category_codes, encode
+from nnviz.data.tables.ids import groups_of, repeating_ids
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
 from nnviz.data.tables.spelling import is_gap, label_key
 from nnviz.data.tables.table import (
@@ -43,9 +45,26 @@ class Plan:
     target: str
     inputs: tuple[str, ...]
     task: Task
+    group: str = ""
+    """The column whose rows stay together where they have one value, as copies do; or `NONE`."""
 
 
-def propose(table: Table, target: str | None = None) -> Plan:
+def propose(table: Table, target: str | None = None, group: str | None = None) -> Plan:
+    """Without a `group`, it is the column whose IDs repeat, if there is one."""
+    plan = _without_groups(table, target)
+    chosen = column_named(table, plan.target)
+    ids = [column.name for column in repeating_ids(table, chosen, plan.task == "classes")]
+    if group is None:
+        group = ids[0] if ids else ""
+    elif group:
+        group = NONE if label_key(group) == NONE else column_named(table, group).name
+    if group == plan.target:
+        raise InputError(f"{group} is the target, so it can't be the group as well.")
+    inputs = tuple(name for name in plan.inputs if name not in (*ids, group))
+    return replace(plan, inputs=inputs or plan.inputs, group=group)
+
+
+def _without_groups(table: Table, target: str | None) -> Plan:
     target = table.target if target is None else target
     pixels, spare = pixel_columns(table) or ([], [])
     if target is None and spare and as_pixels(pixels) is not None:
@@ -73,7 +92,10 @@ def make_dataset(
     progress: Progress = lambda share: None,
     needs_test: bool = True,
 ) -> Dataset:
-    """A column that names each row's split is followed, unless a `test_fraction` is given."""
+    """A column that names each row's split is followed, unless a `test_fraction` is given.
+
+    The split has yet to go through `kept_together`.
+    """
     column = column_named(table, plan.target)
     if not plan.inputs:
         off = [c for c in table.columns if c.identifier and c is not column]
@@ -103,9 +125,12 @@ def make_dataset(
         used = replace(table, rows=len(y), columns=inputs)
         x, said, gaps = encode(input.encoding, used, progress)
         points, notes = Split(x, y, gaps), notes + said
+    if plan.group not in ("", NONE):
+        points = replace(points, groups=groups_of(by_name[plan.group])[known])
     train, validation, test = map(points.picked, rows)
     data = Dataset(table.name, input, target, train, test, notes=tuple(notes), options=options)
-    return with_splits(data, train, validation, test) if validation else data
+    data = with_splits(data, train, validation, test) if validation else data
+    return replace(data, is_drawn=not how, group=plan.group)
 
 
 def _named_rows(

@@ -22,6 +22,8 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         arrays |= {f"{name}.x": split.stored, f"{name}.y": split.labels}
         if split.gaps is not None:
             arrays[f"{name}.gaps"] = split.gaps
+        if split.groups is not None:
+            arrays[f"{name}.groups"] = split.groups.astype(np.int64)
     if data.generated and is_built_in:
         arrays["generated.x"] = data.train.stored[-data.generated :]
         arrays["generated.y"] = data.train.labels[-data.generated :]
@@ -80,7 +82,9 @@ def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
             raise damaged(f"{name}.y")
         has_gaps = f"{name}.gaps" in arrays
         gaps = checked(arrays, f"{name}.gaps", *x.shape, kind="b") if has_gaps else None
-        splits.append(Split(x, y, gaps))
+        has_groups = f"{name}.groups" in arrays
+        groups = checked(arrays, f"{name}.groups", len(x), kind="i") if has_groups else None
+        splits.append(Split(x, y, gaps, groups=groups))
     train, test = splits
     provenance = Provenance.STAND_IN if record.stand_in else Provenance.REAL
     if record.points == "typed":

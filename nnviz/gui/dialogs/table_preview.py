@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
 from nnviz.data.contents import opened
 from nnviz.data.dataset import Dataset
+from nnviz.data.groups import NONE
+from nnviz.data.tables.ids import is_id
 from nnviz.data.tables.plan import Plan, make_dataset, propose
 from nnviz.data.tables.table import Column, Table
 from nnviz.data.text_files import ENCODINGS
-from nnviz.errors import InputError, counted
+from nnviz.errors import counted
 from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.jobs import Done, T, Work
@@ -54,6 +56,10 @@ class TablePreview(Dialog):
         self.tidy.hide()
         self.target = Choice("Target", self._aim_at, "boxed")
         self.task = Choice("Task", self._set_task, "boxed")
+        self.group = Choice("Keep together", self._set_group, "boxed")
+        self.group.setToolTip(
+            "A fair test has no copy of a training row, and no person seen before"
+        )
         self.rows, self.columns = _grid("The first rows"), _grid("Columns")
         self.columns.itemChanged.connect(self._switch_input)
         self.reason = label("", "reason", wraps=True)
@@ -66,6 +72,7 @@ class TablePreview(Dialog):
             (self.rows, 2),
             row(*aim, label("from the ticked columns", ""), None),
             (self.columns, 3),
+            row(label("Keep together in every split", ""), self.group, None),
             row((self.notes, 1), self.tidy),
             self.reason,
             row(self.progress, None, button("Cancel", self.reject, role="small"), self.go),
@@ -135,16 +142,23 @@ class TablePreview(Dialog):
         self._aim_at(None)
 
     def _aim_at(self, target: str | None) -> None:
+        table, self.plan = self.table, None
+        assert table
+        names = [column.name for column in table.columns]
+        self.target.offer(zip(names, names, strict=True), target or names[-1])
+        self._work(lambda job: propose(table, target), self._show_plan)
+
+    def _set_group(self, group: str) -> None:
+        if plan := self.plan:
+            inputs = tuple(name for name in plan.inputs if name != group)
+            self._show_plan(replace(plan, inputs=inputs, group=group))
+
+    def _show_plan(self, plan: Plan) -> None:
         assert self.table
-        names = [column.name for column in self.table.columns]
-        try:
-            plan = self.plan = propose(self.table, target)
-        except InputError as error:
-            self.plan = None
-            self.target.offer(zip(names, names, strict=True), target or names[-1])
-            self._refuse(str(error))
-            return
+        names, self.plan = [column.name for column in self.table.columns], plan
         self.target.offer(zip(names, names, strict=True), plan.target)
+        same = {name: f"Rows with the same {name}" for name in names if name != plan.target}
+        self.group.offer({"": "Copies of a row", **same, NONE: "Nothing"}.items(), plan.group)
         self.task.offer(TASKS.items(), plan.task)
         facts = [
             (each.name, each.kind, f"{each.missing:,}" if each.missing else "", _note(each, plan))
@@ -184,10 +198,14 @@ def _read_table(path: Path, choices: dict[str, Any], job: Job) -> Table:
 
 
 def _note(column: Column, plan: Plan) -> str:
+    if column.name == plan.group:
+        return "The group: rows with one value here are all for training, or all for testing"
     if column.name == plan.target:
         return "The target" + ". Rows without one are left out" * bool(column.missing)
     if column.identifier:
         return f"Starts switched off: {column.identifier}"
+    if column.name not in plan.inputs and is_id(column):
+        return "Starts switched off: it holds IDs"
     spread = "One input for each of its values" * (column.kind == "category")
     return column.note or "Missing cells are filled in" * bool(column.missing) or spread
 

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QWidget
 from nnviz.data.builtin.downloads import DOWNLOADS
 from nnviz.data.contents import is_plain_file, opened
 from nnviz.data.dataset import DataOptions, Dataset
+from nnviz.data.groups import kept_together
 from nnviz.data.sources import data_in, load_data, with_other_tables, with_test_data
 from nnviz.data.tables.writing import dataset_csv
 from nnviz.document import edits
-from nnviz.document.evaluation import Score
 from nnviz.document.open_document import TRAINED_WEIGHTS, Document, question_before_losing
 from nnviz.document.other_data import adopting
 from nnviz.document.painting import fresh_canvas
 from nnviz.document.project import Project
-from nnviz.document.scoring import score_of
+from nnviz.document.scoring import ScoreOnData, score_on
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import loss_text, quality_text
 from nnviz.gui.dialogs.data_chooser import asking
@@ -24,6 +24,7 @@ from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
 from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.files.projects import Files
+from nnviz.gui.state.jobs import Done, T, Work
 from nnviz.gui.state.workspace import Mode, Workspace
 from nnviz.gui.widgets.choosers import TABLES, ask_folder, ask_open_path, ask_save_path
 from nnviz.gui.widgets.questions import Role, ask, may_replace
@@ -48,11 +49,15 @@ class OwnData:
 
         def read(job: Job) -> Dataset | None:
             with opened(path, job.report) as (found, progress):
-                return None if found.is_table else data_in(found, DataOptions(), True, progress)
+                if found.is_table:
+                    return None
+                return kept_together(data_in(found, DataOptions(), True, progress))
 
         def complete(data: Dataset, job: Job) -> Dataset:
-            with opened(path, job.report) as (found, progress):
-                return with_other_tables(data, path, found, progress=progress)
+            if not is_plain_file(path):
+                with opened(path, job.report) as (found, progress):
+                    data = with_other_tables(data, path, found, progress=progress)
+            return kept_together(data)
 
         def use_table(data: Dataset) -> None:
             workspace.load(what, partial(complete, data), self._use)
@@ -61,7 +66,7 @@ class OwnData:
             self._use(data) if data else TablePreview(window, workspace, path, use_table)
 
         if is_plain_file(path):
-            TablePreview(window, workspace, path, self._use)
+            use(None)
         else:
             workspace.load(what, *asking(window, read, use, self.open))
 
@@ -76,26 +81,35 @@ class OwnData:
     def test_on(self, path: Path) -> None:
         """A trained network is scored on them first, and stays unless the user says otherwise."""
         workspace, project = self._workspace, self._workspace.project
-        old, is_trained = project.data, workspace.document.is_trained(project)
+        old = project.data
 
-        def work(job: Job) -> tuple[Dataset, Score | None]:
-            data = with_test_data(old, path, job.report)
-            return data, score_of(project, data.test, job.breathe) if is_trained else None
+        def wait_for(work: Work[T], done: Done[T]) -> None:
+            workspace.wait_for(
+                f"Reading {path.name}", *asking(self._window, work, done, self.test_on)
+            )
 
-        def use(found: tuple[Dataset, Score | None]) -> None:
-            data, score = found
-            notes = data.notes[len(old.notes) :]
-            if score:
-                figures = f"{quality_text(score, old)}, loss {loss_text(score.loss)}"
-                said = f"On the {counted(score.points, 'point')} of {path.name}: {figures}."
-                choices = {"OK": Role.RejectRole, "&Make them the test points…": Role.ActionRole}
-                if ask(self._window, "\n\n".join([said, *notes[1:]]), choices) != Role.ActionRole:
-                    return
+        def tell(score: ScoreOnData) -> None:
+            figures = f"{quality_text(score, old)}, loss {loss_text(score.loss)}"
+            said = f"On the {counted(score.points, 'point')} of {path.name}: {figures}."
+            choices = {"OK": Role.RejectRole, "&Make them the test points…": Role.ActionRole}
+            if ask(self._window, "\n\n".join([said, *score.notes]), choices) == Role.ActionRole:
+                read()
+
+        def read() -> None:
+            wait_for(lambda job: with_test_data(old, path, job.report), use)
+
+        def use(data: Dataset) -> None:
+            notes = (*data.notes[len(old.notes) :], "Training starts over.")
             if workspace.project.data is old:
-                notes += ("Training starts over.",)
                 workspace.edit("Test points", lambda now: edits.resample(now, data).noting(*notes))
 
-        workspace.wait_for(f"Reading {path.name}", *asking(self._window, work, use, self.test_on))
+        def score(job: Job) -> ScoreOnData:
+            return score_on(project, path, breathe=job.breathe, progress=job.report)
+
+        if workspace.document.is_trained(project):
+            wait_for(score, tell)
+        else:
+            read()
 
     def download(self, name: str) -> None:
         self._workspace.load(f"Fetching {DOWNLOADS[name].title}", partial(_load, name), self._use)
