@@ -152,6 +152,11 @@ def test_a_training_file_brings_the_test_file_beside_it_and_names_its_classes(tm
     assert sizes(load_data(test)) == {"train": 12, "test": 3}
 
 
+@pytest.mark.parametrize(("name", "classes"), [("target_names", "cab"), ("names", "012")])
+def test_only_the_names_of_classes_name_the_classes(npz, name, classes):
+    assert load_data(npz(data=NUMBERS, target=Y, **{name: list("cab")})).classes == tuple(classes)
+
+
 def test_a_class_that_training_lacks_is_not_taken_for_another(npz):
     data = load_data(npz(X=NUMBERS, y=Y + 1))
     found, notes = points_like(data, npz(X=NUMBERS, y=Y), lambda share: None)

@@ -161,6 +161,12 @@ def test_a_zip_that_cannot_be_used_gets_one_message(zipped, monkeypatch, content
         load_data(zipped(contents))
 
 
+def test_a_zipped_assignment_has_the_same_guard(tmp_path):
+    (path := tmp_path / "week.zip").write_bytes(packed({"assignment.toml": "#"}, zipfile.ZIP_BZIP2))
+    with pytest.raises(InputError, match="packed in an unusual way"):
+        read_assignment(path)
+
+
 @pytest.mark.parametrize("share", [0.1, 0.5])
 def test_cancelling_stops_the_reading(zipped, share):
     def progress(done):

@@ -15,7 +15,7 @@ _PARTS: dict[Origin, str] = {
     "validation": _WORD.format("val(id(ation)?)?|dev|cv", "val"),
 }
 _ROLES = {
-    "names": {"classes", "names", "classnames"},
+    "names": {"classes", "classnames"},
     "y": {"y", "ys", "label", "labels", "target", "targets", "outputs"},
     "x": {"x", "xs", "data", "image", "images", "imgs", "features", "input", "inputs"},
 }
@@ -42,8 +42,8 @@ def part_of(name: str) -> Origin | None:
 
 def role_of(name: str) -> str:
     words = _words(name)
-    if {"feature", "column", "file"} & set(words):
-        return ""
+    if "names" in words:  # They may as well be those of the points or of the columns.
+        return "names" if {"class", "label", "target"} & set(words) else ""
     return next((role for role, own in _ROLES.items() if own.intersection(words)), "")
 
 
