@@ -155,3 +155,27 @@ def test_ink_that_is_left_out_is_told(capsys, tmp_path):
 def test_the_sample_pages_are_read(predict):
     labels = [each["label"] for each in predict(outside("faults/pages"))]
     assert labels == ["7205", "26753", "17250", "3", "7"]
+
+
+@pytest.mark.parametrize(
+    "corners",
+    [
+        [(125, 75), (275, 75), (340, 240), (60, 240)],
+        [(125, 20), (275, 20), (275, 290), (125, 290)],
+        [(-9, -9), (300, -9), (280, 250), (-9, 220)],
+    ],
+    ids=["at a slant", "a tall slip", "past two edges"],
+)
+def test_a_sheet_need_not_be_a_whole_page_seen_from_above(predict, tmp_path, corners):
+    pen = ImageDraw.Draw(photo := Image.new("RGB", (400, 300), (90, 60, 30)))
+    pen.polygon(corners, "white")
+    for stroke in drawn("457"):
+        pen.line([(145 + 0.4 * x, 130 + 0.4 * y) for x, y in stroke], "black", 3)
+    photo.save(tmp_path / "a.png")
+    assert predict(tmp_path)[0]["label"] == "457"
+
+
+def test_a_grainy_chalk_1_is_no_sheet():
+    board = np.full((150, 200), 40, np.uint8)
+    board[20:130, 90:115] = np.random.default_rng(0).integers(130, 255, (110, 25))
+    assert sheet_in(Image.fromarray(board)) is None

@@ -150,6 +150,8 @@ def _gap_within(digit: Mark, piece: Mark, usual: float, is_alone: bool) -> float
         reach = 0.2 if shared > 0 and is_alone else -1
     elif _may_be_digit(piece, height) and shared < 0.5 * piece.width:
         reach = 0.07
+    elif piece.is_stem and shared < 0 and 0.3 * height < piece.height < 0.5 * height:  # A small 1.
+        reach = 0.12
     elif piece.height < 0.5 * height:  # A cap, a bar or a foot.
         reach = 0.35 if shared > 0 else 0.25
     elif piece.is_stem and digit.is_stem and piece.height > 0.7 * both.height:  # Two 1s.

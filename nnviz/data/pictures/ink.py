@@ -1,5 +1,6 @@
 """How much ink lies on each pixel of a photo, scan or screenshot, apart from its paper."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,8 @@ def ink_on(image: Image.Image, is_paper: bool = False) -> tuple[Matrix, Matrix] 
     marks, floor = _marks(gray, reach)
     if angles := ruled_angles(marks, floor):
         if image.mode == "RGB" and not is_light:  # Colored lines fade in their own color's light.
-            red, green, blue = image.split()
-            brightest = _gray(ImageChops.lighter(ImageChops.lighter(red, green), blue))
-            paler, own_floor = _marks(brightest, reach)
+            brightest = reduce(ImageChops.lighter, image.split())
+            paler, own_floor = _marks(_gray(brightest), reach)
             if _strength(paler, own_floor) > max(0.4 * _strength(marks, floor), 2 * own_floor):
                 marks, floor, angles = paler, own_floor, ruled_angles(paler, own_floor)
         marks = without_ruling(marks, angles, floor)

@@ -37,12 +37,8 @@ class Page:
 
 
 def read_page(source: Path | BinaryIO, name: str) -> Page:
-    image = open_picture(source, name, LARGEST_SIDE)
-    sheet = sheet_in(image)
-    image = sheet or image
-    if image.mode in ("RGB", "L"):
-        image = image.resize(working_size(image), Image.Resampling.BILINEAR)
-    if (inks := ink_on(image, is_paper=sheet is not None)) is None:
+    image, is_paper = _opened(source, name)
+    if (inks := ink_on(image, is_paper)) is None:
         return Page(image, [], [])
     ink, faint = inks
     inner, outer = list[Mark](), list[Mark]()
@@ -67,6 +63,16 @@ def read_page(source: Path | BinaryIO, name: str) -> Page:
         [[_digit(ink, mark, slope) for mark in line] for line in lines],
         [_box(mark, ink.shape) for mark in rest + slivers],
     )
+
+
+def _opened(source: Path | BinaryIO, name: str) -> tuple[Image.Image, bool]:
+    """The sheet or else the whole picture, and whether it is a sheet."""
+    image = open_picture(source, name, LARGEST_SIDE)
+    sheet = sheet_in(image)
+    image = sheet or image
+    if image.mode in ("RGB", "L"):
+        image = image.resize(working_size(image), Image.Resampling.BILINEAR)
+    return image, sheet is not None
 
 
 def _marks(ink: Matrix, is_faint: bool = False) -> Iterator[Mark]:

@@ -34,7 +34,7 @@ def open_picture(source: Path | BinaryIO, name: str, side: int) -> Image.Image:
             image.load()  # This turns a TIFF upright, and takes its tag away.
             # Pillow's own `exif_transpose` writes all tags anew, and fails on a mistyped one.
             turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-            upright = image.copy() if turn is None else image.transpose(turn)
+            upright = image if turn is None else image.transpose(turn)
             # Pillow can't take Lab to gray in one step.
             return upright.convert("RGB") if upright.mode == "LAB" else upright
     except Image.DecompressionBombError:

@@ -1,5 +1,7 @@
 """Finding the lines of ruled or squared paper among the marks on it, and taking them away."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import ndimage
 
@@ -19,22 +21,28 @@ def without_ruling(marks: Matrix, rulings: list[Ruling], floor: float) -> Matrix
     """A stroke keeps what is clearly darker than the lines, and where it crosses one."""
     if not rulings:
         return marks
-    lines = sum(
-        _lines(marks.T, slope).T if down else _lines(marks, slope) for down, slope in rulings
-    )
-    rest = (marks - 1.15 * np.asarray(lines)).clip(0)
-    rest = np.where(rest > 0.6 * floor, np.maximum(rest, marks - 0.4 * np.asarray(lines)), rest)
-    gap = 11 + max(marks.shape) // 350 * 2
-    bridges = [ndimage.grey_closing(rest, (1, gap) if down else (gap, 1)) for down, _ in rulings]
-    return np.asarray(np.minimum(marks, np.max(bridges, axis=0)))
+    lines = np.zeros_like(marks)
+    for down, slope in rulings:
+        lines += _lines(marks.T, slope).T if down else _lines(marks, slope)
+    rest = (marks - 1.15 * lines).clip(0)
+    clear = rest > 0.6 * floor
+    rest[clear] = marks[clear] - 0.4 * lines[clear]
+    gap, bridged = 11 + max(marks.shape) // 350 * 2, rest
+    for down, _ in rulings:
+        bridged = np.maximum(bridged, ndimage.grey_closing(rest, (1, gap) if down else (gap, 1)))
+    return np.asarray(np.minimum(marks, bridged))
 
 
 def _slope(marks: Matrix, floor: float) -> float | None:
     """That of lines across the picture. One line must be longer, or fainter, than many."""
     height, width = marks.shape
-    is_crest = (marks[1:-1] > marks[:-2]) & (marks[1:-1] >= marks[2:])
-    beside = np.maximum(np.roll(marks, THICKEST, axis=0), np.roll(marks, -THICKEST, axis=0))[1:-1]
-    rows, columns = np.nonzero(is_crest & (marks[1:-1] > np.maximum(0.6 * floor, 2 * beside)))
+    middle = marks[1:-1]
+    rows, columns = np.nonzero(
+        (middle > marks[:-2]) & (middle >= marks[2:]) & (middle > 0.6 * floor)
+    )
+    above, below = (marks[(rows + 1 + way) % height, columns] for way in (-THICKEST, THICKEST))
+    is_thin = middle[rows, columns] > 2 * np.maximum(above, below)
+    rows, columns = rows[is_thin], columns[is_thin]
     if len(rows) < width:
         return None
     every = len(rows) // MOST_POINTS + 1
@@ -63,9 +71,13 @@ def _lines(marks: Matrix, slope: float) -> Matrix:
     """What runs on across the picture for long, and is no darker than its lines usually are."""
     height, width = marks.shape
     shifts = np.round(slope * np.arange(width)).astype(int)
-    rows = np.arange(height)[:, None] - shifts + shifts.max()
-    level = np.zeros((rows.max() + 1, width), np.float32)
-    level[rows, np.arange(width)] = marks
+    tops = shifts.max() - shifts
+    edges = [0, *(np.flatnonzero(np.diff(tops)) + 1).tolist(), width]
+    # Each run of columns moves down by its own amount, which makes the lines level.
+    runs = [(slice(tops[a], tops[a] + height), slice(a, b)) for a, b in pairwise(edges)]
+    level = np.zeros((height + tops.max(), width), np.float32)
+    for rows, columns in runs:
+        level[rows, columns] = marks[:, columns]
     level = ndimage.maximum_filter1d(ndimage.uniform_filter1d(level, 5, axis=1), 5, axis=0)
     lines = ndimage.grey_opening(level, (1, width // 5 | 1))
     usual = (
@@ -73,4 +85,4 @@ def _lines(marks: Matrix, slope: float) -> Matrix:
     )
     # Toward the edges a line leaves the picture, and is short.
     lines = ndimage.maximum_filter1d(np.minimum(1.25 * lines, usual), width // 5 | 1, axis=1)
-    return np.asarray(lines[rows, np.arange(width)])
+    return np.hstack([lines[run] for run in runs])

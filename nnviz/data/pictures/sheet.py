@@ -10,6 +10,8 @@ from scipy import ndimage
 from nnviz.engine.arrays import Matrix
 
 Mask = NDArray[np.bool_]
+Corners = NDArray[np.complex128]
+"""Those of a polygon in order, each as x + y·j."""
 SIDE = 300
 """The sheet is looked for in a picture of at most this many pixels a side."""
 NARROWEST = 10
@@ -77,8 +79,10 @@ def _is_sheet(gray: Matrix, region: Mask, holes: Mask) -> bool:
 
     A thick light 0 is round or has a wide hole, and a thick light 1 is long and blank.
     """
-    squareness, hull_area = _outline(region)
-    if abs(squareness) < 0.6 or region.sum() < 0.9 * hull_area:
+    corners = _hull(region)
+    # Seen at a slant, a sheet's angles are less right, but it still has only four corners.
+    least = 0.25 if _area(_four_of(corners)) > 0.93 * _area(corners) else 0.6
+    if abs(_squareness(corners, region)) < least or region.sum() < 0.9 * _area(corners):
         return False
     rim = region & ~ndimage.minimum_filter(region, 3)
     steps = ndimage.minimum_filter(gray, 5)[rim] / ndimage.maximum_filter(gray, 5)[rim]
@@ -89,31 +93,54 @@ def _is_sheet(gray: Matrix, region: Mask, holes: Mask) -> bool:
     if not (is_long or _borders_reached(region)):
         return True
     marks = gray < 0.9 * ndimage.grey_closing(gray, int(0.2 * width) + 3)
-    pieces, _ = ndimage.label(marks & ndimage.minimum_filter(region, 5), np.ones((3, 3)))
+    marks &= ndimage.minimum_filter(region, 5)
+    pieces, _ = ndimage.label(marks, np.ones((3, 3)))
     tallest = max((rows.stop - rows.start for rows, _ in ndimage.find_objects(pieces)), default=0)
-    # The grain of a chalk stroke is no writing.
-    stands = region.any(axis=1).sum() > 1.3 * region.any(axis=0).sum()
-    return bool(tallest > max(2, (0.3 if is_long and stands else 0.02) * width))
+    if is_long and region.any(axis=1).sum() > region.any(axis=0).sum():
+        # The grain of a chalk 1 is no writing: it is fine, or it is everywhere.
+        return bool(tallest > max(4, 0.1 * width) and marks.sum() < 0.12 * region.sum())
+    return bool(tallest > max(2, 0.02 * width))
 
 
-def _outline(region: Mask) -> tuple[complex, float]:
-    """The mean of e^(4i·angle) along its convex hull, and that hull's area.
-
-    A rectangle's four sides agree in that mean, whose length is then 1. A circle's is 0.
-    Sides along the picture's border don't count.
-    """
-    from scipy.spatial import ConvexHull  # It is slow to load, and most pictures never get here.
-
+def _hull(region: Mask) -> Corners:
+    """The convex one. SciPy's takes longer to load than the whole search for a sheet."""
     rows = np.flatnonzero(region.any(axis=1))
-    height, width = region.shape
-    lefts, rights = region[rows].argmax(axis=1), width - region[rows, ::-1].argmax(axis=1)
-    points = np.vstack([np.column_stack([x, rows + y]) for x in (lefts, rights) for y in (0, 1)])
-    hull = ConvexHull(points)
-    starts, ends = points[hull.simplices.T]
-    on_border = ((starts == ends) & ((starts == 0) | (starts == (width, height)))).any(axis=1)
-    sides = (ends - starts)[~on_border] @ np.array([1, 1j])
-    total = np.sum(np.abs(sides) * np.exp(4j * np.angle(sides)))
-    return complex(total / (np.abs(sides).sum() or 1)), float(hull.volume)
+    lefts, rights = region[rows].argmax(axis=1), region.shape[1] - region[rows, ::-1].argmax(axis=1)
+    y = np.r_[rows[:-1], rows[-1] + 1]  # The last row counts by its lower edge.
+    left, right = lefts + 1j * y, rights + 1j * y
+    corners = list[complex]()
+    for side in (left, right[::-1]):
+        own = list[complex]()
+        for point in side.tolist():
+            while len(own) > 1 and ((own[-1] - own[-2]).conjugate() * (point - own[-1])).imag >= 0:
+                own.pop()
+            own.append(point)
+        corners += own
+    return np.array(corners)
+
+
+def _area(corners: Corners) -> float:
+    return float(abs((corners.conj() * np.roll(corners, 1)).imag.sum()) / 2)
+
+
+def _four_of(corners: Corners) -> Corners:
+    """The corner that adds the least area is dropped, until four are left."""
+    while len(corners) > 4:
+        before, after = np.roll(corners, 1) - corners, np.roll(corners, -1) - corners
+        corners = np.delete(corners, np.abs((before.conj() * after).imag).argmin())
+    return corners
+
+
+def _squareness(corners: Corners, region: Mask) -> complex:
+    """The mean of e^(4i·angle) along the sides, without those on the picture's border.
+
+    A rectangle's sides agree, so that mean has length 1 and four times its tilt. A circle's is 0.
+    """
+    sides, (height, width) = np.roll(corners, -1) - corners, region.shape
+    on_border = (sides.real == 0) & np.isin(corners.real, (0, width))
+    on_border |= (sides.imag == 0) & np.isin(corners.imag, (0, height))
+    lengths = np.abs(sides) * ~on_border
+    return complex(lengths @ np.exp(4j * np.angle(sides)) / (lengths.sum() or 1))
 
 
 def _width(region: Mask) -> float:
@@ -144,7 +171,7 @@ def _cut_out(image: Image.Image, small: Image.Image, paper: Mask) -> Image.Image
     """What remains of the desk in the corners takes the color of the nearest paper."""
     inner = ndimage.minimum_filter(paper, 3, mode="constant")
     y, x = np.nonzero(inner)
-    turn = np.exp(1j * np.angle(_outline(paper)[0]) / 4)
+    turn = np.exp(1j * np.angle(_squareness(_hull(paper), paper)) / 4)
     scale = image.width / small.width
     places = (x + 0.5 + 1j * (y + 0.5)) / turn
     corner = complex(places.real.min(), places.imag.min()) * turn
