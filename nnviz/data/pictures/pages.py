@@ -101,7 +101,7 @@ def _box(mark: Mark, shape: tuple[int, ...]) -> Box:
 
 def _parted(mark: Mark, usual: float) -> list[Mark]:
     """Digits that touch are cut where there is least ink."""
-    if mark.width < 1.55 * max(mark.height, usual):
+    if mark.width < 1.55 * max(mark.height, usual) or not mark.height:
         return [mark]
     x = (mark.points[:, 0] - mark.box[0]).astype(int)
     count = round(mark.width / (0.8 * mark.height))
