@@ -88,9 +88,15 @@ class Document:
         return not any(is_as_drawn(p.checkpoint, p.settings) for p in (self.saved, project))
 
     def question_about(self, before: Project, after: Project) -> str:
-        """What to ask before a change of the data throws work away. Empty if it doesn't."""
+        """What to ask before a change throws work away. Empty if it doesn't."""
         old, lost = before.data, []
         if after.data is old and after.preprocessing is before.preprocessing:
+            # Trying seed after seed is an exercise, so a short run is left to Undo.
+            starts = {(p.settings.seed, p.settings.initialization) for p in (before, after)}
+            if len(starts) > 1 and self.has_trained_long and self.is_trained(before):
+                return (
+                    f"Training starts over from other starting weights. Replace {TRAINED_WEIGHTS}?"
+                )
             return ""
         if after.data.name != old.name and old.name == "painted":
             lost.append("the points that you painted")

@@ -81,7 +81,7 @@ class MoreSettings(View):
         self.reason = label("", "reason", wraps=True)
 
         start, going = QFormLayout(), QFormLayout()
-        start.addRow(label("Start (a change trains anew)", "title"))
+        start.addRow(label("Changing these restarts training", "title"))
         another = button("Next", lambda: self._choose("seed", workspace.project.settings.seed + 1))
         start.addRow("Seed", row(self.settings["seed"], another))
         start.addRow("Weights", self.initialization)
