@@ -14,6 +14,7 @@ from nnviz.data.in_memory import paired_data, paired_points
 from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
 from nnviz.data.splitting import with_splits, with_test
+from nnviz.data.tables.further_rows import are_placeholders
 from nnviz.data.tables.plan import Task
 from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import MAX_CATEGORIES, MAX_CELLS, too_many_cells
@@ -23,7 +24,7 @@ from nnviz.errors import InputError, counted, some
 
 
 def array_data(
-    found: Contents, options: DataOptions, needs_test: bool, progress: Progress
+    found: Contents, options: DataOptions, needs_test: bool, progress: Progress, tidy: bool = True
 ) -> Dataset:
     """The file's own test points are left out if others, or a test fraction, are given."""
     arrays, path = found.arrays or (), found.path
@@ -40,7 +41,9 @@ def array_data(
     pictures = layout.pictures_of(X, _is_matlab(source)) if can_be_flat else None
     progress(0.9)
     X = X.reshape(len(X), -1) if pictures is None else pictures
-    data = replace(paired_data((X, y), options, task), name=path.stem or path.resolve().name)
+    data = replace(
+        paired_data((X, y), options, task, tidy=tidy), name=path.stem or path.resolve().name
+    )
     for part, each in list(zip(pairs, read, strict=True))[1:]:
         progress(0.95)
         points, notes = _points(*each[:2], pairs[part], data, ())
@@ -167,7 +170,9 @@ def _points(
         known = ~np.isnan(y)
         if named and set(named) <= set(data.classes):
             y = np.array(named)[places]
-        elif data.classes and all(map(is_numeral, data.classes)):
+        elif not data.classes:
+            known &= ~are_placeholders(y.astype(float), data)
+        elif all(map(is_numeral, data.classes)):
             known = np.isin(y, list(map(float, data.classes)))
     elif y.ndim == 1 and data.classes:
         labels, places = np.unique(y, return_inverse=True)

@@ -38,6 +38,8 @@ class Split:
     """Its data set sets this, to agree with the target."""
     groups: Indices | None = None
     """Points with one number here stay on one side of every split. Below 0, a point is alone."""
+    ids: Indices | None = None
+    """Each point's value in the group's column, as a number that is the same in every table."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -63,19 +65,21 @@ class Split:
 
     def picked(self, which: Indices | slice) -> "Split":
         gaps = None if self.gaps is None else self.gaps[which]
-        groups = None if self.groups is None else self.groups[which]
-        return Split(self.stored[which], self.labels[which], gaps, self.reconstructs, groups)
+        groups, ids = (None if each is None else each[which] for each in (self.groups, self.ids))
+        return Split(self.stored[which], self.labels[which], gaps, self.reconstructs, groups, ids)
 
     @classmethod
     def joined(cls, *splits: "Split") -> Self:
-        x, gaps, groups = np.vstack([s.stored for s in splits]), None, None
+        x, gaps, groups, ids = np.vstack([s.stored for s in splits]), None, None, None
         if any(s.gaps is not None for s in splits):
             parts = [np.zeros(s.stored.shape, bool) if s.gaps is None else s.gaps for s in splits]
             gaps = np.vstack(parts)
         if any(s.groups is not None for s in splits):
             groups = np.concatenate([s.units for s in splits])
+        if any(s.ids is not None for s in splits):
+            ids = np.concatenate([np.full(len(s), -1) if s.ids is None else s.ids for s in splits])
         labels = np.concatenate([s.labels for s in splits])
-        return cls(x, labels, gaps, splits[0].reconstructs, groups)
+        return cls(x, labels, gaps, splits[0].reconstructs, groups, ids)
 
     def rows(self, which: Indices | slice) -> Matrix:
         x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)

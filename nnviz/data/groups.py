@@ -7,6 +7,7 @@ import numpy as np
 from nnviz.data.copies import among, first_of, linked, originals
 from nnviz.data.dataset import NAMES, Dataset, Origin, Split
 from nnviz.data.splitting import USUAL_SHARE, dealt, with_splits
+from nnviz.engine.arrays import Flags
 from nnviz.errors import InputError, counted
 
 NONE = "none"
@@ -64,15 +65,33 @@ def _without_trained_groups(data: Dataset, points: Split) -> dict[Origin, Split]
 
 
 def new_to(data: Dataset, test: Split, name: str) -> tuple[Split, list[str]]:
-    """Further test points, without copies of the data's own; and a note on those."""
-    is_copy, noun = among(test, Split.joined(*data.splits.values()), data.input), noun_of(data)
+    """Further test points, without copies of the data's own or rows of its groups; and notes."""
+    own, noun = Split.joined(*data.splits.values()), noun_of(data)
+    is_copy = among(test, own, data.input)
     if is_copy.all():
         raise InputError(
             f"Every {noun} of {name} is also in {data.name}, so it can't test the network. "
             f"Give {noun}s that the network won't train on."
         )
-    note = f"Left out {counted(int(is_copy.sum()), f'test {noun}')} that {data.name} has too."
-    return test.picked(np.flatnonzero(~is_copy)), [note] if is_copy.any() else []
+    is_known = in_groups_of(test, own) & ~is_copy
+    if (is_copy | is_known).all():
+        raise InputError(
+            f"Every {data.group} of {name} is also in {data.name}, so it can't test the network. "
+            "If that is what you want to test, keep nothing together: --group none."
+        )
+    notes = [
+        f"Left out {counted(int(rows.sum()), f'test {noun}')} {which} {data.name} has too."
+        for rows, which in ((is_copy, "that"), (is_known, f"whose {data.group}"))
+        if rows.any()
+    ]
+    return test.picked(np.flatnonzero(~(is_copy | is_known))), notes
+
+
+def in_groups_of(points: Split, known: Split) -> Flags:
+    """Which points share their value in the group's column with a `known` one."""
+    if points.ids is None or known.ids is None:
+        return np.zeros(len(points), bool)
+    return np.isin(points.ids, known.ids[known.ids >= 0])
 
 
 def noun_of(data: Dataset) -> str:

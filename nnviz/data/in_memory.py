@@ -11,9 +11,10 @@ from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, Numbers, Pictures
 from nnviz.data.splitting import USUAL_SHARE, hold_out
-from nnviz.data.tables.further_rows import class_codes
+from nnviz.data.tables.further_rows import are_placeholders, class_codes
 from nnviz.data.tables.plan import Task, make_dataset, propose, targets_of
 from nnviz.data.tables.reading import table_of
+from nnviz.data.tables.suspects import tidied_up
 from nnviz.data.tables.table import MAX_CELLS, MAX_COLUMNS, Table, too_many_cells
 from nnviz.data.targets import Values
 from nnviz.engine.arrays import as_floats, as_rows
@@ -27,7 +28,11 @@ def frame_table(frame: Any) -> Table:
 
 
 def paired_data(
-    pair: Any, options: DataOptions, task: Task | None = None, group: str | None = None
+    pair: Any,
+    options: DataOptions,
+    task: Task | None = None,
+    group: str | None = None,
+    tidy: bool = True,
 ) -> Dataset:
     """Every column of X is an input."""
     X, y = _checked_pair(pair)
@@ -36,6 +41,7 @@ def paired_data(
     if y.ndim == 1 and (hasattr(X, "columns") or X.ndim == 2):
         columns = _named_columns(X)
         table = _table([*columns, (str(getattr(pair[1], "name", None) or "y"), y)])
+        table = tidied_up(table) if tidy else table
         plan = propose(table, str(len(columns) + 1), group)
         inputs = tuple(column.name for column in table.columns[:-1])
         plan = replace(plan, inputs=inputs, task=task or plan.task)
@@ -45,7 +51,7 @@ def paired_data(
     input = _input(X)
     x = input.stored(np.asarray(X))
     if y.ndim == 1:
-        table = _table([("y", y)])
+        table = tidied_up(_table([("y", y)])) if tidy else _table([("y", y)])
         y, known, target = targets_of(table.columns[0], task or propose(table, "y").task)
         x = x[known]
     else:
@@ -69,7 +75,11 @@ def paired_points(pair: Any, data: Dataset) -> Split:
     X, y = _checked_pair(pair)
     x = data.input.stored(as_rows(X.reshape(len(X), -1), data.inputs, "X"))
     if not data.classes:
-        return Split(x, as_rows(y, data.outputs, "y").astype(float))
+        y = as_rows(y, data.outputs, "y").astype(float)
+        known = ~are_placeholders(y[:, 0], data) | (data.outputs > 1)
+        if not known.any():
+            raise InputError("y holds only placeholders for missing values.")
+        return Split(x[known], y[known])
     codes = class_codes(_table([("y", y.ravel())]).columns[0], data.classes)
     if (codes < 0).any() and y.dtype.kind in "iufb" and np.isin(y, range(len(data.classes))).all():
         codes = y.astype(np.int64)

@@ -78,7 +78,15 @@ class Numbers:
 
     def stored(self, X: NDArray[Any]) -> NDArray[Any]:
         """An array of the user's as a split keeps it."""
-        return as_floats(X, "X").astype(float)
+        return self.filled(as_floats(X, "X").astype(float))
+
+    def filled(self, x: Matrix) -> Matrix:
+        """With each column's placeholder replaced as it was in the training rows."""
+        if all(column.stand_in is None for column in self.encoding):
+            return x
+        columns = [column for column in self.encoding for _ in column.input_names]
+        stand_ins = np.array([column.stand_in for column in columns], float)
+        return np.where(x == stand_ins, [column.fill for column in columns], x)
 
     def image(self, x: Matrix) -> NDArray[np.uint8]:
         """The gray or RGBA pixels that show one point. Numbers are written out, so have none."""
@@ -152,6 +160,9 @@ class Pictures:
                 raise InputError("Pixels must lie from 0 to 1, or from 0 to 255.")
             X = (X * (255 if X.max() <= 1 else 1)).round()
         return X.astype(np.uint8).reshape(len(X), -1)
+
+    def filled(self, x: Matrix) -> Matrix:
+        return x
 
     def image(self, x: Matrix) -> NDArray[np.uint8]:
         pixels = (x.reshape(self.image_shape) * 255).round().astype(np.uint8)

@@ -4,6 +4,7 @@ Numbers are judged by their shapes, in which every digit is a 9. A column has fe
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from math import isfinite
 
@@ -13,6 +14,14 @@ from nnviz.errors import InputError
 POINT, COMMA = ".", ","
 CURRENCIES = "$€£Ł¥₹"
 """Ł is the pound sign in Central European text, whose encoding has it in the place of £."""
+
+_SAME_UNIT = {"Ł": "£", "GBP": "£", "EUR": "€", "INR": "₹", "Rs": "₹", "Fr": "CHF", "zł": "PLN"}
+_SAME_UNIT |= {"US$": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD", "R$": "BRL"}
+_SHARED_SIGNS = {
+    "$": {"USD", "AUD", "CAD", "BRL", "NZ$", "HK$", "S$"},
+    "¥": {"JPY", "CNY"},
+    "kr": {"SEK", "NOK", "DKK"},
+}
 
 _SHAPE = str.maketrans("012345678", "9" * 9)
 NARROW = str.maketrans("０１２３４５６７８９．，－＋％", "0123456789.,-+%")
@@ -66,6 +75,18 @@ def is_doubtful(shape: str) -> bool:
 
 def unit_of(shape: str) -> str:
     return _parts(shape)["unit"] or _parts(shape)["late_unit"] or ""
+
+
+def units_of(shapes: Iterable[str]) -> set[str]:
+    """Each unit once, however it is written: $ beside USD is one, and beside € another."""
+    written = {unit_of(shape).removesuffix(".").replace("Kr", "kr") for shape in shapes} - {""}
+    if len(written) == 1 and "Ł" not in written:
+        return written
+    units = {_SAME_UNIT.get(unit, unit) for unit in written}
+    for sign, codes in _SHARED_SIGNS.items():
+        if sign in units and len(units & codes) == 1:
+            units -= codes
+    return units
 
 
 @lru_cache(4096)

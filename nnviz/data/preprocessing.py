@@ -69,13 +69,17 @@ class Preprocessing:
 
     @classmethod
     def fit(cls, data: Dataset, scale: bool, degree: int = 1) -> Self:
-        """The statistics come from the training points alone, so the test points stay unseen."""
+        """The statistics come from the training points alone, so the test points stay unseen.
+
+        Pictures have no switch for `scale`: pixels never need it, and a numeric target always does.
+        """
         degree = check_degree(data.inputs, degree)
         result = cls(degree=degree)
         if not data.input.takes_preprocessing:
             if degree > 1:
                 raise InputError("Polynomial features are for numbers. Pictures can't have them.")
-            return result
+            is_number = not (data.classes or data.target.reconstructs)
+            return cls(target_scaling=Scaling.fit(data.train.y)) if is_number else result
         if scale:
             target = None if data.classes else Scaling.fit(data.train.y)
             result = cls(Scaling.fit(data.train.x), target, degree)

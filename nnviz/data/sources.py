@@ -81,9 +81,9 @@ def load_data(
             if isinstance(source, tuple | list):
                 from nnviz.data.in_memory import paired_data
 
-                data = paired_data(source, options, group=group)
+                data = paired_data(source, options, group=group, tidy=tidy)
             elif found and not found.is_table:
-                data = data_in(found, options, needs_test, reading)
+                data = data_in(found, options, needs_test, reading, tidy)
             else:
                 options = catalog.checked(options)
                 table = _read(found.path if found else source, encoding, tidy, reading)
@@ -194,13 +194,15 @@ def _table(
     return make_dataset(table, plan, test_fraction=fraction, seed=seed, needs_test=needs_test)
 
 
-def data_in(found: Contents, options: DataOptions, needs_test: bool, progress: Progress) -> Dataset:
+def data_in(
+    found: Contents, options: DataOptions, needs_test: bool, progress: Progress, tidy: bool = True
+) -> Dataset:
     """Arrays or pictures, which unlike a table need no plan."""
     from nnviz.data.array_data import array_data
 
     if found.arrays is None:
         return _folder(found.path, progress, needs_test)
-    return array_data(found, options, needs_test, progress)
+    return array_data(found, options, needs_test, progress, tidy)
 
 
 def _folder(path: Path, progress: Progress, needs_test: bool) -> Dataset:
@@ -233,7 +235,9 @@ def points_like(
     if isinstance(source, tuple | list):
         if table := paired_table(source, data.target.name):
             return points_in_table(table, data, progress)
-        return paired_points(source, data), []
+        points = paired_points(source, data)
+        gaps = len(source[1]) - len(points)
+        return points, [f"Left out {counted(gaps, 'row')} whose y is missing."] if gaps else []
     if (path := _path(source)) is None:
         return points_in_table(frame_table(source), data, progress)
     if not outer(path):

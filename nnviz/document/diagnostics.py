@@ -81,7 +81,9 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
 def _fits_badly(project: Project, scores: Scores, y: Matrix) -> bool:
     if scores.train.accuracy is not None:
         return scores.train.accuracy < 0.9
-    targets = project.data.train.y if project.data.input.takes_preprocessing else y
+    targets = (
+        project.preprocessing.outputs(y) if project.data.input.image_shape else project.data.train.y
+    )
     return not scores.train.quality < 0.7 * targets.std()
 
 

@@ -187,7 +187,7 @@ class Project:
 
     def predict(self, X: ArrayLike) -> Matrix:
         """Return f(x) for each row of X, both in the user's units: probabilities, or values."""
-        x = self.preprocessing.inputs(as_rows(X, self.data.inputs, "X"))
+        x = self.preprocessing.inputs(self.data.input.filled(as_rows(X, self.data.inputs, "X")))
         with np.errstate(all="ignore"):
             return self.preprocessing.outputs(self.network(x))
 

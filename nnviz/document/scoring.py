@@ -7,7 +7,7 @@ import numpy as np
 
 from nnviz.data.copies import among
 from nnviz.data.dataset import Dataset, Progress, Split
-from nnviz.data.groups import noun_of
+from nnviz.data.groups import in_groups_of, noun_of
 from nnviz.data.sources import Source, is_named_set, load_data, points_like
 from nnviz.document import evaluation
 from nnviz.document.evaluation import Evaluator, Score, Scores
@@ -20,7 +20,7 @@ from nnviz.errors import InputError, counted, of_type
 @dataclass(frozen=True)
 class ScoreOnData(Score):
     left_out: int
-    """How many rows weren't scored, since they are the project's training or validation points."""
+    """How many rows weren't scored, as training or validation points or as rows of their groups."""
     notes: tuple[str, ...]
 
 
@@ -59,9 +59,19 @@ def score_on(
                 f"The network has trained on every one of these {noun}s, so they can't test it. "
                 "nnviz evaluate scores them anyway with --all-rows."
             )
-        points, left_out = points.picked(np.flatnonzero(~is_trained)), int(is_trained.sum())
-    if left_out:
-        notes.insert(0, f"Left out {counted(left_out, noun)} that the network has trained on.")
+        is_known = in_groups_of(points, own.pool) & ~is_trained
+        if (is_trained | is_known).all():
+            raise InputError(
+                f"The network has trained on every {own.group} of these {noun}s, so they can't "
+                "test it. nnviz evaluate scores them anyway with --all-rows."
+            )
+        notes[:0] = [
+            f"Left out {counted(int(rows.sum()), noun)} {which} the network has trained on."
+            for rows, which in ((is_trained, "that"), (is_known, f"whose {own.group}"))
+            if rows.any()
+        ]
+        is_old = is_trained | is_known
+        points, left_out = points.picked(np.flatnonzero(~is_old)), int(is_old.sum())
     score = score_of(project, points, breathe)
     return ScoreOnData(**vars(score), left_out=left_out, notes=tuple(notes))
 

@@ -214,3 +214,32 @@ def test_a_built_in_set_gives_the_project_s_own_test_points():
     assert (score.points, score.loss) == (68, nnviz.evaluate(project).test.loss)
     assert nnviz.evaluate(project, "penguins", all_rows=True).points == 342
     assert nnviz.evaluate(project, nnviz.load_data("penguins", seed=4)).points < 30
+
+
+def follow_up(write):
+    """Later visits of two known people, and the first ones of three new people."""
+    rows = [[100 + who, who + 0.5, "ill"] for who in (3, 4, 50, 51, 52)]
+    return write("Patient_ID,a,label", rows, "test.csv")
+
+
+def test_a_second_table_tests_only_on_new_people(write, tmp_path):
+    first = write("patient_id,a,label", visits(), "train.csv")
+    data = nnviz.load_data(first, test_data=follow_up(write))
+    assert sorted(persons(data.test)) == [50, 51, 52]
+    assert "Left out 2 test rows whose patient_id train has too." in data.notes
+    assert sorted(persons(nnviz.load_data(tmp_path).test)) == [50, 51, 52]
+    assert len(nnviz.load_data(first, test_data=follow_up(write), group="none").test) == 5
+
+
+def test_a_saved_project_is_scored_only_on_new_people(write, tmp_path):
+    data = nnviz.load_data(write("patient_id,a,label", visits()))
+    nnviz.save(nnviz.Project.create(data), tmp_path / "saved.nnviz")
+    project = nnviz.load(tmp_path / "saved.nnviz")
+    later = [[100 + who, who + 0.5, "ill"] for who in range(45)]
+    score = nnviz.evaluate(project, write("patient_id,a,label", later, "later.csv"))
+    trained = set(persons(data.train))
+    assert (score.points, score.left_out) == (45 - len(trained), len(trained))
+    known = write("patient_id,a,label", [later[who] for who in trained], "known.csv")
+    with pytest.raises(nnviz.InputError, match="trained on every patient_id"):
+        nnviz.evaluate(project, known)
+    assert nnviz.evaluate(project, known, all_rows=True).points == len(trained)

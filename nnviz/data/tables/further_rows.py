@@ -10,11 +10,13 @@ from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
 from nnviz.data.tables.encoding import category_codes, encode, placeholders_of
+from nnviz.data.tables.ids import ids_of
 from nnviz.data.tables.pixels import pictures_in
 from nnviz.data.tables.placeholders import placeholders_in_new
 from nnviz.data.tables.plan import column_named, only_rows, propose, targets_of
+from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import Column, Table
-from nnviz.engine.arrays import Indices
+from nnviz.engine.arrays import Flags, Indices, Vector
 from nnviz.errors import InputError, counted, some
 
 
@@ -40,20 +42,32 @@ def points_in_table(table: Table, data: Dataset, progress: Progress) -> tuple[Sp
             raise InputError(f"In every row of {table.name}, {unknown}: {some(cells)}.")
         rows = counted(int((~known).sum()), "row")
         notes.append(f"Left out {rows} of {table.name} whose {unknown}: {some(cells)}.")
+    groups = [c for c in table.columns if label_key(c.name) == label_key(data.group)]
+    ids = ids_of(groups[0])[known] if groups and data.train.ids is not None else None
     if pixels is not None:
-        return Split(pixels[known], y), [*table.notes, *notes]
+        return Split(pixels[known], y, groups=ids, ids=ids), [*table.notes, *notes]
     others = tuple(only_rows(column, known) for column in table.columns if column is not target)
     inputs, loosely = replace(table, rows=len(y), columns=others), not data.input.encoding
     x, said, gaps = encode(data.columns, inputs, progress, loosely)
-    return Split(x, y, None if loosely else gaps), [*table.notes, *notes, *said]
+    return Split(x, y, None if loosely else gaps, groups=ids, ids=ids), [
+        *table.notes,
+        *notes,
+        *said,
+    ]
+
+
+def are_placeholders(y: Vector, data: Dataset) -> Flags:
+    """Which of these further targets mark a gap."""
+    if data.is_stand_in or not len(data.train):
+        return np.zeros(len(y), bool)
+    span = float(data.train.labels.min()), float(data.train.labels.max())
+    return np.isin(y, placeholders_in_new(y, span, placeholders_of(data.columns)))
 
 
 def _without_placeholders(target: Column, data: Dataset) -> Column:
-    if target.numbers is None or data.is_stand_in or not len(data.train):
+    if (y := target.numbers) is None:
         return target
-    span = float(data.train.labels.min()), float(data.train.labels.max())
-    gaps = placeholders_in_new(target.numbers, span, placeholders_of(data.columns))
-    return replace(target, numbers=np.where(np.isin(target.numbers, gaps), np.nan, target.numbers))
+    return replace(target, numbers=np.where(are_placeholders(y, data), np.nan, y))
 
 
 def class_codes(column: Column, classes: Sequence[str]) -> Indices:

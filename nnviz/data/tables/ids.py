@@ -1,10 +1,12 @@
 """The columns that say whom a row is about, where one person may have several rows."""
 
 import re
+from hashlib import blake2b
 
 import numpy as np
 
 from nnviz.data.tables.encoding import category_codes
+from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import Column, Table, count_labels
 from nnviz.engine.arrays import Indices
 
@@ -42,6 +44,17 @@ def repeating_ids(table: Table, target: Column, has_classes: bool) -> list[Colum
         if repeats and not (has_classes and values <= groups_of(target).max() + 1):
             ranks[column] = not is_person, -values
     return sorted(ranks, key=lambda column: ranks[column])
+
+
+def ids_of(column: Column) -> Indices:
+    """Like `groups_of`, but a value has the same number in any table with this column."""
+    codes, first, which = np.unique(groups_of(column), return_index=True, return_inverse=True)
+    values = list(column.cells() if column.numbers is None else map(str, column.numbers.tolist()))
+    keys = (f"{label_key(column.name)}\n{label_key(values[i]).removesuffix('.0')}" for i in first)
+    digests = b"".join(
+        blake2b(key.encode(errors="replace"), digest_size=8).digest() for key in keys
+    )
+    return np.where(codes < 0, -1, np.abs(np.frombuffer(digests, "<i8")))[which]
 
 
 def groups_of(column: Column) -> Indices:

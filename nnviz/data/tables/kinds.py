@@ -12,7 +12,14 @@ from nnviz.data import numerals
 from nnviz.data.numerals import COMMA, POINT, decimal_marks, is_doubtful, shapes_of
 from nnviz.data.tables.measurements import Measurements, find_measurements
 from nnviz.data.tables.spelling import is_date, is_gap
-from nnviz.data.tables.table import BETWEEN, MAX_CATEGORIES, Blocks, Column, count_labels
+from nnviz.data.tables.table import (
+    BETWEEN,
+    MAX_CATEGORIES,
+    MIXES_UNITS,
+    Blocks,
+    Column,
+    count_labels,
+)
 from nnviz.engine.arrays import Vector
 from nnviz.errors import InputError, counted, some
 
@@ -104,6 +111,8 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     """`file_marks` are the decimal marks that any of the table's columns prove."""
     if not found.is_numeric:
         return _as_labels(found, tick)
+    if len(units := numerals.units_of(found.numerals)) > 1:
+        return _as_labels(replace(found, units=tuple(sorted(units))), tick)
     mark = _decimal_mark(found, file_marks, delimiter)
     plain = {shape for shape in found.numerals if numerals.is_plain(shape, mark)}
     pieces = []
@@ -115,10 +124,7 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
     numbers[np.isinf(numbers)] = nan
     if np.isnan(numbers).all():
         return _as_labels(found, tick)
-    units = {numerals.unit_of(shape).replace("Ł", "£") for shape in found.numerals} - {""}
     note = found.note
-    if len(units) > 1:
-        note = f"{found.name} mixes the units {' and '.join(sorted(units))}, which are ignored."
     currency = units.pop() if len(units) == 1 and units <= set(numerals.CURRENCIES) else ""
     missing, blocks = int(np.isnan(numbers).sum()), found.typed or found.blocks
     column = Column(found.name, "number", missing, blocks, numbers, currency)
@@ -202,11 +208,12 @@ def _as_labels(found: Survey, tick: Tick) -> Column:
     elif sum(count for shape, count in shapes if is_date(shape)) > 0.8 * present:
         reason = "it holds dates or times"
     elif found.units and distinct > 10:
-        reason = f"its numbers have different units: {some(found.units)}"
+        reason = f"{MIXES_UNITS}: {some(found.units)}"
     elif distinct > MAX_CATEGORIES or (distinct > present / 2 and distinct > 10):
         reason = f"it has {distinct:,} different values in {present:,} cells, as names do"
     elif distinct == present > 4:
         reason = "no two rows have the same value"
     else:
         return Column(found.name, "category", missing, blocks)
-    return Column(found.name, "text", missing, blocks, identifier=reason)
+    note = f"{found.name} is not read as numbers, since {reason}." if MIXES_UNITS in reason else ""
+    return Column(found.name, "text", missing, blocks, identifier=reason, note=note)

@@ -15,12 +15,13 @@ from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
 from nnviz.data.splitting import USUAL_SHARE, by_parts, hold_out, median_of, part_named, with_splits
 from nnviz.data.tables.encoding import category_codes, encode
-from nnviz.data.tables.ids import groups_of, repeating_ids
+from nnviz.data.tables.ids import ids_of, repeating_ids
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
 from nnviz.data.tables.spelling import is_gap, label_key
 from nnviz.data.tables.table import (
     BETWEEN,
     MAX_CATEGORIES,
+    MIXES_UNITS,
     NAMES_THE_SPLIT,
     Column,
     Table,
@@ -126,7 +127,8 @@ def make_dataset(
         x, said, gaps = encode(input.encoding, used, progress)
         points, notes = Split(x, y, gaps), notes + said
     if plan.group not in ("", NONE):
-        points = replace(points, groups=groups_of(by_name[plan.group])[known])
+        ids = ids_of(by_name[plan.group])[known]
+        points = replace(points, groups=ids, ids=ids)
     train, validation, test = map(points.picked, rows)
     data = Dataset(table.name, input, target, train, test, notes=tuple(notes), options=options)
     data = with_splits(data, train, validation, test) if validation else data
@@ -197,8 +199,10 @@ def _varies(column: Column) -> bool:
 
 def _likely_target(table: Table) -> Column:
     fair = [column for column in table.columns if not column.identifier] or list(table.columns)
+    # Prices in several currencies are still what is meant, and the user has to hear of them.
+    meant = [column for column in table.columns if column in fair or _mixes_units(column)]
     for names in _TARGET_NAMES:
-        for column in reversed(fair):
+        for column in reversed(meant):
             if names.fullmatch(label_key(column.name)):
                 return column
     # A last column that is mostly empty holds remarks.
@@ -209,6 +213,10 @@ def _likely_target(table: Table) -> Column:
         return last
     # Without a header, the target is at one end or the other.
     return next(filter(_varies, reversed(fair) if table.header_row else fair), fair[-1])
+
+
+def _mixes_units(column: Column) -> bool:
+    return MIXES_UNITS in (column.identifier or "")
 
 
 def _likely_task(column: Column) -> Task:
@@ -233,6 +241,10 @@ def targets_of(column: Column, task: Task) -> tuple[NDArray[Any], Flags, Target]
             return column.numbers[known, None], known, Values(1, column.name, column.currency)
         values, y = np.unique(column.numbers[known], return_inverse=True)
         classes = tuple(f"{value:.15g}" for value in values[: MAX_CATEGORIES + 1])
+    elif _mixes_units(column):
+        raise InputError(
+            f"{column.name} can't be predicted, since {column.identifier}. Convert them to one."
+        )
     elif task == "number":
         raise InputError(f"{column.name} holds words, so it can only be predicted as classes.")
     else:

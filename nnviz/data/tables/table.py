@@ -26,6 +26,7 @@ Blocks = Sequence[str]
 
 That takes a tenth of the memory of a string for each cell, and long work can pause between blocks.
 """
+MIXES_UNITS = "its numbers have different units"
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,10 +31,10 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 
 
 def dataset_csv(data: Dataset, progress: Progress = lambda share: None) -> bytes:
-    """Split after split, named in a column if there are three. Pixels run from 0 to 255."""
+    """Split after split, named in a column if there are several. Pixels run from 0 to 255."""
     target = data.target.own
     splits = dict(list(data.splits.items())[: 1 if data.is_typed else 3])
-    is_named = data.validation is not None
+    is_named = len(splits) > 1
     numbers = range(1, target.width + 1) if target.width > 1 else [""]
     header = data.input.header + [f"{target.name}{j}" for j in numbers]
 

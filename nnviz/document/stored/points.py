@@ -24,6 +24,8 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
             arrays[f"{name}.gaps"] = split.gaps
         if split.groups is not None:
             arrays[f"{name}.groups"] = split.groups.astype(np.int64)
+        if split.ids is not None:
+            arrays[f"{name}.ids"] = split.ids.astype(np.int64)
     if data.generated and is_built_in:
         arrays["generated.x"] = data.train.stored[-data.generated :]
         arrays["generated.y"] = data.train.labels[-data.generated :]
@@ -43,6 +45,7 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         digits=input.is_handwriting,
         reconstruct=data.target.reconstructs,
         stand_in=data.is_stand_in,
+        group=data.group,
     )
     return record, arrays
 
@@ -82,9 +85,11 @@ def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
             raise damaged(f"{name}.y")
         has_gaps = f"{name}.gaps" in arrays
         gaps = checked(arrays, f"{name}.gaps", *x.shape, kind="b") if has_gaps else None
-        has_groups = f"{name}.groups" in arrays
-        groups = checked(arrays, f"{name}.groups", len(x), kind="i") if has_groups else None
-        splits.append(Split(x, y, gaps, groups=groups))
+        groups, ids = (
+            checked(arrays, key, len(x), kind="i") if key in arrays else None
+            for key in (f"{name}.groups", f"{name}.ids")
+        )
+        splits.append(Split(x, y, gaps, groups=groups, ids=ids))
     train, test = splits
     provenance = Provenance.STAND_IN if record.stand_in else Provenance.REAL
     if record.points == "typed":
@@ -93,7 +98,9 @@ def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
     target = Classes(record.classes, record.target_name) if record.classes else values
     data = Dataset(record.name, _input(record, train_x.shape[1]), target, train, test)
     options = DataOptions(**structs.asdict(record.options))
-    return replace(data, provenance=provenance, notes=record.notes, options=options)
+    return replace(
+        data, provenance=provenance, notes=record.notes, options=options, group=record.group
+    )
 
 
 def _input(record: DataRecord, size: int) -> Input:

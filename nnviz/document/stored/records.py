@@ -61,6 +61,7 @@ class DataRecord(Struct):
     digits: bool = False
     reconstruct: bool = False
     stand_in: bool = False
+    group: str = ""
 
 
 class StateRecord(Struct, kw_only=True):
