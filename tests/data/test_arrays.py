@@ -284,3 +284,8 @@ def test_the_commands_take_arrays(npz, tmp_path, capsys):
     assert_allclose(found, answers, rtol=1e-5)
     rmse = np.sqrt(np.mean((answers - y[40:]) ** 2))
     assert nnviz.evaluate(nnviz.load(model), path).rmse == pytest.approx(rmse, rel=1e-4)
+
+
+def test_the_targets_that_are_proposed_are_no_second_set_of_inputs(npz):
+    with pytest.raises(InputError, match=r'/raw,kind"'):
+        load_data(npz(raw=NUMBERS, scaled=NUMBERS / 2, kind=Y))

@@ -123,6 +123,7 @@ def _unclear(arrays: Sequence[Stored], path: Path, cause: str, needed: int = 2) 
         key=lambda y: (
             not {x.shape[:1], x.shape[-1:]} & {(n,) for n in y.shape},
             -len(role_of(y.name)),
+            y.size,
         )
     )
     xs, ys = ([(e.name, str(e)) for e in order] for order in (usable, [*others, x]))
