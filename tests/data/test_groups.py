@@ -95,7 +95,14 @@ def persons(split):
 
 @pytest.mark.parametrize(
     ("column", "name"),
-    [("patient_id", int), ("Subject", "S{}".format), ("PatientID", "p-{}".format), ("ID", int)],
+    [
+        ("patient_id", int),
+        ("Subject", "S{}".format),
+        ("PatientID", "p-{}".format),
+        ("ID", int),
+        ("MRN", int),
+        ("Name", "Kim {}".format),
+    ],
 )
 def test_a_repeating_id_is_the_group_and_no_input(write, tmp_path, column, name):
     rows = visits(name)
@@ -110,7 +117,13 @@ def test_a_repeating_id_is_the_group_and_no_input(write, tmp_path, column, name)
 
 @pytest.mark.parametrize(
     ("column", "values"),
-    [("site_id", [1, 2, 3]), ("subject", [*"ABCDEFG"]), ("acid", range(20)), ("paid", range(20))],
+    [
+        ("site_id", [1, 2, 3]),
+        ("subject", [*"ABCDEFG"]),
+        ("acid", range(20)),
+        ("paid", range(20)),
+        ("name", ["oak", "elm", "ash"]),
+    ],
 )
 def test_a_category_is_no_group(write, column, values):
     rows = [[values[i % len(values)], *row] for i, row in enumerate(coins(80, 1))]

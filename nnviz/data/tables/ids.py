@@ -17,8 +17,12 @@ _WHO = (
     "patient|subject|subj|participant|respondent|person|individual|user|customer|client|student|"
     "employee|player|speaker|writer|donor|animal"
 )
-_PERSON = re.compile(rf"(?i:({_WHO})[\s_.-]*(id|no|nr|nbr|num|number|code|name|#)?\.?|[psu]?id)")
-_ID = re.compile(r"(?i:.*[\s_.-](id|uuid|guid)|id[\s_.-].*|uuid|guid)|.*[a-z](Id|ID)")
+_PERSON = re.compile(
+    rf"(?i:({_WHO})[\s_.-]*(id|no|nr|nbr|num|number|code|name|#)?\.?|[psu]?id|mrn)"
+)
+_ID = re.compile(
+    r"(?i:.*[\s_.-](id|uuid|guid)|id[\s_.-].*|uuid|guid|(full[\s_.-]?)?name)|.*[a-z](Id|ID)"
+)
 
 
 def is_id(column: Column) -> bool:
