@@ -62,7 +62,7 @@ def _show(arguments: argparse.Namespace) -> None:
             f"with the labels {some(labels, 12)}" if labels else "",
             f"{each.missing:,} missing" if each.missing else "",
             "the proposed target" if each.name == plan.target else role,
-            "rows with the same value stay together in splits" if each.name == plan.group else "",
+            "and rows with the same value stay together" if each.name == plan.group else "",
         )
         print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel
 
 import nnviz
 from nnviz.document import painting
+from nnviz.explain.probe import Probe
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
@@ -188,6 +189,19 @@ def test_the_pixels_of_an_imported_model_are_shown_and_can_be_changed(user, tmp_
     user.settle()
     assert choice.currentText() == "Pixels: from −1 to 1"
     assert user.project.predict([0, 0, 0, 1]) == pytest.approx(4 - 1 - 2 - 3)
+
+
+def test_other_pixels_change_neither_the_labels_of_digits_nor_the_drawing(user, tmp_path):
+    W = np.zeros((784, 10), np.float32)
+    user.drop_file(saved_chain(tmp_path, [1, 28, 28], ("Flatten",), ("MatMul", W)))
+    assert sorted(user.project.data.test.y) == list(range(10))
+    user.workspace.follow(drawing := Probe(np.ones((1, 784), np.float32), "drawing"))
+    choice = user.window.findChild(NetworkPanel).pixels
+    choice.activated.emit(choice.findText("Pixels: from −1 to 1"))
+    user.settle()
+    assert user.project.preprocessing.pixels.range == "-1..1"
+    assert sorted(user.project.data.test.y) == list(range(10))
+    assert user.workspace.probe is drawing
 
 
 def test_a_dropped_onnx_model_keeps_its_weights_when_it_is_given_data(user, tmp_path):

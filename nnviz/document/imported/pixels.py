@@ -12,7 +12,7 @@ import numpy as np
 
 from nnviz.data.builtin import shipped
 from nnviz.data.dataset import Split
-from nnviz.data.inputs import Digits
+from nnviz.data.inputs import Digits, Input
 from nnviz.data.preprocessing import PIXEL_RANGES, Pixels
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
@@ -75,6 +75,10 @@ def best_range(found: dict[str, Trial]) -> str:
     return name if is_better or "0..1" not in near else "0..1"
 
 
+def reads_digits(input: Input, classes: tuple[str, ...]) -> bool:
+    return isinstance(input, Digits) and classes == tuple("0123456789")
+
+
 def range_name(pixels: str) -> str:
     name = "".join(pixels.lower().split()).replace("−", "-") if isinstance(pixels, str) else pixels
     look_up(PIXEL_RANGES, name, "range of pixels")
@@ -100,7 +104,9 @@ def with_pixels(project: Project, pixels: str) -> Project:
     factor, shift = after.factor / before.factor, (after.shift - before.shift) / before.factor
     network = _rescaled(project.network, data.input.shape, factor, shift, old.border)
     if data.is_stand_in:
-        points = Split(data.train.stored, data.target.answered(network(data.train.x).astype(float)))
+        points = data.train
+        if not reads_digits(data.input, data.classes):
+            points = Split(points.stored, data.target.answered(network(points.x).astype(float)))
         notes = [note for note in data.notes if not note.startswith(_NOTE)]
         data = replace(data, train=points, test=points, notes=(*notes, pixels_note(name)))
     return replace(

@@ -98,10 +98,11 @@ def _listed(graph: Graph, key: str, kind: Any, otherwise: Any) -> Any:
 
 
 def _stand_in(graph: Graph, shape: Shape, network: Network, stage: Preprocessing) -> Dataset:
-    """Each point's target is the network's own answer."""
+    """Digits keep their labels. Any other point's target is the network's own answer."""
     input, random = _input(graph, shape), np.random.default_rng(0)
     if isinstance(input, Digits):
-        x = catalog.load_data("mnist", size=POINTS).train.stored
+        digits = catalog.load_data("mnist", size=POINTS).train
+        x = digits.stored
     elif isinstance(input, Pictures):
         x = random.integers(0, 256, (POINTS, input.size), np.uint8)
     else:
@@ -118,7 +119,7 @@ def _stand_in(graph: Graph, shape: Shape, network: Network, stage: Preprocessing
     name = _listed(graph, "TARGET", str, "y")
     target = Classes(classes, name) if classes else Values(outputs, name)
     f = stage.outputs(network(stage.inputs(as_values(x)))).astype(float)
-    points = Split(x, target.answered(f))
+    points = Split(x, digits.labels if pixels.reads_digits(input, classes) else target.answered(f))
     return Dataset("", input, target, points, points, provenance=Provenance.STAND_IN)
 
 

@@ -307,7 +307,8 @@ class Workspace(QObject):
 
     def _show(self, project: Project, pause: bool = False) -> None:
         old, new = self.project.data, project.data
-        if new is not old:
+        is_drawn = self.probe is not None and self.probe.origin == "drawing"
+        if new is not old and not (is_drawn and new.is_stand_in and new.input is old.input):
             index = self.probe.index if self.probe and old.is_typed and new.is_typed else 0
             index = len(new.train) - 1 if index and index >= len(new.train) else index
             self.probe = (
