@@ -229,3 +229,17 @@ def test_the_pad_reads_two_digits_side_by_side(open_window):
     for stroke in drawn("47"):
         user.stroke([(x + 40, y + 60) for x, y in stroke], panel.pad)
     assert (panel.answer.text(), panel.certainty.text()) == ("7", "last of\n47")
+
+
+def test_a_mark_that_is_left_out_of_a_photo_is_told(open_window, tmp_path):
+    user, notes = open_window(with_few_digits(nnviz.load("digits"))), []
+    image = QImage(300, 200, QImage.Format.Format_RGB32)
+    image.fill("white")
+    with QPainter(image) as painter:
+        for box in ((40, 100, 50, 6), (200, 50, 6, 100)):  # Minus one.
+            painter.fillRect(*box, Qt.GlobalColor.black)
+    image.save(str(tmp_path / "a.png"))
+    user.workspace.noted.connect(notes.append)
+    user.drop_file(tmp_path / "a.png")
+    user.settle()
+    assert notes[-1].startswith("a.png: left out 1 mark")

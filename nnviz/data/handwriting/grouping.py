@@ -84,17 +84,19 @@ def usual_height(marks: Sequence[Mark]) -> float:
 
 
 def digits_among(
-    marks: Sequence[Mark], doubtful: Sequence[Mark] = ()
+    marks: Sequence[Mark], doubtful: Sequence[Mark] = (), faint: Sequence[Mark] = ()
 ) -> tuple[list[Mark], list[Mark]]:
     """The digits, and the ink that is left out, apart from specks.
 
-    What is small, or made of doubtful pieces alone, is a digit only in line with other digits.
+    What is small, faint or made of doubtful pieces alone is a digit only in line with other digits.
+    Faint pieces never join the others, as most are the remains of ruled lines.
     """
     height, sure = usual_height(marks), {piece for mark in marks for piece in mark.pieces}
     digits, others, rest = list[Mark](), list[Mark](), list[Mark]()
     for mark in _joined(marks, doubtful, height):
         is_digit = mark.height >= 0.4 * height and not sure.isdisjoint(mark.pieces)
         (digits if is_digit else others).append(mark)
+    others += [m for m in _joined([], faint, height) if not any(_overlaps(m, d) for d in digits)]
     for mark in others:
         is_sure, size = not sure.isdisjoint(mark.pieces), max(mark.width, mark.height)
         least = (0.3 if mark.is_straight else 0.2) if is_sure else 0.6
@@ -109,6 +111,11 @@ def digits_among(
     return digits, rest
 
 
+def _overlaps(mark: Mark, digit: Mark) -> bool:
+    way = mark.middle - digit.middle
+    return 2 * abs(way.real) < mark.width + digit.width and 2 * abs(way.imag) < digit.height
+
+
 def _stands_beside(mark: Mark, digit: Mark) -> bool:
     way = mark.middle - digit.middle
     return (
@@ -120,7 +127,7 @@ def _stands_beside(mark: Mark, digit: Mark) -> bool:
 def _joined(marks: Sequence[Mark], doubtful: Sequence[Mark], height: float) -> list[Mark]:
     """From the tallest down, each piece joins the nearest digit that it can be a part of."""
     digits = list[Mark]()
-    middles, is_alone = np.zeros(0, complex), sum(m.height > height / 3 for m in marks) < 4
+    middles, is_alone = np.zeros(0, complex), 0 < sum(m.height > height / 3 for m in marks) < 4
     for mark in sorted([*marks, *doubtful], key=lambda mark: -mark.height)[:MOST_PIECES]:
         near = np.flatnonzero(np.abs(middles - mark.middle) < 1.3 * max(height, mark.height))
         fits = {

@@ -48,12 +48,11 @@ def read_page(source: Path | BinaryIO, name: str) -> Page:
         return Page(image, [], [])
     height = usual_height(marks)
     # What is longer than a digit is a frame, a ruled line or the paper's edge.
-    doubtful = [
-        mark
-        for mark in (*(outer if inner else ()), *_marks(faint, is_faint=True))
-        if max(mark.width, mark.height) < 1.5 * height
-    ]
-    found, rest = digits_among(marks, doubtful)
+    doubtful, pale = (
+        [mark for mark in each if max(mark.width, mark.height) < 1.5 * height]
+        for each in (outer if inner else (), _marks(faint, is_faint=True))
+    )
+    found, rest = digits_among(marks, doubtful, pale)
     parts = [part for digit in found for part in _parted(digit, height)]
     slivers = [part for part in parts if part not in found and part.height <= 0.4 * height]
     lines, slope = in_lines([part for part in parts if part not in slivers])

@@ -21,7 +21,7 @@ NARROWEST = 10
 def sheet_in(image: Image.Image) -> Image.Image | None:
     """The paper alone, set straight. None if no paper stands out from a darker ground.
 
-    Where that ground may be more paper, in a shadow, the whole picture is returned.
+    Where that ground may be more writing, in a shadow, the whole picture is returned.
     """
     if min(image.size) < 48:
         return None
@@ -43,7 +43,13 @@ def sheet_in(image: Image.Image) -> Image.Image | None:
             cleaner = _paper_above(gray, higher)
             if cleaner is not None and cleaner.sum() > 0.93 * paper.sum():
                 paper = cleaner
-            return image if _may_be_shadow(colors, paper) else _cut_out(image, small, paper)
+            if not _may_be_shadow(colors, paper):
+                tilt = float(np.angle(_squareness(_hull(paper), paper))) / 4
+                return _cut_out(image, small, paper, tilt)
+            # A shadow's edge says nothing of the tilt, and there may be writing in it.
+            ground = ndimage.minimum_filter(~paper, 5)
+            is_blank = np.sum((ndimage.grey_closing(gray, 9) - gray)[ground] > 0.02) < 5
+            return _cut_out(image, small, paper, 0) if is_blank else image
     return None
 
 
@@ -167,11 +173,11 @@ def _may_be_shadow(colors: Matrix, paper: Mask) -> bool:
     return bool(is_smooth and shares.mean() > 0.3 and np.ptp(shares) < 0.35 * shares.mean())
 
 
-def _cut_out(image: Image.Image, small: Image.Image, paper: Mask) -> Image.Image:
+def _cut_out(image: Image.Image, small: Image.Image, paper: Mask, tilt: float) -> Image.Image:
     """What remains of the desk in the corners takes the color of the nearest paper."""
     inner = ndimage.minimum_filter(paper, 3, mode="constant")
     y, x = np.nonzero(inner)
-    turn = np.exp(1j * np.angle(_squareness(_hull(paper), paper)) / 4)
+    turn = np.exp(1j * tilt)
     scale = image.width / small.width
     places = (x + 0.5 + 1j * (y + 0.5)) / turn
     corner = complex(places.real.min(), places.imag.min()) * turn
