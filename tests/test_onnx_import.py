@@ -292,6 +292,22 @@ def test_a_scikit_learn_pipeline_is_read_with_its_labels(tmp_path, labels):
     assert project.data.classes == labels
 
 
+@pytest.mark.parametrize("labels", [(), ("no", "yes"), ("1", "2", "5")])
+def test_a_linear_or_logistic_regression_is_one_layer(tmp_path, labels):
+    skl2onnx = pytest.importorskip("skl2onnx")
+    from sklearn import linear_model, pipeline, preprocessing
+
+    X = np.random.default_rng(0).normal(3, 2, (60, 4)).astype(np.float32)
+    kind = linear_model.LogisticRegression if labels else linear_model.LinearRegression
+    model = pipeline.make_pipeline(preprocessing.StandardScaler(), kind())
+    model.fit(X, np.resize(labels, 60) if labels else X[:, 0])
+    (tmp_path / "m.onnx").write_bytes(skl2onnx.to_onnx(model, X[:1]).SerializeToString())
+    project = nnviz.load(tmp_path / "m.onnx")
+    expected = model.predict_proba(X) if labels else model.predict(X)[:, None]
+    assert_allclose(project.predict(X), expected[:, -project.data.outputs :], atol=1e-5)
+    assert (project.data.classes, len(project.architecture.layers)) == (labels, 1)
+
+
 @pytest.mark.parametrize(
     ("data", "layers", "degree"),
     [

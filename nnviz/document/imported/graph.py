@@ -16,6 +16,7 @@ from onnx.shape_inference import infer_node_outputs
 
 from nnviz.data.text_files import read_bytes
 from nnviz.document.imported.answer import answer
+from nnviz.document.imported.linear import spell_out
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import lacking
 from nnviz.engine.architecture import MAX_PARAMETERS
@@ -64,6 +65,7 @@ class Graph:
             raise InputError("Its weights are sparse tensors. Export it with dense ones.")
         self.properties = {each.key: each.value for each in model.metadata_props}
         self.constants = {each.name: _values(each, path.parent) for each in graph.initializer}
+        spell_out(graph, self.constants)
         takes = [each.name for each in graph.input if each.name not in self.constants]
         for node in graph.node:
             if node.op_type == "Dropout":  # Its rate and its switch may be further inputs.
