@@ -7,7 +7,7 @@ from nnviz.cli.output import print_json, progress_bar, tell
 from nnviz.cli.parsing import Parser
 from nnviz.course.handout import check_place, handout
 from nnviz.course.marking.marks import Marker
-from nnviz.course.marking.reports import as_json, remark, spreadsheet
+from nnviz.course.marking.reports import as_json, spreadsheet
 from nnviz.course.reading import read_assignment
 from nnviz.document import storage
 from nnviz.errors import counted
@@ -48,13 +48,14 @@ def _mark(arguments: argparse.Namespace) -> None:
     if arguments.out:
         check_place(assignment, Path(arguments.out), source)
     with progress_bar() as progress:
-        sheets = Marker(assignment).mark_all(source, progress)
+        students = Marker(assignment).mark_all(source, progress)
     if arguments.json:
-        print_json(as_json(sheets))
+        print_json(as_json(students))
     else:
-        width = max(len(sheet.submission.student) for sheet in sheets)
-        for sheet in sheets:
-            score = f"{sheet.score:>5g} of {assignment.points:g}"
-            print(f"{sheet.submission.student:<{width}} {score}  {remark(sheet)}".rstrip())
+        width = max(len(student.submission.student) for student in students)
+        for student in students:
+            score = f"{student.score:>5g} of {assignment.points:g}"
+            remarks = " ".join(student.remarks)
+            print(f"{student.submission.student:<{width}} {score}  {remarks}".rstrip())
     if arguments.out:
-        storage.write(arguments.out, spreadsheet(sheets))
+        storage.write(arguments.out, spreadsheet(students))

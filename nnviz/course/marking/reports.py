@@ -3,51 +3,42 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nnviz.course.marking.marks import Sheet
+from nnviz.course.marking.results import StudentMarks
 from nnviz.data.tables.writing import csv_bytes
 
 
-def remark(sheet: Sheet) -> str:
-    """What the teacher should look into."""
-    kinds = {"weights": sheet.same_as, "student ID": sheet.same_id}
-    return " ".join(
-        f"Same {what} as {', '.join(other.student for other in others)}."
-        for what, others in kinds.items()
-        if others
-    )
-
-
-def spreadsheet(sheets: Sequence[Sheet]) -> bytes:
-    tasks = [title for m in sheets[0].marks for title in (m.name, f"{m.name} feedback")]
+def spreadsheet(students: Sequence[StudentMarks]) -> bytes:
+    tasks = [title for m in students[0].tasks for title in (m.name, f"{m.name} feedback")]
     header = ["name", "platform id", "student id", "score", "max_score", *tasks, "remark"]
     rows = [
         [
-            *(sheet.submission.student, sheet.submission.id, sheet.typed_id),
-            *(f"{sheet.score:g}", f"{sum(mark.max_score for mark in sheet.marks):g}"),
-            *(cell for mark in sheet.marks for cell in (f"{mark.score:g}", mark.feedback)),
-            remark(sheet),
+            *(student.submission.student, student.submission.id, student.student_id),
+            *(f"{student.score:g}", f"{student.max_score:g}"),
+            *(cell for mark in student.tasks for cell in (f"{mark.score:g}", mark.feedback)),
+            " ".join(student.remarks),
         ]
-        for sheet in sheets
+        for student in students
     ]
     return csv_bytes(header, rows)
 
 
-def as_json(sheets: Sequence[Sheet]) -> dict[str, Any]:
-    return {"students": [_student(sheet) for sheet in sheets]}
+def as_json(students: Sequence[StudentMarks]) -> dict[str, Any]:
+    return {"students": [_student(student) for student in students]}
 
 
-def _student(sheet: Sheet) -> dict[str, Any]:
+def _student(student: StudentMarks) -> dict[str, Any]:
     return {
-        "name": sheet.submission.name,
-        "student": sheet.submission.student,
-        "platform_id": sheet.submission.id,
-        "student_id": sheet.typed_id,
-        "score": sheet.score,
-        "max_score": sum(mark.max_score for mark in sheet.marks),
+        "name": student.submission.name,
+        "student": student.submission.student,
+        "platform_id": student.submission.id,
+        "student_id": student.student_id,
+        "score": student.score,
+        "max_score": student.max_score,
         "tasks": [
             {"name": m.name, "score": m.score, "max_score": m.max_score, "feedback": m.feedback}
-            for m in sheet.marks
+            for m in student.tasks
         ],
-        "same_as": [other.name for other in sheet.same_as],
-        "same_id_as": [other.name for other in sheet.same_id],
+        "remarks": student.remarks,
+        "same_as": [other.name for other in student.same_as],
+        "same_id_as": [other.name for other in student.same_id_as],
     }

@@ -21,7 +21,7 @@ _COPY = re.compile(r"( ?\(\d+\)|-\d+| copy( \d+)?| - copy)$")
 DEEPEST_ZIP = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Submission:
     name: str
     """That of the folder or the zip."""

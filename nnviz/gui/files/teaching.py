@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from nnviz.course.assignment import Assignment
 from nnviz.course.hand_in import hand_in
 from nnviz.course.handout import check_place, handout
-from nnviz.course.marking.marks import Marker, Sheet
+from nnviz.course.marking.marks import Marker
 from nnviz.course.marking.reports import spreadsheet
+from nnviz.course.marking.results import StudentMarks
 from nnviz.course.reading import SUFFIX, read_assignment
 from nnviz.errors import listing
 from nnviz.gui.dialogs.marks import Marks
@@ -128,25 +129,25 @@ class Teaching:
         self._ask_assignment("Mark which assignment?", choose)
 
     def mark(self, assignment: Assignment, source: Path) -> None:
-        def work(job: Job) -> tuple[Marker, list[Sheet]]:
+        def work(job: Job) -> tuple[Marker, list[StudentMarks]]:
             marker = Marker(assignment, job.breathe)
             return marker, marker.mark_all(source, job.report)
 
-        def show(found: tuple[Marker, list[Sheet]]) -> None:
-            marker, sheets = found
+        def show(found: tuple[Marker, list[StudentMarks]]) -> None:
+            marker, students = found
 
-            def open_network(sheet: Sheet, task: str) -> None:
+            def open_network(student: StudentMarks, task: str) -> None:
                 self._tutor.close()  # Or a student's network would be kept as one's own work.
-                title = f"{sheet.submission.student}: {task}"
-                network = partial(marker.network, sheet.submission, task)
+                title = f"{student.submission.student}: {task}"
+                network = partial(marker.network, student.submission, task)
                 self._files.start(title, lambda: replace(network(), title=title))
 
             def save(dialog: QWidget) -> None:
                 proposal = str(source.parent / f"{_file_name(assignment)} marks.csv")
                 if path := ask_save_path(dialog, "Save the marks", proposal, "CSV (*.csv)"):
-                    self._write(assignment, path, lambda job: spreadsheet(sheets))
+                    self._write(assignment, path, lambda job: spreadsheet(students))
 
-            Marks(self._window, assignment.title, sheets, open_network, save)
+            Marks(self._window, assignment.title, students, open_network, save)
 
         self._workspace.writes.add(Request("Marking", work, show))
 
