@@ -61,7 +61,7 @@ def _file_in(folder: Path, source: Path, pattern: str) -> Path:
 
 
 def _read(source: Path, path: Path, file: str, keeper: object = None) -> Assignment:
-    text = decoded(read_bytes(path, MAX_TEXT_BYTES))
+    text = decoded(read_bytes(path, MAX_TEXT_BYTES)).text
     if text is None:
         raise InputError(f"{file} is not a text file. Save it as plain text, in UTF-8.")
     return from_text(text, source, path.parent, file, keeper)

@@ -12,10 +12,9 @@ from nnviz.engine.arrays import real_number
 from nnviz.errors import InputError
 
 POINT, COMMA = ".", ","
-CURRENCIES = "$€£Ł¥₹"
-"""Ł is the pound sign in Central European text, whose encoding has it in the place of £."""
+CURRENCIES = "$€£¥₹"
 
-_SAME_UNIT = {"Ł": "£", "GBP": "£", "EUR": "€", "INR": "₹", "Rs": "₹", "Fr": "CHF", "zł": "PLN"}
+_SAME_UNIT = {"GBP": "£", "EUR": "€", "INR": "₹", "Rs": "₹", "Fr": "CHF", "zł": "PLN"}
 _SAME_UNIT |= {"US$": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD", "R$": "BRL"}
 _SHARED_SIGNS = {
     "$": {"USD", "AUD", "CAD", "BRL", "NZ$", "HK$", "S$"},
@@ -29,7 +28,7 @@ _TYPED = NARROW | str.maketrans("−–", "--")
 _THIN = "\u00a0\u2009\u202f'’"
 _GAPS = f" {_THIN}"
 _UNIT = (
-    r"(?:[%‰$¢£Ł¤¥\u20a0-\u20c0]|(?:US|AU?|CA?|NZ|HK|R|S)\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|"
+    r"(?:[%‰$¢£¤¥\u20a0-\u20c0]|(?:US|AU?|CA?|NZ|HK|R|S)\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|"
     r"SEK|NOK|DKK|PLN|BRL|[kK]r\.?|zł|Kč|Fr\.|Rs\.?)"
 )
 _SIGN = r"[-+−–]"
@@ -80,7 +79,7 @@ def unit_of(shape: str) -> str:
 def units_of(shapes: Iterable[str]) -> set[str]:
     """Each unit once, however it is written: $ beside USD is one, and beside € another."""
     written = {unit_of(shape).removesuffix(".").replace("Kr", "kr") for shape in shapes} - {""}
-    if len(written) == 1 and "Ł" not in written:
+    if len(written) == 1:
         return written
     units = {_SAME_UNIT.get(unit, unit) for unit in written}
     for sign, codes in _SHARED_SIGNS.items():

@@ -1,15 +1,32 @@
 """The text in a user's file."""
 
+import re
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
+
+import chardetng_py
+import webencodings
 
 from nnviz.errors import InputError, listing
 
-_TOLD_APART = (
-    *("utf-8", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("cp932", "gb18030", "cp949", "utf-16", "utf-16-le", "utf-16-be"),
-)
-"""Those that spreadsheets save. With rarer ones to choose from, more of these are misread."""
-ENCODINGS = (*_TOLD_APART, "cp1257", "big5", "cp850", "koi8-r", "mac-roman")
+ENCODINGS = {
+    **{"utf-8": "Unicode", "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic"},
+    **{"cp1253": "Greek", "cp1254": "Turkish", "cp1255": "Hebrew", "cp1256": "Arabic"},
+    **{"cp1257": "Baltic", "cp932": "Japanese", "cp949": "Korean", "gb18030": "Chinese"},
+    **{"big5hkscs": "Chinese", "utf-16-le": "Unicode", "cp850": "DOS", "mac-roman": "old Mac"},
+}
+TELLING_LINES = 2000
+"""The library takes 0.1 s for each megabyte."""
+WESTERN = b"edu"
+"""The library takes its expectation from a web domain. With none, £ and m³ are read as Polish."""
+
+
+class Decoded(NamedTuple):
+    text: str | None
+    """None unless the file holds text. Every line ends in a plain line feed."""
+    encoding: str
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -23,37 +40,31 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
 
 
-def encoding_of(contents: bytes) -> str | None:
-    """None unless it is text."""
-    import chardet  # It would slow every start.
-
-    name = chardet.detect(
-        contents,
-        max_bytes=len(contents) + 1,
-        include_encodings=("ascii", "utf-8-sig", *_TOLD_APART),
-        compat_names=False,
-        no_match_encoding=None,
-    )["encoding"]
-    return "utf-8" if name in ("ascii", "utf-8-sig") else name
-
-
-def decoded(contents: bytes, encoding: str | None = None) -> str | None:
-    """None unless it is text. Every line then ends in a plain line feed."""
-    encoding = encoding_of(contents) if encoding is None else encoding
-    if encoding is None:
-        return None
-    text = _text_in(contents, encoding)
-    if text.count("\0") > len(text) / 100:  # Databases leave a few in their exports.
-        return None
-    return text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _text_in(contents: bytes, encoding: str) -> str:
+def decoded(contents: bytes, encoding: str | None = None) -> Decoded:
     try:
-        return contents.decode(encoding)
+        text, encoding = (
+            _guessed(contents) if encoding is None else (contents.decode(encoding), encoding)
+        )
     except UnicodeError:
         raise InputError(f"The file's encoding is not {encoding}. Name another.") from None
     except (LookupError, ValueError):
         raise InputError(
-            f"There is no encoding named {encoding!r}. Try {listing(ENCODINGS[:3])}."
+            f"There is no encoding named {encoding!r}. Try {listing([*ENCODINGS][:3])}."
         ) from None
+    if text.count("\0") > len(text) / 100:  # Databases leave a few in their exports.
+        return Decoded(None, encoding)
+    text = text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    return Decoded(text, encoding)
+
+
+def encoding_text(encoding: str) -> str:
+    return f"{encoding} ({ENCODINGS[encoding]})" if encoding in ENCODINGS else encoding
+
+
+def _guessed(contents: bytes) -> tuple[str, str]:
+    """As a web browser reads it, going by each word with special letters once."""
+    lines = islice((line for line in BytesIO(contents) if not line.isascii()), TELLING_LINES)
+    words = dict.fromkeys(re.split(rb"[\s\d,;]", b"".join(lines)))
+    name = chardetng_py.detect(b" ".join(words), allow_utf8=True, tld=WESTERN)
+    text, taken = webencodings.decode(contents, name)
+    return text, taken.codec_info.name

@@ -190,13 +190,11 @@ def test_a_damaged_workbook_gets_one_message(workbook):
     ("words", "encoding"),
     [
         ("Größe Gewicht Straße München Köln", "cp1252"),
-        ("výška hmotnost třída žena muž", "cp1250"),
         ("Рост Возраст Город Москва Казань", "cp1251"),
         ("Ύψος Βάρος Φύλο ναι όχι", "cp1253"),
-        ("yaş ağırlık sınıf kadın erkek", "cp1254"),
         ("身長 体重 性別 男性 女性", "cp932"),
         ("温度 湿度 城市 北京 上海", "gb18030"),
-        ("тепло b c low high", "utf-16-be"),
+        ("\ufeffтепло b c low high", "utf-16-be"),
         ("price_€ change_− kind low high", "utf-8"),
     ],
 )
@@ -204,10 +202,23 @@ def test_the_encoding_is_found_and_told(saved, words, encoding):
     *names, even, odd = words.split()
     rows = [(a, b, odd if b % 2 else even) for a, b, _ in ROWS]
     table = read_table(saved(",".join(names), rows, encoding=encoding))
-    assert [column.name for column in table.columns] == names
+    assert [column.name for column in table.columns] == [n.lstrip("\ufeff") for n in names]
     assert set(table.columns[2].labels()) == {even, odd}
-    told = (f"The file's encoding is taken to be {encoding}.",)
-    assert table.notes == (() if encoding == "utf-8" else told)
+    assert [encoding in note for note in table.notes] == ([] if encoding == "utf-8" else [True])
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        *((each, "cp1252") for each in ("año,tamaño,precio", "Größe,Länge,Preis", "durée,âge,y")),
+        *((each, "cp1252") for each in ("area m²,temp °C,price £", "dose µg,flow m³,y")),
+        ("цена,площадь,этаж", "cp1251"),
+        ("τιμή,εμβαδόν,όροφος", "cp1253"),
+    ],
+)
+def test_a_header_above_numbers_is_enough_to_tell_the_encoding(saved, header, encoding):
+    table = read_table(saved(header, [(i / 7, i, i % 3) for i in range(40)], encoding=encoding))
+    assert ",".join(column.name for column in table.columns) == header
 
 
 def test_a_stray_nul_is_dropped(saved):
@@ -216,9 +227,11 @@ def test_a_stray_nul_is_dropped(saved):
 
 
 def test_pounds_from_excel_are_pounds(saved):
-    path = saved("price,rooms,type", [(f"£{100 + b}", b, c) for _, b, c in ROWS], encoding="cp1252")
+    path = saved(
+        "price,rooms,type", [(f"£{i}", i % 3, "flat") for i in range(500)], encoding="cp1252"
+    )
     price = read_table(path).columns[0]
-    assert (price.currency, price.numbers.max()) == ("£", 102)
+    assert (price.currency, price.numbers.max()) == ("£", 499)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

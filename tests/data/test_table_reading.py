@@ -113,6 +113,8 @@ def read(tmp_path):
     def read(text, encoding="utf-8", **choices):
         path = tmp_path / "table.txt"
         path.write_bytes(text.encode(encoding) if isinstance(text, str) else text)
+        if encoding == "utf-16-le":  # It has no byte-order mark.
+            choices["encoding"] = encoding
         return read_table(path, **choices)
 
     return read

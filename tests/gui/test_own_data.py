@@ -58,7 +58,7 @@ def test_the_preview_shows_the_encoding_and_lets_tidying_be_undone(user, tmp_pat
     (tmp_path / "air.csv").write_text(f"Температура;Дождь\n{rows}", "cp1251")
     user.drop_file(tmp_path / "air.csv")
     preview = user.window.findChild(TablePreview)
-    assert preview.encoding.currentText() == "cp1251"
+    assert preview.encoding.currentText() == "Letters: cp1251 (Cyrillic)"
     assert "missing in 4 cells of Температура" in preview.notes.text()
     for missing, offer in (("", "Tidy up"), ("4", "Undo tidying")):
         preview.tidy.click()

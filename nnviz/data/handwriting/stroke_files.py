@@ -16,7 +16,7 @@ _FORM = 'It needs "strokes": a list of strokes, each a list of [x, y] points.'
 
 
 def read_drawings(path: Path) -> Iterator[list[Matrix]]:
-    text = decoded(read_bytes(path, MAX_BYTES))
+    text = decoded(read_bytes(path, MAX_BYTES)).text
     if not (text and text.strip()):
         raise InputError(f"{path} holds no lines of JSON text.")
     for number, line in enumerate(text.split("\n"), 1):

@@ -28,7 +28,7 @@ from nnviz.data.tables.table import (
     count_labels,
 )
 from nnviz.data.tables.workbooks import read_sheet
-from nnviz.data.text_files import decoded, encoding_of, read_bytes
+from nnviz.data.text_files import decoded, encoding_text, read_bytes
 from nnviz.engine.arrays import Vector
 from nnviz.errors import InputError
 
@@ -60,7 +60,11 @@ def read_table(
     if ends_in_sums(table):
         table = _without_last_row(table, grid.delimiter)
     is_told = encoding is None and grid.encoding not in (None, "utf-8")
-    notes = [f"The file's encoding is taken to be {grid.encoding}."] if is_told else []
+    notes = (
+        [f"The file's encoding is taken to be {encoding_text(str(grid.encoding))}."]
+        if is_told
+        else []
+    )
     table = replace(table, encoding=grid.encoding, notes=(*notes, *table.notes))
     # New cases are tidied as they are encoded, where the training rows are known.
     return tidied_up(table) if tidy and not expected else table
@@ -70,10 +74,12 @@ def _open_grid(path: Path, sheet: str | None, encoding: str | None, wants_percen
     contents = read_bytes(path, MAX_BYTES)
     if contents.startswith(_WORKBOOK_STARTS):
         return read_sheet(contents, sheet, path.name, wants_percents)
-    taken = encoding_of(contents) if encoding is None else encoding
-    text = None if taken is None else decoded(contents, taken)
+    text, taken = decoded(contents, encoding)
     if text is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:5000])) > 5:
-        raise InputError(f"{path.name} is not a table: it holds neither text nor a workbook.")
+        raise InputError(
+            f"{path.name} is not a table: it holds neither text nor a workbook. "
+            "If it is UTF-16 text, name the encoding utf-16-le."
+        )
     if re.match(r'\s*(<(\?xml|!doctype|html)|%PDF|\{\\rtf|\[?\s*\{\s*")', text[:500], re.I):
         raise InputError(f"{path.name} is not a table. Save it as CSV or as .xlsx first.")
     return replace(text_grid(text), encoding=taken)

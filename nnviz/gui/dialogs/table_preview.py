@@ -16,7 +16,7 @@ from nnviz.data.groups import NONE
 from nnviz.data.tables.ids import is_id
 from nnviz.data.tables.plan import Plan, make_dataset, propose
 from nnviz.data.tables.table import Column, Table
-from nnviz.data.text_files import ENCODINGS
+from nnviz.data.text_files import ENCODINGS, encoding_text
 from nnviz.errors import counted
 from nnviz.gui.dialogs.frames import Dialog
 from nnviz.gui.state.derived import Derived
@@ -119,8 +119,8 @@ class TablePreview(Dialog):
         self._read(tidy=not self._choices["tidy"])
 
     def _offer_encodings(self, taken: str | None) -> None:
-        names = dict.fromkeys((*ENCODINGS, taken or ENCODINGS[0]))
-        self.encoding.offer([(name, name) for name in names], taken or ENCODINGS[0])
+        names = dict.fromkeys((*ENCODINGS, taken := taken or "utf-8"))
+        self.encoding.offer([(name, f"Letters: {encoding_text(name)}") for name in names], taken)
 
     def _show_table(self, table: Table) -> None:
         self.table = table
