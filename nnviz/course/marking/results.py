@@ -33,6 +33,10 @@ class StudentMarks:
     """What the teacher should look into, in sentences. The student isn't shown them."""
     same_as: tuple[Submission, ...] = ()
     same_id_as: tuple[Submission, ...] = ()
+    comment: str = ""
+    """The teacher's, for the student."""
+    unread: int = 0
+    """How many written answers count 0 because the teacher has not yet given them points."""
 
     @property
     def score(self) -> float:
