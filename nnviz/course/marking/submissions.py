@@ -31,6 +31,7 @@ class Submission:
     """The platform's."""
     files: list[File] = field(default_factory=list)
     troubles: list[str] = field(default_factory=list)
+    late: bool = False
 
     def opened(self, limit: int) -> "Submission":
         """With its zips replaced by what they hold."""
