@@ -19,6 +19,8 @@ SHARE = 0.01
 def checked(question: Question) -> Question:
     """With its answer as one of its choices, or as a number."""
     answer, choices = question.answer, question.choices
+    if question.written and (choices or answer is not None or question.tolerance is not None):
+        raise Mistake("A written question has no answer, choices or tolerance.", "written")
     if len(choices) == 1 or len(set(choices)) < len(choices):
         raise Mistake("A question needs two or more choices that differ.", "choices")
     if answer is None or (isinstance(answer, Quantity) and not choices):

@@ -120,7 +120,11 @@ def _check(assignment: Assignment, index: int) -> None:
         raise Mistake(unknown(task.table, TABLES, "table"), "table")
     if task.personal and not task.start:
         raise Mistake("A personal task needs a start of its own.", "personal")
+    if task.by_hand and not (task.points and task.question):
+        raise Mistake("A task to work by hand needs points and a question.", "by_hand")
     if assignment.origin(index) is None:
+        if task.by_hand:
+            raise Mistake("A task to work by hand needs a start.", "by_hand")
         if any(isinstance(question.answer, Quantity) for question in task.question):
             raise Mistake("An answer from the network needs a start.", "question")
         if task.points and is_scored and not (task.data or task.unseen):
@@ -128,7 +132,8 @@ def _check(assignment: Assignment, index: int) -> None:
     if task.points and not (task.require or task.question):
         raise Mistake("A task with points needs something to require, or a question.", "points")
     for number, question in enumerate(task.question):
-        if task.points and question.answer is None and not assignment.contents.handout:
+        is_open = question.answer is None and not question.written
+        if task.points and is_open and not assignment.contents.handout:
             raise Mistake("A question with points needs an answer.", "question", number)
 
 

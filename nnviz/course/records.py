@@ -53,6 +53,8 @@ class Question(Record, frozen=True):
     choices: tuple[str, ...] = ()
     answer: str | float | Quantity | None = None
     tolerance: Size | None = None
+    written: bool = False
+    """Asks for an answer in words, which the teacher reads."""
 
 
 class Comparison(Record, frozen=True):
@@ -76,6 +78,8 @@ class Task(Record, frozen=True):
     """Stands in a handout where the assignment has `data`."""
     personal: bool = False
     fixed: bool | None = None
+    by_hand: bool | None = None
+    """Keeps the network's numbers out of the window until the task is handed in."""
     view: Literal["train", "formulas", "landscape", "space", "experiments"] = "train"
     speed: Literal["slow", "watch", "fast", "full"] = "watch"
     notation: Literal["augmented", "separate"] = "augmented"

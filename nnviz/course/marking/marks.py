@@ -100,6 +100,9 @@ class Marker:
                 part = PartMark(0, _reason(error))
             parts.append(part)
         for number, question in enumerate(task.question, 1):
+            if question.written:
+                parts.append(PartMark(0, f"Question {number}: not read yet."))
+                continue
             right = questions.right_answer(question, start)
             assert right is not None
             is_right, words = questions.judge(question, right, answers.to(task.name, number))
