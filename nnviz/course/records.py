@@ -75,7 +75,9 @@ class Task(Record, frozen=True):
     require: dict[str, Any] = {}
     data: str | None = None
     unseen: bool = False
-    """Stands in a handout where the assignment has `data`."""
+    """Stands in a handout where the mark is measured on points that it doesn't hold."""
+    start_may_meet: bool = False
+    """Lets the start meet all the conditions, so that it gets full marks as it is."""
     personal: bool = False
     fixed: bool | None = None
     by_hand: bool | None = None

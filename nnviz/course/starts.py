@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from nnviz.course.records import Recipe
+from nnviz.course.secrecy import TWO_CLOUDS
 from nnviz.data.builtin import catalog
 from nnviz.data.builtin.altered_digits import framed_digits, mislabeled_digits
 from nnviz.data.dataset import Dataset, Split
@@ -28,7 +29,7 @@ from nnviz.errors import InputError
 def _two_clouds() -> Dataset:
     blobs = catalog.load_data("blobs")
     train, test = (Split(s.x[s.y < 2], s.y[s.y < 2]) for s in (blobs.train, blobs.test))
-    return Dataset("Two clouds", blobs.input, Classes(blobs.classes[:2]), train, test)
+    return Dataset(TWO_CLOUDS, blobs.input, Classes(blobs.classes[:2]), train, test)
 
 
 TEACHING_SETS: dict[str, Callable[[], Dataset]] = {

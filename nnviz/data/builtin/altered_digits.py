@@ -11,7 +11,7 @@ from nnviz.data.inputs import Pictures
 from nnviz.engine.arrays import Flags, Indices
 
 TEST_DIGITS = 2000
-MISLABELED = "mislabeled digits"
+ALTERED = MISLABELED, SHIFTED, CENTERED = "mislabeled digits", "shifted digits", "centered digits"
 MARGIN = 6
 FRAME = SIDE + 2 * MARGIN
 """The side of a picture in which a digit has room to move."""
@@ -37,7 +37,7 @@ def framed_digits(shifted: bool) -> Dataset:
             picture[top : top + SIDE, left : left + SIDE] = digit.reshape(SIDE, SIDE)
         return Split(pictures.reshape(len(split), -1), split.y)
 
-    data = _few("shifted digits" if shifted else "centered digits", 3000)
+    data = _few(SHIFTED if shifted else CENTERED, 3000)
     return data.with_each(framed, input=Pictures(FRAME, FRAME))
 
 

@@ -37,6 +37,8 @@ class BuiltIn:
     """The defaults."""
     sizes: tuple[int, int] = SIZES
     notes: tuple[str, ...] = ()
+    draw: Callable[[int, float, np.random.Generator], Sample] | None = None
+    """For a toy problem: so many points, with so much noise."""
 
 
 def _toy(
@@ -54,7 +56,7 @@ def _toy(
 
     options = DataOptions(size=500, noise=noise, test_fraction=0.5, seed=0)
     input, target = (Numbers(2), Classes(classes)) if classes else (Numbers(1), Values())
-    return BuiltIn(title, about, input, target, make, options)
+    return BuiltIn(title, about, input, target, make, options, draw=draw)
 
 
 def _table(

@@ -33,10 +33,14 @@ _GRID = (_PIXELS + 1j * _PIXELS[:, None]).ravel().astype(np.complex64)
 @cache
 def cat_sketches() -> tuple[Split, Split]:
     random = np.random.default_rng(0)
-    y = np.arange(COUNT, dtype=np.int64) % 2
+    return hold_out(*drawn(COUNT, random), 0.2, random)
+
+
+def drawn(count: int, random: Generator) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    y = np.arange(count, dtype=np.int64) % 2
     makers = [_cat if is_cat else _OTHERS[random.integers(len(_OTHERS))] for is_cat in y]
     x = np.array([255 * _inked(_placed(make(random), random), random) for make in makers])
-    return hold_out(x.round().astype(np.uint8), y, 0.2, random)
+    return x.round().astype(np.uint8), y
 
 
 def sketch_sample() -> Matrix:

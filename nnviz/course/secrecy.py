@@ -1,0 +1,87 @@
+"""Whether the points that a mark is measured on can be kept from the students."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from nnviz.course.records import Task
+from nnviz.data.builtin import catalog, sketches
+from nnviz.data.builtin.altered_digits import ALTERED
+from nnviz.data.builtin.downloads import DOWNLOADS
+from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.sources import NAMES
+
+TWO_CLOUDS, CATS = "Two clouds", "cat-sketches"
+FRESH_POINTS, FRESH_SKETCHES = 5004, 1000
+"""The first divides evenly among three classes or four quadrants, and is nobody's usual size."""
+FRESH_SEED = 2**64
+"""Past every seed that a user can give."""
+
+
+def is_scored(task: Task) -> bool:
+    """Whether its mark depends on points that the network hasn't trained on."""
+    return bool(task.points and task.require.keys() & {"accuracy", "rmse", "loss"})
+
+
+def named_set(task: Task) -> str | None:
+    return task.data.lower() if task.data and task.data.lower() in NAMES else None
+
+
+def is_generator(name: str) -> bool:
+    entry = catalog.DATA_SETS.get(name)
+    return name == CATS or bool(entry and entry.draw)
+
+
+def is_built_in(data: Dataset) -> bool:
+    """A teacher's file may have a built-in set's name, and a built-in set may be painted over."""
+    entry = catalog.DATA_SETS.get(data.name)
+    if entry is None:
+        return data.name in (TWO_CLOUDS, *ALTERED, *DOWNLOADS)
+    if data.input.shape != entry.input.shape or data.input.encoding:
+        return False
+    options = asdict(data.options)
+    if any(
+        (options[name] is None) != (usual is None) for name, usual in vars(entry.options).items()
+    ):
+        return False
+    made, has = catalog.load_data(data.name, **options).test.stored, data.test.stored
+    return made is has or (made.shape == has.shape and np.allclose(made, has))
+
+
+def is_generated(data: Dataset) -> bool:
+    return (data.name == TWO_CLOUDS or is_generator(data.name)) and is_built_in(data)
+
+
+def is_own(data: Dataset) -> bool:
+    """Whether students can have it only from their teacher."""
+    return data.provenance is Provenance.REAL and not is_built_in(data)
+
+
+def fresh_points(data: Dataset) -> Split:
+    """More of a generated set, and always the same ones."""
+    random = np.random.default_rng(FRESH_SEED)
+    if data.name == CATS:
+        return Split(*sketches.drawn(FRESH_SKETCHES, random))
+    entry = catalog.DATA_SETS["blobs" if data.name == TWO_CLOUDS else data.name]
+    assert entry.draw
+    noise = entry.options.noise if data.options.noise is None else data.options.noise
+    x, y = entry.draw(FRESH_POINTS, noise or 0, random)
+    return Split(x[y < 2], y[y < 2]) if data.name == TWO_CLOUDS else Split(x, y)
+
+
+def exposure(task: Task, data: Dataset | None) -> str:
+    """What to tell the teacher if students can see the task's marking points; or nothing.
+
+    `data` is that of the task's start.
+    """
+    name = named_set(task)
+    if not is_scored(task) or (task.data and (name is None or is_generator(name))):
+        return ""
+    if name is None and (data is None or is_generated(data) or is_own(data)):
+        return ""
+    if name is None and data and data.is_typed:
+        return "Typed points can't be hidden, so the mark is measured on points that students see."
+    return (
+        f"The {name or (data and data.name)} data comes with nnviz, so students can see the test "
+        "points that their mark is measured on. To prevent that, use generated data or your own."
+    )
