@@ -6,14 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 
 from nnviz.document import storage
+from nnviz.document.curves import outline
 from nnviz.document.history import History
 from nnviz.document.project import Project
 from nnviz.errors import InputError
 
 ANSWERS = "answers.json"
 MAX_ANSWERS_BYTES = 2**20
+VERSION = 2
+CURVE_STRETCHES = 200
 
 
 class Answers(msgspec.Struct):
@@ -25,7 +29,8 @@ class Answers(msgspec.Struct):
     finished: list[str] = []
     task: int = 0
     """The one that was open last."""
-    version: int = 1
+    version: int = VERSION
+    """1 for work that was begun with release 0.2, or on one of its handouts."""
 
     def to(self, task: str, number: int) -> str:
         return self.given.get(task, {}).get(number, "")
@@ -34,9 +39,13 @@ class Answers(msgspec.Struct):
         return msgspec.json.format(msgspec.json.encode(self))
 
 
+class _Stored(Answers):
+    version: int = 1
+
+
 def read_answers(contents: bytes) -> Answers:
     try:
-        return msgspec.json.decode(contents, type=Answers)
+        return Answers(**msgspec.structs.asdict(msgspec.json.decode(contents, type=_Stored)))
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise InputError(f"{ANSWERS} is damaged.") from error
 
@@ -47,6 +56,15 @@ def hand_in(answers: Answers, projects: Mapping[str, Project]) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(ANSWERS, answers.encoded())
         for name, project in projects.items():
-            lean = replace(project, history=History(), experiments=())
+            lean = replace(project, history=_curve_of(project.history), experiments=())
             archive.writestr(name + storage.SUFFIX, storage.packed(lean))
     return buffer.getvalue()
+
+
+def _curve_of(history: History[Project]) -> History[Project]:
+    points = history.points
+    if len(points) > 2 * CURVE_STRETCHES and (end := points[-1, 0]) > 0:
+        # With a power of two, a curve and its continuation keep some of the same points.
+        stretch = 2 ** np.ceil(np.log2(end / CURVE_STRETCHES))
+        points = points[outline(points[:, 0], points[:, 1], stretch)]
+    return History(points, history.marks)

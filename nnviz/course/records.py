@@ -78,7 +78,8 @@ class Task(Record, frozen=True):
     """Stands in a handout where the mark is measured on points that it doesn't hold."""
     start_may_meet: bool = False
     """Lets the start meet all the conditions, so that it gets full marks as it is."""
-    personal: bool = False
+    personal: bool | None = None
+    """None means yes for a task with points and a start."""
     fixed: bool | None = None
     by_hand: bool | None = None
     """Keeps the network's numbers out of the window until the task is handed in."""
