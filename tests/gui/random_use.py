@@ -204,7 +204,7 @@ class RandomUse:
             self._chance.choice([panel.next, panel.next, panel.back, panel.again]).click()
 
     def mark(self):
-        self._window.teaching.mark(
+        self._window.teaching.marking.mark(
             read_assignment(asset("assignment")), asset("assignment/solution")
         )
         self._user.wait_until(lambda: not self._user.workspace.writes.shown)

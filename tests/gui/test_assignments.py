@@ -31,7 +31,7 @@ def open_handout(user, path):
 
 def test_a_task_that_is_added_in_the_window_can_be_handed_in_and_marked(user, tmp_path, capsys):
     widths, folder = user.widths, tmp_path / "Week 3"
-    user.window.teaching.add_task()
+    user.window.teaching.writing.add_task()
     form = user.window.findChild(NewTask)
     form.folder.setText(str(folder))
     form.name.setText("wider")
@@ -116,7 +116,9 @@ def test_handing_in_first_says_what_is_missing(user, monkeypatch):
 
 def test_a_click_on_a_mark_opens_that_students_network(user, tmp_path):
     files = {"ann/circle.nnviz": solved(), "bob/circle.nnviz": solved(width=9), "cy/x.txt": "x"}
-    user.window.teaching.mark(read_assignment(week(tmp_path)), write(tmp_path / "in", files))
+    user.window.teaching.marking.mark(
+        read_assignment(week(tmp_path)), write(tmp_path / "in", files)
+    )
     user.wait_until(lambda: user.window.findChild(Marks))
     dialog = user.window.findChild(Marks)
     table = dialog.table

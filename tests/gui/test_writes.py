@@ -180,7 +180,7 @@ def test_the_window_stays_to_show_a_write_that_failed_while_it_was_closing(user,
 @pytest.mark.parametrize("leave", ["Ctrl+N", "Ctrl+Q"])
 def test_marking_ends_in_its_marks_whatever_is_pressed(user, tmp_path, leave):
     submissions = write(tmp_path / "in", {"ann/circle.nnviz": solved()})
-    user.window.teaching.mark(read_assignment(week(tmp_path)), submissions)
+    user.window.teaching.marking.mark(read_assignment(week(tmp_path)), submissions)
     user.press(leave)
     user.settle()
     assert user.window.isVisible()
