@@ -1,16 +1,19 @@
 """Marks every submission. Whatever is wrong with a file costs its task, and no more."""
 
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nnviz.course import questions
 from nnviz.course.assignment import Assignment
 from nnviz.course.hand_in import ANSWERS, MAX_ANSWERS_BYTES, Answers, read_answers
 from nnviz.course.marking.copying import Likenesses
+from nnviz.course.marking.identities import work_digest
 from nnviz.course.marking.keys import Key, keys_of
 from nnviz.course.marking.networks import mark_conditions
-from nnviz.course.marking.results import PartMark, StudentMarks, TaskMark
+from nnviz.course.marking.results import PartMark, StudentMarks, TaskMark, WrittenAnswer
+from nnviz.course.marking.review import Review
+from nnviz.course.marking.review_file import ReviewFile
 from nnviz.course.marking.submissions import Submission, submissions_in
 from nnviz.data.dataset import Progress
 from nnviz.document import storage
@@ -47,6 +50,14 @@ class Marker:
         self._files = [ANSWERS, *(task.name + storage.SUFFIX for task in assignment.tasks)]
 
     def mark_all(self, source: Path, progress: Progress = lambda share: None) -> list[StudentMarks]:
+        """With the points, changed marks and comments that the teacher has saved."""
+        stored = ReviewFile(self.assignment).read()
+        review = Review(self.assignment, self.computed(source, progress), stored.decisions)
+        trouble = (stored.trouble,) if stored.trouble else ()
+        return [replace(each, remarks=(*each.remarks, *trouble)) for each in review.students]
+
+    def computed(self, source: Path, progress: Progress) -> list[StudentMarks]:
+        """What nnviz gives by itself, before the teacher's review."""
         submissions = submissions_in(source, [task.name for task in self.assignment.tasks])
         students, likenesses = [], Likenesses()
         for submission in submissions:
@@ -101,15 +112,22 @@ class Marker:
             parts.append(part)
         for number, question in enumerate(task.question, 1):
             if question.written:
-                parts.append(PartMark(0, f"Question {number}: not read yet."))
+                parts.append(PartMark(0, work.trouble))
                 continue
             right = questions.right_answer(question, start)
             assert right is not None
             is_right, words = questions.judge(question, right, answers.to(task.name, number))
             parts.append(PartMark(is_right, work.trouble or f"Question {number}: {words}."))
         score = task.points * sum(part.share for part in parts) / len(parts)
-        feedback = " ".join(dict.fromkeys(part.feedback for part in parts))
-        return TaskMark(task.name, round(score, 2), task.points, feedback, own is not None)
+        feedback = " ".join(dict.fromkeys(part.feedback for part in parts if part.feedback))
+        given = [answers.to(task.name, n).strip() for n in range(1, len(task.question) + 1)]
+        written = tuple(
+            WrittenAnswer(number, question.ask, given[number - 1], task.points / len(parts))
+            for number, question in enumerate(task.question, 1)
+            if question.written
+        )
+        mark = TaskMark(task.name, round(score, 2), task.points, feedback, own is not None)
+        return replace(mark, computed=score, work=work_digest(own, given), written=written)
 
 
 def _reason(error: Exception) -> str:
