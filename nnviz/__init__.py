@@ -3,6 +3,9 @@
 `__all__` is the whole public API; `docs/python.md` describes it. Importing it loads no Qt.
 """
 
+from os import PathLike
+from typing import TYPE_CHECKING
+
 from nnviz.data.sources import load_data
 from nnviz.document.edits import with_settings, with_weights
 from nnviz.document.examples import load
@@ -20,8 +23,11 @@ from nnviz.engine.layers.layer_norm import LayerNorm
 from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 from nnviz.engine.network import Network
-from nnviz.errors import InputError, of_type
+from nnviz.errors import InputError, as_path, of_type
 from nnviz.exports.formats import export
+
+if TYPE_CHECKING:
+    from nnviz.course.marking.reports import StudentReport
 
 __all__ = [
     "Architecture",
@@ -40,6 +46,7 @@ __all__ = [
     "export",
     "load",
     "load_data",
+    "mark",
     "save",
     "show",
     "sweep",
@@ -55,6 +62,18 @@ def show(project: Project) -> Project:
     from nnviz.gui import open_window
 
     return open_window(of_type(project, Project, "show"), is_guest=True)
+
+
+def mark(
+    assignment: str | PathLike[str], submissions: str | PathLike[str]
+) -> "list[StudentReport]":
+    """Mark a download of hand-ins as `nnviz mark` does, and return each student's marks."""
+    from nnviz.course.marking.marks import Marker
+    from nnviz.course.marking.reports import report
+    from nnviz.course.reading import read_assignment
+
+    marker = Marker(read_assignment(as_path(assignment, "mark")))
+    return [report(student) for student in marker.mark_all(as_path(submissions, "mark"))]
 
 
 def _as_html(thing: Architecture | Network | Project) -> str:
