@@ -1,16 +1,18 @@
 """An assignment or a lesson that has been read and checked."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
 from nnviz.course import starts
 from nnviz.course.conditions import Condition, read_conditions
+from nnviz.course.hand_in import VERSION
 from nnviz.course.places import placing
 from nnviz.course.records import Contents, Task
 from nnviz.data.contents import outer
 from nnviz.document.project import Project
+from nnviz.document.starting_weights import is_as_drawn
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
@@ -59,10 +61,44 @@ class Assignment:
             name = starts.file_named(start)
             return starts.make(start, self.path(name) if name else None, breathe)
 
-    def own_start(self, index: int, start: Project | None, student: str) -> Project | None:
-        """What one student gets of that start."""
+    @property
+    def version(self) -> int:
+        """That of the work which is begun on it."""
+        return self.contents.version if self.contents.handout else VERSION
+
+    def needs_id(self, version: int) -> bool:
+        """Whether work of this version depends on the student's ID."""
+        has_start = any(t.points and self.origin(i) is not None for i, t in enumerate(self.tasks))
+        return any(task.personal for task in self.tasks) or (has_start and version > 1)
+
+    def is_personal(self, index: int, start: Project) -> bool:
+        """Unless the task says so itself: whether any other weights would serve as well."""
+        origin = self.origin(index) or 0
+        task = self.tasks[origin]
+        if task.personal is not None:
+            return task.personal
+        sharing = [i for i in range(origin, len(self.tasks)) if self.origin(i) == origin]
+        answers = (question.answer for i in sharing for question in self.tasks[i].question)
+        if any(isinstance(each, int | float) for each in answers):
+            return False  # The teacher may have worked that number out from these weights.
+        if any(map(self.is_fixed, sharing)) or not any(self.tasks[i].points for i in sharing):
+            return False
+        if isinstance(task.start, str) and task.start.lower() == "homework":
+            return True
+        is_random = start.settings.initialization != "zeros"
+        return is_random and is_as_drawn(start.checkpoint, start.settings)
+
+    def own_start(
+        self, index: int, start: Project | None, student: str, version: int = VERSION
+    ) -> Project | None:
+        """What one student gets of that start. In version 1, only a task that asked had its own."""
+        if start is None:
+            return None
         task = self.tasks[self.origin(index) or 0]
-        return starts.personal(start, task.name, student) if start and task.personal else start
+        code = starts.student_code(student) if version > 1 else ""
+        if task.personal or (code and self.is_personal(index, start)):
+            start = starts.personal(start, task.name, student)
+        return replace(start, given_to=code)
 
     def path(self, name: str) -> Path:
         """A file that it names. Slashes and letter case may be as another system has them."""

@@ -13,6 +13,7 @@ from nnviz.course.marking.keys import keys_of
 from nnviz.course.records import FILE, Task
 from nnviz.course.starts import file_named
 from nnviz.data.contents import outer
+from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
@@ -20,9 +21,10 @@ from nnviz.errors import InputError
 def handout(assignment: Assignment, breathe: Breathe = carry_on) -> bytes:
     """A lesson keeps its answers, with which it replies to a student's guesses."""
     contents, buffer = assignment.contents, io.BytesIO()
-    keys_of(assignment, breathe)  # Finds the mistakes that show only once the files are read.
+    keys = keys_of(assignment, breathe)  # Finds mistakes that show only once the files are read.
     if assignment.points:
-        contents = replace(contents, task=tuple(map(_stripped, contents.task)), handout=True)
+        tasks = tuple(_stripped(_settled(assignment, i, key.start)) for i, key in enumerate(keys))
+        contents = replace(contents, task=tasks, handout=True, version=assignment.version)
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         table = msgspec.to_builtins(contents)
         archive.writestr(FILE, tomli_w.dumps(table, multiline_strings=True))
@@ -30,6 +32,13 @@ def handout(assignment: Assignment, breathe: Breathe = carry_on) -> bytes:
             breathe()
             archive.writestr(file.relative_to(assignment.folder).as_posix(), file.read_bytes())
     return buffer.getvalue()
+
+
+def _settled(assignment: Assignment, index: int, start: Project | None) -> Task:
+    """An answer can be the reason for a shared start, and answers are left out."""
+    task = assignment.tasks[index]
+    is_shared = task.start and start and not assignment.is_personal(index, start)
+    return replace(task, personal=False) if is_shared else task
 
 
 def _stripped(task: Task) -> Task:

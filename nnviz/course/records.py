@@ -79,7 +79,7 @@ class Task(Record, frozen=True):
     start_may_meet: bool = False
     """Lets the start meet all the conditions, so that it gets full marks as it is."""
     personal: bool | None = None
-    """None means yes for a task with points and a start."""
+    """None leaves it to `Assignment.is_personal`."""
     fixed: bool | None = None
     by_hand: bool | None = None
     """Keeps the network's numbers out of the window until the task is handed in."""
@@ -98,3 +98,5 @@ class Contents(Record, frozen=True):
     task: Annotated[tuple[Task, ...], Meta(min_length=1, max_length=200)]
     fixed: bool = False
     handout: bool = False
+    version: Count = 1
+    """A handout's, which the work on it takes over as `Answers.version`."""

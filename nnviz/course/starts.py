@@ -89,6 +89,11 @@ def plain_id(student: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", student).casefold().split())
 
 
+def student_code(student: str) -> str:
+    """Stands for an ID in a project file. Empty for no ID."""
+    return hashlib.sha256(plain.encode()).hexdigest()[:16] if (plain := plain_id(student)) else ""
+
+
 def personal(project: Project, task: str, student: str) -> Project:
     """With weights of the student's own. On typed points they are tenths, to work out by hand."""
     digest = hashlib.sha256(f"{task}\n{plain_id(student)}".encode()).digest()

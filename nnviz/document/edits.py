@@ -138,8 +138,8 @@ def set_data(project: Project, data: Dataset) -> Project:
     hidden, reasons = _readable(old, data)
     while True:
         try:
-            layers = list(hidden.values())
-            new = replace(Project.create(data, layers, **kept), experiments=project.experiments)
+            new = Project.create(data, list(hidden.values()), **kept)
+            new = replace(new, experiments=project.experiments, given_to=project.given_to)
             break
         except InputError as error:  # It is past a limit, for which maps are to blame.
             costly = [b for b in hidden if old[b].window.all_channels or old[b].needs_whole_batch]

@@ -35,7 +35,8 @@ def with_data(project: Project, data: Dataset) -> Project:
     if network.architecture.outputs != data.outputs:
         has = counted(network.architecture.outputs, "output")
         raise InputError(f"The network has {has}, and {data.name} has {data.target.count}.")
-    return Project(data, project.preprocessing, settings, Checkpoint(network))
+    start = Checkpoint(network)
+    return Project(data, project.preprocessing, settings, start, given_to=project.given_to)
 
 
 def _in_own_classes(old: Dataset, data: Dataset) -> Dataset:

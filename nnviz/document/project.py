@@ -42,6 +42,8 @@ class Project:
     experiments: tuple[Experiment["Project"], ...] = ()
     title: str = ""
     """Such as that of the example which it began as. A file has its own name instead."""
+    given_to: str = ""
+    """A code for the student whose start of a task it came from. Edits and training keep it."""
     note: str = field(default="", init=False)
     """What the edit that gave this project has to tell. Projects made from it don't inherit it."""
 

@@ -185,7 +185,8 @@ def test_the_spreadsheet_has_marks_and_feedback_and_names_stay_text(tmp_path):
     assert main(["mark", str(week(tmp_path)), str(folder), "--out", str(out)]) == 0
     first, second = csv.DictReader(out.read_text("utf-8-sig").splitlines())
     assert (first["name"], second["name"]) == ("'=1+1", "Zoë")
-    assert (first["score"], first["circle"], first["remark"]) == ("4", "4", "Same weights as Zoë.")
+    assert (first["score"], first["circle"]) == ("4", "4")
+    assert first["remark"].startswith("In “circle”, the weights are the same as those of Zoë.")
     assert "parameters: at most 30 (yours: 17)" in first["circle feedback"]
 
 

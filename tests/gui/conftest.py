@@ -10,7 +10,7 @@ os.environ["QT_QPA_PLATFORM"] = (
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QInputDialog
 
 import nnviz
 from tests.gui.disk import Disk
@@ -107,6 +107,12 @@ def state(monkeypatch, tmp_path):
     folder = tmp_path / "state"
     monkeypatch.setattr("nnviz.gui.state.autosave.user_state_path", lambda name: folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _student_id(monkeypatch):
+    """Whoever opens an assignment is asked for an ID."""
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("ann", True))
 
 
 @pytest.fixture

@@ -88,9 +88,11 @@ def test_each_task_keeps_its_work_and_a_restart_finds_it(user, tmp_path):
     assert user.window.close()
     assert user.asked == []
     assignment = read_assignment(source)
-    kept = [nnviz.load(folder_of(assignment) / f"{task.name}.nnviz") for task in assignment.tasks]
+    kept = [
+        nnviz.load(folder_of(assignment, "ann") / f"{task.name}.nnviz") for task in assignment.tasks
+    ]
     assert [project.architecture.widths[1] for project in kept] == [3, 4]
-    assert read_answers((folder_of(assignment) / ANSWERS).read_bytes()).task == 1
+    assert read_answers((folder_of(assignment, "ann") / ANSWERS).read_bytes()).task == 1
 
 
 def test_a_handout_opens_where_it_was_left(user, tmp_path, monkeypatch):
@@ -105,8 +107,7 @@ def test_a_handout_opens_where_it_was_left(user, tmp_path, monkeypatch):
     assert (theta != assignment.own_start(0, assignment.start(0), "s124").network.theta).any()
 
 
-def test_handing_in_first_says_what_is_missing(user, monkeypatch):
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("ann", True))
+def test_handing_in_first_says_what_is_missing(user):
     panel = open_handout(user, asset("assignment"))
     user.type("1", panel.questions[0].field)
     user.answer("Go on working")

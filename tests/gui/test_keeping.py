@@ -263,7 +263,7 @@ def begin(user, source):
 
 
 def kept_answer(source):
-    file = folder_of(read_assignment(source)) / ANSWERS
+    file = folder_of(read_assignment(source), "ann") / ANSWERS
     return read_answers(file.read_bytes()).to("circle", 1)
 
 
@@ -294,7 +294,7 @@ def test_a_task_reopens_with_the_training_that_was_running_at_a_crash(fresh, tmp
     source, first = week(tmp_path), fresh()
     begin(first, source)
     first.press("Space")
-    file = folder_of(read_assignment(source)) / "circle.nnviz"
+    file = folder_of(read_assignment(source), "ann") / "circle.nnviz"
     first.wait_until(lambda: file.exists() and nnviz.load(file).epoch > 1)
     crash(first)
     begin(second := fresh(), source)

@@ -97,14 +97,14 @@ class Marker:
     def _task(self, index: int, work: _Work, likenesses: Likenesses) -> TaskMark:
         """The conditions together are one part of a task's points, and each question is one."""
         key, task, answers = self._keys[index], self._keys[index].task, work.answers
-        start = self.assignment.own_start(index, key.start, answers.student)
+        start = self.assignment.own_start(index, key.start, answers.student, answers.version)
         parts, own = [], None
         if key.conditions:
             did = frozenset(answers.did.get(task.name, ()))
             try:
                 if key.needs_network:
                     own = self._network(work.opened, key)
-                    likenesses.add(work.submission, key, own, start)
+                    likenesses.add(work.submission, answers, key, own, start)
                 part, remarks = mark_conditions(key, own, start, did, self._breathe)
                 work.remarks += remarks
             except Exception as error:

@@ -161,7 +161,7 @@ def varied(project: Project, epochs: int, given: Mapping[str, Any]) -> tuple[Pro
     architecture = Architecture(inputs_for(data, preprocessing.degree, layers), layers, old.softmax)
     settings = replace(project.settings, **_implied(project, epochs, values) | values)
     start = drawn(architecture, settings, project.network.theta.dtype)
-    return Project(data, preprocessing, settings, start), epochs
+    return Project(data, preprocessing, settings, start, given_to=project.given_to), epochs
 
 
 def _implied(project: Project, epochs: int, values: Mapping[str, Any]) -> dict[str, Any]:

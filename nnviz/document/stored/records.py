@@ -78,6 +78,7 @@ class StateRecord(Struct, kw_only=True):
     marks: list[tuple[float, str]]
     best: tuple[float, float] | None
     pixels: tuple[str, Annotated[int, Meta(ge=0, le=2)]] | None = None
+    given_to: str = ""
 
 
 class RunRecord(Struct):

@@ -49,6 +49,7 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
         marks=list(project.history.marks),
         best=(best.epoch, best.loss) if best else None,
         pixels=preprocessing.pixels,
+        given_to=project.given_to,
     )
     return record, arrays
 
@@ -73,7 +74,7 @@ def unpack_state(record: StateRecord, arrays: Arrays, data: Dataset) -> Project:
         last = _network(architecture, arrays, "last.") if "last.weights.1" in arrays else None
         best = Best(*record.best, _network(architecture, arrays, "best."), last)
     history = History[Project](_points(arrays), tuple(Mark(*mark) for mark in record.marks), best)
-    return Project(data, preprocessing, settings, state, history)
+    return Project(data, preprocessing, settings, state, history, given_to=record.given_to)
 
 
 def _of_network(network: Network, prefix: str) -> Arrays:

@@ -13,6 +13,7 @@ from nnviz.gui.files.assignment_files import ASSIGNMENTS, file_name, write_for
 from nnviz.gui.files.marking import Marking
 from nnviz.gui.files.projects import Files, remember
 from nnviz.gui.files.writing import Writing
+from nnviz.gui.state.coursework import asks_for_id
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.preferences import preferences
 from nnviz.gui.widgets.choosers import ask_open_path, ask_save_path
@@ -33,9 +34,9 @@ class Teaching:
 
     def open(self, path: Path) -> None:
         def begin(assignment: Assignment) -> None:
-            is_personal = any(task.personal for task in assignment.tasks)
-            student = self._ask_id() if is_personal else ""
-            if student or not is_personal:
+            asks = asks_for_id(assignment)
+            student = self._ask_id() if asks else ""
+            if student or not asks:
                 remember(path)
                 self._tutor.begin(assignment, student)
 

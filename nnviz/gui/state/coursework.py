@@ -22,6 +22,12 @@ def folder_of(assignment: Assignment, student: str = "") -> Path:
     return state_folder("assignments") / hashlib.sha256("\n".join(names).encode()).hexdigest()[:16]
 
 
+def asks_for_id(assignment: Assignment) -> bool:
+    """Work that was begun without an ID goes on without one, also on a corrected handout."""
+    is_begun = (folder_of(assignment) / ANSWERS).exists()
+    return assignment.needs_id(1 if is_begun else assignment.version)
+
+
 class Coursework:
     """One window has it at a time. Two would write over each other, and hand in half each."""
 
@@ -33,7 +39,7 @@ class Coursework:
                 f"“{assignment.title}” is open in another nnviz window. "
                 "Go on working there, or close it there first."
             )
-        self.answers = Answers(student)
+        self.answers = Answers(student, version=assignment.version)
         with suppress(OSError, InputError):
             self.answers = read_answers((self._folder / ANSWERS).read_bytes())
         self._latest: dict[str, Project] = {}

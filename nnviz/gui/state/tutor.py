@@ -185,7 +185,8 @@ class Tutor(QObject):
         workspace, task = self._workspace, lesson.tasks[index]
 
         def read(job: Job) -> tuple[Project | None, Project | None]:
-            given = lesson.own_start(index, lesson.start(index, job.breathe), answers.student)
+            start = lesson.start(index, job.breathe)
+            given = lesson.own_start(index, start, answers.student, answers.version)
             for number, question in enumerate(task.question):
                 with lesson.placing("task", index, "question", number, "answer"):
                     right_answer(question, given)
