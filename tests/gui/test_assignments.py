@@ -124,11 +124,11 @@ def test_a_click_on_a_mark_opens_that_students_network(user, tmp_path):
     dialog = user.window.findChild(Marks)
     table = dialog.table
     assert [table.item(row, 1).text() for row in range(3)] == ["4", "0", "0"]
-    user.click(table.visualItemRect(table.item(1, 2)).center().toPointF(), table.viewport())
+    user.click(table.visualItemRect(table.item(1, 3)).center().toPointF(), table.viewport())
     user.wait_until(lambda: user.widths == (2, 9, 1))
     assert user.window.windowTitle() == "bob: circle – nnviz"
-    assert "yours: 37" in dialog.feedback.text()
-    user.save_as(tmp_path / "marks.csv", dialog.save.click)
+    assert "yours: 37" in dialog.tasks.feedback[0].text()
+    user.save_as(tmp_path / "marks.csv", dialog.exports["Save as CSV…"].click)
     user.wait_until((tmp_path / "marks.csv").exists)
     assert "cy,,,0,4,0,circle.nnviz is missing." in (tmp_path / "marks.csv").read_text()
     dialog.close()

@@ -40,7 +40,7 @@ def hand_in_digest(student: StudentMarks) -> str:
     return digest(*sorted(task.work for task in student.tasks if task.work))
 
 
-class Roster:
+class Identities:
     def __init__(self, students: Sequence[StudentMarks]) -> None:
         signs = [(s.submission.id, plain_id(s.student_id), hand_in_digest(s)) for s in students]
         counts = Counter(sign for own in signs for sign in enumerate(own))

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from nnviz.course.assignment import Assignment
-from nnviz.course.marking.identities import Roster, digest, hand_in_digest
+from nnviz.course.marking.identities import Identities, digest, hand_in_digest
 from nnviz.course.marking.results import StudentMarks, TaskMark, WrittenAnswer
 from nnviz.course.marking.review_file import VERSION, Decision
 from nnviz.errors import listing
@@ -39,7 +39,7 @@ class Review:
         computed: Sequence[StudentMarks],
         decisions: Iterable[Decision] = (),
     ) -> None:
-        self.title, self._computed, self._roster = assignment.title, computed, Roster(computed)
+        self.title, self._computed, self._known = assignment.title, computed, Identities(computed)
         self._wordings = {task.name: digest(task.text, task.do) for task in assignment.tasks}
         self.students = list(computed)
         self.decisions: frozenset[Decision] = frozenset()
@@ -51,7 +51,7 @@ class Review:
 
     def include(self, decisions: Iterable[Decision]) -> None:
         self.decisions = self.decisions.union(decisions)
-        found = {who: self._roster.find(who) for who in {each.student for each in self.decisions}}
+        found = {who: self._known.find(who) for who in {each.student for each in self.decisions}}
         # Another title is this assignment's old one only if it was about one of these hand-ins.
         # Otherwise the file has come along with a folder that was copied for a new assignment.
         hand_ins = set(filter(None, map(hand_in_digest, self._computed)))
@@ -79,7 +79,7 @@ class Review:
     ) -> None:
         # It must come last, even if another computer's clock was ahead.
         after = [each.time + timedelta(milliseconds=1) for each, _ in self._own[index][-1:]]
-        time, who = max([datetime.now(UTC), *after]), self._roster.identities[index]
+        time, who = max([datetime.now(UTC), *after]), self._known.identities[index]
         decision = Decision(
             VERSION, time, self.title, who, **subject._asdict(), points=points, comment=comment
         )

@@ -59,7 +59,8 @@ class ReviewFile:
             source /= "assignment.toml"
         beside = source.with_name(source.name.removesuffix(".txt")).with_suffix(SUFFIX)
         key = hashlib.sha256(os.fsencode(beside) + assignment.title.encode()).hexdigest()[:16]
-        self.paths = beside, user_state_path("nnviz") / "reviews" / f"{key}{SUFFIX}"
+        self.spare = user_state_path("nnviz") / "reviews" / f"{key}{SUFFIX}"
+        self.paths = beside, self.spare
 
     def read(self) -> Stored:
         copies = [_read(path) for path in self.paths]

@@ -93,6 +93,8 @@ class Files:
         if not (autosave.trouble and autosave.unwritten):
             return True
         way = "Hand in…" if self._desk.tutor.work else "File ▸ Save as…"
+        if any(map(callable, autosave.unwritten.values())):
+            way = "the marks window's Save as CSV…"
         question = f"{autosave.trouble} Go back to mend that, or to save it elsewhere with {way}"
         choices = {"Go &back": Role.RejectRole, "&Quit anyway": Role.DestructiveRole}
         return ask(self._window, question, choices) == Role.DestructiveRole

@@ -5,7 +5,7 @@ that were left without a question, and a student's work on each assignment.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -26,8 +26,10 @@ from nnviz.runtime.job import Job
 SOON, SECONDS = 1, 10
 """The wait before what is to be kept is written, and that between the copies of a window."""
 MOST_PUT_ASIDE = 5
-Files = dict[Path, Project | bytes | None]
-"""The contents of each file, or None for one that is to go."""
+Contents = Project | bytes | Callable[[], object]
+"""Or a function that brings the file up to date."""
+Files = dict[Path, Contents | None]
+"""None is for a file that is to go."""
 
 
 def state_folder(name: str) -> Path:
@@ -69,7 +71,7 @@ class Autosave(QObject):
         workspace.leaving.connect(self._leave)
         workspace.closing.connect(self._close)
 
-    def keep(self, path: Path, contents: Project | bytes) -> None:
+    def keep(self, path: Path, contents: Contents) -> None:
         self.unwritten[path] = contents
         self._plan()
 
@@ -160,6 +162,8 @@ def _write(files: Files, job: Job) -> tuple[Files, str, float]:
         try:
             if contents is None:
                 path.unlink(missing_ok=True)
+            elif callable(contents):
+                contents()
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 storage.write(path, contents, job.check)
