@@ -69,7 +69,7 @@ def _mark(arguments: argparse.Namespace) -> None:
     elif arguments.out:
         storage.write(arguments.out, spreadsheet(students))
     if arguments.feedback:
-        _write_feedback(arguments.feedback, assignment.contents.title, students)
+        _write_feedback(arguments.feedback, assignment.title, students)
 
 
 def _check_outputs(arguments: argparse.Namespace, assignment: Assignment) -> None:
@@ -85,6 +85,8 @@ def _check_outputs(arguments: argparse.Namespace, assignment: Assignment) -> Non
         raise InputError(
             f"{feedback} would be taken for a hand-in. Choose a place outside {source}."
         )
+    if arguments.out:
+        storage.check_writable(arguments.out)
     if gradebook:
         filled(gradebook, arguments.column, [])
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
+from unicodedata import normalize
 
 from nnviz.course.marking.results import StudentMarks
 from nnviz.course.marking.roster import Evidence, matches
@@ -16,7 +17,8 @@ _ADDED_TO_TITLE = re.compile(
     r" \(\d+\)$"  # Canvas
     r"|^[^:]+: (?=.* \(Real\)$)| \(Real\)$"  # Moodle
     r"| ?\[[^\[\]]*\] ?\|\d+$| ?\|\d+$"  # Blackboard
-    r"| Points Grade( <.*>)?$"  # Brightspace
+    r"| Points Grade( <.*>)?$",  # Brightspace
+    re.IGNORECASE,
 )
 _MAXIMUM = re.compile(r"(?:Total Pts: (?:up to )?|MaxPoints:)(\d+(?:[.,]\d+)?)")
 _END_OF_LINE = "endoflineindicator"
@@ -103,7 +105,7 @@ def _columns(sheet: GradebookFile) -> dict[int, str]:
 
 
 def _title(heading: str) -> str:
-    return _ADDED_TO_TITLE.sub("", heading[:500])
+    return _ADDED_TO_TITLE.sub("", normalize("NFKC", heading[:500]))
 
 
 def _plain(title: str) -> str:
@@ -143,7 +145,7 @@ def _is_like(wanted: str, title: str) -> bool:
     numbers, others = re.findall(r"\d+", wanted), re.findall(r"\d+", other)
     if not other or (numbers and others and int(numbers[0]) != int(others[0])):
         return False
-    return wanted in other or other in wanted or SequenceMatcher(None, wanted, other).ratio() > 0.8
+    return wanted in other or other in wanted or SequenceMatcher(None, wanted, other).ratio() >= 0.8
 
 
 def _add(sheet: GradebookFile, name: str, points: str) -> int:

@@ -149,8 +149,10 @@ def _listed(people: Iterable[Person]) -> str:
 
 
 def _id(text: str) -> str:
-    """Brightspace writes # before an ID, and a spreadsheet drops its zeros or adds ".0"."""
+    """Brightspace writes # before an ID, and a spreadsheet turns 040012 into 40,012 or 40012.0."""
     id = plain_id(text).replace(" ", "").lstrip("#'")
+    if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", id[:100]):
+        return re.sub("[.,]", "", id)
     return match[1] if (match := re.fullmatch(r"0*(\d+)(?:[.,]0+)?", id[:100])) else id
 
 

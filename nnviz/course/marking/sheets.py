@@ -24,7 +24,7 @@ _HEADINGS = {
     "|matrikel(nummer|nr)?|matrnr|matricul[ae]|matricola|numero(d?etudiant|didentification|deid)"
     "|username|login|benutzername|anmeldename|e?mail(address|adresse)?|identifier",
 }
-_POINTS_POSSIBLE = re.compile("pointspossible|max(imum)?(points)?")
+_POINTS_POSSIBLE = re.compile("pointspossible|maximum|max(imum)?points")
 
 
 def squeezed(text: str) -> str:
@@ -68,9 +68,11 @@ class GradebookFile:
         self.header, self.body = self._rows[top], self._rows[top + 1 :]
         self._check(top)
         self.kinds = [_kind(heading) for heading in self.header.cells]
-        self.points_possible = next(
-            (row for row in self.body[:3] if _POINTS_POSSIBLE.fullmatch(squeezed(row[0]))), None
-        )
+        self.points_possible = next(filter(self._is_points_possible, self.body[:3]), None)
+
+    def _is_points_possible(self, row: Row) -> bool:
+        own = [row[column] for column, kind in enumerate(self.kinds) if kind]
+        return bool(_POINTS_POSSIBLE.fullmatch(squeezed(" ".join(own))))
 
     def _layout(self, text: str) -> tuple[str, int]:
         """The delimiter and the header are those that show the most columns of names and IDs."""
@@ -107,8 +109,8 @@ class GradebookFile:
         headings = [squeezed(heading) for heading in self.header.cells]
         own, platform = None, ""
         is_canvas = self.points_possible or {"sisuserid", "sisloginid"} & set(headings)
-        if is_canvas and headings[:2] == ["student", "id"]:
-            own, platform = 1, CANVAS
+        if is_canvas and {"student", "id"} <= set(headings):
+            own, platform = headings.index("id"), CANVAS
         elif "identifier" in headings:
             own, platform = headings.index("identifier"), MOODLE
         columns = {
@@ -123,9 +125,8 @@ class GradebookFile:
             number = row[own].removeprefix("Participant").strip() if own is not None else ""
             is_other = row is self.points_possible or row.written == self.header.written
             if (names or ids or number) and not is_other:
-                found[Person(tuple(names), tuple(ids), (platform, number) if number else None)] = (
-                    row
-                )
+                person = Person(tuple(names), tuple(ids), (platform, number) if number else None)
+                found[person] = row
         return found
 
     def has_decimal_comma(self) -> bool:

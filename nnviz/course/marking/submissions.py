@@ -100,8 +100,9 @@ def submissions_in(source: Path, tasks: Collection[str]) -> list[Submission]:
             return [Submission(source.stem, source.stem, files=files)]
         files = [file for file in files if len(file.parts) > 1 or _plain(file.name) not in wanted]
     found = _by_student(files)
-    while len(found) == 1 and _is_wrapper(found[0], wanted):
-        found = _by_student(found[0].files)
+    while len(found) == 1 and found[0].files != files and _is_wrapper(found[0], wanted):
+        files = found[0].files
+        found = _by_student(files)
     if not found:
         raise InputError(f"{source} holds no submissions. Each student needs a folder or a zip.")
     found = [part for each in found for part in _by_typed_id(each)]
