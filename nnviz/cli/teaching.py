@@ -32,7 +32,7 @@ def handout_parser() -> Parser:
 def _handout(arguments: argparse.Namespace) -> None:
     assignment = read_assignment(arguments.assignment)
     check_place(assignment, Path(arguments.out))
-    storage.write(arguments.out, handout(assignment))
+    storage.write(arguments.out, handout(assignment, warn=tell))
     tell(f"Wrote {arguments.out}, with {counted(len(assignment.tasks), 'task')}.")
 
 

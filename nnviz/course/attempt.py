@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,12 +12,16 @@ from nnviz.course.conditions import Condition, Verdict
 from nnviz.course.deeds import deeds_of
 from nnviz.course.hand_in import Answers
 from nnviz.course.questions import judge, right_answer
+from nnviz.course.secrecy import exposure, is_generated, is_scored
 from nnviz.course.situation import Finding, Situation
-from nnviz.data.dataset import Dataset
+from nnviz.data.dataset import NAMES, Dataset
 from nnviz.document.history import BEST_WEIGHTS
 from nnviz.document.project import Project
+from nnviz.errors import counted
 
 OTHER_DATA = "The window no longer holds the data that this step is about."
+OTHER_POINTS = "Your mark is measured on other points, so these scores are an estimate."
+TEST_POINTS = "Your mark is measured on the test points. Don't train on them."
 
 
 class Attempt:
@@ -50,6 +55,18 @@ class Attempt:
     def only_builds(self) -> bool:
         return {each.term.about for each in self.conditions} == {"layers"}
 
+    @cached_property
+    def about_marking(self) -> str:
+        """Which points the mark is measured on. Empty if it needs none."""
+        task, data = self.task, self.given.data if self.given else None
+        if not is_scored(task):
+            return ""
+        if self.assignment.contents.handout and not task.data:
+            is_hidden = task.unseen or bool(data and is_generated(data))
+        else:
+            is_hidden = not exposure(task, data)
+        return OTHER_POINTS if is_hidden else TEST_POINTS
+
     def mentions(self, words: str) -> bool:
         return words in " ".join(f"{self.task.text} {self.task.do} {self.task.result}".split())
 
@@ -69,7 +86,8 @@ class Attempt:
     def look(self, now: Situation) -> None:
         """The situation's scores must be those of its project."""
         self._strayed = _straying(now, self.conditions) if self.is_fixed else ""
-        self.verdicts = [condition.judge(now) for condition in self.conditions]
+        points = _held_out_points(now) if is_scored(self.task) else ""
+        self.verdicts = [condition.judge(now, points) for condition in self.conditions]
         is_met = not self._strayed and all(verdict.is_met for verdict in self.verdicts)
         if self.task.points:
             self.notice(*deeds_of(now))
@@ -107,6 +125,10 @@ class Attempt:
             None if right is None else judge(question, right, reply)
             for question, right, reply in zip(self.task.question, rights, self.replies, strict=True)
         ]
+
+
+def _held_out_points(now: Situation) -> str:
+    return counted(now.score(now.held_out).points, f"{NAMES[now.held_out]} point")
 
 
 def _straying(now: Situation, conditions: Sequence[Condition]) -> str:

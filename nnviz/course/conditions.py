@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from nnviz.course.deeds import DEEDS
 from nnviz.course.places import Mistake, at, unknown
+from nnviz.course.secrecy import HELD_OUT_SCORES
 from nnviz.course.situation import Situation
 from nnviz.course.vocabulary import VOCABULARY, Term
 from nnviz.data.numerals import read_number
@@ -44,16 +45,18 @@ class Condition:
         wanted = listing(self.wanted) if isinstance(self.wanted, tuple) else self._text(self.wanted)
         return f"{self.term.words}: {TESTS[self.test]}{wanted}"
 
-    def judge(self, now: Situation) -> Verdict:
-        return self.judge_value(self.term.value(now))
+    def judge(self, now: Situation, points: str = "") -> Verdict:
+        """`points` names those that are held out, for a score that is measured on them."""
+        where = f" on {points}" if points and self.name in HELD_OUT_SCORES else ""
+        return self.judge_value(self.term.value(now), where)
 
-    def judge_value(self, value: Any) -> Verdict:
+    def judge_value(self, value: Any, where: str = "") -> Verdict:
         if value is None:
             return Verdict(self.test == "is_not", f"{self.words} (there is none)")
         is_met = self._holds(value)
         if self.term.kind == "names" or (is_met and self.test == "is"):
             return Verdict(is_met, self.words)
-        return Verdict(is_met, f"{self.words} (yours: {self._own_text(value, is_met)})")
+        return Verdict(is_met, f"{self.words} (yours: {self._own_text(value, is_met)}{where})")
 
     def _holds(self, value: Any) -> bool:
         if self.term.kind == "names":

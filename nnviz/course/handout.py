@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -9,43 +10,76 @@ import tomli_w
 from msgspec.structs import replace
 
 from nnviz.course.assignment import Assignment
-from nnviz.course.marking.keys import keys_of
+from nnviz.course.marking.keys import Key, keys_of
 from nnviz.course.records import FILE, Task
+from nnviz.course.secrecy import is_scored, named_set
 from nnviz.course.starts import file_named
 from nnviz.data.contents import outer
-from nnviz.document.project import Project
+from nnviz.document import storage
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
 
-def handout(assignment: Assignment, breathe: Breathe = carry_on) -> bytes:
-    """A lesson keeps its answers, with which it replies to a student's guesses."""
+def handout(
+    assignment: Assignment,
+    breathe: Breathe = carry_on,
+    warn: Callable[[str], None] = lambda sentence: None,
+) -> bytes:
+    """`warn` is told of marking points that can't be hidden.
+
+    A lesson keeps its answers, with which it replies to a student's guesses.
+    """
     contents, buffer = assignment.contents, io.BytesIO()
-    keys = keys_of(assignment, breathe)  # Finds mistakes that show only once the files are read.
+    keys = keys_of(assignment, breathe)
+    for index, key in enumerate(keys):
+        with assignment.placing("task", index, "require"):
+            check_start(key, breathe)
+        if key.exposure:
+            warn(f"{key.task.name}: {key.exposure}")
+    tasks = list(contents.task)
     if assignment.points:
-        tasks = tuple(_stripped(_settled(assignment, i, key.start)) for i, key in enumerate(keys))
-        contents = replace(contents, task=tasks, handout=True, version=assignment.version)
+        tasks = [_stripped(assignment, index, key) for index, key in enumerate(keys)]
+        contents = replace(contents, handout=True, version=assignment.version)
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        table = msgspec.to_builtins(contents)
-        archive.writestr(FILE, tomli_w.dumps(table, multiline_strings=True))
-        for file in _given_files(assignment):
-            breathe()
-            archive.writestr(file.relative_to(assignment.folder).as_posix(), file.read_bytes())
+        if all(key.given is key.start for key in keys):
+            for file in _given_files(assignment):
+                breathe()
+                archive.writestr(file.relative_to(assignment.folder).as_posix(), file.read_bytes())
+        else:  # Any of the teacher's files may hold the hidden points, so none is passed on.
+            for index, key in enumerate(keys):
+                if key.given and file_named(key.task.start):
+                    breathe()
+                    name = key.task.name + storage.SUFFIX
+                    archive.writestr(name, storage.packed(key.given))
+                    tasks[index] = replace(tasks[index], start=name)
+        contents = replace(contents, task=tuple(tasks))
+        archive.writestr(FILE, tomli_w.dumps(msgspec.to_builtins(contents), multiline_strings=True))
     return buffer.getvalue()
 
 
-def _settled(assignment: Assignment, index: int, start: Project | None) -> Task:
-    """An answer can be the reason for a shared start, and answers are left out."""
-    task = assignment.tasks[index]
-    is_shared = task.start and start and not assignment.is_personal(index, start)
-    return replace(task, personal=False) if is_shared else task
+def check_start(key: Key, breathe: Breathe) -> None:
+    """Refuse a start that solves its task, on the marking points or on those that students see."""
+    task, start = key.task, key.given
+    if task.start_may_meet or not (start and task.points and key.conditions):
+        return
+    for data in dict.fromkeys([start.data, key.data_for(start)]):
+        now = key.situation(start, start, frozenset(), data, breathe)
+        if all(condition.judge(now).is_met for condition in key.conditions):
+            raise InputError(
+                "The start already meets all the conditions, so students would get the solution. "
+                "Start untrained, ask for more, or add start_may_meet = true to the task."
+            )
 
 
-def _stripped(task: Task) -> Task:
+def _stripped(assignment: Assignment, index: int, key: Key) -> Task:
+    task = key.task
+    # An answer can be the reason for a shared start, and answers are left out.
+    is_shared = task.start and key.start and not assignment.is_personal(index, key.start)
     return replace(
         task,
-        data=None,
-        unseen=task.unseen or task.data is not None,
+        personal=False if is_shared else task.personal,
+        data=named_set(task) if key.exposure else None,
+        unseen=task.unseen or (not key.exposure and (is_scored(task) or task.data is not None)),
         result="" if task.question else task.result,
         question=tuple(replace(question, answer=None) for question in task.question),
     )

@@ -1,5 +1,6 @@
 """Whether the points that a mark is measured on can be kept from the students."""
 
+import hashlib
 from dataclasses import asdict
 
 import numpy as np
@@ -10,17 +11,18 @@ from nnviz.data.builtin.altered_digits import ALTERED
 from nnviz.data.builtin.downloads import DOWNLOADS
 from nnviz.data.dataset import Dataset, Provenance, Split
 from nnviz.data.sources import NAMES
+from nnviz.engine.network import Network
 
 TWO_CLOUDS, CATS = "Two clouds", "cat-sketches"
-FRESH_POINTS, FRESH_SKETCHES = 5004, 1000
-"""The first divides evenly among three classes or four quadrants, and is nobody's usual size."""
-FRESH_SEED = 2**64
-"""Past every seed that a user can give."""
+FRESH_POINTS, FRESH_SKETCHES = 12_000, 1000
+SKETCHES_SEED = 2**64
+FEWEST_TO_DIVIDE = 5
+HELD_OUT_SCORES = ("accuracy", "rmse", "loss")
 
 
 def is_scored(task: Task) -> bool:
     """Whether its mark depends on points that the network hasn't trained on."""
-    return bool(task.points and task.require.keys() & {"accuracy", "rmse", "loss"})
+    return bool(task.points and task.require.keys() & HELD_OUT_SCORES)
 
 
 def named_set(task: Task) -> str | None:
@@ -44,6 +46,8 @@ def is_built_in(data: Dataset) -> bool:
         (options[name] is None) != (usual is None) for name, usual in vars(entry.options).items()
     ):
         return False
+    if entry.input.is_handwriting:  # No file has a size among its options, and loading is slow.
+        return True
     made, has = catalog.load_data(data.name, **options).test.stored, data.test.stored
     return made is has or (made.shape == has.shape and np.allclose(made, has))
 
@@ -57,16 +61,29 @@ def is_own(data: Dataset) -> bool:
     return data.provenance is Provenance.REAL and not is_built_in(data)
 
 
-def fresh_points(data: Dataset) -> Split:
-    """More of a generated set, and always the same ones."""
-    random = np.random.default_rng(FRESH_SEED)
-    if data.name == CATS:
-        return Split(*sketches.drawn(FRESH_SKETCHES, random))
+def can_be_hidden(data: Dataset) -> bool:
+    """Whether a handout can do without its test points, and take others from its training set."""
+    return is_own(data) and len(np.unique(data.train.units)) >= FEWEST_TO_DIVIDE
+
+
+def fresh_points(data: Dataset, network: Network) -> Split:
+    """More of a generated toy problem.
+
+    The finished weights are the seed. So nobody can have the points while training, there is no
+    secret to keep, and a hand-in gets the same mark on any day.
+    """
+    digest = hashlib.sha256(network.theta.tobytes()).digest()
+    random = np.random.default_rng(int.from_bytes(digest))
     entry = catalog.DATA_SETS["blobs" if data.name == TWO_CLOUDS else data.name]
     assert entry.draw
     noise = entry.options.noise if data.options.noise is None else data.options.noise
     x, y = entry.draw(FRESH_POINTS, noise or 0, random)
     return Split(x[y < 2], y[y < 2]) if data.name == TWO_CLOUDS else Split(x, y)
+
+
+def fresh_sketches() -> Split:
+    """Drawing them is slow, so a whole class is marked on the same ones."""
+    return Split(*sketches.drawn(FRESH_SKETCHES, np.random.default_rng(SKETCHES_SEED)))
 
 
 def exposure(task: Task, data: Dataset | None) -> str:
@@ -77,10 +94,12 @@ def exposure(task: Task, data: Dataset | None) -> str:
     name = named_set(task)
     if not is_scored(task) or (task.data and (name is None or is_generator(name))):
         return ""
-    if name is None and (data is None or is_generated(data) or is_own(data)):
+    if name is None and (data is None or is_generated(data) or can_be_hidden(data)):
         return ""
     if name is None and data and data.is_typed:
         return "Typed points can't be hidden, so the mark is measured on points that students see."
+    if name is None and data and is_own(data):
+        return f"{data.name} has too few points to hide any, so students see those of their mark."
     return (
         f"The {name or (data and data.name)} data comes with nnviz, so students can see the test "
         "points that their mark is measured on. To prevent that, use generated data or your own."

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
+
+import numpy as np
 
 from nnviz.course.records import Task
 from nnviz.data.dataset import Origin
@@ -46,6 +49,20 @@ class Situation:
     measured: Finding | None = None
     noticed: frozenset[str] = frozenset()
     """The deeds that are known to be done, though nothing may show them any more."""
+
+    @classmethod
+    def unattended(
+        cls,
+        task: Task,
+        project: Project,
+        start: Project | None,
+        score: Callable[[Origin], Score],
+        did: frozenset[str],
+        held_out: Origin = "test",
+    ) -> Self:
+        """Of a project that is in no window."""
+        probe = Probe(np.zeros((1, project.data.inputs)), "train")
+        return cls(task, project, start or project, score, probe, held_out, noticed=did)
 
     @cached_property
     def reading(self) -> Reading:

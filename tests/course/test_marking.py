@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from dataclasses import replace
 
@@ -28,11 +29,11 @@ def test_the_example_solution_gets_full_marks(capsys):
     assert student["score"] == student["max_score"] == 10
 
 
-def test_all_conditions_must_hold_and_the_feedback_names_those_that_fail(tmp_path, capsys):
+def test_full_marks_take_all_conditions_and_the_feedback_names_those_that_fail(tmp_path, capsys):
     files = {"ann/circle.nnviz": solved(), "bob/circle.nnviz": solved(width=9)}
     files["cy.zip"] = zipped({"circle.nnviz": storage.packed(circle(2))})
     found = marked(capsys, week(tmp_path), write(tmp_path / "in", files))
-    assert {name: each["score"] for name, each in found.items()} == {"ann": 4, "bob": 0, "cy": 0}
+    assert {name: each["score"] for name, each in found.items()} == {"ann": 4, "bob": 2, "cy": 0}
     assert feedback(found["bob"]).startswith("Not met: parameters: at most 30 (yours: 37).")
     assert feedback(found["cy"]).startswith("Not met: accuracy: at least 95%")
 
@@ -50,7 +51,8 @@ def test_a_students_own_test_points_count_for_nothing(tmp_path, capsys):
     (eve,) = marked(capsys, week(tmp_path), folder).values()
     truly = np.mean(easy.y == project.data.test.y)
     assert eve["score"] == 0
-    assert f"yours: {100 * truly:.3g}%" in feedback(eve)
+    told = float(re.search(r"yours: ([\d.]+)%", feedback(eve))[1])
+    assert told == pytest.approx(100 * truly, abs=7)  # Two standard errors of 250 points.
 
 
 def test_unseen_data_decides_the_mark_and_stays_out_of_the_handout(tmp_path, capsys):
@@ -65,7 +67,7 @@ def test_unseen_data_decides_the_mark_and_stays_out_of_the_handout(tmp_path, cap
     out = tmp_path / "week.nnlesson"
     assert main(["handout", str(source), "--out", str(out)]) == 0
     with zipfile.ZipFile(out) as archive:
-        assert archive.namelist() == ["assignment.toml", "circle.nnviz"]
+        assert sorted(archive.namelist()) == ["assignment.toml", "circle.nnviz"]
         text = archive.read("assignment.toml").decode()
     assert not any(secret in text for secret in ("8675309", "trick", "unseen.csv"))
     assert read_assignment(out).tasks[0].question[0].ask == "How many?"

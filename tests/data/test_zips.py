@@ -183,7 +183,7 @@ def test_a_handout_holds_the_file_of_its_start_and_never_the_unseen_points(zippe
     text = 'title = "T"\n[[task]]\nname = "t"\ntext = "Go"\nstart = { data = "course.zip/a.csv" }\n'
     (file := tmp_path / "assignment.toml").write_text(text)
     with zipfile.ZipFile(io.BytesIO(handout(read_assignment(file)))) as archive:
-        assert archive.namelist() == ["assignment.toml", "course.zip"]
+        assert sorted(archive.namelist()) == ["assignment.toml", "course.zip"]
     file.write_text(text + 'data = "course.zip/b.csv"')
     with pytest.raises(InputError, match="students would see it"):
         read_assignment(file)

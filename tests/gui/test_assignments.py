@@ -112,7 +112,25 @@ def test_handing_in_first_says_what_is_missing(user):
     user.type("1", panel.questions[0].field)
     user.answer("Go on working")
     panel.hand_in.click()
+    user.wait_until(lambda: user.asked)
     assert user.asked == ["Not done yet: question 2 of by-hand, spiral and one-neuron."]
+
+
+def test_a_tick_names_its_points_and_handing_in_names_unmet_conditions(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("ann", True))
+    start = '{ data = "penguins", hidden = "none", hide_test = true }'
+    second = f'[[task]]\nname = "b"\npoints = 1\nstart = {start}\nrequire.loss.at_most = 99\n'
+    panel = open_handout(user, week(tmp_path, WEEK + second))
+    user.wait_until(lambda: "% on 250 test points)" in plain(panel.task))
+    assert "measured on other points" in plain(panel.task)
+    user.window.grab().save("/tmp/points_a.png")
+    panel.next.click()
+    user.wait_until(lambda: " on 55 validation points)" in plain(panel.task))
+    assert "measured on the test points" in plain(panel.task)
+    user.answer("Go on working")
+    panel.hand_in.click()
+    user.wait_until(lambda: user.asked)
+    assert user.asked == ["Not done yet: the conditions of circle."]
 
 
 def test_a_click_on_a_mark_opens_that_students_network(user, tmp_path):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from nnviz.course.assignment import Assignment
 from nnviz.course.hand_in import hand_in
 from nnviz.course.reading import read_assignment
+from nnviz.course.undone import undone
 from nnviz.errors import listing
 from nnviz.gui.files.assignment_files import ASSIGNMENTS, file_name, write_for
 from nnviz.gui.files.marking import Marking
@@ -51,27 +52,27 @@ class Teaching:
         return student.strip() if is_given else ""
 
     def ask_hand_in(self) -> None:
-        assert self._tutor.attempt
-        if gaps := self._gaps():
-            choices = {"&Hand in anyway": Role.AcceptRole, "Go on working": Role.RejectRole}
-            if ask(self._window, f"Not done yet: {gaps}.", choices) != Role.AcceptRole:
-                return
-        proposal = f"{file_name(self._tutor.attempt.assignment)} answers.zip"
-        if path := ask_save_path(self._window, "Hand in", proposal, "Zip (*.zip)"):
-            self.hand_in(path)
-
-    def _gaps(self) -> str:
-        attempt, work, gaps = self._tutor.attempt, self._tutor.work, []
+        attempt, work = self._tutor.attempt, self._tutor.work
         assert attempt
         assert work
-        for task in (each for each in attempt.assignment.tasks if each.points):
-            if task.require and not work.has(task):
-                gaps.append(task.name)
-            else:
-                numbers = range(1, len(task.question) + 1)
-                unanswered = (n for n in numbers if not attempt.answers.to(task.name, n))
-                gaps += (f"question {n} of {task.name}" for n in unanswered)
-        return listing(gaps, "and") if gaps else ""
+        self._workspace.player.pause()
+        assignment, answers = attempt.assignment, deepcopy(attempt.answers)
+
+        def go_on(gaps: list[str]) -> None:
+            if self._tutor.work is not work:
+                return
+            choices = {"&Hand in anyway": Role.AcceptRole, "Go on working": Role.RejectRole}
+            question = gaps and f"Not done yet: {listing(gaps, 'and')}."
+            if question and ask(self._window, question, choices) != Role.AcceptRole:
+                return
+            proposal = f"{file_name(assignment)} answers.zip"
+            if path := ask_save_path(self._window, "Hand in", proposal, "Zip (*.zip)"):
+                self.hand_in(path)
+
+        def check(job: Job) -> list[str]:
+            return undone(assignment, answers, work.project, job.breathe)
+
+        self._workspace.wait_for("Checking your work", check, go_on)
 
     def hand_in(self, path: Path) -> None:
         attempt, work = self._tutor.attempt, self._tutor.work

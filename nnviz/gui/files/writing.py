@@ -22,12 +22,19 @@ class Writing:
         NewTask(self._window, self._workspace)
 
     def ask_handout(self) -> None:
-        def save(assignment: Assignment) -> None:
-            proposal = str(assignment.source.parent / f"{file_name(assignment)}{SUFFIX}")
-            kinds = f"Handouts (*{SUFFIX})"
-            if path := ask_save_path(self._window, "Save the handout", proposal, kinds):
-                write_for(
-                    assignment, self._files, path, lambda job: handout(assignment, job.breathe)
-                )
+        def make(assignment: Assignment) -> None:
+            warnings: list[str] = []
 
-        ask_assignment(self._window, self._workspace, "Make a handout of which assignment?", save)
+            def save(contents: bytes) -> None:
+                proposal = str(assignment.source.parent / f"{file_name(assignment)}{SUFFIX}")
+                kinds = f"Handouts (*{SUFFIX})"
+                if path := ask_save_path(self._window, "Save the handout", proposal, kinds):
+                    write_for(assignment, self._files, path, lambda _: contents, " ".join(warnings))
+
+            self._workspace.wait_for(
+                "Making the handout",
+                lambda job: handout(assignment, job.breathe, warnings.append),
+                save,
+            )
+
+        ask_assignment(self._window, self._workspace, "Make a handout of which assignment?", make)

@@ -19,7 +19,6 @@ from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.prose import prose, rich, table_html
 
 INTRO = "Each takes a few minutes. It sets up a real network and asks you to try something."
-UNSEEN = "Your mark is measured on other points, so these scores are an estimate."
 
 
 class LessonPanel(Card):
@@ -160,5 +159,4 @@ def _to_do(attempt: Attempt) -> str:
         waits = attempt.is_met and attempt.result is None
         return f"{'✓ ' * attempt.is_met}{task.do}" + " Now answer the question." * waits
     checks = [f"{'✓' if each.is_met else '✗'} {each.words}" for each in attempt.verdicts]
-    is_estimate = (task.data or task.unseen) and checks
-    return "\n\n".join(filter(None, [task.do, *checks, UNSEEN if is_estimate else ""]))
+    return "\n\n".join(filter(None, [task.do, *checks, attempt.about_marking if checks else ""]))
