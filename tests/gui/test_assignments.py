@@ -123,7 +123,6 @@ def test_a_tick_names_its_points_and_handing_in_names_unmet_conditions(user, tmp
     panel = open_handout(user, week(tmp_path, WEEK + second))
     user.wait_until(lambda: "% on 250 test points)" in plain(panel.task))
     assert "measured on other points" in plain(panel.task)
-    user.window.grab().save("/tmp/points_a.png")
     panel.next.click()
     user.wait_until(lambda: " on 55 validation points)" in plain(panel.task))
     assert "measured on the test points" in plain(panel.task)
@@ -141,7 +140,7 @@ def test_a_click_on_a_mark_opens_that_students_network(user, tmp_path):
     user.wait_until(lambda: user.window.findChild(Marks))
     dialog = user.window.findChild(Marks)
     table = dialog.table
-    assert [table.item(row, 1).text() for row in range(3)] == ["4", "0", "0"]
+    assert [table.item(row, 1).text() for row in range(3)] == ["4", "2", "0"]
     user.click(table.visualItemRect(table.item(1, 3)).center().toPointF(), table.viewport())
     user.wait_until(lambda: user.widths == (2, 9, 1))
     assert user.window.windowTitle() == "bob: circle – nnviz"

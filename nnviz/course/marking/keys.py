@@ -83,7 +83,7 @@ class Key:
 
     @cached_property
     def _marking_points(self) -> MarkingPoints | None:
-        return self.data and self.start and MarkingPoints(self.data.test, self.start.data)
+        return MarkingPoints(self.data.test, self.start.data) if self.data and self.start else None
 
     def situation(
         self,

@@ -35,7 +35,7 @@ def mark_conditions(
     verdicts = [each.judge(now, points) for each in conditions]
     words = _feedback(verdicts)
     if not all(verdict.is_met for verdict in verdicts):
-        before = start and key.situation(start, start, frozenset(), data, breathe)
+        before = key.situation(start, start, frozenset(), data, breathe) if start else None
         share = _part_marks(conditions, now, before)
         return PartMark(share, f"{words} That earns part marks." if share else words), []
     has_acted = any(each.term.about == "deeds" and each.test == "is" for each in conditions)
