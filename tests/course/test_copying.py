@@ -15,7 +15,7 @@ from nnviz.document import edits, storage, surgery
 from nnviz.document.experiments.variables import varied
 from tests.course.classroom import circle, write, zipped
 
-TASK = 'title = "T"\n[[task]]\nname = "t"\npoints = 1\nrequire.train_loss.at_most = 9\nstart = '
+TASK = 'title = "T"\n[[task]]\nname = "t"\npoints = 1\nrequire.train_loss.at_most = 0\nstart = '
 WIDE = '{ data = "circle", hidden = "16:tanh" }\n'
 ASK = '\n[[task.question]]\nask = "?"\nanswer = '
 
