@@ -15,7 +15,13 @@ from nnviz.document import edits, storage, surgery
 from nnviz.document.experiments.variables import varied
 from tests.course.classroom import circle, write, zipped
 
-TASK = 'title = "T"\n[[task]]\nname = "t"\npoints = 1\nrequire.train_loss.at_most = 0\nstart = '
+TASK = """title = "T"
+[[task]]
+name = "t"
+points = 1
+require.train_loss.at_most = 9
+start_may_meet = true
+start = """
 WIDE = '{ data = "circle", hidden = "16:tanh" }\n'
 ASK = '\n[[task.question]]\nask = "?"\nanswer = '
 
