@@ -111,6 +111,11 @@ def test_stray_files_change_nothing_for_the_others(mark, platform):
     assert rows(mark(files | strays)) == [*expected, ("zed by email", "", 2)]
 
 
+def test_a_zip_that_was_unpacked_beside_itself_is_one_hand_in(mark):
+    files, expected = PLATFORMS["Canvas"]
+    assert rows(mark(files | {"leeann_11_901_quiz/answers.json": answers("40011")})) == expected
+
+
 def test_late_is_kept(mark):
     assert [each.late for each in mark(PLATFORMS["Canvas"][0])] == [True, False]
 
@@ -124,7 +129,8 @@ def test_late_is_kept(mark):
         {"leeann_11_901_a.zip": ANN, "leeann_11_902_b.zip": BO},
         {"lee/a.zip": ANN, "lee/b.zip": BO},
         {"lee.zip": ANN, "lee/answers.json": answers("40012", "3")},
-        {"lee.zip": ANN, "lee.ZIP": BO},
+        {"lee.zip": ANN, "lee/notes.zip": BO},
+        {"both.zip": zipped({"a.zip": ANN, "b.zip": BO})},
         {"Lee_1_assignsubmission_file/a.zip": ANN, "Lee_1_assignsubmission_file/b.zip": BO},
     ],
     ids=lambda files: [*files][-1],
@@ -136,6 +142,12 @@ def test_hand_ins_with_different_ids_are_never_one_student(mark, files):
         ("40012", 0),
     ]
     assert students[0].name != students[1].name
+
+
+def test_zips_whose_names_differ_only_in_case_are_two_hand_ins(tmp_path):
+    write(tmp_path, {"all.zip": zipped({"lee.zip": ANN, "lee.ZIP": BO})})
+    quiz = write(tmp_path / "quiz", {"assignment.toml": QUIZ})
+    assert [each.score for each in nnviz.mark(quiz, tmp_path / "all.zip")] == [2, 0]
 
 
 def test_each_member_of_a_gradescope_group_gets_the_mark(mark):

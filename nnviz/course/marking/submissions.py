@@ -130,8 +130,11 @@ class _Entry:
 def _by_student(files: list[File]) -> list[Submission]:
     files = _without_download_folders(files)
     groups: dict[Sender, list[_Entry]] = defaultdict(list)
-    for file, label in _labeled(files):
-        if entry := _entry(file, label):
+    labels = list(_labeled(files))
+    zips = {f.name[:-4]: label for f, label in labels if _is_loose(f) and _is_bundle(f.name)}
+    for file, label in labels:
+        # A teacher may have unpacked a student's zip beside it.
+        if entry := _entry(file, label or zips.get(file.parts[0])):
             groups[entry.label.sender].append(entry)
     loose = [file for file in files if _is_loose(file)]
     found = []
@@ -239,16 +242,17 @@ def _typed_id(files: list[File]) -> str:
 
 def _by_typed_id(submission: Submission) -> list[Submission]:
     """Hand-ins with different student IDs are never one student's, whatever they are called."""
-    folders = {file.parts[:-1] for file in submission.files if _is_answers(file)}
-    hand_ins: dict[tuple[str, ...], list[File]] = defaultdict(list)
-    for file in submission.files:
-        around = (file.parts[:depth] for depth in reversed(range(len(file.parts))))
-        place = (
-            file.parts if _is_bundle(file.name) else next((f for f in around if f in folders), ())
-        )
-        hand_ins[place].append(file)
-    if len(hand_ins) < 2:
+    try:
+        inside = submission.opened(MAX_PEEK_BYTES).files
+    except Exception:  # Marking says why.
         return [submission]
+    folders = {file.parts[:-1] for file in inside if _is_answers(file)}
+    if len(folders) < 2:
+        return [submission]
+    hand_ins: dict[tuple[str, ...], list[File]] = defaultdict(list)
+    for file in inside:
+        around = (file.parts[:depth] for depth in reversed(range(len(file.parts))))
+        hand_ins[next((folder for folder in around if folder in folders), ())].append(file)
     owners: dict[str, list[File]] = defaultdict(list)
     for files in hand_ins.values():
         owners[_typed_id(files)] += files
