@@ -129,7 +129,7 @@ def test_late_is_kept(mark):
         {"leeann_11_901_a.zip": ANN, "leeann_11_902_b.zip": BO},
         {"lee/a.zip": ANN, "lee/b.zip": BO},
         {"lee.zip": ANN, "lee/answers.json": answers("40012", "3")},
-        {"lee.zip": ANN, "lee/notes.zip": BO},
+        {"lee.zip": ANN, "lee/lee.zip": BO},
         {"both.zip": zipped({"a.zip": ANN, "b.zip": BO})},
         {"Lee_1_assignsubmission_file/a.zip": ANN, "Lee_1_assignsubmission_file/b.zip": BO},
     ],

@@ -91,7 +91,6 @@ def test_excessive_answers_cost_the_questions_and_get_a_line(tmp_path, capsys, a
 @pytest.mark.parametrize(
     ("owner", "name", "lost"),
     [
-        (Submission, "opened", 10),
         (marks, "read_answers", 5),
         (storage, "unpack", 4),
         (marks.questions, "judge", 4),
@@ -109,6 +108,20 @@ def test_an_unforeseen_fault_is_named_and_costs_only_that_student(
     monkeypatch.setattr(owner, name, fail_once)
     odd = odd_mark(tmp_path, capsys, {})
     assert odd["score"] == 10 - lost
+    assert "mark it by hand (ZeroDivisionError" in json.dumps(odd)
+
+
+def test_an_unforeseen_fault_in_unpacking_costs_only_that_student(tmp_path, capsys, monkeypatch):
+    real = Submission.opened
+
+    def opened(submission, limit):
+        if submission.name == "odd":
+            raise ZeroDivisionError
+        return real(submission, limit)
+
+    monkeypatch.setattr(Submission, "opened", opened)
+    odd = odd_mark(tmp_path, capsys, {})
+    assert odd["score"] == 0
     assert "mark it by hand (ZeroDivisionError" in json.dumps(odd)
 
 

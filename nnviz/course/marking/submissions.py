@@ -242,8 +242,12 @@ def _typed_id(files: list[File]) -> str:
 
 def _by_typed_id(submission: Submission) -> list[Submission]:
     """Hand-ins with different student IDs are never one student's, whatever they are called."""
+    apart = [  # Two zips can have one name, as lee.zip and lee/lee.zip do.
+        replace(file, parts=(f"zip {number}", *file.parts)) if _is_bundle(file.name) else file
+        for number, file in enumerate(submission.files, 1)
+    ]
     try:
-        inside = submission.opened(MAX_PEEK_BYTES).files
+        inside = replace(submission, files=apart).opened(MAX_PEEK_BYTES).files
     except Exception:  # Marking says why.
         return [submission]
     folders = {file.parts[:-1] for file in inside if _is_answers(file)}
