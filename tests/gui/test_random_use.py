@@ -22,6 +22,10 @@ def test_random_use_meets_no_exception_and_leaves_files_that_open(user, seed, tm
 def test_hasty_use_of_a_bad_disk_gets_every_write_whole_or_reported(user, disk, tmp_path):
     disk.misbehave(random.Random(0))
     someone = RandomUse(user, random.Random(0), tmp_path)
+    disk.stall()  # Whether a later Cancel is in time depends on the machine.
+    someone.export()
+    user.notices.writing.dismiss.click()
+    disk.go_on()
     for _ in range(80):
         someone.act(haste=15)
     assert someone.close_in_mid_job() == []

@@ -181,6 +181,8 @@ class User:
 
         QTimer.singleShot(0, accept)
         ask()
+        self.window.activateWindow()  # As a window manager does when a dialog closes.
+        self.wait_until(self.window.isActiveWindow)
         self.wait_until(lambda: not wait or self.workspace.jobs.idle)
 
     def train(self, steps):
