@@ -1,77 +1,137 @@
-"""Adds a task to an assignment's folder. What the file already holds stays as it was written."""
+"""An assignment while it is being written. Each edit gives a new draft, and touches no file."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
+from typing import Any, Self
 
-import msgspec
-import tomli_w
-from msgspec.structs import replace
-
-from nnviz.course.marking.keys import keys_of
-from nnviz.course.places import Mistake
-from nnviz.course.reading import check_name, from_text, is_assignment, read_assignment
-from nnviz.course.records import FILE, Task
-from nnviz.data.archives import MAX_UNPACKED_BYTES
-from nnviz.data.text_files import read_bytes
-from nnviz.document import storage
+from nnviz.course.blocks import HEAD, QUESTION, TASK, Block, cut, joined
+from nnviz.course.reading import fit_name
+from nnviz.document.layer_text import layers_text
 from nnviz.document.project import Project
-from nnviz.engine.trainer import Breathe
-from nnviz.errors import InputError
+from nnviz.errors import InputError, listing
+
+_NO_HEAD = Block(HEAD, "")
 
 
-def add_task(
-    folder: Path,
-    task: Task,
-    start: Project,
-    unseen: Path | None,
-    breathe: Breathe,
-    last_chance: Breathe,
-) -> None:
-    """Nothing is left behind if the task is refused."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. Choose the assignment's folder.")
-    old = read_assignment(folder) if is_assignment(folder) else None
-    check_name(task.name, [each.name for each in old.tasks] if old else [])
-    task = replace(task, start=task.name + storage.SUFFIX)
-    files = {folder / f"{task.name}{storage.SUFFIX}": storage.packed(start)}
-    if unseen:
-        task = replace(task, data=f"{task.name}-unseen{''.join(unseen.suffixes[-1:])}")
-        files[folder / str(task.data)] = read_bytes(unseen, MAX_UNPACKED_BYTES)
-    if taken := [path for path in files if path.exists()]:
-        raise InputError(f"{taken[0]} is there already. Give the task another name.")
-    head = old.text if old else tomli_w.dumps({"title": folder.name})
-    text = f"{head.rstrip()}\n\n{task_text(task)}"
-    try:
-        with suppress(OSError):  # Writing then names the reason.
-            folder.mkdir(parents=True, exist_ok=True)
-        for path, contents in files.items():
-            storage.write(path, contents)
-        keys_of(from_text(text, folder, folder, FILE), breathe)
-        storage.write(Path(old.file) if old else folder / FILE, text.encode(), last_chance)
-    except BaseException as error:
-        for path in files:
-            path.unlink(missing_ok=True)
-        mistake = error.__cause__
-        if isinstance(mistake, Mistake) and mistake.keys[1:2] == (len(old.tasks) if old else 0,):
-            raise InputError(str(mistake)) from error  # Its line was never written.
-        raise
+@dataclass(frozen=True)
+class DraftTask:
+    block: Block
+    questions: tuple[Block, ...] = ()
+    project: Project | None = None
+    """What its start is made of, until that has a file."""
+    keeps_weights: bool = False
+    marking_file: Path | None = None
+    """Points to mark on, until they are copied into the folder."""
+    is_new: bool = False
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.block.values
+
+    @property
+    def name(self) -> str:
+        return str(self.values.get("name", ""))
+
+    @property
+    def has_start(self) -> bool:
+        return bool(self.project or self.values.get("start"))
+
+    @property
+    def start_words(self) -> str:
+        start = self.values.get("start")
+        if self.project:
+            layers = layers_text(self.project.architecture.layers[:-1])
+            return f"{self.project.data.name}, with the hidden layers {layers}"
+        if isinstance(start, dict):
+            return f"{start['data']}, with the hidden layers {start.get('hidden', 'none')}"
+        return start or "None of its own: it goes on from the task before"
+
+    def says(self, key: str) -> bool:
+        return str(self.values.get(key)).lower() in ("true", "1")
+
+    def changed(self, **changes: Any) -> Self:
+        return replace(self, block=self.block.changed(**changes))
+
+    def starting_from(self, project: Project) -> Self:
+        task = self.changed(start=None, personal=None)
+        return replace(task, project=project, keeps_weights=False)
+
+    def with_start_of(self, other: "DraftTask") -> Self:
+        task = self.changed(**{key: other.values.get(key) for key in ("start", "personal")})
+        return replace(task, project=other.project, keeps_weights=other.keeps_weights)
 
 
-def task_text(task: Task) -> str:
-    """As a teacher would type it, to be edited further."""
-    table = msgspec.to_builtins(task)
-    questions = table.pop("question", ())
-    blocks = [("task", table), *(("task.question", question) for question in questions)]
-    return "\n".join(
-        f"[[{name}]]\n" + "".join(f"{key} = {_inline(value)}\n" for key, value in block.items())
-        for name, block in blocks
-    )
+@dataclass(frozen=True)
+class Draft:
+    head: Block = _NO_HEAD
+    tasks: tuple[DraftTask, ...] = ()
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        head, *blocks = cut(text)
+        tasks: list[DraftTask] = []
+        for block in blocks:
+            if block.path == QUESTION:
+                tasks[-1] = replace(tasks[-1], questions=(*tasks[-1].questions, block))
+            else:
+                tasks.append(DraftTask(block))
+        return cls(head, tuple(tasks))
+
+    @property
+    def text(self) -> str:
+        return joined([self.head, *(b for t in self.tasks for b in (t.block, *t.questions))])
+
+    @property
+    def title(self) -> str:
+        return str(self.head.values.get("title", ""))
+
+    def titled(self, title: str) -> Self:
+        return replace(self, head=self.head.changed(title=title))
+
+    def name_of(self, index: int) -> str:
+        return self.tasks[index].name or f"step {index + 1}"
+
+    def origin(self, index: int) -> int | None:
+        """The task whose start this one goes on with."""
+        return max((i for i in range(index + 1) if self.tasks[i].has_start), default=None)
+
+    def with_task(self, index: int, task: DraftTask) -> Self:
+        return replace(self, tasks=(*self.tasks[:index], task, *self.tasks[index + 1 :]))
+
+    def adding(self, task: DraftTask) -> Self:
+        taken = {each.name.casefold() for each in self.tasks}
+        name = next(each for each in numbered(task.name) if each.casefold() not in taken)
+        return replace(self, tasks=(*self.tasks, task.changed(name=name)))
+
+    def arranged(self, order: Sequence[int]) -> tuple[Self, str]:
+        """With these tasks in this order, each with the start it had; and what to tell of that."""
+        tasks, parted, last = [], [], None
+        for index in order:
+            task, origin = self.tasks[index], self.origin(index)
+            if not task.has_start and origin != last:
+                if origin is None:
+                    raise InputError(
+                        f"“{self.name_of(index)}” has no start, so it would go on with another "
+                        "task's. Give it a start first."
+                    )
+                task = task.with_start_of(self.tasks[origin])
+                parted.append(f"“{self.name_of(index)}” from the start of “{self.name_of(origin)}”")
+            tasks.append(task)
+            last = origin
+        note = "A task that went on from an earlier one now begins afresh: {}."
+        return replace(self, tasks=tuple(tasks)), note.format(
+            listing(parted, "and")
+        ) if parted else ""
 
 
-def _inline(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_inline(each)}' for key, each in value.items())} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_inline, value))}]"
-    whole = int(value) if isinstance(value, float) and value % 1 == 0 and value < 1e15 else value
-    return tomli_w.dumps({"_": whole}, multiline_strings=True).removeprefix("_ = ").rstrip("\n")
+def new_task(project: Project, separate: bool) -> DraftTask:
+    name = fit_name(Path(project.data.name).stem)
+    block = Block.of(TASK, name=name, points=1, notation="separate" if separate else None)
+    return DraftTask(block, is_new=True).starting_from(project)
+
+
+def numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} {number}" for number in count(2))

@@ -33,7 +33,12 @@ def handout(
     keys = keys_of(assignment, breathe)
     for index, key in enumerate(keys):
         with assignment.placing("task", index, "require"):
-            check_start(key, breathe)
+            if is_solved(key, breathe):
+                raise InputError(
+                    "The start already meets all the conditions, so students would get the "
+                    "solution. Start untrained, ask for more, or add start_may_meet = true to the "
+                    "task."
+                )
         if key.exposure:
             warn(f"{key.task.name}: {key.exposure}")
     tasks = list(contents.task)
@@ -57,18 +62,14 @@ def handout(
     return buffer.getvalue()
 
 
-def check_start(key: Key, breathe: Breathe) -> None:
-    """Refuse a start that solves its task, on the marking points or on those that students see."""
+def is_solved(key: Key, breathe: Breathe) -> bool:
+    """Whether the start solves its task unasked, on the marking points or those students see."""
     task, start = key.task, key.given
     if task.start_may_meet or not (start and task.points and key.conditions):
-        return
-    for data in dict.fromkeys([start.data, key.data_for(start)]):
-        now = key.situation(start, start, frozenset(), data, breathe)
-        if all(condition.judge(now).is_met for condition in key.conditions):
-            raise InputError(
-                "The start already meets all the conditions, so students would get the solution. "
-                "Start untrained, ask for more, or add start_may_meet = true to the task."
-            )
+        return False
+    sets = dict.fromkeys([start.data, key.data_for(start)])
+    situations = (key.situation(start, start, frozenset(), data, breathe) for data in sets)
+    return any(all(each.judge(now).is_met for each in key.conditions) for now in situations)
 
 
 def _stripped(assignment: Assignment, index: int, key: Key) -> Task:

@@ -73,7 +73,7 @@ def from_text(
     text = re.sub("\r\n?", "\n", text)
     table = plain_keys(syntax.parsed(text, file))
     with placing(file, text):
-        contents = _contents(table)
+        contents = contents_of(table)
     assignment = Assignment(contents, source, folder, file, text, keeper)
     for index in range(len(contents.task)):
         with assignment.placing("task", index):
@@ -81,7 +81,7 @@ def from_text(
     return assignment
 
 
-def _contents(table: dict[str, object]) -> Contents:
+def contents_of(table: dict[str, object]) -> Contents:
     try:
         contents = msgspec.convert(table, Contents, strict=False)
     except msgspec.ValidationError as error:
@@ -135,6 +135,11 @@ def _check(assignment: Assignment, index: int) -> None:
         is_open = question.answer is None and not question.written
         if task.points and is_open and not assignment.contents.handout:
             raise Mistake("A question with points needs an answer.", "question", number)
+
+
+def fit_name(text: str) -> str:
+    """As much of it as can be the name of a file."""
+    return _UNFIT.sub("", text[:60].strip(". ")).strip(". ") or "task"
 
 
 def check_name(name: str, taken: list[str]) -> None:

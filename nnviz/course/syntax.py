@@ -48,6 +48,10 @@ def statements(text: str) -> Iterator[tuple[int, str]]:
         line += text.count("\n", start, end)
 
 
+def comments(text: str) -> list[str]:
+    return [token[0] for token in _TOKEN.finditer(text) if token[0].startswith("#")]
+
+
 def _scan(text: str) -> tuple[list[int], str]:
     """The places that cut it into statements. If it passes a limit, they end there, with why."""
     cuts, depth, dots = [0], 0, 0

@@ -1,7 +1,7 @@
 """All that a condition can be about."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -23,7 +23,12 @@ class Term:
     value: Callable[[Situation], Any]
     """None where the project has no such thing, as a regression has no accuracy."""
     kind: Literal["number", "share", "name", "names", "layers"] = "number"
-    options: Collection[str] = ()
+    options: Mapping[str, str] = field(default_factory=dict)
+    """Each name that it can have, with its words."""
+
+
+def _labels(*tables: Mapping[str, Any]) -> dict[str, str]:
+    return {name: each.label for table in tables for name, each in table.items()}
 
 
 def _hidden(now: Situation) -> str:
@@ -73,10 +78,16 @@ VOCABULARY = {
     "depth": Term("layers", "layers", lambda now: now.project.architecture.depth),
     "width": Term("widest hidden layer", "layers", lambda now: now.project.width),
     "hidden": Term("hidden layers", "layers", _hidden, "layers"),
-    "output": Term("output activation", "layers", _output, "name", [*ACTIVATIONS, "softmax"]),
-    "uses": Term("hidden layers", "layers", _parts, "names", [*KINDS, *ACTIVATIONS]),
+    "output": Term(
+        "output activation",
+        "layers",
+        _output,
+        "name",
+        _labels(ACTIVATIONS) | {"softmax": "Softmax"},
+    ),
+    "uses": Term("hidden layers", "layers", _parts, "names", _labels(KINDS, ACTIVATIONS)),
     "degree": Term("polynomial degree", "layers", lambda now: now.project.preprocessing.degree),
-    "optimizer": _setting("optimizer", "optimizer", "name", OPTIMIZERS),
+    "optimizer": _setting("optimizer", "optimizer", "name", _labels(OPTIMIZERS)),
     "learning_rate": _setting("learning_rate", "learning rate"),
     "batch_size": Term("batch size", "settings", lambda now: now.project.batch_size),
     "l1": _setting("l1", "L1 penalty"),
@@ -84,6 +95,39 @@ VOCABULARY = {
     "patience": _setting("patience", "patience of early stopping"),
     "epoch": Term("epochs", "weights", lambda now: now.project.epoch),
     "weights_changed": Term("changed weights", "weights", _weights_changed),
-    "kernel": Term("ready kernels", "weights", _ready_kernels, "names", READY_KERNELS),
-    "did": Term("done", "deeds", deeds_of, "names", DEEDS),
+    "kernel": Term("ready kernels", "weights", _ready_kernels, "names", _labels(READY_KERNELS)),
+    "did": Term(
+        "done", "deeds", deeds_of, "names", {name: each.words for name, each in DEEDS.items()}
+    ),
 }
+_SUBJECTS = {
+    "parameters": "Number of parameters",
+    "depth": "Number of layers",
+    "width": "Neurons in the widest hidden layer",
+    "uses": "The hidden layers",
+    "hidden": "List of hidden layers",
+    "epoch": "Epochs trained",
+    "weights_changed": "Number of changed weights",
+    "kernel": "The first layer's kernels",
+    "did": "The student",
+}
+_VERBS = {
+    "uses": {"is": "use", "is_not": "don't use"},
+    "kernel": {"is": "include", "is_not": "don't include"},
+    "did": {"is": "must", "is_not": "must not"},
+}
+
+
+def subject_of(name: str) -> str:
+    """How a teacher's sentence about it begins."""
+    words = VOCABULARY[name].words
+    return _SUBJECTS.get(name, words[0].upper() + words[1:])
+
+
+def verbs_of(name: str) -> dict[str, str]:
+    """How that sentence can go on, for each test. The usual one is first."""
+    term, same = VOCABULARY[name], {"is": "is", "is_not": "is not"}
+    if term.kind not in ("number", "share"):
+        return _VERBS.get(name, same)
+    most, least = {"at_most": "is at most"}, {"at_least": "is at least"}
+    return (least | most if term.kind == "share" else most | least) | same

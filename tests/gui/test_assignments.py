@@ -13,10 +13,10 @@ from nnviz.course.hand_in import ANSWERS, Answers, read_answers
 from nnviz.course.reading import read_assignment
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.marks import Marks
-from nnviz.gui.dialogs.new_task import NewTask
 from nnviz.gui.state.coursework import folder_of
 from nnviz.gui.widgets.prose import rich
 from tests.course.classroom import WEEK, marked, solved, week, write
+from tests.gui.test_assignment_editor import add_task, fill, save
 from tests.gui.test_lessons import plain
 
 pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
@@ -29,28 +29,30 @@ def open_handout(user, path):
     return user.window.lesson
 
 
-def test_a_task_that_is_added_in_the_window_can_be_handed_in_and_marked(user, tmp_path, capsys):
+def test_a_task_that_is_added_in_the_window_can_be_handed_in_and_marked(
+    user, tmp_path, capsys, monkeypatch
+):
     widths, folder = user.widths, tmp_path / "Week 3"
-    user.window.teaching.writing.add_task()
-    form = user.window.findChild(NewTask)
-    form.folder.setText(str(folder))
-    form.name.setText("wider")
+    editor = add_task(user, folder, monkeypatch)
+    form = editor.form
+    fill(form.name, "wider")
     form.text.setPlainText('Make it "wider",\nand <b>count</b>.')
-    form.points.setText("3")
-    form.conditions[0].value.setCurrentText("95")
-    form.add_condition("width")
-    form.conditions[2].test.setCurrentText("at least")
-    form.conditions[2].value.setCurrentText(str(max(widths[1:-1]) + 1))
+    fill(form.points, "3")
+    fill(form.conditions[0].number, "95")
+    form.add_condition()
+    user.choose(form.conditions[2].subject, "Neurons in the widest hidden layer")
+    user.choose(form.conditions[2].verb, "is at least")
+    fill(form.conditions[2].number, str(max(widths[1:-1]) + 1))
+    user.choose(form.weights, "The same for all students")
     form.add_question()
-    form.questions[0].ask.setText("How many parameters does it start with?")
-    form.questions[0].answer.setCurrentText("the number of parameters")
-    form.add.click()
-    user.wait_until(form.reason.isVisible)
-    assert form.reason.text().startswith("An accuracy lies between 0 and 1.")
+    form.questions[0].ask.setPlainText("How many parameters does it start with?")
+    user.choose(form.questions[0].picker.of, "The number of parameters")
+    editor.save.click()
+    user.wait_until(editor.reason.isVisible)
+    assert editor.reason.text().startswith("wider: An accuracy lies between 0 and 1.")
     assert not list(folder.iterdir())
-    form.conditions[0].value.setCurrentText("")
-    form.add.click()
-    user.wait_until(lambda: "Added “wider”" in (user.notice or ""))
+    form.conditions[0].remove.click()
+    save(user, editor)
 
     assert main(["handout", str(folder), "--out", str(tmp_path / "week.nnlesson")]) == 0
     panel = open_handout(user, tmp_path / "week.nnlesson")

@@ -153,7 +153,7 @@ class User:
 
     def _reply(self):
         box = QApplication.activeModalWidget()
-        if isinstance(box, QMessageBox) and box.parentWidget().window() is self.window:
+        if isinstance(box, QMessageBox) and box in self.window.findChildren(QMessageBox):
             buttons = {each.text().replace("&", ""): each for each in box.buttons()}
             if self._answers[:1] and self._answers[0] in buttons:
                 wanted = [self._answers.pop(0)]

@@ -178,6 +178,7 @@ class Commands:
         add_action(menu, "&Open a handout…", teaching.ask_open)
         menu.addSeparator()
         add_action(menu, "Add as a &task…", teaching.writing.add_task)
+        add_action(menu, "E&dit an assignment…", teaching.writing.ask_edit)
         add_action(menu, "Make a &handout…", teaching.writing.ask_handout)
         add_action(menu, "&Mark submissions…", teaching.marking.ask_mark)
         add_action(menu, "Try the &example assignment", partial(teaching.open, asset("assignment")))
