@@ -34,6 +34,10 @@ class Assignment:
         return self.contents.title
 
     @property
+    def first_title(self) -> str:
+        return self.contents.first[0] if self.contents.first else self.title
+
+    @property
     def tasks(self) -> tuple[Task, ...]:
         return self.contents.task
 
@@ -51,6 +55,15 @@ class Assignment:
     def origin(self, index: int) -> int | None:
         """The task whose start this one goes on with."""
         return max((i for i in range(index + 1) if self.tasks[i].start), default=None)
+
+    def sharing(self, index: int) -> list[int]:
+        """The tasks that have this one's start, wherever they have been moved."""
+        return [i for i in range(len(self.tasks)) if self._drawn_as(i) == self._drawn_as(index)]
+
+    def _drawn_as(self, index: int) -> str | None:
+        if (origin := self.origin(index)) is None:
+            return None
+        return self.tasks[origin].drawn_as or self.tasks[origin].key
 
     def start(self, index: int, breathe: Breathe = carry_on) -> Project | None:
         if (origin := self.origin(index)) is None:
@@ -77,7 +90,7 @@ class Assignment:
         task = self.tasks[origin]
         if task.personal is not None:
             return task.personal
-        sharing = [i for i in range(origin, len(self.tasks)) if self.origin(i) == origin]
+        sharing = self.sharing(index)
         answers = (question.answer for i in sharing for question in self.tasks[i].question)
         if any(isinstance(each, int | float) for each in answers):
             return False  # The teacher may have worked that number out from these weights.
@@ -97,7 +110,7 @@ class Assignment:
         task = self.tasks[self.origin(index) or 0]
         code = starts.student_code(student) if version > 1 else ""
         if task.personal or (code and self.is_personal(index, start)):
-            start = starts.personal(start, task.name, student)
+            start = starts.personal(start, task.drawn_as or task.key, student)
         return replace(start, given_to=code)
 
     def path(self, name: str) -> Path:

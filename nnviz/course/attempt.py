@@ -38,7 +38,7 @@ class Attempt:
         self.assignment, self.index, self.answers, self.given = assignment, index, answers, given
         self.start = given if given and (task.start or task.points) else present
         self.is_fixed = assignment.is_fixed(index)
-        self.noticed = frozenset(answers.did.get(task.name, ()))
+        self.noticed = frozenset(answers.did.get(task.key, ()))
         self.measured: Finding | None = None
         self.conditions = assignment.conditions(index)
         self.verdicts: list[Verdict] = []
@@ -98,14 +98,16 @@ class Attempt:
     def notice(self, *deeds: str) -> None:
         self.noticed = self.noticed.union(deeds)
         if self.task.points:
-            self.answers.did[self.task.name] = sorted(self.noticed)
+            self.answers.did[self.task.key] = sorted(self.noticed)
 
     def answer(self, number: int, text: str) -> None:
-        self.answers.given.setdefault(self.task.name, {})[number] = text.strip()
+        self.answers.given.setdefault(self.task.key, {})[self.task.question_key(number)] = (
+            text.strip()
+        )
 
     @property
     def replies(self) -> list[str]:
-        return [self.answers.to(self.task.name, n + 1) for n in range(len(self.task.question))]
+        return self.answers.replies(self.task)
 
     @property
     def is_met(self) -> bool:

@@ -55,11 +55,12 @@ class DraftTask:
         return replace(self, block=self.block.changed(**changes))
 
     def starting_from(self, project: Project) -> Self:
-        task = self.changed(start=None, personal=None)
+        task = self.changed(start=None, personal=None, drawn_as=None)
         return replace(task, project=project, keeps_weights=False)
 
     def with_start_of(self, other: "DraftTask") -> Self:
         task = self.changed(**{key: other.values.get(key) for key in ("start", "personal")})
+        task = task.changed(drawn_as=other.values.get("drawn_as") or other.block.id or None)
         return replace(task, project=other.project, keeps_weights=other.keeps_weights)
 
 
@@ -74,9 +75,12 @@ class Draft:
         tasks: list[DraftTask] = []
         for block in blocks:
             if block.path == QUESTION:
-                tasks[-1] = replace(tasks[-1], questions=(*tasks[-1].questions, block))
+                earlier = tasks[-1].questions
+                own = replace(block, id=str(block.values.get("id") or len(earlier) + 1))
+                tasks[-1] = replace(tasks[-1], questions=(*earlier, own))
             else:
-                tasks.append(DraftTask(block))
+                id = block.values.get("id") or block.values.get("name") or f"step {len(tasks) + 1}"
+                tasks.append(DraftTask(replace(block, id=str(id))))
         return cls(head, tuple(tasks))
 
     @property
@@ -103,7 +107,8 @@ class Draft:
     def adding(self, task: DraftTask) -> Self:
         taken = {each.name.casefold() for each in self.tasks}
         name = next(each for each in numbered(task.name) if each.casefold() not in taken)
-        return replace(self, tasks=(*self.tasks, task.changed(name=name)))
+        block = replace(task.block.changed(name=name), id="")
+        return replace(self, tasks=(*self.tasks, replace(task, block=block)))
 
     def arranged(self, order: Sequence[int]) -> tuple[Self, str]:
         """With these tasks in this order, each with the start it had; and what to tell of that."""

@@ -8,7 +8,7 @@ import re
 import tomllib
 from collections.abc import Mapping, MutableMapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -29,6 +29,8 @@ QUESTION: Path = ("task", "question")
 class Block:
     path: Path
     text: str
+    id: str = field(default="", compare=False)
+    """What work on a saved task or question is kept under. It outlasts every edit."""
 
     @classmethod
     def of(cls, path: Path, **values: Any) -> Self:
@@ -46,7 +48,7 @@ class Block:
             return self
         document = tomlkit.parse(self.text.rstrip() + "\n")
         _update(self._table(document), self.values, new)
-        return type(self)(self.path, document.as_string().lstrip("\n"))
+        return type(self)(self.path, document.as_string().lstrip("\n"), self.id)
 
     def _table(self, table: Any) -> Any:
         for key in self.path:

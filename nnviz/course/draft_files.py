@@ -8,6 +8,7 @@ from pathlib import Path
 from nnviz.course.authoring import Draft, numbered
 from nnviz.course.first_weights import start_of
 from nnviz.course.handout import is_solved
+from nnviz.course.lasting import with_ids
 from nnviz.course.marking.keys import keys_of
 from nnviz.course.places import Mistake
 from nnviz.course.previews import SOLVED
@@ -69,6 +70,7 @@ def save_draft(
     folder = old.file.parent
     _check(draft)
     draft, files = _with_files(draft.titled(draft.title or folder.name), folder)
+    draft = with_ids(draft, old.draft)
     contents = draft.text.replace("\n", "\r\n" if b"\r\n" in old.contents else "\n").encode()
     try:
         with suppress(OSError):  # Writing then names the reason.

@@ -8,6 +8,7 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
+from nnviz.course.records import Task
 from nnviz.document import storage
 from nnviz.document.curves import outline
 from nnviz.document.history import History
@@ -24,7 +25,7 @@ class Answers(msgspec.Struct):
     student: str = ""
     """The ID that personal numbers are drawn from."""
     given: dict[str, dict[int, str]] = {}
-    """By the task's name and the question's number, from 1."""
+    """By the keys of the task and the question."""
     did: dict[str, list[str]] = {}
     finished: list[str] = []
     task: int = 0
@@ -34,6 +35,9 @@ class Answers(msgspec.Struct):
 
     def to(self, task: str, number: int) -> str:
         return self.given.get(task, {}).get(number, "")
+
+    def replies(self, task: Task) -> list[str]:
+        return [self.to(task.key, task.question_key(n + 1)) for n in range(len(task.question))]
 
     def encoded(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self))

@@ -38,7 +38,7 @@ def handed_out(assignment: Assignment, starts: Sequence[Project | None]) -> list
 
 def _last_asked(assignment: Assignment, origin: int) -> int:
     """The number of the last training point that a question on this start is about."""
-    tasks = (task for i, task in enumerate(assignment.tasks) if assignment.origin(i) == origin)
+    tasks = (assignment.tasks[index] for index in assignment.sharing(origin))
     answers = (question.answer for task in tasks for question in task.question)
     return max((each.point for each in answers if isinstance(each, Quantity)), default=0)
 

@@ -103,6 +103,11 @@ def contents_of(table: dict[str, object]) -> Contents:
 def _check(assignment: Assignment, index: int) -> None:
     task = assignment.tasks[index]
     check_name(task.name, [each.name for each in assignment.tasks[:index]])
+    check_name(task.key, [each.key for each in assignment.tasks[:index]], "id")
+    if len({task.question_key(n + 1) for n in range(len(task.question))}) < len(task.question):
+        raise Mistake(
+            "Two of its questions have the same id. Give the new one another.", "question"
+        )
     with at("require"):
         is_scored = any(each.term.about == "scores" for each in assignment.conditions(index))
     with at("start"):
@@ -142,11 +147,11 @@ def fit_name(text: str) -> str:
     return _UNFIT.sub("", text[:60].strip(". ")).strip(". ") or "task"
 
 
-def check_name(name: str, taken: list[str]) -> None:
+def check_name(name: str, taken: list[str], key: str = "name") -> None:
     if _UNFIT.search(name) or not 0 < len(name) <= 80:
-        raise Mistake(f"“{name}” can't be the name of a file. Use letters and digits.", "name")
+        raise Mistake(f"“{name}” can't be the name of a file. Use letters and digits.", key)
     if name.casefold() in map(str.casefold, taken):
-        raise Mistake(f"Another task is called “{name}” too.", "name")
+        raise Mistake(f"Another task is called “{name}” too.", key)
 
 
 def _check_unseen(assignment: Assignment, task: Task) -> None:

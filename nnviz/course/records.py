@@ -55,6 +55,8 @@ class Question(Record, frozen=True):
     tolerance: Size | None = None
     written: bool = False
     """Asks for an answer in words, which the teacher reads."""
+    id: Count | None = None
+    """The number that it had first, under which answers are kept."""
 
 
 class Comparison(Record, frozen=True):
@@ -91,6 +93,18 @@ class Task(Record, frozen=True):
     """The hidden layers that a table compares the network with."""
     experiment: Comparison | None = None
     question: tuple[Question, ...] = ()
+    id: str = ""
+    """The name that it had first."""
+    drawn_as: str = ""
+    """The ID of the task whose start it went on with, before it got a copy of that."""
+
+    @property
+    def key(self) -> str:
+        """What work on it is kept and handed in under."""
+        return self.id or self.name
+
+    def question_key(self, number: int) -> int:
+        return self.question[number - 1].id or number
 
 
 class Contents(Record, frozen=True):
@@ -100,3 +114,7 @@ class Contents(Record, frozen=True):
     handout: bool = False
     version: Count = 1
     """A handout's, which the work on it takes over as `Answers.version`."""
+    first: tuple[str, str] | None = None
+    """The title and the first task's name that it began with, under which work is kept."""
+    deleted: tuple[str, ...] = ()
+    """The IDs of former tasks, and those of former questions as "task/2"."""

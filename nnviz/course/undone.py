@@ -29,8 +29,8 @@ def undone(
                 continue
             if not _meets(assignment, index, answers, own, breathe):
                 gaps.append(f"the conditions of {task.name}")
-        numbers = range(1, len(task.question) + 1)
-        gaps += (f"question {n} of {task.name}" for n in numbers if not answers.to(task.name, n))
+        replies = enumerate(answers.replies(task), 1)
+        gaps += (f"question {n} of {task.name}" for n, reply in replies if not reply)
     return gaps
 
 
@@ -41,6 +41,6 @@ def _meets(
     task = assignment.tasks[index]
     shared = assignment.start(index, breathe)
     start = assignment.own_start(index, shared, answers.student, answers.version)
-    score, did = cache(Evaluator(own, breathe).score), frozenset(answers.did.get(task.name, ()))
+    score, did = cache(Evaluator(own, breathe).score), frozenset(answers.did.get(task.key, ()))
     now = Situation.unattended(task, own, start, score, did, own.judged_on)
     return all(condition.judge(now).is_met for condition in assignment.conditions(index))

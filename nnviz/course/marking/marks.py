@@ -47,7 +47,7 @@ class Marker:
             raise InputError(f"{assignment.source} has no task with points.")
         self.assignment, self._breathe = assignment, breathe
         self._keys = keys_of(assignment, breathe)
-        self._files = [ANSWERS, *(task.name + storage.SUFFIX for task in assignment.tasks)]
+        self._files = [ANSWERS, *(task.key + storage.SUFFIX for task in assignment.tasks)]
 
     def mark_all(self, source: Path, progress: Progress = lambda share: None) -> list[StudentMarks]:
         """With the points, changed marks and comments that the teacher has saved."""
@@ -58,7 +58,7 @@ class Marker:
 
     def computed(self, source: Path, progress: Progress) -> list[StudentMarks]:
         """What nnviz gives by itself, before the teacher's review."""
-        submissions = submissions_in(source, [task.name for task in self.assignment.tasks])
+        submissions = submissions_in(source, [task.key for task in self.assignment.tasks])
         students, likenesses = [], Likenesses()
         for submission in submissions:
             students.append(self._student(submission, likenesses))
@@ -73,7 +73,7 @@ class Marker:
         return submission.opened(sum(map(_limit, self._keys)))
 
     def _network(self, opened: Submission, key: Key) -> Project:
-        name, contents = opened.file(key.task.name + storage.SUFFIX, self._files, _limit(key))
+        name, contents = opened.file(key.task.key + storage.SUFFIX, self._files, _limit(key))
         return storage.unpack(io.BytesIO(contents), name, _limit(key))
 
     def _student(self, submission: Submission, likenesses: Likenesses) -> StudentMarks:
@@ -100,7 +100,7 @@ class Marker:
         start = self.assignment.own_start(index, key.start, answers.student, answers.version)
         parts, own = [], None
         if key.conditions:
-            did = frozenset(answers.did.get(task.name, ()))
+            did = frozenset(answers.did.get(task.key, ()))
             try:
                 if key.needs_network:
                     own = self._network(work.opened, key)
@@ -116,11 +116,11 @@ class Marker:
                 continue
             right = questions.right_answer(question, start)
             assert right is not None
-            is_right, words = questions.judge(question, right, answers.to(task.name, number))
+            is_right, words = questions.judge(question, right, answers.replies(task)[number - 1])
             parts.append(PartMark(is_right, work.trouble or f"Question {number}: {words}."))
         score = task.points * sum(part.share for part in parts) / len(parts)
         feedback = " ".join(dict.fromkeys(part.feedback for part in parts if part.feedback))
-        given = [answers.to(task.name, n).strip() for n in range(1, len(task.question) + 1)]
+        given = [reply.strip() for reply in answers.replies(task)]
         written = tuple(
             WrittenAnswer(number, question.ask, given[number - 1], task.points / len(parts))
             for number, question in enumerate(task.question, 1)

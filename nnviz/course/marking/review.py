@@ -9,6 +9,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
+from msgspec import structs
+
 from nnviz.course.assignment import Assignment
 from nnviz.course.marking.identities import Identities, digest, hand_in_digest
 from nnviz.course.marking.results import StudentMarks, TaskMark, WrittenAnswer
@@ -40,6 +42,9 @@ class Review:
         decisions: Iterable[Decision] = (),
     ) -> None:
         self.title, self._computed, self._known = assignment.title, computed, Identities(computed)
+        self._first_title = assignment.first_title
+        self._tasks = {task.name: task for task in assignment.tasks}
+        self._deleted = assignment.contents.deleted
         self._wordings = {task.name: digest(task.text, task.do) for task in assignment.tasks}
         self.students = list(computed)
         self.decisions: frozenset[Decision] = frozenset()
@@ -56,7 +61,7 @@ class Review:
         # Otherwise the file has come along with a folder that was copied for a new assignment.
         hand_ins = set(filter(None, map(hand_in_digest, self._computed)))
         titles = {e.assignment for e in self.decisions if e.student.hand_in in hand_ins}
-        ours = [each for each in self.decisions if each.assignment in titles | {self.title}]
+        ours = [each for each in self.decisions if each.assignment in titles | {self._first_title}]
         self._own = defaultdict(list)
         for decision in sorted(ours, key=lambda each: each.time):
             for index in (owners := found[decision.student]):
@@ -80,12 +85,30 @@ class Review:
         # It must come last, even if another computer's clock was ahead.
         after = [each.time + timedelta(milliseconds=1) for each, _ in self._own[index][-1:]]
         time, who = max([datetime.now(UTC), *after]), self._known.identities[index]
+        if task := self._tasks.get(subject.task):
+            number = subject.question and task.question_key(subject.question)
+            subject = subject._replace(task=task.key, question=number)
         decision = Decision(
-            VERSION, time, self.title, who, **subject._asdict(), points=points, comment=comment
+            VERSION,
+            time,
+            self._first_title,
+            who,
+            **subject._asdict(),
+            points=points,
+            comment=comment,
         )
         self.decisions |= {decision}
         self._own[index].append((decision, True))
         self.students[index] = self._reviewed(index)
+
+    def _placed(self, decision: Decision) -> Decision:
+        """With the name and the number that its task and its question have now."""
+        for task in self._tasks.values():
+            if task.key == decision.task:
+                numbers = {task.question_key(n): n for n in range(1, len(task.question) + 1)}
+                number = numbers.get(decision.question, decision.question)
+                return structs.replace(decision, task=task.name, question=number)
+        return decision
 
     def _subjects(self, mark: TaskMark) -> list[Subject]:
         whole = Subject("mark", mark.work, mark.name, 0, self._wordings[mark.name], mark.max_score)
@@ -102,7 +125,8 @@ class Review:
         standings: dict[tuple[str, int], _Standing] = defaultdict(_Standing)
         strays: dict[tuple[str, int], Decision] = {}
         for decision, is_sure in self._own[index]:
-            if (subject := _subject_of(decision, subjects)) is None:
+            is_gone = {decision.task, f"{decision.task}/{decision.question}"} & {*self._deleted}
+            if is_gone or (subject := _subject_of(self._placed(decision), subjects)) is None:
                 strays[decision.task, decision.question] = decision
                 continue
             place = subject.task, subject.question

@@ -32,7 +32,7 @@ class _Versioned(msgspec.Struct, frozen=True):
 class Decision(_Versioned, frozen=True, omit_defaults=True):
     time: Annotated[datetime, msgspec.Meta(tz=True)]
     assignment: str
-    """Its title."""
+    """Its first title."""
     student: Identity
     kind: Literal["answer", "mark", "comment"]
     work: str
@@ -58,7 +58,7 @@ class ReviewFile:
         if source.is_dir():
             source /= "assignment.toml"
         beside = source.with_name(source.name.removesuffix(".txt")).with_suffix(SUFFIX)
-        key = hashlib.sha256(os.fsencode(beside) + assignment.title.encode()).hexdigest()[:16]
+        key = hashlib.sha256(os.fsencode(beside) + assignment.first_title.encode()).hexdigest()[:16]
         self.spare = user_state_path("nnviz") / "reviews" / f"{key}{SUFFIX}"
         self.paths = beside, self.spare
 

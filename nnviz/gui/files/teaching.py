@@ -82,9 +82,7 @@ class Teaching:
         answers, tasks = deepcopy(attempt.answers), attempt.assignment.tasks
 
         def make(job: Job) -> bytes:
-            own = (
-                (task.name, work.project(task)) for task in tasks if task.points and task.require
-            )
+            own = ((task.key, work.project(task)) for task in tasks if task.points and task.require)
             return hand_in(answers, {name: project for name, project in own if project})
 
         write_for(attempt.assignment, self._files, path, make, "Upload that file to your course.")

@@ -17,8 +17,15 @@ from nnviz.gui.state.autosave import Autosave, lock_of, state_folder
 
 
 def folder_of(assignment: Assignment, student: str = "") -> Path:
-    """A corrected handout finds the work on the first one."""
-    names = assignment.title, assignment.tasks[0].name, plain_id(student)
+    """A corrected handout finds the work on the first one, even if it was reordered by hand."""
+    first = assignment.contents.first
+    known = [first] if first else []
+    known += [(assignment.first_title, task.key) for task in assignment.tasks]
+    folders = [_folder(*each, plain_id(student)) for each in known]
+    return next((each for each in folders if (each / ANSWERS).exists()), folders[0])
+
+
+def _folder(*names: str) -> Path:
     return state_folder("assignments") / hashlib.sha256("\n".join(names).encode()).hexdigest()[:16]
 
 
@@ -49,16 +56,16 @@ class Coursework:
         return all(path.parent != self._folder for path in self._autosave.unwritten)
 
     def has(self, task: Task) -> bool:
-        return task.name in self._latest or self._path(task).exists()
+        return task.key in self._latest or self._path(task).exists()
 
     def project(self, task: Task) -> Project | None:
-        if task.name in self._latest or not self.has(task):
-            return self._latest.get(task.name)
+        if task.key in self._latest or not self.has(task):
+            return self._latest.get(task.key)
         return storage.read(self._path(task))
 
     def keep(self, task: Task, project: Project) -> None:
-        if self._latest.get(task.name) is not project:
-            self._latest[task.name] = project
+        if self._latest.get(task.key) is not project:
+            self._latest[task.key] = project
             self._autosave.keep(self._path(task), project)
 
     def keep_answers(self) -> None:
@@ -68,4 +75,4 @@ class Coursework:
         self._lock.unlock()
 
     def _path(self, task: Task) -> Path:
-        return self._folder / f"{task.name}{storage.SUFFIX}"
+        return self._folder / f"{task.key}{storage.SUFFIX}"

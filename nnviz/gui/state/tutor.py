@@ -132,13 +132,13 @@ class Tutor(QObject):
             attempt.look(now)
             if attempt.noticed != noticed:
                 self._keep_answers()
-        if attempt.result is not None and attempt.task.name not in attempt.answers.finished:
+        if attempt.result is not None and attempt.task.key not in attempt.answers.finished:
             self._finish(attempt)
         return now
 
     def _finish(self, attempt: Attempt) -> None:
         lesson, finished = attempt.assignment, attempt.answers.finished
-        finished.append(attempt.task.name)
+        finished.append(attempt.task.key)
         self._keep_answers()
         if lesson in lessons() and len(finished) == len(lesson.tasks):
             names = dict.fromkeys([*self.finished, lesson.file])
