@@ -8,10 +8,11 @@ import numpy as np
 
 from nnviz.course.assignment import Assignment
 from nnviz.course.blanks import result_of
+from nnviz.course.by_hand import is_on_paper
 from nnviz.course.conditions import Condition, Verdict
 from nnviz.course.deeds import deeds_of
 from nnviz.course.hand_in import Answers
-from nnviz.course.questions import judge, right_answer
+from nnviz.course.questions import judge
 from nnviz.course.secrecy import exposure, is_generated, is_scored
 from nnviz.course.situation import Finding, Situation
 from nnviz.data.dataset import NAMES, Dataset
@@ -36,7 +37,11 @@ class Attempt:
         """`given` is the last start up to this task, and `present` is in the window."""
         self.task = task = assignment.tasks[index]
         self.assignment, self.index, self.answers, self.given = assignment, index, answers, given
-        self.start = given if given and (task.start or task.points) else present
+        self.is_on_paper = is_on_paper(task, answers)
+        """Then the window holds a blank project, and so has none of the numbers to show."""
+        self.is_final = bool(task.by_hand) and answers.is_revealed
+        has_own = (task.start or task.points) and not self.is_on_paper
+        self.start = given if given and has_own else present
         self.is_fixed = assignment.is_fixed(index)
         self.noticed = frozenset(answers.did.get(task.key, ()))
         self.measured: Finding | None = None
@@ -72,6 +77,8 @@ class Attempt:
 
     def is_about(self, project: Project) -> bool:
         """Whether it has the task's data. Validation points may have been set aside."""
+        if self.is_on_paper:
+            return project.data is self.start.data
         if self.given is None:
             return True
         if self._compared is None or self._compared[0] is not project.data:
@@ -93,7 +100,7 @@ class Attempt:
             self.notice(*deeds_of(now))
             self._result = None  # It is the last state that is handed in.
         if is_met and (self._result is None or self._result[0] == now.project.epoch):
-            self._result = now.project.epoch, result_of(now)
+            self._result = now.project.epoch, "" if self.is_on_paper else result_of(now)
 
     def notice(self, *deeds: str) -> None:
         self.noticed = self.noticed.union(deeds)
@@ -101,9 +108,9 @@ class Attempt:
             self.answers.did[self.task.key] = sorted(self.noticed)
 
     def answer(self, number: int, text: str) -> None:
-        self.answers.given.setdefault(self.task.key, {})[self.task.question_key(number)] = (
-            text.strip()
-        )
+        if not self.is_final:
+            given = self.answers.given.setdefault(self.task.key, {})
+            given[self.task.question_key(number)] = text.strip()
 
     @property
     def replies(self) -> list[str]:
@@ -122,10 +129,9 @@ class Attempt:
         """For each question. A guess is judged once the result is out, and homework never."""
         if self.result is None or self.task.points:
             return [None] * len(self.replies)
-        rights = (right_answer(question, self.given) for question in self.task.question)
         return [
-            None if right is None else judge(question, right, reply)
-            for question, right, reply in zip(self.task.question, rights, self.replies, strict=True)
+            None if question.answer is None else judge(question, self.given, reply)
+            for question, reply in zip(self.task.question, self.replies, strict=True)
         ]
 
 

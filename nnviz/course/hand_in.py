@@ -30,6 +30,9 @@ class Answers(msgspec.Struct):
     finished: list[str] = []
     task: int = 0
     """The one that was open last."""
+    is_handed_in: bool = False
+    is_revealed: bool = False
+    """Whether the networks of the tasks by hand have been opened, which makes those final."""
     version: int = VERSION
     """1 for work that was begun with release 0.2, or on one of its handouts."""
 

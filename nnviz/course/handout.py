@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from nnviz.course.assignment import Assignment
 from nnviz.course.marking.keys import Key, keys_of
+from nnviz.course.questions import for_students
 from nnviz.course.records import FILE, Task
 from nnviz.course.secrecy import is_scored, named_set
 from nnviz.course.starts import file_named
@@ -82,7 +83,7 @@ def _stripped(assignment: Assignment, index: int, key: Key) -> Task:
         data=named_set(task) if key.exposure else None,
         unseen=task.unseen or (not key.exposure and (is_scored(task) or task.data is not None)),
         result="" if task.question else task.result,
-        question=tuple(replace(question, answer=None) for question in task.question),
+        question=tuple(map(for_students, task.question)),
     )
 
 

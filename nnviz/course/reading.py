@@ -127,6 +127,14 @@ def _check(assignment: Assignment, index: int) -> None:
         raise Mistake("A personal task needs a start of its own.", "personal")
     if task.by_hand and not (task.points and task.question):
         raise Mistake("A task to work by hand needs points and a question.", "by_hand")
+    if task.by_hand and (task.require or task.table):
+        reason = "A task to work by hand hides its network, so it can't have conditions or a table."
+        raise Mistake(reason, "by_hand")
+    if index and not task.start and bool(task.by_hand) != bool(assignment.tasks[index - 1].by_hand):
+        raise Mistake(
+            "This task goes on with the last one's network, but only one of them is worked by "
+            "hand, so the other would show its numbers. Give this one a start of its own."
+        )
     if assignment.origin(index) is None:
         if task.by_hand:
             raise Mistake("A task to work by hand needs a start.", "by_hand")

@@ -53,6 +53,8 @@ class Question(Record, frozen=True):
     choices: tuple[str, ...] = ()
     answer: str | float | Quantity | None = None
     tolerance: Size | None = None
+    digits: Annotated[int, Meta(ge=1, le=15)] | None = None
+    """The significant digits that are asked for. A computed answer has its own."""
     written: bool = False
     """Asks for an answer in words, which the teacher reads."""
     id: Count | None = None

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from nnviz.document.evaluation import check_has_data
 from nnviz.document.project import Project
 from nnviz.errors import InputError
-from nnviz.explain.formulas import equations, objective
+from nnviz.explain.formulas import objective
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.parts import Part, Weight, focus_of
 from nnviz.explain.patches import has_maps
+from nnviz.explain.steps.rules import rules
 from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, needs_batch, next_batch, stages
-from nnviz.explain.symbols.names import RISK, derivative_by
+from nnviz.explain.symbols.names import RISK
 from nnviz.explain.symbols.quantities import Quantities, Quantity, written_out
-from nnviz.explain.symbols.terms import Line, Table, Term, equal, given, line, title, words
+from nnviz.explain.symbols.terms import Line, Table, Term, line, title
 from nnviz.exports.latex import MOST_CELLS, sheet_of, typeset
 
 _BLANK = Term(r"\boxed{\phantom{-0.000}}")
@@ -58,7 +59,7 @@ def exercise(working: Working, notation: Notation) -> str:
         )
     first, *later = stages(project.architecture)
     lines = [*sheet_of(project, notation).givens(), title("The points and the rules")]
-    lines += [*stage_lines(first, q), *_rules(q), title("Fill in the blanks")]
+    lines += [*stage_lines(first, q), *rules(q), title("Fill in the blanks")]
     for stage in later:
         if stage.kind == "z" and architecture.layers[stage.layer - 1].drops:
             lines += stage_lines(stage, q)  # Its mask can't be worked out.
@@ -75,18 +76,6 @@ def _steps(q: Quantities) -> Iterator[Line]:
     for stage in stages(q.architecture):
         yield title(stage.title)
         yield from stage_lines(stage, q)
-
-
-def _rules(q: Quantities) -> Iterator[Line]:
-    project = q.project
-    yield equations.loss_definition(project, q.names)
-    if project.settings.penalty:
-        yield from objective.definition(project, None)
-    yield from equations.update_rule(project, Term("W"))
-    yield line(equations.rate_symbol(project), " = ", given(project.learning_rate))
-    last = q.architecture.depth
-    delta, z = q.names.delta(last, batch=q.batch), q.names.z(last, batch=q.batch)
-    yield line(equal(delta, derivative_by(z)), words(", and so in every layer."))
 
 
 def _asked(stage: Stage, q: Quantities) -> Iterator[Line]:

@@ -24,6 +24,7 @@ from nnviz.gui.shell.lesson_panel import LessonPanel
 from nnviz.gui.shell.palette import Palette
 from nnviz.gui.shell.panel_menus import add_menu
 from nnviz.gui.shell.toolbar import Toolbar
+from nnviz.gui.shell.worksheet import Worksheet
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.questions import may_replace
@@ -55,7 +56,8 @@ class MainWindow(QMainWindow):
         self.lesson = LessonPanel(desk, self.teaching)
         self.pieces = Palette(desk, self.commands.own_data)
         self.findings = FindingsStrip(desk)
-        whole.surround(self.toolbar, self.lesson, self.pieces, self.findings)
+        self.worksheet = Worksheet(desk, self.teaching.ask_reveal)
+        whole.surround(self.toolbar, self.lesson, self.pieces, self.findings, self.worksheet)
         self.setCentralWidget(whole)
         self.setMinimumSize(SMALLEST.boundedTo(self.screen().availableSize()))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))

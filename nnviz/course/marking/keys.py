@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from nnviz.course import by_hand
 from nnviz.course.assignment import Assignment
 from nnviz.course.conditions import Condition
 from nnviz.course.hiding import handed_out
@@ -163,6 +164,8 @@ def _key(assignment: Assignment, index: int, start: Project | None, given: Proje
     for number, question in enumerate(task.question):
         with assignment.placing("task", index, "question", number, "answer"):
             right_answer(question, start)
+    with assignment.placing("task", index):
+        by_hand.check(task, given)
     for measure in ("accuracy", "rmse"):
         with assignment.placing("task", index, "require", measure):
             if data and measure in task.require and measure != data.target.measure:

@@ -114,9 +114,8 @@ class Marker:
             if question.written:
                 parts.append(PartMark(0, work.trouble))
                 continue
-            right = questions.right_answer(question, start)
-            assert right is not None
-            is_right, words = questions.judge(question, right, answers.replies(task)[number - 1])
+            reply = answers.replies(task)[number - 1]
+            is_right, words = questions.judge(question, start, reply, answers.version)
             parts.append(PartMark(is_right, work.trouble or f"Question {number}: {words}."))
         score = task.points * sum(part.share for part in parts) / len(parts)
         feedback = " ".join(dict.fromkeys(part.feedback for part in parts if part.feedback))

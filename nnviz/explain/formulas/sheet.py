@@ -86,8 +86,10 @@ class Sheet:
 
     def givens(self) -> list[Line]:
         """What it takes to work an update out by hand, besides the points and the rules."""
-        parts = self._architecture_lines, self._layer_by_layer, self._scaling, self._matrices
-        return [each for part in parts for each in part()]
+        return [*self.structure(), *self._scaling(), *self.matrices()]
+
+    def structure(self) -> list[Line]:
+        return [*self._architecture_lines(), *self._layer_by_layer()]
 
     def _scaling(self) -> list[Line]:
         lines = list(scaling_lines(self._project, self._notation, self._most))
@@ -104,7 +106,7 @@ class Sheet:
             *self._layer_by_layer(),
             *self._rules(),
             *self._batch_form(),
-            *self._matrices(),
+            *self.matrices(),
             *self._training(scores),
         ]
 
@@ -238,7 +240,7 @@ class Sheet:
             words(" to spare the transposes."),
         )
 
-    def _matrices(self) -> Iterator[Line]:
+    def matrices(self) -> Iterator[Line]:
         notation, focus, weights = self._notation, self._focus, self._project.network.weights
         layers = [b for b in self._layers if b is None or weights[b - 1].size]
         yield title("Matrices")

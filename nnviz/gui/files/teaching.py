@@ -86,3 +86,13 @@ class Teaching:
             return hand_in(answers, {name: project for name, project in own if project})
 
         write_for(attempt.assignment, self._files, path, make, "Upload that file to your course.")
+        self._tutor.note_hand_in()
+
+    def ask_reveal(self) -> None:
+        question = (
+            "Once you have seen the numbers, you can't change your answers to any task that is "
+            "worked by hand. Show them?"
+        )
+        choices = {"Not yet": Role.RejectRole, "&Show the numbers": Role.AcceptRole}
+        if ask(self._window, question, choices) == Role.AcceptRole:
+            self._tutor.reveal()

@@ -34,15 +34,21 @@ class Arrangement(QWidget):
         self.panels = Panels(desk, self)
 
     def surround(
-        self, toolbar: QWidget, lesson: QWidget, palette: QWidget, findings: QWidget
+        self,
+        toolbar: QWidget,
+        lesson: QWidget,
+        palette: QWidget,
+        findings: QWidget,
+        worksheet: QWidget,
     ) -> None:
         """Takes the other parts, which can't be made before the canvas."""
         desk, self._lesson, self._palette = self._desk, lesson, palette
+        self._toolbar, self._worksheet = toolbar, worksheet
         self.setObjectName("whole")
         self._sides = {side: (row if side is Side.BELOW else column)(spacing=GAP) for side in Side}
         left, middle, below, right = self._sides.values()
         self._fold = Fold(desk.outlook, self)
-        center = column((middle, 1), findings, below, spacing=GAP)
+        center = column((worksheet, 1), (middle, 1), findings, below, spacing=GAP)
         cards = row(lesson, palette, left, (center, 1), right, spacing=GAP)
         cards.setContentsMargins(GAP, 0, GAP, GAP)
         self._whole = column(toolbar, (cards, 1), spacing=GAP, margins=(0, 0, 0, 0))
@@ -62,7 +68,8 @@ class Arrangement(QWidget):
         desk, outlook = self._desk, self._desk.outlook
         tab, presents = desk.workspace.mode, outlook.is_presenting
         has_lesson, attempt = desk.tutor.is_open, desk.tutor.attempt
-        wanted = [each for each in PANELS if each.is_wanted(desk)]
+        on_paper = desk.tutor.is_on_paper
+        wanted = [] if on_paper else [each for each in PANELS if each.is_wanted(desk)]
         state = tab, wanted, presents, has_lesson, attempt, outlook.enlarged, outlook.shows_close_up
         if not self._shown.differs("arrangement", state, self.size()):
             return
@@ -94,7 +101,10 @@ class Arrangement(QWidget):
         places = {panel: place for panel, place in places.items() if panel not in waiting}
         self._whole.setEnabled(False)  # Or every step below would resize and redraw the panels.
         self._lesson.setVisible(has_lesson)
-        self._palette.setVisible(has_palette)
+        self._palette.setVisible(has_palette and not on_paper)
+        self._toolbar.setVisible(not on_paper)
+        self._worksheet.setVisible(on_paper)
+        self._whole.setContentsMargins(0, GAP if on_paper else 0, 0, 0)
         self._fold.name([] if alone else [panel.name for panel in waiting])
         magnify(self, factor if factor > 1 else None)
         places = {alone: Place(tab, Side.MIDDLE)} if alone else places

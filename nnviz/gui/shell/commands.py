@@ -54,13 +54,15 @@ class Commands:
         self.recorder = Recorder(window, desk, files, exports)
         bar = window.menuBar()
         self._fill_file(bar.addMenu("&File"))
-        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_edit(edit := bar.addMenu("&Edit"))
         self.own_data = bar.addMenu("&Data")
         self._fill_data(self.own_data)
         self._fill_view(bar.addMenu("&View"))
-        self._fill_train(bar.addMenu("&Train"))
+        self._fill_train(train := bar.addMenu("&Train"))
         self._fill_lessons(bar.addMenu("&Lessons"), teaching)
         self._fill_help(bar.addMenu("&Help"))
+        menus = (menu.menuAction() for menu in (edit, self.own_data, train, self.export))
+        self._of_the_project = (*menus, self.save, self.save_as)
         keys = _MenuKeys(bar)
         for menu in (bar, *bar.findChildren(QMenu)):  # A menu hands the bar the keys it lacks.
             menu.installEventFilter(keys)
@@ -221,6 +223,8 @@ class Commands:
         self._workspace.set_notation(Notation if separate else SeparateNotation)
 
     def _refresh(self) -> None:
+        for action in self._of_the_project:
+            action.setEnabled(not self._desk.tutor.is_on_paper)
         for action in self._stepping:
             action.setEnabled(self._workspace.mode is Mode.STEPS)
         self.present.setChecked(self._desk.outlook.is_presenting)

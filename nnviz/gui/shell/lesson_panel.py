@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from nnviz.course.attempt import Attempt
 from nnviz.course.lessons import lesson_files, lessons
+from nnviz.course.questions import precision_text
 from nnviz.course.situation import Situation
 from nnviz.course.tables import TABLES, finding
 from nnviz.gui.files.teaching import Teaching
@@ -133,7 +134,12 @@ class LessonPanel(Card):
     def _show_questions(self, attempt: Attempt) -> None:
         is_guess = not attempt.task.points
         self.questions = [
-            QuestionBox(question, is_guess, partial(self._answer, attempt, number))
+            QuestionBox(
+                question,
+                is_guess,
+                precision_text(question, attempt.given),
+                partial(self._answer, attempt, number),
+            )
             for number, question in enumerate(attempt.task.question, 1)
         ]
         old, self._questions = self._questions, _from_top(*self.questions)
@@ -143,6 +149,7 @@ class LessonPanel(Card):
         old.hide()
         old.deleteLater()
         self._questions.setVisible(bool(self.questions))
+        self._questions.setEnabled(not attempt.is_final)
 
     def _answer(self, attempt: Attempt, number: int, text: str) -> None:
         if attempt is self._tutor.attempt:  # A field also reports when it is taken away.
@@ -155,6 +162,8 @@ def _from_top(*widgets: QWidget, spacing: int = 9) -> QWidget:
 
 def _to_do(attempt: Attempt) -> str:
     task = attempt.task
+    if attempt.is_final:
+        return "You have seen the numbers, so these answers are final."
     if task.do and not task.points:
         waits = attempt.is_met and attempt.result is None
         return f"{'✓ ' * attempt.is_met}{task.do}" + " Now answer the question." * waits

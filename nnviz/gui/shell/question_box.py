@@ -1,17 +1,19 @@
-"""One question of a task: its choices, or a field for a number."""
+"""One question of a task: its choices, a field for a number, or a box for some sentences."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLineEdit, QRadioButton, QWidget
+from PySide6.QtGui import QMouseEvent, QTextCursor
+from PySide6.QtWidgets import QButtonGroup, QFrame, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
 
 from nnviz.course.conditions import Verdict
+from nnviz.course.questions import MOST_WRITTEN
 from nnviz.course.records import Question
 from nnviz.data.numerals import read_number
 from nnviz.errors import InputError
-from nnviz.gui.widgets.card import named
+from nnviz.gui.widgets.card import label, named, show_text
 from nnviz.gui.widgets.layouts import column, row
+from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.prose import prose, rich
 
 
@@ -30,11 +32,11 @@ class _Option(QWidget):
 
 class QuestionBox(QFrame):
     def __init__(
-        self, question: Question, is_guess: bool, answered: Callable[[str], object]
+        self, question: Question, is_guess: bool, precision: str, answered: Callable[[str], object]
     ) -> None:
         super().__init__()
         self.setProperty("role", "question")
-        self._answered = answered
+        self._answered, self._is_written, self._precision = answered, question.written, precision
         self._ask = (
             f"**Predict.** {question.ask}" if is_guess and question.choices else question.ask
         )
@@ -45,14 +47,21 @@ class QuestionBox(QFrame):
         self.field.returnPressed.connect(self.field.clearFocus)  # So that Space trains again.
         if not is_guess:
             self.field.textEdited.connect(answered)
-        parts = self.words, *self.options.values(), self.field, self.verdict
+        self.writing = named(QPlainTextEdit(placeholderText="A few sentences"), question.ask)
+        self.writing.setTabChangesFocus(True)
+        self.writing.textChanged.connect(self._read_writing)
+        fix_size(self.writing, height=190)
+        self.hint = label("", "remark", wraps=True)
+        entries = *self.options.values(), self.field, self.writing
+        parts = self.words, *entries, self.hint, self.verdict
         self.setLayout(column(*parts, spacing=4, margins=(8, 8, 6, 8)))
         group = QButtonGroup(self)
         for choice, option in self.options.items():
             group.addButton(option.radio)
             option.radio.clicked.connect(lambda _=False, choice=choice: answered(choice))
-        self.field.setVisible(not self.options)
-        self._complaint = ""
+        self.field.setVisible(not (self.options or question.written))
+        self.writing.setVisible(question.written)
+        self._complaint = self._reply = ""
 
     def show_state(self, reply: str, verdict: Verdict | None, factor: float) -> None:
         """Once it is judged, only the reply is left of the choices."""
@@ -61,12 +70,28 @@ class QuestionBox(QFrame):
             option.words.setText(rich(choice, factor))
             option.radio.setChecked(choice == reply)
             option.setVisible(verdict is None)
-        self.field.setVisible(verdict is None and not self.options)
-        if not (self.field.hasFocus() or self._complaint):
+        self.field.setVisible(verdict is None and not (self.options or self._is_written))
+        self._reply, hint = reply, "" if verdict else self._precision
+        if self._is_written:
+            hint = f"{len(reply):,} of {MOST_WRITTEN:,} characters"
+            if reply != self.writing.toPlainText().strip():
+                self.writing.setPlainText(reply)
+                self.writing.moveCursor(QTextCursor.MoveOperation.End)
+        elif not (self.field.hasFocus() or self._complaint):
             self.field.setText(reply)
+        show_text(self.hint, hint)
         said = verdict and f"{'✓' if verdict.is_met else '✗'} {_sentence(verdict.words)}"
         self.verdict.setText(rich(said or self._complaint, factor))
         self.verdict.setVisible(bool(said or self._complaint))
+
+    def _read_writing(self) -> None:
+        text = self.writing.toPlainText().strip()
+        if len(text) > MOST_WRITTEN and len(text) > len(self._reply):
+            self._complaint = f"That would make {len(text):,} characters, so it wasn't added."
+            self._answered(self._reply)
+        elif text != self._reply:
+            self._complaint = ""
+            self._answered(text)
 
     def _read(self) -> None:
         text, self._complaint = self.field.text().strip(), ""

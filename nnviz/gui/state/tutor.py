@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from nnviz.course import by_hand
 from nnviz.course.assignment import Assignment
 from nnviz.course.attempt import Attempt
 from nnviz.course.hand_in import Answers
@@ -12,6 +13,7 @@ from nnviz.course.lessons import lessons
 from nnviz.course.questions import right_answer
 from nnviz.course.situation import Finding, Situation, design_of
 from nnviz.course.tables import TABLES
+from nnviz.document.blank import blank_project
 from nnviz.document.project import Project
 from nnviz.errors import InputError
 from nnviz.explain.close_up import map_of
@@ -60,6 +62,11 @@ class Tutor(QObject):
         """Why the task's words don't fit the window. Empty if they do."""
         return self.attempt.obstacle(self._workspace.project) if self.attempt else ""
 
+    @property
+    def is_on_paper(self) -> bool:
+        """Whether a worksheet stands in place of all the views."""
+        return bool(self.attempt and self.attempt.is_on_paper and not self.obstacle)
+
     def show_list(self) -> None:
         self._leave(is_open=True)
 
@@ -103,6 +110,19 @@ class Tutor(QObject):
         self.attempt.answer(number, text)
         self._keep_answers()
         self.changed.emit()
+
+    def note_hand_in(self) -> None:
+        assert self.attempt
+        self.attempt.answers.is_handed_in = True
+        self._keep_answers()
+        self.changed.emit()
+
+    def reveal(self) -> None:
+        """Open the network of a task by hand, to check one's work."""
+        assert self.attempt
+        self.attempt.answers.is_revealed = True
+        self._keep_answers()
+        self.start_over()
 
     def measure(self) -> None:
         attempt, now = self.attempt, self._situation()
@@ -190,6 +210,10 @@ class Tutor(QObject):
             for number, question in enumerate(task.question):
                 with lesson.placing("task", index, "question", number, "answer"):
                     right_answer(question, given)
+            with lesson.placing("task", index):
+                by_hand.check(task, given)
+            if by_hand.is_on_paper(task, answers):
+                return given, blank_project()
             return given, (work.project(task) if work and not afresh else None) or given
 
         def show(both: tuple[Project | None, Project | None]) -> None:
@@ -237,16 +261,23 @@ class Tutor(QObject):
         self._release()
         self.changed.emit()
 
+    @property
+    def _holds_work(self) -> bool:
+        attempt = self.attempt
+        return bool(
+            attempt and not attempt.is_on_paper and attempt.is_about(self._workspace.project)
+        )
+
     def _keep(self) -> None:
         project = self._workspace.project
-        if self.work and self.attempt and self.attempt.is_about(project):
+        if self.work and self.attempt and self._holds_work:
             self.work.keep(self.attempt.task, project)
             self._workspace.document.mark_kept(project)
 
     def _put_aside(self) -> None:
         """The next project may take its place as the work on this task."""
         project, attempt = self._workspace.project, self.attempt
-        if self.work and attempt and attempt.is_about(project) and project is not attempt.given:
+        if self.work and attempt and self._holds_work and project is not attempt.given:
             self._autosave.put_aside(project)
 
     def _keep_answers(self) -> None:

@@ -27,8 +27,9 @@ def rich(text: str, factor: float = 1) -> str:
     html = re.sub(r"\n(?= *([-*•]|\d+[.)]) )", "<br>", re.sub(r"\n\s*\n", "\0", html))
 
     def paragraph(part: str) -> str:
-        kind = "minimum" if "<img" in part else "fixed"
-        look = f"margin: 5px 0; line-height: {round(18 * factor)}; -qt-line-height-type: {kind}"
+        pictures = (0.85 * int(height) for height in re.findall(r"<img [^>]* height=(\d+)", part))
+        height = round(max([18 * factor, *pictures]))
+        look = f"margin: 5px 0; line-height: {height}; -qt-line-height-type: fixed"
         return f"<p style='{look}'>{part}</p>"
 
     return "".join(map(paragraph, html.split("\0")))

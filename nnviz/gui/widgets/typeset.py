@@ -9,10 +9,11 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from math import ceil
 from typing import NamedTuple, cast
 
 from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter, QStaticText
+from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication, QImage, QPainter, QStaticText
 from PySide6.QtSvg import QSvgRenderer
 
 from nnviz.assets import asset
@@ -20,7 +21,6 @@ from nnviz.explain.symbols.terms import Face, Formula, Term
 from nnviz.gui.widgets import theme
 
 _LAYOUT_SIZE = 100
-_SHARPNESS = 2
 _STAND_IN = "#010203"
 _INDEXED = re.compile(r"([^^_]+)(?:\^\{([()\d]+(?:\\prime)?)\})?(?:_\{([\d,:]+)\})?")
 _RAISED, _LOWERED, _INDEX_SIZE = 0.4, 0.24, 0.72
@@ -154,21 +154,25 @@ def _renderer(latex: str, color: str) -> QSvgRenderer:
 
 @lru_cache(256)
 def picture_html(latex: str, size: float, color: str) -> str:
-    """An image for rich text. Empty if the LaTeX can't be laid out."""
+    """An image for rich text, on its baseline. Empty if the LaTeX can't be laid out."""
     try:
-        box = _layout(latex)[1].size() * size / _LAYOUT_SIZE
+        box, scale = _layout(latex)[1], size / _LAYOUT_SIZE
     except Exception:  # The library has no error of its own for bad LaTeX.
         return ""
-    image = QImage((box * _SHARPNESS).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
-    if image.isNull():
+    # Qt can only center it, a little above the baseline. So it gets the same room on either side.
+    ink, lift = QRectF(box.topLeft() * scale, box.size() * scale), round(size / 8)
+    across, half = ceil(ink.width()) + 2, ceil(max(-ink.top() - lift, ink.bottom() + lift))
+    ratio = max(ceil(screen.devicePixelRatio()) for screen in QGuiApplication.screens())
+    image = QImage(across * ratio, 2 * half * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    if image.isNull() or ink.isEmpty():
         return ""
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        _renderer(latex, color).render(painter)
+        painter.scale(ratio, ratio)
+        _renderer(latex, color).render(painter, ink.translated(1 - ink.left(), half + lift))
     image.save(file := QBuffer(), "PNG")  # type: ignore[call-overload]
     source = f"data:image/png;base64,{b64encode(file.data().data()).decode()}"
-    sizes = f"width={box.width():.0f} height={box.height():.0f}"
-    return f"<img src='{source}' {sizes} style='vertical-align: middle'>"
+    return f"<img src='{source}' width={across} height={2 * half} style='vertical-align: middle'>"
 
 
 @cache

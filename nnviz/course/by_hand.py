@@ -1,0 +1,67 @@
+"""A task that is worked on paper: what it prints, and which tasks can be of that kind."""
+
+import numpy as np
+
+from nnviz.course.hand_in import Answers
+from nnviz.course.places import Mistake
+from nnviz.course.records import Quantity, Task
+from nnviz.document.project import Project
+from nnviz.explain.formulas.notation import NOTATIONS
+from nnviz.explain.formulas.sheet import Sheet
+from nnviz.explain.parts import focus_of
+from nnviz.explain.steps.rules import rules
+from nnviz.explain.steps.stages import quantities_of, stage_lines
+from nnviz.explain.steps.walkthrough import Walkthrough, stages
+from nnviz.explain.symbols.names import RISK
+from nnviz.explain.symbols.terms import Line, Table, line, prose, title, words
+from nnviz.explain.symbols.writing import written
+
+MOST = 12
+"""The layers, the rows and columns of a matrix, and the points that are printed."""
+DECIMALS = 7
+
+
+def is_on_paper(task: Task, answers: Answers) -> bool:
+    return bool(task.by_hand) and not answers.is_revealed
+
+
+def check(task: Task, start: Project | None) -> None:
+    """Refuse a task that can't be worked from what is printed."""
+    if not (task.by_hand and start):
+        return
+    architecture = start.architecture
+    if not architecture.is_dense or max(architecture.depth, *map(max, architecture.shapes)) > MOST:
+        raise Mistake(
+            f"A task to work by hand prints every weight. It can have {MOST} layers, all dense, "
+            f"with {MOST - 1} neurons or inputs each.",
+            "by_hand",
+        )
+    for number, question in enumerate(task.question):
+        if isinstance(question.answer, Quantity) and question.answer.point > _printed(start):
+            reason = f"Of more than {MOST} points, a task to work by hand prints only the first."
+            raise Mistake(reason, "question", number, "answer")
+
+
+def worksheet(task: Task, start: Project) -> tuple[list[Line], list[Line]]:
+    """The formulas, and the numbers that are given. Nothing is worked out from those."""
+    notation = NOTATIONS[task.notation](start.architecture, start.preprocessing.degree)
+    focus, count = focus_of(None, start.architecture), _printed(start)
+    sheet, numbers = Sheet(start, notation, focus, MOST), list[Line]()
+    with written(DECIMALS, MOST):
+        for index in range(count):
+            walk = Walkthrough.of(start, start.data.train.picked(np.array([index])), 0)
+            q = quantities_of(walk, notation, focus, 0, None)
+            numbers.append(title(f"Point {index + 1}" if count > 1 else "The point"))
+            lines = stage_lines(stages(start.architecture)[0], q)
+            numbers += (each for each in lines if any(isinstance(item, Table) for item in each))
+        layout = (
+            notation.wording(1).separate_layout if notation.separate else notation.wording(1).layout
+        )
+        heading, *matrices = sheet.matrices()
+        formulas = [*sheet.structure(), title("The rules"), *rules(q)]
+    formulas.append(line(RISK, words(" is the loss of one point alone.")))
+    return formulas, [*numbers, heading, prose(layout), *matrices]
+
+
+def _printed(start: Project) -> int:
+    return len(start.data.train) if len(start.data.train) <= MOST else 1
