@@ -43,7 +43,7 @@ def check(task: Task, start: Project | None) -> None:
 
 
 def worksheet(task: Task, start: Project) -> tuple[list[Line], list[Line]]:
-    """The formulas, and the numbers that are given. Nothing is worked out from those."""
+    """The network's formulas, and the numbers that are given. Nothing is worked out from those."""
     notation = NOTATIONS[task.notation](start.architecture, start.preprocessing.degree)
     focus, count = focus_of(None, start.architecture), _printed(start)
     sheet, numbers = Sheet(start, notation, focus, MOST), list[Line]()
@@ -58,9 +58,8 @@ def worksheet(task: Task, start: Project) -> tuple[list[Line], list[Line]]:
             notation.wording(1).separate_layout if notation.separate else notation.wording(1).layout
         )
         heading, *matrices = sheet.matrices()
-        formulas = [*sheet.structure(), title("The rules"), *rules(q)]
-    formulas.append(line(RISK, words(" is the loss of one point alone.")))
-    return formulas, [*numbers, heading, prose(layout), *matrices]
+        numbers += [heading, prose(layout), *matrices, title("The rules"), *rules(q)]
+    return sheet.structure(), [*numbers, line(RISK, words(" is the loss of one point alone."))]
 
 
 def _printed(start: Project) -> int:

@@ -23,10 +23,10 @@ def feedback(student):
     return student["tasks"][0]["feedback"]
 
 
-def test_the_example_solution_gets_full_marks(capsys):
+def test_the_example_solution_gets_all_but_the_written_answers_marks(capsys):
     (student,) = marked(capsys, asset("assignment"), asset("assignment/solution")).values()
-    assert [task["score"] for task in student["tasks"]] == [4, 4, 2]
-    assert student["score"] == student["max_score"] == 10
+    assert [task["score"] for task in student["tasks"]] == [4, 4, 2, 0]
+    assert (student["score"], student["max_score"]) == (10, 12)
 
 
 def test_full_marks_take_all_conditions_and_the_feedback_names_those_that_fail(tmp_path, capsys):

@@ -84,7 +84,7 @@ def test_an_array_of_another_type_is_widened_or_refused(sample, kind):
 )
 def test_excessive_answers_cost_the_questions_and_get_a_line(tmp_path, capsys, answers):
     tasks = odd_mark(tmp_path, capsys, {"answers.json": answers})["tasks"]
-    assert [task["score"] for task in tasks] == [0, 4, 1]
+    assert [task["score"] for task in tasks] == [0, 4, 1, 0]
     assert max(len(task["feedback"]) for task in tasks) < 600
 
 

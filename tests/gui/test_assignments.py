@@ -104,7 +104,7 @@ def test_a_handout_opens_where_it_was_left(user, tmp_path, monkeypatch):
     (folder / ANSWERS).write_bytes(Answers("s123", {"by-hand": {2: "0.25"}}).encoded())
     panel = open_handout(user, asset("assignment"))
     assert [box.field.text() for box in panel.questions] == ["", "0.25"]
-    theta = user.project.network.theta
+    theta = user.window.desk.tutor.attempt.given.network.theta
     assert set(abs(10 * theta).round(9)) <= set(range(1, 10))
     assert (theta != assignment.own_start(0, assignment.start(0), "s124").network.theta).any()
 
@@ -115,7 +115,9 @@ def test_handing_in_first_says_what_is_missing(user):
     user.answer("Go on working")
     panel.hand_in.click()
     user.wait_until(lambda: user.asked)
-    assert user.asked == ["Not done yet: question 2 of by-hand, spiral and one-neuron."]
+    assert user.asked == [
+        "Not done yet: question 2 of by-hand, spiral, one-neuron and question 1 of explain."
+    ]
 
 
 def test_a_tick_names_its_points_and_handing_in_names_unmet_conditions(user, tmp_path, monkeypatch):

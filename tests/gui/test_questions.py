@@ -36,7 +36,7 @@ def test_a_task_by_hand_keeps_its_network_out_of_the_window_until_it_is_final(us
     ]
     user.type("0.5", panel.questions[0].field)
     click(user, panel.next)
-    assert window.canvas.isVisible()
+    assert window.canvas.hasFocus()
     click(user, panel.back)
     for keys in ("Ctrl+Z", "Ctrl+3", ".", "Space"):
         user.press(keys)

@@ -34,12 +34,12 @@ class Worksheet(Card):
         super().__init__(desk, "Work it out by hand")
         self.reveal = button("Show the numbers…", ask_reveal, "Check your work", "small")
         self.header.add(self.reveal)
-        self.formulas, self.numbers = _Printed(desk, 15), _Printed(desk, 16)
+        self.formulas, self.numbers = _Printed(desk), _Printed(desk)
         self.diagram = named(QSvgWidget(), "The network")
         self.diagram.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         fix_size(self.diagram, height=200)
         network = column(self.diagram, (scrolling(self.formulas, "Formulas"), 1))
-        given = scrolling(self.numbers, "The point and the weights")
+        given = scrolling(self.numbers, "The point, the weights and the rules")
         self.body.addLayout(row((given, 2), (network, 3), spacing=16), 1)
         self.hide()
 
@@ -51,6 +51,7 @@ class Worksheet(Card):
         self.reveal.setVisible(can_reveal)
         self.remark.setText("" if can_reveal else "You can check your work after you hand in.")
         if self.shown.differs("task", attempt):
+            self.setFocus()  # Or it goes on from the canvas to a button, which Space would press.
             self.window().setWindowTitle(f"{attempt.assignment.title} – nnviz")
             formulas, numbers = worksheet(attempt.task, attempt.given)
             self.formulas.show_lines(formulas)
