@@ -54,6 +54,8 @@ def worksheet(task: Task, start: Project) -> tuple[list[Line], list[Line]]:
             numbers.append(title(f"Point {index + 1}" if count > 1 else "The point"))
             lines = stage_lines(stages(start.architecture)[0], q)
             numbers += (each for each in lines if any(isinstance(item, Table) for item in each))
+        if not start.data.is_typed:
+            numbers.append(prose("Any scaling is already done."))
         layout = (
             notation.wording(1).separate_layout if notation.separate else notation.wording(1).layout
         )
