@@ -14,7 +14,7 @@ from nnviz.data.numerals import read_number
 from nnviz.document.project import Project
 from nnviz.errors import InputError, brief, counted, listing
 from nnviz.explain.numbers import number_text
-from nnviz.explain.steps.walkthrough import Walkthrough
+from nnviz.explain.steps.walkthrough import Walkthrough, needs_batch
 
 SHARE = 0.01
 """Of the right number: the tolerance, where a question sets none."""
@@ -50,27 +50,41 @@ def value_of(quantity: Quantity, project: Project) -> float:
     layers, train = project.architecture.layers, project.data.train
     if quantity.of == "parameters":
         return project.architecture.parameters
-    if not project.architecture.is_dense:
-        raise InputError(f"“{quantity.of}” needs a network of dense layers.")
     b = len(layers) if quantity.of == "output" else quantity.layer
     _check(b, len(layers), "The network", "layer")
-    sources, neurons = project.architecture.shapes[b - 1]
+    inputs, neurons = places_in(project, quantity.of, b)
+    if not neurons:
+        raise InputError(f"Layer {b} has no weights.")
     _check(quantity.neuron, neurons, f"Layer {b}", "neuron")
-    _check(quantity.source, sources - 1, f"Layer {b}", "input")
+    _check(quantity.source, inputs, f"Layer {b}", "input")
+    if quantity.of == "weight":
+        return float(project.network.weights[b - 1][quantity.source, quantity.neuron - 1])
+    if needs_batch(project.architecture):
+        raise InputError(
+            f"With this batch normalization, “{quantity.of}” depends on the whole batch, not on "
+            "one point. Ask for a weight, or type the number."
+        )
     _check(quantity.point, len(train), "The data", "training point")
     row = slice(quantity.point - 1, quantity.point)
     walk = Walkthrough.of(project, Split(train.rows(row), train.y[row]), 0)
     trace, j = walk.trace, quantity.neuron - 1
     if quantity.of == "gradient":
         return float(walk.gradients[b - 1][quantity.source, j])
-    if quantity.of in ("weight", "updated_weight"):
-        if (owner := project if quantity.of == "weight" else walk.updated) is None:
+    if quantity.of == "updated_weight":
+        if (owner := walk.updated) is None:
             raise InputError("The update overflows.")
         return float(owner.network.weights[b - 1][quantity.source, j])
     if quantity.of == "loss":
         return float(trace.loss)
     rows = trace.output if quantity.of == "output" else getattr(trace, quantity.of)[b - 1]
     return float(rows[0, j])
+
+
+def places_in(project: Project, of: str, b: int) -> tuple[int, int]:
+    """The last `source` and `neuron` of layer b. A weight's neuron is its filter or channel."""
+    rows, columns = project.architecture.shapes[b - 1]
+    is_weight = of in ("weight", "gradient", "updated_weight")
+    return max(rows - 1, 0), columns if is_weight else project.architecture.widths[b]
 
 
 def _check(wanted: int, count: int, owner: str, noun: str) -> None:

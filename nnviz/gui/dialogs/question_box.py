@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QFrame, QWidget
 
 from nnviz.course.blocks import Block
+from nnviz.course.questions import places_in
 from nnviz.document.project import Project
 from nnviz.explain.parts import Neuron, Part, Weight
 from nnviz.gui.dialogs.task_fields import Counter, Options, field, lines, number_in, remover
@@ -81,11 +82,11 @@ class NumberPicker(QWidget):
     def _counts(self) -> dict[str, int]:
         if self._start is None:
             return {}
-        shapes = self._start.architecture.shapes
-        layer = len(shapes) if self.of.value == "output" else self.places["layer"].value()
-        sources, neurons = shapes[min(layer, len(shapes)) - 1]
+        depth = self._start.architecture.depth
+        layer = depth if self.of.value == "output" else self.places["layer"].value()
+        sources, neurons = places_in(self._start, self.of.value, min(layer, depth))
         points = len(self._start.data.train)
-        counts = {"layer": len(shapes), "source": sources - 1, "neuron": neurons, "point": points}
+        counts = {"layer": depth, "source": sources, "neuron": neurons, "point": points}
         return {name: max(count, 1) for name, count in counts.items()}
 
     def _show(self) -> None:
