@@ -35,7 +35,9 @@ class Assignment:
 
     @property
     def first_title(self) -> str:
-        return self.contents.first[0] if self.contents.first else self.title
+        """What work on it is kept under."""
+        first, corrected = self.contents.retitled or (self.title, self.title)
+        return first if corrected == self.title else self.title
 
     @property
     def tasks(self) -> tuple[Task, ...]:

@@ -8,9 +8,9 @@ from nnviz.course.authoring import Draft, DraftTask, numbered
 
 
 def with_ids(draft: Draft, old: Draft) -> Draft:
-    """`old` is as it was saved. An ID that has been used never goes to another task or question."""
+    """`old` is as it was saved, or empty for a new assignment. No ID is ever used again."""
     if not old.tasks:
-        return draft
+        return replace(draft, head=draft.head.changed(retitled=None))
     used = {*old.head.values.get("deleted", ()), *_ids(old)}
     taken, tasks = {each.casefold() for each in used}, []
     for index, task in enumerate(draft.tasks):
@@ -19,11 +19,11 @@ def with_ids(draft: Draft, old: Draft) -> Draft:
         taken.add(id.casefold())
         task = _with_numbers(task, id, used).changed(id=None if id == name else id)
         tasks.append(task.changed(drawn_as=None) if task.values.get("drawn_as") == id else task)
-    text = replace(draft, tasks=tuple(tasks)).text
-    new = Draft.of(text)
-    first = old.head.values.get("first") or [old.title, old.tasks[0].block.id]
+    new = Draft.of(replace(draft, tasks=tuple(tasks)).text)
+    first, corrected = old.head.values.get("retitled") or (old.title, old.title)
+    first = first if corrected == old.title else old.title
     head = draft.head.changed(
-        first=None if first == [new.title, new.tasks[0].block.id] else first,
+        retitled=None if first == draft.title else [first, draft.title],
         deleted=sorted(used.difference(_ids(new))) or None,
     )
     return Draft(head, tuple(tasks))

@@ -116,7 +116,7 @@ class Contents(Record, frozen=True):
     handout: bool = False
     version: Count = 1
     """A handout's, which the work on it takes over as `Answers.version`."""
-    first: tuple[str, str] | None = None
-    """The title and the first task's name that it began with, under which work is kept."""
+    retitled: tuple[str, str] | None = None
+    """Its first title and its corrected one. With yet another title it is a new assignment."""
     deleted: tuple[str, ...] = ()
     """The IDs of former tasks, and those of former questions as "task/2"."""

@@ -9,11 +9,10 @@ from nnviz.course.records import Quantity
 from nnviz.document import edits
 from nnviz.document.layer_text import read_layers
 from nnviz.errors import InputError
-from nnviz.gui.dialogs.question_box import NumberPicker
 
 
 def digits(*layers):
-    return nnviz.Project.create(nnviz.load_data("digits"), layers)
+    return nnviz.Project.create(nnviz.load_data("mnist"), layers)
 
 
 def maps():
@@ -51,17 +50,7 @@ def test_a_filters_gradient_is_the_slope_of_the_loss_and_its_biases_the_sum_of_i
 def test_a_number_that_does_not_exist_is_refused():
     with pytest.raises(InputError, match="Layer 2 has no weights"):
         value_of(Quantity("weight", 2), maps())
-    project = nnviz.Project.create(nnviz.load_data("circle"), read_layers("3, batchnorm"))
+    project = nnviz.Project.create(nnviz.load_data("circle"), read_layers("3:tanh,batchnorm"))
     assert value_of(Quantity("weight", 2, 3, 1), project) == 1
     with pytest.raises(InputError, match="depends on the whole batch"):
         value_of(Quantity("z"), project)
-
-
-def test_the_dialog_offers_each_pixel_and_each_filter(qtbot):
-    qtbot.addWidget(picker := NumberPicker({"of": "z"}, lambda: None))
-    picker.fit(project := maps())
-    height, width, _ = project.architecture.output_shapes[1]
-    assert picker.places["neuron"].maximum() == height * width * 2
-    picker.of.setCurrentIndex(picker.of.findText("A weight"))
-    picker.places["source"].setValue(1)
-    assert [picker.places[name].maximum() for name in ("source", "neuron")] == [9, 2]

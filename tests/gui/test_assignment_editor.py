@@ -10,8 +10,10 @@ import nnviz
 from nnviz.course.reading import read_assignment
 from nnviz.course.records import Quantity
 from nnviz.gui.dialogs.assignment_editor import AssignmentEditor
+from nnviz.gui.dialogs.question_box import NumberPicker
 from nnviz.gui.state.preferences import preferences
 from tests.course.classroom import circle, solved, week, write
+from tests.course.test_asked_numbers import maps
 
 pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
 
@@ -189,3 +191,25 @@ def test_the_highlighted_row_of_a_dialogs_list_can_be_read(user):
     lightness = [image.pixelColor(x, y).lightnessF() for x, y in places]
     assert max(lightness) - min(lightness) > 0.5
     box.deleteLater()
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept_under"), [("Keep their work", "Week 2"), ("It is a new assignment", "Week 3")]
+)
+def test_a_new_title_keeps_students_work_only_for_a_correction(user, tmp_path, reply, kept_under):
+    editor = edit(user, folder := week(tmp_path, TWO))
+    fill(editor.title, "Week 3")
+    user.answer(reply)
+    save(user, editor)
+    assignment = read_assignment(folder)
+    assert (assignment.title, assignment.first_title) == ("Week 3", kept_under)
+
+
+def test_the_dialog_offers_each_pixel_and_each_filter(qtbot):
+    qtbot.addWidget(picker := NumberPicker({"of": "z"}, lambda: None))
+    picker.fit(project := maps())
+    height, width, _ = project.architecture.output_shapes[1]
+    assert picker.places["neuron"].maximum() == height * width * 2
+    picker.of.setCurrentIndex(picker.of.findText("A weight"))
+    picker.places["source"].setValue(1)
+    assert [picker.places[name].maximum() for name in ("source", "neuron")] == [9, 2]

@@ -1,5 +1,6 @@
 """The dialog in which a teacher adds, edits, reorders and deletes an assignment's tasks."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -210,6 +211,18 @@ class AssignmentEditor(Dialog):
             self.refuse(str(error))
         if old is None or not draft.tasks:
             return
+        saved = old
+        if old.draft.tasks and draft.title != old.draft.title:
+            question = f"Should students' work on “{old.draft.title}” go on under the new title?"
+            choices = {
+                "&Keep their work": Role.AcceptRole,
+                "It is a &new assignment": Role.ActionRole,
+            }
+            kind = ask(self, question, choices | {"Cancel": Role.RejectRole})
+            if kind == Role.ActionRole:
+                old = replace(old, draft=Draft())
+            elif kind != Role.AcceptRole:
+                return
 
         def work(job: Job) -> Saved | Mistake:
             try:
@@ -217,7 +230,7 @@ class AssignmentEditor(Dialog):
             except Mistake as mistake:
                 return mistake
 
-        self._request("Saving the assignment", work, partial(self._end_saving, old), old.file)
+        self._request("Saving the assignment", work, partial(self._end_saving, saved), old.file)
 
     def _end_saving(self, old: Saved, outcome: Saved | Mistake) -> None:
         if isinstance(outcome, Mistake):

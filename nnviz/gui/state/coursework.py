@@ -17,11 +17,9 @@ from nnviz.gui.state.autosave import Autosave, lock_of, state_folder
 
 
 def folder_of(assignment: Assignment, student: str = "") -> Path:
-    """A corrected handout finds the work on the first one, even if it was reordered by hand."""
-    first = assignment.contents.first
-    known = [first] if first else []
-    known += [(assignment.first_title, task.key) for task in assignment.tasks]
-    folders = [_folder(*each, plain_id(student)) for each in known]
+    """It is named after the task that came first when the work began, which may since have gone."""
+    keys = [*(task.key for task in assignment.tasks), *assignment.contents.deleted]
+    folders = [_folder(assignment.first_title, key, plain_id(student)) for key in keys]
     return next((each for each in folders if (each / ANSWERS).exists()), folders[0])
 
 
