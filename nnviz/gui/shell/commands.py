@@ -177,6 +177,7 @@ class Commands:
     def _fill_lessons(self, menu: QMenu, teaching: Teaching) -> None:
         tutor = self._desk.tutor
         add_action(menu, "&All lessons", tutor.show_list, "F1", Standard.HelpContents)
+        each = menu.addMenu("&Go to a lesson")
         add_action(menu, "&Open a handout…", teaching.ask_open)
         menu.addSeparator()
         add_action(menu, "Add as a &task…", teaching.writing.add_task)
@@ -184,11 +185,10 @@ class Commands:
         add_action(menu, "Make a &handout…", teaching.writing.ask_handout)
         add_action(menu, "&Mark submissions…", teaching.marking.ask_mark)
         add_action(menu, "Try the &example assignment", partial(teaching.open, asset("assignment")))
-        menu.addSeparator()
 
         def list_lessons() -> None:  # Reading them would slow every start.
             for number, lesson in enumerate(lessons(), 1):
-                add_action(menu, f"{number}. {lesson.title}", partial(tutor.begin, lesson))
+                add_action(each, f"{number}. {lesson.title}", partial(tutor.begin, lesson))
 
         menu.aboutToShow.connect(list_lessons, Qt.ConnectionType.SingleShotConnection)
 
