@@ -43,7 +43,8 @@ class DraftTask:
         start = self.values.get("start")
         if self.project:
             layers = layers_text(self.project.architecture.layers[:-1])
-            return f"{self.project.data.name}, with the hidden layers {layers}"
+            name = self.project.title or self.project.data.name
+            return f"{name}, with the hidden layers {layers.replace(',', ', ')}"
         if isinstance(start, dict):
             return f"{start['data']}, with the hidden layers {start.get('hidden', 'none')}"
         return start or "None of its own: it goes on from the task before"
@@ -132,7 +133,7 @@ class Draft:
 
 
 def new_task(project: Project, separate: bool) -> DraftTask:
-    name = fit_name(Path(project.data.name).stem)
+    name = fit_name(project.title or Path(project.data.name).stem)
     block = Block.of(TASK, name=name, points=1, notation="separate" if separate else None)
     return DraftTask(block, is_new=True).starting_from(project)
 

@@ -94,6 +94,15 @@ def test_editing_and_moving_a_task_keeps_the_rest_as_it_was_typed(user, tmp_path
     assert (folder / "assignment.toml").read_text() == f"{head}\n\n{second}\n{first}\n"
 
 
+@pytest.mark.parametrize("typed", ["95", "95%", "0.95", "0,95", "95 %"])
+def test_an_accuracy_is_typed_with_or_without_its_sign(user, tmp_path, typed):
+    editor = edit(user, folder := week(tmp_path))
+    fill(editor.form.conditions[0].number, "0.5")
+    fill(editor.form.conditions[0].number, typed)
+    save(user, editor)
+    assert read_assignment(folder).conditions(0)[0].wanted == 0.95
+
+
 def test_a_slip_loses_nothing(user, tmp_path):
     editor = edit(user, folder := week(tmp_path, TWO))
     editor.form.text.setPlainText("Typed with care.")

@@ -25,6 +25,7 @@ from nnviz.gui.widgets.layouts import column, holder, row, scrolling
 from nnviz.gui.widgets.questions import Role, ask
 from nnviz.runtime.job import Job
 
+ADD_TIP = "It starts from the project in the window"
 EDITABLE = "Assignments (*.toml *.toml.txt);;All files (*)"
 
 
@@ -48,7 +49,7 @@ class AssignmentEditor(Dialog):
         self.list = named(QListWidget(), "Tasks")
         self.list.setProperty("role", "boxed")
         self.list.currentRowChanged.connect(self._show_task)
-        self.add = button("Add the window's project", self.add_task, role="small")
+        self.add = button("Add a task", self.add_task, ADD_TIP, role="small")
         self.up = button("Up", partial(self._move, -1), "Move the task up", "small")
         self.down = button("Down", partial(self._move, 1), "Move the task down", "small")
         self.delete = button("Delete", self._delete, "Delete the task", "small")
@@ -182,6 +183,7 @@ class AssignmentEditor(Dialog):
     def refuse(self, reason: str) -> None:
         self._set_busy(False)
         show_text(self.reason, reason)
+        self.save.setFocus()  # Saving left it on Cancel, which Enter would press.
 
     # Files
 

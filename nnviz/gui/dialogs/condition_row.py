@@ -28,7 +28,7 @@ class ConditionRow(QWidget):
         self.subject = Options("What is measured", self._take_subject)
         self.verb = Options("How it is compared", lambda: self._take(test=self.verb.value))
         self.option = Options("What it must be", lambda: self._take(value=self.option.value))
-        self.number = field("The value", None, lambda: self._take(value=number_in(self.number)))
+        self.number = field("The value", None, self._take_number)
         self.remove = remover("the condition", lambda: remove(self))
         sentence = (self.subject, 5), (self.verb, 2), (self.option, 4), (self.number, 4)
         self.setLayout(row(self.joint, *sentence, self.remove, spacing=6, margins=(0, 0, 0, 0)))
@@ -51,6 +51,12 @@ class ConditionRow(QWidget):
             self.clause = Clause.about(self.subject.value)
             self._show()
             self._edited()
+
+    def _take_number(self) -> None:
+        value = number_in(self.number)
+        is_share = VOCABULARY[self.clause.name].kind == "share"
+        is_percent = is_share and isinstance(value, int | float) and value > 1
+        self._take(value=f"{value}%" if is_percent else value)
 
     def _take(self, **changes: Any) -> None:
         self.clause = self.clause._replace(**changes)

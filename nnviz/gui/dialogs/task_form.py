@@ -143,7 +143,7 @@ class TaskForm(QWidget):
         self.weights.among(options, chosen)
         self.weights.setEnabled(task.has_start)
         data = task.marking_file.name if task.marking_file else task.values.get("data")
-        self.data.setText(data or "Points that nnviz chooses from the start's data")
+        self.data.setText(data or "Test points that nnviz chooses")
         self.no_data.setVisible(bool(data))
 
     def _take_conditions(self, what: object) -> None:
