@@ -103,6 +103,21 @@ def test_an_accuracy_is_typed_with_or_without_its_sign(user, tmp_path, typed):
     assert read_assignment(folder).conditions(0)[0].wanted == 0.95
 
 
+def test_a_question_names_its_number_until_the_teacher_rewords_it(user, tmp_path):
+    editor = edit(user, folder := week(tmp_path))
+    for _ in range(2):
+        editor.form.add_question()
+    editor.form.questions[1].ask.setPlainText("My own words")
+    for box in editor.form.questions:
+        user.choose(box.picker.of, "A weight")
+        box.picker.places["source"].setValue(2)
+    save(user, editor)
+    assert [each.ask for each in read_assignment(folder).tasks[0].question] == [
+        "What is the weight from input 2 to neuron 1 in layer 1?",
+        "My own words",
+    ]
+
+
 def test_a_slip_loses_nothing(user, tmp_path):
     editor = edit(user, folder := week(tmp_path, TWO))
     editor.form.text.setPlainText("Typed with care.")

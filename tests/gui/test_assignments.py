@@ -38,7 +38,7 @@ def test_a_task_that_is_added_in_the_window_can_be_handed_in_and_marked(
     fill(form.name, "wider")
     form.text.setPlainText('Make it "wider",\nand <b>count</b>.')
     fill(form.points, "3")
-    fill(form.conditions[0].number, "95")
+    fill(form.conditions[0].number, "950")
     form.add_condition()
     user.choose(form.conditions[2].subject, "Neurons in the widest hidden layer")
     user.choose(form.conditions[2].verb, "is at least")

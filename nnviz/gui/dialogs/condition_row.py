@@ -55,7 +55,7 @@ class ConditionRow(QWidget):
     def _take_number(self) -> None:
         value = number_in(self.number)
         is_share = VOCABULARY[self.clause.name].kind == "share"
-        is_percent = is_share and isinstance(value, int | float) and value > 1
+        is_percent = is_share and isinstance(value, int | float) and 1 < value <= 100
         self._take(value=f"{value}%" if is_percent else value)
 
     def _take(self, **changes: Any) -> None:

@@ -44,6 +44,29 @@ def first_answer(selected: Part | None) -> dict[str, Any]:
     return {"of": "output"}
 
 
+def question_about(answer: dict[str, Any]) -> str:
+    """Students see only the question, so it has to say which number is meant."""
+    neuron = f"neuron {answer.get('neuron', 1)} in layer {answer.get('layer', 1)}"
+    source = answer.get("source", 0)
+    origin = f"{'input' if answer.get('layer', 1) == 1 else 'neuron'} {source}"
+    weight = f"the weight from {origin} to {neuron}" if source else f"the bias of {neuron}"
+    output = answer.get("neuron", 1)
+    number = {
+        "output": "the output f(x)" if output == 1 else f"output {output} of f(x)",
+        "loss": "the loss",
+        "z": f"the sum z of {neuron}",
+        "a": f"the activation a of {neuron}",
+        "delta": f"δ of {neuron}",
+        "weight": weight,
+        "gradient": f"the gradient of the loss for {weight}",
+        "updated_weight": f"{weight} after one update",
+        "parameters": "the number of parameters",
+    }[answer["of"]]
+    if "point" in answer:
+        return f"Take training point {answer['point']}. What is {number}?"
+    return f"What is {number}?"
+
+
 class NumberPicker(QWidget):
     """Picks any number of a task's starting network."""
 
@@ -131,7 +154,16 @@ class QuestionBox(QFrame):
         kinds = row(label("Answer", "remark"), (self.kind, 1), self._tolerance, self.remove)
         answers = self.picker, self.number, self.choices, self.right
         self.setLayout(column(self.ask, kinds, *answers, spacing=6, margins=(8, 8, 8, 8)))
+        self._proposed = question_about(self.picker.answer) if kind == "network" else ""
         self._show()
+
+    def propose(self) -> None:
+        """The question follows the chosen number until the teacher writes their own."""
+        text = self.ask.toPlainText().strip()
+        is_ours = text in ("", self._proposed)
+        self._proposed = question_about(self.picker.answer) if self.kind.value == "network" else ""
+        if is_ours and text != self._proposed:
+            self.ask.setPlainText(self._proposed)
 
     def _offer(self, right: object) -> None:
         options = {each: f"Right: {each}" for each in self._choices}
@@ -166,6 +198,7 @@ class QuestionBox(QFrame):
             "written": {"written": True},
         }
         self._show()
+        self.propose()
         nothing = dict.fromkeys(("choices", "answer", "tolerance", "written"))
         self._take(**nothing | answers[self.kind.value])
 

@@ -20,6 +20,7 @@ from nnviz.gui.widgets.card import button, label, show_text
 from nnviz.gui.widgets.choosers import TABLES, ask_open_path
 from nnviz.gui.widgets.layouts import column, row
 
+SHARES = "Each question counts as much as all the conditions together."
 TEXT_HINT = r"What to do. **Bold**, and formulas such as `x^2` or `\sum_i`."
 
 
@@ -58,7 +59,8 @@ class TaskForm(QWidget):
         condition = button("Add a condition", self.add_condition, role="link")
         question = button("Add a question", self.add_question, role="link")
         self._conditions = column(row(condition, None), self.solved, self.may_meet, spacing=4)
-        self._questions = column(row(question, None), self.by_hand, spacing=6)
+        shares = label(SHARES, "remark")
+        self._questions = column(row(question, None, shares), self.by_hand, spacing=6)
         choose = button("Choose a file…", self._ask_data, role="link")
         form = QFormLayout()
         form.addRow("Name", row(self.name, label("Points", ""), self.points))
@@ -83,9 +85,10 @@ class TaskForm(QWidget):
         box = self._add_box(
             Block.of(QUESTION, ask="", answer=first_answer(self._workspace.selected))
         )
+        box.propose()
+        box.ask.selectAll()
         box.ask.setFocus()
         self.grown.emit(box)
-        self._take_questions(object())
 
     def show_preview(self, preview: Preview) -> None:
         self._preview = preview
