@@ -52,7 +52,7 @@ class Marks(Dialog):
         self.say("")
         self._connect()
         self._present()
-        self.resize(900, max(parent.height() // 2, 360))
+        self.resize(950, max(parent.height() // 2, 420))
         corner = parent.mapToGlobal(parent.rect().bottomLeft())
         self.move(corner.x() + 10, corner.y() - self.height() - 40)  # The network stays in sight.
         self.show()

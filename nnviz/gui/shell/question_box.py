@@ -50,7 +50,7 @@ class QuestionBox(QFrame):
         self.writing = named(QPlainTextEdit(placeholderText="A few sentences"), question.ask)
         self.writing.setTabChangesFocus(True)
         self.writing.textChanged.connect(self._read_writing)
-        fix_size(self.writing, height=190)
+        fix_size(self.writing, height=120)
         self.hint = label("", "remark", wraps=True)
         entries = *self.options.values(), self.field, self.writing
         parts = self.words, *entries, self.hint, self.verdict
