@@ -111,8 +111,13 @@ def test_a_question_names_its_number_until_the_teacher_rewords_it(user, tmp_path
     for box in editor.form.questions:
         user.choose(box.picker.of, "A weight")
         box.picker.places["source"].setValue(2)
+    editor.form.by_hand.click()
+    for condition in list(editor.form.conditions):  # A task by hand has none.
+        condition.remove.click()
     save(user, editor)
-    assert [each.ask for each in read_assignment(folder).tasks[0].question] == [
+    (task,) = read_assignment(folder).tasks
+    assert task.by_hand
+    assert [each.ask for each in task.question] == [
         "What is the weight from input 2 to neuron 1 in layer 1?",
         "My own words",
     ]
@@ -155,14 +160,12 @@ def test_every_kind_of_question_is_made_in_the_dialog(user, tmp_path):
     for name, value in {"layer": 2, "source": 99, "neuron": 99, "point": 7}.items():
         number.picker.places[name].setValue(value)
     user.choose(words.kind, "Words, which I will read")
-    form.by_hand.click()
     editor.save.click()
     user.wait_until(editor.reason.isVisible)
     assert editor.reason.text() == "second, question 3: Type the question, or remove it."
     words.ask.setPlainText("Why?")
     save(user, editor)
     task = read_assignment(folder).tasks[1]
-    assert task.by_hand
     assert (task.question[0].choices, task.question[0].answer) == (("a; b", "see"), "see")
     assert task.question[1].ask == r"What is `\partial \ell / \partial w`?"
     assert task.question[1].answer == Quantity("gradient", layer=2, neuron=3, source=4, point=7)
