@@ -4,7 +4,8 @@ import numpy as np
 
 from nnviz.course.hand_in import Answers
 from nnviz.course.places import Mistake
-from nnviz.course.records import Quantity, Task
+from nnviz.course.questions import point_of
+from nnviz.course.records import Task
 from nnviz.document.project import Project
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.formulas.sheet import Sheet
@@ -36,22 +37,20 @@ def check(task: Task, start: Project | None) -> None:
             f"with {MOST - 1} neurons or inputs each.",
             "by_hand",
         )
-    for number, question in enumerate(task.question):
-        if isinstance(question.answer, Quantity) and question.answer.point > _printed(start):
-            reason = f"Of more than {MOST} points, a task to work by hand prints only the first."
-            raise Mistake(reason, "question", number, "answer")
+    if (point := _printed(task, start)[-1]) > len(start.data.train):
+        raise Mistake(f"There is no training point {point}.", "question")
 
 
 def worksheet(task: Task, start: Project) -> tuple[list[Line], list[Line]]:
     """The network's formulas, and the numbers that are given. Nothing is worked out from those."""
     notation = NOTATIONS[task.notation](start.architecture, start.preprocessing.degree)
-    focus, count = focus_of(None, start.architecture), _printed(start)
+    focus = focus_of(None, start.architecture)
     sheet, numbers = Sheet(start, notation, focus, MOST), list[Line]()
     with written(DECIMALS, MOST):
-        for index in range(count):
-            walk = Walkthrough.of(start, start.data.train.picked(np.array([index])), 0)
+        for point in _printed(task, start):
+            walk = Walkthrough.of(start, start.data.train.picked(np.array([point - 1])), 0)
             q = quantities_of(walk, notation, focus, 0, None)
-            numbers.append(title(f"Point {index + 1}" if count > 1 else "The point"))
+            numbers.append(title(f"Point {point}" if len(start.data.train) > 1 else "The point"))
             lines = stage_lines(stages(start.architecture)[0], q)
             numbers += (each for each in lines if any(isinstance(item, Table) for item in each))
         if not start.data.is_typed:
@@ -64,5 +63,8 @@ def worksheet(task: Task, start: Project) -> tuple[list[Line], list[Line]]:
     return sheet.structure(), [*numbers, line(RISK, words(" is the loss of one point alone."))]
 
 
-def _printed(start: Project) -> int:
-    return len(start.data.train) if len(start.data.train) <= MOST else 1
+def _printed(task: Task, start: Project) -> list[int]:
+    """All of a few points, and of many those that are asked about."""
+    count = len(start.data.train)
+    every = range(1, count + 1) if count <= MOST else ()
+    return sorted({*every, *map(point_of, task.question)})

@@ -32,6 +32,8 @@ def checked(question: Question) -> Question:
         raise Mistake("A written question has no answer, choices or tolerance.", "written")
     if question.digits and (question.written or choices or question.tolerance is not None):
         raise Mistake("Only a number without a tolerance can have digits.", "digits")
+    if question.point > 1 and isinstance(answer, Quantity):
+        raise Mistake("The point belongs inside the answer's braces.", "point")
     if len(choices) == 1 or len(set(choices)) < len(choices):
         raise Mistake("A question needs two or more choices that differ.", "choices")
     if answer is None or (isinstance(answer, Quantity) and not choices):
@@ -106,7 +108,11 @@ def for_students(question: Question) -> Question:
     """
     if _is_update(question) and question.tolerance is None:
         return question
-    return replace(question, answer=None, digits=_least_digits(question))
+    return replace(question, answer=None, digits=_least_digits(question), point=point_of(question))
+
+
+def point_of(question: Question) -> int:
+    return question.answer.point if isinstance(question.answer, Quantity) else question.point
 
 
 def precision_text(question: Question, start: Project | None) -> str:

@@ -55,6 +55,8 @@ class Question(Record, frozen=True):
     tolerance: Size | None = None
     digits: Annotated[int, Meta(ge=1, le=15)] | None = None
     """The significant digits that are asked for. A computed answer has its own."""
+    point: Count = 1
+    """Stands in a handout for the answer's, so that a task by hand can print it."""
     written: bool = False
     """Asks for an answer in words, which the teacher reads."""
     id: Count | None = None

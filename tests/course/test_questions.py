@@ -99,7 +99,6 @@ def test_a_worksheet_prints_the_point_and_every_weight_and_no_other_table(notati
         ('"homework"', "require.depth = 3", "", "can't have conditions"),
         ('"homework"', "", '[[task]]\ntext = "Train."', "task 2: .* a start of its own"),
         ('{ data = "xor", hidden = "12:tanh" }', "", "", "line 6, .* 11 neurons"),
-        ('{ data = "xor" }', "", "", "prints only the first"),
     ],
 )
 def test_a_task_that_cannot_be_worked_by_hand_is_refused(
@@ -107,8 +106,17 @@ def test_a_task_that_cannot_be_worked_by_hand_is_refused(
 ):
     text = (
         f'title = "T"\n[[task]]\nname = "a"\npoints = 1\nstart = {start}\nby_hand = true\n{own}\n'
-        f'[[task.question]]\nask = "?"\nanswer = {{ of = "z", point = 2 }}\n{after}'
-    ).replace("point = 2", "point = 2" if "only" in reason else "point = 1")
+        f'[[task.question]]\nask = "?"\nanswer = {{ of = "z" }}\n{after}'
+    )
     folder = write(tmp_path / "week", {"assignment.toml": text})
     assert main(["handout", str(folder), "--out", str(tmp_path / "out.nnlesson")]) != 0
     assert re.search(reason, capsys.readouterr().err)
+
+
+def test_of_many_points_a_handouts_worksheet_prints_the_one_that_is_asked_about():
+    start = set_points(blank_project(), np.array([[n, -n] for n in np.arange(1.0, 21)]))
+    task = Task(question=(for_students(Question("?", answer=Quantity("z", point=17))),))
+    heading, point, following, *_ = by_hand.worksheet(task, start)[1]
+    tables = [item for item in point if isinstance(item, Table)]
+    assert [cell.source for table in tables for (cell,) in table.cells] == ["1", "17", "−17"]
+    assert (heading[0].source, following[0].source) == ("Point 17", "Matrices")

@@ -200,6 +200,8 @@ class QuestionBox(QFrame):
         self._show()
         self.propose()
         nothing = dict.fromkeys(("choices", "answer", "tolerance", "written"))
+        if tolerance is not None or self.kind.value in ("choice", "written"):
+            nothing["digits"] = None
         self._take(**nothing | answers[self.kind.value])
 
     def _take(self, **changes: Any) -> None:
