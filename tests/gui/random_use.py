@@ -22,9 +22,9 @@ from tests.gui.ledger import Ledger
 from tests.small_pictures import fresh_with
 
 KEYS = (
-    "Space Space . ] [ Ctrl+R Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+T Ctrl+1 Ctrl+2 Ctrl+3 Ctrl+4 Left Right "
+    "Space Space . ] [ Ctrl+R Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+T Ctrl+1 Ctrl+5 Ctrl+6 Ctrl+7 Left Right "
     "Up Down + - Del L S Return Ctrl+Left Ctrl+Right Ctrl+C Ctrl+V PgDown PgDown PgUp Ctrl+= "
-    "Ctrl+0 Ctrl+5 Ctrl+6 Esc C X V D B M"
+    "Ctrl+0 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+8 Esc C X V D B M"
 )
 PICTURES = (
     ("conv:3:3:relu,maxpool:2,conv:4:2:tanh,dropout:0.2,5:relu", (12, 12)),

@@ -88,7 +88,7 @@ def test_looking_at_a_run_changes_no_later_experiment(user):
 
 def test_curves_grow_and_cancelling_keeps_the_rows_that_are_complete(user):
     lab, setup = user.window.desk.lab, user.window.panels["Experiment"]
-    user.press("Ctrl+6")
+    user.press("Ctrl+8")
     lab.set_design(Design({"epochs": ["2", "1000000"]}))
     setup.go.click()
 
@@ -111,7 +111,7 @@ def test_curves_grow_and_cancelling_keeps_the_rows_that_are_complete(user):
 
 def test_a_bad_value_is_named_and_the_form_stays(user):
     setup = user.window.panels["Experiment"]
-    user.press("Ctrl+6")
+    user.press("Ctrl+8")
     user.choose(setup.choices[0], "Activation")
     user.type("relu, rleu", setup.values[0])
     user.settle()

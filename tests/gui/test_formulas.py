@@ -112,7 +112,7 @@ def test_the_arrow_keys_step_and_only_apply_makes_the_update(homework):
 def test_no_update_comes_from_a_test_point(open_window, chosen):
     user = open_window(nnviz.Project.create(nnviz.load_data("blobs"), optimizer="sgd"))
     before, train = user.project, user.project.data.train
-    user.press("Ctrl+3")
+    user.press("Ctrl+6")
     if chosen:
         user.workspace.follow(Probe.of(before.data, "test", chosen))
     user.press(*["Right"] * 20, "Ctrl+Return")
@@ -127,7 +127,7 @@ def test_a_distorted_test_digit_is_still_a_test_digit(open_window):
     user.choose(why.choice, "Distortions")
     user.settle()
     user.click(why.gallery.boxes()[3].center(), why.gallery)
-    user.press("Ctrl+3")
+    user.press("Ctrl+6")
     assert_array_equal(user.window.desk.stepper.walk.x, user.project.data.train.first(1).x)
 
 
@@ -143,7 +143,7 @@ def test_stepping_through_a_batch_is_the_step_that_training_makes(open_window, n
     user = open_window(name)
     training = Training(user.project)
     training.step()
-    user.press("Ctrl+3")
+    user.press("Ctrl+6")
     user.choose(user.window.panels["Points"].scope, "Next batch")
     user.wait_until(lambda: not user.window.desk.stepper.findChild(Derived).is_busy)
     for _ in user.window.desk.stepper.stages:
@@ -156,7 +156,7 @@ def test_stepping_through_a_batch_is_the_step_that_training_makes(open_window, n
 def test_a_drawing_can_be_stepped_through_with_the_label_that_one_picks(open_window):
     user = open_window("mnist")
     user.stroke(SEVEN, user.window.panels["Draw a digit"].pad)
-    user.press("Ctrl+3")
+    user.press("Ctrl+6")
     user.choose(user.window.panels["Points"].label, "Drawing of a 7")
     walk = user.window.desk.stepper.walk
     assert walk.trace.loss == pytest.approx(-np.log(user.project.predict(walk.x)[0, 7]), rel=1e-5)
@@ -164,7 +164,7 @@ def test_a_drawing_can_be_stepped_through_with_the_label_that_one_picks(open_win
 
 def test_one_selection_runs_through_the_canvas_the_table_and_the_formulas(open_window):
     user = open_window("homework")
-    user.press("Ctrl+2")
+    user.press("Ctrl+5")
     user.qtbot.wait(20)
     sheet, table = user.window.panels["Formulas"].formulas, user.window.panels["Matrix"].table
     user.point(term(sheet, "W^{(1)}_{2,1}"), sheet)
@@ -186,7 +186,7 @@ def test_one_selection_runs_through_the_canvas_the_table_and_the_formulas(open_w
 
 def test_the_notation_switch_changes_the_labels_everywhere(open_window):
     user = open_window("mnist")
-    user.press("Ctrl+2")
+    user.press("Ctrl+5")
     window, canvas = user.window, user.canvas.grab().toImage()
     assert "785×200 + 201×10 = 159,010" in text_of(window.panels["Network"].summary)
     user.choose(window.panels["Network"].notation, "Notation: separate bias")
@@ -200,7 +200,7 @@ def test_the_notation_switch_changes_the_labels_everywhere(open_window):
 @pytest.mark.parametrize("keys", [[], ["Ctrl+T"]])
 def test_no_formula_runs_past_its_panel(open_window, keys):
     user = open_window("spiral", size=(1280, 720))
-    user.press("Ctrl+2", *keys)
+    user.press("Ctrl+5", *keys)
     user.qtbot.wait(20)
     sheet = user.window.panels["Formulas"].formulas
     assert max(placed.box.right() for placed in sheet.page.terms) <= sheet.width()
@@ -219,7 +219,7 @@ def test_the_bars_example_opens_on_its_stages_and_works_out_the_pixel_that_is_cl
 def test_normalizing_a_dense_layer_steps_through_the_batch_and_says_why(open_window):
     layers = [nnviz.Layer(3, "tanh"), nnviz.BatchNorm(), nnviz.Dropout(0.5)]
     user = open_window(nnviz.Project.create(nnviz.load_data("wave"), layers, batch_size=4))
-    user.press("Ctrl+3")
+    user.press("Ctrl+6")
     view, check = user.window.panels["Step through"].formulas, user.window.panels["Gradient check"]
     user.settle()
     user.wait_until(lambda: "They differ" in str(check.working.lines))
@@ -230,7 +230,7 @@ def test_normalizing_a_dense_layer_steps_through_the_batch_and_says_why(open_win
 
 
 def test_the_matrix_keeps_its_shape_with_its_layer_while_another_is_pointed_at(user):
-    user.press("Ctrl+2")
+    user.press("Ctrl+5")
     panel = user.window.panels["Matrix"]
     user.workspace.hover(Weight(1, 1, 1))
     user.choose(panel.choice, "Layer 2")

@@ -131,7 +131,7 @@ def test_a_finding_appears_with_its_cause_and_goes_with_it(trained):
 
 def test_the_landscape_says_when_nothing_has_moved_and_then_follows_the_run(user):
     panel = user.window.panels["Loss landscape"]
-    user.press("Ctrl+4")
+    user.press("Ctrl+7")
     user.wait_until(lambda: "haven't moved" in panel.message.text())
     user.press("Space")
     user.wait_until(lambda: panel.landscape is not None)
@@ -142,7 +142,7 @@ def test_the_landscape_says_when_nothing_has_moved_and_then_follows_the_run(user
 
 
 def test_the_surface_rotates(trained):
-    trained.press("Ctrl+4")
+    trained.press("Ctrl+7")
     trained.settle()
     surface = trained.window.panels["Loss landscape"].surface
     before = surface.grab().toImage()
@@ -152,7 +152,7 @@ def test_the_surface_rotates(trained):
 
 def test_a_click_on_the_plane_of_two_weights_starts_descent_there(trained):
     panel = trained.window.panels["Loss landscape"]
-    trained.press("Ctrl+4")
+    trained.press("Ctrl+7")
     for edge in ((1, 1, 1), (1, 2, 8)):
         trained.click(trained.edge(*edge))
     trained.settle()
@@ -165,7 +165,7 @@ def test_a_click_on_the_plane_of_two_weights_starts_descent_there(trained):
 
 def test_the_line_leads_to_a_swapped_copy_or_to_a_run_of_an_experiment(trained):
     crossing = trained.window.panels["Along a line"]
-    trained.press("Ctrl+4")
+    trained.press("Ctrl+7")
     trained.settle()
     assert "it is not convex" in crossing.about.text()
     trained.run_experiment(Design(seeds=3, epochs=40))
@@ -187,7 +187,7 @@ def test_a_huge_rate_or_penalty_puts_no_nan_in_a_plot(open_window, settings):
         assert all(
             np.isfinite(curve.points).all() for curve in user.window.panels["Weights"].chart.curves
         )
-    user.press("Ctrl+4")
+    user.press("Ctrl+7")
     user.choose(user.window.panels["Loss landscape"].choice, "Random directions")
     user.settle()
     user.window.grab()
@@ -197,7 +197,7 @@ def test_a_huge_rate_or_penalty_puts_no_nan_in_a_plot(open_window, settings):
 
 def test_the_optimizers_race_from_the_start_of_the_path(trained):
     panel = trained.window.panels["Loss landscape"]
-    trained.press("Ctrl+4")
+    trained.press("Ctrl+7")
     panel.racing.button.click()
     trained.wait_until(lambda: panel.landscape and panel.landscape.tracks)
     panel.racing.motion.setCurrentTime(4000)

@@ -8,7 +8,7 @@ from tests.gui.user import text_of
 def test_the_gradient_check_is_of_the_objective_that_the_update_descends(open_window):
     project = edits.change_settings(nnviz.load("homework"), l1=0.25, l2=0.5)
     user = open_window(project)
-    user.press("Ctrl+3")
+    user.press("Ctrl+6")
     user.settle()
     check, w = user.window.panels["Gradient check"], project.network.weights[0][1, 0]
     of_loss = project.network.trace(project.data.train.x[:1], project.data.train.y[:1]).gradients
@@ -20,7 +20,7 @@ def test_the_gradient_check_is_of_the_objective_that_the_update_descends(open_wi
 
 def test_the_line_to_a_swapped_network_follows_a_change_of_penalty(open_window):
     user = open_window(nnviz.train(nnviz.load("xor"), 20))
-    user.press("Ctrl+4")
+    user.press("Ctrl+7")
     plot = user.window.panels["Along a line"].plot
     user.wait_until(lambda: bool(plot.chart.series))
     before = plot.chart.series[1].y[0]

@@ -38,7 +38,7 @@ def test_a_task_by_hand_keeps_its_network_out_of_the_window_until_it_is_final(us
     click(user, panel.next)
     assert window.canvas.hasFocus()
     click(user, panel.back)
-    for keys in ("Ctrl+Z", "Ctrl+3", ".", "Space"):
+    for keys in ("Ctrl+Z", "Ctrl+6", ".", "Space"):
         user.press(keys)
         assert (user.widths, user.project.epoch) == ((1, 1), 0)
         assert not any(each.isVisible() for each in (*window.panels.values(), window.toolbar))

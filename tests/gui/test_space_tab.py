@@ -13,7 +13,7 @@ from tests.gui.user import SEVEN
 
 def in_space(open_window, project):
     user = open_window(project)
-    user.press("Ctrl+5")
+    user.press("Ctrl+4")
     user.settle()
     return user, user.window.panels["Space"]
 

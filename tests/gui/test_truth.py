@@ -51,7 +51,7 @@ def test_a_run_that_overfits_shows_it_until_the_user_chooses_the_scale(open_wind
 
 def test_the_plane_is_square_and_whole_after_presenting_another_tab(open_window):
     user = open_window("blobs")
-    user.press("F5", "Ctrl+4", "Esc", "Ctrl+1")
+    user.press("F5", "Ctrl+7", "Esc", "Ctrl+1")
     for size in ((1920, 1000), (1280, 720)):
         user.window.resize(*size)
         user.qtbot.wait(20)
@@ -81,7 +81,7 @@ def test_color_maps_have_scales(open_window):
 def test_a_new_penalty_redraws_the_landscape(open_window):
     user = open_window(nnviz.train(nnviz.load("xor"), 5))
     panel = user.window.panels["Loss landscape"]
-    user.press("Ctrl+4")
+    user.press("Ctrl+7")
     user.choose(panel.choice, "Random directions")
     user.workspace.apply("Penalty", lambda project: edits.change_settings(project, l2=0.1))
     user.settle()
@@ -90,7 +90,7 @@ def test_a_new_penalty_redraws_the_landscape(open_window):
 
 def test_a_long_legend_stays_above_the_curves(open_window):
     user = open_window("xor", (1280, 720))
-    user.press("Ctrl+6")
+    user.press("Ctrl+8")
     rates, penalties = [0.1 + i / 7 for i in range(4)], [i / 7 for i in range(3)]
     user.run_experiment(Design({"learning_rate": rates, "l2": penalties}, epochs=3))
     user.qtbot.wait(20)

@@ -69,7 +69,7 @@ class LossPanel(Panel):
         tip = "Show the test figures. Do so once you have made all your choices."
         self.reveal = button("Reveal test", self._reveal, tip, "link")
         compare = partial(workspace.set_mode, Mode.EXPERIMENTS)
-        self.compare = button("Compare…", compare, "Try other settings and seeds (Ctrl+6)", "link")
+        self.compare = button("Compare…", compare, "Try other settings and seeds (Ctrl+8)", "link")
         self._wants_log: bool | None = None
         tip = "A logarithmic scale. It comes on by itself once the losses span a factor of ten."
         self.log = button("Log", lambda: self._choose_scale(self.log.isChecked()), tip, "link")

@@ -159,6 +159,8 @@ def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[f
     """The width of the panels to the right of the canvas, and the height of those below it."""
     return {
         Mode.TRAIN: (max(min(width / 4, 0.41 * height), 300), 0.242 * height),
+        Mode.RESULTS: (0.36 * width, 0.42 * height),
+        Mode.WHY: (0.3 * width, 0.4 * height),
         Mode.FORMULAS: ((0.4 if is_spare else 0.3) * width, 0.31 * height),
         Mode.STEPS: (max(width / 4, 340), (0.37 if is_spare else 0.38) * height),
         Mode.LANDSCAPE: ((0.34 if is_spare else 0.29) * width, 0.35 * height),

@@ -27,14 +27,16 @@ from nnviz.runtime.run import SPEEDS
 LEARNING_RATES = ("0.0001", "0.0003", "0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3")
 BATCH_SIZES = ("1", "8", "16", "32", "64", "128", "256", "All")
 MODE_TIPS = {
-    Mode.TRAIN: "Watch the output, the loss and the weights as it learns (Ctrl+1)",
-    Mode.FORMULAS: "This network written out, with its real numbers (Ctrl+2)",
-    Mode.STEPS: "One update by hand: forward, the loss, backward (Ctrl+3)",
-    Mode.LANDSCAPE: "The loss as a surface over the weights, with training's path (Ctrl+4)",
-    Mode.SPACE: "The data as each layer sees it (Ctrl+5)",
-    Mode.EXPERIMENTS: "Compare settings and seeds on validation points (Ctrl+6)",
+    Mode.TRAIN: "Watch the output, the loss and the weights as it learns",
+    Mode.RESULTS: "How good the network is, and what it gets wrong",
+    Mode.WHY: "Which inputs led to an answer",
+    Mode.SPACE: "The data as each layer sees it",
+    Mode.FORMULAS: "This network written out, with its real numbers",
+    Mode.STEPS: "One update by hand: forward, the loss, backward",
+    Mode.LANDSCAPE: "The loss as a surface over the weights, with training's path",
+    Mode.EXPERIMENTS: "Compare settings and seeds on validation points",
 }
-ONE_ROW = 1400
+ONE_ROW = 1560
 """The least width at which the tabs stand side by side."""
 
 
@@ -133,21 +135,26 @@ class Toolbar(View):
         bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
         bar.addStretch(6)
         self.modes = {
-            mode: button(mode.value, partial(workspace.set_mode, mode), tip, "mode")
-            for mode, tip in MODE_TIPS.items()
+            mode: button(
+                mode.value,
+                partial(workspace.set_mode, mode),
+                f"{MODE_TIPS[mode]} (Ctrl+{key})",
+                "mode",
+            )
+            for key, mode in enumerate(Mode, 1)
         }
         tabs = QFrame()
         tabs.setProperty("role", "modes")
         self._tabs = QGridLayout(tabs)
         self._tabs.setSpacing(0)
         self._tabs.setContentsMargins(2, 2, 2, 2)
-        self._place_tabs(3)
+        self._place_tabs(4)
         for tab in self.modes.values():
             tab.setCheckable(True)
         bar.addWidget(tabs, alignment=Qt.AlignmentFlag.AlignVCenter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_tabs(len(Mode) if self.width() >= ONE_ROW * self.factor else 3)
+        self._place_tabs(len(Mode) if self.width() >= ONE_ROW * self.factor else 4)
 
     def _place_tabs(self, across: int) -> None:
         if self.shown.differs("tabs", across):

@@ -33,10 +33,12 @@ _OPENING = object()
 
 class Mode(Enum):
     TRAIN = "Train"
+    RESULTS = "Results"
+    WHY = "Why"
+    SPACE = "Space"
     FORMULAS = "Formulas"
     STEPS = "Step through"
     LANDSCAPE = "Landscape"
-    SPACE = "Space"
     EXPERIMENTS = "Experiments"
 
 
