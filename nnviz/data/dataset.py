@@ -228,6 +228,19 @@ class Dataset:
     def columns(self) -> tuple[InputColumn, ...]:
         return self.input.expected(self.train.stored, self.can_be_split)
 
+    @cached_property
+    def class_counts(self) -> Indices:
+        """For classes, how many training points each has."""
+        return np.bincount(self.train.labels, minlength=len(self.classes))
+
+    @cached_property
+    def usual_answer(self) -> NDArray[Any]:
+        """The y of the baseline: the commonest training class, or the training targets' mean."""
+        if self.classes:
+            return np.asarray(self.class_counts.argmax())
+        y = self.train.y
+        return np.asarray(y.mean(axis=0, dtype=np.float64) / (255 if y.dtype == np.uint8 else 1))
+
     def __repr__(self) -> str:
         sizes = (f"{len(split):,} {NAMES[origin]}" for origin, split in self.splits.items())
         return f"<Dataset {self.name}: {', '.join(sizes)} points>"

@@ -187,7 +187,7 @@ def _saturation(project: Project, signals: Signals) -> str:
 
 def _overfitting(project: Project, scores: Scores) -> str:
     """Test points may show that it happens, but only validation points may say what to choose."""
-    origin = "validation" if scores.validation else project.judged_on
+    origin = project.checked_on
     epochs, losses = comparable_losses(project, origin)
     train, unseen = scores.train, scores.of(origin)
     if len(epochs) < 3:

@@ -1,19 +1,29 @@
 """How well a network does on its data."""
 
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from math import isfinite
+from statistics import fmean
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nnviz.data.dataset import Origin
+from nnviz.data.dataset import Dataset, Origin, Split, as_values
+from nnviz.document.class_figures import (
+    ClassScore,
+    Curves,
+    class_scores,
+    confusion_matrix,
+    curves_of,
+)
 from nnviz.document.project import Project
-from nnviz.engine.arrays import Indices
+from nnviz.engine.arrays import Indices, Matrix
 from nnviz.engine.budget import chunks
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagations
-from nnviz.engine.trainer import Breathe, Points, carry_on
+from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
 SAMPLE = 2000
@@ -31,6 +41,11 @@ class Score:
     """The points that were measured."""
     predicted: Indices = field(repr=False, compare=False)
     """For classes, the one that each of those points is given."""
+    outputs: Matrix = field(repr=False, compare=False)
+    """f(x) for each of them, in the user's units. Whole pictures aren't kept: it has no columns."""
+    data: Dataset = field(repr=False, compare=False)
+    split: Split = field(repr=False, compare=False)
+    """The part of the data that `rows` counts in."""
 
     @property
     def points(self) -> int:
@@ -40,6 +55,65 @@ class Score:
     def quality(self) -> float:
         """The accuracy or the RMSE, whichever it has."""
         return (self.rmse if self.accuracy is None else self.accuracy) or 0
+
+    @property
+    def actual(self) -> NDArray[Any]:
+        """The right answer for each point: a class index, or a row of values."""
+        y = self.split.y[self.rows]
+        return y if self.data.classes else as_values(y)
+
+    @cached_property
+    def baseline(self) -> float:
+        """The `quality` of always giving the data's `usual_answer`."""
+        target, y, total = self.data.target, self.split.y, 0.0
+        usual = target.wanted(self.data.usual_answer[None])
+        for start in range(0, self.points, SAMPLE):
+            some = y[self.rows[start : start + SAMPLE]]
+            total += target.tally(
+                usual, target.wanted(some if target.classes else as_values(some))
+            )[0]
+        return target.measured(total / self.points)
+
+    @property
+    def baseline_accuracy(self) -> float | None:
+        """Of always giving the commonest training class."""
+        return None if self.accuracy is None else self.baseline
+
+    @property
+    def baseline_rmse(self) -> float | None:
+        """Of always giving the mean of the training targets."""
+        return None if self.rmse is None else self.baseline
+
+    @cached_property
+    def confusion(self) -> Indices:
+        """For classes. Row i, column j counts the points of class i that are given class j."""
+        return confusion_matrix(self.actual, self.predicted, len(self.data.classes))
+
+    @property
+    def classes(self) -> tuple[ClassScore, ...]:
+        return class_scores(self.confusion, self.data.classes) if self.data.classes else ()
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        """The mean recall of the classes that have points."""
+        recalls = [each.recall for each in self.classes if each.points]
+        return fmean(recalls) if recalls else None
+
+    @cached_property
+    def curves(self) -> Curves | None:
+        """For two classes, if both have points."""
+        return curves_of(self.actual, self.outputs[:, 0]) if len(self.data.classes) == 2 else None
+
+    @property
+    def auc(self) -> float | None:
+        return self.curves.auc if self.curves else None
+
+    def at_threshold(self, threshold: float) -> Self:
+        """With the second of two classes given wherever the output is above this, and not ½."""
+        if len(self.data.classes) != 2:
+            return self
+        predicted = (self.outputs[:, 0] > np.float64(threshold)).astype(int)
+        return replace(self, predicted=predicted, accuracy=float(np.mean(predicted == self.actual)))
 
 
 @dataclass(frozen=True)
@@ -85,36 +159,40 @@ class Evaluator:
         sampled = sample and max(map(len, self._points)) > SAMPLE
         whole = self._splits.get("validation") if for_choosing else None
         found = {
-            split: self._score(network, points, sampled and split is not whole, meanwhile)
-            for split, points in self._points.items()
+            split: self._score(network, split, sampled and split is not whole, meanwhile)
+            for split in self._points
         }
         scores = {origin: found[split] for origin, split in self._splits.items()}
         return Scores(scores["train"], scores["test"], sampled, scores.get("validation"))
 
     def score(self, origin: Origin) -> Score:
         """Of the project's own network, on all the points of that split."""
-        return self._score(self._project.network, self._points[self._splits[origin]], False, None)
+        return self._score(self._project.network, self._splits[origin], False, None)
 
     @np.errstate(all="ignore")
     def _score(
-        self, network: Network, points: Points, sampled: bool, meanwhile: Breathe | None
+        self, network: Network, split: Split, sampled: bool, meanwhile: Breathe | None
     ) -> Score:
-        project, architecture = self._project, network.architecture
+        project, architecture, points = self._project, network.architecture, self._points[split]
         n = min(len(points), SAMPLE) if sampled else len(points)
         rows = sample_rows(len(points), n) if n < len(points) else np.arange(n)
         target, in_units = project.data.target, project.preprocessing.outputs
         loss = total = 0.0
         predicted = np.zeros(n, int)
+        outputs = np.empty((n, 0 if target.image_shape else target.outputs))
         for part in chunks(architecture, n, 200 if meanwhile else n):
             (meanwhile or self._breathe)()
             x, y = points.take(rows[part])
             run = self._passes[len(x)]
             f = run.forward(network.weights, network.statistics, x)
             loss += LOSSES[project.settings.loss].total(architecture, run.z[-1], f, y)
-            tally, predicted[part] = target.tally(in_units(f), in_units(y))
+            answers = in_units(f)
+            outputs[part] = answers[:, : outputs.shape[1]]
+            tally, predicted[part] = target.tally(answers, in_units(y))
             total += tally
         figure = {target.measure: target.measured(total / n)}
-        return Score(loss / n, figure.get("accuracy"), figure.get("rmse"), rows, predicted)
+        accuracy, rmse = figure.get("accuracy"), figure.get("rmse")
+        return Score(loss / n, accuracy, rmse, rows, predicted, outputs, project.data, split)
 
 
 def is_estimated(project: Project, origin: Origin) -> bool:

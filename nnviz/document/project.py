@@ -168,6 +168,11 @@ class Project:
         return "validation" if self.data.validation else "train"
 
     @property
+    def checked_on(self) -> Origin:
+        """The split that results and advice go by: the validation points, if there are any."""
+        return "validation" if self.data.validation else self.judged_on
+
+    @property
     def shown_splits(self) -> dict[Origin, Split]:
         """Typed points count once, and test points only while they aren't hidden."""
         hides = self.settings.hide_test or self.data.is_typed
