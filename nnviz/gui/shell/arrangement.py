@@ -83,8 +83,9 @@ class Arrangement(QWidget):
         )
         builds = bool(attempt and attempt.needs_tiles)
         has_palette = builds if presents else has_lesson or not alone
-        # An experiment's settings stand there, and beside a lesson the Space tab needs the room.
-        has_palette &= tab is not Mode.EXPERIMENTS and not (tab is Mode.SPACE and has_lesson)
+        # Two tabs have panels there, and beside a lesson the Space tab needs the room.
+        has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS)
+        has_palette &= not (tab is Mode.SPACE and has_lesson)
         width, height = self.width() / factor, self.height() / factor
         right, below = _measures(tab, width, height, presents and not has_lesson)
         right *= 0.82 if has_lesson and tab in (Mode.SPACE, Mode.EXPERIMENTS) else 1
@@ -111,7 +112,8 @@ class Arrangement(QWidget):
         placed = {self.panels[kind.name]: place for kind, place in places.items()}
         for each in self.panels.values():
             magnify(each, max(factor, ENLARGED) if type(each) is alone else None)
-        depths = dict(zip(Side, (factor * each for each in (LEFT, 0, below, right)), strict=True))
+        left = max(0.29 * (width - 294 * has_lesson), 300) if tab is Mode.RESULTS else LEFT
+        depths = dict(zip(Side, (factor * each for each in (left, 0, below, right)), strict=True))
         self._place(placed, depths)
 
     def _place(self, places: Mapping[Panel, Place], depths: Mapping[Side, float]) -> None:
@@ -159,7 +161,8 @@ def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[f
     """The width of the panels to the right of the canvas, and the height of those below it."""
     return {
         Mode.TRAIN: (max(min(width / 4, 0.41 * height), 300), 0.242 * height),
-        Mode.RESULTS: (0.36 * width, 0.42 * height),
+        # To the right stand the decision regions, and below them the mistakes.
+        Mode.RESULTS: (max(0.235 * width, 260), 0.38 * height),
         Mode.WHY: (0.3 * width, 0.4 * height),
         Mode.FORMULAS: ((0.4 if is_spare else 0.3) * width, 0.31 * height),
         Mode.STEPS: (max(width / 4, 340), (0.37 if is_spare else 0.38) * height),

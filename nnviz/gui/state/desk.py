@@ -9,6 +9,7 @@ from nnviz.gui.state.diagnosis import Diagnosis
 from nnviz.gui.state.frame_clock import FrameClock
 from nnviz.gui.state.lab import Lab
 from nnviz.gui.state.outlook import Outlook
+from nnviz.gui.state.results import Results
 from nnviz.gui.state.stepper import Stepper
 from nnviz.gui.state.tutor import Tutor
 from nnviz.gui.state.workspace import Workspace
@@ -23,10 +24,12 @@ class Desk(QObject):
         self.workspace = workspace
         self.autosave = Autosave(workspace)
         self.outlook = Outlook(workspace)
+        self.results = Results(workspace)
         self.stepper = Stepper(workspace)
         self.lab = Lab(workspace)
         self.tutor = Tutor(workspace, self.lab, self.autosave, may_leave)
         self.diagnosis = Diagnosis(workspace)
         self.clock = FrameClock(workspace)
-        for part in (workspace, self.outlook, self.stepper, self.lab, self.tutor, self.diagnosis):
+        parts = self.outlook, self.results, self.stepper, self.lab, self.tutor, self.diagnosis
+        for part in (workspace, *parts):
             part.changed.connect(self.changed)
