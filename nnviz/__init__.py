@@ -6,6 +6,9 @@
 from os import PathLike
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from nnviz.data.sources import load_data
 from nnviz.document.edits import with_settings, with_weights
 from nnviz.document.examples import load
@@ -16,6 +19,7 @@ from nnviz.document.scoring import evaluate
 from nnviz.document.storage import save
 from nnviz.document.training import DivergedError, train
 from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
@@ -24,6 +28,8 @@ from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 from nnviz.engine.network import Network
 from nnviz.errors import InputError, as_path, of_type
+from nnviz.explain.analysis.attribution import attribute
+from nnviz.explain.analysis.fooling import Fooling
 from nnviz.exports.formats import export
 
 if TYPE_CHECKING:
@@ -44,6 +50,7 @@ __all__ = [
     "Project",
     "evaluate",
     "export",
+    "fool",
     "load",
     "load_data",
     "mark",
@@ -51,6 +58,7 @@ __all__ = [
     "show",
     "sweep",
     "train",
+    "why",
     "with_data",
     "with_settings",
     "with_weights",
@@ -62,6 +70,19 @@ def show(project: Project) -> Project:
     from nnviz.gui import open_window
 
     return open_window(of_type(project, Project, "show"), is_guest=True)
+
+
+def why(project: Project, x: ArrayLike, method: str, target: int | None = None) -> Matrix:
+    """How much each input of the row x speaks for a class, by default the predicted one.
+
+    `method` is "occlusion", "gradient", "integrated" or "gradcam". The result has x's shape.
+    """
+    return attribute(of_type(project, Project, "why"), x, method, target)
+
+
+def fool(project: Project, x: ArrayLike, epsilon: float) -> Matrix:
+    """The row x, with each input moved by at most epsilon against the gradient of its answer."""
+    return Fooling.of(of_type(project, Project, "fool"), x).by(epsilon).reshape(np.shape(x))
 
 
 def mark(

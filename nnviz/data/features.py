@@ -50,6 +50,19 @@ def expand(x: Matrix, degree: int) -> Matrix:
     return np.array(list(columns.values())[1:]).T
 
 
+def through_features(x: Matrix, degree: int, slopes: Matrix) -> Matrix:
+    """The chain rule from a slope by each feature of x to one by each input."""
+    if degree == 1:
+        return slopes
+    features = monomials(x.shape[1], degree)
+    values = {(): 1, **dict(zip(features, expand(x, degree).T, strict=True))}
+    result = np.zeros(x.shape)
+    for factors, slope in zip(features, slopes.T, strict=True):
+        for place, i in enumerate(factors):
+            result[:, i] += slope * values[factors[:place] + factors[place + 1 :]]
+    return result
+
+
 def monomial_name(factors: tuple[int, ...], names: Sequence[str]) -> str:
     powers = Counter(factors).items()
     return "·".join(names[i] + (str(n).translate(_RAISED) if n > 1 else "") for i, n in powers)

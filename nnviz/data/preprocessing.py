@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from nnviz.data.dataset import Dataset, Split, as_values
-from nnviz.data.features import check_degree, expand
+from nnviz.data.features import check_degree, expand, through_features
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.errors import InputError
 
@@ -101,6 +101,11 @@ class Preprocessing:
     def inputs(self, x: Matrix) -> Matrix:
         """From the user's units to a⁽⁰⁾, without its leading 1."""
         return expand(self.scaled(x), self.degree)
+
+    def slopes(self, x: Matrix, by_input: Matrix) -> Matrix:
+        """From a slope by a⁽⁰⁾ to one by x, in the user's units."""
+        slopes = through_features(self.scaled(x), self.degree, by_input)
+        return slopes / self.input_scaling.deviation if self.input_scaling else slopes
 
     def targets(self, values: Matrix) -> Matrix:
         """From the user's units to what f(x) should be."""

@@ -11,6 +11,8 @@ from nnviz.engine.architecture import Architecture
 INSTANT, QUICK, NOTICEABLE, LONG = 0.002, 0.004, 0.03, 0.3
 """In seconds: what each of several views may take in a frame, what a single one may take, what
 holds up the window, and what a job should not keep its view waiting for."""
+PATIENT = 6
+"""In seconds: what a job may take where less work would give nothing worth seeing."""
 MULTIPLICATIONS_A_SECOND = 33.6e9
 MOST_VALUES = 2**26
 """What one pass of training holds at most. A sample, of which there are several, holds less."""
@@ -22,17 +24,23 @@ def seconds_for(architecture: Architecture, points: int) -> float:
     return points * work * (2 if architecture.reads_pictures else 1) / MULTIPLICATIONS_A_SECOND
 
 
+def passes_within(
+    architecture: Architecture, seconds: float, most: int, least: int, patience: float
+) -> int:
+    """How many points can go forward in so many seconds, a chunk at a time.
+
+    It gets at `least` so many, unless they would take longer than `patience`.
+    """
+    each = seconds_for(architecture, 1)
+    return min(most, max(2, int(max(seconds / each, min(least, patience / each)))))
+
+
 def points_within(
     architecture: Architecture, seconds: float, most: int, least: int = 2, patience: float = LONG
 ) -> int:
-    """How many points a pass that keeps every z, a and δ can take in so many seconds.
-
-    It gets at `least` so many, unless they would fill memory or take longer than `patience`.
-    """
-    each = seconds_for(architecture, 1)
-    in_time = max(seconds / each, min(least, patience / each))
+    """Like `passes_within`, for one pass that keeps every z, a and δ and must fit into memory."""
     in_memory = 3 * MOST_VALUES // 8 // (architecture.widths[0] + 3 * architecture.footprint)
-    return min(most, max(2, int(min(in_time, in_memory))))
+    return min(passes_within(architecture, seconds, most, least, patience), max(2, in_memory))
 
 
 def is_slow(architecture: Architecture, points: int) -> bool:

@@ -1,0 +1,44 @@
+"""The inputs as the user knows them: their columns, their usual values and their range."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nnviz.data.dataset import Dataset
+from nnviz.engine.arrays import Flags, Vector
+
+
+class Column(NamedTuple):
+    name: str
+    inputs: slice
+    """One number, or an input for each category."""
+    is_categorical: bool
+
+
+def columns_of(data: Dataset) -> list[Column]:
+    """Pictures have none."""
+    found, start = [], 0
+    for column in data.columns:
+        inputs = slice(start, start := start + len(column.input_names))
+        found.append(Column(column.name, inputs, bool(column.categories)))
+    return found
+
+
+def categorical(data: Dataset) -> Flags:
+    """Which inputs stand for a category."""
+    flags = np.zeros(data.inputs, bool)
+    for column in columns_of(data):
+        flags[column.inputs] = column.is_categorical
+    return flags
+
+
+def baseline(data: Dataset) -> Vector:
+    """The input that says nothing: a black picture, or the mean of the training rows."""
+    return np.zeros(data.inputs) if data.input.image_shape else data.train.x.mean(axis=0)
+
+
+def input_range(data: Dataset) -> tuple[Vector, Vector]:
+    """Each input's least and greatest value: 0 and 1 for a pixel, or else the training rows'."""
+    if data.input.image_shape:
+        return np.zeros(data.inputs), np.ones(data.inputs)
+    return data.train.x.min(axis=0), data.train.x.max(axis=0)
