@@ -11,7 +11,7 @@ TREES = {
     )
     for path in (ROOT / "nnviz").rglob("*.py")
 }
-STATE = {"workspace", "outlook", "stepper", "lab", "tutor", "desk", "player", "autosave"}
+STATE = {"workspace", "outlook", "results", "stepper", "lab", "tutor", "desk", "player", "autosave"}
 
 
 def is_state(node):

@@ -136,7 +136,7 @@ class Classes:
         return some(self.classes, 8)
 
     def views(self, axes: int) -> tuple[View, ...]:
-        return ("regions", "confusion") if axes == 2 else ("confusion",)
+        return ("regions",) if axes == 2 else ("confusion",)
 
     def wanted(self, y: NDArray[Any]) -> Matrix:
         classes = np.arange(self.outputs) if self.softmax else [1]

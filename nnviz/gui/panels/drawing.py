@@ -52,9 +52,7 @@ class DrawingPanel(Panel):
             "Test digit", self._next_digit, "Show another of the data's digits", "link"
         )
         self.open = button("Picture…", pictures.ask_open, "Read a digit from a picture", "link")
-        self.confusion = button(
-            "Confusion", desk.outlook.switch_output, "Show how it does on many digits", "link"
-        )
+        self.output = button("", self._show_output, "Show how it does on many digits", "link")
         self.centering = QCheckBox("Center")
         self.centering.setChecked(True)
         self.centering.setFont(theme.font(12))
@@ -65,7 +63,7 @@ class DrawingPanel(Panel):
         self.centering.toggled.connect(lambda: self._read_pad() if self.pad.strokes else None)
         self.body.setSpacing(3)
         self.body.setContentsMargins(13, 7, 13, 3)
-        tools, links = (self.clear, self.undo, self.erase), (self.next, self.open, self.confusion)
+        tools, links = (self.clear, self.undo, self.erase), (self.next, self.open, self.output)
         self.body.add((self.pad, 1), row(*tools, None, self.answer, self.certainty, spacing=4))
         self.body.addLayout(row(*links, None, self.centering, spacing=5))
         for run, key in ((self._clear, "Del"), (self.pad.undo, "Backspace")):
@@ -79,7 +77,7 @@ class DrawingPanel(Panel):
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
         workspace, outlook = desk.workspace, desk.outlook
-        is_its_turn = workspace.mode is Mode.SPACE or not outlook.shows_confusion
+        is_its_turn = workspace.mode is Mode.SPACE or not outlook.shows_output
         return workspace.project.data.input.is_handwriting and is_its_turn and not outlook.page
 
     def refresh(self) -> None:
@@ -100,8 +98,8 @@ class DrawingPanel(Panel):
             self.erase.setChecked(False)
         self.remark.setText(judged_text(workspace.player.scores, workspace.project))
         self.next.setText("Next digit" if workspace.project.settings.hide_test else "Test digit")
-        self.confusion.setText("Confusion" if "confusion" in data.views else "Output")
-        self.confusion.setVisible(workspace.mode is not Mode.SPACE)
+        self.output.setText("Results" if data.classes else "Output")
+        self.output.setVisible(workspace.mode is not Mode.SPACE)
         if self.shown.differs("likeness", probe, self.pad.is_touched):
             self._is_unlike = self._judge(probe)
         answer = certainty = tip = ""
@@ -144,6 +142,12 @@ class DrawingPanel(Panel):
             return
         self._several, self._drawing = several, Probe(several[-1], "drawing")
         self.workspace.follow(self._drawing)
+
+    def _show_output(self) -> None:
+        if self.workspace.project.data.classes:
+            self.workspace.set_mode(Mode.RESULTS)
+        else:
+            self.desk.outlook.switch_output()
 
     def _clear(self) -> None:
         self.workspace.follow(None)

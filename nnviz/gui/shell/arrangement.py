@@ -77,9 +77,9 @@ class Arrangement(QWidget):
         factor = round(max(min(self.width() / least[0], self.height() / least[1]), 1), 2)
         factor = factor if presents else 1
         # An enlarged panel that is no longer wanted gives way to the one that takes its places.
-        enlarged = [each.places for each in PANELS if each.name == outlook.enlarged]
+        enlarged = [each.places[0] for each in PANELS if each.name == outlook.enlarged]
         alone = next((each for each in wanted if each.name == outlook.enlarged), None) or next(
-            (each for each in wanted if each.places in enlarged), None
+            (each for each in wanted if each.places[0] in enlarged), None
         )
         builds = bool(attempt and attempt.needs_tiles)
         has_palette = builds if presents else has_lesson or not alone
@@ -94,7 +94,7 @@ class Arrangement(QWidget):
             panel: place
             for panel in wanted
             for place in panel.places
-            if place.tab is tab and place.room < room
+            if place.tab is tab and place.room < room and place.suits(desk.workspace.project.data)
             if not presents or _is_presented(panel, place, attempt)
         }
         waiting = _waiting(places, outlook.shows_close_up)

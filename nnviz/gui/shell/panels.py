@@ -21,6 +21,11 @@ from nnviz.gui.panels.network import NetworkPanel
 from nnviz.gui.panels.output.panel import OutputPanel
 from nnviz.gui.panels.page import PagePanel
 from nnviz.gui.panels.points import PointsPanel
+from nnviz.gui.panels.results.classes import ClassesPanel
+from nnviz.gui.panels.results.confusion import ConfusionPanel
+from nnviz.gui.panels.results.residuals import ResidualsPanel
+from nnviz.gui.panels.results.score import ScorePanel
+from nnviz.gui.panels.results.threshold import ThresholdPanel
 from nnviz.gui.panels.sheet import SheetPanel
 from nnviz.gui.panels.space.panel import SpacePanel
 from nnviz.gui.panels.steps import StepsPanel
@@ -33,6 +38,11 @@ PANELS: tuple[type[Panel], ...] = (
     PointsPanel,
     MatrixPanel,
     GradientCheckPanel,
+    ScorePanel,
+    ClassesPanel,
+    ConfusionPanel,
+    ResidualsPanel,
+    ThresholdPanel,
     OutputPanel,
     DrawingPanel,
     PagePanel,

@@ -22,8 +22,8 @@ class Outlook(QObject):
         self.is_presenting = False
         self.enlarged: str | None = None
         """The name of the panel that has the window to itself."""
-        self.shows_confusion = False
-        """Whether it is the turn of the confusion matrix, or of the reconstructions."""
+        self.shows_output = False
+        """Whether it is the Output panel's turn, and not the drawing pad's."""
         self.shows_close_up = True
         """Whether it is the turn of the panel that fills the row below the canvas."""
         self.page: Page | None = None
@@ -57,7 +57,7 @@ class Outlook(QObject):
         self.changed.emit()
 
     def switch_output(self) -> None:
-        self.shows_confusion = not self.shows_confusion
+        self.shows_output = not self.shows_output
         self.changed.emit()
 
     def switch_close_up(self) -> None:
@@ -65,7 +65,7 @@ class Outlook(QObject):
         self.changed.emit()
 
     def show_page(self, page: "Page | None") -> None:
-        self.page, self.shows_confusion = page, False
+        self.page, self.shows_output = page, False
         self.changed.emit()
 
     def show_change(self, on: bool) -> None:
@@ -76,5 +76,5 @@ class Outlook(QObject):
         if self._shown.differs("tab", self._workspace.mode):
             self.enlarged = None
         if self._shown.differs("data", data := self._workspace.project.data):
-            self.shows_confusion, self.shows_close_up = data.target.reconstructs, True
+            self.shows_output, self.shows_close_up = data.target.reconstructs, True
             self.page = None

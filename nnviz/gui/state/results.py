@@ -4,6 +4,8 @@ from PySide6.QtCore import QObject, Signal
 
 from nnviz.data.dataset import NAMES, Origin
 from nnviz.document.evaluation import Score
+from nnviz.explain.numbers import number_text
+from nnviz.explain.probe import Probe
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Mode, Workspace
 
@@ -20,6 +22,7 @@ class Results(QObject):
         self._workspace, self._shown = workspace, Shown()
         self._origin: Origin | None = None
         self._threshold = USUAL_THRESHOLD
+        self._moved: Score | None = None
         self.cell: Cell | None = None
         """The one that was clicked. Its points are listed in place of all the mistakes."""
         self._follow()
@@ -29,9 +32,9 @@ class Results(QObject):
     @property
     def origins(self) -> list[Origin]:
         """The splits that can be judged, the most suitable first."""
-        shown = self._workspace.project.shown_splits
-        best_first: tuple[Origin, ...] = ("validation", "test", "train")
-        return [origin for origin in best_first if origin in shown]
+        project = self._workspace.project
+        best_first: tuple[Origin, ...] = (project.checked_on, "test", "train")
+        return [each for each in dict.fromkeys(best_first) if each in project.shown_splits]
 
     @property
     def origin(self) -> Origin:
@@ -45,10 +48,31 @@ class Results(QObject):
         return self._threshold if self._workspace.mode is Mode.RESULTS else USUAL_THRESHOLD
 
     @property
-    def score(self) -> Score | None:
-        """The newest measurement. Its `accuracy` and `predicted` follow the threshold."""
+    def measured(self) -> Score | None:
+        """The newest measurement of the judged points, at the usual threshold."""
         scores = self._workspace.player.scores
         return scores.of(self.origin) if scores else None
+
+    @property
+    def score(self) -> Score | None:
+        """The same, with an `accuracy` and `predicted` classes that follow the threshold."""
+        measured, threshold = self.measured, self.threshold
+        if not measured or threshold == USUAL_THRESHOLD:
+            return measured
+        if self._shown.differs("score", self.subject):
+            self._moved = measured.at_threshold(threshold)
+        return self._moved
+
+    @property
+    def subject(self) -> tuple[object, ...]:
+        """Differs whenever `score` does. Scores are equal if only their figures are."""
+        return self._workspace.project.data, self.origin, self.measured, self.threshold
+
+    @property
+    def threshold_text(self) -> str:
+        """Empty unless it has been moved."""
+        is_moved = self.threshold != USUAL_THRESHOLD
+        return f"at threshold {number_text(self.threshold, 4)}" if is_moved else ""
 
     @property
     def points_text(self) -> str:
@@ -68,9 +92,16 @@ class Results(QObject):
         self.changed.emit()
 
     def choose_cell(self, cell: Cell | None) -> None:
-        self.cell = cell
+        """One of its points is then followed through the network."""
+        self.cell, score = cell, self.score
+        if cell and score:
+            rows = score.rows[(score.actual == cell[0]) & (score.predicted == cell[1])]
+            if len(rows):
+                self._workspace.follow(Probe.of(score.data, self.origin, int(rows[0])))
         self.changed.emit()
 
     def _follow(self) -> None:
         if self._shown.differs("data", self._workspace.project.data):
             self._origin, self._threshold, self.cell = None, USUAL_THRESHOLD, None
+            self._moved = None
+            self._shown.differs("score")

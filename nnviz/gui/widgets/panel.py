@@ -1,11 +1,13 @@
 """A card that says where in the window it stands."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 
+from nnviz.data.dataset import Dataset
 from nnviz.explain.analysis.listings import Listing
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.desk import Desk
@@ -32,6 +34,8 @@ class Place(NamedTuple):
     """Whether it stays on a projector."""
     fills: bool = False
     """Whether it needs the whole row below the canvas, and so takes turns with the others there."""
+    suits: Callable[[Dataset], bool] = lambda data: True
+    """Whether it is the place for this data."""
 
 
 OUTPUT_PLACES = (

@@ -10,7 +10,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from math import ceil
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication, QImage, QPainter, QStaticText
@@ -90,6 +90,28 @@ def write(
     painter.setPen(theme.solid(color or theme.colors.muted))
     place = QPointF(left + anchor * (width - own_width), top + (height - own_height) / 2)
     painter.drawStaticText(place, prepared)
+
+
+def write_lines(
+    painter: QPainter, text: str, box: QRectF, size: int, color: str, anchor: Literal[0, 1]
+) -> None:
+    """Like `write`, but on as many lines as the box has room for."""
+    side = Qt.AlignmentFlag.AlignRight if anchor else Qt.AlignmentFlag.AlignLeft
+    flags = (side | Qt.AlignmentFlag.AlignVCenter).value | Qt.TextFlag.TextWordWrap.value
+    needed = QFontMetricsF(theme.font(size)).boundingRect(box, flags, text)
+    is_short = line_width(text, size) <= box.width()
+    if is_short or needed.height() > box.height() + 2 or needed.width() > box.width():
+        write(painter, text, box, size, color, anchor)
+    else:
+        painter.setFont(theme.font(size))
+        painter.setPen(theme.solid(color))
+        painter.drawText(box, flags | Qt.TextFlag.TextDontClip.value, text)
+
+
+@lru_cache(1024)
+def line_width(text: str, size: int) -> float:
+    """The room that `write` needs."""
+    return QFontMetricsF(theme.font(size)).horizontalAdvance(text) + 2
 
 
 @lru_cache(1024)

@@ -14,6 +14,7 @@ from nnviz.explain.colors import Colors
 from nnviz.explain.numbers import input_names
 from nnviz.explain.probe import Probe, affordable_points, extent, grid, predict
 from nnviz.explain.symbols.terms import words
+from nnviz.gui.state.results import USUAL_THRESHOLD
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.plot_items import CACHED, SHAPES, Caption, Curve, Dots
 from nnviz.gui.widgets.plots import Plot
@@ -85,6 +86,8 @@ class PointsPlot(Plot):
 class Regions(PointsPlot):
     """The class that each place of the plane is given; paler where the network is less sure."""
 
+    threshold = USUAL_THRESHOLD
+
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         data = project.data
@@ -110,7 +113,10 @@ class Regions(PointsPlot):
         side = isqrt(affordable_points(project, 6**2, (88 if hurried else 180) ** 2))
         f = predict(project, grid(self.data, side)).clip(0, 1)
         if f.shape[1] == 1:
-            winner, lead = f[:, 0] > 0.5, np.abs(2 * f[:, 0] - 1)
+            threshold = np.float64(self.threshold)
+            winner = f[:, 0] > threshold
+            room = np.where(winner, 1 - threshold, threshold)
+            lead = np.abs(f[:, 0] - threshold) / np.maximum(room, 1e-12)
         else:
             ranked = np.sort(f, axis=1)
             winner, lead = f.argmax(axis=1), ranked[:, -1] - ranked[:, -2]

@@ -1,0 +1,121 @@
+"""The accuracy or the RMSE, beside that of always giving the same answer."""
+
+from math import isfinite
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from nnviz.data.dataset import NAMES, Dataset
+from nnviz.document.evaluation import Score
+from nnviz.explain.analysis.listings import Listing
+from nnviz.explain.numbers import target_text
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.card import Choice, label, named, paragraph
+from nnviz.gui.widgets.layouts import row
+from nnviz.gui.widgets.magnification import fix_size
+from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.gui.widgets.plots import Surface
+
+NO_DATA = "This network came without data. Open a table or a folder of pictures to score it."
+LINE = 20
+
+
+class Bars(Surface):
+    """The network's figure, and below it the baseline's."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[tuple[str, float, str]] = []
+        """A name, a share of the whole length, and the figure."""
+        fix_size(self, height=2 * LINE)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        if not self.rows:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        colors, width = theme.colors, self.width()
+        left = min(max(typeset.line_width(name, 12) for name, _, _ in self.rows), width / 2)
+        right = max(48, *(typeset.line_width(figure, 12) for _, _, figure in self.rows))
+        for index, (name, share, figure) in enumerate(self.rows):
+            top, ink = index * LINE, colors.muted if index else colors.ink
+            typeset.write(painter, name, QRectF(0, top, left, LINE), 12, ink, 0)
+            typeset.write(painter, figure, QRectF(width - right, top, right, LINE), 12, ink, 1)
+            bar = QRectF(left + 8, top + 6, width - left - right - 12, LINE - 12)
+            theme.draw_box(painter, bar, 4, colors.page)
+            bar.setWidth(share * bar.width())
+            theme.draw_box(painter, bar, 4, colors.faint if index else colors.positive)
+
+
+class ScorePanel(Panel):
+    name = "Score"
+    places = (Place(Mode.RESULTS, Side.LEFT, 0),)
+    rest = 0.1
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.points = Choice("The points that are judged", desk.results.judge)
+        self.figure, self.about = label("", "answer"), label("", "remark", shrinks=True)
+        tip = "The baseline ignores the inputs. A network that has learned something beats it."
+        self.bars, self.verdict = named(Bars(), "The network and the baseline", tip), paragraph(2)
+        self.header.addWidget(self.points)
+        self.body.add(row(self.figure, (self.about, 1)), self.bars, self.verdict, None)
+        self.body.setSpacing(2)
+        self.body.setContentsMargins(13, 7, 13, 2)
+
+    def refresh(self) -> None:
+        results, data = self.desk.results, self.workspace.project.data
+        score, origins = results.score, results.origins
+        if self.shown.differs("points", origins, results.origin, data):
+            options = [(each, f"{NAMES[each].capitalize()} {data.input.noun}s") for each in origins]
+            self.points.offer(options, results.origin)
+            self.points.setVisible(len(origins) > 1 and not data.is_stand_in)
+        self.remark.setText(results.threshold_text)
+        if not self.shown.differs("score", results.subject):
+            return
+        self.bars.rows = _bars(score) if score else []
+        self.bars.viewport().update()
+        self.figure.setText(_text(score.quality, data) if score else "–")
+        self.about.setText("" if data.is_stand_in else f"{_measure(data)} on {results.points_text}")
+        self.verdict.setText(
+            _verdict(score) if score else NO_DATA if data.is_stand_in else "Measuring…"
+        )
+
+    def listing(self) -> Listing | None:
+        results = self.desk.results
+        if not (score := results.score):
+            return None
+        figures = ("network", score.quality), (_baseline(score.data), score.baseline)
+        rows = [(name, results.origin, score.points, figure) for name, figure in figures]
+        return Listing(["answers", "set", "points", _measure(score.data)], rows)
+
+
+def _measure(data: Dataset) -> str:
+    return "accuracy" if data.classes else "RMSE"
+
+
+def _text(figure: float, data: Dataset) -> str:
+    return f"{figure:.1%}" if data.classes else target_text(figure, data)
+
+
+def _baseline(data: Dataset) -> str:
+    return f"Always “{data.classes[int(data.usual_answer)]}”" if data.classes else "Always the mean"
+
+
+def _bars(score: Score) -> list[tuple[str, float, str]]:
+    data, figures = score.data, (score.quality, score.baseline)
+    whole = 1 if data.classes else max(filter(isfinite, figures), default=0) or 1
+    return [
+        (name, figure / whole if isfinite(figure) else 1, _text(figure, data))
+        for name, figure in zip(("This network", _baseline(data)), figures, strict=True)
+    ]
+
+
+def _verdict(score: Score) -> str:
+    if score.accuracy is None:
+        how = "beats" if score.quality < score.baseline else "does not beat"
+        return f"It {how} this baseline. RMSE is the size of a typical error, so smaller is better."
+    own, other = (round((1 - each) * score.points) for each in (score.accuracy, score.baseline))
+    how = "beats" if own < other else "does not beat"
+    return f"It {how} this baseline: it gets {own:,} wrong, and the baseline {other:,}."
