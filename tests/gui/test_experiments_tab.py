@@ -129,13 +129,10 @@ def test_hidden_test_figures_show_nowhere_until_they_are_revealed(user):
     user.window.activateWindow()
     user.workspace.player.step()
     user.settle()
-    output.switch.click()
-    assert output.view.counts.sum() == 50
-    assert output.scale.labels == ("all wrong", "all right")
-    output.switch.click()
-    output.switch.click()
-    assert output.scale.labels == ("all wrong", "all right")
-    output.switch.click()
+    user.press("Ctrl+2")
+    assert user.window.panels["Confusion matrix"].matrix.counts.sum() == 50
+    assert user.window.desk.results.origins == ["validation", "train"]
+    user.press("Ctrl+1")
     shown = [
         loss.remark.text(),
         output.remark.text(),

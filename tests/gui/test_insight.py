@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication
 
 import nnviz
 from nnviz.document import edits
@@ -15,7 +14,6 @@ from nnviz.document.training import Training
 from nnviz.explain.parts import Weight
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.more_settings import MoreSettings
-from tests.gui.few_digits import with_few_digits
 
 
 @pytest.fixture
@@ -94,20 +92,6 @@ def test_pictures_of_the_change_are_blank_where_no_digit_has_ink(open_window, mn
     user.choose(user.window.panels["Weights"].choice, "As change")
     assert not user.window.desk.outlook.picture_weights[0].any()
     assert user.window.desk.outlook.picture_weights[14 * 28 + 14].any()
-
-
-def test_a_cell_of_the_confusion_matrix_opens_its_examples(open_window, mnist_after_an_epoch):
-    user = open_window(with_few_digits(mnist_after_an_epoch))
-    user.window.panels["Draw a digit"].confusion.click()
-    user.settle()
-    view = user.window.panels["Output"].view
-    assert view.counts.sum() == 10_000
-    user.click(view.cell(4, 9).center(), view)
-    popup = QApplication.activePopupWidget()
-    assert popup.list.count() == view.counts[4, 9]
-    popup.list.setCurrentRow(1)
-    assert (user.workspace.probe.y[0], user.workspace.reading.output.argmax()) == (4, 9)
-    popup.close()
 
 
 def test_training_stops_at_the_epoch_that_is_set(user):

@@ -77,17 +77,3 @@ def test_the_loss_plot_shows_the_batches_faintly_under_the_measured_curves(user)
     for curve in measured:
         assert batches.zValue() < curve.zValue()
         assert batches.pen().color().lightness() > curve.pen().color().lightness()
-
-
-def test_the_confusion_matrix_follows_each_frame_on_a_sample(open_window):
-    user = open_window("mnist")
-    user.window.panels["Draw a digit"].confusion.click()
-    output = user.window.panels["Output"]
-    user.press("Space")
-    user.wait_until(lambda: user.project.checkpoint.step > 5)
-    user.window.desk.clock._timer.stop()
-    output.refresh()
-    rows, test = output.view.rows, user.project.data.test
-    right = user.project.predict(test.rows(rows)).argmax(axis=1) == test.y[rows]
-    assert np.trace(output.view.counts) == right.sum()
-    assert f"{len(rows)} test points" in output.hint.text()

@@ -63,7 +63,9 @@ class ClassTable(QWidget):
             for i, (title, meaning) in enumerate(COLUMNS.items()):
                 box = QRectF(left + i * step, 0, step - 6, LINE)
                 typeset.write(painter, title, box, 12, colors.ink, 0, bold=True)
-                box = QRectF(box.left(), LINE, step - 6, HEAD - LINE - 2 if step < 140 else LINE)
+                box = QRectF(
+                    box.left(), LINE, *((66, 2 * LINE - 3) if step < 135 else (step, LINE))
+                )
                 typeset.write_lines(painter, meaning, box, 11, colors.muted, 0)
             rows = zip(self.classes, self.figures, tops, heights, strict=False)
             for name, figures, top, height in rows:

@@ -4,6 +4,7 @@ from math import isfinite
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSizePolicy
 
 from nnviz.data.dataset import NAMES, Dataset
 from nnviz.document.evaluation import Score
@@ -29,6 +30,7 @@ class Bars(Surface):
         super().__init__()
         self.rows: list[tuple[str, float, str]] = []
         """A name, a share of the whole length, and the figure."""
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         fix_size(self, height=2 * LINE)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
@@ -113,9 +115,11 @@ def _bars(score: Score) -> list[tuple[str, float, str]]:
 
 
 def _verdict(score: Score) -> str:
+    if score.baseline_rmse == 0:
+        return "These points all have the same target, so the baseline makes no error."
     if score.accuracy is None:
         how = "beats" if score.quality < score.baseline else "does not beat"
-        return f"It {how} this baseline. RMSE is the size of a typical error, so smaller is better."
+        return f"It {how} this baseline.\nRMSE is the size of a typical error: smaller is better."
     own, other = (round((1 - each) * score.points) for each in (score.accuracy, score.baseline))
     how = "beats" if own < other else "does not beat"
-    return f"It {how} this baseline: it gets {own:,} wrong, and the baseline {other:,}."
+    return f"It {how} this baseline.\nThe network gets {own:,} wrong, and the baseline {other:,}."
