@@ -224,7 +224,6 @@ def cats(s, user):
     def click_a_mistake():
         view = user.window.panels["Output"].view
         user.click(view.cell(0, 1).center(), view)
-        QApplication.activePopupWidget().close()
 
     s.do(s.click("neuron", 1, 1))
     s.then(s.train)
