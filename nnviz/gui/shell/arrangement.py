@@ -84,7 +84,7 @@ class Arrangement(QWidget):
         builds = bool(attempt and attempt.needs_tiles)
         has_palette = builds if presents else has_lesson or not alone
         # Two tabs have panels there, and beside a lesson the Space tab needs the room.
-        has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS)
+        has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS, Mode.WHY)
         has_palette &= not (tab is Mode.SPACE and has_lesson)
         width, height = self.width() / factor, self.height() / factor
         right, below = _measures(tab, width, height, presents and not has_lesson)
@@ -163,7 +163,7 @@ def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[f
         Mode.TRAIN: (max(min(width / 4, 0.41 * height), 300), 0.242 * height),
         # To the right stand the decision regions, and below them the mistakes.
         Mode.RESULTS: (max(0.235 * width, 260), 0.38 * height),
-        Mode.WHY: (0.3 * width, 0.4 * height),
+        Mode.WHY: (max(min(width / 4, 0.44 * height), 300), 0.39 * height),
         Mode.FORMULAS: ((0.4 if is_spare else 0.3) * width, 0.31 * height),
         Mode.STEPS: (max(width / 4, 340), (0.37 if is_spare else 0.38) * height),
         Mode.LANDSCAPE: ((0.34 if is_spare else 0.29) * width, 0.35 * height),

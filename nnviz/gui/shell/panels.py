@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.drawing import DrawingPanel
-from nnviz.gui.panels.evidence import EvidencePanel
 from nnviz.gui.panels.experiments.curves import CurvesPanel
 from nnviz.gui.panels.experiments.runs import RunsPanel
 from nnviz.gui.panels.experiments.scores import ScoresPanel
@@ -30,6 +29,9 @@ from nnviz.gui.panels.sheet import SheetPanel
 from nnviz.gui.panels.space.panel import SpacePanel
 from nnviz.gui.panels.steps import StepsPanel
 from nnviz.gui.panels.weights.panel import WeightsPanel
+from nnviz.gui.panels.why.fool import FoolPanel
+from nnviz.gui.panels.why.likes import LikesPanel
+from nnviz.gui.panels.why.panel import WhyPanel
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.panel import Panel
 
@@ -49,7 +51,9 @@ PANELS: tuple[type[Panel], ...] = (
     FilterPanel,
     WeightsPanel,
     ActivationsPanel,
-    EvidencePanel,
+    WhyPanel,
+    FoolPanel,
+    LikesPanel,
     LossPanel,
     CrossingPanel,
     LandscapePanel,

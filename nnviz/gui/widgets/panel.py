@@ -42,6 +42,7 @@ OUTPUT_PLACES = (
     Place(Mode.TRAIN, Side.RIGHT, 11),
     Place(Mode.FORMULAS, Side.BELOW, 2, room=600, presented=False),
     Place(Mode.SPACE, Side.BELOW),
+    Place(Mode.WHY, Side.RIGHT, 11),
 )
 """The panels that show what the network answers take turns in these, also while enlarged."""
 

@@ -1,0 +1,77 @@
+"""What these panels share: a figure that is worked out in the background, and its sentence."""
+
+from collections.abc import Callable, Sequence
+from time import perf_counter
+from typing import NamedTuple
+
+from nnviz.engine.trainer import Breathe
+from nnviz.gui.panels.why.figure import Column, Figure, Tile
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.widgets.card import paragraph
+from nnviz.gui.widgets.panel import Panel
+from nnviz.runtime.job import Job
+
+SLOW = 0.4
+"""The seconds for which the last figure stays, before it gives way to "Computing…"."""
+
+
+class Drawn(NamedTuple):
+    tiles: Sequence[Tile] = ()
+    columns: Sequence[Column] = ()
+    sentence: str = ""
+    ends: tuple[str, ...] = ()
+    """What the two colors stand for."""
+
+
+class FigurePanel(Panel):
+    rest = 0.05
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.figure, self.sentence = Figure(), paragraph(2)
+        self.figure.chosen.connect(self.workspace.follow)
+        self._drawn = self.derive(self._say, lambda _: self.figure.say("Computing…"))
+        self.body.add((self.figure, 1), self.sentence)
+        self.body.setContentsMargins(13, 7, 13, 6)
+
+    def work_out(
+        self, draw: Callable[[Breathe], Drawn], subject: object, state: object, rest: float = 0
+    ) -> None:
+        """A new `subject` stops the work at once. A new `state` waits for it, and then rests."""
+        project = self.workspace.project
+        if self.shown.differs("data", project.data):
+            self.figure.say("")
+        if self._drawn.turn_to(project.data, project.architecture, subject):
+            rest = 0
+        if not self._drawn.is_due(project.preprocessing, state, patient=True):
+            return
+
+        def work(job: Job) -> Drawn:
+            job.rest(rest)
+            slow = perf_counter() + SLOW
+            return draw(lambda: job.report(0) if perf_counter() > slow else job.breathe())
+
+        self._drawn.start(work, self._arrive)
+
+    def ask_for(self, what: str) -> None:
+        """There is nothing to work out until the user has done this."""
+        if self._drawn.turn_to(what):
+            self._say(what)
+
+    def ask_for_a_point(self) -> None:
+        is_drawn = self.workspace.project.data.input.is_handwriting
+        self.ask_for("Draw a digit first." if is_drawn else "Choose a point first.")
+
+    def show_drawn(self, drawn: Drawn) -> None:
+        self.figure.show_parts(drawn.tiles, drawn.columns)
+        self.sentence.setText(drawn.sentence)
+        self.sentence.setToolTip(drawn.sentence)
+
+    def _arrive(self, drawn: Drawn) -> None:
+        self.show_drawn(drawn)
+        self.refresh_if_visible()
+
+    def _say(self, message: str) -> None:
+        self.show_drawn(Drawn())
+        self.figure.say(message)
+        self.refresh_if_visible()

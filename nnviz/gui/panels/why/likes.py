@@ -1,0 +1,75 @@
+"""The training points that excite the selected neuron or filter, and the input made for it."""
+
+from functools import partial
+
+from nnviz.document.project import Project
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.trainer import Breathe
+from nnviz.explain.analysis.likes import favorite_points, ideal_input
+from nnviz.explain.numbers import number_text
+from nnviz.explain.parts import Channel, Neuron, Part, Weight, channel_of
+from nnviz.explain.patches import has_maps
+from nnviz.explain.probe import Probe
+from nnviz.gui.panels.why import captions
+from nnviz.gui.panels.why.figure import Column, Tile
+from nnviz.gui.panels.why.figure_panel import Drawn, FigurePanel
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.card import give_lines
+from nnviz.gui.widgets.panel import Place, Side
+
+PICTURES, ROWS = 7, 2
+"""How many training points are shown."""
+MADE = "Made"
+
+
+class LikesPanel(FigurePanel):
+    name = "What a neuron likes"
+    places = (Place(Mode.WHY, Side.RIGHT, 9),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        give_lines(self.sentence, 3)
+
+    def refresh(self) -> None:
+        workspace, project = self.workspace, self.workspace.project
+        part = _owner(workspace.selected, project.architecture)
+        if part is None:
+            kinds = "a neuron" if project.architecture.is_dense else "a neuron or a map"
+            self.ask_for(f"Click {kinds} on the canvas\nto see what excites it most.")
+        else:
+            rest = 1 if workspace.player.is_running else 0
+            self.work_out(partial(_liked, project, part), part, project.network, rest)
+
+
+def _owner(part: Part | None, architecture: Architecture) -> Neuron | Channel | None:
+    """A weight belongs to the neuron that it leads to, and a pixel of a map to its filter."""
+    part = Neuron(part.layer, part.target) if isinstance(part, Weight) else part
+    if not (isinstance(part, Neuron | Channel) and part.layer and part.index):
+        return None
+    is_map = has_maps(architecture, part.layer)
+    return Channel(part.layer, channel_of(part, architecture)) if is_map else part
+
+
+def _liked(project: Project, part: Neuron | Channel, breathe: Breathe) -> Drawn:
+    data, is_picture = project.data, bool(project.data.input.image_shape)
+    whose = f"{'map' if isinstance(part, Channel) else 'neuron'} {part.index} of layer {part.layer}"
+    if part.layer == project.architecture.depth and len(data.classes) > 2:
+        whose = f"the output for {data.classes[part.index - 1]}"
+    shown = [(MADE, Probe(ideal_input(project, part, breathe), "drawing"))]
+    sentence = f"Gradient ascent made the first for {whose}."
+    if not data.is_stand_in:
+        rows, values, among = favorite_points(
+            project, part, PICTURES if is_picture else ROWS, breathe
+        )
+        shown += [
+            (f"a = {number_text(value, 2)}", Probe.of(data, "train", i))
+            for i, value in zip(rows.tolist(), values.tolist(), strict=True)
+        ]
+        first = "first " if among < len(data.train) else ""
+        sentence += f" Of the {first}{among:,} training {data.input.noun}s, the others excite it most."
+    if is_picture:
+        tiles = [Tile(captions.picture(data, p.x), text, p, text == MADE) for text, p in shown]
+        return Drawn(tiles, (), sentence)
+    columns = [Column(text, captions.cells(data, p.x), None, p, text == MADE) for text, p in shown]
+    return Drawn((), [Column("", captions.column_names(data)), *columns], sentence)
