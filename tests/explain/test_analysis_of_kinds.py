@@ -1,4 +1,4 @@
-"""Landscapes, evidence and listings of networks that have more than dense layers."""
+"""Landscapes and listings of networks that have more than dense layers."""
 
 from itertools import combinations
 
@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose
 import nnviz
 from nnviz.engine.trainer import carry_on
 from nnviz.explain.analysis import barriers, charts, listings
-from nnviz.explain.analysis.evidence import pixel_evidence, worst_mistakes
 from nnviz.explain.analysis.landscape import Landscape, SampledObjective
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.probe import Probe, Reading
@@ -69,23 +68,6 @@ def test_a_swap_takes_along_all_that_belongs_to_a_filter_and_finds_the_worst_pai
     crossing = barriers.across_a_swap(deep, carry_on)
     assert crossing.losses[-1] == pytest.approx(crossing.losses[0], rel=1e-4)
     assert crossing.losses[20] == pytest.approx(max(halfway.values()), rel=1e-4)
-
-
-@pytest.mark.parametrize("layers", [DEEP, "dropout:0.2,avgpool:2,conv:2:3:tanh:padding=1"])
-def test_pixel_evidence_is_ink_times_slope(layers):
-    project = nnviz.train(bars(layers), 1)
-    x, network = project.data.test.rows(slice(1)), project.network.astype(np.float64)
-    up, down = (network.signals(x + step * np.eye(64)).z[-1] for step in (1e-6, -1e-6))
-    slopes = (up - down) / 2e-6 @ [-0.5, 1, -0.5]
-    assert_allclose(pixel_evidence(project, x, (0, 1))[1], x[0] * slopes, atol=1e-4)
-
-
-def test_the_worst_mistakes_are_all_the_wrong_answers():
-    project = bars("conv:2:3:relu,maxpool:2")
-    answers = project.predict(project.data.test.rows(slice(None))).argmax(axis=1)
-    rows, given = worst_mistakes(project, 30, carry_on)
-    assert sorted(rows) == np.flatnonzero(answers != project.data.test.y).tolist()
-    assert given.tolist() == answers[rows].tolist()
 
 
 def test_the_charts_leave_out_the_layers_without_weights(deep):

@@ -11,7 +11,6 @@ from nnviz.data.dataset import Dataset, Split
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.data.inputs import Pictures
 from nnviz.data.targets import Classes
-from nnviz.explain.analysis.evidence import pixel_evidence
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from tests.gui.few_digits import with_few_digits
 from tests.gui.user import LEFT, PLAIN, SEVEN
@@ -141,35 +140,18 @@ def test_a_picture_is_refused_by_a_network_for_other_data(open_window, tmp_path)
     assert "784 pixels" in user.notice
 
 
-def test_the_map_of_a_pixel_is_what_a_little_more_of_its_ink_would_do(user):
-    x, network = user.workspace.probe.x, user.project.network
-    pixel = int(x.argmax())
-
-    def lead(scale):
-        changed = x.astype(np.float64)
-        changed[0, pixel] *= scale
-        z = network.signals(changed).z[-1][0]
-        return z[7] - np.delete(z, 7).mean()
-
-    expected = (lead(1 + 1e-6) - lead(1 - 1e-6)) / 2e-6
-    assert pixel_evidence(user.project, x, [7])[0, pixel] == pytest.approx(expected, rel=1e-3)
-    assert user.window.panels["Why"].gallery.tiles[0].caption == "as 7"
-
-
-def test_the_nearest_digits_and_the_worst_mistakes_can_be_followed(user):
-    evidence, data, x = user.window.panels["Why"], user.project.data, user.workspace.probe.x
+def test_the_nearest_digits_can_be_followed(user):
+    why, data, x = user.window.panels["Why"], user.project.data, user.workspace.probe.x
     user.workspace.player._job.cancel()  # Scoring all digits takes seconds, and isn't looked at.
-    user.choose(evidence.choice, "Nearest digits")
+    user.choose(why.choice, "Nearest pictures")
     user.settle()
     parts = (data.train.rows(slice(i, i + 200)) for i in range(0, len(data.train), 200))
     distances = np.concatenate([np.square(part - x).sum(axis=1) for part in parts])
-    assert evidence.gallery.tiles[0].probe.index == distances.argmin()
-    user.choose(evidence.choice, "Worst mistakes")
-    user.settle()
-    user.click(evidence.gallery.boxes()[0].center(), evidence.gallery)
-    true, answer = user.workspace.probe.y[0], user.workspace.reading.output.argmax()
-    assert true != answer
-    assert evidence.gallery.tiles[0].caption == f"{true} → {answer}"
+    user.click(why.figure.boxes()[0].center(), why.figure)
+    assert (user.workspace.probe.origin, user.workspace.probe.index) == (
+        "train",
+        distances.argmin(),
+    )
 
 
 def test_switching_augmentation_on_previews_it(open_window):
@@ -180,7 +162,7 @@ def test_switching_augmentation_on_previews_it(open_window):
     popup.close()
     user.settle()
     assert user.project.settings.augment
-    assert len({tile.probe.x.tobytes() for tile in user.window.panels["Why"].gallery.tiles}) == 10
+    assert len({tile.probe.x.tobytes() for tile in user.window.panels["Why"].figure.tiles}) == 10
 
 
 def test_gray_pictures_are_augmented_as_drawings_or_as_photos(open_window):

@@ -122,11 +122,12 @@ def test_no_update_comes_from_a_test_point(open_window, chosen):
 
 
 def test_a_distorted_test_digit_is_still_a_test_digit(open_window):
-    user = open_window(with_few_digits(nnviz.load("mnist")))
+    data = with_few_digits(nnviz.load("mnist")).data
+    user = open_window(nnviz.Project.create(data, [], augment=True))
     why = user.window.panels["Why"]
     user.choose(why.choice, "Distortions")
     user.settle()
-    user.click(why.gallery.boxes()[3].center(), why.gallery)
+    user.click(why.figure.boxes()[3].center(), why.figure)
     user.press("Ctrl+6")
     assert_array_equal(user.window.desk.stepper.walk.x, user.project.data.train.first(1).x)
 

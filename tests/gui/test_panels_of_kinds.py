@@ -82,15 +82,6 @@ def test_every_view_shows_a_network_that_has_trained(open_window, layers):
     assert ("own statistics" in panel.honesty.text()) == ("batchnorm" in layers)
 
 
-def test_why_weighs_the_pixels_through_convolutions(open_window, mnist_after_an_epoch):
-    data = with_few_digits(mnist_after_an_epoch).data
-    project = nnviz.Project.create(data, read_layers("conv:2:5:relu,maxpool:4"))
-    user, panel = opened(open_window, project, "Why")
-    user.wait_until(lambda: panel.gallery.tiles)
-    ranked = np.argsort(-project.predict(user.workspace.probe.x)[0])
-    assert [tile.caption for tile in panel.gallery.tiles] == [f"as {i}" for i in ranked[:2]]
-
-
 def test_pixels_that_are_normalized_first_stay_a_picture_and_can_be_scrolled(open_window):
     data = with_few_digits(nnviz.load("mnist")).data
     project = nnviz.Project.create(data, read_layers("layernorm,100:relu,batchnorm"))

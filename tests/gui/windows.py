@@ -83,7 +83,8 @@ class Opened:
         return (
             (window.isVisible(), window.windowState(), theme.colors),
             (desk.outlook.is_presenting, desk.outlook.shows_change, desk.stepper.is_playing),
-            window.panels["Why"].choice.value,
+            (window.panels["Why"].choice.value, window.panels["Why"].random.isChecked()),
+            window.panels["Fool it"].slider.value(),
             [each.isChecked() for each in window.commands.export.actions()],
             window.findChildren(QDialog),
             [each for each in QApplication.topLevelWidgets() if each.isVisible()],

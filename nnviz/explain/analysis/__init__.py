@@ -1,1 +1,1 @@
-"""What is measured about a network: charts, landscapes, barriers and evidence."""
+"""What is measured about a network: charts, landscapes, barriers and attributions."""

@@ -83,7 +83,7 @@ class Arrangement(QWidget):
         )
         builds = bool(attempt and attempt.needs_tiles)
         has_palette = builds if presents else has_lesson or not alone
-        # Two tabs have panels there, and beside a lesson the Space tab needs the room.
+        # Some tabs need its room for their panels, and beside a lesson the Space tab does too.
         has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS, Mode.WHY)
         has_palette &= not (tab is Mode.SPACE and has_lesson)
         width, height = self.width() / factor, self.height() / factor

@@ -29,7 +29,7 @@ class Derived(QObject):
     ) -> None:
         super().__init__(owner)
         self._jobs, self._refused, self._progressed = jobs, refused, progressed
-        self._asked, self._has_value = Shown(context), False
+        self._asked, self.has_value = Shown(context), False
         self._job: Job | None = None
 
     @property
@@ -51,11 +51,11 @@ class Derived(QObject):
 
     def start(self, work: Work[T], done: Done[T]) -> None:
         def arrive(value: T) -> None:
-            self._job, self._has_value = None, True
+            self._job, self.has_value = None, True
             done(value)
 
         self.stop()
-        progressed = None if self._has_value else self._progressed
+        progressed = None if self.has_value else self._progressed
         self._job = self._jobs.start(work, arrive, self._fail, progressed)
 
     def stop(self) -> None:
@@ -67,14 +67,14 @@ class Derived(QObject):
         """Stop, and have the value worked out anew when it is next wanted."""
         self.stop()
         self._asked.differs("state")
-        self._has_value = False
+        self.has_value = False
 
     def forget(self) -> None:
         """Cancel, and take the next subject for a new one."""
         self.turn_to(object())
 
     def _fail(self, error: BaseException) -> None:
-        self._job, self._has_value = None, True
+        self._job, self.has_value = None, True
         if self._refused and isinstance(error, InputError):
             self._refused(str(error))
         else:

@@ -30,32 +30,33 @@ class FigurePanel(Panel):
         super().__init__(desk)
         self.figure, self.sentence = Figure(), paragraph(2)
         self.figure.chosen.connect(self.workspace.follow)
-        self._drawn = self.derive(self._say, lambda _: self.figure.say("Computing…"))
+        self.drawn = self.derive(self._say, lambda _: self.figure.say("Computing…"))
         self.body.add((self.figure, 1), self.sentence)
         self.body.setContentsMargins(13, 7, 13, 6)
 
-    def work_out(
-        self, draw: Callable[[Breathe], Drawn], subject: object, state: object, rest: float = 0
-    ) -> None:
-        """A new `subject` stops the work at once. A new `state` waits for it, and then rests."""
+    def turn_to(self, *subject: object) -> None:
+        """Another subject stops the work at once."""
         project = self.workspace.project
         if self.shown.differs("data", project.data):
             self.figure.say("")
-        if self._drawn.turn_to(project.data, project.architecture, subject):
-            rest = 0
-        if not self._drawn.is_due(project.preprocessing, state, patient=True):
+        self.drawn.turn_to(project.data, project.architecture, subject)
+
+    def work_out(self, draw: Callable[[Breathe], Drawn], state: object, rest: float) -> None:
+        """Another state waits for the work to end, and then for `rest` seconds."""
+        if not self.drawn.is_due(self.workspace.project.preprocessing, state, patient=True):
             return
+        rest = rest if self.drawn.has_value else 0
 
         def work(job: Job) -> Drawn:
             job.rest(rest)
             slow = perf_counter() + SLOW
             return draw(lambda: job.report(0) if perf_counter() > slow else job.breathe())
 
-        self._drawn.start(work, self._arrive)
+        self.drawn.start(work, self._arrive)
 
     def ask_for(self, what: str) -> None:
         """There is nothing to work out until the user has done this."""
-        if self._drawn.turn_to(what):
+        if self.drawn.turn_to(what):
             self._say(what)
 
     def ask_for_a_point(self) -> None:

@@ -60,8 +60,9 @@ class FoolPanel(FigurePanel):
             self.ask_for_a_point()
             return
         rest = 0.25 if workspace.player.is_running and not self.slider.isSliderDown() else 0
+        self.turn_to()
         state = project.network, probe, self.share
-        self.work_out(partial(_fooled, project, probe, self.share), None, state, rest)
+        self.work_out(partial(_fooled, project, probe, self.share), state, rest)
 
 
 def _percent(share: float) -> str:
@@ -76,17 +77,19 @@ def _fooled(project: Project, probe: Probe, share: float, breathe: Breathe) -> D
     before, after = (captions.answer_text(project, each, target) for each in (x, moved))
     flips = bool(data.classes) and captions.own_target(project, moved) != target
     changed = Probe(moved, "drawing") if share else None
-    noun = "pixel" if data.input.image_shape else "number"
+    is_picture = bool(data.input.image_shape)
+    noun = "pixel" if is_picture else "number"
     aim = "weakens" if data.classes else "lowers"
     if not fooling.direction.any():
         sentence = "Nothing moves: the gradient is 0, or the inputs are all categories."
     elif not share:
         sentence = f"Drag the slider. Each {noun} moves a little, the way that {aim} the answer."
     else:
-        sentence = f"No {noun} has moved by more than {_percent(share)} of its range."
+        sentence = f"Each {noun} has moved by at most {_percent(share)} of its range"
+        sentence += " (blue is up, orange is down)." if is_picture else "."
         if data.classes:
             sentence = f"{'Fooled!' if flips else 'The answer holds.'} {sentence}"
-    if data.input.image_shape:
+    if is_picture:
         change = by_pixel(project, moved - x)
         colors = heat_maps.signed_colors(change, float(np.abs(change).max()) or 1)
         tiles = (

@@ -20,7 +20,7 @@ from nnviz.gui.widgets.panel import Place, Side
 
 PICTURES, ROWS = 7, 2
 """How many training points are shown."""
-MADE = "Made"
+MADE = "made"
 
 
 class LikesPanel(FigurePanel):
@@ -34,12 +34,18 @@ class LikesPanel(FigurePanel):
     def refresh(self) -> None:
         workspace, project = self.workspace, self.workspace.project
         part = _owner(workspace.selected, project.architecture)
+        self.title.setText(f"What {_name(part, project) if part else 'a neuron'} likes")
         if part is None:
             kinds = "a neuron" if project.architecture.is_dense else "a neuron or a map"
             self.ask_for(f"Click {kinds} on the canvas\nto see what excites it most.")
         else:
-            rest = 1 if workspace.player.is_running else 0
-            self.work_out(partial(_liked, project, part), part, project.network, rest)
+            self.turn_to(part)
+            # Going through all training pictures takes a while, so the made one comes first.
+            searches = self.drawn.has_value or not project.data.input.image_shape
+            draw = partial(_liked, project, part, searches)
+            self.work_out(
+                draw, (project.network, searches), 1 if workspace.player.is_running else 0
+            )
 
 
 def _owner(part: Part | None, architecture: Architecture) -> Neuron | Channel | None:
@@ -51,14 +57,18 @@ def _owner(part: Part | None, architecture: Architecture) -> Neuron | Channel | 
     return Channel(part.layer, channel_of(part, architecture)) if is_map else part
 
 
-def _liked(project: Project, part: Neuron | Channel, breathe: Breathe) -> Drawn:
+def _name(part: Neuron | Channel, project: Project) -> str:
+    kind = "map" if isinstance(part, Channel) else "neuron"
+    return f"{kind} {part.index} of layer {part.layer}"
+
+
+def _liked(project: Project, part: Neuron | Channel, searches: bool, breathe: Breathe) -> Drawn:
     data, is_picture = project.data, bool(project.data.input.image_shape)
-    whose = f"{'map' if isinstance(part, Channel) else 'neuron'} {part.index} of layer {part.layer}"
-    if part.layer == project.architecture.depth and len(data.classes) > 2:
-        whose = f"the output for {data.classes[part.index - 1]}"
     shown = [(MADE, Probe(ideal_input(project, part, breathe), "drawing"))]
-    sentence = f"Gradient ascent made the first for {whose}."
-    if not data.is_stand_in:
+    sentence, noun = "Gradient ascent made this input to excite it.", data.input.noun
+    if not searches:
+        sentence += "" if data.is_stand_in else f" Looking through the training {noun}s…"
+    elif not data.is_stand_in:
         rows, values, among = favorite_points(
             project, part, PICTURES if is_picture else ROWS, breathe
         )
@@ -66,8 +76,11 @@ def _liked(project: Project, part: Neuron | Channel, breathe: Breathe) -> Drawn:
             (f"a = {number_text(value, 2)}", Probe.of(data, "train", i))
             for i, value in zip(rows.tolist(), values.tolist(), strict=True)
         ]
-        first = "first " if among < len(data.train) else ""
-        sentence += f" Of the {first}{among:,} training {data.input.noun}s, the others excite it most."
+        tried = f", of {among:,} tried" if among < len(data.train) else ""
+        sentence = (
+            f"Gradient ascent made the first input to excite it. The others are the training "
+            f"{noun}s that excite it most{tried}."
+        )
     if is_picture:
         tiles = [Tile(captions.picture(data, p.x), text, p, text == MADE) for text, p in shown]
         return Drawn(tiles, (), sentence)

@@ -15,7 +15,7 @@ from nnviz.explain.analysis.attribution import (
     by_pixel,
     with_random_weights,
 )
-from nnviz.explain.analysis.evidence import nearest
+from nnviz.explain.analysis.neighbors import nearest
 from nnviz.explain.numbers import number_text
 from nnviz.explain.probe import Probe
 from nnviz.gui.panels.why import captions

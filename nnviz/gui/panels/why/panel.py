@@ -88,9 +88,9 @@ class WhyPanel(FigurePanel):
         # A drawing changes with each move of the pen, which must keep its pace.
         is_drawn = probe.origin == "drawing" and data.input.is_handwriting
         rest = 0.25 if workspace.player.is_running else 0.05 if is_drawn else 0
-        subject = method, target, twice, is_drawn or probe
+        self.turn_to(method, target, twice, is_drawn or probe)
         state = probe, project.network if is_map else project.settings.augment
-        self.work_out(draw, subject, state, rest)
+        self.work_out(draw, state, rest)
 
     def show_drawn(self, drawn: Drawn) -> None:
         super().show_drawn(drawn)
