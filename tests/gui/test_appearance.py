@@ -174,9 +174,9 @@ def test_the_first_screen_loads_no_slow_library():
 
 
 def test_a_title_is_shortened_while_it_would_reach_its_arrow(open_window, qtbot):
-    user = open_window(replace(nnviz.load("spiral"), title="Digits, convolutional"), (1280, 720))
+    user = open_window(replace(nnviz.load("spiral"), title="Digits, convolutional"), (1440, 900))
     button = user.window.toolbar.project
     qtbot.waitUntil(lambda: button.text() == "Digits, convolutional")
-    user.window.resize(1440, 900)  # The tabs now stand in one row, and take room from it.
+    user.window.resize(1280, 720)
     qtbot.waitUntil(lambda: button.text().endswith("…"))
     assert button.text().startswith("Digits, con")
