@@ -73,5 +73,5 @@ def _curve_of(history: History[Project]) -> History[Project]:
     if len(points) > 2 * CURVE_STRETCHES and (end := points[-1, 0]) > 0:
         # With a power of two, a curve and its continuation keep some of the same points.
         stretch = 2 ** np.ceil(np.log2(end / CURVE_STRETCHES))
-        points = points[outline(points[:, 0], points[:, 1], stretch)]
-    return History(points, history.marks)
+        history = history.with_only(outline(points[:, 0], points[:, 1], stretch))
+    return history.curves_alone()

@@ -12,7 +12,6 @@ from nnviz.course.secrecy import can_be_hidden, is_own, is_scored
 from nnviz.data.copies import first_of, linked, originals
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.splitting import USUAL_SHARE, dealt
-from nnviz.document.history import History
 from nnviz.document.project import Project
 
 
@@ -61,7 +60,7 @@ def _without(start: Project, secret: set[int], hides_test: bool, asked: int) -> 
     held = len(train) + np.arange(len(validation)) if validation else None
     data = replace(data, train=train, validation=validation, held=held, test=test, notes=())
     # Snapshots and experiments hold the data as it was.
-    history: History[Project] = History(start.history.points, start.history.marks)
+    history = start.history.curves_alone()
     return replace(start, history=history, experiments=()).at_same_epoch(data)
 
 

@@ -1,7 +1,7 @@
 """A data set: points in the user's units, split into training, validation and test points."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -40,6 +40,8 @@ class Split:
     """Points with one number here stay on one side of every split. Below 0, a point is alone."""
     ids: Indices | None = None
     """Each point's value in the group's column, as a number that is the same in every table."""
+    names: NDArray[Any] | None = None
+    """Where each point came from: its row's number in a table, or its file's name in UTF-8."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -60,13 +62,21 @@ class Split:
         own = -1 - np.arange(len(self))
         return own if self.groups is None else np.where(self.groups < 0, own, self.groups)
 
+    def name(self, index: int) -> str:
+        """Empty for a point that came from no file."""
+        name = b"" if self.names is None else self.names[index]
+        return name.decode(errors="replace") if isinstance(name, bytes) else _row_name(name)
+
     def first(self, count: int) -> "Split":
         return self.picked(slice(count))
 
     def picked(self, which: Indices | slice) -> "Split":
         gaps = None if self.gaps is None else self.gaps[which]
-        groups, ids = (None if each is None else each[which] for each in (self.groups, self.ids))
-        return Split(self.stored[which], self.labels[which], gaps, self.reconstructs, groups, ids)
+        groups, ids, names = (
+            None if each is None else each[which] for each in (self.groups, self.ids, self.names)
+        )
+        x, labels = self.stored[which], self.labels[which]
+        return Split(x, labels, gaps, self.reconstructs, groups, ids, names)
 
     @classmethod
     def joined(cls, *splits: "Split") -> Self:
@@ -79,11 +89,24 @@ class Split:
         if any(s.ids is not None for s in splits):
             ids = np.concatenate([np.full(len(s), -1) if s.ids is None else s.ids for s in splits])
         labels = np.concatenate([s.labels for s in splits])
-        return cls(x, labels, gaps, splits[0].reconstructs, groups, ids)
+        return cls(x, labels, gaps, splits[0].reconstructs, groups, ids, _joined_names(splits))
 
     def rows(self, which: Indices | slice) -> Matrix:
         x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
         return as_values(x)
+
+
+def _row_name(number: int) -> str:
+    return f"row {number}" if number else ""
+
+
+def _joined_names(splits: Sequence[Split]) -> NDArray[Any] | None:
+    kinds = {split.names.dtype.kind for split in splits if split.names is not None}
+    if len(kinds) > 1:
+        return np.array([split.name(i).encode() for split in splits for i in range(len(split))])
+    blank = "S1" if "S" in kinds else np.int64
+    parts = (np.zeros(len(s), blank) if s.names is None else s.names for s in splits)
+    return np.concatenate(list(parts)) if kinds else None
 
 
 def as_values(stored: NDArray[Any]) -> Matrix:

@@ -17,8 +17,9 @@ from nnviz.document.class_figures import (
     confusion_matrix,
     curves_of,
 )
+from nnviz.document.history import History
 from nnviz.document.project import Project
-from nnviz.engine.arrays import Indices, Matrix
+from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import chunks
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.network import Network
@@ -43,6 +44,8 @@ class Score:
     """For classes, the one that each of those points is given."""
     outputs: Matrix = field(repr=False, compare=False)
     """f(x) for each of them, in the user's units. Whole pictures aren't kept: it has no columns."""
+    errors: Vector = field(repr=False, compare=False)
+    """For regression, the RMSE of each of them."""
     data: Dataset = field(repr=False, compare=False)
     split: Split = field(repr=False, compare=False)
     """The part of the data that `rows` counts in."""
@@ -132,6 +135,10 @@ class Scores:
         """In the order of a history's columns."""
         return [score.loss for score in (self.train, self.test, self.validation) if score]
 
+    def added_to(self, history: History[Project], epoch: float) -> History[Project]:
+        qualities = [score.quality for score in (self.train, self.test, self.validation) if score]
+        return history.with_point(epoch, *self.losses, qualities=qualities)
+
     @property
     def finite(self) -> bool:
         return all(map(isfinite, self.losses))
@@ -178,7 +185,7 @@ class Evaluator:
         rows = sample_rows(len(points), n) if n < len(points) else np.arange(n)
         target, in_units = project.data.target, project.preprocessing.outputs
         loss = total = 0.0
-        predicted = np.zeros(n, int)
+        predicted, errors = np.zeros(n, int), np.zeros(n)
         outputs = np.empty((n, 0 if target.image_shape else target.outputs))
         for part in chunks(architecture, n, 200 if meanwhile else n):
             (meanwhile or self._breathe)()
@@ -186,13 +193,18 @@ class Evaluator:
             run = self._passes[len(x)]
             f = run.forward(network.weights, network.statistics, x)
             loss += LOSSES[project.settings.loss].total(architecture, run.z[-1], f, y)
-            answers = in_units(f)
+            answers, wanted = in_units(f), in_units(y)
             outputs[part] = answers[:, : outputs.shape[1]]
-            tally, predicted[part] = target.tally(answers, in_units(y))
+            tally, predicted[part] = target.tally(answers, wanted)
+            if not target.classes:
+                misses = answers - wanted
+                errors[part] = np.sqrt(np.einsum("ij,ij->i", misses, misses) / target.outputs)
             total += tally
         figure = {target.measure: target.measured(total / n)}
         accuracy, rmse = figure.get("accuracy"), figure.get("rmse")
-        return Score(loss / n, accuracy, rmse, rows, predicted, outputs, project.data, split)
+        return Score(
+            loss / n, accuracy, rmse, rows, predicted, outputs, errors, project.data, split
+        )
 
 
 def is_estimated(project: Project, origin: Origin) -> bool:

@@ -1,18 +1,22 @@
 """What a project remembers of its training: the loss curve, and moments to go back to."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from nnviz.data.dataset import Origin
-from nnviz.engine.arrays import Matrix, Vector
+from nnviz.data.dataset import Dataset, Origin
+from nnviz.engine.arrays import Flags, Indices, Matrix, Vector
 from nnviz.engine.network import Network
 from nnviz.errors import look_up
 
 COLUMNS: tuple[Origin, ...] = "train", "test", "validation"
 BEST_WEIGHTS = "Best weights"
 MAX_POINTS = 2000
+EVERY_EPOCH = 1000
+"""A run of up to so many epochs keeps the figures of each one's end."""
 MAX_MARKS = 200
 MAX_WAYPOINTS = 240
 WAYPOINT_BYTES = 64 * 2**20
@@ -33,6 +37,14 @@ class Best(NamedTuple):
     network: Network
     last: Network | None = None
     """Once the project has gone back to it: where training had come to, and would go on from."""
+
+
+class EarlierRun(NamedTuple):
+    """The curves of the run before a reset, and what they were measured on."""
+
+    curves: "History[Any]"
+    data: Dataset
+    loss_unit: Hashable
 
 
 class State(Protocol):
@@ -63,29 +75,56 @@ class History(Generic[P]):
     """Earlier states of the project, in order, each without a curve or waypoints of its own."""
     batches: Matrix = field(default_factory=lambda: np.empty((0, 2)))
     """For the updates that were watched: the epoch, and the loss of the batch. It isn't saved."""
+    qualities: Matrix = field(default_factory=lambda: np.empty((0, len(COLUMNS))))
+    """For each of the `points`, every split's accuracy or RMSE, or NaN."""
+    earlier: EarlierRun | None = None
+    """It isn't saved."""
+
+    def __post_init__(self) -> None:
+        if not len(self.qualities):
+            object.__setattr__(self, "qualities", np.full((len(self.points), len(COLUMNS)), np.nan))
 
     @property
     def last_edit(self) -> float:
         """The epoch since which training has gone on undisturbed."""
         return self.marks[-1].epoch if self.marks else 0
 
-    def curve(self, origin: Origin) -> tuple[Vector, Vector]:
-        """The epochs at which this split was measured, and its losses."""
-        column = look_up({name: j for j, name in enumerate(COLUMNS, 1)}, origin, "split")
-        points = _widened(self.points, 1 + len(COLUMNS))[:, [0, column]]
-        epochs, losses = points[~np.isnan(points[:, 1])].T
-        return epochs, losses
+    def column(self, origin: Origin, quality: bool = False) -> Vector:
+        """For each of the `points`, this split's loss, or else its accuracy or RMSE."""
+        j = look_up({name: j for j, name in enumerate(COLUMNS)}, origin, "split")
+        return self.qualities[:, j] if quality else _widened(self.points, 2 + j)[:, 1 + j]
 
-    def with_point(self, epoch: float, *losses: float) -> Self:
-        point = [epoch, *losses]
+    def curve(self, origin: Origin, quality: bool = False) -> tuple[Vector, Vector]:
+        """The epochs at which this split was measured, and its figures."""
+        figures = self.column(origin, quality)
+        known = ~np.isnan(figures)
+        return self.points[known, 0], figures[known]
+
+    @property
+    def epoch_ends(self) -> Indices:
+        """The points that were measured as an epoch ended, before any edit that was made there."""
+        epochs, first = np.unique(self.points[:, 0], return_index=True)
+        return first.compress(epochs % 1 == 0)
+
+    def with_only(self, rows: Indices | Flags | slice) -> Self:
+        return replace(self, points=self.points[rows], qualities=self.qualities[rows])
+
+    def curves_alone(self) -> "History[P]":
+        return History(self.points, self.marks, qualities=self.qualities)
+
+    def with_point(self, epoch: float, *losses: float, qualities: Sequence[float] = ()) -> Self:
+        point, row = [epoch, *losses], np.full(len(COLUMNS), np.nan)
         if len(self.points) and self.points[-1, :2].tolist() == point[:2]:
             return self
+        row[: len(qualities)] = np.where(np.isfinite(qualities), qualities, np.nan)
         points = np.vstack([_widened(self.points, len(point)), point])
-        if len(points) > MAX_POINTS:
-            # Keeping the first point of each equal stretch of epochs thins the curve evenly.
-            stretches = np.linspace(points[0, 0], epoch, MAX_POINTS // 2)
-            points = points[np.union1d(np.searchsorted(points[:, 0], stretches), [len(points) - 1])]
-        return replace(self, points=points)
+        longer = replace(self, points=points, qualities=np.vstack([self.qualities, row]))
+        if len(points) <= MAX_POINTS:
+            return longer
+        # Keeping the first point of each equal stretch of epochs thins the curve evenly.
+        stretches = np.linspace(points[0, 0], epoch, MAX_POINTS // 4)
+        kept = np.r_[stretches, np.arange(0, epoch, epochs_between_rows(epoch))]
+        return longer.with_only(np.union1d(np.searchsorted(points[:, 0], kept), [len(points) - 1]))
 
     def with_mark(self, epoch: float, label: str) -> Self:
         mark = Mark(epoch, label)
@@ -104,6 +143,11 @@ class History(Generic[P]):
             epochs = np.array([each.epoch for each in kept])
             size -= kept.pop(1 + int(np.argmin(epochs[2:] - epochs[:-2]))).nbytes
         return replace(self, waypoints=tuple(kept))
+
+
+def epochs_between_rows(epoch: float) -> int:
+    """A longer run keeps the end of every second epoch, then of every fourth, and so on."""
+    return 1 << max(ceil(epoch / EVERY_EPOCH) - 1, 0).bit_length()
 
 
 def _widened(points: Matrix, columns: int) -> Matrix:

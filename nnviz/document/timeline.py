@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from nnviz.data.dataset import Origin
-from nnviz.document.history import BEST_WEIGHTS, History
+from nnviz.document.history import BEST_WEIGHTS, EarlierRun
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector
 
@@ -21,10 +21,15 @@ def rewound(project: Project, epoch: float) -> Project:
     then, now = moments[index], project.history
     if then is project:
         return project
-    points = now.points[now.points[:, 0] <= then.epoch]
     marks = tuple(mark for mark in now.marks if mark.epoch <= then.epoch)
     batches = now.batches[now.batches[:, 0] < then.epoch]
-    history = History(points, marks, then.history.best, moments[: index + 1], batches)
+    history = replace(
+        now.with_only(now.points[:, 0] <= then.epoch),
+        marks=marks,
+        best=then.history.best,
+        waypoints=moments[: index + 1],
+        batches=batches,
+    )
     # Rules for stopping are about what is still to come, and experiments stand apart from the run.
     names = "stop_epoch", "stop_loss", "patience", "hide_test"
     rules = {name: getattr(project.settings, name) for name in names}
@@ -47,6 +52,18 @@ def comparable_losses(project: Project, origin: Origin) -> tuple[Vector, Vector]
         return epochs, losses
     later = epochs > min(edits[-1], unchanged_in(project, lambda at: at.loss_unit)[0].epoch)
     return epochs[later], losses[later]
+
+
+def after_run(before: Project, after: Project) -> Project:
+    """If an edit has started over on the same data, its result remembers the run that it ended."""
+    if len(after.history.points) or after.data is not before.data:
+        return after
+    history, epochs = before.history, comparable_losses(before, "train")[0]
+    earlier = history.earlier
+    if len(epochs) > 1 and epochs[-1] > 0:
+        curves = history.curves_alone().with_only(history.points[:, 0] >= epochs[0])
+        earlier = EarlierRun(curves, before.data, before.loss_unit)
+    return replace(after, history=replace(after.history, earlier=earlier)) if earlier else after
 
 
 def first_alike(project: Project, depth: int = 1) -> Project:

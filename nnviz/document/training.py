@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 from nnviz.document.curves import outline
 from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Evaluator, Scores, check_has_data, is_estimated
-from nnviz.document.history import BEST_WEIGHTS, Best, History
+from nnviz.document.history import BEST_WEIGHTS, Best, History, epochs_between_rows
 from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project, for_stopping_early
 from nnviz.document.starting_weights import is_as_drawn
@@ -66,8 +66,13 @@ class Training:
     def steps(self) -> int:
         return self._trainer.steps
 
+    @property
+    def is_at_last_batch(self) -> bool:
+        """Whether the next step ends an epoch."""
+        return self._trainer.seen % self._points + self._measured.batch_size >= self._points
+
     def step(self, watched: bool = False) -> None:
-        """A step that is `watched` adds its batch's loss to the history."""
+        """A step that is `watched` adds its batch's loss to the history, and an epoch's end."""
         epoch = self.epoch
         try:
             loss = self._trainer.step(watched)
@@ -78,6 +83,8 @@ class Training:
         epochs, rest = divmod(self._trainer.seen, self._points)
         if not rest:
             self.stopped = self._reason_to_stop(epochs)
+            if watched and epochs % epochs_between_rows(epochs) == 0:
+                self.measure()
             if self.stopped:
                 self.stopped += self.conclude()
 
@@ -148,7 +155,7 @@ class Training:
         return scores.train.loss <= goal
 
     def _recorded(self, project: Project, scores: Scores) -> Project:
-        return self._with(project, project.history.with_point(project.epoch, *scores.losses))
+        return self._with(project, scores.added_to(project.history, project.epoch))
 
     def _with(self, project: Project, history: History[Project]) -> Project:
         history = history.with_waypoint(project) if self._rewinds else history

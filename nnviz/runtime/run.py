@@ -94,6 +94,8 @@ class Run:
     def _keep_moving(self, training: Training, job: Job) -> None:
         """Measuring a large network takes several frames, which would show nothing new."""
         job.check()
+        if training.is_at_last_batch:  # Measuring the epoch's end would displace this measurement.
+            return
         if self._mailbox is None and not training.stopped and perf_counter() >= self._next_step:
             self._step(training)
             self._mailbox = Frame(training.snapshot(), self._scores)

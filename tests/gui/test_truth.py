@@ -187,7 +187,7 @@ def test_a_loss_curve_ends_on_its_heading_and_says_if_it_is_an_estimate(open_win
     for loss in ("cross_entropy", "squared"):
         user.workspace.edit("Loss", partial(edits.change_settings, loss=loss))
         user.settle()
-        ends = {name: value for name, _, value in panel.listing().rows}
+        ends = {each.name[0].source: each.y[-1] for each in panel.plot.chart.series}
         scores = nnviz.evaluate(user.project)
         exact = {"train (estimate)": scores.train.loss, "test": scores.test.loss}
         assert ends == pytest.approx(exact)

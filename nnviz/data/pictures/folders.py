@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os.path import commonpath
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -34,6 +35,7 @@ class _Picture(NamedTuple):
     part: str
     label: str
     pixels: Pixels
+    name: str
 
 
 def read_folder(
@@ -123,12 +125,15 @@ def _points(
     for row, picture in enumerate(pictures):
         x[row] = _fitted(picture.pixels, shape)
         progress(0.95 + 0.05 * (row + 1) / len(pictures))
-    return Split(x, np.array(labels, np.int64))
+    names = np.array([picture.name.encode(errors="replace") for picture in pictures])
+    return Split(x, np.array(labels, np.int64), names=names)
 
 
 def _read_all(survey: Survey, progress: Progress) -> tuple[list[_Picture], str]:
     """Return the pictures, of which the small ones keep their size, and a note on any failures."""
     pictures, failures = [], []
+    # A name starts below the folder that they all share, so it tells nothing of the user's disk.
+    shared = commonpath([path.absolute().parent for *_, path in survey.files] or [Path()])
     for done, (part, label, path) in enumerate(survey.files):
         progress(0.9 * done / len(survey.files))
         try:
@@ -140,7 +145,8 @@ def _read_all(survey: Survey, progress: Progress) -> tuple[list[_Picture], str]:
                 survey.strays.append("")
             continue
         image = _resized(image, (SIDE, SIDE)) if max(image.size) > SIDE else image
-        pictures.append(_Picture(part, label, np.asarray(image)))
+        name = shown(path.absolute().relative_to(shared).as_posix())
+        pictures.append(_Picture(part, label, np.asarray(image), name))
     if not failures:
         return pictures, ""
     if not pictures:
@@ -192,7 +198,8 @@ def _split(
     points: Split, parts: NDArray[np.str_], needs_test: bool
 ) -> tuple[Split, Split | None, Split, str]:
     if needs_test and (parts == "train").all():
-        train, test = hold_out(points.stored, points.y, USUAL_SHARE, np.random.default_rng(0))
+        rows = hold_out(np.arange(len(points)), points.y, USUAL_SHARE, np.random.default_rng(0))
+        train, test = (points.picked(each.stored) for each in rows)
         return train, None, test, "A fifth of each class is held out for testing."
     train, validation, test = map(points.picked, by_parts(parts, needs_test))
     uses = ["validation folder is used for validation"] if validation else []

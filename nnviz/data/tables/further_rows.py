@@ -44,16 +44,14 @@ def points_in_table(table: Table, data: Dataset, progress: Progress) -> tuple[Sp
         notes.append(f"Left out {rows} of {table.name} whose {unknown}: {some(cells)}.")
     groups = [c for c in table.columns if label_key(c.name) == label_key(data.group)]
     ids = ids_of(groups[0])[known] if groups and data.train.ids is not None else None
+    names = table.lines_of(known)
     if pixels is not None:
-        return Split(pixels[known], y, groups=ids, ids=ids), [*table.notes, *notes]
+        return Split(pixels[known], y, groups=ids, ids=ids, names=names), [*table.notes, *notes]
     others = tuple(only_rows(column, known) for column in table.columns if column is not target)
     inputs, loosely = replace(table, rows=len(y), columns=others), not data.input.encoding
     x, said, gaps = encode(data.columns, inputs, progress, loosely)
-    return Split(x, y, None if loosely else gaps, groups=ids, ids=ids), [
-        *table.notes,
-        *notes,
-        *said,
-    ]
+    points = Split(x, y, None if loosely else gaps, groups=ids, ids=ids, names=names)
+    return points, [*table.notes, *notes, *said]
 
 
 def are_placeholders(y: Vector, data: Dataset) -> Flags:

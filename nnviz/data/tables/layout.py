@@ -1,10 +1,13 @@
 """Where the data lies in a grid: below any title and the header, and above any totals and notes."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
+
+import numpy as np
 
 from nnviz.data.dataset import Progress
 from nnviz.data.inputs import InputColumn
@@ -13,6 +16,7 @@ from nnviz.data.tables.grids import Grid
 from nnviz.data.tables.headers import TITLE_ROWS, filled, find_header
 from nnviz.data.tables.spelling import is_word, tidied
 from nnviz.data.tables.table import BETWEEN, MAX_CELLS, MAX_COLUMNS, too_many_cells
+from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError, counted
 
 SAMPLE_ROWS, FOOTER_ROWS = 200, 10
@@ -30,7 +34,8 @@ class Body:
     """As the header has them, so some may be empty."""
     columns: list[list[str]]
     """The `Blocks` of each."""
-    rows: int
+    lines: Indices
+    """The number of each row in the file."""
     notes: list[str]
 
 
@@ -66,16 +71,17 @@ def find_body(
     rows = chain(top[start:], rows)
     body = _even(rows if grid.declared else _without_footer(rows, notes), header, width, grid)
     columns: list[list[str]] = [[] for _ in range(width)]
-    count = 0
+    lines = array("q")
     while block := list(islice(body, max(BLOCK_CELLS // width, 50))):
-        for blocks, cells in zip(columns, zip_longest(*block, fillvalue=""), strict=False):
+        numbers, rows_of_cells = zip(*block, strict=True)
+        for blocks, cells in zip(columns, zip_longest(*rows_of_cells, fillvalue=""), strict=False):
             blocks.append(tidied(BETWEEN.join(map(str.strip, cells))))
-        count += len(block)
-        progress(count / grid.height)
-    if not count:
+        lines.extend(numbers)
+        progress(len(lines) / grid.height)
+    if not lines:
         raise InputError(f"{name} has no rows of data below its header.")
     names += [""] * (width - len(names))
-    return Body(header[0] if header else 0, names, columns, count, notes)
+    return Body(header[0] if header else 0, names, columns, np.array(lines), notes)
 
 
 def _stripped(row: Row) -> Row:
@@ -129,7 +135,7 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
     return bool(_SUMMARY.fullmatch(first) or is_note or (is_alone and is_remark))
 
 
-def _even(rows: Iterator[Row], header: Row | None, width: int, grid: Grid) -> Iterator[list[str]]:
+def _even(rows: Iterator[Row], header: Row | None, width: int, grid: Grid) -> Iterator[Row]:
     """Rows of one length. Where cells are too many or too few, it is unknown which is which."""
     short: list[Row] = []
     line = 0
@@ -149,7 +155,7 @@ def _even(rows: Iterator[Row], header: Row | None, width: int, grid: Grid) -> It
             if len(cells) < width:
                 short = [*short[:1], (line, cells)]
             cells = (cells + [""] * width)[:width]
-        yield cells
+        yield line, cells
     if grid.ends_abruptly and len(short) == 1 and short[0][0] == line:
         raise InputError(
             f"The file seems cut off: its last line, {line:,}, has only {len(short[0][1]):,} of "

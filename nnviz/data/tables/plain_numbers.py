@@ -97,7 +97,8 @@ def continued(
         else column_of_numbers(c.name, numbers[j], _Cells(lines, partial(_cell, delimiter, j)))
         for j, c in enumerate(sample.columns)
     )
-    table = replace(sample, rows=len(lines), columns=tuple(columns))
+    places = first + 1 + np.arange(len(lines))
+    table = replace(sample, rows=len(lines), columns=tuple(columns), lines=places)
     return None if any(table.columns[j].kind == "number" for j in words) else table
 
 

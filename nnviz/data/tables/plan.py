@@ -126,6 +126,7 @@ def make_dataset(
         used = replace(table, rows=len(y), columns=inputs)
         x, said, gaps = encode(input.encoding, used, progress)
         points, notes = Split(x, y, gaps), notes + said
+    points = replace(points, names=table.lines_of(known))
     if plan.group not in ("", NONE):
         ids = ids_of(by_name[plan.group])[known]
         points = replace(points, groups=ids, ids=ids)

@@ -137,7 +137,7 @@ def _table(
     columns, target = [], None
     for column in _columns(cells, grid.delimiter, lambda share: progress(0.5 + share / 2)):
         heading = body.names[places[column.name]]
-        if body.header_row and not heading and 2 * column.missing > body.rows:
+        if body.header_row and not heading and 2 * column.missing > len(body.lines):
             column = replace(column, identifier="it has no name and is mostly empty")
         elif _names_the_split(column):
             column = replace(column, identifier=NAMES_THE_SPLIT)
@@ -150,7 +150,7 @@ def _table(
     shares = frozenset(name for name, j in places.items() if j in grid.percent_columns)
     return Table(
         path.stem,
-        body.rows,
+        len(body.lines),
         tuple(columns),
         grid.sheets,
         grid.sheet,
@@ -158,6 +158,7 @@ def _table(
         notes,
         target,
         shares,
+        lines=body.lines,
     )
 
 

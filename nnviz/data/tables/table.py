@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from nnviz.data.tables.spelling import NO_VALUE, label_key
-from nnviz.engine.arrays import Flags, Vector
+from nnviz.engine.arrays import Flags, Indices, Vector
 from nnviz.errors import InputError
 
 MAX_CELLS, MAX_COLUMNS = 50_000_000, 10_000
@@ -89,6 +89,11 @@ class Table:
     """The notes that say what tidying changed."""
     encoding: str | None = None
     """That of a text file."""
+    lines: Indices | None = None
+    """The number of each row in its file, counted like `header_row`."""
+
+    def lines_of(self, rows: Flags) -> Indices | None:
+        return None if self.lines is None else self.lines[: self.rows][rows]
 
 
 def too_many_cells(what: str) -> InputError:

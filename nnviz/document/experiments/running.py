@@ -85,10 +85,8 @@ def _advance(
             project, scores = training.measure()
             if scores.sampled:  # The curve ends on the figures of the table.
                 scores = evaluate(project)
-                earlier = replace(project.history, points=project.history.points[:-1])
-                project = replace(
-                    project, history=earlier.with_point(project.epoch, *scores.losses)
-                )
+                earlier = project.history.with_only(slice(-1))
+                project = replace(project, history=scores.added_to(earlier, project.epoch))
             if not scores.finite:
                 raise DivergedError(project)
             news: dict[str, Any] = {
@@ -119,6 +117,7 @@ def _trained(training: Training, project: Project, epochs: int, end: float) -> b
 
 
 def _history(project: Project) -> History[Project]:
-    points = project.history.points.copy()
-    points[:, 1 + COLUMNS.index("test")] = np.nan
-    return replace(project.history, points=points, waypoints=())
+    points, qualities = project.history.points.copy(), project.history.qualities.copy()
+    test = COLUMNS.index("test")
+    points[:, 1 + test] = qualities[:, test] = np.nan
+    return replace(project.history, points=points, qualities=qualities, waypoints=())

@@ -2,9 +2,11 @@
 
 from dataclasses import asdict, replace
 from math import prod
+from typing import Any
 
 import numpy as np
 from msgspec import convert, structs
+from numpy.typing import NDArray
 
 from nnviz.data.builtin.catalog import load_data, with_generated
 from nnviz.data.dataset import DataOptions, Dataset, Provenance, Split
@@ -26,6 +28,11 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
             arrays[f"{name}.groups"] = split.groups.astype(np.int64)
         if split.ids is not None:
             arrays[f"{name}.ids"] = split.ids.astype(np.int64)
+        if (names := split.names) is not None:
+            is_text = names.dtype.kind == "S"
+            arrays[f"{name}.files" if is_text else f"{name}.lines"] = (
+                names[:, None].copy().view(np.uint8) if is_text else names.astype(np.int64)
+            )
     if data.generated and is_built_in:
         arrays["generated.x"] = data.train.stored[-data.generated :]
         arrays["generated.y"] = data.train.labels[-data.generated :]
@@ -89,7 +96,7 @@ def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
             checked(arrays, key, len(x), kind="i") if key in arrays else None
             for key in (f"{name}.groups", f"{name}.ids")
         )
-        splits.append(Split(x, y, gaps, groups=groups, ids=ids))
+        splits.append(Split(x, y, gaps, groups=groups, ids=ids, names=_names(arrays, name, len(x))))
     train, test = splits
     provenance = Provenance.STAND_IN if record.stand_in else Provenance.REAL
     if record.points == "typed":
@@ -101,6 +108,15 @@ def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
     return replace(
         data, provenance=provenance, notes=record.notes, options=options, group=record.group
     )
+
+
+def _names(arrays: Arrays, split: str, count: int) -> NDArray[Any] | None:
+    if (key := f"{split}.files") in arrays:
+        letters = checked(arrays, key, count, None, kind="u")
+        if letters.dtype != np.uint8 or not letters.size:
+            raise damaged(key)
+        return letters.view(f"S{letters.shape[1]}")[:, 0]
+    return checked(arrays, key, count, kind="i") if (key := f"{split}.lines") in arrays else None
 
 
 def _input(record: DataRecord, size: int) -> Input:

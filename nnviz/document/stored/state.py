@@ -1,6 +1,6 @@
 """A project's network, settings and history in a project file."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from nnviz.data.dataset import Dataset
 from nnviz.data.features import check_degree
 from nnviz.data.preprocessing import PIXEL_RANGES, Pixels, Preprocessing, Scaling
-from nnviz.document.history import Best, History, Mark
+from nnviz.document.history import COLUMNS, Best, History, Mark
 from nnviz.document.project import Project
 from nnviz.document.stored.arrays import Arrays, checked, damaged
 from nnviz.document.stored.records import LayerRecord, SettingsRecord, StateRecord
@@ -29,6 +29,7 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
     arrays = _of_network(project.network, "")
     arrays |= {f"moment.{i}": moment for i, moment in enumerate(checkpoint.moments, 1)}
     arrays["history"] = project.history.points
+    arrays["history.quality"] = project.history.qualities
     if best := project.best:
         arrays |= _of_network(best.network, "best.")
         arrays |= _of_network(best.last, "last.") if best.last else {}
@@ -73,7 +74,7 @@ def unpack_state(record: StateRecord, arrays: Arrays, data: Dataset) -> Project:
     if record.best and "best.weights.1" in arrays:  # Version 1 noted a test loss here.
         last = _network(architecture, arrays, "last.") if "last.weights.1" in arrays else None
         best = Best(*record.best, _network(architecture, arrays, "best."), last)
-    history = History[Project](_points(arrays), tuple(Mark(*mark) for mark in record.marks), best)
+    history = replace(_curves(arrays), marks=tuple(Mark(*mark) for mark in record.marks), best=best)
     return Project(data, preprocessing, settings, state, history, given_to=record.given_to)
 
 
@@ -93,11 +94,14 @@ def _network(architecture: Architecture, arrays: Arrays, prefix: str) -> Network
     return Network(architecture, weights, statistics)
 
 
-def _points(arrays: Arrays) -> NDArray[Any]:
+def _curves(arrays: Arrays) -> History[Project]:
     points = checked(arrays, "history", None, None, gaps=True)
     if points.shape[1] not in (3, 4) or np.isnan(points[:, :2]).any():
         raise damaged("history")
-    return points
+    if "history.quality" not in arrays:
+        return History(points)
+    qualities = checked(arrays, "history.quality", len(points), len(COLUMNS), gaps=True)
+    return History(points, qualities=qualities)
 
 
 def _record(layer: AnyLayer) -> LayerRecord:

@@ -53,14 +53,39 @@ def curve_name(name: str, project: Project, origin: Origin) -> str:
     return f"{name} (estimate)" if is_estimated(project, origin) else name
 
 
-def loss_series(project: Project, origin: Origin, scores: Scores | None) -> Series:
-    """Given the project's own scores, it ends on their loss, also after a pause or an edit."""
-    epochs, losses = project.history.curve(origin)
+def figure_name(project: Project, quality: bool) -> str:
+    """With `quality`, a curve has the accuracy or the RMSE in place of the loss."""
+    return ("accuracy (%)" if project.data.classes else "RMSE") if quality else "loss"
+
+
+def figure_scale(project: Project, quality: bool) -> int:
+    return 100 if quality and project.data.classes else 1
+
+
+def run_series(project: Project, origin: Origin, scores: Scores | None, quality: bool) -> Series:
+    """Given the project's own scores, it ends on their figure, also after a pause or an edit."""
+    epochs, figures = project.history.curve(origin, quality)
     if scores and len(epochs):
-        loss = scores.of(origin).loss
-        if epochs[-1] < project.epoch or not isclose(losses[-1], loss, rel_tol=1e-5):
-            epochs, losses = np.append(epochs, project.epoch), np.append(losses, loss)
-    return Series((words(curve_name(origin, project, origin)),), epochs, losses)
+        last = scores.of(origin).quality if quality else scores.of(origin).loss
+        if epochs[-1] < project.epoch or not isclose(figures[-1], last, rel_tol=1e-5):
+            epochs, figures = np.append(epochs, project.epoch), np.append(figures, last)
+    name = words(curve_name(origin, project, origin))
+    return Series((name,), epochs, figures * figure_scale(project, quality))
+
+
+def earlier_series(project: Project, quality: bool) -> Series | None:
+    """The run before the last reset, if the two compare, on points that neither was trained on."""
+    earlier, shown = project.history.earlier, project.shown_splits
+    if not earlier or earlier.data is not project.data:
+        return None
+    if not quality and earlier.loss_unit != project.loss_unit:
+        return None
+    origin: Origin = "validation" if "validation" in shown else list(shown)[-1]
+    epochs, figures = earlier.curves.curve(origin, quality)
+    # A much longer run would squeeze the present one against the axis.
+    near = epochs <= (round_up(project.epoch) if project.epoch else np.inf)
+    figures = figures[near] * figure_scale(project, quality)
+    return Series((words(f"last run ({origin})"),), epochs[near], figures, faint=True)
 
 
 def weight_histograms(project: Project, notation: Notation) -> Chart:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnviz.data.dataset import as_values
+from nnviz.data.dataset import NAMES, as_values
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.optimizers import OPTIMIZERS
-from nnviz.explain.analysis.charts import Chart
+from nnviz.explain.analysis.charts import Chart, curve_name, figure_name, figure_scale
 from nnviz.explain.analysis.landscape import Landscape
 from nnviz.explain.layers import entry_name
 from nnviz.explain.numbers import input_names
@@ -33,6 +33,23 @@ def of_chart(chart: Chart) -> Listing:
         for x, y in zip(series.x, series.y, strict=True)
     )
     return Listing(["line", chart.x_name, chart.y_name], rows)
+
+
+def of_epochs(project: Project) -> Listing:
+    """What was measured as each epoch ended. A figure that wasn't is left empty."""
+    history, ends = project.history, project.history.epoch_ends
+    columns = {
+        curve_name(f"{NAMES[origin]} {figure_name(project, quality)}", project, origin): (
+            history.column(origin, quality)[ends] * figure_scale(project, quality)
+        )
+        for quality in (False, True)
+        for origin in project.shown_splits
+    }
+    rows = (
+        (int(epoch), *("" if np.isnan(figure) else float(f"{figure:.9g}") for figure in figures))
+        for epoch, *figures in zip(history.points[ends, 0], *columns.values(), strict=True)
+    )
+    return Listing(["epoch", *columns], rows)
 
 
 def of_weights(project: Project) -> Listing:

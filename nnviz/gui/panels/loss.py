@@ -1,4 +1,4 @@
-"""The loss over the epochs, and the way back in time."""
+"""The loss, the accuracy or the RMSE over the epochs, and the way back in time."""
 
 from functools import partial
 
@@ -7,18 +7,25 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QSlider
 
 from nnviz.document import edits
-from nnviz.document.evaluation import SAMPLE, Scores
+from nnviz.document.evaluation import SAMPLE, Score, Scores
 from nnviz.document.history import Mark
 from nnviz.document.project import Project
 from nnviz.document.timeline import timeline
 from nnviz.explain.analysis import listings
-from nnviz.explain.analysis.charts import Chart, Series, loss_series, spans_decades
+from nnviz.explain.analysis.charts import (
+    Chart,
+    Series,
+    earlier_series,
+    figure_name,
+    run_series,
+    spans_decades,
+)
 from nnviz.explain.numbers import loss_text, number_text
 from nnviz.explain.symbols.terms import Formula, words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import button, label, named
+from nnviz.gui.widgets.card import KeptChoice, button, label, named
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.layouts import holder, row
 from nnviz.gui.widgets.magnification import fix_size
@@ -58,6 +65,12 @@ class LossPanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.plot = LossPlot()
+        self.figure = KeptChoice("What the curves show", False, self.refresh)
+        self.figure.setProperty("role", "title")
+        self.header.insertWidget(0, self.figure)
+        self.title.hide()
+        self.readout.hide()
+        self.header.setSpacing(0)  # Three losses need all the room.
         self.hint = self.plot.place(Caption(0, 0, 16, theme.colors.muted))
         self.remark.setToolTip(f"≈ marks an estimate, from {SAMPLE:,} of the points")
         tip = "Drag back in time, here or along the curve. Play goes on from there."
@@ -73,7 +86,7 @@ class LossPanel(Panel):
         self._wants_log: bool | None = None
         tip = "A logarithmic scale. It comes on by itself once the losses span a factor of ten."
         self.log = button("Log", lambda: self._choose_scale(self.log.isChecked()), tip, "link")
-        workspace.leaving.connect(lambda: setattr(self, "_wants_log", None))
+        workspace.leaving.connect(self._forget_choices)
         self.log.setCheckable(True)
         self._caption = label("Rewind", "remark")
         self._caption.setBuddy(self.slider)
@@ -97,15 +110,19 @@ class LossPanel(Panel):
         workspace = self.workspace
         scores, latest = workspace.player.scores, workspace.player.latest
         self._controls.setHidden(self.desk.outlook.is_presenting)  # The curve can be dragged.
-        self.remark.setText(_losses_text(scores, workspace.project) if scores else "")
+        measure = "Accuracy" if latest.data.classes else "RMSE"
+        quality = self.figure.among({False: "Loss", True: measure})
+        self.remark.setText(_figures_text(scores, workspace.project, quality) if scores else "")
         is_good = scores and (scores.train.accuracy or 0) > 0.97 and latest.data.input.image_shape
         advice = "Trained already" if is_good or latest.epoch else "Press Space to train"
         waiting = "No data yet" if latest.data.is_stand_in else "Measuring…"
+        if quality and latest.epoch:
+            advice = "Train on to see this curve"
         self.hint.saying((words(advice if scores else waiting),))
         now = None if latest is workspace.project else workspace.project.epoch
-        curves = latest.history, latest.settings, workspace.player.scored, scores
+        curves = latest.history, latest.settings, workspace.player.scored, scores, quality
         if self.shown.differs("curves", *curves, now, self._wants_log, self.plot.size()):
-            self._draw()
+            self._draw(quality)
             self.plot.show_times(latest.history.marks, now)
             moments = len(timeline(latest))
             self.slider.blockSignals(True)
@@ -113,42 +130,51 @@ class LossPanel(Panel):
             for control in (self._caption, self.slider):
                 control.setVisible(moments > 1)
             has_curve = moments > 1 or len(latest.history.points) > 1  # A file has no moments.
-            self.log.setVisible(has_curve)
+            self.log.setVisible(has_curve and not (quality and latest.data.classes))
             self.compare.setVisible(has_curve and latest.data.can_be_split)
             self.slider.setValue((moments if now is None else len(timeline(workspace.project))) - 1)
             self.slider.blockSignals(False)
 
     def listing(self) -> listings.Listing | None:
-        return listings.of_chart(self.plot.chart)
+        return listings.of_epochs(self.workspace.player.latest)
 
     def _reveal(self) -> None:
         reveal = partial(edits.change_settings, hide_test=False)
         self.workspace.edit("Reveal the test figures", reveal, marked=False)
 
+    def _forget_choices(self) -> None:
+        self._wants_log, self.figure.value = None, False
+
     def _choose_scale(self, log: bool) -> None:
         self._wants_log = log
         self.refresh()
 
-    def _draw(self) -> None:
+    def _draw(self, quality: bool) -> None:
         player, origins = self.workspace.player, self.workspace.project.shown_splits
         latest = player.latest
         at_rest = player.scores if player.scored is latest else None
-        series = [loss_series(latest, origin, at_rest) for origin in origins]
+        series = [run_series(latest, origin, at_rest, quality) for origin in origins]
         colors = [theme.colors.of_split(origin) for origin in origins]
-        if len(batches := latest.history.batches):
+        if len(batches := latest.history.batches[: 0 if quality else None]):
             # With all the points in a batch, and no dropout, this lies under the training loss.
             drops = latest.architecture.drops
             name = "each batch, with dropout" if drops else "each batch"
             legend = (words(name),) if latest.settings.batch_size or drops else ()
             series.append(Series(legend, batches[:, 0], batches[:, 1], faint=True))
             colors.append(theme.colors.faint)
+        if earlier := earlier_series(latest, quality):
+            series.append(earlier)
+            colors.append(theme.colors.muted)
         if latest is not player.project:  # Names the upright line, where the heading's losses are.
             name = f"epoch {number_text(player.project.epoch, 4)}"
             series.append(Series((words(name),), np.zeros(0), np.zeros(0)))
             colors.append(theme.colors.positive)
         log = spans_decades(series) if self._wants_log is None else self._wants_log
+        is_share = quality and bool(latest.data.classes)
         self.log.setChecked(log)
-        self.plot.show_chart(Chart("epoch", "loss", series, log), colors)
+        name = figure_name(latest, quality)
+        chart = Chart("epoch", name, series, log and not is_share, from_zero=not is_share)
+        self.plot.show_chart(chart, colors)
         self.hint.setVisible(len(series[0].x) < 2 and len(batches) < 2)
         self.hint.setPos(self.plot.width() / 2 + 20, self.plot.height() / 2 - 8)
         self.reveal.setVisible(latest.settings.hide_test)
@@ -158,11 +184,17 @@ class LossPanel(Panel):
         self.workspace.rewind(moments[min(index, len(moments) - 1)].epoch)
 
 
-def _losses_text(scores: Scores, project: Project) -> str:
-    losses = {origin: loss_text(scores.of(origin).loss) for origin in project.shown_splits}
+def _figures_text(scores: Scores, project: Project, quality: bool) -> str:
+    def text(score: Score) -> str:
+        if not quality:
+            return loss_text(score.loss)
+        return f"{score.quality:.1%}" if project.data.classes else number_text(score.quality)
+
+    texts = {origin: text(scores.of(origin)) for origin in project.shown_splits}
     if project.data.is_typed:
-        return losses["train"]
-    about = "≈ " * scores.sampled
-    if len(losses) < 3:
-        return " · ".join(f"{origin} {about}{loss}" for origin, loss in losses.items())
-    return f"{about}train {losses['train']} · val. {losses['validation']} · test {losses['test']}"
+        return texts["train"]
+    about = "≈ " if scores.sampled else ""
+    if len(texts) < 3:
+        return " · ".join(f"{origin} {about}{each}" for origin, each in texts.items())
+    both = f"{about}train {texts['train']} · val. {texts['validation']}"
+    return both if quality else f"{both} · test {texts['test']}"  # A longer title leaves no room.

@@ -22,6 +22,7 @@ from nnviz.gui.panels.page import PagePanel
 from nnviz.gui.panels.points import PointsPanel
 from nnviz.gui.panels.results.classes import ClassesPanel
 from nnviz.gui.panels.results.confusion import ConfusionPanel
+from nnviz.gui.panels.results.mistakes import MistakesPanel
 from nnviz.gui.panels.results.residuals import ResidualsPanel
 from nnviz.gui.panels.results.score import ScorePanel
 from nnviz.gui.panels.results.threshold import ThresholdPanel
@@ -54,6 +55,7 @@ PANELS: tuple[type[Panel], ...] = (
     WhyPanel,
     FoolPanel,
     LikesPanel,
+    MistakesPanel,
     LossPanel,
     CrossingPanel,
     LandscapePanel,

@@ -65,7 +65,7 @@ class Player(QObject):
         """With what was measured at rest, where the curve stops short of that."""
         history, scores = project.history, self.scores
         if scores and project is self.scored and (history.points[-1:, 0] < project.epoch).any():
-            return history.with_point(project.epoch, *scores.losses)
+            return scores.added_to(history, project.epoch)
         return history
 
     def show(self, project: Project, pause: bool = False) -> None:

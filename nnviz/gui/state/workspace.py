@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.open_document import Document, stamp_of
 from nnviz.document.project import Project
+from nnviz.document.timeline import after_run
 from nnviz.document.training import DivergedError
 from nnviz.document.undo import Moment, UndoStack
 from nnviz.engine.architecture import Architecture
@@ -254,6 +255,7 @@ class Workspace(QObject):
                 is_same = after.history is before.history
                 history = self.player.history_of(before) if is_same else after.history
                 after = replace(after, history=history.with_mark(after.epoch, how.label))
+        after = after_run(before, after)
         self._gesture = how.gesture
         self.document.mark_edited()
         self.edited.emit()

@@ -141,8 +141,9 @@ class Choice(QComboBox):
             self.addItems([text for _, text in options])
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
         self.setCurrentIndex([value for value, _ in options].index(current))
-        if self.property("role") == "quiet":
-            fix_size(self, QFontMetrics(theme.font(12)).horizontalAdvance(self.currentText()) + 26)
+        if (role := self.property("role")) in ("quiet", "title"):
+            font, room = (theme.font(12), 26) if role == "quiet" else (theme.font(13, True), 20)
+            fix_size(self, QFontMetrics(font).horizontalAdvance(self.currentText()) + room)
 
 
 class KeptChoice(Choice):
