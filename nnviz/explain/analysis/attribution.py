@@ -17,8 +17,8 @@ from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Network
 from nnviz.engine.trainer import Breathe, Checkpoint, carry_on
 from nnviz.errors import InputError, look_up
-from nnviz.explain.analysis.columns import baseline, columns_of
-from nnviz.explain.analysis.support import Support, one_row
+from nnviz.explain.analysis.columns import baseline, columns_of, spreads
+from nnviz.explain.analysis.support import Support, one_row, precision
 
 MOST_STEPS, TOLERANCE = 4096, 0.005
 """Of integrated gradients."""
@@ -100,7 +100,7 @@ def _integrated(support: Support, x: Vector, breathe: Breathe) -> Vector:
         outputs, rates = np.array([known[place][:2] for place in places]).T
         widths = np.diff(places)
         misses = np.diff(outputs) - widths * (rates[:-1] + rates[1:]) / 2
-        rounding = 1e-6 * np.abs(outputs).max()
+        rounding = 8 * np.finfo(precision(support.project)).eps * np.abs(outputs).max()
         if abs(misses.sum()) <= max(TOLERANCE * abs(outputs[-1] - outputs[0]), rounding):
             shares = np.convolve(widths, [0.5, 0.5])
             total: Vector = way * sum(s * known[p][2] for s, p in zip(shares, places, strict=True))
@@ -231,9 +231,9 @@ def by_column(project: Project, x: Matrix, method: str, values: Matrix) -> list[
     data, bars = project.data, values.ravel().astype(np.float64)
     columns = columns_of(data)
     if method == "gradient":
-        steps, spreads = x.ravel() - baseline(data), data.train.x.std(axis=0)
+        steps, deviations = x.ravel() - baseline(data), spreads(data)
         for _, own, is_categorical in columns:
-            bars[own] *= steps[own] if is_categorical else spreads[own]
+            bars[own] *= steps[own] if is_categorical else deviations[own]
     return [(column.name, float(bars[column.inputs].sum())) for column in columns]
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset
+from nnviz.data.dataset import Dataset, Provenance
 from nnviz.engine.arrays import Flags, Vector
 
 
@@ -34,11 +34,23 @@ def categorical(data: Dataset) -> Flags:
 
 def baseline(data: Dataset) -> Vector:
     """The input that says nothing: a black picture, or the mean of the training rows."""
-    return np.zeros(data.inputs) if data.input.image_shape else data.train.x.mean(axis=0)
+    return data.train.x.mean(axis=0) if _has_real_rows(data) else np.zeros(data.inputs)
+
+
+def spreads(data: Dataset) -> Vector:
+    """The standard deviation of each input of a table."""
+    return data.train.x.std(axis=0) if _has_real_rows(data) else np.ones(data.inputs)
 
 
 def input_range(data: Dataset) -> tuple[Vector, Vector]:
     """Each input's least and greatest value: 0 and 1 for a pixel, or else the training rows'."""
     if data.input.image_shape:
         return np.zeros(data.inputs), np.ones(data.inputs)
-    return data.train.x.min(axis=0), data.train.x.max(axis=0)
+    if _has_real_rows(data):
+        return data.train.x.min(axis=0), data.train.x.max(axis=0)
+    return data.train.x.min(axis=0, initial=-1), data.train.x.max(axis=0, initial=1)
+
+
+def _has_real_rows(data: Dataset) -> bool:
+    """A point or two to work out by hand, or a stand-in, says nothing of what is usual."""
+    return data.provenance is Provenance.REAL and not data.input.image_shape

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnviz.data.dataset import Provenance
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector, real_number
 from nnviz.engine.trainer import Breathe, carry_on
@@ -36,7 +37,7 @@ class Fooling:
         breathe()
         slopes = Support.of(project, filled, target).traced(filled)[1]
         direction = np.where(categorical(data) | (filled != row), 0, -np.sign(slopes, dtype=float))
-        is_bounded = bool(data.input.image_shape) or data.can_be_split
+        is_bounded = bool(data.input.image_shape) or data.provenance is Provenance.REAL
         return cls(row, direction, *input_range(data), is_bounded)
 
     def by(self, epsilon: float) -> Matrix:

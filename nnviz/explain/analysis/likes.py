@@ -1,9 +1,11 @@
 """What a neuron or a filter likes: among the training points, and among all inputs."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from nnviz.data.dataset import Dataset
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
@@ -45,43 +47,68 @@ def favorite_points(
 
 @np.errstate(all="ignore")
 def ideal_input(project: Project, part: Neuron | Channel, breathe: Breathe = carry_on) -> Matrix:
-    """One row within the inputs' range, by gradient ascent on a neuron's z or a map's mean z."""
+    """One row within the inputs' range, made by gradient ascent on z."""
     architecture, own = _located(project, part)
-    data, network = project.data, project.network
-    run = Propagation(architecture, 1, precision(project))
-    wanted = np.zeros((1, architecture.outputs))
-    wanted[:, own] = 1
-    (low, high), shape = input_range(data), data.input.image_shape
-    start = x = baseline(data)
-    if shape:  # A little noise breaks the ties of max pooling.
-        start = np.full(data.inputs, np.median(data.train.rows(slice(16))))
-        x = np.clip(start + np.random.default_rng(0).uniform(-0.1, 0.1, data.inputs), 0, 1)
-    steps = max(passes_within(architecture, LONG / 3, 100, 100, PATIENT / 3), 10)
-    for pace in np.linspace(1, 0.1, steps) * min(10 / steps, 0.3):
+    network, run = project.network, Propagation(architecture, 1, precision(project))
+
+    def slopes_at(x: Vector) -> Vector:
         breathe()
         run.forward(network.weights, network.statistics, project.preprocessing.inputs(x[None]))
-        slopes = input_slopes(project, run, x[None], wanted)[0] * (high - low)
-        if shape:
-            slopes = _blurred(slopes, shape)
-        step = slopes / (np.abs(slopes).max() or 1) * (high - low)
-        # Pixels that hardly matter fade into the background.
-        x = np.clip(
-            x + pace * (3 * step - (x - start) if shape else np.sign(step) * (high - low)),
-            low,
-            high,
-        )
-    for _, inputs, is_categorical in columns_of(data):
-        if is_categorical:
-            x[inputs] = np.arange(len(x[inputs])) == np.lexsort((slopes[inputs], x[inputs]))[-1]
-    return x[None]
+        z, wanted = run.z[-1][0, own], np.zeros((1, architecture.outputs))
+        if part.layer == project.architecture.depth and project.architecture.softmax:
+            wanted -= 1 / architecture.outputs  # Only a class's lead over the others counts.
+        # A filter that finds edges can't fire everywhere, so the best quarter of its map is raised.
+        wanted[0, own] += z >= np.quantile(z, 0.75)
+        slopes: Vector = input_slopes(project, run, x[None], wanted)[0]
+        return slopes
+
+    steps = max(passes_within(architecture, LONG / 3, 100, 100, PATIENT / 6), 10)
+    paces = np.linspace(1, 0.1, steps) * min(10 / steps, 0.3)
+    if project.data.input.image_shape:
+        return _ideal_picture(project.data, slopes_at, paces)[None]
+    return _ideal_row(project.data, slopes_at, paces)[None]
 
 
-def _blurred(values: Vector, shape: tuple[int, ...]) -> Vector:
+def _ideal_picture(data: Dataset, slopes_at: Callable[[Vector], Vector], paces: Vector) -> Vector:
+    """Plain ascent gives noise. So the steps are blurred, pixels that hardly matter fade into the
+    background, and those that never vary in training stay as they are."""
     from scipy.ndimage import gaussian_filter  # It would slow every start.
 
-    width = min(min(shape[:2]) / 40, 1.5)
-    blurred: Vector = gaussian_filter(values.reshape(shape), width, axes=(0, 1)).ravel()
-    return blurred
+    shape, sample = data.input.image_shape, data.train.rows(slice(256))
+
+    def blurred(values: Vector) -> Vector:
+        width = min(min(shape[:2]) / 30, 1.5)
+        result: Vector = gaussian_filter(values.reshape(shape), width, axes=(0, 1)).ravel()
+        return result
+
+    spread, background = blurred(sample.std(axis=0)), float(np.median(sample[:16]))
+    freedom = spread / spread.max() if spread.any() else 1
+    x = background + freedom * np.random.default_rng(0).uniform(0, 0.5, data.inputs)
+    for pace in paces:
+        step = freedom * blurred(slopes_at(x))
+        step[(x == 0) & (step < 0)] = 0  # Black can't get darker, so it doesn't set the scale.
+        step = np.tanh(step / (4 * step.std() or 1))
+        x = np.clip(x + pace * (2 * step - (x - background)), 0, 1)
+    return x
+
+
+def _ideal_row(data: Dataset, slopes_at: Callable[[Vector], Vector], paces: Vector) -> Vector:
+    """A column's categories stay a mix that adds up to 1, of which the largest is kept."""
+    x, (low, high) = baseline(data), input_range(data)
+    mixes = [column.inputs for column in columns_of(data) if column.is_categorical]
+    for pace in paces:
+        slopes = slopes_at(x)
+        step = np.sign(slopes) * (high - low)
+        for own in mixes:
+            step[own] = _one_hot(slopes[own]) - x[own]
+        x = np.clip(x + pace * step, low, high)
+    for own in mixes:
+        x[own] = _one_hot(x[own])
+    return x
+
+
+def _one_hot(values: Vector) -> Vector:
+    return (np.arange(len(values)) == values.argmax()).astype(np.float64)
 
 
 def _located(project: Project, part: Neuron | Channel) -> tuple[Architecture, slice]:

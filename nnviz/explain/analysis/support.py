@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector, as_rows
@@ -21,9 +21,10 @@ def one_row(project: Project, x: ArrayLike) -> Matrix:
     return rows
 
 
-def precision(project: Project) -> DTypeLike:
+def precision(project: Project) -> np.dtype[np.floating[Any]]:
     """Pictures take the network's own, which is quicker."""
-    return np.float64 if project.data.input.takes_preprocessing else project.network.theta.dtype
+    is_table = project.data.input.takes_preprocessing
+    return np.dtype(np.float64) if is_table else project.network.theta.dtype
 
 
 def finite(values: Matrix) -> Matrix:
@@ -98,7 +99,7 @@ class Support:
             return z @ mix, np.broadcast_to(mix, z.shape)
         unit = preprocessing.target_scaling.deviation if preprocessing.target_scaling else 1
         slope = mix * unit * project.architecture.activations[-1].derivative(z, a)
-        return preprocessing.outputs(a) @ mix, slope
+        return finite(preprocessing.outputs(a)) @ mix, slope
 
 
 def input_slopes(project: Project, run: Propagation, rows: Matrix, slope: Matrix) -> Matrix:
