@@ -125,6 +125,13 @@ def test_integrated_gradients_add_up_to_the_change_in_log_p(seed):
     assert_allclose(nnviz.why(project, x, "integrated", seed % 3).sum(), end - start, 0.01)
 
 
+def test_integrated_gradients_add_up_where_black_already_gets_the_answer(reader):
+    one = reader.data.test.rows(slice(5, 6))[0].astype(float)
+    start, end = np.log(reader.predict([0 * one, one])[:, 1])
+    assert start > -1e-4
+    assert_allclose(nnviz.why(reader, one, "integrated").sum(), end - start, 0.01)
+
+
 def test_integrated_gradients_find_a_steep_step():
     project = Project.create(pictures((4, 4), 2), [Layer(1, "tanh")])
     project = nnviz.with_weights(project, [np.r_[-3030, 1e4, np.zeros(15)][:, None], [[0], [2]]])

@@ -101,9 +101,13 @@ def _integrated(support: Support, x: Vector, breathe: Breathe) -> Vector:
         widths = np.diff(places)
         misses = np.diff(outputs) - widths * (rates[:-1] + rates[1:]) / 2
         rounding = 8 * np.finfo(precision(support.project)).eps * np.abs(outputs).max()
-        if abs(misses.sum()) <= max(TOLERANCE * abs(outputs[-1] - outputs[0]), rounding):
+        change, traveled = abs(outputs[-1] - outputs[0]), np.abs(np.diff(outputs)).sum()
+        if abs(misses.sum()) <= max(TOLERANCE * max(change, traveled / 2), rounding):
             shares = np.convolve(widths, [0.5, 0.5])
             total: Vector = way * sum(s * known[p][2] for s, p in zip(shares, places, strict=True))
+            if abs(misses.sum()) > TOLERANCE * change and total.any():
+                # An output that comes back to its start has a change finer than any steps resolve.
+                total += misses.sum() * np.abs(total) / np.abs(total).sum()
             return total
         worst = np.argsort(-np.abs(misses))[: len(misses) // 4 + 1]
         new = np.setdiff1d(places[worst] + widths[worst] / 2, places)
@@ -158,7 +162,9 @@ def _enlarging(architecture: Architecture, b: int, axis: int) -> Matrix:
 
 
 def _at_once(architecture: Architecture) -> int:
-    return points_within(architecture, LONG / 10, 64)
+    """A convolution takes longer for a few points together than for each alone."""
+    points = points_within(architecture, LONG / 10, 64)
+    return points if points >= 8 else 1
 
 
 class Method(NamedTuple):
