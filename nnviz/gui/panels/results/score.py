@@ -2,7 +2,7 @@
 
 from math import isfinite
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
@@ -58,7 +58,8 @@ class ScorePanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.points = Choice("The points that are judged", desk.results.judge)
-        self.figure, self.about = label("", "answer"), label("", "remark", shrinks=True)
+        self.figure, self.about = label("", "answer"), paragraph(2)
+        self.about.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         tip = "The baseline ignores the inputs. A network that has learned something beats it."
         self.bars, self.verdict = named(Bars(), "The network and the baseline", tip), paragraph(2)
         self.header.addWidget(self.points)
@@ -119,7 +120,7 @@ def _verdict(score: Score) -> str:
         return "These points all have the same target, so the baseline makes no error."
     if score.accuracy is None:
         how = "beats" if score.quality < score.baseline else "does not beat"
-        return f"It {how} this baseline.\nRMSE is the size of a typical error: smaller is better."
+        return f"It {how} this baseline.\nRMSE is a typical error: smaller is better."
     own, other = (round((1 - each) * score.points) for each in (score.accuracy, score.baseline))
     how = "beats" if own < other else "does not beat"
-    return f"It {how} this baseline.\nThe network gets {own:,} wrong, and the baseline {other:,}."
+    return f"It {how} this baseline.\nIt gets {own:,} wrong, and the baseline {other:,}."
