@@ -1,4 +1,4 @@
-"""How often the Space tab's pixels change, and how fluid the window is during an experiment."""
+"""How lively the Space tab is, how fluid an experiment, and how soon the Why tab's maps come."""
 
 import sys
 from time import perf_counter
@@ -10,10 +10,11 @@ import nnviz
 from benchmarks import frames
 from benchmarks.screen import screen, wait, window_on
 from nnviz.document.experiments.design import Design
+from nnviz.explain.analysis.attribution import METHODS
 from nnviz.gui.state.workspace import Mode
 from nnviz.runtime.run import WATCH
 
-SPACE, LONGEST_STALL = "The points in this layer", 0.1
+SPACE, LONGEST_STALL, LONGEST_MAP = "The points in this layer", 0.1, 0.3
 
 
 def space_moves(pixels, name):
@@ -46,9 +47,31 @@ def stays_fluid(name, epochs):
     return gaps.max() <= 1000 * LONGEST_STALL
 
 
+def maps_come(name):
+    """From a click on Next point until the new map is painted, with Fool it working beside it."""
+    with window_on(nnviz.load(name)) as window:
+        window.workspace.set_mode(Mode.WHY)
+        why, slowest = window.panels["Why"], 0
+        while not window.workspace.jobs.idle:
+            wait(0.1)
+        for method in METHODS:
+            why.choice.value, seconds = method, []
+            for _ in range(9):
+                wait(0.2)
+                start = perf_counter()
+                why.next.click()
+                while why.drawn.is_busy:
+                    wait(0.002)
+                why.figure.repaint()
+                seconds.append(perf_counter() - start)
+            print(f"{name}, {method}: median {np.median(seconds):.2f} s, most {max(seconds):.2f} s")
+            slowest = max(slowest, *seconds)
+    return slowest <= LONGEST_MAP
+
+
 if __name__ == "__main__":
     frames.SECONDS = 6  # Later on, the points of a trained network hardly move.
     with screen() as pixels:
         passed = [space_moves(pixels, name) for name in ("spiral", "mnist", "autoencoder", "lenet")]
-        passed += [stays_fluid("spiral", 1000), stays_fluid("houses", 1000)]
+        passed += [stays_fluid("spiral", 1000), stays_fluid("houses", 1000), maps_come("lenet")]
     sys.exit(not all(passed))

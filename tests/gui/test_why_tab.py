@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 import nnviz
 from nnviz.data.dataset import Dataset, Split
@@ -10,7 +13,7 @@ from nnviz.explain.parts import Channel, Neuron
 from nnviz.gui.state.workspace import Mode
 from tests.bars import bars
 from tests.gui.few_digits import with_few_digits
-from tests.gui.user import SEVEN
+from tests.gui.user import LEFT, PLAIN, SEVEN
 
 WHY, FOOL, LIKES = "Why", "Fool it", "What a neuron likes"
 
@@ -54,7 +57,7 @@ def test_a_lines_bars_are_its_weights_times_the_distance_from_the_mean(on_why):
     shown = [float(text.replace("−", "-").replace(",", "")) for text in why.figure.columns[2].texts]
     assert_allclose(shown, sorted(expected, key=abs, reverse=True), rtol=0.06)
     assert "Grad-CAM" not in options(why.choice)
-    assert why.scale.labels == ("lowers", "raises")
+    assert why.scale.labels == ("lowers price", "raises price")
 
 
 def test_a_column_of_categories_has_one_bar_and_is_not_fooled(on_why):
@@ -95,8 +98,7 @@ def test_each_method_has_its_own_map_and_sentence_and_random_weights_change_it(o
     for method in ("Occlusion", "Gradient", "Integrated gradients", "Grad-CAM"):
         user.choose(why.choice, method)
         user.settle()
-        assert captions(why)[1].startswith(method)
-        assert captions(why)[2] == "With random weights"
+        assert captions(why)[1:] == [method, "Random weights"]
         sentences.add(why.sentence.text())
         maps |= {bytes(tile.image.constBits()) for tile in why.figure.tiles[1:]}
     assert (len(sentences), len(maps)) == (4, 8)
@@ -106,10 +108,10 @@ def test_any_of_a_thousand_classes_can_be_asked_about(on_why):
     user, why, _, _ = on_why(nnviz.Project.create(colored_corners(1000), []))
     user.choose(why.about, "About kind 999")
     user.settle()
-    assert captions(why)[1] == "Occlusion: kind 999"
+    assert why.scale.labels[1] == "for kind 999"
     user.workspace.select(Neuron(1, 3))
     user.settle()
-    assert captions(why)[1] == "Occlusion: kind 2"
+    assert why.scale.labels[1] == "for kind 2"
 
 
 def test_a_digit_that_was_just_drawn_is_fooled(on_why):
@@ -181,5 +183,18 @@ def test_the_bars_follow_training_and_end_on_the_last_weights(on_why):
 def test_an_autoencoder_is_asked_about_its_brightest_pixel(on_why):
     user, why, fool, _ = on_why(with_few_digits(nnviz.load("autoencoder")))
     pixel = user.project.predict(user.workspace.probe.x).argmax() + 1
-    assert captions(why)[1] == f"Occlusion: pixel {pixel}"
+    assert why.scale.labels[1] == f"raises pixel {pixel}"
     assert captions(fool)[0].startswith(f"pixel {pixel}: ")
+
+
+def test_the_wheel_brings_the_columns_of_a_wide_table_that_do_not_fit(on_why):
+    x = np.random.default_rng(0).normal(size=(40, 60))
+    _, why, _, _ = on_why(nnviz.Project.create(nnviz.load_data((x, x[:, 0] > 0)), []))
+    first, at = why.figure.grab().toImage(), QPointF(9, 9)
+    for notches, is_at_top in ((-50, False), (50, True)):
+        turn = QPoint(0, 120 * notches)
+        event = QWheelEvent(
+            at, at, QPoint(), turn, LEFT, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+        )
+        QApplication.sendEvent(why.figure, event)
+        assert (why.figure.grab().toImage() == first) == is_at_top

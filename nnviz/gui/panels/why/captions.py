@@ -10,6 +10,8 @@ from nnviz.explain.numbers import input_names, prediction_text, target_text, val
 from nnviz.explain.probe import predict
 from nnviz.gui.widgets import heat_maps
 
+LONGEST_NAME = 18
+
 
 def picture(data: Dataset, x: Matrix) -> QImage:
     return heat_maps.image(data.input.image(x))
@@ -31,6 +33,10 @@ def target_name(data: Dataset, target: int) -> str:
     if data.target.outputs == 1:
         return data.target.name
     return f"{'pixel' if data.target.image_shape else 'output'} {target + 1}"
+
+
+def short(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
 
 
 def own_target(project: Project, x: Matrix) -> int:

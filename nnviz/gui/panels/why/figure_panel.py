@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import NamedTuple
 
+from PySide6.QtGui import QResizeEvent
+
 from nnviz.engine.trainer import Breathe
 from nnviz.gui.panels.why.figure import Column, Figure, Tile
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets.card import paragraph
+from nnviz.gui.widgets.card import give_lines, paragraph
 from nnviz.gui.widgets.panel import Panel
 from nnviz.runtime.job import Job
 
@@ -33,6 +35,9 @@ class FigurePanel(Panel):
         self.drawn = self.derive(self._say, lambda _: self.figure.say("Computing…"))
         self.body.add((self.figure, 1), self.sentence)
         self.body.setContentsMargins(13, 7, 13, 6)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        give_lines(self.sentence, 2 if self.width() > 400 * self.factor else 3)
 
     def turn_to(self, *subject: object) -> None:
         """Another subject stops the work at once."""

@@ -13,9 +13,7 @@ from nnviz.explain.probe import Probe
 from nnviz.gui.panels.why import captions
 from nnviz.gui.panels.why.figure import Column, Tile
 from nnviz.gui.panels.why.figure_panel import Drawn, FigurePanel
-from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets.card import give_lines
 from nnviz.gui.widgets.panel import Place, Side
 
 PICTURES, ROWS = 7, 2
@@ -26,10 +24,6 @@ MADE = "made"
 class LikesPanel(FigurePanel):
     name = "What a neuron likes"
     places = (Place(Mode.WHY, Side.RIGHT, 9),)
-
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        give_lines(self.sentence, 3)
 
     def refresh(self) -> None:
         workspace, project = self.workspace, self.workspace.project
@@ -76,9 +70,9 @@ def _liked(project: Project, part: Neuron | Channel, searches: bool, breathe: Br
             (f"a = {number_text(value, 2)}", Probe.of(data, "train", i))
             for i, value in zip(rows.tolist(), values.tolist(), strict=True)
         ]
-        tried = f", of {among:,} tried" if among < len(data.train) else ""
+        tried = f" (of the first {among:,})" if among < len(data.train) else ""
         sentence = (
-            f"Gradient ascent made the first input to excite it. The others are the training "
+            f"Gradient ascent made the first one. The others are the training "
             f"{noun}s that excite it most{tried}."
         )
     if is_picture:

@@ -23,8 +23,6 @@ from nnviz.gui.panels.why.figure import Column, Tile
 from nnviz.gui.panels.why.figure_panel import Drawn
 from nnviz.gui.widgets import heat_maps, theme
 
-RANDOM = "With random weights"
-
 
 def attributions(
     project: Project, probe: Probe, method: str, target: int | None, twice: bool, breathe: Breathe
@@ -33,13 +31,14 @@ def attributions(
     data, x, (label, about, _) = project.data, probe.x, METHODS[method]
     own = captions.own_target(project, x)
     target = own if target is None else target
-    name = captions.target_name(data, target)
-    asked = {f"{label}: {name}": project}
+    name = captions.short(captions.target_name(data, target))
+    asked = {label: project}
     if twice:
-        asked[RANDOM] = with_random_weights(project)
+        asked["Random weights"] = with_random_weights(project)
     found = {title: attribute(each, x, method, target, breathe) for title, each in asked.items()}
-    ends = ("against", "for") if data.classes else ("lowers", "raises")
-    answer = f"Answer: {captions.answer_text(project, x, own if data.classes else target)}"
+    low, high = ("against", "for") if data.classes else ("lowers", "raises")
+    ends = f"{low} {name}", f"{high} {name}"
+    answer = captions.answer_text(project, x, own if data.classes else target)
     if data.input.image_shape:
         maps = [Tile(_over(project, x, values), title) for title, values in found.items()]
         return Drawn([Tile(captions.picture(data, x), answer), *maps], (), about, ends)
@@ -47,7 +46,7 @@ def attributions(
         [[bar for _, bar in by_column(project, x, method, each)] for each in found.values()]
     )
     order = np.argsort(-np.abs(bars[0]), kind="stable")
-    words = (answer, captions.column_names(data)), ("Value", captions.cells(data, x))
+    words = ("Answer", captions.column_names(data)), (answer, captions.cells(data, x))
     columns = [Column(title, [texts[i] for i in order]) for title, texts in words]
     for title, each in zip(found, bars[:, order], strict=True):
         lengths = each / (np.abs(each).max() or 1)
@@ -61,7 +60,7 @@ def _over(project: Project, x: Matrix, values: Matrix) -> QImage:
     reach = max(np.quantile(np.abs(pixels), 0.99), np.abs(pixels).max() / 3) or 1
     against, page, towards, ink = np.array(list(map(heat_maps.rgba, (*colors.weights, colors.ink))))
     gray = x.reshape(project.data.input.shape).mean(axis=2, keepdims=True)
-    if project.data.input.is_handwriting:
+    if np.median(gray) < 0.1:  # Light strokes on black become ink on paper.
         pale = page + 0.3 * gray * (ink - page)
     else:
         pale = 0.55 * page + 0.45 * 255 * np.where([1, 1, 1, 0], gray, 1)

@@ -20,7 +20,6 @@ from nnviz.gui.widgets.scale import Scale
 
 GALLERIES = {"Nearest pictures": maps.neighbors, "Distortions": maps.distortions}
 NEAREST, DISTORTIONS = GALLERIES
-LONGEST_NAME = 18
 
 
 class WhyPanel(FigurePanel):
@@ -37,7 +36,7 @@ class WhyPanel(FigurePanel):
         self._before = self.workspace.project
         self.choice = self.add_choice("Method", "occlusion")
         self.about = self.add_choice("The class or the output that is asked about", None)
-        self.random = QCheckBox(maps.RANDOM)
+        self.random = QCheckBox("With random weights")
         self.random.setFont(theme.font(12))
         self.random.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.random.setToolTip(
@@ -121,7 +120,7 @@ class WhyPanel(FigurePanel):
             self.about.value = output
         if self.shown.differs("about", data.target, self.about.value):
             names = (captions.target_name(data, i) for i in range(count if count > 1 else 0))
-            options = {i: f"About {_short(name)}" for i, name in enumerate(names)}
+            options = {i: f"About {captions.short(name)}" for i, name in enumerate(names)}
             self.about.among({None: "About the answer", **options})
         target: int | None = self.about.value
         return target
@@ -139,7 +138,3 @@ class WhyPanel(FigurePanel):
         else:
             index = (probe.index + by) % len(project.data.splits[probe.origin])
             self.workspace.follow(Probe.of(project.data, probe.origin, index))
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
