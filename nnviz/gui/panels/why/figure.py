@@ -191,7 +191,7 @@ class Figure(QWidget):
 
 
 def _draw_bar(painter: QPainter, cell: QRectF, length: float, text: str) -> None:
-    """It grows from the middle, and its number stands on the side that it leaves free, if it fits."""
+    """It grows from the middle, and a number that fits stands on the side that it leaves free."""
     colors, middle, half = theme.colors, cell.center().x(), cell.width() / 2 - GAP
     thickness = min(cell.height() - 5, 14)
     bar = QRectF(middle, cell.center().y() - thickness / 2, length * half, thickness)
