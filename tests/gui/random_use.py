@@ -115,8 +115,9 @@ class RandomUse:
 
     def choose(self):
         lists = [each for each in self._window.findChildren(Choice) if each.isVisible()]
-        choice = self._chance.choice([each for each in lists if each.count()])
-        self._user.choose(choice, choice.itemText(self._chance.randrange(choice.count())))
+        if lists := [each for each in lists if each.count()]:  # A worksheet has none.
+            choice = self._chance.choice(lists)
+            self._user.choose(choice, choice.itemText(self._chance.randrange(choice.count())))
 
     def rewind(self):
         self._user.workspace.rewind(

@@ -164,6 +164,7 @@ def test_every_kind_of_question_is_made_in_the_dialog(user, tmp_path):
     user.wait_until(editor.reason.isVisible)
     assert editor.reason.text() == "second, question 3: Type the question, or remove it."
     words.ask.setPlainText("Why?")
+    form.by_hand.click()
     editor.save.click()
     user.wait_until(lambda: "can't have conditions" in editor.reason.text())
     form.conditions[0].remove.click()
