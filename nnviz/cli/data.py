@@ -25,7 +25,7 @@ def parser() -> Parser:
 
 
 def _show(arguments: argparse.Namespace) -> None:
-    from nnviz.data.tables.plan import propose
+    from nnviz.data.tables.plan import class_sizes_text, propose
     from nnviz.data.tables.reading import read_table
 
     with progress_bar() as bar, opened(arguments.file, bar) as (found, progress):
@@ -65,6 +65,8 @@ def _show(arguments: argparse.Namespace) -> None:
             "and rows with the same value stay together" if each.name == plan.group else "",
         )
         print(f"{each.name:<{width}}  {', '.join(filter(None, facts))}")
+    if sizes := class_sizes_text(table, plan):
+        print(sizes)
 
 
 def _show_points(data: Dataset, as_json: bool) -> None:
@@ -79,6 +81,8 @@ def _show_points(data: Dataset, as_json: bool) -> None:
     classes = f"the classes {some(data.classes, 12)}" if data.classes else ""
     print(f"{counted(rows, 'point')}: {parts}")
     print(f"inputs  {data.input}\ntarget  {classes or counted(data.outputs, 'number')}")
+    if data.classes:
+        print(data.class_sizes_text)
 
 
 def _labels(column: Column) -> tuple[str, ...]:

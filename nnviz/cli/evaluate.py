@@ -1,13 +1,14 @@
 """`nnviz evaluate`."""
 
 import argparse
+from dataclasses import asdict
 
 from nnviz.cli.output import print_json, progress_bar, tell
 from nnviz.cli.parsing import Parser, add_model, add_reading, load_model
-from nnviz.document.evaluation import check_has_data
+from nnviz.document.evaluation import Score, check_has_data
 from nnviz.document.scoring import score_of, score_on
 from nnviz.errors import InputError, counted
-from nnviz.explain.numbers import quality_text
+from nnviz.explain.numbers import baseline_text, quality_text
 
 
 def parser() -> Parser:
@@ -38,9 +39,35 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         score, left_out, notes = found, found.left_out, found.notes
         tell(*notes)
     if arguments.json:
-        measure = "rmse" if score.accuracy is None else "accuracy"
-        figures = {"points": score.points, "loss": score.loss, measure: score.quality}
-        print_json(figures | {"left_out": left_out, "notes": notes})
-    else:
-        quality = quality_text(score, project.data, 2)
-        print(f"{counted(score.points, 'point')}: loss {score.loss:.4g}, {quality}")
+        print_json(_figures(score) | {"left_out": left_out, "notes": notes})
+        return
+    quality = quality_text(score, project.data, 2)
+    print(f"{counted(score.points, 'point')}: loss {score.loss:.4g}, {quality}")
+    print(f"For comparison, {baseline_text(score, 2)}.")
+    if score.classes:
+        _print_classes(score)
+
+
+def _figures(score: Score) -> dict[str, object]:
+    measure = score.data.target.measure
+    figures: dict[str, object] = {
+        "points": score.points,
+        "loss": score.loss,
+        measure: score.quality,
+        f"baseline_{measure}": score.baseline,
+    }
+    if score.classes:
+        figures["classes"] = [asdict(each) for each in score.classes]
+    if len(score.classes) == 2:
+        figures["auc"] = score.auc
+    return figures
+
+
+def _print_classes(score: Score) -> None:
+    width = max(len("class"), *map(len, score.data.classes))
+    print(f"{'class':<{width}}   points  precision  recall      F1")
+    for each in score.classes:
+        shares = f"{each.precision:>9.1%}  {each.recall:>6.1%}  {each.f1:>6.1%}"
+        print(f"{each.name:<{width}}  {each.points:>7,}  {shares}")
+    if score.auc is not None:
+        print(f"The area under the ROC curve (AUC) is {score.auc:.3f}.")

@@ -36,6 +36,7 @@ OF_THE_DATA: Flags = {
 OF_THE_TRAINING: Flags = {
     **dict.fromkeys(("optimizer", "loss", "init", "schedule"), plain_name),
     "hidden": read_layers,
+    "balance": bool,
     "augment": VARIABLES["augment"].value,
     "patience": lambda text: VARIABLES["patience"].read(text, "The patience"),
     "stop_loss": lambda text: VARIABLES["stop_loss"].read(text, "The loss to stop at"),
@@ -73,6 +74,7 @@ def add_flags(parser: Parser) -> None:
     add("--batch-size", metavar="N|all", help="points in each step")
     add("--epochs", metavar="N", help="passes through the training points")
     add("--loss", metavar="NAME", help=listing(LOSSES))
+    add("--balance", action="store_true", help="weigh all classes equally in the loss")
     add("--degree", metavar="P", help="use polynomial features up to this degree")
     add("--seed", metavar="N", help="for the first weights and the batches' order")
     add("--init", metavar="NAME", help=listing(INITIALIZATIONS))

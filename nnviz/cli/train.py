@@ -13,7 +13,7 @@ from nnviz.document.evaluation import evaluate, is_estimated
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, train
 from nnviz.errors import counted, some
-from nnviz.explain.numbers import quality_text
+from nnviz.explain.numbers import baseline_text, quality_text
 
 
 def parser() -> Parser:
@@ -63,7 +63,7 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
     scores, architecture = evaluate(project), project.architecture
     findings = [failure] if failure else diagnose(project, scores)
     shown = {origin: scores.of(origin) for origin in project.shown_splits}
-    best_epoch = _best_epoch(project)
+    best_epoch, checked = _best_epoch(project), scores.of(project.checked_on)
     if not as_json:
         print(
             f"{project.data.name}, {architecture.outline}, "
@@ -76,6 +76,10 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         width = max(map(len, shown))
         for name, score in shown.items():
             print(f"{name:<{width}} loss {score.loss:.4g}, {quality_text(score, project.data, 2)}")
+        print(f"On the {NAMES[project.checked_on]} points, {baseline_text(checked, 2)}.")
+        if project.settings.balance:
+            recall = f"{checked.balanced_accuracy:.2%}"
+            print(f"Balancing trades accuracy for the classes' mean recall, which is {recall}.")
         if project.settings.patience and best_epoch and not failure:
             print(
                 f"These are the weights of epoch {best_epoch:,}, whose validation loss was lowest."
@@ -95,6 +99,7 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         "best_epoch": best_epoch,
         "target": project.data.target.name,
         **figures,
+        f"baseline_{project.data.target.measure}": checked.baseline,
         "epoch_seconds": seconds,
         "diagnostics": [{"name": each.name, "message": _in_words(each)} for each in findings],
     }

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.inputs import Input, InputColumn, Numbers
-from nnviz.data.targets import Reconstruction, Target, Values, View
+from nnviz.data.targets import Classes, Reconstruction, Target, Values, View
 from nnviz.engine.arrays import Flags, Indices, Matrix
 from nnviz.errors import InputError
 
@@ -255,6 +255,14 @@ class Dataset:
     def class_counts(self) -> Indices:
         """For classes, how many training points each has."""
         return np.bincount(self.train.labels, minlength=len(self.classes))
+
+    @property
+    def class_sizes_text(self) -> str:
+        """A sentence on all of its points, if it has classes."""
+        if not isinstance(self.target, Classes):
+            return ""
+        y = np.concatenate([split.labels for split in self.splits.values()])
+        return self.target.sizes_text(y)
 
     @cached_property
     def usual_answer(self) -> NDArray[Any]:

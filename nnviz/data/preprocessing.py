@@ -127,7 +127,9 @@ class PreparedPoints:
         preprocessing: Preprocessing,
         dtype: DTypeLike,
         augment: bool | str = False,
+        class_weights: tuple[float, ...] = (),
     ) -> None:
+        self.class_weights = class_weights
         x, y, ways = split.stored, split.y, data.input.augmentations
         self._distort = ways.get(augment) or ways.get("photos")  # Color pictures are always photos.
         if data.input.takes_preprocessing:

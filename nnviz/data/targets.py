@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nnviz.engine.arrays import Indices, Matrix
 from nnviz.engine.layers.dense import Layer
-from nnviz.errors import counted, some
+from nnviz.errors import counted, listing, some
 
 Prediction = dict[str, Any]
 """`label` and `probabilities`, which are None for an empty drawing; or `value`."""
@@ -134,6 +134,19 @@ class Classes:
 
     def __str__(self) -> str:
         return some(self.classes, 8)
+
+    def sizes_text(self, y: Indices) -> str:
+        """How many of these points each class has. Of many classes, only the two extremes."""
+        counts = np.bincount(y, minlength=len(self.classes))
+        parts = [
+            f"{n:,} “{name}” ({100 * n / len(y):.3g}%)"
+            for name, n in zip(self.classes, counts, strict=True)
+        ]
+        if len(parts) > 10 and counts.min() == counts.max():
+            return f"Class sizes: {counts[0]:,} each."
+        if len(parts) > 10:
+            return f"Class sizes: from {parts[counts.argmin()]} to {parts[counts.argmax()]}."
+        return f"Class sizes: {listing(parts, 'and')}."
 
     def views(self, axes: int) -> tuple[View, ...]:
         return ("regions",) if axes == 2 else ("confusion",)

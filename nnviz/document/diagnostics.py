@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nnviz.data.splitting import USUAL_SHARE
-from nnviz.document import edits, plateaus
+from nnviz.document import baselines, edits, plateaus
 from nnviz.document.dead import dead_neurons
 from nnviz.document.evaluation import Scores
 from nnviz.document.penalties import blame_penalty
@@ -43,10 +43,20 @@ SET_ASIDE = Offer(
     partial(edits.set_validation, fraction=USUAL_SHARE),
     f"--validation-fraction {USUAL_SHARE:g}",
 )
+BALANCE = Offer("Balance the classes", partial(edits.change_settings, balance=True), "--balance")
 
 
 @np.errstate(all="ignore")
 def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> list[Finding]:
+    faults = _faults(project, scores, breathe)
+    if not (guessing := baselines.guessing(project, scores)):
+        return faults
+    if baselines.could_balance(project):  # Its accuracy looks good, so this must not be missed.
+        return [Finding("guessing", guessing, BALANCE), *faults]
+    return [*faults, Finding("guessing", guessing)]
+
+
+def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]:
     x, y = project.sample(SAMPLE)
     some = x[: points_within(project.architecture, LONG, SAMPLE)]
     signals = project.network.signals(some, calibrated=True)
@@ -208,10 +218,7 @@ def _overfitting(project: Project, scores: Scores) -> str:
 
 def _gap(project: Project, scores: Scores) -> str:
     def text(value: float) -> str:
-        about = "≈ " if scores.sampled else ""
-        if project.data.classes:
-            return f"{about}{value:.1%}"
-        return f"{about}{value:,.0f}" if value >= 999.5 else f"{about}{value:.3g}"
+        return f"{'≈ ' if scores.sampled else ''}{baselines.figure_text(value, project.data)}"
 
     figure = "accuracy" if project.data.classes else "RMSE"
     train, test = text(scores.train.quality), text(scores.test.quality)

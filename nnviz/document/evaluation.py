@@ -21,7 +21,6 @@ from nnviz.document.history import History
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import chunks
-from nnviz.engine.losses import LOSSES
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagations
 from nnviz.engine.trainer import Breathe, carry_on
@@ -192,7 +191,7 @@ class Evaluator:
             x, y = points.take(rows[part])
             run = self._passes[len(x)]
             f = run.forward(network.weights, network.statistics, x)
-            loss += LOSSES[project.settings.loss].total(architecture, run.z[-1], f, y)
+            loss += project.loss.total(architecture, run.z[-1], f, y)
             answers, wanted = in_units(f), in_units(y)
             outputs[part] = answers[:, : outputs.shape[1]]
             tally, predicted[part] = target.tally(answers, wanted)

@@ -29,7 +29,8 @@ def with_data(project: Project, data: Dataset) -> Project:
     if old.is_stand_in:
         network = _for_classes(network, data) if data.classes else network
         loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
-        settings = replace(settings, loss=loss, batch_size=defaults_for(data).batch_size)
+        size, balance = defaults_for(data).batch_size, settings.balance and bool(data.classes)
+        settings = replace(settings, loss=loss, batch_size=size, balance=balance)
     if data.classes and project.preprocessing.target_scaling:
         raise InputError(f"The network predicts a number, and {data.name} has classes.")
     if network.architecture.outputs != data.outputs:

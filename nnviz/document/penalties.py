@@ -32,7 +32,7 @@ def blame_penalty(project: Project) -> str | None:
 def _curvature(project: Project) -> float:
     """Of L̂ along θ. Weights that have exploded point the way in which they did."""
     x, y = project.sample(points_within(project.architecture, LONG, 256))
-    trace = project.network.trace(x, y, project.settings.loss)
+    trace = project.network.trace(x, y, project.settings.loss, class_weights=project.class_weights)
     theta = project.network.theta.astype(np.float64)
     with np.errstate(all="ignore"):
         return float(np.concatenate(trace.gradients, axis=None) @ theta / (theta @ theta))

@@ -23,7 +23,7 @@ from nnviz.engine.arrays import Matrix, as_rows
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Flat, Shape
-from nnviz.engine.losses import LOSSES, loss_for, target_rows
+from nnviz.engine.losses import LOSSES, Loss, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint, check_batches
@@ -58,6 +58,8 @@ class Project:
             raise InputError("A project's last layer must be a dense one, which gives the outputs.")
         _check_loss(architecture, data, self.settings.loss)
         check_batches(architecture, self.settings, len(data.train))
+        if self.settings.balance and not data.classes:
+            raise InputError(f"Balancing is for classes, and the target of {data.name} has none.")
         if self.settings.augment and not data.input.augmentations:
             raise InputError(f"Augmentation changes pictures, and {data.name} has none.")
         if self.settings.augment == "photos" and "photos" not in data.input.augmentations:
@@ -182,6 +184,23 @@ class Project:
     def losses(self) -> list[str]:
         return suitable_losses(self.architecture, self.data)
 
+    @cached_property
+    def class_weights(self) -> tuple[float, ...]:
+        """With `balance`, n / (k n_c) for a class with n_c of the n training points in k classes.
+
+        A class without training points gets 1.
+        """
+        if not self.settings.balance:
+            return ()
+        counts = self.data.class_counts.tolist()
+        even = sum(counts) / sum(map(bool, counts))
+        return tuple(even / count if count else 1.0 for count in counts)
+
+    @property
+    def loss(self) -> Loss:
+        """ℓ, as it is trained on and measured."""
+        return loss_for(self.architecture, self.settings.loss, self.class_weights)
+
     @property
     def loss_unit(self) -> Hashable:
         """All that sets the scale of a measured loss. Two losses compare only if this is equal.
@@ -190,7 +209,8 @@ class Project:
         """
         scaling = self.preprocessing.target_scaling
         deviations = tuple(scaling.deviation.tolist()) if scaling else None
-        return self.settings.loss, self.data.target.name, self.data.outputs, deviations
+        target = self.data.target.name, self.data.outputs
+        return self.settings.loss, self.class_weights, *target, deviations
 
     def predict(self, X: ArrayLike) -> Matrix:
         """Return f(x) for each row of X, both in the user's units: probabilities, or values."""
@@ -199,8 +219,10 @@ class Project:
             return self.preprocessing.outputs(self.network(x))
 
     def prepared(self, split: Split) -> PreparedPoints:
-        dtype = self.network.theta.dtype
-        return PreparedPoints(self.data, split, self.preprocessing, dtype, self.settings.augment)
+        dtype, augment = self.network.theta.dtype, self.settings.augment
+        return PreparedPoints(
+            self.data, split, self.preprocessing, dtype, augment, self.class_weights
+        )
 
     def sample(self, most: int) -> tuple[Matrix, Matrix]:
         """The inputs and the targets of the first training points, as the network takes them."""

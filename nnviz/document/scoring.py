@@ -72,7 +72,11 @@ def score_on(
         ]
         is_old = is_trained | is_known
         points, left_out = points.picked(np.flatnonzero(~is_old)), int(is_old.sum())
+    if not own.is_stand_in:  # The baseline and the classes' weights go by what it has learned from.
+        project = replace(project, data=replace(project.data, train=own.train))
     score = score_of(project, points, breathe)
+    if project.data.is_stand_in:
+        score = replace(score, data=replace(score.data, train=points))
     return ScoreOnData(**vars(score), left_out=left_out, notes=tuple(notes))
 
 

@@ -1,5 +1,6 @@
 """A slope measured without backpropagation, to check it against."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +34,12 @@ def finite_difference(
     cell: tuple[int, int],
     penalty: Penalty | None = None,
     training: tuple[int, int] | None = None,
+    class_weights: Sequence[float] = (),
 ) -> FiniteDifference:
     """`training` is the seed and the step of a trace in training, whose masks are then used."""
     architecture, weights = network.architecture, [W.astype(np.float64) for W in network.weights]
-    ell, run = loss_for(architecture, loss), Propagation(architecture, len(X), np.float64)
+    ell = loss_for(architecture, loss, class_weights)
+    run = Propagation(architecture, len(X), np.float64)
     targets, w = target_rows(y, len(X), architecture.outputs, ell), weights[layer - 1][cell]
 
     @np.errstate(all="ignore")

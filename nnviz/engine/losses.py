@@ -1,7 +1,7 @@
 """The losses ℓ, each beside its derivative."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,11 +14,28 @@ from nnviz.errors import InputError, look_up
 @dataclass(frozen=True)
 class Loss:
     label: str
-    total: Callable[[Architecture, Matrix, Matrix, Matrix], float]
-    """Σ ℓ over the points. Takes the architecture, z⁽ᴮ⁾, f(x) and y."""
-    slope: Callable[[Architecture, Matrix, Matrix, Matrix], Matrix]
+    terms: Callable[[Architecture, Matrix, Matrix, Matrix], Matrix]
+    """A row for each point, which sums to its ℓ. Takes the architecture, z⁽ᴮ⁾, f(x) and y."""
+    derivative: Callable[[Architecture, Matrix, Matrix, Matrix], Matrix]
     """∂ℓ/∂z⁽ᴮ⁾ for each point, from the same."""
     needs_probabilities: bool = False
+    class_weights: tuple[float, ...] = ()
+    """If there are any, a point's ℓ is multiplied by that of its class."""
+
+    def total(self, architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> float:
+        """Σ ℓ over the points."""
+        return float(self._weighted(self.terms(architecture, z, f, y), y).sum())
+
+    def slope(self, architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> Matrix:
+        return self._weighted(self.derivative(architecture, z, f, y), y)
+
+    def point_weights(self, y: Matrix) -> Matrix:
+        """A column with the weight of each point's class. A single output is the second class."""
+        memberships = y if y.shape[1] > 1 else np.hstack([1 - y, y])
+        return memberships @ np.array(self.class_weights)[:, None]
+
+    def _weighted(self, rows: Matrix, y: Matrix) -> Matrix:
+        return rows * self.point_weights(y) if self.class_weights else rows
 
 
 def gives_probabilities(architecture: Architecture) -> bool:
@@ -36,42 +53,46 @@ def _through_output(architecture: Architecture, z: Matrix, f: Matrix, slope: Mat
     return slope
 
 
-def _cross_entropy(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> float:
+def _cross_entropy(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> Matrix:
     # Both forms avoid log f, which is −∞ once a probability rounds to 0.
     if architecture.softmax:
         z = z - z.max(axis=1, keepdims=True)
-        return float(np.log(np.exp(z).sum(axis=1)).sum() - (y * z).sum())
-    return float((np.logaddexp(0, z) - y * z).sum())
+        return np.asarray(np.log(np.exp(z).sum(axis=1)) - (y * z).sum(axis=1))[:, None]
+    return np.asarray(np.logaddexp(0, z) - y * z)
 
 
 LOSSES = {
     "cross_entropy": Loss(
         "Cross-entropy",
-        total=_cross_entropy,
-        slope=lambda architecture, z, f, y: f - y,
+        terms=_cross_entropy,
+        derivative=lambda architecture, z, f, y: f - y,
         needs_probabilities=True,
     ),
     "squared": Loss(
         "Squared",
-        total=lambda architecture, z, f, y: float(np.square(f - y).sum()),
-        slope=lambda architecture, z, f, y: _through_output(architecture, z, f, 2 * (f - y)),
+        terms=lambda architecture, z, f, y: np.square(f - y),
+        derivative=lambda architecture, z, f, y: _through_output(architecture, z, f, 2 * (f - y)),
     ),
     "absolute": Loss(
         "Absolute",
-        total=lambda architecture, z, f, y: float(np.abs(f - y).sum()),
-        slope=lambda architecture, z, f, y: _through_output(architecture, z, f, np.sign(f - y)),
+        terms=lambda architecture, z, f, y: np.abs(f - y),
+        derivative=lambda architecture, z, f, y: _through_output(
+            architecture, z, f, np.sign(f - y)
+        ),
     ),
 }
 
 
-def loss_for(architecture: Architecture, name: str) -> Loss:
+def loss_for(architecture: Architecture, name: str, class_weights: Sequence[float] = ()) -> Loss:
     loss = look_up(LOSSES, name, "loss")
     if loss.needs_probabilities and not gives_probabilities(architecture):
         raise InputError(
             f"{loss.label} needs probabilities: one sigmoid output, or softmax. "
             "Use the squared or the absolute loss."
         )
-    return loss
+    if len(class_weights) not in (0, classes := max(architecture.outputs, 2)):
+        raise InputError(f"Give one weight for each class: {classes}, not {len(class_weights)}.")
+    return replace(loss, class_weights=tuple(class_weights))
 
 
 def target_rows(y: ArrayLike, points: int, outputs: int, loss: Loss) -> Matrix:

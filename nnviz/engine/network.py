@@ -141,15 +141,18 @@ class Network:
         training: bool = False,
         seed: int = 0,
         step: int = 0,
+        class_weights: Sequence[float] = (),
     ) -> Trace:
         """Run backpropagation in float64 and keep every value on the way.
 
         In `training`, batch normalization takes the statistics of X, and dropout draws the masks
         that a run with this seed has after so many steps.
+
+        With `class_weights`, a point's loss is multiplied by the weight of its class.
         """
         streams = Streams(whole_number(seed, "The seed", 0), whole_number(step, "The step", 0))
         architecture = self.architecture
-        ell = loss_for(architecture, loss)
+        ell = loss_for(architecture, loss, class_weights)
         x = as_rows(X, architecture.widths[0], "X")
         if not len(x):
             raise InputError("X has no rows, so there is no loss to trace.")

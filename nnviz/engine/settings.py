@@ -36,6 +36,8 @@ class Settings:
     """Training adds l1 Σ|w| + l2 Σw² to L̂, over the weights that are not biases."""
     augment: bool | Literal["photos"] = False
     """Whether pictures are changed at random. Gray ones count as drawings, unless "photos"."""
+    balance: bool = False
+    """Whether all classes weigh the same in the loss, however few points they have."""
     stop_epoch: int | None = None
     stop_loss: float | None = None
     patience: int | None = None
@@ -50,6 +52,9 @@ class Settings:
         look_up(SCHEDULES, self.schedule, "schedule")
         if self.augment != "photos":
             object.__setattr__(self, "augment", bool(self.augment))
+        if self.balance not in (False, True):
+            raise InputError(f"Balancing the classes is on or off, not {self.balance!r}.")
+        object.__setattr__(self, "balance", bool(self.balance))
         object.__setattr__(self, "hide_test", bool(self.hide_test))
         for name, check in _CHECKS.items():
             value = getattr(self, name)

@@ -34,6 +34,8 @@ class Points(Protocol):
     """Whether a batch usually has many inputs that are 0 at all of its points."""
     reconstructs: bool
     """Whether each is a picture that is its own target, also once it is distorted."""
+    class_weights: tuple[float, ...]
+    """What the loss multiplies the points of each class by. Empty unless they are balanced."""
 
     def __len__(self) -> int: ...
 
@@ -71,7 +73,7 @@ class Trainer:
         self.steps, self.seen, self._updates = start.step, start.seen, start.updates
         self._settings, self._points, self._breathe = settings, points, breathe
         self._architecture = architecture = start.network.architecture
-        self._loss = loss_for(architecture, settings.loss)
+        self._loss = loss_for(architecture, settings.loss, points.class_weights)
         self._penalty = settings.penalty or None
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._theta = start.network.theta.copy()

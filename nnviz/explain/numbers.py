@@ -10,6 +10,7 @@ import numpy as np
 from nnviz.data.dataset import NAMES, Dataset
 from nnviz.data.features import monomial_name, monomials
 from nnviz.data.numerals import is_numeral
+from nnviz.document.baselines import baseline_answer
 from nnviz.document.evaluation import Score, Scores
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
@@ -43,6 +44,14 @@ def quality_text(score: Score, data: Dataset, decimals: int = 1) -> str:
     if score.rmse is not None:
         return f"RMSE {target_text(score.rmse, data)}"
     return f"accuracy {score.accuracy:.{decimals}%}"
+
+
+def baseline_text(score: Score, decimals: int = 1) -> str:
+    data = score.data
+    figure = f"RMSE {target_text(score.baseline, data)}"
+    if data.classes:
+        figure = f"accuracy {score.baseline:.{decimals}%}"
+    return f"always answering {baseline_answer(data)} gives {figure}"
 
 
 def judged_text(scores: Scores | None, project: Project) -> str:

@@ -103,7 +103,8 @@ class Key:
         if project is None:
             raise InputError("There is no data to score on.")
         if self.start:
-            project = change_settings(project, loss=self.start.settings.loss)
+            given = self.start.settings
+            project = change_settings(project, loss=given.loss, balance=given.balance)
         points = project.data.splits[origin]
         if seconds_for(project.architecture, len(points)) > LONGEST_SCORING_SECONDS:
             raise InputError("The network is too large to score.")

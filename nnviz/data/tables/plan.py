@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, Literal
@@ -258,6 +259,15 @@ def targets_of(column: Column, task: Task) -> tuple[NDArray[Any], Flags, Target]
     if len(classes) > MAX_CATEGORIES:
         raise InputError(f"{column.name} is past the limit of {MAX_CATEGORIES} classes.")
     return y.astype(np.int64), known, Classes(classes, column.name)
+
+
+def class_sizes_text(table: Table, plan: Plan) -> str:
+    """A sentence on the target's classes, if it has any that can be trained on."""
+    with suppress(InputError):
+        y, _, target = targets_of(column_named(table, plan.target), plan.task)
+        if isinstance(target, Classes):
+            return target.sizes_text(y)
+    return ""
 
 
 def _check_size(column: Column) -> None:

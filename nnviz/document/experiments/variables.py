@@ -81,6 +81,7 @@ VARIABLES = {
     "l1": Variable("L1 penalty", read_number, _fixed(0, 0.0001, 0.001)),
     "l2": Variable("L2 penalty", read_number, _fixed(0, 0.001, 0.01)),
     "loss": Variable("Loss", _word, lambda project: " ".join(project.losses)),
+    "balance": Variable("Balance the classes", _switch, _fixed("off", "on")),
     "degree": Variable("Degree", read_whole_number, _fixed(1, 2, 3)),
     "scaling": Variable("Scaling", _switch, _fixed("off", "on")),
     "augment": Variable("Augment", _switch, _fixed("off", "on")),
@@ -111,6 +112,7 @@ def variables_of(project: Project) -> list[str]:
         "width": not layers,
         "activation": not layers,
         "degree": not data.input.takes_preprocessing,
+        "balance": not data.classes,
         "scaling": not data.input.names,
         "augment": not data.input.augmentations,
     }

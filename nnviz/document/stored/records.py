@@ -30,6 +30,7 @@ class SettingsRecord(Struct):
     stop_loss: float | None
     patience: int | None
     hide_test: bool = False
+    balance: bool = False
 
 
 class OptionsRecord(Struct):

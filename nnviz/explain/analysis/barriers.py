@@ -118,7 +118,7 @@ def _halfway_losses(
         z, before, h = signals.z[b - 1], signals.a[b - 1], architecture.activations[b - 1]
         a, rest = before.copy(order="K"), architecture.after(b)
         n = architecture.output_shapes[b][-1]
-        summed = SummedLoss(rest, project.settings.loss, loss.y, a.dtype)
+        summed = SummedLoss(rest, project.loss, loss.y, a.dtype)
         pairs += n * (n - 1) // 2
         affordable = max(isqrt(int(2 * SEARCH_SECONDS / (seconds_for(rest, len(a)) + OVERHEAD))), 2)
         into, *between, out_of = _by_channel(architecture, weights, b)

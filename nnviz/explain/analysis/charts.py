@@ -118,7 +118,9 @@ def gradient_sizes(project: Project, notation: Notation) -> Chart:
     """As training sees them: with dropout, and with the statistics of the batch."""
     x, y = project.sample(max(affordable_points(project, 16, 1000) // 4, 2))
     settings, layers = project.settings, project.architecture.weighted
-    trace = project.network.trace(x, y, settings.loss, training=True, seed=settings.seed)
+    trace = project.network.trace(
+        x, y, settings.loss, training=True, seed=settings.seed, class_weights=project.class_weights
+    )
     with np.errstate(all="ignore"):
         sizes = np.array([np.sqrt(np.square(trace.gradients[b - 1]).mean()) for b in layers])
     series = Series((), np.array(layers, float), sizes)

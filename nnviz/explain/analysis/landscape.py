@@ -13,7 +13,7 @@ from nnviz.document.timeline import unchanged_in
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
-from nnviz.engine.losses import LOSSES
+from nnviz.engine.losses import Loss
 from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
 from nnviz.engine.propagation import Propagation
 from nnviz.engine.trainer import Breathe
@@ -35,8 +35,8 @@ class SummedLoss:
     ones fit only the weights that they were gathered with.
     """
 
-    def __init__(self, architecture: Architecture, loss: str, y: Matrix, dtype: DTypeLike) -> None:
-        self._architecture, self._total, self._y = architecture, LOSSES[loss].total, y
+    def __init__(self, architecture: Architecture, loss: Loss, y: Matrix, dtype: DTypeLike) -> None:
+        self._architecture, self._total, self._y = architecture, loss.total, y
         self._run = Propagation(architecture, len(y), dtype, quick=True, calibrates=True)
 
     def __call__(self, weights: Sequence[Matrix], x: Matrix) -> float:
@@ -57,7 +57,7 @@ class SampledObjective:
         self.points = len(self.x)
         # In float32, the losses around a run that has exploded would all overflow alike.
         dtype = np.float64 if max(project.network.sizes) > 100 else project.network.theta.dtype
-        self._summed = SummedLoss(self._architecture, project.settings.loss, self.y, dtype)
+        self._summed = SummedLoss(self._architecture, project.loss, self.y, dtype)
 
     def __call__(self, theta: Vector) -> float:
         self._breathe()
@@ -172,7 +172,7 @@ class Landscape:
 
 def terrain(project: Project) -> object:
     """All that makes the objective the function of the weights that it is."""
-    loss, penalty = project.settings.loss, project.settings.penalty
+    loss, penalty = project.loss, project.settings.penalty
     return project.architecture, project.data, project.preprocessing, loss, penalty
 
 

@@ -1,17 +1,23 @@
 """Equations that both the formula sheet and the step-through show."""
 
+from collections.abc import Iterator
+
 from nnviz.document.project import Project
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import BETA_1, BETA_2, FADING, MOMENTUM
+from nnviz.errors import some
 from nnviz.explain.formulas.objective import objective
+from nnviz.explain.numbers import number_text
 from nnviz.explain.parts import Neuron
 from nnviz.explain.symbols.names import TARGET, Names, derivative_by
 from nnviz.explain.symbols.terms import (
     Formula,
+    Line,
     Term,
     called,
     equal,
     formula,
+    line,
     number,
     plain,
     symbol,
@@ -33,8 +39,8 @@ def activated(names: Names, neuron: Neuron, z: float, a: float) -> Formula:
     return equal(names.value(neuron), called(names.activation(b), names.z(b, j)), numbers)
 
 
-def loss_definition(project: Project, names: Names) -> Formula:
-    """ℓ of one point."""
+def loss_definition(project: Project, names: Names) -> Iterator[Line]:
+    """ℓ of one point, and any weights of the classes."""
     architecture, f = project.architecture, names.output()
     letter = ("g" if architecture.softmax else r"\hat{y}") if names.separate else "f"
     many = architecture.outputs > 1
@@ -53,7 +59,12 @@ def loss_definition(project: Project, names: Names) -> Formula:
             body = formula("−", total, y_j, log, " ", f_j)
         case _:
             body = formula("−", y_j, log, " ", f_j, " − (1 − ", y_j, ")", log, "(1 − ", f_j, ")")
-    return formula(loss_symbol(project), "(", f, ", ", TARGET, ") = ", body)
+    body = formula(CLASS_WEIGHT, "·(", body, ")") if project.class_weights else body
+    yield formula(loss_symbol(project), "(", f, ", ", TARGET, ") = ", body)
+    if project.class_weights:
+        pairs = zip(project.class_weights, project.data.classes, strict=True)
+        weights = some([f"{number_text(weight, 4)} for “{name}”" for weight, name in pairs], 12)
+        yield line(CLASS_WEIGHT, words(f" balances the classes. It is {weights}."))
 
 
 def update_rule(project: Project, weights: Term) -> list[Formula]:
@@ -84,6 +95,10 @@ def update_rule(project: Project, weights: Term) -> list[Formula]:
     ]
 
 
+CLASS_WEIGHT = symbol(
+    r"\omega",
+    "The weight of a point's class: the mean size of a class, divided by that class's size.",
+)
 VELOCITY = symbol("v", "The velocity: the gradients so far, each fading by a tenth a step.")
 SQUARES = symbol("s", "The squared gradients so far: AdaGrad's sum, or RMSProp's running mean.")
 MEAN = symbol(r"\hat{m}", f"m divided by 1 − {BETA_1}ᵗ, after t updates.")

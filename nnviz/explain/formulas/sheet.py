@@ -270,7 +270,7 @@ class Sheet:
         pairs = rf"((\mathbf{{x}}_1, y_1), \dots, (\mathbf{{x}}_{letter}, y_{letter}))"
         yield title("Training")
         yield line(data, " = ", symbol(pairs, about), ",", GAP, count, f" = {n:,}")
-        yield equations.loss_definition(project, notation)
+        yield from equations.loss_definition(project, notation)
         about = f"The mean over the {counted(n, 'point')}."
         mean = symbol(rf"\frac{{1}}{{{letter}}} \sum_{{i=1}}^{{{letter}}}", about)
         name = r"f_{\theta}" if notation.separate else "f"

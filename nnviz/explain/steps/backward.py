@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnviz.explain.formulas import objective
+from nnviz.explain.formulas.equations import CLASS_WEIGHT
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.symbols.names import ENTRYWISE, TIMES, derivative_by
 from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, equation
@@ -50,9 +51,10 @@ def _last_delta(q: Quantities, b: int) -> Iterator[Line]:
     error: tuple[Piece, ...] = "(", f, " − ", q.target(), ")"
     slope = ("2" if loss == "squared" else "sign", *error)
     mean = f" / {len(q.x)}" if q.batch else ""
+    omega = _class_weights(q)
     yield line(delta.name, " = ", derivative_by(q.names.z(b, batch=q.batch)))
     if loss == "cross_entropy":
-        yield equation(delta, *error, mean)
+        yield equation(delta, *omega, *error, mean)
         yield prose("The slopes of the logarithm and of the output cancel down to this difference.")
     elif q.architecture.softmax:
         s, c = _softmax_slopes(q, b)
@@ -62,9 +64,20 @@ def _last_delta(q: Quantities, b: int) -> Iterator[Line]:
             yield line(c.name, " = ", products, " = ", c.numbers)
         else:
             yield equation(c, s.T, f)
-        yield equation(delta, f, " ", TIMES, " (", s, " − ", c, ")", mean)
+        yield equation(delta, *omega, f, " ", TIMES, " (", s, " − ", c, ")", mean)
     else:
-        yield equation(delta, *slope, ENTRYWISE, q.slope(b), mean)
+        yield equation(delta, *omega, *slope, ENTRYWISE, q.slope(b), mean)
+
+
+def _class_weights(q: Quantities) -> tuple[Piece, ...]:
+    """The factor that balancing puts before each point's δ."""
+    if not q.project.class_weights:
+        return ()
+    weights = q.project.loss.point_weights(q.y)
+    if not q.batch:
+        return Quantity((CLASS_WEIGHT,), number(weights[0, 0])), " · "
+    name = symbol(r"\boldsymbol{\omega}", CLASS_WEIGHT.about)
+    return Quantity((name,), table(weights, lambda i, j: None, (q.row, 0))), ENTRYWISE
 
 
 def _softmax_slopes(q: Quantities, b: int) -> tuple[Quantity, Quantity]:

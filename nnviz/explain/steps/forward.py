@@ -6,7 +6,6 @@ from math import inf
 import numpy as np
 
 from nnviz.engine.layers.normalization import BATCH_OF_ONE
-from nnviz.engine.losses import LOSSES
 from nnviz.errors import counted
 from nnviz.explain.formulas import equations, objective
 from nnviz.explain.layers import explainer_of
@@ -102,11 +101,14 @@ def loss(q: Quantities, b: int) -> Iterator[Line]:
         if point is None:
             return plain("⋯")
         values = (each[point : point + 1] for each in (q.trace.z[-1], q.trace.output, q.y))
-        return number(LOSSES[project.settings.loss].total(project.architecture, *values))
+        return number(project.loss.total(project.architecture, *values))
 
-    yield equations.loss_definition(project, q.names)
+    yield from equations.loss_definition(project, q.names)
     ell = equations.loss_symbol(project)
-    yield q.for_one_point(equal(ell, _worked_loss(q, b), loss_of(q.row)))
+    worked = _worked_loss(q, b)
+    if project.class_weights:
+        worked = formula(number(project.loss.point_weights(q.y)[q.row, 0]), "·(", worked, ")")
+    yield q.for_one_point(equal(ell, worked, loss_of(q.row)))
     if q.batch:
         losses = joined(" + ", map(loss_of, excerpt(n, q.row)))
         yield line(RISK, " = (", losses, f") / {n} = ", number(q.trace.loss))

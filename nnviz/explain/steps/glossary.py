@@ -17,7 +17,7 @@ def glossary(
     q: Quantities, stage: Stage, lines: list[Line], lines_of: Callable[[Stage], list[Line]]
 ) -> Line:
     architecture, settings = q.architecture, q.project.settings
-    known = _known(q.names, q.batch, settings.loss, bool(settings.penalty))
+    known = _known(q.names, q.batch, settings.loss, settings.balance, bool(settings.penalty))
     seen: set[str] = set()
     alike = Counter[object]()
     for earlier in stages(architecture)[: stages(architecture).index(stage)]:

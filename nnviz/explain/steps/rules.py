@@ -10,7 +10,7 @@ from nnviz.explain.symbols.terms import Line, Term, equal, given, line, words
 
 def rules(q: Quantities) -> Iterator[Line]:
     project = q.project
-    yield equations.loss_definition(project, q.names)
+    yield from equations.loss_definition(project, q.names)
     if project.settings.penalty:
         yield from objective.definition(project, None)
     yield from equations.update_rule(project, Term("W"))

@@ -86,7 +86,13 @@ class Walkthrough(TracedUpdate):
             trainer.step()
             updated = replace(project, checkpoint=replace(trainer.checkpoint(), seen=seen))
         trace = project.network.trace(
-            x, y, settings.loss, training=True, seed=settings.seed, step=project.checkpoint.step
+            x,
+            y,
+            settings.loss,
+            training=True,
+            seed=settings.seed,
+            step=project.checkpoint.step,
+            class_weights=project.class_weights,
         )
         gradients = trace.gradients
         if settings.penalty:
@@ -101,7 +107,7 @@ class Walkthrough(TracedUpdate):
         project, settings = self.project, self.project.settings
         subject = project.network, self.x, self.y, settings.loss, weight.layer, weight.cell
         training = settings.seed, project.checkpoint.step
-        return finite_difference(*subject, settings.penalty, training)
+        return finite_difference(*subject, settings.penalty, training, project.class_weights)
 
     def has_reached(self, stage: Stage, now: Stage) -> bool:
         order = stages(self.project.architecture)

@@ -78,6 +78,8 @@ class MoreSettings(View):
         self.augment.clicked.connect(lambda on: self._choose("augment", on))
         self.augment_photos = QCheckBox("Augment as photos: shift and flip")
         self.augment_photos.clicked.connect(lambda on: self._choose("augment", on and "photos"))
+        self.balance = QCheckBox("Balance the classes: rare ones weigh more")
+        self.balance.clicked.connect(lambda on: self._choose("balance", on))
         self.reason = label("", "reason", wraps=True)
 
         start, going = QFormLayout(), QFormLayout()
@@ -97,6 +99,8 @@ class MoreSettings(View):
             going.addRow(self.augment)
         if "photos" in data.input.augmentations:
             going.addRow(self.augment_photos)
+        if data.classes:
+            going.addRow(self.balance)
         going.addRow("Schedule of γ", self.schedule)
         for key in list(SETTINGS)[1:]:
             if key == "stop_epoch":
@@ -130,6 +134,7 @@ class MoreSettings(View):
         distorts = settings.augment is True and True in project.data.input.augmentations
         self.augment.setChecked(distorts)
         self.augment_photos.setChecked(bool(settings.augment) and not distorts)
+        self.balance.setChecked(settings.balance)
         self.scaling.setChecked(project.preprocessing.scales)
         share = project.data.validation_share
         self.validation.setText(f"{share:.2g}" if share else "")

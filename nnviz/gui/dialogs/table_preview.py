@@ -14,7 +14,7 @@ from nnviz.data.contents import opened
 from nnviz.data.dataset import Dataset
 from nnviz.data.groups import NONE
 from nnviz.data.tables.ids import is_id
-from nnviz.data.tables.plan import Plan, make_dataset, propose
+from nnviz.data.tables.plan import Plan, class_sizes_text, make_dataset, propose
 from nnviz.data.tables.table import Column, Table
 from nnviz.data.text_files import ENCODINGS, encoding_text
 from nnviz.errors import counted
@@ -56,6 +56,8 @@ class TablePreview(Dialog):
         self.tidy.hide()
         self.target = Choice("Target", self._aim_at, "boxed")
         self.task = Choice("Task", self._set_task, "boxed")
+        self.class_sizes = label("", "remark", wraps=True)
+        self._counting = Derived(self, workspace.jobs)
         self.group = Choice("Keep together", self._set_group, "boxed")
         self.group.setToolTip(
             "A fair test has no copy of a training row, and no person seen before"
@@ -71,6 +73,7 @@ class TablePreview(Dialog):
             row((self.summary, 1), *reading),
             (self.rows, 2),
             row(*aim, label("from the ticked columns", ""), None),
+            self.class_sizes,
             (self.columns, 3),
             row(label("Keep together in every split", ""), self.group, None),
             row((self.notes, 1), self.tidy),
@@ -85,6 +88,7 @@ class TablePreview(Dialog):
 
     def done(self, result: int) -> None:
         self._derived.cancel()
+        self._counting.cancel()
         super().done(result)
 
     def _work(self, work: Work[T], done: Done[T]) -> None:
@@ -110,6 +114,7 @@ class TablePreview(Dialog):
 
     def _read(self, **changes: Any) -> None:
         self.plan, self._choices = None, self._choices | changes
+        self._count_classes()
         self._work(partial(_read_table, self._path, self._choices), self._show_table)
 
     def _read_sheet(self, name: str) -> None:
@@ -144,6 +149,7 @@ class TablePreview(Dialog):
     def _aim_at(self, target: str | None) -> None:
         table, self.plan = self.table, None
         assert table
+        self._count_classes()
         names = [column.name for column in table.columns]
         self.target.offer(zip(names, names, strict=True), target or names[-1])
         self._work(lambda job: propose(table, target), self._show_plan)
@@ -171,9 +177,19 @@ class TablePreview(Dialog):
                     item.setCheckState(Check.Checked if name in plan.inputs else Check.Unchecked)
         self.columns.resizeColumnToContents(0)
         self._set_busy(False)
+        self._count_classes()
+
+    def _count_classes(self) -> None:
+        self._counting.cancel()
+        show = partial(show_text, self.class_sizes)
+        if (table := self.table) and (plan := self.plan):
+            self._counting.start(lambda job: class_sizes_text(table, plan), show)
+        else:
+            show("")
 
     def _set_task(self, task: Any) -> None:
         self.plan = self.plan and replace(self.plan, task=task)
+        self._count_classes()
 
     def _switch_input(self) -> None:
         if self.plan and self.table:

@@ -136,7 +136,8 @@ class OwnData:
         def show(project: Project) -> None:
             if self._may_leave():
                 workspace.open(f"Open {data.name}", project, Document(None))
-                workspace.note(" ".join([*misfit, *data.notes[:4], "Press Space to train."]))
+                notes = [*misfit, *data.notes[:4], data.class_sizes_text, "Press Space to train."]
+                workspace.note(" ".join(filter(None, notes)))
 
         misfit = []
         if workspace.project.data.is_stand_in:
