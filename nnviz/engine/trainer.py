@@ -35,7 +35,7 @@ class Points(Protocol):
     reconstructs: bool
     """Whether each is a picture that is its own target, also once it is distorted."""
     class_weights: tuple[float, ...]
-    """What the loss multiplies the points of each class by. Empty unless they are balanced."""
+    """With `balance`, what the loss multiplies the points of each class by."""
 
     def __len__(self) -> int: ...
 
@@ -73,7 +73,8 @@ class Trainer:
         self.steps, self.seen, self._updates = start.step, start.seen, start.updates
         self._settings, self._points, self._breathe = settings, points, breathe
         self._architecture = architecture = start.network.architecture
-        self._loss = loss_for(architecture, settings.loss, points.class_weights)
+        class_weights = points.class_weights if settings.balance else ()
+        self._loss = loss_for(architecture, settings.loss, class_weights)
         self._penalty = settings.penalty or None
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._theta = start.network.theta.copy()

@@ -88,13 +88,16 @@ def test_the_baseline_of_a_number_is_the_training_mean():
 
 def test_a_network_that_ignores_a_rare_class_is_told_to_balance(tmp_path):
     start = created(table(tmp_path, (570, 30), 0.7))
-    assert not guessing(start) and not guessing(nnviz.train(start, 2))
+    assert not guessing(start)
+    assert not guessing(nnviz.train(start, 2))
     trained = nnviz.train(start, 30)
     finding = guessing(trained)
-    assert "always answering “a”" in finding.message and "of 6 in the class “b”" in finding.message
+    assert "always answering “a”" in finding.message
+    assert "of 6 in the class “b”" in finding.message
     balanced = nnviz.train(finding.offer.edit(trained), 60)
     score = nnviz.evaluate(balanced).test
-    assert score.accuracy < 0.9 and score.classes[1].recall >= 0.5
+    assert score.accuracy < 0.9
+    assert score.classes[1].recall >= 0.5
     assert not guessing(balanced)
     assert balanced.loss_unit != trained.loss_unit
 
