@@ -36,7 +36,7 @@ OF_THE_DATA: Flags = {
 OF_THE_TRAINING: Flags = {
     **dict.fromkeys(("optimizer", "loss", "init", "schedule"), plain_name),
     "hidden": read_layers,
-    "balance": bool,
+    "balance": VARIABLES["balance"].value,
     "augment": VARIABLES["augment"].value,
     "patience": lambda text: VARIABLES["patience"].read(text, "The patience"),
     "stop_loss": lambda text: VARIABLES["stop_loss"].read(text, "The loss to stop at"),

@@ -32,7 +32,7 @@ class Loss:
     def point_weights(self, y: Matrix) -> Matrix:
         """A column with the weight of each point's class. A single output is the second class."""
         memberships = y if y.shape[1] > 1 else np.hstack([1 - y, y])
-        return memberships @ np.array(self.class_weights)[:, None]
+        return np.asarray(memberships @ self.class_weights)[:, None]
 
     def _weighted(self, rows: Matrix, y: Matrix) -> Matrix:
         return rows * self.point_weights(y) if self.class_weights else rows

@@ -149,7 +149,22 @@ def test_a_number_cannot_be_balanced():
 
 def test_an_experiment_can_vary_the_balance(tmp_path, capsys):
     data = str(table(tmp_path, (80, 20), 1))
-    main(["sweep", "--data", data, "--vary", "balance=off,on", "--epochs", "2", "--json"])
+    main(
+        [
+            "sweep",
+            "--data",
+            data,
+            "--vary",
+            "balance",
+            "off",
+            "on",
+            "--jobs",
+            "1",
+            "--epochs",
+            "2",
+            "--json",
+        ]
+    )
     assert json.loads(capsys.readouterr().out)["best"]["ranked_by"] == "validation_accuracy"
 
 
