@@ -108,7 +108,7 @@ def _ideal_row(data: Dataset, slopes_at: Callable[[Vector], Vector], paces: Vect
 
 
 def _one_hot(values: Vector) -> Vector:
-    return (np.arange(len(values)) == values.argmax()).astype(np.float64)
+    return np.where(np.arange(len(values)) == values.argmax(), 1.0, 0.0)
 
 
 def _located(project: Project, part: Neuron | Channel) -> tuple[Architecture, slice]:
