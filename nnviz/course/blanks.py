@@ -35,6 +35,19 @@ def _scores(now: Situation) -> Blanks:
     return blanks if score.rmse is None else blanks | {"rmse": number_text(score.rmse)}
 
 
+def _second_class(now: Situation) -> Blanks:
+    if len(now.project.data.classes) != 2:
+        return {}
+    score = now.score(now.held_out)
+    second = score.classes[1]
+    return {
+        "baseline": f"{score.baseline:.1%}",
+        "recall": f"{second.recall:.1%}",
+        "precision": f"{second.precision:.1%}",
+        "found": f"{score.confusion[1, 1]:,} of {second.points:,}",
+    }
+
+
 def _first_loss(now: Situation) -> Blanks:
     return {"first_loss": loss_text(evaluate(edits.reset(now.project)).train.loss)}
 
@@ -107,6 +120,7 @@ def _experiment(now: Situation) -> Blanks:
 SOURCES: dict[str, Callable[[Situation], Blanks]] = {
     "epoch parameters points": _sizes,
     "accuracy rmse loss train_loss": _scores,
+    "baseline recall precision found": _second_class,
     "first_loss": _first_loss,
     "lowest then": _lowest,
     "w b i j z a row column": _selection,

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nnviz.course.situation import Situation, design_of
+from nnviz.data.builtin.altered_digits import UNMARKED
 from nnviz.explain.parts import Neuron, Weight
 
 LEAST_INK = 25
 """In pixels. A dot is no drawing."""
+HIGH_RECALL = 0.9
 
 
 class Deed(NamedTuple):
@@ -25,6 +27,19 @@ def _has_selected(now: Situation, is_output: bool) -> bool:
 
 def _has_drawn(now: Situation) -> bool:
     return now.has_new_probe and now.probe.origin == "drawing" and now.probe.x.sum() > LEAST_INK
+
+
+def _follows_a_mistake(now: Situation) -> bool:
+    data, y = now.project.data, now.probe.y
+    if not (now.has_new_probe and data.classes) or y is None:
+        return False
+    return bool(data.target.predictions(now.reading.output[None])[0]["label"] != data.classes[y[0]])
+
+
+def _has_high_recall(now: Situation) -> bool:
+    if len(now.project.data.classes) != 2:
+        return False
+    return now.score(now.held_out).at_threshold(now.threshold).classes[1].recall >= HIGH_RECALL
 
 
 def _has_trained(now: Situation) -> bool:
@@ -52,6 +67,12 @@ DEEDS = {
     "select_hidden": Deed("click a hidden neuron", lambda now: _has_selected(now, False)),
     "select_output": Deed("click an output neuron", lambda now: _has_selected(now, True)),
     "point": Deed("click a data point", lambda now: now.has_new_probe and now.probe.y is not None),
+    "mistake": Deed("click a mistake", _follows_a_mistake),
+    "open_results": Deed("open the Results tab", lambda now: now.view == "results"),
+    "open_why": Deed("open the Why tab", lambda now: now.view == "why"),
+    "balance": Deed("balance the classes", lambda now: now.project.settings.balance),
+    "high_recall": Deed(f"set a threshold for {HIGH_RECALL:.0%} recall", _has_high_recall),
+    "erase": Deed("erase the corner marks", lambda now: now.project.data.name == UNMARKED),
     "draw": Deed("draw a digit", _has_drawn),
     "slide": Deed("slide a kernel"),
     "morph": Deed("morph the layers"),

@@ -29,6 +29,7 @@ class Recipe(Record, frozen=True):
     optimizer: str | None = None
     learning_rate: float | None = None
     batch_size: int | Literal["all"] | None = None
+    balance: bool | None = None
     seed: int = 0
     stop_epoch: int | None = None
     hide_test: bool = False

@@ -8,6 +8,7 @@ import numpy as np
 from nnviz.course.records import Task
 from nnviz.data.builtin import catalog, sketches
 from nnviz.data.builtin.altered_digits import ALTERED
+from nnviz.data.builtin.screening import SCREENING
 from nnviz.data.builtin.downloads import DOWNLOADS
 from nnviz.data.dataset import Dataset, Provenance, Split
 from nnviz.data.sources import NAMES
@@ -38,7 +39,7 @@ def is_built_in(data: Dataset) -> bool:
     """A teacher's file may have a built-in set's name, and a built-in set may be painted over."""
     entry = catalog.DATA_SETS.get(data.name)
     if entry is None:
-        return data.name in (TWO_CLOUDS, *ALTERED, *DOWNLOADS)
+        return data.name in (TWO_CLOUDS, SCREENING, *ALTERED, *DOWNLOADS)
     if data.input.shape != entry.input.shape or data.input.encoding:
         return False
     options = asdict(data.options)

@@ -42,6 +42,10 @@ class Situation:
     selected: Part | None = None
     separate: bool = False
     """Whether the notation is the one with separate biases."""
+    view: str = "train"
+    """The tab that is open, as a task names it."""
+    threshold: float = 0.5
+    """That of the Results tab. The scores that conditions are about don't follow it."""
     sweep: Experiment[Project] | None = None
     """The one that the Experiments tab shows, once it has ended."""
     chosen: Chosen | None = None

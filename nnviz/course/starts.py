@@ -12,7 +12,8 @@ import numpy as np
 from nnviz.course.records import Recipe
 from nnviz.course.secrecy import TWO_CLOUDS
 from nnviz.data.builtin import catalog
-from nnviz.data.builtin.altered_digits import framed_digits, mislabeled_digits
+from nnviz.data.builtin.altered_digits import framed_digits, marked_digits, mislabeled_digits, without_marks
+from nnviz.data.builtin.screening import screening
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.sources import NAMES, load_data
 from nnviz.data.splitting import ready_for_choosing
@@ -37,6 +38,9 @@ TEACHING_SETS: dict[str, Callable[[], Dataset]] = {
     "centered-digits": partial(framed_digits, False),
     "shifted-digits": partial(framed_digits, True),
     "mislabeled-digits": mislabeled_digits,
+    "marked-digits": marked_digits,
+    "cleaned-digits": lambda: without_marks(marked_digits()),
+    "patients": screening,
 }
 
 
@@ -55,7 +59,7 @@ def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:
         ready_for_choosing(data) if start.hide_test else data,
         read_layers(start.hidden),
         **_given(start, "degree reconstruct seed stop_epoch hide_test"),
-        **_given(start, "optimizer learning_rate batch_size"),
+        **_given(start, "optimizer learning_rate batch_size balance"),
     )
     if start.output:
         project = surgery.set_activation(project, len(project.architecture.layers), start.output)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from nnviz.course.situation import Finding, Situation
-from nnviz.course.tables import live, measured
+from nnviz.course.tables import live, measured, shortcut
+from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe
 
 
@@ -15,6 +16,8 @@ class Table:
     button: str = ""
     measure: Callable[[Situation, Breathe], Finding] | None = None
     """For a table that takes time, and so waits for its button."""
+    edit: Callable[[Project], Project] | None = None
+    """For a button that changes what the table is about."""
 
 
 TABLES = {
@@ -33,6 +36,11 @@ TABLES = {
     "output-changes": Table(("change", "`z`", "`f(x)`"), live.output_changes),
     "accuracies": Table(("points", "accuracy"), live.accuracies),
     "wrong-labels": Table(("", "matched"), live.wrong_labels),
+    "thresholds": Table(("threshold", "found", "false alarms"), live.thresholds),
+    "mark-effect": Table(("this picture", "answer"), shortcut.mark_effect),
+    "mark-counts": Table(
+        ("", "marked"), shortcut.mark_counts, "Erase the marks", edit=shortcut.erase_marks
+    ),
     "timing": Table(("", "ms"), button="Time them", measure=measured.timing),
     "swap": Table(("", "loss"), button="Swap two neurons", measure=measured.swap),
     "best-plane": Table(("", "RMSE"), button="Compute the components", measure=measured.best_plane),

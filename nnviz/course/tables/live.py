@@ -152,3 +152,13 @@ def wrong_labels(now: Situation) -> Finding:
         f"{now.held_out} labels": now.score(now.held_out).accuracy,
     }
     return Finding([[name, f"{share:.0%}"] for name, share in shares.items()])
+
+
+def thresholds(now: Situation) -> Finding:
+    if len(now.project.data.classes) != 2:
+        return Finding()
+    rows = []
+    for threshold in dict.fromkeys((0.5, now.threshold)):
+        alarms, found = now.score(now.held_out).at_threshold(threshold).confusion[:, 1]
+        rows.append([number_text(threshold, 2), f"{found:,}", f"{alarms:,}"])
+    return Finding(rows, {"alarms": rows[-1][-1]})

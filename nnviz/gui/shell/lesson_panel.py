@@ -43,7 +43,7 @@ class LessonPanel(Card):
         self.task, self.result = prose("task"), prose("result")
         self.questions: list[QuestionBox] = []
         self._questions = QWidget()
-        self.run = button("", tutor.measure, "Take the measurement", "primary")
+        self.run = button("", tutor.run_table, "Do this, and show it in the table", "primary")
         opening = self.heading, self.worth, self.text, self._questions
         self._column = _from_top(*opening, self.task, self.run, self.table, self.result)
         self._page = scrolling(self._column, "This step")

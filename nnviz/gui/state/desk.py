@@ -27,7 +27,7 @@ class Desk(QObject):
         self.results = Results(workspace)
         self.stepper = Stepper(workspace)
         self.lab = Lab(workspace)
-        self.tutor = Tutor(workspace, self.lab, self.autosave, may_leave)
+        self.tutor = Tutor(workspace, self.lab, self.results, self.autosave, may_leave)
         self.diagnosis = Diagnosis(workspace)
         self.clock = FrameClock(workspace)
         parts = self.outlook, self.results, self.stepper, self.lab, self.tutor, self.diagnosis

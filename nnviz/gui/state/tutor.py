@@ -22,6 +22,7 @@ from nnviz.gui.state.autosave import Autosave
 from nnviz.gui.state.coursework import Coursework, folder_of
 from nnviz.gui.state.lab import Lab
 from nnviz.gui.state.preferences import preferences, remembered_names
+from nnviz.gui.state.results import Results
 from nnviz.gui.state.workspace import Mode, Workspace
 from nnviz.runtime.job import Job
 from nnviz.runtime.run import SPEEDS
@@ -31,11 +32,11 @@ class Tutor(QObject):
     changed = Signal()
 
     def __init__(
-        self, workspace: Workspace, lab: Lab, autosave: Autosave, may_leave: Callable[[], bool]
+        self, workspace: Workspace, lab: Lab, results: Results, autosave: Autosave, may_leave: Callable[[], bool]
     ) -> None:
         super().__init__(workspace)
         self._workspace, self._lab, self._autosave = workspace, lab, autosave
-        self._may_leave = may_leave
+        self._results, self._may_leave = results, may_leave
         self.is_open = False
         self.attempt: Attempt | None = None
         self.work: Coursework | None = None
@@ -124,9 +125,15 @@ class Tutor(QObject):
         self._keep_answers()
         self.start_over()
 
-    def measure(self) -> None:
+    def run_table(self) -> None:
+        """Do what the button of the task's table says."""
         attempt, now = self.attempt, self._situation()
-        if not (attempt and now and (run := TABLES[attempt.task.table].measure)):
+        if not (attempt and now):
+            return
+        table = TABLES[attempt.task.table]
+        if table.edit:
+            self._workspace.apply(table.button, table.edit)
+        if not (run := table.measure):
             return
 
         def done(found: Finding) -> None:
@@ -187,6 +194,8 @@ class Tutor(QObject):
             has_new_probe=workspace.probe is not self._probe,
             selected=workspace.selected,
             separate=workspace.notation.separate,
+            view=workspace.mode.name.lower(),
+            threshold=self._results.threshold,
             sweep=None if self._lab.is_running else self._lab.experiment,
             chosen=self._lab.tested,
             measured=attempt.measured,
