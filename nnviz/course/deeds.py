@@ -70,7 +70,6 @@ DEEDS = {
     "mistake": Deed("click a mistake", _follows_a_mistake),
     "open_results": Deed("open the Results tab", lambda now: now.view == "results"),
     "open_why": Deed("open the Why tab", lambda now: now.view == "why"),
-    "balance": Deed("balance the classes", lambda now: now.project.settings.balance),
     "high_recall": Deed(f"set a threshold for {HIGH_RECALL:.0%} recall", _has_high_recall),
     "erase": Deed("erase the corner marks", lambda now: now.project.data.name == UNMARKED),
     "draw": Deed("draw a digit", _has_drawn),

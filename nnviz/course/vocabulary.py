@@ -93,6 +93,13 @@ VOCABULARY = {
     "l1": _setting("l1", "L1 penalty"),
     "l2": _setting("l2", "L2 penalty"),
     "patience": _setting("patience", "patience of early stopping"),
+    "balance": Term(
+        "balancing of the classes",
+        "settings",
+        lambda now: "on" if now.project.settings.balance else "off",
+        "name",
+        {"on": "On", "off": "Off"},
+    ),
     "epoch": Term("epochs", "weights", lambda now: now.project.epoch),
     "weights_changed": Term("changed weights", "weights", _weights_changed),
     "kernel": Term("ready kernels", "weights", _ready_kernels, "names", _labels(READY_KERNELS)),

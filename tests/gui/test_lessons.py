@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QTextDocumentFragment
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 import nnviz
 from nnviz.course.lessons import lessons
@@ -83,6 +83,13 @@ class Student:
     def drag_edge(self):
         edge = self.user.edge(1, 1, 1)
         self.user.stroke([edge, edge - QPointF(0, 40), edge - QPointF(0, 90)])
+
+    def press_button(self, text):
+        def press():
+            buttons = self.user.window.findChildren(QAbstractButton)
+            next(each for each in buttons if each.isVisible() and each.text() == text).click()
+
+        return press
 
     def rate(self, text):
         return lambda: self.user.type(text, self.user.window.toolbar.rate.lineEdit())
@@ -395,10 +402,68 @@ def autoencoder(s, user):
     s.then(lambda: user.click(space.plot.to_widget(0.5, 0.5), space.plot))
 
 
+def rare_class(s, user):
+    def count(threshold=0.5):
+        """The sick who are found, and the healthy who are called sick."""
+        points = user.project.data.validation
+        is_called = user.project.predict(points.x)[:, 0] > threshold
+        assert np.bincount(points.y).tolist() == [1900, 100]
+        return is_called[points.y == 1].sum(), is_called[points.y == 0].sum()
+
+    assert numbers(s.do(s.train)) == [pytest.approx(95, abs=0.3), 95]
+    found, sick, recall = numbers(s.then(s.press_button("Results")))
+    assert found == recall == count()[0] < 5 < sick == 100
+    before = user.project
+    s.then(s.press_button("Balance the classes"))
+    assert np.bincount(before.data.train.y).tolist() == [19 * 400, 400]
+    assert np.array_equal(user.project.network.theta, before.network.theta)
+    accuracy, found, _, precision = numbers(s.then(s.train))
+    assert accuracy < 80
+    assert found == count()[0] > 55
+    assert precision == pytest.approx(100 * found / sum(count()), abs=0.05)
+    results = user.window.desk.results
+    (alarms,) = numbers(s.then(lambda: results.set_threshold(0.2)))
+    assert s.table == [0.5, *count(), 0.2, *count(0.2)]
+    assert count(0.2)[0] >= 90
+    assert alarms == count(0.2)[1] > count()[1]
+
+
+def shortcut(s, user):
+    def strongest_is_in_corner():
+        effect = np.abs(nnviz.why(user.project, user.workspace.probe.x[0], "occlusion"))
+        return max(np.unravel_index(effect.argmax(), (28, 28))) < 8
+
+    def click_a_mistake():
+        MISTAKE
+
+    assert numbers(s.do(s.train))[0] < 56
+    assert s.table[0] > 99
+    assert numbers(s.then(click_a_mistake))[0] > 95
+    s.then(s.press_button("Why"))
+    four, test = user.workspace.probe, user.project.data.test
+    assert four.y == [0]
+    assert re.search(r"with mark\s+nine.*without\s+four", plain(s.panel.table), re.DOTALL)
+    assert strongest_is_in_corner()
+    corners = test.x.reshape(-1, 28, 28)[:, 3, 3]
+    assert [corners[test.y == digit].mean() for digit in (0, 1)] == [0.5, 0.5]
+    s.panel.next.click()
+    s.wait()
+    assert s.table == [0, 500, 500, 500]
+    assert numbers(s.do(s.panel.run.click, s.train))[0] > 92
+    assert s.table == [0, 500, 0, 500]
+    assert np.array_equal(user.project.data.test.stored, test.stored)
+    s.then(s.press_button("Why"))
+    assert np.array_equal(user.workspace.probe.x, four.x)
+    assert plain(s.panel.table).count("four") == 2
+    assert abs(s.table[0] - s.table[1]) < 3
+    assert not strongest_is_in_corner()
+
+
 PLAYS = [
     *(linear_regression, logistic_regression, features, anatomy, matrices, activations),
     *(gradient_descent, not_convex, depth, cats, softmax, mnist),
     *(kernels, shifted_digits, dropout, validation, untangling, autoencoder),
+    *(rare_class, shortcut),
 ]
 
 
