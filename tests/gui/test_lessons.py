@@ -429,9 +429,9 @@ def rare_class(s, user):
 
 
 def shortcut(s, user):
-    def strongest_is_in_corner():
+    def strongest_place():
         effect = np.abs(nnviz.why(user.project, user.workspace.probe.x[0], "occlusion"))
-        return max(np.unravel_index(effect.argmax(), (28, 28))) < 8
+        return np.unravel_index(effect.argmax(), (28, 28))
 
     def click_a_mistake():
         MISTAKE
@@ -443,7 +443,7 @@ def shortcut(s, user):
     four, test = user.workspace.probe, user.project.data.test
     assert four.y == [0]
     assert re.search(r"with mark\s+nine.*without\s+four", plain(s.panel.table), re.DOTALL)
-    assert strongest_is_in_corner()
+    assert max(strongest_place()) < 6
     corners = test.x.reshape(-1, 28, 28)[:, 3, 3]
     assert [corners[test.y == digit].mean() for digit in (0, 1)] == [0.5, 0.5]
     s.panel.next.click()
@@ -456,7 +456,11 @@ def shortcut(s, user):
     assert np.array_equal(user.workspace.probe.x, four.x)
     assert plain(s.panel.table).count("four") == 2
     assert abs(s.table[0] - s.table[1]) < 3
-    assert not strongest_is_in_corner()
+    row, column = strongest_place()
+    left, right = np.split(four.x.reshape(28, 28)[row, 6:], [column - 6])
+    assert row < 10
+    assert left.any()
+    assert right[0] == 0 < right.max()
 
 
 PLAYS = [
