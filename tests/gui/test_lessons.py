@@ -434,9 +434,10 @@ def shortcut(s, user):
         return np.unravel_index(effect.argmax(), (28, 28))
 
     def click_a_mistake():
-        MISTAKE
+        mistakes = user.window.panels["Mistakes"].list
+        user.click(QPointF(30, 20), mistakes.viewport())
 
-    assert numbers(s.do(s.train))[0] < 56
+    assert numbers(s.do(s.train))[0] < 52
     assert s.table[0] > 99
     assert numbers(s.then(click_a_mistake))[0] > 95
     s.then(s.press_button("Why"))
