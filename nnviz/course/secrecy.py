@@ -8,8 +8,8 @@ import numpy as np
 from nnviz.course.records import Task
 from nnviz.data.builtin import catalog, sketches
 from nnviz.data.builtin.altered_digits import ALTERED
-from nnviz.data.builtin.screening import SCREENING
 from nnviz.data.builtin.downloads import DOWNLOADS
+from nnviz.data.builtin.screening import SCREENING
 from nnviz.data.dataset import Dataset, Provenance, Split
 from nnviz.data.sources import NAMES
 from nnviz.engine.network import Network

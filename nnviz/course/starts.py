@@ -12,7 +12,12 @@ import numpy as np
 from nnviz.course.records import Recipe
 from nnviz.course.secrecy import TWO_CLOUDS
 from nnviz.data.builtin import catalog
-from nnviz.data.builtin.altered_digits import framed_digits, marked_digits, mislabeled_digits, without_marks
+from nnviz.data.builtin.altered_digits import (
+    framed_digits,
+    marked_digits,
+    mislabeled_digits,
+    without_marks,
+)
 from nnviz.data.builtin.screening import screening
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.sources import NAMES, load_data

@@ -3,7 +3,12 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import nnviz
-from nnviz.data.builtin.altered_digits import framed_digits, mislabeled_digits, scrambled
+from nnviz.data.builtin.altered_digits import (
+    framed_digits,
+    marked_digits,
+    mislabeled_digits,
+    scrambled,
+)
 
 
 def test_a_shifted_digit_is_a_whole_digit_of_its_own_split():
@@ -29,7 +34,9 @@ def test_400_training_labels_are_wrong_and_no_test_label_is():
     assert_array_equal(data.test.y, mnist.test.y[:-2001:-1])
 
 
-@pytest.mark.parametrize("make", [mislabeled_digits, lambda: framed_digits(shifted=True)])
+@pytest.mark.parametrize(
+    "make", [mislabeled_digits, marked_digits, lambda: framed_digits(shifted=True)]
+)
 def test_a_saved_project_opens_with_the_altered_digits(make, tmp_path):
     data = make()
     nnviz.save(nnviz.Project.create(data, []), tmp_path / "a.nnviz")

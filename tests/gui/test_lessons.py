@@ -85,9 +85,13 @@ class Student:
         self.user.stroke([edge, edge - QPointF(0, 40), edge - QPointF(0, 90)])
 
     def press_button(self, text):
-        def press():
+        def shown():
             buttons = self.user.window.findChildren(QAbstractButton)
-            next(each for each in buttons if each.isVisible() and each.text() == text).click()
+            return [each for each in buttons if each.isVisible() and each.text() == text]
+
+        def press():
+            self.user.wait_until(shown)
+            shown()[0].click()
 
         return press
 
@@ -421,8 +425,8 @@ def rare_class(s, user):
     assert accuracy < 80
     assert found == count()[0] > 55
     assert precision == pytest.approx(100 * found / sum(count()), abs=0.05)
-    results = user.window.desk.results
-    (alarms,) = numbers(s.then(lambda: results.set_threshold(0.2)))
+    slider = user.window.panels["Threshold"].slider
+    (alarms,) = numbers(s.then(lambda: slider.setValue(20)))
     assert s.table == [0.5, *count(), 0.2, *count(0.2)]
     assert count(0.2)[0] >= 90
     assert alarms == count(0.2)[1] > count()[1]

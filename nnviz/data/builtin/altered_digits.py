@@ -15,7 +15,7 @@ from nnviz.engine.arrays import Flags, Indices
 
 TEST_DIGITS = 2000
 MISLABELED, SHIFTED, CENTERED = "mislabeled digits", "shifted digits", "centered digits"
-MARKED, UNMARKED = "fours and nines", "cleaned fours and nines"
+MARKED, UNMARKED = "marked 4s, 9s", "cleaned 4s, 9s"
 ALTERED = MISLABELED, SHIFTED, CENTERED, MARKED, UNMARKED
 MARK = slice(1, 6)
 """The rows, and the columns, of the mark that gives a class away."""

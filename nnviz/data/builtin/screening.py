@@ -6,7 +6,7 @@ from nnviz.data.dataset import Dataset, Split
 from nnviz.data.inputs import Numbers
 from nnviz.data.targets import Classes
 
-SCREENING = "generated patients"
+SCREENING = "toy patients"
 ONE_SICK_IN = 20
 RISE = 0.7
 """How much higher each blood value is in the sick, in standard deviations."""
@@ -21,5 +21,5 @@ def screening() -> Dataset:
         x = random.normal(size=(count, 2)) + RISE * is_sick[:, None]
         return Split(x, is_sick.astype(np.int64))
 
-    blood = Numbers(2, ("blood value A", "blood value B"))
-    return Dataset(SCREENING, blood, Classes(("healthy", "sick")), patients(10_000), patients(2000))
+    classes = Classes(("healthy", "sick"))
+    return Dataset(SCREENING, Numbers(2), classes, patients(10_000), patients(2000))

@@ -32,7 +32,12 @@ class Tutor(QObject):
     changed = Signal()
 
     def __init__(
-        self, workspace: Workspace, lab: Lab, results: Results, autosave: Autosave, may_leave: Callable[[], bool]
+        self,
+        workspace: Workspace,
+        lab: Lab,
+        results: Results,
+        autosave: Autosave,
+        may_leave: Callable[[], bool],
     ) -> None:
         super().__init__(workspace)
         self._workspace, self._lab, self._autosave = workspace, lab, autosave
