@@ -54,7 +54,7 @@ MISTAKES = [
     ),
     (REQUIRE, 'require = { did = "dance" }', "line 8, task 1: There is no choice “dance”"),
     (REQUIRE, "", "line 7, task 1: A task with points needs something to require"),
-    (REQUIRE, f'{REQUIRE}\nview = "plot"', "line 9, task 1: .* Use train, formulas"),
+    (REQUIRE, f'{REQUIRE}\nview = "plot"', "line 9, task 1: .* Use train, results"),
     (REQUIRE, f'{REQUIRE}\ndata = "circle.nnviz"', "line 9, task 1: .* students would see it"),
     (REQUIRE, f'{REQUIRE}\n[[task]]\nname = "Circle"', "line 10, task 2: Another task is called"),
     (REQUIRE, '[[task.question]]\nask = "?"', "line 8, task 1: .* needs an answer"),

@@ -120,7 +120,7 @@ class ThresholdPanel(Panel):
         self.precision.show_curve(np.column_stack([curves.recall, curves.precision]), at)
         self.roc.guess.show_points([0, 1], [0, 1])
         self.precision.guess.show_points([0, 1], curves.precision[[-1, -1]])
-        self.roc.caption.saying((words(f"ROC, area (AUC) {curves.auc:.3f}"),))
+        self.roc.caption.saying((words(f"ROC (AUC {curves.auc:.3f})"),))
 
     def listing(self) -> Listing | None:
         if not (curves := self._curves):
