@@ -104,9 +104,7 @@ class ThresholdPanel(Panel):
         self.slider.setValue(round(STEPS * threshold))
         self.slider.blockSignals(False)
         self.back.setEnabled(threshold != USUAL_THRESHOLD)
-        self.remark.setText(
-            f"Says “{classes[1]}” if the output is above {number_text(threshold, 4)}"
-        )
+        self.remark.setText(f"“{classes[1]}” if output > {number_text(threshold, 4)}")
         self._curves = curves = score.curves if score else None
         if not curves:
             for plot in (self.roc, self.precision):
