@@ -587,3 +587,18 @@ def test_a_lesson_with_a_skipped_step_is_not_ticked(user):
     user.settle()
     student.do(student.train)
     assert student.tutor.finished == ["softmax"]
+
+
+def test_erasing_the_marks_after_training_trains_afresh(user):
+    student = Student(user)
+    student.begin(20)
+    student.tutor.go_to(3)
+    user.settle()
+    student.train()
+    user.wait_until(lambda: user.project.epoch == 10)
+    user.settle()
+    user.answer("Replace")
+    student.panel.run.click()
+    user.settle()
+    assert user.project.epoch == 0
+    assert numbers(student.do(student.train))[0] > 92
