@@ -20,6 +20,7 @@ from nnviz.document.storage import save
 from nnviz.document.training import DivergedError, train
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.add import Add
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from nnviz.course.marking.reports import StudentReport
 
 __all__ = [
+    "Add",
     "Architecture",
     "AvgPool",
     "BatchNorm",

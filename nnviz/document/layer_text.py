@@ -58,5 +58,5 @@ def _goes_by_name(field: Field[Any]) -> bool:
 def _read_value(field: Field[Any], text: str) -> Any:
     if field.type is str:
         return plain_name(text)
-    read = read_whole_number if field.type is int else read_number
+    read = read_number if field.type is float else read_whole_number
     return read(text, f"A layer's {field.name}")

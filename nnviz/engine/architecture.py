@@ -10,15 +10,16 @@ from numpy.random import Generator
 
 from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Matrix, Vector
+from nnviz.engine.initializers import glorot
 from nnviz.engine.layers import KINDS, AnyLayer
+from nnviz.engine.layers.add import Shortcut
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.kind import Flat, Kind, Maps, Shape
-from nnviz.errors import InputError, described, listing, whole_number
+from nnviz.engine.layers.kind import MAX_LAYERS, Flat, Kind, Maps, Shape
+from nnviz.errors import InputError, counted, described, listing, whole_number
 
-MAX_LAYERS = 32
 MAX_PARAMETERS = 20_000_000
-MAX_COST = 500_000_000
-MAX_FOOTPRINT = 5_000_000
+MAX_COST = 2_500_000_000
+MAX_FOOTPRINT = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,43 @@ class Architecture:
                 raise InputError(f"Layer {b} can't read what comes before it. {error}") from None
         return tuple(shapes)
 
+    @cached_property
+    def skips(self) -> tuple[tuple[int, int], ...]:
+        """(s, b) for each layer b that also reads a⁽ˢ⁾, in the order of b."""
+        skips: list[tuple[int, int]] = []
+        for b, layer in enumerate(self.layers, 1):
+            if not layer.span:
+                continue
+            if (s := b - 1 - layer.span) < 0:
+                raise InputError(
+                    f"The skip into layer {b} would jump over {counted(layer.span, 'layer')}, "
+                    f"but it has {counted(b - 1, 'layer')} before it."
+                )
+            for start, end in skips:
+                if start < s < end:
+                    raise InputError(
+                        f"The skip from layer {s} to layer {b} would cross the one from "
+                        f"{f'layer {start}' if start else 'the input'} to layer {end}. "
+                        "A skip may lie inside another one, or after it, but they can't cross."
+                    )
+            skips.append((s, b))
+        return tuple(skips)
+
+    @cached_property
+    def shortcuts(self) -> dict[int, Shortcut]:
+        """By b, how each skip brings a⁽ˢ⁾ to that layer's shape."""
+        shapes, shortcuts = self.output_shapes, {}
+        for s, b in self.skips:
+            try:
+                shortcuts[b] = Shortcut.between(s, shapes[s], shapes[b])
+            except InputError as error:
+                raise InputError(f"The skip into layer {b} doesn't fit. {error}") from None
+        return shortcuts
+
+    def is_skipped(self, b: int) -> bool:
+        """Whether a skip jumps over layer b, so that a⁽ᵇ⁾ alone doesn't decide f(x)."""
+        return any(s < b < end for s, end in self.skips)
+
     @property
     def outline(self) -> str:
         """Such as 784-200-10, or 28×28×1-24×24×8-10."""
@@ -96,7 +134,10 @@ class Architecture:
     @cached_property
     def shapes(self) -> tuple[tuple[int, int], ...]:
         """The shape of each W⁽ᵇ⁾, whose extra row multiplies the constant a₀ = 1."""
-        return tuple(layer.weight_shape(before) for layer, before in self.placed)
+        return tuple(
+            self.shortcuts[b].weight_shape if layer.span else layer.weight_shape(before)
+            for b, (layer, before) in enumerate(self.placed, 1)
+        )
 
     @cached_property
     def parameters(self) -> int:
@@ -105,7 +146,8 @@ class Architecture:
     @cached_property
     def cost(self) -> int:
         """The multiplications and comparisons in a forward pass of one point."""
-        return sum(layer.cost(before) for layer, before in self.placed)
+        projections = sum(shortcut.cost for shortcut in self.shortcuts.values())
+        return projections + sum(layer.cost(before) for layer, before in self.placed)
 
     @cached_property
     def footprint(self) -> int:
@@ -163,11 +205,14 @@ class Architecture:
         return Architecture(self.inputs, self.layers[:b])
 
     def after(self, b: int) -> "Architecture":
-        """The layers that turn a⁽ᵇ⁾ into f(x)."""
+        """The layers that turn a⁽ᵇ⁾ into f(x). No skip may jump over layer b."""
         return Architecture(self.output_shapes[b], self.layers[b:], self.softmax)
 
     def spread(self, b: int) -> float:
         """The standard deviation that the weights of layer b start with."""
+        if b in self.shortcuts:
+            rows, columns = self.shapes[b - 1]
+            return glorot(rows - 1, columns) if rows else 0
         return self.layers[b - 1].spread(self.output_shapes[b - 1], is_last=b == self.depth)
 
     def starting_weights(self, b: int, random: Generator, factor: float) -> Matrix:

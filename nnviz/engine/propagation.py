@@ -9,6 +9,7 @@ from nnviz.engine.activations import softmax
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.initializers import Streams
+from nnviz.engine.layers.add import AddPass
 from nnviz.engine.layers.kind import Pass
 
 
@@ -32,15 +33,25 @@ class Propagation:
         self._softmax, layers = architecture.softmax, architecture.layers
         self._passes: list[tuple[int, Pass]] = []
         inputs = np.ones((points, 1 + architecture.widths[0]), dtype, order=layers[0].input_order)
+        sources = {s for s, _ in architecture.skips}
+        values = {0: inputs[:, 1:]}
+        self._skips_from: dict[int, list[tuple[int, AddPass]]] = {s: [] for s in sources}
+        sparse = sparse and 0 not in sources  # A sparse pass doesn't keep all of the input.
         placed = enumerate(architecture.placed)
         for i, (layer, before) in placed:
             joint = None
-            if quick and i + 2 < len(layers):  # The loss needs the last layer's own z.
+            # The loss needs the last layer's own z, and a skip the a that it reads.
+            if quick and i + 2 < len(layers) and i + 1 not in sources:
                 joint = layer.make_joint_pass(layers[i + 1], before, inputs)
             if joint:
                 next(placed)
-            self._passes.append((i, joint or layer.make_pass(before, inputs, sparse and not i)))
-            inputs = self._passes[-1][1].outputs
+            made = joint or layer.make_pass(before, inputs, sparse and not i)
+            if isinstance(made, AddPass):
+                made.shortcut = architecture.shortcuts[i + 1]
+                made.skipped = values[made.shortcut.source]
+                self._skips_from[made.shortcut.source].append((i, made))
+            self._passes.append((i, made))
+            inputs, values[i + (2 if joint else 1)] = made.outputs, made.a
         self._knowing = [(i, layer) for i, layer in self._passes if layer.knows_training]
         for _, knowing in self._knowing:
             knowing.calibrates = calibrates
@@ -81,9 +92,16 @@ class Propagation:
         i, layer = self._passes[-1]
         for j, before in self._passes[-2::-1]:
             layer.backward(weights[i], before.delta, gradients[i] if gradients else None)
+            self._back_along_skips(weights, i, before.delta)
             before.through_activation()
             i, layer = j, before
         layer.backward(weights[0], by_input, gradients[0] if gradients else None)
+        if by_input is not None:
+            self._back_along_skips(weights, 0, by_input)
+
+    def _back_along_skips(self, weights: Sequence[Matrix], s: int, slope: Matrix) -> None:
+        for i, layer in self._skips_from.get(s, ()):
+            layer.back_along_skip(weights[i], slope)
 
 
 class Propagations(dict[int, Propagation]):

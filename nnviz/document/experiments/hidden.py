@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
-from nnviz.engine.architecture import MAX_LAYERS
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
+from nnviz.engine.layers.kind import MAX_LAYERS
 from nnviz.errors import InputError, whole_number
 
 Layers = Sequence[AnyLayer]

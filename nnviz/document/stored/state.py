@@ -1,6 +1,6 @@
 """A project's network, settings and history in a project file."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import MISSING, asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -110,7 +110,11 @@ def _record(layer: AnyLayer) -> LayerRecord:
 
 def _layer(record: dict[str, Any]) -> AnyLayer:
     kind = look_up(KINDS, record.get("kind", Layer.name), "kind of layer")
-    settings: dict[str, Any] = {field.name: record.get(field.name) for field in fields(kind)}
+    settings: dict[str, Any] = {
+        field.name: record.get(field.name)
+        for field in fields(kind)
+        if field.name in record or field.default is MISSING
+    }
     return kind(**settings)
 
 

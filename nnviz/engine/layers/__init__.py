@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any, get_args
 
+from nnviz.engine.layers.add import Add
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
@@ -11,7 +12,7 @@ from nnviz.engine.layers.layer_norm import LayerNorm
 from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 
-AnyLayer = Layer | Conv | MaxPool | AvgPool | Dropout | BatchNorm | LayerNorm
+AnyLayer = Layer | Conv | MaxPool | AvgPool | Dropout | BatchNorm | LayerNorm | Add
 """The union of the kinds, so that mypy finds whoever asks more of a layer than a `Kind` has."""
 
 KINDS: dict[str, type[AnyLayer]] = {kind.name: kind for kind in get_args(AnyLayer)}

@@ -93,7 +93,8 @@ class Conv(Kind):
         return ConvPass(self, before, inputs, 1)
 
     def make_joint_pass(self, following: Kind, before: Shape, inputs: Matrix) -> Pass | None:
-        if isinstance(following, MaxPool) and ACTIVATIONS[self.activation].is_monotone:
+        is_monotone = ACTIVATIONS[self.activation].is_monotone
+        if isinstance(following, MaxPool) and following.is_tiled and is_monotone:
             return ConvPass(self, before, inputs, following.size)
         return None
 

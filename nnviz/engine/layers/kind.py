@@ -14,6 +14,8 @@ from nnviz.engine.arrays import Flags, Matrix, shape_text
 from nnviz.engine.initializers import glorot
 from nnviz.errors import InputError, counted, look_up, whole_number
 
+MAX_LAYERS = 200
+
 
 class Shape(tuple[int, ...]):
     """The axes of one point's values. Its class says what they are; their number doesn't."""
@@ -126,6 +128,8 @@ class Kind(ABC):
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
     activation: str = "identity"
     """A kind that has one makes this a setting. In others, z is a."""
+    span: int = 0
+    """A kind that also reads an earlier a makes this a setting: the layers that it jumps over."""
     name: ClassVar[str]
     """Its word on the command line and in a file."""
     label: ClassVar[str]

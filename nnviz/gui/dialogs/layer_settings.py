@@ -31,7 +31,7 @@ class NumberField(QLineEdit):
     def __init__(self, field: Field[Any], entered: Callable[[Callable[[], float]], object]) -> None:
         super().__init__()
         self._name, self._entered = field.name, entered
-        self._is_whole = field.type is int
+        self._is_whole = field.type is not float
         named(self, field.name.capitalize(), field.metadata["about"])
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         fix_size(self, 56)
