@@ -128,7 +128,8 @@ class LayerSettings(View):
         self._layer = layer
         self.title.setText(f"Layer {self._b}: {layer.label.lower()}")
         for name, box in self.numbers.items():
-            box.setText(f"{getattr(layer, name):g}")
+            value = getattr(layer, name)
+            box.setText(f"{getattr(layer.window, name) if value is None else value:g}")
         self.kind.offer([(kind, kind.label) for kind in self._kinds], type(layer))
         self.activation.offer([(k, v.label) for k, v in ACTIVATIONS.items()], layer.activation)
 
