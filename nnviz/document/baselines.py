@@ -23,13 +23,18 @@ def could_balance(project: Project) -> bool:
     return bool(counts.max() >= UNEVEN * counts[counts > 0].min())
 
 
+def mean_recalls(score: Score) -> tuple[float, float]:
+    """The network's, and that of always giving one answer."""
+    return score.balanced_accuracy or 0, 1 / (sum(each.points > 0 for each in score.classes) or 1)
+
+
 def beats_baseline(score: Score, is_balanced: bool) -> bool:
     """By more than a hair. Balancing gives up accuracy, so there the mean recall counts."""
     if score.accuracy is None:
         return score.quality < 0.97 * score.baseline or not score.baseline
     reached, baseline = score.accuracy, score.baseline
-    if is_balanced and (recall := score.balanced_accuracy) is not None:
-        reached, baseline = recall, 1 / sum(each.points > 0 for each in score.classes)
+    if is_balanced:
+        reached, baseline = mean_recalls(score)
     hair = max(0.1 * min(baseline, 1 - baseline), 1 / score.points)
     return 1 in (reached, baseline) or reached - baseline > hair + 1e-9
 

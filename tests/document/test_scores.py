@@ -149,23 +149,11 @@ def test_a_number_cannot_be_balanced():
 
 def test_an_experiment_can_vary_the_balance(tmp_path, capsys):
     data = str(table(tmp_path, (80, 20), 1))
-    main(
-        [
-            "sweep",
-            "--data",
-            data,
-            "--vary",
-            "balance",
-            "off",
-            "on",
-            "--jobs",
-            "1",
-            "--epochs",
-            "2",
-            "--json",
-        ]
-    )
+    sweep = ["sweep", "--data", data, "--vary", "balance", "off", "on", "--jobs=1", "--epochs=2"]
+    main([*sweep, "--json"])
     assert json.loads(capsys.readouterr().out)["best"]["ranked_by"] == "validation_accuracy"
+    main(sweep)
+    assert "accuracy favors not balancing" in " ".join(capsys.readouterr().out.split())
 
 
 def test_the_data_command_gives_the_class_sizes(tmp_path, capsys):

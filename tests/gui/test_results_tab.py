@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QSize
 
 import nnviz
+from nnviz.data.builtin.screening import screening
 from nnviz.gui.files.plot_files import svg_of
 from nnviz.gui.state.workspace import Mode
 
@@ -135,3 +136,16 @@ def test_residuals_are_true_less_predicted_and_a_click_follows_one(open_window):
     worst = np.abs(residuals).argmax()
     user.click(panel.plot.to_widget(predicted[worst], residuals[worst]), panel.plot)
     assert (user.workspace.probe.origin, user.workspace.probe.index) == ("test", worst)
+
+
+def test_a_balanced_network_is_compared_with_the_baseline_by_its_mean_recall(open_window):
+    project = nnviz.Project.create(screening(), balance=True, learning_rate=0.03)
+    user = at_results(open_window, project, 300)
+    points = user.project.data.validation
+    is_right = (user.project.predict(points.x)[:, 0] > 0.5) == points.y
+    recall = np.mean([is_right[points.y == each].mean() for each in (0, 1)])
+    assert is_right.mean() < 0.95
+    said = user.window.panels["Score"].verdict.text()
+    assert (
+        said == f"Balanced, it beats this baseline:\nits mean recall is {recall:.0%} against 50%."
+    )

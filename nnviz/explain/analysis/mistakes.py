@@ -10,7 +10,7 @@ from nnviz.data.dataset import Origin
 from nnviz.document.evaluation import Score
 from nnviz.engine.arrays import Indices, Vector
 from nnviz.explain.analysis.listings import Listing
-from nnviz.explain.numbers import number_text, target_text
+from nnviz.explain.numbers import input_names, number_text, target_text
 from nnviz.explain.probe import Probe
 
 MOST_INPUTS = 30
@@ -70,7 +70,9 @@ class Mistakes:
             answers = f"true {', '.join(texts[:half])} · predicted {', '.join(texts[half:])}"
             answers = answers if texts else ""
             size = f"{'off by' if data.outputs == 1 else 'RMSE'} {target_text(amount, data)}"
-        cells = zip(self._input_names[:MOST_INPUTS], self._inputs(rank), strict=False)
+        names = self._input_names
+        names = names if data.input_names or not names else list(input_names(data))
+        cells = zip(names[:MOST_INPUTS], self._inputs(rank), strict=False)
         inputs = (f"{name} {_cell_text(cell)}" for name, cell in cells)
         return Entry(self.name(rank), answers, size, " · ".join(inputs))
 

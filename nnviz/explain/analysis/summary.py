@@ -44,9 +44,11 @@ def outcome(experiment: Experiment[Project], tested: Chosen | None = None) -> st
     text = f"{WINNING[ranked_by]}: {settings_text(best.settings) or 'the only row'}"
     if tested:
         text += f", with {_test_figure(tested, best.runs[0].project.data)}"
-    return (
-        f"{text}." if experiment.losses_compare else f"{text}. The losses are in different units."
-    )
+    if experiment.losses_compare:
+        return f"{text}."
+    if len({run.project.settings.balance for run in experiment.runs}) > 1:
+        return f"{text}. But accuracy favors not balancing, so compare the recalls too."
+    return f"{text}. The losses are in different units."
 
 
 def figure_name(name: str) -> str:

@@ -43,13 +43,14 @@ class Arrangement(QWidget):
     ) -> None:
         """Takes the other parts, which can't be made before the canvas."""
         desk, self._lesson, self._palette = self._desk, lesson, palette
-        self._toolbar, self._worksheet = toolbar, worksheet
+        self._toolbar, self._worksheet, self._findings = toolbar, worksheet, findings
         self.setObjectName("whole")
         self._sides = {side: (row if side is Side.BELOW else column)(spacing=GAP) for side in Side}
         left, middle, below, right = self._sides.values()
         self._fold = Fold(desk.outlook, self)
-        center = column((worksheet, 1), (middle, 1), findings, below, spacing=GAP)
-        cards = row(lesson, palette, left, (center, 1), right, spacing=GAP)
+        self._center = column((worksheet, 1), (middle, 1), findings, below, spacing=GAP)
+        self._across = column((row(left, (self._center, 1), right, spacing=GAP), 1), spacing=GAP)
+        cards = row(lesson, palette, (self._across, 1), spacing=GAP)
         cards.setContentsMargins(GAP, 0, GAP, GAP)
         self._whole = column(toolbar, (cards, 1), spacing=GAP, margins=(0, 0, 0, 0))
         self.setLayout(self._whole)
@@ -105,6 +106,9 @@ class Arrangement(QWidget):
         self._palette.setVisible(has_palette and not on_paper)
         self._toolbar.setVisible(not on_paper)
         self._worksheet.setVisible(on_paper)
+        # Below the narrow canvas of the Results tab, a finding would take many lines.
+        home, index = (self._across, 1) if tab is Mode.RESULTS else (self._center, 2)
+        home.insertWidget(index, self._findings)
         self._whole.setContentsMargins(0, GAP if on_paper else 0, 0, 0)
         self._fold.name([] if alone else [panel.name for panel in waiting])
         magnify(self, factor if factor > 1 else None)

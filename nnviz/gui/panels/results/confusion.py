@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QPointF
 
+from nnviz.data.dataset import NAMES
 from nnviz.explain.analysis import listings
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
@@ -38,7 +39,7 @@ class ConfusionPanel(Panel):
             self.matrix.count(results.score)
         if self.shown.differs("probe", results.subject, self.workspace.probe):
             self.matrix.mark(self.workspace.probe)
-        self.remark.setText(results.threshold_text or results.points_text)
+        self.remark.setText(results.threshold_text or f"{NAMES[results.origin]} set")
         self.hint.setText(self.matrix.hint)
 
     def listing(self) -> listings.Listing:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from nnviz.data.dataset import NAMES, Dataset
+from nnviz.document.baselines import mean_recalls
 from nnviz.document.evaluation import Score
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.numbers import target_text
@@ -65,7 +66,7 @@ class ScorePanel(Panel):
         self.header.addWidget(self.points)
         self.body.add(row(self.figure, (self.about, 1)), self.bars, self.verdict, None)
         self.body.setSpacing(2)
-        self.body.setContentsMargins(13, 7, 13, 2)
+        self.body.setContentsMargins(13, 7, 13, 8)
 
     def refresh(self) -> None:
         results, data = self.desk.results, self.workspace.project.data
@@ -74,15 +75,16 @@ class ScorePanel(Panel):
             options = [(each, f"{NAMES[each].capitalize()} {data.input.noun}s") for each in origins]
             self.points.offer(options, results.origin)
             self.points.setVisible(len(origins) > 1 and not data.is_stand_in)
-        self.remark.setText(results.threshold_text)
-        if not self.shown.differs("score", results.subject):
+        is_balanced = self.workspace.project.settings.balance
+        if not self.shown.differs("score", results.subject, is_balanced):
             return
         self.bars.rows = _bars(score) if score else []
         self.bars.viewport().update()
         self.figure.setText(_text(score.quality, data) if score else "–")
-        self.about.setText("" if data.is_stand_in else f"{_measure(data)} on {results.points_text}")
+        about = filter(None, [_measure(data), results.threshold_text, "on", results.points_text])
+        self.about.setText("" if data.is_stand_in else " ".join(about))
         self.verdict.setText(
-            _verdict(score) if score else NO_DATA if data.is_stand_in else "Measuring…"
+            _verdict(score, is_balanced) if score else NO_DATA if data.is_stand_in else "Measuring…"
         )
 
     def listing(self) -> Listing | None:
@@ -115,12 +117,17 @@ def _bars(score: Score) -> list[tuple[str, float, str]]:
     ]
 
 
-def _verdict(score: Score) -> str:
+def _verdict(score: Score, is_balanced: bool) -> str:
     if score.baseline_rmse == 0:
         return "These points all have the same target, so the baseline makes no error."
     if score.accuracy is None:
         how = "beats" if score.quality < score.baseline else "does not beat"
         return f"It {how} this baseline.\nRMSE is a typical error: smaller is better."
+    if is_balanced:
+        recall, chance = mean_recalls(score)
+        how = "beats" if recall > chance + 1e-9 else "does not beat"
+        figures = f"{recall:.0%} against {chance:.0%}"
+        return f"Balanced, it {how} this baseline:\nits mean recall is {figures}."
     own, other = (round((1 - each) * score.points) for each in (score.accuracy, score.baseline))
     how = "beats" if own < other else "does not beat"
     return f"It {how} this baseline.\nIt gets {own:,} wrong, and the baseline {other:,}."

@@ -13,7 +13,7 @@ from nnviz.gui.panels.why.figure_panel import Drawn, FigurePanel
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import button, label, named
+from nnviz.gui.widgets.card import button, named, paragraph
 from nnviz.gui.widgets.layouts import holder, row
 from nnviz.gui.widgets.panel import Place, Side
 from nnviz.gui.widgets.scale import Scale
@@ -36,7 +36,7 @@ class WhyPanel(FigurePanel):
         self._before = self.workspace.project
         self.choice = self.add_choice("Method", "occlusion")
         self.about = self.add_choice("The class or the output that is asked about", None)
-        self.random = QCheckBox("With random weights")
+        self.random = QCheckBox("Random weights")
         self.random.setFont(theme.font(12))
         self.random.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.random.setToolTip(
@@ -45,7 +45,8 @@ class WhyPanel(FigurePanel):
         )
         self.random.toggled.connect(self.refresh_if_visible)
         self.scale = Scale("Each map, and each set of bars, has a scale of its own", 44)
-        self.point = label("", "remark", shrinks=True)
+        self.point = paragraph(2)
+        self.point.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.back, self.next = (
             named(button(sign, partial(self._step, by), role="small"), name, name)
             for sign, by, name in (("‹", -1, "Previous point"), ("›", 1, "Next point"))
