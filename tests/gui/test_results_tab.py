@@ -141,7 +141,7 @@ def test_residuals_are_true_less_predicted_and_a_click_follows_one(open_window):
 def test_a_balanced_network_is_compared_with_the_baseline_by_its_mean_recall(open_window):
     project = nnviz.Project.create(screening(), balance=True, learning_rate=0.03)
     user = at_results(open_window, project, 300)
-    points = user.project.data.validation
+    points = user.project.data.test
     is_right = (user.project.predict(points.x)[:, 0] > 0.5) == points.y
     recall = np.mean([is_right[points.y == each].mean() for each in (0, 1)])
     assert is_right.mean() < 0.95
