@@ -18,6 +18,7 @@ from nnviz.document.project import Project
 from nnviz.document.scoring import evaluate
 from nnviz.document.storage import save
 from nnviz.document.training import DivergedError, train
+from nnviz.document.transfer import transfer
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.add import Add
@@ -60,6 +61,7 @@ __all__ = [
     "show",
     "sweep",
     "train",
+    "transfer",
     "why",
     "with_data",
     "with_settings",

@@ -144,7 +144,10 @@ class PreparedPoints:
         return len(self._split)
 
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
-        return self._split.rows(rows), as_values(self._split.y.take(rows, axis=0))
+        return self._split.rows(rows), self.targets(rows)
+
+    def targets(self, rows: Indices) -> Matrix:
+        return as_values(self._split.y.take(rows, axis=0))
 
     def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
         assert self._distort

@@ -46,11 +46,13 @@ _BY_DATA = {
 _RATES_FOR_FILTERS = _rates(0.05, 0.01, 0.001)
 
 
-def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = ()) -> Defaults:
-    """The learning rates also depend on the layers, if those are given."""
+def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = (), frozen: int = 0) -> Defaults:
+    """They also depend on the layers, if those are given, and on how many are `frozen`."""
     defaults = _for_data(data)
     if data.target.reconstructs:
         return _for_autoencoder(data, defaults)
+    if frozen and isinstance(data.input, Pictures) and not any(e.mixes for e in layers[frozen:-1]):
+        return _for_last_layer(data, defaults)
     if any(layer.window.all_channels for layer in layers):
         return defaults._replace(learning_rates=_RATES_FOR_FILTERS)
     return defaults
@@ -82,6 +84,11 @@ def _for_autoencoder(data: Dataset, usual: Defaults) -> Defaults:
     sgd = float(f"{min(0.03, 0.4 / data.outputs):.1g}")
     hidden = side, Layer(2 if data.inputs > 2 else 1, "identity"), side
     return Defaults(hidden, max(usual.epochs, 10), usual.batch_size, _rates(sgd, sgd / 5, adam))
+
+
+def _for_last_layer(data: Dataset, usual: Defaults) -> Defaults:
+    epochs = min(_epochs(len(data.train), usual.batch_size or 32, 200), 60)
+    return usual._replace(epochs=epochs, learning_rates=_rates(0.01, 0.003, 0.003))
 
 
 def _for_pictures(data: Dataset) -> Defaults:

@@ -10,14 +10,22 @@ from numpy.typing import ArrayLike
 from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.data.splitting import with_validation
+from nnviz.document.defaults import defaults_for
 from nnviz.document.history import History
 from nnviz.document.other_data import adopting
-from nnviz.document.project import Project, check_setting_names, for_stopping_early, input_shape
-from nnviz.document.starting_weights import drawn
+from nnviz.document.project import (
+    Project,
+    check_setting_names,
+    fitting_batch_size,
+    for_stopping_early,
+    input_shape,
+)
+from nnviz.document.starting_weights import redrawn
 from nnviz.document.surgery.learned import named
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.kind import Flat
 from nnviz.engine.network import Network
+from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError, of_type
 
@@ -34,9 +42,29 @@ def change_settings(project: Project, **changes: Any) -> Project:
             "Stopping early needs validation points, so a fifth of the training points is set "
             f"aside{anew}."
         )
+    if settings.frozen != project.settings.frozen:
+        return _with_other_frozen(project, settings)
     if settings.optimizer != project.settings.optimizer:
         project = project.with_checkpoint(moments=(), updates=0)
     return replace(project, settings=settings)
+
+
+def _with_other_frozen(project: Project, settings: Settings) -> Project:
+    """The optimizer starts afresh, and a learning rate that was the default stays the default."""
+    old, architecture, notes = project.settings, project.architecture, []
+    suited = defaults_for(project.data, architecture.layers, settings.frozen).learning_rates
+    was_default = old.learning_rate == project.defaults.learning_rates[old.optimizer]
+    if was_default and settings.learning_rate == old.learning_rate != suited[settings.optimizer]:
+        settings = replace(settings, learning_rate=suited[settings.optimizer])
+        notes.append(f"The learning rate is now {settings.learning_rate:g}, to suit what learns.")
+    if settings.batch_size == old.batch_size and settings.frozen < old.frozen:
+        settings = fitting_batch_size(architecture, settings, len(project.data.train))
+        if settings.batch_size != old.batch_size:
+            notes.append(f"The batch size is now {settings.batch_size}, to fit into memory.")
+    # Going back to the best weights so far would change layers that are frozen now.
+    history = replace(project.history, best=None)
+    start = replace(project.checkpoint, moments=(), updates=0)
+    return replace(project, settings=settings, checkpoint=start, history=history).noting(*notes)
 
 
 def with_settings(project: Project, **changes: Any) -> Project:
@@ -74,9 +102,10 @@ def set_weights(project: Project, layer: int, where: Any, values: ArrayLike) -> 
 
 
 def reset(project: Project) -> Project:
-    """Go back to the weights that the seed gives this architecture."""
-    start = drawn(project.architecture, project.settings, project.network.theta.dtype)
-    return replace(project, checkpoint=start, history=History())
+    """Go back to the weights that the seed gives this architecture. Frozen layers stay."""
+    return replace(
+        project, checkpoint=redrawn(project.network, project.settings), history=History()
+    )
 
 
 def restart(project: Project) -> Project:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import Dataset, Origin, Split, as_values
+from nnviz.data.dataset import Dataset, Origin, Progress, Split, as_values
 from nnviz.document.class_figures import (
     ClassScore,
     Curves,
@@ -17,10 +17,12 @@ from nnviz.document.class_figures import (
     confusion_matrix,
     curves_of,
 )
+from nnviz.document.frozen_outputs import FrozenOutputs
 from nnviz.document.history import History
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import chunks
+from nnviz.engine.frozen import head_of
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagations
 from nnviz.engine.trainer import Breathe, carry_on
@@ -144,14 +146,21 @@ class Scores:
 
 
 class Evaluator:
-    """Scores networks that have the project's architecture, on the project's data."""
+    """Scores networks that have the project's architecture and frozen layers, on its data."""
 
     def __init__(self, project: Project, breathe: Breathe = carry_on) -> None:
         self._project, self._breathe = project, breathe
         self._splits = splits = project.data.splits
         self._points = {split: project.prepared(split) for split in set(splits.values())}
         self.train = self._points[splits["train"]]
-        self._passes = Propagations(project.architecture, project.network.theta.dtype)
+        self._frozen = FrozenOutputs(project)
+        self._head = head_of(project.architecture, project.settings.frozen)
+        self._passes = Propagations(self._head, project.network.theta.dtype)
+
+    def prepare(self, progress: Progress) -> Matrix | None:
+        """Take all the points through the frozen layers, and return the training points' values."""
+        self._frozen.compute(self._points, progress)
+        return self._frozen.of(self._splits["train"])
 
     def scores(
         self,
@@ -179,18 +188,27 @@ class Evaluator:
     def _score(
         self, network: Network, split: Split, sampled: bool, meanwhile: Breathe | None
     ) -> Score:
-        project, architecture, points = self._project, network.architecture, self._points[split]
+        project, architecture, points = self._project, self._head, self._points[split]
         n = min(len(points), SAMPLE) if sampled else len(points)
         rows = sample_rows(len(points), n) if n < len(points) else np.arange(n)
         target, in_units = project.data.target, project.preprocessing.outputs
         loss = total = 0.0
         predicted, errors = np.zeros(n, int), np.zeros(n)
         outputs = np.empty((n, 0 if target.image_shape else target.outputs))
-        for part in chunks(architecture, n, 200 if meanwhile else n):
-            (meanwhile or self._breathe)()
-            x, y = points.take(rows[part])
+        base, breathe = self._frozen.base, meanwhile or self._breathe
+        if n == len(points):
+            self._frozen.compute([split], lambda share: breathe())
+        known = self._frozen.of(split)
+        slowest = network.architecture if known is None else architecture
+        for part in chunks(slowest, n, 200 if meanwhile else n):
+            breathe()
+            if known is None:
+                x, y = points.take(rows[part])
+                x = base(x)
+            else:
+                x, y = known[rows[part]], points.targets(rows[part])
             run = self._passes[len(x)]
-            f = run.forward(network.weights, network.statistics, x)
+            f = run.forward(network.weights[base.depth :], network.statistics[base.depth :], x)
             loss += project.loss.total(architecture, run.z[-1], f, y)
             answers, wanted = in_units(f), in_units(y)
             outputs[part] = answers[:, : outputs.shape[1]]

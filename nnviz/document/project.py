@@ -14,19 +14,21 @@ from nnviz.data.dataset import Dataset, Origin, Split
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
 from nnviz.data.splitting import ready_for_choosing
-from nnviz.document.defaults import defaults_for
+from nnviz.document.defaults import Defaults, defaults_for
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.history import Best, History
 from nnviz.document.starting_weights import drawn
 from nnviz.engine.architecture import Architecture, checked_layers
 from nnviz.engine.arrays import Matrix, as_rows
+from nnviz.engine.budget import largest_batch
+from nnviz.engine.frozen import head_of
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Flat, Shape
 from nnviz.engine.losses import LOSSES, Loss, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
-from nnviz.engine.trainer import Checkpoint, check_batches
+from nnviz.engine.trainer import Checkpoint, check_batches, needs_whole_batch
 from nnviz.errors import InputError, look_up, of_type
 
 
@@ -57,6 +59,11 @@ class Project:
         if not isinstance(architecture.layers[-1], Layer):
             raise InputError("A project's last layer must be a dense one, which gives the outputs.")
         _check_loss(architecture, data, self.settings.loss)
+        if self.settings.frozen >= architecture.depth:
+            raise InputError(
+                f"The last layer has to learn, so at most {architecture.depth - 1} of the "
+                f"{architecture.depth} can be frozen, not {self.settings.frozen:,}."
+            )
         check_batches(architecture, self.settings, len(data.train))
         if self.settings.balance and not data.classes:
             raise InputError(f"Balancing is for classes, and the target of {data.name} has none.")
@@ -136,6 +143,11 @@ class Project:
     def epoch(self) -> float:
         """How many times training has been through the training points."""
         return self.checkpoint.seen / len(self.data.train)
+
+    @property
+    def defaults(self) -> Defaults:
+        """What suits its data and its layers."""
+        return defaults_for(self.data, self.architecture.layers, self.settings.frozen)
 
     @property
     def batch_size(self) -> int:
@@ -236,6 +248,15 @@ class Project:
 def check_setting_names(names: Iterable[str]) -> None:
     for name in names:
         look_up({each.name: each for each in fields(Settings)}, name, "setting")
+
+
+def fitting_batch_size(architecture: Architecture, settings: Settings, points: int) -> Settings:
+    """With a smaller batch, if batch normalization that learns couldn't hold it in memory."""
+    if not needs_whole_batch(architecture, settings):
+        return settings
+    most = largest_batch(head_of(architecture, settings.frozen))
+    fits = min(settings.batch_size or points, points) <= most
+    return settings if fits else replace(settings, batch_size=most)
 
 
 def for_stopping_early(data: Dataset) -> Dataset:

@@ -1,11 +1,13 @@
 """The weights that a seed gives, and whether a network still has them."""
 
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Matrix
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
@@ -19,6 +21,19 @@ def drawn(architecture: Architecture, settings: Settings, dtype: DTypeLike) -> C
     network = Network.initialize(architecture, *origin).astype(dtype)
     _DRAWN[network] = origin
     return Checkpoint(network)
+
+
+def redrawn(network: Network, settings: Settings) -> Checkpoint:
+    """Its frozen layers, and then starting weights. A last layer that learns alone starts at 0."""
+    architecture, frozen, dtype = network.architecture, settings.frozen, network.theta.dtype
+    if not frozen:
+        return drawn(architecture, settings, dtype)
+    if frozen == architecture.depth - 1 and settings.initialization == "suited":
+        fresh: Sequence[Matrix] = [np.zeros_like(network.weights[-1])]
+    else:
+        fresh = drawn(architecture, settings, dtype).network.weights[frozen:]
+    statistics = network.statistics[:frozen] + architecture.starting_statistics[frozen:]
+    return Checkpoint(Network(architecture, [*network.weights[:frozen], *fresh], statistics))
 
 
 def is_as_drawn(checkpoint: Checkpoint, settings: Settings) -> bool:

@@ -11,8 +11,8 @@ from typing import NoReturn
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from nnviz.data.dataset import Progress
 from nnviz.document.curves import outline
-from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Evaluator, Scores, check_has_data, is_estimated
 from nnviz.document.history import BEST_WEIGHTS, Best, History, epochs_between_rows
 from nnviz.document.penalties import blame_penalty
@@ -41,8 +41,17 @@ class DivergedError(ArithmeticError):
 class Training:
     """A project in training. Every method may raise `DivergedError`."""
 
-    def __init__(self, project: Project, breathe: Breathe = carry_on, rewinds: bool = True) -> None:
-        """Unless it `rewinds`, no moments are kept to go back to."""
+    def __init__(
+        self,
+        project: Project,
+        breathe: Breathe = carry_on,
+        rewinds: bool = True,
+        progress: Progress | None = None,
+    ) -> None:
+        """Unless it `rewinds`, no moments are kept to go back to.
+
+        `progress` follows the points through the frozen layers, which is done here and only once.
+        """
         check_has_data(project)
         self._rewinds = rewinds
         if project.settings.patience:
@@ -51,6 +60,7 @@ class Training:
         self._measured = self._with(project, project.history)
         self._breathe = breathe
         self._evaluator = Evaluator(project, breathe)
+        self._frozen_outputs = self._evaluator.prepare(progress or (lambda share: breathe()))
         self._trainer, self._points = self._resume(), len(project.data.train)
         self._batches = project.history.batches
         self._new_batches: list[tuple[float, float]] = []
@@ -171,8 +181,10 @@ class Training:
         return replace(project, history=replace(project.history, batches=self._batches))
 
     def _resume(self) -> Trainer:
-        start = self._measured
-        return Trainer(start.checkpoint, start.settings, self._evaluator.train, self._breathe)
+        start, points = self._measured, self._evaluator.train
+        return Trainer(
+            start.checkpoint, start.settings, points, self._breathe, self._frozen_outputs
+        )
 
     def _diverge(self) -> NoReturn:
         """Find the last finite weights by repeating the steps since the last measurement.
@@ -229,19 +241,21 @@ def train(
     epochs: int | None = None,
     *,
     on_epoch: Callable[[Project, float], object] | None = None,
+    progress: Progress | None = None,
 ) -> Project:
     """Return the project after `epochs` more epochs; by default, as many as suit its data.
 
     A stopping rule in its settings may end training sooner. With `patience`, the result has the
     weights whose validation loss was lowest.
     `on_epoch` is given the project after each epoch, and the seconds that its steps took.
+    Before that, `progress` is told the share of the points that have passed the frozen layers.
     """
     of_type(project, Project, "train")
     if epochs is None:
-        epochs = defaults_for(project.data).epochs
+        epochs = project.defaults.epochs
     epochs = whole_number(epochs, "The number of epochs", 0)
     with one_blas_thread():
-        training = Training(project)
+        training = Training(project, progress=progress)
         project, _ = training.measure()
         for _epoch in range(epochs):
             start = perf_counter()

@@ -33,10 +33,10 @@ def finite_difference(
     layer: int,
     cell: tuple[int, int],
     penalty: Penalty | None = None,
-    training: tuple[int, int] | None = None,
+    training: tuple[int, ...] | None = None,
     class_weights: Sequence[float] = (),
 ) -> FiniteDifference:
-    """`training` is the seed and the step of a trace in training, whose masks are then used."""
+    """`training` is the seed, the step and any `frozen` of a trace, whose masks are then used."""
     architecture, weights = network.architecture, [W.astype(np.float64) for W in network.weights]
     ell = loss_for(architecture, loss, class_weights)
     run = Propagation(architecture, len(X), np.float64)

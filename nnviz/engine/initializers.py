@@ -52,12 +52,18 @@ def random_stream(seed: int, purpose: Purpose, *position: int) -> np.random.Gene
     return np.random.default_rng([seed, purpose, *position])
 
 
-class Streams(dict[int, np.random.Generator]):
-    """Each layer's stream in one step of training, by b. A step that is repeated draws the same."""
+class Streams(dict[int, np.random.Generator | None]):
+    """Each layer's stream in one step of training, by b. A step that is repeated draws the same.
 
-    def __init__(self, seed: int, step: int) -> None:
-        self._seed, self._step = seed, step
+    A frozen layer has none, and so works as it does outside training. For a pass that leaves out
+    the first `skipped` layers, b counts from there.
+    """
 
-    def __missing__(self, b: int) -> np.random.Generator:
-        self[b] = random_stream(self._seed, Purpose.LAYER, self._step, b)
+    def __init__(self, seed: int, step: int, frozen: int = 0, skipped: int = 0) -> None:
+        self._seed, self._step, self._frozen, self._skipped = seed, step, frozen, skipped
+
+    def __missing__(self, b: int) -> np.random.Generator | None:
+        own = self._skipped + b
+        is_frozen = own <= self._frozen
+        self[b] = None if is_frozen else random_stream(self._seed, Purpose.LAYER, self._step, own)
         return self[b]

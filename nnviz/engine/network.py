@@ -142,15 +142,17 @@ class Network:
         seed: int = 0,
         step: int = 0,
         class_weights: Sequence[float] = (),
+        frozen: int = 0,
     ) -> Trace:
         """Run backpropagation in float64 and keep every value on the way.
 
         In `training`, batch normalization takes the statistics of X, and dropout draws the masks
-        that a run with this seed has after so many steps.
+        that a run with this seed has after so many steps. The first `frozen` layers do neither.
 
         With `class_weights`, a point's loss is multiplied by the weight of its class.
         """
-        streams = Streams(whole_number(seed, "The seed", 0), whole_number(step, "The step", 0))
+        seed, step = whole_number(seed, "The seed", 0), whole_number(step, "The step", 0)
+        streams = Streams(seed, step, whole_number(frozen, "The number of frozen layers", 0))
         architecture = self.architecture
         ell = loss_for(architecture, loss, class_weights)
         x = as_rows(X, architecture.widths[0], "X")

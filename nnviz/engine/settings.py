@@ -38,6 +38,8 @@ class Settings:
     """Whether pictures are changed at random. Gray ones count as drawings, unless "photos"."""
     balance: bool = False
     """Whether all classes weigh the same in the loss, however few points they have."""
+    frozen: int = 0
+    """Training leaves layers 1 … `frozen` exactly as they are."""
     stop_epoch: int | None = None
     stop_loss: float | None = None
     patience: int | None = None
@@ -87,6 +89,7 @@ _CHECKS: dict[str, Callable[[object], float]] = {
     "schedule_epochs": partial(whole_number, what="The schedule's span", least=1, most=MAX_COUNT),
     "l1": partial(_amount, what="The L1 penalty", may_be_zero=True),
     "l2": partial(_amount, what="The L2 penalty", may_be_zero=True),
+    "frozen": partial(whole_number, what="The number of frozen layers", least=0, most=MAX_COUNT),
     "stop_epoch": partial(whole_number, what="The epoch to stop at", least=1, most=MAX_COUNT),
     "stop_loss": partial(_amount, what="The loss to stop at"),
     "patience": partial(whole_number, what="The patience", least=1, most=MAX_COUNT),

@@ -10,6 +10,7 @@ import numpy as np
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import chunk_size, chunks, largest_batch
+from nnviz.engine.frozen import Base, head_of
 from nnviz.engine.initializers import Purpose, Streams, random_stream
 from nnviz.engine.layers.normalization import BATCH_OF_ONE
 from nnviz.engine.losses import loss_for
@@ -42,6 +43,8 @@ class Points(Protocol):
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
         """Return those points' inputs, and their targets shaped like f(x)."""
 
+    def targets(self, rows: Indices) -> Matrix: ...
+
     def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
         """Return random variations of these inputs."""
 
@@ -68,28 +71,39 @@ class Trainer:
     """Steps raise `FloatingPointError` once the numbers have stopped being finite."""
 
     def __init__(
-        self, start: Checkpoint, settings: Settings, points: Points, breathe: Breathe = carry_on
+        self,
+        start: Checkpoint,
+        settings: Settings,
+        points: Points,
+        breathe: Breathe = carry_on,
+        frozen_outputs: Matrix | None = None,
     ) -> None:
+        """`frozen_outputs` is what the network's `Base` gives for all the points, if known."""
         self.steps, self.seen, self._updates = start.step, start.seen, start.updates
         self._settings, self._points, self._breathe = settings, points, breathe
-        self._architecture = architecture = start.network.architecture
+        self._start, self._base = start.network, Base(start.network, settings.frozen)
+        self._frozen_outputs = None if settings.augment else frozen_outputs
+        self._architecture = architecture = head_of(start.network.architecture, settings.frozen)
         class_weights = points.class_weights if settings.balance else ()
         self._loss = loss_for(architecture, settings.loss, class_weights)
         self._penalty = settings.penalty or None
         self._optimizer = OPTIMIZERS[settings.optimizer]
-        self._theta = start.network.theta.copy()
+        self._theta = _last(start.network.theta, architecture.parameters).copy()
         self._weights = architecture.matrices(self._theta)
-        self._statistics = [each.copy() for each in start.network.statistics]
+        self._statistics = [each.copy() for each in start.network.statistics[self._base.depth :]]
         self._gradient = np.empty_like(self._theta)
         self._gradients = architecture.matrices(self._gradient)
-        self._moments = [moment.copy() for moment in start.moments] or [
-            np.zeros_like(self._theta) for _ in range(self._optimizer.moments)
+        # Frozen layers inside a skip are in the pass, but their weights are not among these.
+        free = sum(W.size for W in start.network.weights[settings.frozen :])
+        self._free, self._free_gradient = _last(self._theta, free), _last(self._gradient, free)
+        self._moments = [_last(moment, free).copy() for moment in start.moments] or [
+            np.zeros_like(self._free) for _ in range(self._optimizer.moments)
         ]
-        self._passes = Propagations(architecture, self._theta.dtype, points.is_sparse)
-        self._chunk_size = (
-            len(points) if architecture.needs_whole_batch else chunk_size(architecture)
-        )
-        self._order = BatchOrder(len(points), settings, architecture)
+        is_sparse = points.is_sparse and not self._base.depth
+        self._passes = Propagations(architecture, self._theta.dtype, is_sparse)
+        is_whole = needs_whole_batch(start.network.architecture, settings)
+        self._chunk_size = len(points) if is_whole else chunk_size(architecture)
+        self._order = BatchOrder(len(points), settings, start.network.architecture)
 
     @np.errstate(all="ignore")
     def step(self, with_loss: bool = False) -> float:
@@ -102,7 +116,7 @@ class Trainer:
         if self._penalty is not None:
             self._penalty.add_slopes(self._architecture, self._weights, self._gradients)
         gamma = self._settings.rate_at(self.seen / self._order.points)
-        self._optimizer.update(self._theta, self._gradient, self._moments, gamma, self._updates)
+        self._optimizer.update(self._free, self._free_gradient, self._moments, gamma, self._updates)
         if self._updates % 128 == 0:
             # A moment without gradient decays into the subnormal floats, which are slow.
             for moment in self._moments:
@@ -111,19 +125,26 @@ class Trainer:
         return total / len(rows)
 
     def checkpoint(self) -> Checkpoint:
+        start, cut = self._start, self._base.depth
+        weights = [*start.weights[:cut], *self._weights]
         try:
-            network = Network(self._architecture, self._weights, self._statistics)
+            network = Network(
+                start.architecture, weights, [*start.statistics[:cut], *self._statistics]
+            )
         except InputError:
             raise FloatingPointError from None
         # Only the squares can overflow without taking the weights along.
         if self._optimizer.divides and not isfinite(self._moments[-1].max()):
             raise FloatingPointError
-        moments = tuple(moment.copy() for moment in self._moments)
+        # The zeros of the frozen layers take no memory, as nothing is written there.
+        moments = tuple(np.zeros(start.theta.shape, own.dtype) for own in self._moments)
+        for whole, own in zip(moments, self._moments, strict=True):
+            _last(whole, len(own))[:] = own
         return Checkpoint(network, self.steps, self.seen, moments, self._updates)
 
     def _differentiate(self, rows: Indices, with_loss: bool) -> float:
         """Leave ∇L̂ of these points in the gradient buffer."""
-        streams = Streams(self._settings.seed, self.steps)
+        streams = Streams(self._settings.seed, self.steps, self._settings.frozen, self._base.depth)
         if len(rows) <= self._chunk_size:
             return self._backpropagate(rows, len(rows), streams, with_loss)
         gradient, total = np.zeros_like(self._gradient), 0.0
@@ -135,16 +156,27 @@ class Trainer:
 
     def _backpropagate(self, rows: Indices, n: int, streams: Streams, with_loss: bool) -> float:
         self._breathe()
-        x, y = self._points.take(rows)
-        if self._settings.augment:
-            random = random_stream(self._settings.seed, Purpose.AUGMENT, self.steps, rows[0])
-            x = self._points.distort(x, random)
-            y = x if self._points.reconstructs else y
+        x, y = self._batch(rows)
         run = self._passes[len(rows)]
         f = run.forward(self._weights, self._statistics, x, streams)
         slope = self._loss.slope(self._architecture, run.z[-1], f, y)
         run.backward(self._weights, slope, n, self._gradients)
         return self._loss.total(self._architecture, run.z[-1], f, y) if with_loss else 0
+
+    def _batch(self, rows: Indices) -> tuple[Matrix, Matrix]:
+        """What the layers after the `Base` read of these points, and their targets."""
+        if self._frozen_outputs is not None:
+            return self._frozen_outputs[rows], self._points.targets(rows)
+        x, y = self._points.take(rows)
+        if self._settings.augment:
+            random = random_stream(self._settings.seed, Purpose.AUGMENT, self.steps, rows[0])
+            x = self._points.distort(x, random)
+            y = x if self._points.reconstructs else y
+        return self._base(x, self._breathe), y
+
+
+def _last(vector: Vector, count: int) -> Vector:
+    return vector[len(vector) - count :]
 
 
 class BatchOrder:
@@ -153,7 +185,7 @@ class BatchOrder:
     def __init__(self, points: int, settings: Settings, architecture: Architecture) -> None:
         self.points, self._seed = points, settings.seed
         self._size = min(settings.batch_size or points, points)
-        self._no_singles = architecture.needs_whole_batch
+        self._no_singles = needs_whole_batch(architecture, settings)
         self._epoch = -1
         self._rows: Indices = np.arange(points)
 
@@ -171,11 +203,17 @@ class BatchOrder:
         return self._rows[start:end], epoch * self.points + min(end, self.points)
 
 
+def needs_whole_batch(architecture: Architecture, settings: Settings) -> bool:
+    """Frozen batch normalization takes each point by itself."""
+    return any(layer.needs_whole_batch for layer in architecture.layers[settings.frozen :])
+
+
 def check_batches(architecture: Architecture, settings: Settings, points: int) -> None:
     """Refuse a batch size at which this network can't train on so many points."""
-    if not architecture.needs_whole_batch:
+    if not needs_whole_batch(architecture, settings):
         return
-    size, most = min(settings.batch_size or points, points), largest_batch(architecture)
+    size = min(settings.batch_size or points, points)
+    most = largest_batch(head_of(architecture, settings.frozen))
     if size == 1:
         advice = "Choose a batch size of 2 or more" if points > 1 else "Add a second point"
         raise InputError(f"{BATCH_OF_ONE} {advice}.")

@@ -31,6 +31,7 @@ class SettingsRecord(Struct):
     patience: int | None
     hide_test: bool = False
     balance: bool = False
+    frozen: int = 0
 
 
 class OptionsRecord(Struct):

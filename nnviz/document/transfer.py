@@ -1,0 +1,85 @@
+"""Transfer learning: a trained network starts on new data with what it has already learned."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nnviz.data.dataset import Dataset, Progress
+from nnviz.data.fitting import fitted
+from nnviz.data.preprocessing import Preprocessing
+from nnviz.document.defaults import defaults_for
+from nnviz.document.other_data import with_data
+from nnviz.document.project import Project, fitting_batch_size
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.network import Network
+from nnviz.engine.settings import Settings
+from nnviz.engine.trainer import Checkpoint
+from nnviz.errors import of_type
+
+
+def transfer(
+    project: Project,
+    data: Dataset,
+    *,
+    frozen: int | None = None,
+    progress: Progress = lambda share: None,
+) -> Project:
+    """Start on new data from a trained project's layers and weights.
+
+    The data is prepared as the network wants it. The last layer is new unless the classes are
+    the same. The first `frozen` layers stay as they are in training: by default, all but the last.
+    """
+    old, data = of_type(project, Project, "transfer").data, of_type(data, Dataset, "transfer")
+    data = fitted(data, old.input, progress)
+    data = data.reconstructing() if old.target.reconstructs else data
+    preprocessing, keeps_last = project.preprocessing, _has_same_target(old, data)
+    if keeps_last:
+        same = with_data(project, data)
+        data, network, loss = same.data, same.network, same.settings.loss
+    else:
+        network, loss = _with_new_last_layer(project.network, data), data.target.loss
+        scaling = Preprocessing.fit(data, preprocessing.scales).target_scaling
+        preprocessing = replace(preprocessing, target_scaling=scaling)
+    architecture = network.architecture
+    settings = Settings(
+        loss=loss,
+        optimizer="adam",
+        learning_rate=1,
+        batch_size=None,
+        seed=project.settings.seed,
+        hide_test=project.settings.hide_test,
+        frozen=architecture.depth - 1 if frozen is None else frozen,
+    )
+    defaults = defaults_for(data, architecture.layers, settings.frozen)
+    settings = replace(
+        settings, learning_rate=defaults.learning_rates["adam"], batch_size=defaults.batch_size
+    )
+    settings = fitting_batch_size(architecture, settings, len(data.train))
+    new = Project(data, preprocessing, settings, Checkpoint(network), given_to=project.given_to)
+    return new.noting(_summary(new, keeps_last))
+
+
+def _has_same_target(old: Dataset, new: Dataset) -> bool:
+    if old.classes or new.classes:
+        return set(old.classes) == set(new.classes)
+    names = {each.target.name.casefold() for each in (old, new)}
+    return old.outputs == new.outputs and (len(names) == 1 or old.is_stand_in)
+
+
+def _with_new_last_layer(network: Network, data: Dataset) -> Network:
+    """It starts at 0. A few points couldn't undo what random weights make of so many features."""
+    old, target = network.architecture, data.target
+    architecture = Architecture(old.inputs, [*old.layers[:-1], target.output_layer], target.softmax)
+    W = np.zeros(architecture.shapes[-1], network.theta.dtype)
+    return Network(architecture, [*network.weights[:-1], W], network.statistics)
+
+
+def _summary(project: Project, keeps_last: bool) -> str:
+    frozen, depth = project.settings.frozen, project.architecture.depth
+    which = "layer 1 is" if frozen == 1 else f"layers 1 to {frozen} are"
+    what = f"the {len(project.data.classes)} classes" if project.data.classes else "the target"
+    last = "goes on learning" if keeps_last else f"is new, for {what} of {project.data.name}"
+    if depth == 1:
+        return f"The network's only layer {last}."
+    locked = f"{which} frozen" if frozen else "no layer is frozen"
+    return f"The network keeps what it has learned: {locked}, and the last layer {last}."

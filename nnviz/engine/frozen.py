@@ -1,0 +1,56 @@
+"""The frozen layers at the start of a network. They give a point the same values in each epoch."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.budget import chunks
+from nnviz.engine.network import Network
+from nnviz.engine.propagation import Propagations
+
+
+def cut_after(architecture: Architecture, frozen: int) -> int:
+    """The last frozen layer whose a is all that later layers read, or 0. No skip passes it."""
+    skips = architecture.skips
+    return next(c for c in range(frozen, -1, -1) if not any(s < c < b for s, b in skips))
+
+
+def head_of(architecture: Architecture, frozen: int) -> Architecture:
+    """The layers after that cut, which are all that a step of training goes through."""
+    cut = cut_after(architecture, frozen)
+    return architecture.after(cut) if cut else architecture
+
+
+class Base:
+    """The layers up to that cut, as a function. Without any, it passes x on."""
+
+    def __init__(self, network: Network, frozen: int) -> None:
+        self.depth = depth = cut_after(network.architecture, frozen)
+        self.width, self.dtype = network.architecture.widths[depth], network.theta.dtype
+        self.architecture = network.architecture.up_to(depth) if depth else network.architecture
+        self._weights, self._statistics = network.weights[:depth], network.statistics[:depth]
+        self._passes = Propagations(self.architecture, self.dtype)
+
+    def __call__(self, x: Matrix, between: Callable[[], None] = lambda: None) -> Matrix:
+        if not self.depth:
+            return x
+        a = np.empty((len(x), self.width), self.dtype)
+        with np.errstate(all="ignore"):
+            for part in chunks(self.architecture, len(x)):
+                between()
+                run = self._passes[len(x[part])]
+                a[part] = run.forward(self._weights, self._statistics, x[part])
+        return a
+
+    def is_like(self, other: "Base") -> bool:
+        own, others = (each._weights + each._statistics for each in (self, other))
+        return (self.architecture, self.dtype) == (other.architecture, other.dtype) and all(
+            mine is theirs or np.array_equal(mine, theirs)
+            for mine, theirs in zip(own, others, strict=True)
+        )
+
+    def release(self) -> None:
+        """Give back the memory of its passes."""
+        self._passes.clear()
