@@ -19,6 +19,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The tests themselves fill the cores.
 
 import nnviz  # noqa: E402 - NumPy reads that setting when it is imported.
 from nnviz import cli  # noqa: E402
+from nnviz.data.builtin.hub import model_files  # noqa: E402
+from nnviz.document.resnet import RESNET  # noqa: E402
 
 FIRST = ("torch", "mnist_command", "digits_scores", "wheel", "default_runs", "long")
 """Fixtures and marks of the tests that share seconds of work, or would hold up a run's end."""
@@ -62,6 +64,15 @@ def torch():
     torch = pytest.importorskip("torch")
     torch.set_num_threads(1)  # On arrays this small, more threads only wait for each other.
     return torch
+
+
+@pytest.fixture(scope="session")
+def resnet():
+    try:
+        model_files(RESNET, lambda share: None)
+    except nnviz.InputError as error:
+        pytest.skip(str(error))
+    return nnviz.load("resnet18")
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from nnviz.cli.output import tell
+from nnviz.cli.output import progress_bar, tell
 from nnviz.data.preprocessing import PIXEL_RANGES
 from nnviz.document.examples import load
 from nnviz.document.imported.pixels import notes_on_pixels
@@ -49,7 +49,8 @@ def add_pixels(parser: Parser) -> None:
 
 
 def load_model(arguments: argparse.Namespace) -> Project:
-    project = load(arguments.model, arguments.pixels)
+    with progress_bar() as progress:
+        project = load(arguments.model, arguments.pixels, progress=progress)
     tell(*notes_on_pixels(project))
     return project
 

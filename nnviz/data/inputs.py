@@ -51,6 +51,7 @@ class Numbers:
     """Whether it can be scaled, and turned into polynomial features."""
     image_shape = tuple[int, ...]()
     """If a point is shown as an image: its rows and columns, and for color a 3."""
+    crop = 0.0
     is_handwriting = False
     """Whether the drawing pad and scanned pages give such points."""
 
@@ -125,6 +126,8 @@ class Pictures:
     rows: int
     columns: int
     channels: int = 1
+    crop: float = 0
+    """A photo gives its middle, this share of the most that fits. With 0 it is stretched to fit."""
 
     noun, yours = "picture", "Your picture"
     names, given_names, encoding = tuple[str, ...](), tuple[str, ...](), tuple[InputColumn, ...]()

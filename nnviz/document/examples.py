@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from nnviz.assets import asset
 from nnviz.data.builtin.catalog import load_data
+from nnviz.data.dataset import Progress
 from nnviz.document import storage
 from nnviz.document.bars import bars_project
 from nnviz.document.blank import blank_project, homework_project
 from nnviz.document.imported.pixels import with_pixels
 from nnviz.document.layer_text import read_layers
 from nnviz.document.project import Project
+from nnviz.document.resnet import RESNET, resnet_project
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError, as_path, listing, look_up
@@ -24,12 +26,12 @@ FIRST_EXAMPLE = "spiral"
 class Example(NamedTuple):
     title: str
     about: str
-    make: Callable[[], Project]
+    make: Callable[[Progress], Project]
 
 
-def _on(data: str, *hidden: Sequence[AnyLayer], **settings: Any) -> Callable[[], Project]:
+def _on(data: str, *hidden: Sequence[AnyLayer], **settings: Any) -> Callable[[Progress], Project]:
     """What isn't given is the default of `nnviz train`."""
-    return lambda: Project.create(load_data(data), *hidden, **settings)
+    return lambda _: Project.create(load_data(data), *hidden, **settings)
 
 
 EXAMPLES = {
@@ -48,9 +50,11 @@ EXAMPLES = {
     "digits": Example(
         "Digits, trained",
         "Draw a digit and have it read",
-        lambda: storage.read(asset("examples/digits.nnviz")),
+        lambda _: storage.read(asset("examples/digits.nnviz")),
     ),
-    "bars": Example("Bars, by hand", "Step through a convolution of 5 × 5 pixels", bars_project),
+    "bars": Example(
+        "Bars, by hand", "Step through a convolution of 5 × 5 pixels", lambda _: bars_project()
+    ),
     "lenet": Example(
         "LeNet",
         "Watch filters form, then draw a digit",
@@ -59,7 +63,12 @@ EXAMPLES = {
     "digits-conv": Example(
         "Digits, convolutional",
         "Draw a digit and follow it through every feature map",
-        lambda: storage.read(asset("examples/digits-conv.nnviz")),
+        lambda _: storage.read(asset("examples/digits-conv.nnviz")),
+    ),
+    "resnet18": Example(
+        "ResNet-18",
+        f"Drop a photo and get one of 1,000 names; a download of {RESNET.megabytes} MB",
+        resnet_project,
     ),
     "autoencoder": Example(
         "Autoencoder",
@@ -67,31 +76,42 @@ EXAMPLES = {
         _on("mnist", reconstruct=True),
     ),
     "cats": Example("Cat or no cat", "Pixels in, one probability out", _on("cat-sketches")),
-    "homework": Example("Homework 3-2-2-1", "Small enough to work out by hand", homework_project),
-    "empty": Example("Blank project", "Type your own inputs, targets and weights", blank_project),
+    "homework": Example(
+        "Homework 3-2-2-1", "Small enough to work out by hand", lambda _: homework_project()
+    ),
+    "empty": Example(
+        "Blank project", "Type your own inputs, targets and weights", lambda _: blank_project()
+    ),
 }
 
 
-def open_example(name: str) -> Project:
+def open_example(name: str, progress: Progress = lambda _: None) -> Project:
     example = look_up(EXAMPLES, name.strip().lower(), "example")
-    return replace(example.make(), title=example.title)
+    return replace(example.make(progress), title=example.title)
 
 
-def load(source: str | os.PathLike[str], pixels: str | None = None) -> Project:
+def load(
+    source: str | os.PathLike[str],
+    pixels: str | None = None,
+    *,
+    progress: Progress = lambda _: None,
+) -> Project:
     """Open a project file, an ONNX model, or an example by its name.
 
     `pixels` is what an imported model expects: "0..1", "0..255", "-1..1" or "mnist".
+    `progress` is told the share of a download that is done.
     """
     as_path(source, "load")
     if pixels is not None and storage.is_imported(Path(source)):
         return storage.read_imported(Path(source), pixels)
-    return _open(source) if pixels is None else with_pixels(_open(source), pixels)
+    project = _open(source, progress)
+    return project if pixels is None else with_pixels(project, pixels)
 
 
-def _open(source: str | os.PathLike[str]) -> Project:
+def _open(source: str | os.PathLike[str], progress: Progress) -> Project:
     name = str(source)
     if name.lower() in EXAMPLES and not Path(source).is_file():
-        return open_example(name)
+        return open_example(name, progress)
     if not Path(source).suffix and not os.path.lexists(source):
         raise InputError(
             f"{source} is neither a file nor an example. "

@@ -164,7 +164,7 @@ def picture_for(project: Project, source: Path | BinaryIO, name: str) -> Matrix 
     box = {"cat-sketches": sketches.BOX, "fashion-mnist": 28}.get(project.data.name)
     if box and shape == (28, 28):
         return read_figure(source, name, 28, box)
-    return read_picture(source, name, shape)
+    return read_picture(source, name, shape, project.data.input.crop)
 
 
 def predictions(project: Project, x: Matrix) -> list[Prediction]:

@@ -84,7 +84,8 @@ def test_the_defaults_get_no_findings(name, seed):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in EXAMPLES if name not in ("mnist", "digits", "digits-conv")]
+    "name",
+    [name for name in EXAMPLES if name not in ("mnist", "digits", "digits-conv", "resnet18")],
 )
 @pytest.mark.default_runs
 def test_the_examples_get_no_findings(name):

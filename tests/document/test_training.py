@@ -83,8 +83,10 @@ def test_defaults_price_houses_as_well_as_least_squares(optimizer):
     assert nnviz.evaluate(project).test.rmse < 1.03 * linear
 
 
-@pytest.mark.parametrize("name", [name for name in EXAMPLES if "digits" not in name])
-def test_every_example_but_digits_opens_untrained(name):
+@pytest.mark.parametrize(
+    "name", [n for n in EXAMPLES if n not in ("digits", "digits-conv", "resnet18")]
+)
+def test_every_example_but_the_trained_ones_opens_untrained(name):
     assert nnviz.load(name).epoch == 0
 
 

@@ -145,7 +145,9 @@ class RandomUse:
         self._window.take(self._folder / f"{self._chance.randrange(4)}.nnviz")
 
     def open_example(self):
-        self._window.files.open_example(self._chance.choice(list(EXAMPLES)))
+        self._window.files.open_example(
+            self._chance.choice([n for n in EXAMPLES if n != "resnet18"])
+        )
 
     def compare(self):
         loss = self._window.panels["Loss"]

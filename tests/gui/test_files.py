@@ -109,7 +109,7 @@ def test_saving_over_a_file_that_has_changed_asks_first(open_window, tmp_path, w
 
 @pytest.mark.parametrize("kind", [SystemExit, KeyboardInterrupt, MemoryError, GeneratorExit])
 def test_a_worker_that_dies_ends_its_job_with_a_message(user, monkeypatch, kind):
-    def die():
+    def die(job):
         raise kind("the cause")
 
     monkeypatch.setattr(sys, "excepthook", user.report)

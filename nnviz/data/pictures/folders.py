@@ -84,9 +84,12 @@ def points_in_folder(
     return _points(known, y, data.input.image_shape, progress), list(filter(None, notes))
 
 
-def read_picture(source: Path | BinaryIO, name: str, shape: tuple[int, ...]) -> Matrix:
+def read_picture(
+    source: Path | BinaryIO, name: str, shape: tuple[int, ...], crop: float = 0
+) -> Matrix:
     """One row of values in [0, 1], prepared like the pictures of a folder that has this shape."""
-    pixels = np.asarray(_resized(_opaque(source, name), shape))
+    image = _opaque(source, name, max(4 * SIDE, 2 * max(shape)))
+    pixels = np.asarray(_resized(image, shape, crop))
     return np.divide(_fitted(pixels, shape), np.float32(255))[None]
 
 
@@ -172,8 +175,12 @@ def _opaque(source: Path | BinaryIO, name: str, side: int = 4 * SIDE) -> Image.I
     return image.convert("RGB")
 
 
-def _resized(image: Image.Image, shape: tuple[int, ...]) -> Image.Image:
-    return image.resize((shape[1], shape[0]), Image.Resampling.BICUBIC, reducing_gap=4)
+def _resized(image: Image.Image, shape: tuple[int, ...], crop: float = 0) -> Image.Image:
+    """`crop` is that of `Pictures`."""
+    size, whole = (shape[1], shape[0]), np.array(image.size)
+    margins = (whole - crop * (whole / size).min() * np.array(size)).clip(0) / 2
+    box = (*margins, *(whole - margins)) if crop else None
+    return image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=4)
 
 
 def _fitted(pixels: Pixels, shape: tuple[int, ...]) -> Pixels:

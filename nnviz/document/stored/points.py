@@ -53,6 +53,7 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         reconstruct=data.target.reconstructs,
         stand_in=data.is_stand_in,
         group=data.group,
+        crop=input.crop,
     )
     return record, arrays
 
@@ -122,6 +123,6 @@ def _names(arrays: Arrays, split: str, count: int) -> NDArray[Any] | None:
 def _input(record: DataRecord, size: int) -> Input:
     if record.picture:
         is_digits = record.digits and record.picture == Digits().image_shape
-        return Digits() if is_digits else Pictures(*record.picture)
+        return Digits() if is_digits else replace(Pictures(*record.picture), crop=record.crop)
     encoding = tuple(InputColumn(**structs.asdict(column)) for column in record.encoding)
     return Numbers(size, record.input_names, encoding)

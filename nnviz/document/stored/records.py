@@ -64,6 +64,7 @@ class DataRecord(Struct):
     reconstruct: bool = False
     stand_in: bool = False
     group: str = ""
+    crop: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
 
 class StateRecord(Struct, kw_only=True):

@@ -70,7 +70,7 @@ class Marking:
             self._tutor.close()  # Or a student's network would be kept as one's own work.
             title = f"{student.submission.student}: {task}"
             network = partial(marker.network, student.submission, task)
-            self._files.start(title, lambda: replace(network(), title=title))
+            self._files.start(title, lambda job: replace(network(), title=title))
 
         files = MarksFiles(self._window, self._workspace, marker.assignment, source, reviewing)
         exports = {

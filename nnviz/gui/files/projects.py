@@ -109,7 +109,7 @@ class Files:
 
     # Opening
 
-    def start(self, title: str, make: Callable[[], Project], path: Path | None = None) -> None:
+    def start(self, title: str, make: Work[Project], path: Path | None = None) -> None:
         """Put another project into the window."""
 
         def show(found: tuple[Stamp, Project]) -> None:
@@ -123,10 +123,10 @@ class Files:
             if path:
                 remember(path)
 
-        self._workspace.load(f"Loading {title}", lambda job: (stamp_of(path), make()), show)
+        self._workspace.load(f"Loading {title}", lambda job: (stamp_of(path), make(job)), show)
 
     def open_example(self, name: str) -> None:
-        self.start(EXAMPLES[name].title, lambda: open_example(name))
+        self.start(EXAMPLES[name].title, lambda job: open_example(name, job.report))
 
     def ask_open(self) -> None:
         path = self._workspace.document.path
@@ -139,7 +139,7 @@ class Files:
             self._open_assignment(path)
             return
         own_path = None if storage.is_imported(path) else path
-        self.start(path.name, lambda: storage.read(path), own_path)
+        self.start(path.name, lambda job: storage.read(path), own_path)
 
     def unsaved(self) -> list[tuple[str, Callable[[], None]]]:
         """The projects that were put aside, each with its name and the way to open it."""
@@ -147,7 +147,7 @@ class Files:
         def entry(file: Path) -> tuple[str, Callable[[], None]]:
             name = file.name.partition(".")[0]
             title = name.partition(",")[0]
-            start = partial(self.start, title, lambda: replace(storage.read(file), title=title))
+            start = partial(self.start, title, lambda job: replace(storage.read(file), title=title))
             return f"{name} (not saved, {_when(file)})", start
 
         return list(map(entry, newest_first("unsaved")))
