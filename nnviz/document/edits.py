@@ -22,6 +22,7 @@ from nnviz.document.project import (
 )
 from nnviz.document.starting_weights import redrawn
 from nnviz.document.surgery.learned import named
+from nnviz.document.surgery.spans import remaining, reordered
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.kind import Flat
 from nnviz.engine.network import Network
@@ -160,14 +161,16 @@ def set_data(project: Project, data: Dataset) -> Project:
     """Keep the optimizer, the seed, validation and the layers that can stand; suit all else."""
     if project.data.is_stand_in:
         return adopting(project, data)
-    settings, old = project.settings, dict(enumerate(project.architecture.layers[:-1], 1))
+    settings, layers = project.settings, project.architecture.layers[:-1]
+    old = dict(enumerate(layers, 1))
     kept = {name: getattr(settings, name) for name in ("optimizer", "seed", "hide_test")}
     if project.data.validation and not (data.validation or data.is_typed):
         data = with_validation(data, float(f"{project.data.validation_share:.2g}"))
     hidden, reasons = _readable(old, data)
     while True:
         try:
-            new = Project.create(data, list(hidden.values()), **kept)
+            order = remaining(layers, old.keys() - hidden.keys())
+            new = Project.create(data, reordered(layers, order), **kept)
             new = replace(new, experiments=project.experiments, given_to=project.given_to)
             break
         except InputError as error:  # It is past a limit, for which maps are to blame.
@@ -178,7 +181,7 @@ def set_data(project: Project, data: Dataset) -> Project:
             reasons.append(str(error))
     if not reasons:
         return new
-    gone = [b for b in old if b not in hidden]
+    gone = [b for b in old if b not in order]
     return new.noting(f"{named(gone)} {'is' if len(gone) == 1 else 'are'} left out.", reasons[0])
 
 
@@ -193,6 +196,6 @@ def _readable(layers: dict[int, AnyLayer], data: Dataset) -> tuple[dict[int, Any
             needs = f"{layer.label} slides over a picture, and this data has none."
             reasons.append(needs if layer.slides and not data.input.image_shape else str(error))
         else:
-            if b == 1 or b - 1 in kept or layer.mixes or layer.slides:
+            if b == 1 or b - 1 in kept or layer.mixes or layer.slides or layer.span:
                 kept[b] = layer  # Others leave with the layer that they act on.
     return kept, reasons

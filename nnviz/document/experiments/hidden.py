@@ -1,9 +1,9 @@
 """One trait of the hidden layers, changed in all of them at once."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
 from typing import Any
 
+from nnviz.document.surgery.spans import inserted, remaining, reordered, skips_of
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
@@ -25,14 +25,22 @@ def with_width(hidden: Layers, width: int, only: int | None = None) -> list[AnyL
 
 
 def with_depth(hidden: Layers, depth: int) -> list[AnyLayer]:
-    """So many dense layers: the first ones, and then the last again, each with what acts on it."""
+    """So many dense layers: the first ones, and then the last again, each with what acts on it.
+
+    Layers under a skip are repeated together, and lose the skip if they are cut short.
+    """
     depth = whole_number(depth, "The depth", 0, MAX_LAYERS - 1)
     if not _dense(hidden):
         hidden = [*hidden, Layer(8, "relu")]
-    starts = _dense(hidden)
-    blocks = [hidden[i:j] for i, j in zip(starts, [*starts[1:], len(hidden)], strict=True)]
-    blocks = (blocks + blocks[-1:] * depth)[:depth]
-    return [*hidden[: starts[0]], *(layer for block in blocks for layer in block)]
+    layers = [*hidden, *[*hidden[_start(hidden, _dense(hidden)[-1]) :]] * (depth + 1)]
+    kept, cut = _dense(layers)[:depth], _dense(layers)[depth]
+    start = _start(layers, cut)
+    return layers[: cut if kept and kept[-1] >= start else start]
+
+
+def _start(layers: Layers, i: int) -> int:
+    """The index of the first layer under the outermost skip over this one, or else its own."""
+    return min((s for s, b in skips_of(layers) if s <= i < b), default=i)
 
 
 def with_activation(hidden: Layers, name: str) -> list[AnyLayer]:
@@ -47,12 +55,15 @@ def with_activation(hidden: Layers, name: str) -> list[AnyLayer]:
 
 def with_dropout(hidden: Layers, rate: float) -> list[AnyLayer]:
     """Without any so far, it comes before each dense layer but the first, or before the output."""
-    dropout = [Dropout(rate)] if rate else []
     if any(layer.drops for layer in hidden):
-        return [new for old in hidden for new in (dropout if old.drops else [old])]
-    later = _dense(hidden)[1:]
-    blocks = ([*dropout, old] if i in later else [old] for i, old in enumerate(hidden))
-    return [*chain.from_iterable(blocks), *dropout]
+        if rate:
+            return [Dropout(rate) if old.drops else old for old in hidden]
+        gone = [b for b, layer in enumerate(hidden, 1) if layer.drops]
+        return reordered(hidden, remaining(hidden, gone))
+    layers = list(hidden)
+    for i in reversed([*_dense(hidden)[1:], len(hidden)] if rate else []):
+        layers = inserted(layers, i + 1, [Dropout(rate)])
+    return layers
 
 
 RESHAPING: dict[str, Callable[[Layers, Any], list[AnyLayer]]] = {

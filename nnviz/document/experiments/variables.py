@@ -180,5 +180,5 @@ def _implied(project: Project, epochs: int, values: Mapping[str, Any]) -> dict[s
 def _layer_of(name: str) -> int | None:
     if not isinstance(name, str):
         raise InputError(f"A setting to vary needs a name, not {name!r}.")
-    found = re.fullmatch(r"width_([1-9]\d?)", name)
+    found = re.fullmatch(r"width_([1-9]\d{0,2})", name)
     return int(found[1]) if found else None

@@ -6,7 +6,9 @@ Layers count from 1, and so do their neurons and filters.
 """
 
 from nnviz.document.surgery.insertion import insert_layer
-from nnviz.document.surgery.rearranging import move_layer, remove_layer
+from nnviz.document.surgery.ready_blocks import insert_block
+from nnviz.document.surgery.rearranging import move_layer, remove_layer, remove_layers
+from nnviz.document.surgery.skips import add_skip
 from nnviz.document.surgery.settings import set_activation, set_layer, set_softmax
 from nnviz.document.surgery.widths import (
     add_neuron,
@@ -18,10 +20,13 @@ from nnviz.document.surgery.widths import (
 
 __all__ = [
     "add_neuron",
+    "add_skip",
+    "insert_block",
     "insert_layer",
     "is_resizable",
     "move_layer",
     "remove_layer",
+    "remove_layers",
     "remove_neuron",
     "set_activation",
     "set_degree",

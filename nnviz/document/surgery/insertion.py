@@ -8,6 +8,8 @@ from nnviz.document.surgery.folding import fold_forward, next_weighted, normaliz
 from nnviz.document.surgery.learned import Learned, first_dense, in_order, rebuilt
 from nnviz.document.surgery.new_layers import takes_activation, with_new_layer
 from nnviz.document.surgery.samples import by_channel, sample, through
+from nnviz.document.surgery.skips import silent
+from nnviz.document.surgery.spans import is_chained
 from nnviz.document.surgery.widths import first, regroup
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
@@ -23,11 +25,34 @@ def insert_layer(project: Project, position: int, kind: str = Layer.name) -> Pro
     start = _normalization if layer.normalizes else _without_weights
     if layer.mixes:
         start = _convolution if layer.slides else _dense
+        start = start if is_chained(new, position) else _copy
+    elif layer.span:
+        start = _skip
     return rebuilt(project, new, lambda learned: start(learned, project, new, position))
 
 
 def _without_weights(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
     return in_order(learned, project.architecture, new, [*range(1, b), 0, *range(b, new.depth)])
+
+
+def _skip(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
+    return [*learned[: b - 1], silent(project, new, b), *learned[b - 1 :]]
+
+
+def _copy(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
+    """It gives each value back by itself, as it must if a skip takes them further."""
+    own, channels = silent(project, new, b), new.output_shapes[b][-1]
+    if new.output_shapes[b] == project.architecture.output_shapes[b - 1]:
+        own.W[_middle(new, b, channels)] = np.eye(channels)
+    else:
+        own = own.lost()
+    return [*learned[: b - 1], own, *learned[b - 1 :]]
+
+
+def _middle(new: Architecture, b: int, channels: int) -> range:
+    """The rows of W⁽ᵇ⁾ that read the pixel in the middle of a patch."""
+    start = 1 + new.layers[b - 1].window.size ** 2 // 2 * channels
+    return range(start, start + channels)
 
 
 def _normalization(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
@@ -72,7 +97,7 @@ def _dense(learned: Layers, project: Project, new: Architecture, b: int) -> Laye
         into, out_of = passage(sample(project, last)[0][-1], h)
         learned.insert(b - 1, Learned(into.after(learned[last - 1].W)))
         learned[last] = Learned(out_of.matrix())
-        regroup(learned, project, new, b, first(width, of=old.widths[last]), old.widths[last])
+        regroup(learned, project, new, new, b, first(width, of=old.widths[last]), old.widths[last])
     return learned
 
 
@@ -85,9 +110,8 @@ def _convolution(learned: Layers, project: Project, new: Architecture, b: int) -
         return learned
     into, out_of = _passage(learned, new, b, by_channel(sample(project, b - 1)[1][-1], before))
     W = np.zeros((new.shapes[b - 1][0], channels), into.slope.dtype)
-    middle = 1 + new.layers[b - 1].window.size ** 2 // 2 * channels
-    W[[0, *range(middle, middle + channels)]] = into.matrix()
+    W[[0, *_middle(new, b, channels)]] = into.matrix()
     learned.insert(b - 1, Learned(W))
     fold_forward(learned, new.layers, b, out_of)
-    regroup(learned, project, new, b, first(filters, of=channels), channels)
+    regroup(learned, project, new, new, b, first(filters, of=channels), channels)
     return learned

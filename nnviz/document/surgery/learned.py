@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nnviz.document.defaults import defaults_for
 from nnviz.document.history import History
 from nnviz.document.project import Project, inputs_for, suitable_losses
 from nnviz.document.starting_weights import drawn, is_as_drawn
+from nnviz.document.surgery.spans import makers
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.initializers import INITIALIZATIONS, Purpose, random_stream
@@ -88,11 +90,12 @@ def rebuilt(
     checkpoint, note = None, ""
     if not is_as_drawn(project.checkpoint, project.settings):
         with np.errstate(all="ignore"):
-            layers = carry(learned_by(project))
+            layers = list(carry(learned_by(project)))
+        remarks = fit_shortcuts(layers, architecture, project.network.theta.dtype)
         kept = _count_kept(layers, architecture)
         if any(layer.W.size for layer in layers[:kept]):
             checkpoint = _carried(project, architecture, layers[:kept])
-        note = _note(layers, kept, starts_over=checkpoint is None)
+        note = _note(layers, kept, starts_over=checkpoint is None) or remarks
     if checkpoint is None:
         checkpoint = drawn(architecture, project.settings, project.network.theta.dtype)
         changes["history"] = History()
@@ -121,10 +124,18 @@ def in_order(
     layers, dense = [learned[b - 1] if b else Learned() for b in order], first_dense(new)
     for b in (b for b in new.mixing if b <= dense):
         was = first_dense(old) if b == dense else order[b - 1]
-        has_channels = (0, *order)[new.origin(b - 1)] == old.origin(was - 1)
+        has_channels = {(0, *order)[i] for i in makers(new, b - 1)} & {*makers(old, was - 1)}
         if not has_channels or (b == dense and new.widths[b - 1] != old.widths[was - 1]):
             layers[b - 1] = layers[b - 1].lost()
     return layers
+
+
+def fresh(project: Project, architecture: Architecture, b: int) -> Learned:
+    """Starting weights for layer b, in a network whose other layers have learned already."""
+    settings = project.settings
+    random = random_stream(settings.seed, Purpose.EDIT, project.checkpoint.step, b)
+    W = architecture.starting_weights(b, random, INITIALIZATIONS[settings.initialization].factor)
+    return Learned(W.astype(project.network.theta.dtype), architecture.starting_statistics[b - 1])
 
 
 def first_dense(architecture: Architecture) -> int:
@@ -145,6 +156,18 @@ def _learning_rate(project: Project, architecture: Architecture) -> float:
     return new if rate == old else rate
 
 
+def fit_shortcuts(layers: list[Learned], architecture: Architecture, dtype: DTypeLike) -> str:
+    """A skip that comes to need a projection passes on the channels that it can."""
+    remark = ""
+    for b, shortcut in architecture.shortcuts.items():
+        if layers[b - 1].W.shape != shortcut.weight_shape and not layers[b - 1].is_lost:
+            layers[b - 1] = Learned(np.eye(*shortcut.weight_shape, -1, dtype))
+            what = "differ in shape now, so it has new" if shortcut.projects else ""
+            what = what or "have the same shape now, so it has lost its"
+            remark = f"The two ends of the skip into layer {b} {what} weights."
+    return remark
+
+
 def _count_kept(layers: Sequence[Learned], architecture: Architecture) -> int:
     pairs = enumerate(zip(layers, architecture.shapes, strict=True))
     lost = (i for i, (layer, shape) in pairs if layer.is_lost or layer.W.shape != shape)
@@ -163,12 +186,8 @@ def _note(layers: Sequence[Learned], kept: int, starts_over: bool) -> str:
 
 def _carried(project: Project, architecture: Architecture, kept: Sequence[Learned]) -> Checkpoint:
     """The layers that follow those that are kept get starting weights."""
-    old, settings, layers = project.checkpoint, project.settings, list(kept)
-    factor = INITIALIZATIONS[settings.initialization].factor
-    for i in range(len(kept), architecture.depth):
-        random = random_stream(settings.seed, Purpose.EDIT, old.step, i + 1)
-        W = architecture.starting_weights(i + 1, random, factor).astype(old.network.theta.dtype)
-        layers.append(Learned(W, architecture.starting_statistics[i]))
+    old, later = project.checkpoint, range(len(kept) + 1, architecture.depth + 1)
+    layers = [*kept, *(fresh(project, architecture, b) for b in later)]
     weights, statistics = [each.W for each in layers], [each.statistics for each in layers]
     network = Network(architecture, weights, statistics)
     updates = old.updates if old.moments else 0

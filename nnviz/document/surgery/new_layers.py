@@ -1,11 +1,14 @@
 """Where a new layer of each kind usually goes, and the network with it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from nnviz.document.project import Project, input_shape
 from nnviz.document.surgery.learned import architecture_with
+from nnviz.document.surgery.spans import inserted, is_source
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import KINDS, AnyLayer
+from nnviz.engine.layers.add import Add
+from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Gap
 from nnviz.errors import InputError, look_up
@@ -17,22 +20,28 @@ def usual_position(architecture: Architecture, kind: str, after: int | None = No
     maps_end = max((b for b, layer in enumerate(layers, 1) if layer.slides), default=0)
     maps_end += bool(maps_end) and layers[maps_end].normalizes
     position = depth if after is None else min(after + 1, depth)
+    while maps_end and (layers[maps_end].span or architecture.is_skipped(maps_end)):
+        maps_end += 1
     if KINDS[kind] is Layer:
         return max(position, maps_end + 1)
     if KINDS[kind].slides:
         return min(position, maps_end + 1)
-    if after is not None:
+    if after is not None or kind == Add.name:
         return position
     # The others go behind the last hidden layer that has none of them yet.
     for b in range(depth - 1, 0, -1):
         following = layers[b : architecture.reader(b) - 1]
-        if layers[b - 1].mixes and not any(each.name == kind for each in following):
+        is_plain = layers[b - 1].mixes and not any(each.span for each in following)
+        if is_plain and not any(each.name == kind for each in following):
             return b + 1 + (len(following) if KINDS[kind].drops else 0)
     return position
 
 
 def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
-    """It takes no time, and raises the reason if no layer of that kind can stand there."""
+    """It takes no time, and raises the reason if no layer of that kind can stand there.
+
+    Where one skip ends and the next one starts, it stands between the two.
+    """
     old, new = project.architecture, look_up(KINDS, kind, "kind of layer")
     later = [b for b in range(position, old.depth) if old.layers[b - 1].slides]
     if new is Layer and later:
@@ -44,14 +53,14 @@ def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
     if position == 1:
         before = input_shape(project.data, project.preprocessing.degree)
     following, errors = old.layers[old.reader(position - 1) - 1], []
-    gap = Gap(before, position == 1, _activation(old.layers, position), following)
-    for layer in new.suited_to(gap):
-        layers = [*old.layers[: position - 1], layer, *old.layers[position - 1 :]]
-        if takes_activation(old.layers, position, layer):
-            layers[position - 2 : position] = (
-                layers[position - 2].changed(activation="identity"),
-                layer.changed(activation=layers[position - 2].activation),
-            )
+    gap = Gap(before, position == 1, usual_activation(old.layers, position), following)
+    for layer in _suited(new, gap, old, position):
+        layers, takes_over = list(old.layers), takes_activation(old.layers, position, layer)
+        if takes_over:
+            layer = layer.changed(activation=layers[position - 2].activation)
+            layers[position - 2] = layers[position - 2].changed(activation="identity")
+        before_skips = takes_over or bool(layer.span) or position - 1 in old.shortcuts
+        layers = inserted(layers, position, [layer], before_skips)
         try:
             return architecture_with(project, layers)
         except InputError as error:
@@ -59,18 +68,35 @@ def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
     raise errors[0]
 
 
+def _suited(kind: type[AnyLayer], gap: Gap, old: Architecture, b: int) -> Iterable[AnyLayer]:
+    """Where its values go on through a skip, no later layer can make up for what it changes.
+
+    So there it keeps their shape, and has an activation that leaves them as they are.
+    """
+    ahead = range(b, old.reader(b - 1))
+    forks = any(i in old.shortcuts or is_source(old, i) for i in ahead)
+    if not (kind.mixes and (forks or (b - 1 in old.shortcuts and is_source(old, b - 1)))):
+        return kind.suited_to(gap)
+    activations = (each.activation for each in reversed(old.layers[: b - 1]) if each.has_activation)
+    h = "relu" if next(activations, "") == "relu" else "identity"
+    if kind is Conv:
+        return [Conv(gap.before[-1], 3, h, padding=1)]
+    return kind.suited_to(gap._replace(activation=h))
+
+
 def takes_activation(layers: Sequence[AnyLayer], position: int, new: AnyLayer) -> bool:
     """A normalization goes between the z of the layer before it and that layer's h."""
     return new.normalizes and position > 1 and layers[position - 2].mixes
 
 
-def _activation(layers: Sequence[AnyLayer], position: int) -> str:
+def usual_activation(layers: Sequence[AnyLayer], position: int) -> str:
     """That of the hidden layer before, or else of the first one."""
+    passes_z = [layer.normalizes or layer.span for layer in layers]
     known = {
         b: layer.activation
         for b, layer in enumerate(layers[:-1], 1)
         if layer.has_activation
-        and (layer.activation != "identity" or (layer.mixes and not layers[b].normalizes))
+        and (layer.activation != "identity" or (layer.mixes and not passes_z[b]))
     }
     earlier = [name for b, name in known.items() if b < position]
     return earlier[-1] if earlier else next(iter(known.values()), "relu")

@@ -11,10 +11,13 @@ from nnviz.document.surgery.learned import (
     Learned,
     architecture_with,
     first_dense,
+    fit_shortcuts,
     in_order,
     rebuilt,
 )
-from nnviz.document.surgery.samples import by_channel, measured, sample, through
+from nnviz.document.surgery.samples import by_channel, measured, sample, up_to
+from nnviz.document.surgery.skips import without_skip
+from nnviz.document.surgery.spans import is_chained, is_source, remaining, reordered
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
@@ -26,16 +29,20 @@ def remove_layer(project: Project, layer: int) -> Project:
     """A neighbor takes over what a straight line can do of this one's work."""
     _check_hidden(project, layer, "removed")
     old = project.architecture
+    order = remaining(old.layers, [layer])
+    if old.layers[layer - 1].span:
+        return without_skip(project, layer)
+    if len(order) < old.depth - 1:
+        return remove_layers(project, layer, layer)
     if old.layers[layer - 1].normalizes:
-        return _without_normalization(project, layer)
-    order = [b for b in range(1, old.depth + 1) if b != layer]
-    architecture = architecture_with(project, [old.layers[b - 1] for b in order])
+        return _without_normalization(project, layer, order)
+    architecture = architecture_with(project, reordered(old.layers, order))
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         if not isinstance(old.layers[layer - 1], Layer):
             return in_order(learned, old, architecture, order)
         last = old.reader(layer) - 1
-        if any(each.W.size for each in learned[layer:last]):
+        if not is_chained(old, layer) or any(each.W.size for each in learned[layer:last]):
             return _refitted(project, architecture, order, learned)
         z, a = sample(project, layer)
         W = straightened(z[-1], a[-1]).before(learned[last].W)
@@ -43,6 +50,16 @@ def remove_layer(project: Project, layer: int) -> Project:
         return [learned[b - 1] for b in order]
 
     return rebuilt(project, architecture, carry)
+
+
+def remove_layers(project: Project, first: int, last: int) -> Project:
+    """A whole block. If a skip jumped over it, the others go on with what that skip carried."""
+    for each in (first, last):
+        _check_hidden(project, each, "removed")
+    old = project.architecture
+    order = remaining(old.layers, range(first, last + 1))
+    new = architecture_with(project, reordered(old.layers, order))
+    return rebuilt(project, new, lambda learned: _refitted(project, new, order, learned))
 
 
 def move_layer(project: Project, layer: int, to: int) -> Project:
@@ -60,7 +77,7 @@ def with_moved_layer(project: Project, layer: int, to: int) -> tuple[Architectur
     old = project.architecture
     order = [b for b in range(1, old.depth + 1) if b != layer]
     order.insert(to - 1, layer)
-    return architecture_with(project, [old.layers[b - 1] for b in order]), order
+    return architecture_with(project, reordered(old.layers, order)), order
 
 
 def _check_hidden(project: Project, layer: int, verb: str) -> None:
@@ -68,13 +85,15 @@ def _check_hidden(project: Project, layer: int, verb: str) -> None:
         raise InputError(f"Only hidden layers can be {verb}: the input and the output stay put.")
 
 
-def _without_normalization(project: Project, b: int) -> Project:
+def _without_normalization(project: Project, b: int, order: Sequence[int]) -> Project:
     """A layer before it that has no activation takes over all its work, its activation too."""
     old, layers = project.architecture, list(project.architecture.layers)
-    activation = layers.pop(b - 1).activation
-    goes_back = b > 1 and layers[b - 2].has_activation and layers[b - 2].activation == "identity"
+    activation, before = layers[b - 1].activation, layers[b - 2]
+    goes_back = b > 1 and before.has_activation and before.activation == "identity"
+    goes_back = goes_back and not (before.span or is_source(old, b - 1))
     if goes_back:
-        layers[b - 2] = layers[b - 2].changed(activation=activation)
+        layers[b - 2] = before.changed(activation=activation)
+    layers = reordered(layers, order)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         own = learned.pop(b - 1)
@@ -86,7 +105,7 @@ def _without_normalization(project: Project, b: int) -> Project:
             lines = straightened(*(by_channel(each, old.output_shapes[b]) for each in ends))
         if goes_back:
             learned[b - 2] = Learned(lines.after(learned[b - 2].W), learned[b - 2].statistics)
-        else:
+        elif is_chained(old, b):
             fold_forward(learned, layers, b - 1, lines)
         return learned
 
@@ -99,13 +118,14 @@ def _refitted(
     """Suit each layer to its new input, up to where the network gives its old z again."""
     old = project.architecture
     layers = in_order(learned, old, new, order)
+    fit_shortcuts(layers, new, project.network.theta.dtype)
     before, now = _sources(old.layers, range(1, old.depth + 1)), _sources(new.layers, order)
     moved = [i for i, b in enumerate(order) if before.get(b) != now.get(b)]
-    if not moved:
+    if not moved or _only_lacks_branches(old, order):
         return layers
     last = next(i for i in range(moved[-1], new.depth) if isinstance(new.layers[i], Layer))
     z, inputs = sample(project, max(order[: last + 1]))
-    a, is_new = inputs[now[order[moved[0]]]], False
+    is_new = False
     for i in range(moved[0], last + 1):
         layer, shape, b = new.layers[i], new.output_shapes[i], order[i]
         if layers[i].is_lost:
@@ -113,15 +133,23 @@ def _refitted(
         is_new |= i in moved
         if is_new and isinstance(layer, Layer):
             # Maps hold far more values than a sample has points, so a fit would do worse.
-            has_same_maps = isinstance(shape, Maps) and b == first_dense(old)
-            layers[i] = layers[i] if has_same_maps else Learned(fitted(a, z[b - 1]))
+            if not (isinstance(shape, Maps) and b == first_dense(old)):
+                layers[i] = Learned(fitted(up_to(new, i, layers, inputs[0]), z[b - 1]))
             is_new = False
         elif is_new and layer.normalizes:
+            a = up_to(new, i, layers, inputs[0])
             if layers[i].W.shape != new.shapes[i]:
                 layers[i] = Learned(np.repeat([[0], [1]], shape[-1], axis=1).astype(a.dtype))
             layers[i] = measured(layer, shape, layers[i], a)
-        a = through(layer, shape, layers[i], a)
+        if layers[i].W.shape != new.shapes[i]:
+            break
     return layers
+
+
+def _only_lacks_branches(old: Architecture, order: Sequence[int]) -> bool:
+    """Whether all that is gone are skips without a projection, with what they jumped over."""
+    gone = [(s, b) for s, b in old.skips if b not in order and not old.shortcuts[b].projects]
+    return list(order) == [i for i in range(1, old.depth + 1) if not any(s < i <= b for s, b in gone)]
 
 
 def _sources(layers: Sequence[AnyLayer], numbers: Sequence[int]) -> dict[int, int]:

@@ -1,5 +1,7 @@
 """What the layers give at some training points, to which new weights are then suited."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from nnviz.document.project import Project
@@ -36,6 +38,15 @@ def through(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Matr
     """What one layer makes of these values."""
     run = Propagation(Architecture(before, [layer]), len(a), a.dtype)
     return np.ascontiguousarray(run.forward([learned.W], [learned.statistics], a))
+
+
+def up_to(architecture: Architecture, b: int, learned: Sequence[Learned], x: Matrix) -> Matrix:
+    """a⁽ᵇ⁾ at these inputs, with these weights."""
+    if not b:
+        return x
+    run = Propagation(architecture.up_to(b), len(x), x.dtype)
+    weights, statistics = [each.W for each in learned[:b]], [each.statistics for each in learned[:b]]
+    return np.ascontiguousarray(run.forward(weights, statistics, x))
 
 
 def measured(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Learned:

@@ -7,10 +7,13 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.document.surgery.learned import NEW, Learned, architecture_with, in_order, rebuilt
 from nnviz.document.surgery.samples import measured, sample
+from nnviz.document.surgery.skips import silent
+from nnviz.document.surgery.spans import makers
 from nnviz.document.surgery.widths import set_width
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError
 
@@ -47,19 +50,35 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
     old = project.architecture
     if layer == old.layers[b - 1]:
         return project
-    architecture = architecture_with(project, [*old.layers[: b - 1], layer, *old.layers[b:]])
+    architecture = with_changed_layer(project, b, layer)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         if layer.slides and learned[b - 1].W.size:
             sizes = old.layers[b - 1].window.size, layer.window.size
             rows = _kernel_rows(*sizes, old.output_shapes[b - 1][2])
             learned[b - 1] = learned[b - 1].picked(rows, 0)
+        if layer.span:
+            learned[b - 1] = silent(project, architecture, b)
         if layer.normalizes:
             a = sample(project, b - 1)[1][-1]
             learned[b - 1] = measured(layer, old.output_shapes[b - 1], learned[b - 1], a)
         return in_order(learned, old, architecture, range(1, old.depth + 1))
 
     return rebuilt(project, architecture, carry)
+
+
+def with_changed_layer(project: Project, b: int, layer: AnyLayer) -> Architecture:
+    """It takes no time. Under a skip the maps must keep their size, so padding follows a kernel."""
+    old, layers = project.architecture, list(project.architecture.layers)
+    own = layers[b - 1]
+    if isinstance(layer, Conv) and old.is_skipped(b) and layer.padding == own.window.padding:
+        growth = (layer.kernel - 1) // 2 - (own.window.size - 1) // 2
+        layer = layer.changed(padding=max(layer.padding + growth, 0))
+    if layer.units != own.units:
+        for i in filter(None, makers(old, b)):
+            layers[i - 1] = layers[i - 1].with_units(layer.units)
+    layers[b - 1] = layer
+    return architecture_with(project, layers)
 
 
 def _kernel_rows(old: int, new: int, channels: int) -> Indices:

@@ -9,7 +9,8 @@ from nnviz.data.dataset import Dataset, Split
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.project import Project, inputs_for
-from nnviz.document.surgery.learned import NEW, Learned, rebuilt
+from nnviz.document.surgery.learned import NEW, Learned, named, rebuilt
+from nnviz.document.surgery.spans import makers, sharing
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.initializers import Purpose, random_stream
@@ -21,7 +22,8 @@ def is_resizable(project: Project, layer: int) -> bool:
     if layer == 0:
         return project.data.is_typed and project.preprocessing.degree == 1
     is_free = project.data.is_typed or layer < project.architecture.depth
-    return is_free and project.architecture.layers[layer - 1].mixes
+    architecture = project.architecture
+    return is_free and architecture.layers[layer - 1].mixes and 0 not in makers(architecture, layer)
 
 
 def unit_of(architecture: Architecture, layer: int) -> tuple[str, int]:
@@ -67,25 +69,33 @@ def first(count: int, of: int) -> Indices:
 
 
 def regroup(
-    learned: list[Learned], project: Project, new: Architecture, b: int, order: Indices, old: int
+    learned: list[Learned],
+    project: Project,
+    wiring: Architecture,
+    new: Architecture,
+    b: int,
+    order: Indices,
+    old: int,
 ) -> None:
-    """Give layer b these of its `old` neurons, and let the layers up to its reader follow."""
-    layers, added = new.layers, order == NEW
-    if b:
-        learned[b - 1] = learned[b - 1].picked(order, 1)
-        position = project.checkpoint.step, b, len(order)
-        random = random_stream(project.settings.seed, Purpose.EDIT, *position)
-        W = learned[b - 1].W
-        W[1:, added] = random.normal(0, new.spread(b), (len(W) - 1, added.sum()))
-    if b == new.depth:
-        return
-    last = new.reader(b) - 1
-    for i in range(b, last):
-        if learned[i].W.shape[1] == old:
-            learned[i] = learned[i].picked(order, 1)
-            learned[i].W[1:, added] = layers[i].starting_mean
-    rows = np.arange(1, len(learned[last].W), old)[:, None] + order
-    learned[last] = learned[last].picked(np.r_[0, np.where(added, NEW, rows).ravel()], 0)
+    """Give layer b these of its `old` neurons, and let all that share or read them follow.
+
+    `wiring` has the skips and projections for which the layers have `learned`.
+    """
+    added, shared = order == NEW, sharing(wiring, b)
+    for i, layer in enumerate(wiring.layers, 1):
+        own, skip = learned[i - 1], wiring.shortcuts.get(i)
+        reads = skip.source if skip and skip.projects else i - 1 if layer.mixes else None
+        if reads in shared:
+            rows = np.arange(1, len(own.W), old)[:, None] + order
+            own = own.picked(np.r_[0, np.where(added, NEW, rows).ravel()], 0)
+        if i in shared and own.W.shape[1] == old:
+            own = own.picked(order, 1)
+            own.W[1:, added] = layer.starting_mean
+            if layer.mixes:
+                position = project.checkpoint.step, i, len(order)
+                random = random_stream(project.settings.seed, Purpose.EDIT, *position)
+                own.W[1:, added] = random.normal(0, new.spread(i), (len(own.W) - 1, added.sum()))
+        learned[i - 1] = own
 
 
 def _check_resizable(project: Project, layer: int) -> None:
@@ -93,6 +103,9 @@ def _check_resizable(project: Project, layer: int) -> None:
     if is_resizable(project, layer):
         return
     source = architecture.origin(layer)
+    if source and 0 in makers(architecture, source):
+        noun = unit_of(architecture, source)[0]
+        raise InputError(f"A skip adds the input to layer {source}, so the input sets its {noun}s.")
     if source != layer and is_resizable(project, source):
         label, noun = architecture.layers[layer - 1].label, unit_of(architecture, source)[0]
         raise InputError(f"{label} passes on the {noun}s of layer {source}. Change them there.")
@@ -117,15 +130,19 @@ def _resized(project: Project, layer: int, order: Indices) -> Project:
 
 def _with_neurons(project: Project, layer: int, order: Indices, **changes: Any) -> Project:
     old, layers = project.architecture, list(project.architecture.layers)
-    if layer:
-        layers[layer - 1] = layers[layer - 1].with_units(len(order))
+    together = [b for b in makers(old, layer) if b]
+    for b in together:
+        layers[b - 1] = layers[b - 1].with_units(len(order))
     degree = changes.get("preprocessing", project.preprocessing).degree
     inputs = inputs_for(changes.get("data", project.data), degree, layers)
     architecture = Architecture(inputs, layers, old.softmax)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         width = old.output_shapes[layer][-1] if layer else old.widths[0]
-        regroup(learned, project, architecture, layer, order, width)
+        regroup(learned, project, old, architecture, layer, order, width)
         return learned
 
-    return rebuilt(project, architecture, carry, **changes)
+    new = rebuilt(project, architecture, carry, **changes)
+    if new.note or not (others := [b for b in together if b != layer]):
+        return new
+    return new.noting(f"{named(others)} changed too: what a skip adds up has one width.")

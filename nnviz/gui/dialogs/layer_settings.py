@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QPushButton, QWid
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.document import surgery
-from nnviz.document.surgery.learned import architecture_with
+from nnviz.document.surgery.settings import with_changed_layer
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import shape_text
 from nnviz.engine.layers import KINDS, AnyLayer
@@ -141,17 +141,17 @@ class LayerSettings(View):
 
     def _try(self, name: str, make: Callable[[], AnyLayer]) -> None:
         """The layer is checked here, as a large network is edited when the user has moved on."""
-        workspace, b, layers = self.workspace, self._b, self.workspace.project.architecture.layers
+        workspace, b = self.workspace, self._b
         try:
             layer = make()
-            outcome = architecture_with(workspace.project, [*layers[: b - 1], layer, *layers[b:]])
+            outcome = with_changed_layer(workspace.project, b, layer)
             what = f"Change the {name} of layer {b}"
             workspace.apply(what, surgery.set_layer, b, layer, outcome=outcome)
         except InputError as error:
             self._show(self._layer)
             show_text(self.reason, str(error))
         else:
-            self._show(layer)
+            self._show(outcome.layers[b - 1])
             self.reason.hide()
         if name in self.numbers:
             self.numbers[name].selectAll()

@@ -1,0 +1,58 @@
+"""Several layers that are inserted as one, and that leave the network's function as it is."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from nnviz.document.project import Project
+from nnviz.document.surgery.learned import Learned, architecture_with, fresh, rebuilt
+from nnviz.document.surgery.new_layers import usual_activation
+from nnviz.document.surgery.skips import silent
+from nnviz.document.surgery.spans import inserted
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.add import Add
+from nnviz.engine.layers.convolution import Conv
+from nnviz.engine.layers.dense import WIDEST_COPY, Layer
+from nnviz.engine.layers.kind import Maps, Shape
+from nnviz.errors import look_up
+
+
+class ReadyBlock(NamedTuple):
+    label: str
+    layers: Callable[[Shape, str], list[AnyLayer]]
+    """From the shape that it reads and gives, and the activation of the layers around it.
+
+    A skip jumps over each of them, and the layer before each `Add` gives 0 if its W is 0.
+    """
+
+
+def _residual(shape: Shape, activation: str) -> list[AnyLayer]:
+    width = shape[-1]
+    inner = min(max(width, 8), WIDEST_COPY)
+    if isinstance(shape, Maps):
+        return [Conv(inner, 3, activation, padding=1), Conv(width, 3, "identity", padding=1), Add(2)]
+    return [Layer(inner, activation), Layer(width, "identity"), Add(2)]
+
+
+READY_BLOCKS = {"residual": ReadyBlock("Residual block", _residual)}
+
+
+def insert_block(project: Project, position: int, name: str = "residual") -> Project:
+    """Its first layer gets this number. What its skips jump over starts by adding nothing."""
+    new = with_new_block(project, position, name)
+    numbers = range(position, position + new.depth - project.architecture.depth)
+
+    def carry(learned: list[Learned]) -> Sequence[Learned]:
+        sums = new.shortcuts
+        own = [(silent if b + 1 in sums and b + 1 in numbers else fresh)(project, new, b) for b in numbers]
+        return [*learned[: position - 1], *own, *learned[position - 1 :]]
+
+    return rebuilt(project, new, carry)
+
+
+def with_new_block(project: Project, position: int, name: str) -> Architecture:
+    """It takes no time, and raises the reason if that block can't stand there."""
+    old, block = project.architecture, look_up(READY_BLOCKS, name, "block")
+    activation = usual_activation(old.layers, position)
+    layers = block.layers(old.output_shapes[position - 1], activation)
+    return architecture_with(project, inserted(old.layers, position, layers, before_skips=True))
