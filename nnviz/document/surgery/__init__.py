@@ -8,8 +8,8 @@ Layers count from 1, and so do their neurons and filters.
 from nnviz.document.surgery.insertion import insert_layer
 from nnviz.document.surgery.ready_blocks import insert_block
 from nnviz.document.surgery.rearranging import move_layer, remove_layer, remove_layers
-from nnviz.document.surgery.skips import add_skip
 from nnviz.document.surgery.settings import set_activation, set_layer, set_softmax
+from nnviz.document.surgery.skips import add_skip
 from nnviz.document.surgery.widths import (
     add_neuron,
     is_resizable,

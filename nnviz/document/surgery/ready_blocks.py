@@ -30,7 +30,11 @@ def _residual(shape: Shape, activation: str) -> list[AnyLayer]:
     width = shape[-1]
     inner = min(max(width, 8), WIDEST_COPY)
     if isinstance(shape, Maps):
-        return [Conv(inner, 3, activation, padding=1), Conv(width, 3, "identity", padding=1), Add(2)]
+        return [
+            Conv(inner, 3, activation, padding=1),
+            Conv(width, 3, "identity", padding=1),
+            Add(2),
+        ]
     return [Layer(inner, activation), Layer(width, "identity"), Add(2)]
 
 
@@ -44,7 +48,10 @@ def insert_block(project: Project, position: int, name: str = "residual") -> Pro
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         sums = new.shortcuts
-        own = [(silent if b + 1 in sums and b + 1 in numbers else fresh)(project, new, b) for b in numbers]
+        own = [
+            (silent if b + 1 in sums and b + 1 in numbers else fresh)(project, new, b)
+            for b in numbers
+        ]
         return [*learned[: position - 1], *own, *learned[position - 1 :]]
 
     return rebuilt(project, new, carry)

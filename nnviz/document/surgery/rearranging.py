@@ -149,7 +149,9 @@ def _refitted(
 def _only_lacks_branches(old: Architecture, order: Sequence[int]) -> bool:
     """Whether all that is gone are skips without a projection, with what they jumped over."""
     gone = [(s, b) for s, b in old.skips if b not in order and not old.shortcuts[b].projects]
-    return list(order) == [i for i in range(1, old.depth + 1) if not any(s < i <= b for s, b in gone)]
+    return list(order) == [
+        i for i in range(1, old.depth + 1) if not any(s < i <= b for s, b in gone)
+    ]
 
 
 def _sources(layers: Sequence[AnyLayer], numbers: Sequence[int]) -> dict[int, int]:

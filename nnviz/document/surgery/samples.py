@@ -45,7 +45,10 @@ def up_to(architecture: Architecture, b: int, learned: Sequence[Learned], x: Mat
     if not b:
         return x
     run = Propagation(architecture.up_to(b), len(x), x.dtype)
-    weights, statistics = [each.W for each in learned[:b]], [each.statistics for each in learned[:b]]
+    weights, statistics = (
+        [each.W for each in learned[:b]],
+        [each.statistics for each in learned[:b]],
+    )
     return np.ascontiguousarray(run.forward(weights, statistics, x))
 
 
