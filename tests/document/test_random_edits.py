@@ -18,6 +18,7 @@ from tests.small_pictures import small_pictures, trained_with
 
 SETTINGS = {
     "width": (1, 4, 9), "filters": (1, 2, 5), "kernel": (1, 2, 3, 5), "stride": (1, 2),
+    "span": (1, 2, 3),
     "padding": (0, 1, 2), "size": (1, 2, 3), "rate": (0, 0.3), "activation": tuple(ACTIVATIONS),
 }  # fmt: skip
 PICTURES = {
@@ -46,6 +47,10 @@ def random_edit(project, random):
         (surgery.insert_layer, b),
         *[(surgery.insert_layer, b, pick(list(KINDS)))] * 3,
         *[(surgery.set_layer, b, replace(own, **{setting: pick(SETTINGS[setting])}))] * 2,
+        (surgery.insert_block, b),
+        (surgery.add_skip, layer, b),
+        (surgery.remove_layers, min(b, to), max(b, to)),
+        (lambda project: edits.change_settings(project, frozen=pick([0, layer])),),
         *[(surgery.remove_layer, b)] * 2,
         (surgery.move_layer, b, to),
         (surgery.set_activation, b, pick(list(ACTIVATIONS))),
@@ -84,10 +89,16 @@ def expected_shapes(project):
     data, degree = project.data, project.preprocessing.degree
     shape = (comb(data.inputs + degree, degree) - 1,)
     shape = (*data.input.image_shape, 1)[:3] if data.input.image_shape and degree == 1 else shape
-    if project.architecture.layers[0].name == "layernorm":
+    if project.architecture.layers[0].name in ("layernorm", "dense"):
         shape = (prod(shape),)
+    earlier = []
     for layer in project.architecture.layers:
-        if layer.name == "dense":
+        earlier.append(shape)
+        if layer.name == "add":
+            other = earlier[-1 - layer.span]
+            other = other if shape[1:] else (prod(other),)
+            yield (0, 0) if other == shape else (1 + other[-1], shape[-1])
+        elif layer.name == "dense":
             yield 1 + prod(shape), layer.width
             shape = (layer.width,)
         elif layer.name == "conv":
@@ -97,7 +108,8 @@ def expected_shapes(project):
         else:
             yield (2, shape[-1]) if layer.name in ("batchnorm", "layernorm") else (0, 0)
             if "pool" in layer.name:
-                shape = (shape[0] // layer.size, shape[1] // layer.size, shape[2])
+                reach, stride = 2 * layer.padding - layer.size, layer.stride or layer.size
+                shape = (*((n + reach) // stride + 1 for n in shape[:2]), shape[2])
 
 
 @pytest.mark.parametrize("seed", range(4))

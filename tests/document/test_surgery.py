@@ -127,7 +127,7 @@ def test_the_input_and_the_output_stay_put(trained_xor, arguments):
 @pytest.mark.parametrize(
     ("widths", "edit", "arguments", "limit"),
     [
-        ([2] * 31, surgery.insert_layer, [1], "32"),
+        ([2] * 199, surgery.insert_layer, [1], "200"),
         ([4096], surgery.add_neuron, [1], "4,096"),
         ([4096, 1, 4096, 1, 4096], surgery.set_width, [2, 4096], "20,000,000"),
     ],

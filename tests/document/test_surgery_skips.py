@@ -151,6 +151,28 @@ def test_under_a_skip_the_padding_follows_the_kernel():
     assert_allclose(f(new), f(old), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("edit", "arguments", "frozen"),
+    [
+        (surgery.insert_block, (2,), 7),
+        (surgery.insert_block, (5,), 4),
+        (surgery.insert_layer, (3, "dropout"), 5),
+        (surgery.remove_layer, (2,), 3),
+        (surgery.remove_layer, (5,), 4),
+        (surgery.remove_layers, (2, 7), 1),
+        (surgery.add_skip, (0, 1), 5),
+    ],
+)
+def test_the_same_layers_stay_frozen(edit, arguments, frozen):
+    old = nnviz.with_settings(trained(DENSE), frozen=4)
+    assert edit(old, *arguments).settings.frozen == frozen
+
+
+def test_layers_that_start_afresh_are_not_frozen():
+    old = nnviz.with_settings(trained_with("conv:2:3:relu,maxpool:2,5:relu", (9, 8)), frozen=3)
+    assert surgery.remove_layer(old, 2).settings.frozen == 1
+
+
 def test_on_a_table_the_skips_over_convolutions_leave_with_them():
     old = trained_with(f"{MAPS},6:relu,6:relu,add:1", (9, 8))
     assert text(edits.set_data(old, nnviz.load("xor").data)) == "6:relu,6:relu,add:1"

@@ -5,7 +5,7 @@ import numpy as np
 from nnviz.document.linear_maps import Lines, passage, straightened
 from nnviz.document.project import Project
 from nnviz.document.surgery.folding import fold_forward, next_weighted, normalizing, statistics_of
-from nnviz.document.surgery.learned import Learned, first_dense, in_order, rebuilt
+from nnviz.document.surgery.learned import Learned, first_dense, in_order, order_with, rebuilt
 from nnviz.document.surgery.new_layers import takes_activation, with_new_layer
 from nnviz.document.surgery.samples import by_channel, sample, through
 from nnviz.document.surgery.skips import silent
@@ -28,11 +28,12 @@ def insert_layer(project: Project, position: int, kind: str = Layer.name) -> Pro
         start = start if is_chained(new, position) else _copy
     elif layer.span:
         start = _skip
-    return rebuilt(project, new, lambda learned: start(learned, project, new, position))
+    order = order_with(project, new, position)
+    return rebuilt(project, new, lambda learned: start(learned, project, new, position), order)
 
 
 def _without_weights(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:
-    return in_order(learned, project.architecture, new, [*range(1, b), 0, *range(b, new.depth)])
+    return in_order(learned, project.architecture, new, order_with(project, new, b))
 
 
 def _skip(learned: Layers, project: Project, new: Architecture, b: int) -> Layers:

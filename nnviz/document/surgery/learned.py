@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,7 +73,9 @@ def architecture_with(project: Project, layers: Sequence[AnyLayer]) -> Architect
     """It raises the reason if these layers can't stand in this project, and takes no time."""
     inputs = inputs_for(project.data, project.preprocessing.degree, layers)
     architecture = Architecture(inputs, layers, project.architecture.softmax)
-    check_batches(architecture, project.settings, len(project.data.train))
+    frozen = project.settings.frozen
+    frozen = max(frozen + len(layers) - project.architecture.depth, 0) if frozen else 0
+    check_batches(architecture, replace(project.settings, frozen=frozen), len(project.data.train))
     return architecture
 
 
@@ -80,19 +83,25 @@ def rebuilt(
     project: Project,
     architecture: Architecture,
     carry: Callable[[list[Learned]], Sequence[Learned]] = list,
+    order: Sequence[int] | None = None,
     **changes: Any,
 ) -> Project:
     """Put in another network, with a loss that suits it.
 
     `carry` turns what the old layers have learned into what the new ones keep. It is called only
-    if there is something worth keeping.
+    if there is something worth keeping. If layers come, go or move, `order` has the old number of
+    each new one, or 0.
     """
-    checkpoint, note = None, ""
+    checkpoint, note, frozen = None, "", project.settings.frozen
+    if order is not None:
+        run = takewhile(lambda b: b <= frozen, order)
+        frozen = max((i for i, b in enumerate(run, 1) if b), default=0)
     if not is_as_drawn(project.checkpoint, project.settings):
         with np.errstate(all="ignore"):
             layers = list(carry(learned_by(project)))
         remarks = fit_shortcuts(layers, architecture, project.network.theta.dtype)
         kept = _count_kept(layers, architecture)
+        frozen = min(frozen, kept)  # Layers that start afresh have to learn.
         if any(layer.W.size for layer in layers[:kept]):
             checkpoint = _carried(project, architecture, layers[:kept])
         note = _note(layers, kept, starts_over=checkpoint is None) or remarks
@@ -106,11 +115,17 @@ def rebuilt(
         loss = "squared"
     elif "cross_entropy" in gained and (data.classes or architecture.softmax):
         loss = "cross_entropy"
-    rate = _learning_rate(project, architecture)
+    rate = _learning_rate(project, architecture, frozen)
     if rate != project.settings.learning_rate:
         note = f"{note} The learning rate is now {rate:g}, which suits these layers.".strip()
-    settings = replace(project.settings, loss=loss, learning_rate=rate)
+    settings = replace(project.settings, loss=loss, learning_rate=rate, frozen=frozen)
     return replace(project, checkpoint=checkpoint, settings=settings, **changes).noting(note)
+
+
+def order_with(project: Project, new: Architecture, b: int) -> list[int]:
+    """The `order` of a network whose new layers start at layer b."""
+    depth = project.architecture.depth
+    return [*range(1, b), *[0] * (new.depth - depth), *range(b, depth + 1)]
 
 
 def in_order(
@@ -146,14 +161,11 @@ def named(numbers: Sequence[int]) -> str:
     return f"{'Layers' if len(numbers) > 1 else 'Layer'} {listing(map(str, numbers), 'and')}"
 
 
-def _learning_rate(project: Project, architecture: Architecture) -> float:
+def _learning_rate(project: Project, architecture: Architecture, frozen: int) -> float:
     """One that is still the default becomes the default of the new layers."""
     rate, optimizer = project.settings.learning_rate, project.settings.optimizer
-    old, new = (
-        defaults_for(project.data, each.layers).learning_rates[optimizer]
-        for each in (project.architecture, architecture)
-    )
-    return new if rate == old else rate
+    suited = defaults_for(project.data, architecture.layers, frozen).learning_rates[optimizer]
+    return suited if rate == project.defaults.learning_rates[optimizer] else rate
 
 
 def fit_shortcuts(layers: list[Learned], architecture: Architecture, dtype: DTypeLike) -> str:

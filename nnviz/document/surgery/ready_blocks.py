@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from nnviz.document.project import Project
-from nnviz.document.surgery.learned import Learned, architecture_with, fresh, rebuilt
+from nnviz.document.surgery.learned import Learned, architecture_with, fresh, order_with, rebuilt
 from nnviz.document.surgery.new_layers import usual_activation
 from nnviz.document.surgery.skips import silent
 from nnviz.document.surgery.spans import inserted
@@ -47,14 +47,11 @@ def insert_block(project: Project, position: int, name: str = "residual") -> Pro
     numbers = range(position, position + new.depth - project.architecture.depth)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
-        sums = new.shortcuts
-        own = [
-            (silent if b + 1 in sums and b + 1 in numbers else fresh)(project, new, b)
-            for b in numbers
-        ]
+        ends = [b - 1 for b in numbers if b in new.shortcuts]
+        own = [silent(project, new, b) if b in ends else fresh(project, new, b) for b in numbers]
         return [*learned[: position - 1], *own, *learned[position - 1 :]]
 
-    return rebuilt(project, new, carry)
+    return rebuilt(project, new, carry, order_with(project, new, position))
 
 
 def with_new_block(project: Project, position: int, name: str) -> Architecture:

@@ -49,7 +49,7 @@ def remove_layer(project: Project, layer: int) -> Project:
         learned[last] = Learned(chain(learned[layer - 1].W, W))
         return [learned[b - 1] for b in order]
 
-    return rebuilt(project, architecture, carry)
+    return rebuilt(project, architecture, carry, order)
 
 
 def remove_layers(project: Project, first: int, last: int) -> Project:
@@ -59,7 +59,7 @@ def remove_layers(project: Project, first: int, last: int) -> Project:
     old = project.architecture
     order = remaining(old.layers, range(first, last + 1))
     new = architecture_with(project, reordered(old.layers, order))
-    return rebuilt(project, new, lambda learned: _refitted(project, new, order, learned))
+    return rebuilt(project, new, lambda learned: _refitted(project, new, order, learned), order)
 
 
 def move_layer(project: Project, layer: int, to: int) -> Project:
@@ -67,7 +67,7 @@ def move_layer(project: Project, layer: int, to: int) -> Project:
     new, order = with_moved_layer(project, layer, to)
     if to == layer:
         return project
-    return rebuilt(project, new, lambda learned: _refitted(project, new, order, learned))
+    return rebuilt(project, new, lambda learned: _refitted(project, new, order, learned), order)
 
 
 def with_moved_layer(project: Project, layer: int, to: int) -> tuple[Architecture, list[int]]:
@@ -109,7 +109,7 @@ def _without_normalization(project: Project, b: int, order: Sequence[int]) -> Pr
             fold_forward(learned, layers, b - 1, lines)
         return learned
 
-    return rebuilt(project, architecture_with(project, layers), carry)
+    return rebuilt(project, architecture_with(project, layers), carry, order)
 
 
 def _refitted(

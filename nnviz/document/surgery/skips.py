@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnviz.document.project import Project
-from nnviz.document.surgery.learned import Learned, architecture_with, rebuilt
+from nnviz.document.surgery.learned import Learned, architecture_with, order_with, rebuilt
 from nnviz.document.surgery.spans import inserted, is_source, reordered
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.add import Add
@@ -19,7 +19,7 @@ def add_skip(project: Project, source: int, target: int) -> Project:
     def carry(learned: list[Learned]) -> Sequence[Learned]:
         return [*learned[:target], silent(project, new, target + 1), *learned[target:]]
 
-    return rebuilt(project, new, carry)
+    return rebuilt(project, new, carry, order_with(project, new, target + 1))
 
 
 def with_skip(project: Project, source: int, target: int) -> Architecture:
@@ -54,4 +54,4 @@ def without_skip(project: Project, b: int) -> Project:
         layers[b - 2] = before.changed(activation=layers[b - 1].activation)
     order = [each for each in range(1, old.depth + 1) if each != b]
     new = architecture_with(project, reordered(layers, order))
-    return rebuilt(project, new, lambda learned: [learned[each - 1] for each in order])
+    return rebuilt(project, new, lambda learned: [learned[each - 1] for each in order], order)
