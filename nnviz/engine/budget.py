@@ -16,6 +16,16 @@ PATIENT = 6
 MULTIPLICATIONS_A_SECOND = 33.6e9
 MOST_VALUES = 2**26
 """What one pass of training holds at most. A sample, of which there are several, holds less."""
+COSTLY = 500_000_000
+"""With more multiplications, one picture alone makes for large products."""
+
+
+def goes_by_picture(architecture: Architecture, points: int, trains: bool) -> bool:
+    """Whether convolutions take one picture after the other, rather than one pixel of them all.
+
+    The two round otherwise, so a network trains in the same way on batches of every size.
+    """
+    return architecture.cost > COSTLY or (points <= 8 and not trains)
 
 
 def seconds_for(architecture: Architecture, points: int) -> float:
@@ -75,7 +85,8 @@ def chunk_size(architecture: Architecture) -> int:
 
     A gradient is summed by these chunks, so another size would round a seed's result otherwise.
     """
-    cost = max(architecture.cost, 1)
+    if (cost := max(architecture.cost, 1)) > COSTLY:
+        return 1
     in_time = min(max(2**27 // cost, 128), 4096, 2**32 // cost)
     # Feature maps make for many values at little cost, so time alone would let them fill memory.
     return min(in_time, largest_batch(architecture) // (4 if architecture.reads_pictures else 1))

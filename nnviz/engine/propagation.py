@@ -1,6 +1,7 @@
 """The forward and the backward pass. Training, prediction and `trace` all run this code."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -8,16 +9,19 @@ from numpy.typing import DTypeLike
 from nnviz.engine.activations import softmax
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.budget import goes_by_picture
 from nnviz.engine.initializers import Streams
 from nnviz.engine.layers.add import AddPass
+from nnviz.engine.layers.by_picture import FoldedPass
 from nnviz.engine.layers.kind import Pass
+from nnviz.engine.layers.normalization import BatchNorm
 
 
 class Propagation:
     """Each layer's pass over `points` data points. Entry b − 1 of a list belongs to layer b.
 
     A `quick` one joins layers where that saves time. Its lists then hold only the last layer in
-    its place, and it can go backward only in training. In one that `calibrates`, a layer with
+    its place, and it can go backward only if it `trains`. In one that `calibrates`, a layer with
     running statistics takes those of the very points instead, and still nothing is dropped.
     """
 
@@ -29,6 +33,7 @@ class Propagation:
         sparse: bool = False,
         quick: bool = False,
         calibrates: bool = False,
+        trains: bool = False,
     ) -> None:
         self._softmax, layers = architecture.softmax, architecture.layers
         self._passes: list[tuple[int, Pass]] = []
@@ -37,15 +42,21 @@ class Propagation:
         values = {0: inputs[:, 1:]}
         self._skips_from: dict[int, list[tuple[int, AddPass]]] = {s: [] for s in sources}
         sparse = sparse and 0 not in sources  # A sparse pass doesn't keep all of the input.
+        few = goes_by_picture(architecture, points, trains)
         placed = enumerate(architecture.placed)
         for i, (layer, before) in placed:
-            joint = None
             # The loss needs the last layer's own z, and a skip the a that it reads.
-            if quick and i + 2 < len(layers) and i + 1 not in sources:
-                joint = layer.make_joint_pass(layers[i + 1], before, inputs)
+            joins = quick and i + 2 < len(layers) and i + 1 not in sources
+            folds = joins and isinstance(layers[i + 1], BatchNorm) and not (trains or calibrates)
+            if few:
+                made = layer.make_pass_for_few(before, inputs, layers[i + 1] if folds else None)
+                joint = isinstance(made, FoldedPass)
+            else:
+                made = layer.make_joint_pass(layers[i + 1], before, inputs) if joins else None
+                joint = made is not None
             if joint:
                 next(placed)
-            made = joint or layer.make_pass(before, inputs, sparse and not i)
+            made = made or layer.make_pass(before, inputs, sparse and not i)
             if isinstance(made, AddPass):
                 made.shortcut = architecture.shortcuts[i + 1]
                 made.skipped = values[made.shortcut.source]
@@ -53,6 +64,7 @@ class Propagation:
             self._passes.append((i, made))
             inputs, values[i + (2 if joint else 1)] = made.outputs, made.a
         self._knowing = [(i, layer) for i, layer in self._passes if layer.knows_training]
+        self._folding = [(i, layer) for i, layer in self._passes if isinstance(layer, FoldedPass)]
         for _, knowing in self._knowing:
             knowing.calibrates = calibrates
         self.layers = [layer for _, layer in self._passes]
@@ -71,6 +83,8 @@ class Propagation:
         for i, layer in self._knowing:
             layer.statistics = statistics[i]
             layer.random = None if training is None else training[i + 1]
+        for i, folding in self._folding:
+            folding.fold(weights[i + 1], statistics[i + 1])
         self.layers[0].read(x)
         for i, layer in self._passes:
             layer.forward(weights[i])
@@ -107,9 +121,17 @@ class Propagation:
 class Propagations(dict[int, Propagation]):
     """A quick `Propagation` for each number of points that is asked for, made when first needed."""
 
-    def __init__(self, architecture: Architecture, dtype: DTypeLike, sparse: bool = False) -> None:
-        self._architecture, self._dtype, self._sparse = architecture, dtype, sparse
+    def __init__(
+        self,
+        architecture: Architecture,
+        dtype: DTypeLike,
+        sparse: bool = False,
+        trains: bool = False,
+    ) -> None:
+        self._make = partial(
+            Propagation, architecture, dtype=dtype, sparse=sparse, quick=True, trains=trains
+        )
 
     def __missing__(self, points: int) -> Propagation:
-        self[points] = Propagation(self._architecture, points, self._dtype, self._sparse, True)
+        self[points] = self._make(points)
         return self[points]

@@ -100,7 +100,7 @@ class Trainer:
             np.zeros_like(self._free) for _ in range(self._optimizer.moments)
         ]
         is_sparse = points.is_sparse and not self._base.depth
-        self._passes = Propagations(architecture, self._theta.dtype, is_sparse)
+        self._passes = Propagations(architecture, self._theta.dtype, is_sparse, trains=True)
         is_whole = needs_whole_batch(start.network.architecture, settings)
         self._chunk_size = len(points) if is_whole else chunk_size(architecture)
         self._order = BatchOrder(len(points), settings, start.network.architecture)

@@ -105,9 +105,8 @@ class AddPass(Pass):
 
     def forward(self, W: Matrix) -> None:
         if self.shortcut.projects:
-            z = as_pictures(self.z, self.shape)
-            np.matmul(W[1:].T, self.shortcut.pixels(self.skipped), z)
-            z += W[0, :, None]
+            projected = _mixed(self.shortcut.pixels(self.skipped), W[1:])
+            np.add(projected, W[0, :, None], as_pictures(self.z, self.shape))
         np.add(self.inputs[:, 1:], self.z if self.shortcut.projects else self.skipped, self.z)
         self.h.function(self.z, self.a)
 
@@ -124,6 +123,11 @@ class AddPass(Pass):
         """Add its share to `slope` = ∂L̂/∂a⁽ˢ⁾, which layer s + 1 has filled in."""
         if self.shortcut.projects:
             pixels = self.shortcut.pixels(slope)
-            pixels += W[1:] @ as_pictures(self.delta, self.shape)
+            pixels += _mixed(as_pictures(self.delta, self.shape), W[1:].T)
         else:
             slope += self.delta
+
+
+def _mixed(pixels: Matrix, W: Matrix) -> Matrix:
+    """The channels of each pixel times W, in one product."""
+    return np.tensordot(pixels, W, (-2, 0)).mT

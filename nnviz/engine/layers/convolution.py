@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import Flags, Matrix, aligned
+from nnviz.engine.layers.by_picture import FoldedPass, PicturePass
 from nnviz.engine.layers.kind import (
     Gap,
     Kind,
@@ -97,6 +98,11 @@ class Conv(Kind):
         if isinstance(following, MaxPool) and following.is_tiled and is_monotone:
             return ConvPass(self, before, inputs, following.size)
         return None
+
+    def make_pass_for_few(self, before: Shape, inputs: Matrix, folded: Kind | None) -> Pass:
+        if folded and self.activation == "identity":
+            return FoldedPass(self, before, inputs, folded)
+        return PicturePass(self, before, inputs)
 
 
 class ConvPass(Pass):

@@ -67,7 +67,8 @@ class Pass(ABC):
         self.layer, self.before, self.shape = layer, before, shape or layer.output_shape(before)
         self.inputs, self.h, width = inputs, ACTIVATIONS[layer.activation], prod(self.shape)
         # Stored column by column, the part of a matrix behind its constant is still contiguous.
-        self.outputs: Matrix = np.ones((len(inputs), 1 + width), inputs.dtype, order="F")
+        self.outputs: Matrix = np.empty((len(inputs), 1 + width), inputs.dtype, order="F")
+        self.outputs[:, 0] = 1
         self.a = self.outputs[:, 1:]
         self.z = np.empty_like(self.a, order="F") if layer.has_activation else self.a
         self.delta = np.empty_like(self.a, order="F")
@@ -214,6 +215,12 @@ class Kind(ABC):
 
     def make_joint_pass(self, following: "Kind", before: Shape, inputs: Matrix) -> Pass | None:
         """A quicker pass that does the following layer's work too, and keeps only its values."""
+        return None
+
+    def make_pass_for_few(
+        self, before: Shape, inputs: Matrix, folded: "Kind | None"
+    ) -> Pass | None:
+        """A pass that is quicker for a few pictures. It may do a `folded` normalization's work."""
         return None
 
     def weight_shape(self, before: Shape) -> tuple[int, int]:
