@@ -19,7 +19,7 @@ from nnviz.errors import InputError, counted, described, listing, whole_number
 
 MAX_PARAMETERS = 20_000_000
 MAX_COST = 2_500_000_000
-MAX_FOOTPRINT = 12_000_000
+MAX_FOOTPRINT = 10_000_000
 
 
 @dataclass(frozen=True)

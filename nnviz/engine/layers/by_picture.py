@@ -13,6 +13,8 @@ from nnviz.engine.layers.normalization import EPSILON
 
 BAND = 2**19
 """About how many values of patches are gathered at a time, so that they stay in the cache."""
+FEWEST_PIXELS = 256
+"""In a band, since each product reads all of W."""
 
 
 class PicturePass(Pass):
@@ -70,10 +72,11 @@ class PicturePass(Pass):
         return as_strided(padded, shape, (*steps, *padded.strides))
 
     def _bands(self) -> Iterator[slice]:
-        """Runs of output rows. Each product reads all of W, so it gets some hundred pixels."""
+        """Runs of output rows."""
         rows, columns, _ = self.shape
-        pixels = max(BAND // (self._window.size**2 * self.before[2]), 256)
-        return (slice(i, i + -(-pixels // columns)) for i in range(0, rows, -(-pixels // columns)))
+        pixels = max(BAND // (self._window.size**2 * self.before[2]), FEWEST_PIXELS)
+        step = -(-pixels // columns)
+        return (slice(i, i + step) for i in range(0, rows, step))
 
 
 class FoldedPass(PicturePass):
