@@ -26,6 +26,7 @@ class _Graph:
         self.is_double = is_double
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
+        self.values: list[str] = []
 
     def apply(self, operator: str, *inputs: str, name: str = "", **attributes: Any) -> str:
         name = name or f"{operator.lower()}_{len(self.nodes)}"
@@ -48,6 +49,7 @@ def onnx_model(project: Project) -> bytes:
     graph = _Graph(is_double=not architecture.reads_pictures)
     a = _inputs(graph, project)
     for b, h in enumerate(architecture.activations, 1):
+        graph.values.append(a)
         a = z = TRANSLATIONS[type(architecture.layers[b - 1])].write(graph, project.network, b, a)
         if signature.shows_activation(architecture, b):
             a = _activated(graph, h, z)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from nnviz.document.project import Project
 from nnviz.document.translations import TRANSLATIONS
+from nnviz.document.translations.translation import Code
 from nnviz.engine.architecture import Architecture
-from nnviz.engine.layers.kind import Maps
 from nnviz.explain.patches import has_maps
 from nnviz.exports import signature
 
@@ -88,7 +88,8 @@ def pytorch_module(project: Project) -> str:
         shape = _listed(architecture.output_shapes[0])
         steps.append(f"a = a.reshape(len(a), {shape}).permute(0, 3, 1, 2)  # Channels first.")
     modules, functions = _layer_code(architecture, "torch")
-    sums = [f"self.layers[{i}](a)" for i in range(architecture.depth)]
+    skipped = {b - 1: f", a{s}" for s, b in architecture.skips}
+    sums = [f"self.layers[{i}](a{skipped.get(i, '')})" for i in range(architecture.depth)]
     activations = [h.torch for h in architecture.activations]
     steps += _through_layers(architecture, sums, activations, "a.permute(0, 2, 3, 1).flatten(1)")
     setup = [
@@ -121,8 +122,8 @@ def _layer_code(architecture: Architecture, library: str) -> tuple[list[str], li
     expressions, functions = [], set[str]()
     for b, (layer, before) in enumerate(architecture.placed, 1):
         own = TRANSLATIONS[type(layer)]
-        module = (isinstance(before, Maps) and own.torch_for_maps) or own.torch
-        code = module if library == "torch" else own.numpy
+        spelling = own.torch if library == "torch" else own.numpy
+        code = spelling if isinstance(spelling, Code) else spelling(architecture, b)
         expressions.append(code.expression.format(b=b, layer=layer, channels=before[-1]))
         functions.update(code.functions)
     return expressions, sorted(functions)
@@ -132,7 +133,10 @@ def _through_layers(
     architecture: Architecture, sums: list[str], activations: list[str], flattened: str
 ) -> Iterator[str]:
     """The last line takes the last layer's z to its a."""
+    sources = {s for s, _ in architecture.skips}
     for b, (z, h) in enumerate(zip(sums, activations, strict=True), 1):
+        if b - 1 in sources:
+            yield f"a{b - 1} = a  # A skip connection adds it below."
         if has_maps(architecture, b - 1) and not has_maps(architecture, b):
             yield f"a = {flattened.format(width=architecture.widths[b - 1])}"
         if b < architecture.depth and not signature.shows_activation(architecture, b):

@@ -15,10 +15,13 @@ from nnviz.document.imported.graph import (
     attributes,
     blaming,
 )
+from nnviz.document.imported.skips import JOIN, Skip, unfit, without_skips
 from nnviz.document.translations import TRANSLATIONS
-from nnviz.document.translations.chain import Array, Chain
+from nnviz.document.translations.chain import Array, Chain, Fork
 from nnviz.document.translations.node import Node, lacking
 from nnviz.engine.activations import ACTIVATIONS, Expression
+from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.add import Shortcut
 from nnviz.engine.layers.kind import Flat, Maps, Shape
 from nnviz.errors import InputError, some
 
@@ -55,11 +58,16 @@ class Walk:
         self._layouts = {graph.input: np.broadcast_to(layout, graph.shape)}
         self._fresh = {graph.input}
         """The tensors that hold the chain's latest values. To read any other is to branch."""
-        self._nodes = [node for node in graph.nodes if not self._fold(node)]
+        nodes = [node for node in graph.nodes if not self._fold(node)]
+        self._nodes, self._skips = without_skips(nodes, graph.input, self._readers)
+        self._sources = {skip.source for skip in self._skips.values()}
+        self._forks: dict[str, Fork] = {}
         readers = enumerate(self._nodes, -len(self._nodes))
         self._last_read = {k: i for i, n in readers if n.op_type != "Shape" for k in n.input}
         """For each tensor, the place of the last node to read it, counted from the end."""
         while self._nodes:
+            for name in self._fresh & self._sources - self._forks.keys():
+                self._forks[name] = self.chain.fork(self._layouts[name])
             with blaming(node := self._nodes.pop(0)):
                 self._read(node)
         if graph.output not in self._layouts:
@@ -82,25 +90,24 @@ class Walk:
         if self._fold(node):
             return
         live = [name for name in node.input if name and name not in self._graph.constants]
+        operator = "Add" if node.op_type == JOIN else node.op_type
         if len(live) != 1 or live[0] not in self._fresh:
-            raise lacking(node.op_type, "to join two branches")
+            raise lacking(operator, "to join two branches" if live[1:] else "in a second branch")
         layout, kind = self._layouts[live[0]], node.op_type
-        if kind == "Cast" and attributes(node)["to"] not in _FLOATS:
-            raise lacking(node.op_type, "to round its values")
         if kind in ARRANGING:
-            is_same = kind in ("Cast", "Identity")
-            layout = layout if is_same else self._graph.run(node, {live[0]: layout})
-            self._layouts[node.output[0]] = layout
+            self._layouts[node.output[0]] = self._arranged(node, layout)
             self._fresh.add(node.output[0])
             return
         self._graph.spend(2 * self.chain.size)
         if self.chain.softmax and kind != "Log":
-            raise lacking(node.op_type, "after softmax")
+            raise lacking(operator, "after softmax")
         if self.chain.padding.any() and kind != "Conv":
-            raise lacking(node.op_type, "after Pad")
+            raise lacking(operator, "after Pad")
         constants = [self._graph.constants.get(name) for name in node.input]
         own = Node(kind, attributes(node), constants, layout, self.chain, self._graph.spend)
-        if last := self._activation(node, live[0]):
+        if kind == JOIN:
+            layout = self._join(self._skips[node.output[0]], layout)
+        elif last := self._activation(node, live[0]):
             node = last
         elif last := self._features(node, live[0]):
             node, layout = last, self.chain.flat_layout((self.chain.batch,))
@@ -112,6 +119,55 @@ class Walk:
             settings = [f"{k} = {v:g}" for k, v in own.settings.items() if isinstance(v, float)]
             raise lacking(node.op_type, f"with {some(settings)}" if settings else "in this place")
         self._layouts[node.output[0]], self._fresh = layout, {node.output[0]}
+
+    def _join(self, skip: Skip, layout: Array) -> Array:
+        chain, fork = self.chain, self._forks[skip.source]
+        W, stride, skipped = self._shortcut(skip, fork)
+        if skipped.shape != layout.shape:
+            raise unfit("their shapes differ")
+        own, wanted = chain.row(layout), chain.row(skipped)
+        if (own != wanted).any() and not chain.reorder_neurons(own[np.argsort(wanted)]):
+            raise unfit("their values are in different orders")
+        if fork.layer == len(chain.links):
+            raise unfit("it jumps over no layer")
+        if any(s < fork.layer < b for s, b in chain.architecture.skips):
+            raise unfit("it crosses another one, and skips can only lie inside each other")
+        shortcut = Shortcut.between(fork.layer, fork.shape, chain.shape)
+        if W.size and not shortcut.projects:
+            raise unfit("its shortcut has weights, although the shape stays the same")
+        if W.shape != shortcut.weight_shape or stride != shortcut.stride:
+            raise unfit("its shortcut reads other pixels than its shapes imply")
+        chain.join(fork, W)
+        return skipped
+
+    def _shortcut(self, skip: Skip, fork: Fork) -> tuple[Matrix, int, Array]:
+        """Its W, its stride and the layout of what it gives, from a chain of its own."""
+        chain, layout = Chain(fork.shape, self.chain.batch), fork.layout
+        chain.fork(layout)
+        for node in skip.nodes:
+            constants = [self._graph.constants.get(name) for name in node.input]
+            if node.op_type in ARRANGING:
+                layout = self._arranged(node, layout)
+                continue
+            self._graph.spend(2 * chain.size)
+            own = Node(node.op_type, attributes(node), constants, layout, chain, self._graph.spend)
+            is_arithmetic = node.op_type in _ARITHMETIC
+            if not is_arithmetic and constants[0] is not None:
+                raise lacking(node.op_type, "in this place")
+            if node.op_type == "Conv" and not (
+                isinstance(chain.shape, Maps) and np.array_equal(layout[0], chain.maps_layout()[0])
+            ):
+                raise own.lacking("on values that were reshaped into maps")
+            layout = _arithmetic(own) if is_arithmetic else self._readers[node.op_type](own)
+        if not (projection := chain.projection()):
+            raise unfit("its shortcut does more than one dense layer or 1 × 1 convolution can")
+        return *projection, layout
+
+    def _arranged(self, node: NodeProto, layout: Array) -> Array:
+        if node.op_type == "Cast" and attributes(node)["to"] not in _FLOATS:
+            raise lacking(node.op_type, "to round its values")
+        is_same = node.op_type in ("Cast", "Identity")
+        return layout if is_same else self._graph.run(node, {node.input[0]: layout})
 
     def _following(
         self, node: NodeProto, name: str, x: Array, kinds: set[str]
@@ -130,6 +186,8 @@ class Walk:
             result = self._graph.run(each, values | widened)
             if all(self._last_read.get(k, -MAX_NODES) < count - len(self._nodes) for k in values):
                 yield count, result
+            if each.output[0] in self._sources:
+                break
             values[each.output[0]] = result
 
     def _skip(self, node: NodeProto, count: int) -> NodeProto:
@@ -151,7 +209,8 @@ class Walk:
 
     def _features(self, node: NodeProto, name: str) -> NodeProto | None:
         """Polynomial features, as nnviz exports them."""
-        if node.op_type != "Pad" or isinstance(self.chain.shape, Maps) or self.chain.links:
+        is_first = not (self.chain.links or self._forks)
+        if node.op_type != "Pad" or isinstance(self.chain.shape, Maps) or not is_first:
             return None
         inputs = self.chain.size
         if not (gathers := sum(each.op_type == "Gather" for each in self._nodes[:_LOOK_AHEAD])):

@@ -125,8 +125,10 @@ def taking(network: Network, shape: Shape, pixels: Pixels) -> Network:
 
 
 def can_lose_border(network: Network) -> bool:
-    architecture = network.architecture
-    return architecture.reads_pictures or isinstance(architecture.layers[_first(network)], Layer)
+    architecture, i = network.architecture, _first(network)
+    if any(s <= i for s, _ in architecture.skips):
+        return False
+    return architecture.reads_pictures or isinstance(architecture.layers[i], Layer)
 
 
 def _first(network: Network) -> int:
@@ -142,6 +144,8 @@ def _rescaled(network: Network, shape: Shape, factor: float, shift: float, borde
     weights, statistics = list(network.weights), list(network.statistics)
     layer, W = architecture.layers[i], weights[i].astype(float)
     pads_with_zeros = isinstance(layer, Conv) and layer.padding > border
+    if any(s <= i for s, _ in architecture.skips):  # A skip reads the pixels too.
+        return _rescaled(_behind_copy(network, shape, 0), shape, factor, shift, border)
     if layer.mixes and not (shift and pads_with_zeros):
         W = np.vstack([W[0] + shift * W[1:].sum(axis=0), factor * W[1:]])
     elif isinstance(layer, BatchNorm):

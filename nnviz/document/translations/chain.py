@@ -16,6 +16,7 @@ from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.add import Add
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
@@ -38,6 +39,15 @@ class _Link:
     statistics: Matrix = field(default_factory=lambda: np.empty((0, 0)))
 
 
+@dataclass
+class Fork:
+    """An a⁽ˢ⁾ that a skip will read."""
+
+    layer: int
+    shape: Shape
+    layout: Array
+
+
 class Chain:
     """All values are in nnviz's order: by row, column and channel."""
 
@@ -50,6 +60,7 @@ class Chain:
         self.input_scaling: Scaling | None = None
         self.target_scaling: Scaling | None = None
         self._pending: tuple[Vector, Vector] | None = None
+        self._forks: list[Fork] = []
         self.takes_bytes: bool | None = None
         """Whether its first step is made for values from 0 to 255. None before that step."""
 
@@ -75,6 +86,8 @@ class Chain:
 
     def reorder_input(self, shape: Shape, order: Indices) -> None:
         self.inputs = self.shape = self._first = shape
+        for fork in self._forks:
+            fork.shape, fork.layout = shape, np.argsort(order)[fork.layout]
         if self._pending:
             self._pending = self._pending[0][order], self._pending[1][order]
 
@@ -131,8 +144,10 @@ class Chain:
         """It goes back past the layers whose order with it doesn't matter."""
         self.settle()
         passed = (Dropout, MaxPool) if ACTIVATIONS[name].is_monotone else (Dropout,)
-        link = next((k for k in reversed(self.links) if not isinstance(k.layer, passed)), None)
-        if self._pending or not (link and link.W.size and link.layer.activation == "identity"):
+        link = next((k for k in reversed(self._open) if not isinstance(k.layer, passed)), None)
+        layer = link and link.layer
+        is_free = layer and layer.has_activation and layer.activation == "identity"
+        if self._pending or not (link and is_free):
             link = self._carrier()
         link.layer = link.layer.changed(activation=name)
 
@@ -142,6 +157,55 @@ class Chain:
             if self._pending:
                 self._carrier()
         self._add(layer, *weights)
+
+    def fork(self, layout: Array) -> Fork:
+        """The present values stay as they are, so no later step goes into the layers so far."""
+        self.settle()
+        if self._pending:
+            self._carrier()
+        self._forks.append(Fork(len(self.links), self.shape, layout))
+        return self._forks[-1]
+
+    def join(self, fork: Fork, W: Matrix) -> None:
+        self.settle()
+        if self._pending:
+            self._carrier()
+        self._add(Add(len(self.links) - fork.layer), W)
+
+    def reorder_neurons(self, order: Indices) -> bool:
+        """Neuron j becomes what neuron `order[j]` was, if the last layer allows for that."""
+        self.settle()
+        if self._pending or not (self._open and isinstance(self.links[-1].layer, Layer)):
+            return False
+        self.links[-1].W = self.links[-1].W[:, order]
+        return True
+
+    def projection(self) -> tuple[Matrix, int] | None:
+        """A shortcut's layers as one W and its stride, unless they do more than project."""
+        if self._pending:
+            self._carrier()
+        W, stride = np.empty((0, 0)), 1
+        for link in self.links:
+            own, (size, step, padding, _) = link.W, link.layer.window
+            if size > 1 or padding:
+                return None
+            if link.statistics.size:
+                factor = own[1] / np.sqrt(link.statistics[1] + EPSILON)
+                own = np.vstack([own[0] - link.statistics[0] * factor, np.diag(factor)])
+            if W.size and len(own) != 1 + W.shape[1]:
+                return None
+            W = np.vstack([W[0] @ own[1:] + own[0], W[1:] @ own[1:]]) if W.size else own
+            stride *= step
+        return W, stride
+
+    @property
+    def architecture(self) -> Architecture:
+        return Architecture(self._first, [link.layer for link in self.links])
+
+    @property
+    def _open(self) -> list[_Link]:
+        """The layers that may still take in what follows them."""
+        return self.links[self._forks[-1].layer :] if self._forks else self.links
 
     def network(self, order: Indices, dtype: type) -> Network:
         """Output j is value `order[j]`. A project's last layer is dense, so one may be added."""
@@ -172,7 +236,7 @@ class Chain:
         self._first = self._first if self.links else self.shape
         self.shape = layer.output_shape(self.shape)
         self.links.append(_Link(layer, *matrices))
-        Architecture(self._first, [link.layer for link in self.links])  # Refuses too much at once.
+        _ = self.architecture  # Refuses too much at once.
 
     def _take(self) -> tuple[Vector, Vector] | None:
         pending, self._pending = self._pending, None
@@ -184,8 +248,9 @@ class Chain:
         return tuple(each[0] for each in rows) if all((r == r[0]).all() for r in rows) else ()
 
     def _fold_back(self) -> None:
-        last = self.links[-1] if self.links else None
+        last = self._open[-1] if self._open else None
         is_linear = last and last.W.size and last.layer.activation == "identity"
+        is_linear = is_linear and not (last and last.layer.span)  # Its W is only the shortcut's.
         if last and is_linear and self._pending and (both := self.by_channel(*self._pending)):
             if (both[0] != 1).any():
                 last.W *= both[0]
@@ -196,7 +261,8 @@ class Chain:
         """What comes before the first layer of a table's network is its scaling."""
         self.judge_input()
         self._fold_back()
-        if self.is_at_input and self._pending and isinstance(self.inputs, Flat):
+        is_first = self.is_at_input and not self._forks
+        if is_first and self._pending and isinstance(self.inputs, Flat):
             factor, shift = self._pending
             if factor.all():
                 self._pending, self.input_scaling = None, Scaling(-shift / factor, 1 / factor)

@@ -15,7 +15,7 @@ _CONVOLVE = """def convolve(a, W, kernel, stride, padding):
     kernels = W[1:].reshape(kernel, kernel, a.shape[3], -1)
     return np.tensordot(windows(a, kernel, stride), kernels, ([4, 5, 3], [0, 1, 2])) + W[0]"""
 
-_WITH_FILTERS = """def with_filters(layer, W):
+WITH_FILTERS = """def with_filters(layer, W):
     # Column j of W is filter j: its bias, then its kernel by row, column and channel.
     kernels = torch.tensor(W[1:]).reshape(*layer.kernel_size, layer.in_channels, -1)
     state = {"weight": kernels.permute(3, 2, 0, 1), "bias": torch.tensor(W[0])}
@@ -75,7 +75,7 @@ CONVOLUTION = Translation(
     torch=Code(
         "with_filters(nn.Conv2d({channels}, {layer.filters}, kernel_size={layer.kernel}, "
         "stride={layer.stride}, padding={layer.padding}), W{b})",
-        (_WITH_FILTERS,),
+        (WITH_FILTERS,),
     ),
     write=_write,
     readers={"Conv": _read},

@@ -9,7 +9,7 @@ from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Network
 
-_LINEAR = """def linear(W):
+LINEAR = """def linear(W):
     layer = nn.Linear(len(W) - 1, W.shape[1], dtype=torch.float64)
     layer.load_state_dict({"weight": torch.tensor(W[1:].T), "bias": torch.tensor(W[0])})
     return layer"""
@@ -41,7 +41,7 @@ def _read(node: Node) -> Array:
 DENSE = Translation(
     Layer,
     numpy=Code("a @ W{b}[1:] + W{b}[0]"),
-    torch=Code("linear(W{b})", (_LINEAR,)),
+    torch=Code("linear(W{b})", (LINEAR,)),
     write=_write,
     readers={"Gemm": _read, "MatMul": _read},
 )

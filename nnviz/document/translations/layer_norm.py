@@ -4,7 +4,7 @@ import numpy as np
 
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import Node
-from nnviz.document.translations.translation import Code, Translation, Writer
+from nnviz.document.translations.translation import Code, Translation, Writer, by_shape
 from nnviz.engine.layers.kind import Flat, Maps
 from nnviz.engine.layers.layer_norm import LayerNorm
 from nnviz.engine.layers.normalization import EPSILON
@@ -54,9 +54,9 @@ def _read(node: Node) -> Array:
 LAYER_NORMALIZATION = Translation(
     LayerNorm,
     numpy=Code("layer_norm(a, W{b})", (_LAYER_NORM,)),
-    torch=Code("with_scales(nn.LayerNorm({channels}), W{b})", (_WITH_SCALES,)),
-    torch_for_maps=Code(
-        "with_scales(ChannelNorm({channels}), W{b})", (_WITH_SCALES, _OVER_CHANNELS)
+    torch=by_shape(
+        Code("with_scales(nn.LayerNorm({channels}), W{b})", (_WITH_SCALES,)),
+        Code("with_scales(ChannelNorm({channels}), W{b})", (_WITH_SCALES, _OVER_CHANNELS)),
     ),
     write=_write,
     readers={"LayerNormalization": _read},

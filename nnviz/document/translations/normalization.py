@@ -4,7 +4,7 @@ import numpy as np
 
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import Node
-from nnviz.document.translations.translation import Code, Translation, Writer
+from nnviz.document.translations.translation import Code, Translation, Writer, by_shape
 from nnviz.engine.layers.normalization import EPSILON, MOMENTUM, BatchNorm
 from nnviz.engine.network import Network
 
@@ -40,8 +40,7 @@ _MODULE = "with_statistics(nn.BatchNorm%s({channels}), W{b}, STATISTICS{b})"
 BATCH_NORMALIZATION = Translation(
     BatchNorm,
     numpy=Code("normalize(a, W{b}, STATISTICS{b})", (_NORMALIZE,)),
-    torch=Code(_MODULE % "1d", (_WITH_STATISTICS,)),
-    torch_for_maps=Code(_MODULE % "2d", (_WITH_STATISTICS,)),
+    torch=by_shape(*(Code(_MODULE % axes, (_WITH_STATISTICS,)) for axes in ("1d", "2d"))),
     write=_write,
     readers={"BatchNormalization": _read},
 )

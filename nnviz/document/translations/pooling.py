@@ -1,20 +1,43 @@
 """Pooling in NumPy, PyTorch and ONNX."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import Node
 from nnviz.document.translations.translation import WINDOWS, Code, Translation, Writer
+from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 from nnviz.engine.network import Network
 
+_PADDED = """def padded(a, padding, value):
+    around = [(0, 0), (padding, padding), (padding, padding), (0, 0)]
+    return np.pad(a, around, constant_values=value)"""
+
+
+def _numpy(function: str, architecture: Architecture, b: int) -> Code:
+    size, stride, padding, _ = architecture.layers[b - 1].window
+    a = f"padded(a, {padding}, {'-np.inf' if function == 'max' else 0})" if padding else "a"
+    functions = (WINDOWS, _PADDED) if padding else (WINDOWS,)
+    return Code(f"windows({a}, {size}, stride={stride}).{function}(axis=(4, 5))", functions)
+
+
+def _torch(name: str, architecture: Architecture, b: int) -> Code:
+    size, stride, padding, _ = architecture.layers[b - 1].window
+    more = f", stride={stride}, padding={padding}" if padding or stride != size else ""
+    return Code(f"nn.{name}2d({size}{more})")
+
 
 def _write(operator: str, graph: Writer, network: Network, b: int, a: str) -> str:
-    sides = [network.architecture.layers[b - 1].window.size] * 2
-    return graph.apply(operator, a, name=f"z_{b}", kernel_shape=sides, strides=sides)
+    size, stride, padding, _ = network.architecture.layers[b - 1].window
+    settings: dict[str, Any] = {"kernel_shape": [size] * 2, "strides": [stride] * 2}
+    if padding:
+        settings["pads"] = [padding] * 4
+        settings |= {"count_include_pad": 1} if operator == "AveragePool" else {}
+    return graph.apply(operator, a, name=f"z_{b}", **settings)
 
 
 def _read(kind: type[MaxPool | AvgPool], node: Node) -> Array:
@@ -29,10 +52,16 @@ def _read(kind: type[MaxPool | AvgPool], node: Node) -> Array:
     if not steps.any() and (kernel - pads[:2] >= sides).all() and not counts_padding:
         _pool_whole(kind, node)
         return node.chain.flat_layout((node.chain.batch,))[..., None, None]
-    are_tiles = ((strides == kernel) | (steps == 0)) & (steps + 1 == sides // kernel)
-    if pads[:2].any() or kernel[0] != kernel[1] or not are_tiles.all():
-        raise node.lacking("with windows that overlap, are padded or are not square")
-    node.chain.append(kind(int(kernel[0])))
+    size, padding = int(kernel[0]), int(pads[0])
+    stride = int(strides[steps.argmax()]) if steps.any() or padding else size
+    is_even = (kernel == size).all() and pads[1] == padding and 2 * padding <= size
+    fits = ((strides == stride) | (steps == 0)) & (steps == (sides + 2 * padding - size) // stride)
+    beyond = steps * stride + size - padding - sides  # How far the last window reaches out.
+    if not (is_even and fits.all()) or (kind is AvgPool and (beyond > pads[2:]).any()):
+        raise node.lacking("with windows that are not square, or with uneven padding")
+    if kind is AvgPool and padding and not settings.get("count_include_pad"):
+        raise node.lacking("with a mean that leaves out the padding")
+    node.chain.append(kind(size, stride, padding))
     return node.chain.maps_layout()
 
 
@@ -66,11 +95,10 @@ def _pooling(kind: type[MaxPool | AvgPool], operator: str, function: str) -> Tra
     whole = dict.fromkeys(
         (f"Global{operator}", f"Reduce{function.title()}"), partial(_read_whole, kind)
     )
-    windows = "windows(a, {layer.size}, stride={layer.size})"
     return Translation(
         kind,
-        numpy=Code(f"{windows}.{function}(axis=(4, 5))", (WINDOWS,)),
-        torch=Code(f"nn.{kind.__name__}2d({{layer.size}})"),
+        numpy=partial(_numpy, function),
+        torch=partial(_torch, kind.__name__),
         write=partial(_write, operator),
         readers={operator: partial(_read, kind), **whole},
     )

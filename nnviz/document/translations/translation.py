@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import Node
-from nnviz.engine.layers.kind import Kind
+from nnviz.engine.architecture import Architecture
+from nnviz.engine.layers.kind import Kind, Maps
 from nnviz.engine.network import Network
 
 WINDOWS = """def windows(a, size, stride):
@@ -23,8 +24,22 @@ class Code(NamedTuple):
     """What the expression calls."""
 
 
+Spelling = Code | Callable[[Architecture, int], Code]
+"""The code of a kind, or what finds that of layer b."""
+
+
+def by_shape(for_list: Code, for_maps: Code) -> Spelling:
+    def chosen(architecture: Architecture, b: int) -> Code:
+        return for_maps if isinstance(architecture.output_shapes[b - 1], Maps) else for_list
+
+    return chosen
+
+
 class Writer(Protocol):
     """An ONNX graph in the making. Tensors go by their names, and maps have channels first."""
+
+    values: list[str]
+    """a⁽⁰⁾ … a⁽ᵇ⁻¹⁾."""
 
     def apply(self, operator: str, *inputs: str, name: str = "", **attributes: Any) -> str: ...
 
@@ -33,12 +48,11 @@ class Writer(Protocol):
 
 class Translation(NamedTuple):
     kind: type[Kind]
-    numpy: Code
-    """z⁽ᵇ⁾, from `a`."""
-    torch: Code
+    numpy: Spelling
+    """z⁽ᵇ⁾, from `a`. An a⁽ˢ⁾ that a skip reads is kept as `a0`, `a1` and so on."""
+    torch: Spelling
     """The module."""
     write: Callable[[Writer, Network, int, str], str]
     """Adds the ONNX nodes from a⁽ᵇ⁻¹⁾ to z⁽ᵇ⁾."""
     readers: Mapping[str, Callable[[Node], Array]]
     """By ONNX operator, what adds it to the chain and gives the layout of its result."""
-    torch_for_maps: Code | None = None
