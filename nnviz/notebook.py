@@ -33,7 +33,7 @@ def html_of(thing: Architecture | Network | Project) -> str:
         is_weighted = not isinstance(thing, Architecture)
         figure = figure_of(project, notation, is_weighted, labels=True)
         pictures["The diagram"] = svg(figure)
-    pictures["The formula"] = formula_svg(notation.nested())
+    pictures["The formula"] = formula_svg(notation.one_liners()[0])
     if project and (curves := loss_curves(project)):
         pictures["The loss curves"] = svg(curves)
     title = repr(thing).strip("<>") if isinstance(thing, Project) else architecture.outline

@@ -62,7 +62,8 @@ def trail(
         found[b] = best(b, among)
     for b in range(start, 0, -1):
         among = reads(architecture, Neuron(b, found[b]))
-        if b == focus.layer and focus.source and among[focus.source - 1]:
+        is_in_chain = b == focus.layer and b not in architecture.shortcuts
+        if is_in_chain and focus.source and among[focus.source - 1]:
             among = among[focus.source - 1 :][:1]
         found[b - 1] = best(b - 1, among[among > 0])
     return [found[b] for b in sorted(found)]

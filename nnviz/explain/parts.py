@@ -75,6 +75,11 @@ def has_weights(architecture: Architecture, b: int) -> bool:
     return b in architecture.weighted
 
 
+def has_z(architecture: Architecture, b: int) -> bool:
+    """Whether layer b has a z, of which an h makes its values."""
+    return 0 < b <= architecture.depth and architecture.layers[b - 1].has_activation
+
+
 def channel_of(part: Neuron | Channel, architecture: Architecture) -> int:
     """The column of W that makes it. In a plain list, each neuron is a channel of its own."""
     return (part.index - 1) % architecture.output_shapes[part.layer][-1] + 1

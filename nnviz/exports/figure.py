@@ -35,6 +35,7 @@ def figure_of(
         stacks.draw(figure, project, placed.stacks, columns[0], weights)
         _constant_of_maps(figure, placed.stacks, columns[0], labels)
         figure.labels += placed.captions(notation) if labels else []
+        figure.arcs += placed.arcs()
         left, top, bottom = placed.reach(labels)
     for before, own in pairwise(columns):
         shown, lines = join(figure, project, before, own, weights)

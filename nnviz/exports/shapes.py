@@ -9,6 +9,8 @@ from nnviz.explain.symbols.terms import Formula
 
 LETTER = 8
 """The room that a letter of 13 pixels gets."""
+ARC = colors.LIGHT.ink, 1.6
+"""The color and the width of a skip."""
 
 
 class Edge(NamedTuple):
@@ -27,6 +29,26 @@ class Edge(NamedTuple):
         tip, length = complex(self.x2, self.y2), 6 + self.width
         back = (complex(self.x1, self.y1) - tip) / abs(complex(self.x1, self.y1) - tip) * length
         return [tip, tip + back * (1 + 0.36j), tip + back * (1 - 0.36j)]
+
+
+class Arc(NamedTuple):
+    """A skip: up from `start`, over in a curve above `level`, and down to `end`."""
+
+    start: tuple[float, float]
+    end: tuple[float, float]
+    level: float
+    rise: float
+
+    @property
+    def curve(self) -> list[tuple[float, float]]:
+        """The four points of a Bézier curve, which gets three quarters as high as its handles."""
+        (left, _), (right, _), handles = self.start, self.end, self.level - self.rise * 4 / 3
+        return [(left, self.level), (left, handles), (right, handles), (right, self.level)]
+
+    @property
+    def legs(self) -> list[Edge]:
+        up = Edge(*self.start, self.start[0], self.level, *ARC)
+        return [up, Edge(self.end[0], self.level, *self.end, *ARC, arrow=True)]
 
 
 class Circle(NamedTuple):
@@ -66,6 +88,7 @@ class Figure:
     tiles: list[Tile] = field(default_factory=list)
     rays: list[Edge] = field(default_factory=list)
     """From a window to the pixel that it gives."""
+    arcs: list[Arc] = field(default_factory=list)
     circles: list[Circle] = field(default_factory=list)
     frames: list[Box] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)

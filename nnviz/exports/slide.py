@@ -6,13 +6,14 @@ from textwrap import wrap
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
+from nnviz.explain.blocks import all_blocks, blocks_of
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import BODY_TOP, Column, column_of
 from nnviz.explain.parts import has_weights, is_dense
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.terms import formula, words
-from nnviz.exports.shapes import Label, room_for
+from nnviz.exports.shapes import Arc, Label, room_for
 from nnviz.exports.stacks import Stack, stack_at
 
 TITLE, TEXT, LEADING = 22, 19, 26
@@ -20,6 +21,7 @@ TALLEST = 464
 """Room for ten neurons."""
 GAP, FAN, MARGIN = 36, 140, 14
 """The least room between two layers, that which a dense layer's edges get, and that around all."""
+ARC_RISE, ARC_GAP = 30, 12
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,30 @@ class Slide:
     def _lines(self) -> int:
         return max(len(_heading(self.architecture, b)) for b in range(len(self.xs)))
 
+    @property
+    def _top(self) -> float:
+        """Of the skips, which pass between the layers and their headings."""
+        heights = [block.height for block in blocks_of(self.architecture)]
+        return BODY_TOP - (ARC_RISE * max(heights) + 2 * ARC_GAP if heights else 0)
+
+    def arcs(self) -> Iterator[Arc]:
+        """One leaves to the right of a layer's middle and arrives to the left, so none overlap."""
+        tops = {stack.layer: stack.sheets[0].top for stack in self.stacks}
+        tops |= {c.layer: min(c.box(i).top for i in c.ys) for c in self.columns}
+        for block in all_blocks(self.architecture):
+            s, b = block.first - 1, block.last
+            start = self.xs[s] + ARC_GAP / block.height, tops[s] - 3
+            end = self.xs[b] - ARC_GAP / 2, tops[b] - 3
+            yield Arc(start, end, BODY_TOP - ARC_GAP, ARC_RISE * block.height)
+
     def reach(self, labels: bool) -> tuple[float, float, float]:
         """The figure's left, top and bottom."""
         above, below = (self._lines * LEADING, 3 * LEADING + 20) if labels else (0, 0)
-        return -MARGIN, BODY_TOP - above - MARGIN, BODY_TOP + self.room + below + MARGIN
+        return -MARGIN, self._top - above - MARGIN, BODY_TOP + self.room + below + MARGIN
 
     def captions(self, notation: Notation) -> Iterator[Label]:
         """Above each layer its kind and settings; below it its values, their shape and its W."""
-        top, bottom = BODY_TOP - self._lines * LEADING, BODY_TOP + self.room + 16
+        top, bottom = self._top - self._lines * LEADING, BODY_TOP + self.room + 16
         for b, x in enumerate(self.xs):
             for row, (text, size) in enumerate(_heading(self.architecture, b)):
                 yield Label((words(text),), x, top + row * LEADING + TEXT, size)

@@ -9,7 +9,7 @@ import ziamath
 
 from nnviz.explain.colors import LIGHT
 from nnviz.explain.symbols.terms import Face, Formula
-from nnviz.exports.shapes import Edge, Figure, Label
+from nnviz.exports.shapes import ARC, Edge, Figure, Label
 from nnviz.exports.tex import math
 
 ziamath.config.svg2 = False  # Qt and office programs read SVG 1.1 at most.
@@ -25,6 +25,10 @@ def svg(figure: Figure) -> bytes:
         border = {"stroke": color, "stroke_width": thickness} if color else {}
         _add(root, "rect", x=x, y=y, width=across, height=down, fill=fill or "none", **border)
     _lines(root, figure.rays)
+    for arc in figure.arcs:
+        path = "M{} C{} {} {}".format(*(f"{x:.2f},{y:.2f}" for x, y in arc.curve))
+        _add(root, "path", d=path, fill="none", stroke=ARC[0], stroke_width=ARC[1])
+        _lines(root, arc.legs)
     outline = {"fill": "white", "stroke": LIGHT.ink, "stroke_width": 1.2}
     for x, y, radius, dashed in figure.circles:
         dashes = {"stroke_dasharray": "3 2"} if dashed else {}

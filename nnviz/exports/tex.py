@@ -18,6 +18,7 @@ _SYMBOLS = {
     "·": r"\cdot ",
     "←": r"\leftarrow ",
     "≈": r"\approx ",
+    "∞": r"\infty ",
     "∈": r"\in ",
     "√": r"\surd ",
     "→": r"\to ",

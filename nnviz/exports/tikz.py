@@ -3,7 +3,7 @@
 from nnviz.explain.colors import LIGHT
 from nnviz.explain.symbols.terms import Face
 from nnviz.exports import tex
-from nnviz.exports.shapes import Edge, Figure, Label, Tile
+from nnviz.exports.shapes import ARC, Edge, Figure, Label, Tile
 
 POINTS = 2 / 3
 """For each pixel, which makes a label of 15 pixels the usual 10 points."""
@@ -28,6 +28,10 @@ def tikz(figure: Figure) -> str:
         *(rf"\definecolor{{{name}}}{{HTML}}{{{c[1:].upper()}}}" for c, name in _COLORS.items()),
     ]
     lines += [*map(_line, figure.edges), *map(_tile, figure.tiles), *map(_line, figure.rays)]
+    for arc in figure.arcs:
+        path = "{} .. controls {} and {} .. {}".format(*(_at(*point) for point in arc.curve))
+        lines.append(rf"\draw[{_color(ARC[0])}, line width={POINTS * ARC[1]:.2f}pt] {path};")
+        lines += map(_line, arc.legs)
     for x, y, radius, dashed in figure.circles:
         look = f"neuron, minimum size={2 * POINTS * radius:.1f}pt{', densely dashed' * dashed}"
         lines.append(rf"\node[{look}] at {_at(x, y)} {{}};")

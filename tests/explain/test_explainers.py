@@ -327,7 +327,7 @@ def test_every_term_typesets(network):
     project, lines = make(network, l2=0.1), []
     for name, kind in NOTATIONS.items():
         notation = kind(project.architecture)
-        lines += [notation.chained(), *Sheet(project, notation, Weight(1, 1, 1)).definition()]
+        lines += [*notation.one_liners(), *Sheet(project, notation, Weight(1, 1, 1)).definition()]
         lines += [line for each in steps(walk_of(project, 3), name).values() for line in each]
     terms = {t.source for line in lines for t in line if getattr(t, "face", 0) is Face.LATEX}
     for source in {re.sub(r"\d+", "1", source) for source in terms}:

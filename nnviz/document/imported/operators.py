@@ -67,6 +67,8 @@ class Walk:
         """For each tensor, the place of the last node to read it, counted from the end."""
         while self._nodes:
             for name in self._fresh & self._sources - self._forks.keys():
+                if self.chain.padding.any():
+                    raise unfit("it starts from a padded picture")
                 self._forks[name] = self.chain.fork(self._layouts[name])
             with blaming(node := self._nodes.pop(0)):
                 self._read(node)
@@ -135,7 +137,8 @@ class Walk:
         shortcut = Shortcut.between(fork.layer, fork.shape, chain.shape)
         if W.size and not shortcut.projects:
             raise unfit("its shortcut has weights, although the shape stays the same")
-        if W.shape != shortcut.weight_shape or stride != shortcut.stride:
+        reads_alike = stride == shortcut.stride or prod(chain.shape[:-1]) == 1
+        if W.shape != shortcut.weight_shape or not reads_alike:
             raise unfit("its shortcut reads other pixels than its shapes imply")
         chain.join(fork, W)
         return skipped

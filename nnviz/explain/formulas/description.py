@@ -3,6 +3,7 @@
 from typing import Any
 
 from nnviz.engine.arrays import shape_text
+from nnviz.explain.blocks import all_blocks
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainers
 from nnviz.explain.parts import is_dense
@@ -20,7 +21,7 @@ def describe(notation: Notation) -> dict[str, Any]:
         "degree": notation.degree,
         "shapes": [list(shape) for shape in notation.shapes()],
         "parameters": architecture.parameters,
-        "formula": latex(notation.nested()),
+        "formula": r", \quad ".join(_formulas(notation)),
     }
 
 
@@ -44,7 +45,12 @@ def description_text(notation: Notation) -> str:
     if architecture.softmax:
         lines.append("then softmax")
     lines.append("parameters: " + "".join(term.source for term in notation.parameter_sum()))
-    return "\n".join([*lines, latex(notation.nested())])
+    return "\n".join([*lines, *_formulas(notation)])
+
+
+def _formulas(notation: Notation) -> list[str]:
+    blocks = map(notation.defined, all_blocks(notation.architecture))
+    return [latex(each) for each in (notation.nested(), *blocks)]
 
 
 def _symbol(source: str) -> str:

@@ -1,16 +1,35 @@
 """The two notations: with the biases inside W, and with a separate vector of biases."""
 
-from typing import ClassVar
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import ClassVar, cast
 
 from nnviz.engine.arrays import Matrix
+from nnviz.explain.blocks import Block, blocks_of, name_of
 from nnviz.explain.layers import explainer_of, explainers
+from nnviz.explain.layers.add import Adding
 from nnviz.explain.layers.explainer import MatrixLabels
 from nnviz.explain.parts import Weight, WholeLayer
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.names import FLAT, SOFTMAX, TRANSPOSED, Names, Words
-from nnviz.explain.symbols.terms import Formula, called, formula, joined, symbol
+from nnviz.explain.symbols.terms import Face, Formula, Term, called, formula, joined, symbol
 
 _INPUT = symbol(r"\mathbf{x}", "The input.", WholeLayer(0))
+MOST_NESTED = 14
+"""More layers and blocks than these, each inside the brackets of the next, can't be read."""
+Step = int | Block
+"""A layer, by its b, or a block."""
+
+
+def _steps(layers: range, blocks: Sequence[Block]) -> list[Step]:
+    """The layers in order, with each block in the place of its own."""
+    owners = {b: block for block in blocks for b in block.layers}
+    return list(dict.fromkeys(owners.get(b, b) for b in layers))
+
+
+def _function(block: Block) -> Term:
+    about = f"{block.name}: layers {block.first} to {block.last}, with the skip around them."
+    return symbol(rf"\mathrm{{Block}}_{{{block.number}}}", about, WholeLayer(block.last))
 
 
 class Notation(Names):
@@ -29,31 +48,83 @@ class Notation(Names):
         return explainer_of(self.architecture, b).matrix_labels("b" if self.separate else "0: bias")
 
     def nested(self) -> Formula:
-        """The whole network in one line."""
+        """The whole network in one line. A block goes by its name, which `defined` explains."""
         architecture = self.architecture
         terms = called(self.features(), _INPUT) if self.degree > 1 else (self.vector(0),)
         if not (self.separate or has_maps(architecture, 0)):
             terms = formula(terms, TRANSPOSED)
         turns = not self.separate and architecture.outputs > 1  # xᵀW is a row, and f(x) a column.
-        for b, explainer in explainers(architecture).items():
-            if has_maps(architecture, b - 1) and not has_maps(architecture, b):
-                terms = formula(called(FLAT, terms), () if self.separate else TRANSPOSED)
-            terms = explainer.applied_to(self, terms)
-            goes_on = b < architecture.depth or (turns and not architecture.softmax)
-            if explainer.layer.activation != "identity":
-                terms = formula(self.function(b), "(", terms, ")")
-            elif explainer.layer.mixes and goes_on:
-                terms = formula("(", terms, ")")
+        goes_on = turns and not architecture.softmax
+        terms = self._through(terms, self._outermost, goes_on)
         if architecture.softmax:
             terms = formula(SOFTMAX, "(", terms, ")")
         return formula(self.output(), " = ", terms, TRANSPOSED if turns else ())
 
-    def chained(self) -> Formula:
-        """A shorter line, in which each layer goes by one name that includes its activation."""
-        steps = [explainer.name for explainer in explainers(self.architecture).values()]
-        features = [self.features()] * (self.degree > 1)
-        steps = [_INPUT, *features, *steps, *[SOFTMAX] * self.architecture.softmax, self.output()]
-        return joined("\u2009→\u2009", steps)
+    def defined(self, block: Block) -> Formula:
+        """What a block makes of its input u."""
+        u = formula(symbol(r"\mathbf{u}", "What the block reads. Its skip adds this at the end."))
+        inner = self._through(u, _steps(block.layers[:-1], block.inner), False)
+        last = cast(Adding, explainer_of(self.architecture, block.last))
+        terms = last.added(self, inner, self._flattened(u, block.first - 1, block.last))
+        if last.layer.activation != "identity":
+            terms = formula(self.function(block.last), "(", terms, ")")
+        return formula(_function(block), "(", u, ") = ", terms)
+
+    def one_liners(self) -> list[Formula]:
+        """Ever shorter ways to write the network, for whatever room there is."""
+        architecture, steps = self.architecture, self._outermost
+        runs: list[Term] = []
+        for are_blocks, group in groupby(steps, lambda step: isinstance(step, Block)):
+            run = list(group)
+            is_long = len(run) > (1 if are_blocks else 3)
+            runs += [self._run(run)] if is_long else map(self._name, run)
+        lines = [self.nested()] if len(steps) <= MOST_NESTED else []
+        if len(steps) <= 2 * MOST_NESTED:
+            lines.append(self._chained(map(self._name, steps)))
+        lines.append(self._chained(runs))
+        return list(dict.fromkeys([*lines, self._chained([self._run([1, architecture.depth])])]))
+
+    @property
+    def _outermost(self) -> list[Step]:
+        return _steps(range(1, self.architecture.depth + 1), blocks_of(self.architecture))
+
+    def _through(self, terms: Formula, steps: list[Step], goes_on: bool) -> Formula:
+        """`goes_on` says that a factor or a sign follows the last step."""
+        for step in steps:
+            if isinstance(step, Block):
+                terms = formula(_function(step), "(", terms, ")")
+                continue
+            explainer = explainer_of(self.architecture, step)
+            terms = explainer.applied_to(self, self._flattened(terms, step - 1, step))
+            if explainer.layer.activation != "identity":
+                terms = formula(self.function(step), "(", terms, ")")
+            elif explainer.layer.mixes and (goes_on or step != steps[-1]):
+                terms = formula("(", terms, ")")
+        return terms
+
+    def _flattened(self, terms: Formula, source: int, reader: int) -> Formula:
+        if has_maps(self.architecture, source) and not has_maps(self.architecture, reader):
+            return formula(called(FLAT, terms), () if self.separate else TRANSPOSED)
+        return terms
+
+    def _chained(self, steps: Iterable[Term]) -> Formula:
+        features, softmax = [self.features()] * (self.degree > 1), self.architecture.softmax
+        return joined(
+            "\u2009→\u2009", [_INPUT, *features, *steps, *[SOFTMAX] * softmax, self.output()]
+        )
+
+    def _name(self, step: Step) -> Term:
+        """One name, which includes the activation."""
+        if isinstance(step, Block):
+            return self._run([step])
+        return explainer_of(self.architecture, step).name
+
+    def _run(self, steps: Sequence[Step]) -> Term:
+        first = steps[0].first if isinstance(steps[0], Block) else steps[0]
+        last = steps[-1].last if isinstance(steps[-1], Block) else steps[-1]
+        name = name_of(self.architecture, first, last)
+        about = f"Layers {first} to {last}. The Formulas tab writes them out."
+        return Term(name, WholeLayer(last), Face.WORDS, about)
 
     def parameter_sum(self) -> Formula:
         counts = (each.parameter_count(self) for each in explainers(self.architecture).values())

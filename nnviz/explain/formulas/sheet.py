@@ -11,13 +11,14 @@ from nnviz.document.evaluation import Scores
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector, shape_text
 from nnviz.errors import counted
+from nnviz.explain.blocks import all_blocks
 from nnviz.explain.focus import trail
 from nnviz.explain.formulas import equations, objective
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.formulas.scaling import scaling_lines
 from nnviz.explain.layers import explainers
 from nnviz.explain.numbers import feature_names
-from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer, has_weights, is_dense
+from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer, has_z, is_dense
 from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import RISK, SOFTMAX, TRANSPOSED
@@ -121,7 +122,7 @@ class Sheet:
             definition = self._architecture.activations[b - 1].definition
             function = symbol(definition, notation.function(b).about, notation.function(b).part)
             h = line(",", GAP, notation.activation(b), "(", Term("z"), ") = ", function)
-            yield line(self._width(b), h if has_weights(self._architecture, b) else ())
+            yield line(self._width(b), h if has_z(self._architecture, b) else ())
             if not self._is_plain:
                 yield from self._facts(b)
         yield line(notation.parameter_sum(), words(" parameters"))
@@ -158,7 +159,11 @@ class Sheet:
 
     def _function(self) -> Iterator[Line]:
         yield title("The function")
-        yield self._notation.nested()
+        yield self._notation.one_liners()[0]
+        blocks = all_blocks(self._architecture)
+        own = [i for i, block in enumerate(blocks) if self._focus.layer in block.layers]
+        for i in excerpt(len(blocks), own[-1] if own else 0, self._most):
+            yield line("⋮") if i is None else self._notation.defined(blocks[i])
         if not self._notation.separate:
             yield prose(_LEADING_ONE if self._is_plain else _LEADING_ONES)
 

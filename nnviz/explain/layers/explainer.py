@@ -11,7 +11,7 @@ from nnviz.engine.arrays import Matrix, Vector, shape_text
 from nnviz.engine.layers.kind import Kind, Shape
 from nnviz.engine.network import Network
 from nnviz.errors import InputError
-from nnviz.explain.parts import Neuron, WholeLayer, has_weights
+from nnviz.explain.parts import Neuron, WholeLayer, has_weights, has_z
 from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, Words
@@ -139,10 +139,11 @@ class Explainer(ABC):
     def description(self, names: Names) -> list[str]:
         """What the command line lists after the layer's width."""
         b = self.b
+        h = f"{names.activation_letter}({b}) = {self.layer.activation}"
         if not has_weights(self.architecture, b):
-            return []
+            return [h] if has_z(self.architecture, b) else []
         return [
-            f"{names.activation_letter}({b}) = {self.layer.activation}",
+            h,
             f"W({b}): {names.shape(b)}",
             f"b({b}): {self.shape[-1]} × 1" if names.separate else "",
         ]

@@ -27,6 +27,9 @@ def delta(q: Quantities, b: int) -> Iterator[Line]:
     is_last = b == architecture.depth
     lines = list(_last_delta(q, b) if is_last else explainer_of(architecture, b + 1).backward(q))
     yield from lines
+    if ends := [end for s, end in architecture.skips if s == b]:
+        readers = " and by ".join(f"the skip to layer {end}" for end in ends)
+        yield prose(f"Layer {b} is read by layer {b + 1} and by {readers}. Each adds a term to δ.")
     if any((prime := names.activation(b, derivative=True)) in each for each in lines):
         slope = architecture.activations[b - 1].slope.replace("@", names.function(b).source)
         yield line(prime, "(", Term("z"), ") = ", Term(slope))

@@ -15,7 +15,7 @@ from nnviz.explain.parts import (
     Weight,
     WeightMatrix,
     WholeLayer,
-    has_weights,
+    has_z,
     is_dense,
 )
 from nnviz.explain.patches import has_maps, pixel_of
@@ -127,7 +127,7 @@ class Names(ABC):
     def is_led(self, b: int) -> bool:
         """Whether the constant 1 stands before the values of layer b."""
         architecture = self.architecture
-        is_list = not has_maps(architecture, b) and (b == 0 or has_weights(architecture, b))
+        is_list = not has_maps(architecture, b) and (b == 0 or has_z(architecture, b))
         return not self.separate and is_list and is_dense(architecture, b + 1)
 
     def listed(self, b: int, batch: bool = False) -> Formula:
@@ -142,7 +142,7 @@ class Names(ABC):
 
     def has_own_z(self, b: int) -> bool:
         """Whether layer b has a z of its own, and an h that makes its values of that."""
-        return has_weights(self.architecture, b) and not self.is_z(b)
+        return has_z(self.architecture, b) and not self.is_z(b)
 
     def vector(self, b: int, batch: bool = False) -> Term:
         letter, frame = self._spelling(b)
@@ -191,13 +191,13 @@ class Names(ABC):
         return replace(whole, source=source, about=about, part=channel)
 
     def z(self, b: int, j: int | None = None, batch: bool = False) -> Term:
-        """One neuron's pre-activation, or the whole layer's. Without weights, z is the value."""
-        if not has_weights(self.architecture, b):
+        """One neuron's pre-activation, or the whole layer's. Without an h, z is the value."""
+        if not has_z(self.architecture, b):
             return self.vector(b, batch) if j is None else self.value(Neuron(b, j))
         return self._entry("z", "Z", b, j, batch, f"{self.wording(b).z}, before the activation,")
 
     def delta(self, b: int, j: int | None = None, batch: bool = False) -> Term:
-        what = "z" if has_weights(self.architecture, b) else "the value"
+        what = "z" if has_z(self.architecture, b) else "the value"
         about = f"How fast the loss changes with {what}"
         return self._entry(r"\delta", r"\Delta", b, j, batch, about)
 

@@ -12,7 +12,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Matrix, Vector
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Trace
-from nnviz.explain.parts import Channel, Neuron, Weight, channel_of, has_weights
+from nnviz.explain.parts import Channel, Neuron, Weight, channel_of, has_z
 from nnviz.explain.patches import has_maps, patches, pixel_of, reads
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import (
@@ -24,6 +24,7 @@ from nnviz.explain.symbols.names import (
     Names,
     derivative_by,
 )
+from nnviz.explain.symbols.skips import Skip, skips_from
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -211,10 +212,12 @@ class Quantities(TracedUpdate):
         channel: int,
         reader: Neuron | None = None,
         marked: Flags | None = None,
+        owner: int | None = None,
     ) -> Table:
         """One map of a point, around the pixel that is worked out, or around `reader`'s patch.
 
-        That pixel or patch is marked, unless `marked` flags other pixels of the layer.
+        That pixel or patch is marked, unless `marked` flags other pixels of the layer. The values
+        may be those of an `owner` of the same shape.
         """
         height, width, depth = shape = self.architecture.output_shapes[b]
         row, column, own = pixel_of(self.architecture, self.neuron(b))
@@ -226,11 +229,12 @@ class Quantities(TracedUpdate):
         def pixel(i: int, j: int) -> Neuron | None:
             i, j = i - padding, j - padding
             inside = 0 <= i < height and 0 <= j < width
-            return Neuron(b, (i * width + j) * depth + channel) if inside else None
+            index = (i * width + j) * depth + channel
+            return Neuron(b if owner is None else owner, index) if inside else None
 
         def is_marked(i: int, j: int) -> bool:
             if marked is not None:
-                return bool(marked.reshape(shape)[i, j, channel - 1])
+                return bool((found := pixel(i, j)) and marked[found.index - 1])
             is_worked = reader is not None or channel == own + 1
             return is_worked and i - padding in rows and j - padding in columns
 
@@ -277,8 +281,11 @@ class Quantities(TracedUpdate):
         return Quantity(name, self.grid(slopes, b, channel or self.channel(b)))
 
     def back_to(self, b: int, channel: int | None, *arriving: Piece) -> Line:
-        """The equation of δ⁽ᵇ⁾: what arrives from the next layer, times h′ if there is an h."""
-        if not has_weights(self.architecture, b):
+        """The equation of δ⁽ᵇ⁾: what arrives from the next layer and along any skips, times h′ if
+        there is an h."""
+        for skip in skips_from(self.names, b):
+            arriving += (" + ", *self._along(skip, channel))
+        if not has_z(self.architecture, b):
             return equation(self.delta(b, channel), *arriving)
         held = ("(", *arriving, ")") if len(arriving) > 1 else arriving
         return equation(self.delta(b, channel), *held, ENTRYWISE, self.slope(b, channel))
@@ -286,12 +293,36 @@ class Quantities(TracedUpdate):
     def worked_back_to(self, b: int, symbols: Formula, numbers: Formula) -> Line:
         """The same for the neuron that is worked out."""
         j, names = self.trail[b], self.names
-        if has_weights(self.architecture, b):
+        for skip in skips_from(names, b):
+            more = skip.worked_back(self.W(skip.b), self.deltas(skip.b)[self.row], j)
+            symbols, numbers = formula(symbols, " + ", more[0]), formula(numbers, " + ", more[1])
+        if has_z(self.architecture, b):
             slope = called(names.activation(b, derivative=True), names.z(b, j))
             symbols = formula("(", symbols, ") ", slope)
             numbers = formula("(", numbers, ")·", factor(self.derivatives(b, self.row)[j - 1]))
         result = number(self.deltas(b)[self.row, j - 1], self.neuron(b))
         return self.for_one_point(equal(names.delta(b, j), symbols, numbers, result))
+
+    def _along(self, skip: Skip, channel: int | None) -> tuple[Quantity, ...]:
+        """The factors of what a skip brings back, laid out like the δ of the layer that gets it."""
+        s, b, deltas = skip.shortcut.source, skip.b, self.deltas(skip.b)
+        if has_maps(self.architecture, s) and not self.flattened:
+            c, name = channel or self.channel(s), formula(self.names.delta(b))
+            if skip.shortcut.projects or skip.flattens:
+                name = skip.back_name(name) if skip.shortcut.projects else name
+                name = formula(name, self.names.one_map(Term("{}"), Channel(s, c)))
+            else:
+                name = formula(self.names.one_map(name[0], Channel(b, c)))
+            values = skip.back(self.W(b), deltas[self.row][None])[0]
+            return (Quantity(name, self.grid(values, s, c)),)
+        if not skip.shortcut.projects:
+            name = formula(self.names.delta(b, batch=self.batch))
+            return (self.values(name, deltas, b, index=self.trail[s]),)
+        keep = Weight(b, self.trail[s], self.trail[b])
+        shown = weight_table(self.names, self.W(b), keep, slice(1, None), most_entries())
+        W = Quantity((skip.weights_back,), shown)
+        upright, turned = self.names.in_order(W, W.T)
+        return (self.delta(b), turned) if self.batch else (upright, self.delta(b))
 
     def output(self) -> Quantity:
         name = self.names.output(batch=self.batch)

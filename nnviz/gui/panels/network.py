@@ -88,11 +88,7 @@ class NetworkPanel(Panel):
         architecture = notation.architecture
         options = [(kind, f"Notation: {kind.label}") for kind in NOTATIONS.values()]
         self.notation.offer(options, type(notation))
-        too_long = words("The Formulas tab has room for its formula.")
-        if architecture.is_dense:
-            self.formula.say(notation.nested(), (too_long,))
-        else:
-            self.formula.say(notation.nested(), notation.chained(), (too_long,), least=READABLE)
+        self.formula.say(*notation.one_liners(), least=READABLE)
         layers = words(f" layer{'s' * (architecture.depth > 1)}  ·  ")
         depth = formula(notation.depth, f" = {architecture.depth}", layers)
         self.summary.say(

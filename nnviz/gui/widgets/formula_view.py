@@ -136,7 +136,7 @@ class OneLine(FormulaView):
         self._least = SMALLEST
 
     def say(self, *choices: Formula, least: int = SMALLEST) -> None:
-        """The first choice gives way once its type would be smaller than `least`."""
+        """A choice gives way to the next once its type would be smaller than `least`."""
         self._choices, self._least = choices, least
         self.show_lines(choices)
 
@@ -144,8 +144,7 @@ class OneLine(FormulaView):
         size = self._type_size
         for choice in self._choices:
             fitting = int(size * (self.width() - 8) / typeset.width(choice, size))
-            least = self._least if choice is self._choices[0] else SMALLEST
-            if fitting >= min(least, size) or choice is self._choices[-1]:
+            if fitting >= min(self._least, size) or choice is self._choices[-1]:
                 page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), size))
                 drop = 0.72 * self.height() - page.terms[0].baseline
                 page.terms = [
