@@ -27,7 +27,7 @@ def pick(text):
 def test_a_neuron_dragged_off_is_removed_and_the_other_weights_stay(open_window):
     user = open_window(nnviz.train(nnviz.load("xor"), 1))
     first, second = user.project.network.weights
-    user.stroke([user.neuron(1, 3), user.neuron(1, 3) + QPointF(120, 0)])
+    user.stroke([user.neuron(1, 3), user.neuron(1, 3) + QPointF(0, 120)])
     assert_array_equal(user.project.network.weights[0], np.delete(first, 2, axis=1))
     assert_array_equal(user.project.network.weights[1], np.delete(second, 3, axis=0))
 

@@ -41,6 +41,14 @@ def _residual(shape: Shape, activation: str) -> list[AnyLayer]:
 READY_BLOCKS = {"residual": ReadyBlock("Residual block", _residual)}
 
 
+def block_position(architecture: Architecture, after: int | None = None) -> int:
+    """Behind that layer and any block that it is in, or else before the output."""
+    if after is None:
+        return architecture.depth
+    ends = [b for s, b in architecture.skips if s < after <= b]
+    return min(max(ends, default=after) + 1, architecture.depth)
+
+
 def insert_block(project: Project, position: int, name: str = "residual") -> Project:
     """Its first layer gets this number. What its skips jump over starts by adding nothing."""
     new = with_new_block(project, position, name)

@@ -9,12 +9,13 @@ from PySide6.QtGui import QAction
 from nnviz.data.features import check_degree, feature_count
 from nnviz.data.numerals import read_whole_number
 from nnviz.document import edits, surgery
+from nnviz.document.surgery.ready_blocks import READY_BLOCKS
 from nnviz.document.surgery.settings import check_activation
 from nnviz.engine.activations import ACTIVATIONS
+from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.kind import Kind
 from nnviz.errors import InputError
-from nnviz.explain.layers import EXPLAINERS
+from nnviz.explain.layers.tiles import TILES
 from nnviz.explain.parts import (
     Channel,
     InputStage,
@@ -46,13 +47,14 @@ class CanvasActions:
             "Change the width, settings or weight…", self.type_value, "Return", "Enter", "F2"
         )
         self.delete = self.add("Remove", self._remove, "Del", "Backspace")
-        self.inserts: dict[type[Kind], QAction] = {}
-        for kind, explainer in EXPLAINERS.items():
-            name, what, keys = kind.name, kind.label.lower(), [explainer.tile.key]
-            if kind is Layer:
-                name, what, keys = "", "a layer", [*keys, "Ins"]
-            insert = partial(pieces.drop, Piece("layer", name), self._workspace)
-            self.inserts[kind] = self.add(f"Insert {what}", insert, *keys)
+        self.inserts: dict[Piece, QAction] = {}
+        for name, tile in TILES.items():
+            piece, keys = pieces.layer_piece(name), [tile.key]
+            what = (KINDS.get(name) or READY_BLOCKS[name]).label.lower()
+            if name == Layer.name:
+                what, keys = "a layer", [*keys, "Ins"]
+            insert = partial(pieces.drop, piece, self._workspace)
+            self.inserts[piece] = self.add(f"Insert {what}", insert, *keys)
         self.left = self.add("Move the layer left", partial(self._move, -1), "Ctrl+Left")
         self.right = self.add("Move the layer right", partial(self._move, 1), "Ctrl+Right")
         self.activation = self.add("Activation…", self.choose_activation, "A")
@@ -76,7 +78,9 @@ class CanvasActions:
         project = self._workspace.project
         layers = project.architecture.layers
         has_maps = bool(project.data.input.image_shape)
-        inserts = [action for kind, action in self.inserts.items() if has_maps or not kind.slides]
+        inserts = [
+            action for piece, action in self.inserts.items() if has_maps or not piece.needs_pictures
+        ]
         match self._workspace.selected:
             case Weight():
                 return [self.type, self.delete, self.copy, self.paste]

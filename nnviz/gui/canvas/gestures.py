@@ -4,12 +4,13 @@ from PySide6.QtCore import QPointF
 
 from nnviz.document import surgery
 from nnviz.document.surgery.rearranging import with_moved_layer
+from nnviz.document.surgery.skips import with_skip
 from nnviz.errors import InputError
 from nnviz.explain.layers.marks import BODY_TOP, HEAD_WIDTH
 from nnviz.explain.parts import Channel, InputStage, Neuron, Part, Softmax, Weight, WholeLayer
 from nnviz.gui.canvas.diagram_view import DiagramView
 from nnviz.gui.canvas.overlay import Landing
-from nnviz.gui.canvas.pieces import Piece, removal
+from nnviz.gui.canvas.pieces import Piece, removal, skip_label
 from nnviz.gui.widgets.weight_editing import WeightDrag
 
 FAR = 60
@@ -45,6 +46,40 @@ class DragOff:
         self._is_off = is_off
         label = removal(self._part, self._view.workspace.project)[0]
         self._view.show_drag(Landing(None, 0, label if is_off else hint, is_off, self._part), point)
+
+
+class Pull(DragOff):
+    """Onto another layer, a neuron or a map makes a skip. Up or down, it is removed."""
+
+    def __init__(self, view: DiagramView, part: Neuron | Channel, start: QPointF) -> None:
+        super().__init__(view, part, start)
+        self._layer = self._to = part.layer
+
+    def move(self, point: QPointF) -> None:
+        view, (x, _) = self._view, self._view.scene.to_diagram(point)
+        self._to = view.diagram.nearest_column(x).layer
+        sideways, down = (abs(each) for each in (point - self._start).toTuple())
+        if self._to == self._layer and down > sideways and not view.diagram.is_pixel(self._part):
+            self._show_removal(point, down > FAR, "Sideways makes a skip, and down removes it")
+            return
+        self._is_off, text, refused = False, "Let go on another layer to make a skip", False
+        if self._to != self._layer:
+            text = skip_label(*self._ends)
+            try:
+                with_skip(view.workspace.project, *self._ends)
+            except InputError as error:
+                text, refused = str(error), True
+        view.show_drag(Landing(None, self._to, text, refused, skip_from=self._layer), point)
+
+    def finish(self) -> None:
+        super().finish()
+        workspace, ends = self._view.workspace, self._ends
+        if self._to != self._layer and workspace.edit(skip_label(*ends), surgery.add_skip, *ends):
+            workspace.select(WholeLayer(ends[1] + 1))
+
+    @property
+    def _ends(self) -> list[int]:
+        return sorted((self._layer, self._to))
 
 
 class MoveLayer(DragOff):
@@ -87,10 +122,10 @@ def gesture_for(view: DiagramView, part: Part | None, start: QPointF) -> Gesture
         case Weight():
             view.workspace.select(part)
             return WeightDrag(view.workspace, part, start)
-        case Neuron(_, index) if index and not view.diagram.is_pixel(part):
-            return DragOff(view, part, start)
+        case Neuron(_, index) | Channel(_, index) if index:
+            return Pull(view, part, start)
         case WholeLayer(layer) if 0 < layer < view.workspace.project.architecture.depth:
             return MoveLayer(view, part, start)
-        case Channel() | Softmax() | InputStage():
+        case Softmax() | InputStage():
             return DragOff(view, part, start)
     return Pan(view, start)

@@ -15,6 +15,7 @@ from nnviz.explain.symbols.terms import Formula
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.neurons import outline
 from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.canvas.pulled_skip import draw_pulled_skip
 from nnviz.gui.widgets import theme, typeset
 
 
@@ -25,6 +26,8 @@ class Landing(NamedTuple):
     refused: bool
     """Also set where letting go would remove something."""
     carried: Part | None = None
+    skip_from: int | None = None
+    """The layer from which a skip is being pulled to the `place`."""
 
 
 def draw_lit_edges(
@@ -87,6 +90,8 @@ def draw_landing(
     if home := diagram.box_of(landing.carried):
         for spot in (home, Box.around(*pointer, home.width, home.height)):
             theme.draw_box(painter, QRectF(*spot), 9, theme.faded(theme.colors.card, 0.75), dashes)
+    if landing.skip_from is not None:
+        draw_pulled_skip(painter, diagram, landing.skip_from, landing.place, pointer, color)
     if landing.piece is None:
         return
     kind, place = landing.piece.kind, landing.place

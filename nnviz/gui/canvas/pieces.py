@@ -11,12 +11,14 @@ from nnviz.data.dataset import Dataset
 from nnviz.document import edits, surgery
 from nnviz.document.project import Project
 from nnviz.document.surgery.new_layers import usual_position, with_new_layer
+from nnviz.document.surgery.ready_blocks import READY_BLOCKS, block_position, with_new_block
 from nnviz.document.surgery.settings import check_activation
 from nnviz.document.surgery.widths import unit_of
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
 from nnviz.engine.budget import is_large
+from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError
 from nnviz.explain.diagram.geometry import Diagram
@@ -38,7 +40,15 @@ MIME_TYPE = "application/x-nnviz-piece"
 class Piece(NamedTuple):
     kind: Literal["neuron", "layer", "features", "activation", "softmax", "data"]
     name: str = ""
-    """Of the activation, the data set, or the kind of a layer that isn't dense."""
+    """Of the activation, the data set, a ready block, or the kind of a layer that isn't dense."""
+
+    @property
+    def needs_pictures(self) -> bool:
+        return self.kind == "layer" and self.name in KINDS and KINDS[self.name].slides
+
+
+def layer_piece(name: str) -> Piece:
+    return Piece("layer", "" if name == Layer.name else name)
 
 
 class PieceData(QMimeData):
@@ -68,6 +78,8 @@ def usual_place(piece: Piece, workspace: Workspace) -> int:
     if piece.kind == "layer":
         if layer and isinstance(workspace.selected, Weight | WeightMatrix):
             layer -= 1
+        if piece.name in READY_BLOCKS:
+            return block_position(architecture, layer)
         return usual_position(architecture, piece.name or Layer.name, layer)
     if layer is None:
         trait = "has_activation" if piece.kind == "activation" else "mixes"
@@ -98,8 +110,9 @@ def drop(piece: Piece, workspace: Workspace, place: int | None = None) -> None:
         )
         return
     follows = outcome and piece.name and selected_layer(workspace) is not None
+    last = place + (outcome.depth - workspace.project.architecture.depth - 1 if outcome else 0)
     if workspace.edit(label, edit, outcome=outcome) and follows:
-        workspace.select(WholeLayer(place))  # So that the next one comes behind this one.
+        workspace.select(WholeLayer(last))  # So that the next one comes behind this one.
 
 
 class _Plan(NamedTuple):
@@ -118,6 +131,11 @@ def _plan(piece: Piece, place: int, project: Project) -> _Plan:
             return _Plan(f"Add a {noun} to layer {b}", lambda p: surgery.add_neuron(p, b))
         case "layer" if place == 0:
             raise InputError("A layer goes into a gap between the input and the output.")
+        case "layer" if piece.name in READY_BLOCKS:
+            outcome = with_new_block(project, place, piece.name)
+            last = place + outcome.depth - project.architecture.depth - 1
+            label = f"Insert a {READY_BLOCKS[piece.name].label.lower()} as layers {place} to {last}"
+            return _Plan(label, lambda p: surgery.insert_block(p, place, piece.name), outcome)
         case "layer":
             return _new_layer(piece.name or Layer.name, place, project)
         case "activation" if place == 0:
@@ -144,11 +162,17 @@ def _new_layer(kind: str, b: int, project: Project) -> _Plan:
     label = f"Insert {layer.label.lower()} as layer {b}"
     if kind == Layer.name:
         label = f"Insert a new layer {b}"
+    elif layer.span:
+        label = skip_label(outcome.shortcuts[b].source, b - 1)
     elif layer.slides:
         label += f", giving {shape_text(outcome.output_shapes[b])}"
     elif layer.activation != "identity":
         label += f", before the {ACTIVATIONS[layer.activation].label}"
     return _Plan(label, lambda p: surgery.insert_layer(p, b, kind), outcome)
+
+
+def skip_label(source: int, target: int) -> str:
+    return f"Add a skip from {f'layer {source}' if source else 'the input'} to layer {target}"
 
 
 def _with_data(project: Project, data: Dataset) -> Project:
@@ -175,7 +199,8 @@ def removal(part: Part | None, project: Project) -> tuple[str, Callable[[Project
             unit, where = (index - 1) % count + 1, f" of layer {source}" * (source != b)
             return f"Remove {noun} {unit}{where}", lambda p: surgery.remove_neuron(p, source, unit)
         case WholeLayer(b):
-            return f"Remove layer {b}", lambda p: surgery.remove_layer(p, b)
+            what = "the skip" if b in architecture.shortcuts else f"layer {b}"
+            return f"Remove {what}", lambda p: surgery.remove_layer(p, b)
         case Weight(b):
             return "Set the weight to 0", lambda p: edits.set_weights(p, b, part.cell, 0)
         case Softmax():

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QHBoxLayout, QMenu,
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
-from nnviz.engine.layers.dense import Layer
-from nnviz.explain.layers import EXPLAINERS
+from nnviz.engine.layers.kind import Kind
+from nnviz.explain.layers.tiles import TILES
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.pieces import Piece, PieceData
 from nnviz.gui.shell.tile_art import draw_piece
@@ -91,8 +91,8 @@ def _building_tiles() -> list[list[Tile]]:
     neuron = "A weighted sum, then an activation.\nDrag onto a hidden layer."
     poly = "Products and powers of the inputs, a degree higher.\nDrag onto the input."
     rows: list[list[Tile]] = [[Tile(Piece("neuron"), "Neuron", neuron)], [], []]
-    for kind, explainer in EXPLAINERS.items():
-        piece, tile = Piece("layer", "" if kind is Layer else kind.name), explainer.tile
+    for name, tile in TILES.items():
+        piece, kind = pieces.layer_piece(name), KINDS.get(name, Kind)
         line = rows[0 if kind.mixes else 1 if kind.slides else 2]
         line.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag into a gap."))
     rows[0].append(Tile(POLY, "Poly", poly))
@@ -110,9 +110,9 @@ class Palette(Card):
         self.body.addWidget(label("Drag onto the canvas", "remark"))
         self._rows = [self._add_row(line) for line in _building_tiles()]
         self._behind: set[Piece] = set()
-        for kind, explainer in EXPLAINERS.items():
-            if front := explainer.tile.behind:
-                self._share_place(Piece("layer", front), Piece("layer", kind.name))
+        for name, tile in TILES.items():
+            if tile.behind:
+                self._share_place(Piece("layer", tile.behind), Piece("layer", name))
         self.body.addSpacing(4)
         self._activation_title = label("Activation h", "remark")
         self.body.addWidget(self._activation_title)
@@ -148,8 +148,7 @@ class Palette(Card):
 
     def _show_tiles(self, has_pictures: bool) -> None:
         for piece, tile in self.tiles.items():
-            needs_pictures = piece.kind == "layer" and KINDS[piece.name or Layer.name].slides
-            suits = has_pictures if needs_pictures else piece != POLY or not has_pictures
+            suits = has_pictures if piece.needs_pictures else piece != POLY or not has_pictures
             tile.setVisible(suits and piece not in self._behind)
         for line in self._rows:
             self.body.setStretchFactor(line, 0 if line.isEmpty() else TALLEST)

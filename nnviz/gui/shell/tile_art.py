@@ -13,9 +13,8 @@ from nnviz.data.builtin.sketches import sketch_sample
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.engine.activations import ACTIVATIONS, softmax
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
-from nnviz.explain.layers import EXPLAINERS
+from nnviz.explain.layers.tiles import TILES
 from nnviz.explain.symbols.terms import Term
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.widgets import heat_maps, theme, typeset
@@ -32,7 +31,7 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
         case "neuron":
             painter.drawEllipse(middle, 0.42 * side, 0.42 * side)
         case "layer":
-            art = EXPLAINERS[KINDS[piece.name or Layer.name]].tile.art
+            art = TILES[piece.name or Layer.name].art
             size = min(2.15 * side, 58)
             svg = _SVG.format(1.6 * 56 / size, art).replace("currentColor", theme.colors.ink)
             QSvgRenderer(svg.encode()).render(painter, _square(middle, size))
