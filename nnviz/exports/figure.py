@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from nnviz.document.project import Project
-from nnviz.explain.diagram.geometry import lay_out
+from nnviz.explain.diagram.layout import bare_columns
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers.marks import BODY_MARGIN, BODY_TOP, CONSTANT_ROOM, Box, Column
 from nnviz.explain.parts import Neuron
@@ -26,7 +26,7 @@ def figure_of(
     if is_dense := architecture.is_dense:
         left, top = 0.0, 0.0 if labels else BODY_TOP - 8
         bottom: float = BODY_TOP + room + BODY_MARGIN
-        columns = lay_out(project, SPACING * architecture.depth, bottom, {}, bare=True).columns
+        columns = bare_columns(project, SPACING * architecture.depth, bottom)
         if labels and (weights or symbols):
             columns, bottom = spread_out(columns, symbols, bottom)
     else:

@@ -1,26 +1,25 @@
 """Where each part of a network's diagram stands."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
+from nnviz.explain.blocks import Block, all_blocks
+from nnviz.explain.diagram.folding import units_of
 from nnviz.explain.layers.marks import (
-    BAR_ROOM,
-    BODY_MARGIN,
-    BODY_TOP,
-    CELL_FOR_A_NUMBER,
-    CONSTANT,
-    CONSTANT_ROOM,
+    FEW_NEURONS,
+    HEAD_HEIGHT,
+    HEAD_TOP,
     HEAD_WIDTH,
-    MAP,
     Box,
+    Card,
     Column,
     Edges,
-    column_of,
     edges_between,
     head_at,
 )
@@ -36,14 +35,25 @@ from nnviz.explain.parts import (
 )
 from nnviz.explain.patches import Patch, neuron_at, pixel_of
 
-MIN_HEIGHT, SNUG_PITCH = 380, 50
-MARGIN = 72
-MIN_SPACING = 164
-STAGE_SPACING, SOFTMAX_SPACING, FEATURE_NAMES = 124, 136, 56
-PICTURE = 132
-HEAD_GAP, MATRIX_HEAD = 5, 54
-EDGE_ROOM = {"weights": 70, "kernels": 44, "own": 18}
-PICTURE_IN_MAPS, LARGEST_MAP = 2.4, 144
+MATRIX_HEAD, STEPPER = 44, 48
+"""The least room between two heads for the name of W, and the width of a head's − and +."""
+ARC_ROOM, ARC_LABEL, PLUS = 24, 88, 16
+
+
+class Arc(NamedTuple):
+    """A skip: down from the foot of one column or card, along, and up into the ⊕ of another."""
+
+    block: Block
+    start: tuple[float, float]
+    depth: float
+    plus: Box
+
+    @property
+    def label(self) -> Box:
+        """A click on it closes the block."""
+        room = self.plus.left - self.start[0] - 8
+        middle = (self.start[0] + self.plus.left) / 2
+        return Box.around(middle, self.depth, ARC_LABEL if room > ARC_LABEL else 20, 20)
 
 
 @dataclass(frozen=True)
@@ -52,26 +62,74 @@ class Diagram:
     width: float
     height: float
     columns: tuple[Column, ...]
-    stage_x: float | None = None
-    softmax_x: float | None = None
+    """One for each layer, open or not."""
+    stage: Box | None = None
+    softmax: Box | None = None
+    """The heads of the input stage and of softmax."""
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return list(dict.fromkeys(column.card for column in self.columns if column.card))
+
+    @cached_property
+    def open_columns(self) -> list[Column]:
+        return [column for column in self.columns if not column.card]
+
+    @cached_property
+    def arcs(self) -> list[Arc]:
+        """Of the blocks that have an open layer. A card shows its own skips."""
+        arcs = []
+        for block in all_blocks(self.architecture):
+            if all(self.columns[b].card for b in block.layers):
+                continue
+            source, end = self.columns[block.first - 1], self.columns[block.last]
+            depth = self.height - 14 - ARC_ROOM * min(block.number.count("."), 2) * 0.8
+            top = min(_foot(end) + PLUS / 2, depth - PLUS / 2 - 6 * (not end.has_scroll_bar))
+            start = source.x + min(source.breadth / 4, 10), min(_foot(source), depth)
+            arcs.append(Arc(block, start, depth, Box.around(end.x, top, PLUS, PLUS)))
+        return arcs
+
+    @cached_property
+    def has_room_between_heads(self) -> bool:
+        pairs = pairwise(self.columns)
+        dense = [(a, b) for a, b in pairs if b.wiring == "weights" and not (a.card or b.card)]
+        return all(b.head.left - a.head.right >= MATRIX_HEAD for a, b in dense)
+
+    def is_open(self, b: int) -> bool:
+        return not self.columns[b].card
+
+    def card_at(self, x: float, y: float) -> Card | None:
+        return next((card for card in self.cards if card.box.contains(x, y)), None)
+
+    def unit_at(self, card: Card, y: float) -> range:
+        """The block or layer that a click opens. A stack's first one is at its top."""
+        units = units_of(self.architecture, card.layers)
+        share = (y - card.box.top) / card.box.height
+        return units[min(max(int(share * len(units)), 0), len(units) - 1)]
 
     def matrix_head(self, b: int) -> Box | None:
-        """It stands between two heads or over the kernels. Other layers have none."""
+        """It stands between two heads, or below the gap between them, or over the kernels."""
         before, column = self.columns[b - 1 : b + 1]
+        if column.card or column.wiring == "own":
+            return None
         if column.wiring == "kernels":
             kernel, top = column.kernel_box(column.shown[0]), column.box(column.shown[0]).top
             left = kernel.left + min(kernel.width / 2 - 17, kernel.width - 32)
             return Box(left, top - 27, 34, 22)
-        if column.wiring == "own":
+        if before.card:
             return None
-        left, right = before.head.left + before.head.width, column.head.left
-        return head_at((left + right) / 2, min(right - left - 2, HEAD_WIDTH))
+        if self.has_room_between_heads:
+            left, right = before.head.right, column.head.left
+            return head_at((left + right) / 2, min(right - left - 2, HEAD_WIDTH))
+        width = min(column.x - before.x - STEPPER - 2, HEAD_WIDTH)
+        return Box((before.x + column.x - width) / 2, HEAD_TOP + HEAD_HEIGHT + 1, width, 21)
 
     def edges(self, b: int) -> Edges:
         return edges_between(*self.columns[b - 1 : b + 1])
 
     def nearest_column(self, x: float) -> Column:
-        return min(self.columns, key=lambda column: abs(column.x - x))
+        """Of a card, its last one."""
+        return min(reversed(self.columns), key=lambda column: abs(column.x - x))
 
     def gap_at(self, x: float) -> int | None:
         """The layer whose weights cross this x."""
@@ -80,9 +138,15 @@ class Diagram:
 
     def part_at(self, x: float, y: float) -> Part | None:
         column, b = self.nearest_column(x), self.gap_at(x)
-        for part, head_x in ((InputStage(), self.stage_x), (Softmax(), self.softmax_x)):
-            if head_x is not None and head_at(head_x).contains(x, y):
+        for part, head in ((InputStage(), self.stage), (Softmax(), self.softmax)):
+            if head and head.contains(x, y):
                 return part
+        if card := self.card_at(x, y):
+            return WholeLayer(self.unit_at(card, y).start)
+        for arc in self.arcs:
+            is_on_it = arc.start[0] < x < arc.plus.right and abs(y - arc.depth) < 5
+            if is_on_it or arc.plus.contains(x, y):
+                return WholeLayer(arc.block.last)
         if column.head.contains(x, y):
             return WholeLayer(column.layer)
         if part_of_column := self._part_of(column, x, y):
@@ -94,6 +158,8 @@ class Diagram:
 
     def box_of(self, part: Part | None) -> Box | None:
         match part:
+            case Neuron(b) | Channel(b) | Weight(b) if not self.is_open(b):
+                return self.columns[b].head
             case Neuron(layer, index) if index and self.columns[layer].shape:
                 pixel = Patch(layer, *(range(i, i + 1) for i in pixel_of(self.architecture, part)))
                 return next(iter(self.columns[layer].patch_boxes(pixel)), None)
@@ -110,10 +176,10 @@ class Diagram:
                 return self.columns[layer].head
             case WeightMatrix(layer):
                 return self.matrix_head(layer) or self.columns[layer].head
-            case Softmax() if self.softmax_x:
-                return head_at(self.softmax_x)
-            case InputStage() if self.stage_x:
-                return head_at(self.stage_x)
+            case Softmax():
+                return self.softmax
+            case InputStage():
+                return self.stage
         return None
 
     def is_pixel(self, part: Part | None) -> bool:
@@ -135,7 +201,7 @@ class Diagram:
     def middle_of(self, part: Part) -> tuple[float, float]:
         """For a part that is scrolled out of sight, the middle of its column."""
         if box := self.box_of(part):
-            return box.left + box.width / 2, box.top + box.height / 2
+            return box.middle
         match part:
             case Weight(b, source, target) if self.columns[b].wiring == "weights":
                 x1, y1 = self.middle_of(Neuron(b - 1, source))
@@ -175,105 +241,10 @@ def has_stage(project: Project) -> bool:
     return bool(project.data.input.names) or project.preprocessing.degree > 1
 
 
-def least_size(project: Project) -> tuple[float, float]:
-    if project.architecture.is_dense:
-        return sum(_margins(project)) + MIN_SPACING * project.architecture.depth, MIN_HEIGHT
-    columns = _columns(project, MIN_HEIGHT, {}, False)
-    return sum(_spacings(project, _shrunk(columns, MAP))), MIN_HEIGHT
+def is_ranked(architecture: Architecture) -> bool:
+    """Whether there are too many classes for a bar each, so that the likeliest are listed."""
+    return architecture.softmax and architecture.outputs > FEW_NEURONS
 
 
-def snug_height(project: Project) -> float:
-    """Less than the usual least height, if all the neurons of a small network fit in it."""
-    if project.data.input.image_shape:
-        return MIN_HEIGHT
-    rows = max(project.architecture.widths)
-    return min(BODY_TOP + CONSTANT_ROOM + max(rows, 2) * SNUG_PITCH + BODY_MARGIN, MIN_HEIGHT)
-
-
-def lay_out(
-    project: Project, width: float, height: float, scroll: Mapping[int, int], bare: bool = False
-) -> Diagram:
-    """Fill at least `least_size`. `scroll` gives, by `origin`, how many rows are scrolled past.
-
-    A `bare` diagram is its columns of neurons alone, with no margins and no picture.
-    """
-    architecture = project.architecture
-    columns = _columns(project, height, scroll, bare)
-    if bare or architecture.is_dense:
-        left, right = (0, 0) if bare else _margins(project)
-        xs = np.linspace(left, width - right, len(columns)).tolist()
-    else:
-        columns, xs = _packed(project, columns, width)
-    placed = tuple(replace(column, x=x) for column, x in zip(columns, xs, strict=True))
-    stage_x = MARGIN if has_stage(project) and not bare else None
-    softmax_x = width - MARGIN if architecture.softmax and not bare else None
-    return Diagram(architecture, width, height, placed, stage_x, softmax_x)
-
-
-def _columns(
-    project: Project, height: float, scroll: Mapping[int, int], bare: bool
-) -> list[Column]:
-    """All at x = 0. Only a column that weights lead away from has the constant."""
-    architecture, room = project.architecture, height - BODY_TOP - BODY_MARGIN
-    scrolled = (scroll.get(architecture.origin(b), 0) for b in range(architecture.depth + 1))
-    columns = [column_of(architecture, b, 0, room, rows) for b, rows in enumerate(scrolled)]
-    shape = architecture.output_shapes[0] if columns[1].has_maps else ()
-    if project.data.input.image_shape and not bare:
-        middle = BODY_TOP + (room + (CONSTANT_ROOM + BAR_ROOM) * bool(shape)) / 2
-        ys = {0: middle - PICTURE / 2 - CONSTANT, 1: middle}
-        columns[0] = Column(0, architecture.widths[0], 0, PICTURE, range(1, 2), ys, True, shape)
-    for b, (before, own) in enumerate(pairwise(columns)):
-        if own.wiring != "weights":
-            columns[b] = replace(columns[b], ys={i: before.ys[i] for i in before.shown})
-        if own.wiring == "own" and not before.is_picture:
-            columns[b + 1] = replace(own, follows=True)
-    return columns
-
-
-def _packed(
-    project: Project, columns: list[Column], width: float
-) -> tuple[list[Column], list[float]]:
-    """The columns with the largest maps that fit, and their places. Edges get what is left."""
-    for size in range(LARGEST_MAP, MAP - 1, -4):
-        shrunk = _shrunk(columns, size)
-        spacings = _spacings(project, shrunk)
-        if sum(spacings) <= width:
-            break
-    shares = [0.0, *(EDGE_ROOM[column.wiring] for column in columns[1:])]
-    spare = (width - sum(spacings)) / sum(shares)
-    return shrunk, list(accumulate(s + spare * n for s, n in zip(spacings, shares, strict=False)))
-
-
-def _shrunk(columns: list[Column], size: float) -> list[Column]:
-    """With no map larger than `size`, and a picture that suits them."""
-    size = min(size, max(MAP, *(c.size for c in columns[1:])))
-    legible = (CELL_FOR_A_NUMBER + 1) * max(columns[0].shape, default=0)
-    picture = min(PICTURE_IN_MAPS * size, max(PICTURE, legible if legible < 180 else 0))
-    return [
-        replace(c, size=picture if c.is_picture else min(c.size, size)) if c.shape else c
-        for c in columns
-    ]
-
-
-def _spacings(project: Project, columns: list[Column]) -> list[float]:
-    """The least distances from the left side to the first column, and so on to the right side."""
-    left, right = _margins(project)
-    if columns[0].shape:
-        left = max(columns[0].size, HEAD_WIDTH) / 2 + 12
-    if project.architecture.softmax:
-        right = MARGIN + HEAD_WIDTH + HEAD_GAP
-    spacings = [left]
-    for a, b in pairwise(columns):
-        gap = MATRIX_HEAD if b.wiring == "weights" else HEAD_GAP
-        heads = (a.head.width + b.head.width) / 2 + gap
-        spacings.append(max(heads, (a.breadth + b.breadth) / 2 + EDGE_ROOM[b.wiring]))
-    return [*spacings, right]
-
-
-def _margins(project: Project) -> tuple[float, float]:
-    left = MARGIN + (STAGE_SPACING if has_stage(project) else 0)
-    if project.data.input.image_shape:
-        left += 22
-    if project.preprocessing.degree > 1:
-        left += FEATURE_NAMES
-    return left, MARGIN + (SOFTMAX_SPACING if project.architecture.softmax else 0)
+def _foot(column: Column) -> float:
+    return column.bottom + (26 if column.has_scroll_bar else 3)

@@ -12,18 +12,17 @@ from nnviz.engine.layers.kind import Maps
 from nnviz.explain.parts import Weight
 from nnviz.explain.patches import Patch, Pixel
 
-HEAD_TOP, HEAD_WIDTH, HEAD_HEIGHT = 12, 106, 48
+HEAD_TOP, HEAD_WIDTH, HEAD_HEIGHT = 6, 106, 48
 BODY_TOP, BODY_MARGIN, BAR_ROOM = 70, 22, 12
 NEURON, CONSTANT, CONSTANT_ROOM = 42, 22, 32
 ROOMY_PITCH, SCROLLING_PITCH, TIGHTEST_PITCH = 54, 42, 26
 MAP, SCROLLING_MAP_PITCH, KERNEL_GAP = 40, 38, 4
 CELL_FOR_A_NUMBER, LARGEST_CELL = 21, 34
-FEW_MAPS, TIGHTEST_FOR_FEW = 16, 16
-"""So few maps are all shown, even if that makes them small."""
+FEW_MAPS, TIGHTEST_FOR_FEW_MAPS, FEW_NEURONS, TIGHTEST_FOR_FEW = 16, 12, 12, 15
+"""So few are all shown, even if that makes them small."""
 
 Wiring = Literal["weights", "kernels", "own"]
 """What leads to a neuron or a map: a weight from each before it, a kernel, or its own alone."""
-HEAD_WIDTHS: dict[Wiring, float] = {"weights": HEAD_WIDTH, "kernels": 98, "own": 74}
 
 Edges = tuple[list[Weight], Matrix]
 """The shown edges of a layer, and a row x₁, y₁, x₂, y₂ for each.
@@ -43,6 +42,18 @@ class Box(NamedTuple):
     def around(cls, x: float, y: float, width: float, height: float) -> Self:
         return cls(x - width / 2, y - height / 2, width, height)
 
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.left + self.width / 2, self.top + self.height / 2
+
     def contains(self, x: float, y: float) -> bool:
         return 0 <= x - self.left <= self.width and 0 <= y - self.top <= self.height
 
@@ -55,6 +66,13 @@ class Box(NamedTuple):
 
 def head_at(x: float, width: float = HEAD_WIDTH) -> Box:
     return Box(x - width / 2, HEAD_TOP, width, HEAD_HEIGHT)
+
+
+class Card(NamedTuple):
+    """A closed block or layer, or a stack of several."""
+
+    layers: range
+    box: Box
 
 
 @dataclass(frozen=True)
@@ -75,6 +93,12 @@ class Column:
     wiring: Wiring = "weights"
     follows: bool = False
     """Whether it scrolls with the column before it, to which it is wired one to one."""
+    head_width: float = HEAD_WIDTH
+    card: Card | None = None
+    """The one that it is closed into. It then has no `ys`, and the card stands for its head."""
+
+    def without_constant(self) -> Self:
+        return replace(self, ys={i: y for i, y in self.ys.items() if i})
 
     @property
     def has_maps(self) -> bool:
@@ -87,7 +111,7 @@ class Column:
 
     @property
     def scrolls(self) -> bool:
-        return len(self.shown) < self.width and not self.is_picture
+        return len(self.shown) < self.width and not (self.is_picture or self.card)
 
     @property
     def has_scroll_bar(self) -> bool:
@@ -95,15 +119,15 @@ class Column:
 
     @property
     def head(self) -> Box:
-        return head_at(self.x, HEAD_WIDTHS[self.wiring])
+        return self.card.box if self.card else head_at(self.x, self.head_width)
 
     @property
     def bottom(self) -> float:
-        return self.ys[self.shown[-1]] + self.size / 2
+        return self.card.box.bottom if self.card else self.ys[self.shown[-1]] + self.size / 2
 
     @property
     def scroll_bar(self) -> Box:
-        width = self.head.width + (24 if self.wiring == "weights" else 0)
+        width = min(self.head_width + 4, 130)
         return Box(self.x - width / 2, self.bottom + 4, width, 24)
 
     @property
@@ -113,6 +137,8 @@ class Column:
     @property
     def breadth(self) -> float:
         """From its inlets to its outlets."""
+        if self.card:
+            return self.card.box.width
         return self.size + (self.kernel_size and self.kernel_size + KERNEL_GAP)
 
     def box(self, index: int) -> Box:
@@ -145,7 +171,7 @@ class Column:
 
     def patch_boxes(self, patch: Patch) -> list[Box]:
         """Where a patch lies on each shown map that has a part in it."""
-        maps = [self.box(i) for i in self.shown if self.is_picture or i - 1 in patch.channels]
+        maps = [self.box(i) for i in self.ys if i and (self.is_picture or i - 1 in patch.channels)]
         return [box.patch(patch, self.shape) for box in maps]
 
 
@@ -164,9 +190,9 @@ def _column_of_neurons(
     d, constant = architecture.widths[b], b < architecture.depth
     above = CONSTANT_ROOM if constant else 0
     count, below = d, 0
-    if d * TIGHTEST_PITCH > room - above:
+    if d * (TIGHTEST_FOR_FEW if d <= FEW_NEURONS else TIGHTEST_PITCH) > room - above:
         below = BAR_ROOM
-        count = int((room - above - below) // SCROLLING_PITCH)
+        count = min(max(round((room - above - below) / SCROLLING_PITCH), 1), d)
     pitch = min((room - above - below) / count, ROOMY_PITCH)
     shown, ys = _rows(d, count, pitch, room + above - below, scrolled)
     if not constant:
@@ -181,10 +207,10 @@ def _column_of_maps(
     shape = architecture.output_shapes[b]
     count = channels = shape[2]
     below = -BAR_ROOM  # Without a scroll bar, the maps take its room.
-    tightest = TIGHTEST_FOR_FEW if channels <= FEW_MAPS else TIGHTEST_PITCH
+    tightest = TIGHTEST_FOR_FEW_MAPS if channels <= FEW_MAPS else TIGHTEST_PITCH
     if channels * tightest > room - CONSTANT_ROOM - below:
         below = BAR_ROOM
-        count = min(int((room - CONSTANT_ROOM - below) // SCROLLING_MAP_PITCH), channels)
+        count = min(max(round((room - CONSTANT_ROOM - below) / SCROLLING_MAP_PITCH), 1), channels)
     pitch = min((room - CONSTANT_ROOM - below) / count, 4 * MAP)
     shown, ys = _rows(channels, count, pitch, room + CONSTANT_ROOM - below, scrolled)
     size = min(pitch - max(0.1 * pitch, 2.5), max(LARGEST_CELL * max(shape[:2]), MAP))
@@ -202,7 +228,9 @@ def _rows(
 
 
 def edges_between(before: Column, own: Column) -> Edges:
-    if own.wiring == "own":
+    if before.card or own.card:
+        pairs = []
+    elif own.wiring == "own":
         pairs = [(before.place_of(j), j) for j in own.shown if before.place_of(j) in before.ys]
     else:
         pairs = [(i, j) for i in before.ys for j in own.shown]

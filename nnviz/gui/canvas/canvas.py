@@ -5,6 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeyEvent, QMouseEvent,
 from PySide6.QtWidgets import QApplication
 
 from nnviz.errors import InputError
+from nnviz.explain.blocks import Block, blocks_around
 from nnviz.explain.diagram import navigation
 from nnviz.explain.parts import InputStage, Part, Weight, WeightMatrix, WholeLayer
 from nnviz.gui.canvas import pieces
@@ -32,7 +33,8 @@ class Canvas(DiagramView):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.edits = CanvasActions(self)
         self._in_or_out = self.edits.add("Between a map and its pixels", self._go_in_or_out, "M")
-        self._wheel = 0
+        self._close = self.edits.add("Close the block", self._close_selected, "[")
+        self._wheel, self._has_moved = 0, False
         self._pressed_at: QPointF | None = None
         self._gesture: Gesture | None = None
 
@@ -49,7 +51,8 @@ class Canvas(DiagramView):
         self._drop_outdated_gesture()
         is_far = (point - start).manhattanLength() >= QApplication.startDragDistance()
         if is_far and not self._gesture:
-            self._gesture = gesture_for(self, self._part_at(start), start)
+            grabbed = None if self._is_on_card(start) else self._part_at(start)
+            self._gesture = gesture_for(self, grabbed, start)
         if self._gesture:
             self.pointer = point
             self._gesture.move(point)
@@ -67,6 +70,8 @@ class Canvas(DiagramView):
         self.workspace.hover(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._has_moved:
+            return  # The first click has put something else under the pointer.
         if isinstance(part := self._part_at(event.position()), Weight):
             self.workspace.select(part)
             self.edits.type_value()
@@ -87,6 +92,8 @@ class Canvas(DiagramView):
         menu.addActions(self.edits.for_selection())
         if navigation.in_or_out(self.workspace.selected, self.diagram.architecture):
             menu.addAction(self._in_or_out)
+        if self._selected_block():
+            menu.addAction(self._close)
         menu.popup(self.mapToGlobal(where.toPoint()))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -112,7 +119,7 @@ class Canvas(DiagramView):
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.pan(QPointF(-PAN_STEP * right, -PAN_STEP * down))
                 return
-            has_stage, part = self.diagram.stage_x is not None, workspace.selected
+            has_stage, part = self.diagram.stage is not None, workspace.selected
             if right:
                 self._select_by_key(navigation.beside(part, right, architecture, has_stage))
             else:
@@ -154,6 +161,17 @@ class Canvas(DiagramView):
         if part := navigation.in_or_out(self.workspace.selected, self.diagram.architecture):
             self._select_by_key(part)
 
+    def _selected_block(self) -> Block | None:
+        b = pieces.selected_layer(self.workspace) or 0
+        return next(reversed(blocks_around(self.diagram.architecture, b)), None)
+
+    def _close_selected(self) -> None:
+        if block := self._selected_block():
+            self.close_block(block)
+
+    def _is_on_card(self, position: QPointF) -> bool:
+        return self.diagram.card_at(*self.scene.to_diagram(position)) is not None
+
     def _piece_and_place(self, event: QDropEvent) -> tuple[Piece, int] | None:
         data = event.mimeData()
         if not isinstance(data, PieceData):
@@ -173,7 +191,7 @@ class Canvas(DiagramView):
     def _point_at(self, position: QPointF) -> None:
         self.labels_selection = False
         self.pointer, part = position, self._part_at(position)
-        if self._control_at(position) or isinstance(part, InputStage):
+        if self._control_at(position) or self._is_on_card(position) or isinstance(part, InputStage):
             self.setCursor(Cursor.PointingHandCursor)
         elif self.diagram.is_pixel(part):
             self.setCursor(Cursor.CrossCursor)
@@ -184,6 +202,12 @@ class Canvas(DiagramView):
 
     def _click(self, position: QPointF) -> None:
         control, part = self._control_at(position), self._part_at(position)
+        self._has_moved = self._is_on_card(position) or bool(control and control.kind == "close")
+        if control and control.kind == "close":
+            self.close_block(blocks_around(self.diagram.architecture, control.layer)[-1])
+            return
+        if isinstance(part, WholeLayer) and self._has_moved:
+            self.open_layers(part.layer)
         if control and control.kind in ("up", "down"):
             page = len(self.diagram.columns[control.layer].shown)
             self.scroll_layer(control.layer, page if control.kind == "down" else -page)

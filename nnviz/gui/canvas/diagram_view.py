@@ -6,26 +6,28 @@ from textwrap import wrap
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 
-from nnviz.explain.diagram.geometry import Diagram, lay_out, least_size, snug_height
+from nnviz.explain.blocks import Block, blocks_around, name_of
+from nnviz.explain.diagram.folding import Focus
+from nnviz.explain.diagram.geometry import Diagram
+from nnviz.explain.diagram.layout import MIN_HEIGHT, lay_out, open_size
 from nnviz.explain.formulas.captions import caption
 from nnviz.explain.formulas.objective import objective
-from nnviz.explain.layers.marks import BODY_TOP, HEAD_HEIGHT, HEAD_TOP, TIGHTEST_PITCH
-from nnviz.explain.parts import Channel, Neuron, Part, Weight
+from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH, Card
+from nnviz.explain.parts import Channel, Neuron, Part, Weight, WeightMatrix, WholeLayer
 from nnviz.explain.steps.walkthrough import Stage
 from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
-from nnviz.gui.canvas import maps, overlay
+from nnviz.gui.canvas import cards, maps, overlay
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import View
 
 MOST_EDGES = 4000
 """A deep network shows fewer neurons of each layer, and keeps to about this many edges."""
 SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
-KEPT_IN_VIEW = 120
+KEPT_IN_VIEW, NARROWEST_GAP = 120, 80
 BOLDER = 1.45
 """A neuron's value is in smaller type than a formula, so it is magnified by so much more."""
 
@@ -40,10 +42,11 @@ class DiagramView(View):
         self.labels_selection = False
         """Whether the selection gets the tag that otherwise follows the pointer."""
         self._scrolled: dict[int, int] = {}
-        self._zoom, self._offset = 1.0, QPointF()
+        self._focus: Focus | None = None
+        self._zoom, self._offset, self._fit = 1.0, QPointF(), 1.0
         self._scene: Scene | None = None
         desk.workspace.leaving.connect(self._forget_view)
-        desk.workspace.leaving.connect(lambda: self._scrolled.clear())
+        desk.workspace.leaving.connect(self._forget_network)
         desk.stepper.pulse.valueChanged.connect(self._repaint_soon)
 
     @property
@@ -68,6 +71,20 @@ class DiagramView(View):
         self._scrolled[self.diagram.architecture.origin(layer)] = above + by
         self.refresh()
 
+    def open_layers(self, *layers: int) -> None:
+        """The first matters most. Nothing moves if they are all open already."""
+        architecture, shut = self.diagram.architecture, self._focus.shut if self._focus else ()
+        layers = tuple(b for b in layers if 0 <= b <= architecture.depth)
+        if not all(map(self.diagram.is_open, layers)):
+            around = {block.number for b in layers for block in blocks_around(architecture, b)}
+            self._focus = Focus(layers, frozenset(shut) - around)
+            self.refresh()
+
+    def close_block(self, block: Block) -> None:
+        self._focus = Focus((), (self._focus or Focus()).shut | {block.number})
+        self.workspace.select(None)
+        self.refresh()
+
     def pan(self, by: QPointF) -> None:
         x, y = self._offset.x() + by.x(), self._offset.y() + by.y()
         self._offset = QPointF(
@@ -78,7 +95,7 @@ class DiagramView(View):
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
         around = QRectF(self.rect()).center() if around is None else around
-        largest = max(LARGEST_SCALE / self._fitting_scale(), 1)
+        largest = max(LARGEST_SCALE / self._fit, 1)
         zoom = min(max(self._zoom * factor, SMALLEST_ZOOM), largest)
         shift = (around - self._offset) * (1 - zoom / self._zoom)
         self._zoom = zoom
@@ -97,10 +114,12 @@ class DiagramView(View):
         project, differs = workspace.project, self.shown.differs
         if differs("subject", workspace.notation.architecture, workspace.mode):
             self.landing, self.labels_selection = None, False
+        if differs("skips", len(project.architecture.skips)) and self._scene:
+            self._keep_open()
         subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
         look = outlook.shows_change, outlook.is_presenting, self.factor
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
-        if differs("layout", subject, look, view) or not self._scene:
+        if differs("layout", subject, look, view, self._focus) or not self._scene:
             self._scene = self._lay_out()
         content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.player.state
         pointing = workspace.hovered, workspace.selected, self.labels_selection
@@ -109,6 +128,8 @@ class DiagramView(View):
             self.update()
         if differs("selected", workspace.selected) and workspace.selected:
             self._reveal(workspace.selected)
+        if differs("stage", stage := stepper.walk and stepper.stage) and stage:
+            self.open_layers(stage.layer, stage.layer + (1 if stage.kind == "delta" else -1))
 
     def refresh_briefly(self) -> None:
         if not (self.workspace.lit or self.landing):
@@ -132,6 +153,8 @@ class DiagramView(View):
                 is_disk = isinstance(part, Neuron) and scene.has_disks(part.layer)
                 overlay.draw_ring(painter, part, scene.diagram, is_disk)
             overlay.draw_patches(painter, workspace.lit, scene.diagram)
+            if card := self._pointed_card():
+                cards.draw_pointed(painter, scene.diagram, *card)
             if self.landing and self.pointer is not None:
                 pointer = scene.to_diagram(self.pointer)
                 overlay.draw_landing(painter, self.landing, scene.diagram, pointer)
@@ -141,11 +164,34 @@ class DiagramView(View):
     def _forget_view(self) -> None:
         self._zoom, self._offset = 1.0, QPointF()
 
+    def _forget_network(self) -> None:
+        self._scrolled, self._focus, self._scene = {}, None, None
+
+    def _keep_open(self) -> None:
+        """With a block more or fewer, the others' numbers change."""
+        opened = tuple(column.layer for column in self.diagram.open_columns[1:-1])
+        self._focus = Focus(self._focus.layers if self._focus else opened[:1])
+
+    def _pointed_card(self) -> tuple[Card, range] | None:
+        """The card under the pointer, and the layers of it that a click would open."""
+        if self.pointer is None or self.landing or not self.workspace.hovered:
+            return None
+        x, y = self.scene.to_diagram(self.pointer)
+        card = self.diagram.card_at(x, y)
+        return card and (card, self.diagram.unit_at(card, y))
+
     def _repaint_soon(self) -> None:
         self.update()
 
     def _reveal(self, part: Part) -> None:
-        """Scroll and pan until a part that was selected is in view."""
+        """Open, scroll and pan until a part that was selected is in view."""
+        match part:
+            case Weight(b) | WeightMatrix(b) if self.diagram.columns[b].wiring == "weights":
+                self.open_layers(b, b - 1)
+            case Neuron(b, 0):
+                self.open_layers(b, b + 1)
+            case Neuron(b) | Channel(b) | WholeLayer(b) | Weight(b) | WeightMatrix(b):
+                self.open_layers(b)
         for layer, index in self.diagram.rows_of(part):
             if index and (column := self.diagram.columns[layer]).scrolls:
                 shown = column.shown
@@ -162,6 +208,10 @@ class DiagramView(View):
             lines: list[Formula] = [(words(line),) for line in wrap(self.landing.text, 60)]
             overlay.draw_tag(painter, lines, pointer, room, color)
             return
+        if (card := self._pointed_card()) and pointer is not None:
+            name = name_of(self.diagram.architecture, card[1][0], card[1][-1])
+            overlay.draw_tag(painter, [(words(f"Click to open {name.lower()}"),)], pointer, room)
+            return
         if workspace.hovered and pointer is not None:
             part, place = workspace.hovered, pointer
         elif workspace.selected and self.labels_selection:
@@ -172,9 +222,9 @@ class DiagramView(View):
             overlay.draw_tag(painter, [self._caption(part)], place, room)
             return
         # Beside a pixel its long sum would hide its patches, so it takes the place of the heads.
-        top, bottom = (self.to_widget(0, y).y() / factor for y in (0, HEAD_TOP + HEAD_HEIGHT + 2))
+        top, bottom = (self.to_widget(0, y).y() / factor for y in (0, BODY_TOP - 2))
         painter.fillRect(QRectF(0, top, room.width(), bottom - top), theme.solid(theme.colors.card))
-        room.setTop(max((top + bottom) / 2 - 12, 2))
+        room.setTop(max(top + 4, 2))
         overlay.draw_tag(painter, [self._caption(part)], None, room)
 
     def _caption(self, part: Part) -> Formula:
@@ -198,17 +248,18 @@ class DiagramView(View):
         return text
 
     def _fitting_scale(self) -> float:
-        width, height = least_size(self.workspace.project)
-        if self.factor > 1 or self.workspace.mode is Mode.STEPS:
-            height = snug_height(self.workspace.project)
-        most = self.factor * (BOLDER if self.factor > 1 else 1)
-        return min(most, self.width() / width, self.height() / height)
+        """On a projector it is magnified as far as all its layers stay open."""
+        if self.factor == 1:
+            return min(1, self.height() / MIN_HEIGHT)
+        width, height = open_size(self.workspace.project, 0.5)
+        return max(min(self.factor * BOLDER, self.width() / width, self.height() / height), 1)
 
     def _lay_out(self) -> Scene:
         project, fit = self.workspace.project, self._fitting_scale()
-        most = sqrt(MOST_EDGES / project.architecture.depth)
-        height = min(self.height() / fit, BODY_TOP + (most + 2) * TIGHTEST_PITCH)
-        diagram = lay_out(project, self.width() / fit, height, self._scrolled)
+        gaps = min(project.architecture.depth, self.width() / NARROWEST_GAP)
+        height = min(self.height() / fit, BODY_TOP + (sqrt(MOST_EDGES / gaps) + 2) * TIGHTEST_PITCH)
+        diagram = lay_out(project, self.width() / fit, height, self._scrolled, self._focus)
+        self._fit = fit = min(fit, self.width() / diagram.width)
         scale, spare = fit * self._zoom, self._zoom * (self.height() - fit * height) / 2
         transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y() + spare)
         return Scene(self.desk, diagram, transform, self.size(), self.devicePixelRatioF())

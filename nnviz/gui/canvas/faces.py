@@ -49,6 +49,8 @@ def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
     if not layers_with_faces(project):
         return {}
     if data.input.image_shape:
+        if not columns[1].shown:
+            return {}
         W = desk.outlook.picture_weights[:, columns[1].indices]
         return {1: _rounded(heat_maps.weight_pictures(W, data.input.image_shape)[0])}
     side = min(round(affordable_points(project, 16, MAP_SIDE**2) ** (1 / data.inputs)), MAP_SIDE)

@@ -1,127 +1,156 @@
 """The column heads, which spell out the architecture."""
 
+import re
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
 from nnviz.document.project import Project
 from nnviz.document.surgery import is_resizable
-from nnviz.explain.diagram.geometry import Diagram
+from nnviz.errors import counted
+from nnviz.explain.diagram.geometry import STEPPER, Diagram, is_ranked
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
-from nnviz.explain.layers.marks import HEAD_TOP, Column, head_at
-from nnviz.explain.symbols.terms import Term, plain, words
+from nnviz.explain.layers.marks import HEAD_HEIGHT, HEAD_TOP, Box, Column
+from nnviz.explain.symbols.terms import Formula, Term, plain, words
 from nnviz.gui.widgets import theme, typeset
 
-FIRST_LINE, SECOND_LINE = HEAD_TOP + 21, HEAD_TOP + 40
-SIZE = 15
-BUTTON = 17
+FIRST_LINE, SECOND_LINE = HEAD_TOP + 19, HEAD_TOP + 37
+SIZE = 16
+"""Words in a formula of this size are in the window's usual font."""
 
 
 class Control(NamedTuple):
-    """A spot on a column that responds to a click. "width" also opens a layer's settings."""
+    """A spot that responds to a click. "width" also opens a layer's settings."""
 
-    kind: Literal["fewer", "more", "width", "activation", "up", "down"]
+    kind: Literal["fewer", "more", "width", "activation", "up", "down", "close"]
     layer: int
+
+
+def stepper_of(column: Column) -> Box:
+    """Its − and +, on the head's lower rim."""
+    return Box(column.x - STEPPER / 2, HEAD_TOP + HEAD_HEIGHT - 5, STEPPER, 18)
 
 
 def control_at(diagram: Diagram, project: Project, x: float, y: float) -> Control | None:
     column = diagram.nearest_column(x)
     head, b = column.head, column.layer
+    for arc in diagram.arcs:
+        if arc.label.contains(x, y):
+            return Control("close", arc.block.last)
+    if column.card:
+        return None
     if column.has_scroll_bar and column.scroll_bar.contains(x, y):
         return Control("up" if x < column.x else "down", b)
+    if _has_buttons(column, project) and stepper_of(column).contains(x, y):
+        return Control("fewer" if x < column.x else "more", b)
     if not head.contains(x, y):
         return None
-    is_low = y > head.top + head.height / 2 + 2
-    if column.wiring != "weights" and (is_low or not _has_buttons(column, project)):
-        return Control("width", b)
-    if is_low:
+    if column.wiring == "weights" and y > head.middle[1]:
         return Control("activation", b) if b else None
-    if not is_resizable(project, b):
-        return None
-    if abs(x - column.x) < head.width / 2 - BUTTON:
-        return Control("width", b)
-    return Control("fewer" if x < column.x else "more", b)
+    return Control("width", b) if column.wiring != "weights" or is_resizable(project, b) else None
 
 
-def draw_heads(
-    painter: QPainter, diagram: Diagram, project: Project, notation: Notation, columns: range
-) -> None:
-    for column in diagram.columns[columns.start : columns.stop]:
+def draw_heads(painter: QPainter, diagram: Diagram, project: Project, notation: Notation) -> None:
+    for column in diagram.open_columns:
         b, head = column.layer, QRectF(*column.head)
         _draw_frame(painter, head)
         if b and (box := diagram.matrix_head(b)):
-            _draw_matrix_head(painter, QRectF(*box), notation, b, column.wiring == "weights")
+            _draw_matrix_head(painter, box, notation, column)
+        first, second = _lines(diagram, column, notation)
+        _draw_line(painter, first, column.head, FIRST_LINE)
+        _draw_line(painter, second, column.head, SECOND_LINE, is_quiet=not b)
         if _has_buttons(column, project):
-            for sign, left in (("−", head.left()), ("+", head.right() - BUTTON)):
-                typeset.write(painter, sign, QRectF(left, head.top() + 7, BUTTON, 18), 13)
-        if column.shape or column.wiring != "weights":
-            _draw_shape_and_kind(painter, diagram, column)
-            continue
-        size = SIZE if column.width < 1000 else SIZE - 2
-        width = notation.width(b), plain(f" = {column.width}")
-        typeset.draw(painter, width, column.x, FIRST_LINE, size)
-        if b == 0:
-            typeset.write(painter, "input", _second_line(head))
-            continue
-        activation = notation.activation(b), plain(" = "), notation.function(b)
-        size = SIZE if typeset.width(activation, SIZE) < head.width() - 6 else SIZE - 1
-        typeset.draw(painter, activation, column.x, SECOND_LINE, size)
-    if diagram.stage_x is not None:
-        _draw_stage(painter, QRectF(*head_at(diagram.stage_x)), project, notation)
-    if diagram.softmax_x is not None:
-        _draw_frame(painter, QRectF(*head_at(diagram.softmax_x)), dashed=True)
-        typeset.draw(painter, (Term(r"\mathrm{softmax}"),), diagram.softmax_x, HEAD_TOP + 29, SIZE)
+            _draw_stepper(painter, QRectF(*stepper_of(column)))
+    if diagram.stage:
+        _draw_stage(painter, diagram.stage, project, notation)
+    if box := diagram.softmax:
+        _draw_frame(painter, QRectF(*box), dashed=True)
+        name, outputs = [(Term(r"\mathrm{softmax}"),)], diagram.architecture.outputs
+        if is_ranked(diagram.architecture):
+            _draw_line(painter, name, box, FIRST_LINE)
+            which = _words(f"likeliest of {outputs:,}", "the likeliest")
+            _draw_line(painter, which, box, SECOND_LINE, is_quiet=True)
+        else:
+            _draw_line(painter, name, box, HEAD_TOP + 29)
+
+
+def _lines(
+    diagram: Diagram, column: Column, notation: Notation
+) -> tuple[list[Formula], list[Formula]]:
+    """Each line's wordings, from the fullest to the shortest."""
+    architecture, b, count = diagram.architecture, column.layer, column.width
+    shape = "×".join(map(str, column.shape or (count,)))
+    pixels = "×".join(map(str, column.shape[:2]))
+    if not b and column.shape:
+        return _words(shape, pixels), _words("input")
+    unit = architecture.layers[b - 1].unit if b else "pixel" if column.is_picture else "input"
+    units, symbol = counted(count, unit), (notation.width(b), plain(" = "))
+    if not b:
+        return [(*symbol, words(units)), *_words(units, str(count))], _words("input layer", "input")
+    if column.wiring == "weights":
+        function = notation.function(b)
+        return (
+            [(*symbol, words(units)), *_words(units, str(count))],
+            [(notation.activation(b), plain(" = "), function), (function,)],
+        )
+    heading = explainer_of(architecture, b).facts.heading
+    name, rest = (*re.split(",? ", heading, maxsplit=1), "")[:2]
+    brief = _words(heading, rest, heading.partition(",")[0], rest.partition(",")[0], name)
+    if column.wiring == "kernels":
+        return _words(f"{units}, {pixels}", units, str(count)), brief
+    if architecture.output_shapes[b] != architecture.output_shapes[b - 1]:
+        return _words(shape, pixels), brief
+    return _words(name), _words(rest) if rest else _words(shape, pixels)
+
+
+def _words(*texts: str) -> list[Formula]:
+    return [(words(text),) for text in texts if text]
+
+
+def _draw_line(
+    painter: QPainter, wordings: list[Formula], box: Box, baseline: float, is_quiet: bool = False
+) -> None:
+    fitting = (each for each in wordings if typeset.width(each, SIZE) <= box.width - 4)
+    color = theme.colors.muted if is_quiet else theme.colors.ink
+    typeset.draw(painter, next(fitting, wordings[-1]), box.middle[0], baseline, SIZE, color)
 
 
 def _has_buttons(column: Column, project: Project) -> bool:
     return column.wiring != "own" and is_resizable(project, column.layer)
 
 
-def _draw_matrix_head(
-    painter: QPainter, head: QRectF, notation: Notation, b: int, with_shape: bool
-) -> None:
-    baseline = FIRST_LINE if with_shape else head.bottom() - 5
-    typeset.draw(painter, (notation.matrix(b),), head.center().x(), baseline, SIZE)
-    if with_shape:
-        shape = notation.shape(b)
-        size = 12 if 6.6 * len(shape) < head.width() else 10
-        typeset.write(painter, shape, _second_line(head).adjusted(-9, 0, 9, 0), size)
+def _draw_stepper(painter: QPainter, box: QRectF) -> None:
+    theme.draw_box(painter, box, 9, theme.colors.page, theme.pen(theme.colors.faint))
+    middle, across, down = box.center(), QPointF(4, 0), QPointF(0, 4)
+    painter.drawLine(middle - 1.4 * down, middle + 1.4 * down)
+    painter.setPen(theme.pen(theme.colors.ink, 1.6))
+    less, more = (middle + QPointF(side * box.width() / 4, 0) for side in (-1, 1))
+    for center, arm in ((less, across), (more, across), (more, down)):
+        painter.drawLine(center - arm, center + arm)
 
 
-def _draw_shape_and_kind(painter: QPainter, diagram: Diagram, column: Column) -> None:
-    b, head = column.layer, QRectF(*column.head)
-    shape = (plain("\u2009×\u2009".join(map(str, column.shape or (column.width,)))),)
-    room = head.width() - (2 * BUTTON - 4 if column.wiring == "kernels" else 4)
-    size = next((n for n in range(SIZE, 10, -1) if typeset.width(shape, n) <= room), 10)
-    typeset.draw(painter, shape, column.x, FIRST_LINE, size)
-    if b == 0:
-        typeset.write(painter, "input", _second_line(head))
-        return
-    button = _second_line(head).adjusted(3, 0, -3, 2)
-    theme.draw_box(painter, button, 6, theme.colors.page)
-    heading = explainer_of(diagram.architecture, b).facts.heading
-    width = QFontMetricsF(theme.font(11)).horizontalAdvance(heading)
-    size = max(min(int(11 * button.width() / width), 11), 8)
-    typeset.write(painter, heading, button.adjusted(-3, 0, 3, 0), size, theme.colors.ink)
+def _draw_matrix_head(painter: QPainter, box: Box, notation: Notation, column: Column) -> None:
+    name, shape = notation.matrix(column.layer), notation.shape(column.layer)
+    tight = shape.replace(" ", "")
+    if box.height == HEAD_HEIGHT:
+        _draw_line(painter, [(name,)], box, FIRST_LINE)
+        _draw_line(painter, [*_words(shape, tight), ()], box, SECOND_LINE, is_quiet=True)
+    else:
+        fuller = [(name, words(f" {tight}"))] if column.wiring == "weights" else []
+        _draw_line(painter, [*fuller, (name,)], box, box.bottom - 4)
 
 
-def _draw_stage(painter: QPainter, head: QRectF, project: Project, notation: Notation) -> None:
-    _draw_frame(painter, head, dashed=True)
-    scaling = "on" if project.preprocessing.scales else "off"
-    if notation.degree == 1:
-        first_line = _second_line(head).translated(0, -19)
-        typeset.write(painter, "scaling", first_line, 13, theme.colors.ink)
-        typeset.write(painter, scaling, _second_line(head))
-        return
-    name = (notation.features(), words(", scaled" if project.preprocessing.scales else ""))
-    typeset.draw(painter, name, head.center().x(), FIRST_LINE, SIZE)
-    typeset.write(painter, f"1 + {project.architecture.widths[0]} features", _second_line(head))
-
-
-def _second_line(head: QRectF) -> QRectF:
-    return QRectF(head.left(), SECOND_LINE - 13, head.width(), 16)
+def _draw_stage(painter: QPainter, head: Box, project: Project, notation: Notation) -> None:
+    _draw_frame(painter, QRectF(*head), dashed=True)
+    scales, count = project.preprocessing.scales, project.architecture.widths[0]
+    first, second = _words("scaling"), _words("on" if scales else "off")
+    if notation.degree > 1:
+        first = [(notation.features(), words(", scaled" if scales else "")), (notation.features(),)]
+        second = _words(f"1 + {count} features", f"1 + {count}")
+    _draw_line(painter, first, head, FIRST_LINE)
+    _draw_line(painter, second, head, SECOND_LINE, is_quiet=True)
 
 
 def _draw_frame(painter: QPainter, head: QRectF, dashed: bool = False) -> None:

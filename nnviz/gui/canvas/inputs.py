@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from nnviz.document.project import Project
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.formulas.notation import Notation
-from nnviz.explain.layers.marks import BODY_TOP, HEAD_WIDTH
+from nnviz.explain.layers.marks import BODY_TOP
 from nnviz.explain.numbers import feature_names, input_names, value_text
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe
@@ -18,35 +18,41 @@ RAW_PITCH = 44
 def draw_names(painter: QPainter, diagram: Diagram, project: Project, notation: Notation) -> None:
     column = diagram.columns[0]
     if column.is_picture:
-        lines = ("what the network", "receives") if column.shape else ("what the network receives",)
-        for i, line in enumerate(lines):
-            typeset.write(painter, line, QRectF(column.x - 85, column.bottom + 6 + 15 * i, 170, 16))
+        for i, line in enumerate(("what the", "network gets") if column.size > 76 else ()):
+            under = QRectF(column.x - 85, column.bottom + 6 + 16 * i, 170, 16)
+            typeset.write(painter, line, under, theme.TYPE)
         return
-    right = column.x - column.size / 2 - (26 if column.scrolls else 8)
+    right = column.x - column.size / 2 - (8 if column.size < 30 else 6)
     features = feature_names(project) if notation.degree > 1 else []
     for index in column.shown:
         y = column.ys[index]
         if features:
             box = QRectF(right - 100, y - 8, 100, 16)
-            typeset.write(painter, features[index - 1], box, 12, theme.colors.ink, anchor=1)
+            typeset.write(painter, features[index - 1], box, theme.TYPE, theme.colors.ink, anchor=1)
         else:
             typeset.draw(painter, (notation.value(Neuron(0, index)),), right, y + 4, 15, anchor=1)
     names = input_names(project.data)
     for i, box in _raw_boxes(diagram, project).items():
-        typeset.write(painter, names[i], box.translated(0, -16))
-        if not features:
+        is_roomy = _has_room_for_values(diagram, project)
+        typeset.write(painter, names[i], box.translated(0, -16 if is_roomy else -8), theme.TYPE)
+        if is_roomy and not features:
             painter.setPen(theme.pen(theme.colors.muted, 1, dashed=True))
             painter.drawLine(QPointF(box.right() - 8, box.top()), QPointF(right - 22, box.top()))
 
 
 def draw_values(painter: QPainter, diagram: Diagram, project: Project, probe: Probe) -> None:
-    for i, box in _raw_boxes(diagram, project).items():
-        typeset.write(painter, value_text(probe.x[0, i]), box, 13, theme.colors.ink)
+    if _has_room_for_values(diagram, project):
+        for i, box in _raw_boxes(diagram, project).items():
+            typeset.write(painter, value_text(probe.x[0, i]), box, theme.TYPE, theme.colors.ink)
+
+
+def _has_room_for_values(diagram: Diagram, project: Project) -> bool:
+    return project.preprocessing.degree > 1 or diagram.columns[0].size > 26
 
 
 def _raw_boxes(diagram: Diagram, project: Project) -> dict[int, QRectF]:
     """Where the value of each of the user's inputs goes, under the stage's head."""
-    if diagram.stage_x is None:
+    if (stage := diagram.stage) is None:
         return {}
     column = diagram.columns[0]
     ys = {index - 1: column.ys[index] for index in column.shown}
@@ -54,4 +60,4 @@ def _raw_boxes(diagram: Diagram, project: Project) -> dict[int, QRectF]:
         count = min(project.data.inputs, int((diagram.height - BODY_TOP) // RAW_PITCH))
         top = (BODY_TOP + diagram.height - (count - 1) * RAW_PITCH) / 2
         ys = {i: top + i * RAW_PITCH for i in range(count)}
-    return {i: QRectF(diagram.stage_x - HEAD_WIDTH / 2, y, HEAD_WIDTH, 16) for i, y in ys.items()}
+    return {i: QRectF(stage.left, y, stage.width, 16) for i, y in ys.items()}

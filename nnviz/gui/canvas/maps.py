@@ -27,11 +27,11 @@ def draw_maps(
     """All maps of a layer share one scale. Pixels that aren't `kept` are gray."""
     known = np.zeros(column.shape) if values is None else values.reshape(column.shape)
     maps = _shown(column, known)
-    colors = heat_maps.signed_colors(maps, _scale(known, 4), ramp or theme.colors.values)
+    colors = heat_maps.signed_colors(maps, full_scale(known, 4), ramp or theme.colors.values)
     if kept is not None:
         colors[~_shown(column, kept.reshape(column.shape))] = heat_maps.rgba(theme.colors.faint)
     boxes = [column.box(index) for index in column.shown]
-    _draw_tiles(painter, boxes, colors)
+    draw_tiles(painter, boxes, colors)
     if values is not None:
         draw_numbers(painter, boxes, maps, colors)
 
@@ -41,17 +41,17 @@ def draw_kernels(painter: QPainter, before: Column, column: Column, W: Matrix) -
     channels = before.shape[2]
     side = round(((len(W) - 1) / channels) ** 0.5)
     kernels = W[1:, column.indices].T.reshape(-1, side, side, channels)
-    boxes, scale = [column.kernel_box(index) for index in column.shown], _scale(W[1:], 2.2)
+    boxes, scale = [column.kernel_box(index) for index in column.shown], full_scale(W[1:], 2.2)
     with np.errstate(all="ignore"):
         if before.is_picture and channels == 3:
             shades = np.nan_to_num(127.5 + 127.5 * kernels / np.abs(W[1:]).max(), nan=127.5)
-            _draw_tiles(painter, boxes, np.insert(shades.astype(np.uint8), 3, 255, axis=3))
+            draw_tiles(painter, boxes, np.insert(shades.astype(np.uint8), 3, 255, axis=3))
             return
         strongest = np.square(kernels).sum(axis=(1, 2)).argmax(axis=1)
     fronts = kernels[np.arange(len(kernels)), :, :, strongest]
     colors = heat_maps.signed_colors(fronts, scale)
     boxes = [_front(before, box) for box in boxes]
-    _draw_tiles(painter, boxes, colors)
+    draw_tiles(painter, boxes, colors)
     draw_numbers(painter, boxes, fronts, colors)
 
 
@@ -69,9 +69,6 @@ def draw_frames(painter: QPainter, before: Column, column: Column) -> None:
     for index in column.shown if column.kernel_size else ():
         whole = column.kernel_box(index)
         front = QRectF(*_front(before, whole))
-        if column.scrolls:
-            above = QRectF(whole.left - 8, whole.top - 11, whole.width + 16, 11)
-            typeset.write(painter, str(index), above, 9)
         painter.setPen(theme.pen(theme.colors.faint))
         painter.drawRect(front)
         for depth in (1, 2) if front.width() < whole.width else ():
@@ -87,18 +84,22 @@ def draw_numbers(
     height, width = boxes[0].height / tiles.shape[1], boxes[0].width / tiles.shape[2]
     if min(height, width) < CELL_FOR_A_NUMBER:
         return
-    size = 9 if width < 30 else 11
-    for (i, row, column), value in np.ndenumerate(tiles):
+    for digits in (2, 1):
+        texts = [_cell_text(value, digits) for value in tiles.ravel().tolist()]
+        if max(typeset.line_width(text, theme.TYPE) for text in texts) <= width + 2:
+            break
+    else:
+        return
+    for (i, row, column), text in zip(np.ndindex(tiles.shape), texts, strict=True):
         cell = QRectF(boxes[i].left + column * width, boxes[i].top + row * height, width, height)
         ink = theme.text_on(QColor(*colors[i, row, column].tolist()))
-        typeset.write(painter, _cell_text(float(value)), cell.adjusted(-6, 0, 6, 0), size, ink)
+        typeset.write(painter, text, cell.adjusted(-6, 0, 6, 0), theme.TYPE, ink)
 
 
-def _cell_text(value: float) -> str:
-    """At most four characters for the usual values."""
-    if abs(value) < 0.005:
+def _cell_text(value: float, digits: int) -> str:
+    if not round(value, digits):
         return "≈0" if value else "0"
-    text = number_text(round(value, 2), 2)
+    text = number_text(round(value, digits), digits)
     return text.replace("0.", ".") if abs(value) < 1 else text
 
 
@@ -106,7 +107,7 @@ def _shown(column: Column, pictures: NDArray[Any]) -> NDArray[Any]:
     return pictures[:, :, column.indices].transpose(2, 0, 1)
 
 
-def _scale(values: Matrix, spreads: float) -> float:
+def full_scale(values: Matrix, spreads: float) -> float:
     """The size that gets the full color. A few outliers must not make the rest pale."""
     with np.errstate(all="ignore"):
         spread = float(np.vdot(values, values) / values.size) ** 0.5
@@ -119,7 +120,7 @@ def _front(before: Column, box: Box) -> Box:
     return Box(box.left + inset, box.top + inset, box.width - inset, box.height - inset)
 
 
-def _draw_tiles(painter: QPainter, boxes: list[Box], colors: NDArray[np.uint8]) -> None:
+def draw_tiles(painter: QPainter, boxes: list[Box], colors: NDArray[np.uint8]) -> None:
     """From one image. Pixels stay crisp, unless they are smaller than the screen's."""
     _, height, width, _ = colors.shape
     image = heat_maps.image(colors.reshape(-1, width, 4))

@@ -8,15 +8,15 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector
-from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers.marks import HEAD_WIDTH, Column
-from nnviz.explain.numbers import number_text, output_text, percent_text, strengths
+from nnviz.explain.layers.marks import Column
+from nnviz.explain.numbers import number_text, strengths
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.terms import plain
 from nnviz.gui.canvas.faces import CORNER, Face, Map
 from nnviz.gui.canvas.maps import draw_numbers
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
+SMALLEST_WITH_TEXT = 23
 NO_PEN, ANTIALIASING = Qt.PenStyle.NoPen, QPainter.RenderHint.Antialiasing
 """Looking these up for each neuron would take as long as drawing it."""
 
@@ -43,7 +43,7 @@ def draw_labels(painter: QPainter, column: Column, has_faces: bool, project: Pro
         typeset.draw(painter, (plain("1"),), middle, column.ys[0] + 5, 15)
     data = project.data
     for index in () if column.has_maps else column.shown:
-        if column.has_scroll_bar:
+        if column.has_scroll_bar and column.layer:
             _draw_index(painter, QRectF(*column.box(index)), str(index))
         elif has_faces and data.classifies_digits and column.layer == project.architecture.depth:
             _draw_index(painter, QRectF(*column.box(index)), data.classes[index - 1])
@@ -96,10 +96,10 @@ def draw_values(
                 fill = heat_maps.signed_color(strength, theme.colors.values)
                 draw_disk(painter, box, fill, data.classes[index - 1], bold=True)
             else:
-                text = short_text(values[index - 1]) if reading else ""
+                text = short_text(values[index - 1], column.size) if reading else ""
                 draw_disk(painter, box, heat_maps.signed_color(strength, ramp), text)
     for box, face in zip(boxes, faces, strict=False):
-        _draw_face(painter, face, box)
+        draw_face(painter, face, box)
 
 
 def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Vector) -> None:
@@ -111,44 +111,26 @@ def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Ve
         draw_numbers(painter, [column.box(1)], tile, grays)
 
 
-def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
-    """f(x) for the followed input: a bar for each probability, or the value in the user's units."""
-    column, data, ink = diagram.columns[-1], project.data, theme.colors.ink
-    if diagram.softmax_x is None:
-        if column.width == 1:
-            under = QRectF(column.x - 68, column.bottom + 5, 136, 16)
-            typeset.write(painter, output_text(project, reading.output), under, color=ink)
-        return
-    left = diagram.softmax_x - HEAD_WIDTH / 2 - 18
-    shares = np.fmax(reading.output, 0).tolist()
-    named = bool(data.classes) and not data.classifies_digits
-    for index in column.shown:
-        y, share = column.ys[index], shares[index - 1]
-        track = QRectF(left, y - 6, 94, 12)
-        painter.fillRect(track, theme.solid(theme.colors.page))
-        color = theme.solid(theme.class_color(index - 1) if named else theme.colors.excited)
-        painter.fillRect(QRectF(left, y - 6, share * track.width(), 12), color)
-        typeset.write(painter, percent_text(share), QRectF(left + 94, y - 8, 38, 16), anchor=1)
-        if named and column.size < 30:  # The rows are too close for a line above the bar.
-            inside = track.adjusted(3, 0, 0, 0)
-            typeset.write(painter, data.classes[index - 1], inside, 10, ink, anchor=0)
-        elif named:
-            above = QRectF(left, y - 22, 130, 15)
-            typeset.write(painter, data.classes[index - 1], above, anchor=0)
-
-
 def outline(painter: QPainter, box: QRectF, round_: bool) -> None:
     radius = box.width() / 2 if round_ else CORNER * box.width()
     painter.drawRoundedRect(box, radius, radius)
 
 
-def short_text(value: float) -> str:
+def short_text(value: float, room: float) -> str:
+    """With as many digits as fit a disk that wide. If none do, its color and its tag tell it."""
+    if room < SMALLEST_WITH_TEXT:
+        return ""
     if 0 < abs(value) < 0.005:
-        return number_text(value, 1)
-    return f"{value + 0.0:.2f}".replace("-", "−") if abs(value) < 10 else number_text(value, 2)
+        texts = [number_text(value, 1), "≈0"]
+    elif abs(value) < 10:
+        texts = [f"{value + 0.0:.{digits}f}".replace("-", "−") for digits in (2, 1)]
+        texts = [form for text in texts for form in (text, text.replace("0.", "."))]
+    else:
+        texts = [number_text(value, 2), number_text(value, 1)]
+    return typeset.first_fitting(texts, room, theme.TYPE)
 
 
-def _draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
+def draw_face(painter: QPainter, face: Face, box: QRectF) -> None:
     if isinstance(face, Map):
         painter.drawImage(box, *face)
         return
@@ -185,22 +167,24 @@ def draw_disk(painter: QPainter, box: QRectF, fill: QColor, text: str, bold: boo
     painter.setRenderHint(ANTIALIASING, False)  # The frame hides the rim.
     painter.drawEllipse(box)
     painter.setRenderHint(ANTIALIASING)
-    if bold or box.width() > 23:
-        size = 13 if bold else int(min(box.width() / (0.62 * max(len(text), 4)), 14))
-        wider = box.adjusted(-12, 0, 12, 0)
-        typeset.write(painter, text, wider, max(size, 9), theme.text_on(fill), bold=bold)
+    wider = box.adjusted(-12, 0, 12, 0)
+    typeset.write(painter, text, wider, theme.TYPE, theme.text_on(fill), bold=bold)
 
 
 def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:
-    tag = QRectF(box.left() - 6 * len(text) - 2, box.top() - 1, 6.5 * len(text) + 7, 13)
-    theme.draw_box(painter, tag, 4, theme.colors.ink)
-    typeset.write(painter, text, tag, 10, theme.colors.card)
+    width = typeset.line_width(text, theme.TYPE) + 4
+    tag = QRectF(box.left() - width + 3, box.top() - 3, width, 15)
+    theme.draw_box(painter, tag, 5, theme.faded(theme.colors.card, 0.9))
+    typeset.write(painter, text, tag, theme.TYPE)
 
 
 def _draw_scroll_bar(painter: QPainter, column: Column) -> None:
     bar, shown = QRectF(*column.scroll_bar), column.shown
-    text = f"{shown[0]}–{shown[-1]} of {column.width}"
-    typeset.write(painter, text, bar, 11)
+    run = f"{shown[0]}–{shown[-1]}"
+    text = typeset.first_fitting((f"{run} of {column.width}", run), bar.width() - 26, theme.TYPE)
+    typeset.write(painter, text, bar, theme.TYPE)
+    reach = min(typeset.line_width(text, theme.TYPE) / 2 + 17, bar.width() / 2)
+    bar = QRectF(column.x - reach - 2, bar.top(), 2 * reach + 4, bar.height())
     painter.setPen(Qt.PenStyle.NoPen)
     y = bar.center().y()
     arrows = (bar.left() + 8, -1, shown[0] > 1), (bar.right() - 8, 1, shown[-1] < column.width)

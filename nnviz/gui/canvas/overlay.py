@@ -1,6 +1,8 @@
 """What is drawn over the diagram: the part that is pointed at, and where a drop would land."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -11,12 +13,16 @@ from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.layers.marks import BODY_TOP, HEAD_TOP, NEURON, Box, Column
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WeightMatrix, lit_weights
 from nnviz.explain.patches import patches
-from nnviz.explain.symbols.terms import Formula
+from nnviz.explain.symbols.terms import Face, Formula
+from nnviz.gui.canvas.cards import CORNER
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.neurons import outline
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.canvas.pulled_skip import draw_pulled_skip
 from nnviz.gui.widgets import theme, typeset
+
+TAG_TYPE = 16
+"""Words in a formula of this size are in the window's usual font."""
 
 
 class Landing(NamedTuple):
@@ -50,7 +56,9 @@ def draw_ring(painter: QPainter, part: Part | None, diagram: Diagram, round_: bo
         return
     painter.setPen(theme.pen(theme.colors.ink, 2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    if isinstance(part, Neuron) and part.index and diagram.columns[part.layer].shape:
+    if diagram.card_at(*box.middle):
+        theme.draw_box(painter, QRectF(*box), CORNER, None, theme.pen(theme.colors.ink, 1.4))
+    elif isinstance(part, Neuron) and part.index and diagram.columns[part.layer].shape:
         _draw_outlines(painter, [box], 1.6)
     elif isinstance(part, Channel | Weight):
         painter.drawRoundedRect(QRectF(*box).adjusted(-2.5, -2.5, 2.5, 2.5), 4, 4)
@@ -101,8 +109,8 @@ def draw_landing(
     x, width = column.x, max(column.head.width, column.breadth) + 8
     if kind == "layer":
         x, width = _slot(diagram.columns[place - 1], column)
-    elif kind == "softmax" and not landing.refused and diagram.softmax_x:
-        x = diagram.softmax_x
+    elif kind == "softmax" and not landing.refused and diagram.softmax:
+        x = diagram.softmax.middle[0]
     band = QRectF(x - width / 2, HEAD_TOP - 4, width, diagram.height - HEAD_TOP)
     theme.draw_box(painter, band, 10, theme.faded(color, 0.08), theme.pen(color, 1.5, dashed=True))
     if landing.refused or landing.carried:
@@ -123,7 +131,7 @@ def draw_landing(
 
 def _slot(before: Column, after: Column) -> tuple[float, float]:
     """The middle and the width of the place for a new layer. Maps leave it little room."""
-    if not (before.has_maps or after.has_maps):
+    if not (before.has_maps or after.has_maps or before.card or after.card):
         return (before.x + after.x) / 2, NEURON + 22
     left, right = before.x + before.breadth / 2, after.x - after.breadth / 2
     return (left + right) / 2, min(max(right - left - 6, 28), NEURON + 22)
@@ -136,14 +144,12 @@ def draw_tag(
     room: QRectF,
     color: str | None = None,
 ) -> None:
-    """A dark label above and to the right of a point, moved and shrunk to stay in the room.
+    """A dark label above and to the right of a point, moved and wrapped to stay in the room.
 
     Without a point it lies at the room's top.
     """
-    for size in range(16, 10, -1):
-        width = max(typeset.width(line, size) for line in lines) + 22
-        if width < room.width() - 4:
-            break
+    lines = [part for line in lines for part in _wrapped(line, room.width() - 26)]
+    width = max(typeset.width(line, TAG_TYPE) for line in lines) + 22
     leading = 20
     height = 12 + leading * len(lines)
     box = QRectF(0, room.top(), width, height)
@@ -152,8 +158,22 @@ def draw_tag(
     else:
         box.moveTo(max(min(near.x() + 14, room.right() - width - 2), 2), near.y() - 10 - height)
         if box.top() < BODY_TOP - 6:
-            box.moveTop(max(near.y() + 22, BODY_TOP - 4))
+            box.moveTop(min(max(near.y() + 22, BODY_TOP - 4), room.bottom() - height - 2))
     theme.draw_box(painter, box, 6, color or theme.colors.ink)
     for i, line in enumerate(lines):
         y = box.top() + 21 + leading * i
-        typeset.draw(painter, line, box.left() + 11, y, size, theme.colors.card, anchor=0)
+        typeset.draw(painter, line, box.left() + 11, y, TAG_TYPE, theme.colors.card, anchor=0)
+
+
+def _wrapped(line: Formula, room: float) -> list[Formula]:
+    """Broken between terms, and between the words of a sentence."""
+    if typeset.width(line, TAG_TYPE) <= room:
+        return [line]
+    lines: list[Formula] = [()]
+    for term in line:
+        pieces = [term.source] if term.face is Face.LATEX else re.split("(?<= )", term.source)
+        for piece in (replace(term, source=source) for source in pieces):
+            if lines[-1] and typeset.width((*lines[-1], piece), TAG_TYPE) > room:
+                lines.append(())
+            lines[-1] += (piece,)
+    return lines

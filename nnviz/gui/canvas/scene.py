@@ -10,13 +10,13 @@ from nnviz.engine.arrays import Flags
 from nnviz.engine.initializers import Streams
 from nnviz.engine.network import Network
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers.marks import BODY_TOP, Column
+from nnviz.explain.layers.marks import BODY_TOP, Card, Column
 from nnviz.explain.numbers import weight_scale
 from nnviz.explain.probe import Reading
 from nnviz.explain.steps.stages import quantities_of
 from nnviz.explain.steps.walkthrough import Walkthrough
 from nnviz.explain.symbols.writing import written
-from nnviz.gui.canvas import heads, inputs, maps, neurons, signals
+from nnviz.gui.canvas import cards, heads, inputs, links, maps, neurons, results, signals
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.canvas.faces import Face, faces_of, layers_with_faces
 from nnviz.gui.state.desk import Desk
@@ -42,7 +42,7 @@ class Scene:
         self._inverse = transform.inverted()[0]
         view = self._inverse.mapRect(QRectF(QPointF(0, 0), size.toSizeF()))
         first, last = (diagram.nearest_column(x).layer for x in (view.left(), view.right()))
-        self._columns = range(max(first - 1, 0), min(last + 2, len(diagram.columns)))
+        self._columns = [c for c in diagram.open_columns if first - 2 < c.layer < last + 2]
         self._edges = QImage(size * ratio, QImage.Format.Format_RGB32)
         self._sheet = QImage(size * ratio, QImage.Format.Format_ARGB32_Premultiplied)
         for image in (self._edges, self._sheet):
@@ -56,7 +56,8 @@ class Scene:
     @cached_property
     def gaps(self) -> list[Gap]:
         columns, presents = self.diagram.columns, self._desk.outlook.is_presenting
-        edges = {b: len(columns[b - 1].ys) * len(columns[b].shown) for b in self._columns[1:]}
+        layers = [c.layer for c in self._columns[1:] if self.diagram.is_open(c.layer - 1)]
+        edges = {b: len(columns[b - 1].ys) * len(columns[b].shown) for b in layers}
         return [Gap(self.diagram, b, presents and n <= MOST_BOLD) for b, n in edges.items()]
 
     def to_diagram(self, point: QPointF) -> tuple[float, float]:
@@ -80,10 +81,10 @@ class Scene:
 
     @cached_property
     def _liveliest(self) -> Column | None:
-        columns = self.diagram.columns
-        if self.has_faces(1) and columns[1].wiring == "weights":
-            return columns[1]
-        return next((column for column in columns if column.kernel_size), None)
+        first = self.diagram.columns[1]
+        if self.has_faces(1) and first.wiring == "weights" and not first.card:
+            return first
+        return next((column for column in self._columns if column.kernel_size), None)
 
     def draw_band(self, painter: QPainter) -> None:
         """What is in it is new, and all else is as it was last drawn."""
@@ -113,6 +114,7 @@ class Scene:
         if walk := stepper.walk:
             progress = stepper.pulse.currentValue() or 0.0
             signals.draw_flow(painter, self.gaps, walk, stepper.stage, stepper.row, progress)
+            signals.draw_passing(painter, self.diagram, stepper.stage, progress)
 
     def draw_neurons(self, painter: QPainter) -> None:
         workspace, diagram, stepper = self._workspace, self.diagram, self._stepper
@@ -122,10 +124,12 @@ class Scene:
             self._faces = faces_of(self._desk, diagram)
         if walk:
             self._draw_edge_numbers(painter, walk)
-        for b in self._columns:
-            self._draw_column(painter, diagram.columns[b], reading)
+        for column in self._columns:
+            self._draw_column(painter, column, reading)
+        for card in diagram.cards:
+            self._draw_card(painter, card, reading)
         if reading and (not walk or signals.has_result(diagram, walk, stepper.stage)):
-            neurons.draw_results(painter, diagram, project, reading)
+            results.draw_results(painter, diagram, project, reading)
         if workspace.probe:
             inputs.draw_values(painter, diagram, project, workspace.probe)
         if self._shown.differs("sheet", self._desk.diagnosis.dead):
@@ -135,7 +139,7 @@ class Scene:
         self._prepare(painter)
         for b, kept in self._kept.items():
             column = diagram.columns[b]
-            for index in () if column.has_maps else column.shown:
+            for index in () if column.has_maps or column.card else column.shown:
                 if not kept[index - 1]:
                     neurons.draw_dropped(painter, QRectF(*column.box(index)), self.has_disks(b))
 
@@ -196,6 +200,14 @@ class Scene:
         else:
             neurons.draw_values(painter, column, self._faces.get(b, []), project, reading)
 
+    def _draw_card(self, painter: QPainter, card: Card, reading: Reading | None) -> None:
+        column, stepper = self.diagram.columns[b := card.layers[-1]], self._stepper
+        kind, values, faces = "a", reading.a[b] if reading else None, self._faces.get(b, [])
+        if walk := stepper.walk:
+            (kind, values), faces = walk.held(b, stepper.stage, stepper.row) or ("", None), []
+        ramp = theme.colors.deltas if kind == "delta" else theme.colors.values
+        cards.draw_picture(painter, card, column, values, faces, ramp)
+
     def _prepare(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setTransform(self.transform)
@@ -205,14 +217,17 @@ class Scene:
         self._sheet.fill(0)
         with QPainter(self._sheet) as painter:
             self._prepare(painter)
+            links.draw_links(painter, diagram)
+            for card in diagram.cards:
+                cards.draw_card(painter, diagram, card)
             if is_legible := self.transform.m11() > LEGIBLE_SCALE:
-                heads.draw_heads(painter, diagram, project, notation, self._columns)
+                heads.draw_heads(painter, diagram, project, notation)
                 inputs.draw_names(painter, diagram, project, notation)
             for b, index in () if self._stepper.walk else self._desk.diagnosis.dead:
                 if index in (column := diagram.columns[b]).ys:
                     neurons.draw_dead(painter, column, index, self.has_disks(b))
-            for b in self._columns:
-                column, has_faces = diagram.columns[b], self.has_faces(b)
+            for column in self._columns:
+                has_faces = self.has_faces(b := column.layer)
                 neurons.draw_frames(painter, column, has_faces)
                 if column.has_maps:
                     maps.draw_frames(painter, diagram.columns[b - 1], column)

@@ -12,12 +12,12 @@ from nnviz.explain.numbers import strengths
 from nnviz.explain.parts import Weight
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough
 from nnviz.explain.symbols.writing import value_in_formula
-from nnviz.gui.canvas import maps, neurons
+from nnviz.gui.canvas import links, maps, neurons
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
-TAG_TYPE, TAG_HEIGHT, LETTER = 12, 13, 6.9
+TAG_HEIGHT, LETTER = 14, 7.4
 Tag = tuple[QRectF, str, bool]
 """A place on an edge, a weight or its gradient, and whether it is the gradient."""
 
@@ -40,6 +40,22 @@ def draw_flow(
             radii = (2 + 4 * shares) * (0.6 if gap.after.has_maps and len(shares) > 32 else 1)
             for i in np.flatnonzero(shares).tolist():
                 painter.drawEllipse(gap.lines[i].pointAt(along), radii[i], radii[i])
+
+
+def draw_passing(painter: QPainter, diagram: Diagram, stage: Stage, progress: float) -> None:
+    """The signal along a skip, and between a card and its neighbor."""
+    if stage.kind not in ("z", "delta"):
+        return
+    backward = stage.kind == "delta"
+    b = stage.layer + backward
+    ways = links.ways_into(diagram, b) if b < len(diagram.columns) else []
+    for arc in diagram.arcs:
+        if b == (arc.block.first if backward else arc.block.last):
+            ways.append(links.way_of(arc))
+    painter.setPen(theme.pen(theme.colors.card, 1))
+    painter.setBrush(QColor(theme.colors.backward if backward else theme.colors.ink))
+    for way in ways:
+        painter.drawEllipse(way.pointAtPercent(1 - progress if backward else progress), 4.5, 4.5)
 
 
 def _carried(gap: Gap, amounts: Matrix, walk: Walkthrough, stage: Stage, row: int) -> Vector:
@@ -83,7 +99,8 @@ def draw_held(
     else:
         shares = strengths(values)
         for index in column.shown:
-            box, text = QRectF(*column.box(index)), neurons.short_text(values[index - 1])
+            box = QRectF(*column.box(index))
+            text = neurons.short_text(values[index - 1], column.size)
             fill = (
                 heat_maps.signed_color(float(shares[index - 1]), ramp)
                 if held
@@ -99,7 +116,7 @@ def draw_held(
 
 def has_result(diagram: Diagram, walk: Walkthrough, stage: Stage) -> bool:
     depth = len(diagram.columns) - 1
-    return walk.has_reached(Stage("softmax" if diagram.softmax_x else "a", depth), stage)
+    return walk.has_reached(Stage("softmax" if diagram.softmax else "a", depth), stage)
 
 
 def tags_of(gap: Gap, walk: Walkthrough, stage: Stage, focus: Weight, target: int) -> list[Tag]:
@@ -125,4 +142,6 @@ def draw_tags(painter: QPainter, tags: list[Tag]) -> None:
     for box, text, is_gradient in tags:
         theme.draw_box(painter, box, 4, theme.faded(theme.colors.card, 0.92))
         color = theme.colors.backward if is_gradient else theme.colors.ink
-        typeset.write(painter, text, box.adjusted(-12, 0, 12, 0), TAG_TYPE, color, bold=is_gradient)
+        typeset.write(
+            painter, text, box.adjusted(-12, 0, 12, 0), theme.TYPE, color, bold=is_gradient
+        )

@@ -27,6 +27,8 @@ from nnviz.gui.state.preferences import preferences
 
 APPEARANCES: dict[str, Colors | None] = {"System": None, "Light": LIGHT, "Dark": DARK}
 MATH_FAMILY = "STIX Two Math"
+TYPE = 13
+"""The size of the window's usual font, in pixels."""
 
 colors = LIGHT
 """Read it when painting. Widgets hear of other colors as a change of style."""
@@ -54,7 +56,7 @@ def apply(application: QApplication) -> ExitStack:
         added = QFontDatabase.addApplicationFont(str(file))
         undo.callback(QFontDatabase.removeApplicationFont, added)
     application.setStyle("Fusion")
-    application.setFont(font(13))
+    application.setFont(font(TYPE))
     application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
     application.styleHints().colorSchemeChanged.connect(_take_colors)
     undo.callback(application.styleHints().colorSchemeChanged.disconnect, _take_colors)

@@ -114,6 +114,11 @@ def line_width(text: str, size: int) -> float:
     return QFontMetricsF(theme.font(size)).horizontalAdvance(text) + 2
 
 
+def first_fitting(texts: Iterable[str], room: float, size: int) -> str:
+    """Nothing, if none fits."""
+    return next((text for text in texts if line_width(text, size) <= room), "")
+
+
 @lru_cache(1024)
 def _prepared(text: str, size: int, bold: bool, width: int) -> tuple[QStaticText, float, float]:
     font = theme.font(size, bold)
