@@ -6,7 +6,7 @@ import pytest
 
 import nnviz
 from nnviz.document.layer_text import read_layers
-from nnviz.explain.diagram.geometry import lay_out, least_size
+from nnviz.explain.diagram.layout import lay_out, open_size
 from nnviz.explain.diagram.navigation import below, beside, in_or_out
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Channel, Neuron, Weight, WeightMatrix, WholeLayer
@@ -32,13 +32,14 @@ def ends(diagram, b):
 @pytest.mark.parametrize("spare", [0, 600])
 def test_heads_and_columns_keep_apart_and_inside(layers, spare):
     project = on_digits(layers)
-    width, height = least_size(project)
+    width, height = open_size(project, 0)
     diagram = lay_out(project, width + spare, height + spare, {})
     for before, after in pairwise(diagram.columns):
         assert before.head.left + before.head.width < after.head.left
         assert before.outlet(before.shown[0])[0] < after.inlet(after.shown[0])[0]
     assert diagram.columns[0].box(1).left >= 0
-    assert diagram.columns[-1].x + 106 <= diagram.softmax_x
+    assert diagram.columns[-1].head.right < diagram.softmax.left
+    assert not diagram.cards
     assert all(column.bottom <= diagram.height for column in diagram.columns)
 
 

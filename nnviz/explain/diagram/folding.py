@@ -9,7 +9,8 @@ from nnviz.explain.blocks import blocks_around, blocks_of
 
 Fits = Callable[[list[range], float], bool]
 """Whether there is room with these runs closed, at an ease from 0 (tight) to 1 (roomy)."""
-AT_EASE = 0.4
+AT_EASE, SNUG = 0.75, 0.3
+"""What is shown unasked must leave this much ease, beside open layers and among cards alone."""
 
 
 class Focus(NamedTuple):
@@ -55,7 +56,7 @@ def closed_runs(architecture: Architecture, layers: range, focus: Focus, fits: F
             if touches and fits(without(wider), ease):
                 opened = wider
     cards = [unit for run in without(opened) for unit in units_of(architecture, run)]
-    while not fits(cards, AT_EASE / 2):
+    while not fits(cards, AT_EASE if opened else SNUG):
         pairs = [pair for pair in pairwise(cards) if pair[0].stop == pair[1].start]
         if not pairs:
             break
@@ -79,7 +80,7 @@ def _widening(
     yield from ((range(each, each + 1), 0) for each in singles)
     for unit in () if blocks else sorted(units, key=lambda unit: abs(unit.start - b + 0.1)):
         if not blocks_around(architecture, unit.start):
-            yield unit, AT_EASE / 2
+            yield unit, AT_EASE
 
 
 def _unlikeness(architecture: Architecture, left: range, right: range) -> tuple[bool, bool, int]:

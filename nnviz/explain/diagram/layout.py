@@ -45,7 +45,7 @@ class Span(NamedTuple):
         return self.least + ease * (self.most - self.least)
 
 
-CARD, STAGE, INPUT = Span(60, 96), Span(84, 106), Span(66, 108)
+CARD, STAGE, INPUT = Span(60, 88), Span(84, 106), Span(66, 108)
 BARS, NAMED_BARS, RANKING = Span(70, 124), Span(104, 132), Span(116, 170)
 EDGE_ROOM = {"weights": Span(34, 70), "kernels": Span(20, 44), "own": Span(12, 18)}
 CARD_GAP = Span(12, 28)
@@ -109,6 +109,12 @@ def _columns(
     return columns
 
 
+def _level_with(card: Card, column: Column, height: float) -> Column:
+    middle = (column.ys[column.shown[0]] + column.ys[column.shown[-1]]) / 2
+    down = min(card.box.middle[1] - middle, max(height - 2 * BODY_MARGIN - column.bottom, 0))
+    return replace(column, ys={i: y + max(down, 0) for i, y in column.ys.items()})
+
+
 class _Row:
     """What stands side by side: the open columns, and for each card the last of its columns."""
 
@@ -156,6 +162,8 @@ class _Row:
             else:
                 follows = column.follows and not columns[-1].card
                 columns.append(replace(column, x=x, follows=follows))
+        if (card := columns[-2].card) and not columns[-1].card:
+            columns[-1] = _level_with(card, columns[-1], height)
         stage, results = self._ends(ease)
         return Diagram(
             self._project.architecture,
@@ -190,13 +198,13 @@ class _Row:
     def _head(self, column: Column) -> Span:
         b, digits = column.layer, 8 * len(str(column.width))
         if not b:
-            return Span(INPUT.least, 80) if column.shape else Span(INPUT.least, 100 + digits)
+            return Span(INPUT.least, 80) if column.shape else Span(INPUT.least, 94 + digits)
         if column.wiring == "own":
             shapes = self._project.architecture.output_shapes
             if shapes[b] != shapes[b - 1]:
                 return Span(68, 84)
-            return Span(56, 72) if column.shape else Span(58, 84)
-        return Span(64 + digits, 112 + digits)
+            return Span(56, 72) if column.shape else Span(58, 70 + digits)
+        return Span(64 + digits, 100 + digits + 6 * len(str(b)))
 
     def _closed(self, layers: range, ease: float) -> Column:
         card = Card(layers, Box(0, 0, CARD.at(ease), 0))

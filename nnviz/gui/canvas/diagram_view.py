@@ -17,7 +17,7 @@ from nnviz.explain.parts import Channel, Neuron, Part, Weight, WeightMatrix, Who
 from nnviz.explain.steps.walkthrough import Stage
 from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
-from nnviz.gui.canvas import cards, maps, overlay
+from nnviz.gui.canvas import cards, heads, maps, overlay
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.state.desk import Desk
@@ -152,6 +152,10 @@ class DiagramView(View):
             for part in pointed:
                 is_disk = isinstance(part, Neuron) and scene.has_disks(part.layer)
                 overlay.draw_ring(painter, part, scene.diagram, is_disk)
+                if isinstance(part, WholeLayer):
+                    heads.draw_stepper(
+                        painter, scene.diagram.columns[part.layer], workspace.project
+                    )
             overlay.draw_patches(painter, workspace.lit, scene.diagram)
             if card := self._pointed_card():
                 cards.draw_pointed(painter, scene.diagram, *card)

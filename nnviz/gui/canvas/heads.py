@@ -61,8 +61,7 @@ def draw_heads(painter: QPainter, diagram: Diagram, project: Project, notation: 
         first, second = _lines(diagram, column, notation)
         _draw_line(painter, first, column.head, FIRST_LINE)
         _draw_line(painter, second, column.head, SECOND_LINE, is_quiet=not b)
-        if _has_buttons(column, project):
-            _draw_stepper(painter, QRectF(*stepper_of(column)))
+        draw_stepper(painter, column, project)
     if diagram.stage:
         _draw_stage(painter, diagram.stage, project, notation)
     if box := diagram.softmax:
@@ -88,7 +87,7 @@ def _lines(
     unit = architecture.layers[b - 1].unit if b else "pixel" if column.is_picture else "input"
     units, symbol = counted(count, unit), (notation.width(b), plain(" = "))
     if not b:
-        return [(*symbol, words(units)), *_words(units, str(count))], _words("input layer", "input")
+        return [(*symbol, words(units)), *_words(units, str(count))], _words("input")
     if column.wiring == "weights":
         function = notation.function(b)
         return (
@@ -102,7 +101,7 @@ def _lines(
         return _words(f"{units}, {pixels}", units, str(count)), brief
     if architecture.output_shapes[b] != architecture.output_shapes[b - 1]:
         return _words(shape, pixels), brief
-    return _words(name), _words(rest) if rest else _words(shape, pixels)
+    return _words(name), _words(rest) or _words(shape if column.shape else units, pixels, shape)
 
 
 def _words(*texts: str) -> list[Formula]:
@@ -121,7 +120,10 @@ def _has_buttons(column: Column, project: Project) -> bool:
     return column.wiring != "own" and is_resizable(project, column.layer)
 
 
-def _draw_stepper(painter: QPainter, box: QRectF) -> None:
+def draw_stepper(painter: QPainter, column: Column, project: Project) -> None:
+    if column.card or not _has_buttons(column, project):
+        return
+    box = QRectF(*stepper_of(column))
     theme.draw_box(painter, box, 9, theme.colors.page, theme.pen(theme.colors.faint))
     middle, across, down = box.center(), QPointF(4, 0), QPointF(0, 4)
     painter.drawLine(middle - 1.4 * down, middle + 1.4 * down)

@@ -172,10 +172,10 @@ def draw_disk(painter: QPainter, box: QRectF, fill: QColor, text: str, bold: boo
 
 
 def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:
-    width = typeset.line_width(text, theme.TYPE) + 4
-    tag = QRectF(box.left() - width + 3, box.top() - 3, width, 15)
-    theme.draw_box(painter, tag, 5, theme.faded(theme.colors.card, 0.9))
-    typeset.write(painter, text, tag, theme.TYPE)
+    width = typeset.line_width(text, theme.TYPE) + 6
+    tag = QRectF(box.left() - width + 3, box.top() - 2, width, 15)
+    theme.draw_box(painter, tag, 5, theme.colors.page, theme.pen(theme.colors.faint))
+    typeset.write(painter, text, tag, theme.TYPE, theme.colors.ink)
 
 
 def _draw_scroll_bar(painter: QPainter, column: Column) -> None:
