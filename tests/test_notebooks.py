@@ -86,6 +86,7 @@ def test_a_project_is_scored_on_all_rows_of_other_data(line, tmp_path, capsys):
         "points": 2,
         "loss": score.loss,
         "rmse": score.rmse,
+        "baseline_rmse": pytest.approx(np.hypot(3, line.data.train.y.mean() - 1)),
     }
     assert main(["evaluate", model, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["points"] == 12

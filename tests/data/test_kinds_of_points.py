@@ -81,6 +81,9 @@ def test_an_imported_network_takes_on_the_target_of_the_data_that_scores_it(tmp_
         "points",
         "loss",
         "accuracy",
+        "baseline_accuracy",
+        "classes",
+        "auc",
         "left_out",
         "notes",
     }
