@@ -39,7 +39,7 @@ def test_the_tiles_suit_the_data_and_fit_a_small_window(open_window, has_picture
     tiles = [tile for tile in palette.tiles.values() if tile.isVisible()]
     own = ["Conv", "Max pool", "Avg pool"] if has_pictures else ["Poly"]
     building = [tile.text() for tile in tiles if tile.piece.kind in ("layer", "features")]
-    assert building == ["Layer", *own, "Dropout", "Batch norm", "Residual"]
+    assert building == ["Layer", *own, "Dropout", "Batch norm", "Skip", "Residual"]
     assert user.window.height() == 720
     assert palette.height() >= palette.minimumSizeHint().height()
 

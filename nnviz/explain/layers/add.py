@@ -40,7 +40,7 @@ _BOTH_WAYS = "A sum passes its δ on unchanged: to the layer before it, and back
 class Adding(Explainer):
     layer: Add
     kind = Add
-    tile = Tile("Skip", "Adds the values of an earlier layer", "K", _ART, "residual")
+    tile = Tile("Skip", "Adds the values of an earlier layer", "K", _ART)
     operation = "sum"
     wording = Words(
         "They project what the skip brings. Column j feeds neuron or map j, and row 0 holds the "
