@@ -37,9 +37,9 @@ def test_the_tiles_suit_the_data_and_fit_a_small_window(open_window, has_picture
     palette = user.window.pieces
     user.qtbot.wait(20)
     tiles = [tile for tile in palette.tiles.values() if tile.isVisible()]
-    own = ["Conv", "Max pool", "Avg pool"] if has_pictures else ["Poly"]
+    own = ["Conv", "Max pool"] if has_pictures else ["Poly"]
     building = [tile.text() for tile in tiles if tile.piece.kind in ("layer", "features")]
-    assert building == ["Layer", *own, "Dropout", "Batch norm", "Skip", "Residual"]
+    assert building == ["Layer", *own, "Skip", "Residual", "Dropout", "Batch norm"]
     assert user.window.height() == 720
     assert palette.height() >= palette.minimumSizeHint().height()
 

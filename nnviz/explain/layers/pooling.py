@@ -197,7 +197,9 @@ class MaxPooling(Pooling):
 
 class AveragePooling(Pooling):
     kind = AvgPool
-    tile = Tile("Avg pool", "Shrinks each map to the mean of every square", "V", _ART % 0.35)
+    tile = Tile(
+        "Avg pool", "Shrinks each map to the mean of every square", "V", _ART % 0.35, "maxpool"
+    )
     function = "mean"
     onward = "The mean of a window stands for it."
     outside, padding = 0, "The padding counts as zeros."

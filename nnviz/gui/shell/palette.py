@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QHBoxLayout, QMenu,
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
-from nnviz.engine.layers.kind import Kind
+from nnviz.engine.layers.add import Add
 from nnviz.explain.layers.tiles import TILES
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.pieces import Piece, PieceData
@@ -92,8 +92,8 @@ def _building_tiles() -> list[list[Tile]]:
     poly = "Products and powers of the inputs, a degree higher.\nDrag onto the input."
     rows: list[list[Tile]] = [[Tile(Piece("neuron"), "Neuron", neuron)], [], []]
     for name, tile in TILES.items():
-        piece, kind = pieces.layer_piece(name), KINDS.get(name, Kind)
-        line = rows[0 if kind.mixes else 1 if kind.slides else 2]
+        piece, kind = pieces.layer_piece(name), KINDS.get(name, Add)  # Blocks stand by the skip.
+        line = rows[0 if kind.mixes else 1 if kind.slides or kind is Add else 2]
         line.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag into a gap."))
     rows[0].append(Tile(POLY, "Poly", poly))
     return rows

@@ -32,7 +32,7 @@ def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
             painter.drawEllipse(middle, 0.42 * side, 0.42 * side)
         case "layer":
             art = TILES[piece.name or Layer.name].art
-            size = min(2.15 * side, 58)
+            size = min(2.15 * side, box.width() + 6, 58)
             svg = _SVG.format(1.6 * 56 / size, art).replace("currentColor", theme.colors.ink)
             QSvgRenderer(svg.encode()).render(painter, _square(middle, size))
         case "features":
