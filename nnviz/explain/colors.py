@@ -25,6 +25,9 @@ class Colors(NamedTuple):
     success: str
     refusal: str
     glow: str
+    ice: str
+    frost: str
+    """What lies over frozen layers, and their lock."""
     further: tuple[str, ...]
     """For the classes after the first two. All ten stay apart in each kind of color blindness."""
 
@@ -57,6 +60,7 @@ LIGHT = Colors(
     positive="#1c74c4", negative="#f08a24", test="#8459d9", backward="#0b7f80", path="#c2185b",
     excited="#6234bd", inhibited="#fb7199",
     warning="#fff4d6", success="#e3f4ec", refusal="#b42318", glow="#ffe9a8",
+    ice="#dff0f9", frost="#2b7ea6",
     further=(
         "#08ad58", "#dea1b4", "#54d5fe", "#785e08", "#72225f", "#3b1ba2", "#4e6351", "#740e1a",
     ),
@@ -66,6 +70,7 @@ DARK = Colors(
     positive="#3d8fe0", negative="#f5962f", test="#ad8cf5", backward="#3cc9c4", path="#f0508f",
     excited="#a98bff", inhibited="#e8436f",
     warning="#40361a", success="#1b3a2e", refusal="#f58a80", glow="#63521c",
+    ice="#1f3747", frost="#86cdec",
     further=(
         "#1cc17c", "#d993b8", "#aadcfa", "#738e3c", "#b63d7c", "#8250fa", "#fce5e2", "#d72415",
     ),

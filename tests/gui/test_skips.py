@@ -57,3 +57,11 @@ def test_the_residual_tile_leaves_a_trained_network_as_it_is(user):
     user.drop(Piece("layer", "residual"), user.gap(2))
     assert skips(user) == [(1, 4)]
     assert_allclose(user.project.predict(x), before, atol=1e-6)
+
+
+def test_a_whole_block_is_removed(user):
+    user.drop(Piece("layer", "residual"), user.gap(2))
+    user.canvas.setFocus()
+    user.workspace.select(WholeLayer(3))
+    user.press("Shift+Del")
+    assert user.widths == (2, 8, 1)

@@ -15,6 +15,7 @@ from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError
+from nnviz.explain.blocks import blocks_around
 from nnviz.explain.layers.tiles import TILES
 from nnviz.explain.parts import (
     Channel,
@@ -47,6 +48,8 @@ class CanvasActions:
             "Change the width, settings or weight…", self.type_value, "Return", "Enter", "F2"
         )
         self.delete = self.add("Remove", self._remove, "Del", "Backspace")
+        self.delete_block = self.add("Remove the block", self._remove_block, "Shift+Del")
+        self.freeze = self.add("Freeze up to this layer, or unfreeze", self._freeze, "F")
         self.inserts: dict[Piece, QAction] = {}
         for name, tile in TILES.items():
             piece, keys = pieces.layer_piece(name), [tile.key]
@@ -63,9 +66,9 @@ class CanvasActions:
         self.copy = self.add("Copy the matrix", self._copy, "Ctrl+C")
         self.paste = self.add("Paste a matrix", self._paste)
         self.groups = (
-            [self.more, self.fewer, self.type, self.delete],
+            [self.more, self.fewer, self.type, self.delete, self.delete_block],
             list(self.inserts.values()),
-            [self.left, self.right, self.activation, self.softmax, self.stage],
+            [self.left, self.right, self.activation, self.softmax, self.stage, self.freeze],
             [self.copy],
         )
 
@@ -96,6 +99,7 @@ class CanvasActions:
                 is_whole = isinstance(self._workspace.selected, WholeLayer)
                 offered = {
                     self.delete: hidden if is_whole else resizes,
+                    self.delete_block: bool(blocks_around(project.architecture, b)),
                     self.more: resizes,
                     self.type: resizes or hidden,
                     self.activation: b > 0 and layers[b - 1].has_activation,
@@ -104,6 +108,7 @@ class CanvasActions:
                     self.right: hidden and b < project.architecture.depth - 1,
                     self.softmax: b == project.architecture.depth,
                     self.stage: b == 0,
+                    self.freeze: hidden,
                 }
                 return [action for action, applies in offered.items() if applies]
         return [*inserts, self.softmax, self.stage]
@@ -184,6 +189,21 @@ class CanvasActions:
 
     def _remove(self) -> None:
         self._workspace.edit(*removal(self._workspace.selected, self._workspace.project))
+
+    def _remove_block(self) -> None:
+        workspace, b = self._workspace, pieces.selected_layer(self._workspace) or 0
+        if blocks := blocks_around(workspace.project.architecture, b):
+            first, last, name = blocks[-1].first, blocks[-1].last, blocks[-1].name
+            workspace.edit(f"Remove {name.lower()}", surgery.remove_layers, first, last)
+        else:
+            workspace.refuse("Select a layer of a block first. A block is what a skip jumps over.")
+
+    def _freeze(self) -> None:
+        """Without a selection it freezes all layers but the last. A second time unfreezes them."""
+        project, b = self._workspace.project, pieces.selected_layer(self._workspace)
+        most, frozen = project.architecture.depth - 1, project.settings.frozen
+        count = (frozen or most) if b is None else min(b, most)
+        pieces.freeze(self._workspace, 0 if count == frozen else count)
 
     def _move(self, by: int) -> None:
         b = self._layer

@@ -11,7 +11,7 @@ from nnviz.explain.parts import InputStage, Part, Weight, WeightMatrix, WholeLay
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.actions import CanvasActions
 from nnviz.gui.canvas.diagram_view import DiagramView
-from nnviz.gui.canvas.gestures import DragOff, Gesture, gesture_for
+from nnviz.gui.canvas.gestures import DragOff, Gesture, MoveLock, Pan, gesture_for
 from nnviz.gui.canvas.heads import Control, control_at
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.pieces import Piece, PieceData
@@ -51,8 +51,7 @@ class Canvas(DiagramView):
         self._drop_outdated_gesture()
         is_far = (point - start).manhattanLength() >= QApplication.startDragDistance()
         if is_far and not self._gesture:
-            grabbed = None if self._is_on_card(start) else self._part_at(start)
-            self._gesture = gesture_for(self, grabbed, start)
+            self._gesture = gesture_for(self, self._part_at(start), start)
         if self._gesture:
             self.pointer = point
             self._gesture.move(point)
@@ -65,7 +64,7 @@ class Canvas(DiagramView):
         self._gesture = self._pressed_at = None
         if gesture is None:
             self._click(start)
-        elif isinstance(gesture, DragOff):
+        elif isinstance(gesture, DragOff | MoveLock):
             gesture.finish()
         self.workspace.hover(None)
 
@@ -180,6 +179,8 @@ class Canvas(DiagramView):
         return data.piece, pieces.place_at(data.piece, self.diagram, x)
 
     def _part_at(self, position: QPointF) -> Part | None:
+        if self.lock_at(position):
+            return None
         part = self.diagram.part_at(*self.scene.to_diagram(position))
         if isinstance(part, WeightMatrix):
             return self.workspace.notation.matrix(part.layer).part
@@ -191,7 +192,11 @@ class Canvas(DiagramView):
     def _point_at(self, position: QPointF) -> None:
         self.labels_selection = False
         self.pointer, part = position, self._part_at(position)
-        if self._control_at(position) or self._is_on_card(position) or isinstance(part, InputStage):
+        if self.lock_at(position):
+            self.setCursor(Cursor.SizeHorCursor)
+        elif (
+            self._control_at(position) or self._is_on_card(position) or isinstance(part, InputStage)
+        ):
             self.setCursor(Cursor.PointingHandCursor)
         elif self.diagram.is_pixel(part):
             self.setCursor(Cursor.CrossCursor)
@@ -228,7 +233,7 @@ class Canvas(DiagramView):
     def _drop_outdated_gesture(self) -> None:
         """A key can change the network in mid-drag, and take away what is being dragged."""
         if self.shown.differs("dragged", self.workspace.project.architecture) and self._gesture:
-            self._gesture = gesture_for(self, None, self.pointer or QPointF())
+            self._gesture = Pan(self, self.pointer or QPointF())
             self.show_drag(None, None)
 
     def _cancel_gesture(self) -> None:

@@ -18,6 +18,7 @@ from nnviz.explain.steps.walkthrough import Stage
 from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
 from nnviz.gui.canvas import cards, heads, maps, overlay
+from nnviz.gui.canvas.lock import Lock
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.state.desk import Desk
@@ -45,6 +46,8 @@ class DiagramView(View):
         self._focus: Focus | None = None
         self._zoom, self._offset, self._fit = 1.0, QPointF(), 1.0
         self._scene: Scene | None = None
+        self._has_lock = False
+        """Once layers have been frozen, the lock stays within reach."""
         desk.workspace.leaving.connect(self._forget_view)
         desk.workspace.leaving.connect(self._forget_network)
         desk.stepper.pulse.valueChanged.connect(self._repaint_soon)
@@ -59,6 +62,19 @@ class DiagramView(View):
     @property
     def diagram(self) -> Diagram:
         return self.scene.diagram
+
+    @property
+    def lock(self) -> Lock | None:
+        if self.landing and self.landing.frozen is not None:
+            return Lock(self.diagram, self.landing.frozen)
+        return (
+            Lock(self.diagram, self.workspace.project.settings.frozen) if self._has_lock else None
+        )
+
+    def lock_at(self, point: QPointF | None) -> Lock | None:
+        lock = self.lock
+        is_on_it = lock and point is not None and lock.knob.contains(*self.scene.to_diagram(point))
+        return lock if is_on_it else None
 
     def to_widget(self, x: float, y: float) -> QPointF:
         return self.scene.transform.map(QPointF(x, y))
@@ -124,7 +140,8 @@ class DiagramView(View):
         content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.player.state
         pointing = workspace.hovered, workspace.selected, self.labels_selection
         stepping = stepper.walk, stepper.index, outlook.decimals
-        if differs("all", self._scene, content, pointing, stepping):
+        self._has_lock |= project.settings.frozen > 0
+        if differs("all", self._scene, content, pointing, stepping, project.settings.frozen):
             self.update()
         if differs("selected", workspace.selected) and workspace.selected:
             self._reveal(workspace.selected)
@@ -132,7 +149,7 @@ class DiagramView(View):
             self.open_layers(stage.layer, stage.layer + (1 if stage.kind == "delta" else -1))
 
     def refresh_briefly(self) -> None:
-        if not (self.workspace.lit or self.landing):
+        if not (self.workspace.lit or self.landing or self.workspace.project.settings.frozen):
             self.update(self.scene.band)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -145,6 +162,8 @@ class DiagramView(View):
                 scene.draw_band(painter)
                 return
             scene.draw_edges(painter)
+            if lock := self.lock:
+                lock.draw_ice(painter)
             pointed = {workspace.selected, workspace.hovered}
             for part in pointed:
                 overlay.draw_lit_edges(painter, part, scene.gaps, workspace.project.architecture)
@@ -159,6 +178,8 @@ class DiagramView(View):
             overlay.draw_patches(painter, workspace.lit, scene.diagram)
             if card := self._pointed_card():
                 cards.draw_pointed(painter, scene.diagram, *card)
+            if lock:
+                lock.draw(painter, self.lock_at(self.pointer) is not None)
             if self.landing and self.pointer is not None:
                 pointer = scene.to_diagram(self.pointer)
                 overlay.draw_landing(painter, self.landing, scene.diagram, pointer)
@@ -169,6 +190,7 @@ class DiagramView(View):
         self._zoom, self._offset = 1.0, QPointF()
 
     def _forget_network(self) -> None:
+        self._has_lock = False
         self._scrolled, self._focus, self._scene = {}, None, None
 
     def _keep_open(self) -> None:
@@ -211,6 +233,9 @@ class DiagramView(View):
             color = theme.colors.refusal if self.landing.refused else theme.colors.positive
             lines: list[Formula] = [(words(line),) for line in wrap(self.landing.text, 60)]
             overlay.draw_tag(painter, lines, pointer, room, color)
+            return
+        if lock := self.lock_at(self.pointer):
+            overlay.draw_tag(painter, [(words(lock.caption),)], pointer, room)
             return
         if (card := self._pointed_card()) and pointer is not None:
             name = name_of(self.diagram.architecture, card[1][0], card[1][-1])

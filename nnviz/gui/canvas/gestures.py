@@ -9,8 +9,9 @@ from nnviz.errors import InputError
 from nnviz.explain.layers.marks import BODY_TOP, HEAD_WIDTH
 from nnviz.explain.parts import Channel, InputStage, Neuron, Part, Softmax, Weight, WholeLayer
 from nnviz.gui.canvas.diagram_view import DiagramView
+from nnviz.gui.canvas.lock import Lock, freezing
 from nnviz.gui.canvas.overlay import Landing
-from nnviz.gui.canvas.pieces import Piece, removal, skip_label
+from nnviz.gui.canvas.pieces import Piece, freeze, removal, skip_label
 from nnviz.gui.widgets.weight_editing import WeightDrag
 
 FAR = 60
@@ -51,7 +52,9 @@ class DragOff:
 class Pull(DragOff):
     """Onto another layer, a neuron or a map makes a skip. Up or down, it is removed."""
 
-    def __init__(self, view: DiagramView, part: Neuron | Channel, start: QPointF) -> None:
+    def __init__(
+        self, view: DiagramView, part: Neuron | Channel | WholeLayer, start: QPointF
+    ) -> None:
         super().__init__(view, part, start)
         self._layer = self._to = part.layer
 
@@ -59,7 +62,8 @@ class Pull(DragOff):
         view, (x, _) = self._view, self._view.scene.to_diagram(point)
         self._to = view.diagram.nearest_column(x).layer
         sideways, down = (abs(each) for each in (point - self._start).toTuple())
-        if self._to == self._layer and down > sideways and not view.diagram.is_pixel(self._part):
+        can_go = not (isinstance(self._part, WholeLayer) or view.diagram.is_pixel(self._part))
+        if self._to == self._layer and down > sideways and can_go:
             self._show_removal(point, down > FAR, "Sideways makes a skip, and down removes it")
             return
         self._is_off, text, refused = False, "Let go on another layer to make a skip", False
@@ -114,10 +118,28 @@ class MoveLayer(DragOff):
             self._view.workspace.edit("Move a layer", surgery.move_layer, self._layer, self._to)
 
 
-Gesture = Pan | DragOff | WeightDrag
+class MoveLock:
+    def __init__(self, view: DiagramView, lock: Lock) -> None:
+        self._view, self._frozen = view, lock.frozen
+
+    def move(self, point: QPointF) -> None:
+        x, _ = self._view.scene.to_diagram(point)
+        self._frozen = frozen = Lock(self._view.diagram, self._frozen).moved_to(x).frozen
+        self._view.show_drag(Landing(None, 0, freezing(frozen), False, frozen=frozen), point)
+
+    def finish(self) -> None:
+        self._view.show_drag(None, None)
+        freeze(self._view.workspace, self._frozen)
+
+
+Gesture = Pan | DragOff | MoveLock | WeightDrag
 
 
 def gesture_for(view: DiagramView, part: Part | None, start: QPointF) -> Gesture:
+    if lock := view.lock_at(start):
+        return MoveLock(view, lock)
+    if card := view.diagram.card_at(*view.scene.to_diagram(start)):
+        return Pull(view, WholeLayer(card.layers[-1]), start)
     match part:
         case Weight():
             view.workspace.select(part)
@@ -126,6 +148,8 @@ def gesture_for(view: DiagramView, part: Part | None, start: QPointF) -> Gesture
             return Pull(view, part, start)
         case WholeLayer(layer) if 0 < layer < view.workspace.project.architecture.depth:
             return MoveLayer(view, part, start)
+        case WholeLayer(0):
+            return Pull(view, part, start)
         case Softmax() | InputStage():
             return DragOff(view, part, start)
     return Pan(view, start)

@@ -34,6 +34,8 @@ class Landing(NamedTuple):
     carried: Part | None = None
     skip_from: int | None = None
     """The layer from which a skip is being pulled to the `place`."""
+    frozen: int | None = None
+    """Where the lock is being dragged to."""
 
 
 def draw_lit_edges(
@@ -99,6 +101,7 @@ def draw_landing(
         for spot in (home, Box.around(*pointer, home.width, home.height)):
             theme.draw_box(painter, QRectF(*spot), 9, theme.faded(theme.colors.card, 0.75), dashes)
     if landing.skip_from is not None:
+        color = color if landing.refused else theme.colors.excited
         draw_pulled_skip(painter, diagram, landing.skip_from, landing.place, pointer, color)
     if landing.piece is None:
         return

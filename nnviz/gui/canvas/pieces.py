@@ -32,6 +32,7 @@ from nnviz.explain.parts import (
     WeightMatrix,
     WholeLayer,
 )
+from nnviz.gui.canvas.lock import freezing
 from nnviz.gui.state.workspace import Workspace
 
 MIME_TYPE = "application/x-nnviz-piece"
@@ -113,6 +114,10 @@ def drop(piece: Piece, workspace: Workspace, place: int | None = None) -> None:
     last = place + (outcome.depth - workspace.project.architecture.depth - 1 if outcome else 0)
     if workspace.edit(label, edit, outcome=outcome) and follows:
         workspace.select(WholeLayer(last))  # So that the next one comes behind this one.
+
+
+def freeze(workspace: Workspace, count: int) -> None:
+    workspace.edit(freezing(count), partial(edits.change_settings, frozen=count))
 
 
 class _Plan(NamedTuple):

@@ -4,7 +4,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers.marks import BODY_TOP
 from nnviz.gui.widgets import theme, typeset
 
 RADIUS = 11
@@ -25,9 +24,9 @@ def draw_pulled_skip(
     end, own = QPointF(*pointer), frames[source]
     start = QPointF(own.right() if end.x() > own.center().x() else own.left(), own.center().y())
     across = end.x() - start.x()
-    top = max(min(start.y(), end.y()) - 0.45 * abs(across), BODY_TOP - 40)
+    low = min(max(start.y(), end.y()) + 0.45 * abs(across), diagram.height + 20)
     arc = QPainterPath(start)
-    arc.cubicTo(start.x() + across / 5, top, end.x() - across / 5, top, end.x(), end.y())
+    arc.cubicTo(start.x() + across / 5, low, end.x() - across / 5, low, end.x(), end.y())
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for pen in theme.pen(theme.colors.card, 7), theme.pen(color, 3):
         painter.setPen(pen)
@@ -39,5 +38,7 @@ def draw_pulled_skip(
 
 def _frame(diagram: Diagram, b: int) -> QRectF:
     column = diagram.columns[b]
+    if column.card:
+        return QRectF(*column.card.box)
     top, half = column.ys[column.shown[0]] - column.size / 2 - 6, column.breadth / 2 + 7
     return QRectF(column.x - half, top, 2 * half, column.bottom + 6 - top)
