@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QLinearGradient, QPainter, QPainterPath
+from PySide6.QtGui import QPainter, QPainterPath
 
 from nnviz.explain.diagram.folding import units_of
 from nnviz.explain.diagram.geometry import Diagram
@@ -65,19 +65,17 @@ class Lock(NamedTuple):
         if not self.frozen:
             return
         sheet = QRectF(QPointF(2, BODY_TOP - 12), QPointF(self.x, self.diagram.height - 2))
-        shade = QLinearGradient(sheet.topLeft(), sheet.topRight())
-        shade.setColorAt(0, theme.faded(theme.colors.ice, 0.4))
-        shade.setColorAt(1, theme.faded(theme.colors.ice, 0.72))
-        outline = QPainterPath()
-        outline.addRoundedRect(sheet, CORNER, CORNER)
-        painter.fillPath(outline, shade)
+        painter.save()
+        painter.setClipRect(sheet)
+        ice = theme.faded(theme.colors.ice, 0.65)
+        theme.draw_box(painter, sheet.adjusted(0, 0, CORNER, 0), CORNER, ice)
+        painter.restore()
+        painter.setPen(theme.pen(theme.colors.frost, 1.6))
+        painter.drawLine(sheet.topRight(), sheet.bottomRight())
 
     def draw(self, painter: QPainter, is_pointed: bool) -> None:
         color, knob = theme.colors.frost, self.knob
         self._tint_heads(painter)
-        if self.frozen:
-            painter.setPen(theme.pen(color, 1.6))
-            painter.drawLine(QPointF(self.x, BODY_TOP), QPointF(self.x, self.diagram.height - 10))
         fill, ink = (color, theme.colors.card) if self.frozen else (theme.colors.card, color)
         knob += QMarginsF(2, 2, 2, 2) if is_pointed else QMarginsF()
         theme.draw_box(painter, knob, knob.width() / 2, fill, theme.pen(ink, 1.6))
