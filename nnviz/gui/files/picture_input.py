@@ -53,7 +53,11 @@ class PictureInput:
             from nnviz.data.pictures.pages import read_page  # Its libraries would slow every start.
 
             if not project.data.input.is_handwriting:
-                return picture_for(project, source, name), None, []
+                picture = picture_for(project, source, name)
+                if picture is None or project.data.target.reconstructs:
+                    return picture, None, []
+                answer = predictions(project, picture.reshape(1, -1))[0]
+                return picture, None, [f"{name}: {prediction_text(answer, project)}"]
             page = read_page(source, name)
             digits = [digit.x for line in page.lines for digit in line]
             is_page = len(digits) > 1 and project.data.classes
@@ -68,8 +72,5 @@ class PictureInput:
                 workspace.follow_picture(picture, page)
                 for note in notes:
                     workspace.note(note)
-                if not (project.data.input.is_handwriting or project.data.target.reconstructs):
-                    answer = predictions(workspace.project, picture.reshape(1, -1))[0]
-                    workspace.note(f"{name}: {prediction_text(answer, workspace.project)}")
 
         workspace.wait_for(f"Loading {name}", work, show)

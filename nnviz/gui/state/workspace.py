@@ -28,6 +28,7 @@ from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.jobs import Done, Jobs, T, Work
 from nnviz.gui.state.player import Player
 from nnviz.gui.state.queues import Queue, Request, Writes
+from nnviz.gui.state.readings import Readings
 
 _OPENING = object()
 
@@ -80,7 +81,8 @@ class Workspace(QObject):
         self._confirm, self._notation = confirm, Notation
         self._gesture: object = None
         self._training_since: float | None = None
-        self._reading: tuple[Project, Probe, Reading] | None = None
+        self._readings = Readings(self.jobs)
+        self._readings.arrived.connect(self.changed)
         self.jobs.failed.connect(self._fail)
         self.player.changed.connect(self._count_training)
         self.player.changed.connect(self.changed)
@@ -128,11 +130,10 @@ class Workspace(QObject):
 
     @property
     def reading(self) -> Reading | None:
+        """None without a probe, and until a slow network's first pass has ended."""
         if self.probe is None:
             return None
-        if self._reading is None or self._reading[:2] != (self.project, self.probe):
-            self._reading = self.project, self.probe, Reading.of(self.project, self.probe)
-        return self._reading[2]
+        return self._readings.of(self.project, self.probe, self.player.is_running)
 
     def set_notation(self, kind: type[Notation]) -> None:
         self._notation = kind

@@ -66,10 +66,14 @@ class FilterPanel(Panel):
             return
         map_, spot = self._subject()
         channel, is_sliding = self._channels.get(map_), self.slide.map is not None
-        state = project.network, workspace.probe, map_, spot, channel, is_sliding, workspace.lit
+        reading = workspace.reading
+        if workspace.probe and not reading:
+            self.remark.setText("Computing…  ")
+            return
+        state = project.network, reading, map_, spot, channel, is_sliding, workspace.lit
         if not self.shown.differs("all", *state):
             return
-        reading = workspace.reading or Reading.of(
+        reading = reading or Reading.of(
             project, Probe(np.zeros((1, project.data.inputs)), "drawing")
         )
         view = CloseUp.of(project.network, reading, map_, spot, channel)
