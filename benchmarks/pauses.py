@@ -1,6 +1,6 @@
 """The longest pause of the window with a deep network open, for each thing that a student does.
 
-A pause is the gap between two ticks of a timer. Give a zip or a folder of photos to train on it too.
+A pause is the gap between two ticks of a timer. Give a zip of photos to train on those too.
 """
 
 import sys
@@ -48,7 +48,9 @@ class Watch:
     @staticmethod
     def now():
         """Without the time for which this thread stood in line for a processor."""
-        return perf_counter() - int(Path("/proc/thread-self/schedstat").read_text().split()[1]) / 1e9
+        return (
+            perf_counter() - int(Path("/proc/thread-self/schedstat").read_text().split()[1]) / 1e9
+        )
 
     def look_around(self, folder):
         workspace = self.workspace
@@ -57,14 +59,23 @@ class Watch:
             with self.during(f"the tab {mode.value}"):
                 workspace.set_mode(mode)
         kind = Channel if workspace.project.architecture.reads_pictures else Neuron
-        parts = kind(2, 2), Neuron(5, 3), Weight(depth - 5, 2, 1), Neuron(depth, 1), None
-        for name in ("Filter", "Weights"):
-            self.window.desk.outlook.enlarge(name if kind is Channel else None)
+        parts = kind(2, 2), Neuron(5, 3), Weight(depth, 2, 1), Neuron(depth, 1), None
+        for turn in ("first", "second"):
             for act in (workspace.hover, workspace.select):
-                with self.during(f"{act.__name__}, with {name}"):
+                with self.during(f"{act.__name__}, {turn} panels"):
                     for part in parts:
                         act(part)
                         wait(0.1)
+            with self.during("the other panels"):
+                self.window.desk.outlook.switch_close_up()
+        for name in ("Weights", "Activations"):
+            panel = self.window.panels[name]
+            with self.during(f"each view of {name}"):
+                self.window.desk.outlook.enlarge(name)
+                for choice in (panel.choice, panel.which):
+                    for index in range(choice.count())[::-1][:6]:
+                        choice.activated.emit(index)
+                        wait(0.2)
         self.window.desk.outlook.enlarge(None)
         with self.during("an edit"):
             workspace.edit("Edit", edits.set_weights, depth, (0, 0), 0.5)

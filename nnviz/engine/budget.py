@@ -7,6 +7,7 @@ every machine.
 from collections.abc import Iterator
 
 from nnviz.engine.architecture import Architecture
+from nnviz.errors import InputError
 
 INSTANT, QUICK, NOTICEABLE, LONG = 0.002, 0.004, 0.03, 0.3
 """In seconds: what each of several views may take in a frame, what a single one may take, what
@@ -56,6 +57,20 @@ def points_within(
 def is_slow(architecture: Architecture, points: int) -> bool:
     """Whether so many points are too many for the window's own thread."""
     return seconds_for(architecture, points) > 1.2 * QUICK
+
+
+def is_huge(architecture: Architecture) -> bool:
+    """Whether even one point is too much for the window's own thread."""
+    return seconds_for(architecture, 1) > NOTICEABLE
+
+
+def check_affordable(architecture: Architecture, view: str) -> None:
+    """For a view that needs hundreds of passes."""
+    if is_huge(architecture):
+        raise InputError(
+            f"This network is too large for {view}: it would have to run hundreds of times. "
+            "Try a smaller one, such as the LeNet example."
+        )
 
 
 def is_heavy(architecture: Architecture, points: int) -> bool:

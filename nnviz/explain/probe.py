@@ -37,6 +37,8 @@ class Probe:
             return data.input.yours
         if data.is_typed:
             return f"Point {self.index + 1}"
+        if data.is_stand_in and data.input.image_shape and not data.input.is_handwriting:
+            return f"Sample picture {self.index + 1}"
         return f"{NAMES[self.origin].capitalize()} {data.input.noun} {self.index + 1:,}"
 
 

@@ -104,7 +104,7 @@ class Run:
 def hold_back(project: Project, points: int, job: Job) -> None:
     """Before long work: the window shows an edit first, and another edit may follow."""
     if budget.is_slow(project.architecture, points):
-        job.rest(0.12 + project.architecture.cost / 10**8)
+        job.rest(0.12 + min(project.architecture.cost / 10**8, 0.4))
 
 
 def score(project: Project, roughly: bool, job: Job) -> Scores:

@@ -9,13 +9,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnviz.data.dataset import Progress
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.budget import LONG, MOST_VALUES, PATIENT, chunks, passes_within, points_within
+from nnviz.engine.budget import (
+    LONG,
+    MOST_VALUES,
+    PATIENT,
+    chunks,
+    is_huge,
+    passes_within,
+    points_within,
+)
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Network
-from nnviz.engine.trainer import Breathe, Checkpoint, carry_on
+from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError, look_up
 from nnviz.explain.analysis.columns import baseline, columns_of, spreads
 from nnviz.explain.analysis.support import Support, one_row, precision
@@ -24,12 +33,12 @@ MOST_STEPS, TOLERANCE = 4096, 0.005
 """Of integrated gradients."""
 
 
-def _occlusion(support: Support, x: Vector, breathe: Breathe) -> Vector:
+def _occlusion(support: Support, x: Vector, progress: Progress) -> Vector:
     cover = _cover_patches if support.project.data.input.image_shape else _cover_columns
-    return cover(support, x, breathe)
+    return cover(support, x, progress)
 
 
-def _cover_patches(support: Support, x: Vector, breathe: Breathe) -> Vector:
+def _cover_patches(support: Support, x: Vector, progress: Progress) -> Vector:
     """Each pixel gets the mean loss of support under the black and white patches that cover it."""
     architecture, shape = support.project.architecture, support.project.data.input.image_shape
     across = isqrt(passes_within(architecture, LONG / 2, 2 * 13**2, 2 * 7**2, PATIENT) // 2)
@@ -41,7 +50,7 @@ def _cover_patches(support: Support, x: Vector, breathe: Breathe) -> Vector:
         counts[place] += 1
     trials = [(place, ink) for place, ink in trials if (picture[place] != ink).any()]
     for part in chunks(architecture, len(trials), _at_once(architecture)):
-        breathe()
+        progress(part.start / len(trials))
         covered = np.repeat(picture[None], len(trials[part]), axis=0)
         for each, (place, ink) in zip(covered, trials[part], strict=True):
             each[place] = ink
@@ -58,14 +67,14 @@ def _patches(side: int, count: int) -> list[slice]:
     return [slice(start, start + size) for start in starts]
 
 
-def _cover_columns(support: Support, x: Vector, breathe: Breathe) -> Vector:
+def _cover_columns(support: Support, x: Vector, progress: Progress) -> Vector:
     """A number becomes its mean. A category becomes each one in turn, weighted by its share."""
     project = support.project
     columns, usual = columns_of(project.data), baseline(project.data)
     owners = [column for column in columns for _ in x[column.inputs]]
     whole, losses = support.at(x[None])[0], np.zeros(len(x))
     for part in chunks(project.architecture, len(x), _at_once(project.architecture)):
-        breathe()
+        progress(part.start / len(x))
         covered = np.repeat(x[None], len(x[part]), axis=0)
         for i, row in enumerate(covered, part.start):
             row[owners[i].inputs] = 0
@@ -78,12 +87,12 @@ def _cover_columns(support: Support, x: Vector, breathe: Breathe) -> Vector:
     return losses
 
 
-def _gradient(support: Support, x: Vector, breathe: Breathe) -> Vector:
+def _gradient(support: Support, x: Vector, progress: Progress) -> Vector:
     slopes: Vector = support.output(x[None])[1][0]
     return slopes
 
 
-def _integrated(support: Support, x: Vector, breathe: Breathe) -> Vector:
+def _integrated(support: Support, x: Vector, progress: Progress) -> Vector:
     """The trapezoid rule from the baseline to x. The steps that miss their change are halved."""
     architecture, start = support.project.architecture, baseline(support.project.data)
     way, most = x - start, min(MOST_STEPS, MOST_VALUES // len(x))
@@ -92,7 +101,7 @@ def _integrated(support: Support, x: Vector, breathe: Breathe) -> Vector:
     new = np.linspace(0, 1, max(steps, 4) + 1)
     while len(new) and len(known) < most:
         for part in chunks(architecture, len(new), _at_once(architecture)):
-            breathe()
+            progress(len(known) / (len(known) + steps + 1))  # It can't know how many it will need.
             outputs, slopes = support.output(start + new[part, None] * way)
             found = zip(outputs, slopes @ way, slopes.astype(np.float32), strict=True)
             known.update(zip(new[part], found, strict=True))
@@ -117,7 +126,7 @@ def _integrated(support: Support, x: Vector, breathe: Breathe) -> Vector:
     )
 
 
-def _gradcam(support: Support, x: Vector, breathe: Breathe) -> Vector:
+def _gradcam(support: Support, x: Vector, progress: Progress) -> Vector:
     """Each of the last maps, weighted by its mean gradient. Negative values are kept."""
     project, architecture = support.project, support.project.architecture
     if not (b := _last_maps(architecture)):
@@ -171,7 +180,7 @@ class Method(NamedTuple):
     label: str
     about: str
     """What it shows, and what it can't."""
-    find: Callable[[Support, Vector, Breathe], Vector]
+    find: Callable[[Support, Vector, Progress], Vector]
 
 
 METHODS = {
@@ -203,8 +212,10 @@ METHODS = {
 
 
 def methods_for(project: Project) -> dict[str, Method]:
-    has_maps = _last_maps(project.architecture)
-    return {name: each for name, each in METHODS.items() if has_maps or name != "gradcam"}
+    """Grad-CAM takes a single pass, and so comes first for a huge network."""
+    if not _last_maps(project.architecture):
+        return {name: each for name, each in METHODS.items() if name != "gradcam"}
+    return {"gradcam": METHODS["gradcam"]} | METHODS if is_huge(project.architecture) else METHODS
 
 
 def attribute(
@@ -212,13 +223,13 @@ def attribute(
     x: ArrayLike,
     method: str,
     target: int | None = None,
-    breathe: Breathe = carry_on,
+    progress: Progress = lambda share: None,
 ) -> Matrix:
     """A value for each input of the row x, in x's shape."""
     find = look_up(METHODS, method, "method").find
     row = project.data.input.filled(one_row(project, x)).astype(np.float64)
-    breathe()
-    values = find(Support.of(project, row, target), row[0], breathe)
+    progress(0)
+    values = find(Support.of(project, row, target), row[0], progress)
     return values.astype(np.float64).reshape(np.shape(x))
 
 

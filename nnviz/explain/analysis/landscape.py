@@ -12,7 +12,7 @@ from nnviz.document.project import Project
 from nnviz.document.timeline import unchanged_in
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
+from nnviz.engine.budget import INSTANT, NOTICEABLE, check_affordable, points_within
 from nnviz.engine.losses import Loss
 from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
 from nnviz.engine.propagation import Propagation
@@ -178,6 +178,7 @@ def terrain(project: Project) -> object:
 
 def race_from_start(project: Project, report: Progress) -> Race:
     """From where its path begins, and for as many updates."""
+    check_affordable(project.architecture, "a race")
     start = _path(project)[0]
     steps = project.checkpoint.step - start.checkpoint.step
     return race(replace(start, settings=project.settings), steps, report)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnviz.data.pictures.folder_survey import SUFFIXES
 from nnviz.document.prediction import left_out_note, picture_for, predictions
+from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.numbers import prediction_text
 from nnviz.gui.state.workspace import Workspace
@@ -47,9 +48,9 @@ class PictureInput:
             self.read(BytesIO(buffer.data().data()), "the picture")
 
     def read(self, source: Path | BinaryIO, name: str) -> None:
-        workspace, project = self._workspace, self._workspace.project
+        workspace = self._workspace
 
-        def work(job: object) -> Found:
+        def read(project: Project) -> Found:
             from nnviz.data.pictures.pages import read_page  # Its libraries would slow every start.
 
             if not project.data.input.is_handwriting:
@@ -64,8 +65,11 @@ class PictureInput:
             notes = left_out_note(name, len(page.left_out))
             return digits[0] if digits else None, page if is_page else None, notes
 
-        def show(found: Found) -> None:
-            picture, page, notes = found
+        def work(job: object) -> tuple[Project, Found]:
+            return (project := workspace.project), read(project)  # It may have been loading.
+
+        def show(found: tuple[Project, Found]) -> None:
+            project, (picture, page, notes) = found
             if picture is None:
                 workspace.refuse(f"Nothing was found in {name}: it looks blank.")
             elif workspace.project.data is project.data:

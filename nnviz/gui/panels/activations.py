@@ -22,6 +22,7 @@ from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.chart_plot import ChartPlot
 from nnviz.gui.widgets.grids import cell_box
+from nnviz.gui.widgets.layer_choice import LayerChoice
 from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plot_items import Caption, Picture
@@ -125,6 +126,9 @@ class ActivationsPanel(Panel):
         self.surface.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.surface.setToolTip("A layer is drawn from −1 to 1, or over the range below it")
         self.chart = ChartPlot()
+        self._plot = self.chart_when_ready(self.chart)
+        self.header.addWidget(which := LayerChoice(self.refresh))
+        self.which = which
         self.choice = self.add_choice("Whose activations are shown", False)
         self.scale = Scale("The colors of the values, over each layer's range")
         self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=0), 1)
@@ -149,13 +153,13 @@ class ActivationsPanel(Panel):
             self.scale.setVisible(not histograms)
             self.scale.show_ramp(theme.colors.values, "−", "0", "+")
             self.chart.setVisible(histograms)
+        chosen = self.which.of(() if histograms else changing_layers(project.architecture))
         if histograms:
             self.readout.say(())
-            if self.shown.differs("chart", project, workspace.notation):
-                self.chart.show_chart(activation_histograms(project, workspace.notation))
+            self._plot(activation_histograms)
             return
-        if self.shown.differs("layout", workspace.notation, self.surface.size()):
-            self._lay_out()
+        if self.shown.differs("layout", workspace.notation, self.surface.size(), chosen):
+            self._lay_out(chosen)
         if self.shown.differs("values", reading, *self.layers):
             self._draw(reading.a if reading else [np.zeros(d) for d in project.architecture.widths])
         area = self._area_of(lit)
@@ -202,18 +206,22 @@ class ActivationsPanel(Panel):
             name.setVisible(name.x() >= half - 2)  # A part of a number would be another number.
             right = name.x() - half
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, chosen: list[int]) -> None:
         surface, notation = self.surface, self.workspace.notation
         surface.clear()
         architecture, data = notation.architecture, self.workspace.project.data
-        self._numbers, stacked = changing_layers(architecture), has_maps(architecture, 0)
-        if stacked and len(self._numbers) > (most := max(surface.width() // NARROWEST, 2)):
+        self._numbers, stacked = chosen, has_maps(architecture, 0)
+        narrowest = NARROWEST * (2 if len(chosen) > MOST_BARS else 1)
+        is_crowded = stacked or len(chosen) > 2 * MOST_BARS
+        if is_crowded and len(chosen) > (most := max(surface.width() // narrowest, 2)):
             spaced = np.linspace(0, len(self._numbers) - 1, most).round().astype(int)
             self._numbers = [self._numbers[i] for i in spaced]
         shapes = [architecture.output_shapes[b] for b in self._numbers]
         shares = [d if not more and d <= MOST_BARS else 2 * MOST_BARS for d, *more in shapes]
         if stacked:  # Each layer needs room for its name.
             shares = [2 * MOST_BARS] * len(shapes)
+        if stacked and len(shapes) == 1:  # Its maps may fill the whole panel.
+            shares = [surface.width()]
         gap = 3 if stacked else 1.2
         unit = min((surface.width() - 10) / (sum(shares) + gap * (len(shares) - 1)), WIDEST_BAR)
         left = (surface.width() - unit * (sum(shares) + gap * (len(shares) - 1))) / 2
@@ -232,7 +240,7 @@ class ActivationsPanel(Panel):
                 self.layers.append(kind(surface, area, shape[0]))
             x, y = area.center().x(), area.bottom() + 18
             if stacked:
-                name = Caption(x, y, 15 if unit > 0.9 else 12).saying((notation.vector(b),))
+                name = Caption(x, y, 15 if unit * share > 29 else 12).saying((notation.vector(b),))
                 self._names.append(surface.place(name))
                 self._ranges.append(surface.place(Caption(x, y + 13, 12, theme.colors.muted)))
             elif len(shapes) <= 8:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from nnviz.gui.panels.activations import ActivationsPanel
+from nnviz.gui.panels.answer import AnswerPanel
 from nnviz.gui.panels.drawing import DrawingPanel
 from nnviz.gui.panels.experiments.curves import CurvesPanel
 from nnviz.gui.panels.experiments.runs import RunsPanel
@@ -47,6 +48,7 @@ PANELS: tuple[type[Panel], ...] = (
     ResidualsPanel,
     ThresholdPanel,
     OutputPanel,
+    AnswerPanel,
     DrawingPanel,
     PagePanel,
     FilterPanel,

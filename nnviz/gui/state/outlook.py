@@ -44,6 +44,14 @@ class Outlook(QObject):
         W = project.network.weights[0][1:]
         return W - first_alike(project).network.weights[0][1:] if self.shows_change else W
 
+    @property
+    def shows_answer(self) -> bool:
+        """Whether the Output panel gives way to the likeliest classes of the followed photo."""
+        project = self._workspace.project
+        data, input = project.data, project.data.input
+        names_photos = project.architecture.softmax and input.image_shape and data.classes
+        return bool(data.is_stand_in and names_photos and not input.is_handwriting)
+
     def switch_presenting(self) -> None:
         self.is_presenting = not self.is_presenting
         self.changed.emit()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from nnviz.document.project import Project
-from nnviz.engine.budget import NOTICEABLE, seconds_for
+from nnviz.engine.budget import is_huge
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.jobs import Jobs
@@ -14,7 +14,7 @@ REST = 0.5
 
 
 class Readings(QObject):
-    """A slow network's pass is a job. Until it ends, the last one of these layers stands in."""
+    """A huge network's pass is a job. Until it ends, the last one of these layers stands in."""
 
     arrived = Signal()
 
@@ -33,10 +33,10 @@ class Readings(QObject):
                 job.rest(REST * is_training)
                 return Reading.of(project, probe)
 
-            if seconds_for(architecture, 1) < NOTICEABLE:
-                self._last = Reading.of(project, probe)
-            else:
+            if is_huge(architecture):
                 derived.start(work, self._arrive)
+            else:
+                self._last = Reading.of(project, probe)
         return self._last
 
     def _arrive(self, reading: Reading) -> None:

@@ -130,7 +130,7 @@ class Workspace(QObject):
 
     @property
     def reading(self) -> Reading | None:
-        """None without a probe, and until a slow network's first pass has ended."""
+        """None without a probe, and until a huge network's first pass has ended."""
         if self.probe is None:
             return None
         return self._readings.of(self.project, self.probe, self.player.is_running)

@@ -8,13 +8,20 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 
 from nnviz.data.dataset import Dataset
+from nnviz.document.project import Project
+from nnviz.engine.budget import is_huge
+from nnviz.explain.analysis.charts import Chart
 from nnviz.explain.analysis.listings import Listing
+from nnviz.explain.formulas.notation import Notation
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.jobs import Done
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Card, KeptChoice
+from nnviz.gui.widgets.chart_plot import ChartPlot
+
+Charter = Callable[[Project, Notation], Chart]
 
 
 class Side(Enum):
@@ -69,6 +76,23 @@ class Panel(Card):
         derived = Derived(self, self.workspace.jobs, refused, progressed, lambda: theme.colors)
         self._derived.append(derived)
         return derived
+
+    def chart_when_ready(self, plot: ChartPlot) -> Callable[[Charter], None]:
+        """A way to plot what a function makes of the project: for a huge network, as a job."""
+        derived, workspace = self.derive(), self.workspace
+
+        def draw(charter: Charter) -> None:
+            project, notation = workspace.project, workspace.notation
+            if derived.turn_to(charter, notation) and is_huge(project.architecture):
+                plot.show_chart(Chart("Computing…", "", ()))
+            if not derived.is_due(project, patient=True):
+                return
+            if is_huge(project.architecture):
+                derived.start(lambda job: charter(project, notation), plot.show_chart)
+            else:
+                plot.show_chart(charter(project, notation))
+
+        return draw
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)

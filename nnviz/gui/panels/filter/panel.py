@@ -49,6 +49,7 @@ class FilterPanel(Panel):
             self.header.addSpacing(3)
         self.body.setContentsMargins(13, 7, 13, 4)
         self.body.addWidget(self.figure, 1)
+        self.body.addStretch(0)
         self._pinned: Neuron | None = None
         """The pixel that was selected last, while the selection stays within its map."""
         self._channels: dict[Channel, int] = {}
@@ -67,7 +68,11 @@ class FilterPanel(Panel):
         map_, spot = self._subject()
         channel, is_sliding = self._channels.get(map_), self.slide.map is not None
         reading = workspace.reading
-        if workspace.probe and not reading:
+        is_waiting = bool(workspace.probe and not reading)
+        for control in (self.play, self.ready, self.channels):
+            control.setEnabled(not is_waiting)
+        self.figure.setVisible(not is_waiting)
+        if is_waiting:
             self.remark.setText("Computing…  ")
             return
         state = project.network, reading, map_, spot, channel, is_sliding, workspace.lit

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from nnviz.document.project import Project
+from nnviz.engine.budget import check_affordable
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.barriers import SHARES, Crossing, across_a_swap, between_runs
 from nnviz.explain.analysis.charts import Chart, Series
@@ -82,6 +83,7 @@ def _is_comparable(first: Project, second: Project) -> bool:
 
 
 def _compute(project: Project, other: Project | None, name: str, rest: float, job: Job) -> Crossing:
+    check_affordable(project.architecture, "this plot")
     job.rest(rest)
     hold_back(project, 64, job)
     if other:

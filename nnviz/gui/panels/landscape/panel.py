@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent
 
 from nnviz.document import edits
 from nnviz.document.project import Project
+from nnviz.engine.budget import check_affordable
 from nnviz.explain.analysis import listings
 from nnviz.explain.analysis.landscape import Landscape, PlaneChoice, conditions, terrain
 from nnviz.explain.analysis.race import Race
@@ -191,6 +192,7 @@ class LandscapePanel(Panel):
 def _compute(
     project: Project, choice: PlaneChoice, race: Race | None, side: int, rest: float, job: Job
 ) -> tuple[Landscape, float]:
+    check_affordable(project.architecture, "a landscape")
     job.rest(rest)
     hold_back(project, 64, job)
     start = perf_counter()

@@ -55,6 +55,8 @@ class OutputPanel(Panel):
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
         data = desk.workspace.project.data
+        if desk.outlook.shows_answer:
+            return False
         if desk.workspace.mode is Mode.SPACE:  # The pad always has its place there.
             return not data.classifies_digits
         if desk.workspace.mode is Mode.RESULTS:  # The matrix has a panel of its own there.
@@ -64,6 +66,8 @@ class OutputPanel(Panel):
     def refresh(self) -> None:
         workspace, results = self.workspace, self.desk.results
         project, scores = workspace.project, workspace.player.scores
+        if self.desk.outlook.shows_answer:
+            return
         data = project.data
         if self.shown.differs("data", data, project.judged_on) or self.view is None:
             # Painting changes the data under the pointer, and the view must last through the drag.

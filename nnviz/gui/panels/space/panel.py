@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.budget import check_affordable
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.analysis.space import Space, is_quick, stages_of, subject, telling_stage
 from nnviz.explain.probe import Probe
@@ -16,7 +17,7 @@ from nnviz.gui.panels.space.strip import Strip
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps
-from nnviz.gui.widgets.card import button, named, paragraph
+from nnviz.gui.widgets.card import button, label, named, paragraph
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.runtime.job import Job
 from nnviz.runtime.run import hold_back
@@ -33,7 +34,7 @@ class SpacePanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.space: Space | None = None
-        self._frames, self._whole = 0, self.derive()
+        self._frames, self._whole = 0, self.derive(self._refuse)
         self._followed: tuple[list[Matrix], Probe] | None = None
         self.plot, self.strip, self.about = SpacePlot(), Strip(), paragraph(3)
         tip = "Drag the points from one layer to the next"
@@ -47,6 +48,10 @@ class SpacePanel(Panel):
             self.body.addWidget(widget, widget is self.plot)
             (policy := widget.sizePolicy()).setRetainSizeWhenHidden(True)
             widget.setSizePolicy(policy)
+        self.message = label("", "remark", wraps=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.body.insertWidget(1, self.message, 1)
+        self.message.hide()
         self.motion = QVariantAnimation(self)
         self.motion.valueChanged.connect(self._move)
         self.motion.finished.connect(self._show)
@@ -71,7 +76,14 @@ class SpacePanel(Panel):
         self._follow()
         if self.space is None or self.space.project.data.name != project.data.name:
             self._reveal(False)
-            self.remark.setText("Computing…")
+            self.remark.setText("Computing…" if self._whole.is_busy else "")
+
+    def _refuse(self, reason: str) -> None:
+        self.space = None
+        self._reveal(False)
+        self.remark.setText("")
+        self.message.setText(reason)
+        self.message.setVisible(True)
 
     def _reveal(self, is_shown: bool) -> None:
         """Until the new picture is there, that of other data would mislead."""
@@ -112,6 +124,7 @@ class SpacePanel(Panel):
     def _arrive(self, space: Space) -> None:
         project, now = space.project, self.space
         self._reveal(True)
+        self.message.hide()
         self.strip.show_space(space)
         is_late = now and now.can_move_to(project) and now.project.epoch > project.epoch
         if now and is_late and self.workspace.player.is_running:
@@ -152,7 +165,7 @@ class SpacePanel(Panel):
         if self._is_moving:
             self.motion.stop()
             self._show()
-        else:
+        elif self.space:
             last = self.slider.maximum() / STEPS
             self._start(0, last, min(MILLISECONDS * last, 15_000))
 
@@ -199,6 +212,7 @@ class SpacePanel(Panel):
 
 
 def _compute(project: Project, before: Space | None, hurried: bool, job: Job) -> Space:
+    check_affordable(project.architecture, "the Space tab")
     if not hurried:
         hold_back(project, 64, job)
     return Space.of(project, before, hurried, job.check)

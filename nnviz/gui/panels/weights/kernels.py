@@ -99,10 +99,10 @@ class Block:
 class Kernels:
     """The layers side by side, as many as there is room for, each over a range of its own."""
 
-    def __init__(self, desk: Desk, surface: Surface) -> None:
+    def __init__(self, desk: Desk, surface: Surface, layers: list[int]) -> None:
         self._workspace, self._outlook = desk.workspace, desk.outlook
         architecture, width = desk.workspace.project.architecture, surface.width() - 2
-        layers = layers_with_kernels(architecture)[: max(width // NARROWEST, 1)]
+        layers = layers[: max(width // NARROWEST, 1)]
         shares = [2 if b > layers[0] else 1.2 for b in layers]
         unit = (width - BETWEEN * (len(layers) - 1)) / sum(shares)
         self.blocks: list[Block] = []

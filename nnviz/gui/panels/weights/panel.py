@@ -12,6 +12,7 @@ from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import KeptChoice
 from nnviz.gui.widgets.chart_plot import ChartPlot
+from nnviz.gui.widgets.layer_choice import LayerChoice
 from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.plots import Surface
@@ -36,9 +37,11 @@ class WeightsPanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.choice = KeptChoice("How the weights are shown", PICTURES, self._choose)
-        self.header.addWidget(self.choice)
+        self.which = LayerChoice(self.refresh)
+        self.header.add(self.which, self.choice)
         self.surface = Surface()
         self.chart = ChartPlot()
+        self._plot = self.chart_when_ready(self.chart)
         self.scale = Scale("The colors of the weights")
         self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=4), 1)
         self.view: Matrices | Pictures | Kernels
@@ -60,16 +63,17 @@ class WeightsPanel(Panel):
             self.surface.setVisible(kind not in CHARTS)
             self.scale.setVisible(kind not in CHARTS)
             self.chart.setVisible(kind in CHARTS)
+        as_pictures = kind in (PICTURES, CHANGE)
+        chosen = self.which.of(layers_with_kernels(project.architecture) if as_pictures else ())
         if kind in CHARTS:
             self.readout.say(())
-            if self.shown.differs("chart", kind, project, workspace.notation):
-                self.chart.show_chart(CHARTS[kind](project, workspace.notation))
+            self._plot(CHARTS[kind])
             return
-        if self.shown.differs("view", workspace.notation, shape, kind, self.surface.size()):
+        if self.shown.differs("view", workspace.notation, shape, kind, self.surface.size(), chosen):
             self.surface.clear()
             self.surface.setToolTip(HINT + SCALES * project.architecture.normalizes)
-            if kind != MATRICES and layers_with_kernels(project.architecture):
-                self.view = Kernels(self.desk, self.surface)
+            if chosen:
+                self.view = Kernels(self.desk, self.surface, chosen)
             elif shape and kind != MATRICES:
                 self.view = Pictures(self.desk, self.surface, shape)
             else:

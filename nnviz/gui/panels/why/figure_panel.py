@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from PySide6.QtGui import QResizeEvent
 
-from nnviz.engine.trainer import Breathe
 from nnviz.gui.panels.why.figure import Column, Figure, Tile
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.card import give_lines, paragraph
@@ -15,6 +14,12 @@ from nnviz.runtime.job import Job
 
 SLOW = 0.4
 """The seconds for which the last figure stays, before it gives way to "Computing…"."""
+
+
+class Pulse(Protocol):
+    """A `Breathe` that can also be told the share that is done."""
+
+    def __call__(self, share: float = 0) -> None: ...
 
 
 class Drawn(NamedTuple):
@@ -32,7 +37,7 @@ class FigurePanel(Panel):
         super().__init__(desk)
         self.figure, self.sentence = Figure(), paragraph(2)
         self.figure.chosen.connect(self.workspace.follow)
-        self.drawn = self.derive(self._say, lambda _: self.figure.say("Computing…"))
+        self.drawn = self.derive(self._say, lambda text: self.figure.say(text.removesuffix(" 0%")))
         self.body.add((self.figure, 1), self.sentence)
         self.body.setContentsMargins(13, 7, 13, 6)
 
@@ -46,7 +51,7 @@ class FigurePanel(Panel):
             self.figure.say("")
         self.drawn.turn_to(project.data, project.architecture, subject)
 
-    def work_out(self, draw: Callable[[Breathe], Drawn], state: object, rest: float) -> None:
+    def work_out(self, draw: Callable[[Pulse], Drawn], state: object, rest: float) -> None:
         """Another state waits for the work to end, and then for `rest` seconds."""
         if not self.drawn.is_due(self.workspace.project.preprocessing, state, patient=True):
             return
@@ -55,7 +60,9 @@ class FigurePanel(Panel):
         def work(job: Job) -> Drawn:
             job.rest(rest)
             slow = perf_counter() + SLOW
-            return draw(lambda: job.report(0) if perf_counter() > slow else job.breathe())
+            return draw(
+                lambda share=0: job.report(share) if perf_counter() > slow else job.breathe()
+            )
 
         self.drawn.start(work, self._arrive)
 

@@ -20,12 +20,12 @@ from nnviz.explain.numbers import number_text
 from nnviz.explain.probe import Probe
 from nnviz.gui.panels.why import captions
 from nnviz.gui.panels.why.figure import Column, Tile
-from nnviz.gui.panels.why.figure_panel import Drawn
+from nnviz.gui.panels.why.figure_panel import Drawn, Pulse
 from nnviz.gui.widgets import heat_maps, theme
 
 
 def attributions(
-    project: Project, probe: Probe, method: str, target: int | None, twice: bool, breathe: Breathe
+    project: Project, probe: Probe, method: str, target: int | None, twice: bool, pulse: Pulse
 ) -> Drawn:
     """`twice` adds the same for an untrained copy, about the same class."""
     data, x, (label, about, _) = project.data, probe.x, METHODS[method]
@@ -35,7 +35,11 @@ def attributions(
     asked = {label: project}
     if twice:
         asked["Random weights"] = with_random_weights(project)
-    found = {title: attribute(each, x, method, target, breathe) for title, each in asked.items()}
+    found: dict[str, Matrix] = {}
+    for title, each in asked.items():
+        found[title] = attribute(
+            each, x, method, target, lambda share: pulse((len(found) + share) / len(asked))
+        )
     low, high = ("against", "for") if data.classes else ("lowers", "raises")
     ends = f"{low} {name}", f"{high} {name}"
     answer = captions.answer_text(project, x, own if data.classes else target)

@@ -34,7 +34,7 @@ class WhyPanel(FigurePanel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._before = self.workspace.project
-        self.choice = self.add_choice("Method", "occlusion")
+        self.choice = self.add_choice("Method", None)
         self.about = self.add_choice("The class or the output that is asked about", None)
         self.random = QCheckBox("Random weights")
         self.random.setFont(theme.font(12))
@@ -75,7 +75,7 @@ class WhyPanel(FigurePanel):
             self.sentence.setVisible(is_whole)
             self.footer.setVisible(is_whole)
             for each in (self.back, self.next):
-                each.setEnabled(not data.is_stand_in)
+                each.setEnabled(self.desk.outlook.shows_answer or not data.is_stand_in)
         self.point.setText(self._describe(probe) if probe else "")
         if probe is None:
             self.ask_for_a_point()
@@ -128,7 +128,7 @@ class WhyPanel(FigurePanel):
 
     def _describe(self, probe: Probe) -> str:
         data = self.workspace.project.data
-        if probe.y is None or not data.classes:
+        if probe.y is None or not data.classes or self.desk.outlook.shows_answer:
             return probe.title(data)
         return f"{probe.title(data)}, labeled {data.classes[probe.y[0]]}"
 
