@@ -122,7 +122,7 @@ def dense(watch, folder):
 
 if __name__ == "__main__":
     with screen(), TemporaryDirectory() as home, window_on(nnviz.load("spiral")) as window:
-        wait(2)
+        wait(6)  # The start is over, and with it the loading of libraries.
         watch = Watch(window)
         resnet(watch, Path(home), sys.argv[1:])
         dense(watch, Path(home))

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import msgspec
 import safetensors.numpy
@@ -16,6 +16,7 @@ from nnviz.data.archives import MAX_UNPACKED_BYTES, METHODS
 from nnviz.document import drafts
 from nnviz.document.project import Project
 from nnviz.document.stored import whole
+from nnviz.document.stored.arrays import Arrays
 from nnviz.document.stored.records import Description
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError, as_path, of_type
@@ -54,7 +55,27 @@ def _pack(project: Project, file: BinaryIO) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         text = msgspec.json.format(msgspec.json.encode(description))
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), text)
-        archive.writestr(zipfile.ZipInfo(_ARRAYS), safetensors.numpy.save(arrays))
+        entry = zipfile.ZipInfo(_ARRAYS)
+        entry.file_size = sum(array.nbytes for array in arrays.values())  # It decides on ZIP64.
+        with archive.open(entry, "w") as member:
+            _write_safetensors(arrays, member)
+
+
+def _write_safetensors(arrays: Arrays, file: IO[bytes]) -> None:
+    """The library's `save` copies them all while it holds the GIL, and so stops the window."""
+    names = sorted(arrays, key=lambda name: (-arrays[name].itemsize, name))
+    header, end = {}, 0
+    for name in names:
+        array = arrays[name]
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        offsets = end, (end := end + array.nbytes)
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": offsets}
+    text = msgspec.json.encode(header)
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    for name in names:
+        array = arrays[name].ravel()
+        file.write(array.astype(array.dtype.newbyteorder("<"), copy=False).view("u1").data)
 
 
 def write(

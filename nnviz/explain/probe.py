@@ -57,6 +57,11 @@ class Reading:
         x, signals = respond(project, probe.x)
         return cls([a[0] for a in (x, *signals.a)], [z[0] for z in signals.z], signals.output[0])
 
+    def is_of(self, project: Project, probe: Probe) -> bool:
+        """While a huge network's pass is under way, the window has that of an earlier probe."""
+        inputs = project.preprocessing.inputs(probe.x)[0].astype(self.a[0].dtype)
+        return np.array_equal(self.a[0], inputs, equal_nan=True)
+
 
 def respond(project: Project, x: Matrix) -> tuple[Matrix, Signals]:
     """a⁽⁰⁾ and the forward pass for inputs in the user's units, in the network's precision."""

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from io import StringIO
@@ -64,6 +65,8 @@ def _file(model: HubModel, name: str, tick: Callable[[float], None]) -> Path:
         cause = "what arrived is not the published file. Try again later"
     except _UndeliveredError as error:
         cause = str(error)
+    with suppress(OSError):
+        model.folder.mkdir(parents=True, exist_ok=True)  # The user will look for it.
     damage = f"{own} is damaged, or it is another file. " if own.exists() else ""
     raise InputError(f"{damage}{model.title} could not be downloaded: {cause}. {model.advice}")
 
@@ -113,6 +116,7 @@ def _download(model: HubModel, name: str, anew: bool, tick: Callable[[float], No
             tick(sizes[0])
     finally:
         unwanted.set()
+    tick(sizes[0])
     if (error := outcome.exception()) is None:
         return Path(outcome.result())
     if isinstance(error, OSError) and error.strerror:

@@ -96,11 +96,7 @@ class AnswerPanel(Panel):
             return
         photo = heat_maps.image(data.input.image(probe.x)) if probe else QImage()
         classes = []
-        if (
-            reading
-            and probe
-            and np.array_equal(reading.a[0], probe.x[0].astype(reading.a[0].dtype))
-        ):
+        if reading and probe and reading.is_of(workspace.project, probe):
             p = np.nan_to_num(reading.output)
             classes = [(data.classes[i], float(p[i])) for i in np.argsort(-p)[:SHOWN]]
         self.remark.setText("" if not probe else probe.title(data) if classes else "Computing…")

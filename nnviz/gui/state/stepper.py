@@ -122,7 +122,7 @@ class Stepper(QObject):
         if self._derived.turn_to(active, project, self.whole_batch or probe):
             if self.walk and self.walk.project.architecture != project.architecture:
                 self.walk = None
-            if active:
+            if active and (self.whole_batch or (probe and probe.y is not None)):
                 self._start()
             else:
                 self.walk = None
@@ -147,7 +147,9 @@ class Stepper(QObject):
         if probe.y is None and project.data.target.reconstructs:
             return replace(probe, y=probe.x)
         if probe.y is None:  # A new case has no target, so the network's answer stands in.
-            f = np.nan_to_num(project.predict(probe.x))
+            if not (reading := self._workspace.reading) or not reading.is_of(project, probe):
+                return probe
+            f = np.nan_to_num(project.preprocessing.outputs(reading.output[None]))
             return replace(probe, y=project.data.target.answered(f))
         return probe
 

@@ -59,7 +59,9 @@ class Block:
     def draw(self, W: Matrix) -> float:
         """From the kernels' rows of W. Returns the size of weight that gets the full color."""
         with np.errstate(all="ignore"):
-            reach = round_up(2 * sqrt(float(np.square(W, dtype=np.float64).mean())))
+            squares = np.vdot(W, W)
+            squares = squares if np.isfinite(squares) else np.square(W, dtype=np.float64).sum()
+            reach = round_up(2 * sqrt(float(squares) / W.size))
             kernels = W[:, : self._filters].reshape(*self._shape, -1)
             if self.in_color:
                 light = np.fmax(np.fmin(127.5 + kernels * (127.5 / reach), 255), 0).round()
