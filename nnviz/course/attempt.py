@@ -154,10 +154,18 @@ def _straying(now: Situation, conditions: Sequence[Condition]) -> str:
             return "Training began before the setting was made."
         if _changes(project) > _changes(start):
             return "Something was changed in the middle of training."
-    if not asked & {"layers", "weights"} and project.epoch <= start.epoch:
-        is_same = np.array_equal(project.network.theta, start.network.theta)
+    if not asked & {"layers", "weights"} and (first := _before_training(project, start)):
+        is_same = np.array_equal(first.network.theta, start.network.theta)
         return "" if is_same else "The weights are not those that this step is about."
     return ""
+
+
+def _before_training(project: Project, start: Project) -> Project | None:
+    """As it was when the step's training began, if that is known."""
+    if project.epoch <= start.epoch:
+        return project
+    first = next(iter(project.history.waypoints), None)
+    return first if first and first.epoch == start.epoch == 0 else None
 
 
 def _build(project: Project) -> object:

@@ -62,7 +62,7 @@ def explained(error: msgspec.ValidationError) -> Mistake:
     keys = [name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path)]
     *_, outer, key = None, None, *(each for each in keys if isinstance(each, str))
     if found := re.search("unknown field `(.*)`", problem):
-        known = _RECORDS[key].__struct_fields__
+        known = _RECORDS[key].__struct_encode_fields__
         return Mistake(unknown(found[1], known, "key"), *keys, found[1])
     if found := re.search("missing required field `(.*)`", problem):
         return Mistake(f"The key {found[1]} is missing.", *keys)

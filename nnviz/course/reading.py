@@ -19,6 +19,8 @@ from nnviz.data.archives import unpack
 from nnviz.data.contents import outer
 from nnviz.data.sources import NAMES
 from nnviz.data.text_files import decoded, read_bytes
+from nnviz.document.examples import EXAMPLES
+from nnviz.errors import look_up
 from nnviz.document.layer_text import read_layers
 from nnviz.document.storage import DAMAGE
 from nnviz.errors import InputError
@@ -115,6 +117,9 @@ def _check(assignment: Assignment, index: int) -> None:
             assignment.path(name)
         if isinstance(task.start, Recipe):
             read_layers(task.start.hidden)
+            if task.start.example is not None:
+                with at("from"):
+                    look_up(EXAMPLES, task.start.example.strip().lower(), "example")
     with at("data"):
         _check_unseen(assignment, task)
     with at("experiment"):

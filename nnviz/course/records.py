@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 FILE = "assignment.toml"
 Count = Annotated[int, Meta(ge=1)]
@@ -22,6 +22,9 @@ class Recipe(Record, frozen=True):
     noise: float | None = None
     test_fraction: float | None = None
     validation_fraction: float | None = None
+    example: str | None = field(default=None, name="from")
+    """A trained example, whose layers and weights it starts from."""
+    frozen: int | None = None
     hidden: str = "none"
     output: str | None = None
     degree: int = 1

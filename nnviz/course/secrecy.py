@@ -9,6 +9,7 @@ from nnviz.course.records import Task
 from nnviz.data.builtin import catalog, sketches
 from nnviz.data.builtin.altered_digits import ALTERED
 from nnviz.data.builtin.downloads import DOWNLOADS
+from nnviz.data.builtin.letters import LETTERS
 from nnviz.data.builtin.screening import SCREENING
 from nnviz.data.dataset import Dataset, Provenance, Split
 from nnviz.data.sources import NAMES
@@ -39,7 +40,7 @@ def is_built_in(data: Dataset) -> bool:
     """A teacher's file may have a built-in set's name, and a built-in set may be painted over."""
     entry = catalog.DATA_SETS.get(data.name)
     if entry is None:
-        return data.name in (TWO_CLOUDS, SCREENING, *ALTERED, *DOWNLOADS)
+        return data.name in (TWO_CLOUDS, SCREENING, LETTERS, *ALTERED, *DOWNLOADS)
     if data.input.shape != entry.input.shape or data.input.encoding:
         return False
     options = asdict(data.options)

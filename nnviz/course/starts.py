@@ -18,6 +18,7 @@ from nnviz.data.builtin.altered_digits import (
     mislabeled_digits,
     without_marks,
 )
+from nnviz.data.builtin.letters import thirty_letters
 from nnviz.data.builtin.screening import screening
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.sources import NAMES, load_data
@@ -28,6 +29,7 @@ from nnviz.document.examples import EXAMPLES, open_example
 from nnviz.document.layer_text import read_layers
 from nnviz.document.project import Project
 from nnviz.document.training import Training
+from nnviz.document.transfer import transfer
 from nnviz.engine.trainer import Breathe
 from nnviz.errors import InputError
 
@@ -46,6 +48,7 @@ TEACHING_SETS: dict[str, Callable[[], Dataset]] = {
     "marked-digits": marked_digits,
     "cleaned-digits": lambda: without_marks(marked_digits()),
     "patients": screening,
+    "thirty-letters": thirty_letters,
 }
 
 
@@ -60,12 +63,17 @@ def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:
     if isinstance(start, str):
         return storage.read(file) if file else open_example(start.lower())
     data = _data(start, file)
-    project = Project.create(
-        ready_for_choosing(data) if start.hide_test else data,
-        read_layers(start.hidden),
-        **_given(start, "degree reconstruct seed stop_epoch hide_test"),
-        **_given(start, "optimizer learning_rate batch_size balance"),
-    )
+    data = ready_for_choosing(data) if start.hide_test else data
+    settings = _given(start, "seed stop_epoch hide_test optimizer learning_rate batch_size balance")
+    if start.example is None:
+        build = _given(start, "degree reconstruct")
+        project = Project.create(data, read_layers(start.hidden), **build, **settings)
+        project = edits.with_settings(project, **_given(start, "frozen"))
+    elif (start.hidden, start.degree, start.reconstruct) != ("none", 1, False):
+        raise InputError("With from, the example decides on hidden, degree and reconstruct.")
+    else:
+        example = open_example(start.example, lambda _: breathe())
+        project = edits.with_settings(transfer(example, data, frozen=start.frozen), **settings)
     if start.output:
         project = surgery.set_activation(project, len(project.architecture.layers), start.output)
     if start.trained and not start.stop_epoch:

@@ -77,6 +77,7 @@ VOCABULARY = {
     "parameters": Term("parameters", "layers", lambda now: now.project.architecture.parameters),
     "depth": Term("layers", "layers", lambda now: now.project.architecture.depth),
     "width": Term("widest hidden layer", "layers", lambda now: now.project.width),
+    "skips": Term("skip connections", "layers", lambda now: len(now.project.architecture.skips)),
     "hidden": Term("hidden layers", "layers", _hidden, "layers"),
     "output": Term(
         "output activation",
@@ -93,6 +94,7 @@ VOCABULARY = {
     "l1": _setting("l1", "L1 penalty"),
     "l2": _setting("l2", "L2 penalty"),
     "patience": _setting("patience", "patience of early stopping"),
+    "frozen": _setting("frozen", "frozen layers"),
     "balance": Term(
         "balancing of the classes",
         "settings",
@@ -110,6 +112,8 @@ VOCABULARY = {
 _SUBJECTS = {
     "parameters": "Number of parameters",
     "depth": "Number of layers",
+    "skips": "Number of skip connections",
+    "frozen": "Number of frozen layers",
     "width": "Neurons in the widest hidden layer",
     "uses": "The hidden layers",
     "hidden": "List of hidden layers",

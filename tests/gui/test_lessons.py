@@ -84,6 +84,9 @@ class Student:
         edge = self.user.edge(1, 1, 1)
         self.user.stroke([edge, edge - QPointF(0, 40), edge - QPointF(0, 90)])
 
+    def unfreeze(self):
+        self.user.workspace.edit("Unfreeze", lambda p: edits.change_settings(p, frozen=0))
+
     def press_button(self, text):
         def shown():
             buttons = self.user.window.findChildren(QAbstractButton)
@@ -468,11 +471,54 @@ def shortcut(s, user):
     assert right[0] == 0 < right.max()
 
 
+def skips(s, user):
+    (four,) = numbers(s.do(s.train))
+    assert (user.project.architecture.depth, four > 90) == (4, True)
+    settings = user.project.settings
+    s.then(s.train)
+    plain_one = user.project.architecture
+    assert (plain_one.depth, user.project.settings) == (20, settings)
+    assert max(s.table) < 65
+    s.then(s.run_experiment)
+    *smaller, own = (numbers(row.text(4))[0] for row in user.window.panels["Runs"].rows)
+    assert own + 5 < max(smaller) < four - 12
+    s.then(lambda: user.stroke([user.neuron(1, 2), user.neuron(2, 2), user.neuron(3, 2)]))
+    assert user.project.architecture.skips == ((1, 4),)
+    parameters, accuracy = numbers(s.then(s.train))
+    assert parameters == plain_one.parameters == 3 * 8 + 18 * 9 * 8 + 9
+    assert user.project.architecture.skips == tuple((b, b + 3) for b in range(1, 28, 3))
+    assert accuracy > 90
+    s.then(s.panel.run.click)
+    _, without, with_skips = np.reshape(s.table, (3, 3)).T
+    assert without.max() < 65 < 90 < with_skips.min()
+
+
+def transfer(s, user):
+    def kept():
+        pairs = zip(user.project.network.weights, digits.network.weights, strict=True)
+        return [np.array_equal(new, old) for new, old in pairs if old.size]
+
+    s.do(s.draw)
+    digits = user.project
+    afresh, parameters = numbers(s.then(s.train))
+    data = user.project.data
+    assert (data.classes, np.bincount(data.train.y).tolist()) == (tuple("ABCDEFGHIJ"), [3] * 10)
+    assert user.project.architecture == digits.architecture
+    assert (s.table[0], parameters) == (100, digits.architecture.parameters)
+    (frozen,) = numbers(s.then(s.train))
+    assert np.array_equal(user.project.data.train.stored, data.train.stored)
+    assert kept() == [True] * 6 + [False]
+    assert 100 - frozen < 0.6 * (100 - afresh)
+    tuned, _resnet = numbers(s.then(s.unfreeze, s.train))
+    assert not any(kept())
+    assert tuned >= frozen
+
+
 PLAYS = [
     *(linear_regression, logistic_regression, features, anatomy, matrices, activations),
     *(gradient_descent, not_convex, depth, cats, softmax, mnist),
     *(kernels, shifted_digits, dropout, validation, untangling, autoencoder),
-    *(rare_class, shortcut),
+    *(rare_class, shortcut, skips, transfer),
 ]
 
 
@@ -602,3 +648,15 @@ def test_erasing_the_marks_after_training_trains_afresh(user):
     user.settle()
     assert user.project.epoch == 0
     assert numbers(student.do(student.train))[0] > 92
+
+
+def test_fine_tuning_does_not_pass_once_reset_has_wiped_the_trained_start(user):
+    student = Student(user)
+    student.begin(22)
+    student.tutor.go_to(3)
+    user.settle()
+    student.unfreeze()
+    user.workspace.edit("Reset", edits.reset)
+    user.train(3)
+    user.settle()
+    assert "The weights are not those" in plain(student.panel.task)
