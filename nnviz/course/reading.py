@@ -20,10 +20,9 @@ from nnviz.data.contents import outer
 from nnviz.data.sources import NAMES
 from nnviz.data.text_files import decoded, read_bytes
 from nnviz.document.examples import EXAMPLES
-from nnviz.errors import look_up
 from nnviz.document.layer_text import read_layers
 from nnviz.document.storage import DAMAGE
-from nnviz.errors import InputError
+from nnviz.errors import InputError, look_up
 
 SUFFIX = ".nnlesson"
 MAX_TEXT_BYTES = 2**20

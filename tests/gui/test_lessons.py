@@ -30,7 +30,15 @@ class Student:
     def begin(self, number):
         self.user.press("F1")
         self.panel.entries[number - 1].click()
-        self.user.settle()
+        self.wait()
+
+    def be_impatient(self):
+        """Settling would score all of MNIST after each edit."""
+        user = self.user
+        self.wait = lambda: (
+            user.wait_for_loading(),
+            user.wait_until(lambda: user.workspace.player.scores),
+        )
 
     def do(self, *actions):
         """Returns the words that the step ends with."""
@@ -289,11 +297,6 @@ def kernels(s, user):
         user.double_click(figure.box_of(Weight(1, 5, 1)).center(), figure)
         user.type("4")
 
-    # Settling would score all of MNIST after each edit.
-    s.wait = lambda: (
-        user.wait_for_loading(),
-        user.wait_until(lambda: user.workspace.player.scores),
-    )
     s.do(s.draw)
     x, W = maps(0)[..., 0], user.project.network.weights[0]
     patches = np.lib.stride_tricks.sliding_window_view(x, (3, 3))
@@ -499,7 +502,7 @@ def transfer(s, user):
         return [np.array_equal(new, old) for new, old in pairs if old.size]
 
     s.do(s.draw)
-    digits = user.project
+    digits, s.wait = user.project, user.settle
     afresh, parameters = numbers(s.then(s.train))
     data = user.project.data
     assert (data.classes, np.bincount(data.train.y).tolist()) == (tuple("ABCDEFGHIJ"), [3] * 10)
@@ -525,6 +528,8 @@ PLAYS = [
 @pytest.mark.parametrize("play", PLAYS, ids=lambda play: play.__name__)
 def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(user, play):
     student = Student(user)
+    if play in (kernels, transfer):
+        student.be_impatient()
     student.begin(PLAYS.index(play) + 1)
     play(student, user)
     lesson = student.tutor.attempt.assignment
@@ -652,6 +657,7 @@ def test_erasing_the_marks_after_training_trains_afresh(user):
 
 def test_fine_tuning_does_not_pass_once_reset_has_wiped_the_trained_start(user):
     student = Student(user)
+    student.be_impatient()
     student.begin(22)
     student.tutor.go_to(3)
     user.settle()
