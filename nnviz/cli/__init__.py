@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nnviz.assets import version
 from nnviz.cli import data, evaluate, export, predict, sweep, teaching, train
-from nnviz.cli.output import printing_last, tell
+from nnviz.cli.output import printing_last, progress_bar, tell
 from nnviz.cli.parsing import (
     BAD_INPUT,
     INTERRUPTED,
@@ -73,13 +73,17 @@ def _open_window(arguments: argparse.Namespace) -> None:
     if arguments.version:
         print(version())
     elif arguments.file is None:
-        open_window(open_example(FIRST_EXAMPLE if arguments.example is None else arguments.example))
+        name = FIRST_EXAMPLE if arguments.example is None else arguments.example
+        with progress_bar() as progress:
+            project = open_example(name, progress)
+        open_window(project)
     elif os.path.lexists(arguments.file) and not is_project(Path(arguments.file)):
         open_window(open_example(FIRST_EXAMPLE), data=Path(arguments.file))
     else:
         path = Path(arguments.file)
         try:
-            project = load(arguments.file, arguments.pixels)
+            with progress_bar() as progress:
+                project = load(arguments.file, arguments.pixels, progress=progress)
         except InputError:
             if not arguments.from_desktop:
                 raise

@@ -180,8 +180,9 @@ def points_shown(project: Project) -> int:
 
 
 def is_quick(project: Project) -> bool:
-    """Whether it takes only a part of a frame."""
-    return not is_slow(project.architecture, points_shown(project))
+    """Whether it takes only a part of a frame. Each layer needs its own principal components."""
+    architecture = project.architecture
+    return architecture.depth <= 10 and not is_slow(architecture, points_shown(project))
 
 
 def stages_of(project: Project) -> list[Stage]:
