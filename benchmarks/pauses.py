@@ -106,8 +106,9 @@ def resnet(watch, folder, photos):
     watch.look_around(folder)
     for path in photos:
         print(f"ResNet-18 on {path}")
-        with watch.during("dropping the photos"):
-            watch.window.take(Path(path))
+        project = nnviz.transfer(nnviz.load("resnet18"), nnviz.load_data(path))
+        with watch.during("opening"):
+            watch.workspace.open("Open", project)
         watch.train(folder)
 
 

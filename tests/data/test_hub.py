@@ -23,6 +23,8 @@ MODEL = HubModel(
 class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.asked += 1
+        if self.server.fault == "hung up":
+            return
         if self.server.fault == "silent":
             self.server.ending.wait(10)
         self.send_response(404 if self.server.fault == "missing" else 200)
@@ -93,12 +95,13 @@ def test_another_file_is_refused_and_the_next_try_works(server):
     assert weights().read_bytes() == WEIGHTS
 
 
-@pytest.mark.parametrize("fault", ["missing", "offline"])
+@pytest.mark.parametrize("fault", ["hung up", "missing", "offline"])
 def test_without_the_hub_it_says_which_files_to_put_where(server, fault, tmp_path, monkeypatch):
     server.fault, folder = fault, tmp_path / "cache/tiny"
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", fault == "offline")
     with pytest.raises(InputError, match=r"connection.*model\.safetensors from") as refusal:
         weights()
+    assert server.asked <= 1
     assert str(refusal.value).endswith(str(folder))
     (folder / "model.safetensors").write_bytes(WEIGHTS[:1000])
     with pytest.raises(InputError, match=r"model\.safetensors is damaged"):

@@ -85,7 +85,7 @@ class _UndeliveredError(Exception):
 
 def _download(model: HubModel, name: str, anew: bool, tick: Callable[[float], None]) -> Path:
     """A thread of its own waits for the server, so that a silent one can't delay Cancel."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
     outcome, unwanted, sizes = Future[Any](), Event(), [0.0]
@@ -106,6 +106,9 @@ def _download(model: HubModel, name: str, anew: bool, tick: Callable[[float], No
 
     def receive() -> None:
         try:
+            # Without a connection this fails at once, where the download would retry for long.
+            address = hf_hub_url(model.repository, name, revision=model.revision)
+            get_hf_file_metadata(address, token=False)
             outcome.set_result(get(model.repository, name, tqdm_class=Counter))
         except Exception as error:
             outcome.set_exception(error)
