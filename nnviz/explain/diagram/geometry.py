@@ -37,7 +37,7 @@ from nnviz.explain.patches import Patch, neuron_at, pixel_of
 
 MATRIX_HEAD, STEPPER = 44, 48
 """The least room between two heads for the name of W, and the width of a head's − and +."""
-ARC_ROOM, ARC_LABEL, PLUS = 24, 88, 16
+ARC_ROOM, ARC_LEVELS, ARC_LABEL, PLUS = 23, 3, 88, 16
 
 
 class Arc(NamedTuple):
@@ -78,14 +78,14 @@ class Diagram:
     @cached_property
     def arcs(self) -> list[Arc]:
         """Of the blocks that have an open layer. A card shows its own skips."""
-        arcs = []
+        arcs, ends = [], {b for _, b in self.architecture.skips}
         for block in all_blocks(self.architecture):
             if all(self.columns[b].card for b in block.layers):
                 continue
             source, end = self.columns[block.first - 1], self.columns[block.last]
-            depth = self.height - 14 - ARC_ROOM * min(block.number.count("."), 2) * 0.8
+            depth = self.height - 14 - ARC_ROOM * min(block.number.count("."), ARC_LEVELS - 1)
             top = min(_foot(end) + PLUS / 2, depth - PLUS / 2 - 6 * (not end.has_scroll_bar))
-            start = source.x + min(source.breadth / 4, 10), min(_foot(source), depth)
+            start = source.x + PLUS * (block.first - 1 in ends), min(_foot(source), depth)
             arcs.append(Arc(block, start, depth, Box.around(end.x, top, PLUS, PLUS)))
         return arcs
 

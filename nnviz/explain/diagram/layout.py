@@ -1,6 +1,6 @@
 """Fitting a network into the canvas. Nothing shrinks but the gaps, the heads and the pictures."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate, pairwise
@@ -11,15 +11,19 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.explain.blocks import blocks_of
 from nnviz.explain.diagram.folding import Focus, closed_runs, first_focus
-from nnviz.explain.diagram.geometry import ARC_ROOM, Diagram, has_stage, is_ranked
+from nnviz.explain.diagram.geometry import ARC_LEVELS, ARC_ROOM, Diagram, has_stage, is_ranked
 from nnviz.explain.layers.marks import (
     BAR_ROOM,
     BODY_MARGIN,
     BODY_TOP,
+    CARD_INSET,
+    CARD_WORDS,
     CELL_FOR_A_NUMBER,
     CONSTANT,
     CONSTANT_ROOM,
     MAP,
+    NEURON,
+    TILE_GAP,
     Box,
     Card,
     Column,
@@ -30,8 +34,9 @@ from nnviz.explain.layers.marks import (
 MIN_HEIGHT, ROOMY_HEIGHT, SNUG_PITCH = 200, 380, 50
 MARGIN, HEAD_GAP, FEATURE_NAMES = 6, 4, 56
 PICTURE, PICTURE_IN_MAPS, LARGEST_MAP = 132, 2.4, 144
-CARD_WORDS, PICTURED = 98, 4
-"""The height of a card without its picture, and how many maps or faces that shows."""
+SMALLEST_DISK = 30
+CARD_ROOM = 60
+"""The height that a card leaves free, for the sheets of a stack and for its skip."""
 EASES = np.linspace(1, 0, 21).tolist()
 
 
@@ -57,14 +62,20 @@ def lay_out(
     height: float,
     scroll: Mapping[int, int],
     focus: Focus | None = None,
+    valued: Container[int] = (),
 ) -> Diagram:
-    """`scroll` gives, by `origin`, how many rows are scrolled past.
+    """`scroll` gives, by `origin`, how many rows are scrolled past. The neurons of the
+    `valued` layers have their values written in them.
 
     The diagram is wider than asked only if not even one open layer fits between two cards.
     """
     architecture = project.architecture
     levels = max((block.height for block in blocks_of(architecture)), default=0)
-    row = _Row(project, _columns(project, height - ARC_ROOM * min(levels, 3), scroll))
+    columns = _columns(project, height - ARC_ROOM * min(levels, ARC_LEVELS), scroll)
+    for b, column in enumerate(columns):
+        if b in valued and column.size < SMALLEST_DISK and not (column.shape or column.is_picture):
+            columns[b] = replace(column, stretch=NEURON)
+    row = _Row(project, columns)
     closable = range(1, architecture.depth + is_ranked(architecture))
     runs = closed_runs(
         architecture,
@@ -214,7 +225,9 @@ class _Row:
         """A card stands level with the input. Only its last layer is pictured."""
         first, width = self._columns[0], card.box.width
         middle = (first.ys[first.shown[0]] + first.ys[first.shown[-1]]) / 2
-        tall = CARD_WORDS + width - 12
+        pitch, count = (width - 2 * CARD_INSET + TILE_GAP) / 2, self._columns[card.layers[-1]].width
+        rows = 3 if CARD_WORDS + 3 * pitch + CARD_ROOM + BODY_TOP < height and count > 4 else 2
+        tall = CARD_WORDS + rows * pitch - TILE_GAP
         middle = max(min(middle, height - tall / 2 - ARC_ROOM - 8), tall / 2 + 16)
         card = card._replace(box=Box.around(x, middle, width, tall))
         return [
@@ -222,7 +235,7 @@ class _Row:
                 self._columns[b],
                 x=x,
                 ys={},
-                shown=range(1, 1 + min(self._columns[b].width, PICTURED) * (b == card.layers[-1])),
+                shown=range(1, 1 + min(count, 2 * rows) * (b == card.layers[-1])),
                 card=card,
                 head_width=width,
             )

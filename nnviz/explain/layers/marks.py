@@ -17,6 +17,8 @@ BODY_TOP, BODY_MARGIN, BAR_ROOM = 70, 22, 12
 NEURON, CONSTANT, CONSTANT_ROOM = 42, 22, 32
 ROOMY_PITCH, SCROLLING_PITCH, TIGHTEST_PITCH = 54, 42, 26
 MAP, SCROLLING_MAP_PITCH, KERNEL_GAP = 40, 38, 4
+CARD_WORDS, CARD_INSET, TILE_GAP = 94, 6, 3
+"""The height of a card without its picture, and the spaces around and within that."""
 CELL_FOR_A_NUMBER, LARGEST_CELL = 21, 34
 FEW_MAPS, TIGHTEST_FOR_FEW_MAPS, FEW_NEURONS, TIGHTEST_FOR_FEW = 16, 12, 12, 15
 """So few are all shown, even if that makes them small."""
@@ -94,6 +96,8 @@ class Column:
     follows: bool = False
     """Whether it scrolls with the column before it, to which it is wired one to one."""
     head_width: float = HEAD_WIDTH
+    stretch: float = 0
+    """The width to which small neurons are drawn out, so that their values fit into them."""
     card: Card | None = None
     """The one that it is closed into. It then has no `ys`, and the card stands for its head."""
 
@@ -139,13 +143,15 @@ class Column:
         """From its inlets to its outlets."""
         if self.card:
             return self.card.box.width
-        return self.size + (self.kernel_size and self.kernel_size + KERNEL_GAP)
+        kernel = self.kernel_size and self.kernel_size + KERNEL_GAP
+        return max(self.size, self.stretch) + kernel
 
     def box(self, index: int) -> Box:
         """The constant of a column of maps stands at their right, to keep its edges off them."""
         size = self.size if index else CONSTANT
+        width = max(size, self.stretch) if index else size
         inset = max(self.breadth - size, 0) / 2 if self.has_maps else 0
-        return Box.around(self.x + inset, self.ys[index], size, size)
+        return Box.around(self.x + inset, self.ys[index], width, size)
 
     def kernel_box(self, index: int) -> Box:
         size = self.kernel_size
@@ -189,8 +195,8 @@ def _column_of_neurons(
 ) -> Column:
     d, constant = architecture.widths[b], b < architecture.depth
     above = CONSTANT_ROOM if constant else 0
-    count, below = d, 0
-    if d * (TIGHTEST_FOR_FEW if d <= FEW_NEURONS else TIGHTEST_PITCH) > room - above:
+    count, below = d, -BAR_ROOM if d * TIGHTEST_PITCH > room - above else 0
+    if d * (TIGHTEST_FOR_FEW if d <= FEW_NEURONS else TIGHTEST_PITCH) > room - above - below:
         below = BAR_ROOM
         count = min(max(round((room - above - below) / SCROLLING_PITCH), 1), d)
     pitch = min((room - above - below) / count, ROOMY_PITCH)

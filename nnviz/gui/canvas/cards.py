@@ -1,6 +1,6 @@
 """A closed block, or a stack of blocks or layers: its name, a live picture and its shape."""
 
-from math import ceil, sqrt
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -11,14 +11,14 @@ from nnviz.explain.blocks import blocks_around, name_of
 from nnviz.explain.colors import Ramp
 from nnviz.explain.diagram.folding import units_of
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers.marks import Box, Card, Column
+from nnviz.explain.layers.marks import CARD_INSET, CARD_WORDS, TILE_GAP, Box, Card, Column
 from nnviz.explain.numbers import strengths
 from nnviz.gui.canvas import links, maps, neurons
 from nnviz.gui.canvas.faces import Face
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
-CORNER, INSET, NAME_ROOM, LINE, TILE_GAP, SHEET = 10, 6, 46, 17, 3, 5
-MOST_DOTS = 25
+CORNER, NAME_ROOM, LINE, SHEET = 10, 46, 17, 5
+DOTS_ACROSS = 4
 
 
 def draw_card(painter: QPainter, diagram: Diagram, card: Card) -> None:
@@ -41,8 +41,8 @@ def draw_card(painter: QPainter, diagram: Diagram, card: Card) -> None:
     typeset.write(painter, which, line.translated(0, LINE), theme.TYPE + 2, colors.ink, bold=True)
     rows, unit = "×".join(map(str, column.shape[:2])), "map" if column.shape else "neuron"
     unit += "s" if column.width > 1 else ""
-    lines = (rows, f"{column.width} {unit}") if rows else (str(column.width), unit)
-    line.moveTop(_picture(card).bottom + 7)
+    lines = (rows, f"{column.width} {unit}") if rows else (f"{column.width:,}", unit)
+    line.moveTop(_picture(card).bottom + 5)
     for text in lines:
         shorter = typeset.first_fitting((text, f"×{column.width}"), box.width() - 2, theme.TYPE)
         typeset.write(painter, shorter, line, theme.TYPE)
@@ -80,9 +80,11 @@ def draw_picture(
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRects([QRectF(*box) for box in boxes])
     else:
-        shares = strengths(known.ravel()[:MOST_DOTS]).tolist()
+        across = DOTS_ACROSS if known.size > len(column.shown) else 2
+        count = across * round(across * area.height / area.width)
+        shares = strengths(known.ravel()[:count]).tolist()
         painter.setPen(theme.pen(theme.colors.faint, 0.8))
-        for share, box in zip(shares, _grid(area, len(shares)), strict=True):
+        for share, box in zip(shares, _grid(area, len(shares), across), strict=True):
             painter.setBrush(heat_maps.signed_color(share, ramp))
             painter.drawEllipse(QRectF(*box))
 
@@ -99,14 +101,15 @@ def draw_pointed(painter: QPainter, diagram: Diagram, card: Card, unit: range) -
 
 
 def _picture(card: Card) -> Box:
-    side = card.box.width - 2 * INSET
-    return Box(card.box.left + INSET, card.box.top + NAME_ROOM, side, side)
+    left, top, width, height = card.box
+    return Box(left + CARD_INSET, top + NAME_ROOM, width - 2 * CARD_INSET, height - CARD_WORDS)
 
 
-def _grid(area: Box, count: int) -> list[Box]:
-    across = ceil(sqrt(count))
+def _grid(area: Box, count: int, across: int = 2) -> list[Box]:
+    across = min(across, count)
     pitch = (area.width + TILE_GAP) / across
-    top, side = area.top + (across - ceil(count / across)) * pitch / 2, pitch - TILE_GAP
+    top = area.top + (area.height + TILE_GAP - ceil(count / across) * pitch) / 2
+    side = pitch - TILE_GAP
     return [
         Box(area.left + i % across * pitch, top + i // across * pitch, side, side)
         for i in range(count)

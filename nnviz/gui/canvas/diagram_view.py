@@ -19,6 +19,7 @@ from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
 from nnviz.gui.canvas import cards, heads, maps, overlay
 from nnviz.gui.canvas.lock import Lock
+from nnviz.gui.canvas.faces import layers_with_faces
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.state.desk import Desk
@@ -287,7 +288,11 @@ class DiagramView(View):
         project, fit = self.workspace.project, self._fitting_scale()
         gaps = min(project.architecture.depth, self.width() / NARROWEST_GAP)
         height = min(self.height() / fit, BODY_TOP + (sqrt(MOST_EDGES / gaps) + 2) * TIGHTEST_PITCH)
-        diagram = lay_out(project, self.width() / fit, height, self._scrolled, self._focus)
+        depth = project.architecture.depth
+        valued = set(range(depth + 1))
+        if not self.desk.stepper.walk:
+            valued -= {*layers_with_faces(project), *([depth] * project.data.classifies_digits)}
+        diagram = lay_out(project, self.width() / fit, height, self._scrolled, self._focus, valued)
         self._fit = fit = min(fit, self.width() / diagram.width)
         scale, spare = fit * self._zoom, self._zoom * (self.height() - fit * height) / 2
         transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y() + spare)

@@ -18,11 +18,12 @@ RAW_PITCH = 44
 def draw_names(painter: QPainter, diagram: Diagram, project: Project, notation: Notation) -> None:
     column = diagram.columns[0]
     if column.is_picture:
-        for i, line in enumerate(("what the", "network gets") if column.size > 76 else ()):
+        has_room = column.size > 76 and column.bottom + 40 < diagram.height
+        for i, line in enumerate(("what the", "network gets") if has_room else ()):
             under = QRectF(column.x - 85, column.bottom + 6 + 16 * i, 170, 16)
             typeset.write(painter, line, under, theme.TYPE)
         return
-    right = column.x - column.size / 2 - (8 if column.size < 30 else 6)
+    right = column.x - column.breadth / 2 - 6
     features = feature_names(project) if notation.degree > 1 else []
     for index in column.shown:
         y = column.ys[index]

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from nnviz.engine.arrays import Flags, Matrix, Vector
 from nnviz.explain.colors import Ramp
-from nnviz.explain.layers.marks import CELL_FOR_A_NUMBER, Box, Column
+from nnviz.explain.layers.marks import Box, Column
 from nnviz.explain.numbers import number_text
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
@@ -82,11 +82,11 @@ def draw_numbers(
 ) -> None:
     """Each pixel's value, if there is room for it."""
     height, width = boxes[0].height / tiles.shape[1], boxes[0].width / tiles.shape[2]
-    if min(height, width) < CELL_FOR_A_NUMBER:
+    if min(height, width) < theme.TYPE + 2:
         return
     for digits in (2, 1):
         texts = [_cell_text(value, digits) for value in tiles.ravel().tolist()]
-        if max(typeset.line_width(text, theme.TYPE) for text in texts) <= width + 2:
+        if max(typeset.line_width(text, theme.TYPE) for text in texts) <= width + 3:
             break
     else:
         return

@@ -16,7 +16,6 @@ from nnviz.gui.canvas.faces import CORNER, Face, Map
 from nnviz.gui.canvas.maps import draw_numbers
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
-SMALLEST_WITH_TEXT = 23
 NO_PEN, ANTIALIASING = Qt.PenStyle.NoPen, QPainter.RenderHint.Antialiasing
 """Looking these up for each neuron would take as long as drawing it."""
 
@@ -57,7 +56,7 @@ def draw_dead(painter: QPainter, column: Column, index: int, round_: bool) -> No
     painter.setPen(theme.pen(theme.colors.refusal, 1.8))
     painter.setBrush(theme.faded(theme.colors.card, 0.93))
     painter.drawRect(box) if column.has_maps else outline(painter, box, round_)
-    cross = box.marginsRemoved(QMarginsF(1, 1, 1, 1) * 0.3 * box.width())
+    cross = box.marginsRemoved(QMarginsF(1, 1, 1, 1) * 0.3 * box.height())
     painter.drawLine(cross.topLeft(), cross.bottomRight())
     painter.drawLine(cross.topRight(), cross.bottomLeft())
 
@@ -96,7 +95,7 @@ def draw_values(
                 fill = heat_maps.signed_color(strength, theme.colors.values)
                 draw_disk(painter, box, fill, data.classes[index - 1], bold=True)
             else:
-                text = short_text(values[index - 1], column.size) if reading else ""
+                text = short_text(values[index - 1], box.width()) if reading else ""
                 draw_disk(painter, box, heat_maps.signed_color(strength, ramp), text)
     for box, face in zip(boxes, faces, strict=False):
         draw_face(painter, face, box)
@@ -112,14 +111,12 @@ def draw_picture(painter: QPainter, column: Column, project: Project, pixels: Ve
 
 
 def outline(painter: QPainter, box: QRectF, round_: bool) -> None:
-    radius = box.width() / 2 if round_ else CORNER * box.width()
+    radius = box.height() / 2 if round_ else CORNER * box.width()
     painter.drawRoundedRect(box, radius, radius)
 
 
 def short_text(value: float, room: float) -> str:
     """With as many digits as fit a disk that wide. If none do, its color and its tag tell it."""
-    if room < SMALLEST_WITH_TEXT:
-        return ""
     if 0 < abs(value) < 0.005:
         texts = [number_text(value, 1), "≈0"]
     elif abs(value) < 10:
@@ -165,7 +162,7 @@ def draw_disk(painter: QPainter, box: QRectF, fill: QColor, text: str, bold: boo
     painter.setPen(NO_PEN)
     painter.setBrush(fill)
     painter.setRenderHint(ANTIALIASING, False)  # The frame hides the rim.
-    painter.drawEllipse(box)
+    outline(painter, box, round_=True)
     painter.setRenderHint(ANTIALIASING)
     wider = box.adjusted(-12, 0, 12, 0)
     typeset.write(painter, text, wider, theme.TYPE, theme.text_on(fill), bold=bold)

@@ -28,7 +28,7 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
     if is_ranked(project.architecture):
         _draw_likeliest(painter, diagram, QRectF(*head), shares, project)
         return
-    left = head.left - min(max(head.left - column.x - column.size / 2 - 10, 0), 24)
+    left = head.left - min(max(head.left - column.x - column.breadth / 2 - 10, 0), 24)
     named = bool(data.classes) and not data.classifies_digits
     for index in column.shown:
         y, share = column.ys[index], shares[index - 1]

@@ -100,7 +100,7 @@ def draw_held(
         shares = strengths(values)
         for index in column.shown:
             box = QRectF(*column.box(index))
-            text = neurons.short_text(values[index - 1], column.size)
+            text = neurons.short_text(values[index - 1], box.width())
             fill = (
                 heat_maps.signed_color(float(shares[index - 1]), ramp)
                 if held
