@@ -3,8 +3,6 @@
 import pytest
 from PySide6.QtGui import QPainter
 
-import nnviz
-from nnviz.document.layer_text import read_layers
 from nnviz.explain.parts import Weight, WholeLayer
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.state.workspace import Mode
@@ -15,9 +13,8 @@ SCREEN = 1280, 720
 
 
 def deep(name):
-    if name == "resnet18":
-        return request_resnet()
-    return on_spiral({"plain": PLAIN, "residual": RESIDUAL}[name]) if "-" not in name else name
+    layers = {"plain": PLAIN, "residual": RESIDUAL}.get(name)
+    return on_spiral(layers) if layers else name
 
 
 def painted_text(canvas, monkeypatch):
@@ -46,7 +43,7 @@ def assert_legible(user, monkeypatch):
     canvas, usual = user.canvas, user.window.font().pixelSize()
     for b in (1, user.project.architecture.depth // 2, user.project.architecture.depth - 1):
         user.workspace.select(WholeLayer(b))
-        user.settle()
+        canvas.refresh()
         user.point(user.head(b))
         texts = painted_text(canvas, monkeypatch)
         assert len(texts) > 10
@@ -63,16 +60,21 @@ def place(user, box, down=0.5):
     return user.canvas.to_widget(box.middle[0], box.top + down * box.height)
 
 
-@pytest.mark.parametrize("name", ["digits-conv", "plain", "residual", "resnet18"])
-def test_no_text_is_smaller_than_the_windows_on_any_tab(open_window, monkeypatch, name):
-    user = open_window(deep(name), SCREEN)
+@pytest.mark.own_window
+@pytest.mark.parametrize("name", ["digits-conv", "plain", "residual", "resnet"])
+def test_no_text_is_smaller_than_the_windows_on_any_tab(open_window, monkeypatch, request, name):
+    user = open_window(request.getfixturevalue(name) if name == "resnet" else deep(name), SCREEN)
+    sizes = set()
     for mode in Mode:
         user.workspace.set_mode(mode)
-        user.settle()
+        user.qtbot.wait(1)
         if user.canvas.isVisible():
+            sizes.add(user.canvas.size().toTuple())
             assert_legible(user, monkeypatch)
+    assert len(sizes) > 2
     user.workspace.set_mode(Mode.TRAIN)
     user.window.desk.tutor.show_list()
+    user.qtbot.wait(1)
     assert_legible(user, monkeypatch)
 
 
@@ -81,7 +83,7 @@ def test_the_small_examples_are_fully_open(open_window, name):
     user = open_window(name, SCREEN)
     for mode in (Mode.TRAIN, Mode.RESULTS):
         user.workspace.set_mode(mode)
-        user.settle()
+        user.qtbot.wait(1)
         assert user.canvas.diagram.cards == []
 
 
@@ -108,7 +110,7 @@ def test_the_keyboard_opens_and_closes_blocks(open_window):
     user.settle()
     assert user.workspace.selected == WholeLayer(2)
     assert {2, 3, 4} <= set(open_layers(user))
-    user.press("[")
+    user.press("X")
     assert open_layers(user) == [0, 50]
 
 

@@ -89,9 +89,9 @@ def test_clicking_a_tile_uses_it_on_the_last_hidden_layer(user):
 
 
 def test_the_head_of_a_layer_sets_its_width(user):
-    user.click(user.head(1, across=0.95))
+    user.click(user.stepper(1, 1))
     assert user.widths == (2, 9, 1)
-    user.click(user.head(1, across=0.05))
+    user.click(user.stepper(1, -1))
     assert user.widths == (2, 8, 1)
     user.click(user.head(1))
     user.type("200")

@@ -23,7 +23,7 @@ from tests.gui.user import SEVEN, text_of
 def homework(open_window):
     """2-2-1 with ReLU, typed in. By hand: z = (3, −1), f = 7, L̂ = 4, δ⁽²⁾ = 4, δ⁽¹⁾ = (8, 0)."""
     user = open_window("homework")
-    user.click(user.head(0, across=0.05))
+    user.click(user.stepper(0, -1))
     user.stroke([user.head(2), user.column(2)])
     user.drop(Piece("activation", "relu"), user.column(1))
     for b, text in ((1, "0 1\n1 0\n1 -1"), (2, "1\n2\n3")):

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QSpinBox
 
+from nnviz.gui.canvas.heads import stepper_of
 from nnviz.gui.canvas.pieces import PieceData
 from nnviz.gui.state.player import RunState
 
@@ -74,6 +75,11 @@ class User:
         return self.canvas.to_widget(
             box.left() + across * box.width(), box.top() + down * box.height()
         )
+
+    def stepper(self, b, by):
+        """The − or the + under a head."""
+        x, y = stepper_of(self.canvas.diagram.columns[b]).middle
+        return self.canvas.to_widget(x + 12 * by, y)
 
     # Gestures
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from nnviz.engine.architecture import Architecture
 from nnviz.explain.blocks import blocks_around, blocks_of
+from nnviz.explain.parts import Channel, Neuron, Part, Weight, WeightMatrix, WholeLayer, is_dense
 
 Fits = Callable[[list[range], float], bool]
 """Whether there is room with these runs closed, at an ease from 0 (tight) to 1 (roomy)."""
@@ -23,6 +24,18 @@ class Focus(NamedTuple):
 def first_focus(architecture: Architecture) -> Focus:
     """A network of blocks starts as an overview, and any other with its first layers."""
     return Focus(() if architecture.skips else (1,))
+
+
+def layers_showing(part: Part | None, architecture: Architecture) -> tuple[int, ...]:
+    """An edge needs both its ends."""
+    match part:
+        case Weight(b) | WeightMatrix(b) if is_dense(architecture, b):
+            return b, b - 1
+        case Neuron(b, 0):
+            return b, b + 1
+        case Neuron(b) | Channel(b) | WholeLayer(b) | Weight(b) | WeightMatrix(b):
+            return (b,)
+    return ()
 
 
 def units_of(architecture: Architecture, layers: range) -> list[range]:

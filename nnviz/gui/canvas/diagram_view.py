@@ -6,14 +6,15 @@ from textwrap import wrap
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 
+from nnviz.engine.architecture import Architecture
 from nnviz.explain.blocks import Block, blocks_around, name_of
-from nnviz.explain.diagram.folding import Focus
+from nnviz.explain.diagram.folding import Focus, layers_showing
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.diagram.layout import MIN_HEIGHT, lay_out, open_size
 from nnviz.explain.formulas.captions import caption
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH, Card
-from nnviz.explain.parts import Channel, Neuron, Part, Weight, WeightMatrix, WholeLayer
+from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer
 from nnviz.explain.steps.walkthrough import Stage
 from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
@@ -131,8 +132,8 @@ class DiagramView(View):
         project, differs = workspace.project, self.shown.differs
         if differs("subject", workspace.notation.architecture, workspace.mode):
             self.landing, self.labels_selection = None, False
-        if differs("skips", len(project.architecture.skips)) and self._scene:
-            self._keep_open()
+        if differs("depth", project.architecture.depth) and self._scene:
+            self._follow_edit(self.diagram.architecture, project.architecture)
         subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
         look = outlook.shows_change, outlook.is_presenting, self.factor
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
@@ -144,9 +145,12 @@ class DiagramView(View):
         self._has_lock |= project.settings.frozen > 0
         if differs("all", self._scene, content, pointing, stepping, project.settings.frozen):
             self.update()
+        room = project.architecture, self.size()
+        if differs("opened", workspace.selected, room):
+            self.open_layers(*layers_showing(workspace.selected, project.architecture))
         if differs("selected", workspace.selected) and workspace.selected:
             self._reveal(workspace.selected)
-        if differs("stage", stage := stepper.walk and stepper.stage) and stage:
+        if differs("stage", stage := stepper.walk and stepper.stage, room) and stage:
             self.open_layers(stage.layer, stage.layer + (1 if stage.kind == "delta" else -1))
 
     def refresh_briefly(self) -> None:
@@ -194,10 +198,13 @@ class DiagramView(View):
         self._has_lock = False
         self._scrolled, self._focus, self._scene = {}, None, None
 
-    def _keep_open(self) -> None:
-        """With a block more or fewer, the others' numbers change."""
-        opened = tuple(column.layer for column in self.diagram.open_columns[1:-1])
-        self._focus = Focus(self._focus.layers if self._focus else opened[:1])
+    def _follow_edit(self, before: Architecture, after: Architecture) -> None:
+        """A new layer opens. No block stays shut, since their numbers may have changed."""
+        layers = self._focus.layers if self._focus else ()
+        if after.depth > before.depth and not (self.workspace.selected and layers):
+            pairs = enumerate(zip(before.layers, after.layers, strict=False), 1)
+            layers = (next((b for b, (old, new) in pairs if old != new), before.depth),)
+        self._focus = Focus(layers) if layers else None
 
     def _pointed_card(self) -> tuple[Card, range] | None:
         """The card under the pointer, and the layers of it that a click would open."""
@@ -211,14 +218,7 @@ class DiagramView(View):
         self.update()
 
     def _reveal(self, part: Part) -> None:
-        """Open, scroll and pan until a part that was selected is in view."""
-        match part:
-            case Weight(b) | WeightMatrix(b) if self.diagram.columns[b].wiring == "weights":
-                self.open_layers(b, b - 1)
-            case Neuron(b, 0):
-                self.open_layers(b, b + 1)
-            case Neuron(b) | Channel(b) | WholeLayer(b) | Weight(b) | WeightMatrix(b):
-                self.open_layers(b)
+        """Scroll and pan until a part that was selected is in view."""
         for layer, index in self.diagram.rows_of(part):
             if index and (column := self.diagram.columns[layer]).scrolls:
                 shown = column.shown
