@@ -110,7 +110,7 @@ def test_the_keyboard_opens_and_closes_blocks(open_window):
     user.settle()
     assert user.workspace.selected == WholeLayer(2)
     assert {2, 3, 4} <= set(open_layers(user))
-    user.press("X")
+    user.press("Q")
     assert open_layers(user) == [0, 50]
 
 

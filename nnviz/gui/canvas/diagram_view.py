@@ -19,8 +19,8 @@ from nnviz.explain.steps.walkthrough import Stage
 from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
 from nnviz.gui.canvas import cards, heads, maps, overlay
-from nnviz.gui.canvas.lock import Lock
 from nnviz.gui.canvas.faces import layers_with_faces
+from nnviz.gui.canvas.lock import Lock
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.state.desk import Desk
