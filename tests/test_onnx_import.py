@@ -184,10 +184,24 @@ def test_pooling_and_padding_that_nnviz_can_express_are_read(saved, how):
 
 
 @pytest.mark.parametrize(
-    "more", [{"pads": [0, 0, 1, 1]}, {"pads": [1, 1, 0, 0]}, {"ceil_mode": 1}], ids=str
+    ("operator", "size", "stride", "more"),
+    [
+        ("MaxPool", 3, 1, {}),
+        ("MaxPool", 2, 3, {}),
+        ("MaxPool", 2, 2, {"pads": [1, 1, 0, 0]}),
+        ("MaxPool", 3, 2, {"auto_pad": "SAME_UPPER"}),
+        ("AveragePool", 3, 2, {"pads": [1] * 4, "count_include_pad": 1}),
+    ],
 )
-def test_pooling_that_reaches_its_padding_is_refused(saved, more):
-    with pytest.raises(InputError, match="MaxPool with windows that overlap, are padded"):
+def test_pooling_with_a_stride_and_padding_is_read(saved, operator, size, stride, more):
+    agrees(saved([1, 7, 7], *pooled(operator, [size] * 2, [stride] * 2, **more)))
+
+
+@pytest.mark.parametrize(
+    "more", [{"pads": [0, 0, 1, 1]}, {"pads": [1, 0, 0, 0]}, {"ceil_mode": 1}], ids=str
+)
+def test_pooling_with_uneven_padding_is_refused(saved, more):
+    with pytest.raises(InputError, match=r"MaxPool with .* uneven padding"):
         nnviz.load(saved([1, 7, 7], *pooled("MaxPool", [2, 2], [2, 2], **more)))
 
 
@@ -354,7 +368,8 @@ def test_the_commands_take_a_model_that_reads_digits(tmp_path, capsys):
         (("LeakyRelu", {"alpha": 0.3}), "LeakyRelu with alpha = 0.3"),
         (("Add", "x"), "Add to join two branches"),
         (("Conv", weights(1, 1, 2, 2), {"dilations": [2, 2]}), "Conv with groups or dilations"),
-        (("MaxPool", {"kernel_shape": [3, 3]}), "MaxPool with windows that overlap"),
+        (("MaxPool", {"kernel_shape": [3, 2]}), "MaxPool with windows that are not square"),
+        (("AveragePool", {"kernel_shape": [3, 3], "pads": [1] * 4}), "leaves out the padding"),
         (("Softmax", {"axis": 1}), "Softmax on a part"),
     ],
 )

@@ -8,6 +8,8 @@ from nnviz.assets import asset
 
 SCALE = 3
 """About 290 dots an inch, which is enough for print."""
+WIDEST = 20_000
+"""In pixels. A deep network gets fewer dots an inch, since Qt paints up to 32,767."""
 
 
 def png_of_svg(svg: bytes) -> bytes:
@@ -17,7 +19,8 @@ def png_of_svg(svg: bytes) -> bytes:
     if "Inter" not in QFontDatabase.families():  # Without a window, Windows offers no fonts at all.
         QFontDatabase.addApplicationFont(str(asset("fonts/Inter-Regular.otf")))
     renderer = QSvgRenderer(QByteArray(svg.replace(b'"Inter, sans-serif"', b'"Inter"')))
-    image = QImage(renderer.defaultSize() * SCALE, QImage.Format.Format_RGB32)
+    size = renderer.defaultSize()
+    image = QImage(size * min(SCALE, WIDEST / size.width()), QImage.Format.Format_RGB32)
     image.fill(0xFFFFFFFF)
     with QPainter(image) as painter:
         renderer.render(painter)

@@ -17,6 +17,7 @@ from nnviz.data.inputs import Pictures
 from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 from nnviz.engine.trainer import Checkpoint
+from nnviz.explain.blocks import blocks_of
 from nnviz.explain.focus import telling_weight
 from nnviz.explain.formulas.captions import caption
 from nnviz.explain.formulas.notation import NOTATIONS
@@ -45,6 +46,15 @@ NETWORKS = {
     ),
     "ragged": ((6, 5), "dropout:0.2,batchnorm,conv:2:2:tanh:stride=2,maxpool:2"),
     "layer norm": ((2, 3, 3), "conv:3:2:identity,layernorm:tanh,6:tanh,layernorm,layernorm:relu"),
+    "skips": ((2, 2), "3:tanh,3:tanh,add:1,4:tanh,add:3:tanh,dropout:0.2,add:1,add:7:relu"),
+    "skips on maps": (
+        (4, 4, 3),
+        "conv:2:1:tanh,batchnorm,add:1:tanh,conv:3:3:tanh:stride=2:padding=1,add:1,4:tanh,add:1",
+    ),
+    "overlap": (
+        (4, 4),
+        "conv:2:1:tanh,avgpool:3:stride=1:padding=1,add:1,maxpool:3:stride=2:padding=1,add:1",
+    ),
     "large": ((13, 12), "avgpool:1,conv:4:4:relu,conv:4:2:tanh,maxpool:4"),
 }
 every_case = pytest.mark.parametrize(
@@ -220,6 +230,42 @@ def test_the_grids_of_a_convolution_are_among_the_equations_that_are_checked(mon
         checked(shown[Stage("delta", 4)])
 
 
+def test_the_delta_of_a_layer_that_a_skip_reads_has_a_term_for_each_reader():
+    shown = "\n".join(map(text, steps(walk_of(make("skips"), 1))[Stage("delta", 1)]))
+    terms = (
+        r"(W^{(2)}_{1:}\boldsymbol{\delta}^{(2)} + \boldsymbol{\delta}^{(3)}"
+        r" + W^{(5)}_{1:}\boldsymbol{\delta}^{(5)}) \odot"
+    )
+    assert terms in shown
+
+
+@pytest.mark.parametrize("name", NOTATIONS)
+@pytest.mark.parametrize("points", [1, 3])
+def test_the_matrix_equations_of_skips_add_up(name, points):
+    shown = steps(walk_of(make("skips"), points), name)
+    for stage in (Stage("z", 3), Stage("z", 5), Stage("delta", 1), Stage("delta", 5)):
+        assert checked(shown[stage]) == 2, stage  # The whole layer, and one neuron.
+
+
+def test_a_block_goes_by_its_name_and_is_defined_once():
+    notation = NOTATIONS["separate"](Architecture(2, read_layers("3:relu,3:identity,add:2:tanh,1")))
+    (block,) = blocks_of(notation.architecture)
+    assert r"W^{(4)}\mathrm{Block}_{1}(\mathbf{x})" in text(notation.nested())
+    assert text(notation.defined(block)) == (
+        r"\mathrm{Block}_{1}(\mathbf{u}) = \mathrm{tanh}(W^{(2)}\mathrm{ReLU}(W^{(1)}\mathbf{u}"
+        r" + \mathbf{b}^{(1)}) + \mathbf{b}^{(2)} + W^{(3)}\mathbf{u} + \mathbf{b}^{(3)})"
+    )
+
+
+@pytest.mark.parametrize(
+    ("layers", "name"), [("4," * 49, "Layers 1–50"), ("4," + "4,4,add:2," * 30, "Blocks 1–30")]
+)
+def test_a_deep_network_has_a_short_line(layers, name):
+    first = NOTATIONS["augmented"](Architecture(2, read_layers(f"{layers}1"))).one_liners()[0]
+    assert name in text(first)
+    assert len(first) < 10
+
+
 def test_the_bars_example_agrees_with_a_calculation_by_hand():
     shown = steps(walk_of(nnviz.load("bars"), 1), selected=Neuron(1, 3))
     written = {(s.kind, s.layer): "\n".join(map(text, lines)) for s, lines in shown.items()}
@@ -322,7 +368,7 @@ def test_the_sheet_works_out_each_size_and_count_and_spares_the_scales():
     assert text(lines[-2]).endswith("as scales and shifts have no penalty.")
 
 
-@pytest.mark.parametrize("network", ["all", "layer norm"])
+@pytest.mark.parametrize("network", ["all", "layer norm", "skips", "skips on maps"])
 def test_every_term_typesets(network):
     project, lines = make(network, l2=0.1), []
     for name, kind in NOTATIONS.items():
