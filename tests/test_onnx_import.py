@@ -366,7 +366,7 @@ def test_the_commands_take_a_model_that_reads_digits(tmp_path, capsys):
     [
         (("Gelu",), "It uses Gelu,"),
         (("LeakyRelu", {"alpha": 0.3}), "LeakyRelu with alpha = 0.3"),
-        (("Add", "x"), "Add to join two branches"),
+        (("Mul", "x"), "Mul to join two branches"),
         (("Conv", weights(1, 1, 2, 2), {"dilations": [2, 2]}), "Conv with groups or dilations"),
         (("MaxPool", {"kernel_shape": [3, 2]}), "MaxPool with windows that are not square"),
         (("AveragePool", {"kernel_shape": [3, 3], "pads": [1] * 4}), "leaves out the padding"),

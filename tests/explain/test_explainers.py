@@ -49,7 +49,7 @@ NETWORKS = {
     "skips": ((2, 2), "3:tanh,3:tanh,add:1,4:tanh,add:3:tanh,dropout:0.2,add:1,add:7:relu"),
     "skips on maps": (
         (4, 4, 3),
-        "conv:2:1:tanh,batchnorm,add:1:tanh,conv:3:3:tanh:stride=2:padding=1,add:1,4:tanh,add:1",
+        "conv:3:1:tanh,batchnorm,add:1:tanh,conv:2:3:tanh:stride=2:padding=1,add:1,4:tanh,add:1",
     ),
     "overlap": (
         (4, 4),
@@ -151,7 +151,7 @@ def numeric_sides(line):
     scope, source = dict(FUNCTIONS), ""
     for item in line:
         if isinstance(item, Table):
-            cells = [[cell.source.replace("−", "-") for cell in row] for row in item.cells]
+            cells = [[cell.source.replace("−", "-").replace("∞", "inf") for cell in row] for row in item.cells]
             is_cut = re.search("[⋯⋮]", str(cells))
             source += "?" if is_cut else f"T{len(scope)}_"
             scope[f"T{len(scope)}_"] = None if is_cut else grid(cells)
@@ -163,7 +163,7 @@ def numeric_sides(line):
         if not re.search(r"[?⋯]|^\(1, ", side) and not re.search(r"_\s+[?T]", side):
             for pattern, python in [
                 ("−", "-"), ("·", "*"), ("²", "**2"), ("√", "sqrt"), ("\u2009", ""), (", …", ""),
-                (r"(?<=\d),(?=\d{3})", ""), (r"(T\d+_)(T\d+_)", r"dot(\1, \2)"),
+                ("∞", "1e999"), (r"(?<=\d),(?=\d{3})", ""), (r"(T\d+_)(T\d+_)", r"dot(\1, \2)"),
             ]:  # fmt: skip
                 side = re.sub(pattern, python, side)
             yield np.asarray(eval(side.strip(), scope))
@@ -248,7 +248,8 @@ def test_the_matrix_equations_of_skips_add_up(name, points):
 
 
 def test_a_block_goes_by_its_name_and_is_defined_once():
-    notation = NOTATIONS["separate"](Architecture(2, read_layers("3:relu,3:identity,add:2:tanh,1")))
+    layers = read_layers("3:relu,3:identity,add:2:tanh,1:identity")
+    notation = NOTATIONS["separate"](Architecture(2, layers))
     (block,) = blocks_of(notation.architecture)
     assert r"W^{(4)}\mathrm{Block}_{1}(\mathbf{x})" in text(notation.nested())
     assert text(notation.defined(block)) == (
@@ -258,10 +259,11 @@ def test_a_block_goes_by_its_name_and_is_defined_once():
 
 
 @pytest.mark.parametrize(
-    ("layers", "name"), [("4," * 49, "Layers 1–50"), ("4," + "4,4,add:2," * 30, "Blocks 1–30")]
+    ("block", "count", "name"),
+    [("4:relu", 50, "Layers 1–50"), ("4:relu,4:relu,add:2", 30, "Blocks 1–30")],
 )
-def test_a_deep_network_has_a_short_line(layers, name):
-    first = NOTATIONS["augmented"](Architecture(2, read_layers(f"{layers}1"))).one_liners()[0]
+def test_a_deep_network_has_a_short_line(block, count, name):
+    first = NOTATIONS["augmented"](Architecture(2, read_layers(block) * count)).one_liners()[0]
     assert name in text(first)
     assert len(first) < 10
 
