@@ -20,7 +20,7 @@ NETWORKS = {
     "nested": "5:tanh,5:elu,5:silu,add:1,5:identity,add:4:relu,5:tanh,add:1:elu",
     "one source": "4:tanh,4:identity,add:1,6:identity,add:3:tanh",
     "from the input": f"{SAME},add:1,7:identity,add:3:tanh",
-    "maps": f"{SAME},add:1,{SAME},batchnorm,add:2:relu,conv:4:3:relu:stride=2:padding=1,add:1",
+    "maps": f"batchnorm,{SAME},add:1,{SAME},batchnorm,add:2:relu,conv:4:1:relu:stride=2,add:1",
     "maps to a list": "conv:2:4:tanh:stride=4,18:tanh,add:1,5:tanh,add:3",
     "pooling": f"{SAME},maxpool:3:stride=2:padding=1,add:1,avgpool:2:stride=1:padding=1",
     "before the activation": "6:identity,batchnorm:relu,6:identity,add:2,layernorm,add:1",

@@ -151,7 +151,10 @@ def numeric_sides(line):
     scope, source = dict(FUNCTIONS), ""
     for item in line:
         if isinstance(item, Table):
-            cells = [[cell.source.replace("−", "-").replace("∞", "inf") for cell in row] for row in item.cells]
+            cells = [
+                [cell.source.replace("−", "-").replace("∞", "inf") for cell in row]
+                for row in item.cells
+            ]
             is_cut = re.search("[⋯⋮]", str(cells))
             source += "?" if is_cut else f"T{len(scope)}_"
             scope[f"T{len(scope)}_"] = None if is_cut else grid(cells)

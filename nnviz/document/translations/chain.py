@@ -184,7 +184,8 @@ class Chain:
         """A shortcut's layers as one W and its stride, unless they do more than project."""
         if self._pending:
             self._carrier()
-        W, stride = np.empty((0, 0)), 1
+        W: Matrix = np.empty((0, 0))
+        stride = 1
         for link in self.links:
             own, (size, step, padding, _) = link.W, link.layer.window
             if size > 1 or padding:

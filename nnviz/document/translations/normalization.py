@@ -1,5 +1,7 @@
 """Batch normalization in NumPy, PyTorch and ONNX."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nnviz.document.translations.chain import Array
@@ -29,6 +31,9 @@ def _write(graph: Writer, network: Network, b: int, a: str) -> str:
 
 
 def _read(node: Node) -> Array:
+    if node.chain.is_at_input and node.layout.ndim == 4 and node.layout.shape[1] in (1, 3):
+        node.check_maps()  # It tells which values are a picture's channels.
+        node = replace(node, layout=node.chain.maps_layout())
     along = (-1, *[1] * (node.layout.ndim - 2))
     given = (node.given(i).reshape(along) for i in range(1, 5))
     rows = [node.spread(each) for each in given]

@@ -15,8 +15,8 @@ from nnviz.explain.symbols.names import FLAT, SOFTMAX, TRANSPOSED, Names, Words
 from nnviz.explain.symbols.terms import Face, Formula, Term, called, formula, joined, symbol
 
 _INPUT = symbol(r"\mathbf{x}", "The input.", WholeLayer(0))
-MOST_NESTED = 14
-"""More layers and blocks than these, each inside the brackets of the next, can't be read."""
+MOST_NESTED, FEW_BLOCKS = 14, 3
+"""More layers or blocks than these, each inside the brackets of the next, can't be read."""
 Step = int | Block
 """A layer, by its b, or a block."""
 
@@ -78,7 +78,8 @@ class Notation(Names):
             run = list(group)
             is_long = len(run) > (1 if are_blocks else 3)
             runs += [self._run(run)] if is_long else map(self._name, run)
-        lines = [self.nested()] if len(steps) <= MOST_NESTED else []
+        nests = len(steps) <= MOST_NESTED and len(blocks_of(architecture)) <= FEW_BLOCKS
+        lines = [self.nested()] if nests else []
         if len(steps) <= 2 * MOST_NESTED:
             lines.append(self._chained(map(self._name, steps)))
         lines.append(self._chained(runs))

@@ -147,7 +147,8 @@ class Pooling(Explainer):
 
     def _gathered(self, amounts: Matrix, c: int) -> Vector:
         """For each neuron before it, the sum of its entries among those for the `_windows`."""
-        return np.bincount(self._windows(c).ravel(), amounts.ravel(), 1 + prod(self.before))[1:]
+        sums = np.bincount(self._windows(c).ravel(), amounts.ravel(), 1 + prod(self.before))
+        return np.asarray(sums[1:], float)
 
     def _marked(self, before: Vector, c: int) -> Flags | None:
         """The pixels that stand out, where those aren't just the window that is worked out."""
