@@ -18,7 +18,7 @@ from nnviz.data.targets import Classes, Values
 from nnviz.document.imported import pixels
 from nnviz.document.imported.graph import FAILURES, Graph
 from nnviz.document.imported.operators import Walk
-from nnviz.document.project import Project
+from nnviz.document.project import Project, fitting_batch_size
 from nnviz.document.translations.chain import Chain
 from nnviz.engine.layers.kind import Maps, Shape
 from nnviz.engine.losses import gives_probabilities
@@ -66,6 +66,7 @@ def _project(path: Path, chosen: str | None) -> Project:
     data = _stand_in(graph, shape, network, preprocessing)
     loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
     settings = Settings(loss=loss, optimizer="adam", learning_rate=0.001, batch_size=32, seed=0)
+    settings = fitting_batch_size(network.architecture, settings, POINTS)
     data = replace(data, name=path.stem, notes=tuple(notes))
     return Project(data, preprocessing, settings, Checkpoint(network))
 

@@ -12,11 +12,13 @@ from nnviz.explain.layers.explainer import MatrixLabels
 from nnviz.explain.parts import Weight, WholeLayer
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.names import FLAT, SOFTMAX, TRANSPOSED, Names, Words
-from nnviz.explain.symbols.terms import Face, Formula, Term, called, formula, joined, symbol
+from nnviz.explain.symbols.terms import Face, Formula, Term, called, formula, joined, latex, symbol
 
 _INPUT = symbol(r"\mathbf{x}", "The input.", WholeLayer(0))
 MOST_NESTED, FEW_BLOCKS = 14, 3
 """More layers or blocks than these, each inside the brackets of the next, can't be read."""
+MOST_REPEATED = 6
+"""A sum with more equal terms in a row has their number as a factor."""
 Step = int | Block
 """A layer, by its b, or a block."""
 
@@ -73,17 +75,24 @@ class Notation(Names):
     def one_liners(self) -> list[Formula]:
         """Ever shorter ways to write the network, for whatever room there is."""
         architecture, steps = self.architecture, self._outermost
-        runs: list[Term] = []
-        for are_blocks, group in groupby(steps, lambda step: isinstance(step, Block)):
-            run = list(group)
-            is_long = len(run) > (1 if are_blocks else 3)
-            runs += [self._run(run)] if is_long else map(self._name, run)
         nests = len(steps) <= MOST_NESTED and len(blocks_of(architecture)) <= FEW_BLOCKS
+        chains = [list(map(self._name, steps))] if len(steps) <= 2 * MOST_NESTED else []
+        chains += [self._abridged(kept) for kept in (3, 2, 1, 0)]
+        chains.append([self._run([1, architecture.depth])])
         lines = [self.nested()] if nests else []
-        if len(steps) <= 2 * MOST_NESTED:
-            lines.append(self._chained(map(self._name, steps)))
-        lines.append(self._chained(runs))
-        return list(dict.fromkeys([*lines, self._chained([self._run([1, architecture.depth])])]))
+        return list(dict.fromkeys([*lines, *map(self._chained, chains)]))
+
+    def _abridged(self, kept: int) -> list[Term]:
+        """Each row of blocks has one name. So have the layers in a row, but for the network's
+        first `kept` and its last."""
+
+        def kind(step: Step) -> object:
+            if isinstance(step, Block):
+                return Block
+            return step if step <= kept or step == self.architecture.depth else None
+
+        runs = (list(run) for _, run in groupby(self._outermost, kind))
+        return [self._run(run) if run[1:] else self._name(run[0]) for run in runs]
 
     @property
     def _outermost(self) -> list[Step]:
@@ -129,7 +138,12 @@ class Notation(Names):
 
     def parameter_sum(self) -> Formula:
         counts = (each.parameter_count(self) for each in explainers(self.architecture).values())
-        return formula(joined(" + ", filter(None, counts)), f" = {self.architecture.parameters:,}")
+        terms: list[Formula] = []
+        for _, alike in groupby(filter(None, counts), latex):
+            first, *others = alike
+            times = formula(f"{1 + len(others)}·(", first, ")")
+            terms += [times] if len(others) >= MOST_REPEATED else [first, *others]
+        return formula(joined(" + ", terms), f" = {self.architecture.parameters:,}")
 
     def parameters(self, b: int) -> Formula:
         """The name of `arranged`."""

@@ -138,9 +138,8 @@ class Adding(Explainer):
             pair = r"\,".join(names.in_order(self._letter(names), "w" if names.separate else "W"))
             about = f"The sum over the {self._unit}s of {self._source}, each times its weight."
             symbols = formula(symbol(rf"\Sigma\,{pair}", about), " + ", names.weight(bias))
-            total = (
-                formula(factor(float(a @ w[1:]))) if brief else full_sum(a * w[1:], term, most_entries())
-            )
+            total = full_sum(a * w[1:], term, most_entries())
+            total = formula(factor(float(a @ w[1:]))) if brief else total
             numbers = formula(total, " + ", factor(w[0], bias))
         return equal(
             names.z(b, j),
