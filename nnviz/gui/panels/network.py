@@ -94,4 +94,5 @@ class NetworkPanel(Panel):
         self.summary.say(
             formula(depth, notation.parameter_sum(), words(" parameters")),
             formula(depth, words(counted(architecture.parameters, "parameter"))),
+            least=READABLE,
         )
