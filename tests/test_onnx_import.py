@@ -445,7 +445,7 @@ def test_a_long_chain_of_shifts_is_one_layer(saved):
         ([3, 500, 500], ("Add", np.float32(1)), "far more values"),
         ([10**7], ("Add", np.float32(1)), "limit of 200,000 values"),
         ([4], ("Pad", np.array([0, 0, 0, 10**12])), "other than to put zeros"),
-        ([4], ("Tanh",), "from 1 to 32, not 33"),
+        ([4], ("Tanh",), "from 1 to 200, not 201"),
     ],
 )
 def test_a_long_chain_is_refused_as_soon_as_it_is_too_much(saved, shape, step, cause):

@@ -131,7 +131,7 @@ def test_dropout_and_normalization_train_on_a_table(train):
         ("--data mnist --hidden maxpool:7,conv:4:5:relu", "5 × 5 pixels is larger than the 4 × 4"),
         ("--data xor --hidden 4:tanh,batchnorm --batch-size 1", "batch of one"),
         ("--data mnist --hidden conv:8:3:relu,batchnorm --batch-size all", "60,000 points are too"),
-        ("--data mnist --hidden conv:512:3:relu,conv:512:3:relu", "the limit is 500,000,000"),
+        ("--data mnist --hidden conv:1024:3:relu,conv:1024:3:relu", "limit is 2,500,000,000"),
     ],
 )
 def test_a_layer_that_cannot_stand_there_is_refused_with_the_reason(capsys, options, cause):

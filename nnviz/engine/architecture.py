@@ -111,6 +111,10 @@ class Architecture:
         """Whether a skip jumps over layer b, so that a⁽ᵇ⁾ alone doesn't decide f(x)."""
         return any(s < b < end for s, end in self.skips)
 
+    def last_cut(self, b: int) -> int:
+        """The last of the layers 0 … b that no skip jumps over."""
+        return next(c for c in range(b, -1, -1) if not self.is_skipped(c))
+
     @property
     def outline(self) -> str:
         """Such as 784-200-10, or 28×28×1-24×24×8-10."""
@@ -213,13 +217,20 @@ class Architecture:
         if b in self.shortcuts:
             rows, columns = self.shapes[b - 1]
             return glorot(rows - 1, columns) if rows else 0
-        return self.layers[b - 1].spread(self.output_shapes[b - 1], is_last=b == self.depth)
+        own = self.layers[b - 1].spread(self.output_shapes[b - 1], is_last=b == self.depth)
+        return self._damping.get(b, 1) * own
+
+    @cached_property
+    def _damping(self) -> dict[int, float]:
+        """Each skip would double the variance, so the last weights that it jumps start small."""
+        own = [b for b in self.weighted if b not in self.shortcuts]
+        ends = (max((b for b in own if s < b < end), default=0) for s, end in self.skips)
+        return {b: len(self.skips) ** -0.5 for b in ends if b}
 
     def starting_weights(self, b: int, random: Generator, factor: float) -> Matrix:
         """The biases start at 0."""
-        W = random.normal(
-            self.layers[b - 1].starting_mean, factor * self.spread(b), self.shapes[b - 1]
-        )
+        mean = self._damping.get(b, 1) * self.layers[b - 1].starting_mean
+        W = random.normal(mean, factor * self.spread(b), self.shapes[b - 1])
         W[:1] = 0
         return W
 

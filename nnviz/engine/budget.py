@@ -24,7 +24,7 @@ COSTLY = 500_000_000
 def goes_by_picture(architecture: Architecture, points: int, trains: bool) -> bool:
     """Whether convolutions take one picture after the other, rather than one pixel of them all.
 
-    The two round otherwise, so a network trains in the same way on batches of every size.
+    The two ways round differently, so in training the network alone decides.
     """
     return architecture.cost > COSTLY or (points <= 8 and not trains)
 
@@ -32,7 +32,8 @@ def goes_by_picture(architecture: Architecture, points: int, trains: bool) -> bo
 def seconds_for(architecture: Architecture, points: int) -> float:
     """Of a forward pass. Each value is also moved about, and a convolution gathers its patches."""
     work = architecture.cost + 40 * sum(architecture.widths)
-    return points * work * (2 if architecture.reads_pictures else 1) / MULTIPLICATIONS_A_SECOND
+    has_small_products = architecture.reads_pictures and architecture.cost <= COSTLY
+    return points * work * (2 if has_small_products else 1) / MULTIPLICATIONS_A_SECOND
 
 
 def passes_within(

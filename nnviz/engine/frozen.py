@@ -11,15 +11,9 @@ from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagations
 
 
-def cut_after(architecture: Architecture, frozen: int) -> int:
-    """The last frozen layer whose a is all that later layers read, or 0. No skip passes it."""
-    skips = architecture.skips
-    return next(c for c in range(frozen, -1, -1) if not any(s < c < b for s, b in skips))
-
-
 def head_of(architecture: Architecture, frozen: int) -> Architecture:
-    """The layers after that cut, which are all that a step of training goes through."""
-    cut = cut_after(architecture, frozen)
+    """The layers after the last frozen one that no skip jumps over. A step runs only these."""
+    cut = architecture.last_cut(frozen)
     return architecture.after(cut) if cut else architecture
 
 
@@ -27,7 +21,7 @@ class Base:
     """The layers up to that cut, as a function. Without any, it passes x on."""
 
     def __init__(self, network: Network, frozen: int) -> None:
-        self.depth = depth = cut_after(network.architecture, frozen)
+        self.depth = depth = network.architecture.last_cut(frozen)
         self.width, self.dtype = network.architecture.widths[depth], network.theta.dtype
         self.architecture = network.architecture.up_to(depth) if depth else network.architecture
         self._weights, self._statistics = network.weights[:depth], network.statistics[:depth]

@@ -57,6 +57,7 @@ class Propagation:
             if joint:
                 next(placed)
             made = made or layer.make_pass(before, inputs, sparse and not i)
+            made.trains, made.calibrates = trains, calibrates
             if isinstance(made, AddPass):
                 made.shortcut = architecture.shortcuts[i + 1]
                 made.skipped = values[made.shortcut.source]
@@ -65,8 +66,6 @@ class Propagation:
             inputs, values[i + (2 if joint else 1)] = made.outputs, made.a
         self._knowing = [(i, layer) for i, layer in self._passes if layer.knows_training]
         self._folding = [(i, layer) for i, layer in self._passes if isinstance(layer, FoldedPass)]
-        for _, knowing in self._knowing:
-            knowing.calibrates = calibrates
         self.layers = [layer for _, layer in self._passes]
         self.z = [layer.z for layer in self.layers]
         self.a = [layer.a for layer in self.layers]
@@ -112,6 +111,13 @@ class Propagation:
         layer.backward(weights[0], by_input, gradients[0] if gradients else None)
         if by_input is not None:
             self._back_along_skips(weights, 0, by_input)
+
+    def slope_by_a(self, weights: Sequence[Matrix], b: int) -> Matrix:
+        """∂L̂/∂a⁽ᵇ⁾ of a hidden layer, after a plain backward pass, which keeps only ∂L̂/∂z⁽ᵇ⁾."""
+        slope = np.empty_like(self.a[b - 1])
+        self.layers[b].backward(weights[b], slope, None)
+        self._back_along_skips(weights, b, slope)
+        return slope
 
     def _back_along_skips(self, weights: Sequence[Matrix], s: int, slope: Matrix) -> None:
         for i, layer in self._skips_from.get(s, ()):

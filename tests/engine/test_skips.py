@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -5,11 +7,11 @@ from numpy.testing import assert_allclose
 from nnviz import Add, Architecture, AvgPool, InputError, Layer, MaxPool, Network
 from nnviz.document.layer_text import layers_text, read_layers
 from nnviz.engine import budget
-from nnviz.engine.layers import by_picture
+from nnviz.engine.layers import by_picture, winograd
 from nnviz.engine.propagation import Propagation
 from nnviz.engine.trainer import Checkpoint
 from tests.engine.oracle import InTorch, random_network_with_skips
-from tests.engine.test_layers import Points, stepped
+from tests.engine.test_layers import SETTINGS, Points, stepped
 
 
 def stack(inputs, text):
@@ -83,6 +85,7 @@ def test_wide_convolutions_with_normalization_give_what_pytorch_does(torch, padd
     statistics = [random.uniform(0.5, 2, each.shape) for each in architecture.starting_statistics]
     network = Network(architecture, weights, statistics)
     x = Points(network, 2).x
+    assert winograd.pays(architecture.layers[0].window, *architecture.output_shapes[:2])
     assert_allclose(network(x), InTorch(torch, network).forward(x).detach(), 0, 1e-10)
 
 
@@ -118,3 +121,35 @@ def test_the_new_settings_are_spelled_as_they_are_read():
     text = "maxpool:3:stride=2:padding=1,avgpool:2,add:2,add:2:relu"
     assert read_layers(text) == [MaxPool(3, 2, 1), AvgPool(2, 2), Add(2), Add(2, "relu")]
     assert layers_text(read_layers(text)) == text
+
+
+@pytest.mark.parametrize(
+    "block", ["32:relu,32:identity,add:2:relu", "32:relu,32:identity,batchnorm,add:3"]
+)
+def test_the_starting_weights_keep_the_signal_through_many_skips(block):
+    architecture = stack(32, ",".join([block] * 25))
+    x = np.random.default_rng(0).normal(size=(200, 32))
+    output = Network.initialize(architecture).signals(x, calibrated=True).output
+    assert 0.3 < output.std() < 3
+
+
+def test_a_frozen_convolution_and_its_pooling_can_lie_inside_a_skip():
+    layers = read_layers("conv:2:3:relu:padding=1,maxpool:2,add:2,3:identity")
+    network = Network.initialize(Architecture((6, 6, 1), layers, softmax=True))
+    points = Points(network)
+    after = stepped(Checkpoint(network), points, 1, replace(SETTINGS, frozen=2)).network
+    gradients = network.trace(points.x, points.classes, "cross_entropy").gradients
+    assert_allclose(after.weights[0], network.weights[0], 0, 0)
+    assert_allclose(network.weights[2] - after.weights[2], gradients[2], 0, 1e-12)
+
+
+def test_the_slope_by_an_a_includes_the_skip_that_reads_it():
+    network = Network(stack(1, "1:relu,1:identity,add:1"), [[[0], [-1]], [[0], [3]], []])
+    run = Propagation(network.architecture, 1, float)
+    run.forward(network.weights, network.statistics, np.ones((1, 1)))
+    run.backward(network.weights, np.ones((1, 1)), 1, ())
+    assert run.slope_by_a(network.weights, 1).item() == 3 + 1
+
+
+def test_fifty_dense_layers_fit_with_normalization_and_a_skip_around_each():
+    assert len(stack(2, ",".join(["64:identity,batchnorm:relu,add:2"] * 50)).skips) == 50

@@ -11,6 +11,7 @@ from nnviz.document import edits
 from nnviz.engine.trainer import Checkpoint, carry_on
 from nnviz.explain.analysis import barriers
 from nnviz.explain.analysis.barriers import across_a_swap, between_runs
+from nnviz.explain.analysis.landscape import SampledObjective
 
 
 def trained(data, hidden=None, epochs=40, **settings):
@@ -79,6 +80,20 @@ def test_neurons_that_are_alike_have_no_barrier():
 def test_a_search_that_was_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(barriers, "SEARCH_SECONDS", 0)
     assert "likeliest of 28 pairs" in across_a_swap(trained("xor"), carry_on).about
+
+
+def test_only_neurons_that_no_skip_touches_are_swapped():
+    layers = [Layer(3, "tanh"), Layer(3, "tanh"), Layer(3, "tanh"), nnviz.Add(2)]
+    project = trained("xor", layers)
+    pairs = combinations(range(3), 2)
+    ends = [project.network.with_weights(swapped(project, 2, *pair)).theta for pair in pairs]
+    loss = SampledObjective(project, carry_on)
+    halfway = [loss((project.network.theta + end) / 2) for end in ends]
+    crossing = across_a_swap(project, carry_on)
+    assert crossing.losses[0] == pytest.approx(crossing.losses[-1], rel=1e-5)
+    assert crossing.losses[20] == pytest.approx(max(halfway), rel=1e-4)
+    with pytest.raises(nnviz.InputError, match="no skip"):
+        across_a_swap(trained("xor", [*layers[:2], nnviz.Add(1)]), carry_on)
 
 
 def test_a_single_linear_layer_has_nothing_to_swap():

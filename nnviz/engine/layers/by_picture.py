@@ -11,9 +11,9 @@ from nnviz.engine.layers import winograd
 from nnviz.engine.layers.kind import Kind, Pass, Shape, as_pictures
 from nnviz.engine.layers.normalization import EPSILON
 
-BAND = 2**19
+BAND = 2**17
 """About how many values of patches are gathered at a time, so that they stay in the cache."""
-FEWEST_PIXELS = 256
+FEWEST_PIXELS = 400
 """In a band, since each product reads all of W."""
 
 
@@ -27,7 +27,8 @@ class PicturePass(Pass):
 
     def forward(self, W: Matrix) -> None:
         for x, z in _each((self.inputs[:, 1:], self.before), (self.z, self.shape)):
-            np.add(self._correlate(x, W[1:]), W[0], z)
+            for band, sums in self._sums(x, W[1:]):
+                np.add(sums, W[0], z[band])
         self.h.function(self.z, self.a)
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
@@ -48,15 +49,18 @@ class PicturePass(Pass):
                     own = patches[band]
                     shares = (delta[band].reshape(-1, W.shape[1]) @ W[1:].T).reshape(own.shape)
                     for i, j in product(range(size), repeat=2):  # The patches overlap.
-                        own[:, :, i, j] += shares[:, :, i, j]
+                        total, share = own[:, :, i, j], shares[:, :, i, j]
+                        if self.before[2] < 8:  # NumPy is slow in runs as short as a few channels.
+                            total, share = total.mT, share.mT
+                        np.add(total, share, total, order="C")
                 result[:] = padded[p : p + self.before[0], p : p + self.before[1]]
 
-    def _correlate(self, x: Matrix, kernels: Matrix) -> Matrix:
-        patches, sums = self._patches(self._padded(x)), np.empty(self.shape, x.dtype)
+    def _sums(self, x: Matrix, kernels: Matrix) -> Iterator[tuple[slice, Matrix]]:
+        """Each band of one picture's z, without the biases."""
+        patches = self._patches(self._padded(x))
         for band in self._bands():
-            rows = patches[band].reshape(-1, len(kernels))
-            np.matmul(rows, kernels, sums[band].reshape(len(rows), -1))
-        return sums
+            sums = patches[band].reshape(-1, len(kernels)) @ kernels
+            yield band, sums.reshape(-1, *self.shape[1:])
 
     def _padded(self, x: Matrix) -> Matrix:
         (rows, columns, channels), p = x.shape, self._window.padding
@@ -96,12 +100,13 @@ class FoldedPass(PicturePass):
         scale, shift = (each[None].repeat(self.shape[1], axis=0) for each in line)
         for x, a in _each((self.inputs[:, 1:], self.before), (self.a, self.shape)):
             if winograd.pays(self._window, self.before, self.shape):
-                z = winograd.correlate(x, W[1:], self._window.padding)
+                bands = iter([(slice(None), winograd.correlate(x, W[1:], self._window.padding))])
             else:
-                z = self._correlate(x, W[1:])
-            z *= scale
-            z += shift
-            self.h.function(z, a)
+                bands = self._sums(x, W[1:])
+            for band, z in bands:
+                z *= scale
+                z += shift
+                self.h.function(z, a[band])
 
 
 def _each(*buffers: tuple[Matrix, Shape]) -> Iterator[tuple[Matrix, ...]]:

@@ -113,7 +113,6 @@ class ConvPass(Pass):
     """
 
     layer: Conv
-    knows_training = True
 
     def __init__(self, layer: Conv, before: Shape, inputs: Matrix, pool: int) -> None:
         rows, columns, filters = layer.output_shape(before)
@@ -147,7 +146,7 @@ class ConvPass(Pass):
             best = candidates[0]
             if self._pool > 1:
                 best = np.maximum.reduce(candidates, out=own)
-                if self.random:
+                if self.trains:
                     self._winners[i] = keep_first(candidates == best)
             np.add(best, biases, own)
         self.h.function(self.z, self.a)

@@ -53,6 +53,8 @@ class Pass(ABC):
     """Whether it works otherwise in training, and so needs `statistics` and `random`."""
     statistics: Matrix
     """The layer's running statistics, which a forward pass in training moves."""
+    trains = False
+    """Whether a joint pass is to go backward too."""
     calibrates = False
     """Whether `statistics` become those of the very points, outside training."""
     random: Generator | None = None
@@ -70,7 +72,7 @@ class Pass(ABC):
         self.outputs: Matrix = np.empty((len(inputs), 1 + width), inputs.dtype, order="F")
         self.outputs[:, 0] = 1
         self.a = self.outputs[:, 1:]
-        self.z = np.empty_like(self.a, order="F") if layer.has_activation else self.a
+        self.z = self.a if layer.activation == "identity" else np.empty_like(self.a, order="F")
         self.delta = np.empty_like(self.a, order="F")
 
     def read(self, x: Matrix) -> None:

@@ -25,7 +25,7 @@ _OF_TILES, _OF_KERNELS, _TO_SUMS = (
 
 def pays(window: Window, before: Shape, shape: Shape) -> bool:
     """Turning the tiles needs many channels to be worth it, and turning the kernels many pixels."""
-    is_large = min(before[2], shape[2]) >= 32 and min(shape[:2]) >= 12
+    is_large = min(before[2], shape[2]) >= 32 and shape[0] * shape[1] >= 2 * shape[2]
     return is_large and (window.size, window.stride) == (3, 1)
 
 

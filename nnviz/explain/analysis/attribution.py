@@ -135,8 +135,7 @@ def _gradcam(support: Support, x: Vector, progress: Progress) -> Vector:
             "Use occlusion, the gradient or integrated gradients."
         )
     run, shape = support.traced(x[None])[2], architecture.output_shapes[b]
-    slopes = np.empty_like(run.a[b - 1])  # The pass keeps the slope by z only.
-    run.layers[b].backward(project.network.weights[b], slopes, None)
+    slopes = run.slope_by_a(project.network.weights, b)
     heat = run.a[b - 1].reshape(shape) @ slopes.reshape(shape).mean(axis=(0, 1), dtype=np.float64)
     down, across = (_enlarging(architecture, b, axis) for axis in (0, 1))
     pixels: Vector = np.repeat(down @ heat @ across.T, architecture.output_shapes[0][2])

@@ -65,6 +65,8 @@ def across_a_swap(
         activations = [layer.activation for layer in architecture.layers]
         is_linear = activations == ["identity"] and not architecture.softmax
         bowl = " A single linear layer has one bowl, with no barrier anywhere."
+        if architecture.skips:
+            raise InputError("No hidden layer has two neurons to swap that no skip touches.")
         raise InputError("No hidden layer has two neurons to swap." + bowl * is_linear)
     b, i, j = max(heights, key=lambda pair: heights[pair])
     theta = project.network.theta.copy()
@@ -96,6 +98,11 @@ def _along(loss: SampledObjective, start: Vector, end: Vector, report: Progress)
     return np.array(losses)
 
 
+def _meets_a_skip(architecture: Architecture, b: int) -> bool:
+    """Whether a skip reads the channels of layer b, or adds to them, which fixes their order."""
+    return any(b <= end < architecture.reader(b) for skip in architecture.skips for end in skip)
+
+
 def _by_channel(architecture: Architecture, weights: Sequence[Matrix], b: int) -> list[Matrix]:
     """Views of all the weights that belong to a neuron or filter of layer b, which axis 1 counts.
 
@@ -113,15 +120,16 @@ def _halfway_losses(
     network, architecture, penalty = project.network, project.architecture, project.settings.penalty
     signals, heights, pairs = network.signals(loss.x, calibrated=True), {}, 0
     weights = architecture.matrices(network.theta.copy())
-    layers = architecture.mixing[:-1]
+    layers = [b for b in architecture.mixing[:-1] if not _meets_a_skip(architecture, b)]
     for done, b in enumerate(layers):
         z, before, h = signals.z[b - 1], signals.a[b - 1], architecture.activations[b - 1]
-        a, rest = before.copy(order="K"), architecture.after(b)
+        a, cut = before.copy(order="K"), architecture.last_cut(b)
+        rest, start = architecture.after(cut), a if cut == b else [loss.x, *signals.a][cut]
         n = architecture.output_shapes[b][-1]
         summed = SummedLoss(rest, project.loss, loss.y, a.dtype)
         pairs += n * (n - 1) // 2
         affordable = max(isqrt(int(2 * SEARCH_SECONDS / (seconds_for(rest, len(a)) + OVERHEAD))), 2)
-        into, *between, out_of = _by_channel(architecture, weights, b)
+        *merged, out_of = _by_channel(architecture, weights, b)
         with np.errstate(all="ignore"):
             read = signals.a[architecture.reader(b) - 2]
             tried = list(combinations(_most_influential(read, out_of, affordable), 2))
@@ -129,17 +137,17 @@ def _halfway_losses(
                 breathe()
                 report((done + count / len(tried)) / len(layers))
                 a[:, i::n] = a[:, j::n] = h((z[:, i::n] + z[:, j::n]) / 2)
-                saved = [W[:, [i, j]] for W in between]
-                for W, both in zip(between, saved, strict=True):
+                saved = [W[:, [i, j]] for W in merged]
+                for W, both in zip(merged, saved, strict=True):
                     W[:, [i, j]] = both.mean(axis=1, keepdims=True)
-                height = summed(weights[b:], a)
+                height = summed(weights[cut:], start)
+                a[:, i::n], a[:, j::n] = before[:, i::n], before[:, j::n]
+                for W, both in zip(merged, saved, strict=True):
+                    W[:, [i, j]] = both
                 if penalty:  # Only its change counts, and only these two neurons' weights change.
-                    own = np.array([np.r_[into[1:, k], out_of[:, k].ravel()] for k in (i, j)])
+                    own = np.array([np.r_[merged[0][1:, k], out_of[:, k].ravel()] for k in (i, j)])
                     height += len(a) * (2 * penalty([own.mean(axis=0)]) - penalty([own]))
                 heights[b, i, j] = float(np.nan_to_num(height))
-                a[:, i::n], a[:, j::n] = before[:, i::n], before[:, j::n]
-                for W, both in zip(between, saved, strict=True):
-                    W[:, [i, j]] = both
     return heights, pairs
 
 

@@ -154,7 +154,9 @@ class Space:
 
     def can_decode(self, index: int) -> bool:
         target, view = self.project.data.target, self.views[index]
-        return bool(target.image_shape and view.stage.layer) and view.kind == "exact"
+        if not (b := view.stage.layer) or self.project.architecture.is_skipped(b):
+            return False
+        return bool(target.image_shape) and view.kind == "exact"
 
     def decoded(self, index: int, place: Sequence[float]) -> Vector:
         """The output of the later layers, if this one had the values at that place."""
