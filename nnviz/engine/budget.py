@@ -32,8 +32,9 @@ def goes_by_picture(architecture: Architecture, points: int, trains: bool) -> bo
 def seconds_for(architecture: Architecture, points: int) -> float:
     """Of a forward pass. Each value is also moved about, and a convolution gathers its patches."""
     work = architecture.cost + 40 * sum(architecture.widths)
-    has_small_products = architecture.reads_pictures and architecture.cost <= COSTLY
-    return points * work * (2 if has_small_products else 1) / MULTIPLICATIONS_A_SECOND
+    if architecture.reads_pictures:  # In a costly network, the products outweigh the gathering.
+        work += min(work, 2 * COSTLY)
+    return points * work / MULTIPLICATIONS_A_SECOND
 
 
 def passes_within(
