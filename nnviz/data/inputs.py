@@ -169,7 +169,9 @@ class Pictures:
 
     def image(self, x: Matrix) -> NDArray[np.uint8]:
         pixels = (x.reshape(self.image_shape) * 255).round().astype(np.uint8)
-        return pixels if self.channels == 1 else np.insert(pixels, 3, 255, axis=2)
+        if self.channels == 1:
+            return pixels
+        return np.stack([*pixels.transpose(2, 0, 1), np.full(pixels.shape[:2], 255, np.uint8)], 2)
 
     @property
     def header(self) -> list[str]:

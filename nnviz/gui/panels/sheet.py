@@ -45,7 +45,7 @@ class SheetPanel(Panel):
         workspace = self.workspace
         if workspace.player.is_running:
             return
-        if self.shown.differs("ahead", workspace.notation):
+        if self.shown.differs("ahead", workspace.notation, workspace.reading is None):
             sheet = Sheet(workspace.project, workspace.notation, workspace.focus)
             items = {item for line in sheet.lines(workspace.reading, None) for item in line}
             self._ahead = [item for item in items if isinstance(item, Term)]

@@ -161,7 +161,7 @@ def _layout(latex: str) -> tuple[str, QRectF]:
 
 @cache
 def _ready_made() -> dict[str, str]:
-    """The first screen's symbols, so that it needn't wait for the library to load."""
+    """The symbols of the first screen and of ResNet-18, so that neither waits for the library."""
     return dict(json.loads(asset("fonts/symbols.json").read_bytes()))
 
 
