@@ -41,7 +41,8 @@ def painted_text(canvas, monkeypatch):
 
 def assert_legible(user, monkeypatch):
     canvas, usual = user.canvas, user.window.font().pixelSize()
-    for b in (1, user.project.architecture.depth // 2, user.project.architecture.depth - 1):
+    mixing = user.project.architecture.mixing
+    for b in (mixing[0], mixing[len(mixing) // 2]):
         user.workspace.select(WholeLayer(b))
         canvas.refresh()
         user.point(user.head(b))

@@ -95,6 +95,11 @@ class Diagram:
         dense = [(a, b) for a, b in pairs if b.wiring == "weights" and not (a.card or b.card)]
         return all(b.head.left - a.head.right >= MATRIX_HEAD for a, b in dense)
 
+    @property
+    def is_ranked(self) -> bool:
+        """Whether softmax lists the likeliest classes, in place of a bar beside each output."""
+        return has_many_classes(self.architecture) or not self.is_open(-1)
+
     def is_open(self, b: int) -> bool:
         return not self.columns[b].card
 
@@ -241,8 +246,8 @@ def has_stage(project: Project) -> bool:
     return bool(project.data.input.names) or project.preprocessing.degree > 1
 
 
-def is_ranked(architecture: Architecture) -> bool:
-    """Whether there are too many classes for a bar each, so that the likeliest are listed."""
+def has_many_classes(architecture: Architecture) -> bool:
+    """Whether there are too many classes for a bar each."""
     return architecture.softmax and architecture.outputs > FEW_NEURONS
 
 

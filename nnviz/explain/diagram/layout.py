@@ -11,7 +11,13 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.explain.blocks import blocks_of
 from nnviz.explain.diagram.folding import Focus, closed_runs, first_focus
-from nnviz.explain.diagram.geometry import ARC_LEVELS, ARC_ROOM, Diagram, has_stage, is_ranked
+from nnviz.explain.diagram.geometry import (
+    ARC_LEVELS,
+    ARC_ROOM,
+    Diagram,
+    has_many_classes,
+    has_stage,
+)
 from nnviz.explain.layers.marks import (
     BAR_ROOM,
     BODY_MARGIN,
@@ -32,7 +38,7 @@ from nnviz.explain.layers.marks import (
 )
 
 MIN_HEIGHT, ROOMY_HEIGHT, SNUG_PITCH = 200, 380, 50
-MARGIN, HEAD_GAP, FEATURE_NAMES = 6, 4, 56
+MARGIN, HEAD_GAP, INPUT_NAME, FEATURE_NAMES = 6, 4, 18, 56
 PICTURE, PICTURE_IN_MAPS, LARGEST_MAP = 132, 2.4, 144
 SMALLEST_DISK = 30
 CARD_ROOM = 60
@@ -76,13 +82,16 @@ def lay_out(
         if b in valued and column.size < SMALLEST_DISK and not (column.shape or column.is_picture):
             columns[b] = replace(column, stretch=NEURON)
     row = _Row(project, columns)
-    closable = range(1, architecture.depth + is_ranked(architecture))
-    runs = closed_runs(
-        architecture,
-        closable,
-        focus or first_focus(architecture),
-        lambda runs, ease: sum(row.spacings(row.sized(runs, ease), ease)) <= width,
-    )
+
+    def fits(runs: list[range], ease: float) -> bool:
+        return sum(row.spacings(row.sized(runs, ease), ease)) <= width
+
+    # The output layer closes only where the likeliest classes can stand in for it.
+    for closes_output in (has_many_classes(architecture), architecture.softmax):
+        closable = range(1, architecture.depth + closes_output)
+        runs = closed_runs(architecture, closable, focus or first_focus(architecture), fits)
+        if fits(runs, 0):
+            break
     return row.placed(runs, width, height)
 
 
@@ -144,8 +153,9 @@ class _Row:
 
     def spacings(self, row: list[Column], ease: float) -> list[float]:
         """The least distances from the left side to the first, and so on to the right side."""
-        stage, results = self._ends(ease)
-        left = MARGIN + max(row[0].head_width, row[0].size) / 2 + (stage and stage + HEAD_GAP)
+        stage, results = self._ends(row, ease)
+        first = max(row[0].head_width, row[0].size + 2 * INPUT_NAME * (not row[0].is_picture))
+        left = MARGIN + first / 2 + (stage and stage + HEAD_GAP)
         spacings = [left + FEATURE_NAMES * (self._project.preprocessing.degree > 1)]
         for a, b in pairwise(row):
             edges = CARD_GAP if a.card or b.card else EDGE_ROOM[b.wiring]
@@ -175,7 +185,7 @@ class _Row:
                 columns.append(replace(column, x=x, follows=follows))
         if (card := columns[-2].card) and not columns[-1].card:
             columns[-1] = _level_with(card, columns[-1], height)
-        stage, results = self._ends(ease)
+        stage, results = self._ends(row, ease)
         return Diagram(
             self._project.architecture,
             width,
@@ -185,11 +195,11 @@ class _Row:
             head_at(width - MARGIN - results / 2, results) if results else None,
         )
 
-    def _ends(self, ease: float) -> tuple[float, float]:
+    def _ends(self, row: list[Column], ease: float) -> tuple[float, float]:
         """The widths of the input stage and of softmax, or 0."""
         project, data = self._project, self._project.data
         bars = NAMED_BARS if data.classes and not data.classifies_digits else BARS
-        bars = RANKING if is_ranked(project.architecture) else bars
+        bars = RANKING if row[-1].card or has_many_classes(project.architecture) else bars
         return has_stage(project) * STAGE.at(ease), project.architecture.softmax * bars.at(ease)
 
     def _opened(self, b: int, ease: float, largest: float) -> Column:

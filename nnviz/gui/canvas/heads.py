@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from nnviz.document.project import Project
 from nnviz.document.surgery import is_resizable
 from nnviz.errors import counted
-from nnviz.explain.diagram.geometry import STEPPER, Diagram, is_ranked
+from nnviz.explain.diagram.geometry import STEPPER, Diagram
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import HEAD_HEIGHT, HEAD_TOP, Box, Column
@@ -67,7 +67,7 @@ def draw_heads(painter: QPainter, diagram: Diagram, project: Project, notation: 
     if box := diagram.softmax:
         _draw_frame(painter, QRectF(*box), dashed=True)
         name, outputs = [(Term(r"\mathrm{softmax}"),)], diagram.architecture.outputs
-        if is_ranked(diagram.architecture):
+        if diagram.is_ranked:
             _draw_line(painter, name, box, FIRST_LINE)
             which = _words(f"likeliest of {outputs:,}", "the likeliest")
             _draw_line(painter, which, box, SECOND_LINE, is_quiet=True)

@@ -18,7 +18,7 @@ def draw_links(painter: QPainter, diagram: Diagram) -> None:
         for way in ways:
             painter.drawPath(way)
     if diagram.softmax and (card := diagram.columns[-1].card):
-        y, tip = card.box.middle[1], diagram.softmax.left - 3
+        y, tip = card.box.middle[1], (card.box.right + diagram.softmax.left) / 2 + 3
         painter.setPen(theme.pen(theme.colors.faint, 2))
         painter.drawPolyline([QPointF(tip - 5, y - 5), QPointF(tip, y), QPointF(tip - 5, y + 5)])
     for arc in diagram.arcs:

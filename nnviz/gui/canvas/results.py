@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from nnviz.document.project import Project
-from nnviz.explain.diagram.geometry import Diagram, is_ranked
+from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.layers.marks import BODY_TOP
 from nnviz.explain.numbers import output_text, percent_text
 from nnviz.explain.probe import Reading
@@ -25,7 +25,7 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
             typeset.write(painter, text, under, theme.TYPE, theme.colors.ink)
         return
     shares = np.fmax(reading.output, 0).tolist()
-    if is_ranked(project.architecture):
+    if diagram.is_ranked:
         _draw_likeliest(painter, diagram, QRectF(*head), shares, project)
         return
     left = head.left - min(max(head.left - column.x - column.breadth / 2 - 10, 0), 24)
@@ -62,7 +62,9 @@ def _draw_likeliest(
 
 
 def _draw_bar(painter: QPainter, track: QRectF, share: float, color: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # It is too pale to show steps.
     theme.draw_box(painter, track, 3, theme.colors.page)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if (length := share * track.width()) > 0.3:
         theme.draw_box(painter, track.adjusted(0, 0, length - track.width(), 0), 3, color)
 
