@@ -93,7 +93,9 @@ class Student:
         self.user.stroke([edge, edge - QPointF(0, 40), edge - QPointF(0, 90)])
 
     def unfreeze(self):
-        self.user.workspace.edit("Unfreeze", lambda p: edits.change_settings(p, frozen=0))
+        canvas = self.user.canvas
+        knob = canvas.to_widget(*canvas.lock.knob.center().toTuple())
+        self.user.stroke([knob, self.user.column(0)])
 
     def press_button(self, text):
         def shown():
@@ -482,15 +484,16 @@ def skips(s, user):
     plain_one = user.project.architecture
     assert (plain_one.depth, user.project.settings) == (20, settings)
     assert max(s.table) < 65
-    s.then(s.run_experiment)
+    (best,) = numbers(s.then(s.run_experiment))
     *smaller, own = (numbers(row.text(4))[0] for row in user.window.panels["Runs"].rows)
-    assert own + 5 < max(smaller) < four - 12
+    assert best in smaller
+    assert own + 5 < best <= max(smaller) < four - 12
     s.then(lambda: user.stroke([user.neuron(1, 2), user.neuron(2, 2), user.neuron(3, 2)]))
     assert user.project.architecture.skips == ((1, 4),)
     parameters, accuracy = numbers(s.then(s.train))
     assert parameters == plain_one.parameters == 3 * 8 + 18 * 9 * 8 + 9
     assert user.project.architecture.skips == tuple((b, b + 3) for b in range(1, 28, 3))
-    assert accuracy > 90
+    assert (user.project.architecture.depth, accuracy > 90) == (29, True)
     s.then(s.panel.run.click)
     _, without, with_skips = np.reshape(s.table, (3, 3)).T
     assert without.max() < 65 < 90 < with_skips.min()
