@@ -9,8 +9,8 @@ import numpy as np
 
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.handwriting.hand import Hand
-from nnviz.data.handwriting.strokes import SIDE, picture_of
-from nnviz.data.inputs import Pictures
+from nnviz.data.handwriting.strokes import picture_of
+from nnviz.data.inputs import Digits
 from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Matrix
 
@@ -48,7 +48,7 @@ def thirty_letters(seed: int = 0) -> Dataset:
 
     train, validation, test = map(written, (30, 200, 200))
     letters = Classes(tuple(FORMS), "letter")
-    return Dataset(LETTERS, Pictures(SIDE, SIDE), letters, train, test, validation=validation)
+    return Dataset(LETTERS, Digits(), letters, train, test, validation=validation)
 
 
 def _points(stroke: str) -> Matrix:

@@ -127,8 +127,8 @@ class ActivationsPanel(Panel):
         self.surface.setToolTip("A layer is drawn from −1 to 1, or over the range below it")
         self.chart = ChartPlot()
         self._plot = self.chart_when_ready(self.chart)
-        self.header.addWidget(which := LayerChoice(self.refresh))
-        self.which = which
+        self.which = LayerChoice(self.refresh)
+        self.body.addWidget(self.which, alignment=Qt.AlignmentFlag.AlignLeft)
         self.choice = self.add_choice("Whose activations are shown", False)
         self.scale = Scale("The colors of the values, over each layer's range")
         self.body.addLayout(row(self.surface, self.scale, self.chart, spacing=0), 1)

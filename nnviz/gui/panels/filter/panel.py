@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtGui import QHideEvent
 
 from nnviz.document.kernels import READY_KERNELS, use_ready_kernel
 from nnviz.explain.close_up import CloseUp, Spot, channel_names, map_of, sliding_layers
@@ -17,8 +17,6 @@ from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.card import Choice, add_action, button, passing_menu
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
-
-NARROW = 480
 
 
 class FilterPanel(Panel):
@@ -36,7 +34,7 @@ class FilterPanel(Panel):
         self.channels = Choice("Which of the channels that it reads", self._choose_channel)
         self.play = button("Slide", self._switch_slide, "Move it across the picture", "small")
         self.ready = button(
-            "Ready kernels", self._offer_kernels, "Set this filter to a well-known one", "small"
+            "Kernels", self._offer_kernels, "Set this filter to a well-known one", "small"
         )
         fix_size(self.play, 50)
         self.readout.hide()
@@ -88,9 +86,6 @@ class FilterPanel(Panel):
             self._fill_header(view)
         probe = workspace.probe
         self.remark.setText(f"{probe.title(project.data) if probe else 'The blank pad'}  ")
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.ready.setText("Ready kernels" if self.width() > NARROW * self.factor else "Kernels")
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
