@@ -227,6 +227,12 @@ class Dataset:
         return self.target.outputs
 
     @property
+    def noun(self) -> str:
+        """What one point is called. Handwriting with other classes than digits is no digit."""
+        is_other = self.input.is_handwriting and not all(map(str.isdigit, self.classes))
+        return "picture" if is_other else self.input.noun
+
+    @property
     def input_names(self) -> tuple[str, ...]:
         return self.input.names
 

@@ -39,7 +39,7 @@ class Probe:
             return f"Point {self.index + 1}"
         if data.is_stand_in and data.input.image_shape and not data.input.is_handwriting:
             return f"Sample picture {self.index + 1}"
-        return f"{NAMES[self.origin].capitalize()} {data.input.noun} {self.index + 1:,}"
+        return f"{NAMES[self.origin].capitalize()} {data.noun} {self.index + 1:,}"
 
 
 @dataclass(frozen=True, eq=False)

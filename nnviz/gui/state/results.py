@@ -81,7 +81,7 @@ class Results(QObject):
         count = len(data.splits[self.origin])
         some = f"{score.points:,} of " if score and score.points < count else ""
         kind = "" if data.is_typed else f"{NAMES[self.origin]} "
-        return f"{some}{count:,} {kind}{data.input.noun}{'' if count == 1 else 's'}"
+        return f"{some}{count:,} {kind}{data.noun}{'' if count == 1 else 's'}"
 
     def judge(self, origin: Origin) -> None:
         self._origin = origin

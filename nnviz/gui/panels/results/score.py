@@ -72,7 +72,7 @@ class ScorePanel(Panel):
         results, data = self.desk.results, self.workspace.project.data
         score, origins = results.score, results.origins
         if self.shown.differs("points", origins, results.origin, data):
-            options = [(each, f"{NAMES[each].capitalize()} {data.input.noun}s") for each in origins]
+            options = [(each, f"{NAMES[each].capitalize()} {data.noun}s") for each in origins]
             self.points.offer(options, results.origin)
             self.points.setVisible(len(origins) > 1 and not data.is_stand_in)
         is_balanced = self.workspace.project.settings.balance

@@ -59,7 +59,7 @@ def _name(part: Neuron | Channel, project: Project) -> str:
 def _liked(project: Project, part: Neuron | Channel, searches: bool, breathe: Breathe) -> Drawn:
     data, is_picture = project.data, bool(project.data.input.image_shape)
     shown = [(MADE, Probe(ideal_input(project, part, breathe), "drawing"))]
-    sentence, noun = "Gradient ascent made this input to excite it.", data.input.noun
+    sentence, noun = "Gradient ascent made this input to excite it.", data.noun
     if not searches:
         sentence += "" if data.is_stand_in else f" Looking through the training {noun}s…"
     elif not data.is_stand_in:
