@@ -2,25 +2,27 @@
 
 import argparse
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from nnviz.cli.output import progress_bar
+from nnviz.cli.output import progress_bar, tell
 from nnviz.cli.parsing import Parser, add_reading
 from nnviz.data.dataset import Dataset
 from nnviz.data.numerals import read_batch_size, read_learning_rate, read_number, read_whole_number
 from nnviz.data.sources import NAMES, load_data
-from nnviz.document.defaults import defaults_for
+from nnviz.document.edits import with_settings
 from nnviz.document.experiments.variables import VARIABLES
 from nnviz.document.layer_text import FORMS, read_layers
 from nnviz.document.project import Project, for_stopping_early
+from nnviz.document.transfer import transfer
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.engine.settings import MAX_COUNT
-from nnviz.errors import InputError, listing, plain_name, whole_number
+from nnviz.errors import InputError, listing, look_up, plain_name, whole_number
 
 Flags = Mapping[str, Callable[[str], Any]]
 """By its name, how each flag's text is read. One that is left out keeps the library's default."""
@@ -121,12 +123,35 @@ def data_of(arguments: argparse.Namespace) -> Dataset:
     return data.reconstructing(arguments.reconstruct)
 
 
-def new_project(arguments: argparse.Namespace, data: Dataset) -> tuple[Project, int]:
-    """Also returns the number of epochs to train it for."""
+def new_project(
+    arguments: argparse.Namespace, data: Dataset, model: Project | None = None
+) -> tuple[Project, int]:
+    """Also returns the number of epochs to train it for. It starts from `model`, if one is given."""
     given = _given(OF_THE_TRAINING, arguments)
     if given.get("patience") and arguments.validation_fraction and not data.validation:
         raise InputError("--patience needs validation points, so their fraction can't be 0.")
     data = data if given.get("patience") is None else for_stopping_early(data)
-    epochs = whole_number(given.pop("epochs", defaults_for(data).epochs), "The number of epochs", 0)
-    given.setdefault("schedule_epochs", min(max(epochs, 1), MAX_COUNT))
-    return Project.create(data, **given), epochs
+    epochs = given.pop("epochs", None)
+    project = (
+        Project.create(data, **given) if model is None else _from(model, data, arguments, given)
+    )
+    epochs = project.defaults.epochs if epochs is None else epochs
+    epochs = whole_number(epochs, "The number of epochs", 0)
+    span = given.get("schedule_epochs", min(max(epochs, 1), MAX_COUNT))
+    return replace(project, settings=replace(project.settings, schedule_epochs=span)), epochs
+
+
+def _from(
+    model: Project, data: Dataset, arguments: argparse.Namespace, given: dict[str, Any]
+) -> Project:
+    for flag in ("hidden", "degree", "init", "reconstruct"):
+        if getattr(arguments, flag) not in (None, False):
+            raise InputError(f"--from takes the model's layers and weights, so leave out --{flag}.")
+    frozen = _given({"freeze": partial(read_whole_number, what="--freeze")}, arguments).get(
+        "freeze"
+    )
+    with progress_bar() as progress:
+        project = transfer(model, data, frozen=frozen, progress=progress)
+    rate = look_up(project.defaults.learning_rates, given.get("optimizer", "adam"), "optimizer")
+    tell(project.note)
+    return with_settings(project, **{"learning_rate": rate} | given)

@@ -1,10 +1,11 @@
 """`nnviz train`."""
 
 import argparse
+from functools import partial
 
 from nnviz.cli.flags import add_flags, data_of, new_project
 from nnviz.cli.output import print_json, progress_bar, tell
-from nnviz.cli.parsing import DIVERGED, Parser
+from nnviz.cli.parsing import DIVERGED, Parser, add_pixels, load_model
 from nnviz.data.dataset import NAMES
 from nnviz.document import storage
 from nnviz.document.diagnostics import Finding, diagnose
@@ -12,7 +13,7 @@ from nnviz.document.edits import change_settings, weights_only
 from nnviz.document.evaluation import evaluate, is_estimated
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, train
-from nnviz.errors import counted, some
+from nnviz.errors import InputError, counted, some
 from nnviz.explain.numbers import baseline_text, quality_text
 
 
@@ -24,6 +25,18 @@ def parser() -> Parser:
     )
     add_flags(result)
     add = result.add_argument
+    add(
+        "--from",
+        dest="model",
+        metavar="MODEL",
+        help="start from this trained model, such as resnet18",
+    )
+    add(
+        "--freeze",
+        metavar="N",
+        help="with --from, keep layers 1 to N as they are (default: all but the last)",
+    )
+    add_pixels(result)
     add("--out", metavar="FILE.nnviz", help="save the trained project")
     add("--weights-only", action="store_true", help="save no optimizer state or history")
     add("--hide-test", action="store_true", help="report no test figure, here or in the window")
@@ -32,7 +45,12 @@ def parser() -> Parser:
 
 
 def _train(arguments: argparse.Namespace) -> int | None:
-    project, epochs = new_project(arguments, data_of(arguments))
+    for flag in ("freeze", "pixels"):
+        if arguments.model is None and getattr(arguments, flag) is not None:
+            raise InputError(f"--{flag} is for a trained model, so it needs --from.")
+    data = data_of(arguments)
+    model = None if arguments.model is None else load_model(arguments)
+    project, epochs = new_project(arguments, data, model)
     project = change_settings(project, hide_test=arguments.hide_test)
     tell(*project.data.notes)
     seconds: list[float] = []
@@ -46,7 +64,8 @@ def _train(arguments: argparse.Namespace) -> int | None:
                 remark = f"epoch {len(seconds):,}, loss {about}{trained.history.points[-1, 1]:.4g}"
                 progress(len(seconds) / epochs, remark)
 
-            project = train(project, epochs, on_epoch=on_epoch)
+            preparing = partial(progress, remark="through the frozen layers")
+            project = train(project, epochs, on_epoch=on_epoch, progress=preparing)
     except DivergedError as error:
         tell(error)
         project, failure = error.project, Finding("divergence", str(error))

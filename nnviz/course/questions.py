@@ -61,7 +61,7 @@ def value_of(quantity: Quantity, project: Project) -> float:
     _check(quantity.source, inputs, f"Layer {b}", "input")
     if quantity.of == "weight":
         return float(project.network.weights[b - 1][quantity.source, quantity.neuron - 1])
-    if needs_batch(project.architecture):
+    if needs_batch(project.architecture, project.settings.frozen):
         raise InputError(
             f"With this batch normalization, “{quantity.of}” depends on the whole batch, not on "
             "one point. Ask for a weight, or type the number."

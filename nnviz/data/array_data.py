@@ -9,7 +9,7 @@ from nnviz.data.arrays import layout
 from nnviz.data.arrays.files import Array, Stored, read_all, shape_text
 from nnviz.data.arrays.roles import Pairs, inputs_in, pairs_in, role_of
 from nnviz.data.contents import Contents
-from nnviz.data.dataset import NAMES, PHOTO_NOTE, DataOptions, Dataset, Progress, Split, as_values
+from nnviz.data.dataset import NAMES, DataOptions, Dataset, Progress, Split, as_values
 from nnviz.data.in_memory import paired_data, paired_points
 from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
@@ -58,7 +58,7 @@ def array_data(
     if needs_test and "test" not in pairs:
         said.append(f"Of those for training, {len(data.test):,} are held out for testing.")
     if isinstance(data.input, Pictures):
-        said += [f"They are read as {data.input}.", PHOTO_NOTE if data.input.channels > 1 else ""]
+        said.append(f"They are read as {data.input}.")
     used = [each for pair in pairs.values() for each in pair]
     if unused := [e.name for e in arrays if e not in used and role_of(e.name) != "names"]:
         said.insert(1, f"Not used: {some(unused)}.")

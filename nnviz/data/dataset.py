@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,11 +15,6 @@ from nnviz.data.inputs import Input, InputColumn, Numbers
 from nnviz.data.targets import Classes, Reconstruction, Target, Values, View
 from nnviz.engine.arrays import Flags, Indices, Matrix
 from nnviz.errors import InputError
-
-PHOTO_NOTE = (
-    "Dense networks are weak at photos: they learn each pixel apart from its neighbors, so they go "
-    "by color and position more than by shape. With convolution and pooling first, they do better."
-)
 
 Origin = Literal["train", "validation", "test"]
 NAMES: dict[Origin, str] = {"train": "training", "validation": "validation", "test": "test"}
@@ -158,6 +154,8 @@ class Dataset:
     generated: int = 0
     """How many generated digits follow the real ones among the training points."""
     options: DataOptions = DataOptions()
+    folders: tuple[Path, ...] = ()
+    """Where its pictures can be read again, the test pictures in the last. They are not saved."""
 
     def __post_init__(self) -> None:
         for origin, split in self.splits.items():
@@ -243,6 +241,28 @@ class Dataset:
     @property
     def classifies_digits(self) -> bool:
         return self.input.is_handwriting and self.target.softmax
+
+    @cached_property
+    def background(self) -> float | None:
+        """For pictures of figures on a plain ground, its brightness from 0 to 1. Else None."""
+        if min(self.input.image_shape[:2], default=0) < 3 or self.train.stored.dtype != np.uint8:
+            return None
+        x = self.train.stored[:: len(self.train) // 100 + 1].reshape(-1, *self.input.shape)
+        rims = np.hstack([x[:, 0], x[:, -1], x[:, :, 0], x[:, :, -1]]).mean(axis=2) / 255
+        grounds = np.median(rims, axis=1, keepdims=True)
+        is_plain = np.median((np.abs(rims - grounds) < 0.08).mean(axis=1)) > 0.8
+        return float(np.median(grounds)) if is_plain else None
+
+    @property
+    def has_drawings_on_paper(self) -> bool:
+        """Or on any plain ground, unless they are small, light on black and so like MNIST's."""
+        is_like_mnist = self.input.image_shape == (28, 28) and (self.background or 0) < 0.1
+        return self.background is not None and not is_like_mnist
+
+    @property
+    def has_photos(self) -> bool:
+        shape = self.input.image_shape
+        return min(shape[:2], default=0) >= 16 and (len(shape) == 3 or self.background is None)
 
     @property
     def axes(self) -> int:

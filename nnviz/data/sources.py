@@ -84,6 +84,7 @@ def load_data(
                 data = paired_data(source, options, group=group, tidy=tidy)
             elif found and not found.is_table:
                 data = data_in(found, options, needs_test, reading, tidy)
+                data = read_from(data, path)
             else:
                 options = catalog.checked(options)
                 table = _read(found.path if found else source, encoding, tidy, reading)
@@ -117,7 +118,14 @@ def with_test_data(
     name = path.name if (path := _path(source)) else "the test data"
     test, left_out = (test, []) if allows_copies else new_to(data, test, name)
     said = f"Only {name} is used for testing: {counted(len(test), 'point')}."
-    return with_test(data, test, said, *notes, *left_out)
+    folders = (data.folders[0], path.absolute()) if data.folders and path else ()
+    return replace(with_test(data, test, said, *notes, *left_out), folders=folders)
+
+
+def read_from(data: Dataset, path: Path | None) -> Dataset:
+    """It remembers where its pictures lie, so that a network can have them in its own size."""
+    has_files = data.input.image_shape and data.train.names is not None
+    return replace(data, folders=(path.absolute(),)) if path and has_files else data
 
 
 def with_other_tables(

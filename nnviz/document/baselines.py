@@ -1,7 +1,6 @@
 """Whether a trained network does better than always giving the same answer."""
 
 from nnviz.data.dataset import NAMES, Dataset
-from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Score, Scores
 from nnviz.document.history import BEST_WEIGHTS
 from nnviz.document.project import Project
@@ -81,4 +80,4 @@ def _has_had_time(project: Project) -> bool:
     if marks and marks[-1].label == BEST_WEIGHTS:  # Training has ended, for lack of progress.
         return True
     least = LEAST_STEPS_IF_UNEVEN if could_balance(project) else LEAST_STEPS
-    return epochs >= defaults_for(project.data).epochs or epochs * project.steps_per_epoch >= least
+    return epochs >= project.defaults.epochs or epochs * project.steps_per_epoch >= least

@@ -31,9 +31,12 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
         count = min(max(int(LONG / seconds_for(architecture, 1)), LEAST_PICTURES), MOST_PICTURES)
         rows = sample_rows(len(rows), min(count, len(rows)))
     at_once = points_within(architecture, LONG, 100 if architecture.reads_pictures else 4096)
-    network = _calibrated(project) if architecture.has_statistics else project.network
-    dead = [np.ones(shape[-1], bool) for shape in architecture.output_shapes[1:]]
+    shapes, frozen = enumerate(architecture.output_shapes[1:], 1), project.settings.frozen
+    dead = [np.full(shape[-1], b > frozen) for b, shape in shapes]
     dead[-1][:] = project.settings.loss != "cross_entropy"  # Its slope bypasses the last h′.
+    if not any(map(np.any, dead)):
+        return frozenset()
+    network = _calibrated(project) if architecture.has_statistics else project.network
     stuck_at = [a[0] for a in network.signals(points.take(rows[:1])[0]).a]
     for part in chunks(architecture, len(rows), at_once):
         # The first points clear most neurons, and the rest are spent only on those still in doubt.
@@ -46,7 +49,13 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
 def _calibrated(project: Project) -> Network:
     """Running statistics lag behind the weights, which would make neurons seem dead."""
     network, x = project.network, project.sample(points_within(project.architecture, LONG, 200))[0]
-    run = Propagation(network.architecture, len(x), network.theta.dtype, calibrates=True)
+    run = Propagation(
+        network.architecture,
+        len(x),
+        network.theta.dtype,
+        calibrates=True,
+        frozen=project.settings.frozen,
+    )
     with np.errstate(all="ignore"):
         run.forward(network.weights, network.statistics, x)
     both = zip(run.layers, network.statistics, strict=True)

@@ -9,7 +9,10 @@ from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
 from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.dropout import Dropout
+from nnviz.engine.layers.pooling import MaxPool
 
 
 def _rates(sgd: float, momentum: float, adam: float) -> Mapping[str, float]:
@@ -20,7 +23,7 @@ def _rates(sgd: float, momentum: float, adam: float) -> Mapping[str, float]:
 
 
 class Defaults(NamedTuple):
-    hidden: tuple[Layer, ...]
+    hidden: tuple[AnyLayer, ...]
     epochs: int
     batch_size: int | None = 32
     learning_rates: Mapping[str, float] = _rates(0.1, 0.03, 0.01)
@@ -44,6 +47,8 @@ _BY_DATA = {
 
 # A filter reads a few pixels, so a picture's brightness doesn't set the size of its steps.
 _RATES_FOR_FILTERS = _rates(0.05, 0.01, 0.001)
+# A network as deep as ResNet-18 comes trained, and larger steps would undo that.
+_RATES_FOR_FINE_TUNING = _rates(0.005, 0.001, 0.0001)
 
 
 def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = (), frozen: int = 0) -> Defaults:
@@ -53,8 +58,12 @@ def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = (), frozen: int = 0
         return _for_autoencoder(data, defaults)
     if frozen and isinstance(data.input, Pictures) and not any(e.mixes for e in layers[frozen:-1]):
         return _for_last_layer(data, defaults)
-    if any(layer.window.all_channels for layer in layers):
-        return defaults._replace(learning_rates=_RATES_FOR_FILTERS)
+    if filters := sum(layer.window.all_channels for layer in layers):
+        rates = _RATES_FOR_FILTERS if filters < 12 else _RATES_FOR_FINE_TUNING
+        if data.has_photos:
+            epochs = min(_epochs(len(data.train), defaults.batch_size or 32, 600), 40)
+            defaults = defaults._replace(epochs=epochs)
+        return defaults._replace(learning_rates=rates)
     return defaults
 
 
@@ -63,6 +72,8 @@ def _for_data(data: Dataset) -> Defaults:
         return _for_pictures(data)._replace(hidden=_BY_DATA["mnist"].hidden)
     if is_built_in(data) and data.name in _BY_DATA:
         return _BY_DATA[data.name]
+    if data.has_photos:
+        return _for_pictures(data)._replace(hidden=_for_photos(min(data.input.image_shape[:2])))
     if isinstance(data.input, Pictures):
         return _for_pictures(data)
     if data.input.names and not is_built_in(data):
@@ -84,6 +95,17 @@ def _for_autoencoder(data: Dataset, usual: Defaults) -> Defaults:
     sgd = float(f"{min(0.03, 0.4 / data.outputs):.1g}")
     hidden = side, Layer(2 if data.inputs > 2 else 1, "identity"), side
     return Defaults(hidden, max(usual.epochs, 10), usual.batch_size, _rates(sgd, sgd / 5, adam))
+
+
+def _for_photos(side: int) -> tuple[AnyLayer, ...]:
+    """Convolution and pooling in turn, until the maps are a few pixels wide."""
+    layers: list[AnyLayer] = []
+    while side >= 16 or (side >= 8 and len(layers) < 4):
+        stride = max(side // 48, 1)
+        size = max(3, stride + 1)
+        layers += [Conv(32 if layers else 16, size, "relu", stride=stride), MaxPool(2)]
+        side = ((side - size) // stride + 1) // 2
+    return (*layers, Dropout(0.5))
 
 
 def _for_last_layer(data: Dataset, usual: Defaults) -> Defaults:

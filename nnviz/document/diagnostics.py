@@ -17,7 +17,7 @@ from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
 from nnviz.document.timeline import comparable_losses
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.budget import LONG, points_within
+from nnviz.engine.budget import LONG, MOST_VALUES, points_within
 from nnviz.engine.network import Signals
 from nnviz.engine.trainer import Breathe, carry_on
 
@@ -57,9 +57,9 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
 
 
 def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]:
-    x, y = project.sample(SAMPLE)
+    x, y = project.sample(min(SAMPLE, max(MOST_VALUES // 8 // project.data.inputs, 2)))
     some = x[: points_within(project.architecture, LONG, SAMPLE)]
-    signals = project.network.signals(some, calibrated=True)
+    signals = project.network.signals(some, calibrated=True, frozen=project.settings.frozen)
     fits_badly = _fits_badly(project, scores, y)
     messages = {
         "divergence": _explosion(project, scores),
@@ -144,7 +144,7 @@ def _linear_layers(project: Project) -> str:
 def _harsh_dropout(project: Project) -> str:
     for b, layer in enumerate(project.architecture.layers, 1):
         width = project.architecture.widths[b]
-        if (chance := layer.drop_rate**width) > 0.1:
+        if b > project.settings.frozen and (chance := layer.drop_rate**width) > 0.1:
             values = "its only value" if width == 1 else f"all {width} of its values"
             return (
                 f"The dropout in layer {b} drops {values} for {chance:.0%} of the points, and "
@@ -156,7 +156,8 @@ def _harsh_dropout(project: Project) -> str:
 def _symmetry(project: Project) -> str:
     for b in project.architecture.mixing[:-1]:
         W = project.network.weights[b - 1]
-        if project.checkpoint.step and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
+        has_learned = project.checkpoint.step and b > project.settings.frozen
+        if has_learned and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
             alike = f"The {project.architecture.layers[b - 1].unit}s of layer {b} are all alike."
             cure = "They get the same gradient, so they stay alike. Start from random weights."
             return f"{alike} {cure}"
@@ -169,7 +170,7 @@ def _dead_relus(project: Project, signals: Signals, fits_badly: bool, breathe: B
         *pixels, count = architecture.output_shapes[b]
         most = (0.5 if fits_badly else 0.8) * count
         off = np.sum(z.max(axis=0).reshape(-1, count).max(axis=0) <= 0)
-        if layer.activation != "relu" or off <= most or not z.any():
+        if b <= project.settings.frozen or layer.activation != "relu" or off <= most or not z.any():
             continue
         if (dead := sum(where == b for where, _ in dead_neurons(project, breathe))) > most:
             points = "every picture tried" if architecture.reads_pictures else "every point"
@@ -183,7 +184,7 @@ def _dead_relus(project: Project, signals: Signals, fits_badly: bool, breathe: B
 
 def _saturation(project: Project, signals: Signals) -> str:
     for b, layer in enumerate(project.architecture.layers[:-1], 1):
-        if layer.activation in ("tanh", "sigmoid"):
+        if b > project.settings.frozen and layer.activation in ("tanh", "sigmoid"):
             low, high = project.architecture.activations[b - 1].values
             off_center = np.abs(2 * signals.a[b - 1] - low - high) / (high - low)
             if (share := float(np.mean(off_center > 0.98))) > 0.75:
@@ -226,6 +227,8 @@ def _gap(project: Project, scores: Scores) -> str:
 
 
 def _remedies(project: Project) -> str:
+    if project.settings.frozen:
+        return "more data or an L2 penalty"
     dropout = "more dropout" if project.architecture.drops else "dropout"
     can_augment = project.data.input.augmentations and not project.settings.augment
     data = "augmentation" if can_augment else "more data"

@@ -20,7 +20,7 @@ from nnviz.document.project import (
     for_stopping_early,
     input_shape,
 )
-from nnviz.document.starting_weights import redrawn
+from nnviz.document.starting_weights import is_as_drawn, redrawn
 from nnviz.document.surgery.learned import named
 from nnviz.document.surgery.spans import remaining, reordered
 from nnviz.engine.layers import AnyLayer
@@ -65,6 +65,8 @@ def _with_other_frozen(project: Project, settings: Settings) -> Project:
     # Going back to the best weights so far would change layers that are frozen now.
     history = replace(project.history, best=None)
     start = replace(project.checkpoint, moments=(), updates=0)
+    if is_as_drawn(start, old):
+        start = replace(start, borrowed=settings.frozen)
     return replace(project, settings=settings, checkpoint=start, history=history).noting(*notes)
 
 
@@ -104,14 +106,15 @@ def set_weights(project: Project, layer: int, where: Any, values: ArrayLike) -> 
 
 def reset(project: Project) -> Project:
     """Go back to the weights that the seed gives this architecture. Frozen layers stay."""
-    return replace(
-        project, checkpoint=redrawn(project.network, project.settings), history=History()
-    )
+    start = redrawn(project.checkpoint, project.architecture, project.settings)
+    return replace(project, checkpoint=start, history=History())
 
 
 def restart(project: Project) -> Project:
     """Begin a new run from the present weights."""
-    return with_weights(project, project.network)
+    return with_weights(project, project.network).with_checkpoint(
+        borrowed=project.checkpoint.borrowed
+    )
 
 
 def weights_only(project: Project) -> Project:
@@ -127,6 +130,8 @@ def set_seed(project: Project, seed: int) -> Project:
 
 
 def set_scaling(project: Project, scale: bool) -> Project:
+    if project.settings.frozen:
+        raise InputError("The frozen layers need their inputs as they are. Unfreeze them first.")
     preprocessing = Preprocessing.fit(project.data, scale, project.preprocessing.degree)
     return reset(replace(project, preprocessing=preprocessing))
 
@@ -135,10 +140,27 @@ def resample(project: Project, data: Dataset) -> Project:
     """Take another sample or split of the same data.
 
     Training starts over, because the old weights may have learned what are now test points.
+    Layers that are borrowed from a network for other data can't have, and so they stay.
     """
-    old = project.preprocessing
-    preprocessing = Preprocessing.fit(data, old.scales, old.degree)
-    return reset(replace(project, data=data, preprocessing=preprocessing))
+    old, borrowed, frozen = (
+        project.preprocessing,
+        project.checkpoint.borrowed,
+        project.settings.frozen,
+    )
+    if borrowed == project.architecture.depth:
+        return restart(replace(project, data=data))
+    preprocessing = old if borrowed else Preprocessing.fit(data, old.scales, old.degree)
+    start = redrawn(
+        project.checkpoint, project.architecture, replace(project.settings, frozen=borrowed)
+    )
+    new = replace(
+        project, data=data, preprocessing=preprocessing, checkpoint=start, history=History()
+    )
+    if frozen <= borrowed:
+        return new
+    return change_settings(new, frozen=borrowed).noting(
+        "Frozen layers that have learned from these points start over too, and are unfrozen."
+    )
 
 
 def set_validation(project: Project, fraction: float) -> Project:

@@ -83,6 +83,8 @@ class Document:
         """Here, or before it was opened: an imported network has made no updates of its own."""
         if project.checkpoint.step:
             return True
+        if project.checkpoint.borrowed and not is_as_drawn(project.checkpoint, project.settings):
+            return True
         if self.saved is None or project.data.is_for_stepping:
             return False
         return not any(is_as_drawn(p.checkpoint, p.settings) for p in (self.saved, project))

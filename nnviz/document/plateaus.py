@@ -4,7 +4,6 @@ from math import sqrt
 
 import numpy as np
 
-from nnviz.document.defaults import defaults_for
 from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
@@ -54,7 +53,7 @@ def _from_neighbors(x: Matrix, y: Matrix) -> Matrix:
 def is_held_back(project: Project, score: Score) -> bool:
     """Whether a penalty weighs much beside the loss, or has already crushed a layer's weights."""
     settings, architecture = project.settings, project.architecture
-    weights = architecture.penalized(project.network.weights)
+    weights = architecture.penalized(project.network.weights, settings.frozen)
     crushed = any(w.size and w.std() < architecture.spread(b) / 4 for b, w in enumerate(weights, 1))
     is_strong = settings.l1 + settings.l2 >= 0.005
     return settings.penalty(weights) > score.loss / 10 or (is_strong and crushed)
@@ -65,11 +64,13 @@ def advice(project: Project, dead: int) -> str:
     settings, architecture = project.settings, project.architecture
     hidden = [architecture.output_shapes[b] for b in architecture.mixing[:-1]]
     gamma = project.learning_rate
-    suited = defaults_for(project.data, architecture.layers).learning_rates[settings.optimizer]
+    suited = project.defaults.learning_rates[settings.optimizer]
     if gamma <= suited / 20:
         if gamma < settings.learning_rate / 20:
             return f"The schedule has taken the learning rate down to {gamma:.2g}. Lengthen it."
         return f"The learning rate {gamma:.2g} hardly moves the weights. Try {suited:g}."
+    if settings.frozen and gamma < suited * 20:
+        return "The frozen layers may not give the others what this data needs. Unfreeze some."
     is_scaled = project.preprocessing.scales or architecture.starting_statistics[0].size
     if project.data.input.names and not is_scaled:
         return "The inputs are not scaled, so the largest drown out the rest. Scale them."

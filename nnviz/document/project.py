@@ -96,7 +96,8 @@ class Project:
         check_setting_names(more)
         data = data.reconstructing() if reconstruct else data
         data = data if more.get("patience") is None else for_stopping_early(data)
-        defaults = defaults_for(data, hidden or ())
+        hidden = defaults_for(data).hidden if hidden is None else hidden
+        defaults = defaults_for(data, hidden)
         if learning_rate is None:
             learning_rate = look_up(defaults.learning_rates, optimizer, "optimizer")
         size = defaults.batch_size if batch_size is None else batch_size
@@ -108,7 +109,7 @@ class Project:
             seed=seed,
             **more,
         )
-        layers = [*(defaults.hidden if hidden is None else hidden), data.target.output_layer]
+        layers = [*hidden, data.target.output_layer]
         preprocessing = Preprocessing.fit(data, bool(data.input.names), degree)
         inputs = inputs_for(data, preprocessing.degree, layers)
         architecture = Architecture(inputs, layers, data.target.softmax)

@@ -20,20 +20,21 @@ def drawn(architecture: Architecture, settings: Settings, dtype: DTypeLike) -> C
     origin = settings.seed, settings.initialization
     network = Network.initialize(architecture, *origin).astype(dtype)
     _DRAWN[network] = origin
-    return Checkpoint(network)
+    return Checkpoint(network, borrowed=settings.frozen)
 
 
-def redrawn(network: Network, settings: Settings) -> Checkpoint:
-    """Its frozen layers, and then starting weights. A last layer that learns alone starts at 0."""
-    architecture, frozen, dtype = network.architecture, settings.frozen, network.theta.dtype
+def redrawn(old: Checkpoint, architecture: Architecture, settings: Settings) -> Checkpoint:
+    """The old frozen layers, and then starting weights. A last layer that learns alone gets 0."""
+    network, frozen, dtype = old.network, settings.frozen, old.network.theta.dtype
     if not frozen:
         return drawn(architecture, settings, dtype)
     if frozen == architecture.depth - 1 and settings.initialization == "suited":
-        fresh: Sequence[Matrix] = [np.zeros_like(network.weights[-1])]
+        fresh: Sequence[Matrix] = [np.zeros(architecture.shapes[-1], dtype)]
     else:
         fresh = drawn(architecture, settings, dtype).network.weights[frozen:]
     statistics = network.statistics[:frozen] + architecture.starting_statistics[frozen:]
-    return Checkpoint(Network(architecture, [*network.weights[:frozen], *fresh], statistics))
+    network = Network(architecture, [*network.weights[:frozen], *fresh], statistics)
+    return Checkpoint(network, borrowed=min(old.borrowed, frozen))
 
 
 def is_as_drawn(checkpoint: Checkpoint, settings: Settings) -> bool:

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Progress
+from nnviz.data.copies import among
+from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.fitting import fitted
+from nnviz.data.groups import in_groups_of
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.defaults import defaults_for
 from nnviz.document.other_data import with_data
@@ -14,7 +16,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
-from nnviz.errors import of_type
+from nnviz.errors import InputError, counted, of_type
 
 
 def transfer(
@@ -31,6 +33,7 @@ def transfer(
     """
     old, data = of_type(project, Project, "transfer").data, of_type(data, Dataset, "transfer")
     data = fitted(data, old.input, progress)
+    data = _tested_on_new_points(data, old)
     data = data.reconstructing() if old.target.reconstructs else data
     preprocessing, keeps_last = project.preprocessing, _has_same_target(old, data)
     if keeps_last:
@@ -55,8 +58,33 @@ def transfer(
         settings, learning_rate=defaults.learning_rates["adam"], batch_size=defaults.batch_size
     )
     settings = fitting_batch_size(architecture, settings, len(data.train))
-    new = Project(data, preprocessing, settings, Checkpoint(network), given_to=project.given_to)
+    start = Checkpoint(network, borrowed=architecture.depth)
+    new = Project(data, preprocessing, settings, start, given_to=project.given_to)
     return new.noting(_summary(new, keeps_last))
+
+
+def _tested_on_new_points(data: Dataset, old: Dataset) -> Dataset:
+    """Points that the network has already learned from can't test it."""
+    if not old.can_be_split or not data.can_be_split or old.inputs != data.inputs:
+        return data
+    is_alike = not old.is_stand_in and old.train.stored.dtype == data.train.stored.dtype
+    if not is_alike or np.array_equal(old.test.stored, data.test.stored):
+        return data
+
+    def bare(split: Split) -> Split:
+        return Split(split.stored, np.zeros(len(split), int), split.gaps)
+
+    is_known = among(bare(data.test), bare(old.pool), old.input) | in_groups_of(data.test, old.pool)
+    if is_known.all():
+        raise InputError(
+            f"The network has already trained on every test point of {data.name}, so they can't "
+            "test it."
+        )
+    if not is_known.any():
+        return data
+    said = f"Left out {counted(int(is_known.sum()), 'test point')} that the network has trained on."
+    test = data.test.picked(np.flatnonzero(~is_known))
+    return replace(data, test=test, notes=(said, *data.notes))
 
 
 def _has_same_target(old: Dataset, new: Dataset) -> bool:

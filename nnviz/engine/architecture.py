@@ -234,9 +234,10 @@ class Architecture:
         W[:1] = 0
         return W
 
-    def penalized(self, weights: Sequence[Matrix]) -> list[Matrix]:
-        """The rows of each W⁽ᵇ⁾ that a penalty applies to."""
-        return [W[layer.penalized] for layer, W in zip(self.layers, weights, strict=True)]
+    def penalized(self, weights: Sequence[Matrix], frozen: int = 0) -> list[Matrix]:
+        """The rows of each W⁽ᵇ⁾ that a penalty applies to. A frozen layer has none."""
+        both = enumerate(zip(self.layers, weights, strict=True))
+        return [W[:0] if i < frozen else W[layer.penalized] for i, (layer, W) in both]
 
     def matrices(self, theta: Vector) -> tuple[Matrix, ...]:
         """View a flat vector, with one entry for each parameter, as W⁽¹⁾ … W⁽ᴮ⁾."""

@@ -121,14 +121,15 @@ class Network:
                 f[part] = passes[len(x[part])].forward(self.weights, self.statistics, x[part])
         return f
 
-    def signals(self, X: ArrayLike, *, calibrated: bool = False) -> Signals:
+    def signals(self, X: ArrayLike, *, calibrated: bool = False, frozen: int = 0) -> Signals:
         """Like calling the network, but keep every z and a.
 
-        Running statistics lag behind the weights. `calibrated` takes those of X in their place.
+        Running statistics lag behind the weights. `calibrated` takes those of X in their place,
+        but for the first `frozen` layers.
         """
         x = as_rows(X, self.architecture.widths[0], "X")
         dtype = np.result_type(x, self.theta)
-        run = Propagation(self.architecture, len(x), dtype, calibrates=calibrated)
+        run = Propagation(self.architecture, len(x), dtype, calibrates=calibrated, frozen=frozen)
         with np.errstate(all="ignore"):
             return Signals(run.z, run.a, run.forward(self.weights, self.statistics, x))
 

@@ -43,10 +43,11 @@ def principal_plane(path: Sequence[Vector]) -> Plane | None:
     return _spanned(path[-1], directions)
 
 
-def random_plane(network: Network, seed: int) -> Plane:
+def random_plane(network: Network, seed: int, frozen: int = 0) -> Plane:
     """Each layer moves in proportion to its own weights, or one would drown out the rest."""
     random = random_stream(seed, Purpose.PLANE)
     directions = random.normal(size=(2, network.architecture.parameters))
+    directions[:, : sum(W.size for W in network.weights[:frozen])] = 0
     for direction in directions:
         for part, size in zip(network.architecture.matrices(direction), network.sizes, strict=True):
             part *= size or 1

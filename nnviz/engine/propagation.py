@@ -23,6 +23,7 @@ class Propagation:
     A `quick` one joins layers where that saves time. Its lists then hold only the last layer in
     its place, and it can go backward only if it `trains`. In one that `calibrates`, a layer with
     running statistics takes those of the very points instead, and still nothing is dropped.
+    The first `frozen` layers keep their running statistics even then.
     """
 
     def __init__(
@@ -33,6 +34,7 @@ class Propagation:
         sparse: bool = False,
         quick: bool = False,
         calibrates: bool = False,
+        frozen: int = 0,
         trains: bool = False,
     ) -> None:
         self._softmax, layers = architecture.softmax, architecture.layers

@@ -61,6 +61,8 @@ class Checkpoint:
     """The optimizer's vectors, laid out like `network.theta`; none before its first update."""
     updates: int = 0
     """How many updates those moments have been through."""
+    borrowed: int = 0
+    """How many of the first layers have never learned from these points, only from others."""
 
     @property
     def nbytes(self) -> int:
@@ -81,6 +83,7 @@ class Trainer:
         """`frozen_outputs` is what the network's `Base` gives for all the points, if known."""
         self.steps, self.seen, self._updates = start.step, start.seen, start.updates
         self._settings, self._points, self._breathe = settings, points, breathe
+        self._borrowed, self._first_step = start.borrowed, start.step
         self._start, self._base = start.network, Base(start.network, settings.frozen)
         self._frozen_outputs = None if settings.augment else frozen_outputs
         self._architecture = architecture = head_of(start.network.architecture, settings.frozen)
@@ -140,7 +143,10 @@ class Trainer:
         moments = tuple(np.zeros(start.theta.shape, own.dtype) for own in self._moments)
         for whole, own in zip(moments, self._moments, strict=True):
             _last(whole, len(own))[:] = own
-        return Checkpoint(network, self.steps, self.seen, moments, self._updates)
+        borrowed = self._borrowed
+        if self.steps > self._first_step:
+            borrowed = min(borrowed, self._settings.frozen)
+        return Checkpoint(network, self.steps, self.seen, moments, self._updates, borrowed)
 
     def _differentiate(self, rows: Indices, with_loss: bool) -> float:
         """Leave ∇L̂ of these points in the gradient buffer."""

@@ -16,6 +16,8 @@ def telling_weight(selected: Part | None, project: Project, reading: Reading | N
     """Most pixels are blank, so where the selection leaves a choice, take a weight with effect."""
     architecture = project.architecture
     weight = focus_of(selected, architecture)
+    if selected is None and weight.layer <= project.settings.frozen:
+        weight = Weight(min(b for b in architecture.weighted if b > project.settings.frozen), 1, 1)
     b = weight.layer
     if weight == selected or not (project.data.input.image_shape and reading):
         return weight

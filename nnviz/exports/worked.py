@@ -35,7 +35,11 @@ class Working:
         check_has_data(project)
         rows, seen = next_batch(project)
         train = project.data.train
-        points = train.picked(rows) if needs_batch(project.architecture) else train.first(1)
+        points = (
+            train.picked(rows)
+            if needs_batch(project.architecture, project.settings.frozen)
+            else train.first(1)
+        )
         return cls(Walkthrough.of(project, points, seen), focus_of(None, project.architecture))
 
     def quantities(self, notation: Notation) -> Quantities:
@@ -57,7 +61,7 @@ def exercise(working: Working, notation: Notation) -> str:
             "An exercise has to print every weight and point, and this one has too many. "
             "Make the network or the batch smaller, or export the worked solution."
         )
-    first, *later = stages(project.architecture)
+    first, *later = stages(project.architecture, project.settings.frozen)
     lines = [*sheet_of(project, notation).givens(), title("The points and the rules")]
     lines += [*stage_lines(first, q), *rules(q), title("Fill in the blanks")]
     for stage in later:
@@ -73,7 +77,7 @@ def exercise(working: Working, notation: Notation) -> str:
 
 
 def _steps(q: Quantities) -> Iterator[Line]:
-    for stage in stages(q.architecture):
+    for stage in stages(q.architecture, q.project.settings.frozen):
         yield title(stage.title)
         yield from stage_lines(stage, q)
 

@@ -121,7 +121,6 @@ def test_cat_photos_are_every_cat_and_as_many_others():
         assert_array_equal(split.y, red[:, 0, 0] == 3)
         assert np.unique(green).tolist() == batches
         assert (blue == np.arange(32)[:, None]).all()
-    assert any("weak at photos" in note for note in data.notes)
 
 
 def test_fashion_mnist_keeps_its_pixels_labels_and_split():

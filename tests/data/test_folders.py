@@ -161,10 +161,6 @@ def test_gray_pictures_have_one_input_a_pixel_even_if_saved_in_color(root):
     assert_allclose(of_class(data, "light"), 220, atol=1)
 
 
-def test_photos_come_with_a_warning(pets):
-    assert any("weak at photos" in note for note in read_folder(pets).notes)
-
-
 @pytest.mark.parametrize(
     ("image", "kind", "expected"),
     [

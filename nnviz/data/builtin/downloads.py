@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from nnviz.data.arrays.files import arrays_in, read_all
 from nnviz.data.builtin.fetching import fetch
-from nnviz.data.dataset import PHOTO_NOTE, Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Pictures
 from nnviz.data.targets import Classes
@@ -114,10 +114,7 @@ DOWNLOADS = {
         read=_cats,
         classes=("no cat", "cat"),
         input=Pictures(CIFAR_SIDE, CIFAR_SIDE, 3),
-        notes=(
-            "The cats of CIFAR-10, by Alex Krizhevsky, and as many of its other photos.",
-            PHOTO_NOTE,
-        ),
+        notes=("The cats of CIFAR-10, by Alex Krizhevsky, and as many of its other photos.",),
     ),
     "fashion-mnist": Download(
         title="Fashion-MNIST",

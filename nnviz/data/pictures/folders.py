@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from nnviz.data.dataset import PHOTO_NOTE, Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.inputs import Pictures
 from nnviz.data.pictures.folder_survey import Survey, shown
 from nnviz.data.pictures.ink import FAINTEST, SMALLEST_SIDE
@@ -21,6 +21,7 @@ from nnviz.engine.arrays import Matrix
 from nnviz.errors import InputError, counted, listing
 
 SIDE = 32
+_USUAL = Pictures(SIDE, SIDE, 3)
 FAINTEST_COLOR = 3
 """Compression may leave the channels of a gray picture a little less than this far apart."""
 WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
@@ -58,7 +59,7 @@ def read_folder(
         f"{len(points):,} pictures in {len(classes):,} classes, "
         f"read as {shape[1]} × {shape[0]} pixels in {'color' if is_color else 'gray'}. {how}"
     ).strip()
-    said = (summary, *survey.notes(classes), skipped, PHOTO_NOTE if is_color else "")
+    said = (summary, *survey.notes(classes), skipped)
     notes = tuple(filter(None, said))
     data = Dataset(survey.name, input, Classes(classes, "class"), train, test, notes=notes)
     is_drawn = needs_test and bool((parts == "train").all())
@@ -72,7 +73,7 @@ def points_in_folder(
     if not isinstance(data.input, Pictures):
         raise InputError(f"Further points for {data.name} must be a table, and {path.name} is not.")
     survey = _surveyed(path, progress, labels)
-    pictures, skipped = _read_all(survey, progress)
+    pictures, skipped = _read_all(survey, progress, data.input)
     index = {label.casefold(): number for number, label in enumerate(data.classes)}
     known = [each for each in pictures if each.label.casefold() in index]
     if not known:
@@ -82,6 +83,27 @@ def points_in_folder(
     y = [index[each.label.casefold()] for each in known]
     notes = [*survey.notes([each.label for each in known]), skipped]
     return _points(known, y, data.input.image_shape, progress), list(filter(None, notes))
+
+
+def files_by_name(path: Path, progress: Progress, labels: Labels) -> dict[str, Path]:
+    """A folder's pictures, by the names that its points get."""
+    survey = _surveyed(path, progress, labels)
+    return dict(zip(_names(survey), (file for *_, file in survey.files), strict=True))
+
+
+def image_for(source: Path | BinaryIO, name: str, input: Pictures) -> Image.Image:
+    """Decoded finely enough for that input."""
+    return _opaque(source, name, max(4 * SIDE, 2 * max(input.shape)))
+
+
+def pixels_for(image: Image.Image, input: Pictures) -> Pixels:
+    """In the input's size and colors. A drawing becomes light on black, like a digit of MNIST."""
+    if input.is_handwriting and (image.size != input.shape[:2] or np.median(image) > 25):
+        from nnviz.data.pictures.pages import drawing_on  # SciPy is slow to load.
+
+        return (255 * drawing_on(image.convert("RGB"))).round().astype(np.uint8)
+    image = _resized(image, input.image_shape, input.crop)
+    return np.asarray(image.convert("L" if input.channels == 1 else "RGB"))
 
 
 def read_picture(
@@ -132,24 +154,32 @@ def _points(
     return Split(x, np.array(labels, np.int64), names=names)
 
 
-def _read_all(survey: Survey, progress: Progress) -> tuple[list[_Picture], str]:
-    """Return the pictures, of which the small ones keep their size, and a note on any failures."""
-    pictures, failures = [], []
+def _names(survey: Survey) -> list[str]:
     # A name starts below the folder that they all share, so it tells nothing of the user's disk.
     shared = commonpath([path.absolute().parent for *_, path in survey.files] or [Path()])
+    return [shown(path.absolute().relative_to(shared).as_posix()) for *_, path in survey.files]
+
+
+def _read_all(
+    survey: Survey, progress: Progress, input: Pictures | None = None
+) -> tuple[list[_Picture], str]:
+    """Return the pictures and a note on any failures. Without an input, small ones stay small."""
+    pictures, failures, names = [], [], _names(survey)
     for done, (part, label, path) in enumerate(survey.files):
         progress(0.9 * done / len(survey.files))
         try:
-            image = _opaque(path, shown(f"{path.parent.name}/{path.name}"))
+            image = image_for(path, shown(f"{path.parent.name}/{path.name}"), input or _USUAL)
         except InputError as error:
             if path.suffix:
                 failures.append(str(error))
             else:
                 survey.strays.append("")
             continue
-        image = _resized(image, (SIDE, SIDE)) if max(image.size) > SIDE else image
-        name = shown(path.absolute().relative_to(shared).as_posix())
-        pictures.append(_Picture(part, label, np.asarray(image), name))
+        if input or max(image.size) > SIDE:
+            pixels = pixels_for(image, input or _USUAL)
+        else:
+            pixels = np.asarray(image)
+        pictures.append(_Picture(part, label, pixels, names[done]))
     if not failures:
         return pictures, ""
     if not pictures:

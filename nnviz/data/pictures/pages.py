@@ -64,6 +64,19 @@ def read_page(source: Path | BinaryIO, name: str) -> Page:
     )
 
 
+def drawing_on(image: Image.Image) -> Matrix:
+    """All of a picture's ink as one figure, prepared like a digit. It is black if there is none."""
+    image = image.resize(working_size(image), Image.Resampling.BILINEAR)
+    inks = ink_on(image)
+    marks = list(_marks(inks[0])) if inks else []
+    if not (inks and marks):
+        return np.zeros((SIDE, SIDE), np.float32)
+    marks = [mark for mark in marks if not _lines_the_edge(mark, inks[0].shape)] or marks
+    most = max(len(mark.points) for mark in marks)
+    points = np.vstack([mark.points for mark in marks if len(mark.points) > most / 50])
+    return _digit(inks[0], Mark((), points), 0).x
+
+
 def _opened(source: Path | BinaryIO, name: str) -> tuple[Image.Image, bool]:
     """The sheet or else the whole picture, and whether it is a sheet."""
     image = open_picture(source, name, LARGEST_SIDE)

@@ -11,7 +11,6 @@ from nnviz.data import splitting
 from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document import edits
-from nnviz.document.defaults import defaults_for
 from nnviz.document.experiments.results import Experiment, Group, Run
 from nnviz.document.experiments.variables import VARIABLES, label_of, text_of, varied
 from nnviz.document.project import Project
@@ -57,7 +56,7 @@ class Design:
         return count
 
     def on(self, project: Project, breathe: Breathe = carry_on) -> Experiment[Project]:
-        epochs = defaults_for(project.data).epochs if self.epochs is None else self.epochs
+        epochs = project.defaults.epochs if self.epochs is None else self.epochs
         start = partial(varied, project, epochs)
         runs = (run for each in project.experiments for run in each.runs)
         kept = sum(run.project.architecture.parameters for run in runs)
@@ -80,7 +79,9 @@ class Design:
                 seeded = edits.set_seed(project, seed)
                 for fold, data in enumerate(divided(project.data, self.folds, points)):
                     breathe()
-                    own = replace(seeded, data=data, preprocessing=fitted(data, scales, degree))
+                    own = replace(seeded, data=data)
+                    if not project.settings.frozen:  # Frozen layers need their inputs as they were.
+                        own = replace(own, preprocessing=fitted(data, scales, degree))
                     run = Run(settings=settings, seed=seed, fold=fold, project=own, epochs=epochs)
                     runs.append(run)
             groups.append(Group(tuple(runs)))

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.data.preprocessing import Preprocessing
-from nnviz.document.defaults import defaults_for
 from nnviz.document.experiments.hidden import RESHAPING, with_width
 from nnviz.document.layer_text import layers_text, read_layers
 from nnviz.document.project import Project, inputs_for
-from nnviz.document.starting_weights import drawn
+from nnviz.document.starting_weights import redrawn
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.optimizers import OPTIMIZERS
@@ -106,14 +105,15 @@ def variable(name: str) -> Variable:
 
 def variables_of(project: Project) -> list[str]:
     """The names of those that apply to it."""
-    data, hidden = project.data, project.architecture.layers[:-1]
-    layers = [f"width_{b}" for b, layer in enumerate(hidden, 1) if layer.mixes]
+    data, hidden, frozen = project.data, project.architecture.layers[:-1], project.settings.frozen
+    layers = [f"width_{b}" for b, layer in enumerate(hidden, 1) if b > frozen and layer.mixes]
     lacking = {
         "width": not layers,
         "activation": not layers,
-        "degree": not data.input.takes_preprocessing,
+        "hidden": frozen > 0,
+        "degree": frozen > 0 or not data.input.takes_preprocessing,
         "balance": not data.classes,
-        "scaling": not data.input.names,
+        "scaling": frozen > 0 or not data.input.names,
         "augment": not data.input.augmentations,
     }
     first, width, *others = VARIABLES
@@ -150,26 +150,32 @@ def varied(project: Project, epochs: int, given: Mapping[str, Any]) -> tuple[Pro
     values.pop("points", None)
     epochs = whole_number(values.pop("epochs", epochs), "The number of epochs", 1)
     old, data, preprocessing = project.architecture, project.data, project.preprocessing
-    hidden = list(values.pop("hidden", old.layers[:-1]))
+    hidden, frozen = list(values.pop("hidden", old.layers[:-1])), project.settings.frozen
     for name, change in RESHAPING.items():
-        hidden = change(hidden, values.pop(name)) if name in values else hidden
+        if name in values:
+            hidden[frozen:] = change(hidden[frozen:], values.pop(name))
     for name in list(values):
         if b := _layer_of(name):
             hidden = with_width(hidden, values.pop(name), b)
     if "scaling" in values or "degree" in values:
         scales = values.pop("scaling", preprocessing.scales)
         preprocessing = Preprocessing.fit(data, scales, values.pop("degree", preprocessing.degree))
+    is_intact = (
+        hidden[:frozen] == list(old.layers[:frozen]) and preprocessing is project.preprocessing
+    )
+    if frozen and not is_intact:
+        raise InputError("An experiment can't vary frozen layers or their inputs. Unfreeze them.")
     layers = [*hidden, old.layers[-1]]
     architecture = Architecture(inputs_for(data, preprocessing.degree, layers), layers, old.softmax)
     settings = replace(project.settings, **_implied(project, epochs, values) | values)
-    start = drawn(architecture, settings, project.network.theta.dtype)
+    start = redrawn(project.checkpoint, architecture, settings)
     return Project(data, preprocessing, settings, start, given_to=project.given_to), epochs
 
 
 def _implied(project: Project, epochs: int, values: Mapping[str, Any]) -> dict[str, Any]:
     """A learning rate that is the default stays the default, and a new schedule spans the run."""
     settings, implied = project.settings, dict[str, Any](stop_epoch=None)
-    rates = defaults_for(project.data, project.architecture.layers).learning_rates
+    rates = project.defaults.learning_rates
     if "optimizer" in values and settings.learning_rate == rates[settings.optimizer]:
         implied["learning_rate"] = look_up(rates, values["optimizer"], "optimizer")
     if "schedule" in values and settings.schedule == "constant":

@@ -82,6 +82,7 @@ class StateRecord(Struct, kw_only=True):
     best: tuple[float, float] | None
     pixels: tuple[str, Annotated[int, Meta(ge=0, le=2)]] | None = None
     given_to: str = ""
+    borrowed: Count = 0
 
 
 class RunRecord(Struct):

@@ -51,6 +51,7 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
         best=(best.epoch, best.loss) if best else None,
         pixels=preprocessing.pixels,
         given_to=project.given_to,
+        borrowed=checkpoint.borrowed,
     )
     return record, arrays
 
@@ -69,7 +70,8 @@ def unpack_state(record: StateRecord, arrays: Arrays, data: Dataset) -> Project:
     if pixels:
         look_up(PIXEL_RANGES, pixels.range, "range of pixels")
     preprocessing = Preprocessing(*scalings, check_degree(data.inputs, record.degree), pixels)
-    state = Checkpoint(network, record.step, record.seen, moments, record.updates)
+    borrowed = min(record.borrowed, architecture.depth)
+    state = Checkpoint(network, record.step, record.seen, moments, record.updates, borrowed)
     best = None
     if record.best and "best.weights.1" in arrays:  # Version 1 noted a test loss here.
         last = _network(architecture, arrays, "last.") if "last.weights.1" in arrays else None

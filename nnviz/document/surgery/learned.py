@@ -92,10 +92,7 @@ def rebuilt(
     if there is something worth keeping. If layers come, go or move, `order` has the old number of
     each new one, or 0.
     """
-    checkpoint, note, frozen = None, "", project.settings.frozen
-    if order is not None:
-        run = takewhile(lambda b: b <= frozen, order)
-        frozen = max((i for i, b in enumerate(run, 1) if b), default=0)
+    checkpoint, note, frozen = None, "", _followed(project.settings.frozen, order)
     if not is_as_drawn(project.checkpoint, project.settings):
         with np.errstate(all="ignore"):
             layers = list(carry(learned_by(project)))
@@ -104,9 +101,13 @@ def rebuilt(
         frozen = min(frozen, kept)  # Layers that start afresh have to learn.
         if any(layer.W.size for layer in layers[:kept]):
             checkpoint = _carried(project, architecture, layers[:kept])
+            borrowed = min(_followed(checkpoint.borrowed, order), kept)
+            checkpoint = replace(checkpoint, borrowed=borrowed)
         note = _note(layers, kept, starts_over=checkpoint is None) or remarks
     if checkpoint is None:
-        checkpoint = drawn(architecture, project.settings, project.network.theta.dtype)
+        checkpoint = drawn(
+            architecture, replace(project.settings, frozen=frozen), project.network.theta.dtype
+        )
         changes["history"] = History()
     data, loss = changes.get("data", project.data), project.settings.loss
     losses = suitable_losses(architecture, data)
@@ -120,6 +121,14 @@ def rebuilt(
         note = f"{note} The learning rate is now {rate:g}, which suits these layers.".strip()
     settings = replace(project.settings, loss=loss, learning_rate=rate, frozen=frozen)
     return replace(project, checkpoint=checkpoint, settings=settings, **changes).noting(note)
+
+
+def _followed(count: int, order: Sequence[int] | None) -> int:
+    """How many layers the first `count` have become."""
+    if order is None:
+        return count
+    run = takewhile(lambda b: b <= count, order)
+    return max((i for i, b in enumerate(run, 1) if b), default=0)
 
 
 def order_with(project: Project, new: Architecture, b: int) -> list[int]:

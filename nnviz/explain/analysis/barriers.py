@@ -51,7 +51,7 @@ def between_runs(
         verdict = f"rises {loss_text(crossing.barrier)} above the line between its ends, "
         verdict += "which a convex function never does."
     line = f"From this run to “{name}”, weight by weight, on {counted(loss.points, 'point')}."
-    line += conditions(project.architecture)
+    line += conditions(project)
     return replace(crossing, about=f"{line} The {crossing.quantity} {verdict}")
 
 
@@ -64,6 +64,8 @@ def across_a_swap(
     if not heights:
         activations = [layer.activation for layer in architecture.layers]
         is_linear = activations == ["identity"] and not architecture.softmax
+        if project.settings.frozen:
+            raise InputError("No hidden layer that learns has two neurons to swap. Unfreeze one.")
         bowl = " A single linear layer has one bowl, with no barrier anywhere."
         if architecture.skips:
             raise InputError("No hidden layer has two neurons to swap that no skip touches.")
@@ -77,7 +79,7 @@ def across_a_swap(
     tried = counted(pairs, "pair")
     if len(heights) < pairs:
         tried = f"the {len(heights):,} likeliest of {pairs:,} pairs"
-    tried += f", on {counted(loss.points, 'point')}.{conditions(architecture)}"
+    tried += f", on {counted(loss.points, 'point')}.{conditions(project)}"
     about = f"No barrier among {tried} "
     about += "One appears once training has given the neurons different work."
     if crossing.barrier:
@@ -118,9 +120,11 @@ def _halfway_losses(
 ) -> tuple[dict[tuple[int, int, int], float], int]:
     """Halfway through a swap, both neurons have their mean z. Only what follows is redone."""
     network, architecture, penalty = project.network, project.architecture, project.settings.penalty
-    signals, heights, pairs = network.signals(loss.x, calibrated=True), {}, 0
+    signals = network.signals(loss.x, calibrated=True, frozen=project.settings.frozen)
+    heights, pairs = {}, 0
     weights = architecture.matrices(network.theta.copy())
-    layers = [b for b in architecture.mixing[:-1] if not _meets_a_skip(architecture, b)]
+    free = [b for b in architecture.mixing[:-1] if b > project.settings.frozen]
+    layers = [b for b in free if not _meets_a_skip(architecture, b)]
     for done, b in enumerate(layers):
         z, before, h = signals.z[b - 1], signals.a[b - 1], architecture.activations[b - 1]
         a, cut = before.copy(order="K"), architecture.last_cut(b)

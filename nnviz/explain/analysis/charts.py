@@ -117,9 +117,16 @@ def weight_sizes(project: Project, notation: Notation) -> Chart:
 def gradient_sizes(project: Project, notation: Notation) -> Chart:
     """As training sees them: with dropout, and with the statistics of the batch."""
     x, y = project.sample(max(affordable_points(project, 16, 1000) // 4, 2))
-    settings, layers = project.settings, project.architecture.weighted
+    settings = project.settings
+    layers = [b for b in project.architecture.weighted if b > settings.frozen]
     trace = project.network.trace(
-        x, y, settings.loss, training=True, seed=settings.seed, class_weights=project.class_weights
+        x,
+        y,
+        settings.loss,
+        training=True,
+        seed=settings.seed,
+        class_weights=project.class_weights,
+        frozen=settings.frozen,
     )
     with np.errstate(all="ignore"):
         sizes = np.array([np.sqrt(np.square(trace.gradients[b - 1]).mean()) for b in layers])

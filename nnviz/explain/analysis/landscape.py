@@ -32,16 +32,27 @@ class SummedLoss:
     """The sum of ℓ over some points, for any weights.
 
     Nothing is dropped. Batch normalization takes the statistics of those points, since the running
-    ones fit only the weights that they were gathered with.
+    ones fit only the weights that they were gathered with. The first layers are frozen and keep
+    theirs, if they are given as `frozen`.
     """
 
-    def __init__(self, architecture: Architecture, loss: Loss, y: Matrix, dtype: DTypeLike) -> None:
+    def __init__(
+        self,
+        architecture: Architecture,
+        loss: Loss,
+        y: Matrix,
+        dtype: DTypeLike,
+        frozen: Sequence[Matrix] = (),
+    ) -> None:
+        self._statistics = [*frozen, *architecture.starting_statistics[len(frozen) :]]
         self._architecture, self._total, self._y = architecture, loss.total, y
-        self._run = Propagation(architecture, len(y), dtype, quick=True, calibrates=True)
+        self._run = Propagation(
+            architecture, len(y), dtype, quick=True, calibrates=True, frozen=len(frozen)
+        )
 
     def __call__(self, weights: Sequence[Matrix], x: Matrix) -> float:
         with np.errstate(all="ignore"):
-            f = self._run.forward(weights, self._architecture.starting_statistics, x)
+            f = self._run.forward(weights, self._statistics, x)
             return self._total(self._architecture, self._run.z[-1], f, self._y)
 
 
@@ -57,7 +68,8 @@ class SampledObjective:
         self.points = len(self.x)
         # In float32, the losses around a run that has exploded would all overflow alike.
         dtype = np.float64 if max(project.network.sizes) > 100 else project.network.theta.dtype
-        self._summed = SummedLoss(self._architecture, project.loss, self.y, dtype)
+        frozen = project.network.statistics[: project.settings.frozen]
+        self._summed = SummedLoss(self._architecture, project.loss, self.y, dtype, frozen)
 
     def __call__(self, theta: Vector) -> float:
         self._breathe()
@@ -67,10 +79,11 @@ class SampledObjective:
         return loss / self.points if loss < CEILING else CEILING
 
 
-def conditions(architecture: Architecture) -> str:
+def conditions(project: Project) -> str:
     """To follow a count of points: how the layers that train otherwise are measured."""
-    drops = architecture.drops
-    if not architecture.has_statistics:
+    free = project.architecture.layers[project.settings.frozen :]
+    drops = any(layer.drops for layer in free)
+    if not any(layer.needs_whole_batch for layer in free):
         return " Dropout is off." * drops
     return f" Normalized by their own statistics{', without dropout' * drops}."
 
@@ -173,7 +186,14 @@ class Landscape:
 def terrain(project: Project) -> object:
     """All that makes the objective the function of the weights that it is."""
     loss, penalty = project.loss, project.settings.penalty
-    return project.architecture, project.data, project.preprocessing, loss, penalty
+    return (
+        project.architecture,
+        project.data,
+        project.preprocessing,
+        loss,
+        penalty,
+        project.settings.frozen,
+    )
 
 
 def race_from_start(project: Project, report: Progress) -> Race:
@@ -199,7 +219,7 @@ def _path(project: Project) -> list[Project]:
 
 def _plane(project: Project, choice: PlaneChoice, thetas: list[Vector]) -> Plane:
     if choice == "random":
-        return random_plane(project.network, project.settings.seed)
+        return random_plane(project.network, project.settings.seed, project.settings.frozen)
     if choice == "principal":
         if plane := principal_plane(thetas):
             return plane

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnviz.data.dataset import Progress
 from nnviz.document import edits
-from nnviz.document.defaults import defaults_for
+from nnviz.document.evaluation import Evaluator
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Vector
 from nnviz.engine.budget import MOST_VALUES
@@ -36,15 +36,16 @@ class Race(NamedTuple):
 def race(start: Project, steps: int, report: Progress) -> Race:
     """The project's own optimizer keeps its learning rate, and each other takes its default."""
     steps, settings = min(max(steps, FEWEST_STEPS), MOST_STEPS), start.settings
-    rates = {**defaults_for(start.data, start.architecture.layers).learning_rates}
+    rates = {**start.defaults.learning_rates}
     rates[settings.optimizer] = settings.learning_rate
     count = min(max(MOST_VALUES // 16 // start.architecture.parameters, 3), MOST_POINTS)
     # The weights move fastest at first.
     kept = set(np.ceil(steps * np.linspace(0, 1, count) ** 2).astype(int).tolist())
+    known = Evaluator(start).prepare(lambda share: report(0))
     points, racers = start.prepared(start.data.train), list[Racer]()
     for name, optimizer in OPTIMIZERS.items():
         own = replace(settings, optimizer=name, learning_rate=rates[name])
-        trainer = Trainer(edits.restart(start).checkpoint, own, points)
+        trainer = Trainer(edits.restart(start).checkpoint, own, points, frozen_outputs=known)
         thetas = [start.network.theta]
         with suppress(FloatingPointError):
             while trainer.steps < steps:

@@ -59,7 +59,10 @@ class Dropping(Explainer):
         kept = reading.kept[self.b - 1] if isinstance(reading, TrainingReading) else None
         if kept is None:
             same = equal(names.value(neuron), names.value(source), result)
-            return formula(same, words("  Nothing is dropped outside training."))
+            when = (
+                "in a frozen layer" if isinstance(reading, TrainingReading) else "outside training"
+            )
+            return formula(same, words(f"  Nothing is dropped {when}."))
         symbols = formula(self._entry(names, neuron), names.value(source), self._divided)
         numbers = product(float(kept[j - 1]), neuron, reading.a[self.b - 1][j - 1], source)
         numbers = formula(numbers, self._divided)
@@ -71,6 +74,9 @@ class Dropping(Explainer):
         def one_map(c: int) -> Line:
             return equation(q.a(b, c), *self._masked(q, c, q.a(b - 1, c)))
 
+        if b <= q.project.settings.frozen:
+            yield self.worked(q)
+            return
         yield from q.for_each_map(b, one_map, self.worked(q))
         yield prose(f"This is the mask that the update uses; the next one draws another. {_REASON}")
 

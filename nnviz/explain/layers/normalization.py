@@ -208,6 +208,12 @@ class BatchNormalization(Normalization):
         def one_map(j: int) -> Line:
             return equation(q.z(b, j), self.name, "(", q.a(b - 1, j), ")")
 
+        if b <= q.project.settings.frozen:
+            yield from q.for_each_map(b, one_map, self.worked(q))
+            yield prose(
+                "This layer is frozen, so it takes its running mean and variance, and keeps them."
+            )
+            return
         worked = self._worked_statistics(q, values, self._parts(q, b - 1, c))
         yield from q.for_each_map(b, one_map, *worked)
         over = self._over("the batch" if q.batch else "this picture")
@@ -236,7 +242,7 @@ class BatchNormalization(Normalization):
 
     def _statistics(self, network: Network, reading: Reading, neuron: Neuron) -> Iterable[float]:
         c = channel_of(neuron, self.architecture)
-        if not isinstance(reading, TrainingReading):
+        if not isinstance(reading, TrainingReading) or self.b <= reading.frozen:
             return network.statistics[self.b - 1][:, c - 1]
         values = self._channel(reading.batch[self.b - 1], c)
         return values.mean(), values.var()

@@ -49,7 +49,10 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
         (q.batch and not are_maps, f"Each row is one of the batch's {batch}."),
         (q.batch and are_maps, f"The batch has {batch}. Maps are shown for one of them."),
         (is_cut, "The rest of the batch is left out, as it would take too much to keep."),
-        (needs_batch(q.architecture), f"{BATCH_OF_ONE} So this is the next batch."),
+        (
+            needs_batch(q.architecture, q.project.settings.frozen),
+            f"{BATCH_OF_ONE} So this is the next batch.",
+        ),
     ]
     if said := " ".join(note for applies, note in notes if applies):
         yield prose(said)

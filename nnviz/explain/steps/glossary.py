@@ -17,10 +17,13 @@ def glossary(
     q: Quantities, stage: Stage, lines: list[Line], lines_of: Callable[[Stage], list[Line]]
 ) -> Line:
     architecture, settings = q.architecture, q.project.settings
-    known = _known(q.names, q.batch, settings.loss, settings.balance, bool(settings.penalty))
+    known = _known(
+        q.names, q.batch, settings.loss, settings.balance, bool(settings.penalty), settings.frozen
+    )
     seen: set[str] = set()
     alike = Counter[object]()
-    for earlier in stages(architecture)[: stages(architecture).index(stage)]:
+    order = stages(architecture, settings.frozen)
+    for earlier in order[: order.index(stage)]:
         alike[kind := (earlier.kind, type(architecture.layers[earlier.layer - 1]))] += 1
         if alike[kind] <= 3:  # By then, such a stage has nothing new to show.
             if earlier not in known:

@@ -33,6 +33,12 @@ def update(q: Quantities, _: int) -> Iterator[Line]:
     if updated is None:
         yield prose("This update overflows. The learning rate or the weights are too large.")
         return
+    if frozen := project.settings.frozen:
+        which = "Layer 1 is" if frozen == 1 else f"Layers 1 to {frozen} are"
+        yield prose(f"{which} frozen. No δ is sent back there, and no weight there changes.")
+    if weight.layer <= frozen:
+        yield prose("Click a weight of a later layer to see its update.")
+        return
     yield from equations.update_rule(project, name)
     old, new = (weight.among(each.network.weights) for each in (project, updated))
     gradient = factor(weight.among(q.gradients), weight)
@@ -70,7 +76,7 @@ def update(q: Quantities, _: int) -> Iterator[Line]:
     step = formula(given(project.learning_rate), "·", direction)
     was, now = (number(each, weight, digits=6) for each in (old, new))
     yield line(name, " ← ", was, " − ", step, " = ", now)
-    weighted = q.architecture.weighted
+    weighted = [b for b in q.architecture.weighted if b > frozen]
     for place in excerpt(len(weighted), weighted.index(weight.layer)):
         if place is not None:
             W = updated.network.weights[weighted[place] - 1]

@@ -36,13 +36,14 @@ class Stage:
 
 
 @lru_cache(4)
-def stages(architecture: Architecture) -> list[Stage]:
+def stages(architecture: Architecture, frozen: int = 0) -> list[Stage]:
+    """Backpropagation ends where the frozen layers do."""
     forward, backward, last = [], [], architecture.depth
     for b, explainer in explainers(architecture).items():
         onward, back = explainer.stages
         for kind, what in onward.items():
             forward.append(Stage(kind, b, f"Forward: {what} of layer {b}"))
-        for kind, what in reversed(back.items()):
+        for kind, what in reversed(back.items()) if b > frozen else ():
             backward.append(Stage(kind, b, f"Backward: {what} of layer {b}"))
     return [
         Stage("input", 0, "The input"),
@@ -59,10 +60,11 @@ def most_points(architecture: Architecture) -> int:
     return points_within(architecture, LONG, MOST_POINTS)
 
 
-def needs_batch(architecture: Architecture) -> bool:
+def needs_batch(architecture: Architecture, frozen: int = 0) -> bool:
     """Whether one point gives a layer too little to normalize. A map has its many pixels."""
     return any(
-        layer.needs_whole_batch and prod(before[:-1]) == 1 for layer, before in architecture.placed
+        layer.needs_whole_batch and prod(before[:-1]) == 1
+        for layer, before in architecture.placed[frozen:]
     )
 
 
@@ -93,6 +95,7 @@ class Walkthrough(TracedUpdate):
             seed=settings.seed,
             step=project.checkpoint.step,
             class_weights=project.class_weights,
+            frozen=settings.frozen,
         )
         gradients = trace.gradients
         if settings.penalty:
@@ -106,11 +109,11 @@ class Walkthrough(TracedUpdate):
         """The objective on either side of a weight, with the same points and the same masks."""
         project, settings = self.project, self.project.settings
         subject = project.network, self.x, self.y, settings.loss, weight.layer, weight.cell
-        training = settings.seed, project.checkpoint.step
+        training = settings.seed, project.checkpoint.step, settings.frozen
         return finite_difference(*subject, settings.penalty, training, project.class_weights)
 
     def has_reached(self, stage: Stage, now: Stage) -> bool:
-        order = stages(self.project.architecture)
+        order = stages(self.project.architecture, self.project.settings.frozen)
         return stage in order[: order.index(now) + 1]
 
     def held(self, b: int, now: Stage, row: int) -> tuple[str, Vector] | None:

@@ -61,6 +61,8 @@ class TrainingReading(Reading):
     """Entry b is a⁽ᵇ⁾ with a row for each point."""
     kept: list[Flags | None]
     """Entry b − 1 is this point's mask, where layer b drops values."""
+    frozen: int = 0
+    """So many layers work as they do outside training."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,7 @@ class TracedUpdate:
         trace, batch = self.trace, [self.x, *self.trace.a]
         a, z = [each[row] for each in batch], [each[row] for each in trace.z]
         kept = [None if mask is None else mask[row] for mask in trace.kept]
-        return TrainingReading(a, z, trace.output[row], batch, kept)
+        return TrainingReading(a, z, trace.output[row], batch, kept, self.project.settings.frozen)
 
 
 @dataclass(frozen=True)

@@ -157,11 +157,11 @@ class Scene:
             return {}
         if (now := perf_counter()) >= self._mask_due:
             self._masked_step, self._mask_due = project.checkpoint.step, now + HELD_SECONDS
-        streams = Streams(project.settings.seed, self._masked_step)
+        streams = Streams(project.settings.seed, self._masked_step, project.settings.frozen)
         return {
-            b: layer.kept(streams[b], 1, project.architecture.widths[b])[0]
+            b: layer.kept(random, 1, project.architecture.widths[b])[0]
             for b, layer in enumerate(project.architecture.layers, 1)
-            if layer.drops
+            if layer.drops and (random := streams[b])
         }
 
     def _draw_edge_numbers(self, painter: QPainter, walk: Walkthrough) -> None:

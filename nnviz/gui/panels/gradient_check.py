@@ -64,6 +64,8 @@ class GradientCheckPanel(Panel):
             verdict += ", which is rounding: the gradient is all but 0"
         elif not difference <= 1e-6 + 1e-4 * abs(exact):
             verdict += ": a kink lies within ε, or the loss is too large for so small a change"
+        if self.workspace.focus.layer <= self.workspace.project.settings.frozen:
+            verdict += ". This weight is frozen, so no update uses its slope"
         name = objective(self.workspace.project)
         sides = formula(name, "(±", epsilon, "):  (", above, " − ", below, ") / 2", epsilon)
         self.working.show_lines([sides, (words(f"{verdict}."),)])

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from nnviz.document.defaults import defaults_for
 from nnviz.document.experiments.design import Design
 from nnviz.document.experiments.results import Experiment, Run
 from nnviz.document.experiments.sweep import Chosen, put_to_test
@@ -67,7 +66,7 @@ class Lab(QObject):
             name for name in ("learning_rate", "width") if name in variables_of(project)
         ]
         vary = {name: variable(name).usual(project).split() for name in names}
-        return Design(vary, 3, None, defaults_for(project.data).epochs)
+        return Design(vary, 3, None, project.defaults.epochs)
 
     @property
     def is_running(self) -> bool:

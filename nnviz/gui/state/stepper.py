@@ -42,7 +42,8 @@ class Stepper(QObject):
 
     @property
     def stages(self) -> list[Stage]:
-        return stages(self._workspace.project.architecture)
+        project = self._workspace.project
+        return stages(project.architecture, project.settings.frozen)
 
     @property
     def stage(self) -> Stage:
@@ -50,7 +51,8 @@ class Stepper(QObject):
 
     @property
     def must_use_batch(self) -> bool:
-        return needs_batch(self._workspace.project.architecture)
+        project = self._workspace.project
+        return needs_batch(project.architecture, project.settings.frozen)
 
     @property
     def whole_batch(self) -> bool:
@@ -120,7 +122,11 @@ class Stepper(QObject):
             workspace.follow(suitable)  # That calls this method again.
             return
         if self._derived.turn_to(active, project, self.whole_batch or probe):
-            if self.walk and self.walk.project.architecture != project.architecture:
+            old = self.walk.project if self.walk else project
+            if (old.architecture, old.settings.frozen) != (
+                project.architecture,
+                project.settings.frozen,
+            ):
                 self.walk = None
             if active and (self.whole_batch or (probe and probe.y is not None)):
                 self._start()

@@ -51,7 +51,7 @@ class CrossingPanel(Panel):
             self.choice.value = self.choice.among(options)
         other = self.choice.value
         if self._line.turn_to(other, terrain(project)):
-            give_lines(self.about, 4 + bool(conditions(project.architecture)))
+            give_lines(self.about, 4 + bool(conditions(project)))
             self._arrive("Computing…")
         running = workspace.player.is_running
         if self._line.is_due(project.network, patient=running):

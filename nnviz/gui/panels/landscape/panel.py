@@ -76,7 +76,7 @@ class LandscapePanel(Panel):
         self.choice.among(KINDS)
         choice, race = self._plane_choice(), self.racing.race
         if self._grid.turn_to(choice, terrain(project), id(race)):
-            give_lines(self.honesty, 4 + bool(conditions(project.architecture)))
+            give_lines(self.honesty, 4 + bool(conditions(project)))
             missing = "one more edge" if self.picked else "two edges"
             self._say("Computing…" if choice else f"Click {missing} on the canvas.")
         running = workspace.player.is_running
@@ -150,7 +150,7 @@ class LandscapePanel(Panel):
         side, total = len(landscape.losses), len(landscape.project.data.train)
         text = f"{side} × {side} values of the {landscape.quantity}, "
         text += f"each on {landscape.points:,} of {total:,} training points."
-        text += f"{conditions(landscape.project.architecture)} "
+        text += f"{conditions(landscape.project)} "
         if race := self.racing.race:
             text += (
                 f"The plane explains {landscape.explained:.1%} of the paths. The figures above are "
