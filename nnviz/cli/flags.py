@@ -126,7 +126,7 @@ def data_of(arguments: argparse.Namespace) -> Dataset:
 def new_project(
     arguments: argparse.Namespace, data: Dataset, model: Project | None = None
 ) -> tuple[Project, int]:
-    """Also returns the number of epochs to train it for. It starts from `model`, if one is given."""
+    """Also returns the number of epochs to train it for. It starts from any `model`."""
     given = _given(OF_THE_TRAINING, arguments)
     if given.get("patience") and arguments.validation_fraction and not data.validation:
         raise InputError("--patience needs validation points, so their fraction can't be 0.")

@@ -65,14 +65,13 @@ def transfer(
 
 def _tested_on_new_points(data: Dataset, old: Dataset) -> Dataset:
     """Points that the network has already learned from can't test it."""
-    if not old.can_be_split or not data.can_be_split or old.inputs != data.inputs:
-        return data
-    is_alike = not old.is_stand_in and old.train.stored.dtype == data.train.stored.dtype
-    if not is_alike or np.array_equal(old.test.stored, data.test.stored):
+    is_related = set(old.classes) & set(data.classes) or _has_same_target(old, data)
+    if not (is_related and old.can_be_split) or np.array_equal(old.test.stored, data.test.stored):
         return data
 
     def bare(split: Split) -> Split:
-        return Split(split.stored, np.zeros(len(split), int), split.gaps)
+        """The two may number their classes differently."""
+        return replace(split, labels=np.zeros(len(split), int)) if old.classes else split
 
     is_known = among(bare(data.test), bare(old.pool), old.input) | in_groups_of(data.test, old.pool)
     if is_known.all():

@@ -96,7 +96,7 @@ def _asked(stage: Stage, q: Quantities) -> Iterator[Line]:
     elif stage.kind == "gradient":
         yield from map(_blanked, q.gradient(b, objective.objective(q.project)))
     elif q.project.settings.optimizer == "sgd" or not q.project.checkpoint.updates:
-        for b in q.architecture.weighted:
+        for b in (b for b in q.architecture.weighted if b > q.project.settings.frozen):
             yield tuple(map(_blank, written_out(q.names, q.W(b), q.weight(b), " ← ", MOST_CELLS)))
 
 
