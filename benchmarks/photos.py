@@ -1,6 +1,6 @@
-"""The test accuracy on a folder of pictures, seed by seed: dense by default, and convolutional.
+"""The test accuracy on a folder of pictures, seed by seed: dense, by default, and the best found.
 
-The convolutional network is the candidate that does best across folds of the training pictures.
+The best is the convolutional candidate that does best across folds of the training pictures.
 """
 
 import argparse
@@ -56,7 +56,9 @@ def measure(data):
         scores = [convolutional(fold, candidate, seed) for seed, fold in enumerate(folds(data))]
         return report(f"Held-out training pictures, {candidate}", scores)
 
-    report("Test, dense", [accuracy(nnviz.Project.create(data, seed=seed)) for seed in SEEDS])
+    for name, hidden in (("dense", [nnviz.Layer(32, "relu")]), ("default", None)):
+        projects = (nnviz.Project.create(data, hidden, seed=seed) for seed in SEEDS)
+        report(f"Test, {name}", [accuracy(project) for project in projects])
     best = max(CANDIDATES, key=across_folds)
     return report(f"Test, {best}", [convolutional(data, best, seed) for seed in SEEDS])
 

@@ -6,9 +6,11 @@ from time import perf_counter, thread_time
 from typing import NamedTuple
 
 from nnviz.document.evaluation import Evaluator, Scores
+from nnviz.document.frozen_outputs import FrozenOutputs
 from nnviz.document.project import Project
 from nnviz.document.training import Training
 from nnviz.engine import budget
+from nnviz.engine.frozen import head_of
 from nnviz.runtime.job import Job
 
 MEASURING_SHARE, MEASURING_SHARE_FLAT_OUT = 0.06, 0.03
@@ -63,7 +65,8 @@ class Run:
     def work(self, job: Job) -> Frame:
         project = self._project
         batch = min(project.batch_size, len(project.data.train))
-        is_heavy = budget.is_heavy(project.architecture, batch)
+        skipped = 0 if project.settings.augment else project.settings.frozen
+        is_heavy = budget.is_heavy(head_of(project.architecture, skipped), batch)
         training = Training(project, job.check if is_heavy else job.breathe)
         keeps_moving = is_heavy and not self.steps
         meanwhile = partial(self._keep_moving, training, job) if keeps_moving else None
@@ -105,6 +108,19 @@ def hold_back(project: Project, points: int, job: Job) -> None:
     """Before long work: the window shows an edit first, and another edit may follow."""
     if budget.is_slow(project.architecture, points):
         job.rest(0.12 + min(project.architecture.cost / 10**8, 0.4))
+
+
+def is_slow_to_prepare(project: Project) -> bool:
+    """Whether the points that have yet to pass its frozen layers deserve a sign of progress."""
+    if not project.settings.frozen or project.data.is_stand_in:
+        return False
+    outputs = FrozenOutputs(project)
+    return budget.seconds_for(outputs.base.architecture, outputs.missing) > budget.LONG
+
+
+def prepare(project: Project, job: Job) -> None:
+    hold_back(project, len(project.data.train), job)
+    FrozenOutputs(project).compute(project.data.splits.values(), job.report)
 
 
 def score(project: Project, roughly: bool, job: Job) -> Scores:

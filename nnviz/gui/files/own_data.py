@@ -1,5 +1,7 @@
 """Bringing the user's data into the window, and taking data out of it."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,14 +11,17 @@ from nnviz.data.builtin.downloads import DOWNLOADS
 from nnviz.data.contents import is_plain_file, opened
 from nnviz.data.dataset import DataOptions, Dataset
 from nnviz.data.groups import kept_together
-from nnviz.data.sources import data_in, load_data, with_other_tables, with_test_data
+from nnviz.data.sources import data_in, load_data, read_from, with_other_tables, with_test_data
 from nnviz.data.tables.writing import dataset_csv
 from nnviz.document import edits
+from nnviz.document.examples import open_example
 from nnviz.document.open_document import TRAINED_WEIGHTS, Document, question_before_losing
 from nnviz.document.other_data import adopting
 from nnviz.document.painting import fresh_canvas
 from nnviz.document.project import Project
+from nnviz.document.resnet import RESNET
 from nnviz.document.scoring import ScoreOnData, score_on
+from nnviz.document.transfer import transfer
 from nnviz.errors import InputError, counted
 from nnviz.explain.numbers import loss_text, quality_text
 from nnviz.gui.dialogs.data_chooser import asking
@@ -29,6 +34,11 @@ from nnviz.gui.state.workspace import Mode, Workspace
 from nnviz.gui.widgets.choosers import TABLES, ask_folder, ask_open_path, ask_save_path
 from nnviz.gui.widgets.questions import Role, ask, may_replace
 from nnviz.runtime.job import Job
+
+_ON_PHOTOS = (
+    "Press Space to train this small convolutional network. ResNet-18 has already learned from "
+    f"a million photos, and needs far fewer of yours; it is a download of {RESNET.megabytes} MB."
+)
 
 
 class OwnData:
@@ -51,7 +61,7 @@ class OwnData:
             with opened(path, job.report) as (found, progress):
                 if found.is_table:
                     return None
-                return kept_together(data_in(found, DataOptions(), True, progress))
+                return kept_together(read_from(data_in(found, DataOptions(), True, progress), path))
 
         def complete(data: Dataset, job: Job) -> Dataset:
             if not is_plain_file(path):
@@ -131,25 +141,62 @@ class OwnData:
         return (not is_silent or may_replace(self._window, question)) and self._files.may_leave()
 
     def _use(self, data: Dataset) -> None:
+        """A trained network keeps what it has learned, if it can."""
+        workspace, old = self._workspace, self._workspace.project
+        if old.data.is_stand_in:
+            with suppress(InputError):
+                adopted = adopting(old, data)
+                workspace.edit(f"Open {data.name}", lambda _: adopted)
+                return
+        if not (old.data.is_stand_in or workspace.document.is_trained(old)):
+            self._start_afresh(data, self._may_leave)
+            return
+
+        def work(job: Job) -> Project | str:
+            try:
+                return transfer(old, data, progress=job.report)
+            except InputError as error:
+                return f"{error} So this is a new network; Undo brings the other back."
+
+        def done(outcome: Project | str) -> None:
+            if isinstance(outcome, str):
+                self._start_afresh(data, self._may_leave, outcome)
+            elif self._files.may_leave():
+                self._show_transferred(outcome, data)
+
+        workspace.load(f"Fitting {data.name} to the network", work, done)
+
+    def _show_transferred(self, project: Project, data: Dataset) -> None:
+        workspace = self._workspace
+        workspace.open(f"Open {data.name}", project, Document(None))
+        left_out = [note for note in project.data.notes if note.startswith("Left out")]
+        choices = {"Undo": workspace.undo, "Start afresh": partial(self._start_afresh, data)}
+        workspace.offer(" ".join([project.note, *left_out]), choices)
+
+    def _start_afresh(
+        self, data: Dataset, may_leave: Callable[[], bool] = lambda: True, reason: str = ""
+    ) -> None:
         workspace = self._workspace
 
         def show(project: Project) -> None:
-            if self._may_leave():
-                workspace.open(f"Open {data.name}", project, Document(None))
-                notes = [*misfit, *data.notes[:4], data.class_sizes_text, "Press Space to train."]
+            if not may_leave():
+                return
+            workspace.open(f"Open {data.name}", project, Document(None))
+            if data.has_photos and data.folders:
+                text = " ".join(filter(None, [reason, *data.notes[:3], _ON_PHOTOS]))
+                workspace.offer(text, {"Start from ResNet-18": partial(self._start_trained, data)})
+            else:
+                notes = [reason, *data.notes[:4], data.class_sizes_text, "Press Space to train."]
                 workspace.note(" ".join(filter(None, notes)))
 
-        misfit = []
-        if workspace.project.data.is_stand_in:
-            try:
-                project = adopting(workspace.project, data)
-            except InputError as error:
-                misfit = [f"{error} So this is a new network; Undo brings the other back."]
-            else:
-                workspace.edit(f"Open {data.name}", lambda _: project)
-                return
-
         workspace.load(f"Loading {data.name}", lambda job: Project.create(data), show)
+
+    def _start_trained(self, data: Dataset) -> None:
+        def work(job: Job) -> Project:
+            model = open_example("resnet18", lambda share: job.report(0.8 * share))
+            return transfer(model, data, progress=lambda share: job.report(0.8 + 0.2 * share))
+
+        self._workspace.load("Loading ResNet-18", work, partial(self._show_transferred, data=data))
 
 
 def predict(parent: QWidget, workspace: Workspace) -> None:

@@ -12,14 +12,35 @@ from nnviz.document.timeline import rewound
 from nnviz.document.training import DivergedError
 from nnviz.engine.budget import is_slow
 from nnviz.gui.state.jobs import Done, Jobs, T, Work
+from nnviz.gui.state.queues import Queue, Request
 from nnviz.runtime.job import Job
-from nnviz.runtime.run import FULL, SPEEDS, WATCH, Frame, Run, Speed, score
+from nnviz.runtime.run import (
+    FULL,
+    SPEEDS,
+    WATCH,
+    Frame,
+    Run,
+    Speed,
+    is_slow_to_prepare,
+    prepare,
+    score,
+)
 
 
 class RunState(Enum):
     PAUSED = auto()
     STEPPING = auto()
     RUNNING = auto()
+
+
+class Preparing(Queue):
+    """The points on their way through the frozen layers. What was done before a Cancel is kept."""
+
+    dismissed = Signal()
+
+    def dismiss(self) -> None:
+        super().dismiss()
+        self.dismissed.emit()
 
 
 class Player(QObject):
@@ -40,6 +61,9 @@ class Player(QObject):
         self._job: Job | None = None
         self._run: Run | None = None
         self._rewound: tuple[Project, Project] | None = None
+        self.preparing = Preparing(jobs)
+        self.preparing.dismissed.connect(self._give_up)
+        self.preparing.failed.connect(lambda _, error: (self._give_up(), jobs.fail(error)))
         self._go_on()
 
     @property
@@ -53,7 +77,7 @@ class Player(QObject):
     @property
     def is_busy(self) -> bool:
         """Whether it is training or measuring."""
-        return self._job is not None
+        return self._job is not None or bool(self.preparing.requests)
 
     @property
     def latest(self) -> Project:
@@ -133,13 +157,23 @@ class Player(QObject):
         if self._job:
             self._job.cancel()
         self._job = self._run = None
-        if self.is_running or steps:
+        self.preparing.cancel(self.preparing.requests)
+        if is_slow_to_prepare(self.project):
+            self.state = self.state if self.is_running or steps else RunState.PAUSED
+            what = f"Sending the {self.project.data.input.noun}s through the frozen layers, once"
+            work = partial(prepare, self.project)
+            self.preparing.add(Request(what, work, lambda _: self._go_on(steps)))
+        elif self.is_running or steps:
             self._run = Run(self.project, FULL if steps else self.speed, steps)
             self._start(self._run.work, self._ended)
         else:
             self.state = RunState.PAUSED
             if not self.project.data.is_stand_in:  # Its figures would mean nothing.
                 self._start(partial(score, self.project, True), self._scored)
+        self.changed.emit()
+
+    def _give_up(self) -> None:
+        self.state = RunState.PAUSED
         self.changed.emit()
 
     def _start(self, work: Work[T], done: Done[T]) -> None:

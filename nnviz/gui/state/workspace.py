@@ -58,6 +58,8 @@ class Workspace(QObject):
     closing = Signal()
     photographed = Signal(object)
     noted = Signal(str)
+    offered = Signal(str, list)
+    """A note that stays, with the label and the deed of each of its buttons."""
     refused = Signal(str)
     warned = Signal(str)
     """Something wasn't written. That stays in sight until the user has seen it."""
@@ -146,6 +148,9 @@ class Workspace(QObject):
     def note(self, text: str) -> None:
         """An empty note takes the last one back."""
         self.noted.emit(text)
+
+    def offer(self, text: str, choices: dict[str, Callable[[], object]]) -> None:
+        self.offered.emit(text, list(choices.items()))
 
     def refuse(self, reason: str) -> None:
         self.refused.emit(reason)

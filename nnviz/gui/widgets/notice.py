@@ -1,9 +1,9 @@
 """The bars below the canvas: a message, what wasn't written, and the work that is under way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from nnviz.gui.state.queues import Queue
 from nnviz.gui.state.workspace import Workspace
@@ -12,7 +12,7 @@ from nnviz.gui.widgets.keys import native
 from nnviz.gui.widgets.layouts import row
 
 SECONDS_AT_LEAST, SECONDS_A_LETTER = 3, 0.07
-MOST_WARNINGS = 3
+MOST_WARNINGS, MOST_CHOICES = 3, 2
 MOVES = QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show, QEvent.Type.Hide
 
 
@@ -24,15 +24,28 @@ class Bar(QFrame):
         self.text, self.message = "", label("", "message", wraps=True)
         self.progress = Progress(90)
         self.dismiss = button("Cancel" if queue else "OK", dismissed, role="onDark")
-        parts = self.message, self.progress, self.dismiss
+        self._deeds: list[Callable[[], object]] = []
+        self.choices = [self._choice(i) for i in range(MOST_CHOICES)]
+        parts = self.message, self.progress, *self.choices, self.dismiss
         self.setLayout(row(*parts, spacing=12, margins=(14, 7, 8, 7)))
         self.progress.setVisible(queue is not None)
+        self.offer(())
         self.hide()
         if queue:
             queue.progressed.connect(self.progress.advance)
 
+    def offer(self, choices: Sequence[tuple[str, Callable[[], object]]]) -> None:
+        self._deeds = [deed for _, deed in choices]
+        for i, each in enumerate(self.choices):
+            each.setText(choices[i][0] if i < len(choices) else "")
+            each.setVisible(i < len(choices))
+
+    def _choice(self, i: int) -> QPushButton:
+        return button("", lambda: self._deeds[i](), role="onDark")
+
     def fit(self, width: int) -> None:
-        room = max(width - 100 - 100 * self.progress.isVisible(), 100)
+        taken = sum(each.sizeHint().width() + 12 for each in self.choices if each.text())
+        room = max(width - taken - 100 - 100 * self.progress.isVisible(), 100)
         metrics, text = self.message.fontMetrics(), self.message.text()
         box = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
         self.message.setFixedSize(box.width() + 6, box.height() + 2)
@@ -51,14 +64,17 @@ class Notices(QObject):
         self.message = Bar(card, self._clear, None)
         self.warning = Bar(card, self._acknowledge, None)
         self.loading, self.writing = map(self._bar_of, (workspace.loads, workspace.writes))
-        self.bars = self.loading, self.writing, self.message, self.warning
+        self.preparing = self._bar_of(workspace.player.preparing, clears=False)
+        self.bars = self.loading, self.writing, self.preparing, self.message, self.warning
         self._warnings: list[str] = []
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._clear)
         card.installEventFilter(self)
         workspace.edited.connect(self._clear)
         workspace.leaving.connect(self._clear)
+        workspace.player.moving.connect(self._withdraw)
         workspace.noted.connect(self._say)
+        workspace.offered.connect(self._offer)
         workspace.refused.connect(lambda text: self._say(text, "refusal"))
         workspace.warned.connect(self._warn)
 
@@ -67,7 +83,7 @@ class Notices(QObject):
             QTimer.singleShot(0, self, self._place)
         return False
 
-    def _bar_of(self, queue: Queue) -> Bar:
+    def _bar_of(self, queue: Queue, clears: bool = True) -> Bar:
         def follow() -> None:
             what = [request.what for request in queue.shown]
             more = f" ({len(what) - 1} more waiting)" if what[1:] else ""
@@ -75,16 +91,28 @@ class Notices(QObject):
 
         bar = Bar(self._card, queue.dismiss, queue)
         queue.changed.connect(follow)
-        queue.asked.connect(self._clear)
+        if clears:
+            queue.asked.connect(self._clear)
         return bar
 
     def _say(self, text: str, role: str = "note") -> None:
+        self.message.offer(())
         self._show(self.message, text, role)
         if text:
             self._timer.start(int(1000 * (SECONDS_AT_LEAST + SECONDS_A_LETTER * len(text))))
 
+    def _offer(self, text: str, choices: Sequence[tuple[str, Callable[[], object]]]) -> None:
+        self._timer.stop()
+        self.message.offer(choices)
+        self._show(self.message, text, "note")
+
     def _clear(self) -> None:
         self._say("")
+
+    def _withdraw(self) -> None:
+        """Once training has begun, an offer would throw it away."""
+        if self.message.choices[0].text():
+            self._clear()
 
     def _warn(self, text: str) -> None:
         self._warnings = list(dict.fromkeys([*self._warnings, text]))
