@@ -59,7 +59,7 @@ class Propagation:
             if joint:
                 next(placed)
             made = made or layer.make_pass(before, inputs, sparse and not i)
-            made.trains, made.calibrates = trains, calibrates
+            made.trains, made.calibrates = trains, calibrates and i >= frozen
             if isinstance(made, AddPass):
                 made.shortcut = architecture.shortcuts[i + 1]
                 made.skipped = values[made.shortcut.source]
