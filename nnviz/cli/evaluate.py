@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from nnviz.cli.output import print_json, progress_bar, tell
 from nnviz.cli.parsing import Parser, add_model, add_reading, load_model
+from nnviz.data.dataset import Provenance
 from nnviz.document.evaluation import Score, check_has_data
 from nnviz.document.scoring import score_of, score_on
 from nnviz.errors import InputError, counted
@@ -29,6 +30,10 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     left_out, notes = 0, tuple[str, ...]()
     if arguments.data is None:
         check_has_data(project)
+        if project.data.provenance is Provenance.FEW:
+            raise InputError(
+                "The network has learned from all of its drawings. Give new ones with --data."
+            )
         score = score_of(project, project.data.test)
     else:
         with progress_bar() as progress:

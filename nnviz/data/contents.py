@@ -38,7 +38,11 @@ class Contents:
 
     @property
     def is_table(self) -> bool:
-        return self.arrays is None and not self.path.is_dir()
+        return self.arrays is None and not (self.path.is_dir() or holds_drawings(self.path))
+
+
+def holds_drawings(path: Path) -> bool:
+    return path.suffix.lower() in (".jsonl", ".ndjson") and not path.is_dir()
 
 
 def outer(path: Path) -> Path | None:

@@ -126,6 +126,8 @@ class Provenance(Enum):
     REAL = auto()
     TYPED = auto()
     """None is held out, so the training points are the test points too."""
+    FEW = auto()
+    """They are real, but too few to hold any out."""
     EXERCISE = auto()
     """They are made to be worked out by hand."""
     STAND_IN = auto()
@@ -149,6 +151,8 @@ class Dataset:
     group: str = ""
     """The column from which its reader took the points' groups."""
     provenance: Provenance = Provenance.REAL
+    from_pen: bool = False
+    """Whether they are the user's own drawings."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the data was read or made."""
     generated: int = 0
@@ -170,6 +174,11 @@ class Dataset:
     @property
     def is_typed(self) -> bool:
         return self.provenance is Provenance.TYPED
+
+    @property
+    def has_test(self) -> bool:
+        """Without, `test` is the training points again, and no figure of it is shown."""
+        return self.provenance not in (Provenance.TYPED, Provenance.FEW)
 
     @property
     def is_stand_in(self) -> bool:
@@ -240,7 +249,18 @@ class Dataset:
 
     @property
     def classifies_digits(self) -> bool:
-        return self.input.is_handwriting and self.target.softmax
+        return self.reads_digits and self.target.softmax
+
+    @property
+    def can_be_taught(self) -> bool:
+        """Whether a drawing on the pad can be given one of its classes."""
+        return self.input.is_handwriting and bool(self.classes)
+
+    @property
+    def reads_digits(self) -> bool:
+        """The user's own classes may be anything, such as a face of several separate strokes."""
+        are_digits = all(name.isdigit() and len(name) == 1 for name in self.classes)
+        return self.input.is_handwriting and (are_digits or not self.from_pen)
 
     @cached_property
     def background(self) -> float | None:

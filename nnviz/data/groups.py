@@ -20,7 +20,7 @@ def kept_together(data: Dataset) -> Dataset:
     A split that was drawn at random is drawn again, by groups. One that came with the data stays,
     but loses the held-out points that belong to a group of the training points.
     """
-    if (column := data.group) == NONE:
+    if (column := data.group) == NONE or not data.has_test:
         return data
     points, noun = Split.joined(*data.splits.values()), noun_of(data)
     own, first = np.arange(len(points)), originals(points, data.input)

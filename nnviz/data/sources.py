@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from nnviz.data.builtin import catalog
 from nnviz.data.builtin.downloads import DOWNLOADS, download
-from nnviz.data.contents import Contents, opened, outer
+from nnviz.data.contents import Contents, holds_drawings, opened, outer
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split
 from nnviz.data.groups import NONE, kept_together, new_to
 from nnviz.data.splitting import part_named, with_splits, with_test, with_validation
@@ -205,9 +205,12 @@ def _table(
 def data_in(
     found: Contents, options: DataOptions, needs_test: bool, progress: Progress, tidy: bool = True
 ) -> Dataset:
-    """Arrays or pictures, which unlike a table need no plan."""
+    """Arrays, pictures or drawings, which unlike a table need no plan."""
     from nnviz.data.array_data import array_data
+    from nnviz.data.drawing_data import drawing_data
 
+    if holds_drawings(found.path):
+        return drawing_data(found.path, options, needs_test, progress)
     if found.arrays is None:
         return _folder(found.path, progress, needs_test)
     return array_data(found, options, needs_test, progress, tidy)
@@ -234,6 +237,7 @@ def points_like(
 ) -> tuple[Split, list[str]]:
     """Further points, read as those of `data` were, and notes on them."""
     from nnviz.data.array_data import array_points
+    from nnviz.data.drawing_data import drawing_points
     from nnviz.data.in_memory import frame_table, paired_points, paired_table
     from nnviz.data.picture_labels import labels_beside
     from nnviz.data.pictures.folders import points_in_folder
@@ -256,6 +260,8 @@ def points_like(
         if found.path.is_dir():
             return points_in_folder(found.path, data, progress, labels_beside(found.path))
         file = found.others.get("test", found.path)
+        if holds_drawings(file):
+            return drawing_points(file, data, progress)
         table = _table_like(data, file, progress, header, encoding)
         points, notes = points_in_table(table, data, progress)
         return points, notes if file == path else [f"The table is {file.name}.", *notes]

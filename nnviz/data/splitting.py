@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import DataOptions, Dataset, Origin, Split
+from nnviz.data.dataset import DataOptions, Dataset, Origin, Provenance, Split
 from nnviz.data.inputs import Numbers
 from nnviz.data.numerals import number_within
 from nnviz.engine.arrays import Indices, Matrix
@@ -139,6 +139,7 @@ def with_test(data: Dataset, test: Split, *notes: str) -> Dataset:
     if data.is_typed:
         raise InputError("Typed points are all for training, and take no test points.")
     joined = with_splits(data, Split.joined(data.test, data.train), data.validation, test)
+    joined = joined if data.has_test else replace(data, test=test, provenance=Provenance.REAL)
     return replace(joined, notes=(*data.notes, *notes), options=DataOptions(), is_drawn=False)
 
 
@@ -159,6 +160,8 @@ def _stratified(data: Dataset, parts: int) -> Indices:
     """The pool's real points by class or by target, and otherwise at random."""
     if data.is_typed:
         raise InputError("Typed points are all for training, so none is left to choose on.")
+    if not data.has_test:
+        raise InputError("These few drawings are all for training, so none is left to choose on.")
     y = data.pool.labels
     if (count := len(y) - data.generated) < parts:
         raise InputError(f"{counted(count, 'training point')} can't be divided into {parts} parts.")

@@ -109,6 +109,8 @@ def _for_photos(side: int) -> tuple[AnyLayer, ...]:
 
 
 def _for_last_layer(data: Dataset, usual: Defaults) -> Defaults:
+    if data.from_pen and len(data.train) <= 10_000:
+        return Defaults(usual.hidden, 60, None, _rates(0.01, 0.003, 0.003))
     epochs = min(_epochs(len(data.train), usual.batch_size or 32, 150), 40)
     return usual._replace(epochs=epochs, learning_rates=_rates(0.01, 0.002, 0.002))
 

@@ -6,6 +6,7 @@ from uuid import uuid4
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.document.project import Project
 from nnviz.document.starting_weights import is_as_drawn
+from nnviz.document.taught import NOTHING
 from nnviz.errors import listing
 
 LONG_TRAINING = 180
@@ -104,6 +105,8 @@ class Document:
             lost.append("the points that you painted")
         if after.data.name != old.name and old.is_typed and self.is_worth_asking(before):
             lost.append("the points that you typed")
+        if before.taught.drawings and after.taught is NOTHING:
+            lost.append("the drawings that you taught it")
         if is_as_drawn(after.checkpoint, after.settings) and self.is_trained(before):
             lost.append(TRAINED_WEIGHTS)
         return question_before_losing(*lost) if lost else ""

@@ -59,7 +59,7 @@ def answer_file(
             progress(start / len(drawings))
             written = []
             for i, strokes in enumerate(drawings[start : start + 64], start):
-                lines, left_out = _grouped(strokes)
+                lines, left_out = (_grouped if project.data.reads_digits else _whole)(strokes)
                 written.append(lines)
                 partial += [names[i]] if left_out else []
             found += _read(project, written)
@@ -102,7 +102,7 @@ def _answer_contents(
             names = [f"{path}:{i + 1}" for i in range(len(x))]
             return Answers(names, predictions(project, x), notes)
         inner = found.others.get("test", found.path)
-        if found.is_table:
+        if not found.path.is_dir():
             answers = answer_file(project, inner, progress, encoding)
             names = [f"{path}:{i + 1}" for i in range(len(answers.names))]
             return answers._replace(names=names, notes=[f"Read {inner.name}.", *answers.notes])
@@ -143,6 +143,11 @@ def files_in(project: Project, path: Path) -> list[Path]:
 
 def digits_in_drawing(strokes: Sequence[Any]) -> Written:
     return _grouped(strokes)[0]
+
+
+def _whole(strokes: Sequence[Any]) -> tuple[Written, int]:
+    picture = picture_of(strokes)
+    return [] if picture is None else [[picture]], 0
 
 
 def _grouped(strokes: Sequence[Any]) -> tuple[Written, int]:

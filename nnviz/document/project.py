@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnviz.data.dataset import Dataset, Origin, Split
+from nnviz.data.dataset import Dataset, Origin, Provenance, Split
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
 from nnviz.data.splitting import ready_for_choosing
@@ -18,6 +18,7 @@ from nnviz.document.defaults import Defaults, defaults_for
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.history import Best, History
 from nnviz.document.starting_weights import drawn
+from nnviz.document.taught import NOTHING, Taught
 from nnviz.engine.architecture import Architecture, checked_layers
 from nnviz.engine.arrays import Matrix, as_rows
 from nnviz.engine.budget import largest_batch
@@ -30,6 +31,8 @@ from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint, check_batches, needs_whole_batch
 from nnviz.errors import InputError, look_up, of_type
+
+ONE_CLASS = "All the drawings are of “{}”. Add some of a second class."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +49,8 @@ class Project:
     """Such as that of the example which it began as. A file has its own name instead."""
     given_to: str = ""
     """A code for the student whose start of a task it came from. Edits and training keep it."""
+    taught: Taught = NOTHING
+    """The user's own drawings."""
     note: str = field(default="", init=False)
     """What the edit that gave this project has to tell. Projects made from it don't inherit it."""
 
@@ -94,6 +99,8 @@ class Project:
         of_type(data, Dataset, "Project.create")
         hidden = None if hidden is None else checked_layers(hidden, "hidden")
         check_setting_names(more)
+        if data.from_pen and len(data.classes) == 1:
+            raise InputError(ONE_CLASS.format(*data.classes))
         data = data.reconstructing() if reconstruct else data
         data = data if more.get("patience") is None else for_stopping_early(data)
         hidden = defaults_for(data).hidden if hidden is None else hidden
@@ -178,7 +185,7 @@ class Project:
     @property
     def judged_on(self) -> Origin:
         """The split whose figures and mistakes the views show."""
-        if not self.settings.hide_test:
+        if not (self.settings.hide_test or self.data.provenance is Provenance.FEW):
             return "test"
         return "validation" if self.data.validation else "train"
 
@@ -189,8 +196,8 @@ class Project:
 
     @property
     def shown_splits(self) -> dict[Origin, Split]:
-        """Typed points count once, and test points only while they aren't hidden."""
-        hides = self.settings.hide_test or self.data.is_typed
+        """Test points count only if they are held out, and while they aren't hidden."""
+        hides = self.settings.hide_test or not self.data.has_test
         return {k: split for k, split in self.data.splits.items() if k != "test" or not hides}
 
     @property
@@ -262,7 +269,7 @@ def fitting_batch_size(architecture: Architecture, settings: Settings, points: i
 
 def for_stopping_early(data: Dataset) -> Dataset:
     """With validation points. Where none can be spared, the training loss is watched."""
-    return data if data.is_typed or len(data.train) < 2 else ready_for_choosing(data)
+    return data if not data.has_test or len(data.train) < 2 else ready_for_choosing(data)
 
 
 def inputs_for(data: Dataset, degree: int, layers: Sequence[AnyLayer]) -> int | Shape:

@@ -81,7 +81,7 @@ def score_on(
 
 
 def _are_its_test_points(points: Split, data: Dataset) -> bool:
-    return not data.is_typed and np.array_equal(points.stored, data.test.stored)
+    return data.has_test and np.array_equal(points.stored, data.test.stored)
 
 
 def points_for(

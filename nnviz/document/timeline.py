@@ -34,7 +34,10 @@ def rewound(project: Project, epoch: float) -> Project:
     names = "stop_epoch", "stop_loss", "patience", "hide_test"
     rules = {name: getattr(project.settings, name) for name in names}
     settings = replace(then.settings, **rules)
-    return replace(then, history=history, settings=settings, experiments=project.experiments)
+    then = replace(then, history=history, settings=settings, experiments=project.experiments)
+    if then.taught is project.taught:
+        return then
+    return replace(then, taught=replace(project.taught, is_pending=True))
 
 
 def unchanged_in(project: Project, trait: Callable[[Project], object]) -> tuple[Project, ...]:

@@ -11,7 +11,9 @@ from nnviz.data.groups import in_groups_of
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.defaults import defaults_for
 from nnviz.document.other_data import with_data
+from nnviz.document.practice import MOST_DRAWINGS, practicing
 from nnviz.document.project import Project, fitting_batch_size
+from nnviz.document.taught import NOTHING
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
@@ -32,6 +34,10 @@ def transfer(
     the same. The first `frozen` layers stay as they are in training: by default, all but the last.
     """
     old, data = of_type(project, Project, "transfer").data, of_type(data, Dataset, "transfer")
+    taught = NOTHING
+    if data.from_pen and old.can_be_taught and len(data.train) <= MOST_DRAWINGS:
+        project, data = practicing(project, data, progress)
+        taught = project.taught
     data = fitted(data, old.input, progress)
     data = _tested_on_new_points(data, old)
     data = data.reconstructing() if old.target.reconstructs else data
@@ -59,7 +65,7 @@ def transfer(
     )
     settings = fitting_batch_size(architecture, settings, len(data.train))
     start = Checkpoint(network, borrowed=architecture.depth)
-    new = Project(data, preprocessing, settings, start, given_to=project.given_to)
+    new = Project(data, preprocessing, settings, start, given_to=project.given_to, taught=taught)
     return new.noting(_summary(new, keeps_last))
 
 

@@ -33,7 +33,7 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 def dataset_csv(data: Dataset, progress: Progress = lambda share: None) -> bytes:
     """Split after split, named in a column if there are several. Pixels run from 0 to 255."""
     target = data.target.own
-    splits = dict(list(data.splits.items())[: 1 if data.is_typed else 3])
+    splits = dict(list(data.splits.items())[: 3 if data.has_test else 1])
     is_named = len(splits) > 1
     numbers = range(1, target.width + 1) if target.width > 1 else [""]
     header = data.input.header + [f"{target.name}{j}" for j in numbers]

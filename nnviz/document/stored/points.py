@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 from math import prod
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import convert, structs
@@ -15,6 +15,11 @@ from nnviz.data.splitting import set_aside
 from nnviz.data.targets import Classes, Values
 from nnviz.document.stored.arrays import Arrays, checked, damaged
 from nnviz.document.stored.records import ColumnRecord, DataRecord, OptionsRecord
+
+_WITHOUT_TEST: dict[Provenance, Literal["typed", "few"]] = {
+    Provenance.TYPED: "typed",
+    Provenance.FEW: "few",
+}
 
 
 def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
@@ -40,7 +45,7 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         arrays["validation.rows"] = data.held.astype(np.int64)
     record = DataRecord(
         name=data.name,
-        points="built-in" if is_built_in else "typed" if data.is_typed else "embedded",
+        points="built-in" if is_built_in else _WITHOUT_TEST.get(data.provenance, "embedded"),
         input_names=input.names,
         classes=target.classes,
         target_name=target.name,
@@ -53,6 +58,7 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         reconstruct=data.target.reconstructs,
         stand_in=data.is_stand_in,
         group=data.group,
+        from_pen=data.from_pen,
         crop=input.crop,
     )
     return record, arrays
@@ -100,11 +106,13 @@ def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
         splits.append(Split(x, y, gaps, groups=groups, ids=ids, names=_names(arrays, name, len(x))))
     train, test = splits
     provenance = Provenance.STAND_IN if record.stand_in else Provenance.REAL
-    if record.points == "typed":
-        provenance, test = Provenance.TYPED, train
+    for each, word in _WITHOUT_TEST.items():
+        if record.points == word:
+            provenance, test = each, train
     values = Values(train.y.shape[-1], record.target_name, record.currency)
     target = Classes(record.classes, record.target_name) if record.classes else values
     data = Dataset(record.name, _input(record, train_x.shape[1]), target, train, test)
+    data = replace(data, from_pen=record.from_pen and data.input.is_handwriting)
     options = DataOptions(**structs.asdict(record.options))
     return replace(
         data, provenance=provenance, notes=record.notes, options=options, group=record.group

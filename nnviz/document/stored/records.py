@@ -51,7 +51,7 @@ class ColumnRecord(Struct):
 
 class DataRecord(Struct):
     name: str
-    points: Literal["embedded", "built-in", "typed"]
+    points: Literal["embedded", "built-in", "typed", "few"]
     input_names: tuple[str, ...]
     classes: tuple[str, ...]
     target_name: str
@@ -64,6 +64,13 @@ class DataRecord(Struct):
     reconstruct: bool = False
     stand_in: bool = False
     group: str = ""
+    from_pen: bool = False
+
+
+class DrawingsRecord(Struct):
+    labels: tuple[Annotated[str, Meta(min_length=1)], ...]
+    are_classes: bool
+    is_pending: bool
     crop: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
 
@@ -104,5 +111,6 @@ class Description(StateRecord):
     data: DataRecord
     experiments: list[Annotated[list[GroupRecord], Meta(min_length=1)]] = []
     run_data: list[DataRecord] = []
+    drawings: DrawingsRecord | None = None
     same: dict[str, str] = {}
     """For an array that is stored only under another name, that name."""

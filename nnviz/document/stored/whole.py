@@ -11,6 +11,7 @@ from nnviz.document.experiments.results import FIGURES, Experiment, Group, Run
 from nnviz.document.experiments.variables import text_of
 from nnviz.document.project import Project
 from nnviz.document.stored.arrays import Arrays, by_prefix, prefixed
+from nnviz.document.stored.drawings import pack_drawings, unpack_drawings
 from nnviz.document.stored.points import pack_data, unpack_data
 from nnviz.document.stored.records import Description, GroupRecord, RunRecord
 from nnviz.document.stored.state import pack_state, unpack_state
@@ -22,6 +23,8 @@ VERSION = 3
 def pack(project: Project) -> tuple[Description, Arrays]:
     (data, points), (state, arrays) = pack_data(project.data), pack_state(project)
     description = Description(**structs.asdict(state), version=VERSION, data=data)
+    description.drawings, drawn = pack_drawings(project.taught)
+    arrays |= drawn
     numbers: dict[Dataset, int] = {}
 
     def record_of(run: Run[Project], prefix: str) -> RunRecord:
@@ -79,7 +82,8 @@ def unpack(description: Description, arrays: Arrays) -> Project:
             for g, group in enumerate(groups)
         )
         experiments.append(Experiment(tuple(Group(tuple(each)) for each in runs)))
-    return replace(project, experiments=tuple(experiments))
+    taught = unpack_drawings(description.drawings, own)
+    return replace(project, experiments=tuple(experiments), taught=taught)
 
 
 def _repeats(arrays: Arrays) -> dict[str, str]:

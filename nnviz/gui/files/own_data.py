@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from nnviz.data.builtin.downloads import DOWNLOADS
-from nnviz.data.contents import is_plain_file, opened
+from nnviz.data.contents import holds_drawings, is_plain_file, opened
 from nnviz.data.dataset import DataOptions, Dataset
 from nnviz.data.groups import kept_together
 from nnviz.data.sources import data_in, load_data, read_from, with_other_tables, with_test_data
@@ -75,7 +75,7 @@ class OwnData:
         def use(data: Dataset | None) -> None:
             self._use(data) if data else TablePreview(window, workspace, path, use_table)
 
-        if is_plain_file(path):
+        if is_plain_file(path) and not holds_drawings(path):
             use(None)
         else:
             workspace.load(what, *asking(window, read, use, self.open))

@@ -6,10 +6,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
+from nnviz.data.handwriting.drawings import Drawing
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.document.likeness import is_unlike_a_digit
 from nnviz.document.prediction import digits_in_drawing
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.losses import gives_probabilities
 from nnviz.explain.numbers import judged_text, percent_text
 from nnviz.explain.probe import Probe, predict
 from nnviz.gui.files.picture_input import PictureInput
@@ -17,6 +19,7 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.card import add_action, button, label
+from nnviz.gui.widgets.class_strip import ClassStrip
 from nnviz.gui.widgets.drawing_pad import DrawingPad
 from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.magnification import fix_size
@@ -61,10 +64,14 @@ class DrawingPanel(Panel):
             "Center and scale a drawing as MNIST's digits were. Off, the pad is only shrunk."
         )
         self.centering.toggled.connect(lambda: self._read_pad() if self.pad.strokes else None)
+        self.strip = ClassStrip()
+        self.strip.chosen.connect(self._teach)
+        self.strip.opened.connect(partial(desk.outlook.show_drawings, True))
         self.body.setSpacing(3)
         self.body.setContentsMargins(13, 7, 13, 3)
         tools, links = (self.clear, self.undo, self.erase), (self.next, self.open, self.output)
         self.body.add((self.pad, 1), row(*tools, None, self.answer, self.certainty, spacing=4))
+        self.body.add(self.strip)
         self.body.addLayout(row(*links, None, self.centering, spacing=5))
         for run, key in ((self._clear, "Del"), (self.pad.undo, "Backspace")):
             action = add_action(self.pad, "", run, key)
@@ -86,9 +93,15 @@ class DrawingPanel(Panel):
         if not data.input.is_handwriting:
             return
         is_mine = probe and self._drawing and probe.x is self._drawing.x
-        if self.shown.differs("probe", probe) and not is_mine:
+        is_own = self.desk.outlook.shows_drawings or not data.reads_digits
+        self.title.setText("Draw" if is_own else self.name)
+        self.strip.setVisible(data.can_be_taught and workspace.mode is Mode.TRAIN)
+        offered = data.classes if self.desk.sketchbook.can_add else ()
+        if self.shown.differs("offered", offered):
+            self.strip.offer(offered)
+        if self.shown.differs("probe", probe, probe is None and is_own) and not is_mine:
             if probe is None:
-                self.pad.clear()
+                self.pad.clear(note="Draw here" if is_own else "Draw a digit here")
             else:
                 note = "Your picture"
                 if probe.origin != "drawing" and probe.y is not None:
@@ -97,7 +110,8 @@ class DrawingPanel(Panel):
                 self.pad.clear(heat_maps.image(data.input.image(probe.x)), f"{note}. Draw here")
             self.erase.setChecked(False)
         self.remark.setText(judged_text(workspace.player.scores, workspace.project))
-        self.next.setText("Next digit" if workspace.project.settings.hide_test else "Test digit")
+        which = "Test" if workspace.project.judged_on == "test" else "Next"
+        self.next.setText(f"{which} {'digit' if data.reads_digits else 'one'}")
         self.output.setText("Results" if data.classes else "Output")
         self.output.setVisible(workspace.mode is not Mode.SPACE)
         if self.shown.differs("likeness", probe, self.pad.is_touched):
@@ -106,18 +120,35 @@ class DrawingPanel(Panel):
         if reading and data.classes:
             best = int(data.target.answered(reading.output[None])[0])
             answer = data.classes[best]
-            if workspace.project.architecture.softmax:
-                certainty = f"{percent_text(reading.output[best])} sure"
+            if gives_probabilities(workspace.project.architecture):
+                share = reading.output.max()
+                share = share if len(reading.output) > 1 else max(share, 1 - share)
+                certainty = f"{percent_text(share)} sure"
             if is_mine and len(self._several) > 1:
                 read = data.target.answered(predict(workspace.project, np.vstack(self._several)))
                 tip = "".join(data.classes[i] for i in read)
                 certainty = f"last of\n{tip[-7:]}"
-            elif self._is_unlike and answer.isdigit():
+            elif self._is_unlike and answer.isdigit() and not self._is_taught(probe):
                 tip = UNLIKE.format(answer)
                 answer, certainty = "?", "unlike\nany digit"
+            elif len(answer) > 1:  # A word has no room in large type.
+                tip = answer
+                short = self.certainty.fontMetrics().elidedText(
+                    answer, Qt.TextElideMode.ElideRight, 64
+                )
+                answer, certainty = "", f"{short}\n{certainty}".strip()
         for part, text in ((self.answer, answer), (self.certainty, certainty)):
             part.setText(text)
             part.setToolTip(tip)
+
+    def _is_taught(self, probe: Probe | None) -> bool:
+        """The user's word on what it is counts for more than the judge's."""
+        pixels = probe and Drawing.of("", probe.x).pixels
+        return any(each.pixels == pixels for each in self.workspace.project.taught.drawings)
+
+    def _teach(self, name: str) -> None:
+        self.desk.sketchbook.add(name)
+        self.setFocus()  # Or the key for undo would go to the pad's strokes.
 
     def _judge(self, probe: Probe | None) -> bool:
         """Half a digit is unlike any, so this waits for the pen to be lifted."""
@@ -135,7 +166,9 @@ class DrawingPanel(Panel):
 
     def _read_digits(self) -> None:
         """Once the pen is lifted, of several digits the last goes through the network."""
-        lines = digits_in_drawing(self.pad.strokes) if self.centering.isChecked() else []
+        is_one = self.desk.outlook.shows_drawings or not self.workspace.project.data.reads_digits
+        splits = self.centering.isChecked() and not is_one
+        lines = digits_in_drawing(self.pad.strokes) if splits else []
         several = [digit.reshape(1, -1) for line in lines for digit in line]
         if len(several) < 2:
             self.refresh()

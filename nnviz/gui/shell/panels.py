@@ -19,6 +19,7 @@ from nnviz.gui.panels.loss import LossPanel
 from nnviz.gui.panels.matrix import MatrixPanel
 from nnviz.gui.panels.network import NetworkPanel
 from nnviz.gui.panels.output.panel import OutputPanel
+from nnviz.gui.panels.own_drawings import OwnDrawingsPanel
 from nnviz.gui.panels.page import PagePanel
 from nnviz.gui.panels.points import PointsPanel
 from nnviz.gui.panels.results.classes import ClassesPanel
@@ -52,6 +53,7 @@ PANELS: tuple[type[Panel], ...] = (
     DrawingPanel,
     PagePanel,
     FilterPanel,
+    OwnDrawingsPanel,
     WeightsPanel,
     ActivationsPanel,
     WhyPanel,

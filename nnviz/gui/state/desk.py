@@ -10,6 +10,7 @@ from nnviz.gui.state.frame_clock import FrameClock
 from nnviz.gui.state.lab import Lab
 from nnviz.gui.state.outlook import Outlook
 from nnviz.gui.state.results import Results
+from nnviz.gui.state.sketchbook import Sketchbook
 from nnviz.gui.state.stepper import Stepper
 from nnviz.gui.state.tutor import Tutor
 from nnviz.gui.state.workspace import Workspace
@@ -28,6 +29,7 @@ class Desk(QObject):
         self.stepper = Stepper(workspace)
         self.lab = Lab(workspace)
         self.tutor = Tutor(workspace, self.lab, self.results, self.autosave, may_leave)
+        self.sketchbook = Sketchbook(workspace)
         self.diagnosis = Diagnosis(workspace)
         self.clock = FrameClock(workspace)
         parts = self.outlook, self.results, self.stepper, self.lab, self.tutor, self.diagnosis

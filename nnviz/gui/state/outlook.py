@@ -1,5 +1,6 @@
 """The ways of looking at a project that concern more than one view."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -7,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from nnviz.document.timeline import first_alike
 from nnviz.engine.arrays import Matrix
 from nnviz.gui.state.shown import Shown
-from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.state.workspace import Mode, Workspace
 
 if TYPE_CHECKING:  # Its libraries would slow every start.
     from nnviz.data.pictures.pages import Page
@@ -26,6 +27,7 @@ class Outlook(QObject):
         """Whether it is the Output panel's turn, and not the drawing pad's."""
         self.shows_close_up = True
         """Whether it is the turn of the panel that fills the row below the canvas."""
+        self._wants_drawings = False
         self.page: Page | None = None
         """A picture with several digits, which takes the pad's place."""
         self.decimals: int | None = None
@@ -36,6 +38,7 @@ class Outlook(QObject):
         workspace.changed.connect(self._follow)
         workspace.photographed.connect(self.show_page)
         workspace.leaving.connect(lambda: self._shown.differs("tab"))
+        workspace.leaving.connect(partial(setattr, self, "_wants_drawings", False))
 
     @property
     def picture_weights(self) -> Matrix:
@@ -51,6 +54,17 @@ class Outlook(QObject):
         data, input = project.data, project.data.input
         names_photos = project.architecture.softmax and input.image_shape and data.classes
         return bool(data.is_stand_in and names_photos and not input.is_handwriting)
+
+    @property
+    def shows_drawings(self) -> bool:
+        """Whether the user's own drawings have the row below the canvas."""
+        workspace = self._workspace
+        can_teach = workspace.project.data.can_be_taught and workspace.mode is Mode.TRAIN
+        return self._wants_drawings and can_teach
+
+    def show_drawings(self, on: bool) -> None:
+        self._wants_drawings, self.shows_close_up = on, True
+        self.changed.emit()
 
     def switch_presenting(self) -> None:
         self.is_presenting = not self.is_presenting
@@ -86,3 +100,4 @@ class Outlook(QObject):
         if self._shown.differs("data", data := self._workspace.project.data):
             self.shows_output, self.shows_close_up = data.target.reconstructs, True
             self.page = None
+            self._wants_drawings |= data.from_pen

@@ -318,7 +318,10 @@ class Workspace(QObject):
     def _show(self, project: Project, pause: bool = False) -> None:
         old, new = self.project.data, project.data
         is_drawn = self.probe is not None and self.probe.origin == "drawing"
-        if new is not old and not (is_drawn and new.is_stand_in and new.input is old.input):
+        stays = is_drawn and new.is_stand_in and new.input is old.input
+        # The next drawing may be under way while the last one is learned.
+        stays |= new.from_pen and new.input == old.input and (is_drawn or self.probe is None)
+        if new is not old and not stays:
             index = self.probe.index if self.probe and old.is_typed and new.is_typed else 0
             index = len(new.train) - 1 if index and index >= len(new.train) else index
             self.probe = (

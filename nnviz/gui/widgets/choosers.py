@@ -9,7 +9,7 @@ from nnviz.gui.widgets.questions import may_replace
 
 TABLES = (
     "Tables, arrays and zips (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods "
-    "*.npz *.npy *.mat *.h5 *.hdf5 *ubyte *ubyte.gz *.zip);;All files (*)"
+    "*.npz *.npy *.mat *.h5 *.hdf5 *ubyte *ubyte.gz *.jsonl *.zip);;All files (*)"
 )
 
 

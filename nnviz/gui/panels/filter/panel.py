@@ -54,7 +54,8 @@ class FilterPanel(Panel):
 
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
-        return bool(sliding_layers(desk.workspace.project.architecture))
+        slides = bool(sliding_layers(desk.workspace.project.architecture))
+        return slides and not desk.outlook.shows_drawings
 
     def refresh(self) -> None:
         workspace, project = self.workspace, self.workspace.project
