@@ -18,6 +18,7 @@ from nnviz.errors import InputError
 
 Origin = Literal["train", "validation", "test"]
 NAMES: dict[Origin, str] = {"train": "training", "validation": "validation", "test": "test"}
+DIGITS = tuple("0123456789")
 Progress = Callable[[float], None]
 """Is told the share of some work that is done. It may raise, to cancel the work."""
 
@@ -254,12 +255,13 @@ class Dataset:
     @property
     def can_be_taught(self) -> bool:
         """Whether a drawing on the pad can be given one of its classes."""
-        return self.input.is_handwriting and bool(self.classes)
+        is_known = not self.is_stand_in or self.classes == DIGITS
+        return self.input.is_handwriting and bool(self.classes) and is_known
 
     @property
     def reads_digits(self) -> bool:
         """The user's own classes may be anything, such as a face of several separate strokes."""
-        are_digits = all(name.isdigit() and len(name) == 1 for name in self.classes)
+        are_digits = set(self.classes) <= set(DIGITS)
         return self.input.is_handwriting and (are_digits or not self.from_pen)
 
     @cached_property

@@ -161,7 +161,7 @@ def _stratified(data: Dataset, parts: int) -> Indices:
     if data.is_typed:
         raise InputError("Typed points are all for training, so none is left to choose on.")
     if not data.has_test:
-        raise InputError("These few drawings are all for training, so none is left to choose on.")
+        raise InputError("So few drawings are all for training, and none is left to choose on.")
     y = data.pool.labels
     if (count := len(y) - data.generated) < parts:
         raise InputError(f"{counted(count, 'training point')} can't be divided into {parts} parts.")

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from nnviz.data.builtin.shipped import mnist_part
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import DIGITS, Dataset, Progress, Split, in_natural_order
 from nnviz.data.handwriting.drawings import Drawing, drawings_in, labels_of, points_of
 from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.targets import Classes
@@ -23,7 +23,6 @@ from nnviz.errors import InputError, counted
 MOST_DRAWINGS, COPIES = 2000, 15
 REMINDERS, GENERATED, SURE = 700, 300, 0.999
 """Points that the network doubts would pull at it harder than the drawings do."""
-DIGITS = tuple("0123456789")
 
 
 def practicing(project: Project, data: Dataset, progress: Progress) -> tuple[Project, Dataset]:
@@ -33,7 +32,9 @@ def practicing(project: Project, data: Dataset, progress: Progress) -> tuple[Pro
     if is_known:
         drawings = joined(old.drawings, drawings)
     are_classes = old.are_classes or not is_known
-    classes = labels_of(drawings) if are_classes else project.data.classes
+    classes = project.data.classes
+    if are_classes:
+        classes = in_natural_order({*data.classes, *labels_of(drawings)})
     if len(classes) < 2:
         raise InputError(ONE_CLASS.format(*classes))
     project = untaught(project)
@@ -91,26 +92,24 @@ def _with_copies(points: Split, seed: int, data: Dataset) -> Split:
 
 def _reminders(project: Project, progress: Progress) -> Split:
     data = project.data
-    known = _digits() if data.classes == DIGITS else data.train
     if data.classes != DIGITS:
-        count = 0 if data.is_stand_in else min(len(known), REMINDERS + GENERATED)
-        known = known.picked(np.linspace(0, len(known) - 1, count).astype(np.intp))
-    elif not (data.is_stand_in or data.from_pen):  # Its own validation points must stay unseen.
-        own = data.train.first(REMINDERS)
-        known = Split.joined(own, known.picked(slice(REMINDERS, None)))
+        count = min(len(data.train), REMINDERS + GENERATED)
+        known = data.train.picked(np.linspace(0, len(data.train) - 1, count).astype(np.intp))
+    elif data.is_stand_in or data.from_pen:
+        known = Split.joined(mnist_part("train", REMINDERS), _other_hands())
+    else:
+        known = Split.joined(data.train.first(REMINDERS), _other_hands())
     doubts = np.zeros(len(known))
     for part in chunks(project.architecture, len(known), 100):
         progress(part.start / len(known))
         misses = project.predict(known.rows(part)) - data.target.wanted(known.labels[part])
         doubts[part] = np.abs(misses).max(axis=1)
-    if not len(known):
-        return Split(known.stored, known.labels)
     # A network that is sure of little is reminded of the half that it knows best.
     kept = doubts <= max(1 - SURE, np.median(doubts))
     return Split(known.stored[kept], known.labels[kept])
 
 
 @cache
-def _digits() -> Split:
+def _other_hands() -> Split:
     """Generated digits stand for the hands that MNIST lacks."""
-    return Split.joined(mnist_part("train", REMINDERS), generated_digits(GENERATED))
+    return generated_digits(GENERATED)

@@ -35,11 +35,11 @@ def transfer(
     """
     old, data = of_type(project, Project, "transfer").data, of_type(data, Dataset, "transfer")
     taught = NOTHING
-    if data.from_pen and old.can_be_taught and len(data.train) <= MOST_DRAWINGS:
+    if data.from_pen and data.classes and old.can_be_taught and len(data.train) <= MOST_DRAWINGS:
         project, data = practicing(project, data, progress)
         taught = project.taught
     data = fitted(data, old.input, progress)
-    data = _tested_on_new_points(data, old)
+    data = _tested_on_new_points(data, old) if data.has_test else data
     data = data.reconstructing() if old.target.reconstructs else data
     preprocessing, keeps_last = project.preprocessing, _has_same_target(old, data)
     if keeps_last:

@@ -64,6 +64,7 @@ class DataRecord(Struct):
     reconstruct: bool = False
     stand_in: bool = False
     group: str = ""
+    crop: Annotated[float, Meta(ge=0, le=1)] = 0.0
     from_pen: bool = False
 
 
@@ -71,7 +72,6 @@ class DrawingsRecord(Struct):
     labels: tuple[Annotated[str, Meta(min_length=1)], ...]
     are_classes: bool
     is_pending: bool
-    crop: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
 
 class StateRecord(Struct, kw_only=True):

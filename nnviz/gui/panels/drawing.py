@@ -137,6 +137,8 @@ class DrawingPanel(Panel):
                     answer, Qt.TextElideMode.ElideRight, 64
                 )
                 answer, certainty = "", f"{short}\n{certainty}".strip()
+            if self.desk.sketchbook.is_learning and not self.desk.outlook.shows_drawings:
+                certainty = "learning…"
         for part, text in ((self.answer, answer), (self.certainty, certainty)):
             part.setText(text)
             part.setToolTip(tip)

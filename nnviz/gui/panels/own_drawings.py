@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtGui import QIcon, QPixmap, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from nnviz.data.dataset import in_natural_order
@@ -16,7 +16,7 @@ from nnviz.explain.probe import Probe
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import heat_maps
-from nnviz.gui.widgets.card import button, label, named
+from nnviz.gui.widgets.card import button, named
 from nnviz.gui.widgets.layouts import column, holder, row, scrolling
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
@@ -50,19 +50,22 @@ class OwnDrawingsPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.new = named(QLineEdit(), "New class", "A letter, a shape or anything else")
-        self.new.setPlaceholderText("Name a class, Enter")
+        self.new.setPlaceholderText("New class")
         self.new.setMaxLength(LONGEST_NAME)
         self.new.returnPressed.connect(self._name_class)
-        fix_size(self.new, 150)
+        fix_size(self.new, WIDTH)
+        self.name_it = button("Add class", self._name_class, "Or press Enter", "small")
         self.remove = button("Remove", self._remove, "Remove the chosen drawing", "small")
         self.learn = button("Learn", desk.sketchbook.learn, "Learn these drawings", "primary")
         self.done = button("Close", partial(desk.outlook.show_drawings, False), "", "link")
-        self.header.add(self.learn, self.remove, self.new, self.done)
-        self.advice = label("", "remark", shrinks=True)
+        self.header.add(self.learn, self.remove, self.done)
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.area = scrolling(QWidget(), "Classes")
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.body.add(self.advice, (self.area, 1))
+        self.body.add((row(column(self.new, self.name_it, None, spacing=4), (self.area, 1)), 1))
+        fix_size(self.remove, height=22)
+        fix_size(self.learn, height=22)
         self.adders: dict[str, QPushButton] = {}
         self.piles: dict[str, Pile] = {}
         self._named: list[str] = []
@@ -72,6 +75,11 @@ class OwnDrawingsPanel(Panel):
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
         return desk.outlook.shows_drawings
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not self.adders:
+            self.new.setFocus()
 
     def refresh(self) -> None:
         project, sketchbook = self.workspace.project, self.desk.sketchbook
@@ -87,23 +95,23 @@ class OwnDrawingsPanel(Panel):
         self.remove.setVisible(self._chosen is not None)
         is_due = project.taught.is_pending and can_learn(project)
         self.learn.setVisible(is_due and not sketchbook.is_learning)
-        self.advice.setText(self._advice(names))
+        self.remark.setText(self._advice(names))
 
     def _advice(self, names: Sequence[str]) -> str:
         project = self.workspace.project
         taught, drawn = project.taught, labels_of(project.taught.drawings)
         if not names:
-            return "Name two or more classes, such as A and B, or heart, star and moon."
+            return "Name two or more classes: letters, shapes or anything else."
         if empty := [name for name in names if name not in drawn]:
-            return f"Draw a “{empty[0]}” on the pad, then click its button. Five of each is plenty."
+            return f"Draw a “{empty[0]}” on the pad, then click its + button."
         if not can_learn(project):
             return "Name a second class, so that it has something to tell apart."
         count = counted(len(taught.drawings), "drawing")
         if taught.is_pending:
             return "Learning…" if self.desk.sketchbook.is_learning else "It has yet to learn these."
         if has_own_classes(project):
-            return f"It has learned from {count}. Only a new one can test it, so draw another."
-        return f"It has learned your hand from {count}, and keeps its {project.data.target.count}."
+            return f"It has learned from {count}. Test it on a new one."
+        return f"It has learned your hand from {count}."
 
     def _lay_out(self, names: Sequence[str], drawings: Sequence[Drawing]) -> None:
         self.adders, self.piles, shelf = {}, {}, row()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject
 from nnviz.data.handwriting.drawings import Drawing
 from nnviz.document.own_drawings import add_drawings, can_learn, learned, remove_drawing
 from nnviz.document.project import Project
+from nnviz.errors import InputError
 from nnviz.gui.state.queues import Request
 from nnviz.gui.state.workspace import Workspace
 from nnviz.runtime.job import Job
@@ -32,16 +33,19 @@ class Sketchbook(QObject):
         if probe is None or not self.can_add:
             self._workspace.note(f"First draw a “{label}” on the pad.")
             return False
-        name, step = f"Teach “{label}”", object()
-        is_added = self._workspace.edit(
-            name, add_drawings, Drawing.of(label, probe.x), gesture=step, marked=False
-        )
-        self.learn(name, step)
-        return is_added
+        try:
+            after = add_drawings(self._workspace.project, Drawing.of(label, probe.x))
+        except InputError as error:
+            self._workspace.refuse(str(error))
+            return False
+        self._change(f"Teach “{label}”", after)
+        return True
 
     def remove(self, drawing: Drawing) -> None:
-        name, step = "Remove a drawing", object()
-        self._workspace.edit(name, remove_drawing, drawing, gesture=step, marked=False)
+        self._change("Remove a drawing", remove_drawing(self._workspace.project, drawing))
+
+    def _change(self, name: str, after: Project) -> None:
+        self._workspace.apply_at_once(name, after, step := object())
         self.learn(name, step)
 
     def learn(self, name: str = "Learn the drawings", step: object = None) -> None:
@@ -54,10 +58,13 @@ class Sketchbook(QObject):
 
         def show(both: tuple[Project, Project]) -> None:
             before, after = both
-            if workspace.project is before:  # Or it has been undone or edited meanwhile.
-                workspace.edit(name, lambda now: after, gesture=step, marked=False)
+            if workspace.project is before:
+                workspace.apply_at_once(name, after, step)
+            elif workspace.project.taught is before.taught and not workspace.player.is_running:
+                self.learn()  # The network has been edited meanwhile.
 
         if workspace.player.is_running:
             workspace.player.pause()
+        workspace.player.hold(3)  # Measuring the old weights would slow the learning.
         workspace.loads.cancel(workspace.loads.about(self))
         workspace.loads.add(Request("Learning your drawings", work, show, self))

@@ -233,7 +233,10 @@ class Workspace(QObject):
         self, label: str, experiments: tuple[Experiment[Project], ...], gesture: object = None
     ) -> None:
         """They stand apart from the network, so they never wait behind its edits."""
-        after = replace(self.project, experiments=experiments)
+        self.apply_at_once(label, replace(self.project, experiments=experiments), gesture)
+
+    def apply_at_once(self, label: str, after: Project, gesture: object = None) -> None:
+        """For a result that is ready, and that Cancel must not take away."""
         self._commit(_Edit(label, gesture, False), self.project, after)
 
     def _question_about(self, before: Project, after: Project) -> str:
@@ -254,6 +257,8 @@ class Workspace(QObject):
             before, after = (
                 replace(each, experiments=self.project.experiments) for each in (before, after)
             )
+        if self.project.taught is not before.taught:  # A drawing has been added meanwhile.
+            before, after = (replace(each, taught=self.project.taught) for each in (before, after))
         if how.gesture is None or how.gesture is not self._gesture:
             self.undo_stack.record(how.label, Moment(before, self.document))
             if how.marked:
