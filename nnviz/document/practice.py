@@ -9,20 +9,28 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from numpy.random import Generator
 
+from nnviz.data.augmentation import distort
 from nnviz.data.builtin.shipped import mnist_part
 from nnviz.data.dataset import DIGITS, Dataset, Progress, Split, in_natural_order
 from nnviz.data.handwriting.drawings import Drawing, drawings_in, labels_of, points_of
 from nnviz.data.handwriting.styles import generated_digits
+from nnviz.data.inputs import Digits
 from nnviz.data.targets import Classes
 from nnviz.document.project import ONE_CLASS, Project
 from nnviz.document.taught import Correction, Taught
+from nnviz.engine.arrays import Indices
 from nnviz.engine.budget import chunks
 from nnviz.errors import InputError, counted
 
-MOST_DRAWINGS, COPIES = 2000, 15
+MOST_DRAWINGS, COPIES = 2000, 30
+MISREAD_COPIES = 45
+"""For all the misread drawings together. They look like another class, and copies more so."""
 REMINDERS, GENERATED, SURE = 700, 300, 0.999
 """Points that the network doubts would pull at it harder than the drawings do."""
+GUARDS, MOST_GUARDS, FAIRLY_SURE = 200, 4000, 0.9
+"""Each misread drawing moves a boundary. Distorted reminders lie near those, and hold them back."""
 
 
 def practicing(project: Project, data: Dataset, progress: Progress) -> tuple[Project, Dataset]:
@@ -38,13 +46,20 @@ def practicing(project: Project, data: Dataset, progress: Progress) -> tuple[Pro
     if len(classes) < 2:
         raise InputError(ONE_CLASS.format(*classes))
     project = untaught(project)
-    points = _with_copies(points_of(drawings, classes), project.settings.seed, data)
+    points, random = points_of(drawings, classes), np.random.default_rng(project.settings.seed)
+    copies = np.full(len(points), min(COPIES, MOST_DRAWINGS // len(points)))
     note = f"It trains on {counted(len(drawings), 'drawing')}, with distorted copies."
-    W = project.network.weights[-1]
-    taught = Taught(drawings, are_classes, correction=None if are_classes else Correction(W, W))
-    if not are_classes:
-        points = Split.joined(points, reminders := _reminders(project, progress))
+    if are_classes:
+        points, taught = _with_copies(points, copies, random), Taught(drawings, True)
+    else:
+        is_misread = project.data.target.answered(project.predict(points.x)) != points.labels
+        misread = int(is_misread.sum())
+        copies[is_misread] = min(COPIES // 2, MISREAD_COPIES // max(misread, 1))
+        reminders = _reminders(project, min(GUARDS * misread, MOST_GUARDS), random, progress)
+        points = Split.joined(_with_copies(points, copies, random), reminders)
         note += f" So that it doesn't forget, {len(reminders):,} that it knows are among them."
+        W = project.network.weights[-1]
+        taught = Taught(drawings, correction=Correction(W, W))
 
     def recoded(split: Split) -> Split:
         return points_of(drawings_in(split, data.classes), classes)
@@ -80,33 +95,38 @@ def untaught(project: Project) -> Project:
     return project.with_checkpoint(network=project.network.with_weights([*weights, W]))
 
 
-def _with_copies(points: Split, seed: int, data: Dataset) -> Split:
+def _with_copies(points: Split, copies: Indices, random: Generator) -> Split:
     """A drawing and its copies are a group, and so stay on one side of any later split."""
-    count = len(points)
-    rows = np.tile(np.arange(count), 1 + min(COPIES, MOST_DRAWINGS // count))
-    distort = data.input.augmentations[True]
-    copies = distort(points.rows(rows[count:]), np.random.default_rng(seed))
-    stored = np.vstack([points.stored, (255 * copies).round().astype(np.uint8)])
-    return Split(stored, points.labels[rows], groups=rows)
+    points = replace(points, groups=np.arange(len(points)))
+    return Split.joined(points, _distorted(points, np.arange(len(points)).repeat(copies), random))
 
 
-def _reminders(project: Project, progress: Progress) -> Split:
-    data = project.data
-    if data.classes != DIGITS:
-        count = min(len(data.train), REMINDERS + GENERATED)
-        known = data.train.picked(np.linspace(0, len(data.train) - 1, count).astype(np.intp))
-    elif data.is_stand_in or data.from_pen:
-        known = Split.joined(mnist_part("train", REMINDERS), _other_hands())
-    else:
-        known = Split.joined(data.train.first(REMINDERS), _other_hands())
-    doubts = np.zeros(len(known))
-    for part in chunks(project.architecture, len(known), 100):
-        progress(part.start / len(known))
-        misses = project.predict(known.rows(part)) - data.target.wanted(known.labels[part])
+def _distorted(points: Split, rows: Indices, random: Generator) -> Split:
+    picked = points.picked(rows)
+    if not len(rows):
+        return picked
+    x = distort(picked.x, random, Digits().image_shape)
+    return replace(picked, stored=(255 * x).round().astype(np.uint8))
+
+
+def _reminders(project: Project, guards: int, random: Generator, progress: Progress) -> Split:
+    data, count = project.data, REMINDERS + GENERATED + guards
+    own = data.train
+    if data.classes == DIGITS and (data.is_stand_in or data.from_pen):
+        own = mnist_part("train", count)
+    known = Split(own.stored, own.labels).first(count)
+    if data.classes == DIGITS:
+        known = Split.joined(_other_hands(), known)
+    plain = known.first(REMINDERS + GENERATED)
+    points = Split.joined(plain, _distorted(known, np.arange(guards) % len(known), random))
+    doubts = np.zeros(len(points))
+    for part in chunks(project.architecture, len(points), 100):
+        progress(part.start / len(points))
+        misses = project.predict(points.rows(part)) - data.target.wanted(points.labels[part])
         doubts[part] = np.abs(misses).max(axis=1)
+    limits = np.where(np.arange(len(points)) < len(plain), 1 - SURE, 1 - FAIRLY_SURE)
     # A network that is sure of little is reminded of the half that it knows best.
-    kept = doubts <= max(1 - SURE, np.median(doubts))
-    return Split(known.stored[kept], known.labels[kept])
+    return points.picked(np.flatnonzero(doubts <= np.maximum(limits, np.median(doubts))))
 
 
 @cache
