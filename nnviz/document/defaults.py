@@ -113,9 +113,6 @@ def _for_last_layer(data: Dataset, usual: Defaults) -> Defaults:
         return Defaults(usual.hidden, 60, None, _rates(0.01, 0.003, 0.003))
     epochs = min(_epochs(len(data.train), usual.batch_size or 32, 150), 40)
     return usual._replace(epochs=epochs, learning_rates=_rates(0.01, 0.002, 0.002))
-        return Defaults(usual.hidden, 60, None, _rates(0.01, 0.003, 0.003))
-    epochs = min(_epochs(len(data.train), usual.batch_size or 32, 150), 40)
-    return usual._replace(epochs=epochs, learning_rates=_rates(0.01, 0.002, 0.002))
 
 
 def _for_pictures(data: Dataset) -> Defaults:
