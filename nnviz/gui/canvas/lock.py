@@ -28,12 +28,14 @@ class Lock(NamedTuple):
 
     @property
     def x(self) -> float:
-        """Within a card, it stands as far along as its layer does."""
+        """Within a card, it stands as far along as the layers with weights are frozen."""
         column, following = self.diagram.columns[self.frozen : self.frozen + 2]
         card = column.card
         if card and card == following.card:
-            share = (self.frozen + 1 - card.layers.start) / len(card.layers)
-            return card.box.left + share * card.box.width
+            are = [b <= self.frozen for b in self.diagram.architecture.weighted if b in card.layers]
+            if not any(are):
+                return Lock(self.diagram, card.layers.start - 1).x
+            return card.box.left + sum(are) / len(are) * card.box.width
         start = card.box.right if card else column.x + column.breadth / 2
         end = following.card.box.left if following.card else following.x - following.breadth / 2
         return min(start + RADIUS + 5, (start + end) / 2)
@@ -57,7 +59,7 @@ class Lock(NamedTuple):
         stops = [column.layer for column in diagram.open_columns]
         for card in diagram.cards:
             stops += [unit[-1] for unit in units_of(diagram.architecture, card.layers)]
-        locks = (Lock(diagram, b) for b in stops if b < diagram.architecture.depth)
+        locks = (Lock(diagram, b) for b in sorted(stops, reverse=True) if b < diagram.architecture.depth)
         return min(locks, key=lambda lock: abs(lock.x - x))
 
     def draw_ice(self, painter: QPainter) -> None:
@@ -71,7 +73,12 @@ class Lock(NamedTuple):
         theme.draw_box(painter, sheet.adjusted(0, 0, CORNER, 0), CORNER, ice)
         painter.restore()
         painter.setPen(theme.pen(theme.colors.frost, 1.6))
-        painter.drawLine(sheet.topRight(), sheet.bottomRight())
+        ends = [BODY_TOP + 10, sheet.bottom()]
+        for box in (card.box for card in self.diagram.cards):
+            if box.left < self.x < box.right:  # A line through it would cross out its words.
+                ends[1:1] = box.top, box.top + box.height
+        for top, bottom in zip(ends[::2], ends[1::2], strict=True):
+            painter.drawLine(QPointF(self.x, top), QPointF(self.x, bottom))
 
     def draw(self, painter: QPainter, is_pointed: bool) -> None:
         color, knob = theme.colors.frost, self.knob
