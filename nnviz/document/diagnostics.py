@@ -155,6 +155,9 @@ def _harsh_dropout(project: Project) -> str:
 
 def _symmetry(project: Project) -> str:
     for b in project.architecture.mixing[:-1]:
+        following = project.architecture.layers[b : project.architecture.reader(b)]
+        if any(layer.span for layer in following):
+            continue  # What a skip adds to each neuron sets them apart.
         W = project.network.weights[b - 1]
         has_learned = project.checkpoint.step and b > project.settings.frozen
         if has_learned and W.shape[1] > 1 and np.allclose(W, W[:, :1]):

@@ -11,6 +11,7 @@ from nnviz.document.dead import dead_neurons
 from nnviz.document.diagnostics import diagnose
 from nnviz.document.edits import set_validation
 from nnviz.document.layer_text import read_layers
+from nnviz.document.surgery import insert_block
 from tests.bars import bars, changed
 
 
@@ -115,3 +116,8 @@ def test_the_remedies_for_overfitting_are_those_not_yet_in_use():
     train, held = replace(scores.train, loss=0.1, accuracy=1), replace(scores.validation, loss=1)
     (found,) = diagnose(project, replace(scores, train=train, validation=held))
     assert "augmentation, more dropout" in found.message
+
+
+def test_a_new_residual_block_is_no_finding():
+    project = nnviz.train(on_spiral("8:tanh,8:tanh"), 30)
+    assert findings(insert_block(project, 2)).keys() == findings(project).keys()

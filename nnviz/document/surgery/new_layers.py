@@ -31,8 +31,9 @@ def usual_position(architecture: Architecture, kind: str, after: int | None = No
     # The others go behind the last hidden layer that has none of them yet.
     for b in range(depth - 1, 0, -1):
         following = layers[b : architecture.reader(b) - 1]
-        is_plain = layers[b - 1].mixes and not any(each.span for each in following)
-        if is_plain and not any(each.name == kind for each in following):
+        if architecture.is_skipped(b):
+            break
+        if layers[b - 1].mixes and not any(each.name == kind for each in following):
             return b + 1 + (len(following) if KINDS[kind].drops else 0)
     return position
 

@@ -59,7 +59,9 @@ class Lock(NamedTuple):
         stops = [column.layer for column in diagram.open_columns]
         for card in diagram.cards:
             stops += [unit[-1] for unit in units_of(diagram.architecture, card.layers)]
-        locks = (Lock(diagram, b) for b in sorted(stops, reverse=True) if b < diagram.architecture.depth)
+        locks = (
+            Lock(diagram, b) for b in sorted(stops, reverse=True) if b < diagram.architecture.depth
+        )
         return min(locks, key=lambda lock: abs(lock.x - x))
 
     def draw_ice(self, painter: QPainter) -> None:
