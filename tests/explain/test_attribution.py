@@ -214,7 +214,7 @@ def test_the_ideal_picture_of_a_class_is_read_as_that_class(reader):
 
 
 def test_all_work_can_be_cancelled(reader):
-    def cancel():
+    def cancel(share=0):
         raise TimeoutError
 
     x = np.zeros(784)
