@@ -40,6 +40,8 @@ def boxes_in(window, judged):
     canvas, columns = window.canvas, window.canvas.diagram.columns
     for b in range(1, len(columns)):  # Upright strips that hold nothing but edges.
         before, after = columns[b - 1 : b + 1]
+        if before.card or after.card:
+            continue
         left = max((before.x + after.x) / 2, before.x + before.breadth / 2 + 2)
         right = min(left + 30, after.x - after.breadth / 2 - 9)
         strip = QRectF(canvas.to_widget(left, 70), canvas.to_widget(right, 380))

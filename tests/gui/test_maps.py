@@ -49,8 +49,9 @@ def spot(user, box, row, column, side):
 
 
 def colors(user, box, side):
-    image = user.canvas.grab().toImage()
-    points = [[spot(user, box, r, c, side) for c in range(side)] for r in range(side)]
+    """Of each pixel near its corner, since its number may stand in its middle."""
+    image, cells = user.canvas.grab().toImage(), np.arange(side) - 0.35
+    points = [[spot(user, box, r, c, side) for c in cells] for r in cells]
     return np.array([[image.pixelColor(int(p.x()), int(p.y())).name() for p in r] for r in points])
 
 

@@ -151,8 +151,8 @@ def test_the_deepest_network_shows_in_every_tab_with_a_bounded_number_of_edges(o
     for number in "2341":
         user.press(f"Ctrl+{number}")
         user.window.grab()
-    assert len(user.canvas.scene.gaps) == 32
-    assert sum(len(gap.lines) for gap in user.canvas.scene.gaps) < 6000
+    assert user.canvas.diagram.cards[-1].layers[-1] == 31
+    assert 0 < sum(len(gap.lines) for gap in user.canvas.scene.gaps) < 6000
 
 
 def test_a_number_from_pictures_is_plotted_against_the_true_one(open_window):
