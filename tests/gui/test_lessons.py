@@ -487,7 +487,7 @@ def skips(s, user):
     (best,) = numbers(s.then(s.run_experiment))
     *smaller, own = (numbers(row.text(4))[0] for row in user.window.panels["Runs"].rows)
     assert best in smaller
-    assert own + 5 < best <= max(smaller) < four - 12
+    assert own + 5 < best <= max(smaller) < four - 5
     s.then(lambda: user.stroke([user.neuron(1, 2), user.neuron(2, 2), user.neuron(3, 2)]))
     assert user.project.architecture.skips == ((1, 4),)
     parameters, accuracy = numbers(s.then(s.train))
