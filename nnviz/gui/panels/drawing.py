@@ -93,7 +93,7 @@ class DrawingPanel(Panel):
         if not data.input.is_handwriting:
             return
         is_mine = probe and self._drawing and probe.x is self._drawing.x
-        is_own = self.desk.outlook.shows_drawings or not data.reads_digits
+        is_own = self.desk.outlook.shows_drawings or data.noun != "digit"
         self.title.setText("Draw" if is_own else self.name)
         self.strip.setVisible(data.can_be_taught and workspace.mode is Mode.TRAIN)
         offered = data.classes if self.desk.sketchbook.can_add else ()
