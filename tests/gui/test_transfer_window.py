@@ -6,6 +6,7 @@ from PIL import Image
 import nnviz
 from nnviz import Conv, MaxPool, Project
 from nnviz.engine import budget
+from nnviz.runtime import run
 
 
 @pytest.fixture
@@ -58,6 +59,7 @@ def test_data_that_does_not_fit_says_why_the_network_is_new(user, photos, tmp_pa
 
 def test_the_way_through_the_frozen_layers_can_be_cancelled_and_taken_up(user, model, monkeypatch):
     monkeypatch.setattr(budget, "LONG", 0)
+    monkeypatch.setattr(run, "hold_back", lambda project, points, job: job.rest(0.2))
     user.workspace.open("Open", nnviz.with_settings(model, frozen=2))
     user.workspace.player.play()
     assert "frozen layers" in user.notice
