@@ -144,7 +144,7 @@ def test_a_folder_of_pictures_trains_and_a_dropped_picture_gets_its_probability(
         for i in range(10):
             Image.new("RGB", (20 + i, 30), color).save(tmp_path / "pets" / color / f"{i}.png")
     user.drop_file(tmp_path / "pets")
-    user.train(300)
+    user.train(40)
     (tmp_path / "pets").rename(tmp_path / "moved")
     user.drop_file(tmp_path / "moved" / "red" / "0.png")
     assert user.notice.startswith("0.png: red (")

@@ -36,8 +36,8 @@ from nnviz.gui.widgets.questions import Role, ask, may_replace
 from nnviz.runtime.job import Job
 
 _ON_PHOTOS = (
-    "Press Space to train this small convolutional network. ResNet-18 has already learned from "
-    f"a million photos, and needs far fewer of yours; it is a download of {RESNET.megabytes} MB."
+    "Press Space to train this small convolutional network, or start from a trained one, which "
+    f"needs far fewer photos ({RESNET.megabytes} MB to download)."
 )
 
 
