@@ -54,7 +54,7 @@ def _columns(data: Dataset, own: Numbers, input: Numbers) -> Dataset:
 
 
 def _pictures(data: Dataset, own: Pictures, input: Pictures, progress: Progress) -> Dataset:
-    from nnviz.data.pictures.refitting import refitted  # Its libraries would slow every start.
+    from nnviz.data.refitting import refitted  # Its libraries would slow every start.
 
     if input.is_handwriting and not own.is_handwriting and not data.has_drawings_on_paper:
         input = Pictures(*input.shape)

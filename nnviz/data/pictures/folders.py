@@ -98,7 +98,9 @@ def image_for(source: Path | BinaryIO, name: str, input: Pictures) -> Image.Imag
 
 def pixels_for(image: Image.Image, input: Pictures) -> Pixels:
     """In the input's size and colors. A drawing becomes light on black, like a digit of MNIST."""
-    if input.is_handwriting and (image.size != input.shape[:2] or np.median(np.asarray(image)) > 25):
+    if input.is_handwriting and (
+        image.size != input.shape[:2] or np.median(np.asarray(image)) > 25
+    ):
         from nnviz.data.pictures.pages import drawing_on  # SciPy is slow to load.
 
         return (255 * drawing_on(image.convert("RGB"))).round().astype(np.uint8)
