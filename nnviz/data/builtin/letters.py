@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from nnviz.data.dataset import Dataset, Split
-from nnviz.data.handwriting.hand import Hand
+from nnviz.data.handwriting.hand import Hand, Strokes
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.data.inputs import Digits
 from nnviz.data.targets import Classes
@@ -38,12 +38,12 @@ def thirty_letters(seed: int = 0) -> Dataset:
     hand, forms = Hand(random), [[_points(stroke) for stroke in form] for form in FORMS.values()]
 
     def letter(index: int) -> Matrix | None:
-        strokes = [stroke + random.normal(0, WOBBLE, stroke.shape) for stroke in forms[index]]
+        strokes: Strokes = [each + random.normal(0, WOBBLE, each.shape) for each in forms[index]]
         return picture_of(hand.write(strokes))
 
     def written(count: int) -> Split:
         y = np.arange(count) % len(forms)
-        x = np.array([letter(each) for each in y]).reshape(count, -1)
+        x = np.array([letter(each) for each in y.tolist()]).reshape(count, -1)
         return Split((255 * x).round().astype(np.uint8), y)
 
     train, validation, test = map(written, (30, 200, 200))
@@ -52,4 +52,4 @@ def thirty_letters(seed: int = 0) -> Dataset:
 
 
 def _points(stroke: str) -> Matrix:
-    return np.array([point.split(",") for point in stroke.split()], float) / 10
+    return np.asarray(np.array([point.split(",") for point in stroke.split()], float) / 10)

@@ -111,7 +111,7 @@ class DrawingPanel(Panel):
             self.erase.setChecked(False)
         self.remark.setText(judged_text(workspace.player.scores, workspace.project))
         which = "Test" if workspace.project.judged_on == "test" else "Next"
-        self.next.setText(f"{which} {'digit' if data.reads_digits else 'one'}")
+        self.next.setText(f"{which} {'digit' if data.noun == 'digit' else 'one'}")
         self.output.setText("Results" if data.classes else "Output")
         self.output.setVisible(workspace.mode is not Mode.SPACE)
         if self.shown.differs("likeness", probe, self.pad.is_touched):
