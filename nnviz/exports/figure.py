@@ -26,7 +26,7 @@ def figure_of(
     if is_dense := architecture.is_dense:
         left, top = 0.0, 0.0 if labels else BODY_TOP - 8
         bottom: float = BODY_TOP + room + BODY_MARGIN
-        columns = bare_columns(project, SPACING * architecture.depth, bottom)
+        columns: Sequence[Column] = bare_columns(project, SPACING * architecture.depth, bottom)
         if labels and (weights or symbols):
             columns, bottom = spread_out(columns, symbols, bottom)
     else:

@@ -208,7 +208,7 @@ class _Row:
         if not column.is_picture:
             return replace(column, size=min(column.size, largest)) if column.shape else column
         legible = (CELL_FOR_A_NUMBER + 1) * max(column.shape, default=0)
-        most = max(PICTURE, legible if legible < 180 else 0)
+        most: float = max(PICTURE, legible if legible < 180 else 0)
         if column.shape:
             maps = max(MAP, *(each.size for each in self._columns[1:]))
             most = min(most, PICTURE_IN_MAPS * min(largest, maps))

@@ -63,7 +63,7 @@ def draw_picture(
     """What its last layer gives: the strongest maps, the first faces, or a dot for each value."""
     area, known = _picture(card), np.zeros(column.shape or column.width)
     theme.draw_box(painter, QRectF(*card.box), CORNER, theme.faded(theme.colors.page, 0.55))
-    known = known if values is None else values.reshape(known.shape)
+    known = known if values is None else np.asarray(values, float).reshape(known.shape)
     if faces:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for face, box in zip(faces, _grid(area, len(faces)), strict=True):

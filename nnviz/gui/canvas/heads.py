@@ -66,7 +66,8 @@ def draw_heads(painter: QPainter, diagram: Diagram, project: Project, notation: 
         _draw_stage(painter, diagram.stage, project, notation)
     if box := diagram.softmax:
         _draw_frame(painter, QRectF(*box), dashed=True)
-        name, outputs = [(Term(r"\mathrm{softmax}"),)], diagram.architecture.outputs
+        name: list[tuple[Term, ...]] = [(Term(r"\mathrm{softmax}"),)]
+        outputs = diagram.architecture.outputs
         if diagram.is_ranked:
             _draw_line(painter, name, box, FIRST_LINE)
             which = _words(f"likeliest of {outputs:,}", "the likeliest")
@@ -126,7 +127,7 @@ def draw_stepper(painter: QPainter, column: Column, project: Project) -> None:
     box = QRectF(*stepper_of(column))
     theme.draw_box(painter, box, 9, theme.colors.page, theme.pen(theme.colors.faint))
     middle, across, down = box.center(), QPointF(4, 0), QPointF(0, 4)
-    painter.drawLine(middle - 1.4 * down, middle + 1.4 * down)
+    painter.drawLine(middle - down * 1.4, middle + down * 1.4)
     painter.setPen(theme.pen(theme.colors.ink, 1.6))
     less, more = (middle + QPointF(side * box.width() / 4, 0) for side in (-1, 1))
     for center, arm in ((less, across), (more, across), (more, down)):

@@ -170,8 +170,10 @@ class OwnData:
         workspace = self._workspace
         workspace.open(f"Open {data.name}", project, Document(None))
         left_out = [note for note in project.data.notes if note.startswith("Left out")]
-        choices = {"Undo": workspace.undo, "Start afresh": partial(self._start_afresh, data)}
-        workspace.offer(" ".join([project.note, *left_out]), choices)
+        afresh = partial(self._start_afresh, data)
+        workspace.offer(
+            " ".join([project.note, *left_out]), {"Undo": workspace.undo, "Start afresh": afresh}
+        )
 
     def _start_afresh(
         self, data: Dataset, may_leave: Callable[[], bool] = lambda: True, reason: str = ""

@@ -63,7 +63,8 @@ class Player(QObject):
         self._rewound: tuple[Project, Project] | None = None
         self.preparing = Preparing(jobs)
         self.preparing.dismissed.connect(self._give_up)
-        self.preparing.failed.connect(lambda _, error: (self._give_up(), jobs.fail(error)))
+        self.preparing.failed.connect(self._give_up)
+        self.preparing.failed.connect(lambda _, error: jobs.fail(error))
         self._go_on()
 
     @property
