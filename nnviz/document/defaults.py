@@ -64,7 +64,17 @@ def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = (), frozen: int = 0
             epochs = min(_epochs(len(data.train), defaults.batch_size or 32, 600), 40)
             defaults = defaults._replace(epochs=epochs)
         return defaults._replace(learning_rates=rates)
-    return defaults
+    return _for_depth(defaults, sum(layer.mixes for layer in layers[frozen:-1]))
+
+
+def _for_depth(usual: Defaults, hidden: int) -> Defaults:
+    """The steps of all layers add up in f(x), so past ten hidden ones, γ falls as 1 / depth."""
+    if hidden <= 10:
+        return usual
+    rates = {
+        name: float(f"{rate * 10 / hidden:.2g}") for name, rate in usual.learning_rates.items()
+    }
+    return usual._replace(learning_rates=rates)
 
 
 def _for_data(data: Dataset) -> Defaults:

@@ -7,6 +7,7 @@ from nnviz.data.dataset import Dataset, Split
 from nnviz.data.inputs import Pictures
 from nnviz.data.targets import Classes
 from nnviz.document import edits, surgery
+from nnviz.document.layer_text import read_layers
 from nnviz.document.training import Training
 
 
@@ -42,6 +43,12 @@ def test_another_split_starts_over_with_its_own_scaling(trained_houses):
     assert project.epoch == 0
     x = project.preprocessing.inputs(project.data.train.x)
     assert np.r_[x.mean(axis=0), x.std(axis=0)] == pytest.approx([0, 0, 0, 1, 1, 1], abs=1e-9)
+
+
+@pytest.mark.parametrize(("blocks", "rate"), [(1, 0.01), (5, 0.01), (10, 0.005), (25, 0.002)])
+def test_the_default_learning_rate_falls_past_ten_hidden_layers(blocks, rate):
+    hidden = read_layers(",".join(["2:relu,2:identity,add:2:relu"] * blocks))
+    assert nnviz.Project.create(nnviz.load_data("spiral"), hidden).settings.learning_rate == rate
 
 
 def test_a_default_learning_rate_follows_the_first_convolution_in_and_out():
