@@ -261,8 +261,7 @@ class Dataset:
     @property
     def reads_digits(self) -> bool:
         """The user's own classes may be anything, such as a face of several separate strokes."""
-        are_digits = set(self.classes) <= set(DIGITS)
-        return self.input.is_handwriting and (are_digits or not self.from_pen)
+        return self.input.is_handwriting and (set(self.classes) <= set(DIGITS) or not self.from_pen)
 
     @cached_property
     def background(self) -> float | None:

@@ -102,9 +102,10 @@ class Maps:
             surface.place(more.saying((words(f"+{shape[2] - self.tiles.count}"),)))
         self.area = self.tiles.area
 
-    def draw(self, values: Vector) -> None:
+    def draw(self, values: Vector, reach: float) -> None:
         maps = np.moveaxis(values.reshape(self._shape), 2, 0)[: self.tiles.count]
-        self.tiles.show(heat_maps.signed_colors(maps, 1, theme.colors.values), theme.colors.faint)
+        colors = heat_maps.signed_colors(maps, reach, theme.colors.values)
+        self.tiles.show(colors, theme.colors.faint)
 
     def index_at(self, point: QPointF) -> int:
         found = self.tiles.locate(point)
@@ -189,7 +190,10 @@ class ActivationsPanel(Panel):
         notation = self.workspace.notation
         for i, (b, layer) in enumerate(zip(self._numbers, self.layers, strict=True)):
             reach = round_up(max(float(np.abs(activations[b]).max()), 1))
-            layer.draw(np.fmax(np.fmin(activations[b] / reach, 1), -1))
+            if isinstance(layer, Maps):  # It scales only the few that it shows.
+                layer.draw(activations[b], reach)
+            else:
+                layer.draw(np.fmax(np.fmin(activations[b] / reach, 1), -1))
             if self._ranges:
                 self._ranges[i].saying((words(f"±{number_text(reach)}"),))
             elif self._names:

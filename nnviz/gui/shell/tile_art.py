@@ -1,6 +1,6 @@
 """The small pictures on the palette's tiles, drawn from the real functions and data."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -19,11 +19,33 @@ from nnviz.explain.symbols.terms import Term
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
+MARGIN = 20
+"""How far a picture may reach out of its box."""
 _SVG = """<svg viewBox="-28 -28 56 56">
 <g fill="none" stroke="currentColor" stroke-width="{}">{}</g></svg>"""
 
 
 def draw_piece(painter: QPainter, piece: Piece, box: QRectF) -> None:
+    """From a kept image, since the whole palette is painted with each change of the layout."""
+    scale = painter.deviceTransform().m11()
+    art = _art(piece, box.width(), box.height(), scale, theme.colors)
+    corner = box.topLeft() - QPointF(MARGIN, MARGIN)
+    painter.drawImage(QRectF(corner, art.size().toSizeF() / scale), art)
+
+
+@lru_cache(128)
+def _art(piece: Piece, width: float, height: float, scale: float, colors: object) -> QImage:
+    size = QSizeF(width + 2 * MARGIN, height + 2 * MARGIN) * scale
+    art = QImage(size.toSize(), QImage.Format.Format_ARGB32_Premultiplied)
+    art.fill(0)
+    with QPainter(art) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(scale, scale)
+        _draw(painter, piece, QRectF(MARGIN, MARGIN, width, height))
+    return art
+
+
+def _draw(painter: QPainter, piece: Piece, box: QRectF) -> None:
     painter.setPen(theme.pen(theme.colors.ink, 1.6))
     painter.setBrush(QColor(theme.colors.page))
     side, middle = min(box.width(), box.height()), box.center()
