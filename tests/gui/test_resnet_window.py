@@ -6,6 +6,9 @@ import nnviz
 from nnviz.assets import asset
 from nnviz.document import examples
 from nnviz.engine.propagation import Propagation
+from nnviz.explain.probe import Probe, Reading
+from nnviz.gui.canvas import results
+from nnviz.gui.state import readings
 from nnviz.gui.state.workspace import Mode
 
 
@@ -43,6 +46,19 @@ def test_a_dropped_photo_is_named_and_explained_without_a_pass_on_the_windows_th
         assert "too large" in panels[name].message.text()
     assert threads
     assert threading.main_thread() not in threads
+
+
+def test_the_canvas_is_painted_again_when_the_reading_arrives(open_window, monkeypatch):
+    user, may_end, painted = open_window("xor"), threading.Event(), []
+    user.settle()
+    read = Reading.of
+    monkeypatch.setattr(readings, "is_huge", lambda _: True)
+    monkeypatch.setattr(Reading, "of", lambda *given: may_end.wait(10) and read(*given))
+    monkeypatch.setattr(results, "draw_results", lambda *given: painted.append(given[-1]))
+    user.workspace.follow(probe := Probe.of(user.project.data, "train", 2))
+    user.wait_until(lambda: bool(painted))
+    may_end.set()
+    user.wait_until(lambda: painted[-1].is_of(user.project, probe))
 
 
 def test_cancelling_the_download_of_an_example_keeps_the_open_project(open_window, monkeypatch):

@@ -139,7 +139,8 @@ class DiagramView(View):
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
         if differs("layout", subject, look, view, self._focus) or not self._scene:
             self._scene = self._lay_out()
-        content = project.network, workspace.probe, self.desk.diagnosis.dead, workspace.player.state
+        followed = workspace.probe, workspace.reading
+        content = project.network, followed, self.desk.diagnosis.dead, workspace.player.state
         pointing = workspace.hovered, workspace.selected, self.labels_selection
         stepping = stepper.walk, stepper.index, outlook.decimals
         self._has_lock |= project.settings.frozen > 0
