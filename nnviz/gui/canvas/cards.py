@@ -60,7 +60,7 @@ def draw_picture(
     faces: list[Face],
     ramp: Ramp,
 ) -> None:
-    """What its last layer gives: the strongest maps, the first faces, or a dot for each value."""
+    """What its last layer gives: the first faces, or the strongest maps or values."""
     area, known = _picture(card), np.zeros(column.shape or column.width)
     theme.draw_box(painter, QRectF(*card.box), CORNER, theme.faded(theme.colors.page, 0.55))
     known = known if values is None else np.asarray(values, float).reshape(known.shape)
@@ -82,7 +82,8 @@ def draw_picture(
     else:
         across = DOTS_ACROSS if known.size > len(column.shown) else 2
         count = across * round(across * area.height / area.width)
-        shares = strengths(known.ravel()[:count]).tolist()
+        strongest = np.sort(np.argsort(-np.abs(known.ravel()), kind="stable")[:count])
+        shares = strengths(known.ravel()[strongest]).tolist()
         painter.setPen(theme.pen(theme.colors.faint, 0.8))
         for share, box in zip(shares, _grid(area, len(shares), across), strict=True):
             painter.setBrush(heat_maps.signed_color(share, ramp))
