@@ -42,9 +42,9 @@ class Lock(NamedTuple):
 
     @property
     def knob(self) -> QRectF:
-        """Beside a card it stands low, where it hides neither the name nor the picture."""
+        """Beside a card it stands high, clear of the card's picture and of the messages below."""
         cards = [c.card for c in self.diagram.columns[self.frozen : self.frozen + 2] if c.card]
-        y = self.diagram.height - 50 if cards else (BODY_TOP + self.diagram.height) / 2
+        y = BODY_TOP + 1 if cards else (BODY_TOP + self.diagram.height) / 2
         return QRectF(self.x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS)
 
     @property
