@@ -219,13 +219,16 @@ class _Row:
     def _head(self, column: Column) -> Span:
         b, digits = column.layer, 8 * len(str(column.width))
         if not b:
-            return Span(INPUT.least, 80) if column.shape else Span(INPUT.least, 94 + digits)
+            if column.shape:
+                written = 14 + 8 * len("×".join(map(str, column.shape)))
+                return Span(max(INPUT.least, written), max(80, written))
+            return Span(INPUT.least, 94 + digits)
         if column.wiring == "own":
             shapes = self._project.architecture.output_shapes
             if shapes[b] != shapes[b - 1]:
                 return Span(68, 84)
             return Span(56, 72) if column.shape else Span(58, 70 + digits)
-        return Span(64 + digits, 100 + digits + 6 * len(str(b)))
+        return Span(64 + digits, 114 + digits + 6 * len(str(b)))
 
     def _closed(self, layers: range, ease: float) -> Column:
         card = Card(layers, Box(0, 0, CARD.at(ease), 0))

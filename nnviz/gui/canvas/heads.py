@@ -17,6 +17,7 @@ from nnviz.explain.symbols.terms import Formula, Term, plain, words
 from nnviz.gui.widgets import theme, typeset
 
 FIRST_LINE, SECOND_LINE = HEAD_TOP + 19, HEAD_TOP + 37
+PADDING = 4
 SIZE = 16
 """Words in a formula of this size are in the window's usual font."""
 
@@ -112,7 +113,7 @@ def _words(*texts: str) -> list[Formula]:
 def _draw_line(
     painter: QPainter, wordings: list[Formula], box: Box, baseline: float, is_quiet: bool = False
 ) -> None:
-    fitting = (each for each in wordings if typeset.width(each, SIZE) <= box.width - 4)
+    fitting = (each for each in wordings if typeset.width(each, SIZE) <= box.width - 2 * PADDING)
     color = theme.colors.muted if is_quiet else theme.colors.ink
     typeset.draw(painter, next(fitting, wordings[-1]), box.middle[0], baseline, SIZE, color)
 
