@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from nnviz.data.dataset import Progress
 from nnviz.data.handwriting.drawings import Drawing, drawn_data, labels_of
 from nnviz.document.practice import MOST_DRAWINGS, joined, untaught
@@ -39,6 +41,13 @@ def has_own_classes(project: Project) -> bool:
 
 def can_learn(project: Project) -> bool:
     return not has_own_classes(project) or len(labels_of(project.taught.drawings)) > 1
+
+
+def awaits_training(project: Project) -> bool:
+    """Drawings from a file become the data, but have changed no weight yet."""
+    correction = project.taught.correction
+    is_corrected = correction is not None and not np.array_equal(*correction)
+    return not (project.checkpoint.step or is_corrected)
 
 
 def learned(project: Project, progress: Progress = lambda share: None) -> Project:

@@ -111,7 +111,7 @@ def _summary(project: Project, keeps_last: bool) -> str:
     frozen, depth = project.settings.frozen, project.architecture.depth
     which = "layer 1 is" if frozen == 1 else f"layers 1 to {frozen} are"
     what = f"the {len(project.data.classes)} classes" if project.data.classes else "the target"
-    last = "goes on learning" if keeps_last else f"is new, for {what} of {project.data.name}"
+    last = "goes on learning" if keeps_last else f"is new, for {what} in “{project.data.name}”"
     if depth == 1:
         return f"The network's only layer {last}."
     locked = f"{which} frozen" if frozen else "no layer is frozen"

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -58,3 +60,14 @@ def test_classes_are_named_drawn_and_removed_while_the_next_drawing_stays(user, 
     panel.remove.click()
     user.wait_for_loading()
     assert [each.label for each in user.project.taught.drawings] == ["A"]
+
+
+def test_drawings_from_a_file_count_as_learned_only_after_training(user, tmp_path):
+    lines = ({"label": "tent", "strokes": [TENT]}, {"label": "box", "strokes": [BOX]})
+    (path := tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    user.drop_file(path)
+    user.settle()
+    remark = user.window.panels["Your drawings"].remark
+    assert remark.text() == "Press Space, and it learns from 2 drawings."
+    user.workspace.player.step()
+    user.wait_until(lambda: remark.text().startswith("It has learned from 2 drawings."))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPushButt
 from nnviz.data.dataset import in_natural_order
 from nnviz.data.handwriting.drawings import Drawing, labels_of
 from nnviz.data.inputs import Digits
-from nnviz.document.own_drawings import can_learn, has_own_classes
+from nnviz.document.own_drawings import awaits_training, can_learn, has_own_classes
 from nnviz.errors import counted
 from nnviz.explain.probe import Probe
 from nnviz.gui.state.desk import Desk
@@ -109,6 +109,8 @@ class OwnDrawingsPanel(Panel):
         count = counted(len(taught.drawings), "drawing")
         if taught.is_pending:
             return "Learning…" if self.desk.sketchbook.is_learning else "It has yet to learn these."
+        if awaits_training(project):
+            return f"Press Space, and it learns from {count}."
         if has_own_classes(project):
             return f"It has learned from {count}. Test it on a new one."
         return f"It has learned your hand from {count}."
