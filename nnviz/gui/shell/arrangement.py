@@ -114,16 +114,17 @@ class Arrangement(QWidget):
         magnify(self, factor if factor > 1 else None)
         places = {alone: Place(tab, Side.MIDDLE)} if alone else places
         placed = {self.panels[kind.name]: place for kind, place in places.items()}
-        focused = self.window().focusWidget()
+        focused, was_hidden = self.window().focusWidget(), False
         for each in self.panels.values():
             own = max(factor, ENLARGED) if type(each) is alone else None
             if own != each.property("magnification"):
                 each.hide()  # Or it would be drawn once more, at its old size.
+                was_hidden = True
             magnify(each, own)
         left = max(0.29 * (width - 294 * has_lesson), 300) if tab is Mode.RESULTS else LEFT
         depths = dict(zip(Side, (factor * each for each in (left, 0, below, right)), strict=True))
         self._place(placed, depths)
-        if focused and focused.isVisible():
+        if was_hidden and focused and focused.isVisible():
             focused.setFocus()
 
     def _place(self, places: Mapping[Panel, Place], depths: Mapping[Side, float]) -> None:
