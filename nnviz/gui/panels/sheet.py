@@ -10,8 +10,7 @@ from nnviz.explain.symbols.terms import Term
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import typeset
-from nnviz.gui.widgets.formula_view import FormulaView
-from nnviz.gui.widgets.layouts import scrolling
+from nnviz.gui.widgets.formula_view import Scrolled
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 
@@ -23,8 +22,8 @@ class SheetPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.remark.setText("Point at a symbol, or click a neuron")
-        self.formulas = FormulaView(desk)
-        self.body.addWidget(scrolling(self.formulas, "Formulas"), 1)
+        self.formulas = Scrolled(desk, "Formulas")
+        self.body.addWidget(self.formulas.area, 1)
         self._ahead: list[Term] = []
         self._idle = QTimer(self, singleShot=True)
         self._idle.timeout.connect(self._typeset_ahead)

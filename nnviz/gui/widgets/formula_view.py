@@ -41,6 +41,10 @@ class FormulaView(View):
     @property
     def _room(self) -> object:
         """What its layout depends on."""
+        return self._line_width
+
+    @property
+    def _line_width(self) -> int:
         return self.width()
 
     def show_lines(self, lines: Sequence[Line]) -> None:
@@ -100,9 +104,21 @@ class FormulaView(View):
         return next((placed for placed in self.page.terms if placed.box.contains(point)), None)
 
     def _lay_out(self) -> flow.Page:
-        page = flow.lay_out(self.lines, self.width(), self._type_size)
+        page = flow.lay_out(self.lines, self._line_width, self._type_size)
         self.setMinimumHeight(ceil(page.height))
         return page
+
+
+class Scrolled(FormulaView):
+    """Lines that leave room for a scroll bar, so that they aren't laid out again when it comes."""
+
+    def __init__(self, desk: Desk, name: str) -> None:
+        super().__init__(desk)
+        self.area = scrolling(self, name)
+
+    @property
+    def _line_width(self) -> int:
+        return self.area.width() - self.area.verticalScrollBar().sizeHint().width()
 
 
 class Fitted(FormulaView):
