@@ -35,6 +35,10 @@ def test_the_command_line_examples_run(commands, tmp_path, monkeypatch, mnist_co
     (tmp_path / "resources/examples").mkdir(parents=True)
     for name in ("homes.csv", "new.csv"):
         shutil.copy(ROOT / "resources/data/sacramento.csv", name)
+    Path("mine.jsonl").write_text(
+        '{"label": "7", "strokes": [[[10, 10], [60, 10], [30, 90]]]}\n'
+        '{"label": "1", "strokes": [[[40, 10], [38, 90]]]}\n'
+    )
     for words in commands:
         if "--generated" in words:  # In full, it takes minutes.
             words = [*words, "--generated", "100", "--epochs", "0"]
