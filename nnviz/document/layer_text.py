@@ -6,19 +6,46 @@ from typing import Any
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.engine.layers import KINDS, AnyLayer
-from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.dense import MAX_WIDTH, Layer
 from nnviz.errors import InputError, listing, plain_name, whole_number
 
-FORMS = [example for kind in KINDS.values() for example in kind.examples]
+TRANSFORMER = "transformer"
+FORMS = [*(example for kind in KINDS.values() for example in kind.examples), f"{TRANSFORMER}:4"]
 
 
 def read_layers(text: str) -> list[AnyLayer]:
     whole_number(text.count(",") + 1, "The number of layers in a list", 1, 1000)
-    return [] if plain_name(text) == "none" else [_read_layer(item) for item in text.split(",")]
+    layers: list[AnyLayer] = []
+    for item in [] if plain_name(text) == "none" else text.split(","):
+        name, _, heads = item.partition(":")
+        if plain_name(name) != TRANSFORMER or not heads:
+            layers.append(_read_layer(item))
+        elif width := _width_after(layers):
+            layers += transformer_block(width, read_whole_number(heads, "The number of heads"))
+        else:
+            raise InputError(
+                "A Transformer block reads a vector for each character, so an embedding must "
+                "come before it, as in embed:32,position,transformer:4."
+            )
+    return layers
+
+
+def transformer_block(width: int, heads: int) -> list[AnyLayer]:
+    text = f"layernorm,attention:{heads},add:2,layernorm,{4 * width}:relu,{width}:identity,add:3"
+    return read_layers(text)
 
 
 def layers_text(layers: Iterable[AnyLayer]) -> str:
-    return ",".join(map(layer_text, layers)) or "none"
+    """The seven layers of a Transformer block are written as one."""
+    rest, items, done = list(layers), [], list[AnyLayer]()
+    while rest:
+        heads, width = getattr(rest[:2][-1], "heads", 0), _width_after(done)
+        fits = heads and 0 < 4 * width <= MAX_WIDTH
+        block = transformer_block(width, heads) if fits else []
+        count = len(block) if block and rest[: len(block)] == block else 1
+        items.append(f"{TRANSFORMER}:{heads}" if count > 1 else layer_text(rest[0]))
+        done, rest = done + rest[:count], rest[count:]
+    return ",".join(items) or "none"
 
 
 def layer_text(layer: AnyLayer) -> str:
@@ -27,6 +54,14 @@ def layer_text(layer: AnyLayer) -> str:
         if (value := getattr(layer, field.name)) != field.default:
             words.append(f"{field.name}={value}" if _goes_by_name(field) else str(value))
     return ":".join(words)
+
+
+def _width_after(layers: Iterable[AnyLayer]) -> int:
+    """The width of the vectors that these layers give, or 0 if none of them sets it."""
+    width = 0
+    for layer in layers:
+        width = layer.units or width * (layer.size if layer.name == "context" else 1)
+    return width
 
 
 def _read_layer(item: str) -> AnyLayer:
