@@ -6,55 +6,22 @@ runtimes convolve in float32 only, so a network that reads a picture stays in fl
 """
 
 import json
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from nnviz.document.project import Project
-from nnviz.document.translations import TRANSLATIONS
-from nnviz.engine.activations import Activation, Expression
+from nnviz.document.translations.onnx_writer import OnnxWriter
 from nnviz.exports import signature
 
 OPSET, IR_VERSION = 17, 8
 """Old enough for every runtime that is still in use."""
 
 
-class _Graph:
-    def __init__(self, is_double: bool) -> None:
-        self.is_double = is_double
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-        self.values: list[str] = []
-
-    def apply(self, operator: str, *inputs: str, name: str = "", **attributes: Any) -> str:
-        name = name or f"{operator.lower()}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
-        return name
-
-    def constant(self, name: str, values: ArrayLike) -> str:
-        array = np.asarray(values)
-        if array.dtype == np.float64 and not self.is_double:
-            array = array.astype(np.float32)
-        self.constants.append(numpy_helper.from_array(array, name))
-        return self.widened(name) if array.dtype == np.float32 else name
-
-    def widened(self, single: str) -> str:
-        return self.apply("Cast", single, to=TensorProto.DOUBLE) if self.is_double else single
-
-
 def onnx_model(project: Project) -> bytes:
     architecture = project.architecture
-    graph = _Graph(is_double=not architecture.reads_pictures)
-    a = _inputs(graph, project)
-    for b, h in enumerate(architecture.activations, 1):
-        graph.values.append(a)
-        a = z = TRANSLATIONS[type(architecture.layers[b - 1])].write(graph, project.network, b, a)
-        if signature.shows_activation(architecture, b):
-            a = _activated(graph, h, z)
-    if architecture.softmax:
-        a = graph.apply("Softmax", a, axis=1)
+    graph = OnnxWriter(is_double=not architecture.reads_pictures)
+    a = graph.through(project.network, _inputs(graph, project))
     if scaling := project.preprocessing.target_scaling:
         a = graph.apply("Mul", a, graph.constant("target_deviation", scaling.deviation))
         a = graph.apply("Add", a, graph.constant("target_mean", scaling.mean))
@@ -76,20 +43,7 @@ def onnx_model(project: Project) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def _activated(graph: _Graph, h: Activation, z: str) -> str:
-    if h.has_onnx_doubles or not graph.is_double:
-        return _spelled(graph, h.onnx, z)
-    return graph.widened(_spelled(graph, h.onnx, graph.apply("Cast", z, to=TensorProto.FLOAT)))
-
-
-def _spelled(graph: _Graph, expression: Expression, z: str) -> str:
-    if isinstance(expression, tuple):
-        operator, *inputs = expression
-        return graph.apply(str(operator), *(_spelled(graph, each, z) for each in inputs))
-    return z if expression == "z" else graph.constant(f"number_{len(graph.constants)}", expression)
-
-
-def _inputs(graph: _Graph, project: Project) -> str:
+def _inputs(graph: OnnxWriter, project: Project) -> str:
     x = graph.widened("input")
     if scaling := project.preprocessing.input_scaling:
         x = graph.apply("Sub", x, graph.constant("input_mean", scaling.mean))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nnviz.document.project import Project
 from nnviz.document.translations import TRANSLATIONS
-from nnviz.document.translations.translation import Code
+from nnviz.document.translations.translation import Code, shows_activation
 from nnviz.engine.architecture import Architecture
 from nnviz.explain.patches import has_maps
 from nnviz.exports import signature
@@ -139,7 +139,7 @@ def _through_layers(
             yield f"a{b - 1} = a  # A skip connection adds it below."
         if has_maps(architecture, b - 1) and not has_maps(architecture, b):
             yield f"a = {flattened.format(width=architecture.widths[b - 1])}"
-        if b < architecture.depth and not signature.shows_activation(architecture, b):
+        if b < architecture.depth and not shows_activation(architecture, b):
             yield f"a = {z}"
         else:
             yield from (f"z = {z}", f"a = {h}")

@@ -8,7 +8,6 @@ from nnviz.data.features import monomials
 from nnviz.data.inputs import Numbers, Pictures
 from nnviz.document.layer_text import layer_text
 from nnviz.document.project import Project
-from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.losses import gives_probabilities
 
@@ -64,11 +63,6 @@ def title(project: Project) -> str:
     if architecture.is_dense:
         return f"A {'-'.join(map(str, architecture.widths))} network, exported from nnviz."
     return f"A network exported from nnviz: {', '.join(map(layer_text, architecture.layers))}."
-
-
-def shows_activation(architecture: Architecture, b: int) -> bool:
-    """A dense network spells out every h. Among other kinds, the identity would be clutter."""
-    return architecture.layers[b - 1].activation != "identity" or architecture.is_dense
 
 
 def feature_factors(project: Project) -> Indices:

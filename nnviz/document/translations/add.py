@@ -1,11 +1,11 @@
 """A skip connection in NumPy, PyTorch and ONNX. `imported/skips.py` finds one in a graph."""
 
 from nnviz.document.translations.convolution import WITH_FILTERS
-from nnviz.document.translations.dense import LINEAR
+from nnviz.document.translations.dense import LINEAR, LINEAR_STATE
 from nnviz.document.translations.translation import Code, Translation, Writer
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.add import Add, Shortcut
-from nnviz.engine.layers.kind import Maps
+from nnviz.engine.layers.kind import Maps, Positions
 from nnviz.engine.network import Network
 
 _ADD = """class Add(nn.Module):
@@ -37,6 +37,9 @@ def _numpy(architecture: Architecture, b: int) -> Code:
 
 def _torch(architecture: Architecture, b: int) -> Code:
     shortcut, steps = architecture.shortcuts[b], []
+    if shortcut.projects and isinstance(shortcut.reads, Positions):
+        state = {f"shortcut.0.{name}": part for name, part in LINEAR_STATE.items()}
+        return Code(f"Add(nn.Linear({shortcut.reads[-1]}, {shortcut.gives[-1]}))", (_ADD,), state)
     if _flattens(architecture, shortcut):
         steps.append(Code("ByPixel()", (_BY_PIXEL,)))
     if shortcut.projects and isinstance(shortcut.reads, Maps):
@@ -57,10 +60,14 @@ def _write(graph: Writer, network: Network, b: int, a: str) -> str:
     if shortcut.projects:
         are_maps = isinstance(shortcut.reads, Maps)
         weights = graph.constant(f"weights_{b}", W[1:].T[..., None, None] if are_maps else W[1:])
-        inputs = skipped, weights, graph.constant(f"biases_{b}", W[0])
-        window = {"kernel_shape": [1, 1], "strides": [shortcut.stride] * 2} if are_maps else {}
-        skipped = graph.apply("Conv" if are_maps else "Gemm", *inputs, name="", **window)
+        biases, strides = graph.constant(f"biases_{b}", W[0]), [shortcut.stride] * 2
+        if are_maps:
+            skipped = graph.apply(
+                "Conv", skipped, weights, biases, kernel_shape=[1, 1], strides=strides
+            )
+        else:
+            skipped = graph.apply("Add", graph.apply("MatMul", skipped, weights), biases)
     return graph.apply("Add", a, skipped, name=f"z_{b}")
 
 
-ADD = Translation(Add, numpy=_numpy, torch=_torch, write=_write, readers={})
+ADD = Translation(Add, numpy=_numpy, torch=_torch, write=_write)

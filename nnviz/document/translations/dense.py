@@ -4,7 +4,7 @@ import numpy as np
 
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import Node
-from nnviz.document.translations.translation import Code, Translation, Writer
+from nnviz.document.translations.translation import Code, Translation, Writer, by_shape
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Network
@@ -13,6 +13,7 @@ LINEAR = """def linear(W):
     layer = nn.Linear(len(W) - 1, W.shape[1], dtype=torch.float64)
     layer.load_state_dict({"weight": torch.tensor(W[1:].T), "bias": torch.tensor(W[0])})
     return layer"""
+LINEAR_STATE = {"weight": "W{b}[1:].T", "bias": "W{b}[0]"}
 
 
 def _write(graph: Writer, network: Network, b: int, a: str) -> str:
@@ -41,7 +42,10 @@ def _read(node: Node) -> Array:
 DENSE = Translation(
     Layer,
     numpy=Code("a @ W{b}[1:] + W{b}[0]"),
-    torch=Code("linear(W{b})", (LINEAR,)),
+    torch=by_shape(
+        Code("linear(W{b})", (LINEAR,)),
+        for_text=Code("nn.Linear({channels}, {layer.width})", state=LINEAR_STATE),
+    ),
     write=_write,
     readers={"Gemm": _read, "MatMul": _read},
 )

@@ -57,6 +57,7 @@ LAYER_NORMALIZATION = Translation(
     torch=by_shape(
         Code("with_scales(nn.LayerNorm({channels}), W{b})", (_WITH_SCALES,)),
         Code("with_scales(ChannelNorm({channels}), W{b})", (_WITH_SCALES, _OVER_CHANNELS)),
+        Code("nn.LayerNorm({channels})", state={"weight": "W{b}[1]", "bias": "W{b}[0]"}),
     ),
     write=_write,
     readers={"LayerNormalization": _read},

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from nnviz.document.translations.chain import Array
 from nnviz.document.translations.node import Node
+from nnviz.engine.activations import Activation
 from nnviz.engine.architecture import Architecture
-from nnviz.engine.layers.kind import Kind, Maps
+from nnviz.engine.layers.kind import Kind, Maps, Positions
 from nnviz.engine.network import Network
 
 WINDOWS = """def windows(a, size, stride):
@@ -22,15 +23,20 @@ class Code(NamedTuple):
     """Its `b`, the `layer`, and the `channels` that it reads are filled in."""
     functions: tuple[str, ...] = ()
     """What the expression calls."""
+    state: Mapping[str, str] = {}
+    """A PyTorch module on text is made without its weights. This is each parameter's part of W."""
 
 
 Spelling = Code | Callable[[Architecture, int], Code]
 """The code of a kind, or what finds that of layer b."""
 
 
-def by_shape(for_list: Code, for_maps: Code) -> Spelling:
+def by_shape(
+    for_list: Code, for_maps: Code | None = None, for_text: Code | None = None
+) -> Spelling:
     def chosen(architecture: Architecture, b: int) -> Code:
-        return for_maps if isinstance(architecture.output_shapes[b - 1], Maps) else for_list
+        others: dict[type, Code | None] = {Maps: for_maps, Positions: for_text}
+        return others.get(type(architecture.output_shapes[b - 1])) or for_list
 
     return chosen
 
@@ -45,6 +51,17 @@ class Writer(Protocol):
 
     def constant(self, name: str, values: ArrayLike) -> str: ...
 
+    def integers(self, *values: int) -> str: ...
+
+    def slice(self, values: str, axis: int, start: int, stop: int) -> str: ...
+
+    def activated(self, h: Activation, z: str) -> str: ...
+
+    def scan(
+        self, step: Callable[[str, str], tuple[str, str]], state: str, sequence: str, name: str
+    ) -> str:
+        """At each position, `step` turns the state and a vector into a new state and a result."""
+
 
 class Translation(NamedTuple):
     kind: type[Kind]
@@ -54,5 +71,10 @@ class Translation(NamedTuple):
     """The module."""
     write: Callable[[Writer, Network, int, str], str]
     """Adds the ONNX nodes from a⁽ᵇ⁻¹⁾ to z⁽ᵇ⁾."""
-    readers: Mapping[str, Callable[[Node], Array]]
+    readers: Mapping[str, Callable[[Node], Array]] = {}
     """By ONNX operator, what adds it to the chain and gives the layout of its result."""
+
+
+def shows_activation(architecture: Architecture, b: int) -> bool:
+    """A dense network spells out every h. Among other kinds, the identity would be clutter."""
+    return architecture.layers[b - 1].activation != "identity" or architecture.is_dense
