@@ -22,12 +22,18 @@ from nnviz.document.transfer import transfer
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.add import Add
+from nnviz.engine.layers.attention import Attention
+from nnviz.engine.layers.context import Context
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
+from nnviz.engine.layers.embedding import Embedding
+from nnviz.engine.layers.kind import Tokens
 from nnviz.engine.layers.layer_norm import LayerNorm
 from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
+from nnviz.engine.layers.position import Position
+from nnviz.engine.layers.recurrent import Recurrent
 from nnviz.engine.network import Network
 from nnviz.errors import InputError, as_path, of_type
 from nnviz.explain.analysis.attribution import attribute
@@ -40,17 +46,23 @@ if TYPE_CHECKING:
 __all__ = [
     "Add",
     "Architecture",
+    "Attention",
     "AvgPool",
     "BatchNorm",
+    "Context",
     "Conv",
     "DivergedError",
     "Dropout",
+    "Embedding",
     "InputError",
     "Layer",
     "LayerNorm",
     "MaxPool",
     "Network",
+    "Position",
     "Project",
+    "Recurrent",
+    "Tokens",
     "evaluate",
     "export",
     "fool",

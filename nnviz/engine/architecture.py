@@ -14,7 +14,7 @@ from nnviz.engine.initializers import glorot
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.engine.layers.add import Shortcut
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.kind import MAX_LAYERS, Flat, Kind, Maps, Shape
+from nnviz.engine.layers.kind import MAX_LAYERS, Flat, Kind, Maps, Positions, Shape, Tokens
 from nnviz.errors import InputError, counted, described, listing, whole_number
 
 MAX_PARAMETERS = 20_000_000
@@ -35,16 +35,17 @@ class Architecture:
         object.__setattr__(self, "inputs", _checked_inputs(self.inputs))
         object.__setattr__(self, "layers", checked_layers(self.layers, "layers"))
         whole_number(self.depth, "The number of layers", 1, MAX_LAYERS)
+        point = "sequence" if self.reads_sequences else "picture"
         for amount, limit, what in (
             (self.parameters, MAX_PARAMETERS, "have {:,} parameters"),
-            (self.cost, MAX_COST, "take {:,} multiplications for each picture"),
-            (self.footprint, MAX_FOOTPRINT, "hold {:,} values for each picture"),
+            (self.cost, MAX_COST, "take {:,} multiplications for each " + point),
+            (self.footprint, MAX_FOOTPRINT, "hold {:,} values for each " + point),
         ):
             if amount > limit:
                 raise InputError(
                     f"That network would {what.format(amount)}, and the limit is {limit:,}."
                 )
-        if self.softmax and self.outputs == 1:
+        if self.softmax and prod(self.output_shapes[-1].row) == 1:
             raise InputError("Softmax needs at least two outputs: of a single one it is always 1.")
         if self.softmax and self.layers[-1].activation != "identity":
             raise InputError("Softmax takes z itself, so the last activation must be identity.")
@@ -69,6 +70,7 @@ class Architecture:
         ]
         for b, layer in enumerate(self.layers, 1):
             try:
+                layer.check_reads(shapes[-1])
                 shapes.append(layer.output_shape(shapes[-1]))
             except InputError as error:
                 raise InputError(f"Layer {b} can't read what comes before it. {error}") from None
@@ -167,6 +169,11 @@ class Architecture:
         return isinstance(self.inputs, Maps)
 
     @cached_property
+    def reads_sequences(self) -> bool:
+        """Then f(x) has a vector for each position, and softmax is taken of each of those."""
+        return isinstance(self.inputs, Tokens | Positions)
+
+    @cached_property
     def is_dense(self) -> bool:
         return all(isinstance(layer, Layer) for layer in self.layers)
 
@@ -231,7 +238,8 @@ class Architecture:
         """The biases start at 0."""
         mean = self._damping.get(b, 1) * self.layers[b - 1].starting_mean
         W = random.normal(mean, factor * self.spread(b), self.shapes[b - 1])
-        W[:1] = 0
+        if self.layers[b - 1].has_biases:
+            W[:1] = 0
         return W
 
     def penalized(self, weights: Sequence[Matrix], frozen: int = 0) -> list[Matrix]:
@@ -261,6 +269,8 @@ def checked_layers(given: object, what: str) -> tuple[AnyLayer, ...]:
 
 
 def _checked_inputs(inputs: object) -> int | Shape:
+    if isinstance(inputs, Tokens):
+        return inputs
     if not isinstance(inputs, tuple | list):
         return whole_number(inputs, "The number of inputs", 1)
     if len(inputs) not in (1, 2, 3):

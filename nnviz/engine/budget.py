@@ -105,8 +105,9 @@ def chunk_size(architecture: Architecture) -> int:
     if (cost := max(architecture.cost, 1)) > COSTLY:
         return 1
     in_time = min(max(2**27 // cost, 128), 4096, 2**32 // cost)
-    # Feature maps make for many values at little cost, so time alone would let them fill memory.
-    return min(in_time, largest_batch(architecture) // (4 if architecture.reads_pictures else 1))
+    # Maps and positions make for many values at little cost, and those would fill memory.
+    is_roomy = architecture.reads_pictures or architecture.reads_sequences
+    return min(in_time, largest_batch(architecture) // (4 if is_roomy else 1))
 
 
 def chunks(architecture: Architecture, points: int, most: int = 4096) -> Iterator[slice]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, as_floats, as_rows
+from nnviz.engine.layers.kind import Tokens
+from nnviz.engine.sequences import UNSCORED, next_token_rows
 from nnviz.errors import InputError, look_up
 
 
@@ -21,6 +24,12 @@ class Loss:
     needs_probabilities: bool = False
     class_weights: tuple[float, ...] = ()
     """If there are any, a point's ℓ is multiplied by that of its class."""
+    tokens: Tokens | None = None
+    """If y is rows of token indices, their shape. Each scored token then has an ℓ of its own."""
+
+    def count(self, y: Matrix) -> int:
+        """What L̂ is a mean over: the points, or the scored tokens."""
+        return len(y) if self.tokens is None else int(np.count_nonzero(y != UNSCORED))
 
     def total(self, architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> float:
         """Σ ℓ over the points."""
@@ -61,6 +70,24 @@ def _cross_entropy(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) 
     return np.asarray(np.logaddexp(0, z) - y * z)
 
 
+def _token_terms(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> Matrix:
+    """−log p of the right token at each position, and 0 where none is scored."""
+    terms, is_scored = np.zeros(y.shape, z.dtype), y != UNSCORED
+    z = z.reshape(*y.shape, architecture.output_shapes[-1][-1])[is_scored]
+    z -= z.max(axis=1, keepdims=True)
+    right = z[np.arange(len(z)), y[is_scored].astype(np.intp)]
+    terms[is_scored] = np.log(np.exp(z).sum(axis=1)) - right
+    return terms
+
+
+def _token_slopes(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> Matrix:
+    right = y.ravel().astype(np.intp)
+    slope = f.reshape(y.size, architecture.output_shapes[-1][-1]).copy()
+    slope[np.arange(y.size), right] -= 1
+    slope[right == UNSCORED] = 0
+    return slope.reshape(f.shape)
+
+
 LOSSES = {
     "cross_entropy": Loss(
         "Cross-entropy",
@@ -85,6 +112,14 @@ LOSSES = {
 
 def loss_for(architecture: Architecture, name: str, class_weights: Sequence[float] = ()) -> Loss:
     loss = look_up(LOSSES, name, "loss")
+    if architecture.reads_sequences:
+        if not (loss.needs_probabilities and architecture.softmax):
+            raise InputError("A network for text needs softmax and the cross-entropy loss.")
+        if len(class_weights):
+            raise InputError("Tokens can't be weighted as classes are: each counts the same.")
+        length, count = architecture.output_shapes[-1]
+        tokens = Tokens(count, length)
+        return replace(loss, terms=_token_terms, derivative=_token_slopes, tokens=tokens)
     if loss.needs_probabilities and not gives_probabilities(architecture):
         raise InputError(
             f"{loss.label} needs probabilities: one sigmoid output, or softmax. "
@@ -96,7 +131,12 @@ def loss_for(architecture: Architecture, name: str, class_weights: Sequence[floa
 
 
 def target_rows(y: ArrayLike, points: int, outputs: int, loss: Loss) -> Matrix:
-    """Return the targets shaped like f(x), with class indices turned into one-hot rows."""
+    """Return the targets shaped like f(x), with class indices turned into one-hot rows.
+
+    Tokens stay indices.
+    """
+    if loss.tokens is not None:
+        return cast(Matrix, next_token_rows(y, points, loss.tokens))
     given = as_floats(y, "y")
     if outputs > 1 and given.size == points:
         if not np.isin(given, np.arange(outputs)).all():

@@ -1,6 +1,6 @@
 """A network: an architecture together with its weights."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -12,8 +12,11 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Matrix, Vector, as_floats, as_rows, shape_text
 from nnviz.engine.budget import chunks
 from nnviz.engine.initializers import INITIALIZATIONS, Purpose, Streams, random_stream
+from nnviz.engine.layers.attention import Attention, Heads
+from nnviz.engine.layers.kind import Tokens
 from nnviz.engine.losses import loss_for, target_rows
 from nnviz.engine.propagation import Propagation, Propagations
+from nnviz.engine.sequences import token_rows
 from nnviz.errors import InputError, described, look_up, of_type, whole_number
 
 
@@ -25,6 +28,8 @@ class Signals:
     a: list[Matrix]
     output: Matrix
     """f(x): a⁽ᴮ⁾, or its softmax."""
+    heads: dict[int, Heads] = field(default_factory=dict, kw_only=True)
+    """By b, the queries, keys, values, scores and weights of each attention layer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,7 @@ class Trace(Signals):
 
     loss: float
     delta: list[Matrix]
-    """δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾. As L̂ is a mean, it includes the factor 1/n."""
+    """δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾. As L̂ is a mean, it includes the factor 1/n, for n points or tokens."""
     gradients: list[Matrix]
     """∂L̂/∂W⁽ᵇ⁾."""
     kept: list[Flags | None] = field(default_factory=list)
@@ -111,27 +116,59 @@ class Network:
     def __repr__(self) -> str:
         return f"<Network {self.architecture.outline}>"
 
-    def __call__(self, X: ArrayLike) -> Matrix:
-        """Return f(x) for each row of X, which has no leading 1."""
-        x = as_rows(X, self.architecture.widths[0], "X")
-        f = np.empty((len(x), self.architecture.outputs), np.result_type(x, self.theta))
+    def __call__(self, X: ArrayLike, *, silenced: Iterable[tuple[int, int]] = ()) -> Matrix:
+        """Return f(x) for each row of X, which has no leading 1.
+
+        Rows of tokens may be short, and then so is f(x). `silenced` has (b, head) for each
+        head of attention that is to give zeros. Heads count from 0.
+        """
+        x, off = self._rows(X), self._heads_off(silenced)
+        outputs = self.architecture.outputs * x.shape[1] // self.architecture.widths[0]
+        f = np.empty((len(x), outputs), np.result_type(x, self.theta))
         passes = Propagations(self.architecture, f.dtype)
         with np.errstate(all="ignore"):
             for part in chunks(self.architecture, len(x)):
-                f[part] = passes[len(x[part])].forward(self.weights, self.statistics, x[part])
+                run = passes.fitting(x[part])
+                run.silence(off)
+                f[part] = run.forward(self.weights, self.statistics, x[part])
         return f
 
-    def signals(self, X: ArrayLike, *, calibrated: bool = False, frozen: int = 0) -> Signals:
+    def signals(
+        self,
+        X: ArrayLike,
+        *,
+        calibrated: bool = False,
+        frozen: int = 0,
+        silenced: Iterable[tuple[int, int]] = (),
+    ) -> Signals:
         """Like calling the network, but keep every z and a.
 
         Running statistics lag behind the weights. `calibrated` takes those of X in their place,
         but for the first `frozen` layers.
         """
-        x = as_rows(X, self.architecture.widths[0], "X")
+        architecture, x = self.architecture, self._rows(X)
         dtype = np.result_type(x, self.theta)
-        run = Propagation(self.architecture, len(x), dtype, calibrates=calibrated, frozen=frozen)
+        length = x.shape[1] if isinstance(architecture.inputs, Tokens) else None
+        run = Propagation(
+            architecture, len(x), dtype, calibrates=calibrated, frozen=frozen, length=length
+        )
+        run.silence(self._heads_off(silenced))
         with np.errstate(all="ignore"):
-            return Signals(run.z, run.a, run.forward(self.weights, self.statistics, x))
+            f = run.forward(self.weights, self.statistics, x)
+            return Signals(list(run.z), list(run.a), f, heads=run.heads)
+
+    def _rows(self, X: ArrayLike) -> Matrix:
+        if isinstance(tokens := self.architecture.inputs, Tokens):
+            return token_rows(X, tokens)
+        return as_rows(X, self.architecture.widths[0], "X")
+
+    def _heads_off(self, silenced: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        layers = dict(enumerate(self.architecture.layers, 1))
+        for b, head in (pairs := list(silenced)):
+            if not isinstance(layer := layers.get(b), Attention):
+                raise InputError(f"Layer {b} is no attention layer, so it has no heads.")
+            whole_number(head, f"A head of layer {b}", 0, layer.heads - 1)
+        return pairs
 
     def trace(
         self,
@@ -156,10 +193,12 @@ class Network:
         streams = Streams(seed, step, whole_number(frozen, "The number of frozen layers", 0))
         architecture = self.architecture
         ell = loss_for(architecture, loss, class_weights)
-        x = as_rows(X, architecture.widths[0], "X")
+        x = as_rows(self._rows(X), architecture.widths[0], "X")
         if not len(x):
             raise InputError("X has no rows, so there is no loss to trace.")
         targets = target_rows(y, len(x), architecture.outputs, ell)
+        if not (n := ell.count(targets)):
+            raise InputError("y scores no token, so there is no loss to trace.")
         run = Propagation(architecture, len(x), np.float64)
         statistics = [each.astype(np.float64) for each in self.statistics]
         gradients: list[Matrix] = [np.empty(shape) for shape in architecture.shapes]
@@ -167,9 +206,9 @@ class Network:
             f = run.forward(self.weights, statistics, x, streams if training else None)
             total = ell.total(architecture, run.z[-1], f, targets)
             slope = ell.slope(architecture, run.z[-1], f, targets)
-            run.backward(self.weights, slope, len(x), gradients)
-        kept = [layer.kept for layer in run.layers]
-        return Trace(run.z, run.a, f, total / len(x), run.delta, gradients, kept)
+            run.backward(self.weights, slope, n, gradients)
+            z, a, delta = list(run.z), list(run.a), list(run.delta)
+            return Trace(z, a, f, total / n, delta, gradients, run.kept, heads=run.heads)
 
 
 def _matrices(

@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import prod
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from nnviz.engine.activations import softmax
 from nnviz.engine.architecture import Architecture
-from nnviz.engine.arrays import Matrix
+from nnviz.engine.arrays import Flags, Matrix
 from nnviz.engine.budget import goes_by_picture
 from nnviz.engine.initializers import Streams
 from nnviz.engine.layers.add import AddPass
+from nnviz.engine.layers.attention import AttentionPass, Heads
 from nnviz.engine.layers.by_picture import FoldedPass
 from nnviz.engine.layers.kind import Pass
 from nnviz.engine.layers.normalization import BatchNorm
+from nnviz.engine.sequences import Joined, joined
 
 
 class Propagation:
@@ -24,6 +27,8 @@ class Propagation:
     its place, and it can go backward only if it `trains`. In one that `calibrates`, a layer with
     running statistics takes those of the very points instead, and still nothing is dropped.
     The first `frozen` layers keep their running statistics even then.
+
+    Sequences go in and come out as one flat row a point. They may be cut to a shorter `length`.
     """
 
     def __init__(
@@ -36,14 +41,19 @@ class Propagation:
         calibrates: bool = False,
         frozen: int = 0,
         trains: bool = False,
+        length: int | None = None,
     ) -> None:
+        first, self._is_sequence = architecture.output_shapes[0], architecture.reads_sequences
+        self._length = length = (length or first[0]) if self._is_sequence else 1
         self._softmax, layers = architecture.softmax, architecture.layers
         self._passes: list[tuple[int, Pass]] = []
-        inputs = np.ones((points, 1 + architecture.widths[0]), dtype, order=layers[0].input_order)
+        order = "F" if self._is_sequence else layers[0].input_order
+        inputs = np.ones((points * length, 1 + prod(first.row)), dtype, order=order)
         sources = {s for s, _ in architecture.skips}
         values = {0: inputs[:, 1:]}
         self._skips_from: dict[int, list[tuple[int, AddPass]]] = {s: [] for s in sources}
-        sparse = sparse and 0 not in sources  # A sparse pass doesn't keep all of the input.
+        # A sparse pass doesn't keep all of the input.
+        sparse = sparse and 0 not in sources and not self._is_sequence
         few = goes_by_picture(architecture, points, trains)
         placed = enumerate(architecture.placed)
         for i, (layer, before) in placed:
@@ -60,6 +70,7 @@ class Propagation:
                 next(placed)
             made = made or layer.make_pass(before, inputs, sparse and not i)
             made.trains, made.calibrates = trains, calibrates and i >= frozen
+            made.length = length
             if isinstance(made, AddPass):
                 made.shortcut = architecture.shortcuts[i + 1]
                 made.skipped = values[made.shortcut.source]
@@ -69,9 +80,28 @@ class Propagation:
         self._knowing = [(i, layer) for i, layer in self._passes if layer.knows_training]
         self._folding = [(i, layer) for i, layer in self._passes if isinstance(layer, FoldedPass)]
         self.layers = [layer for _, layer in self._passes]
-        self.z = [layer.z for layer in self.layers]
-        self.a = [layer.a for layer in self.layers]
-        self.delta = [layer.delta for layer in self.layers]
+        self.z = self._by_point([layer.z for layer in self.layers])
+        self.a = self._by_point([layer.a for layer in self.layers])
+        self.delta = self._by_point([layer.delta for layer in self.layers])
+        self.attention = {i + 1: p for i, p in self._passes if isinstance(p, AttentionPass)}
+
+    @property
+    def kept(self) -> list[Flags | None]:
+        masks = (layer.kept for layer in self.layers)
+        return [None if kept is None else joined(kept, self._length) for kept in masks]
+
+    @property
+    def heads(self) -> dict[int, Heads]:
+        """By b, what each attention layer worked out in the last forward pass."""
+        return {b: layer.heads() for b, layer in self.attention.items()}
+
+    def silence(self, heads: Sequence[tuple[int, int]]) -> None:
+        """Switch these (b, head) off in the forward passes to come, and all others on."""
+        for b, layer in self.attention.items():
+            layer.silenced = [head for each, head in heads if each == b]
+
+    def _by_point(self, buffers: list[Matrix]) -> Sequence[Matrix]:
+        return Joined(buffers, self._length) if self._is_sequence else buffers
 
     def forward(
         self,
@@ -86,10 +116,13 @@ class Propagation:
             layer.random = None if training is None else training[i + 1]
         for i, folding in self._folding:
             folding.fold(weights[i + 1], statistics[i + 1])
+        if self._is_sequence:
+            x = x.reshape(len(x) * self._length, x.shape[1] // self._length)
         self.layers[0].read(x)
         for i, layer in self._passes:
             layer.forward(weights[i])
-        return softmax(layer.a) if self._softmax else layer.a
+        f = softmax(layer.a) if self._softmax else layer.a
+        return joined(f, self._length) if self._is_sequence else f
 
     def backward(
         self,
@@ -99,27 +132,31 @@ class Propagation:
         gradients: Sequence[Matrix],
         by_input: Matrix | None = None,
     ) -> None:
-        """Fill in δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾ and any `gradients`, where L̂ is a mean over n points.
+        """Fill in δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾ and any `gradients`, where L̂ is a mean of n losses.
 
         `slope` is ∂ℓ/∂z⁽ᴮ⁾ for the points of the last forward pass. `by_input` gets ∂L̂/∂x.
         """
-        np.divide(slope, n, self.delta[-1])
         i, layer = self._passes[-1]
+        np.divide(slope.reshape(layer.delta.shape) if self._is_sequence else slope, n, layer.delta)
+        layer.through_time()
         for j, before in self._passes[-2::-1]:
             layer.backward(weights[i], before.delta, gradients[i] if gradients else None)
             self._back_along_skips(weights, i, before.delta)
             before.through_activation()
             i, layer = j, before
+        if by_input is not None and self._is_sequence:
+            by_input[:] = self.slope_by_a(weights, 0)
+            by_input = None
         layer.backward(weights[0], by_input, gradients[0] if gradients else None)
         if by_input is not None:
             self._back_along_skips(weights, 0, by_input)
 
     def slope_by_a(self, weights: Sequence[Matrix], b: int) -> Matrix:
         """∂L̂/∂a⁽ᵇ⁾ of a hidden layer, after a plain backward pass, which keeps only ∂L̂/∂z⁽ᵇ⁾."""
-        slope = np.empty_like(self.a[b - 1])
+        slope = np.empty_like(self.layers[b].inputs[:, 1:])
         self.layers[b].backward(weights[b], slope, None)
         self._back_along_skips(weights, b, slope)
-        return slope
+        return joined(slope, self._length)
 
     def _back_along_skips(self, weights: Sequence[Matrix], s: int, slope: Matrix) -> None:
         for i, layer in self._skips_from.get(s, ()):
@@ -136,6 +173,8 @@ class Propagations(dict[int, Propagation]):
         sparse: bool = False,
         trains: bool = False,
     ) -> None:
+        self._architecture = architecture
+        self._cut: dict[tuple[int, int], Propagation] = {}
         self._make = partial(
             Propagation, architecture, dtype=dtype, sparse=sparse, quick=True, trains=trains
         )
@@ -143,3 +182,20 @@ class Propagations(dict[int, Propagation]):
     def __missing__(self, points: int) -> Propagation:
         self[points] = self._make(points)
         return self[points]
+
+    def fitting(self, x: Matrix) -> Propagation:
+        """The one for these rows, which may be sequences that are cut short."""
+        if x.shape[1] == self._architecture.widths[0]:
+            return self[len(x)]
+        first = self._architecture.output_shapes[0]
+        key = points, length = len(x), x.shape[1] // prod(first.row)
+        run = self._cut.pop(key, None) or self._make(points, length=length)
+        self._cut[key] = run
+        # Lines come in many lengths. The least recent passes go, so that memory stays bounded.
+        while sum(map(prod, self._cut)) > 4 * max(self._cut)[0] * first[0]:
+            del self._cut[next(iter(self._cut))]
+        return run
+
+    def clear(self) -> None:
+        super().clear()
+        self._cut.clear()

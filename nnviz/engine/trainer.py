@@ -17,6 +17,7 @@ from nnviz.engine.losses import loss_for
 from nnviz.engine.network import Network
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.propagation import Propagations
+from nnviz.engine.sequences import cut_to_scored
 from nnviz.engine.settings import Settings
 from nnviz.errors import InputError
 
@@ -41,7 +42,7 @@ class Points(Protocol):
     def __len__(self) -> int: ...
 
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
-        """Return those points' inputs, and their targets shaped like f(x)."""
+        """Return those points' inputs, and their targets shaped like f(x), or as rows of tokens."""
 
     def targets(self, rows: Indices) -> Matrix: ...
 
@@ -112,7 +113,8 @@ class Trainer:
     def step(self, with_loss: bool = False) -> float:
         """Update the weights once. Returns the batch's loss before that if asked, and else 0."""
         rows, seen = self._order.batch(self.seen)
-        total = self._differentiate(rows, with_loss)
+        n = len(rows) if self._loss.tokens is None else self._scored(rows)
+        total = self._differentiate(rows, n, with_loss)
         if not isfinite(self._gradient.item(-1)):  # An overflow anywhere soon reaches them all.
             raise FloatingPointError
         self._updates += 1
@@ -125,7 +127,7 @@ class Trainer:
             for moment in self._moments:
                 moment *= np.abs(moment) > 1e-30
         self.steps, self.seen = self.steps + 1, seen
-        return total / len(rows)
+        return total / n
 
     def checkpoint(self) -> Checkpoint:
         start, cut = self._start, self._base.depth
@@ -148,14 +150,17 @@ class Trainer:
             borrowed = min(borrowed, self._settings.frozen)
         return Checkpoint(network, self.steps, self.seen, moments, self._updates, borrowed)
 
-    def _differentiate(self, rows: Indices, with_loss: bool) -> float:
+    def _scored(self, rows: Indices) -> int:
+        return max(self._loss.count(self._points.targets(rows)), 1)
+
+    def _differentiate(self, rows: Indices, n: int, with_loss: bool) -> float:
         """Leave ∇L̂ of these points in the gradient buffer."""
         streams = Streams(self._settings.seed, self.steps, self._settings.frozen, self._base.depth)
         if len(rows) <= self._chunk_size:
-            return self._backpropagate(rows, len(rows), streams, with_loss)
+            return self._backpropagate(rows, n, streams, with_loss)
         gradient, total = np.zeros_like(self._gradient), 0.0
         for part in chunks(self._architecture, len(rows)):
-            total += self._backpropagate(rows[part], len(rows), streams, with_loss)
+            total += self._backpropagate(rows[part], n, streams, with_loss)
             gradient += self._gradient
         self._gradient[:] = gradient
         return total
@@ -163,11 +168,14 @@ class Trainer:
     def _backpropagate(self, rows: Indices, n: int, streams: Streams, with_loss: bool) -> float:
         self._breathe()
         x, y = self._batch(rows)
-        run = self._passes[len(rows)]
+        if self._loss.tokens is not None:
+            x, y = cut_to_scored(x, y)
+        run = self._passes.fitting(x)
         f = run.forward(self._weights, self._statistics, x, streams)
-        slope = self._loss.slope(self._architecture, run.z[-1], f, y)
+        z = run.z[-1]
+        slope = self._loss.slope(self._architecture, z, f, y)
         run.backward(self._weights, slope, n, self._gradients)
-        return self._loss.total(self._architecture, run.z[-1], f, y) if with_loss else 0
+        return self._loss.total(self._architecture, z, f, y) if with_loss else 0
 
     def _batch(self, rows: Indices) -> tuple[Matrix, Matrix]:
         """What the layers after the `Base` read of these points, and their targets."""

@@ -16,6 +16,7 @@ from nnviz.engine.layers.kind import (
     Maps,
     Pass,
     Shape,
+    Tokens,
     activation_setting,
     as_pictures,
     int_setting,
@@ -68,6 +69,8 @@ class Shortcut(NamedTuple):
     @classmethod
     def between(cls, source: int, reads: Shape, gives: Shape) -> Self:
         """The stride is the smallest at which a 1 × 1 kernel finds as many pixels as it `gives`."""
+        if isinstance(reads, Tokens):
+            raise InputError("Tokens can't be added to vectors. Let it start after the embedding.")
         if isinstance(gives, Flat):
             return cls(source, Flat((prod(reads),)), gives, 1)
         sides = list(zip(reads[:-1], gives[:-1], strict=False))
@@ -94,8 +97,8 @@ class Shortcut(NamedTuple):
 
     def pixels(self, values: Matrix) -> Matrix:
         """A view of those pixels of a⁽ˢ⁾ that it reads, with axes for the channel and the point."""
-        every = (slice(None, None, self.stride),) * (len(self.reads) - 1)
-        return as_pictures(values, self.reads)[every]
+        every = (slice(None, None, self.stride),) * (len(self.reads.row) - 1)
+        return as_pictures(values, self.reads.row)[every]
 
 
 class AddPass(Pass):
@@ -106,7 +109,7 @@ class AddPass(Pass):
     def forward(self, W: Matrix) -> None:
         if self.shortcut.projects:
             projected = _mixed(self.shortcut.pixels(self.skipped), W[1:])
-            np.add(projected, W[0, :, None], as_pictures(self.z, self.shape))
+            np.add(projected, W[0, :, None], as_pictures(self.z, self.shape.row))
         np.add(self.inputs[:, 1:], self.z if self.shortcut.projects else self.skipped, self.z)
         self.h.function(self.z, self.a)
 
@@ -114,7 +117,10 @@ class AddPass(Pass):
         if slope is not None:
             slope[:] = self.delta
         if gradient is not None and self.shortcut.projects:
-            delta, pixels = as_pictures(self.delta, self.shape), self.shortcut.pixels(self.skipped)
+            delta, pixels = (
+                as_pictures(self.delta, self.shape.row),
+                self.shortcut.pixels(self.skipped),
+            )
             others = (*range(delta.ndim - 2), delta.ndim - 1)
             gradient[0] = delta.sum(axis=others)
             gradient[1:] = np.tensordot(pixels, delta, (others, others))
@@ -123,7 +129,7 @@ class AddPass(Pass):
         """Add its share to `slope` = ∂L̂/∂a⁽ˢ⁾, which layer s + 1 has filled in."""
         if self.shortcut.projects:
             pixels = self.shortcut.pixels(slope)
-            pixels += _mixed(as_pictures(self.delta, self.shape), W[1:].T)
+            pixels += _mixed(as_pictures(self.delta, self.shape.row), W[1:].T)
         else:
             slope += self.delta
 

@@ -1,4 +1,4 @@
-"""The dense layer: each neuron reads every value of the layer before."""
+"""The dense layer: each neuron reads every value of the layer before, or of its position."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,16 @@ from typing import Self
 import numpy as np
 
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers.kind import Flat, Gap, Kind, Pass, Shape, activation_setting, int_setting
+from nnviz.engine.layers.kind import (
+    Flat,
+    Gap,
+    Kind,
+    Pass,
+    Positions,
+    Shape,
+    activation_setting,
+    int_setting,
+)
 
 MAX_WIDTH = 4096
 WIDEST_COPY = 512
@@ -29,14 +38,15 @@ class Layer(Kind):
 
     @classmethod
     def suited_to(cls, gap: Gap) -> Iterator[Self]:
-        inputs, after = prod(gap.before), gap.reader.units
+        inputs, after = prod(gap.before.row), gap.reader.units
         yield cls(inputs if inputs <= max(WIDEST_COPY, after) else max(after, 64), gap.activation)
 
     def output_shape(self, before: Shape) -> Shape:
-        return Flat((self.width,))
+        is_sequence = isinstance(before, Positions)
+        return Positions((before[0], self.width)) if is_sequence else Flat((self.width,))
 
     def weight_shape(self, before: Shape) -> tuple[int, int]:
-        return 1 + prod(before), self.width
+        return 1 + prod(before.row), self.width
 
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
         # Before a narrow layer, picking the inputs out costs more than it saves.

@@ -34,7 +34,7 @@ class Dropout(Kind):
     @classmethod
     def suited_to(cls, gap: Gap) -> Iterator[Self]:
         """Only a wide layer that a dense one reads can spare half of its values."""
-        can_spare = not (gap.is_first or gap.reader.slides) and prod(gap.before) >= 64
+        can_spare = not (gap.is_first or gap.reader.slides) and prod(gap.before.row) >= 64
         yield cls(0.5 if can_spare else 0.2)
 
     @property
@@ -51,7 +51,10 @@ class DropoutPass(Pass):
     def forward(self, W: Matrix) -> None:
         self.kept = None
         if self.random:
-            self.kept = np.asfortranarray(self.layer.kept(self.random, *self.a.shape))
+            # It draws for a sequence's whole length, so that cutting one short changes no mask.
+            rows, width = self.a.shape
+            kept = self.layer.kept(self.random, rows // self.length, prod(self.shape))
+            self.kept = np.asfortranarray(kept[:, : self.length * width].reshape(rows, width))
         self._pass_on(self.inputs[:, 1:], self.a)
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:

@@ -15,10 +15,16 @@ from nnviz.engine.initializers import glorot
 from nnviz.errors import InputError, counted, look_up, whole_number
 
 MAX_LAYERS = 200
+MAX_TOKENS = 1_000_000
 
 
 class Shape(tuple[int, ...]):
     """The axes of one point's values. Its class says what they are; their number doesn't."""
+
+    @property
+    def row(self) -> "Shape":
+        """What one row of a `Pass` holds: a point, or one position of a sequence."""
+        return self
 
 
 class Flat(Shape):
@@ -31,6 +37,44 @@ class Maps(Shape):
 
 class Positions(Shape):
     """A sequence: its length, and the width of the vector at each position."""
+
+    @property
+    def row(self) -> Shape:
+        return Flat(self[1:])
+
+
+class Tokens(Shape):
+    """A sequence of `length` indices, each of one of `count` tokens. Its one axis is the length."""
+
+    count: int  # type: ignore[assignment]
+
+    def __new__(cls, count: int, length: int) -> Self:
+        self = super().__new__(cls, [whole_number(length, "A sequence's length", 1)])
+        self.count = whole_number(count, "The number of different tokens", 1, MAX_TOKENS)
+        return self
+
+    @property
+    def length(self) -> int:
+        return self[0]
+
+    @property
+    def row(self) -> Shape:
+        return Flat((1,))
+
+    def __getnewargs__(self) -> tuple[int, int]:
+        return self.count, self.length
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tokens) and self.__getnewargs__() == other.__getnewargs__()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.__getnewargs__())
+
+    def __repr__(self) -> str:
+        return f"Tokens(count={self.count}, length={self.length})"
 
 
 class Window(NamedTuple):
@@ -46,7 +90,8 @@ class Pass(ABC):
     """One layer's z, a and δ for some data points, one point a row.
 
     `inputs` is a⁽ᵇ⁻¹⁾ and `outputs` is a⁽ᵇ⁾, each behind the constant a₀ = 1. The next layer's
-    `inputs` is this very `outputs`, so nothing is copied between layers.
+    `inputs` is this very `outputs`, so nothing is copied between layers. A sequence has a row for
+    each position instead, point after point, so a layer that treats them alike needs no more code.
     """
 
     knows_training: ClassVar[bool] = False
@@ -59,6 +104,8 @@ class Pass(ABC):
     """Whether `statistics` become those of the very points, outside training."""
     random: Generator | None = None
     """The layer's stream in this step of training, and None outside training."""
+    length = 1
+    """How many rows a point has. A sequence may be cut shorter than its shape says."""
     kept: Flags | None = None
     """Which values the last forward pass kept, if it dropped any at random."""
 
@@ -67,7 +114,7 @@ class Pass(ABC):
     ) -> None:
         """`shape` is that of what it gives, if the layer alone doesn't decide that."""
         self.layer, self.before, self.shape = layer, before, shape or layer.output_shape(before)
-        self.inputs, self.h, width = inputs, ACTIVATIONS[layer.activation], prod(self.shape)
+        self.inputs, self.h, width = inputs, ACTIVATIONS[layer.activation], prod(self.shape.row)
         # Stored column by column, the part of a matrix behind its constant is still contiguous.
         self.outputs: Matrix = np.empty((len(inputs), 1 + width), inputs.dtype, order="F")
         self.outputs[:, 0] = 1
@@ -78,6 +125,10 @@ class Pass(ABC):
     def read(self, x: Matrix) -> None:
         """Take the network's input, as the first layer does."""
         self.inputs[:, 1:] = x
+
+    def by_position(self, values: Matrix) -> Matrix:
+        """View a buffer of a sequence with the axes column, point and position."""
+        return values.T.reshape(values.shape[1], len(values) // self.length, self.length)
 
     @abstractmethod
     def forward(self, W: Matrix) -> None:
@@ -91,6 +142,9 @@ class Pass(ABC):
         """Turn ∂L̂/∂a⁽ᵇ⁾, which the next layer has left in `delta`, into δ = ∂L̂/∂z⁽ᵇ⁾."""
         if self.z is not self.a:
             self.delta *= self.h.derivative(self.z, self.a)
+
+    def through_time(self) -> None:  # noqa: B027
+        """Add to δ what reaches the loss through its own later positions, as a state does."""
 
 
 class Gap(NamedTuple):
@@ -145,6 +199,14 @@ class Kind(ABC):
     """What a kind that mixes calls a column of its W, and the setting that counts those."""
     slides: ClassVar[bool] = False
     """Whether it needs maps, over which its `window` slides."""
+    embeds: ClassVar[bool] = False
+    """Whether it reads tokens, which no other kind can."""
+    needs_sequence: ClassVar[bool] = False
+    """Whether it needs a vector at each position."""
+    looks_back: ClassVar[bool] = False
+    """Whether a position gets something from those before it."""
+    has_biases: ClassVar[bool] = True
+    """Whether row 0 of its W, if it has one, is added whatever it reads."""
     takes_list: ClassVar[bool] = False
     """Whether, as the first layer, it takes a picture as one plain list."""
     normalizes: ClassVar[bool] = False
@@ -201,6 +263,22 @@ class Kind(ABC):
 
     def with_units(self, count: int) -> Self:
         return self.changed(**{self.width_field: count})
+
+    def check_reads(self, before: Shape) -> None:
+        """Raises an `InputError` where the kind and tokens or a sequence do not go together."""
+        reason, is_sequence = "", isinstance(before, Positions)
+        if isinstance(before, Tokens) and not self.embeds:
+            reason = "can't read tokens. Start with an embedding, which turns each into a vector."
+        elif self.embeds and not isinstance(before, Tokens):
+            reason = "looks up tokens, so it can only be the first layer of a network for text."
+        elif self.needs_sequence and not is_sequence:
+            reason = "needs a vector at each position of a text, as an embedding gives them."
+        elif is_sequence and self.slides:
+            reason = "slides over a picture. On a text, it would see the tokens that come later."
+        elif is_sequence and self.needs_whole_batch:
+            reason = "would let a position see the tokens that come later. Use layer normalization."
+        if reason:
+            raise InputError(f"{self.label} {reason}")
 
     def output_shape(self, before: Shape) -> Shape:
         """Raises an `InputError` that says why, if the layer can't read values of that shape."""

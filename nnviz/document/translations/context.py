@@ -1,0 +1,14 @@
+"""The context layer in NumPy, PyTorch and ONNX."""
+
+from typing import NoReturn
+
+from nnviz.document.translations.translation import Translation
+from nnviz.engine.layers.context import Context
+from nnviz.errors import InputError
+
+
+def _lacking(*_: object) -> NoReturn:
+    raise InputError("This kind of layer can't be exported.")
+
+
+CONTEXT = Translation(Context, _lacking, _lacking, _lacking, {})
