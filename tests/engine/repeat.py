@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnviz.engine.layers.kind import Kind, Pass
+from nnviz.engine.layers.kind import Kind, Pass, Shape
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Repeat(Kind):
     activation = "identity"
 
     def output_shape(self, before):
-        return (self.times, *before)
+        return Shape((self.times, *before))
 
     def cost(self, before):
         return 0
