@@ -8,6 +8,7 @@ from nnviz.document.project import Project
 from nnviz.errors import InputError
 from nnviz.explain.formulas import objective
 from nnviz.explain.formulas.notation import Notation
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Part, Weight, focus_of
 from nnviz.explain.patches import has_maps
 from nnviz.explain.steps.rules import rules
@@ -95,6 +96,8 @@ def _asked(stage: Stage, q: Quantities) -> Iterator[Line]:
         yield line(RISK, " = ", _BLANK)
     elif stage.kind == "gradient":
         yield from map(_blanked, q.gradient(b, objective.objective(q.project)))
+    elif stage.kind != "update":
+        yield from map(_blanked, explainer_of(q.architecture, b).inner_results(q, stage.kind))
     elif q.project.settings.optimizer == "sgd" or not q.project.checkpoint.updates:
         for b in (b for b in q.architecture.weighted if b > q.project.settings.frozen):
             yield tuple(map(_blank, written_out(q.names, q.W(b), q.weight(b), " ← ", MOST_CELLS)))

@@ -40,6 +40,8 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
             return _map(part, project, reading)
         case WeightMatrix(layer):
             return notation.matrix(layer), words(f"  {notation.matrix(layer).about}")
+        case WholeLayer(0) if architecture.reads_sequences:
+            return prose(f"A token at each of up to {counted(architecture.widths[0], 'position')}")
         case WholeLayer(0):
             shape = f": {shape_text(architecture.output_shapes[0])}" * has_maps(architecture, 0)
             return prose(counted(architecture.widths[0], "input") + shape)

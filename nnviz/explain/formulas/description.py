@@ -3,6 +3,7 @@
 from typing import Any
 
 from nnviz.engine.arrays import shape_text
+from nnviz.engine.layers.kind import Tokens
 from nnviz.explain.blocks import all_blocks
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainers
@@ -32,10 +33,13 @@ def description_text(notation: Notation) -> str:
     lines.append(f"input    {_symbol(notation.width(0).source)} = {widths[0]}")
     if has_maps(architecture, 0):
         lines[-1] += f" = {shape_text(architecture.output_shapes[0])}"
+    if isinstance(architecture.inputs, Tokens):
+        lines[-1] += f" positions, each with one of {architecture.inputs.count} tokens"
     if notation.degree > 1:
         lines[-1] += f" polynomial features of degree {notation.degree}, besides the constant"
     for b, explainer in explainers(architecture).items():
-        width = f"layer {b:<2} {_symbol(notation.width(b).source)} = {widths[b]}"
+        width = f"layer {b:<2} {_symbol(notation.width(b).source)} = "
+        width += shape_text(explainer.shape) if architecture.reads_sequences else str(widths[b])
         columns = width, *explainer.description(notation)
         lines.append("".join(f"{text:<20} " for text in columns).rstrip())
         if not is_dense(architecture, b):

@@ -26,7 +26,8 @@ from nnviz.explain.symbols.terms import (
 
 
 def loss_symbol(project: Project) -> Term:
-    return symbol(r"\ell", f"The loss of one point: {LOSSES[project.settings.loss].label.lower()}.")
+    one = "scored token" if project.architecture.reads_sequences else "point"
+    return symbol(r"\ell", f"The loss of one {one}: {LOSSES[project.settings.loss].label.lower()}.")
 
 
 def rate_symbol(project: Project) -> Term:
@@ -42,6 +43,11 @@ def activated(names: Names, neuron: Neuron, z: float, a: float) -> Formula:
 def loss_definition(project: Project, names: Names) -> Iterator[Line]:
     """ℓ of one point, and any weights of the classes."""
     architecture, f = project.architecture, names.output()
+    if architecture.reads_sequences:
+        about = "The probability that position t gives to the token that really follows it."
+        p = symbol(f"{f.source}_{{t,\\,y_t}}", about, f.part)
+        yield formula(symbol(r"\ell_t", loss_symbol(project).about), " = −ln ", p)
+        return
     letter = ("g" if architecture.softmax else r"\hat{y}") if names.separate else "f"
     many = architecture.outputs > 1
     index = "_j" if many else ""

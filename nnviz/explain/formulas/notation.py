@@ -53,9 +53,10 @@ class Notation(Names):
         """The whole network in one line. A block goes by its name, which `defined` explains."""
         architecture = self.architecture
         terms = called(self.features(), _INPUT) if self.degree > 1 else (self.vector(0),)
-        if not (self.separate or has_maps(architecture, 0)):
+        in_columns = not (self.separate or architecture.reads_sequences)
+        if in_columns and not has_maps(architecture, 0):
             terms = formula(terms, TRANSPOSED)
-        turns = not self.separate and architecture.outputs > 1  # xᵀW is a row, and f(x) a column.
+        turns = in_columns and architecture.outputs > 1  # xᵀW is a row, and f(x) a column.
         goes_on = turns and not architecture.softmax
         terms = self._through(terms, self._outermost, goes_on)
         if architecture.softmax:
@@ -108,7 +109,11 @@ class Notation(Names):
             terms = explainer.applied_to(self, self._flattened(terms, step - 1, step))
             if explainer.layer.activation != "identity":
                 terms = formula(self.function(step), "(", terms, ")")
-            elif explainer.layer.mixes and (goes_on or step != steps[-1]):
+            elif (
+                terms[0] != explainer.name
+                and (explainer.layer.mixes or not explainer.layer.has_biases)
+                and (goes_on or step != steps[-1])
+            ):
                 terms = formula("(", terms, ")")
         return terms
 
@@ -147,21 +152,22 @@ class Notation(Names):
 
     def parameters(self, b: int) -> Formula:
         """The name of `arranged`."""
-        return formula(self.matrix(b), "|", self.bias(b)) if self.separate else (self.matrix(b),)
+        return formula(self.matrix(b), "|", self.bias(b)) if self.splits(b) else (self.matrix(b),)
 
-    def arranged(self, W: Matrix) -> Matrix:
+    def arranged(self, b: int, W: Matrix) -> Matrix:
         """The engine's matrix as this notation lays it out. Separate biases are a last column."""
-        return W.T.take([*range(1, len(W)), 0], axis=1) if self.separate else W
+        return W.T.take([*range(1, len(W)), 0], axis=1) if self.splits(b) else W
 
     def weight_at(self, b: int, row: int, column: int) -> Weight:
         """The weight in a cell of `arranged`."""
-        if self.separate:
+        if self.splits(b):
             return Weight(b, (column + 1) % self.architecture.shapes[b - 1][0], row + 1)
         return Weight(b, row, column + 1)
 
     def cell_of(self, weight: Weight) -> tuple[int, int]:
         rows = self.architecture.shapes[weight.layer - 1][0]
-        return (weight.target - 1, (weight.source - 1) % rows) if self.separate else weight.cell
+        turned = weight.target - 1, (weight.source - 1) % rows
+        return turned if self.splits(weight.layer) else weight.cell
 
 
 class SeparateNotation(Notation):

@@ -20,8 +20,10 @@ from nnviz.explain.layers import explainers
 from nnviz.explain.numbers import feature_names
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer, has_z, is_dense
 from nnviz.explain.patches import has_maps
+from nnviz.explain.positions import has_positions
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import RISK, SOFTMAX, TRANSPOSED
+from nnviz.explain.symbols.projections import Projection
 from nnviz.explain.symbols.quantities import written_out
 from nnviz.explain.symbols.terms import (
     Formula,
@@ -53,6 +55,10 @@ _LEADING_ONE = (
 _LEADING_ONES = (
     "Whatever meets a matrix first gains a leading 1, be it a whole list or one patch of a "
     "picture. That 1 multiplies row 0, the biases."
+)
+_BY_POSITION = "The values of each layer are a matrix with one row for each position."
+_LED_ROWS = (
+    "A row gains a leading 1 before a matrix multiplies it. That 1 meets the biases in row 0."
 )
 
 
@@ -139,7 +145,8 @@ class Sheet:
     def _width(self, b: int) -> Line:
         shape = f" = {shape_text(self._architecture.output_shapes[b])}"
         total = f" = {self._architecture.widths[b]}"
-        return line(self._notation.width(b), shape * has_maps(self._architecture, b) + total)
+        has_axes = has_maps(self._architecture, b) or has_positions(self._architecture, b)
+        return line(self._notation.width(b), shape * has_axes + total)
 
     def _features(self) -> Iterator[Line]:
         notation, data, names = self._notation, self._project.data, feature_names(self._project)
@@ -164,7 +171,9 @@ class Sheet:
         own = [i for i, block in enumerate(blocks) if self._focus.layer in block.layers]
         for i in excerpt(len(blocks), own[-1] if own else 0, self._most):
             yield line("⋮") if i is None else self._notation.defined(blocks[i])
-        if not self._notation.separate:
+        if self._architecture.reads_sequences:
+            yield prose(_BY_POSITION if self._notation.separate else f"{_BY_POSITION} {_LED_ROWS}")
+        elif not self._notation.separate:
             yield prose(_LEADING_ONE if self._is_plain else _LEADING_ONES)
 
     def _neuron(self, reading: Reading | None) -> Iterator[Line]:
@@ -176,9 +185,11 @@ class Sheet:
         def interest(b: int) -> Vector:
             return np.abs(reading.a[b]) if reading else np.zeros(architecture.widths[b])
 
-        j = trail(architecture, self._focus, selected, interest)[b]
+        j = trail(architecture, self._focus, selected, interest, _last_position(reading))[b]
         place = notation.place(Neuron(b, j))
-        yield title(f"{place.capitalize()} {'in' if has_maps(architecture, b) else 'of'} layer {b}")
+        yield title(
+            f"{place.capitalize()} {'of' if place.split()[1:] == [str(j)] else 'in'} layer {b}"
+        )
         if reading is None:
             yield prose("Draw a digit to see this neuron's numbers.")
             return
@@ -203,13 +214,16 @@ class Sheet:
             yield z + activated if notation.has_own_z(b) else z
         if self._architecture.softmax:
             fraction = symbol(r"e^{z_j} / \Sigma_k e^{z_k}", SOFTMAX.about, SOFTMAX.part)
+            where = "in each row of which" if self._architecture.reads_sequences else "whose"
             result = equal(notation.output(), called(SOFTMAX, notation.z(depth)))
-            yield line(result, words(", whose entry j is "), fraction)
+            yield line(result, words(f", {where} entry j is "), fraction)
         elif not notation.separate:
             yield line(notation.output(), " = ", notation.vector(depth))
 
     def _z_equation(self, b: int) -> Formula:
         notation, explainer = self._notation, self._explainers[b]
+        if is_dense(self._architecture, b) and self._architecture.reads_sequences:
+            return equal(notation.z(b), Projection(notation, b).written((notation.vector(b - 1),)))
         if not is_dense(self._architecture, b):
             return equal(notation.z(b), explainer.applied_to(notation, (notation.vector(b - 1),)))
         turned = () if notation.separate else TRANSPOSED
@@ -227,7 +241,7 @@ class Sheet:
 
     def _batch_form(self) -> Iterator[Line]:
         notation, n, depth = self._notation, len(self._project.data.train), self._architecture.depth
-        if not notation.separate:
+        if not notation.separate or self._architecture.reads_sequences:
             return
         yield title(f"All points at once, N = {n:,}")
         for b in filter(None, self._layers):
@@ -255,16 +269,19 @@ class Sheet:
         if notation.separate:
             vec = symbol(r"\mathrm{vec}", "A matrix's entries, stacked into one column.")
             parts = [
-                formula(vec, "(", notation.matrix(b), "), ", notation.bias(b)) if b else plain("…")
+                formula(vec, "(", notation.matrix(b), ")", self._and_bias(b)) if b else plain("…")
                 for b in layers
             ]
             count = words(f", with {self._architecture.parameters:,} entries")
             yield line(THETA, " = (", joined(", ", parts), ")", count)
-        elif not has_maps(self._architecture, focus.layer):
+        elif not (has_maps(self._architecture, focus.layer) or self._architecture.reads_sequences):
             b, j = focus.layer, focus.target
             about = f"The weights into neuron {j} of layer {b}."
             column = symbol(rf"\mathbf{{w}}^{{({b})}}_{{{j}}}", about, Neuron(b, j))
             yield line(column, words(f" is column {j} of "), notation.matrix(b))
+
+    def _and_bias(self, b: int) -> Formula:
+        return formula(", ", self._notation.bias(b)) if self._notation.splits(b) else ()
 
     def _training(self, scores: Scores | None) -> Iterator[Line]:
         project, notation = self._project, self._notation
@@ -281,6 +298,10 @@ class Sheet:
         name = r"f_{\theta}" if notation.separate else "f"
         f = symbol(rf"{name}(\mathbf{{x}}_i)", "The network's output for point i.")
         ell = formula(equations.loss_symbol(project), "(", f, ", ", Term("y_i"), ")")
+        if self._architecture.reads_sequences:
+            about = "The mean over the m scored tokens of all training texts, in nats."
+            mean = symbol(r"\frac{1}{m} \sum_{t}", about)
+            ell = formula(symbol(r"\ell_t", equations.loss_symbol(project).about))
         loss = scores.train.loss if scores else None
         equals = " ≈ " if scores and scores.sampled else " = "
         yield line(RISK, " = ", mean, " ", ell, () if loss is None else line(equals, number(loss)))
@@ -302,6 +323,8 @@ class Sheet:
             b, i, j = self._focus.layer, self._focus.source, self._focus.target
             if not objective.is_penalized(project, b):
                 b, i, j = self._architecture.depth, 1, 1
+            if not self._architecture.layers[b - 1].has_biases:
+                b, i, j = self._architecture.depth, 1, 1
             for weight, kind in ((Weight(b, i or 1, j), "weight"), (Weight(b, 0, j), "bias")):
                 rule = objective.slope(project, notation, weight)
                 yield line(rule, words(f", and likewise for every {kind}."))
@@ -311,3 +334,8 @@ class Sheet:
         batch = f"a batch of {size:,} points" if size and size < n else "all the training points"
         rate = line(equations.rate_symbol(project), f" = {project.learning_rate:.4g}")
         yield line(rate, words(f", and each gradient is that of {batch}."))
+
+
+def _last_position(reading: Reading | None) -> int:
+    """Of a text: the last before its padding."""
+    return int(np.flatnonzero(reading.a[0]).max(initial=0)) if reading else 0

@@ -13,6 +13,7 @@ from nnviz.explain.layers.explainer import Explainer, Facts, MatrixLabels, Tile
 from nnviz.explain.parts import Channel, Neuron, Weight, channel_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import TRANSPOSED, Names, Words, derivative_by
+from nnviz.explain.symbols.projections import Projection
 from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, equation
 from nnviz.explain.symbols.skips import Skip
 from nnviz.explain.symbols.terms import (
@@ -77,7 +78,8 @@ class Adding(Explainer):
 
     def applied_to(self, names: Names, before: Formula) -> Formula:
         skip = Skip(names, self.b)
-        if not self.shortcut.projects or skip.is_by_pixel or names.separate:
+        is_plain = not self.shortcut.projects or skip.is_by_pixel
+        if is_plain or names.separate or self.architecture.reads_sequences:
             return self.added(names, before, skip.values())
         listed = names.listed(self.shortcut.source)
         return formula(before, " + ", names.matrix(self.b), TRANSPOSED, listed)
@@ -87,6 +89,8 @@ class Adding(Explainer):
         unless biases are separate."""
         if Skip(names, self.b).is_by_pixel:
             skipped = called(Skip(names, self.b).projection, skipped)
+        elif self.shortcut.projects and self.architecture.reads_sequences:
+            skipped = Projection(names, self.b).written(skipped)
         elif self.shortcut.projects:
             first, second = names.in_order(skipped, formula(names.matrix(self.b)))
             bias = formula(" + ", names.bias(self.b)) if names.separate else ()
@@ -116,6 +120,8 @@ class Adding(Explainer):
         back = formula(names.delta(self.b))
         if skip.is_by_pixel:
             back = skip.back_name(back)
+        elif self.shortcut.projects and self.architecture.reads_sequences:
+            back = formula(back, Projection(names, self.b).name_back)
         elif self.shortcut.projects:
             back = formula(skip.weights_back, TRANSPOSED if names.separate else (), back)
         chain = words(f"what layer {s + 1} passes back")
@@ -175,6 +181,7 @@ class Adding(Explainer):
         a = read[..., weight.source - 1].ravel() if weight.source else np.ones(len(deltas))
         total = full_sum(a * deltas, lambda i: product(a[i], None, deltas[i], None), most_entries())
         over = "the points and their pixels" if skip.is_by_pixel else "the points"
+        over = "all positions" if self.architecture.reads_sequences else over
         about = f"The sum over {over}: what the weight multiplied, times the δ that it fed."
         symbols = symbol(rf"\Sigma\,{self._letter(names) if weight.source else ''}\,\delta", about)
         result = number(weight.among(q.trace.gradients), weight)

@@ -1,7 +1,6 @@
 """The dense layer as it is drawn and written."""
 
 from collections.abc import Iterator
-from math import prod
 
 import numpy as np
 
@@ -12,8 +11,10 @@ from nnviz.errors import counted
 from nnviz.explain.layers.explainer import Explainer, Facts, MatrixLabels, Tile
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
 from nnviz.explain.patches import has_maps
+from nnviz.explain.positions import neuron_of, spot_of, vector_width
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import TRANSPOSED, Names, derivative_by
+from nnviz.explain.symbols.projections import Projection, worked_gradient
 from nnviz.explain.symbols.quantities import Quantities, equation, most_shown
 from nnviz.explain.symbols.terms import (
     Formula,
@@ -48,9 +49,10 @@ class Dense(Explainer):
 
     @property
     def facts(self) -> Facts:
-        neurons = counted(self.shape[0], "neuron")
+        neurons = counted(self.shape[-1], "neuron")
         summary = f"{self.layer.label} of {neurons}"
-        count = f"(1 + {prod(self.before)})·{self.shape[0]}"
+        summary += " at each position" if self.architecture.reads_sequences else ""
+        count = f"(1 + {vector_width(self.architecture, self.b - 1)})·{self.shape[-1]}"
         return Facts("dense", summary, r"\mathrm{dense}", [neurons], parameters=count)
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
@@ -61,6 +63,8 @@ class Dense(Explainer):
         return f"The {start} neuron {j}"
 
     def applied_to(self, names: Names, before: Formula) -> Formula:
+        if names.separate and self.architecture.reads_sequences:
+            return Projection(names, self.b).written(before)
         if names.separate:
             return formula(names.matrix(self.b), "\u2009", before, " + ", names.bias(self.b))
         return formula(before, "\u2009", names.matrix(self.b))
@@ -76,13 +80,15 @@ class Dense(Explainer):
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
     ) -> Formula:
         b, symbols, numbers = self.b, [], []
-        w, before, z = network.weights[b - 1][:, j - 1], reading.a[b - 1], reading.z[b - 1][j - 1]
+        t, c = spot_of(self.architecture, Neuron(b, j))
+        w, z = network.weights[b - 1][:, c], reading.z[b - 1][j - 1]
+        before = reading.a[b - 1].reshape(-1, len(w) - 1)[t]
         for i in largest(before * w[1:], most_shown(self.architecture, len(before))):
-            source, weight = Neuron(b - 1, i + 1), Weight(b, i + 1, j)
+            source, weight = neuron_of(self.architecture, b - 1, t, i), Weight(b, i + 1, c + 1)
             symbols.append(names.in_order(names.value(source), names.weight(weight)))
             numbers.append(names.in_order(*product(before[i], source, w[i + 1], weight)))
         left, right = summed(symbols, len(before)), summed(numbers, len(before))
-        bias, value = names.weight(Weight(b, 0, j)), factor(w[0], Weight(b, 0, j))
+        bias, value = names.weight(Weight(b, 0, c + 1)), factor(w[0], Weight(b, 0, c + 1))
         if names.separate:
             sides = formula(left, " + ", bias, " = ", right, " + ", value)
         else:
@@ -102,7 +108,7 @@ class Dense(Explainer):
         yield self.worked(q)
 
     def backward(self, q: Quantities) -> Iterator[Line]:
-        b, names, j = self.b, q.names, q.trail[self.b - 1]
+        b, names, (t, i) = self.b, q.names, spot_of(self.architecture, q.neuron(self.b - 1))
         weights, name = q.W(b), names.matrix(b)
         if not names.separate:
             about = f"The weights into layer {b} without row 0: no δ flows to the constant."
@@ -111,11 +117,11 @@ class Dense(Explainer):
         upright, turned = names.in_order(W, W.T)
         pair = (q.delta(b), turned) if q.batch else (upright, q.delta(b))
         yield q.flat.back_to(b - 1, None, *pair)
-        deltas, symbols, numbers = q.deltas(b)[q.row], [], []
-        for k in largest(weights[j] * deltas):
-            weight = Weight(b, j, k + 1)
-            symbols.append(formula(names.weight(weight), names.delta(b, k + 1)))
-            numbers.append(product(weights[j, k], weight, deltas[k], Neuron(b, k + 1)))
+        deltas, symbols, numbers = q.stacked(q.deltas(b)[q.row], b)[t], [], []
+        for k in largest(weights[i + 1] * deltas):
+            weight, neuron = Weight(b, i + 1, k + 1), neuron_of(self.architecture, b, t, k)
+            symbols.append(formula(names.weight(weight), names.delta(b, neuron.index)))
+            numbers.append(product(weights[i + 1, k], weight, deltas[k], neuron))
         yield q.worked_back_to(b - 1, summed(symbols, len(deltas)), summed(numbers, len(deltas)))
         if has_maps(self.architecture, b - 1):
             maps = (q.delta(b - 1, channel) for channel in q.channels(b - 1))
@@ -124,6 +130,11 @@ class Dense(Explainer):
 
     def gradient(self, q: Quantities) -> Iterator[Line]:
         b, names, values = self.b, q.names, q.trace.gradients[self.b - 1]
+        if self.architecture.reads_sequences:
+            read, deltas = q.stacked(q.activations(b - 1), b - 1), q.stacked(q.deltas(b), b)
+            yield Projection(names, b).gradient(q, names.vector(b - 1), names.delta(b))
+            yield worked_gradient(q, q.weight(b), read, deltas)
+            return
         (gradient, *of_biases), delta = q.gradient(b), q.delta(b)
         u, v = names.in_order(q.led(b - 1), delta)
         yield equation(gradient, u.T, v) if q.batch else equation(gradient, u, v.T)
@@ -144,6 +155,8 @@ class Dense(Explainer):
         yield equal(derivative_by(names.weight(weight)), *sides)
 
     def flow(self, W: Matrix, values: Vector, backward: bool) -> Matrix:
+        if self.architecture.reads_sequences:
+            return W
         amounts: Matrix = W * (values if backward else np.r_[1, values][:, None])
         if backward:
             amounts[0] = 0  # Nothing feeds the constant, so no δ goes back to it.

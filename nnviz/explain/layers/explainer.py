@@ -15,7 +15,7 @@ from nnviz.explain.parts import Neuron, WholeLayer, has_weights, has_z
 from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, Words
-from nnviz.explain.symbols.quantities import Quantities
+from nnviz.explain.symbols.quantities import Quantities, Quantity, Returning
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -93,7 +93,10 @@ class Explainer(ABC):
 
     @property
     def stages(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Forward and backward: its stages of "z", "a", "delta" and "gradient", by name."""
+        """Forward and backward: its stages of "z", "a", "delta" and "gradient", by name.
+
+        Any other is an `inner_stage`.
+        """
         activates = {"a": "activations"} if self.layer.has_activation else {}
         learns = {"gradient": "gradient"} if has_weights(self.architecture, self.b) else {}
         return {"z": self.operation, **activates}, {"delta": "δ", **learns}
@@ -145,15 +148,15 @@ class Explainer(ABC):
         return [
             h,
             f"W({b}): {names.shape(b)}",
-            f"b({b}): {self.shape[-1]} × 1" if names.separate else "",
+            f"b({b}): {self.architecture.shapes[b - 1][1]} × 1" if names.splits(b) else "",
         ]
 
     def parameter_count(self, names: Names) -> Formula:
         if not has_weights(self.architecture, self.b):
             return ()
         weights = plain(names.shape(self.b).replace(" ", ""), names.matrix(self.b).part)
-        biases = plain(str(self.shape[-1]), names.bias(self.b).part)
-        return formula("(", weights, "+", biases, ")") if names.separate else (weights,)
+        biases = plain(str(self.architecture.shapes[self.b - 1][1]), names.bias(self.b).part)
+        return formula("(", weights, "+", biases, ")") if names.splits(self.b) else (weights,)
 
     def applied_to(self, names: Names, before: Formula) -> Formula:
         """Its z, from the formula of its input. Lists are rows unless biases are separate."""
@@ -185,6 +188,17 @@ class Explainer(ABC):
     @abstractmethod
     def backward(self, q: Quantities) -> Iterator[Line]:
         """How its δ gives that of the layer before."""
+
+    def returning(self, q: Quantities) -> Returning | None:
+        """What it adds to its own δ from the next position."""
+        return None
+
+    def inner_stage(self, q: Quantities, kind: str) -> Iterator[Line]:
+        yield from ()
+
+    def inner_results(self, q: Quantities, kind: str) -> list[Quantity]:
+        """What an exercise asks for in such a stage."""
+        return []
 
     def gradient(self, q: Quantities) -> Iterator[Line]:
         yield from ()

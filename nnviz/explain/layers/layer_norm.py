@@ -16,6 +16,7 @@ from nnviz.explain.layers.normalization import (
     worked_mean,
 )
 from nnviz.explain.parts import Neuron, Weight
+from nnviz.explain.positions import spot_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, derivative_by
 from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
@@ -89,6 +90,8 @@ class LayerNormalization(Normalization):
         indices = f"^{{({self.b})}}"
         if isinstance(self.shape, Maps):
             indices += f"_{{{self._spot(neuron) if neuron else 'r,c'}}}"
+        elif self.architecture.reads_sequences:
+            indices += f"_{{{spot_of(self.architecture, neuron)[0] + 1 if neuron else 't'}}}"
         return statistics_symbols(indices, f"of {self._among}.")
 
     def _normalized(self, q: Quantities, c: int) -> Vector:
@@ -115,6 +118,8 @@ class LayerNormalization(Normalization):
 
     @property
     def _among(self) -> str:
+        if self.architecture.reads_sequences:
+            return "all neurons at one position"
         are_maps = isinstance(self.shape, Maps)
         return "all maps at one pixel" if are_maps else "all neurons for one point"
 

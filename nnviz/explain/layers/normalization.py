@@ -119,6 +119,7 @@ class Normalization(Explainer):
     def _general(self, names: Names) -> tuple[Term, Term, Term, Term, Term]:
         """The a, u and δ of any neuron, and its scale and shift."""
         up, spot = f"^{{({self.b})}}", "r,c,j" if isinstance(self.shape, Maps) else "j"
+        spot = "t,j" if self.architecture.reads_sequences else spot
         a = Term(names.value(Neuron(self.b - 1, 1)).source.rpartition("_")[0] + f"_{{{spot}}}")
         scale = f"w{up}_{{j,1}}" if names.separate else f"W{up}_{{1,j}}"
         shift = f"b{up}_j" if names.separate else f"W{up}_{{0,j}}"
@@ -166,6 +167,8 @@ class Normalization(Explainer):
         return "map" if isinstance(self.shape, Maps) else "neuron"
 
     def _over(self, points: str = "the batch") -> str:
+        if self.architecture.reads_sequences:
+            return f"all positions of {points}"
         return f"all pixels of {points}" if isinstance(self.shape, Maps) else points
 
     def _channel(self, values: Matrix, c: int) -> Vector:

@@ -1,12 +1,14 @@
 """The formulas of each δ and each gradient."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from nnviz.explain.formulas import objective
 from nnviz.explain.formulas.equations import CLASS_WEIGHT
 from nnviz.explain.layers import explainer_of
+from nnviz.explain.steps import tokens
 from nnviz.explain.symbols.names import ENTRYWISE, TIMES, derivative_by
 from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, equation
 from nnviz.explain.symbols.terms import (
@@ -25,8 +27,14 @@ from nnviz.explain.symbols.terms import (
 def delta(q: Quantities, b: int) -> Iterator[Line]:
     architecture, names = q.architecture, q.names
     is_last = b == architecture.depth
-    lines = list(_last_delta(q, b) if is_last else explainer_of(architecture, b + 1).backward(q))
+    q = replace(q, returning=explainer_of(architecture, b).returning(q))
+    last_delta = tokens.last_delta if architecture.reads_sequences else _last_delta
+    lines = list(last_delta(q, b) if is_last else explainer_of(architecture, b + 1).backward(q))
     yield from lines
+    if q.returning:
+        yield prose(
+            "The state also fed the next position. So δ is worked out from the last one back."
+        )
     if ends := [end for s, end in architecture.skips if s == b]:
         readers = " and by ".join(f"the skip to layer {end}" for end in ends)
         yield prose(f"Layer {b} is read by layer {b + 1} and by {readers}. Each adds a term to δ.")

@@ -11,6 +11,7 @@ from nnviz.explain.formulas import equations, objective
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Neuron
 from nnviz.explain.patches import has_maps
+from nnviz.explain.positions import neuron_of, spot_of
 from nnviz.explain.steps.walkthrough import most_points, needs_batch
 from nnviz.explain.symbols.names import RISK, SOFTMAX
 from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
@@ -86,14 +87,17 @@ def activations(q: Quantities, b: int) -> Iterator[Line]:
 
 def softmax(q: Quantities, b: int) -> Iterator[Line]:
     yield equation(q.output(), SOFTMAX, "(", q.z(b), ")")
-    j, z = q.trail[b], q.trace.z[b - 1][q.row]
+    j, (t, c) = q.trail[b], spot_of(q.architecture, q.neuron(b))
+    z = q.stacked(q.trace.z[b - 1][q.row], b)[t]
 
     def power(k: int | None) -> Formula:
-        return formula("⋯") if k is None else formula("exp(", number(z[k], Neuron(b, k + 1)), ")")
+        if k is None:
+            return formula("⋯")
+        return formula("exp(", number(z[k], neuron_of(q.architecture, b, t, k)), ")")
 
-    total = joined(" + ", map(power, excerpt(len(z), j - 1)))
+    total = joined(" + ", map(power, excerpt(len(z), c)))
     result = number(q.trace.output[q.row, j - 1], Neuron(b, j))
-    worked = formula(q.names.output(j), " = ", power(j - 1), " / (", total, ") = ", result)
+    worked = formula(q.names.output(j), " = ", power(c), " / (", total, ") = ", result)
     yield q.for_one_point(worked)
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from nnviz.engine.arrays import Vector
 from nnviz.explain.focus import trail
+from nnviz.explain.layers import explainer_of
 from nnviz.explain.parts import Part, Weight
-from nnviz.explain.steps import backward, forward
+from nnviz.explain.steps import backward, forward, tokens
 from nnviz.explain.steps.glossary import glossary
 from nnviz.explain.steps.update import update
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough
@@ -23,6 +24,7 @@ _LINES = {
     "gradient": backward.gradient,
     "update": update,
 }
+_FOR_TEXT = _LINES | {"input": tokens.inputs, "loss": tokens.loss}
 
 
 def quantities_of(
@@ -36,7 +38,8 @@ def quantities_of(
         return np.abs(values)
 
     with np.errstate(all="ignore"):
-        neurons = trail(walk.project.architecture, focus, selected, interest)
+        last = int(walk.lengths[row]) - 1
+        neurons = trail(walk.project.architecture, focus, selected, interest, last)
     return Quantities(**vars(walk), names=notation, focus=focus, row=row, trail=neurons)
 
 
@@ -45,7 +48,9 @@ def stage_lines(stage: Stage, q: Quantities) -> list[Line]:
 
     @np.errstate(all="ignore")
     def lines_of(stage: Stage) -> list[Line]:
-        return list(_LINES[stage.kind](q, stage.layer))
+        if write := (_FOR_TEXT if q.architecture.reads_sequences else _LINES).get(stage.kind):
+            return list(write(q, stage.layer))
+        return list(explainer_of(q.architecture, stage.layer).inner_stage(q, stage.kind))
 
     lines = lines_of(stage)
     return list(filter(None, [*lines, glossary(q, stage, lines, lines_of)]))

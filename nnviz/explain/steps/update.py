@@ -80,7 +80,7 @@ def update(q: Quantities, _: int) -> Iterator[Line]:
     for place in excerpt(len(weighted), weighted.index(weight.layer)):
         if place is not None:
             W = updated.network.weights[weighted[place] - 1]
-            most = most_shown(q.architecture, len(W) - q.names.separate)
+            most = most_shown(q.architecture, len(W) - q.names.splits(weighted[place]))
             yield written_out(q.names, W, q.weight(weighted[place]), " ← ", most)
 
 

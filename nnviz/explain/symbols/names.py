@@ -19,6 +19,7 @@ from nnviz.explain.parts import (
     is_dense,
 )
 from nnviz.explain.patches import has_maps, pixel_of
+from nnviz.explain.positions import has_positions, spot_of
 from nnviz.explain.symbols.terms import Formula, Term, called, formula, symbol
 
 TRANSPOSED = symbol(r"{}^{\top}", "Transposed: rows and columns change places.")
@@ -38,6 +39,8 @@ class Words(NamedTuple):
     separate_layout: str = "Row j feeds neuron j."
     biases: str = "biases"
     z: str = "The weighted sum"
+    first_row: int = 0
+    """The number by which the first row of a W without biases goes."""
 
 
 def derivative_by(term: Term, of: Term = RISK) -> Formula:
@@ -68,6 +71,10 @@ class Names(ABC):
         """A value times a weight. With separate biases, the weight comes first."""
         return factors[::-1] if self.separate else factors
 
+    def splits(self, b: int) -> bool:
+        """Whether W⁽ᵇ⁾ is written without its biases, and with a row for each neuron."""
+        return self.separate and self.architecture.layers[b - 1].has_biases
+
     @property
     def depth(self) -> Term:
         count = counted(self.architecture.depth, "layer")
@@ -80,6 +87,9 @@ class Names(ABC):
             is_classes = b == self.architecture.depth and self.architecture.softmax
             name = "M" if is_classes else f"q^{{({b})}}" if b else "p"
         what = f"neurons in layer {b}" if b else "inputs"
+        if self.architecture.reads_sequences:
+            name = f"d^{{({b})}}" if b else "T"
+            what = f"values of layer {b}, at all positions" if b else "positions"
         about = f"The number of {what}: {self.architecture.widths[b]:,}."
         return symbol(name, about, WholeLayer(b))
 
@@ -103,7 +113,7 @@ class Names(ABC):
         own = self.wording(b)
         about = f"The weights into layer {b}, {self.shape(b)}. "
         about += own.separate_layout if self.separate else own.layout
-        return symbol(f"W^{{({b})}}", about, WeightMatrix(b, biases=not self.separate))
+        return symbol(f"W^{{({b})}}", about, WeightMatrix(b, biases=not self.splits(b)))
 
     def bias(self, b: int) -> Term:
         count = self.architecture.shapes[b - 1][1]
@@ -111,16 +121,16 @@ class Names(ABC):
         return symbol(rf"\mathbf{{b}}^{{({b})}}", about, Neuron(b - 1, 0))
 
     def shapes(self) -> tuple[tuple[int, int], ...]:
-        shapes = self.architecture.shapes
-        return tuple((m, max(n - 1, 0)) for n, m in shapes) if self.separate else shapes
+        shapes = enumerate(self.architecture.shapes, 1)
+        return tuple((m, max(n - 1, 0)) if self.splits(b) else (n, m) for b, (n, m) in shapes)
 
     def shape(self, b: int) -> str:
         return shape_text(self.shapes()[b - 1])
 
     def weight(self, weight: Weight) -> Term:
         b, i, j = weight.layer, weight.source, weight.target
-        name = f"W^{{({b})}}_{{{i},{j}}}"
-        if self.separate:
+        name = f"W^{{({b})}}_{{{i + self.wording(b).first_row},{j}}}"
+        if self.splits(b):
             name = f"w^{{({b})}}_{{{j},{i}}}" if i else f"b^{{({b})}}_{{{j}}}"
         return symbol(name, f"{self.role(weight)} of layer {b}.", weight)
 
@@ -128,6 +138,7 @@ class Names(ABC):
         """Whether the constant 1 stands before the values of layer b."""
         architecture = self.architecture
         is_list = not has_maps(architecture, b) and (b == 0 or has_z(architecture, b))
+        is_list = is_list and not architecture.reads_sequences
         return not self.separate and is_list and is_dense(architecture, b + 1)
 
     def listed(self, b: int, batch: bool = False) -> Formula:
@@ -152,7 +163,11 @@ class Names(ABC):
             about += f", {shape} by row, column and channel"
         if self.is_led(b):
             about += ", led by the constant 1"
-        about += ", with one row for each point." if batch else "."
+        if self.architecture.reads_sequences:
+            batch = has_positions(self.architecture, b)
+            about += ", with one row for each position." if batch else ": a token at each position."
+        else:
+            about += ", with one row for each point." if batch else "."
         name = letter.upper() if batch else rf"\mathbf{{{letter}}}"
         return symbol(frame % name, about, WholeLayer(b))
 
@@ -169,14 +184,28 @@ class Names(ABC):
             about = f"Input {j}."
         return symbol(f"{frame % letter}_{{{self.index(neuron)}}}", about, neuron)
 
+    def any_value(self, b: int) -> Term:
+        letter, frame = self._spelling(b)
+        return symbol(f"{frame % letter}_{{t,j}}", f"Entry j at position t in layer {b}.")
+
+    def any_row(self, b: int, t: str = "t") -> Term:
+        letter, frame = self._spelling(b)
+        name = frame % rf"\mathbf{{{letter}}}"
+        return symbol(f"{name}_{{{t}}}", f"The row of layer {b} at position {t}.", WholeLayer(b))
+
     def index(self, neuron: Neuron) -> str:
         """A pixel goes by its row and column, and by its channel where there are several."""
+        if neuron.index and has_positions(self.architecture, neuron.layer):
+            return ",".join(str(i + 1) for i in spot_of(self.architecture, neuron))
         if not self._is_pixel(neuron):
             return str(neuron.index)
         several = self.architecture.output_shapes[neuron.layer][2] > 1
         return ",".join(str(i + 1) for i in pixel_of(self.architecture, neuron)[: 2 + several])
 
     def place(self, neuron: Neuron) -> str:
+        if neuron.index and has_positions(self.architecture, neuron.layer):
+            t, c = spot_of(self.architecture, neuron)
+            return f"neuron {c + 1} at position {t + 1}"
         if not self._is_pixel(neuron):
             return f"neuron {neuron.index}"
         row, column, *channel = self.index(neuron).split(",")
@@ -203,6 +232,11 @@ class Names(ABC):
 
     def output(self, j: int | None = None, batch: bool = False) -> Term:
         depth, softmax = self.architecture.depth, self.architecture.softmax
+        if self.architecture.reads_sequences:
+            name = "G" if self.separate else "F"
+            name += "" if j is None else f"_{{{self.index(Neuron(depth, j))}}}"
+            about = "The probabilities of the next token: a row for each position, and a column "
+            return symbol(name, f"{about}for each token, starting with token 0.", Softmax())
         if not self.separate:
             name = "F" if batch else r"f(\mathbf{x})" if j is None else rf"f_{{{j}}}(\mathbf{{x}})"
             part = Softmax() if softmax else WholeLayer(depth)
@@ -236,5 +270,7 @@ class Names(ABC):
             return symbol(f"{letter}^{{({b})}}_{{{self.index(neuron)}}}", about, neuron)
         bold = rf"\mathbf{{{letter}}}" if len(letter) == 1 else rf"\boldsymbol{{{letter}}}"
         each = "pixel" if has_maps(self.architecture, b) else "neuron"
-        about = f"{what} of each {each} in layer {b}{', with one row for each point' * batch}."
+        is_sequence = self.architecture.reads_sequences
+        batch, row = batch or is_sequence, "position" if is_sequence else "point"
+        about = f"{what} of each {each} in layer {b}{f', with one row for each {row}' * batch}."
         return symbol(f"{capital if batch else bold}^{{({b})}}", about, WholeLayer(b))

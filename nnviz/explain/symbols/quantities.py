@@ -3,17 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
-from nnviz.engine.arrays import Flags, Matrix, Vector
+from nnviz.engine.arrays import Flags, Indices, Matrix, Vector
 from nnviz.engine.layers.kind import Maps
 from nnviz.engine.network import Trace
-from nnviz.explain.parts import Channel, Neuron, Weight, channel_of, has_z
+from nnviz.explain.focus import weight_between
+from nnviz.explain.parts import Channel, Neuron, Part, Weight, channel_of, has_z
 from nnviz.explain.patches import has_maps, patches, pixel_of, reads
+from nnviz.explain.positions import neuron_of, spot_of, vector_width
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import (
     ENTRYWISE,
@@ -77,6 +79,11 @@ class TracedUpdate:
     updated: Project | None
     """What the trainer makes of these points; None if that overflows."""
 
+    @property
+    def lengths(self) -> Indices:
+        """Of each text, up to its last scored position. What follows has no effect on the loss."""
+        return np.asarray(self.y.shape[1] - (self.y[:, ::-1] >= 0).argmax(axis=1))
+
     def reading(self, row: int) -> TrainingReading:
         trace, batch = self.trace, [self.x, *self.trace.a]
         a, z = [each[row] for each in batch], [each[row] for each in trace.z]
@@ -102,6 +109,14 @@ class Quantity:
 Piece = Quantity | Formula | Term | str
 
 
+class Returning(NamedTuple):
+    """A further term of δ: its factors, and for the neuron worked out its symbols and numbers."""
+
+    pieces: tuple[Piece, ...]
+    symbols: Formula
+    numbers: Formula
+
+
 def equation(left: Quantity, *right: Piece) -> Line:
     names = line(*(each.name if isinstance(each, Quantity) else each for each in right))
     numbers = line(*(each.numbers if isinstance(each, Quantity) else each for each in right))
@@ -113,14 +128,14 @@ def weight_table(names: Names, W: Matrix, keep: Weight, rows: slice, most: int) 
     sources, b = range(len(W))[rows], keep.layer
     cell = sources.index(keep.source) if keep.source in sources else 0, keep.target - 1
     shown = table(W[rows], lambda i, j: Weight(b, sources[i], j + 1), cell, most)
-    return shown.transposed() if names.separate else shown
+    return shown.transposed() if names.splits(b) else shown
 
 
 def written_out(names: Names, W: Matrix, keep: Weight, sign: str, most: int = MOST_SHOWN) -> Line:
     """W with its numbers, and b too where that is separate."""
-    weights = weight_table(names, W, keep, slice(int(names.separate), None), most)
+    weights = weight_table(names, W, keep, slice(int(names.splits(keep.layer)), None), most)
     matrix = line(names.matrix(keep.layer), sign, weights)
-    if not names.separate:
+    if not names.splits(keep.layer):
         return matrix
     biases = weight_table(names, W, keep, slice(1), most)
     return line(matrix, "     ", names.bias(keep.layer), sign, biases)
@@ -130,7 +145,8 @@ def written_out(names: Names, W: Matrix, keep: Weight, sign: str, most: int = MO
 class Quantities(TracedUpdate):
     """One point's vectors are columns; a batch has a row for each point.
 
-    Of a layer of maps it gives one map of one point, as a grid.
+    Of a layer of maps it gives one map of one point, as a grid. Of a text it gives one point, with
+    a row for each position.
     """
 
     names: Names
@@ -140,6 +156,8 @@ class Quantities(TracedUpdate):
     trail: Sequence[int]
     """By b, the neuron that is worked out."""
     flattened: bool = False
+    returning: "Returning | None" = None
+    """What a layer sends back to itself from the next position."""
 
     @property
     def architecture(self) -> Architecture:
@@ -152,15 +170,45 @@ class Quantities(TracedUpdate):
 
     @property
     def batch(self) -> bool:
-        return len(self.x) > 1
+        """Whether values are matrices, with a row for each point or for each position."""
+        return len(self.x) > 1 or self.architecture.reads_sequences
+
+    @property
+    def position(self) -> int:
+        """The one that is worked out, from 0."""
+        return spot_of(self.architecture, self.neuron(1))[0]
+
+    @property
+    def length(self) -> int:
+        """How many positions are shown."""
+        return max(int(self.lengths[self.row]), self.position + 1)
 
     def for_one_point(self, worked: Line) -> Line:
-        return line(words(f"For point {self.row + 1}:  "), worked) if self.batch else worked
+        return line(words(f"For point {self.row + 1}:  "), worked) if len(self.x) > 1 else worked
+
+    def stacked(self, values: Matrix, b: int) -> Matrix:
+        """Layer b's values, with a row for each position of each point."""
+        return values.reshape(-1, vector_width(self.architecture, b))
+
+    def by_position(
+        self,
+        name: Term | Formula,
+        rows: Matrix,
+        part: Callable[[int, int], Part | None] = lambda t, c: None,
+        column: int = 1,
+    ) -> Quantity:
+        """`rows` has one for each position of the followed text. That `column` must show."""
+        shown = table(rows[: self.length], part, (self.position, column - 1))
+        return Quantity(formula(name), shown)
 
     def weight(self, b: int) -> Weight:
         """The weight of layer b that is worked out: the selected one, or one that meets it."""
         if b == self.focus.layer:
             return self.focus
+        if self.architecture.reads_sequences:
+            return weight_between(
+                self.architecture, self.neuron(b - 1), self.neuron(b), self.x[self.row]
+            )
         place = (reads(self.architecture, self.neuron(b)) == self.trail[b - 1]).argmax()
         return Weight(b, 1 + int(place), self.channel(b))
 
@@ -201,11 +249,22 @@ class Quantities(TracedUpdate):
         self, name: Term | Formula, values: Matrix, b: int, first: int = 1, index: int | None = None
     ) -> Quantity:
         """`index` is the neuron that an excerpt keeps; by default the one that is worked out."""
+        if self.architecture.reads_sequences:
+            return self._sequence(name, values, b, is_led=not first)
         is_constant = b + 1 == self.focus.layer == 1 and not self.focus.source
         most = most_shown(self.architecture, values.shape[1])
         keep = self.row, (index or (first if is_constant else self.trail[b])) - first
         shown = table(values, lambda _, j: Neuron(b, j + first), keep, most)
         return Quantity(formula(name), shown if self.batch else shown.transposed())
+
+    def _sequence(self, name: Term | Formula, values: Matrix, b: int, is_led: bool) -> Quantity:
+        rows = self.stacked(values[self.row, is_led:], b)
+
+        def neuron(t: int, c: int) -> Neuron:
+            return neuron_of(self.architecture, b, t, c - is_led) if c >= is_led else Neuron(b, 0)
+
+        column = 1 + is_led + spot_of(self.architecture, self.neuron(b))[1]
+        return self.by_position(name, np.insert(rows, 0, 1, 1) if is_led else rows, neuron, column)
 
     def grid(
         self,
@@ -285,6 +344,7 @@ class Quantities(TracedUpdate):
     def back_to(self, b: int, channel: int | None, *arriving: Piece) -> Line:
         """The equation of δ⁽ᵇ⁾: what arrives from the next layer and along any skips, times h′ if
         there is an h."""
+        arriving += (" + ", *self.returning.pieces) if self.returning else ()
         for skip in skips_from(self.names, b):
             arriving += (" + ", *self._along(skip, channel))
         if not has_z(self.architecture, b):
@@ -295,8 +355,10 @@ class Quantities(TracedUpdate):
     def worked_back_to(self, b: int, symbols: Formula, numbers: Formula) -> Line:
         """The same for the neuron that is worked out."""
         j, names = self.trail[b], self.names
+        further = [self.returning[1:]] if self.returning else []
         for skip in skips_from(names, b):
-            more = skip.worked_back(self.W(skip.b), self.deltas(skip.b)[self.row], j)
+            further.append(skip.worked_back(self.W(skip.b), self.deltas(skip.b)[self.row], j))
+        for more in further:
             symbols, numbers = formula(symbols, " + ", more[0]), formula(numbers, " + ", more[1])
         if has_z(self.architecture, b):
             slope = called(names.activation(b, derivative=True), names.z(b, j))
@@ -320,7 +382,7 @@ class Quantities(TracedUpdate):
         if not skip.shortcut.projects:
             name = formula(self.names.delta(b, batch=self.batch))
             return (self.values(name, deltas, b, index=self.trail[s]),)
-        keep = Weight(b, self.trail[s], self.trail[b])
+        keep = Weight(b, spot_of(self.architecture, self.neuron(s))[1] + 1, self.channel(b))
         shown = weight_table(self.names, self.W(b), keep, slice(1, None), most_entries())
         W = Quantity((skip.weights_back,), shown)
         upright, turned = self.names.in_order(W, W.T)
@@ -339,7 +401,7 @@ class Quantities(TracedUpdate):
         self, name: Term | Formula, W: Matrix, b: int, rows: slice | None = None
     ) -> Quantity:
         """By default all the rows that this notation has in W."""
-        rows = rows or slice(int(self.names.separate), None)
+        rows = rows or slice(int(self.names.splits(b)), None)
         most = most_shown(self.architecture, len(W[rows]))
         return Quantity(formula(name), weight_table(self.names, W, self.weight(b), rows, most))
 
@@ -347,6 +409,6 @@ class Quantities(TracedUpdate):
         """By W⁽ᵇ⁾, and by the biases if they are separate. It is `of` L̂ or of the objective."""
         values = (self.trace.gradients if of == RISK else self.gradients)[b - 1]
         found = [self.matrix(derivative_by(self.names.matrix(b), of), values, b)]
-        if self.names.separate:
+        if self.names.splits(b):
             found.append(self.matrix(derivative_by(self.names.bias(b), of), values, b, slice(1)))
         return found

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers.add import Shortcut
+from nnviz.engine.layers.kind import Maps
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix, WholeLayer
 from nnviz.explain.symbols.names import FLAT, TRANSPOSED, Names
 from nnviz.explain.symbols.terms import (
@@ -34,7 +35,7 @@ class Skip:
 
     @property
     def is_by_pixel(self) -> bool:
-        return self.shortcut.projects and len(self.shortcut.reads) > 1
+        return self.shortcut.projects and isinstance(self.shortcut.reads, Maps)
 
     @property
     def flattens(self) -> bool:

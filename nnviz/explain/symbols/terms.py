@@ -189,7 +189,7 @@ def cut_table(
     def cell(i: int | None, j: int | None) -> Term:
         if i is None or j is None:
             return plain("⋯" if i is not None else "⋮" if j is not None else "⋱")
-        term = number(values[i, j], part(i, j))
+        term = plain("−∞") if values[i, j] == -np.inf else number(values[i, j], part(i, j))
         return replace(term, marked=True) if is_marked(i, j) else term
 
     return Table(tuple(tuple(cell(i, j) for j in columns) for i in rows))

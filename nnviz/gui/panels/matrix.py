@@ -71,7 +71,9 @@ class MatrixPanel(Panel):
             return
         self.readout.say(formula(self._notation.matrix(b), words(f"  {self._notation.shape(b)}")))
         rows, columns = architecture.shapes[b - 1]
-        self.table.show_cells((columns, rows) if self._notation.separate else (rows, columns))
+        self.table.show_cells(
+            (columns, rows) if self._notation.splits(self.layer) else (rows, columns)
+        )
         # Only now may the table come into view, or it would ask for the cells of its old shape.
         self._show_words(key=self._labels.key and f"A kernel's entries go by {self._labels.key}.")
         if block and self.shown.differs("lit", lit) and not self.table.underMouse():
@@ -97,10 +99,10 @@ class MatrixPanel(Panel):
         )
 
     def row_name(self, row: int) -> str:
-        return self._name(row, 0, of_target=self._notation.separate)
+        return self._name(row, 0, of_target=self._notation.splits(self.layer))
 
     def column_name(self, column: int) -> str:
-        return self._name(0, column, of_target=not self._notation.separate)
+        return self._name(0, column, of_target=not self._notation.splits(self.layer))
 
     def open_editor(self, row: int, column: int, over: QRectF) -> InlineEditor:
         weight = self._notation.weight_at(self.layer, row, column)

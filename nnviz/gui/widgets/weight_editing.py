@@ -64,7 +64,7 @@ def copy_matrix(workspace: Workspace, b: int) -> None:
     except InputError as error:
         workspace.refuse(str(error))
         return
-    values = workspace.notation.arranged(workspace.project.network.weights[b - 1])
+    values = workspace.notation.arranged(b, workspace.project.network.weights[b - 1])
 
     def done(text: str) -> None:
         QApplication.clipboard().setText(text)
@@ -86,7 +86,7 @@ def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
     biases = notation.wording(b).biases
     expected = f"The weights of layer {b} are {notation.shape(b)}"
     places: dict[tuple[int, int], Place] = {}
-    if notation.separate:
+    if notation.splits(b):
         expected += f", or {columns} × {rows} with the {biases} as a last column"
         places = {
             (columns, 1): np.s_[:1],
@@ -96,7 +96,7 @@ def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
         if at and at.source == 0:
             places[columns, 1] = np.s_[:1]
     else:
-        expected += f" with the {biases} in the first row"
+        expected += f" with the {biases} in the first row" if biases else ""
         places[rows, columns] = np.s_[:]
     if at:
         places[1, 1] = at.cell
@@ -105,7 +105,7 @@ def paste_matrix(workspace: Workspace, b: int, at: Weight | None) -> None:
     def read(breathe: Breathe = carry_on) -> tuple[Place, Matrix | float]:
         block = read_block(text, places, expected, breathe)
         where = places[block.shape[0], block.shape[1]]
-        if notation.separate:
+        if notation.splits(b):
             block = np.roll(block.T, 1, axis=0) if where == np.s_[:] else block.T
         return where, block.item() if isinstance(where, tuple) else block
 

@@ -25,9 +25,11 @@ class Matrices:
     def __init__(self, workspace: Workspace, surface: Surface) -> None:
         self._workspace = workspace
         self._notation = notation = workspace.notation
-        turn = -1 if notation.separate else 1
         self._layers = notation.architecture.weighted
-        self._shapes = shapes = [notation.architecture.shapes[b - 1][::turn] for b in self._layers]
+        self._shapes = shapes = [
+            notation.architecture.shapes[b - 1][:: -1 if notation.splits(b) else 1]
+            for b in self._layers
+        ]
         height, right = surface.height() - LABELS, surface.width() - 2
         gap = min(20, right / len(shapes) / 3)
         room = right - gap * len(shapes)
@@ -66,9 +68,9 @@ class Matrices:
             if start := network.architecture.layers[b - 1].starting_mean:
                 W = np.vstack([W[:1], W[1:] - start])  # Or every scale would get the full color.
             rows, columns = picture.area.height(), picture.area.width()
-            down, across = (columns, rows) if self._notation.separate else (rows, columns)
+            down, across = (columns, rows) if self._notation.splits(b) else (rows, columns)
             sample = W[:: ceil(W.shape[0] / down), :: ceil(W.shape[1] / across)]
-            picture.show_pixels(heat_maps.signed_colors(self._notation.arranged(sample), scale))
+            picture.show_pixels(heat_maps.signed_colors(self._notation.arranged(b, sample), scale))
         return scale
 
     def part_at(self, point: QPointF) -> Part | None:
