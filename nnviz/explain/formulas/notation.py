@@ -8,7 +8,7 @@ from nnviz.engine.arrays import Matrix
 from nnviz.explain.blocks import Block, blocks_of, name_of
 from nnviz.explain.layers import explainer_of, explainers
 from nnviz.explain.layers.add import Adding
-from nnviz.explain.layers.explainer import MatrixLabels
+from nnviz.explain.layers.explainer import Explainer, MatrixLabels
 from nnviz.explain.parts import Weight, WholeLayer
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.names import FLAT, SOFTMAX, TRANSPOSED, Names, Words
@@ -32,6 +32,12 @@ def _steps(layers: range, blocks: Sequence[Block]) -> list[Step]:
 def _function(block: Block) -> Term:
     about = f"{block.name}: layers {block.first} to {block.last}, with the skip around them."
     return symbol(rf"\mathrm{{Block}}_{{{block.number}}}", about, WholeLayer(block.last))
+
+
+def _is_sum(explainer: Explainer) -> bool:
+    """Whether its formula needs brackets before a factor. A token's vector is only looked up."""
+    layer = explainer.layer
+    return (layer.mixes or not layer.has_biases) and not (layer.embeds or layer.looks_back)
 
 
 class Notation(Names):
@@ -109,11 +115,7 @@ class Notation(Names):
             terms = explainer.applied_to(self, self._flattened(terms, step - 1, step))
             if explainer.layer.activation != "identity":
                 terms = formula(self.function(step), "(", terms, ")")
-            elif (
-                terms[0] != explainer.name
-                and (explainer.layer.mixes or not explainer.layer.has_biases)
-                and (goes_on or step != steps[-1])
-            ):
+            elif _is_sum(explainer) and (goes_on or step != steps[-1]):
                 terms = formula("(", terms, ")")
         return terms
 

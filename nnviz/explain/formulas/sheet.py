@@ -187,9 +187,8 @@ class Sheet:
 
         j = trail(architecture, self._focus, selected, interest, _last_position(reading))[b]
         place = notation.place(Neuron(b, j))
-        yield title(
-            f"{place.capitalize()} {'of' if place.split()[1:] == [str(j)] else 'in'} layer {b}"
-        )
+        is_list = not (has_maps(architecture, b) or has_positions(architecture, b))
+        yield title(f"{place.capitalize()} {'of' if is_list else 'in'} layer {b}")
         if reading is None:
             yield prose("Draw a digit to see this neuron's numbers.")
             return
