@@ -30,6 +30,7 @@ OF_THE_DATA: Flags = {
     **dict.fromkeys(("data", "target", "group", "test_data"), str),
     "generated": partial(read_whole_number, what="The number of generated digits"),
     "size": partial(read_whole_number, what="The number of points"),
+    "context": partial(read_whole_number, what="The context"),
     "noise": partial(read_number, what="The noise"),
     "test_fraction": partial(read_number, what="The test fraction"),
     "validation_fraction": partial(read_number, what="The validation fraction"),
@@ -100,6 +101,7 @@ def add_flags(parser: Parser) -> None:
     )
     add("--generated", metavar="N", help="add N generated digits to mnist")
     add("--size", metavar="N", help="points in a generated set, or training digits of mnist")
+    add("--context", metavar="N", help="characters in a window of prose (default: 64)")
     add("--noise", metavar="S", help="standard deviation of the noise in a generated set")
     add("--test-fraction", metavar="F", help="share of the points that is held out")
     add("--validation-fraction", metavar="F", help="share of the training points to choose on")

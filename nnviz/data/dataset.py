@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.inputs import Input, InputColumn, Numbers
-from nnviz.data.targets import Classes, Reconstruction, Target, Values, View
+from nnviz.data.targets import Classes, NextToken, Reconstruction, Target, Values, View
 from nnviz.engine.arrays import Flags, Indices, Matrix
 from nnviz.errors import InputError
 
@@ -26,9 +26,9 @@ Progress = Callable[[float], None]
 @dataclass(frozen=True, eq=False)
 class Split:
     stored: NDArray[Any]
-    """The inputs as they are kept in memory: floats, or bytes for pictures."""
+    """The inputs as they are kept in memory: floats, bytes for pictures, or tokens."""
     labels: NDArray[Any]
-    """A class index for each point, or a row of values."""
+    """A class index for each point, or a row of values or of tokens."""
     gaps: Flags | None = None
     """For a table with missing numbers, which inputs were filled in."""
     reconstructs: bool = False
@@ -119,6 +119,7 @@ class DataOptions:
     noise: float | None = None
     test_fraction: float | None = None
     seed: int | None = None
+    context: int | None = None
 
 
 class Provenance(Enum):
@@ -219,6 +220,12 @@ class Dataset:
         if on and self.is_typed:
             raise InputError("Typed points have the targets that you type.")
         own, shape = self.target.own, self.input.image_shape
+        if isinstance(own, NextToken):
+            if on:
+                raise InputError(
+                    "A network on text predicts the next character, and can't be an autoencoder."
+                )
+            return self
         target = Reconstruction(self.inputs, labels=own, image_shape=shape) if on else own
         return self if target == self.target else replace(self, target=target)
 
@@ -288,7 +295,8 @@ class Dataset:
     @property
     def axes(self) -> int:
         """1 or 2 if the inputs are plain coordinates on a line or in a plane, and otherwise 0."""
-        return 0 if self.inputs > 2 or self.input.names or self.is_typed else self.inputs
+        is_plain = not (self.input.names or self.is_typed or self.input.is_text)
+        return self.inputs if is_plain and self.inputs <= 2 else 0
 
     @property
     def views(self) -> tuple[View, ...]:

@@ -1,6 +1,6 @@
 """What a network is given of a point. Every kind answers what `Numbers` does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import prod
@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 
 from nnviz.data.augmentation import distort, shift_and_flip
 from nnviz.engine.arrays import Matrix, as_floats
-from nnviz.engine.layers.kind import Flat, Maps, Shape
+from nnviz.engine.layers.kind import Flat, Maps, Shape, Tokens
 from nnviz.errors import InputError, counted, some
 
 Augmentations = dict[bool | str, Callable[[Matrix, np.random.Generator], Matrix]]
 """How a batch is changed, by the value of the setting `augment`: True for drawings, or "photos"."""
+END, ASKS, RARE = "\n", "=", "\ufffd"
+"""The tokens that start and end a line, that end its question, and that stand for rare characters."""
+TokenRows = NDArray[np.int16]
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,9 @@ class Numbers:
     crop = 0.0
     is_handwriting = False
     """Whether the drawing pad and scanned pages give such points."""
+    is_text = False
+    is_prose = False
+    """Whether each point goes on where the one before it ends."""
 
     @classmethod
     def of_table(cls, encoding: tuple[InputColumn, ...]) -> Self:
@@ -131,7 +137,7 @@ class Pictures:
 
     noun, yours = "picture", "Your picture"
     names, given_names, encoding = tuple[str, ...](), tuple[str, ...](), tuple[InputColumn, ...]()
-    takes_preprocessing = is_handwriting = False
+    takes_preprocessing = is_handwriting = is_text = is_prose = False
 
     @property
     def shape(self) -> Shape:
@@ -199,4 +205,122 @@ class Digits(Pictures):
         return {True: super().augmentations[True]}
 
 
-Input = Numbers | Pictures
+@dataclass(frozen=True)
+class Text:
+    """A point is a row of tokens, and a token is a character's place in the `alphabet`.
+
+    A line begins with token 0, which also ends it and pads it.
+    """
+
+    alphabet: str
+    length: int
+    is_lines: bool = True
+    has_answers: bool = False
+    """Whether every line is like `question=answer`, and only its answer is scored."""
+
+    yours = "Your text"
+    names, given_names, encoding = tuple[str, ...](), tuple[str, ...](), tuple[InputColumn, ...]()
+    takes_preprocessing = is_handwriting = False
+    image_shape, crop, is_text = tuple[int, ...](), 0.0, True
+
+    @property
+    def is_prose(self) -> bool:
+        return not self.is_lines
+
+    @property
+    def noun(self) -> str:
+        return "line" if self.is_lines else "window"
+
+    @property
+    def shape(self) -> Shape:
+        return Tokens(len(self.alphabet), self.length)
+
+    @property
+    def size(self) -> int:
+        return self.length
+
+    @property
+    def augmentations(self) -> Augmentations:
+        return {}
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """How each token is shown, also those that leave no ink."""
+        return symbols_of(self.alphabet, self.is_lines)
+
+    def __str__(self) -> str:
+        size = counted(self.length - self.is_lines, "character")
+        what = f"lines of up to {size}" if self.is_lines else f"prose in windows of {size}"
+        return f"{what}, with {counted(len(self.alphabet), 'token')}"
+
+    def encode(self, text: str) -> TokenRows:
+        """One token for each character, and none for the start of a line."""
+        codes, own = _code_points(text), _code_points(self.alphabet)
+        tokens = np.full(
+            max(own.max(), codes.max(initial=0)) + 1, self.alphabet.find(RARE), np.int16
+        )
+        tokens[own] = np.arange(len(own))
+        found = tokens[codes]
+        if (found < 0).any():
+            raise InputError(
+                f"The network doesn't know the character {text[found.argmin()]!r}, because its "
+                "training text never has it."
+            )
+        return found
+
+    def decode(self, tokens: Iterable[Any]) -> str:
+        """A −1 gives nothing."""
+        return "".join([self.alphabet[int(token)] for token in tokens if token >= 0])
+
+    def points(self, texts: Sequence[str]) -> tuple[TokenRows, TokenRows]:
+        """x and y of these lines, or of windows that each bring the character after their last."""
+        texts = [f"{END}{line}{END}" for line in texts] if self.is_lines else texts
+        lengths = np.fromiter(map(len, texts), int, len(texts))
+        rows = np.full((len(texts), self.length + 1), -1, np.int16)
+        rows[np.arange(self.length + 1) < lengths[:, None]] = self.encode("".join(texts))
+        x, y = np.maximum(rows[:, :-1], 0), rows[:, 1:].copy()
+        if self.has_answers:
+            y[~np.logical_or.accumulate(x == self.alphabet.find(ASKS), axis=1)] = -1
+        return x, y
+
+    def texts(self, x: NDArray[Any], y: NDArray[Any]) -> list[str]:
+        """What `points` made these from."""
+        ends = (self.length - (y[:, ::-1] >= 0).argmax(axis=1)).tolist()
+        rows = np.hstack([x[:, :1], np.where(y < 0, np.roll(x, -1, axis=1), y)]).astype(np.int16)
+        whole = _code_points(self.alphabet)[rows].tobytes().decode("utf-32-le")
+        starts, marks = range(0, len(whole), self.length + 1), int(self.is_lines)
+        return [whole[i + marks : i + end + 1 - marks] for i, end in zip(starts, ends, strict=True)]
+
+    def stored(self, X: NDArray[Any]) -> NDArray[Any]:
+        if not np.isin(X, range(len(self.alphabet))).all():
+            raise InputError(f"A token is a whole number from 0 to {len(self.alphabet) - 1}.")
+        return X.astype(np.int16)
+
+    def filled(self, x: Matrix) -> Matrix:
+        return x
+
+    def image(self, x: Matrix) -> NDArray[np.uint8]:
+        return np.zeros((0, 0), np.uint8)
+
+    @property
+    def header(self) -> list[str]:
+        return ["text"]
+
+    def expected(self, train: NDArray[Any], is_real: bool) -> tuple[InputColumn, ...]:
+        return ()
+
+    def cells(self, stored: NDArray[Any]) -> list[Any]:
+        text = self.decode(stored.tolist())
+        return [text.strip(END) if self.is_lines else text]
+
+
+def symbols_of(alphabet: str, is_lines: bool) -> tuple[str, ...]:
+    blanks = {END: "•" if is_lines else "↵", " ": "␣", "\t": "⇥"}
+    return tuple(blanks.get(each, each) for each in alphabet)
+
+
+def _code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+Input = Numbers | Pictures | Text

@@ -77,8 +77,10 @@ class Preprocessing:
         result = cls(degree=degree)
         if not data.input.takes_preprocessing:
             if degree > 1:
-                raise InputError("Polynomial features are for numbers. Pictures can't have them.")
-            is_number = not (data.classes or data.target.reconstructs)
+                raise InputError(
+                    f"Polynomial features are for numbers. {'Text' if data.input.is_text else 'Pictures'} can't have them."
+                )
+            is_number = data.target.measure == "rmse" and not data.target.reconstructs
             return cls(target_scaling=Scaling.fit(data.train.y)) if is_number else result
         if scale:
             target = None if data.classes else Scaling.fit(data.train.y)
@@ -134,11 +136,13 @@ class PreparedPoints:
         self._distort = ways.get(augment) or ways.get("photos")  # Color pictures are always photos.
         if data.input.takes_preprocessing:
             x = preprocessing.inputs(x).astype(dtype)
+        elif data.input.is_text:
+            x = x.astype(dtype)
         self.reconstructs = y is x
         if not self.reconstructs:
             y = preprocessing.targets(data.target.wanted(y)).astype(dtype, copy=False)
         self._split = Split(x, y)
-        self.is_sparse = bool(x[:128].any(axis=0).mean() < 0.8)
+        self.is_sparse = not data.input.is_text and bool(x[:128].any(axis=0).mean() < 0.8)
 
     def __len__(self) -> int:
         return len(self._split)

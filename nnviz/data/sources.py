@@ -42,6 +42,7 @@ def load_data(
     noise: float | None = None,
     test_fraction: float | None = None,
     seed: int | None = None,
+    context: int | None = None,
     generated: int = 0,
     validation_fraction: float | None = None,
     test_data: Source | None = None,
@@ -60,7 +61,9 @@ def load_data(
     if test_data is not None and test_fraction is not None:
         raise InputError("Give a test fraction or test data, but not both.")
     header: list[str] = []
-    options = DataOptions(size=size, noise=noise, test_fraction=test_fraction, seed=seed)
+    options = DataOptions(
+        size=size, noise=noise, test_fraction=test_fraction, seed=seed, context=context
+    )
     if name in catalog.DATA_SETS:
         data = catalog.load_data(name, generated=generated, **vars(options))
     elif path and name not in DOWNLOADS and not (str(source) and outer(path)):

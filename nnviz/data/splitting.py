@@ -94,6 +94,8 @@ def with_validation(data: Dataset, fraction: float) -> Dataset:
     if not fraction:
         return set_aside(data, np.zeros(0, int))
     order = _stratified(data, 2)
+    if data.input.is_prose:
+        return set_aside(data, np.arange(len(order))[-_count(fraction, len(order)) :])
     if data.train.groups is not None:
         return set_aside(data, dealt(data.pool, [1 - fraction, fraction], _random(data))[1])
     return set_aside(data, order[_evenly(len(order), _count(fraction, len(order)))])
@@ -108,7 +110,9 @@ def folds(data: Dataset, count: int) -> Iterator[Dataset]:
     """Each training or validation point is among the validation points of exactly one."""
     order = _stratified(data, whole_number(count, "The number of folds", 2, MOST_FOLDS))
     parts = [order[fold::count] for fold in range(count)]
-    if data.train.groups is not None:
+    if data.input.is_prose:
+        parts = np.array_split(np.arange(len(order)), count)
+    elif data.train.groups is not None:
         parts = dealt(data.pool, [1 / count] * count, _random(data))
     return (set_aside(data, rows) for rows in parts)
 

@@ -180,4 +180,77 @@ class Classes:
         return [prediction["label"], *(prediction["probabilities"] or [""] * len(self.classes))]
 
 
-Target = Values | Classes
+@dataclass(frozen=True)
+class NextToken:
+    """A row of y holds the token after each position, or −1 where nothing is scored."""
+
+    alphabet: str
+    length: int
+    has_answers: bool = False
+    """Whether the accuracy counts whole answers, rather than characters."""
+    name: str = "next character"
+
+    classes = tuple[str, ...]()
+    softmax, loss, measure = True, "cross_entropy", "accuracy"
+    width, currency, image_shape, reconstructs = 1, "", tuple[int, ...](), False
+
+    @property
+    def own(self) -> "NextToken":
+        return self
+
+    @property
+    def outputs(self) -> int:
+        """At each position."""
+        return len(self.alphabet)
+
+    @property
+    def output_layer(self) -> Layer:
+        return Layer(self.outputs, "identity")
+
+    @property
+    def count(self) -> str:
+        return counted(self.outputs, "token")
+
+    def __str__(self) -> str:
+        return "the next character"
+
+    def views(self, axes: int) -> tuple[View, ...]:
+        return ()
+
+    def wanted(self, y: NDArray[Any]) -> Matrix:
+        """The tokens themselves, which the loss takes in place of one-hot rows."""
+        return np.asarray(y, np.float32)
+
+    def answered(self, f: Matrix) -> Indices:
+        return np.asarray(f.reshape(len(f), -1, self.outputs).argmax(axis=2))
+
+    def tally(self, f: Matrix, wanted: Matrix) -> tuple[float, Indices | int]:
+        """How many of those that `tallied` counts are right."""
+        is_right = self.answered(f) == wanted
+        is_right = (is_right | (wanted < 0)).all(axis=1) if self.has_answers else is_right
+        return int(np.count_nonzero(is_right)), 0
+
+    def tallied(self, y: NDArray[Any]) -> int:
+        """The answers of these points, or else their scored characters."""
+        return len(y) if self.has_answers else int(np.count_nonzero(y >= 0))
+
+    def measured(self, mean_tally: float) -> float:
+        return mean_tally
+
+    def cells(self, y: Any) -> list[Any]:
+        return ["".join(self.alphabet[token] for token in y.tolist() if token >= 0)]
+
+    def predictions(self, f: Matrix) -> list[Prediction]:
+        """Of what follows the last position that f holds."""
+        last = f[:, -self.outputs :]
+        return [{"label": self.alphabet[p.argmax()], "probabilities": p.tolist()} for p in last]
+
+    @property
+    def prediction_header(self) -> list[str]:
+        return [f"predicted {self.name}", *(f"p({each!r})" for each in self.alphabet)]
+
+    def prediction_cells(self, prediction: Prediction) -> list[Any]:
+        return [prediction["label"], *prediction["probabilities"]]
+
+
+Target = Values | Classes | NextToken

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 
 from nnviz.data.builtin import generated as toys
-from nnviz.data.builtin import shipped, sketches
+from nnviz.data.builtin import shipped, sketches, texts
 from nnviz.data.builtin.generated import Sample
 from nnviz.data.dataset import DataOptions, Dataset, Split
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.handwriting.styles import generated_digits
-from nnviz.data.inputs import Digits, Input, Numbers, Pictures
+from nnviz.data.inputs import Digits, Input, Numbers, Pictures, Text
 from nnviz.data.numerals import number_within
 from nnviz.data.splitting import first_of_each, hold_out
 from nnviz.data.targets import Classes, Target, Values
+from nnviz.data.text_data import CONTEXT, LONGEST, TEST_FRACTION, Parts, dataset_of, target_of
 from nnviz.engine.settings import MAX_SEED
 from nnviz.errors import InputError, look_up, whole_number
 
@@ -31,8 +33,8 @@ class BuiltIn:
     about: str
     input: Input
     target: Target
-    make: Callable[..., tuple[Split, Split]]
-    """Takes the options that are not None, by name."""
+    make: Callable[..., tuple[Split, Split] | Parts]
+    """Takes the options that are not None, by name. A text's input follows from them."""
     options: DataOptions
     """The defaults."""
     sizes: tuple[int, int] = SIZES
@@ -67,6 +69,13 @@ def _table(
 
     options = DataOptions(test_fraction=0.2, seed=0)
     return BuiltIn(title, about, Numbers(len(names), names), target, make, options)
+
+
+def _text(
+    title: str, about: str, input: Text, make: Callable[..., Parts], **options: int
+) -> BuiltIn:
+    defaults = DataOptions(test_fraction=TEST_FRACTION, **options)
+    return BuiltIn(title, about, input, target_of(input), make, defaults)
 
 
 def _mnist(size: int) -> tuple[Split, Split]:
@@ -115,6 +124,28 @@ DATA_SETS = {
         DataOptions(),
         notes=(sketches.NOTE,),
     ),
+    "names": _text(
+        "Names",
+        "29,910 first names, to learn letter by letter",
+        Text("\n" + ascii_lowercase, 16),
+        texts.names,
+        seed=0,
+    ),
+    "austen": _text(
+        "Austen",
+        "The novel Pride and Prejudice, to learn letter by letter",
+        Text(texts.AUSTEN_ALPHABET, CONTEXT, is_lines=False),
+        texts.austen,
+        context=CONTEXT,
+    ),
+    "sort": _text(
+        "Sort",
+        "Six digits to put in order, like 503918=013589",
+        Text("\n0123456789=", 14, has_answers=True),
+        texts.sort,
+        size=10_000,
+        seed=0,
+    ),
 }
 
 
@@ -127,8 +158,11 @@ def load_data(name: str, *, generated: int = 0, **chosen: Any) -> Dataset:
         if getattr(entry.options, option) is None:
             raise InputError(f"The {option.replace('_', ' ')} of the {name} data can't be set.")
     options = checked(replace(entry.options, **given), entry.sizes)
-    train, test = entry.make(**_given(options))
-    data = Dataset(name, entry.input, entry.target, train, test, notes=entry.notes, options=options)
+    made = entry.make(**_given(options))
+    if len(made) == 2:
+        data = Dataset(name, entry.input, entry.target, *made, notes=entry.notes, options=options)
+    else:
+        data = replace(dataset_of(name, made), options=options)
     if not whole_number(generated, "The number of generated digits", 0, MOST_GENERATED):
         return data
     if name != "mnist":
@@ -150,5 +184,6 @@ def checked(options: DataOptions, sizes: tuple[int, int] = SIZES) -> DataOptions
         "noise": lambda noise: number_within(noise, "The noise", *NOISES),
         "test_fraction": lambda share: number_within(share, "The test fraction", *TEST_FRACTIONS),
         "seed": lambda seed: whole_number(seed, "The data's seed", 0, MAX_SEED),
+        "context": lambda context: whole_number(context, "The context", 1, LONGEST),
     }
     return DataOptions(**{name: checks[name](value) for name, value in _given(options).items()})

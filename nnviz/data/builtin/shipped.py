@@ -42,6 +42,10 @@ def mnist_part(part: str, count: int | None = None) -> Split:
     return Split(pixels.reshape(len(labels), -1), labels.astype(np.int64))
 
 
+def text(name: str) -> str:
+    return gzip.decompress(asset(f"data/{name}.txt.gz").read_bytes()).decode()
+
+
 def _idx(name: str, header: int, size: int) -> NDArray[np.uint8]:
     with gzip.open(asset(f"data/mnist/{name}")) as file:
         file.read(header)

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from nnviz.data.builtin.catalog import load_data, with_generated
 from nnviz.data.dataset import DataOptions, Dataset, Provenance, Split
-from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
+from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures, Text
 from nnviz.data.splitting import set_aside
 from nnviz.data.targets import Classes, Values
 from nnviz.document.stored.arrays import Arrays, checked, damaged
-from nnviz.document.stored.records import ColumnRecord, DataRecord, OptionsRecord
+from nnviz.document.stored.records import ColumnRecord, DataRecord, OptionsRecord, TextRecord
+from nnviz.document.stored.text import pack_text, unpack_text
 
 _WITHOUT_TEST: dict[Provenance, Literal["typed", "few"]] = {
     Provenance.TYPED: "typed",
@@ -26,7 +27,10 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
     input, target = data.input, data.target.own
     is_built_in, arrays = bool(input.is_handwriting and data.options.size), Arrays()
     for name, split in () if is_built_in else (("train", data.pool), ("test", data.test)):
-        arrays |= {f"{name}.x": split.stored, f"{name}.y": split.labels}
+        if isinstance(input, Text):
+            arrays |= pack_text(name, split, input)
+        else:
+            arrays |= {f"{name}.x": split.stored, f"{name}.y": split.labels}
         if split.gaps is not None:
             arrays[f"{name}.gaps"] = split.gaps
         if split.groups is not None:
@@ -60,12 +64,16 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         group=data.group,
         from_pen=data.from_pen,
         crop=input.crop,
+        text=TextRecord(**asdict(input)) if isinstance(input, Text) else None,
     )
     return record, arrays
 
 
 def unpack_data(record: DataRecord, arrays: Arrays) -> Dataset:
-    data = _built_in(record, arrays) if record.points == "built-in" else _embedded(record, arrays)
+    if record.text:
+        data = unpack_text(record, record.text, arrays)
+    else:
+        data = (_built_in if record.points == "built-in" else _embedded)(record, arrays)
     if "validation.rows" in arrays:
         rows, count = checked(arrays, "validation.rows", None, kind="i"), len(data.train)
         if not 0 < len(rows) < count or (np.diff(np.r_[-1, rows, count]) <= 0).any():

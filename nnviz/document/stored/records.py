@@ -39,6 +39,7 @@ class OptionsRecord(Struct):
     noise: float | None
     test_fraction: float | None
     seed: Annotated[int, Meta(ge=0)] | None
+    context: Count | None = None
 
 
 class ColumnRecord(Struct):
@@ -47,6 +48,13 @@ class ColumnRecord(Struct):
     fill: float
     stand_in: float | None = None
     in_percent: bool = False
+
+
+class TextRecord(Struct):
+    alphabet: Annotated[str, Meta(min_length=2, max_length=2**15 - 1)]
+    length: Annotated[int, Meta(ge=1, le=1024)]
+    is_lines: bool
+    has_answers: bool
 
 
 class DataRecord(Struct):
@@ -66,6 +74,7 @@ class DataRecord(Struct):
     group: str = ""
     crop: Annotated[float, Meta(ge=0, le=1)] = 0.0
     from_pen: bool = False
+    text: TextRecord | None = None
 
 
 class DrawingsRecord(Struct):

@@ -21,6 +21,7 @@ from nnviz.gui.widgets import heat_maps, theme, typeset
 
 MARGIN = 20
 """How far a picture may reach out of its box."""
+_TEXTS = {"names": "emma\nnoah", "austen": "It is a\ntruth", "sort": "503\n=035"}
 _SVG = """<svg viewBox="-28 -28 56 56">
 <g fill="none" stroke="currentColor" stroke-width="{}">{}</g></svg>"""
 
@@ -74,6 +75,12 @@ def _draw(painter: QPainter, piece: Piece, box: QRectF) -> None:
         case "data" if piece.name in ("mnist", "cat-sketches"):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(_square(middle, side), _picture(piece.name, theme.colors.ink))
+        case "data" if piece.name in _TEXTS:
+            font = painter.font()
+            font.setPixelSize(max(int(0.4 * side), 9))
+            painter.setFont(font)
+            room = box.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
+            painter.drawText(room, Qt.AlignmentFlag.AlignCenter, _TEXTS[piece.name])
         case "data":
             points, classes = _scatter(piece.name)
             painter.setPen(Qt.PenStyle.NoPen)
