@@ -222,9 +222,7 @@ class Dataset:
         own, shape = self.target.own, self.input.image_shape
         if isinstance(own, NextToken):
             if on:
-                raise InputError(
-                    "A network on text predicts the next character, and can't be an autoencoder."
-                )
+                raise InputError("A network on text can't be an autoencoder.")
             return self
         target = Reconstruction(self.inputs, labels=own, image_shape=shape) if on else own
         return self if target == self.target else replace(self, target=target)

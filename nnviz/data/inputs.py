@@ -17,7 +17,7 @@ from nnviz.errors import InputError, counted, some
 Augmentations = dict[bool | str, Callable[[Matrix, np.random.Generator], Matrix]]
 """How a batch is changed, by the value of the setting `augment`: True for drawings, or "photos"."""
 END, ASKS, RARE = "\n", "=", "\ufffd"
-"""The tokens that start and end a line, that end its question, and that stand for rare characters."""
+"""The tokens for a line's start and end, for the end of its question, and for rare characters."""
 TokenRows = NDArray[np.int16]
 
 

@@ -77,9 +77,8 @@ class Preprocessing:
         result = cls(degree=degree)
         if not data.input.takes_preprocessing:
             if degree > 1:
-                raise InputError(
-                    f"Polynomial features are for numbers. {'Text' if data.input.is_text else 'Pictures'} can't have them."
-                )
+                what = "Text" if data.input.is_text else "Pictures"
+                raise InputError(f"Polynomial features are for numbers. {what} can't have them.")
             is_number = data.target.measure == "rmse" and not data.target.reconstructs
             return cls(target_scaling=Scaling.fit(data.train.y)) if is_number else result
         if scale:

@@ -74,7 +74,7 @@ def from_prose(text: str, test_fraction: float | None, context: int = CONTEXT) -
     test = only_known([text[cut:]], input, notes)[0]
     if test_fraction and len(test) < 2:
         raise InputError(
-            "The last part of the text has other characters than the rest, so it can't test the network."
+            "The text's last part has only new characters, so it can't test the network."
         )
     return input, windows(text[:cut], input), windows(test, input), notes
 
@@ -90,7 +90,7 @@ def only_known(texts: Sequence[str], input: Text, notes: list[str]) -> Sequence[
     if RARE in input.alphabet or not (new := sorted(set("".join(texts)) - set(input.alphabet))):
         return texts
     notes.append(
-        f"Left out of the test text what the training text never has: {some(list(map(repr, new)), 8)}."
+        f"Left out characters that only the test text has: {some(list(map(repr, new)), 8)}."
     )
     nothing = dict.fromkeys(map(ord, new))
     return [text.translate(nothing) for text in texts]

@@ -39,6 +39,7 @@ SETTINGS = {
 }
 DATA_OPTIONS = {
     "size": Field("Number of points", read_whole_number),
+    "context": Field("Context (characters)", read_whole_number),
     "noise": Field("Noise", read_number),
     "test_fraction": Field("Test fraction", read_number),
     "seed": Field("Data seed", read_whole_number),
