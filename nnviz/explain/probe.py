@@ -1,13 +1,14 @@
 """The one input that the views follow through the network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.dataset import NAMES, Dataset, Origin
+from nnviz.data.inputs import END, Text
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
@@ -22,6 +23,38 @@ class Probe:
     index: int = 0
     y: NDArray[Any] | None = None
     """Its one target. A drawing has none until it is given one."""
+    text: str | None = None
+    """What was typed, if the point is made of that."""
+    position: int | None = None
+    """In a text, the chosen token of x, from 0. None is the last."""
+
+    @classmethod
+    def typed(cls, data: Dataset, text: str) -> Self:
+        """A line begins with its start token. Of too long a text, x holds the end.
+
+        Raises an `InputError` for a character that the alphabet lacks.
+        """
+        kind = cast(Text, data.input)
+        tokens = kind.encode(_led(kind, text))[-kind.length :]
+        x = np.zeros((1, kind.length))
+        x[0, : len(tokens)] = tokens
+        return cls(x, "drawing", text=text)
+
+    def at(self, position: int | None) -> Self:
+        return replace(self, position=position)
+
+    def passage(self, data: Dataset) -> "Passage":
+        """Of a point that is a text."""
+        kind = cast(Text, data.input)
+        count, symbols = kind.length, kind.symbols
+        if self.text is not None:
+            count = min(len(_led(kind, self.text)), count)
+        elif self.y is not None:
+            count -= int((self.y[0, ::-1] >= 0).argmax())
+        tokens = self.x[0, :count].astype(int).tolist()
+        chosen = count - 1 if self.position is None else min(self.position, count - 1)
+        wanted = -1 if self.y is None else int(self.y[0, chosen])
+        return Passage(tuple(symbols[token] for token in tokens), chosen, wanted, symbols)
 
     @classmethod
     def of(cls, data: Dataset, origin: Origin, index: int) -> Self:
@@ -42,6 +75,26 @@ class Probe:
         return f"{NAMES[self.origin].capitalize()} {data.noun} {self.index + 1:,}"
 
 
+class Passage(NamedTuple):
+    """A followed text, as views show it."""
+
+    characters: tuple[str, ...]
+    """The symbol at each position that is in use. The rest of x is padding."""
+    chosen: int
+    """The position, from 0, whose next character is asked for."""
+    wanted: int
+    """The token that really follows it, or −1 if none is scored."""
+    alphabet: tuple[str, ...]
+    """The symbol of each token."""
+
+
+def _led(kind: Text, text: str) -> str:
+    """Prose has no start token, so before its first key it gets a blank."""
+    if kind.is_lines:
+        return END + text
+    return text or next((blank for blank in f"{END} " if blank in kind.alphabet), kind.alphabet[0])
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """What a network makes of a probe."""
@@ -51,16 +104,23 @@ class Reading:
     z: list[Matrix]
     """Entry b − 1 is z⁽ᵇ⁾."""
     output: Matrix
+    attention: dict[int, Matrix] = field(default_factory=dict, kw_only=True)
+    """By b, the weights of an attention layer, with the axes head, query and key."""
 
     @classmethod
     def of(cls, project: Project, probe: Probe) -> Self:
         x, signals = respond(project, probe.x)
-        return cls([a[0] for a in (x, *signals.a)], [z[0] for z in signals.z], signals.output[0])
+        a, z = [a[0] for a in (x, *signals.a)], [z[0] for z in signals.z]
+        return cls(a, z, signals.output[0], attention=attention_of(signals, 0))
 
     def is_of(self, project: Project, probe: Probe) -> bool:
         """While a huge network's pass is under way, the window has that of an earlier probe."""
         inputs = project.preprocessing.inputs(probe.x)[0].astype(self.a[0].dtype)
         return np.array_equal(self.a[0], inputs, equal_nan=True)
+
+
+def attention_of(signals: Signals, row: int) -> dict[int, Matrix]:
+    return {b: heads.weights[row] for b, heads in signals.heads.items()}
 
 
 def respond(project: Project, x: Matrix) -> tuple[Matrix, Signals]:

@@ -6,7 +6,7 @@ from textwrap import wrap
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
-from nnviz.explain.blocks import all_blocks, blocks_of
+from nnviz.explain.blocks import blocks_of, skipped_blocks
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import BODY_TOP, Column, column_of
@@ -48,7 +48,7 @@ class Slide:
         """One leaves to the right of a layer's middle and arrives to the left, so none overlap."""
         tops = {stack.layer: stack.sheets[0].top for stack in self.stacks}
         tops |= {c.layer: min(c.box(i).top for i in c.ys) for c in self.columns}
-        for block in all_blocks(self.architecture):
+        for block in skipped_blocks(self.architecture):
             s, b = block.first - 1, block.last
             start = self.xs[s] + ARC_GAP / block.height, tops[s] - 3
             end = self.xs[b] - ARC_GAP / 2, tops[b] - 3

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
-from nnviz.explain.blocks import Block, all_blocks
+from nnviz.explain.blocks import Block, blocks_around, skipped_blocks
 from nnviz.explain.diagram.folding import units_of
 from nnviz.explain.layers.marks import (
     FEW_NEURONS,
@@ -37,7 +37,7 @@ from nnviz.explain.patches import Patch, neuron_at, pixel_of
 
 MATRIX_HEAD, STEPPER = 44, 48
 """The least room between two heads for the name of W, and the width of a head's − and +."""
-ARC_ROOM, ARC_LEVELS, ARC_LABEL, PLUS = 23, 3, 88, 16
+ARC_ROOM, ARC_LEVELS, ARC_LABEL, LONG_ARC_LABEL, PLUS = 23, 3, 88, 162, 16
 
 
 class Arc(NamedTuple):
@@ -47,13 +47,18 @@ class Arc(NamedTuple):
     start: tuple[float, float]
     depth: float
     plus: Box
+    owner: Block
+    """What its label names: its block, or the transformer block of which that is a half."""
 
     @property
-    def label(self) -> Box:
-        """A click on it closes the block."""
+    def label(self) -> Box | None:
+        """A click on it closes the block. A transformer block has it on its second skip."""
+        if self.owner.last != self.block.last:
+            return None
         room = self.plus.left - self.start[0] - 8
         middle = (self.start[0] + self.plus.left) / 2
-        return Box.around(middle, self.depth, ARC_LABEL if room > ARC_LABEL else 20, 20)
+        width = LONG_ARC_LABEL if self.owner.is_transformer else ARC_LABEL
+        return Box.around(middle, self.depth, width if room > width else 20, 20)
 
 
 @dataclass(frozen=True)
@@ -79,14 +84,15 @@ class Diagram:
     def arcs(self) -> list[Arc]:
         """Of the blocks that have an open layer. A card shows its own skips."""
         arcs, ends = [], {b for _, b in self.architecture.skips}
-        for block in all_blocks(self.architecture):
+        for block in skipped_blocks(self.architecture):
             if all(self.columns[b].card for b in block.layers):
                 continue
             source, end = self.columns[block.first - 1], self.columns[block.last]
-            depth = self.height - 14 - ARC_ROOM * min(block.number.count("."), ARC_LEVELS - 1)
+            around = blocks_around(self.architecture, block.last)
+            depth = self.height - 14 - ARC_ROOM * (min(len(around), ARC_LEVELS) - 1)
             top = min(_foot(end) + PLUS / 2, depth - PLUS / 2 - 6 * (not end.has_scroll_bar))
             start = source.x + PLUS * (block.first - 1 in ends), min(_foot(source), depth)
-            arcs.append(Arc(block, start, depth, Box.around(end.x, top, PLUS, PLUS)))
+            arcs.append(Arc(block, start, depth, Box.around(end.x, top, PLUS, PLUS), around[-1]))
         return arcs
 
     @cached_property

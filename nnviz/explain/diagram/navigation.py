@@ -80,6 +80,35 @@ def below(part: Part | None, down: int, architecture: Architecture) -> Part:
     return part
 
 
+def in_text(
+    part: Part | None, right: int, down: int, architecture: Architecture, count: int
+) -> Part:
+    """Along the heads, along a vector and on into the next, or through the `count` characters."""
+    widths = [1, *(shape[-1] for shape in architecture.output_shapes[1:])]
+    match part:
+        case Neuron(b, index) if index:
+            position, cell = divmod(index - 1, widths[b])
+            position, cell = min(position + down, count - 1), cell + right
+            if position < 0:
+                return WholeLayer(b)
+            if not 0 <= cell < widths[b]:
+                if not 0 <= (b := b + right) <= architecture.depth:
+                    return part
+                cell = 0 if right > 0 else widths[b] - 1
+            return Neuron(b, position * widths[b] + cell + 1)
+        case WholeLayer(b) if down > 0:
+            return Neuron(b, 1)
+        case WholeLayer(b) if b + right > architecture.depth:
+            return Softmax() if architecture.softmax else part
+        case WholeLayer(b):
+            return WholeLayer(max(b + right, 0))
+        case Softmax():
+            return WholeLayer(architecture.depth) if right < 0 else part
+        case Neuron(b) | Weight(b) | WeightMatrix(b):
+            return WholeLayer(b)
+    return WholeLayer(1)
+
+
 def in_or_out(part: Part | None, architecture: Architecture) -> Part | None:
     """From a map to its middle pixel, and from a pixel to its map. Other parts have neither."""
     match part:

@@ -30,7 +30,8 @@ def _steps(layers: range, blocks: Sequence[Block]) -> list[Step]:
 
 
 def _function(block: Block) -> Term:
-    about = f"{block.name}: layers {block.first} to {block.last}, with the skip around them."
+    skips = "their two skips" if block.is_transformer else "the skip around them"
+    about = f"{block.name}: layers {block.first} to {block.last}, with {skips}."
     return symbol(rf"\mathrm{{Block}}_{{{block.number}}}", about, WholeLayer(block.last))
 
 
@@ -72,6 +73,9 @@ class Notation(Names):
     def defined(self, block: Block) -> Formula:
         """What a block makes of its input u."""
         u = formula(symbol(r"\mathbf{u}", "What the block reads. Its skip adds this at the end."))
+        if block.is_transformer:
+            halves = self._through(u, list(block.inner), False)
+            return formula(_function(block), "(", u, ") = ", halves)
         inner = self._through(u, _steps(block.layers[:-1], block.inner), False)
         last = cast(Adding, explainer_of(self.architecture, block.last))
         terms = last.added(self, inner, self._flattened(u, block.first - 1, block.last))

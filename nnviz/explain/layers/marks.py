@@ -23,8 +23,11 @@ CELL_FOR_A_NUMBER, LARGEST_CELL = 21, 34
 FEW_MAPS, TIGHTEST_FOR_FEW_MAPS, FEW_NEURONS, TIGHTEST_FOR_FEW = 16, 12, 12, 15
 """So few are all shown, even if that makes them small."""
 
-Wiring = Literal["weights", "kernels", "own"]
-"""What leads to a neuron or a map: a weight from each before it, a kernel, or its own alone."""
+Wiring = Literal["weights", "kernels", "own", "vectors"]
+"""What leads to a neuron or a map: a weight from each before it, a kernel, or its own alone.
+
+In a text it may also be whole vectors, which the layer's weights make or mix.
+"""
 
 Edges = tuple[list[Weight], Matrix]
 """The shown edges of a layer, and a row x₁, y₁, x₂, y₂ for each.

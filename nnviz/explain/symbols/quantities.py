@@ -16,7 +16,7 @@ from nnviz.explain.focus import weight_between
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, channel_of, has_z
 from nnviz.explain.patches import has_maps, patches, pixel_of, reads
 from nnviz.explain.positions import neuron_of, spot_of, vector_width
-from nnviz.explain.probe import Reading
+from nnviz.explain.probe import Reading, attention_of
 from nnviz.explain.symbols.names import (
     ENTRYWISE,
     FLAT,
@@ -88,7 +88,8 @@ class TracedUpdate:
         trace, batch = self.trace, [self.x, *self.trace.a]
         a, z = [each[row] for each in batch], [each[row] for each in trace.z]
         kept = [None if mask is None else mask[row] for mask in trace.kept]
-        return TrainingReading(a, z, trace.output[row], batch, kept, self.project.settings.frozen)
+        frozen, attention = self.project.settings.frozen, attention_of(trace, row)
+        return TrainingReading(a, z, trace.output[row], batch, kept, frozen, attention=attention)
 
 
 @dataclass(frozen=True)

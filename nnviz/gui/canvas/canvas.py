@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from nnviz.errors import InputError
 from nnviz.explain.blocks import Block, blocks_around
 from nnviz.explain.diagram import navigation
-from nnviz.explain.parts import InputStage, Part, Weight, WeightMatrix, WholeLayer
+from nnviz.explain.parts import InputStage, Neuron, Part, Weight, WeightMatrix, WholeLayer
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.actions import CanvasActions
 from nnviz.gui.canvas.diagram_view import DiagramView
@@ -119,7 +119,10 @@ class Canvas(DiagramView):
                 self.pan(QPointF(-PAN_STEP * right, -PAN_STEP * down))
                 return
             has_stage, part = self.diagram.stage is not None, workspace.selected
-            if right:
+            if passage := self.passage:
+                count = len(passage.characters)
+                self._select_by_key(navigation.in_text(part, right, down, architecture, count))
+            elif right:
                 self._select_by_key(navigation.beside(part, right, architecture, has_stage))
             else:
                 self._select_by_key(navigation.below(part, down, architecture))
@@ -156,6 +159,13 @@ class Canvas(DiagramView):
     def _select_by_key(self, part: Part) -> None:
         self.labels_selection = True
         self.workspace.hover(None)
+        self._select(part)
+
+    def _select(self, part: Part | None) -> None:
+        """In a text, a neuron also chooses its position."""
+        if isinstance(part, Neuron) and self.passage and (probe := self.workspace.probe):
+            position = self.diagram.columns[part.layer].place_of(part.index) - 1
+            self.workspace.follow(probe.at(position))
         self.workspace.select(part)
 
     def _go_in_or_out(self) -> None:
@@ -219,7 +229,7 @@ class Canvas(DiagramView):
             page = len(self.diagram.columns[control.layer].shown)
             self.scroll_layer(control.layer, page if control.kind == "down" else -page)
             return
-        self.workspace.select(WholeLayer(control.layer) if control else part)
+        self._select(WholeLayer(control.layer) if control else part)
         match control.kind if control else part:
             case "more":
                 self.edits.grow(1)

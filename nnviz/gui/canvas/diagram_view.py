@@ -11,18 +11,21 @@ from nnviz.explain.blocks import Block, blocks_around, name_of
 from nnviz.explain.diagram.folding import Focus, layers_showing
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.diagram.layout import MIN_HEIGHT, lay_out, open_size
+from nnviz.explain.diagram.vectors import lay_out_text
 from nnviz.explain.formulas.captions import caption
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH, Card
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer
+from nnviz.explain.probe import Passage, Probe
 from nnviz.explain.steps.walkthrough import Stage
 from nnviz.explain.symbols.names import derivative_by
 from nnviz.explain.symbols.terms import Formula, formula, number, words
-from nnviz.gui.canvas import cards, heads, maps, overlay
+from nnviz.gui.canvas import cards, heads, overlay
 from nnviz.gui.canvas.faces import layers_with_faces
 from nnviz.gui.canvas.lock import Lock
 from nnviz.gui.canvas.overlay import Landing
 from nnviz.gui.canvas.scene import Scene
+from nnviz.gui.canvas.text_scene import TextScene
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import View
@@ -30,7 +33,7 @@ from nnviz.gui.widgets.card import View
 MOST_EDGES = 4000
 """A deep network shows fewer neurons of each layer, and keeps to about this many edges."""
 SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
-KEPT_IN_VIEW, NARROWEST_GAP = 120, 80
+KEPT_IN_VIEW, NARROWEST_GAP, TEXT_WIDTH = 120, 80, 700
 BOLDER = 1.45
 """A neuron's value is in smaller type than a formula, so it is magnified by so much more."""
 
@@ -64,6 +67,12 @@ class DiagramView(View):
     @property
     def diagram(self) -> Diagram:
         return self.scene.diagram
+
+    @property
+    def passage(self) -> Passage | None:
+        """The followed text, if the network reads text."""
+        data, probe = self.workspace.project.data, self.workspace.probe
+        return (probe or Probe.typed(data, "")).passage(data) if data.input.is_text else None
 
     @property
     def lock(self) -> Lock | None:
@@ -137,7 +146,7 @@ class DiagramView(View):
         subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
         look = outlook.shows_change, outlook.is_presenting, self.factor
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
-        if differs("layout", subject, look, view, self._focus) or not self._scene:
+        if differs("layout", subject, look, view, self._focus, self.passage) or not self._scene:
             self._scene = self._lay_out()
         followed = workspace.probe, workspace.reading
         content = project.network, followed, self.desk.diagnosis.dead, workspace.player.state
@@ -262,10 +271,8 @@ class DiagramView(View):
         workspace, stepper = self.workspace, self.desk.stepper
         notation, walk, stage = workspace.notation, stepper.walk, stepper.stage
         text = caption(part, workspace.project, notation, stepper.reading)
-        if isinstance(part, Channel) and part.layer:
-            before, column = self.diagram.columns[part.layer - 1 : part.layer + 1]
-            if column.kernel_size and maps.hides_channels(before):
-                text = formula(text, words(f"   Shown: the strongest of {before.width} channels"))
+        if remark := self.scene.remark(part):
+            text = formula(text, words(f"   {remark}"))
         is_unit = isinstance(part, Neuron | Channel)
         if is_unit and self.diagram.rows_of(part)[0] in self.desk.diagnosis.dead:
             text = formula(text, words("   Dead: no training point gives it a gradient"))
@@ -282,19 +289,31 @@ class DiagramView(View):
         """On a projector it is magnified as far as all its layers stay open."""
         if self.factor == 1:
             return min(1, self.height() / MIN_HEIGHT)
+        if self.passage:
+            return max(min(self.factor, self.width() / TEXT_WIDTH, self.height() / MIN_HEIGHT), 1)
         width, height = open_size(self.workspace.project, 0.5)
         return max(min(self.factor * BOLDER, self.width() / width, self.height() / height), 1)
 
     def _lay_out(self) -> Scene:
-        project, fit = self.workspace.project, self._fitting_scale()
-        gaps = min(project.architecture.depth, self.width() / NARROWEST_GAP)
-        height = min(self.height() / fit, BODY_TOP + (sqrt(MOST_EDGES / gaps) + 2) * TIGHTEST_PITCH)
+        project, fit, passage = self.workspace.project, self._fitting_scale(), self.passage
+        width, height = self.width() / fit, self.height() / fit
+        diagram = (
+            lay_out_text(project, width, height, passage, self._focus)
+            if passage
+            else self._lay_out_neurons(width, height)
+        )
+        self._fit = fit = min(fit, self.width() / diagram.width)
+        scale, spare = fit * self._zoom, self._zoom * (self.height() - fit * diagram.height) / 2
+        transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y() + spare)
+        kind = TextScene if passage else Scene
+        return kind(self.desk, diagram, transform, self.size(), self.devicePixelRatioF())
+
+    def _lay_out_neurons(self, width: float, height: float) -> Diagram:
+        project = self.workspace.project
         depth = project.architecture.depth
+        gaps = min(depth, self.width() / NARROWEST_GAP)
+        height = min(height, BODY_TOP + (sqrt(MOST_EDGES / gaps) + 2) * TIGHTEST_PITCH)
         valued = set(range(depth + 1))
         if not self.desk.stepper.walk:
             valued -= {*layers_with_faces(project), *([depth] * project.data.classifies_digits)}
-        diagram = lay_out(project, self.width() / fit, height, self._scrolled, self._focus, valued)
-        self._fit = fit = min(fit, self.width() / diagram.width)
-        scale, spare = fit * self._zoom, self._zoom * (self.height() - fit * height) / 2
-        transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y() + spare)
-        return Scene(self.desk, diagram, transform, self.size(), self.devicePixelRatioF())
+        return lay_out(project, width, height, self._scrolled, self._focus, valued)

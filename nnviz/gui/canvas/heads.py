@@ -10,6 +10,8 @@ from nnviz.document.project import Project
 from nnviz.document.surgery import is_resizable
 from nnviz.errors import counted
 from nnviz.explain.diagram.geometry import STEPPER, Diagram
+from nnviz.explain.diagram.vectors import TextDiagram
+from nnviz.explain.diagram.wording import headings
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import HEAD_HEIGHT, HEAD_TOP, Box, Column
@@ -38,7 +40,7 @@ def control_at(diagram: Diagram, project: Project, x: float, y: float) -> Contro
     column = diagram.nearest_column(x)
     head, b = column.head, column.layer
     for arc in diagram.arcs:
-        if arc.label.contains(x, y):
+        if arc.label and arc.label.contains(x, y):
             return Control("close", arc.block.last)
     if column.card:
         return None
@@ -72,6 +74,8 @@ def draw_heads(painter: QPainter, diagram: Diagram, project: Project, notation: 
         if diagram.is_ranked:
             _draw_line(painter, name, box, FIRST_LINE)
             which = _words(f"likeliest of {outputs:,}", "the likeliest")
+            if isinstance(diagram, TextDiagram):
+                which = _words("the next character", "next character", "what's next")
             _draw_line(painter, which, box, SECOND_LINE, is_quiet=True)
         else:
             _draw_line(painter, name, box, HEAD_TOP + 29)
@@ -82,6 +86,9 @@ def _lines(
 ) -> tuple[list[Formula], list[Formula]]:
     """Each line's wordings, from the fullest to the shortest."""
     architecture, b, count = diagram.architecture, column.layer, column.width
+    if isinstance(diagram, TextDiagram):
+        first, second = headings(architecture, b)
+        return _words(*first), _words(*second)
     shape = "×".join(map(str, column.shape or (count,)))
     pixels = "×".join(map(str, column.shape[:2]))
     if not b and column.shape:

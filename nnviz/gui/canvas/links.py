@@ -22,7 +22,7 @@ def draw_links(painter: QPainter, diagram: Diagram) -> None:
         painter.setPen(theme.pen(theme.colors.faint, 2))
         painter.drawPolyline([QPointF(tip - 5, y - 5), QPointF(tip, y), QPointF(tip - 5, y + 5)])
     for arc in diagram.arcs:
-        _draw_arc(painter, arc)
+        draw_arc(painter, arc)
 
 
 def ways_into(diagram: Diagram, b: int) -> list[QPainterPath]:
@@ -65,18 +65,21 @@ def _ports(column: Column, is_outlet: bool) -> list[QPointF]:
     return [QPointF(*(column.outlet if is_outlet else column.inlet)(i)) for i in column.shown]
 
 
-def _draw_arc(painter: QPainter, arc: Arc) -> None:
-    color, label = theme.colors.excited, QRectF(*arc.label)
+def draw_arc(painter: QPainter, arc: Arc) -> None:
+    color = theme.colors.excited
     painter.setPen(theme.pen(color, 2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawPath(way_of(arc))
     painter.setBrush(theme.solid(color))
     painter.drawEllipse(QPointF(*arc.start), 2, 2)
     draw_plus(painter, QRectF(*arc.plus))
+    if arc.label is None:
+        return
+    label = QRectF(*arc.label)
     theme.draw_box(painter, label, 10, theme.colors.card, theme.pen(color, 1.2))
     cross = QPointF(label.right() - 10, label.center().y())
     for arm in (QPointF(3, 3), QPointF(3, -3)):
         painter.drawLine(cross - arm, cross + arm)
-    if label.width() == ARC_LABEL:
+    if label.width() >= ARC_LABEL:
         room = label.adjusted(4, 0, -16, 0)
-        typeset.write(painter, arc.block.name, room, theme.TYPE, color, bold=True)
+        typeset.write(painter, arc.owner.name, room, theme.TYPE, color, bold=True)

@@ -42,7 +42,7 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
                 name.setWidth(track.width())
                 track = QRectF(left, y + 5, track.width(), 3)
             typeset.write(painter, data.classes[index - 1], name, theme.TYPE, anchor=0)
-        _draw_bar(painter, track, share, color)
+        draw_bar(painter, track, share, color)
 
 
 def _draw_likeliest(
@@ -57,11 +57,11 @@ def _draw_likeliest(
         name, line = names[i] if names else f"output {i + 1}", QRectF(left, y + 2, width, 16)
         typeset.write(painter, name, line, theme.TYPE, color, anchor=0, bold=not rank)
         track = QRectF(left, y + 22, width - PERCENT - 2, 8)
-        _draw_bar(painter, track, shares[i], theme.colors.excited)
+        draw_bar(painter, track, shares[i], theme.colors.excited)
         _draw_percent(painter, shares[i], left + width, y + 26)
 
 
-def _draw_bar(painter: QPainter, track: QRectF, share: float, color: str) -> None:
+def draw_bar(painter: QPainter, track: QRectF, share: float, color: str) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # It is too pale to show steps.
     theme.draw_box(painter, track, 3, theme.colors.page)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

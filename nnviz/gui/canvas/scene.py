@@ -12,6 +12,7 @@ from nnviz.engine.network import Network
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.layers.marks import BODY_TOP, Card, Column
 from nnviz.explain.numbers import weight_scale
+from nnviz.explain.parts import Channel, Part
 from nnviz.explain.probe import Reading
 from nnviz.explain.steps.stages import quantities_of
 from nnviz.explain.steps.walkthrough import Walkthrough
@@ -69,6 +70,14 @@ class Scene:
 
     def has_disks(self, layer: int) -> bool:
         return not (self.has_faces(layer) or self.diagram.columns[layer].has_maps)
+
+    def remark(self, part: Part) -> str:
+        """What its tag says of the way that a part is drawn."""
+        if isinstance(part, Channel) and part.layer:
+            before, column = self.diagram.columns[part.layer - 1 : part.layer + 1]
+            if column.kernel_size and maps.hides_channels(before):
+                return f"Shown: the strongest of {before.width} channels"
+        return ""
 
     @cached_property
     def band(self) -> QRect:
