@@ -13,6 +13,7 @@ from nnviz.data.sources import load_data
 from nnviz.document.edits import with_settings, with_weights
 from nnviz.document.examples import load
 from nnviz.document.experiments.sweep import sweep
+from nnviz.document.generating import generate, next_probabilities
 from nnviz.document.other_data import with_data
 from nnviz.document.project import Project
 from nnviz.document.scoring import evaluate
@@ -66,9 +67,11 @@ __all__ = [
     "evaluate",
     "export",
     "fool",
+    "generate",
     "load",
     "load_data",
     "mark",
+    "next_probabilities",
     "save",
     "show",
     "sweep",

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nnviz.assets import version
-from nnviz.cli import data, evaluate, export, predict, sweep, teaching, train
+from nnviz.cli import data, evaluate, export, generate, predict, sweep, teaching, train
 from nnviz.cli.output import printing_last, progress_bar, tell
 from nnviz.cli.parsing import (
     BAD_INPUT,
@@ -98,7 +98,7 @@ def _examples_parser() -> Parser:
 
 def _list_examples(arguments: argparse.Namespace) -> None:
     for name, example in EXAMPLES.items():
-        print(f"{name:<13}{example.title}: {example.about[0].lower()}{example.about[1:]}.")
+        print(f"{name:<15}{example.title}: {example.about[0].lower()}{example.about[1:]}.")
 
 
 def _describe_parser() -> Parser:
@@ -120,6 +120,7 @@ _COMMANDS = {
     "train": train.parser,
     "sweep": sweep.parser,
     "predict": predict.parser,
+    "generate": generate.parser,
     "evaluate": evaluate.parser,
     "data": data.parser,
     "describe": _describe_parser,

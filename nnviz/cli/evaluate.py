@@ -61,6 +61,8 @@ def _figures(score: Score) -> dict[str, object]:
         measure: score.quality,
         f"baseline_{measure}": score.baseline,
     }
+    if score.baseline_loss is not None:
+        figures["baseline_loss"] = score.baseline_loss
     if score.classes:
         figures["classes"] = [asdict(each) for each in score.classes]
     if len(score.classes) == 2:

@@ -110,7 +110,7 @@ def add_flags(parser: Parser) -> None:
     add("--data-seed", metavar="N", help="for the points and the split")
 
 
-def _given(flags: Flags, arguments: argparse.Namespace) -> dict[str, Any]:
+def given_flags(flags: Flags, arguments: argparse.Namespace) -> dict[str, Any]:
     return {
         _KEYWORDS.get(name, name): read(text)
         for name, read in flags.items()
@@ -121,7 +121,7 @@ def _given(flags: Flags, arguments: argparse.Namespace) -> dict[str, Any]:
 def data_of(arguments: argparse.Namespace) -> Dataset:
     with progress_bar() as progress:
         reading = {"encoding": arguments.encoding, "tidy": arguments.tidy, "progress": progress}
-        data = load_data(**_given(OF_THE_DATA, arguments), **reading)
+        data = load_data(**given_flags(OF_THE_DATA, arguments), **reading)
     return data.reconstructing(arguments.reconstruct)
 
 
@@ -129,7 +129,7 @@ def new_project(
     arguments: argparse.Namespace, data: Dataset, model: Project | None = None
 ) -> tuple[Project, int]:
     """Also returns the number of epochs to train it for. It starts from any `model`."""
-    given = _given(OF_THE_TRAINING, arguments)
+    given = given_flags(OF_THE_TRAINING, arguments)
     if given.get("patience") and arguments.validation_fraction and not data.validation:
         raise InputError("--patience needs validation points, so their fraction can't be 0.")
     data = data if given.get("patience") is None else for_stopping_early(data)
@@ -139,6 +139,8 @@ def new_project(
     )
     epochs = project.defaults.epochs if epochs is None else epochs
     epochs = whole_number(epochs, "The number of epochs", 0)
+    if "schedule" not in given and project.defaults.schedule:
+        return project, epochs
     span = given.get("schedule_epochs", min(max(epochs, 1), MAX_COUNT))
     return replace(project, settings=replace(project.settings, schedule_epochs=span)), epochs
 
@@ -149,7 +151,7 @@ def _from(
     for flag in ("hidden", "degree", "init", "reconstruct"):
         if getattr(arguments, flag) not in (None, False):
             raise InputError(f"--from takes the model's layers and weights, so leave out --{flag}.")
-    frozen = _given({"freeze": partial(read_whole_number, what="--freeze")}, arguments).get(
+    frozen = given_flags({"freeze": partial(read_whole_number, what="--freeze")}, arguments).get(
         "freeze"
     )
     with progress_bar() as progress:

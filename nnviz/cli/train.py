@@ -119,6 +119,7 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         "target": project.data.target.name,
         **figures,
         f"baseline_{project.data.target.measure}": checked.baseline,
+        **({} if checked.baseline_loss is None else {"baseline_loss": checked.baseline_loss}),
         "epoch_seconds": seconds,
         "diagnostics": [{"name": each.name, "message": _in_words(each)} for each in findings],
     }

@@ -4,6 +4,7 @@ from nnviz.data.dataset import NAMES, Dataset
 from nnviz.document.evaluation import Score, Scores
 from nnviz.document.history import BEST_WEIGHTS
 from nnviz.document.project import Project
+from nnviz.document.token_counts import commonest_text
 
 LEAST_STEPS, LEAST_STEPS_IF_UNEVEN = 600, 200
 UNEVEN = 1.5
@@ -12,6 +13,8 @@ UNEVEN = 1.5
 
 def baseline_answer(data: Dataset) -> str:
     """To follow "always answering"."""
+    if data.input.is_text:
+        return f"“{commonest_text(data)}”"
     return f"“{data.classes[data.usual_answer]}”" if data.classes else "the training mean"
 
 
@@ -29,6 +32,8 @@ def mean_recalls(score: Score) -> tuple[float, float]:
 
 def beats_baseline(score: Score, is_balanced: bool) -> bool:
     """By more than a hair. Balancing gives up accuracy, so there the mean recall counts."""
+    if score.baseline_loss is not None:
+        return score.loss < 0.97 * score.baseline_loss
     if score.accuracy is None:
         return score.quality < 0.97 * score.baseline or not score.baseline
     reached, baseline = score.accuracy, score.baseline
@@ -45,6 +50,12 @@ def guessing(project: Project, scores: Scores) -> str:
     if not _has_had_time(project) or not scores.finite or beats_baseline(score, is_balanced):
         return ""
     about, where = "≈ " if scores.sampled else "", f"{NAMES[origin]} points"
+    if score.baseline_loss is not None:
+        return (
+            f"The network does {'hardly' if score.loss < score.baseline_loss else 'no'} better "
+            f"than guessing by how common each character is: a loss of {about}{score.loss:.2f} "
+            f"against {score.baseline_loss:.2f} on the {where}."
+        )
     if is_balanced:
         return (
             f"The network does little better than guessing: on average it finds {about}"
@@ -67,7 +78,7 @@ def guessing(project: Project, scores: Scores) -> str:
 
 def figure_text(value: float, data: Dataset) -> str:
     """An accuracy or an RMSE."""
-    if data.classes:
+    if data.target.measure == "accuracy":
         return f"{value:.1%}"
     return f"{value:,.0f}" if value >= 999.5 else f"{value:.3g}"
 

@@ -1,6 +1,7 @@
 """The neurons and filters that get no gradient."""
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 
@@ -21,23 +22,26 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
     """The layer and number, both from 1, of each neuron that is stuck on one flat stretch of h.
 
     At every training point it has the same value, and h′ is 0. In a layer of feature maps the
-    number is a channel's, of which all pixels are stuck. Such a network is tried on a sample.
+    number is a channel's, of which all pixels are stuck. In a sequence it is stuck at all positions.
+    Such a network is tried on a sample.
     """
     if project.data.is_typed:  # On a point or two, half of all ReLUs are off by chance.
         return frozenset()
     architecture, points = project.architecture, project.prepared(project.data.train)
     rows: Indices = np.arange(len(points))
-    if architecture.reads_pictures:
+    is_roomy = architecture.reads_pictures or architecture.reads_sequences
+    if is_roomy:
         count = min(max(int(LONG / seconds_for(architecture, 1)), LEAST_PICTURES), MOST_PICTURES)
         rows = sample_rows(len(rows), min(count, len(rows)))
-    at_once = points_within(architecture, LONG, 100 if architecture.reads_pictures else 4096)
+    at_once = points_within(architecture, LONG, 100 if is_roomy else 4096)
     shapes, frozen = enumerate(architecture.output_shapes[1:], 1), project.settings.frozen
     dead = [np.full(shape[-1], b > frozen) for b, shape in shapes]
     dead[-1][:] = project.settings.loss != "cross_entropy"  # Its slope bypasses the last h′.
     if not any(map(np.any, dead)):
         return frozenset()
     network = _calibrated(project) if architecture.has_statistics else project.network
-    stuck_at = [a[0] for a in network.signals(points.take(rows[:1])[0]).a]
+    first = network.signals(points.take(rows[:1])[0]).a
+    stuck_at = [a[0, : prod(s.row)] for a, s in zip(first, architecture.output_shapes[1:], strict=True)]
     for part in chunks(architecture, len(rows), at_once):
         # The first points clear most neurons, and the rest are spent only on those still in doubt.
         if not (depth := max((b for b, mask in enumerate(dead, 1) if mask.any()), default=0)):

@@ -1,14 +1,17 @@
 """What a new project starts with. Tuned for each built-in data set, and sized for any other."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
-from nnviz.data.inputs import Pictures
+from nnviz.data.inputs import Pictures, Text
+from nnviz.document.layer_text import read_layers
 from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.attention import Attention
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.dropout import Dropout
@@ -27,6 +30,8 @@ class Defaults(NamedTuple):
     epochs: int
     batch_size: int | None = 32
     learning_rates: Mapping[str, float] = _rates(0.1, 0.03, 0.01)
+    schedule: Mapping[str, Any] = {}
+    """The settings that make the learning rate fall, if it should."""
 
 
 def _tanh(*widths: int) -> tuple[Layer, ...]:
@@ -53,6 +58,8 @@ _RATES_FOR_FINE_TUNING = _rates(0.005, 0.001, 0.0001)
 
 def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = (), frozen: int = 0) -> Defaults:
     """They also depend on the layers, if those are given, and on how many are `frozen`."""
+    if isinstance(data.input, Text):
+        return _for_text(data.input, len(data.train), layers)
     defaults = _for_data(data)
     if data.target.reconstructs:
         return _for_autoencoder(data, defaults)
@@ -138,6 +145,20 @@ def _for_pictures(data: Dataset) -> Defaults:
     slower = 1 if brightness < 300 else 5 if brightness < 1100 else 20
     rates = _rates(0.05 / slower, 0.01 / slower, 0.001 / slower)
     return Defaults((Layer(width, "relu"),), _epochs(count, batch_size, 2000), batch_size, rates)
+
+
+def _for_text(text: Text, count: int, layers: Sequence[AnyLayer]) -> Defaults:
+    """Each of the four usual language models has its own learning rate."""
+    width, batch_size = (32, 32) if text.is_lines else (64, 16)
+    hidden = read_layers(f"embed:{width},position,transformer:4,transformer:4,layernorm")
+    layers, adam = layers or hidden, 0.01
+    if any(isinstance(layer, Attention) for layer in layers):
+        adam = min(0.32 / max(layers[0].units, 1), 0.01)
+    steps = ceil(count / batch_size)
+    # Unlike a cosine, this never reaches 0, so training can go on for as long as one likes.
+    schedule = {"schedule": "inverse", "schedule_epochs": max(round(500 / steps), 1)}
+    rates = _rates(30 * adam, 10 * adam, float(f"{adam:.2g}"))
+    return Defaults(tuple(hidden), 5, batch_size, rates, schedule)
 
 
 def _for_table(data: Dataset) -> Defaults:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nnviz.data.inputs import Text
 from nnviz.data.splitting import USUAL_SHARE
 from nnviz.document import baselines, edits, plateaus
 from nnviz.document.dead import dead_neurons
@@ -58,13 +59,15 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
 
 def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]:
     x, y = project.sample(min(SAMPLE, max(MOST_VALUES // 8 // project.data.inputs, 2)))
-    some = x[: points_within(project.architecture, LONG, SAMPLE)]
+    is_text = project.data.input.is_text
+    some = x[: points_within(project.architecture, LONG, 64 if is_text else SAMPLE)]
     signals = project.network.signals(some, calibrated=True, frozen=project.settings.frozen)
     fits_badly = _fits_badly(project, scores, y)
     messages = {
         "divergence": _explosion(project, scores),
         "spent_schedule": _spent_schedule(project),
-        "unreachable_targets": _unreachable_targets(project, float(y.min()), float(y.max())),
+        "unreachable_targets": "" if is_text else _unreachable_targets(project, y),
+        "no_memory": _no_memory(project),
         "linear_layers": _linear_layers(project),
         "harsh_dropout": _harsh_dropout(project),
         "symmetry": _symmetry(project),
@@ -75,7 +78,8 @@ def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]
     offers = {"overfitting": None if project.data.validation else SET_ASIDE}
     findings = [Finding(name, text, offers.get(name)) for name, text in messages.items() if text]
     # A narrow code can't keep all of a point, so an autoencoder is always far from a good fit.
-    could_fit = not (messages["divergence"] or project.data.target.reconstructs)
+    # So is a language model, as many characters could come next.
+    could_fit = not (messages["divergence"] or project.data.target.reconstructs or is_text)
     if not (could_fit and plateaus.is_stuck(project, scores.train, x, y)):
         return findings
     stuck = "The training loss has stopped falling, far from a good fit."
@@ -89,6 +93,8 @@ def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]
 
 
 def _fits_badly(project: Project, scores: Scores, y: Matrix) -> bool:
+    if project.data.input.is_text:
+        return not baselines.beats_baseline(scores.train, is_balanced=False)
     if scores.train.accuracy is not None:
         return scores.train.accuracy < 0.9
     targets = (
@@ -119,8 +125,8 @@ def _spent_schedule(project: Project) -> str:
     return f"{spent}, so nothing moves. Lengthen its span, or reset."
 
 
-def _unreachable_targets(project: Project, lowest: float, highest: float) -> str:
-    h = project.architecture.activations[-1]
+def _unreachable_targets(project: Project, y: Matrix) -> str:
+    h, lowest, highest = project.architecture.activations[-1], float(y.min()), float(y.max())
     name, (low, high) = ("Softmax", (0, 1)) if project.architecture.softmax else (h.label, h.values)
     slack = 0.02 * (highest - lowest)
     if not (lowest < low - slack or highest > high + slack):
@@ -129,6 +135,16 @@ def _unreachable_targets(project: Project, lowest: float, highest: float) -> str
     scaled = " after scaling" if project.preprocessing.target_scaling else ""
     problem = f"{name} {reach}, but the targets run from {lowest:.3g} to {highest:.3g}{scaled}"
     return f"{problem}. Give the output the identity activation.".replace("-", "−")
+
+
+def _no_memory(project: Project) -> str:
+    text, layers = project.data.input, project.architecture.layers
+    if not (isinstance(text, Text) and text.has_answers) or any(e.looks_back for e in layers):
+        return ""
+    return (
+        "Each position sees only its own character, so the network can't read the question. "
+        "Add attention, a recurrent layer or a context."
+    )
 
 
 def _linear_layers(project: Project) -> str:
@@ -178,7 +194,7 @@ def _dead_relus(project: Project, signals: Signals, fits_badly: bool, breathe: B
         if (dead := sum(where == b for where, _ in dead_neurons(project, breathe))) > most:
             points = "every picture tried" if architecture.reads_pictures else "every point"
             what = f"ReLUs in layer {b} are off for {points}, so they"
-            if pixels:
+            if architecture.reads_pictures and pixels:
                 what = f"feature maps in layer {b} are 0 all over for {points}, so their filters"
             cure = "Lower the learning rate and reset, or use leaky ReLU."
             return f"{dead} of the {count} {what} get no gradient. {cure}"
@@ -208,11 +224,14 @@ def _overfitting(project: Project, scores: Scores) -> str:
         return ""
     epoch, lowest = epochs[losses.argmin()], losses.min()
     train_then = np.interp(epoch, *project.history.curve("train"))
-    if project.data.classes:
+    risen, fallen = 1.3, 0.8
+    if project.data.input.is_text:  # Its loss is mostly what nobody could foresee, and moves less.
+        apart, risen, fallen = unseen.loss > train.loss + 0.2, 1.05, 0.95
+    elif project.data.classes:
         apart = train.quality - unseen.quality > 0.06
     else:
         apart = unseen.quality > 1.25 * train.quality
-    if not (apart and unseen.loss > 1.3 * lowest and train.loss < 0.8 * train_then):
+    if not (apart and unseen.loss > risen * lowest and train.loss < fallen * train_then):
         return ""
     if origin == "test":
         return f"Overfitting: {_gap(project, scores)}. Choosing a cure needs validation points."
@@ -226,6 +245,8 @@ def _gap(project: Project, scores: Scores) -> str:
 
     figure = "accuracy" if project.data.classes else "RMSE"
     train, test = text(scores.train.quality), text(scores.test.quality)
+    if project.data.input.is_text:
+        figure, train, test = "loss", f"{scores.train.loss:.2f}", f"{scores.test.loss:.2f}"
     return f"the {figure} is {train} on the training points, but {test} on the test points"
 
 

@@ -1,5 +1,6 @@
 """How well a network does on its data."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from math import isfinite
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.dataset import Dataset, Origin, Progress, Split, as_values
+from nnviz.data.targets import NextToken
 from nnviz.document.class_figures import (
     ClassScore,
     Curves,
@@ -20,23 +22,26 @@ from nnviz.document.class_figures import (
 from nnviz.document.frozen_outputs import FrozenOutputs
 from nnviz.document.history import History
 from nnviz.document.project import Project
+from nnviz.document.token_counts import commonest_accuracy, frequency_loss
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import chunks
 from nnviz.engine.frozen import head_of
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagations
+from nnviz.engine.sequences import cut_to_scored
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
 SAMPLE = 2000
 """While training runs, a larger split is measured on this many points, always the same ones."""
+SAMPLED_POSITIONS, POSITIONS_AT_ONCE = 32_000, 2048
 
 
 @dataclass(frozen=True)
 class Score:
     loss: float
     accuracy: float | None
-    """For classes, from 0 to 1."""
+    """From 0 to 1: for classes, and for the next characters or the whole answers of a text."""
     rmse: float | None
     """For regression, in the target's units."""
     rows: Indices = field(repr=False, compare=False)
@@ -44,9 +49,9 @@ class Score:
     predicted: Indices = field(repr=False, compare=False)
     """For classes, the one that each of those points is given."""
     outputs: Matrix = field(repr=False, compare=False)
-    """f(x) for each of them, in the user's units. Whole pictures aren't kept: it has no columns."""
+    """f(x) for each of them, in the user's units. For pictures and text it has no columns."""
     errors: Vector = field(repr=False, compare=False)
-    """For regression, the RMSE of each of them."""
+    """For regression, the RMSE of each of them. For text, the loss of each."""
     data: Dataset = field(repr=False, compare=False)
     split: Split = field(repr=False, compare=False)
     """The part of the data that `rows` counts in."""
@@ -64,11 +69,13 @@ class Score:
     def actual(self) -> NDArray[Any]:
         """The right answer for each point: a class index, or a row of values."""
         y = self.split.y[self.rows]
-        return y if self.data.classes else as_values(y)
+        return y if self.rmse is None else as_values(y)
 
     @cached_property
     def baseline(self) -> float:
         """The `quality` of always giving the data's `usual_answer`."""
+        if self.data.input.is_text:
+            return commonest_accuracy(self.data, self.actual)
         target, y, total = self.data.target, self.split.y, 0.0
         usual = target.wanted(self.data.usual_answer[None])
         for start in range(0, self.points, SAMPLE):
@@ -77,6 +84,11 @@ class Score:
                 usual, target.wanted(some if target.classes else as_values(some))
             )[0]
         return target.measured(total / self.points)
+
+    @cached_property
+    def baseline_loss(self) -> float | None:
+        """For text, of giving each character its share of the training text as its probability."""
+        return frequency_loss(self.data, self.actual) if self.data.input.is_text else None
 
     @property
     def baseline_accuracy(self) -> float | None:
@@ -171,7 +183,7 @@ class Evaluator:
         for_choosing: bool = False,
     ) -> Scores:
         """A choice gets all the validation points, even with `sample`."""
-        sampled = sample and max(map(len, self._points)) > SAMPLE
+        sampled = sample and max(map(len, self._points)) > sample_size(self._project.data)
         whole = self._splits.get("validation") if for_choosing else None
         found = {
             split: self._score(network, split, sampled and split is not whole, meanwhile)
@@ -188,28 +200,16 @@ class Evaluator:
     def _score(
         self, network: Network, split: Split, sampled: bool, meanwhile: Breathe | None
     ) -> Score:
-        project, architecture, points = self._project, self._head, self._points[split]
-        n = min(len(points), SAMPLE) if sampled else len(points)
-        rows = sample_rows(len(points), n) if n < len(points) else np.arange(n)
-        target, in_units = project.data.target, project.preprocessing.outputs
-        loss = total = 0.0
+        project, target = self._project, self._project.data.target
+        n = min(len(split), sample_size(project.data)) if sampled else len(split)
+        rows = sample_rows(len(split), n) if n < len(split) else np.arange(n)
+        if isinstance(target, NextToken):
+            return self._score_text(network, split, rows, meanwhile, target)
+        in_units, loss, total = project.preprocessing.outputs, 0.0, 0.0
         predicted, errors = np.zeros(n, int), np.zeros(n)
         outputs = np.empty((n, 0 if target.image_shape else target.outputs))
-        base, breathe = self._frozen.base, meanwhile or self._breathe
-        if n == len(points):
-            self._frozen.compute([split], lambda share: breathe())
-        known = self._frozen.of(split)
-        slowest = network.architecture if known is None else architecture
-        for part in chunks(slowest, n, 200 if meanwhile else n):
-            breathe()
-            if known is None:
-                x, y = points.take(rows[part])
-                x = base(x)
-            else:
-                x, y = known[rows[part]], points.targets(rows[part])
-            run = self._passes[len(x)]
-            f = run.forward(network.weights[base.depth :], network.statistics[base.depth :], x)
-            loss += project.loss.total(architecture, run.z[-1], f, y)
+        for part, z, f, y in self._forward(network, split, rows, 200 if meanwhile else n, meanwhile):
+            loss += project.loss.total(self._head, z, f, y)
             answers, wanted = in_units(f), in_units(y)
             outputs[part] = answers[:, : outputs.shape[1]]
             tally, predicted[part] = target.tally(answers, wanted)
@@ -223,10 +223,56 @@ class Evaluator:
             loss / n, accuracy, rmse, rows, predicted, outputs, errors, project.data, split
         )
 
+    def _score_text(
+        self,
+        network: Network,
+        split: Split,
+        rows: Indices,
+        meanwhile: Breathe | None,
+        target: NextToken,
+    ) -> Score:
+        """Lines of one length go together, so that hardly any padding is worked out."""
+        project, n, wanted = self._project, len(rows), split.y[rows]
+        is_scored, losses, right = wanted >= 0, np.zeros(n), 0.0
+        order = np.argsort(is_scored[:, ::-1].argmax(axis=1), kind="stable")
+        at_once, terms = max(POSITIONS_AT_ONCE // target.length, 1), project.loss.terms
+        for part, z, f, y in self._forward(network, split, rows[order], at_once, meanwhile):
+            losses[order[part]] = terms(self._head, z, f, y).sum(axis=1)
+            right += target.tally(f, y)[0]
+        counts = is_scored.sum(axis=1)
+        loss, accuracy = float(losses.sum() / counts.sum()), right / target.tallied(wanted)
+        nothing = np.zeros(n, int), np.empty((n, 0))
+        return Score(loss, accuracy, None, rows, *nothing, losses / counts, project.data, split)
+
+    def _forward(
+        self, network: Network, split: Split, rows: Indices, most: int, meanwhile: Breathe | None
+    ) -> Iterator[tuple[slice, Matrix, Matrix, Matrix]]:
+        """For one part of the rows after the other: z⁽ᴮ⁾, f(x) and y."""
+        points, base, breathe = self._points[split], self._frozen.base, meanwhile or self._breathe
+        if len(rows) == len(points):
+            self._frozen.compute([split], lambda share: breathe())
+        known = self._frozen.of(split)
+        for part in chunks(network.architecture if known is None else self._head, len(rows), most):
+            breathe()
+            if known is None:
+                x, y = points.take(rows[part])
+                x = base(x)
+            else:
+                x, y = known[rows[part]], points.targets(rows[part])
+            if self._head.reads_sequences:
+                x, y = cut_to_scored(x, y)
+            run = self._passes.fitting(x)
+            f = run.forward(network.weights[base.depth :], network.statistics[base.depth :], x)
+            yield part, run.z[-1], f, y
+
+
+def sample_size(data: Dataset) -> int:
+    return min(SAMPLED_POSITIONS // data.inputs, SAMPLE) if data.input.is_text else SAMPLE
+
 
 def is_estimated(project: Project, origin: Origin) -> bool:
     """Whether this split's loss curve is measured on a sample of its points."""
-    return len(project.data.splits.get(origin, ())) > SAMPLE
+    return len(project.data.splits.get(origin, ())) > sample_size(project.data)
 
 
 @lru_cache(4)

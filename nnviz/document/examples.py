@@ -76,6 +76,8 @@ EXAMPLES = {
         _on("mnist", reconstruct=True),
     ),
     "cats": Example("Cat or no cat", "Pixels in, one probability out", _on("cat-sketches")),
+    "names": Example("Names", "A small transformer turns its babble into names", _on("names")),
+    "sort": Example("Sort", "A transformer learns to put six digits in order", _on("sort")),
     "homework": Example(
         "Homework 3-2-2-1", "Small enough to work out by hand", lambda _: homework_project()
     ),

@@ -25,7 +25,7 @@ from nnviz.engine.budget import largest_batch
 from nnviz.engine.frozen import head_of
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.layers.kind import Flat, Shape
+from nnviz.engine.layers.kind import Flat, Maps, Shape
 from nnviz.engine.losses import LOSSES, Loss, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
@@ -57,7 +57,8 @@ class Project:
     def __post_init__(self) -> None:
         architecture, data = self.architecture, self.data
         features = feature_count(data.inputs, self.preprocessing.degree)
-        if (architecture.widths[0], architecture.outputs) != (features, data.outputs) or (
+        outputs = prod(architecture.output_shapes[-1].row)
+        if (architecture.widths[0], outputs) != (features, data.outputs) or (
             architecture.inputs not in (features, data.input.shape)
         ):
             raise InputError("The network's inputs and outputs don't match the data's.")
@@ -114,7 +115,7 @@ class Project:
             learning_rate=learning_rate,
             batch_size=None if size == "all" else size,
             seed=seed,
-            **more,
+            **({} if "schedule" in more else defaults.schedule) | more,
         )
         layers = [*hidden, data.target.output_layer]
         preprocessing = Preprocessing.fit(data, bool(data.input.names), degree)
@@ -233,7 +234,12 @@ class Project:
         return self.settings.loss, self.class_weights, *target, deviations
 
     def predict(self, X: ArrayLike) -> Matrix:
-        """Return f(x) for each row of X, both in the user's units: probabilities, or values."""
+        """Return f(x) for each row of X, both in the user's units: probabilities, or values.
+
+        For text, X has rows of tokens, and f(x) the probabilities after each of them.
+        """
+        if self.architecture.reads_sequences:
+            return self.network(X)
         x = self.preprocessing.inputs(self.data.input.filled(as_rows(X, self.data.inputs, "X")))
         with np.errstate(all="ignore"):
             return self.preprocessing.outputs(self.network(x))
@@ -275,7 +281,8 @@ def for_stopping_early(data: Dataset) -> Dataset:
 def inputs_for(data: Dataset, degree: int, layers: Sequence[AnyLayer]) -> int | Shape:
     """What these layers read of the data: a dense first layer takes a picture as a plain list."""
     shape = input_shape(data, degree)
-    return prod(shape) if isinstance(shape, Flat) or layers[0].takes_list else shape
+    is_list = isinstance(shape, Flat) or (isinstance(shape, Maps) and layers[0].takes_list)
+    return prod(shape) if is_list else shape
 
 
 def input_shape(data: Dataset, degree: int = 1) -> Shape:
@@ -294,7 +301,7 @@ def suitable_losses(architecture: Architecture, data: Dataset) -> list[str]:
 
 def _check_loss(architecture: Architecture, data: Dataset, name: str) -> None:
     loss = look_up(LOSSES, name, "loss")
-    if loss.needs_probabilities and not data.classes and not data.is_typed:
+    if loss.needs_probabilities and data.target.measure == "rmse" and not data.is_typed:
         target = f"the target of {data.name} is a number"
         if data.target.reconstructs:
             target = "an autoencoder's target is its input"

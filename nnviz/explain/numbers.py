@@ -9,6 +9,7 @@ import numpy as np
 
 from nnviz.data.dataset import NAMES, Dataset
 from nnviz.data.features import monomial_name, monomials
+from nnviz.data.inputs import Text
 from nnviz.data.numerals import is_numeral
 from nnviz.document.baselines import baseline_answer
 from nnviz.document.evaluation import Score, Scores
@@ -48,6 +49,8 @@ def quality_text(score: Score, data: Dataset, decimals: int = 1) -> str:
 
 def baseline_text(score: Score, decimals: int = 1) -> str:
     data = score.data
+    if score.baseline_loss is not None:
+        return f"guessing by how common each character is gives loss {score.baseline_loss:.4g}"
     figure = f"RMSE {target_text(score.baseline, data)}"
     if data.classes:
         figure = f"accuracy {score.baseline:.{decimals}%}"
@@ -84,8 +87,10 @@ def prediction_text(prediction: Mapping[str, Any], project: Project) -> str:
     if prediction["label"] is None:
         return "blank"
     if prediction["probabilities"] is None:
-        return " / ".join(prediction["lines"])
+        return " / ".join(prediction.get("lines", [prediction["label"]]))
     sure = f" ({percent_text(max(prediction['probabilities']))})"
+    if isinstance(text := project.data.input, Text):
+        return text.symbols[text.alphabet.index(prediction["label"])] + sure
     return f"{prediction['label']}{sure if gives_probabilities(project.architecture) else ''}"
 
 

@@ -1,0 +1,166 @@
+"""A language model writes: it draws one character after the other from its own probabilities."""
+
+from collections.abc import Iterable, Sequence
+from math import inf
+
+import numpy as np
+
+from nnviz.data.dataset import Progress
+from nnviz.data.inputs import ASKS, END, Text, TokenRows
+from nnviz.document.project import Project
+from nnviz.engine.arrays import Indices, Matrix, Vector, real_number
+from nnviz.engine.settings import MAX_SEED
+from nnviz.errors import InputError, described, of_type, whole_number
+
+LINES, PROSE_LENGTH = 10, 300
+"""Unless it is asked for others: how many lines it writes, and how many characters of prose."""
+MOST_SAMPLES, MOST_CHARACTERS = 100_000, 5_000_000
+AT_ONCE = 64
+Heads = Iterable[tuple[int, int]]
+"""The layer b and the number, from 0, of each head that is switched off."""
+
+
+def generate(
+    project: Project,
+    count: int | None = None,
+    *,
+    prompt: str = "",
+    temperature: float = 1,
+    seed: int = 0,
+    length: int | None = None,
+    silenced: Heads = (),
+    progress: Progress = lambda share: None,
+) -> list[str]:
+    """Write `count` texts that begin with the prompt: by default ten lines, or one piece of prose.
+
+    Temperature 0 always takes the likeliest character. Each text gains `length` characters at most.
+    A network that has learned `question=answer` lines answers the prompt, or else questions from
+    its data.
+    """
+    text = text_of(of_type(project, Project, "generate"))
+    if count is None:
+        count = LINES if text.is_lines else 1
+    count = whole_number(count, "The number of samples", 1, MOST_SAMPLES)
+    if length is None:
+        length = text.length - 1 if text.is_lines else PROSE_LENGTH
+    length = whole_number(length, "The length", 1)
+    if count * length > MOST_CHARACTERS:
+        raise InputError(
+            f"That could be {count * length:,} characters, and the limit is {MOST_CHARACTERS:,}."
+        )
+    _check_prompt(text, prompt)
+    # Each sample has its own row of draws, so asking for more leaves the first ones as they were.
+    random = np.random.default_rng(whole_number(seed, "The seed", 0, MAX_SEED))
+    draws = random.random((count, 1 + length))
+    prompts = [prompt] * count
+    if text.has_answers:
+        prompts = [asked(prompt)] * count if prompt else _questions(project, draws[:, 0])
+    return _written(project, prompts, draws[:, 1:], _checked(temperature), silenced, progress)
+
+
+def answers(project: Project, questions: Sequence[str], progress: Progress) -> list[str]:
+    """What follows the = when the likeliest character is always taken."""
+    draws = np.zeros((len(questions), text_of(project).length - 1))
+    lines = _written(project, [asked(each) for each in questions], draws, 0, (), progress)
+    return [line.partition(ASKS)[2] for line in lines]
+
+
+def asked(question: str) -> str:
+    return question if ASKS in question else question + ASKS
+
+
+def next_probabilities(
+    project: Project, prompt: str = "", temperature: float = 1, *, silenced: Heads = ()
+) -> Vector:
+    """Of each character of `project.data.input.alphabet`, as the one after the prompt."""
+    text = text_of(of_type(project, Project, "next_probabilities"))
+    _check_prompt(text, prompt)
+    p = _after(project, tokens_read(text, prompt)[None], silenced)
+    return np.asarray(tempered(p, _checked(temperature))[0])
+
+
+def text_of(project: Project) -> Text:
+    if not isinstance(text := project.data.input, Text):
+        raise InputError(
+            f"A network for {project.data.name} can't generate. One that was trained on text "
+            "can, such as the example names-trained."
+        )
+    return text
+
+
+def tokens_read(text: Text, prompt: str) -> TokenRows:
+    """The last tokens of the prompt that fit. Token 0 starts a line, and prose that has no prompt."""
+    tokens = text.encode(prompt)
+    return (np.insert(tokens, 0, 0) if text.is_lines or not prompt else tokens)[-text.length :]
+
+
+@np.errstate(all="ignore")
+def tempered(p: Matrix, temperature: float) -> Matrix:
+    """softmax(z / T) for each row p = softmax(z)."""
+    if not temperature:
+        return np.asarray(np.arange(p.shape[1]) == p.argmax(axis=1, keepdims=True), np.float64)
+    powers = (p.astype(np.float64) / p.max(axis=1, keepdims=True)) ** (1 / temperature)
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+
+
+def _written(
+    project: Project,
+    prompts: Sequence[str],
+    draws: Matrix,
+    temperature: float,
+    silenced: Heads,
+    progress: Progress,
+) -> list[str]:
+    """Each prompt goes on by one character for each of its draws, unless its line ends first."""
+    text, found, off = text_of(project), list(prompts), list(silenced)
+    sizes, done = np.array([len(each) for each in prompts]), 0
+    for size in np.unique(sizes):
+        alike = np.flatnonzero(sizes == size)
+        for rows in np.split(alike, range(AT_ONCE, len(alike), AT_ONCE)):
+            x, batch = np.array([tokens_read(text, prompts[i]) for i in rows]), len(rows)
+            for step in range(draws.shape[1]):
+                progress((done + batch * step / draws.shape[1]) / len(prompts))
+                tokens = _drawn(tempered(_after(project, x, off), temperature), draws[rows, step])
+                x = np.column_stack([x, tokens])[:, -text.length :]
+                if text.is_lines:
+                    x, rows = x[tokens > 0], rows[tokens > 0]
+                for i, token in zip(rows, x[:, -1], strict=True):
+                    found[i] += text.alphabet[token]
+                if not len(rows):
+                    break
+            done += batch
+    return found
+
+
+def _after(project: Project, x: TokenRows, silenced: Heads) -> Matrix:
+    p = project.network(x, silenced=silenced)[:, -project.data.outputs :]
+    if not np.isfinite(p).all():
+        raise InputError("The network's output overflows, because its weights are too large.")
+    return p
+
+
+def _drawn(p: Matrix, draws: Vector) -> Indices:
+    sums = p.cumsum(axis=1)
+    return np.asarray((sums <= draws[:, None] * sums[:, -1:]).sum(axis=1))
+
+
+def _questions(project: Project, draws: Vector) -> list[str]:
+    """Only answers are learned, so the network can't make a question up."""
+    split = project.data.splits[project.judged_on]
+    some = split.picked((draws * len(split)).astype(int))
+    lines = text_of(project).texts(some.stored, some.y)
+    return [asked(line.partition(ASKS)[0]) for line in lines]
+
+
+def _check_prompt(text: Text, prompt: object) -> None:
+    if not isinstance(prompt, str):
+        raise InputError(f"The prompt must be text, not {described(prompt)}.")
+    if text.is_lines and END in prompt:
+        raise InputError("This network writes single lines, so the prompt can't have a line break.")
+
+
+def _checked(temperature: object) -> float:
+    rule = "The temperature must be 0 or a positive number"
+    if not 0 <= (value := real_number(temperature, rule)) < inf:
+        raise InputError(f"{rule}, not {value:g}.")
+    return value
