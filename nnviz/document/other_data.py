@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from nnviz.data.dataset import Dataset
+from nnviz.data.inputs import Text
 from nnviz.data.targets import Classes
 from nnviz.document.defaults import defaults_for
+from nnviz.document.other_text import in_tokens_of
 from nnviz.document.project import Project
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.losses import gives_probabilities
@@ -18,6 +20,7 @@ from nnviz.errors import InputError, counted, of_type
 def with_data(project: Project, data: Dataset) -> Project:
     """The weights and the scaling stay, and a new run begins."""
     old, data = of_type(project, Project, "with_data").data, of_type(data, Dataset, "with_data")
+    data = in_tokens_of(old.input, data) if isinstance(old.input, Text) else data
     is_autoencoder = old.is_stand_in and old.outputs == old.inputs > max(data.outputs, 2)
     if old.target.reconstructs or is_autoencoder:
         data = data.reconstructing()
@@ -33,7 +36,7 @@ def with_data(project: Project, data: Dataset) -> Project:
         settings = replace(settings, loss=loss, batch_size=size, balance=balance)
     if data.classes and project.preprocessing.target_scaling:
         raise InputError(f"The network predicts a number, and {data.name} has classes.")
-    if network.architecture.outputs != data.outputs:
+    if network.architecture.output_shapes[-1][-1] != data.outputs:
         has = counted(network.architecture.outputs, "output")
         raise InputError(f"The network has {has}, and {data.name} has {data.target.count}.")
     start = Checkpoint(network)

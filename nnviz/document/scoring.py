@@ -8,10 +8,12 @@ import numpy as np
 from nnviz.data.copies import among
 from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.groups import in_groups_of, noun_of
+from nnviz.data.inputs import Text
 from nnviz.data.sources import Source, is_named_set, load_data, points_like
 from nnviz.document import evaluation
 from nnviz.document.evaluation import Evaluator, Score, Scores
 from nnviz.document.other_data import with_data
+from nnviz.document.other_text import has_read
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError, counted, of_type
@@ -53,7 +55,10 @@ def score_on(
         notes.insert(0, f"Scored on the test points of {project.data.name}.")
     left_out, noun = 0, noun_of(own)
     if not (all_rows or own.is_stand_in or _are_its_test_points(points, own)):
-        is_trained = among(points, own.pool, own.input)
+        if isinstance(own.input, Text):
+            is_trained, noun = has_read(own, points, own.input), own.noun
+        else:
+            is_trained = among(points, own.pool, own.input)
         if is_trained.all():
             raise InputError(
                 f"The network has trained on every one of these {noun}s, so they can't test it. "
@@ -98,7 +103,7 @@ def points_for(
         source = load_data(source, target=target, encoding=encoding, progress=progress)
     if isinstance(source, Dataset):
         project = with_data(project, source)
-        return project, Split.joined(*project.data.splits.values()), list(source.notes)
+        return project, Split.joined(*project.data.splits.values()), list(project.data.notes)
     labels = replace(own.target.own, name=target or own.target.own.name)
     points, notes = points_like(replace(own, target=labels), source, progress, encoding=encoding)
     return project, replace(points, reconstructs=own.target.reconstructs), notes

@@ -8,13 +8,16 @@ from nnviz.data.copies import among
 from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.fitting import fitted
 from nnviz.data.groups import in_groups_of
+from nnviz.data.inputs import Text
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.defaults import defaults_for
 from nnviz.document.other_data import with_data
+from nnviz.document.other_text import has_read, retokenized
 from nnviz.document.practice import MOST_DRAWINGS, practicing
 from nnviz.document.project import Project, fitting_batch_size
 from nnviz.document.taught import NOTHING
 from nnviz.engine.architecture import Architecture
+from nnviz.engine.arrays import Flags
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint
@@ -34,6 +37,8 @@ def transfer(
     the same. The first `frozen` layers stay as they are in training: by default, all but the last.
     """
     old, data = of_type(project, Project, "transfer").data, of_type(data, Dataset, "transfer")
+    if isinstance(old.input, Text) and isinstance(data.input, Text):
+        return _to_text(project, old.input, data, data.input, frozen)
     taught = NOTHING
     if data.from_pen and data.classes and old.can_be_taught and len(data.train) <= MOST_DRAWINGS:
         project, data = practicing(project, data, progress)
@@ -49,6 +54,30 @@ def transfer(
         network, loss = _with_new_last_layer(project.network, data), data.target.loss
         scaling = Preprocessing.fit(data, preprocessing.scales).target_scaling
         preprocessing = replace(preprocessing, target_scaling=scaling)
+    new = replace(_started(project, data, preprocessing, network, loss, frozen), taught=taught)
+    return new.noting(_summary(new, keeps_last))
+
+
+def _to_text(project: Project, old: Text, data: Dataset, new: Text, frozen: int | None) -> Project:
+    """What the network has never seen has to be learned from the first layer on."""
+    if data.has_test:
+        data = _without_known(data, has_read(project.data, data.test, new))
+    network = retokenized(project.network, old, new, project.settings.seed)
+    unknown = len(set(new.alphabet) - set(old.alphabet))
+    frozen = 0 if frozen is None and (unknown or new.length > old.length) else frozen
+    start = _started(project, data, project.preprocessing, network, data.target.loss, frozen)
+    added = f"It now has tokens for {counted(unknown, 'new character')}." if unknown else ""
+    return start.noting(_summary(start, keeps_last=True), added)
+
+
+def _started(
+    project: Project,
+    data: Dataset,
+    preprocessing: Preprocessing,
+    network: Network,
+    loss: str,
+    frozen: int | None,
+) -> Project:
     architecture = network.architecture
     settings = Settings(
         loss=loss,
@@ -61,12 +90,11 @@ def transfer(
     )
     defaults = defaults_for(data, architecture.layers, settings.frozen)
     settings = replace(
-        settings, learning_rate=defaults.learning_rates["adam"], batch_size=defaults.batch_size
+        settings, learning_rate=defaults.learning_rates["adam"], batch_size=defaults.batch_size, **defaults.schedule
     )
     settings = fitting_batch_size(architecture, settings, len(data.train))
     start = Checkpoint(network, borrowed=architecture.depth)
-    new = Project(data, preprocessing, settings, start, given_to=project.given_to, taught=taught)
-    return new.noting(_summary(new, keeps_last))
+    return Project(data, preprocessing, settings, start, given_to=project.given_to)
 
 
 def _tested_on_new_points(data: Dataset, old: Dataset) -> Dataset:
@@ -80,6 +108,10 @@ def _tested_on_new_points(data: Dataset, old: Dataset) -> Dataset:
         return replace(split, labels=np.zeros(len(split), int)) if old.classes else split
 
     is_known = among(bare(data.test), bare(old.pool), old.input) | in_groups_of(data.test, old.pool)
+    return _without_known(data, is_known)
+
+
+def _without_known(data: Dataset, is_known: Flags) -> Dataset:
     if is_known.all():
         raise InputError(
             f"The network has already trained on every test point of {data.name}, so they can't "

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QSlider
 
 from nnviz.document import edits
-from nnviz.document.evaluation import SAMPLE, Score, Scores
+from nnviz.document.evaluation import Score, Scores
 from nnviz.document.history import Mark
 from nnviz.document.project import Project
 from nnviz.document.timeline import timeline
@@ -72,7 +72,7 @@ class LossPanel(Panel):
         self.readout.hide()
         self.header.setSpacing(0)  # Three losses need all the room.
         self.hint = self.plot.place(Caption(0, 0, 16, theme.colors.muted))
-        self.remark.setToolTip(f"≈ marks an estimate, from {SAMPLE:,} of the points")
+        self.remark.setToolTip("≈ marks an estimate, from a sample of the points")
         tip = "Drag back in time, here or along the curve. Play goes on from there."
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Rewind", tip)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
