@@ -11,6 +11,7 @@ from nnviz.document import storage
 from nnviz.document.diagnostics import Finding, diagnose
 from nnviz.document.edits import change_settings, weights_only
 from nnviz.document.evaluation import evaluate, is_estimated
+from nnviz.document.layer_text import layers_text
 from nnviz.document.project import Project
 from nnviz.document.training import DivergedError, train
 from nnviz.errors import InputError, counted, some
@@ -84,8 +85,10 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
     shown = {origin: scores.of(origin) for origin in project.shown_splits}
     best_epoch, checked = _best_epoch(project), scores.of(project.checked_on)
     if not as_json:
+        is_text = project.data.input.is_text
+        outline = layers_text(architecture.layers[:-1]) if is_text else architecture.outline
         print(
-            f"{project.data.name}, {architecture.outline}, "
+            f"{project.data.name}, {outline}, "
             f"{counted(architecture.parameters, 'parameter')}: "
             f"{counted(len(seconds), 'epoch')} in {sum(seconds):.2f} s"
         )

@@ -41,7 +41,9 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
         return frozenset()
     network = _calibrated(project) if architecture.has_statistics else project.network
     first = network.signals(points.take(rows[:1])[0]).a
-    stuck_at = [a[0, : prod(s.row)] for a, s in zip(first, architecture.output_shapes[1:], strict=True)]
+    stuck_at = [
+        a[0, : prod(s.row)] for a, s in zip(first, architecture.output_shapes[1:], strict=True)
+    ]
     for part in chunks(architecture, len(rows), at_once):
         # The first points clear most neurons, and the rest are spent only on those still in doubt.
         if not (depth := max((b for b, mask in enumerate(dead, 1) if mask.any()), default=0)):

@@ -208,7 +208,9 @@ class Evaluator:
         in_units, loss, total = project.preprocessing.outputs, 0.0, 0.0
         predicted, errors = np.zeros(n, int), np.zeros(n)
         outputs = np.empty((n, 0 if target.image_shape else target.outputs))
-        for part, z, f, y in self._forward(network, split, rows, 200 if meanwhile else n, meanwhile):
+        for part, z, f, y in self._forward(
+            network, split, rows, 200 if meanwhile else n, meanwhile
+        ):
             loss += project.loss.total(self._head, z, f, y)
             answers, wanted = in_units(f), in_units(y)
             outputs[part] = answers[:, : outputs.shape[1]]

@@ -89,7 +89,7 @@ def text_of(project: Project) -> Text:
 
 
 def tokens_read(text: Text, prompt: str) -> TokenRows:
-    """The last tokens of the prompt that fit. Token 0 starts a line, and prose that has no prompt."""
+    """The prompt's last tokens that fit. Token 0 starts a line, and prose without a prompt."""
     tokens = text.encode(prompt)
     return (np.insert(tokens, 0, 0) if text.is_lines or not prompt else tokens)[-text.length :]
 

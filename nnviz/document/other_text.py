@@ -18,7 +18,7 @@ PASSAGE = 40
 
 
 def in_tokens_of(text: Text, data: Dataset) -> Dataset:
-    """The data as a network for `text` reads it, without the characters that it has no token for."""
+    """The data as a network for `text` reads it, without characters that it has no token for."""
     own, notes = data.input, list[str]()
     if own == text:
         return data

@@ -90,7 +90,10 @@ def _started(
     )
     defaults = defaults_for(data, architecture.layers, settings.frozen)
     settings = replace(
-        settings, learning_rate=defaults.learning_rates["adam"], batch_size=defaults.batch_size, **defaults.schedule
+        settings,
+        learning_rate=defaults.learning_rates["adam"],
+        batch_size=defaults.batch_size,
+        **defaults.schedule,
     )
     settings = fitting_batch_size(architecture, settings, len(data.train))
     start = Checkpoint(network, borrowed=architecture.depth)

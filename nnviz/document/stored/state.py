@@ -57,7 +57,8 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
 
 
 def unpack_state(record: StateRecord, arrays: Arrays, data: Dataset) -> Project:
-    architecture = Architecture(record.inputs, list(map(_layer, record.layers)), record.softmax)
+    inputs = data.input.shape if data.input.is_text else record.inputs
+    architecture = Architecture(inputs, list(map(_layer, record.layers)), record.softmax)
     network = _network(architecture, arrays, "")
     settings = Settings(**structs.asdict(record.settings))
     optimizer = OPTIMIZERS[settings.optimizer]
