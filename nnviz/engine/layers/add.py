@@ -111,7 +111,7 @@ class AddPass(Pass):
             projected = _mixed(self.shortcut.pixels(self.skipped), W[1:])
             np.add(projected, W[0, :, None], as_pictures(self.z, self.shape.row))
         np.add(self.inputs[:, 1:], self.z if self.shortcut.projects else self.skipped, self.z)
-        self.h.function(self.z, self.a)
+        self.activate()
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
         if slope is not None:

@@ -57,7 +57,9 @@ class Layer(Kind):
 class DensePass(Pass):
     def forward(self, W: Matrix) -> None:
         """z⁽ᵇ⁾ = a⁽ᵇ⁻¹⁾ W⁽ᵇ⁾ and a⁽ᵇ⁾ = h⁽ᵇ⁾(z⁽ᵇ⁾)."""
-        self.h.function(np.matmul(self.inputs, W, self.z), self.a)
+        np.matmul(self.inputs, W, self.z)
+        if self.z is not self.a:
+            self.h.function(self.z, self.a)
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
         if slope is not None:

@@ -138,6 +138,11 @@ class Pass(ABC):
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
         """From δ, fill in `slope` = ∂L̂/∂a⁽ᵇ⁻¹⁾ and `gradient` = ∂L̂/∂W⁽ᵇ⁾, where they are given."""
 
+    def activate(self) -> None:
+        """a = h(z)."""
+        if self.z is not self.a:
+            self.h.function(self.z, self.a)
+
     def through_activation(self) -> None:
         """Turn ∂L̂/∂a⁽ᵇ⁾, which the next layer has left in `delta`, into δ = ∂L̂/∂z⁽ᵇ⁾."""
         if self.z is not self.a:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.layers.kind import Pass, Shape, as_pictures
+from nnviz.engine.layers.kind import Pass, Positions, Shape, as_pictures
 from nnviz.engine.layers.normalization import EPSILON, Normalization
 from nnviz.errors import InputError
 
 
 @dataclass(frozen=True)
 class LayerNorm(Normalization):
-    """It normalizes along the last axis: the neurons of a list, or the channels of each pixel.
+    """It normalizes along the last axis: a list, a pixel's channels, or a position's vector.
 
     So it works alike in training and outside it, and on a batch of any size.
     """
@@ -35,7 +35,8 @@ class LayerNorm(Normalization):
         return before
 
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
-        return LayerNormPass(self, before, inputs)
+        make = PositionNormPass if isinstance(before, Positions) else LayerNormPass
+        return make(self, before, inputs)
 
 
 class LayerNormPass(Pass):
@@ -60,3 +61,34 @@ class LayerNormPass(Pass):
             # Each value also moves the mean and the variance.
             g -= g.mean(axis=1, keepdims=True) + u * (g * u).mean(axis=1, keepdims=True)
             np.divide(g, self._deviation, as_pictures(slope, u.shape[:2]))
+
+
+class PositionNormPass(Pass):
+    """The same for a sequence's many rows, twice as fast: each sum is a product with a vector."""
+
+    def __init__(self, layer: LayerNorm, before: Shape, inputs: Matrix) -> None:
+        super().__init__(layer, before, inputs)
+        self._u = np.empty_like(self.a)
+        self._shares = np.full(before[-1], 1 / before[-1], inputs.dtype)
+        self._ones = np.ones(len(inputs), inputs.dtype)
+
+    def forward(self, W: Matrix) -> None:
+        x, u, z = self.inputs[:, 1:], self._u, self.z
+        np.subtract(x, (x @ self._shares)[:, None], u)
+        self._factors = 1 / np.sqrt(np.square(u, z) @ self._shares + EPSILON)[:, None]
+        u *= self._factors
+        np.multiply(u, W[1], z)
+        z += W[0]
+        self.activate()
+
+    def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
+        delta, products = self.delta, self.delta * self._u
+        if gradient is not None:
+            np.matmul(self._ones, delta, gradient[0])
+            np.matmul(self._ones, products, gradient[1])
+        if slope is not None:
+            shares = W[1] * self._shares
+            np.multiply(delta, W[1], slope)
+            slope -= (delta @ shares)[:, None]
+            slope -= np.multiply(self._u, (products @ shares)[:, None], products)
+            slope *= self._factors
