@@ -77,6 +77,8 @@ class Propagation:
                 self._skips_from[made.shortcut.source].append((i, made))
             self._passes.append((i, made))
             inputs, values[i + (2 if joint else 1)] = made.outputs, made.a
+        if trains and self._is_sequence:
+            _share_deltas(self._passes)
         self._knowing = [(i, layer) for i, layer in self._passes if layer.knows_training]
         self._folding = [(i, layer) for i, layer in self._passes if isinstance(layer, FoldedPass)]
         self.layers = [layer for _, layer in self._passes]
@@ -161,6 +163,14 @@ class Propagation:
     def _back_along_skips(self, weights: Sequence[Matrix], s: int, slope: Matrix) -> None:
         for i, layer in self._skips_from.get(s, ()):
             layer.back_along_skip(weights[i], slope)
+
+
+def _share_deltas(passes: list[tuple[int, Pass]]) -> None:
+    """A δ is spent once the layer before has its own, so a few that stay in the cache will do."""
+    shared: dict[tuple[int, ...], Matrix] = {}
+    for i, layer in passes:
+        if not isinstance(layer, AddPass):  # That one waits until its skip's start is reached.
+            layer.delta = shared.setdefault((i % 2, *layer.delta.shape), layer.delta)
 
 
 class Propagations(dict[int, Propagation]):

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nnviz.engine.arrays import Matrix
+from nnviz.engine.arrays import Matrix, aligned
 from nnviz.engine.layers.kind import Gap, Kind, Pass, Shape, int_setting
 from nnviz.errors import InputError, listing
 
@@ -89,8 +89,9 @@ class AttentionPass(Pass):
         super().__init__(layer, before, inputs)
         self._width = width = before[1]
         self._scale = float((width // layer.heads) ** -0.5)
-        self._qkv = np.empty((len(inputs), 3 * width), inputs.dtype, order="F")
-        self._means = np.ones_like(inputs, order="F")
+        self._qkv = self.buffer(3 * width)
+        self._means = self.buffer(1 + width)
+        self._means[:, 0] = 1
 
     def forward(self, W: Matrix) -> None:
         width, weights = self._width, self._weights
@@ -110,8 +111,8 @@ class AttentionPass(Pass):
 
     def backward(self, W: Matrix, slope: Matrix | None, gradient: Matrix | None) -> None:
         width, weights = self._width, self._weights
-        by_means = np.matmul(self.delta, W[1:, 3 * width :].T, np.empty_like(self.delta))
-        by_qkv, by_scores = np.empty_like(self._qkv), np.empty_like(weights)
+        by_means = np.matmul(self.delta, W[1:, 3 * width :].T, self.buffer(width))
+        by_qkv, by_scores = self.buffer(3 * width), aligned(weights.shape, weights.dtype)
         (q, k, v), (by_q, by_k, by_v) = self._by_head(self._qkv), self._by_head(by_qkv)
         (by_mean,) = self._by_head(by_means)
         np.matmul(by_mean, self._squares(weights).mT, by_v)
@@ -140,7 +141,7 @@ class AttentionPass(Pass):
 
     @cached_property
     def _weights(self) -> Matrix:
-        return np.empty((self.length, self.layer.heads, len(self.a)), self.a.dtype)
+        return aligned((self.length, self.layer.heads, len(self.a)), self.a.dtype)
 
     @cached_property
     def _mask(self) -> Matrix:

@@ -49,6 +49,8 @@ class Layer(Kind):
         return 1 + prod(before.row), self.width
 
     def make_pass(self, before: Shape, inputs: Matrix, sparse: bool) -> Pass:
+        if isinstance(before, Positions) and self.activation == "relu":
+            return RectifiedPass(self, before, inputs)
         # Before a narrow layer, picking the inputs out costs more than it saves.
         make = SparsePass if sparse and self.width >= 64 else DensePass
         return make(self, before, inputs)
@@ -73,6 +75,17 @@ class DensePass(Pass):
             self.inputs.T.dot(self.delta, gradient)
         else:
             np.matmul(self.inputs.T, self.delta, gradient)
+
+
+class RectifiedPass(DensePass):
+    """For a sequence's many rows. Training needs no z, as a tells where ReLU's slope is 1."""
+
+    def forward(self, W: Matrix) -> None:
+        z = np.matmul(self.inputs, W, self.a if self.trains else self.z)
+        np.maximum(z, np.zeros((len(z), 1), z.dtype), out=self.a)  # A single 0 takes much longer.
+
+    def through_activation(self) -> None:
+        self.delta *= self.a > 0
 
 
 class SparsePass(DensePass):

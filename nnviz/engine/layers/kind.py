@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from nnviz.engine.activations import ACTIVATIONS
-from nnviz.engine.arrays import Flags, Matrix, shape_text
+from nnviz.engine.arrays import Flags, Matrix, aligned, shape_text
 from nnviz.engine.initializers import glorot
 from nnviz.errors import InputError, counted, look_up, whole_number
 
@@ -99,7 +99,7 @@ class Pass(ABC):
     statistics: Matrix
     """The layer's running statistics, which a forward pass in training moves."""
     trains = False
-    """Whether a joint pass is to go backward too."""
+    """Whether it is the trainer's, which goes backward too and reads only the last z."""
     calibrates = False
     """Whether `statistics` become those of the very points, outside training."""
     random: Generator | None = None
@@ -116,11 +116,16 @@ class Pass(ABC):
         self.layer, self.before, self.shape = layer, before, shape or layer.output_shape(before)
         self.inputs, self.h, width = inputs, ACTIVATIONS[layer.activation], prod(self.shape.row)
         # Stored column by column, the part of a matrix behind its constant is still contiguous.
-        self.outputs: Matrix = np.empty((len(inputs), 1 + width), inputs.dtype, order="F")
+        self.outputs = self.buffer(1 + width)
         self.outputs[:, 0] = 1
         self.a = self.outputs[:, 1:]
-        self.z = self.a if layer.activation == "identity" else np.empty_like(self.a, order="F")
-        self.delta = np.empty_like(self.a, order="F")
+        self.z = self.a if layer.activation == "identity" else self.buffer(width)
+        self.delta = self.buffer(width)
+
+    def buffer(self, columns: int) -> Matrix:
+        """An empty matrix with as many rows as `inputs`, stored column by column."""
+        make = aligned if isinstance(self.shape, Positions) else np.empty
+        return make((columns, len(self.inputs)), self.inputs.dtype).T
 
     def read(self, x: Matrix) -> None:
         """Take the network's input, as the first layer does."""

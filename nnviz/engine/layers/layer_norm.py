@@ -68,7 +68,7 @@ class PositionNormPass(Pass):
 
     def __init__(self, layer: LayerNorm, before: Shape, inputs: Matrix) -> None:
         super().__init__(layer, before, inputs)
-        self._u = np.empty_like(self.a)
+        self._u = self.buffer(before[-1])
         self._shares = np.full(before[-1], 1 / before[-1], inputs.dtype)
         self._ones = np.ones(len(inputs), inputs.dtype)
 
