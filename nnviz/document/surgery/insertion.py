@@ -5,12 +5,20 @@ import numpy as np
 from nnviz.document.linear_maps import Lines, passage, straightened
 from nnviz.document.project import Project
 from nnviz.document.surgery.folding import fold_forward, next_weighted, normalizing, statistics_of
-from nnviz.document.surgery.learned import Learned, first_dense, in_order, order_with, rebuilt
+from nnviz.document.surgery.learned import (
+    Learned,
+    first,
+    first_dense,
+    in_order,
+    order_with,
+    rebuilt,
+)
 from nnviz.document.surgery.new_layers import takes_activation, with_new_layer
-from nnviz.document.surgery.samples import by_channel, sample, through
+from nnviz.document.surgery.samples import by_channel, by_row, sample, through
 from nnviz.document.surgery.skips import silent
 from nnviz.document.surgery.spans import is_chained
-from nnviz.document.surgery.widths import first, regroup
+from nnviz.document.surgery.text_layers import text_start
+from nnviz.document.surgery.widths import regroup
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.dense import Layer
@@ -23,7 +31,9 @@ def insert_layer(project: Project, position: int, kind: str = Layer.name) -> Pro
     new = with_new_layer(project, position, kind)
     layer = new.layers[position - 1]
     start = _normalization if layer.normalizes else _without_weights
-    if layer.mixes:
+    if new.reads_sequences and not layer.normalizes:
+        start = text_start
+    elif layer.mixes:
         start = _convolution if layer.slides else _dense
         start = start if is_chained(new, position) else _copy
     elif layer.span:
@@ -67,7 +77,8 @@ def _normalization(learned: Layers, project: Project, new: Architecture, b: int)
     else:
         plain = Learned(np.array([0 * ones, ones]))
         u = through(layer.changed(activation="identity"), shape, plain, values)
-        slope, shift = straightened(by_channel(u, shape), by_channel(values, shape))
+        rows = (by_channel(by_row(project, each, shape), shape) for each in (u, values))
+        slope, shift = straightened(*rows)
         start = Learned(np.array([shift, slope]))
     learned.insert(b - 1, start)
     return learned

@@ -56,6 +56,11 @@ class Learned(NamedTuple):
         return self._replace(W=pick(self.W, axis), statistics=statistics, moments=tuple(moments))
 
 
+def first(count: int, of: int) -> Indices:
+    """The first so many of the old neurons, and new ones where those run out."""
+    return np.where(np.arange(count) < of, np.arange(count), NEW)
+
+
 def learned_by(project: Project) -> list[Learned]:
     network = project.network
     moments = [project.architecture.matrices(each) for each in project.checkpoint.moments]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from nnviz.document.project import Project, input_shape
 from nnviz.document.surgery.learned import architecture_with
 from nnviz.document.surgery.spans import inserted, is_source
+from nnviz.document.surgery.text_layers import usual_text_position, with_text_layer
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.engine.layers.add import Add
@@ -17,6 +18,9 @@ from nnviz.errors import InputError, look_up
 def usual_position(architecture: Architecture, kind: str, after: int | None = None) -> int:
     """The number that a new layer gets. It follows layer `after`, or comes as near as it can."""
     layers, depth = architecture.layers, architecture.depth
+    if architecture.reads_sequences:
+        usual = usual_text_position(architecture, KINDS[kind])
+        return usual if after is None else min(max(after + 1, 2), depth)
     maps_end = max((b for b, layer in enumerate(layers, 1) if layer.slides), default=0)
     maps_end += bool(maps_end) and layers[maps_end].normalizes
     position = depth if after is None else min(after + 1, depth)
@@ -55,6 +59,10 @@ def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
         before = input_shape(project.data, project.preprocessing.degree)
     following, errors = old.layers[old.reader(position - 1) - 1], []
     gap = Gap(before, position == 1, usual_activation(old.layers, position), following)
+    if old.reads_sequences:
+        return with_text_layer(project, position, new, gap)
+    if new.needs_sequence or new.embeds:
+        raise InputError(f"{new.label} is for text. Drag the Names data onto the canvas first.")
     for layer in _suited(new, gap, old, position):
         layers, takes_over = list(old.layers), takes_activation(old.layers, position, layer)
         if takes_over:
@@ -87,7 +95,7 @@ def _suited(kind: type[AnyLayer], gap: Gap, old: Architecture, b: int) -> Iterab
 
 def takes_activation(layers: Sequence[AnyLayer], position: int, new: AnyLayer) -> bool:
     """A normalization goes between the z of the layer before it and that layer's h."""
-    return new.normalizes and position > 1 and layers[position - 2].mixes
+    return new.normalizes and position > 1 and layers[position - 2].mixes and not layers[0].embeds
 
 
 def usual_activation(layers: Sequence[AnyLayer], position: int) -> str:

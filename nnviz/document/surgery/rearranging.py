@@ -15,9 +15,10 @@ from nnviz.document.surgery.learned import (
     in_order,
     rebuilt,
 )
-from nnviz.document.surgery.samples import by_channel, measured, sample, up_to
+from nnviz.document.surgery.samples import by_channel, by_row, measured, sample, up_to
 from nnviz.document.surgery.skips import without_skip
 from nnviz.document.surgery.spans import is_chained, is_source, remaining, reordered
+from nnviz.document.surgery.text_layers import check_behind_embedding
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
@@ -32,7 +33,7 @@ def remove_layer(project: Project, layer: int) -> Project:
     order = remaining(old.layers, [layer])
     if old.layers[layer - 1].span:
         return without_skip(project, layer)
-    if len(order) < old.depth - 1:
+    if len(order) < old.depth - 1 or old.reads_sequences:
         return remove_layers(project, layer, layer)
     if old.layers[layer - 1].normalizes:
         return _without_normalization(project, layer, order)
@@ -83,6 +84,7 @@ def with_moved_layer(project: Project, layer: int, to: int) -> tuple[Architectur
 def _check_hidden(project: Project, layer: int, verb: str) -> None:
     if not 0 < layer < project.architecture.depth:
         raise InputError(f"Only hidden layers can be {verb}: the input and the output stay put.")
+    check_behind_embedding(project.architecture, layer)
 
 
 def _without_normalization(project: Project, b: int, order: Sequence[int]) -> Project:
@@ -131,10 +133,18 @@ def _refitted(
         if layers[i].is_lost:
             break
         is_new |= i in moved
-        if is_new and isinstance(layer, Layer):
+        if is_new and layer.mixes and not layer.slides:
             # Maps hold far more values than a sample has points, so a fit would do worse.
             if not (isinstance(shape, Maps) and b == first_dense(old)):
-                layers[i] = Learned(fitted(up_to(new, i, layers, inputs[0]), z[b - 1]))
+                a, wanted = up_to(new, i, layers, inputs[0]), z[b - 1]
+                a = by_row(project, a, shape)
+                W, state = layers[i].W, layers[i].W[:0]
+                if layer.looks_back:  # Its state's share of z stays as it is.
+                    before = by_row(project, inputs[b - 1], old.output_shapes[b - 1])
+                    wanted, state = before @ W[1 : -layer.units] + W[0], W[-layer.units :]
+                else:
+                    wanted = by_row(project, wanted, old.output_shapes[b])
+                layers[i] = Learned(np.vstack([fitted(a, wanted), state]))
             is_new = False
         elif is_new and layer.normalizes:
             a = up_to(new, i, layers, inputs[0])

@@ -12,7 +12,7 @@ from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import QUICK, points_within
 from nnviz.engine.initializers import Purpose, random_stream
 from nnviz.engine.layers import AnyLayer
-from nnviz.engine.layers.kind import Shape
+from nnviz.engine.layers.kind import Positions, Shape
 from nnviz.engine.propagation import Propagation
 from nnviz.errors import InputError
 
@@ -31,7 +31,8 @@ def sample(project: Project, depth: int) -> tuple[list[Matrix], list[Matrix]]:
     run.forward(network.weights, network.statistics, x)
     if not all(np.abs(z).max() < 1e15 for z in run.z):
         raise InputError("The weights are too large to carry over. Reset them first.")
-    return [*map(np.ascontiguousarray, run.z)], [x, *map(np.ascontiguousarray, run.a)]
+    z, a = ([np.ascontiguousarray(v).reshape(len(x), -1) for v in each] for each in (run.z, run.a))
+    return z, [x, *a]
 
 
 def through(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Matrix:
@@ -57,6 +58,15 @@ def measured(layer: AnyLayer, before: Shape, learned: Learned, a: Matrix) -> Lea
     start = layer.starting_statistics(before)
     statistics = statistics_of(by_channel(a, before)) if start.size else start
     return learned._replace(statistics=statistics)
+
+
+def by_row(project: Project, values: Matrix, shape: Shape) -> Matrix:
+    """A row for each point of a sample, or for each position of a text that isn't padding."""
+    if not isinstance(shape, Positions):
+        return values
+    is_scored = project.data.train.y[: len(values)] >= 0
+    is_read = np.logical_or.accumulate(is_scored[:, ::-1], axis=1)[:, ::-1]
+    return by_channel(values, shape)[is_read.ravel()]
 
 
 def by_channel(values: Matrix, shape: Shape) -> Matrix:

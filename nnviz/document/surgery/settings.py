@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnviz.document.project import Project
+from nnviz.document.surgery.channels import followed, slots, widened, width_step
 from nnviz.document.surgery.learned import NEW, Learned, architecture_with, in_order, rebuilt
 from nnviz.document.surgery.samples import measured, sample
 from nnviz.document.surgery.skips import silent
-from nnviz.document.surgery.spans import makers
 from nnviz.document.surgery.widths import set_width
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
 from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.attention import Attention
+from nnviz.engine.layers.context import Context
 from nnviz.engine.layers.convolution import Conv
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError
@@ -22,10 +24,17 @@ def set_activation(project: Project, layer: int, activation: str) -> Project:
     """On the last layer, any activation but the identity takes the place of softmax."""
     old, layers = project.architecture, list(project.architecture.layers)
     check_activation(layers[layer - 1])
+    if layer == old.depth and activation != "identity":
+        _check_softmax_can_go(old)
     if layers[layer - 1].activation == activation:
         return project
     layers[layer - 1] = layers[layer - 1].changed(activation=activation)
     return rebuilt(project, Architecture(old.inputs, layers, old.softmax and layer < old.depth))
+
+
+def _check_softmax_can_go(architecture: Architecture) -> None:
+    if architecture.reads_sequences:
+        raise InputError("Softmax stays, because it gives each next character its probability.")
 
 
 def check_activation(layer: AnyLayer) -> None:
@@ -37,6 +46,7 @@ def set_softmax(project: Project, on: bool) -> Project:
     old = project.architecture
     if old.softmax == on:
         return project
+    _check_softmax_can_go(old)
     layers = [*old.layers[:-1], Layer(old.outputs, "identity")]
     return rebuilt(project, Architecture(old.inputs, layers, on))
 
@@ -53,6 +63,10 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
     architecture = with_changed_layer(project, b, layer)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
+        if isinstance(layer, Context):
+            width, count = (shape[-1] for shape in old.output_shapes[b - 1 : b + 1])
+            order = slots(layer.size, count // width, width)
+            return followed(project, learned, architecture, {b: (order, count)})
         if layer.slides and learned[b - 1].W.size:
             sizes = old.layers[b - 1].window.size, layer.window.size
             rows = _kernel_rows(*sizes, old.output_shapes[b - 1][2])
@@ -64,7 +78,12 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
             learned[b - 1] = measured(layer, old.output_shapes[b - 1], learned[b - 1], a)
         return in_order(learned, old, architecture, range(1, old.depth + 1))
 
-    return rebuilt(project, architecture, carry)
+    new = rebuilt(project, architecture, carry)
+    if isinstance(layer, Attention) and new.checkpoint.step and not new.note:
+        return new.noting(
+            "The heads share the same weights in another way, so train a little more."
+        )
+    return new
 
 
 def with_changed_layer(project: Project, b: int, layer: AnyLayer) -> Architecture:
@@ -75,10 +94,18 @@ def with_changed_layer(project: Project, b: int, layer: AnyLayer) -> Architectur
         growth = (layer.kernel - 1) // 2 - (own.window.size - 1) // 2
         layer = layer.changed(padding=max(layer.padding + growth, 0))
     if layer.units != own.units:
-        for i in filter(None, makers(old, b)):
-            layers[i - 1] = layers[i - 1].with_units(layer.units)
+        layers = widened(old, b, layer.units)
     layers[b - 1] = layer
     return architecture_with(project, layers)
+
+
+def stepped(architecture: Architecture, b: int, name: str, value: int, by: int) -> int:
+    """The next value up or down of this setting of layer b, at which all heads get equal shares."""
+    layer, width = architecture.layers[b - 1], architecture.output_shapes[b][-1]
+    if by and isinstance(layer, Attention):
+        values = range(value + by, width + 1 if by > 0 else 0, by)
+        return next((heads for heads in values if width % heads == 0), value + by)
+    return value + by * (width_step(architecture, b) if name == layer.width_field else 1)
 
 
 def _kernel_rows(old: int, new: int, channels: int) -> Indices:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnviz.document.project import Project
-from nnviz.document.surgery.learned import Learned, architecture_with, order_with, rebuilt
+from nnviz.document.surgery.learned import Learned, architecture_with, fresh, order_with, rebuilt
 from nnviz.document.surgery.spans import inserted, is_source, reordered
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.add import Add
+from nnviz.engine.layers.attention import Attention
 from nnviz.errors import InputError
 
 
@@ -27,6 +28,8 @@ def with_skip(project: Project, source: int, target: int) -> Architecture:
     old = project.architecture
     if not 0 <= source < target:
         raise InputError("A skip goes from one layer to a later one.")
+    if old.reads_sequences and not source:
+        raise InputError("A skip carries vectors, so it starts at the embedding or further right.")
     if target >= old.depth:
         raise InputError("A skip ends at a hidden layer, and not at the output.")
     if {(source, target), (source, target + 1)} & set(old.skips):
@@ -42,8 +45,15 @@ def with_skip(project: Project, source: int, target: int) -> Architecture:
 
 
 def silent(project: Project, new: Architecture, b: int) -> Learned:
-    """Weights of 0 for layer b, with which it adds nothing until it has learned to."""
-    return Learned(np.zeros(new.shapes[b - 1], project.network.theta.dtype))
+    """Weights of 0 for layer b, with which it adds nothing until it has learned to.
+
+    Attention gets them only in its output's projection. With values of 0 too, it could never learn.
+    """
+    if not isinstance(new.layers[b - 1], Attention):
+        return Learned(np.zeros(new.shapes[b - 1], project.network.theta.dtype))
+    own = fresh(project, new, b)
+    own.W[:, -new.output_shapes[b][-1] :] = 0
+    return own
 
 
 def without_skip(project: Project, b: int) -> Project:

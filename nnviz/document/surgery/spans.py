@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers import AnyLayer
+from nnviz.engine.layers.context import Context
 from nnviz.errors import InputError
 
 
@@ -65,7 +66,7 @@ def sharing(architecture: Architecture, b: int) -> list[int]:
     """
     shapes, groups = architecture.output_shapes, [0]
     for i, layer in enumerate(architecture.layers, 1):
-        groups.append(i if layer.mixes else groups[-1])
+        groups.append(i if layer.mixes or isinstance(layer, Context) else groups[-1])
         skip = architecture.shortcuts.get(i)
         if skip and not skip.projects and shapes[skip.source][-1] == shapes[i][-1]:
             groups = [groups[skip.source] if each == groups[i] else each for each in groups]

@@ -9,7 +9,8 @@ from nnviz.data.dataset import Dataset, Split
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.document.project import Project, inputs_for
-from nnviz.document.surgery.learned import NEW, Learned, named, rebuilt
+from nnviz.document.surgery.channels import followed, widened, width_step
+from nnviz.document.surgery.learned import NEW, Learned, first, named, rebuilt
 from nnviz.document.surgery.spans import makers, sharing
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
@@ -33,15 +34,20 @@ def unit_of(architecture: Architecture, layer: int) -> tuple[str, int]:
 
 
 def add_neuron(project: Project, layer: int) -> Project:
-    return set_width(project, layer, unit_of(project.architecture, layer)[1] + 1)
+    """Or as many as give each head of attention one more."""
+    width = unit_of(project.architecture, layer)[1]
+    return set_width(project, layer, width + width_step(project.architecture, layer))
 
 
 def remove_neuron(project: Project, layer: int, index: int) -> Project:
+    """The last ones go with it, as far as the heads of attention need that."""
     _check_resizable(project, layer)
     noun, width = unit_of(project.architecture, layer)
-    if width == 1:
-        raise InputError(f"A layer needs at least one {noun}.")
-    return _resized(project, layer, np.delete(np.arange(width), index - 1))
+    if width == (step := width_step(project.architecture, layer)):
+        raise InputError(
+            f"A layer needs at least one {noun}{' for each head' if step > 1 else ''}."
+        )
+    return _resized(project, layer, np.delete(np.arange(width), index - 1)[: width - step])
 
 
 def set_width(project: Project, layer: int, width: int) -> Project:
@@ -61,11 +67,6 @@ def set_degree(project: Project, degree: int) -> Project:
     preprocessing = Preprocessing.fit(data, old.scales, degree)
     order = first(feature_count(data.inputs, degree), of=project.architecture.widths[0])
     return _with_neurons(project, 0, order, preprocessing=preprocessing)
-
-
-def first(count: int, of: int) -> Indices:
-    """The first so many of the old neurons, and new ones where those run out."""
-    return np.where(np.arange(count) < of, np.arange(count), NEW)
 
 
 def regroup(
@@ -111,6 +112,10 @@ def _check_resizable(project: Project, layer: int) -> None:
         raise InputError(f"{label} passes on the {noun}s of layer {source}. Change them there.")
     if source == 0 and project.preprocessing.degree > 1:
         raise InputError("The polynomial features set this width. Change their degree instead.")
+    if architecture.reads_sequences:
+        raise InputError(
+            "The characters of the text set this width. Change a hidden layer instead."
+        )
     what = counted(architecture.widths[source], "output" if source else "input")
     hint = "Only hidden layers can grow or shrink"
     if not architecture.mixing[:-1]:
@@ -129,15 +134,20 @@ def _resized(project: Project, layer: int, order: Indices) -> Project:
 
 
 def _with_neurons(project: Project, layer: int, order: Indices, **changes: Any) -> Project:
-    old, layers = project.architecture, list(project.architecture.layers)
-    together = [b for b in makers(old, layer) if b]
-    for b in together:
-        layers[b - 1] = layers[b - 1].with_units(len(order))
+    old = project.architecture
+    together, layers = [b for b in makers(old, layer) if b], widened(old, layer, len(order))
     degree = changes.get("preprocessing", project.preprocessing).degree
     inputs = inputs_for(changes.get("data", project.data), degree, layers)
     architecture = Architecture(inputs, layers, old.softmax)
 
     def carry(learned: list[Learned]) -> Sequence[Learned]:
+        if old.reads_sequences:
+            changes = {
+                b: (order if b in together else first(now.units, of=was.units), was.units)
+                for b, (was, now) in enumerate(zip(old.layers, layers, strict=True), 1)
+                if was != now
+            }
+            return followed(project, learned, architecture, changes)
         width = old.output_shapes[layer][-1] if layer else old.widths[0]
         regroup(learned, project, old, architecture, layer, order, width)
         return learned

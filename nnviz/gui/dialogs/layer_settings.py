@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QPushButton, QWid
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.document import surgery
-from nnviz.document.surgery.settings import with_changed_layer
+from nnviz.document.surgery.settings import stepped, with_changed_layer
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import shape_text
 from nnviz.engine.layers import KINDS, AnyLayer
@@ -28,9 +28,14 @@ WIDTH = 220
 class NumberField(QLineEdit):
     """A number is typed, or stepped with the buttons beside it or the keys Up and Down."""
 
-    def __init__(self, field: Field[Any], entered: Callable[[Callable[[], float]], object]) -> None:
+    def __init__(
+        self,
+        field: Field[Any],
+        entered: Callable[[Callable[[], float]], object],
+        stepped: Callable[[int, int], int],
+    ) -> None:
         super().__init__()
-        self._name, self._entered = field.name, entered
+        self._name, self._entered, self._stepped = field.name, entered, stepped
         self._is_whole = field.type is not float
         named(self, field.name.capitalize(), field.metadata["about"])
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -54,7 +59,7 @@ class NumberField(QLineEdit):
     def _step(self, by: int) -> None:
         def value() -> float:
             if self._is_whole:
-                return read_whole_number(self.text(), f"The {self._name}") + by
+                return self._stepped(read_whole_number(self.text(), f"The {self._name}"), by)
             return round(read_number(self.text(), f"The {self._name}") + by / 10, 12)
 
         self.setModified(False)
@@ -67,7 +72,7 @@ class LayerSettings(View):
         make_popup(self, parent)
         self.setAccessibleName(f"Settings of layer {b}")
         self._b, self._layer = b, self.workspace.project.architecture.layers[b - 1]
-        self._kinds = [kind for kind in KINDS.values() if _names(kind) == _names(self._layer)]
+        self._kinds = [kind for kind in KINDS.values() if _role(kind) == _role(self._layer)]
         """Kinds with the same settings can stand in for each other, as the two poolings do."""
         self.numbers: dict[str, NumberField] = {}
         self.title, self.result = label("", "title"), label("", "remark")
@@ -86,7 +91,8 @@ class LayerSettings(View):
         form.addRow(self.title)
         for field in fields(self._layer):
             if field.name != "activation":
-                box = self.numbers[field.name] = NumberField(field, partial(self._set, field.name))
+                entered, step = partial(self._set, field.name), partial(self._stepped, field.name)
+                box = self.numbers[field.name] = NumberField(field, entered, step)
                 form.addRow(box.accessibleName(), row(None, box.fewer, box, box.more, spacing=3))
         form.addRow("Kind", self.kind)
         form.addRow("Activation", self.activation)
@@ -133,6 +139,9 @@ class LayerSettings(View):
         self.kind.offer([(kind, kind.label) for kind in self._kinds], type(layer))
         self.activation.offer([(k, v.label) for k, v in ACTIVATIONS.items()], layer.activation)
 
+    def _stepped(self, name: str, value: int, by: int) -> int:
+        return stepped(self.workspace.project.architecture, self._b, name, value, by)
+
     def _set(self, name: str, value: Callable[[], object]) -> None:
         self._try(name, lambda: self._layer.changed(**{name: value()}))
 
@@ -155,6 +164,10 @@ class LayerSettings(View):
             self.reason.hide()
         if name in self.numbers:
             self.numbers[name].selectAll()
+
+
+def _role(kind: Any) -> object:
+    return _names(kind), kind.embeds, kind.needs_sequence, kind.slides
 
 
 def _names(kind: Any) -> list[str]:
