@@ -188,6 +188,11 @@ def set_data(project: Project, data: Dataset) -> Project:
     kept = {name: getattr(settings, name) for name in ("optimizer", "seed", "hide_test")}
     if project.data.validation and not (data.validation or data.is_typed):
         data = with_validation(data, float(f"{project.data.validation_share:.2g}"))
+    if data.input.is_text != project.data.input.is_text:
+        new = Project.create(data, **kept)
+        return replace(new, experiments=project.experiments, given_to=project.given_to).noting(
+            "Text needs other layers than numbers and pictures do, so this is a new network."
+        )
     hidden, reasons = _readable(old, data)
     while True:
         try:

@@ -25,7 +25,7 @@ def width_step(architecture: Architecture, b: int) -> int:
 
 
 def widened(architecture: Architecture, b: int, width: int) -> list[AnyLayer]:
-    """The layers that are added to layer b get its width, and Transformer blocks keep their form."""
+    """All that is added to layer b gets its width, and Transformer blocks keep their form."""
     if width % (step := width_step(architecture, b)):
         below = max(width // step, 1) * step
         raise InputError(

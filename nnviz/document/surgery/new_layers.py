@@ -62,7 +62,7 @@ def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
     if old.reads_sequences:
         return with_text_layer(project, position, new, gap)
     if new.needs_sequence or new.embeds:
-        raise InputError(f"{new.label} is for text. Drag the Names data onto the canvas first.")
+        raise InputError(f"{new.label} is for text, such as the Names data.")
     for layer in _suited(new, gap, old, position):
         layers, takes_over = list(old.layers), takes_activation(old.layers, position, layer)
         if takes_over:

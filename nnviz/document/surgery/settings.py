@@ -81,7 +81,7 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
     new = rebuilt(project, architecture, carry)
     if isinstance(layer, Attention) and new.checkpoint.step and not new.note:
         return new.noting(
-            "The heads share the same weights in another way, so train a little more."
+            "The heads now divide the weights differently, so train some more."
         )
     return new
 

@@ -22,7 +22,7 @@ from nnviz.errors import InputError
 
 
 def usual_text_position(architecture: Architecture, kind: type[AnyLayer]) -> int:
-    """What looks at other positions goes behind the embedding and the blocks; the rest goes last."""
+    """Attention and a context go behind the embedding and the blocks. Most others go last."""
     if kind is Position:
         return 2
     if kind not in (Attention, Context):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import prod
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QAction
@@ -52,6 +53,8 @@ class CanvasActions:
         self.freeze = self.add("Freeze up to this layer, or unfreeze", self._freeze, "F")
         self.inserts: dict[Piece, QAction] = {}
         for name, tile in TILES.items():
+            if name in KINDS and KINDS[name].embeds:
+                continue
             piece, keys = pieces.layer_piece(name), [tile.key]
             what = (KINDS.get(name) or READY_BLOCKS[name]).label.lower()
             if name == Layer.name:
@@ -80,10 +83,8 @@ class CanvasActions:
     def for_selection(self) -> list[QAction]:
         project = self._workspace.project
         layers = project.architecture.layers
-        has_maps = bool(project.data.input.image_shape)
-        inserts = [
-            action for piece, action in self.inserts.items() if has_maps or not piece.needs_pictures
-        ]
+        inserts = [action for piece, action in self.inserts.items() if piece.suits(project.data)]
+        ends = [] if project.data.input.is_text else [self.softmax, self.stage]
         match self._workspace.selected:
             case Weight():
                 return [self.type, self.delete, self.copy, self.paste]
@@ -106,12 +107,12 @@ class CanvasActions:
                     **dict.fromkeys(inserts, True),
                     self.left: hidden and b > 1,
                     self.right: hidden and b < project.architecture.depth - 1,
-                    self.softmax: b == project.architecture.depth,
-                    self.stage: b == 0,
+                    self.softmax: b == project.architecture.depth and bool(ends),
+                    self.stage: b == 0 and bool(ends),
                     self.freeze: hidden,
                 }
                 return [action for action, applies in offered.items() if applies]
-        return [*inserts, self.softmax, self.stage]
+        return [*inserts, *ends]
 
     def grow(self, by: int) -> None:
         """For a selected weight, this nudges the weight."""
@@ -140,7 +141,7 @@ class CanvasActions:
             width = read_whole_number(text, "A layer's width")
             workspace.apply(f"Set the width of layer {b}", surgery.set_width, b, width)
 
-        width = workspace.project.architecture.widths[b]
+        width = prod(workspace.project.architecture.output_shapes[b].row)
         InlineEditor(view, self._head(b), str(width), commit, workspace)
 
     def choose_activation(self) -> None:
@@ -160,6 +161,9 @@ class CanvasActions:
     def choose_stage(self) -> None:
         workspace, menu = self._workspace, passing_menu(self._view)
         data, preprocessing = workspace.project.data, workspace.project.preprocessing
+        if data.input.is_text:
+            workspace.refuse("Polynomial features and scaling are for numbers, and not for text.")
+            return
         for degree in range(1, max(LISTED_DEGREES, preprocessing.degree + 1) + 1):
             count = feature_count(data.inputs, degree) + 1
             text = f"Degree {degree}: {count:,} features with the constant"

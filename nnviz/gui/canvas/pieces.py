@@ -43,9 +43,25 @@ class Piece(NamedTuple):
     name: str = ""
     """Of the activation, the data set, a ready block, or the kind of a layer that isn't dense."""
 
-    @property
-    def needs_pictures(self) -> bool:
-        return self.kind == "layer" and self.name in KINDS and KINDS[self.name].slides
+    def suits(self, data: Dataset) -> bool:
+        """Whether it is offered for this data. A network for text always has its embedding."""
+        is_text = data.input.is_text
+        match self.kind:
+            case "features":
+                return data.input.takes_preprocessing
+            case "softmax":
+                return data.outputs > 1 and not is_text
+            case "layer" if self.name in READY_BLOCKS:
+                return is_text or not READY_BLOCKS[self.name].needs_sequence
+            case "layer":
+                kind = KINDS[self.name or Layer.name]
+                if kind.slides or kind.embeds:
+                    return kind.slides and bool(data.input.image_shape)
+                return not (kind.needs_whole_batch if is_text else kind.needs_sequence)
+            case "data":  # Names stands for all text, whose other sets take the pictures' place.
+                own = DATA_SETS[self.name].input
+                return not own.image_shape if is_text else not own.is_text or self.name == "names"
+        return True
 
 
 def layer_piece(name: str) -> Piece:
@@ -169,9 +185,11 @@ def _new_layer(kind: str, b: int, project: Project) -> _Plan:
         label = f"Insert a new layer {b}"
     elif layer.span:
         label = skip_label(outcome.shortcuts[b].source, b - 1)
+    elif outcome.depth > project.architecture.depth + 1:
+        label += ", with a skip over it"
     elif layer.slides:
         label += f", giving {shape_text(outcome.output_shapes[b])}"
-    elif layer.activation != "identity":
+    elif layer.normalizes and layer.activation != "identity":
         label += f", before the {ACTIVATIONS[layer.activation].label}"
     return _Plan(label, lambda p: surgery.insert_layer(p, b, kind), outcome)
 

@@ -39,7 +39,7 @@ class Tile(QAbstractButton):
         self.setMaximumHeight(self._tallest)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(40, 48 if self.piece.kind == "data" else 35)
+        return QSize(32, 48 if self.piece.kind == "data" else 35)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -62,7 +62,7 @@ class Tile(QAbstractButton):
             inside = art.adjusted(4, 4, -4, -4) if is_data else art.adjusted(6, 5, -6, -2)
             draw_piece(painter, self.piece, inside)
             caption = QRectF(-4, art.bottom() + (2 if is_data else -2), width + 8, CAPTION)
-            size = 11 if width > 56 or len(self.text()) < 8 else 10
+            size = next((n for n in (11, 10) if typeset.line_width(self.text(), n) < width), 9)
             typeset.write(painter, self.text(), caption, size)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -90,10 +90,11 @@ def _building_tiles() -> list[list[Tile]]:
     """By rows. With pictures, those that slide over one show in place of Poly."""
     neuron = "A weighted sum, then an activation.\nDrag onto a hidden layer."
     poly = "Products and powers of the inputs, a degree higher.\nDrag onto the input."
-    rows: list[list[Tile]] = [[Tile(Piece("neuron"), "Neuron", neuron)], [], []]
+    rows: list[list[Tile]] = [[Tile(Piece("neuron"), "Neuron", neuron)], [], [], []]
     for name, tile in TILES.items():
         piece, kind = pieces.layer_piece(name), KINDS.get(name, Add)  # Blocks stand by the skip.
-        line = rows[0 if kind.mixes else 1 if kind.slides or kind is Add else 2]
+        others = 1 if kind.needs_sequence else 2 if kind.slides or kind is Add else 3
+        line = rows[0 if kind.mixes else others]
         line.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag into a gap."))
     rows[0].append(Tile(POLY, "Poly", poly))
     return rows
@@ -110,6 +111,7 @@ class Palette(Card):
         self.body.addWidget(label("Drag onto the canvas", "remark"))
         self._rows = [self._add_row(line) for line in _building_tiles()]
         self._behind: set[Piece] = set()
+        self._shared: list[tuple[Piece, Piece, QAbstractButton]] = []
         for name, tile in TILES.items():
             if tile.behind:
                 self._share_place(Piece("layer", tile.behind), Piece("layer", name))
@@ -128,28 +130,33 @@ class Palette(Card):
             Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the canvas.")
             for name, each in DATA_SETS.items()
         ]
-        self._add_rows(data_sets)
+        for line in data_sets[:4], data_sets[4:7], data_sets[7:]:
+            self._add_row(line)
         self.body.addStretch()
         self.lessons = button("Lessons", desk.tutor.show_list, "Short lessons, hands on (F1)")
-        tip = "Or drop a table or a folder of pictures on the window"
+        tip = "Or drop a table, a text or a folder of pictures on the window"
         own = button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip)
         self.body.add(self.lessons, own)
 
     def refresh(self) -> None:
         self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
         data = self.workspace.project.data
-        if self.shown.differs("tiles", bool(data.input.image_shape), data.outputs > 1):
-            self._show_tiles(bool(data.input.image_shape))
-            self.tiles[Piece("softmax")].setVisible(data.outputs > 1)
+        if self.shown.differs("tiles", data.input, data.outputs > 1):
+            self._show_tiles()
         if self.shown.differs("data", data.name):
             for piece, tile in self.tiles.items():
                 tile.in_use = piece == Piece("data", data.name)
                 tile.update()
 
-    def _show_tiles(self, has_pictures: bool) -> None:
+    def _show_tiles(self) -> None:
+        data = self.workspace.project.data
+        hidden = {piece for piece in self.tiles if not piece.suits(data)}
+        for own, other, switch in self._shared:
+            switch.setVisible(other.suits(data))
+            if own in self._behind and other.suits(data):
+                hidden.add(own)
         for piece, tile in self.tiles.items():
-            suits = has_pictures if piece.needs_pictures else piece != POLY or not has_pictures
-            tile.setVisible(suits and piece not in self._behind)
+            tile.setVisible(piece not in hidden)
         for line in self._rows:
             self.body.setStretchFactor(line, 0 if line.isEmpty() else TALLEST)
 
@@ -159,11 +166,11 @@ class Palette(Card):
 
         def swap() -> None:
             self._behind ^= {front, back}
-            for piece in (front, back):
-                self.tiles[piece].setVisible(piece not in self._behind)
+            self._show_tiles()
 
         for own, other in (front, back), (back, front):
             switch = button("›", swap, f"Show {self.tiles[other].text()} here", "corner")
+            self._shared.append((own, other, switch))
             corner = QHBoxLayout(self.tiles[own])
             corner.setContentsMargins(2, 2, 2, 2)
             corner.addWidget(switch, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
