@@ -44,9 +44,7 @@ def _residual(shape: Shape, activation: str) -> list[AnyLayer]:
 
 def _transformer(shape: Shape, activation: str) -> list[AnyLayer]:
     if not isinstance(shape, Positions):
-        raise InputError(
-            "A Transformer block is for text, such as the Names data."
-        )
+        raise InputError("A Transformer block is for text, such as the Names data.")
     return transformer_block(shape[-1], next(n for n in (4, 3, 2, 1) if shape[-1] % n == 0))
 
 

@@ -80,9 +80,7 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
 
     new = rebuilt(project, architecture, carry)
     if isinstance(layer, Attention) and new.checkpoint.step and not new.note:
-        return new.noting(
-            "The heads now divide the weights differently, so train some more."
-        )
+        return new.noting("The heads now divide the weights differently, so train some more.")
     return new
 
 

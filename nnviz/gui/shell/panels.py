@@ -29,6 +29,7 @@ from nnviz.gui.panels.results.residuals import ResidualsPanel
 from nnviz.gui.panels.results.score import ScorePanel
 from nnviz.gui.panels.results.threshold import ThresholdPanel
 from nnviz.gui.panels.sheet import SheetPanel
+from nnviz.gui.panels.space.embeddings import EmbeddingsPanel
 from nnviz.gui.panels.space.panel import SpacePanel
 from nnviz.gui.panels.steps import StepsPanel
 from nnviz.gui.panels.weights.panel import WeightsPanel
@@ -66,6 +67,7 @@ PANELS: tuple[type[Panel], ...] = (
     SheetPanel,
     StepsPanel,
     SpacePanel,
+    EmbeddingsPanel,
     SetupPanel,
     RunsPanel,
     CurvesPanel,

@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from nnviz.data.inputs import Text
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.analysis.mistakes import Mistakes
+from nnviz.explain.analysis.text_mistakes import TextMistakes
 from nnviz.gui.panels.results.mistakes_list import MistakesList
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
@@ -33,7 +35,8 @@ class MistakesPanel(Panel):
         # Scores with equal figures count as equal, whichever points they get wrong.
         if self.shown.differs("mistakes", scores, id(scores), origin, cell, results.threshold):
             score = results.score
-            mistakes = Mistakes.of(score, origin, cell) if score else None
+            kind = TextMistakes if score and score.data.input.is_text else Mistakes
+            mistakes = kind.of(score, origin, cell) if score else None
             self.list.show_mistakes(mistakes)
             self.summary.setText(self._summary(mistakes))
             self.all.setVisible(cell is not None)
@@ -47,7 +50,12 @@ class MistakesPanel(Panel):
         if mistakes is None:
             return "No data yet" if data.is_stand_in else "Measuring…"
         click = " Click one to follow it." if mistakes else ""
-        if not data.classes:
+        if isinstance(data.input, Text):
+            if not data.input.has_answers:
+                return f"{results.points_text}, the most surprising first.{click}"
+            if mistakes:
+                return f"{len(mistakes):,} wrong in {results.points_text}, the worst first.{click}"
+        elif not data.classes:
             return f"{results.points_text}, the largest error first.{click}"
         if results.cell:
             right, given = (data.classes[each] for each in results.cell)

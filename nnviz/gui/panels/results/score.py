@@ -1,4 +1,4 @@
-"""The accuracy or the RMSE, beside that of always giving the same answer."""
+"""The accuracy, the RMSE or a text's loss, beside that of ignoring the inputs."""
 
 from math import isfinite
 
@@ -7,10 +7,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from nnviz.data.dataset import NAMES, Dataset
-from nnviz.document.baselines import mean_recalls
+from nnviz.data.inputs import Text
+from nnviz.document.baselines import baseline_answer, mean_recalls
 from nnviz.document.evaluation import Score
 from nnviz.explain.analysis.listings import Listing
-from nnviz.explain.numbers import target_text
+from nnviz.explain.numbers import number_text, target_text
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme, typeset
@@ -22,6 +23,7 @@ from nnviz.gui.widgets.plots import Surface
 
 NO_DATA = "This network came without data. Open a table or a folder of pictures to score it."
 LINE = 20
+LOSS = "loss per character"
 
 
 class Bars(Surface):
@@ -80,7 +82,7 @@ class ScorePanel(Panel):
             return
         self.bars.rows = _bars(score) if score else []
         self.bars.viewport().update()
-        self.figure.setText(_text(score.quality, data) if score else "–")
+        self.figure.setText(_text(_figures(score)[0], data) if score else "–")
         about = filter(None, [_measure(data), results.threshold_text, "on", results.points_text])
         self.about.setText("" if data.is_stand_in else " ".join(about))
         self.verdict.setText(
@@ -91,26 +93,44 @@ class ScorePanel(Panel):
         results = self.desk.results
         if not (score := results.score):
             return None
-        figures = ("network", score.quality), (_baseline(score.data), score.baseline)
+        figures = zip(("network", _baseline(score.data)), _figures(score), strict=True)
         rows = [(name, results.origin, score.points, figure) for name, figure in figures]
         return Listing(["answers", "set", "points", _measure(score.data)], rows)
 
 
 def _measure(data: Dataset) -> str:
+    """Many characters can follow in a text, so its accuracy says little, unless it has answers."""
+    if isinstance(data.input, Text):
+        return "whole answers right" if data.input.has_answers else LOSS
     return "accuracy" if data.classes else "RMSE"
 
 
+def _is_share(data: Dataset) -> bool:
+    return data.target.measure == "accuracy" and _measure(data) != LOSS
+
+
+def _figures(score: Score) -> tuple[float, float]:
+    """The network's and the baseline's."""
+    if _measure(score.data) == LOSS and score.baseline_loss is not None:
+        return score.loss, score.baseline_loss
+    return score.quality, score.baseline
+
+
 def _text(figure: float, data: Dataset) -> str:
-    return f"{figure:.1%}" if data.classes else target_text(figure, data)
+    if _measure(data) == LOSS:
+        return number_text(figure, 3)
+    return f"{figure:.1%}" if _is_share(data) else target_text(figure, data)
 
 
 def _baseline(data: Dataset) -> str:
-    return f"Always “{data.classes[int(data.usual_answer)]}”" if data.classes else "Always the mean"
+    if _measure(data) == LOSS:
+        return "Counting letters"
+    return f"Always {baseline_answer(data)}" if _is_share(data) else "Always the mean"
 
 
 def _bars(score: Score) -> list[tuple[str, float, str]]:
-    data, figures = score.data, (score.quality, score.baseline)
-    whole = 1 if data.classes else max(filter(isfinite, figures), default=0) or 1
+    data, figures = score.data, _figures(score)
+    whole = 1 if _is_share(data) else max(filter(isfinite, figures), default=0) or 1
     return [
         (name, figure / whole if isfinite(figure) else 1, _text(figure, data))
         for name, figure in zip(("This network", _baseline(data)), figures, strict=True)
@@ -118,6 +138,12 @@ def _bars(score: Score) -> list[tuple[str, float, str]]:
 
 
 def _verdict(score: Score, is_balanced: bool) -> str:
+    if _measure(score.data) == LOSS:
+        own, other = _figures(score)
+        how = "beats" if own < other else "does not beat"
+        return (
+            f"It {how} this baseline.\nIt gets {score.accuracy:.1%} of the next characters right."
+        )
     if score.baseline_rmse == 0:
         return "These points all have the same target, so the baseline makes no error."
     if score.accuracy is None:

@@ -62,6 +62,10 @@ class SpacePanel(Panel):
         self.plot.pressed.connect(self._press)
         self.plot.dragged.connect(self._decode)
 
+    @staticmethod
+    def is_wanted(desk: Desk) -> bool:
+        return not desk.workspace.project.data.input.is_text
+
     @property
     def position(self) -> float:
         """Whole at each stage."""
@@ -70,6 +74,8 @@ class SpacePanel(Panel):
 
     def refresh(self) -> None:
         workspace, project = self.workspace, self.workspace.project
+        if not self.is_wanted(self.desk):
+            return
         running = workspace.player.is_running
         if self._whole.is_due(project.network, subject(project), running):
             self._renew(project, running)

@@ -47,6 +47,10 @@ class FoolPanel(FigurePanel):
         fix_size(self.amount, 44, 24)
         self.body.add(row(caption, (self.slider, 1), self.amount))
 
+    @staticmethod
+    def is_wanted(desk: Desk) -> bool:
+        return not desk.workspace.project.data.input.is_text
+
     @property
     def share(self) -> float:
         """The first steps are small, since a photo's answer may flip at less than 1%."""
@@ -55,6 +59,8 @@ class FoolPanel(FigurePanel):
     def refresh(self) -> None:
         workspace = self.workspace
         project, probe = workspace.project, workspace.probe
+        if not self.is_wanted(self.desk):
+            return
         self.amount.setText(_percent(self.share))
         if probe is None:
             self.ask_for_a_point()

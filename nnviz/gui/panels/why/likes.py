@@ -13,6 +13,7 @@ from nnviz.explain.probe import Probe
 from nnviz.gui.panels.why import captions
 from nnviz.gui.panels.why.figure import Column, Tile
 from nnviz.gui.panels.why.figure_panel import Drawn, FigurePanel
+from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.panel import Place, Side
 
@@ -25,7 +26,13 @@ class LikesPanel(FigurePanel):
     name = "What a neuron likes"
     places = (Place(Mode.WHY, Side.RIGHT, 9),)
 
+    @staticmethod
+    def is_wanted(desk: Desk) -> bool:
+        return not desk.workspace.project.data.input.is_text
+
     def refresh(self) -> None:
+        if not self.is_wanted(self.desk):
+            return
         workspace, project = self.workspace, self.workspace.project
         part = _owner(workspace.selected, project.architecture)
         self.title.setText(f"What {_name(part, project) if part else 'a neuron'} likes")

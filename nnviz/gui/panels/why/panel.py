@@ -20,6 +20,10 @@ from nnviz.gui.widgets.scale import Scale
 
 GALLERIES = {"Nearest pictures": maps.neighbors, "Distortions": maps.distortions}
 NEAREST, DISTORTIONS = GALLERIES
+NOT_FOR_TEXT = (
+    "A character can't change a little, as a pixel can,\n"
+    "so for text, see Write and Attention on the Train tab."
+)
 
 
 class WhyPanel(FigurePanel):
@@ -64,6 +68,14 @@ class WhyPanel(FigurePanel):
         workspace = self.workspace
         project, probe, is_whole = workspace.project, workspace.probe, workspace.mode is Mode.WHY
         data = project.data
+        if self.shown.differs("text", data.input.is_text):
+            self.choice.setVisible(not data.input.is_text)
+            self.shown.differs("controls")
+        if data.input.is_text:
+            for each in (self.about, self.footer, self.sentence):
+                each.hide()
+            self.ask_for(NOT_FOR_TEXT)
+            return
         was, self._before = self._before, project
         if project.settings.augment and not was.settings.augment and data is was.data:
             self.choice.value = DISTORTIONS  # Switching augmentation on shows what it does.
