@@ -1,7 +1,7 @@
 import pytest
 
 from nnviz import AvgPool, BatchNorm, Conv, Dropout, InputError, Layer, MaxPool
-from nnviz.document.layer_text import layer_text, read_layers
+from nnviz.document.layer_text import layer_text, layers_text, read_layers
 
 WRITTEN = {
     "200:relu": Layer(200, "relu"),
@@ -53,3 +53,13 @@ def test_case_spaces_hyphens_and_the_order_of_named_settings_do_not_matter():
 def test_what_is_no_layer_is_refused_with_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         read_layers(text)
+
+
+def test_a_transformer_block_is_seven_layers_at_the_width_that_it_reads():
+    long = "embed:6,context:2,layernorm,attention:4,add:2,layernorm,48:relu,12:identity,add:3"
+    assert read_layers("embed:6,context:2, Transformer : 4") == read_layers(long)
+    assert layers_text(read_layers(long)) == "embed:6,context:2,transformer:4"
+    other = long.replace("48:relu", "40:relu")
+    assert layers_text(read_layers(other)) == other
+    with pytest.raises(InputError, match="an embedding must come before it"):
+        read_layers("transformer:4")
