@@ -47,7 +47,7 @@ class Score:
     rows: Indices = field(repr=False, compare=False)
     """The points that were measured."""
     predicted: Indices = field(repr=False, compare=False)
-    """For classes, the one that each of those points is given."""
+    """For classes, the one that each of those points is given. For text, a token at each place."""
     outputs: Matrix = field(repr=False, compare=False)
     """f(x) for each of them, in the user's units. For pictures and text it has no columns."""
     errors: Vector = field(repr=False, compare=False)
@@ -236,15 +236,17 @@ class Evaluator:
         """Lines of one length go together, so that hardly any padding is worked out."""
         project, n, wanted = self._project, len(rows), split.y[rows]
         is_scored, losses, right = wanted >= 0, np.zeros(n), 0.0
+        likeliest = np.zeros_like(wanted)
         order = np.argsort(is_scored[:, ::-1].argmax(axis=1), kind="stable")
         at_once, terms = max(POSITIONS_AT_ONCE // target.length, 1), project.loss.terms
         for part, z, f, y in self._forward(network, split, rows[order], at_once, meanwhile):
             losses[order[part]] = terms(self._head, z, f, y).sum(axis=1)
             right += target.tally(f, y)[0]
+            likeliest[order[part], : y.shape[1]] = target.answered(f)
         counts = is_scored.sum(axis=1)
         loss, accuracy = float(losses.sum() / counts.sum()), right / target.tallied(wanted)
-        nothing = np.zeros(n, int), np.empty((n, 0))
-        return Score(loss, accuracy, None, rows, *nothing, losses / counts, project.data, split)
+        answers = likeliest, np.empty((n, 0))
+        return Score(loss, accuracy, None, rows, *answers, losses / counts, project.data, split)
 
     def _forward(
         self, network: Network, split: Split, rows: Indices, most: int, meanwhile: Breathe | None

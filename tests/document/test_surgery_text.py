@@ -66,7 +66,7 @@ def test_a_new_layer_leaves_the_function_unchanged_and_then_learns(old, name, ne
     later = nnviz.train(after, 6)
     assert loss(later) < loss(before)
     for W, start in zip(later.network.weights, after.network.weights, strict=True):
-        assert not W.size or (W != start).any(axis=0).mean() > 0.7
+        assert not W.size or (start != W).any(axis=0).mean() > 0.7
 
 
 def test_a_recurrent_layer_before_a_block_comes_with_a_skip():
@@ -159,7 +159,9 @@ def random_edit(project, chance):
             exact = kind in ("position", "attention", "dropout")
             return surgery.insert_layer(project, b, kind), exact
         case 2:
-            return surgery.insert_block(project, b, chance.choice(["transformer", "residual"])), True
+            return surgery.insert_block(
+                project, b, chance.choice(["transformer", "residual"])
+            ), True
         case 3:
             return surgery.remove_layer(project, b), False
         case 4:
@@ -170,7 +172,9 @@ def random_edit(project, chance):
             return surgery.remove_neuron(project, b, 1), False
         case 7:
             return surgery.add_skip(project, b, other), False
-    changes = {name: chance.randint(1, 4) for name in ("size", "heads", "span") if name in vars(layer)}
+    changes = {
+        name: chance.randint(1, 4) for name in ("size", "heads", "span") if name in vars(layer)
+    }
     return surgery.set_layer(project, b, layer.changed(**changes)), False
 
 

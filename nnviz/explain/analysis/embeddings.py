@@ -1,4 +1,4 @@
-"""The vectors of an embedding in a plane, where characters that are used alike come to lie close."""
+"""An embedding's vectors in a plane, where characters that are used alike come to lie close."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -16,7 +16,7 @@ GROUPS = ("vowels", "other letters", "digits", "signs")
 class EmbeddingPlane:
     W: Matrix
     points: Matrix
-    """For each token, its vector itself if that has two numbers, or else its principal components."""
+    """Each token's vector itself if that has two numbers, or else two principal components."""
     kept: float = 1.0
     """The share of the variance that lies in the plane."""
     components: Components | None = None
