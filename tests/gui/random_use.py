@@ -13,6 +13,7 @@ from nnviz.course.reading import read_assignment
 from nnviz.document import storage
 from nnviz.document.examples import EXAMPLES
 from nnviz.document.experiments.design import Design
+from nnviz.document.layer_text import read_layers
 from nnviz.exports.formats import FORMATS, Style
 from nnviz.gui.dialogs.layer_settings import LayerSettings
 from nnviz.gui.dialogs.marks import Marks
@@ -24,12 +25,18 @@ from tests.small_pictures import fresh_with
 KEYS = (
     "Space Space . ] [ Ctrl+R Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+T Ctrl+1 Ctrl+5 Ctrl+6 Ctrl+7 Left Right "
     "Up Down + - Del L S Return Ctrl+Left Ctrl+Right Ctrl+C Ctrl+V PgDown PgDown PgUp Ctrl+= "
-    "Ctrl+0 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+8 Esc C X V D B M"
+    "Ctrl+0 Ctrl+2 Ctrl+3 Ctrl+4 Ctrl+8 Esc C X V D B M T H W O U K N"
 )
 PICTURES = (
     ("conv:3:3:relu,maxpool:2,conv:4:2:tanh,dropout:0.2,5:relu", (12, 12)),
     ("conv:2:3:identity:padding=1,batchnorm:relu,avgpool:2", (6, 9, 3)),
     ("none", (4, 4)),
+)
+LANGUAGE_MODELS = (
+    "embed:2",
+    "embed:4,context:3,8:tanh",
+    "embed:4,rnn:6",
+    "embed:8,position,transformer:2,layernorm",
 )
 
 
@@ -44,7 +51,7 @@ class RandomUse:
             self.press: 24, self.drop: 8, self.point: 4, self.drag: 6, self.choose: 3,
             self.rewind: 2, self.save: 1, self.reopen: 0.5, self.open_example: 1,
             self.compare: 0.5, self.enlarge: 0.3, self.begin_lesson: 0.3, self.paint_data: 0.2,
-            self.open_pictures: 1.5, self.set_layer: 4, self.click_tile: 3,
+            self.open_pictures: 1.5, self.open_text: 1.5, self.set_layer: 4, self.click_tile: 3,
             self.sweep: 0.5, self.import_model: 0.6, self.import_table: 0.5, self.work_on_task: 2,
             self.open_assignment: 0.4, self.mark: 0.2, self.export: 1, self.cancel: 0.4,
         }  # fmt: skip
@@ -103,6 +110,11 @@ class RandomUse:
 
     def open_pictures(self):
         project = fresh_with(*self._chance.choice(PICTURES))
+        self._user.workspace.open("Open", project)
+
+    def open_text(self):
+        data = nnviz.load_data("sort", size=100)
+        project = nnviz.Project.create(data, read_layers(self._chance.choice(LANGUAGE_MODELS)))
         self._user.workspace.open("Open", project)
 
     def point(self):

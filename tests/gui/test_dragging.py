@@ -25,11 +25,12 @@ def test_an_activation_dropped_on_a_layer_replaces_its_own(user):
     assert [layer.activation for layer in user.project.architecture.layers] == ["silu", "sigmoid"]
 
 
+NOT_TEXT = [name for name, each in DATA_SETS.items() if not each.input.is_text]
+
+
 @pytest.mark.parametrize(
     ("name", "inputs", "outputs"),
-    list(
-        zip(DATA_SETS, (2, 2, 2, 2, 1, 3, 4, 784, 784), (1, 1, 1, 3, 1, 1, 3, 10, 1), strict=True)
-    ),
+    list(zip(NOT_TEXT, (2, 2, 2, 2, 1, 3, 4, 784, 784), (1, 1, 1, 3, 1, 1, 3, 10, 1), strict=True)),
 )
 def test_a_data_set_dropped_on_the_input_keeps_the_hidden_layers_and_trains(
     user, name, inputs, outputs

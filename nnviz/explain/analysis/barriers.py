@@ -67,6 +67,8 @@ def across_a_swap(
         if project.settings.frozen:
             raise InputError("No hidden layer that learns has two neurons to swap. Unfreeze one.")
         bowl = " A single linear layer has one bowl, with no barrier anywhere."
+        if any(layer.looks_back for layer in architecture.layers):
+            raise InputError("Only a dense hidden layer has neurons to swap here. Add one.")
         if architecture.skips:
             raise InputError("No hidden layer has two neurons to swap that no skip touches.")
         raise InputError("No hidden layer has two neurons to swap." + bowl * is_linear)
@@ -105,6 +107,11 @@ def _meets_a_skip(architecture: Architecture, b: int) -> bool:
     return any(b <= end < architecture.reader(b) for skip in architecture.skips for end in skip)
 
 
+def _looks_back(architecture: Architecture, b: int) -> bool:
+    """Whether they go on to later positions, through weights that are laid out otherwise."""
+    return any(layer.looks_back for layer in architecture.layers[b - 1 : architecture.reader(b)])
+
+
 def _by_channel(architecture: Architecture, weights: Sequence[Matrix], b: int) -> list[Matrix]:
     """Views of all the weights that belong to a neuron or filter of layer b, which axis 1 counts.
 
@@ -124,7 +131,9 @@ def _halfway_losses(
     heights, pairs = {}, 0
     weights = architecture.matrices(network.theta.copy())
     free = [b for b in architecture.mixing[:-1] if b > project.settings.frozen]
-    layers = [b for b in free if not _meets_a_skip(architecture, b)]
+    layers = [
+        b for b in free if not (_meets_a_skip(architecture, b) or _looks_back(architecture, b))
+    ]
     for done, b in enumerate(layers):
         z, before, h = signals.z[b - 1], signals.a[b - 1], architecture.activations[b - 1]
         a, cut = before.copy(order="K"), architecture.last_cut(b)
@@ -150,7 +159,7 @@ def _halfway_losses(
                     W[:, [i, j]] = both
                 if penalty:  # Only its change counts, and only these two neurons' weights change.
                     own = np.array([np.r_[merged[0][1:, k], out_of[:, k].ravel()] for k in (i, j)])
-                    height += len(a) * (2 * penalty([own.mean(axis=0)]) - penalty([own]))
+                    height += loss.count * (2 * penalty([own.mean(axis=0)]) - penalty([own]))
                 heights[b, i, j] = float(np.nan_to_num(height))
     return heights, pairs
 

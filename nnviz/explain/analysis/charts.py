@@ -10,6 +10,7 @@ import numpy as np
 from nnviz.data.dataset import Origin
 from nnviz.document.evaluation import Scores, is_estimated
 from nnviz.document.project import Project
+from nnviz.document.surgery.samples import by_row
 from nnviz.document.timeline import unchanged_in
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
@@ -100,7 +101,10 @@ def activation_histograms(project: Project, notation: Notation) -> Chart:
     count = min(affordable_points(project, 16, 500), len(project.data.train))
     signals = respond(project, project.data.train.rows(slice(count)))[1]
     shown = _some(_activating(project.architecture))
-    layers = {formula(notation.vector(b)): signals.a[b - 1] for b in shown}
+    shapes = project.architecture.output_shapes
+    layers = {
+        formula(notation.vector(b)): by_row(project, signals.a[b - 1], shapes[b]) for b in shown
+    }
     return _histograms(f"activation, over {count} training points", layers)
 
 

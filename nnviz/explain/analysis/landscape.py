@@ -65,7 +65,8 @@ class SampledObjective:
         seconds = 4 * INSTANT if project.architecture.reads_pictures else INSTANT
         count = points_within(project.architecture, seconds, 1000, 64, 2 * NOTICEABLE)
         self.x, self.y = project.sample(count)
-        self.points = len(self.x)
+        self.points, self.count = len(self.x), project.loss.count(self.y)
+        """The count is that of the terms in the mean: the points, or a text's scored characters."""
         # In float32, the losses around a run that has exploded would all overflow alike.
         dtype = np.float64 if max(project.network.sizes) > 100 else project.network.theta.dtype
         frozen = project.network.statistics[: project.settings.frozen]
@@ -75,8 +76,8 @@ class SampledObjective:
         self._breathe()
         weights = self._architecture.matrices(theta)
         loss = self._summed(weights, self.x)
-        loss += self.points * self._penalty(self._architecture.penalized(weights))
-        return loss / self.points if loss < CEILING else CEILING
+        loss += self.count * self._penalty(self._architecture.penalized(weights))
+        return loss / self.count if loss < CEILING else CEILING
 
 
 def conditions(project: Project) -> str:

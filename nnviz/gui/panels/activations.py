@@ -1,7 +1,7 @@
 """Every neuron's activation for the input that is being followed."""
 
 from collections.abc import Sequence
-from math import ceil, sqrt
+from math import ceil, prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -137,6 +137,7 @@ class ActivationsPanel(Panel):
         self._ranges: list[Caption] = []
         self._numbers: list[int] = []
         """The b of each of `layers`."""
+        self._position = 0
         self.layers: list[Bars | Grid | Maps] = []
         self.marker = self.surface.marker(1.5)
         self.surface.resized.connect(self.refresh_if_visible)
@@ -147,6 +148,11 @@ class ActivationsPanel(Panel):
         workspace = self.workspace
         project, reading, lit = workspace.project, workspace.reading, workspace.lit
         followed = workspace.probe.title(project.data) if workspace.probe else "No input"
+        self._position = 0
+        if workspace.probe and project.data.input.is_text:
+            passage = workspace.probe.passage(project.data)
+            self._position = passage.chosen
+            followed = f"At position {passage.chosen + 1}: {passage.characters[passage.chosen]}"
         histograms = self.choice.value
         if self.shown.differs("kind", followed, histograms):
             self.choice.among({False: followed, True: "Histograms"})
@@ -161,7 +167,7 @@ class ActivationsPanel(Panel):
             return
         if self.shown.differs("layout", workspace.notation, self.surface.size(), chosen):
             self._lay_out(chosen)
-        if self.shown.differs("values", reading, *self.layers):
+        if self.shown.differs("values", reading, self._position, *self.layers):
             self._draw(reading.a if reading else [np.zeros(d) for d in project.architecture.widths])
         area = self._area_of(lit)
         self.marker.setVisible(area is not None)
@@ -184,16 +190,23 @@ class ActivationsPanel(Panel):
         layer = self.layers[self._numbers.index(part.layer)]
         if isinstance(part, Channel) and isinstance(layer, Maps):
             return layer.tiles.area_of(part.index - 1)
-        return layer.area_of(part.index - 1)
+        cells = self._cells(part.layer)
+        return layer.area_of(part.index - 1 - cells.start) if part.index - 1 in cells else None
+
+    def _cells(self, b: int) -> range:
+        """The values of a⁽ᵇ⁾ that are shown: all, or those at the chosen position of a text."""
+        count = prod(self.workspace.project.architecture.output_shapes[b].row)
+        return range(self._position * count, (self._position + 1) * count)
 
     def _draw(self, activations: Sequence[Vector]) -> None:
         notation = self.workspace.notation
         for i, (b, layer) in enumerate(zip(self._numbers, self.layers, strict=True)):
-            reach = round_up(max(float(np.abs(activations[b]).max()), 1))
+            values = activations[b][self._cells(b).start : self._cells(b).stop]
+            reach = round_up(max(float(np.abs(values).max()), 1))
             if isinstance(layer, Maps):  # It scales only the few that it shows.
-                layer.draw(activations[b], reach)
+                layer.draw(values, reach)
             else:
-                layer.draw(np.fmax(np.fmin(activations[b] / reach, 1), -1))
+                layer.draw(np.fmax(np.fmin(values / reach, 1), -1))
             if self._ranges:
                 self._ranges[i].saying((words(f"±{number_text(reach)}"),))
             elif self._names:
@@ -220,7 +233,7 @@ class ActivationsPanel(Panel):
         if is_crowded and len(chosen) > (most := max(surface.width() // narrowest, 2)):
             spaced = np.linspace(0, len(self._numbers) - 1, most).round().astype(int)
             self._numbers = [self._numbers[i] for i in spaced]
-        shapes = [architecture.output_shapes[b] for b in self._numbers]
+        shapes = [architecture.output_shapes[b].row for b in self._numbers]
         shares = [d if not more and d <= MOST_BARS else 2 * MOST_BARS for d, *more in shapes]
         if stacked:  # Each layer needs room for its name.
             shares = [2 * MOST_BARS] * len(shapes)
@@ -252,8 +265,7 @@ class ActivationsPanel(Panel):
             left += unit * (share + gap)
 
     def _neuron_at(self, point: QPointF) -> Neuron | None:
-        widths = self.workspace.project.architecture.widths
         for b, layer in zip(self._numbers, self.layers, strict=True):
-            if layer.area.contains(point) and 0 <= layer.index_at(point) < widths[b]:
-                return Neuron(b, layer.index_at(point) + 1)
+            if layer.area.contains(point) and 0 <= layer.index_at(point) < len(self._cells(b)):
+                return Neuron(b, self._cells(b)[layer.index_at(point)] + 1)
         return None
