@@ -59,7 +59,8 @@ def test_the_lines_of_a_context_and_of_attention_lead_only_from_earlier_position
         return meetings.shares(project.architecture, reading, b)
 
     assert np.flatnonzero(shares("mlp", 2)[4]).tolist() == [2, 3, 4]
-    assert not np.triu(weights := shares("transformer", 4), 1).any()
+    weights = shares("transformer", 4)
+    assert not np.triu(weights, 1).any()
     assert_allclose(weights.sum(axis=1), 1, rtol=1e-5)
 
 

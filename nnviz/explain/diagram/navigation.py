@@ -15,6 +15,7 @@ from nnviz.explain.parts import (
     is_dense,
 )
 from nnviz.explain.patches import Pixel, has_maps, neuron_at, pixel_of
+from nnviz.explain.positions import neuron_of, spot_of, vector_width
 
 
 def beside(part: Part | None, right: int, architecture: Architecture, has_stage: bool) -> Part:
@@ -84,18 +85,17 @@ def in_text(
     part: Part | None, right: int, down: int, architecture: Architecture, count: int
 ) -> Part:
     """Along the heads, along a vector and on into the next, or through the `count` characters."""
-    widths = [1, *(shape[-1] for shape in architecture.output_shapes[1:])]
     match part:
         case Neuron(b, index) if index:
-            position, cell = divmod(index - 1, widths[b])
+            position, cell = spot_of(architecture, part)
             position, cell = min(position + down, count - 1), cell + right
             if position < 0:
                 return WholeLayer(b)
-            if not 0 <= cell < widths[b]:
+            if not 0 <= cell < vector_width(architecture, b):
                 if not 0 <= (b := b + right) <= architecture.depth:
                     return part
-                cell = 0 if right > 0 else widths[b] - 1
-            return Neuron(b, position * widths[b] + cell + 1)
+                cell = 0 if right > 0 else vector_width(architecture, b) - 1
+            return neuron_of(architecture, b, position, cell)
         case WholeLayer(b) if down > 0:
             return Neuron(b, 1)
         case WholeLayer(b) if b + right > architecture.depth:

@@ -15,6 +15,7 @@ from nnviz.explain.diagram.meetings import is_chain, meets
 from nnviz.explain.diagram.wording import headings
 from nnviz.explain.layers.marks import BODY_TOP, HEAD_TOP, Box, Card, Column, Wiring, head_at
 from nnviz.explain.parts import Neuron, Part, Softmax, Weight, WholeLayer
+from nnviz.explain.positions import vector_width
 from nnviz.explain.probe import Passage
 
 PITCH, FEWEST_ROWS, TOP, FOOT, CARD_RIM = Span(17, 34), 7, BODY_TOP + 6, 10, 7
@@ -151,7 +152,7 @@ def _columns(architecture: Architecture, height: float, count: int, chosen: int)
     top = TOP + (room - rows * pitch) / 2
     ys = {first + row: top + (row + 0.5) * pitch for row in range(rows)}
     shown, size = range(first, min(first + rows, count + 1)), min(pitch - 3, 0.6 * pitch + 5)
-    widths = [1, *(shape[-1] for shape in architecture.output_shapes[1:])]
+    widths = [vector_width(architecture, b) for b in range(architecture.depth + 1)]
     return [
         Vectors(b, width, 0, size, shown, ys, wiring=_wiring(architecture, b))
         for b, width in enumerate(widths)
