@@ -21,7 +21,8 @@ from nnviz.explain.probe import Passage
 PITCH, FEWEST_ROWS, TOP, FOOT, CARD_RIM = Span(17, 34), 7, BODY_TOP + 6, 10, 7
 KEY, LETTER, NUMBER, WIDEST_VECTOR = 26, 6.9, 40, 170
 """The widths of a character's key, of a letter in a head, and of a cell with its number."""
-INPUT, CARD, BLOCK, LIKELIEST = Span(44, 84), Span(52, 80), Span(90, 170), Span(96, 170)
+INPUT, CARD, BLOCK, LIKELIEST = Span(44, 60), Span(52, 80), Span(90, 170), Span(96, 170)
+FAN = Span(16, 76)
 GAP, MEETING_GAP, CHAIN_GAP, CARD_GAP = Span(10, 36), Span(46, 110), Span(26, 50), Span(7, 26)
 
 
@@ -151,7 +152,7 @@ def _columns(architecture: Architecture, height: float, count: int, chosen: int)
     pitch = min(room / rows, PITCH.most)
     top = TOP + (room - rows * pitch) / 2
     ys = {first + row: top + (row + 0.5) * pitch for row in range(rows)}
-    shown, size = range(first, min(first + rows, count + 1)), min(pitch - 3, 0.6 * pitch + 5)
+    shown, size = range(first, min(first + rows, count + 1)), min(pitch - 3, 0.42 * pitch + 7.5)
     widths = [vector_width(architecture, b) for b in range(architecture.depth + 1)]
     return [
         Vectors(b, width, 0, size, shown, ys, wiring=_wiring(architecture, b))
@@ -170,7 +171,8 @@ def _sized(
 ) -> list[Vectors]:
     """What stands side by side: the open columns, and for each card the last of its columns."""
     cards, hidden = {run[-1]: run for run in runs}, {b for run in runs for b in run[:-1]}
-    row = [replace(columns[0], head_width=INPUT.at(ease), stretch=KEY)]
+    key = min(max(columns[0].size, 1.6 * columns[0].size - 9), KEY)
+    row = [replace(columns[0], head_width=INPUT.at(ease), stretch=KEY, size=key)]
     for column in (column for column in columns[1:] if column.layer not in hidden):
         if run := cards.get(column.layer):
             is_wide = shows_attention(architecture, run)
@@ -184,7 +186,7 @@ def _sized(
         head = Span(max(least, 40), max(most, 70))
         numbers = min(NUMBER * column.width, WIDEST_VECTOR)
         vector = Span(numbers if column.width < 3 else head.least - 14, numbers).at(ease)
-        row.append(replace(column, head_width=head.at(ease), stretch=vector))
+        row.append(replace(column, head_width=max(head.at(ease), vector + 8), stretch=vector))
     return row
 
 
@@ -197,7 +199,7 @@ def _spacings(architecture: Architecture, row: list[Vectors], ease: float) -> li
         heads = (a.head_width + b.head_width) / 2
         heads += CARD_GAP.at(ease) if a.card or b.card else HEAD_GAP
         spacings.append(max(heads, (a.breadth + b.breadth) / 2 + gap.at(ease)))
-    last = max(row[-1].head_width / 2 + HEAD_GAP, row[-1].breadth / 2 + 1.6 * GAP.at(ease))
+    last = max(row[-1].head_width / 2 + HEAD_GAP, row[-1].breadth / 2 + FAN.at(ease))
     return [*spacings, last + architecture.softmax * LIKELIEST.at(ease) + MARGIN]
 
 

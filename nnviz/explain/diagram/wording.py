@@ -18,7 +18,7 @@ Wordings = tuple[str, ...]
 def headings(architecture: Architecture, b: int) -> tuple[Wordings, Wordings]:
     """The two lines of a head."""
     if not b:
-        return ("characters", "text"), ("input",)
+        return ("text",), ("input",)
     layer, width = architecture.layers[b - 1], architecture.output_shapes[b][-1]
     numbers, h = counted(width, "number"), ACTIVATIONS[layer.activation].label
     neurons = counted(width, "neuron")

@@ -114,11 +114,9 @@ def draw_card(painter: QPainter, diagram: Diagram, card: Card) -> None:
     line = QRectF(box.left(), box.top() + 6, box.width(), LINE)
     typeset.write(painter, what, line, theme.TYPE, colors.ink, bold=is_block)
     typeset.write(painter, which, line.translated(0, LINE + 1), theme.TYPE, colors.ink)
-    painter.setPen(theme.pen(colors.muted, 1.4))
-    tip = QPointF(box.center().x(), box.top() + 55)
-    for side in (-1, 1):  # Two arrowheads apart: it opens.
-        ends = [QPointF(5 * side, -4), QPointF(9 * side, 0), QPointF(5 * side, 4)]
-        painter.drawPolyline([tip + end for end in ends])
+    pill = QRectF(box.center().x() - 22, box.top() + 45, 44, 19)
+    theme.draw_box(painter, pill, 9.5, colors.card, rim)
+    typeset.write(painter, "open", pill.translated(0, -1), theme.TYPE, colors.excited)
 
 
 def draw_likeliest(
@@ -138,8 +136,8 @@ def draw_likeliest(
     if wanted >= 0 and wanted not in order:
         order[-1] = wanted
     pitch = min(room / count, RANK_PITCH)
-    middle = (min(column.ys.values()) + max(column.ys.values())) / 2
-    top = max(middle - count * pitch / 2, TOP)
+    lowest = max(column.bottom + 4 - count * pitch, TOP - 4)
+    top = min(max(column.ys[chosen] - count * pitch / 2, TOP - 4), lowest)
     start = QPointF(column.x + column.breadth / 2 + 1, column.ys[chosen])
     for rank, token in enumerate(order):
         y, share = top + (rank + 0.5) * pitch, float(np.nan_to_num(shares[token]))

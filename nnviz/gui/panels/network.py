@@ -70,8 +70,9 @@ class NetworkPanel(Panel):
         dead = self.desk.diagnosis.dead
         # On a projector, the stage's formulas take the place of the network's.
         is_spare = self.desk.outlook.is_presenting and self.workspace.mode is Mode.STEPS
-        for part in (self.formula, self.weights, self.values):
+        for part in (self.formula, self.values):
             part.setHidden(is_spare)
+        self.weights.setHidden(is_spare or self.workspace.project.data.input.is_text)
         self.weights.show_ramp(theme.colors.weights, f"weight −{reach}", f"+{reach}")
         stepper = self.desk.stepper
         if stepper.walk and stepper.stage.kind in ("delta", "gradient", "update"):
