@@ -1,0 +1,112 @@
+"""What a network would write: the chances of the next character, and samples from one seed."""
+
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from nnviz.data.dataset import Dataset, Split
+from nnviz.data.inputs import ASKS, END, RARE, Text
+from nnviz.document.generating import continued
+from nnviz.document.project import Project
+from nnviz.engine.trainer import Breathe
+from nnviz.explain.analysis.attention import Head
+from nnviz.explain.analysis.listings import Listing
+from nnviz.explain.probe import Probe
+
+SEED, PROSE = 0, 160
+"""Of the samples, and how many characters one of prose has."""
+
+
+class Chance(NamedTuple):
+    character: str
+    symbol: str
+    probability: float
+    with_all_heads: float
+
+
+class Mark(Enum):
+    COPY = "copy"
+    RIGHT = "✓"
+    WRONG = "✗"
+
+
+class Sample(NamedTuple):
+    text: str
+    mark: Mark | None = None
+
+
+def text_kind(data: Dataset) -> Text:
+    return cast(Text, data.input)
+
+
+def readable(kind: Text, typed: str) -> tuple[str, str]:
+    """The part of a typed text that the network can read, and what to say if it is less."""
+    known = set(kind.alphabet) - ({END} if kind.is_lines else set())
+    strange = next((each for each in typed if each not in known), None)
+    text = "".join(c for c in typed if c in known or (RARE in known and c != END))
+    remark = ""
+    if strange:
+        blanks = {" ": "a space", "\t": "a tab", END: "a line break"}
+        remark = f"It doesn't know {blanks.get(strange, f'“{strange}”')}"
+        remark += ", and reads it as rare." if strange in text else ", and skips it."
+        remark += f" Try “{strange.swapcase()}”." if strange.swapcase() in known else ""
+    if kind.is_lines and len(text) >= kind.length:
+        return text[: kind.length - 1], f"It reads only the first {kind.length - 1} characters."
+    return text, remark
+
+
+def beginning(data: Dataset, probe: Probe) -> str:
+    """The followed text up to its chosen position."""
+    kind, passage = text_kind(data), probe.passage(data)
+    if probe.text is not None:
+        return probe.text[: len(probe.text) + passage.chosen + 1 - len(passage.characters)]
+    return kind.decode(probe.x[0, int(kind.is_lines) : passage.chosen + 1])
+
+
+def chances(project: Project, probe: Probe, off: frozenset[Head]) -> list[Chance]:
+    """Of what follows the chosen position, the likeliest first."""
+    kind = text_kind(project.data)
+    x, count = probe.x[:, : probe.passage(project.data).chosen + 1], len(kind.alphabet)
+    whole = np.nan_to_num(project.network(x)[0, -count:])
+    p = np.nan_to_num(project.network(x, silenced=off)[0, -count:]) if off else whole
+    symbols = ("end", *kind.symbols[1:]) if kind.is_lines else kind.symbols
+    found = map(Chance, kind.alphabet, symbols, p.tolist(), whole.tolist())
+    return sorted(found, key=lambda each: -each.probability)
+
+
+def samples(
+    project: Project,
+    prompt: str,
+    count: int,
+    temperature: float,
+    off: frozenset[Head],
+    breathe: Breathe,
+) -> list[Sample]:
+    """Where lines have answers, they are its answers to questions that it wasn't trained on."""
+    kind, data = text_kind(project.data), project.data
+    prompts = [prompt] * (count if kind.is_lines else 1)
+    if kind.has_answers:
+        split = data.splits[project.judged_on]
+        wanted = kind.texts(split.x[:count], split.y[:count])
+        prompts = [line[: line.index(ASKS) + 1] for line in wanted]
+    texts = continued(project, prompts, temperature, SEED, PROSE, off, breathe)
+    if kind.has_answers:
+        pairs = zip(texts, wanted, strict=True)
+        return [Sample(text, Mark.RIGHT if text == line else Mark.WRONG) for text, line in pairs]
+    seen = _lines(kind, data.train) if kind.is_lines else ()
+    return [Sample(text, Mark.COPY if text in seen else None) for text in texts]
+
+
+@lru_cache(1)
+def _lines(kind: Text, split: Split) -> frozenset[str]:
+    return frozenset(kind.texts(split.x, split.y))
+
+
+def listing(after: str, found: list[Chance], written: list[Sample]) -> Listing:
+    rows: list[tuple[object, ...]] = [
+        ("next character", after, each.symbol, each.probability, "") for each in found
+    ]
+    rows += [("sample", "", text, "", mark.name.lower() if mark else "") for text, mark in written]
+    return Listing(["what", "after", "text", "probability", "mark"], rows)

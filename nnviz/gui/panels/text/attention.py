@@ -1,0 +1,93 @@
+"""The heads of one attention layer at work on the followed text."""
+
+from functools import partial
+
+from nnviz.document.project import Project
+from nnviz.engine.budget import is_huge
+from nnviz.explain.analysis.attention import (
+    AttentionView,
+    Head,
+    effect_text,
+    head_counts,
+    off_text,
+)
+from nnviz.explain.analysis.listings import Listing
+from nnviz.gui.panels.text.heads_figure import HeadsFigure
+from nnviz.gui.state.desk import Desk
+from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.card import button
+from nnviz.gui.widgets.panel import Panel, Place, Side
+from nnviz.runtime.job import Job
+
+REST = 1.0
+"""The seconds between two measurements without the heads that are off, while training runs."""
+
+
+class AttentionPanel(Panel):
+    name = "Attention"
+    places = (Place(Mode.TRAIN, Side.BELOW, fills=True),)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.figure = HeadsFigure()
+        self.figure.switched.connect(desk.outlook.switch_head)
+        self.figure.chosen.connect(self._choose)
+        self.layers = self.add_choice("Which attention layer", 0)
+        self.header.insertWidget(1, self.layers)
+        self.all_on = button("All on", desk.outlook.restore_heads, "Use every head again", "small")
+        self.header.addWidget(self.all_on)
+        self.readout.hide()
+        self.body.setContentsMargins(13, 7, 13, 4)
+        self.body.setSpacing(2)
+        self.body.addWidget(self.figure, 1)
+        self._view, self._effect = self.derive(), self.derive()
+
+    @staticmethod
+    def is_wanted(desk: Desk) -> bool:
+        project = desk.workspace.project
+        return project.data.input.is_text and bool(head_counts(project.architecture))
+
+    def refresh(self) -> None:
+        workspace, off = self.workspace, self.desk.outlook.heads_off
+        project, probe = workspace.project, workspace.probe
+        if not (probe and self.is_wanted(self.desk)):
+            return
+        counts = head_counts(project.architecture)
+        if self.shown.differs("selected", part := workspace.selected) and part:
+            self.layers.value = part.layer if part.layer in counts else self.layers.value
+        if self.shown.differs("layers", counts, self.layers.value):
+            self.layers.among({b: f"Layer {b}" for b in counts})
+        b = list(counts)[self.layers.currentIndex()]
+        self.all_on.setVisible(bool(off))
+        self._view.turn_to(probe, b, off)
+        if self._view.is_due(project.network, patient=True):
+            chosen = probe.passage(project.data).chosen
+            show = partial(self.figure.show_heads, position=chosen, off=off)
+            if is_huge(project.architecture):
+                self._view.start(lambda job: AttentionView.of(project, probe, b, off), show)
+            else:
+                show(AttentionView.of(project, probe, b, off))
+        if self._effect.turn_to(off, project.data, project.architecture) and off:
+            self.remark.setText(f"{off_text(off)}: measuring…")
+        if not off:
+            self.remark.setText(f"{probe.title(project.data)}. Each row looks at the columns")
+        elif self._effect.is_due(project.network, patient=True):
+            rest = REST * (workspace.player.is_running and self._effect.has_value)
+            self._effect.start(partial(_measure, project, off, rest), self._measured)
+
+    def listing(self) -> Listing | None:
+        heads = self.figure.heads
+        return heads.listing(self.desk.outlook.heads_off) if heads else None
+
+    def _measured(self, text: str) -> None:
+        self.remark.setText(text)
+        self.refresh()
+
+    def _choose(self, position: int) -> None:
+        if probe := self.workspace.probe:
+            self.workspace.follow(probe.at(position))
+
+
+def _measure(project: Project, off: frozenset[Head], rest: float, job: Job) -> str:
+    job.rest(rest)
+    return f"{off_text(off)}: {effect_text(project, off, job.breathe)}"
