@@ -1,16 +1,16 @@
 """What a network would write: the chances of the next character, and samples from one seed."""
 
+from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
-from nnviz.data.inputs import ASKS, END, RARE, Text
-from nnviz.document.generating import continued
+from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.inputs import END, RARE, Text
+from nnviz.document.generating import generate, tempered
 from nnviz.document.project import Project
-from nnviz.engine.trainer import Breathe
 from nnviz.explain.analysis.attention import Head
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.probe import Probe
@@ -82,26 +82,35 @@ def samples(
     count: int,
     temperature: float,
     off: frozenset[Head],
-    breathe: Breathe,
+    progress: Progress,
 ) -> list[Sample]:
     """Where lines have answers, they are its answers to questions that it wasn't trained on."""
     kind, data = text_kind(project.data), project.data
-    prompts = [prompt] * (count if kind.is_lines else 1)
+    texts = generate(
+        project,
+        count if kind.is_lines else 1,
+        prompt=prompt,
+        temperature=temperature,
+        seed=SEED,
+        length=max(kind.length - 1 - len(prompt), 1) if kind.is_lines else PROSE,
+        silenced=off,
+        progress=progress,
+    )
     if kind.has_answers:
-        split = data.splits[project.judged_on]
-        wanted = kind.texts(split.x[:count], split.y[:count])
-        prompts = [line[: line.index(ASKS) + 1] for line in wanted]
-    texts = continued(project, prompts, temperature, SEED, PROSE, off, breathe)
-    if kind.has_answers:
-        pairs = zip(texts, wanted, strict=True)
-        return [Sample(text, Mark.RIGHT if text == line else Mark.WRONG) for text, line in pairs]
+        right = _lines(kind, data.splits[project.judged_on])
+        return [Sample(text, Mark.RIGHT if text in right else Mark.WRONG) for text in texts]
     seen = _lines(kind, data.train) if kind.is_lines else ()
     return [Sample(text, Mark.COPY if text in seen else None) for text in texts]
 
 
 @lru_cache(1)
 def _lines(kind: Text, split: Split) -> frozenset[str]:
-    return frozenset(kind.texts(split.x, split.y))
+    return frozenset(kind.texts(split.stored, split.y))
+
+
+def drawn(found: Sequence[Chance], temperature: float, random: np.random.Generator) -> str:
+    p = np.array([[each.probability for each in found]]) + np.finfo(float).tiny
+    return found[random.choice(len(found), p=tempered(p, temperature)[0])].character
 
 
 def listing(after: str, found: list[Chance], written: list[Sample]) -> Listing:

@@ -32,6 +32,8 @@ from nnviz.gui.panels.sheet import SheetPanel
 from nnviz.gui.panels.space.embeddings import EmbeddingsPanel
 from nnviz.gui.panels.space.panel import SpacePanel
 from nnviz.gui.panels.steps import StepsPanel
+from nnviz.gui.panels.text.attention import AttentionPanel
+from nnviz.gui.panels.text.write import WritePanel
 from nnviz.gui.panels.weights.panel import WeightsPanel
 from nnviz.gui.panels.why.fool import FoolPanel
 from nnviz.gui.panels.why.likes import LikesPanel
@@ -52,8 +54,10 @@ PANELS: tuple[type[Panel], ...] = (
     OutputPanel,
     AnswerPanel,
     DrawingPanel,
+    WritePanel,
     PagePanel,
     FilterPanel,
+    AttentionPanel,
     OwnDrawingsPanel,
     WeightsPanel,
     ActivationsPanel,

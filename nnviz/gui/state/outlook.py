@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from nnviz.document.timeline import first_alike
 from nnviz.engine.arrays import Matrix
+from nnviz.explain.analysis.attention import Head
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Mode, Workspace
 
@@ -34,6 +35,8 @@ class Outlook(QObject):
         """Of the numbers in formulas and exports. Without them, those have significant digits."""
         self.shows_change = False
         """Whether pictures of weights show what training has added to them."""
+        self.heads_off: frozenset[Head] = frozenset()
+        """The heads that Write and Attention do without. The project always has them all."""
         self._follow()
         workspace.changed.connect(self._follow)
         workspace.photographed.connect(self.show_page)
@@ -94,7 +97,17 @@ class Outlook(QObject):
         self.shows_change = on
         self.changed.emit()
 
+    def switch_head(self, head: Head) -> None:
+        self.heads_off ^= {head}
+        self.changed.emit()
+
+    def restore_heads(self) -> None:
+        self.heads_off = frozenset()
+        self.changed.emit()
+
     def _follow(self) -> None:
+        if self._shown.differs("layers", self._workspace.project.architecture, self._workspace.document):
+            self.heads_off = frozenset()
         if self._shown.differs("tab", self._workspace.mode):
             self.enlarged = None
         if self._shown.differs("data", data := self._workspace.project.data):

@@ -12,6 +12,7 @@ from nnviz.explain.analysis.attention import (
     off_text,
 )
 from nnviz.explain.analysis.listings import Listing
+from nnviz.explain.parts import WholeLayer
 from nnviz.gui.panels.text.heads_figure import HeadsFigure
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
@@ -53,8 +54,10 @@ class AttentionPanel(Panel):
         if not (probe and self.is_wanted(self.desk)):
             return
         counts = head_counts(project.architecture)
-        if self.shown.differs("selected", part := workspace.selected) and part:
-            self.layers.value = part.layer if part.layer in counts else self.layers.value
+        part = workspace.selected
+        is_new = self.shown.differs("selected", part)
+        if is_new and isinstance(part, WholeLayer) and part.layer in counts:
+            self.layers.value = part.layer
         if self.shown.differs("layers", counts, self.layers.value):
             self.layers.among({b: f"Layer {b}" for b in counts})
         b = list(counts)[self.layers.currentIndex()]

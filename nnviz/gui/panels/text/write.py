@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider
 
-from nnviz.data.inputs import ASKS, END
+from nnviz.data.inputs import ASKS, END, Text
 from nnviz.engine.budget import is_huge
 from nnviz.explain.analysis import writing
 from nnviz.explain.analysis.attention import off_text
@@ -57,13 +57,15 @@ class WritePanel(Panel):
         self._lists = row((self.next, 1), (self.samples, 1), spacing=14)
         self.body.add(row((self.field, 1), self.go, spacing=5), self.hint, self.problem)
         self.body.add((self._lists, 1), row(self.heat, (self.slider, 1)))
-        self._chances, self._samples = self.derive(), self.derive()
+        self._chances = self.derive()
+        self._samples = self.derive(lambda why: self.samples.show_samples(why, (), False))
         self._timer = QTimer(self, interval=round(1000 * KEY_SECONDS))
         self._timer.timeout.connect(self._write_one)
         self._random = np.random.default_rng()
         self._prompt = ""
         """What the user typed, without what the network has added to it."""
         self._mine: Probe | None = None
+        self._kind: Text | None = None
         self._left = 0
         self._has_ended = False
 
@@ -81,14 +83,12 @@ class WritePanel(Panel):
         if not (probe and self.is_wanted(self.desk)):
             return
         kind = text_kind(project.data)
-        if self.shown.differs("point", id(probe.x)) and not (
-            self._mine and probe.x is self._mine.x
-        ):
+        if not (self._mine and probe.x is self._mine.x):
             self._timer.stop()
             self._mine, self._prompt, self._has_ended = probe, probe.text or "", False
             self.field.put(self._prompt)
-        if self.property("kind") != repr(kind):
-            self.setProperty("kind", repr(kind))
+        if kind != self._kind:
+            self._kind = kind
             self._suit_data()
         self.remark.setText(judged_text(workspace.player.scores, project))
         self._say(readable(kind, self.field.toPlainText())[1], off_text(off))
@@ -111,7 +111,7 @@ class WritePanel(Panel):
         self._lists.setStretch(1, 6 if kind.is_prose or kind.has_answers else 4)
         invitation = "Type a beginning"
         if kind.has_answers:
-            line = kind.texts(data.train.x[:1], data.train.y[:1])[0]
+            line = kind.texts(data.train.stored[:1], data.train.y[:1])[0]
             invitation = f"Type one like {line[: line.index(ASKS) + 1]}"
         self.field.setPlaceholderText(invitation)
         self.samples.show_samples("", (), kind.is_prose)
@@ -140,7 +140,7 @@ class WritePanel(Panel):
 
         def work(job: Job) -> list[Sample]:
             job.rest(rest)
-            return writing.samples(project, prompt, count, temperature, off, job.breathe)
+            return writing.samples(project, prompt, count, temperature, off, job.report)
 
         def show(samples: list[Sample]) -> None:
             heading = "Answers to new lines" if kind.has_answers else "It writes"
