@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 import nnviz
 from benchmarks.frames import CANVAS, in_the_window
 from benchmarks.screen import screen, wait, window_on
-from nnviz.document.layer_text import parse_layers
+from nnviz.document.layer_text import read_layers
 from nnviz.runtime.run import WATCH
 
 LEAST_CHANGES, LIMIT = 30, 0.03
@@ -44,7 +44,7 @@ def keys(name, project, text, trains):
 
 if __name__ == "__main__":
     names = nnviz.load("names")
-    large = nnviz.Project.create(nnviz.load_data("austen", context=64), hidden=parse_layers(LARGE))
+    large = nnviz.Project.create(nnviz.load_data("austen", context=64), hidden=read_layers(LARGE))
     with screen() as pixels:
         gaps, steps = in_the_window(pixels, names, WATCH, judged=(CANVAS, "Write", "Attention"))
         rates = {part: len(each) / each.sum() for part, each in gaps.items() if len(each)}

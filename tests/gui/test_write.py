@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QSize
 
 import nnviz
-from nnviz.document.layer_text import parse_layers
+from nnviz.document.layer_text import read_layers
 from nnviz.explain.analysis.attention import Cell, Head
 from nnviz.explain.analysis.writing import Mark
 from nnviz.gui.files.plot_files import svg_of
@@ -23,7 +23,7 @@ def project_of(tmp_path_factory):
     def make(text, read_as="lines", epochs=0):
         (path := tmp_path_factory.mktemp("text") / "words.txt").write_text(text)
         data = nnviz.load_data(path, read_as=read_as, **({"context": 8} if read_as == "prose" else {}))
-        project = nnviz.Project.create(data, hidden=parse_layers(LAYERS), learning_rate=0.03)
+        project = nnviz.Project.create(data, hidden=read_layers(LAYERS), learning_rate=0.03)
         return nnviz.train(project, epochs) if epochs else project
 
     return make
