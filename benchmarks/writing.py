@@ -51,6 +51,11 @@ if __name__ == "__main__":
         print(f"names: {steps:.0f} updates/s;", *(f"{k} {v:.0f}/s," for k, v in rates.items()))
         passed = [keys("names", names, "annabella", trains) for trains in (False, True)]
         for trains in (False, True):
-            keys("width 128", large, "It is a truth universally acknowledged, that a single man", trains)
+            keys(
+                "width 128",
+                large,
+                "It is a truth universally acknowledged, that a single man",
+                trains,
+            )
     least = min(rates[part] for part in (CANVAS, "Write", "Attention"))
     sys.exit(not all(passed) or bool(least < LEAST_CHANGES))

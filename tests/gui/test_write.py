@@ -22,7 +22,9 @@ def project_of(tmp_path_factory):
     @cache
     def make(text, read_as="lines", epochs=0):
         (path := tmp_path_factory.mktemp("text") / "words.txt").write_text(text)
-        data = nnviz.load_data(path, read_as=read_as, **({"context": 8} if read_as == "prose" else {}))
+        data = nnviz.load_data(
+            path, read_as=read_as, **({"context": 8} if read_as == "prose" else {})
+        )
         project = nnviz.Project.create(data, hidden=read_layers(LAYERS), learning_rate=0.03)
         return nnviz.train(project, epochs) if epochs else project
 
@@ -87,7 +89,9 @@ def test_samples_that_are_training_lines_are_marked(writer):
     writer.settle()
     data, samples = writer.project.data, writer.write.samples.samples
     trained = {data.input.decode(row).strip() for row in data.train.stored}
-    assert [each.mark is Mark.COPY for each in samples] == [each.text in trained for each in samples]
+    assert [each.mark is Mark.COPY for each in samples] == [
+        each.text in trained for each in samples
+    ]
     assert {each.mark for each in samples} == {Mark.COPY, None}
 
 
@@ -145,7 +149,9 @@ def test_answers_are_marked_right_or_wrong(open_window, project_of):
     user.settle()
     samples = user.window.panels["Write"].samples.samples
     assert samples
-    assert [s.mark for s in samples] == [Mark.RIGHT if s.text in lines else Mark.WRONG for s in samples]
+    assert [s.mark for s in samples] == [
+        Mark.RIGHT if s.text in lines else Mark.WRONG for s in samples
+    ]
 
 
 def test_prose_that_is_longer_than_the_context_is_read_from_its_end(open_window, project_of):

@@ -106,7 +106,9 @@ class Outlook(QObject):
         self.changed.emit()
 
     def _follow(self) -> None:
-        if self._shown.differs("layers", self._workspace.project.architecture, self._workspace.document):
+        if self._shown.differs(
+            "layers", self._workspace.project.architecture, self._workspace.document
+        ):
             self.heads_off = frozenset()
         if self._shown.differs("tab", self._workspace.mode):
             self.enlarged = None

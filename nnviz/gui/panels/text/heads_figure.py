@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from nnviz.explain.analysis.attention import Cell, Head, AttentionView
+from nnviz.explain.analysis.attention import AttentionView, Cell, Head
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.grids import ARROWS, cell_at, cell_box
 from nnviz.gui.widgets.magnification import magnification
@@ -228,7 +228,9 @@ class HeadsFigure(QWidget):
                 color = colors.path if i == own and head == cell.head else colors.muted
                 typeset.write(painter, heads.characters[i], place, size, color)
 
-    def _paint_arcs(self, painter: QPainter, heads: AttentionView, room: QRectF, cell: Cell) -> None:
+    def _paint_arcs(
+        self, painter: QPainter, heads: AttentionView, room: QRectF, cell: Cell
+    ) -> None:
         colors, letters, weights = theme.colors, self.letters(), heads.weights[cell[:2]]
         asking, asked = heads.characters[cell.query], heads.characters[cell.key]
         title = f"Head {cell.head + 1}: “{asking}” gives “{asked}” {weights[cell.key]:.0%}"

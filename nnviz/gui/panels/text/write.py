@@ -92,7 +92,9 @@ class WritePanel(Panel):
             self._suit_data()
         self.remark.setText(judged_text(workspace.player.scores, project))
         self._say(readable(kind, self.field.toPlainText())[1], off_text(off))
-        self.go.setText("Stop" if self._timer.isActive() else "Again" if self._has_ended else "Go on")
+        self.go.setText(
+            "Stop" if self._timer.isActive() else "Again" if self._has_ended else "Go on"
+        )
         self.heat.setText(f"Temperature {self.temperature:.1f}")
         self._chances.turn_to(probe, off)
         if self._chances.is_due(project.network, patient=True):
