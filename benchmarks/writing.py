@@ -36,8 +36,9 @@ def keys(name, project, text, trains):
             wait(0.05)
         timer.stop()
     print(
-        f"{name}, {'training' if trains else 'paused'}: a key takes {1000 * np.median(times):.0f} ms,"
-        f" at most {1000 * max(times):.0f} ms; longest pause {1000 * np.diff(beats).max():.0f} ms"
+        f"{name}, {'training' if trains else 'paused'}:",
+        f"a key takes {1000 * np.median(times):.0f} ms,",
+        f"at most {1000 * max(times):.0f} ms; longest pause {1000 * np.diff(beats).max():.0f} ms",
     )
     return np.median(times) <= LIMIT
 

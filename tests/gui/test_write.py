@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QSize
 
 import nnviz
+from nnviz.data.text_data import dataset_of, from_lines, from_prose
 from nnviz.document.layer_text import read_layers
 from nnviz.explain.analysis.attention import Cell, Head
 from nnviz.explain.analysis.writing import Mark
@@ -17,22 +18,16 @@ WORDS = [a + b + c for a in "bdk" for b in "aeo" for c in ("n", "ll", "<b>", "nn
 LAYERS = "embed:8,position,attention:2,attention:4"
 
 
-@pytest.fixture(scope="module")
-def project_of(tmp_path_factory):
-    @cache
-    def make(text, read_as="lines", epochs=0):
-        (path := tmp_path_factory.mktemp("text") / "words.txt").write_text(text)
-        data = nnviz.load_data(
-            path, read_as=read_as, **({"context": 8} if read_as == "prose" else {})
-        )
-        project = nnviz.Project.create(data, hidden=read_layers(LAYERS), learning_rate=0.03)
-        return nnviz.train(project, epochs) if epochs else project
-
-    return make
+@cache
+def project_of(text, epochs=0):
+    parts = from_lines(text.splitlines(), None) if "\n" in text else from_prose(text, None, 8)
+    hidden = read_layers(LAYERS)
+    project = nnviz.Project.create(dataset_of("Words", parts), hidden=hidden, learning_rate=0.03)
+    return nnviz.train(project, epochs) if epochs else project
 
 
 @pytest.fixture
-def writer(open_window, project_of):
+def writer(open_window):
     user = open_window(project_of("\n".join(WORDS), epochs=40), size=(1280, 720), is_own=True)
     user.write, user.attention = (user.window.panels[name] for name in ("Write", "Attention"))
     user.write.field.setFocus()
@@ -143,7 +138,7 @@ def test_both_panels_are_saved_with_the_text_as_it_is(writer):
     assert sum(row[-1] for row in writer.attention.listing().rows) == pytest.approx(2 * 6)
 
 
-def test_answers_are_marked_right_or_wrong(open_window, project_of):
+def test_answers_are_marked_right_or_wrong(open_window):
     lines = [f"{a}{b}={a}" for a in range(8) for b in range(8)]
     user = open_window(project_of("\n".join(lines), epochs=8), is_own=True)
     user.settle()
@@ -154,7 +149,7 @@ def test_answers_are_marked_right_or_wrong(open_window, project_of):
     ]
 
 
-def test_prose_that_is_longer_than_the_context_is_read_from_its_end(open_window, project_of):
-    user = open_window(project_of("the cat sat on the mat. " * 40, "prose"), is_own=True)
+def test_prose_that_is_longer_than_the_context_is_read_from_its_end(open_window):
+    user = open_window(project_of("the cat sat on the mat. " * 40), is_own=True)
     user.qtbot.keyClicks(user.window.panels["Write"].field, "the cat sat on")
     assert "".join(user.window.panels["Attention"].figure.heads.characters) == "t␣sat␣on"

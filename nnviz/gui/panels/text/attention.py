@@ -73,7 +73,9 @@ class AttentionPanel(Panel):
         if self._effect.turn_to(off, project.data, project.architecture) and off:
             self.remark.setText(f"{off_text(off)}: measuring…")
         if not off:
-            self.remark.setText(f"{probe.title(project.data)}. Each row looks at the columns")
+            self.remark.setText(
+                f"{probe.title(project.data)} · a row shows where one character looks"
+            )
         elif self._effect.is_due(project.network, patient=True):
             rest = REST * (workspace.player.is_running and self._effect.has_value)
             self._effect.start(partial(_measure, project, off, rest), self._measured)

@@ -189,12 +189,12 @@ class HeadsFigure(QWidget):
         return Head(self.heads.layer, head) in self._off
 
     def _color(self, head: int) -> str:
-        return theme.colors.faint if self._is_off(head) else theme.colors.excited
+        return theme.colors.faint if self._is_off(head) else theme.colors.positive
 
     def _paint_switch(self, painter: QPainter, head: int, box: QRectF, is_shown: bool) -> None:
         colors, is_off = theme.colors, self._is_off(head)
         track = QRectF(box.x() + LETTERS, box.center().y() - 5, 18, 10)
-        theme.draw_box(painter, track, 5, colors.refusal if is_off else colors.positive)
+        theme.draw_box(painter, track, 5, colors.refusal if is_off else colors.ink)
         knob = QRectF(track.x() + (1 if is_off else 9), track.y() + 1, 8, 8)
         theme.draw_box(painter, knob, 4, colors.card)
         room, name = box.adjusted(LETTERS + 22, 0, GAP, 0), f"{head + 1}{' off' if is_off else ''}"

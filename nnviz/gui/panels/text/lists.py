@@ -73,9 +73,9 @@ class ChanceList(_List):
             size = 11 if is_word else 14
             typeset.write(painter, each.symbol, letter, size, colors.ink, bold=is_first)
             track = line.adjusted(LETTER + 3, 5, -NUMBER, -5)
-            painter.fillRect(track, theme.faded(colors.positive, 0.12))
+            painter.fillRect(track, theme.faded(colors.excited, 0.12))
             bar = QRectF(track.x(), track.y(), each.probability * track.width(), track.height())
-            painter.fillRect(bar, theme.solid(colors.positive))
+            painter.fillRect(bar, theme.solid(colors.excited))
             if each.with_all_heads != each.probability:
                 x = track.x() + each.with_all_heads * track.width()
                 painter.fillRect(QRectF(x - 1, line.y() + 2, 2, LINE - 4), colors.refusal)
@@ -115,5 +115,5 @@ class SampleList(_List):
             if sample.mark:
                 typeset.write(painter, sample.mark.value, line, 11, tints[sample.mark], 1)
                 line.setWidth(line.width() - typeset.line_width(sample.mark.value, 11) - 2)
-            color = colors.muted if sample.mark is Mark.COPY else colors.ink
-            typeset.write(painter, sample.text, line, 13, color, 0)
+            color = colors.muted if sample.mark is Mark.COPY or not sample.text else colors.ink
+            typeset.write(painter, sample.text or "(nothing)", line, 13, color, 0)
