@@ -20,7 +20,7 @@ LAYERS = "embed:8,position,attention:2,attention:4"
 
 @cache
 def project_of(text, epochs=0):
-    parts = from_lines(text.splitlines(), None) if "\n" in text else from_prose(text, None, 8)
+    parts = from_lines(text.splitlines(), 0.2) if "\n" in text else from_prose(text, 0.2, 8)
     hidden = read_layers(LAYERS)
     project = nnviz.Project.create(dataset_of("Words", parts), hidden=hidden, learning_rate=0.03)
     return nnviz.train(project, epochs) if epochs else project

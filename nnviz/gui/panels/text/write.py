@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.data.inputs import ASKS, END, Text
 from nnviz.engine.budget import is_huge
+from nnviz.errors import counted
 from nnviz.explain.analysis import writing
 from nnviz.explain.analysis.attention import off_text
 from nnviz.explain.analysis.listings import Listing
@@ -90,7 +91,8 @@ class WritePanel(Panel):
         if kind != self._kind:
             self._kind = kind
             self._suit_data()
-        self.remark.setText(judged_text(workspace.player.scores, project))
+        score = judged_text(workspace.player.scores, project)
+        self.remark.setText(f"without {counted(len(off), 'head')}" if off else score)
         self._say(readable(kind, self.field.toPlainText())[1], off_text(off))
         self.go.setText(
             "Stop" if self._timer.isActive() else "Again" if self._has_ended else "Go on"
