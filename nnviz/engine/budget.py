@@ -34,6 +34,8 @@ def seconds_for(architecture: Architecture, points: int) -> float:
     work = architecture.cost + 40 * sum(architecture.widths)
     if architecture.reads_pictures:  # In a costly network, the products outweigh the gathering.
         work += min(work, 2 * COSTLY)
+    if architecture.reads_sequences:  # Softmax, attention and normalization rework each value.
+        work = architecture.cost + 100 * architecture.footprint
     return points * work / MULTIPLICATIONS_A_SECOND
 
 
@@ -52,7 +54,8 @@ def points_within(
     architecture: Architecture, seconds: float, most: int, least: int = 2, patience: float = LONG
 ) -> int:
     """Like `passes_within`, for one pass that keeps every z, a and δ and must fit into memory."""
-    in_memory = 3 * MOST_VALUES // 8 // (architecture.widths[0] + 3 * architecture.footprint)
+    copies = 6 if architecture.reads_sequences else 3  # Each is also joined into one row a point.
+    in_memory = 3 * MOST_VALUES // 8 // (architecture.widths[0] + copies * architecture.footprint)
     return min(passes_within(architecture, seconds, most, least, patience), max(2, in_memory))
 
 

@@ -170,7 +170,7 @@ class Trainer:
         x, y = self._batch(rows)
         if self._loss.tokens is not None:
             x, y = cut_to_scored(x, y)
-            # NumPy then broadcasts along whole columns without copying. `step`'s errstate undoes it.
+            # NumPy then broadcasts along a column without copying. `step`'s errstate undoes it.
             np.setbufsize(256)
         run = self._passes.fitting(x)
         f = run.forward(self._weights, self._statistics, x, streams)
