@@ -108,6 +108,23 @@ def test_a_click_and_the_arrow_keys_choose_the_position(open_window):
     assert user.canvas.passage.chosen == 4
 
 
+@pytest.mark.parametrize(
+    ("name", "b", "setting", "values"),
+    [
+        ("transformer", 4, "heads", [8, 4, 2]),
+        ("transformer", 1, "width", [36, 32, 28]),
+        ("mlp", 2, "size", [4, 3, 2]),
+        ("recurrent", 2, "width", [65, 64, 63]),
+    ],
+)
+def test_minus_and_plus_change_what_the_head_counts(open_window, name, b, setting, values):
+    user = typing(open_window, "emma", name)
+    user.canvas.open_layers(b)
+    for by, value in zip((1, -1, -1), values, strict=True):
+        user.click(user.stepper(b, by))
+        assert getattr(user.project.architecture.layers[b - 1], setting) == value
+
+
 def test_prose_shows_its_last_characters_or_else_the_chosen_one(open_window):
     user = typing(open_window, "It is a truth universally acknowledged", data="austen")
     assert user.canvas.diagram.columns[0].shown[-1] == 38

@@ -97,6 +97,14 @@ def with_changed_layer(project: Project, b: int, layer: AnyLayer) -> Architectur
     return architecture_with(project, layers)
 
 
+def step_count(project: Project, b: int, by: int) -> Project:
+    """The next number of heads, or size of a context, up or down."""
+    layer = project.architecture.layers[b - 1]
+    name = layer.count_field
+    value = stepped(project.architecture, b, name, getattr(layer, name), by)
+    return set_layer(project, b, layer.changed(**{name: value}))
+
+
 def stepped(architecture: Architecture, b: int, name: str, value: int, by: int) -> int:
     """The next value up or down of this setting of layer b, at which all heads get equal shares."""
     layer, width = architecture.layers[b - 1], architecture.output_shapes[b][-1]

@@ -38,6 +38,7 @@ class Attention(Kind):
     )
     name = "attention"
     label = "Attention"
+    count_field = "heads"
     examples = ("attention:4",)
     needs_sequence = looks_back = True
 

@@ -20,6 +20,7 @@ class Context(Kind):
     )
     name = "context"
     label = "Context"
+    count_field = "size"
     examples = ("context:3",)
     needs_sequence = looks_back = True
 

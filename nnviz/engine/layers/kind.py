@@ -207,6 +207,8 @@ class Kind(ABC):
     unit: ClassVar[str] = "neuron"
     width_field: ClassVar[str] = "width"
     """What a kind that mixes calls a column of its W, and the setting that counts those."""
+    count_field: ClassVar[str] = ""
+    """The setting that − and + change in a kind that has no such columns, if there is one."""
     slides: ClassVar[bool] = False
     """Whether it needs maps, over which its `window` slides."""
     embeds: ClassVar[bool] = False

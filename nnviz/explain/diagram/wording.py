@@ -24,26 +24,22 @@ def headings(architecture: Architecture, b: int) -> tuple[Wordings, Wordings]:
     neurons = counted(width, "neuron")
     match layer:
         case Embedding():
-            return ("embedding",), (
-                f"{numbers} a character",
-                f"{numbers} each",
-                numbers,
-                f"{width}",
-            )
+            return ("embedding",), (f"{numbers} a character", f"{numbers} each", numbers)
         case Position():
             return ("position",), ("is added", "added")
         case Context(size=size):
             return ("context",), (f"the last {counted(size, 'character')}", f"last {size}")
         case Recurrent():
-            return ("recurrent",), (f"{neurons}, {h}", neurons, f"{width}")
+            return ("recurrent",), (f"{neurons}, {h}", neurons)
         case Attention(heads=heads):
             return ("attention",), (counted(heads, "head"),)
         case LayerNorm():
             return ("layer",), ("norm",)
         case Layer() if b == architecture.depth:
-            return (counted(width, "score"), f"{width}"), ("one for each character", "output")
+            return (counted(width, "score"),), ("one for each character", "output")
         case Layer():
-            return (neurons, f"{width}"), ("linear" if layer.activation == "identity" else h,)
+            count = (neurons, f"{width}") if architecture.is_skipped(b) else (neurons,)
+            return count, ("linear" if layer.activation == "identity" else h,)
     if layer.span:
         return ("add",), ("the skip", "skip")
     return (layer.name,), (f"{layer.drop_rate:.0%}" if layer.drops else f"{width}",)

@@ -11,7 +11,7 @@ from nnviz.data.features import check_degree, feature_count
 from nnviz.data.numerals import read_whole_number
 from nnviz.document import edits, surgery
 from nnviz.document.surgery.ready_blocks import READY_BLOCKS
-from nnviz.document.surgery.settings import check_activation
+from nnviz.document.surgery.settings import check_activation, step_count
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
@@ -117,8 +117,11 @@ class CanvasActions:
     def grow(self, by: int) -> None:
         """For a selected weight, this nudges the weight."""
         workspace, b = self._workspace, self._layer
+        own, layers = pieces.selected_layer(workspace), workspace.project.architecture.layers
         if isinstance(workspace.selected, Weight):
             weight_editing.nudge_weight(workspace, workspace.selected, by)
+        elif own and (name := layers[own - 1].count_field):
+            workspace.edit(f"Change the {name} of layer {own}", step_count, own, by)
         elif by > 0:
             pieces.drop(Piece("neuron"), workspace)
         else:

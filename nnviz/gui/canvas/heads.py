@@ -126,7 +126,10 @@ def _draw_line(
 
 
 def _has_buttons(column: Column, project: Project) -> bool:
-    return column.wiring != "own" and is_resizable(project, column.layer)
+    b = column.layer
+    if b and project.architecture.layers[b - 1].count_field:
+        return True
+    return column.wiring != "own" and is_resizable(project, b)
 
 
 def draw_stepper(painter: QPainter, column: Column, project: Project) -> None:

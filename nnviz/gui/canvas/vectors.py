@@ -66,7 +66,7 @@ def draw_shares(
 ) -> None:
     """A line for what each position takes from each other. Those into the chosen one stand out.
 
-    What comes from before the first row is summed, and comes from above it.
+    What comes from before the first row is summed into one pale band from above it.
     """
     ys, first, color = column.ys, column.shown.start, theme.colors.positive
     seen = np.nan_to_num(shares[column.indices, column.indices])
@@ -78,12 +78,13 @@ def draw_shares(
     for shade, alike in enumerate(lines):
         painter.setPen(theme.pen(theme.faded(color, 0.1 + 0.3 * shade / SHADES)))
         painter.drawLines(alike)
-    earlier = float(shares[chosen - 1, : first - 1].sum())
-    sources = zip(ys.values(), seen[chosen - first].tolist(), strict=False)
-    for y, share in [(TOP - 8, earlier), *sources]:
-        if share > FAINTEST / 2:
-            way = curve(QPointF(left, y), QPointF(right, ys[chosen]))
-            _draw_ribbon(painter, way, share, color)
+    end = QPointF(right, ys[chosen])
+    if (earlier := float(shares[chosen - 1, : first - 1].sum())) > FAINTEST:
+        pale = theme.pen(theme.faded(color, 0.2), 7 * earlier**0.7)
+        painter.strokePath(curve(QPointF(left, TOP - 8), end), pale)
+    for y, share in zip(ys.values(), seen[chosen - first].tolist(), strict=False):
+        if share > FAINTEST / 4:
+            _draw_ribbon(painter, curve(QPointF(left, y), end), share, color)
 
 
 def draw_chain(painter: QPainter, column: Column, chosen: int) -> None:
@@ -152,5 +153,4 @@ def draw_likeliest(
 
 def _draw_ribbon(painter: QPainter, way: QPainterPath, share: float, color: str) -> None:
     pen = theme.pen(theme.faded(color, 0.3 + 0.7 * min(2 * share, 1)), max(7 * share**0.7, 1))
-    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     painter.strokePath(way, pen)
