@@ -13,6 +13,7 @@ from nnviz.exports import slide, stacks
 from nnviz.exports.figure_edges import PITCH, SPACING, join, spread_out, weight_labels
 from nnviz.exports.figure_ends import add_ends, notes
 from nnviz.exports.shapes import Circle, Edge, Figure, Label, room_for
+from nnviz.exports.tower import tower
 
 MOST_ROWS = 10
 
@@ -21,6 +22,8 @@ def figure_of(
     project: Project, notation: Notation, weights: bool, labels: bool, symbols: bool = False
 ) -> Figure:
     """With `symbols`, an edge is labeled with its weight's name in place of its value."""
+    if project.data.input.is_text:
+        return tower(project.architecture, notation, labels)
     architecture, figure = project.architecture, Figure()
     room = CONSTANT_ROOM + min(max(architecture.widths), MOST_ROWS) * PITCH
     if is_dense := architecture.is_dense:

@@ -2,16 +2,18 @@
 
 It takes and gives float32, and computes in float64 as `Project.predict` does. In float32, scaling
 an input such as the year 2013.25 would already lose the fourth digit. Pictures need no scaling, and
-runtimes convolve in float32 only, so a network that reads a picture stays in float32.
+runtimes convolve in float32 only, so a network that reads a picture stays in float32. So does one
+that reads text, which takes int64 tokens.
 """
 
 import json
 
 import numpy as np
-from onnx import TensorProto, helper
+from onnx import GraphProto, TensorProto, helper
 
+from nnviz.document.layer_text import layers_text
 from nnviz.document.project import Project
-from nnviz.document.translations.onnx_writer import OnnxWriter
+from nnviz.document.translations.onnx_writer import LAYERS, OnnxWriter, text_graph
 from nnviz.exports import signature
 
 OPSET, IR_VERSION = 17, 8
@@ -20,6 +22,27 @@ OPSET, IR_VERSION = 17, 8
 
 def onnx_model(project: Project) -> bytes:
     architecture = project.architecture
+    names = signature.names(project)
+    if project.data.input.is_text:
+        graph, names = (
+            text_graph(project.network),
+            names | {LAYERS: layers_text(architecture.layers)},
+        )
+    else:
+        graph = _graph(project)
+    model = helper.make_model(
+        graph,
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=IR_VERSION,
+        producer_name="nnviz",
+        doc_string="\n".join([signature.title(project), *signature.explanation(project)]),
+    )
+    helper.set_model_props(model, {k: json.dumps(v) for k, v in names.items()})
+    return bytes(model.SerializeToString())
+
+
+def _graph(project: Project) -> GraphProto:
+    architecture = project.architecture
     graph = OnnxWriter(is_double=not architecture.reads_pictures)
     a = graph.through(project.network, _inputs(graph, project))
     if scaling := project.preprocessing.target_scaling:
@@ -27,20 +50,7 @@ def onnx_model(project: Project) -> bytes:
         a = graph.apply("Add", a, graph.constant("target_mean", scaling.mean))
     if graph.is_double:
         graph.apply("Cast", a, to=TensorProto.FLOAT)
-    graph.nodes[-1].output[0] = "output"
-    takes, gives = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["rows", width])]
-        for name, width in (("input", project.data.inputs), ("output", architecture.outputs))
-    )
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "network", takes, gives, graph.constants),
-        opset_imports=[helper.make_opsetid("", OPSET)],
-        ir_version=IR_VERSION,
-        producer_name="nnviz",
-        doc_string="\n".join([signature.title(project), *signature.explanation(project)]),
-    )
-    helper.set_model_props(model, {k: json.dumps(v) for k, v in signature.names(project).items()})
-    return bytes(model.SerializeToString())
+    return graph.finished(TensorProto.FLOAT, [project.data.inputs], [architecture.outputs])
 
 
 def _inputs(graph: OnnxWriter, project: Project) -> str:

@@ -71,12 +71,14 @@ class Label(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """A map, some of its pixels or a window on it. An empty color paints nothing."""
+    """A box, a map, some of its pixels or a window on it. An empty color paints nothing."""
 
     box: Box
     fill: str = ""
     outline: str = ""
     width: float = 1
+    radius: float = 0
+    """Of its corners."""
 
 
 @dataclass
@@ -87,7 +89,7 @@ class Figure:
     edges: list[Edge] = field(default_factory=list)
     tiles: list[Tile] = field(default_factory=list)
     rays: list[Edge] = field(default_factory=list)
-    """From a window to the pixel that it gives."""
+    """From a window to the pixel that it gives, or from box to box."""
     arcs: list[Arc] = field(default_factory=list)
     circles: list[Circle] = field(default_factory=list)
     frames: list[Box] = field(default_factory=list)

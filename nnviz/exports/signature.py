@@ -1,12 +1,13 @@
 """What an exported model takes and gives. Users' names are data here, and never part of prose."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from nnviz.data.features import monomials
-from nnviz.data.inputs import Numbers, Pictures
-from nnviz.document.layer_text import layer_text
+from nnviz.data.inputs import ASKS, RARE, Numbers, Pictures, Text
+from nnviz.document.layer_text import layers_text
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
 from nnviz.engine.losses import gives_probabilities
@@ -16,6 +17,10 @@ def names(project: Project) -> dict[str, Any]:
     """The lists that `explanation` speaks of."""
     data = project.data
     found: dict[str, Any] = {}
+    if isinstance(text := data.input, Text):
+        found = {"ALPHABET": list(text.alphabet), "LENGTH": text.length}
+        found["READ_AS"] = "lines" if text.is_lines else "prose"
+        return found | ({"ANSWER_AFTER": ASKS} if text.has_answers else {})
     if isinstance(data.input, Numbers):
         found["INPUTS"] = list(data.input.names) or data.input.header
     if categories := {c.name: list(c.categories) for c in data.input.encoding if c.categories}:
@@ -30,6 +35,8 @@ def names(project: Project) -> dict[str, Any]:
 
 def explanation(project: Project) -> list[str]:
     data, found = project.data, names(project)
+    if isinstance(data.input, Text):
+        return list(_about_text(data.input))
     if isinstance(data.input, Pictures):
         height, width, *colors = data.input.image_shape
         each = ", each as red, green and blue" if colors else ""
@@ -58,11 +65,22 @@ def explanation(project: Project) -> list[str]:
     return lines
 
 
+def _about_text(text: Text) -> Iterator[str]:
+    yield "Input: one row for each text, with 1 to LENGTH tokens. Token k stands for ALPHABET[k]."
+    if text.is_lines:
+        yield "A line starts with token 0, and ends when token 0 comes again."
+    if text.has_answers:
+        yield "The network has only learned what follows ANSWER_AFTER, so give it all up to there."
+    if RARE in text.alphabet:
+        yield f"Token {text.alphabet.index(RARE)} stands for every character that ALPHABET lacks."
+    yield "Output: for each text and each position, the probability of each token to come next."
+
+
 def title(project: Project) -> str:
     architecture = project.architecture
     if architecture.is_dense:
         return f"A {'-'.join(map(str, architecture.widths))} network, exported from nnviz."
-    return f"A network exported from nnviz: {', '.join(map(layer_text, architecture.layers))}."
+    return f"A network exported from nnviz: {layers_text(architecture.layers).replace(',', ', ')}."
 
 
 def feature_factors(project: Project) -> Indices:

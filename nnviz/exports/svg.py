@@ -21,8 +21,9 @@ def svg(figure: Figure) -> bytes:
     root = Element("svg", _spelled(xmlns="http://www.w3.org/2000/svg", width=width, height=height))
     root.set("viewBox", f"{left:g} {top:g} {width:g} {height:g}")
     _lines(root, figure.edges)
-    for (x, y, across, down), fill, color, thickness in figure.tiles:
+    for (x, y, across, down), fill, color, thickness, radius in figure.tiles:
         border = {"stroke": color, "stroke_width": thickness} if color else {}
+        border |= {"rx": radius} if radius else {}
         _add(root, "rect", x=x, y=y, width=across, height=down, fill=fill or "none", **border)
     _lines(root, figure.rays)
     for arc in figure.arcs:

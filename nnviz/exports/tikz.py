@@ -52,9 +52,10 @@ def _line(edge: Edge) -> str:
 
 
 def _tile(tile: Tile) -> str:
-    (left, top, width, height), fill, outline, thickness = tile
+    (left, top, width, height), fill, outline, thickness, radius = tile
     look = [f"draw={_color(outline)}, line width={POINTS * thickness:.2f}pt"] if outline else []
     look += [f"fill={_color(fill)}"] if fill else []
+    look += [f"rounded corners={POINTS * radius:.1f}pt"] if radius else []
     corners = f"{_at(left, top)} rectangle {_at(left + width, top + height)}"
     return rf"\path[{', '.join(look)}] {corners};"
 

@@ -29,7 +29,7 @@ def exported(project, kind):
         onnx.checker.check_model(contents, full_check=True)
         session = onnxruntime.InferenceSession(contents)
         (given,) = session.get_inputs()
-        assert given.type == "tensor(float)"
+        assert given.type == ("tensor(int64)" if project.data.input.is_text else "tensor(float)")
         names = session.get_modelmeta().custom_metadata_map
         return (
             lambda x: session.run(None, {given.name: x})[0],
@@ -45,7 +45,12 @@ def assert_agrees(project, kind):
     predict, _ = exported(project, kind)
     for rows in (1, 50):
         x = project.data.test.rows(slice(rows)).astype(np.float32)
-        assert_allclose(predict(x), project.predict(x.astype(np.float64)), rtol=1e-5, atol=1e-5)
+        found = (
+            predict(x.astype(np.int64)).reshape(len(x), -1)
+            if project.data.input.is_text
+            else predict(x)
+        )
+        assert_allclose(found, project.predict(x.astype(np.float64)), rtol=1e-5, atol=1e-5)
 
 
 @pytest.fixture(params=["onnx", pytest.param("pytorch", marks=pytest.mark.torch), "numpy"])

@@ -50,13 +50,20 @@ def attributes(node: NodeProto) -> dict[str, Any]:
     return {each.name: helper.get_attribute_value(each) for each in node.attribute}
 
 
+def read_model(path: Path) -> onnx.ModelProto:
+    model = onnx.load_model_from_string(read_bytes(path, MAX_BYTES))
+    if _stored(model) > 2 * MAX_PARAMETERS:
+        raise InputError(f"It is past the limit of {MAX_PARAMETERS:,} parameters.")
+    return model
+
+
+def _stored(model: onnx.ModelProto) -> int:
+    return sum(abs(prod(each.dims)) for each in model.graph.initializer)
+
+
 class Graph:
-    def __init__(self, path: Path) -> None:
-        model = onnx.load_model_from_string(read_bytes(path, MAX_BYTES))
-        stored = sum(abs(prod(each.dims)) for each in model.graph.initializer)
-        if stored > 2 * MAX_PARAMETERS:
-            raise InputError(f"It is past the limit of {MAX_PARAMETERS:,} parameters.")
-        self._allowance = ALLOWANCE + PER_CONSTANT * max(path.stat().st_size, 4 * stored)
+    def __init__(self, model: onnx.ModelProto, path: Path) -> None:
+        self._allowance = ALLOWANCE + PER_CONSTANT * max(path.stat().st_size, 4 * _stored(model))
         graph = self._inlined(model).graph
         self._opsets = {each.domain: each.version for each in model.opset_import}
         self.opset = self._opsets.setdefault("", self._opsets.get("ai.onnx", 1))
@@ -64,7 +71,7 @@ class Graph:
         if graph.sparse_initializer:
             raise InputError("Its weights are sparse tensors. Export it with dense ones.")
         self.properties = {each.key: each.value for each in model.metadata_props}
-        self.constants = {each.name: _values(each, path.parent) for each in graph.initializer}
+        self.constants = {each.name: values_of(each, path.parent) for each in graph.initializer}
         spell_out(graph, self.constants)
         takes = [each.name for each in graph.input if each.name not in self.constants]
         for node in graph.node:
@@ -154,7 +161,7 @@ class Graph:
         return tuple(map(str, known[-1].tolist())) if known else ()
 
 
-def _values(tensor: TensorProto, folder: Path) -> Array:
+def values_of(tensor: TensorProto, folder: Path) -> Array:
     if external_data_helper.uses_external_data(tensor):
         location = external_data_helper.ExternalDataInfo(tensor).location
         file = (folder / location).resolve()

@@ -15,8 +15,8 @@ from nnviz.data.dataset import Dataset, Provenance, Split, as_values
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
 from nnviz.data.preprocessing import Pixels, Preprocessing
 from nnviz.data.targets import Classes, Values
-from nnviz.document.imported import pixels
-from nnviz.document.imported.graph import FAILURES, Graph
+from nnviz.document.imported import language_models, pixels
+from nnviz.document.imported.graph import FAILURES, Graph, read_model
 from nnviz.document.imported.operators import Walk
 from nnviz.document.project import Project, fitting_batch_size
 from nnviz.document.translations.chain import Chain
@@ -28,6 +28,7 @@ from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError
 
 POINTS = 10
+MADE_UP = "Imported, with made-up points. To train it, drop your data or a Data tile on it."
 
 
 def read_onnx(path: Path, pixel_range: str | None = None) -> Project:
@@ -45,11 +46,18 @@ def read_onnx(path: Path, pixel_range: str | None = None) -> Project:
 
 
 def _project(path: Path, chosen: str | None) -> Project:
-    graph = Graph(path)
+    model = read_model(path)
+    if language_models.is_own(model):
+        if chosen:
+            raise InputError("It takes text and no pictures, so it has no range of pixels.")
+        network, data = language_models.read(model, path.parent)
+        return _imported(network, replace(data, name=path.stem, notes=(MADE_UP,)), Preprocessing())
+    language_models.refuse_others(model)
+    graph = Graph(model, path)
     walk = Walk(graph)
     chain = walk.chain
     network = chain.network(walk.order, graph.dtype)
-    notes = ["Imported, with made-up points. To train it, drop your data or a Data tile on it."]
+    notes = [MADE_UP]
     if walk.is_logarithm:
         notes.append("It gave logarithms, and now gives the probabilities.")
     notes += [*graph.notes, *chain.notes]
@@ -64,10 +72,13 @@ def _project(path: Path, chosen: str | None) -> Project:
         raise InputError("It takes numbers and no pictures, so it has no range of pixels.")
     preprocessing = Preprocessing(chain.input_scaling, chain.target_scaling, chain.degree, pictures)
     data = _stand_in(graph, shape, network, preprocessing)
+    return _imported(network, replace(data, name=path.stem, notes=tuple(notes)), preprocessing)
+
+
+def _imported(network: Network, data: Dataset, preprocessing: Preprocessing) -> Project:
     loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
     settings = Settings(loss=loss, optimizer="adam", learning_rate=0.001, batch_size=32, seed=0)
     settings = fitting_batch_size(network.architecture, settings, POINTS)
-    data = replace(data, name=path.stem, notes=tuple(notes))
     return Project(data, preprocessing, settings, Checkpoint(network))
 
 

@@ -1,17 +1,27 @@
 """A network's layers as ONNX nodes. It imports onnx, so only the export and the import load it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 
 from nnviz.document.translations import TRANSLATIONS
 from nnviz.document.translations.translation import shows_activation
 from nnviz.engine.activations import Activation, Expression
 from nnviz.engine.network import Network
+
+Axes = Sequence[int | str]
+LAYERS = "LAYERS"
+"""In a text model's metadata: its layers, as `--hidden` spells them, and then its last."""
+
+
+def text_graph(network: Network) -> GraphProto:
+    graph, tokens = OnnxWriter(), network.architecture.output_shapes[-1][-1]
+    graph.through(network, "input")
+    return graph.finished(TensorProto.INT64, ["positions"], ["positions", tokens])
 
 
 class OnnxWriter:
@@ -31,6 +41,13 @@ class OnnxWriter:
             if shows_activation(architecture, b):
                 a = self.activated(h, a)
         return self.apply("Softmax", a, axis=-1) if architecture.softmax else a
+
+    def finished(self, input_type: int, takes: Axes, gives: Axes) -> GraphProto:
+        """The last node gives the output. The axes are those of one row."""
+        self.nodes[-1].output[0] = "output"
+        inputs = [helper.make_tensor_value_info("input", input_type, ["rows", *takes])]
+        outputs = [helper.make_tensor_value_info("output", TensorProto.FLOAT, ["rows", *gives])]
+        return helper.make_graph(self.nodes, "network", inputs, outputs, self.constants)
 
     def apply(self, operator: str, *inputs: str, name: str = "", **attributes: Any) -> str:
         name = name or self._new_name(operator.lower())
