@@ -28,10 +28,24 @@ from nnviz.explain.symbols.terms import Face
 from nnviz.exports.formats import FORMATS, Style
 from tests.export.test_models import assert_agrees
 from tests.small_pictures import trained_with
+from tests.tiny_text import writing_with
 
 DOCS = Path(__file__).parents[1] / "docs"
 SMALL = "conv:2:2:tanh:stride=2", (4, 6)
-each_part = pytest.mark.parametrize("name", [*KINDS, *ACTIVATIONS])
+SMALL_TEXT = "embed:4,rnn:4,4:tanh"
+FOR_TEXT = [name for name, kind in KINDS.items() if kind.embeds or kind.needs_sequence]
+ON_TEXT = [
+    f"{name} on text"
+    for name, kind in KINDS.items()
+    if not (name in FOR_TEXT or kind.slides or kind.needs_whole_batch)
+]
+each_part = pytest.mark.parametrize("name", [*KINDS, *ON_TEXT, *ACTIVATIONS])
+
+
+def without(name):
+    """The project that gets such a layer, and the layer's kind."""
+    is_text = name in FOR_TEXT + ON_TEXT
+    return writing_with(SMALL_TEXT) if is_text else trained_with(*SMALL), KINDS[name.split()[0]]
 
 
 @cache
@@ -39,10 +53,12 @@ def using(name):
     """A trained project, and the number of its layer with that kind or activation."""
     if name in ACTIVATIONS:
         return nnviz.train(surgery.set_activation(nnviz.load("wave"), 1, name), 2), 1
-    project = trained_with(*SMALL)
-    b = usual_position(project.architecture, name)
-    project = surgery.insert_layer(project, b, name)
-    return nnviz.train(surgery.set_width(project, b, 3) if KINDS[name].mixes else project, 2), b
+    project, kind = without(name)
+    if kind.embeds:  # Every network for text has one.
+        return project, 1
+    b = usual_position(project.architecture, kind.name)
+    project = surgery.insert_layer(project, b, kind.name)
+    return nnviz.train(surgery.set_width(project, b, 3) if kind.mixes else project, 2), b
 
 
 @pytest.mark.parametrize("kind", KINDS.values())
@@ -129,12 +145,16 @@ def test_it_comes_back_from_a_project_file_and_from_onnx(name, tmp_path):
     assert_allclose(imported.predict(x), project.predict(x), atol=1e-5)
 
 
-@pytest.mark.parametrize("kind", KINDS.values())
-def test_a_kind_is_named_in_figures_and_sheets_and_can_be_removed(kind):
-    project, b = using(kind.name)
+@pytest.mark.parametrize("name", [*KINDS, *ON_TEXT])
+def test_a_kind_is_named_in_figures_and_sheets_and_can_be_removed(name):
+    (project, b), (before, kind) = using(name), without(name)
     for form in ("tikz", "latex", "solution", "exercise"):
         assert kind.label.split()[0] in FORMATS[form].make(project, Style()).decode()
-    assert surgery.remove_layer(project, b).architecture == trained_with(*SMALL).architecture
+    if kind.embeds:
+        with pytest.raises(nnviz.InputError, match="(?i)embedding"):
+            surgery.remove_layer(project, b)
+    else:
+        assert surgery.remove_layer(project, b).architecture == before.architecture
 
 
 def test_a_sequence_is_not_taken_for_a_picture():

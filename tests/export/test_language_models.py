@@ -120,7 +120,7 @@ def test_the_pytorch_module_is_a_small_gpt_that_goes_on_learning(torch):
     assert sum(p.numel() for p in model.parameters()) == project.architecture.parameters
     x, y = (torch.tensor(each).long() for each in (tiny_text().train.stored, tiny_text().train.y))
     optimizer, losses = torch.optim.Adam(model.parameters(), 0.02), []
-    for _ in range(40):
+    for _ in range(80):
         optimizer.zero_grad()
         losses.append(torch.nn.functional.cross_entropy(model.logits(x).mT, y, ignore_index=-1))
         losses[-1].backward()

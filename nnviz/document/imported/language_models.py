@@ -83,9 +83,13 @@ def _stand_in(text: Text, network: Network) -> Dataset:
 def refuse_others(model: ModelProto) -> None:
     """Their operators, sizes and inputs would each get a message that misses the point."""
     nodes = [*model.graph.node, *(node for each in model.functions for node in each.node)]
-    if _attends(nodes):
+    stored = {each.name for each in model.graph.initializer}
+    inputs = {
+        i.name: i.type.tensor_type.elem_type for i in model.graph.input if i.name not in stored
+    }
+    if _attends(nodes, inputs):
         what = "It is a transformer"
-    elif _embeds(model):
+    elif _embeds(nodes, inputs):
         what = "It reads tokens"
     else:
         return
@@ -95,9 +99,9 @@ def refuse_others(model: ModelProto) -> None:
     )
 
 
-def _attends(nodes: list[NodeProto]) -> bool:
+def _attends(nodes: list[NodeProto], given: dict[str, int]) -> bool:
     """Whether a softmax weighs values that are computed, rather than stored."""
-    shares, computed = set[str](), set[str]()
+    shares, computed = set[str](), set(given)
     for node in nodes:
         kind, inputs = node.op_type, list(node.input)
         is_mix = kind in ("MatMul", "Einsum") and computed.issuperset(inputs)
@@ -105,17 +109,15 @@ def _attends(nodes: list[NodeProto]) -> bool:
             return True
         if kind == "Softmax" or (kind in _PASSING and shares.intersection(inputs)):
             shares.update(node.output)
-        if kind in ("MatMul", "Gemm", "Conv", "Einsum") or computed.intersection(inputs):
+        if computed.intersection(inputs):
             computed.update(node.output)
     return False
 
 
-def _embeds(model: ModelProto) -> bool:
+def _embeds(nodes: list[NodeProto], given: dict[str, int]) -> bool:
     """Whether an input of whole numbers picks the rows of a table."""
-    whole = TensorProto.INT32, TensorProto.INT64
-    tokens = {each.name for each in model.graph.input if each.type.tensor_type.elem_type in whole}
-    tokens -= {each.name for each in model.graph.initializer}
-    for node in model.graph.node:
+    tokens = {k for k, kind in given.items() if kind in (TensorProto.INT32, TensorProto.INT64)}
+    for node in nodes:
         if node.op_type == "Gather" and tokens.intersection(node.input[1:]):
             return True
         if node.op_type in _PASSING and tokens.intersection(node.input[:1]):
