@@ -151,7 +151,7 @@ def test_a_kind_is_named_in_figures_and_sheets_and_can_be_removed(name):
     for form in ("tikz", "latex", "solution", "exercise"):
         assert kind.label.split()[0] in FORMATS[form].make(project, Style()).decode()
     if kind.embeds:
-        with pytest.raises(nnviz.InputError, match="(?i)embedding"):
+        with pytest.raises(nnviz.InputError, match=r"(?i)embedding"):
             surgery.remove_layer(project, b)
     else:
         assert surgery.remove_layer(project, b).architecture == before.architecture

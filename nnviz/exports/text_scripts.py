@@ -45,7 +45,10 @@ _PROSE = '''def generate({self}prompt="", temperature=1.0, count=300):
 _MAIN = """if __name__ == "__main__":
     {call}"""
 
-_NUMPY = """def logits(tokens):
+_NUMPY = """RANDOM = np.random.default_rng()  # Give it a seed to get the same text each time.
+
+
+def logits(tokens):
     a = np.atleast_2d(np.asarray(tokens, int))
 {forward}
     return z
@@ -59,7 +62,7 @@ def next_token(tokens, temperature):
     z = logits(tokens)[0, -1]
     if temperature == 0:
         return z.argmax()
-    return np.random.choice(len(z), p=softmax(z / temperature))"""
+    return RANDOM.choice(len(z), p=softmax(z / temperature))"""
 
 _SOFTMAX = """def softmax(z):
     powers = np.exp(z - z.max(axis=-1, keepdims=True), dtype=np.float64)

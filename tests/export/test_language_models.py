@@ -76,7 +76,11 @@ def test_the_alphabet_comes_along_as_it_was_typed(kind):  # noqa: F811
 
 def writer(project, script):
     names = exported(project, script)[1]
-    return names["generate"] if script == "numpy" else names["Network"]().generate
+    if script == "numpy":
+        names["RANDOM"] = np.random.default_rng(0)
+        return names["generate"]
+    names["torch"].manual_seed(0)
+    return names["Network"]().generate
 
 
 @scripts
@@ -93,9 +97,6 @@ def test_a_script_writes_what_nnviz_writes(script, name):
 def test_a_script_draws_by_the_tempered_probabilities(script):
     project = random_model("embed:5")
     generate = writer(project, script)
-    np.random.seed(0)
-    if script == "pytorch":
-        sys.modules["torch"].manual_seed(0)
     seconds = [generate("a", temperature=0.5)[1:2] for _ in range(600)]
     squares = project.network(np.array([[0, 1, 0, 0, 0]]))[0, 5:10] ** 2
     shares = [seconds.count(each) / 600 for each in ("", *"abcd")]
