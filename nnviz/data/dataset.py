@@ -291,6 +291,11 @@ class Dataset:
         return min(shape[:2], default=0) >= 16 and (len(shape) == 3 or self.background is None)
 
     @property
+    def has_accuracy(self) -> bool:
+        """Classes and text have one, and numbers have an RMSE instead."""
+        return self.target.measure == "accuracy"
+
+    @property
     def axes(self) -> int:
         """1 or 2 if the inputs are plain coordinates on a line or in a plane, and otherwise 0."""
         is_plain = not (self.input.names or self.is_typed or self.input.is_text)

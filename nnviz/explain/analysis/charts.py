@@ -56,11 +56,11 @@ def curve_name(name: str, project: Project, origin: Origin) -> str:
 
 def figure_name(project: Project, quality: bool) -> str:
     """With `quality`, a curve has the accuracy or the RMSE in place of the loss."""
-    return ("accuracy (%)" if project.data.classes else "RMSE") if quality else "loss"
+    return ("accuracy (%)" if project.data.has_accuracy else "RMSE") if quality else "loss"
 
 
 def figure_scale(project: Project, quality: bool) -> int:
-    return 100 if quality and project.data.classes else 1
+    return 100 if quality and project.data.has_accuracy else 1
 
 
 def run_series(project: Project, origin: Origin, scores: Scores | None, quality: bool) -> Series:

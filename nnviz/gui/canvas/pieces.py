@@ -52,7 +52,7 @@ class Piece(NamedTuple):
             case "softmax":
                 return data.outputs > 1 and not is_text
             case "layer" if self.name in READY_BLOCKS:
-                return is_text or not READY_BLOCKS[self.name].needs_sequence
+                return is_text == READY_BLOCKS[self.name].needs_sequence
             case "layer":
                 kind = KINDS[self.name or Layer.name]
                 if kind.slides or kind.embeds:

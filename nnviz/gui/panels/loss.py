@@ -59,6 +59,7 @@ class LossPanel(Panel):
         Place(Mode.TRAIN, Side.RIGHT, 9),
         Place(Mode.LANDSCAPE, Side.BELOW, room=600),
         Place(Mode.SPACE, Side.BELOW, room=500),
+        Place(Mode.RESULTS, Side.LEFT, suits=lambda data: data.input.is_text),
     )
 
     def __init__(self, desk: Desk) -> None:
@@ -110,7 +111,7 @@ class LossPanel(Panel):
         workspace = self.workspace
         scores, latest = workspace.player.scores, workspace.player.latest
         self._controls.setHidden(self.desk.outlook.is_presenting)  # The curve can be dragged.
-        measure = "Accuracy" if latest.data.classes else "RMSE"
+        measure = "Accuracy" if latest.data.has_accuracy else "RMSE"
         quality = self.figure.among({False: "Loss", True: measure})
         self.remark.setText(_figures_text(scores, workspace.project, quality) if scores else "")
         is_good = scores and (scores.train.accuracy or 0) > 0.97 and latest.data.input.image_shape
@@ -130,7 +131,7 @@ class LossPanel(Panel):
             for control in (self._caption, self.slider):
                 control.setVisible(moments > 1)
             has_curve = moments > 1 or len(latest.history.points) > 1  # A file has no moments.
-            self.log.setVisible(has_curve and not (quality and latest.data.classes))
+            self.log.setVisible(has_curve and not (quality and latest.data.has_accuracy))
             self.compare.setVisible(has_curve and latest.data.can_be_split)
             self.slider.setValue((moments if now is None else len(timeline(workspace.project))) - 1)
             self.slider.blockSignals(False)
@@ -170,7 +171,7 @@ class LossPanel(Panel):
             series.append(Series((words(name),), np.zeros(0), np.zeros(0)))
             colors.append(theme.colors.positive)
         log = spans_decades(series) if self._wants_log is None else self._wants_log
-        is_share = quality and bool(latest.data.classes)
+        is_share = quality and latest.data.has_accuracy
         self.log.setChecked(log)
         name = figure_name(latest, quality)
         chart = Chart("epoch", name, series, log and not is_share, from_zero=not is_share)
@@ -188,7 +189,7 @@ def _figures_text(scores: Scores, project: Project, quality: bool) -> str:
     def text(score: Score) -> str:
         if not quality:
             return loss_text(score.loss)
-        return f"{score.quality:.1%}" if project.data.classes else number_text(score.quality)
+        return f"{score.quality:.1%}" if project.data.has_accuracy else number_text(score.quality)
 
     texts = {origin: text(scores.of(origin)) for origin in project.shown_splits}
     if project.data.is_typed:

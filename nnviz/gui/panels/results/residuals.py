@@ -53,7 +53,7 @@ class ResidualsPanel(Panel):
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
         data = desk.workspace.project.data
-        return data.target.measure == "rmse" and not data.is_stand_in
+        return not (data.has_accuracy or data.is_stand_in)
 
     def refresh(self) -> None:
         if not self.is_wanted(self.desk):

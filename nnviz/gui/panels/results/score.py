@@ -106,7 +106,7 @@ def _measure(data: Dataset) -> str:
 
 
 def _is_share(data: Dataset) -> bool:
-    return data.target.measure == "accuracy" and _measure(data) != LOSS
+    return data.has_accuracy and _measure(data) != LOSS
 
 
 def _figures(score: Score) -> tuple[float, float]:

@@ -26,7 +26,7 @@ REST = 1.0
 
 class AttentionPanel(Panel):
     name = "Attention"
-    places = (Place(Mode.TRAIN, Side.BELOW, fills=True),)
+    places = (Place(Mode.TRAIN, Side.BELOW, fills=True), Place(Mode.WHY, Side.BELOW))
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

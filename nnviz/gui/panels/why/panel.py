@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
+from nnviz.explain.analysis.attention import head_counts
 from nnviz.explain.analysis.attribution import methods_for
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe
@@ -21,8 +22,8 @@ from nnviz.gui.widgets.scale import Scale
 GALLERIES = {"Nearest pictures": maps.neighbors, "Distortions": maps.distortions}
 NEAREST, DISTORTIONS = GALLERIES
 NOT_FOR_TEXT = (
-    "A character can't change a little, as a pixel can,\n"
-    "so for text, see Write and Attention on the Train tab."
+    "For text, add attention or a Transformer block on the Train tab,\n"
+    "and you see here which characters the network looks at."
 )
 
 
@@ -62,7 +63,10 @@ class WhyPanel(FigurePanel):
 
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
-        return desk.workspace.mode is Mode.WHY or desk.workspace.project.data.classifies_digits
+        project = desk.workspace.project
+        if head_counts(project.architecture):  # Attention takes its place.
+            return False
+        return desk.workspace.mode is Mode.WHY or project.data.classifies_digits
 
     def refresh(self) -> None:
         workspace = self.workspace
