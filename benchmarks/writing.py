@@ -1,7 +1,7 @@
 """Write and Attention: their changes a second in training, and from a key to its probabilities."""
 
 import sys
-from time import perf_counter
+from time import perf_counter, thread_time
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
@@ -20,7 +20,7 @@ LARGE = "embed:128,position," + "transformer:4," * 4 + "layernorm"
 
 def keys(name, project, text, trains):
     """Also gives the window's longest pause meanwhile."""
-    times, beats = [], []
+    times, worked, beats = [], [], []
     with window_on(project) as window:
         field = window.panels["Write"].field
         if trains:
@@ -29,15 +29,16 @@ def keys(name, project, text, trains):
         timer = QTimer(interval=2, timeout=lambda: beats.append(perf_counter()))
         timer.start()
         for key in [*text, *[Qt.Key.Key_Backspace] * len(text)] * (60 // len(text)):
-            start = perf_counter()
+            start, used = perf_counter(), thread_time()
             QTest.keyClick(field, key)
             QApplication.sendPostedEvents()  # Paints all that the key has changed.
             times.append(perf_counter() - start)
+            worked.append(thread_time() - used)
             wait(0.05)
         timer.stop()
     print(
         f"{name}, {'training' if trains else 'paused'}:",
-        f"a key takes {1000 * np.median(times):.0f} ms,",
+        f"a key takes {1000 * np.median(times):.0f} ms ({1000 * np.median(worked):.0f} of CPU),",
         f"at most {1000 * max(times):.0f} ms; longest pause {1000 * np.diff(beats).max():.0f} ms",
     )
     return np.median(times) <= LIMIT

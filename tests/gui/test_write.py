@@ -149,6 +149,19 @@ def test_answers_are_marked_right_or_wrong(open_window):
     ]
 
 
+def test_the_matrices_of_a_long_text_show_the_part_with_the_chosen_position(open_window):
+    user = open_window(project_of("a" * 30 + "\n" + "a" * 29 + "\naa\na"), (1280, 720), is_own=True)
+    figure, workspace = user.window.panels["Attention"].figure, user.window.workspace
+    user.qtbot.keyClicks(user.window.panels["Write"].field, "a" * 29)
+    count = len(figure.stretch)
+    assert figure.stretch == range(30 - count, 30) != range(30)
+    user.click(cell_box(figure.boxes.matrices[0], (count, count), 1, 0).center(), figure)
+    assert figure.cell == Cell(0, 31 - count, 30 - count)
+    assert workspace.probe.position == 31 - count
+    workspace.follow(workspace.probe.at(2))
+    assert figure.stretch == range(count)
+
+
 def test_prose_that_is_longer_than_the_context_is_read_from_its_end(open_window):
     user = open_window(project_of("the cat sat on the mat. " * 40), is_own=True)
     user.qtbot.keyClicks(user.window.panels["Write"].field, "the cat sat on")

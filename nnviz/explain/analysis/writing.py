@@ -15,8 +15,9 @@ from nnviz.explain.analysis.attention import Head
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.probe import Probe
 
-SEED, PROSE = 0, 160
-"""Of the samples, and how many characters one of prose has."""
+SEED = 0
+PROSE, LEAD = 160, 20
+"""How many characters of prose it writes, and how many of the beginning a sample shows."""
 
 
 class Chance(NamedTuple):
@@ -99,7 +100,12 @@ def samples(
     if kind.has_answers:
         right = _lines(kind, data.splits[project.judged_on])
         return [Sample(text, Mark.RIGHT if text in right else Mark.WRONG) for text in texts]
-    seen = _lines(kind, data.train) if kind.is_lines else ()
+    if kind.is_prose:
+        return [
+            Sample(text if len(text) <= PROSE + LEAD else f"…{text[-PROSE - LEAD :]}")
+            for text in texts
+        ]
+    seen = _lines(kind, data.train)
     return [Sample(text, Mark.COPY if text in seen else None) for text in texts]
 
 

@@ -33,6 +33,7 @@ class AttentionPanel(Panel):
         self.figure = HeadsFigure()
         self.figure.switched.connect(desk.outlook.switch_head)
         self.figure.chosen.connect(self._choose)
+        self.figure.resized.connect(self.refresh_if_visible)
         self.layers = self.add_choice("Which attention layer", 0)
         self.header.insertWidget(1, self.layers)
         self.all_on = button("All on", desk.outlook.restore_heads, "Use every head again", "small")
@@ -73,9 +74,7 @@ class AttentionPanel(Panel):
         if self._effect.turn_to(off, project.data, project.architecture) and off:
             self.remark.setText(f"{off_text(off)}: measuring…")
         if not off:
-            self.remark.setText(
-                f"{probe.title(project.data)} · a row shows where one character looks"
-            )
+            self.remark.setText(f"{probe.title(project.data)} in layer {b} · {self._extent()}")
         elif self._effect.is_due(project.network, patient=True):
             rest = REST * (workspace.player.is_running and self._effect.has_value)
             self._effect.start(partial(_measure, project, off, rest), self._measured)
@@ -83,6 +82,12 @@ class AttentionPanel(Panel):
     def listing(self) -> Listing | None:
         heads = self.figure.heads
         return heads.listing(self.desk.outlook.heads_off) if heads else None
+
+    def _extent(self) -> str:
+        heads = self.figure.heads
+        if heads and len(shown := self.figure.stretch) < (n := len(heads.characters)):
+            return f"characters {shown.start + 1} to {shown.stop} of {n}"
+        return "a row shows where one character looks"
 
     def _measured(self, text: str) -> None:
         self.remark.setText(text)

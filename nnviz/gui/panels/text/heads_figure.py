@@ -1,11 +1,12 @@
 """Each head's matrix, and beside them one row's weights as arcs with one cell's calculation."""
 
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnviz.explain.analysis.attention import AttentionView, Cell, Head
@@ -16,7 +17,9 @@ from nnviz.gui.widgets.magnification import magnification
 SWITCH, LETTERS, GAP, LINE = 17, 13, 10, 15
 DETAIL = 250, 150
 """The least width of the arcs and the calculation, and their height below the matrices."""
-LEAST_CELL, LEAST_PITCH, WIDEST_PITCH = 6, 11, 40
+LEAST_PITCH, WIDEST_PITCH = 11, 40
+LEAST_CELL, LEAST_ROWS = 8, 16
+"""A matrix has no more rows than have room for their characters, but it always may have so many."""
 MOVES = {key: (0, *move) for key, move in ARROWS.items()}
 MOVES |= {Qt.Key.Key_PageUp: (-1, 0, 0), Qt.Key.Key_PageDown: (1, 0, 0)}
 
@@ -31,6 +34,7 @@ class Layout(NamedTuple):
         return QRectF(box.x() - LETTERS, box.y() - SWITCH, box.width() + LETTERS, SWITCH - 2)
 
 
+@lru_cache(4)
 def layout_for(heads: int, width: float, height: float) -> Layout:
     """The arcs stand beside the matrices or below them, whichever leaves those larger."""
 
@@ -62,6 +66,7 @@ class HeadsFigure(QWidget):
     switched = Signal(object)
     chosen = Signal(int)
     """A position of the text."""
+    resized = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -77,7 +82,8 @@ class HeadsFigure(QWidget):
         self.heads, self._position, self._off = heads, position, off
         if heads:
             self._head = min(self._head, len(heads.weights) - 1)
-            if self._pointed and not np.less(self._pointed, heads.weights.shape).all():
+            cell = self._pointed
+            if cell and not (cell.head == self._head and {*cell[1:]} <= {*self.stretch}):
                 self._pointed = None
         self.update()
 
@@ -93,6 +99,15 @@ class HeadsFigure(QWidget):
         factor = magnification(self)
         return layout_for(len(self.heads.weights), self.width() / factor, self.height() / factor)
 
+    @property
+    def stretch(self) -> range:
+        """The positions that the matrices show: of a long text, the part with the chosen one."""
+        assert self.heads
+        n, side = len(self.heads.characters), self.boxes.matrices[0].width()
+        count = min(n, max(LEAST_ROWS, int(side // LEAST_CELL)))
+        first = max(n - count * ceil((n - self._position) / count), 0)
+        return range(first, first + count)
+
     def letters(self) -> dict[int, QRectF]:
         """Those below the arcs, by position. Of a long text, the stretch up to the query."""
         assert self.heads
@@ -103,14 +118,17 @@ class HeadsFigure(QWidget):
         top = room.bottom() - 18
         return {first + i: QRectF(room.x() + i * pitch, top, pitch, 18) for i in range(count)}
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._pointed = None
+        self.resized.emit()
+
     # Pointing
 
     def _cell_at(self, point: QPointF) -> Cell | None:
-        assert self.heads
-        n = len(self.heads.characters)
+        shown = self.stretch
         for head, box in enumerate(self.boxes.matrices):
-            if found := cell_at(point, box, (n, n)):
-                return Cell(head, int(found[0]), int(found[1]))
+            if found := cell_at(point, box, (len(shown), len(shown))):
+                return Cell(head, shown[int(found[0])], shown[int(found[1])])
         return None
 
     def _switch_at(self, point: QPointF) -> Head | None:
@@ -157,8 +175,9 @@ class HeadsFigure(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.heads and (move := MOVES.get(event.key())):
-            last = np.subtract(self.heads.weights.shape, 1)
-            self._point(Cell(*np.clip(np.add(self.cell, move), 0, last).tolist()))
+            shown = self.stretch
+            first, last = (0, shown[0], shown[0]), (len(self.heads.q) - 1, shown[-1], shown[-1])
+            self._point(Cell(*np.clip(np.add(self.cell, move), first, last).tolist()))
         elif self.heads and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.switched.emit(Head(self.heads.layer, self._head))
         else:
@@ -205,28 +224,29 @@ class HeadsFigure(QWidget):
     def _paint_matrix(
         self, painter: QPainter, heads: AttentionView, head: int, box: QRectF, cell: Cell
     ) -> None:
-        colors, n = theme.colors, len(heads.characters)
+        colors, shown = theme.colors, self.stretch
+        n, part = len(shown), slice(shown.start, shown.stop)
+        query, key = cell.query - shown.start, cell.key - shown.start
         ramp = colors.page, colors.page, self._color(head)
-        pixels = heat_maps.signed_colors(heads.weights[head], 1, ramp)
+        pixels = heat_maps.signed_colors(heads.weights[head, part, part], 1, ramp)
         pixels[~np.tri(n, dtype=bool)] = heat_maps.rgba(colors.card)
         painter.drawImage(box, heat_maps.image(pixels))
         pitch = box.width() / n
         painter.setPen(theme.pen(colors.line))
         painter.drawRect(box)
         painter.setPen(theme.pen(colors.muted))
-        painter.drawRect(QRectF(box.x(), box.y() + cell.query * pitch, box.width(), pitch))
-        if head == cell.head:
+        painter.drawRect(QRectF(box.x(), box.y() + query * pitch, box.width(), pitch))
+        if head == cell.head and key >= 0:
             painter.setPen(theme.pen(colors.path, 2))
-            painter.drawRect(cell_box(box, (n, n), cell.query, cell.key))
-        all_fit = pitch >= LEAST_CELL
-        size = int(min(pitch + 2, 11)) if all_fit else 11
-        for own, is_row in ((cell.query, True), (cell.key, False)):
-            for i in range(n) if all_fit else [own]:
+            painter.drawRect(cell_box(box, (n, n), query, key))
+        size = int(min(pitch + 2, 11))
+        for own, is_row in ((query, True), (key, False)):
+            for i, character in enumerate(heads.characters[part]):
                 along = (i + 0.5) * pitch
                 x, y = (-LETTERS / 2, along) if is_row else (along, box.height() + LETTERS / 2)
                 place = QRectF(box.x() + x - 10, box.y() + y - 10, 20, 20)
                 color = colors.path if i == own and head == cell.head else colors.muted
-                typeset.write(painter, heads.characters[i], place, size, color)
+                typeset.write(painter, character, place, size, color)
 
     def _paint_arcs(
         self, painter: QPainter, heads: AttentionView, room: QRectF, cell: Cell
@@ -235,7 +255,7 @@ class HeadsFigure(QWidget):
         asking, asked = heads.characters[cell.query], heads.characters[cell.key]
         title = f"Head {cell.head + 1}: “{asking}” gives “{asked}” {weights[cell.key]:.0%}"
         if first := min(letters):
-            title += f" · {weights[:first].sum():.0%} goes further back"
+            title += f" · earlier text {weights[:first].sum():.0%}"
         caption = QRectF(room.x(), room.y(), room.width(), LINE)
         typeset.write(painter, title, caption, 11, anchor=0)
         start = QPointF(letters[cell.query].center().x(), letters[cell.query].top())

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider
 
 from nnviz.data.inputs import ASKS, END, Text
+from nnviz.document.generating import asked
 from nnviz.engine.budget import is_huge
 from nnviz.errors import counted
 from nnviz.explain.analysis import writing
@@ -45,6 +46,7 @@ class WritePanel(Panel):
         self.go = button("Go on", self._switch_writing, "Let the network write (Enter)", "primary")
         fix_size(self.go, 58, 32)
         self.hint = label("", "remark", shrinks=True)
+        self.hint.setBuddy(self.go)  # So a saved picture goes without it.
         self.problem = label("", "problem", shrinks=True)
         self.next, self.samples = ChanceList(), SampleList()
         self.next.picked.connect(self._add)
@@ -125,7 +127,9 @@ class WritePanel(Panel):
         problem = problem or (off and f"{off}. Red: with all heads.")
         deed = "pause" if self.workspace.player.is_running else "train"
         keys = "Esc and then Space" if self.field.hasFocus() else "Space"
-        self.hint.setText(f"To {deed}, press {keys}.")
+        hint, typed = f"To {deed}, press {keys}.", self.field.toPlainText()
+        is_early = self._kind and self._kind.has_answers and typed and ASKS not in typed
+        self.hint.setText(f"It learns only what follows “{ASKS}”." if is_early else hint)
         self.problem.setText(problem)
         self.hint.setVisible(not problem)
         self.problem.setVisible(bool(problem))
@@ -193,6 +197,7 @@ class WritePanel(Panel):
             return
         kind = text_kind(self.workspace.project.data)
         text = self._prompt if self._has_ended else readable(kind, self.field.toPlainText())[0]
+        text = asked(text)[: kind.length - 1] if kind.has_answers else text
         self._left = PROSE if kind.is_prose else kind.length - 1 - len(text)
         self._has_ended = False
         self._timer.start()
