@@ -33,8 +33,7 @@ def tower(architecture: Architecture, notation: Notation, labels: bool) -> Figur
     frames = [k for k in all_blocks(architecture) if k.is_transformer and k.last not in hidden]
     boxes, forks, y = dict[int, Box](), dict[int, float](), 0.0
     for b in shown:
-        is_sum = b in architecture.shortcuts and _title(architecture, b) == "Add"
-        size = (2 * PLUS, 2 * PLUS) if is_sum else (2 * half, HEIGHT)
+        size = (2 * PLUS, 2 * PLUS) if _is_plain_sum(architecture, b) else (2 * half, HEIGHT)
         boxes[b] = Box.around(0, y - size[1] / 2, *size)
         y -= size[1] + MARGIN * sum((b == k.last) + (b == k.first - 1) for k in frames) + GAP
         if any(block.first - 1 in (b, _last_copy(b, repeats)) for block in skips):
@@ -95,13 +94,19 @@ def _counts(block: Block, copies: int, labels: bool) -> list[str]:
     return [] if copies == 1 else [f"× {copies}", layers] if labels else [f"× {copies}"]
 
 
+def _is_plain_sum(architecture: Architecture, b: int) -> bool:
+    if b not in architecture.shortcuts or architecture.shortcuts[b].projects:
+        return False
+    return architecture.layers[b - 1].activation == "identity"
+
+
 def _title(architecture: Architecture, b: int) -> str:
     if b < 1:
         return "Softmax" if b else "Characters"
     layer = architecture.layers[b - 1]
     parts = [layer.label.removesuffix(" layer")]
-    if b in architecture.shortcuts:
-        parts = ["Project and add" if architecture.shortcuts[b].projects else "Add"]
+    if b in architecture.shortcuts and architecture.shortcuts[b].projects:
+        parts.append("projected")
     if heads := getattr(layer, "heads", 0):
         parts.append(counted(heads, "head"))
     if size := getattr(layer, "size", 0):
@@ -115,9 +120,10 @@ def _title(architecture: Architecture, b: int) -> str:
 
 def _draw_box(figure: Figure, architecture: Architecture, b: int, box: Box) -> None:
     title, middle = _title(architecture, b), box.top + box.height / 2
-    if title == "Add":
+    if _is_plain_sum(architecture, b):
         figure.circles.append(Circle(0, middle, PLUS, False))
         figure.labels.append(Label((plain("+"),), 0, middle + 5, 20))
+        figure.labels.append(Label((words("Skip"),), -PLUS - 16, middle - 6, SMALL, 1))
         return
     fill = FILLS.get(architecture.layers[b - 1].name, LIGHT.card) if b > 0 else LIGHT.card
     figure.tiles.append(Tile(box, LIGHT.success if b < 0 else fill, LIGHT.ink, 1.2, radius=6))
