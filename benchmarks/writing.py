@@ -23,12 +23,14 @@ def keys(name, project, text, trains):
     times, worked, beats = [], [], []
     with window_on(project) as window:
         field = window.panels["Write"].field
+        if project.data.input.is_prose:  # So that every key meets a full context.
+            field.insertPlainText(2 * text)
         if trains:
             window.workspace.player.play()
         wait(2)
         timer = QTimer(interval=2, timeout=lambda: beats.append(perf_counter()))
         timer.start()
-        for key in [*text, *[Qt.Key.Key_Backspace] * len(text)] * (60 // len(text)):
+        for key in [*text, *[Qt.Key.Key_Backspace] * len(text)] * (40 // len(text)):
             start, used = perf_counter(), thread_time()
             QTest.keyClick(field, key)
             QApplication.sendPostedEvents()  # Paints all that the key has changed.
@@ -49,14 +51,14 @@ if __name__ == "__main__":
     large = nnviz.Project.create(nnviz.load_data("austen", context=64), hidden=read_layers(LARGE))
     with screen() as pixels:
         gaps, steps = in_the_window(pixels, names, WATCH, judged=(CANVAS, "Write", "Attention"))
-        rates = {part: len(each) / each.sum() for part, each in gaps.items() if len(each)}
+        rates = {part: len(each) / each.sum() for part, each in gaps.items() if part != "its edges"}
         print(f"names: {steps:.0f} updates/s;", *(f"{k} {v:.0f}/s," for k, v in rates.items()))
         passed = [keys("names", names, "annabella", trains) for trains in (False, True)]
         for trains in (False, True):
             keys(
                 "width 128",
                 large,
-                "It is a truth universally acknowledged, that a single man",
+                "It is a truth universally acknowledged",
                 trains,
             )
     least = min(rates[part] for part in (CANVAS, "Write", "Attention"))

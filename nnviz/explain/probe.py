@@ -1,5 +1,6 @@
 """The one input that the views follow through the network."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Self, cast
@@ -12,6 +13,7 @@ from nnviz.data.inputs import END, Text
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
+from nnviz.engine.layers.attention import Heads
 from nnviz.engine.network import Signals
 
 
@@ -106,12 +108,14 @@ class Reading:
     output: Matrix
     attention: dict[int, Matrix] = field(default_factory=dict, kw_only=True)
     """By b, the weights of an attention layer, with the axes head, query and key."""
+    heads: dict[int, Heads] = field(default_factory=dict, kw_only=True)
+    """By b, all that led to those weights."""
 
     @classmethod
-    def of(cls, project: Project, probe: Probe) -> Self:
-        x, signals = respond(project, probe.x)
+    def of(cls, project: Project, probe: Probe, silenced: Iterable[tuple[int, int]] = ()) -> Self:
+        x, signals = respond(project, probe.x, silenced)
         a, z = [a[0] for a in (x, *signals.a)], [z[0] for z in signals.z]
-        return cls(a, z, signals.output[0], attention=attention_of(signals, 0))
+        return cls(a, z, signals.output[0], attention=attention_of(signals, 0), heads=signals.heads)
 
     def is_of(self, project: Project, probe: Probe) -> bool:
         """While a huge network's pass is under way, the window has that of an earlier probe."""
@@ -123,10 +127,12 @@ def attention_of(signals: Signals, row: int) -> dict[int, Matrix]:
     return {b: heads.weights[row] for b, heads in signals.heads.items()}
 
 
-def respond(project: Project, x: Matrix) -> tuple[Matrix, Signals]:
+def respond(
+    project: Project, x: Matrix, silenced: Iterable[tuple[int, int]] = ()
+) -> tuple[Matrix, Signals]:
     """a⁽⁰⁾ and the forward pass for inputs in the user's units, in the network's precision."""
     inputs = project.preprocessing.inputs(x).astype(project.network.theta.dtype, copy=False)
-    return inputs, project.network.signals(inputs)
+    return inputs, project.network.signals(inputs, silenced=silenced)
 
 
 def predict(project: Project, x: Matrix) -> Matrix:

@@ -15,7 +15,7 @@ from nnviz.engine.layers.attention import Attention
 from nnviz.engine.trainer import Breathe
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.numbers import loss_text, number_text
-from nnviz.explain.probe import Probe
+from nnviz.explain.probe import Reading
 
 
 class Head(NamedTuple):
@@ -82,11 +82,10 @@ class AttentionView:
     weights: Matrix
 
     @classmethod
-    def of(cls, project: Project, probe: Probe, b: int, off: frozenset[Head]) -> Self:
-        characters = probe.passage(project.data).characters
-        heads = project.network.signals(probe.x[:, : len(characters)], silenced=off).heads[b]
-        weights = np.nan_to_num(heads.weights[0])
-        return cls(b, characters, heads.q[0], heads.k[0], heads.scores[0], weights)
+    def of(cls, reading: Reading, characters: tuple[str, ...], b: int) -> Self:
+        heads, n = reading.heads[b], len(characters)
+        scores, weights = heads.scores[0, :, :n, :n], np.nan_to_num(heads.weights[0, :, :n, :n])
+        return cls(b, characters, heads.q[0, :, :n], heads.k[0, :, :n], scores, weights)
 
     def strongest(self, head: int, query: int) -> Cell:
         return Cell(head, query, int(self.weights[head, query].argmax()))

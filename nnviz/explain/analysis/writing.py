@@ -13,7 +13,7 @@ from nnviz.document.generating import generate, tempered
 from nnviz.document.project import Project
 from nnviz.explain.analysis.attention import Head
 from nnviz.explain.analysis.listings import Listing
-from nnviz.explain.probe import Probe
+from nnviz.explain.probe import Probe, Reading
 
 SEED = 0
 PROSE, LEAD = 160, 20
@@ -66,12 +66,13 @@ def beginning(data: Dataset, probe: Probe) -> str:
     return kind.decode(probe.x[0, int(kind.is_lines) : passage.chosen + 1])
 
 
-def chances(project: Project, probe: Probe, off: frozenset[Head]) -> list[Chance]:
+def chances(data: Dataset, probe: Probe, reading: Reading, with_all_heads: Reading) -> list[Chance]:
     """Of what follows the chosen position, the likeliest first."""
-    kind = text_kind(project.data)
-    x, count = probe.x[:, : probe.passage(project.data).chosen + 1], len(kind.alphabet)
-    whole = np.nan_to_num(project.network(x)[0, -count:])
-    p = np.nan_to_num(project.network(x, silenced=off)[0, -count:]) if off else whole
+    kind, chosen = text_kind(data), probe.passage(data).chosen
+    p, whole = (
+        np.nan_to_num(each.output.reshape(kind.length, -1)[chosen])
+        for each in (reading, with_all_heads)
+    )
     symbols = ("end", *kind.symbols[1:]) if kind.is_lines else kind.symbols
     found = map(Chance, kind.alphabet, symbols, p.tolist(), whole.tolist())
     return sorted(found, key=lambda each: -each.probability)

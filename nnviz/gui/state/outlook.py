@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from nnviz.document.timeline import first_alike
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.attention import Head
+from nnviz.explain.probe import Reading
+from nnviz.gui.state.readings import Readings
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.state.workspace import Mode, Workspace
 
@@ -37,6 +39,8 @@ class Outlook(QObject):
         """Whether pictures of weights show what training has added to them."""
         self.heads_off: frozenset[Head] = frozenset()
         """The heads that Write and Attention do without. The project always has them all."""
+        self._silenced = Readings(workspace.jobs)
+        self._silenced.arrived.connect(self.changed)
         self._follow()
         workspace.changed.connect(self._follow)
         workspace.photographed.connect(self.show_page)
@@ -96,6 +100,15 @@ class Outlook(QObject):
     def show_change(self, on: bool) -> None:
         self.shows_change = on
         self.changed.emit()
+
+    @property
+    def reading(self) -> Reading | None:
+        """Like the workspace's, but without the heads that are off."""
+        workspace = self._workspace
+        if not (self.heads_off and workspace.probe):
+            return workspace.reading
+        is_training = workspace.player.is_running
+        return self._silenced.of(workspace.project, workspace.probe, is_training, self.heads_off)
 
     def switch_head(self, head: Head) -> None:
         self.heads_off ^= {head}

@@ -23,20 +23,26 @@ class Readings(QObject):
         self._derived = Derived(self, jobs)
         self._last: Reading | None = None
 
-    def of(self, project: Project, probe: Probe, is_training: bool) -> Reading | None:
+    def of(
+        self,
+        project: Project,
+        probe: Probe,
+        is_training: bool,
+        off: frozenset[tuple[int, int]] = frozenset(),
+    ) -> Reading | None:
         derived, architecture = self._derived, project.architecture
-        if derived.turn_to(architecture):
+        if derived.turn_to(architecture, off):
             self._last = None
         if derived.is_due(project.network, project.preprocessing, probe, patient=True):
 
             def work(job: Job) -> Reading:
                 job.rest(REST * is_training)
-                return Reading.of(project, probe)
+                return Reading.of(project, probe, off)
 
             if is_huge(architecture):
                 derived.start(work, self._arrive)
             else:
-                self._last = Reading.of(project, probe)
+                self._last = Reading.of(project, probe, off)
         return self._last
 
     def _arrive(self, reading: Reading) -> None:

@@ -3,7 +3,6 @@
 from functools import partial
 
 from nnviz.document.project import Project
-from nnviz.engine.budget import is_huge
 from nnviz.explain.analysis.attention import (
     AttentionView,
     Head,
@@ -42,7 +41,7 @@ class AttentionPanel(Panel):
         self.body.setContentsMargins(13, 7, 13, 4)
         self.body.setSpacing(2)
         self.body.addWidget(self.figure, 1)
-        self._view, self._effect = self.derive(), self.derive()
+        self._effect = self.derive()
 
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
@@ -63,14 +62,15 @@ class AttentionPanel(Panel):
             self.layers.among({b: f"Layer {b}" for b in counts})
         b = list(counts)[self.layers.currentIndex()]
         self.all_on.setVisible(bool(off))
-        self._view.turn_to(probe, b, off)
-        if self._view.is_due(project.network, patient=True):
-            chosen = probe.passage(project.data).chosen
-            show = partial(self.figure.show_heads, position=chosen, off=off)
-            if is_huge(project.architecture):
-                self._view.start(lambda job: AttentionView.of(project, probe, b, off), show)
-            else:
-                show(AttentionView.of(project, probe, b, off))
+        reading = self.desk.outlook.reading
+        if (
+            reading
+            and self.shown.differs("view", reading, probe, b)
+            and reading.is_of(project, probe)
+        ):
+            passage = probe.passage(project.data)
+            view = AttentionView.of(reading, passage.characters, b)
+            self.figure.show_heads(view, passage.chosen, off)
         if self._effect.turn_to(off, project.data, project.architecture) and off:
             self.remark.setText(f"{off_text(off)}: measuring…")
         if not off:

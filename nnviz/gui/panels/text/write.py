@@ -1,7 +1,5 @@
 """The card on which one types a beginning, and the network goes on."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent
@@ -9,7 +7,6 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.data.inputs import ASKS, END, Text
 from nnviz.document.generating import asked
-from nnviz.engine.budget import is_huge
 from nnviz.errors import counted
 from nnviz.explain.analysis import writing
 from nnviz.explain.analysis.attention import off_text
@@ -60,7 +57,6 @@ class WritePanel(Panel):
         self._lists = row((self.next, 1), (self.samples, 1), spacing=14)
         self.body.add(row((self.field, 1), self.go, spacing=5), self.hint, self.problem)
         self.body.add((self._lists, 1), row(self.heat, (self.slider, 1)))
-        self._chances = self.derive()
         self._samples = self.derive(lambda why: self.samples.show_samples(why, (), False))
         self._timer = QTimer(self, interval=round(1000 * KEY_SECONDS))
         self._timer.timeout.connect(self._write_one)
@@ -68,6 +64,8 @@ class WritePanel(Panel):
         self._prompt = ""
         """What the user typed, without what the network has added to it."""
         self._mine: Probe | None = None
+        self._answered: Probe | None = None
+        """The one whose chances are on screen. A huge network's come a moment later."""
         self._kind: Text | None = None
         self._left = 0
         self._has_ended = False
@@ -100,13 +98,12 @@ class WritePanel(Panel):
             "Stop" if self._timer.isActive() else "Again" if self._has_ended else "Go on"
         )
         self.heat.setText(f"Temperature {self.temperature:.1f}")
-        self._chances.turn_to(probe, off)
-        if self._chances.is_due(project.network, patient=True):
-            show = partial(self.next.show_chances, _heading(beginning(project.data, probe)))
-            if is_huge(project.architecture):
-                self._chances.start(lambda job: writing.chances(project, probe, off), show)
-            else:
-                show(writing.chances(project, probe, off))
+        reading, whole = self.desk.outlook.reading, workspace.reading
+        is_new = self.shown.differs("chances", reading, whole, probe)
+        if is_new and reading and whole and reading.is_of(project, probe):
+            self._answered = probe
+            chances = writing.chances(project.data, probe, reading, whole)
+            self.next.show_chances(_heading(beginning(project.data, probe)), chances)
         self._refresh_samples()
 
     def _suit_data(self) -> None:
@@ -206,7 +203,7 @@ class WritePanel(Panel):
 
     def _write_one(self) -> None:
         """It draws from the chances that are on screen."""
-        if self._chances.is_busy and not self._chances.has_value:
+        if self._answered is not self.workspace.probe:
             return
         kind = text_kind(self.workspace.project.data)
         character = writing.drawn(self.next.chances, self.temperature, self._random)
