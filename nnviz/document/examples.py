@@ -16,6 +16,7 @@ from nnviz.document.imported.pixels import with_pixels
 from nnviz.document.layer_text import read_layers
 from nnviz.document.project import Project
 from nnviz.document.resnet import RESNET, resnet_project
+from nnviz.document.three_tokens import attention_project
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError, as_path, listing, look_up
@@ -80,6 +81,11 @@ EXAMPLES = {
     "sort": Example("Sort", "A transformer learns to put six digits in order", _on("sort")),
     "homework": Example(
         "Homework 3-2-2-1", "Small enough to work out by hand", lambda _: homework_project()
+    ),
+    "attention": Example(
+        "Attention, by hand",
+        "Step through attention on three tokens of two numbers each",
+        lambda _: attention_project(),
     ),
     "empty": Example(
         "Blank project", "Type your own inputs, targets and weights", lambda _: blank_project()

@@ -1,10 +1,11 @@
 """The stages at both ends of a network for text: its tokens, and the loss over those scored."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
+from nnviz.data.inputs import Text
 from nnviz.errors import counted
 from nnviz.explain.formulas import equations, objective
 from nnviz.explain.positions import neuron_of
@@ -25,14 +26,11 @@ from nnviz.explain.symbols.terms import (
 )
 from nnviz.explain.symbols.writing import most_entries
 
-if TYPE_CHECKING:
-    from nnviz.data.inputs import Text
-
 MOST_LISTED = 12
 
 
 def inputs(q: Quantities, b: int) -> Iterator[Line]:
-    text, x, y = cast("Text", q.project.data.input), q.x[q.row, : q.length], q.y[q.row, : q.length]
+    text, x, y = cast(Text, q.project.data.input), q.x[q.row, : q.length], q.y[q.row, : q.length]
     about = "The token that follows each position, or −1 where the loss doesn't score it."
     target = q.by_position(symbol(r"\mathbf{y}", about), y[:, None])
     yield q.for_one_point(line(q.a(0).T.stated, "      ", target.T.stated))
@@ -67,7 +65,7 @@ def loss(q: Quantities, b: int) -> Iterator[Line]:
             p = number(q.trace.output[q.row, neuron.index - 1], neuron)
             name = symbol(f"{ell.source}_{{{t + 1}}}", ell.about)
             sides = formula("−ln ", q.names.output(neuron.index)), formula("−ln ", p)
-            character = cast("Text", q.project.data.input).symbols[token]
+            character = cast(Text, q.project.data.input).symbols[token]
             said = words(f"   for “{character}”")
             yield line(equal(name, *sides, number(losses[own[place]])), said)
     total = full_sum(losses, lambda i: number(losses[i]), most_entries())
