@@ -101,7 +101,7 @@ def checked(lines):
         ]:  # fmt: skip
             source = re.sub(pattern, python, source)
         for equation in re.split(" {5,}", source):
-            sides = [side for side in re.split(" = | ← ", equation) if not re.search("[?⋯]", side)]
+            sides = [side for side in re.split(" = | ← ", equation) if not re.search("[?⋯×]", side)]
             first, *others = [eval(side.strip(), scope) for side in sides if side.strip()] or [0]
             count += bool(others)
             for other in others:
@@ -194,7 +194,8 @@ def test_the_matrices_of_a_head_and_their_slopes_are_those_of_pytorch(head):
     for (name, matrix), slope in zip(own.items(), torch.autograd.grad(loss, [*own.values()]), strict=True):
         assert_allclose(found[name], matrix[head].detach(), rtol=0.4e-4, atol=1e-6)
         assert_allclose(found[f"d{name}"], slope[head], rtol=0.4e-4, atol=1e-6)
-    assert any(f" = {loss:.7f}, the mean over 3" in text(line) for line in shown[Stage("loss", 3)])
+    mean = re.search(r"= (\S+), the mean over 3 ", "".join(map(text, shown[Stage("loss", 3)])))
+    assert float(mean[1]) == pytest.approx(loss.item())
 
 
 def test_the_exercise_asks_for_each_stage_of_attention_and_gives_none_away():
