@@ -21,10 +21,10 @@ from nnviz.engine.trainer import Checkpoint
 def attention_project() -> Project:
     """Its queries, keys and values are whole numbers, and no two of its matrices are alike."""
     text = Text(f"{END}ab", 3)
-    train, test = (Split(*text.points(lines)) for lines in (["ab", "ba", "aa"], ["bb"]))
+    train, test = (Split(*text.points(lines)) for lines in (["ba", "ab", "aa"], ["bb"]))
     target = NextToken(text.alphabet, text.length)
     data = Dataset("two letters", text, target, train, test, provenance=Provenance.EXERCISE)
-    embedding = [[1, 0], [0, 1], [1, -1]]
+    embedding = [[1, 0], [1, -1], [0, 1]]
     queries, keys = [[1, 0], [1, 1]], [[0, 1], [2, 0]]
     values, output = [[1, 2], [-1, 1]], [[1, 0], [0, 0.5]]
     attention = np.vstack([np.zeros(8), np.hstack([queries, keys, values, output])])

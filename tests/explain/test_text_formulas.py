@@ -100,7 +100,7 @@ def checked(lines):
             ("_T", "_@T"), (r"ln ([\d.e-]+)", r"ln(\1)"),
         ]:  # fmt: skip
             source = re.sub(pattern, python, source)
-        for equation in re.split(" {5,}", source):
+        for equation in re.split(",? {3,}", source):
             sides = [side for side in re.split(" = | ← ", equation) if not re.search("[?⋯×]", side)]
             first, *others = [eval(side.strip(), scope) for side in sides if side.strip()] or [0]
             count += bool(others)
@@ -119,7 +119,9 @@ def test_every_equation_adds_up_whatever_is_selected(hidden, name, monkeypatch):
         for stage, lines in steps(project, name, selected, 1 + i % 3).items():
             count = checked(lines)
             only_copies = project.architecture.layers[stage.layer - 1].name in ("embed", "context")
-            is_plain = stage.kind == "input" or only_copies or "pos" in hidden and stage.layer == 2
+            is_plain = (
+                stage.kind == "input" or only_copies or ("pos" in hidden and stage.layer == 2)
+            )
             assert count or is_plain, (selected, stage)
 
 
@@ -127,14 +129,19 @@ def test_every_equation_adds_up_whatever_is_selected(hidden, name, monkeypatch):
 @each_notation
 def test_every_part_has_a_caption_and_a_sheet_that_adds_up_and_typesets(hidden, name):
     project = make(hidden)
-    notation, reading = NOTATIONS[name](project.architecture), Reading.of(project, Probe.first(project.data))
+    notation, reading = (
+        NOTATIONS[name](project.architecture),
+        Reading.of(project, Probe.first(project.data)),
+    )
     lines = [line for each in steps(project, name, points=2).values() for line in each[:-1]]
     for part in some_parts(project.architecture)[1:]:
         with written(7, 20):
             checked([caption(part, project, notation, reading)])
             sheet = Sheet(project, notation, telling_weight(part, project, reading), 20, part)
             checked((shown := sheet.lines(reading, None))[:12])
-    sources = {t.source for line in lines + shown for t in line if getattr(t, "face", 0) is Face.LATEX}
+    sources = {
+        t.source for line in lines + shown for t in line if getattr(t, "face", 0) is Face.LATEX
+    }
     for source in {re.sub(r"\d+", "1", source) for source in sources}:
         assert "\\" not in typeset(source), source
 
@@ -171,9 +178,9 @@ def test_the_example_agrees_with_a_calculation_by_hand():
     shares = np.array([[1, 0, 0], [1, e, 0], [1, e, 1]]) / [[1], [1 + e], [2 + e]]
     assert_allclose(found["P"], shares, atol=1e-6)
     assert "[0 −∞ −∞; " in text(shown[Stage("shares", 2)][0])
-    # At the first position O = (1, 2), so the last layer gives z = (1, 1, −0.5), and "a" follows.
-    first = -np.log(np.e / (2 * np.e + np.exp(-0.5)))
-    assert f"{first:.7f}   for “a”" in text(shown[Stage("loss", 3)][1])
+    # At the first position O = (1, 2), so the last layer gives z = (1, 1, −0.5), and "b" follows.
+    first = -np.log(np.exp(-0.5) / (2 * np.e + np.exp(-0.5)))
+    assert f"{first:.7f}   for “b”" in text(shown[Stage("loss", 3)][1])
 
 
 @pytest.mark.torch
@@ -182,7 +189,9 @@ def test_the_matrices_of_a_head_and_their_slopes_are_those_of_pytorch(head):
     torch = pytest.importorskip("torch")
     project = make("embed:4,attention:2")
     E, W, last = (torch.tensor(each, requires_grad=True) for each in project.network.weights)
-    x, y = (torch.tensor(each[0, :5]).long() for each in (project.data.train.x, project.data.train.y))
+    x, y = (
+        torch.tensor(each[0, :5]).long() for each in (project.data.train.x, project.data.train.y)
+    )
     Q, K, V = (E[x] @ W[1:, :12] + W[0, :12]).reshape(5, 3, 2, 2).permute(1, 2, 0, 3)
     S = Q @ K.mT / 2**0.5
     P = S.masked_fill(torch.ones(5, 5).triu(1).bool(), -torch.inf).softmax(-1)
@@ -191,9 +200,11 @@ def test_the_matrices_of_a_head_and_their_slopes_are_those_of_pytorch(head):
     loss = torch.nn.functional.cross_entropy(a @ last[1:] + last[0], y, ignore_index=-1)
     shown = steps(project, selected=Weight(2, 1, 1 + 2 * head))
     found = results(shown, 2)
-    for (name, matrix), slope in zip(own.items(), torch.autograd.grad(loss, [*own.values()]), strict=True):
+    for (name, matrix), slope in zip(
+        own.items(), torch.autograd.grad(loss, [*own.values()]), strict=True
+    ):
         assert_allclose(found[name], matrix[head].detach(), rtol=0.4e-4, atol=1e-6)
-        assert_allclose(found[f"d{name}"], slope[head], rtol=0.4e-4, atol=1e-6)
+        assert_allclose(found[rf"\Delta^{{{name}}}"], slope[head], rtol=0.4e-4, atol=1e-6)
     mean = re.search(r"= (\S+), the mean over 3 ", "".join(map(text, shown[Stage("loss", 3)])))
     assert float(mean[1]) == pytest.approx(loss.item())
 
@@ -201,7 +212,7 @@ def test_the_matrices_of_a_head_and_their_slopes_are_those_of_pytorch(head):
 def test_the_exercise_asks_for_each_stage_of_attention_and_gives_none_away():
     exercise = FORMATS["exercise"].make(nnviz.load("attention"), Style()).decode()
     tasks, key = exercise.split("Fill in the blanks")[1].split("{Key}")
-    for name in ("Q", "K", "V", "S", "P", "O", "dO", "dP", "dV", "dS", "dQ", "dK"):
+    for name in (*"QKVSPO", *(rf"\Delta^{{{letter}}}" for letter in "QKVSPO")):
         assert f"  {name} &= \\begin{{bmatrix}} \\boxed" in tasks
     assert "0.6698" in key
     assert "0.6698" not in tasks
@@ -210,7 +221,11 @@ def test_the_exercise_asks_for_each_stage_of_attention_and_gives_none_away():
 @pytest.mark.parametrize(
     ("name", "nested", "sizes"),
     [
-        ("augmented", r"\mathrm{attn}^{(2)} ( \mathrm{embed} ( \mathbf{x} ) ) W^{(3)}", "3×2 + 3×8 + 3×3"),
+        (
+            "augmented",
+            r"\mathrm{attn}^{(2)} ( \mathrm{embed} ( \mathbf{x} ) ) W^{(3)}",
+            "3×2 + 3×8 + 3×3",
+        ),
         ("separate", r"W^{(3)} {}^{\top} + \mathbf{b}^{(3)}", "3×2 + (8×2+8) + (3×2+3)"),
     ],
 )

@@ -44,8 +44,8 @@ def loss_definition(project: Project, names: Names) -> Iterator[Line]:
     """ℓ of one point, and any weights of the classes."""
     architecture, f = project.architecture, names.output()
     if architecture.reads_sequences:
-        about = "The probability that position t gives to the token that really follows it."
-        p = symbol(f"{f.source}_{{t,\\,y_t}}", about, f.part)
+        about = "The probability that position t gives to the token y that really follows it."
+        p = symbol(f"{f.source}_{{t,\\,1+y_t}}", about, f.part)
         yield formula(symbol(r"\ell_t", loss_symbol(project).about), " = −ln ", p)
         return
     letter = ("g" if architecture.softmax else r"\hat{y}") if names.separate else "f"

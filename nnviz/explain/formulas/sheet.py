@@ -93,7 +93,8 @@ class Sheet:
 
     def givens(self) -> list[Line]:
         """What it takes to work an update out by hand, besides the points and the rules."""
-        return [*self.structure(), *self._scaling(), *self.matrices()]
+        rules = self._rules() if self._architecture.reads_sequences else ()
+        return [*self.structure(), *rules, *self._scaling(), *self.matrices()]
 
     def structure(self) -> list[Line]:
         return [*self._architecture_lines(), *self._layer_by_layer()]

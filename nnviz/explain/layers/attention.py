@@ -34,6 +34,7 @@ from nnviz.explain.symbols.terms import (
     number,
     prose,
     symbol,
+    words,
 )
 
 _ART = """<circle cx="-20" cy="9" r="3"/><circle cx="0" cy="9" r="3"/><circle cx="20" cy="9" r="3"/>
@@ -75,6 +76,14 @@ class Attending(Explainer):
         b, heads = self.b, self.layer.heads
         Q, K, V, S, P, mixed = map(named, "QKVSPO")
         size, a = self.shape[-1] // heads, formula(names.vector(b - 1))
+        blocks = joined(", ", (projection(names, b, letter).name for letter in "QKVO"))
+        unit = "rows" if names.separate else "columns"
+        yield line(
+            blocks,
+            words(f" take {self.shape[-1]} {unit} each of "),
+            names.matrix(b),
+            words(", in this order."),
+        )
         for letter in "QKV":
             yield equal(named(letter), projection(names, b, letter).written(a))
         if heads > 1:
@@ -83,8 +92,8 @@ class Attending(Explainer):
         yield line(P, " = ", SOFTMAX, "(", MASK, "(", S, ")),     ", mixed, " = ", P, V)
         yield equal(names.vector(b), projection(names, b, "O").written((mixed,)))
         yield prose(
-            "Softmax works row by row, and the mask hides later positions. On the way back, d "
-            "before a matrix means the slope of the loss by each of its entries."
+            "Softmax works row by row, and the mask hides later positions. On the way back, "
+            "each matrix has a δ for each entry: how fast the loss changes with it."
         )
         dQ, dK, dV, dS, dP, dO = (named(letter, back=True) for letter in "QKVSPO")
         yield line(dO, " = ", names.delta(b), projection(names, b, "O").name_back)
@@ -132,7 +141,9 @@ class Attending(Explainer):
         for letter in "QKV":
             own, slopes = projection(q.names, b, letter), head.whole(f"d{letter}")
             pieces += [" + ", q.by_position(named(letter, back=True), slopes), own.back(q)]
-            worked.append(own.worked_back(q, q.position, i, (f"d{letter}", slopes), most=2))
+            worked.append(
+                own.worked_back(q, q.position, i, (named(letter, True).source, slopes), most=2)
+            )
         yield q.back_to(b - 1, None, *pieces[1:])
         yield q.worked_back_to(b - 1, *(joined(" + ", side) for side in zip(*worked, strict=True)))
         yield prose(f"Layer {b - 1} went into the queries, keys and values. Each adds a term to δ.")

@@ -55,14 +55,15 @@ _ABOUT = {
     "O": "The values, summed with the attention weights.",
 }
 MASK = symbol(r"\mathrm{mask}", "Puts −∞ above the diagonal, so that no position sees a later one.")
-MEANS = symbol(r"\mathbf{c}", "For each row, the mean of dP under its attention weights.")
+MEANS = symbol(r"\mathbf{c}", "For each row, the mean of its slopes under its attention weights.")
 ROW_SUMS = symbol(r"\mathrm{rowsum}", "The sum of each row.")
 
 
 def named(letter: str, back: bool = False, at: str = "") -> Term:
     """One of attention's matrices, or on the way `back` the slope of the loss by it."""
     about = f"How fast the loss changes with each entry of {letter}." if back else _ABOUT[letter]
-    return symbol(f"{'d' if back else ''}{letter}{f'_{{{at}}}' if at else ''}", about)
+    name = rf"\Delta^{{{letter}}}" if back else letter
+    return symbol(f"{name}_{{{at}}}" if at else name, about)
 
 
 def projection(names: Names, b: int, letter: str, columns: slice | None = None) -> Projection:
@@ -82,8 +83,8 @@ class Head:
         column = (q.weight(b).target - 1) % (self.count * self.size)
         self.index, self.c = divmod(column, self.size)
         self.columns = slice(self.index * self.size, (self.index + 1) * self.size)
-        self.u = int(self["P"][self.t, : max(self.t, 1)].argmax())
-        """The earlier position that the one worked out looks at most."""
+        self.u = int(np.abs(self["S"][self.t, : max(self.t, 1)]).argmax())
+        """The earlier position whose score is worked out: the one that is furthest from 0."""
 
     def __getitem__(self, name: str) -> Matrix:
         return np.asarray(self._values[name][0, self.index])

@@ -146,7 +146,7 @@ class Explainer(ABC):
         if not has_weights(self.architecture, b):
             return [h] if has_z(self.architecture, b) else []
         return [
-            h,
+            h if has_z(self.architecture, b) else "",
             f"W({b}): {names.shape(b)}",
             f"b({b}): {self.architecture.shapes[b - 1][1]} × 1" if names.splits(b) else "",
         ]

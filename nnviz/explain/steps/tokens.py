@@ -14,6 +14,7 @@ from nnviz.explain.symbols.names import ENTRYWISE, RISK, derivative_by
 from nnviz.explain.symbols.quantities import Quantities, equation
 from nnviz.explain.symbols.terms import (
     Line,
+    Term,
     equal,
     excerpt,
     formula,
@@ -61,9 +62,9 @@ def loss(q: Quantities, b: int) -> Iterator[Line]:
     for place in excerpt(len(own), int(np.abs(positions[own] - q.position).argmin())):
         if place is not None:
             t, token = int(positions[own[place]]), int(right[own[place]])
-            neuron, ell = neuron_of(q.architecture, b, t, token), equations.loss_symbol(q.project)
+            neuron = neuron_of(q.architecture, b, t, token)
             p = number(q.trace.output[q.row, neuron.index - 1], neuron)
-            name = symbol(f"{ell.source}_{{{t + 1}}}", ell.about)
+            name = Term(rf"\ell_{{{t + 1}}}")
             sides = formula("−ln ", q.names.output(neuron.index)), formula("−ln ", p)
             character = cast(Text, q.project.data.input).symbols[token]
             said = words(f"   for “{character}”")
