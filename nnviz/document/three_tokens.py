@@ -27,7 +27,7 @@ def attention_project() -> Project:
     embedding = [[1, 0], [1, -1], [0, 1]]
     queries, keys = [[1, 0], [1, 1]], [[0, 1], [2, 0]]
     values, output = [[1, 2], [-1, 1]], [[1, 0], [0, 0.5]]
-    attention = np.vstack([np.zeros(8), np.hstack([queries, keys, values, output])])
+    attention = np.r_[np.zeros((1, 8)), np.c_[queries, keys, values, output]]
     scores = [[0, 0, 0], [1, 0, -1], [0, 1, 0.5]]
     layers = Embedding(2), Attention(1), Layer(3, "identity")
     weights = [np.array(W, np.float64) for W in (embedding, attention, scores)]

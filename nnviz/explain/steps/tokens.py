@@ -77,7 +77,7 @@ def loss(q: Quantities, b: int) -> Iterator[Line]:
 
 
 def last_delta(q: Quantities, b: int) -> Iterator[Line]:
-    y, delta, count = q.y[q.row], q.delta(b), np.count_nonzero(q.y >= 0)
+    y, delta, count = q.y[q.row], q.delta(b), int((q.y >= 0).sum())
     hot = (y[:, None] == np.arange(q.architecture.output_shapes[b][-1])).astype(float)
     about = "The targets: each row has a 1 in the column of the token that follows."
     target = q.by_position(symbol("Y", about), hot, column=q.channel(b))
