@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.dataset import NAMES, Dataset, Origin
-from nnviz.data.inputs import END, Text
+from nnviz.data.inputs import ASKS, END, Text
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
@@ -41,6 +41,17 @@ class Probe:
         x = np.zeros((1, kind.length))
         x[0, : len(tokens)] = tokens
         return cls(x, "drawing", text=text)
+
+    def answered(self, data: Dataset, f: Matrix) -> Self:
+        """With the network's answer as its target. In a typed text, only the last one is open."""
+        y = data.target.answered(f)
+        if self.text is not None:
+            count = len(self.passage(data).characters)
+            y[0, : count - 1], y[0, count:] = self.x[0, 1:count], -1
+            if (kind := cast(Text, data.input)).has_answers:
+                asked = np.logical_or.accumulate(self.x[0] == kind.alphabet.find(ASKS))
+                y[0, : count - 1][~asked[: count - 1]] = -1
+        return replace(self, y=y)
 
     def at(self, position: int | None) -> Self:
         return replace(self, position=position)

@@ -30,6 +30,7 @@ class Working:
     focus: Weight
     row: int = 0
     selected: Part | None = None
+    position: int | None = None
 
     @classmethod
     def of(cls, project: Project) -> "Working":
@@ -44,7 +45,9 @@ class Working:
         return cls(Walkthrough.of(project, points, seen), focus_of(None, project.architecture))
 
     def quantities(self, notation: Notation) -> Quantities:
-        return quantities_of(self.walk, notation, self.focus, self.row, self.selected)
+        return quantities_of(
+            self.walk, notation, self.focus, self.row, self.selected, self.position
+        )
 
 
 def solution(working: Working, notation: Notation) -> str:

@@ -162,7 +162,7 @@ def test_the_gradient_check_agrees_in_every_layer(hidden):
 
 
 def results(shown, b):
-    """The last table of each equation in layer b's inner stages, by the name that it starts with."""
+    """The last table of each equation in layer b's stages, by the name that it starts with."""
     inner = [lines for stage, lines in shown.items() if stage.layer == b]
     found = (line for lines in inner for line in lines if isinstance(line[-1], Table))
     return {line[0].source: values(line[-1]) for line in found}
@@ -233,3 +233,11 @@ def test_the_description_gives_an_embedding_no_biases(name, nested, sizes):
     described = description_text(NOTATIONS[name](nnviz.load("attention").architecture))
     assert nested in described
     assert f"parameters: {sizes} = 39" in described
+
+
+@pytest.mark.parametrize(
+    ("typed", "y"), [("a=b", [-1, -1, 3, 2, -1, -1]), ("ab", [-1, -1, 2, -1, -1, -1])]
+)
+def test_a_typed_text_is_its_own_target_and_the_network_answers_its_last_position(typed, y):
+    data, always_a = make(NETWORKS[0]).data, np.tile([0.1, 0.1, 0.7, 0.1], (1, 6))
+    assert Probe.typed(data, typed).answered(data, always_a).y.tolist() == [y]

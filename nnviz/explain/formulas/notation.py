@@ -113,7 +113,7 @@ class Notation(Names):
         """`goes_on` says that a factor or a sign follows the last step."""
         for step in steps:
             if isinstance(step, Block):
-                terms = formula(_function(step), "(", terms, ")")
+                terms = called(_function(step), terms)
                 continue
             explainer = explainer_of(self.architecture, step)
             terms = explainer.applied_to(self, self._flattened(terms, step - 1, step))

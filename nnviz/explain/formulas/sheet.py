@@ -65,7 +65,8 @@ _LED_ROWS = (
 class Sheet:
     """`focus` is the weight whose neuron is worked out. Lists show it, and `most` entries.
 
-    A `selected` part of a layer that isn't dense is worked out in place of that neuron.
+    A `selected` part of a layer that isn't dense is worked out in place of that neuron. In a text,
+    the neuron stands at that `position`, unless one is selected.
     """
 
     def __init__(
@@ -75,7 +76,9 @@ class Sheet:
         focus: Weight,
         most: int = MOST_SHOWN,
         selected: Part | None = None,
+        position: int = 0,
     ) -> None:
+        self._position = position
         self._project, self._notation, self._focus, self._most = project, notation, focus, most
         self._architecture = architecture = project.architecture
         self._explainers = explainers(architecture)
@@ -186,7 +189,7 @@ class Sheet:
         def interest(b: int) -> Vector:
             return np.abs(reading.a[b]) if reading else np.zeros(architecture.widths[b])
 
-        j = trail(architecture, self._focus, selected, interest, _last_position(reading))[b]
+        j = trail(architecture, self._focus, selected, interest, self._position)[b]
         place = notation.place(Neuron(b, j))
         is_list = not (has_maps(architecture, b) or has_positions(architecture, b))
         yield title(f"{place.capitalize()} {'of' if is_list else 'in'} layer {b}")
@@ -334,8 +337,3 @@ class Sheet:
         batch = f"a batch of {size:,} points" if size and size < n else "all the training points"
         rate = line(equations.rate_symbol(project), f" = {project.learning_rate:.4g}")
         yield line(rate, words(f", and each gradient is that of {batch}."))
-
-
-def _last_position(reading: Reading | None) -> int:
-    """Of a text: the last before its padding."""
-    return int(np.flatnonzero(reading.a[0]).max(initial=0)) if reading else 0

@@ -102,7 +102,7 @@ class Head:
             first, last = self.columns.start + 1, self.columns.stop
             yield prose(
                 f"This is head {self.index + 1} of {self.count}, which has columns {first} to "
-                f"{last} of Q, K, V and O. Click a weight of another head to see that one."
+                f"{last} of Q, K, V and O. The other heads work alike."
             )
 
     def _queries(self) -> Iterator[Line]:

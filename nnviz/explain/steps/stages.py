@@ -28,8 +28,14 @@ _FOR_TEXT = _LINES | {"input": tokens.inputs, "loss": tokens.loss}
 
 
 def quantities_of(
-    walk: Walkthrough, notation: Names, focus: Weight, row: int, selected: Part | None = None
+    walk: Walkthrough,
+    notation: Names,
+    focus: Weight,
+    row: int,
+    selected: Part | None = None,
+    position: int | None = None,
 ) -> Quantities:
+    """Of a text it works out that `position`, or else the last that is scored."""
     trace = walk.trace
 
     def interest(b: int) -> Vector:
@@ -38,8 +44,8 @@ def quantities_of(
         return np.abs(values)
 
     with np.errstate(all="ignore"):
-        last = int(walk.lengths[row]) - 1
-        neurons = trail(walk.project.architecture, focus, selected, interest, last)
+        position = int(walk.lengths[row]) - 1 if position is None else position
+        neurons = trail(walk.project.architecture, focus, selected, interest, position)
     return Quantities(**vars(walk), names=notation, focus=focus, row=row, trail=neurons)
 
 

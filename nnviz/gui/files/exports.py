@@ -36,7 +36,8 @@ class Exports:
     def _present_style(self) -> Style:
         workspace, stepper = self._workspace, self._desk.stepper
         walk, notation = stepper.walk, type(workspace.notation)
-        working = Working(walk, workspace.focus, stepper.row, workspace.selected) if walk else None
+        subject = workspace.focus, stepper.row, workspace.selected, stepper.position
+        working = Working(walk, *subject) if walk else None
         decimals = self._desk.outlook.decimals
         return replace(self._style, notation=notation, decimals=decimals, working=working)
 

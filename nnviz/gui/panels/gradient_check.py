@@ -24,7 +24,6 @@ class GradientCheckPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._check = self.derive()
-        self.remark.setText("Click any edge")
         self.exact, self.estimate = (label("", "figure", shrinks=True) for _ in range(2))
         names = ("Backpropagation", "Finite difference")
         self.body.addLayout(row(*(label(name, "remark", shrinks=True) for name in names)))
@@ -35,6 +34,9 @@ class GradientCheckPanel(Panel):
     def refresh(self) -> None:
         workspace, walk = self.workspace, self.desk.stepper.walk
         weight = workspace.focus
+        self.remark.setText(
+            f"Click any {'weight' if workspace.project.data.input.is_text else 'edge'}"
+        )
         self.readout.say(
             derivative_by(workspace.notation.weight(weight), objective(workspace.project))
         )

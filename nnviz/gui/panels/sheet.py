@@ -33,10 +33,17 @@ class SheetPanel(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         subject = workspace.project, workspace.notation, workspace.focus
+        data, probe = workspace.project.data, workspace.probe
+        position = probe.passage(data).chosen if probe and data.input.is_text else 0
         if self.shown.differs(
-            "all", *subject, workspace.selected, workspace.reading, workspace.player.scores
+            "all",
+            *subject,
+            workspace.selected,
+            position,
+            workspace.reading,
+            workspace.player.scores,
         ):
-            sheet = Sheet(*subject, selected=workspace.selected)
+            sheet = Sheet(*subject, selected=workspace.selected, position=position)
             self.formulas.show_lines(sheet.lines(workspace.reading, workspace.player.scores))
 
     def _typeset_ahead(self) -> None:

@@ -67,7 +67,13 @@ class StepsPanel(Panel):
         self.apply.setEnabled(stage.kind == "update")
         decimals = self.desk.outlook.decimals
         self.decimals.offer(ROUNDINGS, decimals)
-        subject = workspace.notation, workspace.focus, stepper.row, workspace.selected
+        subject = (
+            workspace.notation,
+            workspace.focus,
+            stepper.row,
+            workspace.selected,
+            stepper.position,
+        )
         if not self.shown.differs("all", walk, stage, workspace.player.state, decimals, *subject):
             return
         if walk:

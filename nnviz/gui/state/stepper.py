@@ -71,6 +71,14 @@ class Stepper(QObject):
         return rows.index(probe.index) if probe and probe.index in rows else 0
 
     @property
+    def position(self) -> int | None:
+        """The one that was chosen in the followed text, if any."""
+        probe = self._workspace.probe
+        if not probe or probe.position is None:
+            return None
+        return probe.passage(self._workspace.project.data).chosen
+
+    @property
     def is_playing(self) -> bool:
         return self._timer.isActive()
 
@@ -156,7 +164,7 @@ class Stepper(QObject):
             if not (reading := self._workspace.reading) or not reading.is_of(project, probe):
                 return probe
             f = np.nan_to_num(project.preprocessing.outputs(reading.output[None]))
-            return replace(probe, y=project.data.target.answered(f))
+            return probe.answered(project.data, f)
         return probe
 
     def _start(self) -> None:
