@@ -34,6 +34,10 @@ _SYMBOLS = {
     "⌊": r"\lfloor ",
     "⌋": r"\rfloor ",
     "μ": r"\mu ",
+    "•": r"\bullet ",
+    "␣": r"\sqcup ",
+    "↵": r"\hookleftarrow ",
+    "⇥": r"\mapsto ",
     "\u2009": r"\,",
     "\u00a0": " ",
 }

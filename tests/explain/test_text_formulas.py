@@ -215,6 +215,7 @@ def test_the_exercise_asks_for_each_stage_of_attention_and_gives_none_away():
     for name in (*"QKVSPO", *(rf"\Delta^{{{letter}}}" for letter in "QKVSPO")):
         assert f"  {name} &= \\begin{{bmatrix}} \\boxed" in tasks
     assert "0.6698" in key
+    assert "10^{-1" not in key  # The slope of a key's bias is 0, and not what rounding leaves.
     assert "0.6698" not in tasks
 
 

@@ -33,9 +33,9 @@ ONWARD = {
     "mixture": "weighted sum",
 }
 BACK = {
-    "mixture_back": "through the weighted sum",
-    "shares_back": "through the softmax",
-    "scores_back": "through the scores",
+    "mixture_back": "weighted sum",
+    "shares_back": "softmax",
+    "scores_back": "scores",
 }
 _RESULTS = {
     "queries": ["Q", "K", "V"],

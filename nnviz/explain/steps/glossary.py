@@ -29,7 +29,8 @@ def glossary(
             if earlier not in known:
                 known[earlier] = set(_symbols(lines_of(earlier)))
             seen |= known[earlier]
-    new = [term for key, term in _symbols(lines).items() if key not in seen]
+    unseen = [term for key, term in _symbols(lines).items() if key not in seen]
+    new = [term for i, term in enumerate(unseen) if all(term.about != t.about for t in unseen[:i])]
     return line(*(line(term, words(f":\u00a0{_lowered(term.about)}   ")) for term in new))
 
 

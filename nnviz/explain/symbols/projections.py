@@ -10,7 +10,7 @@ from nnviz.engine.network import Network
 from nnviz.explain.parts import Neuron, Weight, WeightMatrix
 from nnviz.explain.positions import neuron_of
 from nnviz.explain.symbols.names import TRANSPOSED, Names, derivative_by
-from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity
+from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, without_noise
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -73,7 +73,7 @@ class Projection:
             return (self.name,)
         if self.block in ("in", "state"):
             return self.name, TRANSPOSED
-        about = f"{self.name.about} Here without row 0: no δ flows to the constant."
+        about = "Those weights without row 0: no δ flows to the constant."
         source = f"W^{{({self.b})}}_{{{self.block}{',' if self.block else ''}1:}}"
         return symbol(source, about, WeightMatrix(self.b, biases=False)), TRANSPOSED
 
@@ -158,7 +158,7 @@ class Projection:
         pairs = zip((sources, targets), q.weight(self.b).cell, strict=True)
         row, column = (span.index(i) if i in span else 0 for span, i in pairs)
         cells = table(
-            W[rows, self.columns],
+            without_noise(W)[rows, self.columns],
             lambda i, j: Weight(self.b, sources[i], targets[j] + 1),
             (row, column),
         )

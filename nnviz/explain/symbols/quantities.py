@@ -124,10 +124,16 @@ def equation(left: Quantity, *right: Piece) -> Line:
     return line(left.name, " = ", names, " = ", numbers, " = ", left.numbers)
 
 
+def without_noise(W: Matrix) -> Matrix:
+    """The bias of a key moves all scores of a row alike, so its slope is 0 but for rounding."""
+    return np.where(np.abs(W) < 1e-14 * np.nan_to_num(np.abs(W), posinf=0).max(), 0, W)
+
+
 def weight_table(names: Names, W: Matrix, keep: Weight, rows: slice, most: int) -> Table:
     """Those rows of the engine's matrix, turned as the notation has them. `keep` must show."""
     sources, b = range(len(W))[rows], keep.layer
     cell = sources.index(keep.source) if keep.source in sources else 0, keep.target - 1
+    W = without_noise(W) if names.architecture.reads_sequences else W
     shown = table(W[rows], lambda i, j: Weight(b, sources[i], j + 1), cell, most)
     return shown.transposed() if names.splits(b) else shown
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
 from nnviz.data.dataset import as_values
+from nnviz.data.inputs import END, Text
 from nnviz.data.numerals import read_number
 from nnviz.data.tables.blocks import block_text, read_block
 from nnviz.document import blank
@@ -55,7 +56,7 @@ class PointsPanel(Panel):
         self._data, self.table.keeps_arrows = data, data.is_typed
         is_batch = stepper.whole_batch and stepper.walk
         self._rows = stepper.rows if is_batch else np.arange(len(data.train))
-        self._names = () if data.input.image_shape else input_names(data)
+        self._names = () if data.input.image_shape or data.input.is_text else input_names(data)
         self.scope.offer([(False, "One point"), (True, "Next batch")], stepper.whole_batch)
         self.scope.setEnabled(not stepper.must_use_batch)
         self.scope.setToolTip(
@@ -78,6 +79,9 @@ class PointsPanel(Panel):
         split, point, inputs = self._data.train, self._rows[row], len(self._names)
         if column < inputs:
             return value_text(split.stored[point, column])
+        if isinstance(text := self._data.input, Text):
+            (whole,) = text.texts(split.stored[point][None], split.y[point][None])
+            return whole.replace(END, "↵")
         cell = self._data.target.cells(as_values(split.y[point]))[column - inputs]
         return cell if isinstance(cell, str) else value_text(cell)
 
@@ -94,6 +98,8 @@ class PointsPanel(Panel):
         data, past = self._data, column - len(self._names)
         if past < 0:
             return self._names[column]
+        if data.input.is_text:
+            return data.input.noun
         return data.target.name if data.target.width == 1 else f"y{lowered(past + 1)}"
 
     def open_editor(self, row: int, column: int, over: QRectF) -> InlineEditor | None:
