@@ -14,6 +14,7 @@ def test_the_attention_example_works_out_the_chosen_position_and_checks_its_grad
     user.wait_until(lambda: "They differ" in str(check.working.lines))
     assert check.exact.text() == check.estimate.text() != "0"
     assert user.window.panels["Points"].text(0, 0) == "ba"
+    assert user.window.panels["Matrix"].row_name(2) == "2: b"
     for _ in range(3):
         user.press("Right")
     user.wait_until(lambda: "S_{3,1} = (0·0 + (−1)·1) / √2 = −0.7071" in shown(user))

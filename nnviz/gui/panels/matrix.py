@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QModelIndex, QRectF, Qt
 from PySide6.QtGui import QColor
 
+from nnviz.data.inputs import Text
 from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
 from nnviz.explain.layers.explainer import MatrixLabels
@@ -130,6 +131,9 @@ class MatrixPanel(Panel):
 
     def _name(self, row: int, column: int, of_target: bool) -> str:
         weight, labels = self._notation.weight_at(self.layer, row, column), self._labels
+        text, layer = self._project.data.input, self._project.architecture.layers[self.layer - 1]
+        if layer.embeds and isinstance(text, Text) and not of_target:
+            return f"{weight.source}: {text.symbols[weight.source]}"
         return f"{labels.target} {weight.target}" if of_target else labels.source(weight.source)
 
     def _value(self, row: int, column: int) -> float:
