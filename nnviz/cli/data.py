@@ -9,7 +9,7 @@ from nnviz.cli.parsing import Parser, add_reading
 from nnviz.data.contents import opened
 from nnviz.data.dataset import NAMES, DataOptions, Dataset, in_natural_order
 from nnviz.data.groups import kept_together
-from nnviz.data.sources import data_in
+from nnviz.data.sources import data_in, load_data, text_kind
 from nnviz.data.tables.table import Column
 from nnviz.errors import counted, some
 
@@ -17,7 +17,10 @@ from nnviz.errors import counted, some
 def parser() -> Parser:
     result = Parser("nnviz data", _show, description="Show how data is read.")
     result.add_argument(
-        "file", metavar="FILE", type=Path, help="a table, a file of arrays, a folder or a zip"
+        "file",
+        metavar="FILE",
+        type=Path,
+        help="a table, a text, a file of arrays, a folder or a zip",
     )
     add_reading(result)
     result.add_argument("--json", action="store_true", help="print it as one JSON object")
@@ -29,12 +32,15 @@ def _show(arguments: argparse.Namespace) -> None:
     from nnviz.data.tables.reading import read_table
 
     with progress_bar() as bar, opened(arguments.file, bar) as (found, progress):
-        if found.is_table:
+        kind = text_kind(found, arguments.read_as, arguments.encoding)
+        if kind == "table":
             reading = {"encoding": arguments.encoding, "tidy": arguments.tidy}
             table = read_table(found.path, progress=progress, **reading)
+        elif kind:
+            data = load_data(found.path, read_as=kind, encoding=arguments.encoding)
         else:
             data = kept_together(data_in(found, DataOptions(), True, progress))
-    if not found.is_table:
+    if kind != "table":
         _show_points(data, arguments.json)
         return
     if found.path != arguments.file:
@@ -79,6 +85,7 @@ def _show_points(data: Dataset, as_json: bool) -> None:
         return
     parts = ", ".join(f"{size:,} {NAMES[origin]}" for origin, size in sizes.items())
     classes = f"the classes {some(data.classes, 12)}" if data.classes else ""
+    classes = str(data.target) if data.input.is_text else classes
     print(f"{counted(rows, 'point')}: {parts}")
     print(f"inputs  {data.input}\ntarget  {classes or counted(data.outputs, 'number')}")
     if data.classes:

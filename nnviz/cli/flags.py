@@ -27,7 +27,7 @@ from nnviz.errors import InputError, listing, look_up, plain_name, whole_number
 Flags = Mapping[str, Callable[[str], Any]]
 """By its name, how each flag's text is read. One that is left out keeps the library's default."""
 OF_THE_DATA: Flags = {
-    **dict.fromkeys(("data", "target", "group", "test_data"), str),
+    **dict.fromkeys(("data", "target", "group", "test_data", "read_as"), str),
     "generated": partial(read_whole_number, what="The number of generated digits"),
     "size": partial(read_whole_number, what="The number of points"),
     "context": partial(read_whole_number, what="The context"),
@@ -57,7 +57,11 @@ _KEYWORDS = {"data": "source", "data_seed": "seed", "lr": "learning_rate", "init
 
 def add_flags(parser: Parser) -> None:
     add = parser.add_argument
-    add("--data", required=True, help=f"a table, arrays, a folder, a zip, or {listing(NAMES)}")
+    add(
+        "--data",
+        required=True,
+        help=f"a table, a text, arrays, a folder, a zip, or {listing(NAMES)}",
+    )
     add_reading(parser)
     add("--target", metavar="COLUMN", help="the column to predict, by name or number")
     add(

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from nnviz.cli.output import progress_bar, tell
 from nnviz.data.preprocessing import PIXEL_RANGES
+from nnviz.data.text_files import READINGS
 from nnviz.document.examples import load
 from nnviz.document.imported.pixels import notes_on_pixels
 from nnviz.document.project import Project
@@ -56,8 +57,14 @@ def load_model(arguments: argparse.Namespace) -> Project:
 
 
 def add_reading(parser: Parser, tidies: bool = True) -> None:
-    parser.add_argument("--encoding", metavar="NAME", help="of a table's text, such as cp1251")
+    parser.add_argument("--encoding", metavar="NAME", help="of a file's text, such as cp1251")
     if tidies:
+        parser.add_argument(
+            "--as",
+            dest="read_as",
+            metavar="KIND",
+            help=f"what a text file holds: {listing(READINGS)} (default: found by nnviz)",
+        )
         parser.add_argument(
             "--tidy",
             action=argparse.BooleanOptionalAction,

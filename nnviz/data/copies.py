@@ -30,6 +30,8 @@ def originals(points: Split, input: Input, start: int = 0) -> Indices:
     """
     columns, own = _columns(points, input), np.arange(len(points))
     first = _first_equal(columns)
+    if input.is_text:
+        return first
     if (first == own)[start:].all() or _is_chance(first, columns, start):
         first = own
     first = np.where(_is_common(first), own, first)
@@ -78,6 +80,8 @@ def _columns(points: Split, input: Input) -> Columns:
         for column in input.encoding:
             if width := len(column.categories):
                 yield points.stored[:, start : start + width] @ np.arange(1, width + 1)
+            elif width := len(column.words):
+                yield from points.stored.T[start : start + width]
             elif points.gaps is not None and points.gaps[:, start].any():
                 yield np.where(points.gaps[:, start], column.fill, points.stored[:, start])
             else:

@@ -18,9 +18,10 @@ def kept_together(data: Dataset) -> Dataset:
     """Copies become groups, beside those that the points have from a column.
 
     A split that was drawn at random is drawn again, by groups. One that came with the data stays,
-    but loses the held-out points that belong to a group of the training points.
+    but loses the held-out points that belong to a group of the training points. Text comes with its
+    groups.
     """
-    if (column := data.group) == NONE or not data.has_test:
+    if (column := data.group) == NONE or not data.has_test or data.input.is_text:
         return data
     points, noun = Split.joined(*data.splits.values()), noun_of(data)
     own, first = np.arange(len(points)), originals(points, data.input)
@@ -95,4 +96,6 @@ def in_groups_of(points: Split, known: Split) -> Flags:
 
 
 def noun_of(data: Dataset) -> str:
+    if data.input.is_text:
+        return data.noun
     return "picture" if data.input.image_shape else "row"

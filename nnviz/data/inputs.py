@@ -23,7 +23,7 @@ TokenRows = NDArray[np.int16]
 
 @dataclass(frozen=True)
 class InputColumn:
-    """How a column of the user's table becomes inputs: one number, or one-hot categories."""
+    """How a column of the user's table becomes inputs: a number, one-hot categories, or counts."""
 
     name: str
     categories: tuple[str, ...] = ()
@@ -35,10 +35,17 @@ class InputColumn:
     """Whether 20% is known to have been read as 20."""
     span: tuple[float, float] | None = field(default=None, compare=False)
     """Of the training rows, for judging new cases."""
+    words: tuple[str, ...] = ()
+    """For sentences, the words that are counted."""
+
+    @property
+    def is_number(self) -> bool:
+        return not (self.categories or self.words)
 
     @property
     def input_names(self) -> list[str]:
-        return [f"{self.name} = {category}" for category in self.categories] or [self.name]
+        counts = [f"“{word}” in {self.name}" for word in self.words]
+        return counts or [f"{self.name} = {each}" for each in self.categories] or [self.name]
 
 
 @dataclass(frozen=True)
@@ -111,7 +118,7 @@ class Numbers:
         plain = map(InputColumn, names, [()] * len(names), train.mean(axis=0).tolist())
         lows, highs = train.min(axis=0).tolist(), train.max(axis=0).tolist()
         for column in self.encoding or plain:
-            has_span = is_real and not column.categories
+            has_span = is_real and column.is_number
             found.append(replace(column, span=(lows[start], highs[start])) if has_span else column)
             start += len(column.input_names)
         return tuple(found)
@@ -121,7 +128,8 @@ class Numbers:
         cells, values = list[Any](), iter(stored.tolist())
         for column in self.encoding:
             hot = [name for name in column.categories if next(values)]
-            cells.append("".join(hot) if column.categories else next(values))
+            hot += [word for word in column.words for _ in range(round(next(values)))]
+            cells.append(next(values) if column.is_number else " ".join(hot))
         return cells or list(values)
 
 

@@ -12,12 +12,17 @@ from nnviz.data.builtin.downloads import DOWNLOADS, download
 from nnviz.data.contents import Contents, holds_drawings, opened, outer
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split
 from nnviz.data.groups import NONE, kept_together, new_to
+from nnviz.data.inputs import Text
 from nnviz.data.splitting import part_named, with_splits, with_test, with_validation
 from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import Table
 from nnviz.errors import InputError, counted, described, listing
 
 NAMES = (*catalog.DATA_SETS, *DOWNLOADS)
+TEXT_OPTIONS = {
+    "lines": ("test_fraction", "seed", "context"),
+    "prose": ("test_fraction", "context"),
+}
 
 
 class Frame(Protocol):
@@ -43,6 +48,7 @@ def load_data(
     test_fraction: float | None = None,
     seed: int | None = None,
     context: int | None = None,
+    read_as: str | None = None,
     generated: int = 0,
     validation_fraction: float | None = None,
     test_data: Source | None = None,
@@ -64,6 +70,8 @@ def load_data(
     options = DataOptions(
         size=size, noise=noise, test_fraction=test_fraction, seed=seed, context=context
     )
+    if read_as is not None and (path is None or name in NAMES):
+        raise InputError("Only a text file can be read as a table, as lines or as prose.")
     if name in catalog.DATA_SETS:
         data = catalog.load_data(name, generated=generated, **vars(options))
     elif path and name not in DOWNLOADS and not (str(source) and outer(path)):
@@ -79,9 +87,19 @@ def load_data(
         opening = opened(path, progress, neighbors) if path else nullcontext((None, progress))
         with opening as (found, reading):
             is_folder = found and found.arrays is None and found.path.is_dir()
-            allowed = () if is_folder else ("test_fraction", "seed")
+            allowed: Sequence[str] = () if is_folder else ("test_fraction", "seed")
+            asked = read_as or ("table" if target or group not in (None, NONE) else None)
+            kind = text_kind(found, asked if found and found.is_table else read_as, encoding)
+            allowed = TEXT_OPTIONS.get(kind, allowed)
             _check_options(source if path else "this data", options, generated, allowed)
-            if isinstance(source, tuple | list):
+            if found and kind in TEXT_OPTIONS:
+                from nnviz.data.text_reading import text_dataset
+
+                options = catalog.checked(options)
+                data = text_dataset(
+                    found.path, kind == "lines", options, encoding, needs_test, group != NONE
+                )
+            elif isinstance(source, tuple | list):
                 from nnviz.data.in_memory import paired_data
 
                 data = paired_data(source, options, group=group, tidy=tidy)
@@ -186,6 +204,19 @@ def _path(source: object) -> Path | None:
 # The readers bring libraries that would slow every start, so they are imported when needed.
 
 
+def text_kind(
+    found: Contents | None, read_as: str | None = None, encoding: str | None = None
+) -> str:
+    """One of `READINGS` for a file that may hold text, and otherwise empty."""
+    from nnviz.data.text_guess import reading_of
+
+    if found and found.is_table:
+        return reading_of(found.path, read_as, encoding)
+    if found and read_as is not None:
+        raise InputError(f"{found.path.name} is no text file, so it can't be read as {read_as}.")
+    return ""
+
+
 def _read(source: Source, encoding: str | None, tidy: bool, progress: Progress) -> Table:
     from nnviz.data.in_memory import frame_table
     from nnviz.data.tables.reading import read_table
@@ -247,6 +278,8 @@ def points_like(
     from nnviz.data.tables.further_rows import points_in_table
 
     data = data.reconstructing(False)
+    if isinstance(data.input, Text):
+        return _text_like(data.input, source, progress, encoding)
     if isinstance(source, tuple | list):
         if table := paired_table(source, data.target.name):
             return points_in_table(table, data, progress)
@@ -268,6 +301,24 @@ def points_like(
         table = _table_like(data, file, progress, header, encoding)
         points, notes = points_in_table(table, data, progress)
         return points, notes if file == path else [f"The table is {file.name}.", *notes]
+
+
+def _text_like(
+    input: Text, source: Source, progress: Progress, encoding: str | None
+) -> tuple[Split, list[str]]:
+    from nnviz.data.text_reading import text_points
+
+    if (path := _path(source)) and not outer(path):
+        raise InputError(f"There is no file or folder named {str(path)!r}.")
+    with (
+        opened(path, progress, neighbors=False) if path else nullcontext((None, progress)) as (
+            found,
+            _,
+        )
+    ):
+        if not (found and found.is_table):
+            raise InputError("The network reads text, so give it a text file.")
+        return text_points(found.others.get("test", found.path), input, encoding)
 
 
 def _table_like(

@@ -190,7 +190,7 @@ def _refilled(data: Dataset) -> Dataset:
         return data
     train, encoding, notes, fills = data.train, [], data.notes, list[float]()
     for column in data.input.encoding:
-        if not column.categories:
+        if column.is_number:
             values, old = train.stored[:, len(fills)], column.fill
             known = values if train.gaps is None else values[~train.gaps[:, len(fills)]]
             column = replace(column, fill=median_of(known))

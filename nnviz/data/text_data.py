@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.copies import first_of
 from nnviz.data.dataset import Dataset, Split
 from nnviz.data.inputs import ASKS, END, RARE, Text
 from nnviz.data.splitting import dealt
@@ -30,7 +29,9 @@ def dataset_of(name: str, parts: Parts) -> Dataset:
     return Dataset(name, input, target_of(input), train, test, notes=tuple(notes))
 
 
-def from_lines(lines: Sequence[str], test_fraction: float | None, seed: int = 0) -> Parts:
+def from_lines(
+    lines: Sequence[str], test_fraction: float | None, seed: int = 0, keeps_together: bool = True
+) -> Parts:
     """Without a `test_fraction`, all are for training. Equal lines or questions stay together."""
     has_answers = all(line.count(ASKS) == 1 for line in lines)
     keys = [line.partition(ASKS)[0] for line in lines] if has_answers else lines
@@ -38,7 +39,8 @@ def from_lines(lines: Sequence[str], test_fraction: float | None, seed: int = 0)
     groups = np.array([places.setdefault(key, i) for i, key in enumerate(keys)])
     if len(places) < 2:
         raise InputError("A list needs at least two different lines: to train on, and to test on.")
-    random, notes = np.random.default_rng(seed), []
+    groups = groups if keeps_together else np.arange(len(lines))
+    random, notes = np.random.default_rng(seed), list[str]()
     train, test = np.arange(len(lines)), np.zeros(0, int)
     if test_fraction:
         alike = Split(np.zeros((len(lines), 0)), np.zeros(len(lines), int), groups=groups)
@@ -50,7 +52,7 @@ def from_lines(lines: Sequence[str], test_fraction: float | None, seed: int = 0)
     )
     input = Text(alphabet, max(map(len, lines)) + 1, True, has_answers)
     points = Split(*input.points(only_known(lines, input, notes)))
-    if repeats := int((first_of(groups) < np.arange(len(lines))).sum()):
+    if repeats := int((groups < np.arange(len(lines))).sum()):
         points = replace(points, groups=groups)
         what = "question" if has_answers else "line"
         notes.append(

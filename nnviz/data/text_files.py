@@ -17,6 +17,8 @@ ENCODINGS = {
     **{"cp1257": "Baltic", "cp932": "Japanese", "cp949": "Korean", "gb18030": "Chinese"},
     **{"big5hkscs": "Chinese", "utf-16-le": "Unicode", "cp850": "DOS", "mac-roman": "old Mac"},
 }
+READINGS = {"table": "a table", "lines": "a list of lines", "prose": "prose"}
+MARKUP = re.compile(r'\s{0,500}(<(\?xml|!doctype|html)|%PDF|\{\\rtf|\[?\s{0,500}\{\s*")', re.I)
 TELLING_LINES = 2000
 """The library takes 0.1 s for each megabyte."""
 WESTERN = b"edu"
@@ -29,21 +31,25 @@ class Decoded(NamedTuple):
     encoding: str
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+def read_bytes(path: Path, limit: int, cuts: bool = False) -> bytes:
+    """With `cuts`, a longer file gives its beginning."""
     try:
-        if path.stat().st_size > limit:
+        if not cuts and path.stat().st_size > limit:
             raise InputError(f"{path} is past the limit of {limit >> 20} MiB.")
         if not path.is_file():
             raise InputError(f"{path} is not an ordinary file.")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(limit if cuts else -1)
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
 
 
-def decoded(contents: bytes, encoding: str | None = None) -> Decoded:
+def decoded(contents: bytes, encoding: str | None = None, errors: str = "strict") -> Decoded:
     try:
         text, encoding = (
-            _guessed(contents) if encoding is None else (contents.decode(encoding), encoding)
+            _guessed(contents)
+            if encoding is None
+            else (contents.decode(encoding, errors), encoding)
         )
     except UnicodeError:
         raise InputError(f"The file's encoding is not {encoding}. Name another.") from None
@@ -52,6 +58,8 @@ def decoded(contents: bytes, encoding: str | None = None) -> Decoded:
             f"There is no encoding named {encoding!r}. Try {listing([*ENCODINGS][:3])}."
         ) from None
     if text.count("\0") > len(text) / 100:  # Databases leave a few in their exports.
+        return Decoded(None, encoding)
+    if len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:5000])) > 5:
         return Decoded(None, encoding)
     text = text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     return Decoded(text, encoding)

@@ -25,8 +25,10 @@ def names(project: Project) -> dict[str, Any]:
         found["INPUTS"] = list(data.input.names) or data.input.header
     if categories := {c.name: list(c.categories) for c in data.input.encoding if c.categories}:
         found["CATEGORIES"] = categories
-    if fills := {each.name: each.fill for each in data.input.encoding if not each.categories}:
+    if fills := {each.name: each.fill for each in data.input.encoding if each.is_number}:
         found["FILLS"] = fills
+    if words := {each.name: list(each.words) for each in data.input.encoding if each.words}:
+        found["WORDS"] = words
     found["TARGET"] = data.target.name
     if data.classes:
         found["CLASSES"] = list(data.classes)

@@ -12,6 +12,7 @@ from nnviz.data.numerals import is_number
 from nnviz.data.tables.placeholders import placeholders_in_new
 from nnviz.data.tables.spelling import NO_VALUE, is_gap, label_key
 from nnviz.data.tables.table import BETWEEN, Column, Table
+from nnviz.data.tables.words import count_words
 from nnviz.engine.arrays import Flags, Indices, Matrix
 from nnviz.errors import InputError, counted, some
 
@@ -31,17 +32,20 @@ def encode(
 
     `loosely` lets "mass" find the column "body_mass_g".
     """
-    width = sum(len(each.categories) or 1 for each in wanted)
+    width = sum(len(each.input_names) for each in wanted)
     if width * table.rows > MAX_VALUES:
         raise InputError(
             f"{table.rows:,} rows of {width:,} inputs are past the limit of {MAX_VALUES:,} values. "
-            "Each category is an input, so leave out the columns that have many."
+            "Each category or word is an input, so leave out the columns that have many."
         )
     x, start = np.zeros((table.rows, width)), 0
     notes, filled, is_filled = [], [], np.zeros(x.shape, bool)
     placeholders = placeholders_of(wanted)
     for each, column in zip(wanted, _matched(wanted, table, loosely), strict=True):
-        if each.categories:
+        if each.words:
+            count_words(column, each.words, x[:, start : start + len(each.words)])
+            gaps, stand_in = column.missing, "no words"
+        elif each.categories:
             codes = category_codes(column, each.categories)
             rows = np.flatnonzero(codes >= 0)
             x[rows, start + codes[rows]] = 1
@@ -56,7 +60,7 @@ def encode(
             gaps, stand_in = int(missing.sum()), f"{each.fill:.6g}"
         if gaps:
             filled.append(f"{gaps:,} in {column.name} with {stand_in}")
-        start += len(each.categories) or 1
+        start += len(each.input_names)
         progress(start / width)
     notes = [f"Filled in missing cells: {some(filled)}.", *notes] if filled else notes
     return x, notes, is_filled if is_filled.any() else None

@@ -10,13 +10,22 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nnviz.data.copies import first_of, linked
 from nnviz.data.dataset import DataOptions, Dataset, Progress, Split, in_natural_order
 from nnviz.data.groups import NONE
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
-from nnviz.data.splitting import USUAL_SHARE, by_parts, hold_out, median_of, part_named, with_splits
+from nnviz.data.splitting import (
+    USUAL_SHARE,
+    by_parts,
+    dealt,
+    hold_out,
+    median_of,
+    part_named,
+    with_splits,
+)
 from nnviz.data.tables.encoding import category_codes, encode
-from nnviz.data.tables.ids import ids_of, repeating_ids
+from nnviz.data.tables.ids import groups_of, ids_of, repeating_ids
 from nnviz.data.tables.pixels import PIXELS, as_pixels, pixel_columns
 from nnviz.data.tables.spelling import is_gap, label_key
 from nnviz.data.tables.table import (
@@ -27,6 +36,7 @@ from nnviz.data.tables.table import (
     Column,
     Table,
 )
+from nnviz.data.tables.words import commonest_words, holds_sentences
 from nnviz.data.targets import Classes, Target, Values
 from nnviz.engine.arrays import Flags, Indices
 from nnviz.errors import InputError, counted, listing, some
@@ -78,8 +88,12 @@ def _without_groups(table: Table, target: str | None) -> Plan:
         task: Task = "classes" if are_labels else _likely_task(chosen)
         return Plan(chosen.name, tuple(column.name for column in pixels), task)
     others = [column for column in table.columns if column is not chosen]
-    # A count is a fair input where there is no other.
-    inputs = [c for c in others if not c.identifier] or [c for c in others if c.kind == "number"]
+    # Sentences, or else a count, are a fair input where there is no other.
+    inputs = (
+        [c for c in others if not c.identifier]
+        or list(filter(holds_sentences, others))
+        or [c for c in others if c.kind == "number"]
+    )
     is_declared = chosen.name == table.target and chosen.numbers is not None
     task = "number" if is_declared else _likely_task(chosen)
     return Plan(chosen.name, tuple(column.name for column in inputs), task)
@@ -106,6 +120,11 @@ def make_dataset(
     y, known, target = targets_of(column, plan.task)
     if len(y) < 2:
         raise InputError(f"Only {counted(len(y), 'row')} has a {target.name}. Training needs two.")
+    by_name = {each.name: each for each in table.columns}
+    inputs = tuple(only_rows(by_name[name], known) for name in plan.inputs)
+    ids = None if plan.group in ("", NONE) else ids_of(by_name[plan.group])[known]
+    sentences = [] if plan.group == NONE else list(filter(holds_sentences, inputs))
+    groups = _same_sentences(sentences, ids) if sentences else ids
     # Row numbers are split first, so that what fills the gaps comes from the training rows alone.
     if test_fraction is None and (named := _named_rows(table, column, known, needs_test)):
         (rows, how), options = named, DataOptions()
@@ -113,9 +132,10 @@ def make_dataset(
         fraction, random = test_fraction or USUAL_SHARE, np.random.default_rng(seed)
         kept, held = hold_out(np.arange(len(y)), y, fraction, random)
         rows, how = (kept.stored, np.zeros(0, int), held.stored), []
+        if sentences:  # The words are chosen on these training rows, so the split must be final.
+            parts = dealt(Split(y, y, groups=groups), [1 - fraction, fraction], random)
+            rows = random.permutation(parts[0]), rows[1], random.permutation(parts[1])
         options = DataOptions(test_fraction=fraction, seed=seed)
-    by_name = {each.name: each for each in table.columns}
-    inputs = tuple(only_rows(by_name[name], known) for name in plan.inputs)
     notes = [*table.notes, *_target_notes(column, known, target.classes), *how]
     input: Input
     if target.classes and (pixels := as_pixels(inputs)) is not None:
@@ -127,14 +147,26 @@ def make_dataset(
         used = replace(table, rows=len(y), columns=inputs)
         x, said, gaps = encode(input.encoding, used, progress)
         points, notes = Split(x, y, gaps), notes + said
-    points = replace(points, names=table.lines_of(known))
-    if plan.group not in ("", NONE):
-        ids = ids_of(by_name[plan.group])[known]
-        points = replace(points, groups=ids, ids=ids)
+        notes += [
+            f"{each.name} gives {counted(len(each.words), 'input')}: how often it has each of the "
+            "commonest words of the training rows."
+            for each in input.encoding
+            if each.words
+        ]
+    points = replace(points, names=table.lines_of(known), groups=groups, ids=ids)
     train, validation, test = map(points.picked, rows)
     data = Dataset(table.name, input, target, train, test, notes=tuple(notes), options=options)
     data = with_splits(data, train, validation, test) if validation else data
-    return replace(data, is_drawn=not how, group=plan.group)
+    return replace(data, is_drawn=not (how or sentences), group=plan.group)
+
+
+def _same_sentences(columns: Sequence[Column], ids: Indices | None) -> Indices:
+    """Groups of the rows that have the same sentences, or the same ID."""
+    codes = np.column_stack([groups_of(column) for column in columns])
+    own = np.arange(len(codes))
+    same = first_of(np.unique(codes, axis=0, return_inverse=True)[1].ravel())
+    same = np.where((codes < 0).all(axis=1), own, same)
+    return same if ids is None else linked(same, own, np.where(ids < 0, own, first_of(ids)))
 
 
 def _named_rows(
@@ -287,6 +319,8 @@ def only_rows(column: Column, kept: Flags) -> Column:
 
 
 def _encoding(column: Column, training_rows: Indices) -> InputColumn:
+    if holds_sentences(column):
+        return InputColumn(column.name, words=commonest_words(column, training_rows))
     if column.numbers is None:
         frequent = column.labels().most_common(MAX_CATEGORIES)
         return InputColumn(column.name, in_natural_order(label for label, _ in frequent))

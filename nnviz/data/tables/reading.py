@@ -1,6 +1,5 @@
 """Reading a table from a file, or from what was typed into a form."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -28,7 +27,7 @@ from nnviz.data.tables.table import (
     count_labels,
 )
 from nnviz.data.tables.workbooks import read_sheet
-from nnviz.data.text_files import decoded, encoding_text, read_bytes
+from nnviz.data.text_files import MARKUP, decoded, encoding_text, read_bytes
 from nnviz.engine.arrays import Vector
 from nnviz.errors import InputError
 
@@ -75,12 +74,12 @@ def _open_grid(path: Path, sheet: str | None, encoding: str | None, wants_percen
     if contents.startswith(_WORKBOOK_STARTS):
         return read_sheet(contents, sheet, path.name, wants_percents)
     text, taken = decoded(contents, encoding)
-    if text is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:5000])) > 5:
+    if text is None:
         raise InputError(
             f"{path.name} is not a table: it holds neither text nor a workbook. "
             "If it is UTF-16 text, name the encoding utf-16-le."
         )
-    if re.match(r'\s*(<(\?xml|!doctype|html)|%PDF|\{\\rtf|\[?\s*\{\s*")', text[:500], re.I):
+    if MARKUP.match(text):
         raise InputError(f"{path.name} is not a table. Save it as CSV or as .xlsx first.")
     return replace(text_grid(text), encoding=taken)
 

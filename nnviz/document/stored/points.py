@@ -95,7 +95,7 @@ def _built_in(record: DataRecord, arrays: Arrays) -> Dataset:
 
 def _embedded(record: DataRecord, arrays: Arrays) -> Dataset:
     kind = "u" if record.picture else "f"
-    encoded = sum(len(column.categories) or 1 for column in record.encoding)
+    encoded = sum(len(column.words or column.categories) or 1 for column in record.encoding)
     width = prod(record.picture) if record.picture else encoded or len(record.input_names) or None
     train_x = checked(arrays, "train.x", None, width, kind=kind)
     test_x = checked(arrays, "test.x", None, train_x.shape[1], kind=kind)

@@ -48,6 +48,7 @@ class ColumnRecord(Struct):
     fill: float
     stand_in: float | None = None
     in_percent: bool = False
+    words: tuple[str, ...] = ()
 
 
 class TextRecord(Struct):

@@ -16,11 +16,12 @@ class Column(NamedTuple):
 
 
 def columns_of(data: Dataset) -> list[Column]:
-    """Pictures have none."""
+    """Pictures have none, and each word that is counted is one."""
     found, start = [], 0
     for column in data.columns:
-        inputs = slice(start, start := start + len(column.input_names))
-        found.append(Column(column.name, inputs, bool(column.categories)))
+        for name in column.input_names if column.words else [column.name]:
+            inputs = slice(start, start := start + (len(column.categories) or 1))
+            found.append(Column(name, inputs, bool(column.categories)))
     return found
 
 

@@ -32,7 +32,7 @@ class NewCases(Dialog):
                 field.addItems(each.categories)
                 field.activated.connect(self._answer)
             else:
-                field = QLineEdit(placeholderText=value_text(each.fill))
+                field = QLineEdit(placeholderText="" if each.words else value_text(each.fill))
                 field.textEdited.connect(self._answer)
             self.fields[each.name] = named(field, each.name)
             form.addRow(label(each.name[:40], ""), field)

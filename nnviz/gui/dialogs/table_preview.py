@@ -16,9 +16,11 @@ from nnviz.data.groups import NONE
 from nnviz.data.tables.ids import is_id
 from nnviz.data.tables.plan import Plan, class_sizes_text, make_dataset, propose
 from nnviz.data.tables.table import Column, Table
+from nnviz.data.tables.words import MOST_WORDS, holds_sentences
 from nnviz.data.text_files import ENCODINGS, encoding_text
 from nnviz.errors import counted
 from nnviz.gui.dialogs.frames import Dialog
+from nnviz.gui.dialogs.text_preview import reading_choice
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.jobs import Done, T, Work
 from nnviz.gui.state.workspace import Workspace
@@ -33,7 +35,12 @@ Check = Qt.CheckState
 
 class TablePreview(Dialog):
     def __init__(
-        self, parent: QWidget, workspace: Workspace, path: Path, use: Callable[[Dataset], object]
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        path: Path,
+        use: Callable[[Dataset], object],
+        read_as: Callable[[str], object] = lambda reading: None,
     ) -> None:
         super().__init__(parent, path.name)
         self._path, self._use, self.progress = path, use, Progress(160)
@@ -50,6 +57,7 @@ class TablePreview(Dialog):
         self.encoding = Choice("Encoding", lambda name: self._read(encoding=name), "boxed")
         self._offer_encodings(None)
         self.encoding.setToolTip("If letters look wrong, pick the file's encoding")
+        self.reading = reading_choice(self, "table", read_as)
         self.notes = label("", "remark", wraps=True)
         tip = "Tidying takes placeholders such as −999 as missing, and ignores a label's final dot"
         self.tidy = button("Undo tidying", self._switch_tidying, tip, "small")
@@ -67,7 +75,13 @@ class TablePreview(Dialog):
         self.reason = label("", "reason", wraps=True)
         self.go = button("Use this data", self._make, role="primary")
         self.go.setDefault(True)
-        reading = self.sheet, self.encoding, label("Header row", "remark"), self.header
+        reading = (
+            self.sheet,
+            self.reading,
+            self.encoding,
+            label("Header row", "remark"),
+            self.header,
+        )
         aim = label("Predict", "title"), self.target, label("as", ""), self.task
         layout = column(
             row((self.summary, 1), *reading),
@@ -136,6 +150,7 @@ class TablePreview(Dialog):
         self.tidy.setVisible(bool(table.tidying) or not self._choices["tidy"])
         self._offer_encodings(self._choices.get("encoding", table.encoding))
         self.encoding.setVisible(not table.sheets)
+        self.reading.setVisible(not table.sheets)
         self.sheet.setVisible(len(table.sheets) > 1)
         if table.sheets:
             self.sheet.offer(zip(table.sheets, table.sheets, strict=True), table.sheet)
@@ -218,6 +233,8 @@ def _note(column: Column, plan: Plan) -> str:
         return "The group: rows with one value here are all for training, or all for testing"
     if column.name == plan.target:
         return "The target" + ". Rows without one are left out" * bool(column.missing)
+    if holds_sentences(column):
+        return f"If ticked, an input counts each of its {MOST_WORDS} commonest words"
     if column.identifier:
         return f"Starts switched off: {column.identifier}"
     if column.name not in plan.inputs and is_id(column):

@@ -7,11 +7,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from nnviz.data import contents
 from nnviz.data.builtin.downloads import DOWNLOADS
-from nnviz.data.contents import holds_drawings, is_plain_file, opened
+from nnviz.data.contents import is_plain_file, opened
 from nnviz.data.dataset import DataOptions, Dataset
 from nnviz.data.groups import kept_together
-from nnviz.data.sources import data_in, load_data, read_from, with_other_tables, with_test_data
+from nnviz.data.sources import (
+    data_in,
+    load_data,
+    read_from,
+    text_kind,
+    with_other_tables,
+    with_test_data,
+)
 from nnviz.data.tables.writing import dataset_csv
 from nnviz.document import edits
 from nnviz.document.examples import open_example
@@ -27,6 +35,7 @@ from nnviz.explain.numbers import loss_text, quality_text
 from nnviz.gui.dialogs.data_chooser import asking
 from nnviz.gui.dialogs.new_cases import NewCases
 from nnviz.gui.dialogs.table_preview import TablePreview
+from nnviz.gui.dialogs.text_preview import TextPreview
 from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.files.projects import Files
 from nnviz.gui.state.jobs import Done, T, Work
@@ -46,7 +55,7 @@ class OwnData:
         self._window, self._workspace, self._files = window, workspace, files
 
     def ask_table(self) -> None:
-        if path := ask_open_path(self._window, "Open a table, arrays or a zip", TABLES):
+        if path := ask_open_path(self._window, "Open a table, a text, arrays or a zip", TABLES):
             self.open(path)
 
     def ask_folder(self) -> None:
@@ -57,10 +66,10 @@ class OwnData:
     def open(self, path: Path) -> None:
         window, workspace, what = self._window, self._workspace, f"Reading {path.name}"
 
-        def read(job: Job) -> Dataset | None:
+        def read(job: Job) -> Dataset | str:
             with opened(path, job.report) as (found, progress):
                 if found.is_table:
-                    return None
+                    return text_kind(found)
                 return kept_together(read_from(data_in(found, DataOptions(), True, progress), path))
 
         def complete(data: Dataset, job: Job) -> Dataset:
@@ -72,11 +81,16 @@ class OwnData:
         def use_table(data: Dataset) -> None:
             workspace.load(what, partial(complete, data), self._use)
 
-        def use(data: Dataset | None) -> None:
-            self._use(data) if data else TablePreview(window, workspace, path, use_table)
+        def use(found: Dataset | str) -> None:
+            if isinstance(found, Dataset):
+                self._use(found)
+            elif found == "table":
+                TablePreview(window, workspace, path, use_table, use)
+            else:
+                TextPreview(window, workspace, path, found, self._use, use)
 
-        if is_plain_file(path) and not holds_drawings(path):
-            use(None)
+        if path.suffix.lower() in contents.TABLES and is_plain_file(path):
+            use("table")
         else:
             workspace.load(what, *asking(window, read, use, self.open))
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from nnviz.gui.widgets.questions import may_replace
 
 TABLES = (
-    "Tables, arrays and zips (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods "
+    "Tables, texts, arrays and zips (*.csv *.tsv *.txt *.md *.data *.dat *.xlsx *.xls *.ods "
     "*.npz *.npy *.mat *.h5 *.hdf5 *ubyte *ubyte.gz *.jsonl *.zip);;All files (*)"
 )
 
