@@ -92,6 +92,9 @@ class Windows:
     def __len__(self):
         return len(self.rows)
 
+    def in_epoch(self, epoch):
+        return self
+
     def take(self, rows):
         return self.rows[rows, :-1], self.targets(rows)
 

@@ -1,5 +1,6 @@
 """The stage between the user's units and the network."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -12,6 +13,8 @@ from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.errors import InputError
 
 LARGEST_INPUT = 1e30
+GOLDEN_CUT = (5**0.5 - 1) / 2
+"""Each of its multiples falls far from the earlier ones."""
 
 
 class PixelRange(NamedTuple):
@@ -130,7 +133,7 @@ class PreparedPoints:
         augment: bool | str = False,
         class_weights: tuple[float, ...] = (),
     ) -> None:
-        self.class_weights = class_weights
+        self.class_weights, self._is_prose = class_weights, data.input.is_prose
         x, y, ways = split.stored, split.y, data.input.augmentations
         self._distort = ways.get(augment) or ways.get("photos")  # Color pictures are always photos.
         if data.input.takes_preprocessing:
@@ -151,6 +154,16 @@ class PreparedPoints:
 
     def targets(self, rows: Indices) -> Matrix:
         return as_values(self._split.y.take(rows, axis=0))
+
+    def in_epoch(self, epoch: int) -> Self:
+        """Prose moves along by a part of a window. Each character is still a target once."""
+        if not (self._is_prose and epoch):
+            return self
+        x, y, moved = self._split.stored.copy(), self._split.y.copy(), copy(self)
+        is_scored, shift = y >= 0, int(epoch * GOLDEN_CUT % 1 * x.shape[1])
+        x[is_scored], y[is_scored] = np.roll(x[is_scored], shift), np.roll(y[is_scored], shift)
+        moved._split = Split(x, y)
+        return moved
 
     def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
         assert self._distort

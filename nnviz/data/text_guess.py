@@ -36,7 +36,7 @@ def reading_of(path: Path, read_as: str | None = None, encoding: str | None = No
     lines = lines[:-1] if len(head) == HEAD_BYTES else lines
     if all(line.count(ASKS) == 1 and len(line) < LONGEST for line in lines):
         return "lines"
-    if _is_table(text):
+    if path.suffix.lower() != ".md" and _is_table(text):
         return "table"
     sample = lines[:: len(lines) // 1000 + 1]
     is_list = sum(map(_is_short, sample)) >= 0.95 * len(sample)

@@ -46,6 +46,9 @@ class Points(Protocol):
 
     def targets(self, rows: Indices) -> Matrix: ...
 
+    def in_epoch(self, epoch: int) -> "Points":
+        """As they are trained on in this epoch. Prose is cut at other places in each."""
+
     def distort(self, x: Matrix, random: np.random.Generator) -> Matrix:
         """Return random variations of these inputs."""
 
@@ -84,6 +87,7 @@ class Trainer:
         """`frozen_outputs` is what the network's `Base` gives for all the points, if known."""
         self.steps, self.seen, self._updates = start.step, start.seen, start.updates
         self._settings, self._points, self._breathe = settings, points, breathe
+        self._first_points, self._epoch = points, 0
         self._borrowed, self._first_step = start.borrowed, start.step
         self._start, self._base = start.network, Base(start.network, settings.frozen)
         self._frozen_outputs = None if settings.augment else frozen_outputs
@@ -113,6 +117,9 @@ class Trainer:
     def step(self, with_loss: bool = False) -> float:
         """Update the weights once. Returns the batch's loss before that if asked, and else 0."""
         rows, seen = self._order.batch(self.seen)
+        if (epoch := self.seen // self._order.points) != self._epoch:
+            self._epoch, is_fixed = epoch, self._frozen_outputs is not None
+            self._points = self._first_points.in_epoch(0 if is_fixed else epoch)
         n = len(rows) if self._loss.tokens is None else self._scored(rows)
         total = self._differentiate(rows, n, with_loss)
         if not isfinite(self._gradient.item(-1)):  # An overflow anywhere soon reaches them all.

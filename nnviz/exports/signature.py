@@ -53,6 +53,11 @@ def explanation(project: Project) -> list[str]:
             "A column in CATEGORIES has an input for each category, in that order: 1 for the "
             "case's category and 0 for the others. All are 0 if it is missing or unknown."
         )
+    if "WORDS" in found:
+        lines.append(
+            "A column in WORDS has an input for each word, in that order: how often its text has "
+            "the word, in lower case and without punctuation."
+        )
     if "FILLS" in found:
         lines.append("For a missing number, put in the value from FILLS.")
     what = "probability" if gives_probabilities(project.architecture) else "score"

@@ -36,6 +36,9 @@ class Points:
     def __len__(self):
         return len(self.x)
 
+    def in_epoch(self, epoch):
+        return self
+
     def take(self, rows):
         return self.x[rows], np.eye(3)[self.classes[rows]]
 

@@ -82,6 +82,9 @@ class Lines:
     def __len__(self):
         return len(self.x)
 
+    def in_epoch(self, epoch):
+        return self
+
     def take(self, rows):
         return self.x[rows], self.y[rows]
 

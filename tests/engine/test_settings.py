@@ -20,6 +20,9 @@ class SixPoints:
     def __len__(self):
         return 6
 
+    def in_epoch(self, epoch):
+        return self
+
     def take(self, rows):
         return X[rows], Y[rows]
 

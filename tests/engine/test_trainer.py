@@ -21,6 +21,9 @@ class Rows:
     def __len__(self):
         return len(self.x)
 
+    def in_epoch(self, epoch):
+        return self
+
     def take(self, rows):
         return self.x[rows], self.y[rows]
 
