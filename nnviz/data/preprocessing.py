@@ -86,7 +86,7 @@ class Preprocessing:
             return cls(target_scaling=Scaling.fit(data.train.y)) if is_number else result
         if scale:
             target = None if data.classes else Scaling.fit(data.train.y)
-            result = cls(Scaling.fit(data.train.x), target, degree)
+            result = cls(_input_scaling(data), target, degree)
         largest = max(np.abs(result.scaled(split.x)).max() for split in data.splits.values())
         if largest > LARGEST_INPUT ** (1 / degree):
             raise InputError(
@@ -118,6 +118,13 @@ class Preprocessing:
     def outputs(self, f: Matrix) -> Matrix:
         """From f(x) to the user's units."""
         return self.target_scaling.undo(f) if self.target_scaling else f
+
+
+def _input_scaling(data: Dataset) -> Scaling:
+    """Counts of words are only centered. Scaled up, the rare words would drown the others."""
+    scaling = Scaling.fit(data.train.x)
+    is_count = [bool(each.words) for each in data.input.encoding for _ in each.input_names]
+    return Scaling(scaling.mean, np.where(is_count or False, 1, scaling.deviation))
 
 
 class PreparedPoints:

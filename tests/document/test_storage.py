@@ -355,7 +355,7 @@ def test_every_kind_trains_on_exactly_after_saving_or_rewinding(tmp_path):
     [
         ({"inputs": [10, 8, 3]}, "don't match the data"),
         ({"inputs": 240}, "plain list"),
-        ({"layers": [{"kind": "attention"}]}, "no kind of layer named 'attention'"),
+        ({"layers": [{"kind": "capsule"}]}, "no kind of layer named 'capsule'"),
         ({"layers": [{"kind": "conv", "filters": 3}]}, "kernel"),
     ],
 )
