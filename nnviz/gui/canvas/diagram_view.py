@@ -144,7 +144,7 @@ class DiagramView(View):
         if differs("depth", project.architecture.depth) and self._scene:
             self._follow_edit(self.diagram.architecture, project.architecture)
         subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
-        look = outlook.shows_change, outlook.is_presenting, self.factor
+        look = outlook.shows_change, outlook.is_presenting, outlook.heads_off, self.factor
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
         if differs("layout", subject, look, view, self._focus, self.passage) or not self._scene:
             self._scene = self._lay_out()

@@ -186,5 +186,8 @@ class TextScene(Scene):
             before, after = first.shown[0] > 1, first.shown[-1] < len(self.passage.characters)
             for y in [TOP - 18] * before + [first.bottom] * after:
                 typeset.write(painter, "…", QRectF(first.x - 20, y - 2, 40, 14), theme.TYPE + 2)
+            if self._desk.outlook.heads_off and (head := diagram.softmax):  # Write has others.
+                note = QRectF(head.left, head.bottom + 1, head.width, 16)
+                typeset.write(painter, "all heads on", note, theme.TYPE, theme.colors.ink)
             if self.transform.m11() > LEGIBLE_SCALE:
                 heads.draw_heads(painter, diagram, workspace.project, workspace.notation)
