@@ -44,7 +44,7 @@ class Block(NamedTuple):
 
 def blocks_of(architecture: Architecture) -> tuple[Block, ...]:
     """The outermost blocks, in order."""
-    return _tree(architecture.skips, _transformers(architecture), "")
+    return _outermost(architecture.skips, tuple(map(type, architecture.layers)))
 
 
 def all_blocks(architecture: Architecture) -> list[Block]:
@@ -74,20 +74,19 @@ def name_of(architecture: Architecture, first: int, last: int) -> str:
     return f"Layer {first}" if first == last else f"Layers {first}–{last}"
 
 
-def _transformers(architecture: Architecture) -> Spans:
-    """A skip over attention, and right behind it a skip over none."""
-
-    def attends(s: int, b: int) -> bool:
-        return any(isinstance(layer, Attention) for layer in architecture.layers[s:b])
-
-    return tuple(
-        (first[0], second[1])
-        for first, second in pairwise(architecture.skips)
-        if first[1] == second[0] and attends(*first) and not attends(*second)
-    )
-
-
 @lru_cache(256)
+def _outermost(skips: Spans, kinds: tuple[type, ...]) -> tuple[Block, ...]:
+    """A transformer block is a skip over attention, and right behind it a skip over none."""
+    transformers = tuple(
+        (start, end)
+        for (start, middle), (again, end) in pairwise(skips)
+        if middle == again
+        and Attention in kinds[start:middle]
+        and Attention not in kinds[middle:end]
+    )
+    return _tree(skips, transformers, "")
+
+
 def _tree(skips: Spans, transformers: Spans, prefix: str) -> tuple[Block, ...]:
     spans = {*skips, *transformers}
 

@@ -1,5 +1,6 @@
 """The diagram of a network on text: a row for each character, and in each layer its vector."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from math import ceil
@@ -123,7 +124,7 @@ def lay_out_text(
         focus._replace(shut=focus.shut | resting),
         lambda runs, _: sum(spacings(runs, 0)) <= width,
     )
-    ease = next((ease for ease in EASES if sum(spacings(runs, ease)) <= width), 0)
+    ease = EASES[bisect_left(EASES[:-1], True, key=lambda e: sum(spacings(runs, e)) <= width)]
     steps = spacings(runs, ease)
     width = max(width, sum(steps))
     spare = (width - sum(steps)) / (len(steps) - 1)

@@ -1,8 +1,10 @@
 """Drawing a text's way through the layers: its characters, their vectors, and where they meet."""
 
+from functools import cache
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath
+from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.blocks import name_of
@@ -69,14 +71,14 @@ def draw_shares(
     What comes from before the first row is summed into one pale band from above it.
     """
     ys, first, color = column.ys, column.shown.start, theme.colors.positive
-    seen = np.nan_to_num(shares[column.indices, column.indices])
+    seen = np.fmax(shares[column.indices, column.indices], 0)
     lines: list[list[QLineF]] = [[] for _ in range(SHADES + 1)]
     for t, s in np.argwhere(seen > FAINTEST).tolist():
         if first + t != chosen:
             line = QLineF(left, ys[first + s], right, ys[first + t])
             lines[round(SHADES * float(seen[t, s]))].append(line)
     for shade, alike in enumerate(lines):
-        painter.setPen(theme.pen(theme.faded(color, 0.1 + 0.3 * shade / SHADES)))
+        painter.setPen(_thread_pen(color, shade))
         painter.drawLines(alike)
     end = QPointF(right, ys[chosen])
     if (earlier := float(shares[chosen - 1, : first - 1].sum())) > FAINTEST:
@@ -131,7 +133,7 @@ def draw_likeliest(
     """The `wanted` token, if there is one, is listed however unlikely it is."""
     head, column, colors = diagram.softmax, diagram.columns[-1], theme.colors
     assert head
-    room = diagram.height - TOP - 6
+    room, shares = diagram.height - TOP - 6, np.fmax(shares, 0)
     count = max(min(MOST_RANKS, len(shares), int(room // (RANK_PITCH - 4))), 1)
     order = np.argsort(-shares, kind="stable")[:count].tolist()
     if wanted >= 0 and wanted not in order:
@@ -141,7 +143,7 @@ def draw_likeliest(
     top = min(max(column.ys[chosen] - count * pitch / 2, TOP - 4), lowest)
     start = QPointF(column.x + column.breadth / 2 + 1, column.ys[chosen])
     for rank, token in enumerate(order):
-        y, share = top + (rank + 0.5) * pitch, float(np.nan_to_num(shares[token]))
+        y, share = top + (rank + 0.5) * pitch, float(shares[token])
         key = QRectF(head.left + 2, y - 10, KEY - 2, 20)
         _draw_ribbon(painter, curve(start, QPointF(key.left(), y)), share, colors.excited)
         draw_key(painter, key, names[token], token == wanted)
@@ -152,5 +154,16 @@ def draw_likeliest(
 
 
 def _draw_ribbon(painter: QPainter, way: QPainterPath, share: float, color: str) -> None:
-    pen = theme.pen(theme.faded(color, 0.3 + 0.7 * min(2 * share, 1)), max(7 * share**0.7, 1))
-    painter.strokePath(way, pen)
+    painter.strokePath(way, _ribbon_pen(color, round(share, 3)))
+
+
+@cache
+def _ribbon_pen(color: str, share: float) -> QPen:
+    """Up to a width of 1, Qt takes a far cheaper path."""
+    width = 7 * share**0.7
+    return theme.pen(theme.faded(color, 0.3 + 0.7 * min(2 * share, 1)), width if width > 1.4 else 1)
+
+
+@cache
+def _thread_pen(color: str, shade: int) -> QPen:
+    return theme.pen(theme.faded(color, 0.1 + 0.3 * shade / SHADES))
