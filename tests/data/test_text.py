@@ -18,7 +18,7 @@ from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.reading import typed_table
 from nnviz.data.text_guess import reading_of
 from nnviz.errors import InputError
-from nnviz.explain.analysis.columns import columns_of
+from nnviz.gui.panels.why import captions
 
 NOVEL = shipped.text("pride-and-prejudice")[:20_000]
 NAMES = shipped.text("names").split()[::150]
@@ -224,7 +224,8 @@ def test_sentences_become_counts_of_training_words(reviews):
     assert not {i % 150 for i in rows} & {(int(name) - 2) % 150 for name in reviews.test.names}
     x, *_ = encode(reviews.columns, typed_table({"review": "Good, 'good' FILM... zzz"}))
     assert {word: n for word, n in zip(words, x[0], strict=True) if n} == {"good": 2, "film": 1}
-    assert "“good” in review" in [column.name for column in columns_of(reviews)]
+    bars = dict(zip(captions.column_names(reviews), captions.cells(reviews, x), strict=True))
+    assert (bars["“good” in review"], bars["“bad” in review"]) == ("2", "0")
 
 
 def test_a_saved_network_on_sentences_predicts_new_ones(reviews, saved, tmp_path, capsys):

@@ -5,6 +5,7 @@ from PySide6.QtGui import QImage
 from nnviz.data.dataset import Dataset
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
+from nnviz.explain.analysis.columns import columns_of
 from nnviz.explain.analysis.support import Support
 from nnviz.explain.numbers import input_names, prediction_text, target_text, value_text
 from nnviz.explain.probe import predict
@@ -18,11 +19,20 @@ def picture(data: Dataset, x: Matrix) -> QImage:
 
 
 def column_names(data: Dataset) -> list[str]:
-    return data.input.header if data.input.encoding else list(input_names(data))
+    if data.input.encoding:
+        return [column.name for column in columns_of(data)]
+    return list(input_names(data))
 
 
 def cells(data: Dataset, x: Matrix) -> list[str]:
+    """One for each of the `column_names`."""
     found = data.input.cells(x.ravel())
+    if data.input.encoding:
+        owners = (cell for c, cell in zip(data.columns, found, strict=True) for _ in c.words or [c])
+        found = [
+            cell if column.is_categorical else x.ravel()[column.inputs].item()
+            for column, cell in zip(columns_of(data), owners, strict=True)
+        ]
     return [each if isinstance(each, str) else value_text(each) for each in found]
 
 
