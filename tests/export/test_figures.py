@@ -140,7 +140,7 @@ def test_the_input_shows_the_first_training_picture():
     drawn = np.full((28, 28), -1)
     middles = (np.arange(28) + 0.5) / 28 * picture.box.width
     xs, ys = picture.box.left + middles, picture.box.top + middles
-    for (left, top, width, height), fill, outline, _ in tiles:
+    for (left, top, width, height), fill, outline, *_ in tiles:
         if not outline:
             inside = np.outer((top < ys) & (ys < top + height), (left < xs) & (xs < left + width))
             drawn[inside] = int(fill[1:3], 16)
