@@ -133,7 +133,9 @@ class TextScene(Scene):
                     painter.drawEllipse(links.way_of(arc).pointAtPercent(along), 4.5, 4.5)
         b = stage.layer
         if 0 < b < len(columns) and self.diagram.is_open(b) and (held := self._held(b)):
-            name = {"z": notation.z, "a": notation.vector, "delta": notation.delta}[held[0]](b)
+            name = {"z": notation.z(b), "a": notation.vector(b), "delta": notation.delta(b)}[
+                held[0]
+            ]
             tag = QRectF(columns[b].x - 25, HEAD_TOP + HEAD_HEIGHT - 5, 50, 23)
             theme.draw_box(painter, tag, 5, colors.glow)
             typeset.draw(painter, (name,), columns[b].x, tag.top() + 18, 15)

@@ -41,9 +41,8 @@ def draw_key(painter: QPainter, box: QRectF, text: str, is_chosen: bool) -> None
 def draw_vectors(painter: QPainter, column: Column, values: Vector | None, ramp: Ramp) -> None:
     """Those of a layer share one scale."""
     boxes = [column.box(position) for position in column.shown]
-    if values is None:
-        tiles = np.zeros((len(boxes), 1, 1))
-    else:
+    tiles: Matrix = np.zeros((len(boxes), 1, 1))
+    if values is not None:
         tiles = values.reshape(-1, 1, column.width)[column.indices]
     colors = heat_maps.signed_colors(tiles, maps.full_scale(tiles, 2), ramp)
     maps.draw_tiles(painter, boxes, colors)
