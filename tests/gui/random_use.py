@@ -73,7 +73,11 @@ class RandomUse:
         canvas = self._user.canvas
         if canvas.isVisible():
             shown = [prod(column.shape or [column.width]) for column in canvas.diagram.columns]
-            assert shown == list(self._user.widths)
+            shapes = self._user.project.architecture.output_shapes
+            if self._user.project.data.input.is_text:  # A column has the width of one position.
+                assert [c.width for c in canvas.diagram.columns[1:]] == [s[-1] for s in shapes[1:]]
+            else:
+                assert shown == list(self._user.widths)
         return action.__name__
 
     def press(self):
