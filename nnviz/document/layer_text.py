@@ -6,6 +6,7 @@ from typing import Any
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.engine.layers import KINDS, AnyLayer
+from nnviz.engine.layers.context import Context
 from nnviz.engine.layers.dense import MAX_WIDTH, Layer
 from nnviz.errors import InputError, listing, plain_name, whole_number
 
@@ -60,7 +61,7 @@ def _width_after(layers: Iterable[AnyLayer]) -> int:
     """The width of the vectors that these layers give, or 0 if none of them sets it."""
     width = 0
     for layer in layers:
-        width = layer.units or width * (layer.size if layer.name == "context" else 1)
+        width = layer.units or width * (layer.size if isinstance(layer, Context) else 1)
     return width
 
 

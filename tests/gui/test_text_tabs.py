@@ -2,8 +2,10 @@ from functools import cache
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 
 import nnviz
+from nnviz.document.experiments.design import Design
 from nnviz.document.layer_text import layers_text, read_layers
 from nnviz.explain.analysis.barriers import across_a_swap
 from nnviz.explain.analysis.embeddings import EmbeddingPlane
@@ -38,6 +40,29 @@ def test_a_transformer_is_dragged_together_from_a_bigram_and_undone(open_window)
     assert text(user) == "embed:12,position,transformer:4,layernorm"
     user.press(*["Ctrl+Z"] * 4)
     assert user.project.network is sorter("embed:8").network
+
+
+def test_the_popover_steps_a_width_as_the_heads_need_it(open_window):
+    user = open_window(sorter("embed:8,attention:4"))
+    user.click(user.head(1))
+    popover = QApplication.activePopupWidget()
+    popover.numbers["width"].more.click()
+    user.type("13", popover.numbers["width"])
+    assert text(user) == "embed:12,attention:4"
+    assert "multiple of 4" in popover.reason.text()
+    popover.close()
+
+
+def test_an_experiment_varies_a_transformer_s_width(open_window):
+    user = open_window(sorter())
+    user.workspace.set_mode(Mode.EXPERIMENTS)
+    user.run_experiment(Design({"width": ["4", "8"]}, 1, None, 1))
+    user.window.grab()
+    runs = user.window.desk.lab.experiment.runs
+    assert {layers_text(run.project.architecture.layers[:-1]) for run in runs} == {
+        GPT,
+        GPT.replace("8", "4"),
+    }
 
 
 def test_the_palette_offers_what_suits_the_data_and_fits_a_small_screen(open_window):

@@ -72,7 +72,9 @@ class LayerSettings(View):
         make_popup(self, parent)
         self.setAccessibleName(f"Settings of layer {b}")
         self._b, self._layer = b, self.workspace.project.architecture.layers[b - 1]
-        self._kinds = [kind for kind in KINDS.values() if _role(kind) == _role(self._layer)]
+        is_text = self.workspace.project.data.input.is_text
+        suited = (kind for kind in KINDS.values() if not (is_text and kind.needs_whole_batch))
+        self._kinds = [kind for kind in suited if _role(kind) == _role(self._layer)]
         """Kinds with the same settings can stand in for each other, as the two poolings do."""
         self.numbers: dict[str, NumberField] = {}
         self.title, self.result = label("", "title"), label("", "remark")
