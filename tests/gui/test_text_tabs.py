@@ -53,15 +53,15 @@ def test_the_popover_steps_a_width_as_the_heads_need_it(open_window):
     popover.close()
 
 
-def test_an_experiment_varies_a_transformer_s_width(open_window):
+def test_an_experiment_compares_language_models(open_window):
     user = open_window(sorter())
     user.workspace.set_mode(Mode.EXPERIMENTS)
-    user.run_experiment(Design({"width": ["4", "8"]}, 1, None, 1))
+    user.run_experiment(Design({"hidden": [GPT, "embed:4"]}, 1, None, 1))
     user.window.grab()
     runs = user.window.desk.lab.experiment.runs
     assert {layers_text(run.project.architecture.layers[:-1]) for run in runs} == {
         GPT,
-        GPT.replace("8", "4"),
+        "embed:4",
     }
 
 
