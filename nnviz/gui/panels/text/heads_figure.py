@@ -228,7 +228,9 @@ class HeadsFigure(QWidget):
         n, part = len(shown), slice(shown.start, shown.stop)
         query, key = cell.query - shown.start, cell.key - shown.start
         ramp = colors.page, colors.page, self._color(head)
-        pixels = heat_maps.signed_colors(heads.weights[head, part, part], 1, ramp)
+        weights = heads.weights[:, part, part]
+        # That is 1 unless the text is so long that its first character isn't shown.
+        pixels = heat_maps.signed_colors(weights[head], float(weights.max()) or 1, ramp)
         pixels[~np.tri(n, dtype=bool)] = heat_maps.rgba(colors.card)
         painter.drawImage(box, heat_maps.image(pixels))
         pitch = box.width() / n

@@ -117,7 +117,7 @@ class WritePanel(Panel):
             line = kind.texts(data.train.stored[:1], data.train.y[:1])[0]
             invitation = f"Type one like {line[: line.index(ASKS) + 1]}"
         self.field.setPlaceholderText(invitation)
-        self.samples.show_samples("", (), kind.is_prose)
+        self.samples.show_samples("Writing…", (), kind.is_prose)
         self.slider.setValue(0 if kind.has_answers else 10 if kind.is_lines else 8)
 
     def _say(self, problem: str, off: str) -> None:
