@@ -109,7 +109,7 @@ def _is_level(new: Architecture, b: int, changes: Mapping[int, object]) -> bool:
 
 def _rows(order: Indices) -> Indices:
     """Those of a W that read these channels, behind the biases."""
-    return np.r_[0, np.where(order == NEW, NEW, 1 + order)]
+    return np.insert(np.where(order == NEW, NEW, 1 + order), 0, 0)
 
 
 def _repeated(order: Indices, times: int, stride: int) -> Indices:

@@ -140,8 +140,8 @@ def _refitted(
                 a = by_row(project, a, shape)
                 W, state = layers[i].W, layers[i].W[:0]
                 if layer.looks_back:  # Its state's share of z stays as it is.
-                    before = by_row(project, inputs[b - 1], old.output_shapes[b - 1])
-                    wanted, state = before @ W[1 : -layer.units] + W[0], W[-layer.units :]
+                    read = by_row(project, inputs[b - 1], old.output_shapes[b - 1])
+                    wanted, state = read @ W[1 : -layer.units] + W[0], W[-layer.units :]
                 else:
                     wanted = by_row(project, wanted, old.output_shapes[b])
                 layers[i] = Learned(np.vstack([fitted(a, wanted), state]))

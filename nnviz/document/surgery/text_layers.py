@@ -1,5 +1,7 @@
 """New layers in a network for text: where they go, and weights that leave its function as it is."""
 
+from typing import cast
+
 import numpy as np
 
 from nnviz.document.linear_maps import passage
@@ -63,7 +65,7 @@ def with_text_layer(project: Project, b: int, kind: type[AnyLayer], gap: Gap) ->
         return having(Recurrent(max(width, 64)))
     if kind is Context and not is_chained(having(Context(1)), b):
         raise InputError("A context makes the vectors wider, so it goes behind the last skip.")
-    layer = next(kind.suited_to(gap))
+    layer = cast(AnyLayer, next(kind.suited_to(gap)))
     return having(layer, Add(1)) if kind is Attention else having(layer)
 
 
