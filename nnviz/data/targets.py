@@ -247,10 +247,12 @@ class NextToken:
 
     @property
     def prediction_header(self) -> list[str]:
+        if self.has_answers:
+            return ["predicted answer"]
         return [f"predicted {self.name}", *(f"p({each!r})" for each in self.alphabet)]
 
     def prediction_cells(self, prediction: Prediction) -> list[Any]:
-        return [prediction["label"], *prediction["probabilities"]]
+        return [prediction["label"], *(prediction["probabilities"] or [])]
 
 
 Target = Values | Classes | NextToken

@@ -22,8 +22,8 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
     """The layer and number, both from 1, of each neuron that is stuck on one flat stretch of h.
 
     At every training point it has the same value, and h′ is 0. In a layer of feature maps the
-    number is a channel's, of which all pixels are stuck. In a sequence it is stuck at all positions.
-    Such a network is tried on a sample.
+    number is a channel's, of which all pixels are stuck. In a sequence it is stuck at every
+    position. Such a network is tried on a sample.
     """
     if project.data.is_typed:  # On a point or two, half of all ReLUs are off by chance.
         return frozenset()

@@ -148,17 +148,19 @@ def _for_pictures(data: Dataset) -> Defaults:
 
 
 def _for_text(text: Text, count: int, layers: Sequence[AnyLayer]) -> Defaults:
-    """Each of the four usual language models has its own learning rate."""
+    """A small transformer. The wider one is, the smaller the steps that it can take."""
     width, batch_size = (32, 32) if text.is_lines else (64, 16)
     hidden = read_layers(f"embed:{width},position,transformer:4,transformer:4,layernorm")
     layers, adam = layers or hidden, 0.01
     if any(isinstance(layer, Attention) for layer in layers):
-        adam = min(0.32 / max(layers[0].units, 1), 0.01)
+        adam = min(0.256 / max(layers[0].units, 1), 0.01)
     steps = ceil(count / batch_size)
     # Unlike a cosine, this never reaches 0, so training can go on for as long as one likes.
     schedule = {"schedule": "inverse", "schedule_epochs": max(round(500 / steps), 1)}
     rates = _rates(30 * adam, 10 * adam, float(f"{adam:.2g}"))
-    return Defaults(tuple(hidden), 5, batch_size, rates, schedule)
+    # Free text is soon learned by heart, whereas answers that follow a rule take many steps.
+    epochs = _epochs(count, batch_size, 2800) if text.has_answers else min(ceil(4000 / steps), 10)
+    return Defaults(tuple(hidden), epochs, batch_size, rates, schedule)
 
 
 def _for_table(data: Dataset) -> Defaults:

@@ -78,6 +78,11 @@ EXAMPLES = {
     ),
     "cats": Example("Cat or no cat", "Pixels in, one probability out", _on("cat-sketches")),
     "names": Example("Names", "A small transformer turns its babble into names", _on("names")),
+    "names-trained": Example(
+        "Names, trained",
+        "Type a few letters and have a name finished",
+        lambda _: storage.read(asset("examples/names.nnviz")),
+    ),
     "sort": Example("Sort", "A transformer learns to put six digits in order", _on("sort")),
     "homework": Example(
         "Homework 3-2-2-1", "Small enough to work out by hand", lambda _: homework_project()

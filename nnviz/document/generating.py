@@ -1,6 +1,6 @@
 """A language model writes: it draws one character after the other from its own probabilities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 
 import numpy as np
@@ -65,6 +65,15 @@ def answers(project: Project, questions: Sequence[str], progress: Progress) -> l
     return [line.partition(ASKS)[2] for line in lines]
 
 
+def after_each(project: Project, prompts: Sequence[str], progress: Progress) -> Matrix:
+    """A row of the next character's probabilities for each prompt."""
+    p = np.empty((len(prompts), project.data.outputs))
+    for rows, x, done in _batches(text_of(project), prompts):
+        progress(done / len(prompts))
+        p[rows] = _after(project, x, ())
+    return p
+
+
 def asked(question: str) -> str:
     return question if ASKS in question else question + ASKS
 
@@ -113,23 +122,29 @@ def _written(
 ) -> list[str]:
     """Each prompt goes on by one character for each of its draws, unless its line ends first."""
     text, found, off = text_of(project), list(prompts), list(silenced)
-    sizes, done = np.array([len(each) for each in prompts]), 0
+    for rows, x, done in _batches(text, prompts):
+        size, steps = len(rows), draws.shape[1]
+        for step in range(steps):
+            progress((done + size * step / steps) / len(prompts))
+            tokens = _drawn(tempered(_after(project, x, off), temperature), draws[rows, step])
+            x = np.column_stack([x, tokens])[:, -text.length :]
+            if text.is_lines:
+                x, rows = x[tokens > 0], rows[tokens > 0]
+            for i, token in zip(rows, x[:, -1], strict=True):
+                found[i] += text.alphabet[token]
+            if not len(rows):
+                break
+    return found
+
+
+def _batches(text: Text, prompts: Sequence[str]) -> Iterator[tuple[Indices, TokenRows, int]]:
+    """Prompts of one length: their places, their tokens, and how many prompts came before."""
+    sizes, done = np.array([min(len(each), text.length) for each in prompts]), 0
     for size in np.unique(sizes):
         alike = np.flatnonzero(sizes == size)
         for rows in np.split(alike, range(AT_ONCE, len(alike), AT_ONCE)):
-            x, batch = np.array([tokens_read(text, prompts[i]) for i in rows]), len(rows)
-            for step in range(draws.shape[1]):
-                progress((done + batch * step / draws.shape[1]) / len(prompts))
-                tokens = _drawn(tempered(_after(project, x, off), temperature), draws[rows, step])
-                x = np.column_stack([x, tokens])[:, -text.length :]
-                if text.is_lines:
-                    x, rows = x[tokens > 0], rows[tokens > 0]
-                for i, token in zip(rows, x[:, -1], strict=True):
-                    found[i] += text.alphabet[token]
-                if not len(rows):
-                    break
-            done += batch
-    return found
+            yield rows, np.array([tokens_read(text, prompts[i]) for i in rows]), done
+            done += len(rows)
 
 
 def _after(project: Project, x: TokenRows, silenced: Heads) -> Matrix:

@@ -1,4 +1,4 @@
-"""Answers for new cases: rows of a table, pictures and drawings."""
+"""Answers for new cases: rows of a table, pictures, drawings and lines of text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,13 +14,14 @@ from nnviz.data.contents import is_plain_file, opened
 from nnviz.data.dataset import Dataset, Progress, as_values, in_natural_order
 from nnviz.data.handwriting.grouping import written_lines
 from nnviz.data.handwriting.strokes import SIDE, picture_of
-from nnviz.data.inputs import Pictures
+from nnviz.data.inputs import ASKS, Pictures, Text
 from nnviz.data.pictures.folder_survey import SUFFIXES as PICTURE_SUFFIXES
 from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.pixels import pictures_in
 from nnviz.data.tables.table import Table
 from nnviz.data.tables.writing import csv_bytes
 from nnviz.data.targets import Prediction
+from nnviz.document import generating
 from nnviz.document.likeness import is_unlike_a_digit
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
@@ -28,6 +29,7 @@ from nnviz.errors import InputError, counted, some
 
 STROKE_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".tab", ".arff", ".xlsx", ".xls", ".ods")
+MOST_TEXT = 2**20
 Written = list[list[Matrix]]
 """Lines of digits."""
 BLANK: Prediction = {"label": None, "probabilities": None}
@@ -47,6 +49,8 @@ def answer_file(
     if not is_plain_file(path):
         return _answer_contents(project, path, progress, encoding)
     suffix, input = path.suffix.lower(), project.data.input
+    if isinstance(input, Text):
+        return _answer_lines(project, input, path, progress, encoding)
     if suffix in STROKE_SUFFIXES:
         from nnviz.data.handwriting.stroke_files import read_drawings
 
@@ -87,6 +91,35 @@ def answer_file(
         return Answers(names, predictions(project, as_values(pixels)), table.notes, shown)
     x, notes, _ = encode(project.data.columns, table, loosely=not input.encoding)
     return Answers(names, predictions(project, x), [*table.notes, *notes], table)
+
+
+def _answer_lines(
+    project: Project, input: Text, path: Path, progress: Progress, encoding: str | None
+) -> Answers:
+    """Each line is a beginning, which gets its next character; or a question, and its answer."""
+    from nnviz.data.text_files import decoded, read_bytes
+
+    if (text := decoded(read_bytes(path, MOST_TEXT), encoding).text) is None:
+        raise InputError(f"{path} holds no text. Give a file with one beginning on each line.")
+    lines = {
+        f"{path}:{number}": line.strip() if input.is_lines else line
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip()
+    }
+    if not lines:
+        raise InputError(f"{path} is empty.")
+    if input.has_answers:
+        lines = {name: line.partition(ASKS)[0] for name, line in lines.items()}
+    for name, line in lines.items():
+        try:
+            input.encode(line)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    if input.has_answers:
+        answers = generating.answers(project, list(lines.values()), progress)
+        return Answers(list(lines), [BLANK | {"label": each} for each in answers])
+    f = generating.after_each(project, list(lines.values()), progress)
+    return Answers(list(lines), project.data.target.predictions(f))
 
 
 def _answer_contents(

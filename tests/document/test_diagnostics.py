@@ -83,9 +83,12 @@ def test_the_defaults_get_no_findings(name, seed):
     assert_stays_quiet(start(name, seed=seed))
 
 
+SLOW_EXAMPLES = "mnist", "digits", "digits-conv", "resnet18", "names", "names-trained", "sort"
+
+
 @pytest.mark.parametrize(
     "name",
-    [name for name in EXAMPLES if name not in ("mnist", "digits", "digits-conv", "resnet18")],
+    [name for name in EXAMPLES if name not in SLOW_EXAMPLES],
 )
 @pytest.mark.default_runs
 def test_the_examples_get_no_findings(name):

@@ -84,7 +84,7 @@ def test_defaults_price_houses_as_well_as_least_squares(optimizer):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n in EXAMPLES if n not in ("digits", "digits-conv", "resnet18")]
+    "name", [n for n in EXAMPLES if n not in ("digits", "digits-conv", "resnet18", "names-trained")]
 )
 def test_every_example_but_the_trained_ones_opens_untrained(name):
     assert nnviz.load(name).epoch == 0

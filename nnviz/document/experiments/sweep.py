@@ -68,7 +68,8 @@ def put_to_test(experiment: Experiment[Project], breathe: Breathe = carry_on) ->
     if not (group and ranked_by):
         return None
     mean = fmean(Evaluator(run.project, breathe).score("test").quality for run in group.runs)
-    accuracy, rmse = (mean, None) if group.runs[0].project.data.classes else (None, mean)
+    measure = group.runs[0].project.data.target.measure
+    accuracy, rmse = (mean, None) if measure == "accuracy" else (None, mean)
     means = {name: group.spreads[name].mean for name in ("validation_loss", ranked_by)}
     return Chosen(
         group.settings, test_accuracy=accuracy, test_rmse=rmse, ranked_by=ranked_by, **means

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.data.preprocessing import Preprocessing
-from nnviz.document.experiments.hidden import RESHAPING, with_width
+from nnviz.document.experiments.hidden import RESHAPING, transformer_width, with_width
 from nnviz.document.layer_text import layers_text, read_layers
 from nnviz.document.project import Project, inputs_for
 from nnviz.document.starting_weights import redrawn
@@ -56,6 +56,15 @@ def _around(width: int) -> str:
     return " ".join(map(str, dict.fromkeys([max(width // 2, 1), width, 2 * width])))
 
 
+def _widths(project: Project) -> str:
+    return _around(transformer_width(project.architecture.layers) or project.width or 8)
+
+
+def _other_layers(project: Project) -> str:
+    other = "embed:16,rnn:64" if project.data.input.is_text else "16:relu"
+    return f"{text_of(project.architecture.layers[:-1])} {other}"
+
+
 def _shares(project: Project) -> str:
     count = len(project.data.train) * (1 if project.data.validation else 0.8)
     counts = (max(int(float(f"{count * share:.1g}")), 1) for share in (0.05, 0.2, 0.6))
@@ -64,14 +73,14 @@ def _shares(project: Project) -> str:
 
 VARIABLES = {
     "learning_rate": Variable("Learning rate", read_number, _rates),
-    "width": Variable("Width", read_whole_number, lambda project: _around(project.width or 8)),
+    "width": Variable("Width", read_whole_number, _widths),
     "depth": Variable("Depth", read_whole_number, _fixed(1, 2, 3)),
     "activation": Variable("Activation", _word, _fixed("relu", "tanh", "sigmoid")),
     "dropout": Variable("Dropout", read_number, _fixed(0, 0.2, 0.5)),
     "hidden": Variable(
         "Hidden layers",
         lambda text, what: read_layers(text),
-        lambda project: f"{text_of(project.architecture.layers[:-1])} 16:relu",
+        _other_layers,
     ),
     "points": Variable("Training points", read_whole_number, _shares),
     "optimizer": Variable("Optimizer", _word, _fixed(*OPTIMIZERS)),
@@ -109,7 +118,8 @@ def variables_of(project: Project) -> list[str]:
     layers = [f"width_{b}" for b, layer in enumerate(hidden, 1) if b > frozen and layer.mixes]
     lacking = {
         "width": not layers,
-        "activation": not layers,
+        "activation": not layers or all(layer.embeds for layer in hidden),
+        "loss": data.input.is_text,
         "hidden": frozen > 0,
         "degree": frozen > 0 or not data.input.takes_preprocessing,
         "balance": not data.classes,
@@ -178,7 +188,8 @@ def _implied(project: Project, epochs: int, values: Mapping[str, Any]) -> dict[s
     rates = project.defaults.learning_rates
     if "optimizer" in values and settings.learning_rate == rates[settings.optimizer]:
         implied["learning_rate"] = look_up(rates, values["optimizer"], "optimizer")
-    if "schedule" in values and settings.schedule == "constant":
+    usual = project.defaults.schedule.get("schedule", "constant")
+    if settings.schedule in ("constant", usual) and values.get("schedule", usual) != usual:
         implied["schedule_epochs"] = epochs
     return implied
 
