@@ -67,6 +67,9 @@ def _without(start: Project, secret: set[int], hides_test: bool, asked: int) -> 
 def _divided(data: Dataset, points: Split, asked: int) -> tuple[Split, Split]:
     """Into training and test points, with copies and groups on one side."""
     rows = np.arange(len(points))
+    if data.input.is_prose:  # Its windows only make a text while they stay in one stretch.
+        cut = min(max(round((1 - USUAL_SHARE) * len(points)), asked), len(points) - 1)
+        return points.picked(rows[:cut]), points.picked(rows[cut:])
     groups = linked(originals(points, data.input), rows, first_of(points.units))
     free = rows[groups >= asked]
     shares, random = [1 - USUAL_SHARE, USUAL_SHARE], np.random.default_rng(0)

@@ -20,6 +20,8 @@ class Recipe(Record, frozen=True):
     target: str | None = None
     size: int | None = None
     noise: float | None = None
+    read_as: str | None = None
+    context: int | None = None
     test_fraction: float | None = None
     validation_fraction: float | None = None
     example: str | None = field(default=None, name="from")

@@ -82,7 +82,7 @@ def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:
 
 
 def _data(recipe: Recipe, file: Path | None) -> Dataset:
-    options = _given(recipe, "target size noise test_fraction validation_fraction")
+    options = _given(recipe, "target size noise read_as context test_fraction validation_fraction")
     if recipe.data.lower() not in TEACHING_SETS:
         return load_data(file or recipe.data, neighbors=False, **options)  # Students get no others.
     if options:

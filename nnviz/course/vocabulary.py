@@ -9,7 +9,7 @@ import numpy as np
 from nnviz.course.deeds import DEEDS, deeds_of
 from nnviz.course.situation import Situation
 from nnviz.document.kernels import READY_KERNELS, kernel_of
-from nnviz.document.layer_text import layers_text
+from nnviz.document.layer_text import TRANSFORMER, layers_text
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.convolution import Conv
@@ -44,7 +44,8 @@ def _parts(now: Situation) -> set[str]:
     hidden = now.project.architecture.layers[:-1]
     shapes = now.project.architecture.shapes
     weighted = (layer for layer, shape in zip(hidden, shapes, strict=False) if all(shape))
-    return {layer.name for layer in hidden} | {layer.activation for layer in weighted}
+    blocks = {TRANSFORMER} if TRANSFORMER in _hidden(now) else set()
+    return {layer.name for layer in hidden} | {layer.activation for layer in weighted} | blocks
 
 
 def _weights_changed(now: Situation) -> int | None:
@@ -86,7 +87,13 @@ VOCABULARY = {
         "name",
         _labels(ACTIVATIONS) | {"softmax": "Softmax"},
     ),
-    "uses": Term("hidden layers", "layers", _parts, "names", _labels(KINDS, ACTIVATIONS)),
+    "uses": Term(
+        "hidden layers",
+        "layers",
+        _parts,
+        "names",
+        _labels(KINDS, ACTIVATIONS) | {TRANSFORMER: "Transformer"},
+    ),
     "degree": Term("polynomial degree", "layers", lambda now: now.project.preprocessing.degree),
     "optimizer": _setting("optimizer", "optimizer", "name", _labels(OPTIMIZERS)),
     "learning_rate": _setting("learning_rate", "learning rate"),

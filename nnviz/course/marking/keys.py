@@ -171,6 +171,7 @@ def _key(assignment: Assignment, index: int, start: Project | None, given: Proje
         with assignment.placing("task", index, "require", measure):
             if data and measure in task.require and measure != data.target.measure:
                 kind = "classes" if data.classes else "a number to predict"
+                kind = "text" if data.input.is_text else kind
                 raise InputError(f"{data.name} has {kind}, so there is no {measure}.")
     conditions = assignment.conditions(index)
     return Key(task, conditions, start, given, unseen, data, generated, warning)
