@@ -39,7 +39,9 @@ def redrawn(old: Checkpoint, architecture: Architecture, settings: Settings) -> 
 
 def is_as_drawn(checkpoint: Checkpoint, settings: Settings) -> bool:
     network = checkpoint.network
-    if checkpoint.step or any(W[:1].any() for W in network.weights):  # Biases start at 0.
+    layers = zip(network.architecture.layers, network.weights, strict=True)
+    # Biases start at 0.
+    if checkpoint.step or any(W[:1].any() for each, W in layers if each.has_biases):
         return False
     return _DRAWN.get(network) == (settings.seed, settings.initialization) or np.array_equal(
         network.theta, drawn(network.architecture, settings, network.theta.dtype).network.theta
