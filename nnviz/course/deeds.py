@@ -73,6 +73,7 @@ DEEDS = {
     "high_recall": Deed(f"set a threshold for {HIGH_RECALL:.0%} recall", _has_high_recall),
     "erase": Deed("erase the corner marks", lambda now: now.project.data.name == UNMARKED),
     "draw": Deed("draw a digit", _has_drawn),
+    "type": Deed("type into Write", lambda now: now.has_new_probe and now.probe.text),
     "slide": Deed("slide a kernel"),
     "morph": Deed("morph the layers"),
     "decode": Deed("decode a place in the plane"),

@@ -1,6 +1,8 @@
 """A student does what each step asks, and the test checks what the step then claims."""
 
 import re
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ import nnviz
 from nnviz.course.lessons import lessons
 from nnviz.document import edits
 from nnviz.explain.parts import Weight
+from nnviz.explain.probe import Probe
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.state.preferences import preferences
 from nnviz.runtime.run import FULL
@@ -87,6 +90,14 @@ class Student:
 
     def draw(self):
         self.user.stroke(SEVEN, self.user.window.panels["Draw a digit"].pad)
+
+    def write(self, text):
+        field = self.user.window.panels["Write"].field
+        return lambda: (field.selectAll(), self.user.qtbot.keyClicks(field, text))
+
+    def click_play(self):
+        self.user.workspace.player.set_speed(FULL)
+        self.user.workspace.player.play()
 
     def drag_edge(self):
         edge = self.user.edge(1, 1, 1)
@@ -520,11 +531,60 @@ def transfer(s, user):
     assert tuned >= frozen
 
 
+def pairs(s, user):
+    def counted(points):
+        names = (kind.decode(row).strip() for row in points.stored)
+        return Counter(pair for name in names for pair in pairwise(f"•{name}•"))
+
+    s.do(s.write("q"))
+    data = user.project.data
+    kind = data.input
+    train, test = counted(data.train), counted(data.test)
+    after = {a: sum(train[a, b] for b in kind.symbols) for a in kind.symbols}
+    assert re.search(r"network\s+qu\s", plain(s.panel.table))
+    assert s.table[0] == pytest.approx(100 * train["q", "u"] / after["q"], abs=0.51)
+    assert s.table[1] < 20 < 50 < s.table[0]
+    loss, by_counting = numbers(s.then(s.click_play))
+    surprise = sum(-n * np.log((train[a, b] + 1) / (after[a] + 27)) for (a, b), n in test.items())
+    assert s.table == pytest.approx([np.log(27), surprise / test.total(), loss], abs=0.006)
+    assert loss == pytest.approx(by_counting, abs=0.02)
+    s.then(s.write("a"))
+    after_a = s.table
+    assert after_a[1::2] == pytest.approx(after_a[::2], abs=4)
+    s.write("emma")()
+    user.settle()
+    assert (user.workspace.probe.text, s.table) == ("emma", after_a)
+    assert numbers(s.then(s.click_play))[1] == 27 * 2 + 3 * 27
+    places = user.project.network.weights[0]
+    from_a = np.linalg.norm(places - places[1], axis=1)
+    assert kind.alphabet[from_a.argsort()[1]] == "e"
+    middle = places[[kind.alphabet.index(each) for each in "aeiou"]].mean(axis=0)
+    nearest = np.linalg.norm(places - middle, axis=1).argsort()[:6]
+    assert {kind.alphabet[token] for token in nearest} == set("aeiouy")
+
+
+def memory(s, user):
+    def at_the_sign(question):
+        return user.project.predict(Probe.typed(user.project.data, question).x).reshape(-1, 12)[7]
+
+    window, by_counting = numbers(s.do(s.train))
+    assert window < by_counting - 0.1
+    assert numbers(s.then(s.train))[0] < window - 0.03
+    assert numbers(s.then(s.train))[0] < 2
+    assert_allclose(at_the_sign("503918="), at_the_sign("777718="))
+    recurrent, _epochs = numbers(s.then(s.train))
+    assert 25 < recurrent < 75
+    assert not np.allclose(at_the_sign("503918="), at_the_sign("703918="))
+    assert numbers(s.then(s.train))[0] > 85
+    assert user.project.architecture.shapes[2] == (12 * 8 + 1, 64)
+
+
 PLAYS = [
     *(linear_regression, logistic_regression, features, anatomy, matrices, activations),
     *(gradient_descent, not_convex, depth, cats, softmax, mnist),
     *(kernels, shifted_digits, dropout, validation, untangling, autoencoder),
     *(rare_class, shortcut, skips, transfer),
+    *(pairs, memory),
 ]
 
 

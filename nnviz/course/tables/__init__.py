@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from nnviz.course.situation import Finding, Situation
-from nnviz.course.tables import live, measured, shortcut
+from nnviz.course.tables import live, measured, pairs, shortcut
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe
 
@@ -37,6 +37,8 @@ TABLES = {
     "accuracies": Table(("points", "accuracy"), live.accuracies),
     "wrong-labels": Table(("", "matched"), live.wrong_labels),
     "thresholds": Table(("threshold", "found", "false alarms"), live.thresholds),
+    "pair-counts": Table(("pair", "counted", "the network"), pairs.followers),
+    "pair-losses": Table(("", "loss"), pairs.losses),
     "mark-effect": Table(("this picture", "answer"), shortcut.mark_effect),
     "mark-counts": Table(
         ("", "marked"), shortcut.mark_counts, "Erase the marks", edit=shortcut.erase_marks
