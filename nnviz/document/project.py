@@ -115,7 +115,7 @@ class Project:
             learning_rate=learning_rate,
             batch_size=None if size == "all" else size,
             seed=seed,
-            **({} if "schedule" in more else defaults.schedule) | more,
+            **(more if "schedule" in more else {**defaults.schedule, **more}),
         )
         layers = [*hidden, data.target.output_layer]
         preprocessing = Preprocessing.fit(data, bool(data.input.names), degree)
