@@ -573,7 +573,7 @@ def memory(s, user):
     assert numbers(s.then(s.train))[0] < 2
     assert_allclose(at_the_sign("503918="), at_the_sign("777718="))
     recurrent, _epochs = numbers(s.then(s.train))
-    assert 25 < recurrent < 75
+    assert 25 < recurrent == s.table[1] < 75
     assert not np.allclose(at_the_sign("503918="), at_the_sign("703918="))
     assert numbers(s.then(s.train))[0] > 85
     assert user.project.architecture.shapes[2] == (12 * 8 + 1, 64)

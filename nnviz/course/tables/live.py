@@ -134,7 +134,7 @@ def output_changes(now: Situation) -> Finding:
 
 
 def accuracies(now: Situation) -> Finding:
-    if not now.project.data.classes:
+    if not now.project.data.has_accuracy:
         return Finding()
     origins = {"training": now.score("train"), now.held_out: now.score(now.held_out)}
     return Finding([[name, f"{score.accuracy:.1%}"] for name, score in origins.items()])

@@ -84,6 +84,8 @@ class Arrangement(QWidget):
         )
         builds = bool(attempt and attempt.needs_tiles)
         has_palette = builds if presents else has_lesson or not alone
+        if attempt and not builds and desk.workspace.project.data.input.is_text:
+            has_palette = False  # Or the layers that the step speaks of would be folded away.
         # Some tabs need its room for their panels, and beside a lesson the Space tab does too.
         has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS, Mode.WHY)
         has_palette &= not (tab is Mode.SPACE and has_lesson)
