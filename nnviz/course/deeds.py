@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nnviz.course.situation import Situation, design_of
 from nnviz.data.builtin.altered_digits import UNMARKED
+from nnviz.explain.analysis.attention import head_counts
 from nnviz.explain.parts import Neuron, Weight
 
 LEAST_INK = 25
@@ -58,6 +59,18 @@ def _has_stopped_early(now: Situation) -> bool:
     return bool(best and best.last)
 
 
+def _has_typed_a_question(now: Situation) -> bool:
+    return now.has_new_probe and (now.probe.text or "").endswith("=")
+
+
+def _has_no_heads(now: Situation) -> bool:
+    return 0 < len(now.heads_off) == sum(head_counts(now.project.architecture).values())
+
+
+def _step_to(kind: str, words: str) -> Deed:
+    return Deed(f"step to {words}", lambda now: (now.view, now.stage) == ("steps", kind))
+
+
 DEEDS = {
     "select_edge": Deed("click an edge", lambda now: isinstance(now.selected, Weight)),
     "select_bias": Deed(
@@ -77,6 +90,13 @@ DEEDS = {
     "slide": Deed("slide a kernel"),
     "morph": Deed("morph the layers"),
     "decode": Deed("decode a place in the plane"),
+    "step_to_queries": _step_to("queries", "the queries, keys and values"),
+    "step_to_scores": _step_to("scores", "attention's scores"),
+    "step_to_mask": _step_to("shares", "the mask and softmax"),
+    "step_to_sum": _step_to("mixture", "attention's weighted sum"),
+    "type_question": Deed("type a line up to its =", _has_typed_a_question),
+    "head_off": Deed("switch one head off", lambda now: len(now.heads_off) == 1),
+    "all_heads_off": Deed("switch all heads off", _has_no_heads),
     "separate_notation": Deed("switch to separate biases", lambda now: now.separate),
     "train": Deed("train to the end", _has_trained),
     "stop_early": Deed("let training stop early", _has_stopped_early),

@@ -95,9 +95,9 @@ class Task(Record, frozen=True):
     fixed: bool | None = None
     by_hand: bool | None = None
     """Keeps the network's numbers out of the window until the task is handed in."""
-    view: Literal["train", "results", "why", "formulas", "landscape", "space", "experiments"] = (
-        "train"
-    )
+    view: Literal[
+        "train", "results", "why", "formulas", "steps", "landscape", "space", "experiments"
+    ] = "train"
     speed: Literal["slow", "watch", "fast", "full"] = "watch"
     notation: Literal["augmented", "separate"] = "augmented"
     table: str = ""

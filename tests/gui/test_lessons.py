@@ -19,6 +19,7 @@ from nnviz.explain.probe import Probe
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.state.preferences import preferences
 from nnviz.runtime.run import FULL
+from tests.explain.test_explainers import text
 from tests.gui.user import SEVEN
 
 pytestmark = pytest.mark.long
@@ -579,12 +580,71 @@ def memory(s, user):
     assert user.project.architecture.shapes[2] == (12 * 8 + 1, 64)
 
 
+def attention(s, user):
+    steps, x = user.window.panels["Step through"], np.array([[1, 0], [0, 1], [1, -1]])
+    Q, K, V, _ = np.split(x @ user.project.network.weights[1][1:], 4, axis=1)
+    powers = np.tril(np.exp(Q @ K.T / np.sqrt(2)))
+    P = powers / powers.sum(axis=1, keepdims=True)
+
+    def step():
+        user.window.desk.stepper.forward()
+
+    def shows(heading):
+        assert heading in user.window.desk.stepper.stage.title
+        assert f"“{heading}”" in s.tutor.attempt.task.do
+        return numbers(" ".join(map(text, steps.formulas.lines)))
+
+    assert user.workspace.probe.passage(user.project.data).characters == tuple("•ba")
+    s.do(step, step)
+    shows("queries, keys and values")
+    s.then(step)
+    assert (Q[1].tolist(), K[1].tolist()) == ([1, 1], [2, 0])
+    assert 1.414 in shows("scores")
+    s.then(step)
+    assert_allclose(P[[0, 2]], [[1, 0, 0], [0.25, 0.5, 0.25]], atol=0.005)
+    assert round(P[2, 1], 4) in shows("mask and softmax")
+    assert "0.2414" in s.then(step)
+    assert V[:, 0].tolist() == [1, -1, 2]
+    assert round(P[2] @ V[:, 0], 4) == 0.2414 in shows("weighted sum")
+
+
+def heads(s, user):
+    panel = user.window.panels["Attention"]
+    figure = panel.figure
+
+    def switch(head):
+        return lambda: user.click(figure.boxes.switch(head).center(), figure)
+
+    def accuracy():
+        user.wait_until(lambda: "→" in panel.remark.text())
+        return numbers(panel.remark.text())[-1]
+
+    assert numbers(s.do(s.train))[0] > 97
+    s.then(s.write("503918="))
+    assert figure.heads.characters == tuple("•503918=")
+    assert (figure.heads.weights[:, -1, [2, 3, 5]].sum(axis=1) > 0.5).all()
+    data = user.project.data
+    f = user.workspace.reading.output.reshape(data.input.length, -1)
+    assert data.input.alphabet[f[7].argmax()] == "0"
+    s.then(switch(0))
+    assert accuracy() < 85
+    for head in (1, 2, 3):
+        switch(head - 1)()
+        switch(head)()
+        user.wait_until(lambda head=head: f"Head {head + 1} of" in panel.remark.text())
+        assert accuracy() < 85
+    s.then(*map(switch, range(3)))
+    assert accuracy() < 0.5
+    s.press_button("All on")()
+    assert not user.window.desk.outlook.heads_off
+
+
 PLAYS = [
     *(linear_regression, logistic_regression, features, anatomy, matrices, activations),
     *(gradient_descent, not_convex, depth, cats, softmax, mnist),
     *(kernels, shifted_digits, dropout, validation, untangling, autoencoder),
     *(rare_class, shortcut, skips, transfer),
-    *(pairs, memory),
+    *(pairs, memory, attention, heads),
 ]
 
 

@@ -28,7 +28,9 @@ class Desk(QObject):
         self.results = Results(workspace)
         self.stepper = Stepper(workspace)
         self.lab = Lab(workspace)
-        self.tutor = Tutor(workspace, self.lab, self.results, self.autosave, may_leave)
+        self.tutor = Tutor(
+            workspace, self.lab, self.results, self.stepper, self.outlook, self.autosave, may_leave
+        )
         self.sketchbook = Sketchbook(workspace)
         self.diagnosis = Diagnosis(workspace)
         self.clock = FrameClock(workspace)

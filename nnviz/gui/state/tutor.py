@@ -21,8 +21,10 @@ from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.gui.state.autosave import Autosave
 from nnviz.gui.state.coursework import Coursework, folder_of
 from nnviz.gui.state.lab import Lab
+from nnviz.gui.state.outlook import Outlook
 from nnviz.gui.state.preferences import preferences, remembered_names
 from nnviz.gui.state.results import Results
+from nnviz.gui.state.stepper import Stepper
 from nnviz.gui.state.workspace import Mode, Workspace
 from nnviz.runtime.job import Job
 from nnviz.runtime.run import SPEEDS
@@ -36,12 +38,15 @@ class Tutor(QObject):
         workspace: Workspace,
         lab: Lab,
         results: Results,
+        stepper: Stepper,
+        outlook: Outlook,
         autosave: Autosave,
         may_leave: Callable[[], bool],
     ) -> None:
         super().__init__(workspace)
         self._workspace, self._lab, self._autosave = workspace, lab, autosave
         self._results, self._may_leave = results, may_leave
+        self._stepper, self._outlook = stepper, outlook
         self.is_open = False
         self.attempt: Attempt | None = None
         self.work: Coursework | None = None
@@ -200,6 +205,8 @@ class Tutor(QObject):
             selected=workspace.selected,
             separate=workspace.notation.separate,
             view=workspace.mode.name.lower(),
+            stage=self._stepper.stage.kind,
+            heads_off=self._outlook.heads_off,
             threshold=self._results.threshold,
             sweep=None if self._lab.is_running else self._lab.experiment,
             chosen=self._lab.tested,
