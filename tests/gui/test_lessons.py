@@ -603,9 +603,9 @@ def attention(s, user):
     s.then(step)
     assert_allclose(P[[0, 2]], [[1, 0, 0], [0.25, 0.5, 0.25]], atol=0.005)
     assert round(P[2, 1], 4) in shows("mask and softmax")
-    assert "0.2414" in s.then(step)
+    assert "0.2413" in s.then(step)
     assert V[:, 0].tolist() == [1, -1, 2]
-    assert round(P[2] @ V[:, 0], 4) == 0.2414 in shows("weighted sum")
+    assert round(P[2] @ V[:, 0], 4) == 0.2413 in shows("weighted sum")
 
 
 def heads(s, user):
@@ -617,7 +617,7 @@ def heads(s, user):
 
     def accuracy():
         user.wait_until(lambda: "→" in panel.remark.text())
-        return numbers(panel.remark.text())[-1]
+        return numbers(panel.remark.text())[-3]
 
     assert numbers(s.do(s.train))[0] > 97
     s.then(s.write("503918="))

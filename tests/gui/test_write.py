@@ -121,7 +121,7 @@ def test_a_head_that_is_off_changes_what_is_shown_and_not_the_project(writer):
     writer.settle()
     without = replace(project, checkpoint=replace(project.checkpoint, network=network))
     losses = [nnviz.evaluate(each).test.loss for each in (project, without)]
-    assert "test loss {:.3f} → {:.3f}".format(*losses) in writer.attention.remark.text()
+    assert ", loss {:.3f} → {:.3f}".format(*losses) in writer.attention.remark.text()
     assert writer.write.problem.text().startswith("Head 2 of layer 3 is off")
     assert writer.project is project
     assert_array_equal(project.network.theta, theta)

@@ -46,7 +46,7 @@ def off_text(off: frozenset[Head]) -> str:
 
 @np.errstate(all="ignore")
 def effect_text(project: Project, off: frozenset[Head], breathe: Breathe) -> str:
-    """The loss and the accuracy with all heads and without these, on the same points."""
+    """The accuracy and the loss with all heads and without these, on the same points."""
     network, target, origin = project.network, project.data.target, project.judged_on
     split = project.data.splits[origin]
     count = passes_within(project.architecture, LONG / 2, min(len(split), SAMPLE), 64, LONG)
@@ -64,8 +64,8 @@ def effect_text(project: Project, off: frozenset[Head], breathe: Breathe) -> str
     right /= target.tallied(split.y[rows])
     about = "≈ " if len(rows) < len(split) else ""
     return (
-        f"{NAMES[origin]} loss {about}{' → '.join(map(loss_text, losses))}, "
-        f"accuracy {right[0]:.1%} → {right[1]:.1%}"
+        f"{NAMES[origin]} accuracy {about}{right[0]:.1%} → {right[1]:.1%}, "
+        f"loss {' → '.join(map(loss_text, losses))}"
     )
 
 

@@ -89,6 +89,8 @@ class Arrangement(QWidget):
         # Some tabs need its room for their panels, and beside a lesson the Space tab does too.
         has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS, Mode.WHY)
         has_palette &= not (tab is Mode.SPACE and has_lesson)
+        # So does a text, in a step that needs no tile.
+        has_palette &= builds or not (attempt and desk.workspace.project.data.input.is_text)
         width, height = self.width() / factor, self.height() / factor
         right, below = _measures(tab, width, height, presents and not has_lesson)
         right *= 0.82 if has_lesson and tab in (Mode.SPACE, Mode.EXPERIMENTS) else 1

@@ -60,6 +60,7 @@ class AttentionPanel(Panel):
             self.layers.value = part.layer
         if self.shown.differs("layers", counts, self.layers.value):
             self.layers.among({b: f"Layer {b}" for b in counts})
+            self.layers.setVisible(len(counts) > 1)
         b = list(counts)[self.layers.currentIndex()]
         self.all_on.setVisible(bool(off))
         reading = self.desk.outlook.reading
