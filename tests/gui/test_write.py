@@ -62,8 +62,8 @@ def test_typing_sets_off_no_shortcut_and_a_strange_character_is_named(writer):
     speed = player.speed
     writer.qtbot.keyClicks(writer.write.field, "K .]a")
     assert (writer.project, player.speed, player.is_running) == (project, speed, False)
-    assert writer.write.problem.text() == "It doesn't know “K”, and skips it. Try “k”."
-    assert writer.window.workspace.probe.text == "a"
+    assert writer.write.problem.text() == "It doesn't know a space, and skips it."
+    assert writer.window.workspace.probe.text == "ka"
     writer.press("Esc")
     writer.press("Space")
     assert player.is_running

@@ -45,6 +45,7 @@ def text_kind(data: Dataset) -> Text:
 def readable(kind: Text, typed: str) -> tuple[str, str]:
     """The part of a typed text that the network can read, and what to say if it is less."""
     known = set(kind.alphabet) - ({END} if kind.is_lines else set())
+    typed = "".join(c.swapcase() if c not in known and c.swapcase() in known else c for c in typed)
     strange = next((each for each in typed if each not in known), None)
     text = "".join(c for c in typed if c in known or (RARE in known and c != END))
     remark = ""
@@ -52,7 +53,6 @@ def readable(kind: Text, typed: str) -> tuple[str, str]:
         blanks = {" ": "a space", "\t": "a tab", END: "a line break"}
         remark = f"It doesn't know {blanks.get(strange, f'“{strange}”')}"
         remark += ", and reads it as rare." if strange in text else ", and skips it."
-        remark += f" Try “{strange.swapcase()}”." if strange.swapcase() in known else ""
     if kind.is_lines and len(text) >= kind.length:
         return text[: kind.length - 1], f"It reads only the first {kind.length - 1} characters."
     return text, remark
