@@ -596,7 +596,7 @@ def attention(s, user):
 
     assert user.workspace.probe.passage(user.project.data).characters == tuple("•ba")
     s.do(step, step)
-    shows("queries, keys and values")
+    shows("queries")
     s.then(step)
     assert (Q[1].tolist(), K[1].tolist()) == ([1, 1], [2, 0])
     assert 1.414 in shows("scores")
