@@ -17,8 +17,10 @@ Indices = NDArray[np.integer[Any]]
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> Matrix:
-    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    """An empty array. A large one starts on a cache line, so that no vector load straddles two."""
     size = prod(shape) * np.dtype(dtype).itemsize
+    if size <= 16384:  # Finding the address would take longer than it saves.
+        return np.empty(shape, dtype)
     memory = np.empty(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)

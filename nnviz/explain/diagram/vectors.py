@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from math import ceil
 
@@ -106,26 +107,9 @@ class TextDiagram(Diagram):
 def lay_out_text(
     project: Project, width: float, height: float, passage: Passage, focus: Focus | None
 ) -> TextDiagram:
-    """A transformer block is closed until it is asked for."""
-    architecture, focus = project.architecture, focus or Focus()
-    resting = {
-        block.number
-        for block in blocks_of(architecture)
-        if block.is_transformer and set(focus.layers).isdisjoint(block.layers)
-    }
+    architecture = project.architecture
+    runs, ease, steps = _across(architecture, width, focus or Focus())
     columns = _columns(architecture, height, len(passage.characters), passage.chosen)
-
-    def spacings(runs: list[range], ease: float) -> list[float]:
-        return _spacings(architecture, _sized(architecture, columns, runs, ease), ease)
-
-    runs = closed_runs(
-        architecture,
-        range(1, architecture.depth + 1),
-        focus._replace(shut=focus.shut | resting),
-        lambda runs, _: sum(spacings(runs, 0)) <= width,
-    )
-    ease = EASES[bisect_left(EASES[:-1], True, key=lambda e: sum(spacings(runs, e)) <= width)]
-    steps = spacings(runs, ease)
     width = max(width, sum(steps))
     spare = (width - sum(steps)) / (len(steps) - 1)
     xs = accumulate(step + spare * bool(i) for i, step in enumerate(steps))
@@ -138,6 +122,34 @@ def lay_out_text(
     results = LIKELIEST.at(ease)
     softmax = head_at(width - MARGIN - results / 2, results) if architecture.softmax else None
     return TextDiagram(architecture, width, height, tuple(placed), None, softmax, passage=passage)
+
+
+@lru_cache(8)
+def _across(
+    architecture: Architecture, width: float, focus: Focus
+) -> tuple[list[range], float, list[float]]:
+    """What is closed, the ease that fits, and the spacings. None depends on the text.
+
+    A transformer block is closed until it is asked for.
+    """
+    resting = {
+        block.number
+        for block in blocks_of(architecture)
+        if block.is_transformer and set(focus.layers).isdisjoint(block.layers)
+    }
+    columns = _columns(architecture, height=2 * TOP, count=1, chosen=0)
+
+    def spacings(runs: list[range], ease: float) -> list[float]:
+        return _spacings(architecture, _sized(architecture, columns, runs, ease), ease)
+
+    runs = closed_runs(
+        architecture,
+        range(1, architecture.depth + 1),
+        focus._replace(shut=focus.shut | resting),
+        lambda runs, _: sum(spacings(runs, 0)) <= width,
+    )
+    ease = EASES[bisect_left(EASES[:-1], True, key=lambda e: sum(spacings(runs, e)) <= width)]
+    return runs, ease, spacings(runs, ease)
 
 
 def _columns(architecture: Architecture, height: float, count: int, chosen: int) -> list[Vectors]:

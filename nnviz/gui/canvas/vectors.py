@@ -52,14 +52,16 @@ def draw_vectors(painter: QPainter, column: Column, values: Vector | None, ramp:
 
 def draw_frames(painter: QPainter, column: Column, chosen: int) -> None:
     """The places of characters that aren't there yet are dashed."""
-    colors = theme.colors
-    for position in column.ys:
-        box = QRectF(*column.box(position))
-        if position not in column.shown:
-            theme.draw_box(painter, box, 4, None, theme.pen(colors.line, 1, dashed=True))
-        elif column.layer:
-            pen = theme.pen(colors.ink, 1.6) if position == chosen else theme.pen(colors.faint)
-            theme.draw_box(painter, box.adjusted(-0.5, -0.5, 0.5, 0.5), 2.5, None, pen)
+    colors, shown = theme.colors, column.shown
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(theme.pen(colors.line, 1, dashed=True))
+    for position in column.ys.keys() - shown:
+        painter.drawRoundedRect(QRectF(*column.box(position)), 4, 4)
+    faint, bold = theme.pen(colors.faint), theme.pen(colors.ink, 1.6)
+    for position in shown if column.layer else ():
+        painter.setPen(bold if position == chosen else faint)
+        box = QRectF(*column.box(position)).adjusted(-0.5, -0.5, 0.5, 0.5)
+        painter.drawRoundedRect(box, 2.5, 2.5)
 
 
 def draw_shares(

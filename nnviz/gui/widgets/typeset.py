@@ -92,6 +92,17 @@ def write(
     painter.drawStaticText(place, prepared)
 
 
+def write_letters(
+    painter: QPainter, letters: Iterable[tuple[str, float, float]], size: int, color: str
+) -> None:
+    """Each around its x and y. For many, that takes a fraction of the time of `write`."""
+    painter.setFont(theme.font(size))
+    painter.setPen(theme.solid(color))
+    for letter, x, y in letters:
+        prepared, width, height = _prepared(letter, size, False, 2 * size + 8)
+        painter.drawStaticText(QPointF(x - width / 2, y - height / 2), prepared)
+
+
 def write_lines(
     painter: QPainter, text: str, box: QRectF, size: int, color: str, anchor: Literal[0, 1]
 ) -> None:

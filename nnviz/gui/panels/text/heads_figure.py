@@ -242,13 +242,14 @@ class HeadsFigure(QWidget):
             painter.setPen(theme.pen(colors.path, 2))
             painter.drawRect(cell_box(box, (n, n), query, key))
         size = int(min(pitch + 2, 11))
-        for own, is_row in ((query, True), (key, False)):
-            for i, character in enumerate(heads.characters[part]):
-                along = (i + 0.5) * pitch
-                x, y = (-LETTERS / 2, along) if is_row else (along, box.height() + LETTERS / 2)
-                place = QRectF(box.x() + x - 10, box.y() + y - 10, 20, 20)
-                color = colors.path if i == own and head == cell.head else colors.muted
-                typeset.write(painter, character, place, size, color)
+        left, top, below = box.x(), box.y(), box.bottom() + LETTERS / 2
+        along = [(each, (i + 0.5) * pitch) for i, each in enumerate(heads.characters[part])]
+        letters = [(each, left - LETTERS / 2, top + way) for each, way in along]
+        letters += [(each, left + way, below) for each, way in along]
+        if head == cell.head:
+            own = [letters.pop(first + i) for first, i in ((n, key), (0, query)) if 0 <= i < n]
+            typeset.write_letters(painter, own, size, colors.path)
+        typeset.write_letters(painter, letters, size, colors.muted)
 
     def _paint_arcs(
         self, painter: QPainter, heads: AttentionView, room: QRectF, cell: Cell
