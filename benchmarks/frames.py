@@ -54,21 +54,24 @@ def boxes_in(window, judged):
 
 
 def in_the_window(pixels, project, speed, mode=Mode.TRAIN, judged=JUDGED):
-    """The gaps between each panel's changes, from Play on, and the updates a second."""
     with window_on(project) as window:
-        workspace = window.workspace
-        workspace.player.set_speed(speed)
-        workspace.set_mode(mode)
+        window.workspace.player.set_speed(speed)
+        window.workspace.set_mode(mode)
         wait(1)
-        arguments = pixels, json.dumps(boxes_in(window, judged)), str(SECONDS)
-        command = [sys.executable, "-m", "benchmarks.watcher", *arguments]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as watcher:
-            watcher.stdout.readline()
-            start = perf_counter()
-            workspace.player.play()
-            wait(SECONDS + 0.1)
-            steps = workspace.project.checkpoint.step / (perf_counter() - start)
-            return {name: np.diff(each) for name, each in json.load(watcher.stdout).items()}, steps
+        return watched(pixels, window, judged, SECONDS)
+
+
+def watched(pixels, window, judged, seconds):
+    """The gaps between each panel's changes, from Play on, and the updates a second."""
+    arguments = pixels, json.dumps(boxes_in(window, judged)), str(seconds)
+    command = [sys.executable, "-m", "benchmarks.watcher", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as watcher:
+        watcher.stdout.readline()
+        start = perf_counter()
+        window.workspace.player.play()
+        wait(seconds + 0.1)
+        steps = window.workspace.project.checkpoint.step / (perf_counter() - start)
+        return {name: np.diff(each) for name, each in json.load(watcher.stdout).items()}, steps
 
 
 def unwatched(project):

@@ -11,6 +11,7 @@ from nnviz.data.text_data import dataset_of, from_lines, from_prose
 from nnviz.document.layer_text import read_layers
 from nnviz.explain.analysis.attention import Cell, Head
 from nnviz.explain.analysis.writing import Mark
+from nnviz.gui.canvas import vectors
 from nnviz.gui.files.plot_files import svg_of
 from nnviz.gui.widgets.grids import cell_box
 
@@ -127,6 +128,20 @@ def test_a_head_that_is_off_changes_what_is_shown_and_not_the_project(writer):
     assert_array_equal(project.network.theta, theta)
     writer.attention.all_on.click()
     assert shown_chances(writer) == whole
+
+
+def test_the_canvas_has_the_chances_of_write_while_a_head_is_off(writer, monkeypatch):
+    writer.qtbot.keyClicks(writer.write.field, "ba")
+    whole, drawn = shown_chances(writer), []
+    monkeypatch.setattr(vectors, "draw_likeliest", lambda _, __, p, *rest: drawn.append(p))
+    figure = writer.attention.figure
+    writer.click(figure.boxes.switch(1).center(), figure)
+    writer.canvas.grab()
+    assert_allclose(drawn[-1], shown_chances(writer))
+    assert not np.allclose(drawn[-1], whole, atol=1e-3)
+    writer.attention.all_on.click()
+    writer.canvas.grab()
+    assert_allclose(drawn[-1], whole)
 
 
 def test_both_panels_are_saved_with_the_text_as_it_is(writer):

@@ -148,7 +148,7 @@ class DiagramView(View):
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
         if differs("layout", subject, look, view, self._focus, self.passage) or not self._scene:
             self._scene = self._lay_out()
-        followed = workspace.probe, workspace.reading
+        followed = workspace.probe, outlook.reading
         content = project.network, followed, self.desk.diagnosis.dead, workspace.player.state
         pointing = workspace.hovered, workspace.selected, self.labels_selection
         stepping = stepper.walk, stepper.index, outlook.decimals
@@ -270,7 +270,7 @@ class DiagramView(View):
     def _caption(self, part: Part) -> Formula:
         workspace, stepper = self.workspace, self.desk.stepper
         notation, walk, stage = workspace.notation, stepper.walk, stepper.stage
-        text = caption(part, workspace.project, notation, stepper.reading)
+        text = caption(part, workspace.project, notation, self.scene.reading)
         if remark := self.scene.remark(part):
             text = formula(text, words(f"   {remark}"))
         is_unit = isinstance(part, Neuron | Channel)

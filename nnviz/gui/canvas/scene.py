@@ -61,6 +61,11 @@ class Scene:
         edges = {b: len(columns[b - 1].ys) * len(columns[b].shown) for b in layers}
         return [Gap(self.diagram, b, presents and n <= MOST_BOLD) for b, n in edges.items()]
 
+    @property
+    def reading(self) -> Reading | None:
+        """The values that it shows."""
+        return self._stepper.reading
+
     def to_diagram(self, point: QPointF) -> tuple[float, float]:
         mapped = self._inverse.map(point)
         return mapped.x(), mapped.y()

@@ -7,12 +7,13 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from nnviz.engine.arrays import Vector
+from nnviz.errors import counted
 from nnviz.explain.blocks import blocks_of
 from nnviz.explain.diagram import meetings
 from nnviz.explain.diagram.vectors import TOP, TextDiagram, shows_attention
 from nnviz.explain.layers.marks import HEAD_HEIGHT, HEAD_TOP, Column
 from nnviz.explain.parts import Neuron, Part, Softmax, WholeLayer
-from nnviz.explain.probe import Passage
+from nnviz.explain.probe import Passage, Reading
 from nnviz.gui.canvas import heads, links, signals, vectors
 from nnviz.gui.canvas.cards import CORNER
 from nnviz.gui.canvas.edges import Gap
@@ -28,6 +29,11 @@ class TextScene(Scene):
     @property
     def passage(self) -> Passage:
         return self.diagram.passage
+
+    @property
+    def reading(self) -> Reading | None:
+        """Without the heads that are off. A step of training has them all."""
+        return self._stepper.reading if self._stepper.walk else self._desk.outlook.reading
 
     @cached_property
     def gaps(self) -> list[Gap]:
@@ -61,7 +67,7 @@ class TextScene(Scene):
             self._draw_ground()
         painter.drawImage(0, 0, self._edges)
         self._prepare(painter)
-        stepper, architecture = self._stepper, self.diagram.architecture
+        reading, architecture = self.reading, self.diagram.architecture
         for before, column in pairwise(self._row):
             b, left = column.layer, before.x + before.breadth / 2 + 1
             if card := column.card:
@@ -71,8 +77,8 @@ class TextScene(Scene):
                 left = card.box.left
             if meetings.is_chain(architecture, b):
                 vectors.draw_chain(painter, column, self._chosen)
-            elif meetings.meets(architecture, b) and stepper.reading and self._held(b):
-                shares = meetings.shares(architecture, stepper.reading, b)
+            elif meetings.meets(architecture, b) and reading and self._held(b):
+                shares = meetings.shares(architecture, reading, b)
                 right = column.box(self._chosen).left - 1
                 vectors.draw_shares(painter, column, left, right, shares, self._chosen)
 
@@ -82,7 +88,7 @@ class TextScene(Scene):
             kind, values = self._held(column.layer) or ("", None)
             ramp = colors.deltas if kind == "delta" else colors.values
             vectors.draw_vectors(painter, column, values, ramp)
-        reading, walk = stepper.reading, stepper.walk
+        reading, walk = self.reading, stepper.walk
         has_result = not walk or signals.has_result(diagram, walk, stepper.stage)
         if reading and diagram.softmax and has_result:
             passage = self.passage
@@ -111,7 +117,7 @@ class TextScene(Scene):
         stepper = self._stepper
         if stepper.walk:
             return stepper.walk.held(b, stepper.stage, stepper.row)
-        return ("a", stepper.reading.a[b]) if stepper.reading else None
+        return ("a", reading.a[b]) if (reading := self.reading) else None
 
     def _ways(self, before: Column, column: Column) -> list[QLineF]:
         left, right = before.x + before.breadth / 2, column.x - column.breadth / 2
@@ -188,8 +194,9 @@ class TextScene(Scene):
             before, after = first.shown[0] > 1, first.shown[-1] < len(self.passage.characters)
             for y in [TOP - 18] * before + [first.bottom] * after:
                 typeset.write(painter, "…", QRectF(first.x - 20, y - 2, 40, 14), theme.TYPE + 2)
-            if self._desk.outlook.heads_off and (head := diagram.softmax):  # Write has others.
+            if (off := self._desk.outlook.heads_off) and (head := diagram.softmax):
+                text = "all heads on" if self._stepper.walk else f"{counted(len(off), 'head')} off"
                 note = QRectF(head.left, head.bottom + 1, head.width, 16)
-                typeset.write(painter, "all heads on", note, theme.TYPE, theme.colors.ink)
+                typeset.write(painter, text, note, theme.TYPE, theme.colors.refusal)
             if self.transform.m11() > LEGIBLE_SCALE:
                 heads.draw_heads(painter, diagram, workspace.project, workspace.notation)
