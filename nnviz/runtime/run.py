@@ -71,6 +71,8 @@ class Run:
         keeps_moving = is_heavy and not self.steps
         meanwhile = partial(self._keep_moving, training, job) if keeps_moving else None
         share = MEASURING_SHARE_FLAT_OUT if self._speed is FULL else MEASURING_SHARE
+        # Measuring a text takes as long as fifty steps.
+        growth = 5 if project.architecture.reads_sequences else 2
         measured_epoch, self._next_step = project.epoch, perf_counter()
         self._scores, next_measurement = training.measure(meanwhile)[1], 0.0
         for _ in count() if self.steps is None else range(self.steps):
@@ -83,7 +85,7 @@ class Run:
             if self._mailbox is None and self.steps is None and not training.stopped:
                 start, worked = perf_counter(), thread_time()
                 # The curve falls fastest at its start, and needs points there whatever they cost.
-                if start >= next_measurement or training.epoch > 2 * measured_epoch:
+                if start >= next_measurement or training.epoch > growth * measured_epoch:
                     measured_epoch, self._scores = training.epoch, training.measure(meanwhile)[1]
                     next_measurement = start + (thread_time() - worked) / share
                 self._mailbox = Frame(training.snapshot(), self._scores)

@@ -5,10 +5,12 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.attention import AttentionView, Cell, Head
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.grids import ARROWS, cell_at, cell_box
@@ -188,11 +190,13 @@ class HeadsFigure(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (heads := self.heads):
             return
-        boxes, cell = self.boxes, self.cell
+        boxes, cell, shown = self.boxes, self.cell, self.stretch
         with QPainter(self) as painter:
             painter.scale(factor := magnification(self), factor)
-            for head, box in enumerate(boxes.matrices):
-                self._paint_matrix(painter, heads, head, box, cell)
+            weights = heads.weights[:, shown.start : shown.stop, shown.start : shown.stop]
+            for head, pixels in enumerate(self._pictures(weights)):
+                painter.drawImage(boxes.matrices[head], heat_maps.image(pixels))
+                self._paint_marks(painter, shown, head, boxes.matrices[head], cell)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for head in range(len(boxes.matrices)):
                 self._paint_switch(painter, head, boxes.switch(head), head == cell.head)
@@ -221,18 +225,24 @@ class HeadsFigure(QWidget):
         color = colors.refusal if is_off else colors.ink if is_shown else colors.muted
         typeset.write(painter, text, room, 11, color, 0, bold=is_shown)
 
-    def _paint_matrix(
-        self, painter: QPainter, heads: AttentionView, head: int, box: QRectF, cell: Cell
-    ) -> None:
-        colors, shown = theme.colors, self.stretch
-        n, part = len(shown), slice(shown.start, shown.stop)
-        query, key = cell.query - shown.start, cell.key - shown.start
-        ramp = colors.page, colors.page, self._color(head)
-        weights = heads.weights[:, part, part]
+    def _pictures(self, weights: Matrix) -> NDArray[np.uint8]:
         # That is 1 unless the text is so long that its first character isn't shown.
-        pixels = heat_maps.signed_colors(weights[head], float(weights.max()) or 1, ramp)
-        pixels[~np.tri(n, dtype=bool)] = heat_maps.rgba(colors.card)
-        painter.drawImage(box, heat_maps.image(pixels))
+        colors, scale = theme.colors, float(weights.max()) or 1
+        page = colors.page, colors.page
+        pixels = heat_maps.signed_colors(weights, scale, (*page, colors.positive))
+        for head in filter(self._is_off, range(len(weights))):
+            pixels[head] = heat_maps.signed_colors(weights[head], scale, (*page, colors.faint))
+        pixels[:, ~np.tri(weights.shape[1], dtype=bool)] = heat_maps.rgba(colors.card)
+        return pixels
+
+    def _paint_marks(
+        self, painter: QPainter, shown: range, head: int, box: QRectF, cell: Cell
+    ) -> None:
+        """A matrix's frames and characters."""
+        assert self.heads
+        colors, n = theme.colors, len(shown)
+        characters = self.heads.characters[shown.start : shown.stop]
+        query, key = cell.query - shown.start, cell.key - shown.start
         pitch = box.width() / n
         painter.setPen(theme.pen(colors.line))
         painter.drawRect(box)
@@ -243,7 +253,7 @@ class HeadsFigure(QWidget):
             painter.drawRect(cell_box(box, (n, n), query, key))
         size = int(min(pitch + 2, 11))
         left, top, below = box.x(), box.y(), box.bottom() + LETTERS / 2
-        along = [(each, (i + 0.5) * pitch) for i, each in enumerate(heads.characters[part])]
+        along = [(each, (i + 0.5) * pitch) for i, each in enumerate(characters)]
         letters = [(each, left - LETTERS / 2, top + way) for each, way in along]
         letters += [(each, left + way, below) for each, way in along]
         if head == cell.head:
@@ -273,7 +283,10 @@ class HeadsFigure(QWidget):
                 arc = QPainterPath(start)
                 x, y = box.center().x(), start.y()
                 arc.cubicTo(start.x() + loop, y - rise, x - loop, y - rise, x, y)
-                pen = theme.pen(theme.faded(color, min(0.3 + weight, 1)), 0.7 + 5 * weight)
+                width = 0.7 + 5 * weight  # Up to 1, Qt takes a far cheaper path.
+                pen = theme.pen(
+                    theme.faded(color, min(0.3 + weight, 1)), width if width > 1.3 else 1
+                )
                 painter.strokePath(arc, pen)
                 tint = theme.faded(self._color(cell.head), 0.5 * weight)
                 theme.draw_box(painter, box.adjusted(1, 0, -1, 0), 3, tint)
