@@ -74,8 +74,7 @@ class Job:
         self._held_until = perf_counter() + seconds
 
     def breathe(self) -> None:
-        while (wait := self._held_until - perf_counter()) > 0:
-            self.rest(wait)
+        self._stand_still()
         if (start := perf_counter()) < self._turn_ends:
             return
         if self._answered.is_set():
@@ -90,6 +89,7 @@ class Job:
 
     def check(self) -> None:
         """Stands in for `breathe` in work whose large products let go of the GIL anyway."""
+        self._stand_still()
         if self.cancelled:
             raise _CancelledError
 
@@ -100,6 +100,10 @@ class Job:
     def rest(self, seconds: float) -> None:
         if self._cancelled.wait(seconds):
             raise _CancelledError
+
+    def _stand_still(self) -> None:
+        while (wait := self._held_until - perf_counter()) > 0:
+            self.rest(wait)
 
     def _run(self) -> None:
         try:

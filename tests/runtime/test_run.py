@@ -83,9 +83,10 @@ def test_a_run_that_is_dropped_during_its_first_measurement_can_be_rewound(monke
     assert_array_equal(rewound(first.project, 0).network.theta, xor().network.theta)
 
 
-def test_a_job_that_is_held_stands_still_and_can_be_cancelled():
+@pytest.mark.parametrize("breathe", [Job.breathe, Job.check])
+def test_a_job_that_is_held_stands_still_and_can_be_cancelled(breathe):
     breaths = []
-    job = Job(lambda job: breaths.append(job.breathe()), lambda job: None, lambda job: None)
+    job = Job(lambda job: breaths.append(breathe(job)), lambda job: None, lambda job: None)
     job.hold(3600)
     job.start()
     job.cancel()

@@ -146,8 +146,12 @@ class DiagramView(View):
         subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
         look = outlook.shows_change, outlook.is_presenting, outlook.heads_off, self.factor
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
-        if differs("layout", subject, look, view, self._focus, self.passage) or not self._scene:
+        has_other_text = differs("passage", self.passage)
+        if differs("layout", subject, look, view, self._focus) or not self._scene:
             self._scene = self._lay_out()
+        elif has_other_text:
+            before, self._scene = self._scene, self._lay_out()
+            self._scene.take_over(before)
         followed = workspace.probe, outlook.reading
         content = project.network, followed, self.desk.diagnosis.dead, workspace.player.state
         pointing = workspace.hovered, workspace.selected, self.labels_selection

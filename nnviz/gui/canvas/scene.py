@@ -66,6 +66,9 @@ class Scene:
         """The values that it shows."""
         return self._stepper.reading
 
+    def take_over(self, before: "Scene") -> None:
+        """Keep what still holds of a scene that differs in its followed text alone."""
+
     def to_diagram(self, point: QPointF) -> tuple[float, float]:
         mapped = self._inverse.map(point)
         return mapped.x(), mapped.y()

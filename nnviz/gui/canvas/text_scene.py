@@ -2,9 +2,10 @@
 
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from nnviz.engine.arrays import Vector
 from nnviz.errors import counted
@@ -25,6 +26,7 @@ class TextScene(Scene):
     """It is for one `passage`: another character, or another chosen one, makes a new scene."""
 
     diagram: TextDiagram
+    _heads: QImage | None = None
 
     @property
     def passage(self) -> Passage:
@@ -42,6 +44,10 @@ class TextScene(Scene):
     @cached_property
     def band(self) -> QRect:
         return QRect()
+
+    def take_over(self, before: Scene) -> None:
+        if isinstance(before, TextScene):
+            self._heads = before._heads
 
     def has_disks(self, layer: int) -> bool:
         return False
@@ -178,7 +184,7 @@ class TextScene(Scene):
                     painter.drawLine(ways[self._chosen - column.shown.start])
 
     def _draw_sheet(self) -> None:
-        diagram, workspace, first = self.diagram, self._workspace, self._row[0]
+        diagram, first = self.diagram, self._row[0]
         self._sheet.fill(0)
         with QPainter(self._sheet) as painter:
             self._prepare(painter)
@@ -199,4 +205,16 @@ class TextScene(Scene):
                 note = QRectF(head.left, head.bottom + 1, head.width, 16)
                 typeset.write(painter, text, note, theme.TYPE, theme.colors.refusal)
             if self.transform.m11() > LEGIBLE_SCALE:
-                heads.draw_heads(painter, diagram, workspace.project, workspace.notation)
+                self._heads = self._heads or self._picture_of_heads()
+                painter.resetTransform()
+                painter.drawImage(0, 0, self._heads)
+
+    def _picture_of_heads(self) -> QImage:
+        sheet, workspace = self._sheet, self._workspace
+        bottom = self.transform.map(QPointF(0, TOP)).y() * sheet.devicePixelRatio()
+        picture = sheet.copy(0, 0, sheet.width(), min(max(ceil(bottom), 1), sheet.height()))
+        picture.fill(0)
+        with QPainter(picture) as painter:
+            self._prepare(painter)
+            heads.draw_heads(painter, self.diagram, workspace.project, workspace.notation)
+        return picture

@@ -131,10 +131,10 @@ class Player(QObject):
     def shift_speed(self, by: int) -> None:
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + by, 0), len(SPEEDS) - 1)])
 
-    def hold(self, seconds: float) -> None:
-        """Leave the processor to the window for a while, unless training runs."""
-        if self._job and self.state is RunState.PAUSED:
-            self._job.hold(seconds)
+    def hold(self, seconds: float, in_training: float = 0) -> None:
+        """Leave the processor to the window for a while. Training has a while of its own."""
+        if self._job:
+            self._job.hold(seconds if self.state is RunState.PAUSED else in_training)
 
     def advance(self) -> bool:
         """Take the newest frame of training. Returns whether there was one."""

@@ -174,7 +174,8 @@ class Workspace(QObject):
     def follow(self, probe: Probe | None) -> None:
         self.probe = probe
         if probe and probe.origin == "drawing":
-            self.player.hold(0.3)  # Measuring would slow the pen by a third.
+            # Measuring would slow the pen by a third. Keys are few, so training waits for them too.
+            self.player.hold(0.3, in_training=0 if probe.text is None else 0.025)
         self.changed.emit()
 
     def follow_picture(self, x: Matrix, page: object = None) -> None:
