@@ -45,7 +45,7 @@ _TORCH = '''class Attention(nn.Module):
 
 
 def _torch(architecture: Architecture, b: int) -> Code:
-    width, state = architecture.output_shapes[b][-1], {}
+    width, state = architecture.output_shapes[b][-1], dict[str, str]()
     for i, name in enumerate(("query", "key", "value", "output")):
         columns = f"{i * width}:{(i + 1) * width}"
         state |= {f"{name}.weight": f"W{b}[1:, {columns}].T", f"{name}.bias": f"W{b}[0, {columns}]"}

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nnviz.data.dataset import NAMES
+from nnviz.data.targets import NextToken
 from nnviz.document.evaluation import SAMPLE, sample_rows
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
@@ -48,6 +49,7 @@ def off_text(off: frozenset[Head]) -> str:
 def effect_text(project: Project, off: frozenset[Head], breathe: Breathe) -> str:
     """The accuracy and the loss with all heads and without these, on the same points."""
     network, target, origin = project.network, project.data.target, project.judged_on
+    assert isinstance(target, NextToken)
     split = project.data.splits[origin]
     count = passes_within(project.architecture, LONG / 2, min(len(split), SAMPLE), 64, LONG)
     rows = sample_rows(len(split), min(count, len(split)))
