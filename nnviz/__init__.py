@@ -35,6 +35,7 @@ from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 from nnviz.engine.layers.position import Position
 from nnviz.engine.layers.recurrent import Recurrent
+from nnviz.engine.layers.sample import Sample
 from nnviz.engine.network import Network
 from nnviz.errors import InputError, as_path, of_type
 from nnviz.explain.analysis.attribution import attribute
@@ -63,6 +64,7 @@ __all__ = [
     "Position",
     "Project",
     "Recurrent",
+    "Sample",
     "Tokens",
     "evaluate",
     "export",

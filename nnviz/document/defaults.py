@@ -62,7 +62,7 @@ def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = (), frozen: int = 0
         return _for_text(data.input, len(data.train), layers)
     defaults = _for_data(data)
     if data.target.reconstructs:
-        return _for_autoencoder(data, defaults)
+        return _for_autoencoder(data, defaults, any(layer.samples for layer in layers))
     if frozen and isinstance(data.input, Pictures) and not any(e.mixes for e in layers[frozen:-1]):
         return _for_last_layer(data, defaults)
     if filters := sum(layer.window.all_channels for layer in layers):
@@ -104,11 +104,11 @@ def is_built_in(data: Dataset) -> bool:
     return bool(entry and (entry.input, entry.target.name) == (data.input, data.target.own.name))
 
 
-def _for_autoencoder(data: Dataset, usual: Defaults) -> Defaults:
+def _for_autoencoder(data: Dataset, usual: Defaults, samples: bool) -> Defaults:
     """The loss adds up over the outputs, so plain gradients grow with their number."""
     side, adam = Layer(16, "tanh"), usual.learning_rates["adam"]
     if isinstance(data.input, Pictures):
-        side, adam = Layer(256, "relu"), 0.002
+        side, adam = Layer(256, "relu"), 0.001 if samples else 0.002
     sgd = float(f"{min(0.03, 0.4 / data.outputs):.1g}")
     hidden = side, Layer(2 if data.inputs > 2 else 1, "identity"), side
     return Defaults(hidden, max(usual.epochs, 10), usual.batch_size, _rates(sgd, sgd / 5, adam))

@@ -26,6 +26,7 @@ from nnviz.document.token_counts import commonest_accuracy, frequency_loss
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import chunks
 from nnviz.engine.frozen import head_of
+from nnviz.engine.initializers import fixed_draws
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagations
 from nnviz.engine.sequences import cut_to_scored
@@ -55,6 +56,10 @@ class Score:
     data: Dataset = field(repr=False, compare=False)
     split: Split = field(repr=False, compare=False)
     """The part of the data that `rows` counts in."""
+    divergence: float | None = field(default=None, kw_only=True)
+    """With a Sample layer, its part of the `loss`. The rest is measured with the code drawn."""
+    bound: float | None = field(default=None, kw_only=True)
+    """With a Sample layer, the negative evidence lower bound, in nats a point."""
 
     @property
     def points(self) -> int:
@@ -168,6 +173,7 @@ class Evaluator:
         self._frozen = FrozenOutputs(project)
         self._head = head_of(project.architecture, project.settings.frozen)
         self._passes = Propagations(self._head, project.network.theta.dtype)
+        self._whole_passes = Propagations(project.architecture, project.network.theta.dtype)
 
     def prepare(self, progress: Progress) -> Matrix | None:
         """Take all the points through the frozen layers, and return the training points' values."""
@@ -221,9 +227,27 @@ class Evaluator:
             total += tally
         figure = {target.measure: target.measured(total / n)}
         accuracy, rmse = figure.get("accuracy"), figure.get("rmse")
-        return Score(
+        score = Score(
             loss / n, accuracy, rmse, rows, predicted, outputs, errors, project.data, split
         )
+        return (
+            self._with_draws(score, network, meanwhile) if network.architecture.sampling else score
+        )
+
+    def _with_draws(self, score: Score, network: Network, meanwhile: Breathe | None) -> Score:
+        """The answers come from μ, but the loss is the one that training lowers."""
+        architecture, loss, n = network.architecture, self._project.loss, score.points
+        draws, misfit, divergence = fixed_draws(), 0.0, 0.0
+        for part in chunks(architecture, n, 200 if meanwhile else n):
+            (meanwhile or self._breathe)()
+            x, y = self._points[score.split].take(score.rows[part])
+            run = self._whole_passes.fitting(x)
+            f = run.forward(network.weights, network.statistics, x, draws=draws)
+            misfit += loss.total(architecture, run.z[-1], f, y)
+            divergence += run.divergence
+        mean = (misfit + divergence) / n
+        bound = mean + loss.normalizer * architecture.outputs
+        return replace(score, loss=mean, divergence=divergence / n, bound=bound)
 
     def _score_text(
         self,

@@ -76,6 +76,16 @@ EXAMPLES = {
         "Squeeze each digit into two numbers, and draw it again from those",
         _on("mnist", reconstruct=True),
     ),
+    "vae": Example(
+        "Variational autoencoder",
+        "Learn a cloud of codes, and draw new digits from it",
+        _on(
+            "mnist",
+            read_layers("256:relu,sample:2,256:relu"),
+            reconstruct=True,
+            learning_rate=0.002,
+        ),
+    ),
     "cats": Example("Cat or no cat", "Pixels in, one probability out", _on("cat-sketches")),
     "names": Example("Names", "A small transformer turns its babble into names", _on("names")),
     "names-trained": Example(

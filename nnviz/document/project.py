@@ -106,18 +106,19 @@ class Project:
         data = data if more.get("patience") is None else for_stopping_early(data)
         hidden = defaults_for(data).hidden if hidden is None else hidden
         defaults = defaults_for(data, hidden)
+        last, usual_loss = ending_for(data, hidden)
         if learning_rate is None:
             learning_rate = look_up(defaults.learning_rates, optimizer, "optimizer")
         size = defaults.batch_size if batch_size is None else batch_size
         settings = Settings(
-            loss=data.target.loss if loss is None else loss,
+            loss=usual_loss if loss is None else loss,
             optimizer=optimizer,
             learning_rate=learning_rate,
             batch_size=None if size == "all" else size,
             seed=seed,
             **(more if "schedule" in more else {**defaults.schedule, **more}),
         )
-        layers = [*hidden, data.target.output_layer]
+        layers = [*hidden, last]
         preprocessing = Preprocessing.fit(data, bool(data.input.names), degree)
         inputs = inputs_for(data, preprocessing.degree, layers)
         architecture = Architecture(inputs, layers, data.target.softmax)
@@ -278,6 +279,18 @@ def for_stopping_early(data: Dataset) -> Dataset:
     return data if not data.has_test or len(data.train) < 2 else ready_for_choosing(data)
 
 
+def ending_for(data: Dataset, hidden: Sequence[AnyLayer]) -> tuple[Layer, str]:
+    """The output layer and the loss. With a drawn code, each pixel is a probability."""
+    if _draws_pictures(data, hidden):
+        return Layer(data.outputs, "sigmoid"), "cross_entropy"
+    return data.target.output_layer, data.target.loss
+
+
+def _draws_pictures(data: Dataset, layers: Sequence[AnyLayer]) -> bool:
+    has_pixels = data.target.reconstructs and bool(data.target.image_shape)
+    return has_pixels and any(layer.samples for layer in layers)
+
+
 def inputs_for(data: Dataset, degree: int, layers: Sequence[AnyLayer]) -> int | Shape:
     """What these layers read of the data: a dense first layer takes a picture as a plain list."""
     shape = input_shape(data, degree)
@@ -301,7 +314,8 @@ def suitable_losses(architecture: Architecture, data: Dataset) -> list[str]:
 
 def _check_loss(architecture: Architecture, data: Dataset, name: str) -> None:
     loss = look_up(LOSSES, name, "loss")
-    if loss.needs_probabilities and data.target.measure == "rmse" and not data.is_typed:
+    may_be_shares = data.is_typed or _draws_pictures(data, architecture.layers)
+    if loss.needs_probabilities and data.target.measure == "rmse" and not may_be_shares:
         target = f"the target of {data.name} is a number"
         if data.target.reconstructs:
             target = "an autoencoder's target is its input"

@@ -204,6 +204,11 @@ class Architecture:
         return any(layer.drops for layer in self.layers)
 
     @cached_property
+    def sampling(self) -> list[int]:
+        """The b of each layer that draws a code."""
+        return [b for b, layer in enumerate(self.layers, 1) if layer.samples]
+
+    @cached_property
     def has_statistics(self) -> bool:
         return any(each.size for each in self.starting_statistics)
 

@@ -36,7 +36,7 @@ def finite_difference(
     training: tuple[int, ...] | None = None,
     class_weights: Sequence[float] = (),
 ) -> FiniteDifference:
-    """`training` is the seed, the step and any `frozen` of a trace, whose masks are then used."""
+    """`training` is the seed, the step and any `frozen` of a trace, whose draws are then used."""
     architecture, weights = network.architecture, [W.astype(np.float64) for W in network.weights]
     ell = loss_for(architecture, loss, class_weights)
     run = Propagation(architecture, len(X), np.float64)
@@ -47,7 +47,9 @@ def finite_difference(
         weights[layer - 1][cell] = w + change
         statistics = [each.astype(np.float64) for each in network.statistics]
         f = run.forward(weights, statistics, X, Streams(*training) if training else None)
-        risk = ell.total(architecture, run.z[-1], f, targets) / ell.count(targets)
+        risk = (ell.total(architecture, run.z[-1], f, targets) + run.divergence) / ell.count(
+            targets
+        )
         return risk + penalty(architecture.penalized(weights)) if penalty else risk
 
     return FiniteDifference(objective_at(EPSILON), objective_at(-EPSILON))

@@ -67,3 +67,8 @@ class Streams(dict[int, np.random.Generator | None]):
         is_frozen = own <= self._frozen
         self[b] = None if is_frozen else random_stream(self._seed, Purpose.LAYER, self._step, own)
         return self[b]
+
+
+def fixed_draws() -> Streams:
+    """For measuring a loss with the codes drawn: the same weights always get the same figure."""
+    return Streams(0, 0)

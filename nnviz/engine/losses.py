@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import log, pi
 from typing import cast
 
 import numpy as np
@@ -22,6 +23,10 @@ class Loss:
     derivative: Callable[[Architecture, Matrix, Matrix, Matrix], Matrix]
     """∂ℓ/∂z⁽ᴮ⁾ for each point, from the same."""
     needs_probabilities: bool = False
+    normalizer: float = 0
+    """log ∫ exp(−ℓ) dy for one output. Added to ℓ, it makes a negative log-likelihood."""
+    by_output: bool = False
+    """Whether each output is a probability of its own, as a pixel's, and not one class's."""
     class_weights: tuple[float, ...] = ()
     """If there are any, a point's ℓ is multiplied by that of its class."""
     tokens: Tokens | None = None
@@ -99,6 +104,7 @@ LOSSES = {
         "Squared",
         terms=lambda architecture, z, f, y: np.square(f - y),
         derivative=lambda architecture, z, f, y: _through_output(architecture, z, f, 2 * (f - y)),
+        normalizer=log(pi) / 2,
     ),
     "absolute": Loss(
         "Absolute",
@@ -106,6 +112,7 @@ LOSSES = {
         derivative=lambda architecture, z, f, y: _through_output(
             architecture, z, f, np.sign(f - y)
         ),
+        normalizer=log(2),
     ),
 }
 
@@ -120,7 +127,9 @@ def loss_for(architecture: Architecture, name: str, class_weights: Sequence[floa
         length, count = architecture.output_shapes[-1]
         tokens = Tokens(count, length)
         return replace(loss, terms=_token_terms, derivative=_token_slopes, tokens=tokens)
-    if loss.needs_probabilities and not gives_probabilities(architecture):
+    if architecture.sampling and architecture.layers[-1].activation == "sigmoid":
+        loss = replace(loss, by_output=True)
+    elif loss.needs_probabilities and not gives_probabilities(architecture):
         raise InputError(
             f"{loss.label} needs probabilities: one sigmoid output, or softmax. "
             "Use the squared or the absolute loss."
@@ -148,7 +157,7 @@ def target_rows(y: ArrayLike, points: int, outputs: int, loss: Loss) -> Matrix:
     if loss.needs_probabilities:
         if rows.min() < 0 or rows.max() > 1:
             raise InputError(f"{loss.label} needs targets from 0 to 1.")
-        if outputs > 1 and not np.allclose(rows.sum(axis=1), 1):
+        if outputs > 1 and not loss.by_output and not np.allclose(rows.sum(axis=1), 1):
             raise InputError(
                 f"{loss.label} needs a class for each point, or targets that sum to 1."
             )

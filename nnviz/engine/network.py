@@ -14,6 +14,7 @@ from nnviz.engine.budget import chunks
 from nnviz.engine.initializers import INITIALIZATIONS, Purpose, Streams, random_stream
 from nnviz.engine.layers.attention import Attention, Heads
 from nnviz.engine.layers.kind import Tokens
+from nnviz.engine.layers.sample import Cloud
 from nnviz.engine.losses import loss_for, target_rows
 from nnviz.engine.propagation import Propagation, Propagations
 from nnviz.engine.sequences import token_rows
@@ -30,6 +31,8 @@ class Signals:
     """f(x): a⁽ᴮ⁾, or its softmax."""
     heads: dict[int, Heads] = field(default_factory=dict, kw_only=True)
     """By b, the queries, keys, values, scores and weights of each attention layer."""
+    clouds: dict[int, Cloud] = field(default_factory=dict, kw_only=True)
+    """By b, the μ, log σ² and ε of each Sample layer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +40,15 @@ class Trace(Signals):
     """A forward and a backward pass."""
 
     loss: float
+    """L̂, with any `divergence`."""
     delta: list[Matrix]
     """δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾. As L̂ is a mean, it includes the factor 1/n, for n points or tokens."""
     gradients: list[Matrix]
     """∂L̂/∂W⁽ᵇ⁾."""
     kept: list[Flags | None] = field(default_factory=list)
     """For each layer that dropped values, which ones it kept."""
+    divergence: float = 0
+    """The Sample layers' part of the loss. The rest compares f(x) with y."""
 
 
 class Network:
@@ -155,7 +161,7 @@ class Network:
         run.silence(self._heads_off(silenced))
         with np.errstate(all="ignore"):
             f = run.forward(self.weights, self.statistics, x)
-            return Signals(list(run.z), list(run.a), f, heads=run.heads)
+            return Signals(list(run.z), list(run.a), f, heads=run.heads, clouds=run.clouds)
 
     def _rows(self, X: ArrayLike) -> Matrix:
         if isinstance(tokens := self.architecture.inputs, Tokens):
@@ -184,8 +190,8 @@ class Network:
     ) -> Trace:
         """Run backpropagation in float64 and keep every value on the way.
 
-        In `training`, batch normalization takes the statistics of X, and dropout draws the masks
-        that a run with this seed has after so many steps. The first `frozen` layers do neither.
+        In `training`, batch normalization takes the statistics of X, and masks and codes are drawn
+        as in a run with this seed after so many steps. The first `frozen` layers do neither.
 
         With `class_weights`, a point's loss is multiplied by the weight of its class.
         """
@@ -208,7 +214,9 @@ class Network:
             slope = ell.slope(architecture, run.z[-1], f, targets)
             run.backward(self.weights, slope, n, gradients)
             z, a, delta = list(run.z), list(run.a), list(run.delta)
-            return Trace(z, a, f, total / n, delta, gradients, run.kept, heads=run.heads)
+            divergence = run.divergence / n
+            found = z, a, f, total / n + divergence, delta, gradients, run.kept, divergence
+            return Trace(*found, heads=run.heads, clouds=run.clouds)
 
 
 def _matrices(

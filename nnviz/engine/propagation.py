@@ -17,6 +17,7 @@ from nnviz.engine.layers.attention import AttentionPass, Heads
 from nnviz.engine.layers.by_picture import FoldedPass
 from nnviz.engine.layers.kind import Pass
 from nnviz.engine.layers.normalization import BatchNorm
+from nnviz.engine.layers.sample import Cloud, SamplePass
 from nnviz.engine.sequences import Joined, joined
 
 
@@ -86,6 +87,7 @@ class Propagation:
         self.a = self._by_point([layer.a for layer in self.layers])
         self.delta = self._by_point([layer.delta for layer in self.layers])
         self.attention = {i + 1: p for i, p in self._passes if isinstance(p, AttentionPass)}
+        self._sampling = {i + 1: p for i, p in self._passes if isinstance(p, SamplePass)}
 
     @property
     def kept(self) -> list[Flags | None]:
@@ -96,6 +98,16 @@ class Propagation:
     def heads(self) -> dict[int, Heads]:
         """By b, what each attention layer worked out in the last forward pass."""
         return {b: layer.heads() for b, layer in self.attention.items()}
+
+    @property
+    def clouds(self) -> dict[int, Cloud]:
+        """By b, what each Sample layer worked out in the last forward pass."""
+        return {b: layer.cloud for b, layer in self._sampling.items()}
+
+    @property
+    def divergence(self) -> float:
+        """Summed over the points of the last forward pass. It is 0 without a Sample layer."""
+        return sum((float(cloud.divergences.sum()) for cloud in self.clouds.values()), 0.0)
 
     def silence(self, heads: Sequence[tuple[int, int]]) -> None:
         """Switch these (b, head) off in the forward passes to come, and all others on."""
@@ -111,11 +123,18 @@ class Propagation:
         statistics: Sequence[Matrix],
         x: Matrix,
         training: Streams | None = None,
+        draws: Streams | None = None,
     ) -> Matrix:
-        """Fill in z⁽ᵇ⁾ and a⁽ᵇ⁾ for b = 1 … B, and return f(x). Training moves the statistics."""
+        """Fill in z⁽ᵇ⁾ and a⁽ᵇ⁾ for b = 1 … B, and return f(x). Training moves the statistics.
+
+        With `draws`, codes are drawn although all else works as it does outside training.
+        """
         for i, layer in self._knowing:
             layer.statistics = statistics[i]
             layer.random = None if training is None else training[i + 1]
+        if draws is not None:
+            for b, sampling in self._sampling.items():
+                sampling.random = draws[b]
         for i, folding in self._folding:
             folding.fold(weights[i + 1], statistics[i + 1])
         if self._is_sequence:
@@ -137,7 +156,10 @@ class Propagation:
         """Fill in δ⁽ᵇ⁾ = ∂L̂/∂z⁽ᵇ⁾ and any `gradients`, where L̂ is a mean of n losses.
 
         `slope` is ∂ℓ/∂z⁽ᴮ⁾ for the points of the last forward pass. `by_input` gets ∂L̂/∂x.
+        Only with `gradients` does L̂ include the divergence: others trace an output, not a loss.
         """
+        for sampling in self._sampling.values():
+            sampling.share = 1 / n if gradients else 0
         i, layer = self._passes[-1]
         np.divide(slope.reshape(layer.delta.shape) if self._is_sequence else slope, n, layer.delta)
         layer.through_time()

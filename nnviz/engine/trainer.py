@@ -93,7 +93,7 @@ class Trainer:
         self._frozen_outputs = None if settings.augment else frozen_outputs
         self._architecture = architecture = head_of(start.network.architecture, settings.frozen)
         class_weights = points.class_weights if settings.balance else ()
-        self._loss = loss_for(architecture, settings.loss, class_weights)
+        self._loss = loss_for(start.network.architecture, settings.loss, class_weights)
         self._penalty = settings.penalty or None
         self._optimizer = OPTIMIZERS[settings.optimizer]
         self._theta = _last(start.network.theta, architecture.parameters).copy()
@@ -184,7 +184,7 @@ class Trainer:
         z = run.z[-1]
         slope = self._loss.slope(self._architecture, z, f, y)
         run.backward(self._weights, slope, n, self._gradients)
-        return self._loss.total(self._architecture, z, f, y) if with_loss else 0
+        return self._loss.total(self._architecture, z, f, y) + run.divergence if with_loss else 0
 
     def _batch(self, rows: Indices) -> tuple[Matrix, Matrix]:
         """What the layers after the `Base` read of these points, and their targets."""

@@ -16,6 +16,7 @@ from nnviz.engine.layers.normalization import BatchNorm
 from nnviz.engine.layers.pooling import AvgPool, MaxPool
 from nnviz.engine.layers.position import Position
 from nnviz.engine.layers.recurrent import Recurrent
+from nnviz.engine.layers.sample import Sample
 
 AnyLayer = (
     Layer
@@ -31,6 +32,7 @@ AnyLayer = (
     | Context
     | Recurrent
     | Attention
+    | Sample
 )
 """The union of the kinds, so that mypy finds whoever asks more of a layer than a `Kind` has."""
 

@@ -225,6 +225,8 @@ class Kind(ABC):
     """Whether W is a shift and a scale for each channel. Such a layer suits the z before an h."""
     drops: ClassVar[bool] = False
     """Whether it drops values in training, and otherwise passes them on as they are."""
+    samples: ClassVar[bool] = False
+    """Whether it draws its z at random in training, and adds a divergence to the loss."""
     starting_mean: ClassVar[float] = 0
     """Of the weights below row 0."""
     input_order: ClassVar[Literal["C", "F"]] = "F"

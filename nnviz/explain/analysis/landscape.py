@@ -13,6 +13,7 @@ from nnviz.document.timeline import unchanged_in
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.budget import INSTANT, NOTICEABLE, check_affordable, points_within
+from nnviz.engine.initializers import fixed_draws
 from nnviz.engine.losses import Loss
 from nnviz.engine.planes import Plane, axis_plane, principal_plane, random_plane
 from nnviz.engine.propagation import Propagation
@@ -33,7 +34,7 @@ class SummedLoss:
 
     Nothing is dropped. Batch normalization takes the statistics of those points, since the running
     ones fit only the weights that they were gathered with. The first layers are frozen and keep
-    theirs, if they are given as `frozen`.
+    theirs, if they are given as `frozen`. Codes are drawn, with the same draws for all weights.
     """
 
     def __init__(
@@ -52,8 +53,9 @@ class SummedLoss:
 
     def __call__(self, weights: Sequence[Matrix], x: Matrix) -> float:
         with np.errstate(all="ignore"):
-            f = self._run.forward(weights, self._statistics, x)
-            return self._total(self._architecture, self._run.z[-1], f, self._y)
+            f = self._run.forward(weights, self._statistics, x, draws=fixed_draws())
+            misfit = self._total(self._architecture, self._run.z[-1], f, self._y)
+            return misfit + self._run.divergence
 
 
 class SampledObjective:
