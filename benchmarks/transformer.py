@@ -92,6 +92,9 @@ class Windows:
     def __len__(self):
         return len(self.rows)
 
+    def in_step(self, rows, *position):
+        return self.take(rows)
+
     def in_epoch(self, epoch):
         return self
 

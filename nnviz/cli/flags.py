@@ -14,7 +14,7 @@ from nnviz.data.sources import NAMES, load_data
 from nnviz.document.edits import with_settings
 from nnviz.document.experiments.variables import VARIABLES
 from nnviz.document.layer_text import FORMS, read_layers
-from nnviz.document.project import Project, for_stopping_early
+from nnviz.document.project import ONE_TARGET, Project, for_stopping_early
 from nnviz.document.transfer import transfer
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.initializers import INITIALIZATIONS
@@ -111,6 +111,7 @@ def add_flags(parser: Parser) -> None:
     add("--validation-fraction", metavar="F", help="share of the training points to choose on")
     add("--test-data", metavar="DATA", help="a second file or folder, with the test points")
     add("--reconstruct", action="store_true", help="make the input the target: an autoencoder")
+    add("--denoise", action="store_true", help="learn the shape of two inputs, by diffusion")
     add("--data-seed", metavar="N", help="for the points and the split")
 
 
@@ -126,7 +127,9 @@ def data_of(arguments: argparse.Namespace) -> Dataset:
     with progress_bar() as progress:
         reading = {"encoding": arguments.encoding, "tidy": arguments.tidy, "progress": progress}
         data = load_data(**given_flags(OF_THE_DATA, arguments), **reading)
-    return data.reconstructing(arguments.reconstruct)
+    if arguments.reconstruct and arguments.denoise:
+        raise InputError(ONE_TARGET)
+    return data.denoising() if arguments.denoise else data.reconstructing(arguments.reconstruct)
 
 
 def new_project(
@@ -143,7 +146,7 @@ def new_project(
     )
     epochs = project.defaults.epochs if epochs is None else epochs
     epochs = whole_number(epochs, "The number of epochs", 0)
-    if "schedule" not in given and project.defaults.schedule:
+    if "schedule" not in given and project.defaults.schedule and not data.target.denoises:
         return project, epochs
     span = given.get("schedule_epochs", min(max(epochs, 1), MAX_COUNT))
     return replace(project, settings=replace(project.settings, schedule_epochs=span)), epochs
@@ -152,7 +155,7 @@ def new_project(
 def _from(
     model: Project, data: Dataset, arguments: argparse.Namespace, given: dict[str, Any]
 ) -> Project:
-    for flag in ("hidden", "degree", "init", "reconstruct"):
+    for flag in ("hidden", "degree", "init", "reconstruct", "denoise"):
         if getattr(arguments, flag) not in (None, False):
             raise InputError(f"--from takes the model's layers and weights, so leave out --{flag}.")
     frozen = given_flags({"freeze": partial(read_whole_number, what="--freeze")}, arguments).get(

@@ -11,8 +11,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.inputs import Input, InputColumn, Numbers
-from nnviz.data.targets import Classes, NextToken, Reconstruction, Target, Values, View
+from nnviz.data.inputs import Input, InputColumn, NoisyPoints, Numbers
+from nnviz.data.targets import Classes, NextToken, Noise, Reconstruction, Target, Values, View
 from nnviz.engine.arrays import Flags, Indices, Matrix
 from nnviz.errors import InputError
 
@@ -39,6 +39,10 @@ class Split:
     """Each point's value in the group's column, as a number that is the same in every table."""
     names: NDArray[Any] | None = None
     """Where each point came from: its row's number in a table, or its file's name in UTF-8."""
+    clean: Matrix | None = None
+    """For diffusion, the points as they came. `stored` then has each at a fixed time t."""
+    noise: Matrix | None = None
+    """For diffusion, the noise that is in `stored`."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -46,6 +50,8 @@ class Split:
     @property
     def y(self) -> NDArray[Any]:
         """The targets. Pictures are bytes here."""
+        if self.noise is not None:
+            return self.noise
         return self.stored if self.reconstructs else self.labels
 
     @property
@@ -68,12 +74,10 @@ class Split:
         return self.picked(slice(count))
 
     def picked(self, which: Indices | slice) -> "Split":
-        gaps = None if self.gaps is None else self.gaps[which]
-        groups, ids, names = (
-            None if each is None else each[which] for each in (self.groups, self.ids, self.names)
-        )
+        optional = self.gaps, self.groups, self.ids, self.names, self.clean, self.noise
+        gaps, *others = (None if each is None else each[which] for each in optional)
         x, labels = self.stored[which], self.labels[which]
-        return Split(x, labels, gaps, self.reconstructs, groups, ids, names)
+        return Split(x, labels, gaps, self.reconstructs, *others)
 
     @classmethod
     def joined(cls, *splits: "Split") -> Self:
@@ -86,7 +90,22 @@ class Split:
         if any(s.ids is not None for s in splits):
             ids = np.concatenate([np.full(len(s), -1) if s.ids is None else s.ids for s in splits])
         labels = np.concatenate([s.labels for s in splits])
-        return cls(x, labels, gaps, splits[0].reconstructs, groups, ids, _joined_names(splits))
+        whole = cls(x, labels, gaps, splits[0].reconstructs, groups, ids, _joined_names(splits))
+        if not (clean := [s.clean for s in splits if s.clean is not None]):
+            return whole
+        return replace(whole, clean=np.vstack(clean), noise=np.vstack([s.y for s in splits]))
+
+    def noisy(self, target: Noise, stream: int) -> "Split":
+        """Each point with one fixed draw of t and noise, on which it is shown and scored."""
+        x, noise = target.drawn(self.stored, np.random.default_rng([stream, len(self)]))
+        gaps = None if self.gaps is None else np.pad(self.gaps, ((0, 0), (0, 1)))
+        return replace(self, stored=x, gaps=gaps, clean=self.stored, noise=noise)
+
+    def without_noise(self) -> "Split":
+        if self.clean is None:
+            return self
+        gaps = None if self.gaps is None else self.gaps[:, :-1]
+        return replace(self, stored=self.clean, gaps=gaps, clean=None, noise=None)
 
     def rows(self, which: Indices | slice) -> Matrix:
         x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
@@ -217,6 +236,8 @@ class Dataset:
 
     def reconstructing(self, on: bool = True) -> "Dataset":
         """With each point as its own target, for an autoencoder; or with its label again."""
+        if self.target.denoises:
+            return self.without_noise.reconstructing(on)
         if on and self.is_typed:
             raise InputError("Typed points have the targets that you type.")
         own, shape = self.target.own, self.input.image_shape
@@ -226,6 +247,55 @@ class Dataset:
             return self
         target = Reconstruction(self.inputs, labels=own, image_shape=shape) if on else own
         return self if target == self.target else replace(self, target=target)
+
+    def denoising(self, on: bool = True, like: Target | None = None) -> "Dataset":
+        """As a shape to be learned by diffusion; or with its labels as the targets again.
+
+        It dissolves into the same cloud as any data that it is `like`.
+        """
+        data = self.reconstructing(False)
+        if not on:
+            return data
+        if self.target.denoises and like is None:
+            return self
+        if data.is_typed:
+            raise InputError("Typed points have the targets that you type.")
+        input, own, pool = NoisyPoints.of(data.input, data.name), data.target, data.pool
+        assert not isinstance(own, NextToken)
+        target = Noise(labels=own)
+        if isinstance(like, Noise):
+            target = replace(like, labels=own)
+        elif input.names:
+            x = data.train.x
+            spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1).tolist()
+            target = Noise(labels=own, center=tuple(x.mean(axis=0).tolist()), spread=tuple(spread))
+        # A point's draw is the same whether or not it is set aside for validation.
+        train = pool = pool.noisy(target, 0)
+        test, validation = data.test.noisy(target, 1) if data.has_test else pool, None
+        if data.held is not None:
+            train = pool.picked(np.delete(np.arange(len(pool)), data.held))
+            validation = pool.picked(data.held)
+        return replace(
+            data, input=input, target=target, train=train, validation=validation, test=test
+        )
+
+    @cached_property
+    def without_noise(self) -> "Dataset":
+        """For diffusion, the data set whose shape is learned. Any other is itself."""
+        if not isinstance(self.input, NoisyPoints):
+            return self
+        data = self.with_each(Split.without_noise, input=self.input.clean, target=self.target.own)
+        return data if data.has_test else replace(data, test=data.train)
+
+    def used_as(self, other: "Dataset") -> "Dataset":
+        """With the kind of target that the other has, if that is the input or the noise."""
+        if other.target.denoises:
+            return self.denoising(like=other.target)
+        return self.reconstructing() if other.target.reconstructs else self
+
+    @property
+    def can_be_denoised(self) -> bool:
+        return not self.is_typed and NoisyPoints.suits(self.without_noise.input)
 
     def with_each(self, change: Callable[[Split], Split], **changes: Any) -> "Dataset":
         splits: dict[str, Any] = {origin: change(split) for origin, split in self.splits.items()}

@@ -133,6 +133,35 @@ class Numbers:
         return cells or list(values)
 
 
+@dataclass(frozen=True, kw_only=True)
+class NoisyPoints(Numbers):
+    """For diffusion: a point in the plane with noise in it, and the time t that says how much."""
+
+    clean: Numbers
+
+    @staticmethod
+    def suits(input: "Input") -> bool:
+        is_plane = type(input) is Numbers and input.size == 2
+        return is_plane and all(column.is_number for column in input.encoding)
+
+    @classmethod
+    def of(cls, input: "Input", source: str) -> Self:
+        if not cls.suits(input):
+            has = "categories or words" if input.size == 2 and input.encoding else input
+            raise InputError(
+                "Denoising learns a shape in the plane, so it needs data whose inputs are two "
+                f"numbers, such as spiral. {source} has {has}."
+            )
+        assert isinstance(input, Numbers)
+        t = next(name for name in ("t", "time", "time t") if name not in input.names)
+        names = input.names and (*input.names, t)
+        return cls(3, names, input.encoding and (*input.encoding, InputColumn(t)), clean=input)
+
+    @property
+    def header(self) -> list[str]:
+        return list(self.names) or [*self.clean.header, "t"]
+
+
 @dataclass(frozen=True)
 class Pictures:
     """They are kept as bytes, and the network gets each pixel from 0 to 1."""

@@ -9,7 +9,9 @@ from numpy.typing import DTypeLike
 
 from nnviz.data.dataset import Dataset, Split, as_values
 from nnviz.data.features import check_degree, expand, through_features
+from nnviz.data.targets import Noise
 from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.engine.initializers import Purpose, random_stream
 from nnviz.errors import InputError
 
 LARGEST_INPUT = 1e30
@@ -85,7 +87,7 @@ class Preprocessing:
             is_number = data.target.measure == "rmse" and not data.target.reconstructs
             return cls(target_scaling=Scaling.fit(data.train.y)) if is_number else result
         if scale:
-            target = None if data.classes else Scaling.fit(data.train.y)
+            target = None if data.classes or data.target.denoises else Scaling.fit(data.train.y)
             result = cls(_input_scaling(data), target, degree)
         largest = max(np.abs(result.scaled(split.x)).max() for split in data.splits.values())
         if largest > LARGEST_INPUT ** (1 / degree):
@@ -122,6 +124,8 @@ class Preprocessing:
 
 def _input_scaling(data: Dataset) -> Scaling:
     """Counts of words are only centered. Scaled up, the rare words would drown the others."""
+    if isinstance(noise := data.target, Noise):
+        return Scaling(np.array([*noise.center, 0.0]), np.array([*noise.spread, 1.0]))
     scaling = Scaling.fit(data.train.x)
     is_count = [bool(each.words) for each in data.input.encoding for _ in each.input_names]
     return Scaling(scaling.mean, np.where(is_count or False, 1, scaling.deviation))
@@ -150,7 +154,8 @@ class PreparedPoints:
         self.reconstructs = y is x
         if not self.reconstructs:
             y = preprocessing.targets(data.target.wanted(y)).astype(dtype, copy=False)
-        self._split = Split(x, y)
+        self._split, self._clean = Split(x, y), split.clean
+        self._target, self._preprocessing = data.target, preprocessing
         self.is_sparse = not data.input.is_text and bool(x[:128].any(axis=0).mean() < 0.8)
 
     def __len__(self) -> int:
@@ -158,6 +163,14 @@ class PreparedPoints:
 
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
         return self._split.rows(rows), self.targets(rows)
+
+    def in_step(self, rows: Indices, seed: int, step: int, start: int = 0) -> tuple[Matrix, Matrix]:
+        """As a step trains on them, from this place in its batch: for diffusion, freshly noised."""
+        if self._clean is None or not isinstance(self._target, Noise):
+            return self.take(rows)
+        random, dtype = random_stream(seed, Purpose.NOISE, step, start), self._split.stored.dtype
+        x, noise = self._target.drawn(self._clean[rows], random)
+        return self._preprocessing.inputs(x).astype(dtype), noise.astype(dtype)
 
     def targets(self, rows: Indices) -> Matrix:
         return as_values(self._split.y.take(rows, axis=0))

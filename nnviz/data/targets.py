@@ -5,8 +5,9 @@ from math import sqrt
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from nnviz.data.noising import at_time, draws, noised
 from nnviz.engine.arrays import Indices, Matrix
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import counted, listing, some
@@ -27,7 +28,7 @@ class Values:
 
     classes = tuple[str, ...]()
     softmax, loss, measure = False, "squared", "rmse"
-    reconstructs = False
+    reconstructs = denoises = False
 
     @property
     def own(self) -> "Values | Classes":
@@ -101,6 +102,41 @@ class Reconstruction(Values):
         return ("reconstructions",) if self.image_shape else super().views(axes)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Noise(Values):
+    """The noise ε that was mixed into a point, for diffusion. The points keep their labels."""
+
+    labels: "Values | Classes"
+    center: tuple[float, ...] = (0, 0)
+    spread: tuple[float, ...] = (1, 1)
+    """Of the cloud that the points dissolve into, in their own units."""
+    outputs: int = 2
+    name: str = "noise"
+
+    denoises = True
+
+    @property
+    def own(self) -> "Values | Classes":
+        return self.labels
+
+    def __str__(self) -> str:
+        return "the noise in a point"
+
+    def views(self, axes: int) -> tuple[View, ...]:
+        return ("scatter",)
+
+    def in_units(self, standard: Matrix) -> Matrix:
+        return np.asarray(standard * self.spread + self.center)
+
+    def noised(self, points: Matrix, t: ArrayLike, noise: Matrix) -> Matrix:
+        return self.in_units(noised((points - self.center) / self.spread, t, noise))
+
+    def drawn(self, points: Matrix, random: np.random.Generator) -> tuple[Matrix, Matrix]:
+        """For each point at a random time: the inputs x₁, x₂ and t, and the noise to be found."""
+        t, noise = draws(len(points), random)
+        return at_time(self.noised(points, t, noise), t), noise
+
+
 @dataclass(frozen=True)
 class Classes:
     """A split's y holds the index of each point's class."""
@@ -108,7 +144,7 @@ class Classes:
     classes: tuple[str, ...]
     name: str = "y"
 
-    loss, measure = "cross_entropy", "accuracy"
+    loss, measure, denoises = "cross_entropy", "accuracy", False
     width, currency, image_shape, reconstructs = 1, "", tuple[int, ...](), False
 
     @property
@@ -191,7 +227,7 @@ class NextToken:
     name: str = "next character"
 
     classes = tuple[str, ...]()
-    softmax, loss, measure = True, "cross_entropy", "accuracy"
+    softmax, loss, measure, denoises = True, "cross_entropy", "accuracy", False
     width, currency, image_shape, reconstructs = 1, "", tuple[int, ...](), False
 
     @property

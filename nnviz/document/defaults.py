@@ -32,6 +32,7 @@ class Defaults(NamedTuple):
     learning_rates: Mapping[str, float] = _rates(0.1, 0.03, 0.01)
     schedule: Mapping[str, Any] = {}
     """The settings that make the learning rate fall, if it should."""
+    initialization: str = "suited"
 
 
 def _tanh(*widths: int) -> tuple[Layer, ...]:
@@ -60,6 +61,8 @@ def defaults_for(data: Dataset, layers: Sequence[AnyLayer] = (), frozen: int = 0
     """They also depend on the layers, if those are given, and on how many are `frozen`."""
     if isinstance(data.input, Text):
         return _for_text(data.input, len(data.train), layers)
+    if data.target.denoises:
+        return _for_diffusion(len(data.train))
     defaults = _for_data(data)
     if data.target.reconstructs:
         return _for_autoencoder(data, defaults, any(layer.samples for layer in layers))
@@ -112,6 +115,13 @@ def _for_autoencoder(data: Dataset, usual: Defaults, samples: bool) -> Defaults:
     sgd = float(f"{min(0.03, 0.4 / data.outputs):.1g}")
     hidden = side, Layer(2 if data.inputs > 2 else 1, "identity"), side
     return Defaults(hidden, max(usual.epochs, 10), usual.batch_size, _rates(sgd, sgd / 5, adam))
+
+
+def _for_diffusion(count: int) -> Defaults:
+    hidden = Layer(64, "sine"), Layer(64, "silu"), Layer(64, "silu")
+    epochs = ceil(6000 / ceil(count / 256))
+    schedule = {"schedule": "cosine", "schedule_epochs": epochs}
+    return Defaults(hidden, epochs, 256, _rates(0.1, 0.03, 0.01), schedule, "wide")
 
 
 def _for_photos(side: int) -> tuple[AnyLayer, ...]:

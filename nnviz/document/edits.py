@@ -179,6 +179,10 @@ def set_reconstructing(project: Project, on: bool) -> Project:
     )
 
 
+def set_denoising(project: Project, on: bool) -> Project:
+    return set_data(project, project.data.denoising(on))
+
+
 def set_data(project: Project, data: Dataset) -> Project:
     """Keep the optimizer, the seed, validation and the layers that can stand; suit all else."""
     if project.data.is_stand_in:
@@ -188,10 +192,10 @@ def set_data(project: Project, data: Dataset) -> Project:
     kept = {name: getattr(settings, name) for name in ("optimizer", "seed", "hide_test")}
     if project.data.validation and not (data.validation or data.is_typed):
         data = with_validation(data, float(f"{project.data.validation_share:.2g}"))
-    if data.input.is_text != project.data.input.is_text:
+    if why := _needs_other_layers(project.data, data):
         new = Project.create(data, **kept)
         return replace(new, experiments=project.experiments, given_to=project.given_to).noting(
-            "Text needs other layers than numbers and pictures do, so this is a new network."
+            f"{why}, so this is a new network."
         )
     hidden, reasons = _readable(old, data)
     while True:
@@ -210,6 +214,14 @@ def set_data(project: Project, data: Dataset) -> Project:
         return new
     gone = [b for b in old if b not in order]
     return new.noting(f"{named(gone)} {'is' if len(gone) == 1 else 'are'} left out.", reasons[0])
+
+
+def _needs_other_layers(old: Dataset, new: Dataset) -> str:
+    if old.input.is_text != new.input.is_text:
+        return "Text needs other layers than numbers and pictures do"
+    if old.target.denoises != new.target.denoises:
+        return "Denoising needs other layers than predicting does"
+    return ""
 
 
 def _readable(layers: dict[int, AnyLayer], data: Dataset) -> tuple[dict[int, AnyLayer], list[str]]:

@@ -178,6 +178,8 @@ class Evaluator:
     def prepare(self, progress: Progress) -> Matrix | None:
         """Take all the points through the frozen layers, and return the training points' values."""
         self._frozen.compute(self._points, progress)
+        if self._project.data.target.denoises:  # Each step has other inputs.
+            return None
         return self._frozen.of(self._splits["train"])
 
     def scores(

@@ -86,6 +86,11 @@ EXAMPLES = {
             learning_rate=0.002,
         ),
     ),
+    "diffusion": Example(
+        "Diffusion",
+        "Learn the way back from noise, and make new points of a spiral",
+        _on("spiral", denoise=True),
+    ),
     "cats": Example("Cat or no cat", "Pixels in, one probability out", _on("cat-sketches")),
     "names": Example("Names", "A small transformer turns its babble into names", _on("names")),
     "names-trained": Example(

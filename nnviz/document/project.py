@@ -33,6 +33,7 @@ from nnviz.engine.trainer import Checkpoint, check_batches, needs_whole_batch
 from nnviz.errors import InputError, look_up, of_type
 
 ONE_CLASS = "All the drawings are of “{}”. Add some of a second class."
+ONE_TARGET = "A network can learn to reconstruct or to denoise, but not both."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,6 +92,7 @@ class Project:
         degree: int = 1,
         seed: int = 0,
         reconstruct: bool = False,
+        denoise: bool = False,
         **more: Any,
     ) -> Self:
         """Start an untrained project. The output layer, and all that is None, suit the data.
@@ -102,14 +104,18 @@ class Project:
         check_setting_names(more)
         if data.from_pen and len(data.classes) == 1:
             raise InputError(ONE_CLASS.format(*data.classes))
+        if reconstruct and denoise:
+            raise InputError(ONE_TARGET)
         data = data.reconstructing() if reconstruct else data
         data = data if more.get("patience") is None else for_stopping_early(data)
+        data = data.denoising() if denoise else data
         hidden = defaults_for(data).hidden if hidden is None else hidden
         defaults = defaults_for(data, hidden)
         last, usual_loss = ending_for(data, hidden)
         if learning_rate is None:
             learning_rate = look_up(defaults.learning_rates, optimizer, "optimizer")
         size = defaults.batch_size if batch_size is None else batch_size
+        more = {"initialization": defaults.initialization, **more}
         settings = Settings(
             loss=usual_loss if loss is None else loss,
             optimizer=optimizer,

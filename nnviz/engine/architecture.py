@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from nnviz.engine.activations import ACTIVATIONS, Activation
 from nnviz.engine.arrays import Matrix, Vector
-from nnviz.engine.initializers import glorot
+from nnviz.engine.initializers import Initialization, glorot
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.engine.layers.add import Shortcut
 from nnviz.engine.layers.dense import Layer
@@ -239,10 +239,11 @@ class Architecture:
         ends = (max((b for b in own if s < b < end), default=0) for s, end in self.skips)
         return {b: len(self.skips) ** -0.5 for b in ends if b}
 
-    def starting_weights(self, b: int, random: Generator, factor: float) -> Matrix:
+    def starting_weights(self, b: int, random: Generator, how: Initialization) -> Matrix:
         """The biases start at 0."""
         mean = self._damping.get(b, 1) * self.layers[b - 1].starting_mean
-        W = random.normal(mean, factor * self.spread(b), self.shapes[b - 1])
+        spread = how.first_spread if b == 1 and how.first_spread else how.factor * self.spread(b)
+        W = random.normal(mean, spread, self.shapes[b - 1])
         if self.layers[b - 1].has_biases:
             W[:1] = 0
         return W

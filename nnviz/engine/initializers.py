@@ -27,6 +27,8 @@ class Initialization(NamedTuple):
     label: str
     factor: float
     """Times the spread that suits each activation."""
+    first_spread: float | None = None
+    """Of the first layer's weights, if they have their own."""
 
 
 INITIALIZATIONS = {
@@ -34,6 +36,8 @@ INITIALIZATIONS = {
     "small": Initialization("Ten times too small", 0.1),
     "large": Initialization("Ten times too large", 10),
     "zeros": Initialization("All zeros", 0),
+    # A first layer of sines then has waves that are short enough for a shape's details.
+    "wide": Initialization("Wide in the first layer", 1, first_spread=2),
 }
 
 
@@ -46,6 +50,7 @@ class Purpose(IntEnum):
     PLANE = 4
     AUGMENT = 5
     LAYER = 6
+    NOISE = 7
 
 
 def random_stream(seed: int, purpose: Purpose, *position: int) -> np.random.Generator:

@@ -77,9 +77,9 @@ class Network:
         """Draw weights that suit each layer's activation. The biases start at 0."""
         of_type(architecture, Architecture, "Network.initialize")
         random = random_stream(whole_number(seed, "The seed", 0), Purpose.WEIGHTS)
-        factor = look_up(INITIALIZATIONS, initialization, "initialization").factor
+        how = look_up(INITIALIZATIONS, initialization, "initialization")
         layers = range(1, architecture.depth + 1)
-        return cls(architecture, [architecture.starting_weights(b, random, factor) for b in layers])
+        return cls(architecture, [architecture.starting_weights(b, random, how) for b in layers])
 
     @property
     def architecture(self) -> Architecture:

@@ -44,6 +44,9 @@ class Points(Protocol):
     def take(self, rows: Indices) -> tuple[Matrix, Matrix]:
         """Return those points' inputs, and their targets shaped like f(x), or as rows of tokens."""
 
+    def in_step(self, rows: Indices, seed: int, step: int, start: int = 0) -> tuple[Matrix, Matrix]:
+        """As a step trains on them, from this place in its batch: for diffusion, freshly noised."""
+
     def targets(self, rows: Indices) -> Matrix: ...
 
     def in_epoch(self, epoch: int) -> "Points":
@@ -164,17 +167,18 @@ class Trainer:
         """Leave ∇L̂ of these points in the gradient buffer."""
         streams = Streams(self._settings.seed, self.steps, self._settings.frozen, self._base.depth)
         if len(rows) <= self._chunk_size:
-            return self._backpropagate(rows, n, streams, with_loss)
+            return self._backpropagate(self._batch(rows, 0), n, streams, with_loss)
         gradient, total = np.zeros_like(self._gradient), 0.0
         for part in chunks(self._architecture, len(rows)):
-            total += self._backpropagate(rows[part], n, streams, with_loss)
+            total += self._backpropagate(self._batch(rows[part], part.start), n, streams, with_loss)
             gradient += self._gradient
         self._gradient[:] = gradient
         return total
 
-    def _backpropagate(self, rows: Indices, n: int, streams: Streams, with_loss: bool) -> float:
-        self._breathe()
-        x, y = self._batch(rows)
+    def _backpropagate(
+        self, batch: tuple[Matrix, Matrix], n: int, streams: Streams, with_loss: bool
+    ) -> float:
+        x, y = batch
         if self._loss.tokens is not None:
             x, y = cut_to_scored(x, y)
             # NumPy then broadcasts along a column without copying. `step`'s errstate undoes it.
@@ -186,11 +190,12 @@ class Trainer:
         run.backward(self._weights, slope, n, self._gradients)
         return self._loss.total(self._architecture, z, f, y) + run.divergence if with_loss else 0
 
-    def _batch(self, rows: Indices) -> tuple[Matrix, Matrix]:
+    def _batch(self, rows: Indices, start: int) -> tuple[Matrix, Matrix]:
         """What the layers after the `Base` read of these points, and their targets."""
+        self._breathe()
         if self._frozen_outputs is not None:
             return self._frozen_outputs[rows], self._points.targets(rows)
-        x, y = self._points.take(rows)
+        x, y = self._points.in_step(rows, self._settings.seed, self.steps, start)
         if self._settings.augment:
             random = random_stream(self._settings.seed, Purpose.AUGMENT, self.steps, rows[0])
             x = self._points.distort(x, random)

@@ -99,6 +99,8 @@ def lowered(index: int) -> str:
 
 
 def input_names(data: Dataset) -> tuple[str, ...]:
+    if data.target.denoises and not data.input_names:
+        return (*input_names(data.without_noise), "t")
     return data.input_names or tuple(f"x{lowered(i + 1)}" for i in range(data.inputs))
 
 

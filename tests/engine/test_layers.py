@@ -36,6 +36,9 @@ class Points:
     def __len__(self):
         return len(self.x)
 
+    def in_step(self, rows, *position):
+        return self.take(rows)
+
     def in_epoch(self, epoch):
         return self
 

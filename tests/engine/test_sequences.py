@@ -82,6 +82,9 @@ class Lines:
     def __len__(self):
         return len(self.x)
 
+    def in_step(self, rows, *position):
+        return self.take(rows)
+
     def in_epoch(self, epoch):
         return self
 

@@ -20,6 +20,9 @@ class SixPoints:
     def __len__(self):
         return 6
 
+    def in_step(self, rows, *position):
+        return self.take(rows)
+
     def in_epoch(self, epoch):
         return self
 

@@ -21,6 +21,9 @@ class Rows:
     def __len__(self):
         return len(self.x)
 
+    def in_step(self, rows, *position):
+        return self.take(rows)
+
     def in_epoch(self, epoch):
         return self
 

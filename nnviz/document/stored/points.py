@@ -12,9 +12,15 @@ from nnviz.data.builtin.catalog import load_data, with_generated
 from nnviz.data.dataset import DataOptions, Dataset, Provenance, Split
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures, Text
 from nnviz.data.splitting import set_aside
-from nnviz.data.targets import Classes, Values
+from nnviz.data.targets import Classes, Noise, Values
 from nnviz.document.stored.arrays import Arrays, checked, damaged
-from nnviz.document.stored.records import ColumnRecord, DataRecord, OptionsRecord, TextRecord
+from nnviz.document.stored.records import (
+    ColumnRecord,
+    DataRecord,
+    NoiseRecord,
+    OptionsRecord,
+    TextRecord,
+)
 from nnviz.document.stored.text import pack_text, unpack_text
 
 _WITHOUT_TEST: dict[Provenance, Literal["typed", "few"]] = {
@@ -24,6 +30,7 @@ _WITHOUT_TEST: dict[Provenance, Literal["typed", "few"]] = {
 
 
 def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
+    noise, data = data.target, data.without_noise
     input, target = data.input, data.target.own
     is_built_in, arrays = bool(input.is_handwriting and data.options.size), Arrays()
     for name, split in () if is_built_in else (("train", data.pool), ("test", data.test)):
@@ -65,6 +72,7 @@ def pack_data(data: Dataset) -> tuple[DataRecord, Arrays]:
         from_pen=data.from_pen,
         crop=input.crop,
         text=TextRecord(**asdict(input)) if isinstance(input, Text) else None,
+        denoise=convert(noise, NoiseRecord, from_attributes=True) if noise.denoises else None,
     )
     return record, arrays
 
@@ -79,6 +87,8 @@ def unpack_data(record: DataRecord, arrays: Arrays) -> Dataset:
         if not 0 < len(rows) < count or (np.diff(np.r_[-1, rows, count]) <= 0).any():
             raise damaged("validation.rows")
         data = set_aside(data, rows)
+    if record.denoise:
+        return data.denoising(like=Noise(labels=Values(), **structs.asdict(record.denoise)))
     return data.reconstructing(record.reconstruct)
 
 

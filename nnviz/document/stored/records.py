@@ -58,6 +58,11 @@ class TextRecord(Struct):
     has_answers: bool
 
 
+class NoiseRecord(Struct):
+    center: tuple[float, float]
+    spread: tuple[Annotated[float, Meta(gt=0)], Annotated[float, Meta(gt=0)]]
+
+
 class DataRecord(Struct):
     name: str
     points: Literal["embedded", "built-in", "typed", "few"]
@@ -76,6 +81,7 @@ class DataRecord(Struct):
     crop: Annotated[float, Meta(ge=0, le=1)] = 0.0
     from_pen: bool = False
     text: TextRecord | None = None
+    denoise: NoiseRecord | None = None
 
 
 class DrawingsRecord(Struct):

@@ -163,7 +163,7 @@ def fresh(project: Project, architecture: Architecture, b: int) -> Learned:
     """Starting weights for layer b, in a network whose other layers have learned already."""
     settings = project.settings
     random = random_stream(settings.seed, Purpose.EDIT, project.checkpoint.step, b)
-    W = architecture.starting_weights(b, random, INITIALIZATIONS[settings.initialization].factor)
+    W = architecture.starting_weights(b, random, INITIALIZATIONS[settings.initialization])
     return Learned(W.astype(project.network.theta.dtype), architecture.starting_statistics[b - 1])
 
 

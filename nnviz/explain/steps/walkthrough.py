@@ -80,7 +80,9 @@ class Walkthrough(TracedUpdate):
     def of(cls, project: Project, points: Split, seen: int) -> Self:
         """`seen` is the count of points seen that the updated project is given."""
         prepared = project.prepared(points)
-        x, y = prepared.take(np.arange(len(points)))
+        x, y = prepared.in_step(
+            np.arange(len(points)), project.settings.seed, project.checkpoint.step
+        )
         steady = replace(project.settings, schedule="constant", learning_rate=project.learning_rate)
         settings = replace(steady, batch_size=None, augment=False)
         trainer, updated = Trainer(project.checkpoint, settings, prepared), None
