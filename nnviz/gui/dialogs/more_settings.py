@@ -66,6 +66,8 @@ class MoreSettings(View):
         )
         self.reconstruct = QCheckBox("The target is the input: an autoencoder")
         self.reconstruct.clicked.connect(self._switch_target)
+        self.denoise = QCheckBox("Learn the data's shape from noise: diffusion")
+        self.denoise.clicked.connect(self._switch_denoising)
         self.hide_test = QCheckBox("Hide the test figures until I reveal them")
         self.hide_test.clicked.connect(self._hide_test)
         self.initialization = Choice(
@@ -93,6 +95,8 @@ class MoreSettings(View):
         if not data.is_typed:
             start.addRow(VALIDATION.name, self.validation)
             start.addRow(self.reconstruct)
+        if data.can_be_denoised:
+            start.addRow(self.denoise)
         if data.input.names:
             start.addRow(self.scaling)
         going.addRow(label("Updates", "title"))
@@ -140,10 +144,14 @@ class MoreSettings(View):
         share = project.data.validation_share
         self.validation.setText(f"{share:.2g}" if share else "")
         self.reconstruct.setChecked(project.data.target.reconstructs)
+        self.denoise.setChecked(project.data.target.denoises)
         self.hide_test.setChecked(settings.hide_test)
 
     def _switch_target(self, on: bool) -> None:
         self.workspace.edit("Change the target", edits.set_reconstructing, on)
+
+    def _switch_denoising(self, on: bool) -> None:
+        self.workspace.edit("Change the target", edits.set_denoising, on)
 
     def _hide_test(self, on: bool) -> None:
         edit = partial(edits.change_settings, hide_test=on)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.answer import AnswerPanel
+from nnviz.gui.panels.diffusion.panel import DiffusionPanel
 from nnviz.gui.panels.drawing import DrawingPanel
 from nnviz.gui.panels.experiments.curves import CurvesPanel
 from nnviz.gui.panels.experiments.runs import RunsPanel
@@ -55,6 +56,7 @@ PANELS: tuple[type[Panel], ...] = (
     AnswerPanel,
     DrawingPanel,
     WritePanel,
+    DiffusionPanel,
     PagePanel,
     FilterPanel,
     AttentionPanel,

@@ -55,7 +55,7 @@ class OutputPanel(Panel):
     @staticmethod
     def is_wanted(desk: Desk) -> bool:
         data = desk.workspace.project.data
-        if desk.outlook.shows_answer or data.input.is_text:
+        if desk.outlook.shows_answer or data.input.is_text or data.target.denoises:
             return False
         if desk.workspace.mode is Mode.SPACE:  # The pad always has its place there.
             return not data.classifies_digits

@@ -1,0 +1,1 @@
+"""Diffusion in the plane: the data dissolves into noise, and new points flow back."""
