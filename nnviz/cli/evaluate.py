@@ -63,6 +63,8 @@ def _figures(score: Score) -> dict[str, object]:
     }
     if score.baseline_loss is not None:
         figures["baseline_loss"] = score.baseline_loss
+    if score.bound is not None:
+        figures |= {"divergence": score.divergence, "bound": score.bound}
     if score.classes:
         figures["classes"] = [asdict(each) for each in score.classes]
     if len(score.classes) == 2:

@@ -8,7 +8,8 @@ from nnviz.cli.output import print_json, progress_bar
 from nnviz.cli.parsing import Parser, add_model, load_model
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.document import storage
-from nnviz.document.generating import LINES, PROSE_LENGTH, generate
+from nnviz.document.generating import LINES, PICTURES, PROSE_LENGTH, ROWS, generate
+from nnviz.exports.samples import samples_file
 
 FLAGS: Flags = {
     "count": partial(read_whole_number, what="The number of samples"),
@@ -20,15 +21,19 @@ FLAGS: Flags = {
 
 
 def parser() -> Parser:
-    result = Parser("nnviz generate", _generate, description="Let a language model write.")
+    result = Parser("nnviz generate", _generate, description="Make new text, pictures or points.")
     add_model(result)
     add = result.add_argument
-    add("--count", metavar="N", help=f"how many samples (default: {LINES} lines, or 1 of prose)")
-    add("--prompt", metavar="TEXT", help="what each sample begins with")
+    add(
+        "--count",
+        metavar="N",
+        help=f"how many (default: {LINES} lines, 1 of prose, {PICTURES} pictures, {ROWS:,} rows)",
+    )
+    add("--prompt", metavar="TEXT", help="what each text begins with")
     add(
         "--temperature",
         metavar="T",
-        help="0 always takes the likeliest character, and more takes more risks (default: 1)",
+        help="0 always takes the likeliest, and more takes more risks (default: 1)",
     )
     add("--seed", metavar="S", help="another seed gives other samples (default: 0)")
     add(
@@ -36,7 +41,7 @@ def parser() -> Parser:
         metavar="N",
         help=f"the most characters to add (default: a whole line, or {PROSE_LENGTH} of prose)",
     )
-    add("--out", metavar="FILE", help="save the samples as text")
+    add("--out", metavar="FILE", help="save them as text, a CSV, or a PNG sheet of pictures")
     add("--json", action="store_true", help="print them as one JSON object")
     return result
 
@@ -45,13 +50,13 @@ def _generate(arguments: argparse.Namespace) -> None:
     project = load_model(arguments)
     with progress_bar() as progress:
         samples = generate(project, **given_flags(FLAGS, arguments), progress=progress)
-    text, is_saved = ("\n\n" if project.data.input.is_prose else "\n").join(samples), False
+    is_saved = False
     try:
         if arguments.out is not None:
-            storage.write(arguments.out, f"{text}\n".encode(errors="replace"))
+            storage.write(arguments.out, samples_file(project, samples, arguments.out))
             is_saved = True
     finally:
         if arguments.json:
-            print_json({"samples": samples})
-        elif not is_saved:
-            print(text)
+            print_json({"samples": samples if isinstance(samples, list) else samples.tolist()})
+        elif not is_saved and (isinstance(samples, list) or arguments.out is None):
+            print(samples_file(project, samples).decode("utf-8-sig"), end="")

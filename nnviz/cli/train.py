@@ -98,6 +98,11 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         width = max(map(len, shown))
         for name, score in shown.items():
             print(f"{name:<{width}} loss {score.loss:.4g}, {quality_text(score, project.data, 2)}")
+        if checked.divergence is not None:
+            print(
+                f"Of the {NAMES[project.checked_on]} loss, {checked.divergence:.4g} is the "
+                "divergence. The rest is measured with the code drawn."
+            )
         print(f"On the {NAMES[project.checked_on]} points, {baseline_text(checked, 2)}.")
         if project.settings.balance:
             recall = f"{checked.balanced_accuracy:.2%}"
@@ -109,9 +114,10 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
         for finding in [] if failure else findings:
             print(_in_words(finding))
         return
+    of_codes = ("divergence", "bound") if architecture.sampling else ()
     figures = {
         f"{origin}_{figure}": getattr(shown[origin], figure) if origin in shown else None
-        for figure in ("loss", project.data.target.measure)
+        for figure in ("loss", project.data.target.measure, *of_codes)
         for origin in NAMES
     }
     result = {

@@ -154,8 +154,10 @@ class Scores:
         return [score.loss for score in (self.train, self.test, self.validation) if score]
 
     def added_to(self, history: History[Project], epoch: float) -> History[Project]:
-        qualities = [score.quality for score in (self.train, self.test, self.validation) if score]
-        return history.with_point(epoch, *self.losses, qualities=qualities)
+        scores = [score for score in (self.train, self.test, self.validation) if score]
+        qualities = [score.quality for score in scores]
+        divergences = [score.divergence for score in scores if score.divergence is not None]
+        return history.with_point(epoch, *self.losses, qualities=qualities, divergences=divergences)
 
     @property
     def finite(self) -> bool:
@@ -214,12 +216,13 @@ class Evaluator:
         if isinstance(target, NextToken):
             return self._score_text(network, split, rows, meanwhile, target)
         in_units, loss, total = project.preprocessing.outputs, 0.0, 0.0
+        draws = bool(network.architecture.sampling)
         predicted, errors = np.zeros(n, int), np.zeros(n)
         outputs = np.empty((n, 0 if target.image_shape else target.outputs))
         for part, z, f, y in self._forward(
             network, split, rows, 200 if meanwhile else n, meanwhile
         ):
-            loss += project.loss.total(self._head, z, f, y)
+            loss += 0 if draws else project.loss.total(self._head, z, f, y)
             answers, wanted = in_units(f), in_units(y)
             outputs[part] = answers[:, : outputs.shape[1]]
             tally, predicted[part] = target.tally(answers, wanted)
@@ -232,9 +235,7 @@ class Evaluator:
         score = Score(
             loss / n, accuracy, rmse, rows, predicted, outputs, errors, project.data, split
         )
-        return (
-            self._with_draws(score, network, meanwhile) if network.architecture.sampling else score
-        )
+        return self._with_draws(score, network, meanwhile) if draws else score
 
     def _with_draws(self, score: Score, network: Network, meanwhile: Breathe | None) -> Score:
         """The answers come from μ, but the loss is the one that training lowers."""

@@ -1,4 +1,4 @@
-"""A language model writes: it draws one character after the other from its own probabilities."""
+"""Making new things: text one character after the other, and rows from codes or from noise."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
@@ -7,6 +7,8 @@ import numpy as np
 
 from nnviz.data.dataset import Progress
 from nnviz.data.inputs import ASKS, END, Text, TokenRows
+from nnviz.document.decoding import code_layer, decode, drawn_codes
+from nnviz.document.diffusion import STEPS, steps_back
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices, Matrix, Vector, real_number
 from nnviz.engine.settings import MAX_SEED
@@ -15,12 +17,84 @@ from nnviz.errors import InputError, described, of_type, whole_number
 LINES, PROSE_LENGTH = 10, 300
 """Unless it is asked for others: how many lines it writes, and how many characters of prose."""
 MOST_SAMPLES, MOST_CHARACTERS = 100_000, 5_000_000
+PICTURES, ROWS, MOST_NUMBERS = 64, 1000, 20_000_000
 AT_ONCE = 64
 Heads = Iterable[tuple[int, int]]
 """The layer b and the number, from 0, of each head that is switched off."""
 
 
 def generate(
+    project: Project,
+    count: int | None = None,
+    *,
+    prompt: str = "",
+    temperature: float = 1,
+    seed: int = 0,
+    length: int | None = None,
+    silenced: Heads = (),
+    progress: Progress = lambda share: None,
+) -> list[str] | Matrix:
+    """Make `count` new things: texts as `write` does, or else rows in the data's units.
+
+    A variational autoencoder decodes codes that are drawn from N(0, I), times the temperature.
+    """
+    if of_type(project, Project, "generate").data.input.is_text:
+        return write(
+            project,
+            count,
+            prompt=prompt,
+            temperature=temperature,
+            seed=seed,
+            length=length,
+            silenced=silenced,
+            progress=progress,
+        )
+    target = project.data.target
+    if not (target.denoises or code_layer(project)):
+        raise InputError(_why_not(project))
+    if prompt != "" or length is not None or list(silenced):
+        raise InputError("This network writes no text, so it takes no prompt, length or heads.")
+    if count is None:
+        count = PICTURES if target.image_shape else ROWS
+    most = min(MOST_SAMPLES, MOST_NUMBERS // target.outputs)
+    count = whole_number(count, "The number of samples", 1, most)
+    seed, temperature = whole_number(seed, "The seed", 0, MAX_SEED), _checked(temperature)
+    if not target.denoises:
+        return _decoded(project, temperature * drawn_codes(project, count, seed), progress)
+    if temperature != 1:
+        raise InputError("Diffusion has no temperature, so leave that out.")
+    for step, cloud in enumerate(steps_back(project, count, seed)):
+        progress(step / STEPS)
+        points = cloud.points
+    return points
+
+
+def _why_not(project: Project) -> str:
+    if project.data.target.reconstructs and project.architecture.sampling:
+        return (
+            "This network can't generate, because a skip jumps over its Sample layer. "
+            "Without that skip, the code alone decides the output."
+        )
+    return (
+        f"This network for {project.data.name} can't generate. These can: one that was trained on "
+        "text (the example names-trained), an autoencoder with a Sample layer (vae), and one that "
+        "learns to denoise (diffusion)."
+    )
+
+
+def _decoded(project: Project, codes: Matrix, progress: Progress) -> Matrix:
+    rows = np.empty((len(codes), project.data.outputs))
+    for start in range(0, len(codes), ROWS):
+        progress(start / len(codes))
+        rows[start : start + ROWS] = decode(
+            project, code_layer(project), codes[start : start + ROWS]
+        )
+    if not np.isfinite(rows).all():
+        raise InputError("The network's output overflows, because its weights are too large.")
+    return rows.clip(0, 1) if project.data.target.image_shape else rows
+
+
+def write(
     project: Project,
     count: int | None = None,
     *,
@@ -37,7 +111,7 @@ def generate(
     A network that has learned `question=answer` lines answers the prompt, or else questions from
     its data.
     """
-    text = text_of(of_type(project, Project, "generate"))
+    text = text_of(project)
     if count is None:
         count = LINES if text.is_lines else 1
     count = whole_number(count, "The number of samples", 1, MOST_SAMPLES)
@@ -91,7 +165,7 @@ def next_probabilities(
 def text_of(project: Project) -> Text:
     if not isinstance(text := project.data.input, Text):
         raise InputError(
-            f"A network for {project.data.name} can't generate. One that was trained on text "
+            f"A network for {project.data.name} can't write. One that was trained on text "
             "can, such as the example names-trained."
         )
     return text

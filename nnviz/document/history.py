@@ -77,12 +77,15 @@ class History(Generic[P]):
     """For the updates that were watched: the epoch, and the loss of the batch. It isn't saved."""
     qualities: Matrix = field(default_factory=lambda: np.empty((0, len(COLUMNS))))
     """For each of the `points`, every split's accuracy or RMSE, or NaN."""
+    divergences: Matrix = field(default_factory=lambda: np.empty((0, len(COLUMNS))))
+    """Likewise, the part of each loss that is a Sample layer's divergence."""
     earlier: EarlierRun | None = None
     """It isn't saved."""
 
     def __post_init__(self) -> None:
-        if not len(self.qualities):
-            object.__setattr__(self, "qualities", np.full((len(self.points), len(COLUMNS)), np.nan))
+        for name in ("qualities", "divergences"):
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.full((len(self.points), len(COLUMNS)), np.nan))
 
     @property
     def last_edit(self) -> float:
@@ -100,6 +103,13 @@ class History(Generic[P]):
         known = ~np.isnan(figures)
         return self.points[known, 0], figures[known]
 
+    def parts(self, origin: Origin) -> tuple[Vector, Vector, Vector]:
+        """The epochs at which this split's loss had two parts, the misfit, and the divergence."""
+        divergences = self.divergences[:, COLUMNS.index(origin)]
+        misfits = self.column(origin) - divergences
+        known = ~np.isnan(misfits)
+        return self.points[known, 0], misfits[known], divergences[known]
+
     @property
     def epoch_ends(self) -> Indices:
         """The points that were measured as an epoch ended, before any edit that was made there."""
@@ -107,18 +117,35 @@ class History(Generic[P]):
         return first.compress(epochs % 1 == 0)
 
     def with_only(self, rows: Indices | Flags | slice) -> Self:
-        return replace(self, points=self.points[rows], qualities=self.qualities[rows])
+        return replace(
+            self,
+            points=self.points[rows],
+            qualities=self.qualities[rows],
+            divergences=self.divergences[rows],
+        )
 
     def curves_alone(self) -> "History[P]":
-        return History(self.points, self.marks, qualities=self.qualities)
+        return History(
+            self.points, self.marks, qualities=self.qualities, divergences=self.divergences
+        )
 
-    def with_point(self, epoch: float, *losses: float, qualities: Sequence[float] = ()) -> Self:
-        point, row = [epoch, *losses], np.full(len(COLUMNS), np.nan)
+    def with_point(
+        self,
+        epoch: float,
+        *losses: float,
+        qualities: Sequence[float] = (),
+        divergences: Sequence[float] = (),
+    ) -> Self:
+        point = [epoch, *losses]
         if len(self.points) and self.points[-1, :2].tolist() == point[:2]:
             return self
-        row[: len(qualities)] = np.where(np.isfinite(qualities), qualities, np.nan)
         points = np.vstack([_widened(self.points, len(point)), point])
-        longer = replace(self, points=points, qualities=np.vstack([self.qualities, row]))
+        longer = replace(
+            self,
+            points=points,
+            qualities=_with_row(self.qualities, qualities),
+            divergences=_with_row(self.divergences, divergences),
+        )
         if len(points) <= MAX_POINTS:
             return longer
         # Keeping the first point of each equal stretch of epochs thins the curve evenly.
@@ -148,6 +175,12 @@ class History(Generic[P]):
 def epochs_between_rows(epoch: float) -> int:
     """A longer run keeps the end of every second epoch, then of every fourth, and so on."""
     return 1 << max(ceil(epoch / EVERY_EPOCH) - 1, 0).bit_length()
+
+
+def _with_row(rows: Matrix, figures: Sequence[float]) -> Matrix:
+    row = np.full(len(COLUMNS), np.nan)
+    row[: len(figures)] = np.where(np.isfinite(figures), figures, np.nan)
+    return np.vstack([rows, row])
 
 
 def _widened(points: Matrix, columns: int) -> Matrix:

@@ -47,9 +47,8 @@ def finite_difference(
         weights[layer - 1][cell] = w + change
         statistics = [each.astype(np.float64) for each in network.statistics]
         f = run.forward(weights, statistics, X, Streams(*training) if training else None)
-        risk = (ell.total(architecture, run.z[-1], f, targets) + run.divergence) / ell.count(
-            targets
-        )
+        total = ell.total(architecture, run.z[-1], f, targets) + run.divergence
+        risk = total / ell.count(targets)
         return risk + penalty(architecture.penalized(weights)) if penalty else risk
 
     return FiniteDifference(objective_at(EPSILON), objective_at(-EPSILON))

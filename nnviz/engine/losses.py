@@ -72,7 +72,7 @@ def _cross_entropy(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) 
     if architecture.softmax:
         z = z - z.max(axis=1, keepdims=True)
         return np.asarray(np.log(np.exp(z).sum(axis=1)) - (y * z).sum(axis=1))[:, None]
-    return np.asarray(np.logaddexp(0, z) - y * z)
+    return np.asarray(np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))) - y * z)
 
 
 def _token_terms(architecture: Architecture, z: Matrix, f: Matrix, y: Matrix) -> Matrix:

@@ -118,6 +118,8 @@ def _trained(training: Training, project: Project, epochs: int, end: float) -> b
 
 def _history(project: Project) -> History[Project]:
     points, qualities = project.history.points.copy(), project.history.qualities.copy()
-    test = COLUMNS.index("test")
-    points[:, 1 + test] = qualities[:, test] = np.nan
-    return replace(project.history, points=points, qualities=qualities, waypoints=())
+    test, divergences = COLUMNS.index("test"), project.history.divergences.copy()
+    points[:, 1 + test] = qualities[:, test] = divergences[:, test] = np.nan
+    return replace(
+        project.history, points=points, qualities=qualities, divergences=divergences, waypoints=()
+    )

@@ -30,6 +30,8 @@ def pack_state(project: Project) -> tuple[StateRecord, Arrays]:
     arrays |= {f"moment.{i}": moment for i, moment in enumerate(checkpoint.moments, 1)}
     arrays["history"] = project.history.points
     arrays["history.quality"] = project.history.qualities
+    if not np.isnan(project.history.divergences).all():
+        arrays["history.divergence"] = project.history.divergences
     if best := project.best:
         arrays |= _of_network(best.network, "best.")
         arrays |= _of_network(best.last, "last.") if best.last else {}
@@ -101,10 +103,13 @@ def _curves(arrays: Arrays) -> History[Project]:
     points = checked(arrays, "history", None, None, gaps=True)
     if points.shape[1] not in (3, 4) or np.isnan(points[:, :2]).any():
         raise damaged("history")
-    if "history.quality" not in arrays:
-        return History(points)
-    qualities = checked(arrays, "history.quality", len(points), len(COLUMNS), gaps=True)
-    return History(points, qualities=qualities)
+    qualities, divergences = (
+        checked(arrays, name, len(points), len(COLUMNS), gaps=True)
+        if name in arrays
+        else np.empty((0, len(COLUMNS)))
+        for name in ("history.quality", "history.divergence")
+    )
+    return History(points, qualities=qualities, divergences=divergences)
 
 
 def _record(layer: AnyLayer) -> LayerRecord:

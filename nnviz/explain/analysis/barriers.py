@@ -131,6 +131,7 @@ def _halfway_losses(
     heights, pairs = {}, 0
     weights = architecture.matrices(network.theta.copy())
     free = [b for b in architecture.mixing[:-1] if b > project.settings.frozen]
+    free = [b for b in free if b not in architecture.sampling]  # Each has draws of its own.
     layers = [
         b for b in free if not (_meets_a_skip(architecture, b) or _looks_back(architecture, b))
     ]

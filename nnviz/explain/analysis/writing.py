@@ -9,7 +9,7 @@ import numpy as np
 
 from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.inputs import END, RARE, Text
-from nnviz.document.generating import generate, tempered
+from nnviz.document.generating import tempered, write
 from nnviz.document.project import Project
 from nnviz.explain.analysis.attention import Head
 from nnviz.explain.analysis.listings import Listing
@@ -88,7 +88,7 @@ def samples(
 ) -> list[Sample]:
     """Where lines have answers, they are its answers to questions that it wasn't trained on."""
     kind, data = text_kind(project.data), project.data
-    texts = generate(
+    texts = write(
         project,
         count if kind.is_lines else 1,
         prompt=prompt,
