@@ -233,12 +233,13 @@ class Project:
     def loss_unit(self) -> Hashable:
         """All that sets the scale of a measured loss. Two losses compare only if this is equal.
 
-        A penalty is no part of it, since no measured loss includes one.
+        A penalty on the weights is no part of it, since no measured loss includes one.
         """
         scaling = self.preprocessing.target_scaling
         deviations = tuple(scaling.deviation.tolist()) if scaling else None
         target = self.data.target.name, self.data.outputs
-        return self.settings.loss, self.class_weights, *target, deviations
+        has_divergence = bool(self.architecture.sampling)
+        return self.settings.loss, self.class_weights, *target, deviations, has_divergence
 
     def predict(self, X: ArrayLike) -> Matrix:
         """Return f(x) for each row of X, both in the user's units: probabilities, or values.

@@ -67,9 +67,9 @@ def test_the_slope_of_an_output_has_no_divergence_in_it():
     project = created(nnviz.load_data("circle"), "4:tanh,sample:2,4:tanh")
     x = np.array([0.3, -0.7])
     above, below = (project.predict(x + step * np.eye(2))[:, 0] for step in (1e-5, -1e-5))
-    expected = x * (above - below) / 2e-5
+    expected = (above - below) / 2e-5
     found = nnviz.why(project, x, "gradient", 0)
-    assert np.allclose(found, expected, atol=1e-6) or np.allclose(found * x, expected, atol=1e-6)
+    np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
 def test_a_step_of_training_follows_the_trace_also_in_chunks(vae, monkeypatch):
