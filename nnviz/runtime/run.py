@@ -35,6 +35,11 @@ WATCH = SPEEDS[2]
 FULL = SPEEDS[-1]
 
 
+def usual_speed(project: Project) -> Speed:
+    """Diffusion takes thousands of updates to show a shape."""
+    return FULL if project.data.target.denoises else WATCH
+
+
 class Frame(NamedTuple):
     project: Project
     scores: Scores | None

@@ -1,12 +1,14 @@
 """What the plane shows of diffusion: the paths of new points, and arrows for the way back."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
+from typing import Self, cast
 
 import numpy as np
 
-from nnviz.data.dataset import Progress
-from nnviz.document.diffusion import STEPS, dissolved, steps_back, way_back
+from nnviz.data.dataset import Dataset, Progress
+from nnviz.data.targets import Noise
+from nnviz.document.diffusion import STEPS, steps_back, way_back
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.listings import Listing
@@ -39,29 +41,35 @@ class Paths:
         return np.asarray((1 - share) * self.clouds[step] + share * self.clouds[step + 1])
 
 
-def plane(project: Project) -> tuple[Span, Span]:
+@lru_cache(4)
+def plane(data: Dataset) -> tuple[Span, Span]:
     """The stretch of each axis that holds the data, and most of the noise that it turns into."""
-    ends = np.quantile(dissolved(project, 1), [0.02, 0.98], axis=0)
-    both = np.vstack([dissolved(project, 0), ends])
+    noise = cast(Noise, data.target).in_units(np.array([[-2.0, -2], [2, 2]]))
+    both = np.vstack([data.without_noise.train.x, noise])
     low, high = both.min(axis=0), both.max(axis=0)
-    reach = 0.55 * np.where(high > low, high - low, 1)
+    reach = 0.54 * (high - low)
     if reach.max() < 2 * reach.min():  # Or a circle would look like an ellipse.
         reach[:] = reach.max()
     (left, bottom), (right, top) = (((low + high) / 2 + by).tolist() for by in (-reach, reach))
     return (left, right), (bottom, top)
 
 
-def field(project: Project, spans: tuple[Span, Span], t: float) -> tuple[Matrix, Matrix]:
+def grid(data: Dataset, side: int) -> Matrix:
+    """Points that cover the plane, row by row from the top."""
+    ticks = (np.arange(side) + 0.5) / side
+    across, up = (low + ticks * (high - low) for low, high in plane(data))
+    return np.column_stack([np.tile(across, side), np.repeat(up[::-1], side)])
+
+
+def field(project: Project, t: float) -> tuple[Matrix, Matrix]:
     """Places all over the plane, and the way back from each."""
-    ticks = (np.arange(ARROWS) + 0.5) / ARROWS
-    across, down = np.meshgrid(*(low + ticks * (high - low) for low, high in spans))
-    places = np.column_stack([across.ravel(), down.ravel()])
+    places = grid(project.data, ARROWS)
     return places, way_back(project, places, t)
 
 
-def arrow_lines(places: Matrix, ways: Matrix, spans: tuple[Span, Span]) -> Matrix:
+def arrow_lines(data: Dataset, places: Matrix, ways: Matrix) -> Matrix:
     """The ends of three lines for each arrow. They are scaled alike, to fit between the places."""
-    cell = np.ptp(spans, axis=1) / ARROWS
+    cell = np.ptp(plane(data), axis=1) / ARROWS
     way = (ways / cell) @ np.array([1, 1j])
     way *= 0.85 / (np.abs(way).max() or 1)
     head = way / np.maximum(np.abs(way), 0.4) * 0.27

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPolygonF
 
+from nnviz.data.noising import at_time
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
+from nnviz.explain.analysis import flow
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.numbers import strengths
 from nnviz.explain.parts import is_dense
@@ -38,8 +40,15 @@ def layers_with_faces(project: Project) -> Collection[int]:
     """The others are shown by their values."""
     if project.data.input.image_shape:
         return (1,) if is_dense(project.architecture, 1) else ()
-    is_affordable = project.data.axes and affordable_points(project, 0, 16) == 16
-    return range(project.architecture.depth + 1) if is_affordable else ()
+    denoises = project.data.target.denoises  # Its input t is the same all over a map.
+    is_affordable = (project.data.axes or denoises) and affordable_points(project, 0, 16) == 16
+    return range(1 if denoises else 0, project.architecture.depth + 1) if is_affordable else ()
+
+
+def time_of_faces(desk: Desk) -> float | None:
+    """In diffusion, the maps are those at the followed point's t."""
+    probe = desk.workspace.probe
+    return float(probe.x[0, 2]) if probe and desk.workspace.project.data.target.denoises else None
 
 
 def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
@@ -53,8 +62,12 @@ def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
             return {}
         W = desk.outlook.picture_weights[:, columns[1].indices]
         return {1: _rounded(heat_maps.weight_pictures(W, data.input.image_shape)[0])}
-    side = min(round(affordable_points(project, 16, MAP_SIDE**2) ** (1 / data.inputs)), MAP_SIDE)
-    x, signals = respond(project, grid(data, side))
+    side = round(affordable_points(project, 16, MAP_SIDE**2) ** (1 / min(data.inputs, 2)))
+    side = min(side, MAP_SIDE)
+    if data.target.denoises:
+        x, signals = respond(project, at_time(flow.grid(data, side), time_of_faces(desk) or 0))
+    else:
+        x, signals = respond(project, grid(data, side))
     values = np.vstack([a[:, c.indices].T for a, c in zip([x, *signals.a], columns, strict=True)])
     gives_class = len(data.classes) == 2
     if gives_class:
@@ -68,7 +81,8 @@ def faces_of(desk: Desk, diagram: Diagram) -> dict[int, list[Face]]:
         if gives_class:
             colors[-1] = heat_maps.signed_colors(maps[-1])  # The colors of the two classes.
         faces = iter(_rounded(colors))
-    return {column.layer: [next(faces) for _ in column.shown] for column in columns}
+    by_layer = {column.layer: [next(faces) for _ in column.shown] for column in columns}
+    return {b: by_layer[b] for b in layers_with_faces(project)}
 
 
 def _rounded(colors: NDArray[np.uint8]) -> list[Face]:

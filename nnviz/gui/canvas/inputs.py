@@ -10,6 +10,7 @@ from nnviz.explain.layers.marks import BODY_TOP
 from nnviz.explain.numbers import feature_names, input_names, value_text
 from nnviz.explain.parts import Neuron
 from nnviz.explain.probe import Probe
+from nnviz.explain.symbols.terms import symbol
 from nnviz.gui.widgets import theme, typeset
 
 RAW_PITCH = 44
@@ -30,6 +31,8 @@ def draw_names(painter: QPainter, diagram: Diagram, project: Project, notation: 
         if features:
             box = QRectF(right - 100, y - 8, 100, 16)
             typeset.write(painter, features[index - 1], box, theme.TYPE, theme.colors.ink, anchor=1)
+        elif project.data.target.denoises and index == column.width:
+            typeset.draw(painter, (symbol("t", "The time"),), right, y + 4, 15, anchor=1)
         else:
             typeset.draw(painter, (notation.value(Neuron(0, index)),), right, y + 4, 15, anchor=1)
     names = input_names(project.data)

@@ -79,7 +79,7 @@ def draw_values(
         return
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     boxes = [QRectF(*column.box(index)) for index in column.shown]
-    if not (faces and data.axes):
+    if not faces or data.input.image_shape:
         is_output = column.layer == project.architecture.depth
         gives_class = is_output and len(data.classes) == 2
         if is_output and reading and project.architecture.softmax and data.classifies_digits:

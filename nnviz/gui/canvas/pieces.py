@@ -199,7 +199,8 @@ def skip_label(source: int, target: int) -> str:
 
 
 def _with_data(project: Project, data: Dataset) -> Project:
-    project = edits.set_data(project, data)
+    stays_diffusion = project.data.target.denoises and data.can_be_denoised
+    project = edits.set_data(project, data.denoising() if stays_diffusion else data)
     widths = [each.width for each in project.architecture.layers[:-1] if isinstance(each, Layer)]
     if data.classifies_digits and widths and min(widths) < len(data.classes):
         return project.noting(

@@ -19,7 +19,7 @@ from nnviz.explain.steps.walkthrough import Walkthrough
 from nnviz.explain.symbols.writing import written
 from nnviz.gui.canvas import cards, heads, inputs, links, maps, neurons, results, signals
 from nnviz.gui.canvas.edges import Gap
-from nnviz.gui.canvas.faces import Face, faces_of, layers_with_faces
+from nnviz.gui.canvas.faces import Face, faces_of, layers_with_faces, time_of_faces
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.player import RunState
 from nnviz.gui.state.shown import Shown
@@ -137,7 +137,7 @@ class Scene:
         workspace, diagram, stepper = self._workspace, self.diagram, self._stepper
         project, reading, walk = workspace.project, stepper.reading, stepper.walk
         self._reading = reading
-        if not walk and self._shown.differs("faces", project.network):
+        if not walk and self._shown.differs("faces", project.network, time_of_faces(self._desk)):
             self._faces = faces_of(self._desk, diagram)
         if walk:
             self._draw_edge_numbers(painter, walk)

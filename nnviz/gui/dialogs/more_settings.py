@@ -188,4 +188,4 @@ def _resample(key: str, project: Project, value: Any) -> Project:
     old = project.data
     share = float(f"{old.validation_share:.2g}")
     data = load_data(old.name, **asdict(old.options) | {key: value}, validation_fraction=share)
-    return edits.resample(project, data.reconstructing(old.target.reconstructs))
+    return edits.resample(project, data.used_as(old))

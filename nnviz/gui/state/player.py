@@ -17,13 +17,13 @@ from nnviz.runtime.job import Job
 from nnviz.runtime.run import (
     FULL,
     SPEEDS,
-    WATCH,
     Frame,
     Run,
     Speed,
     is_slow_to_prepare,
     prepare,
     score,
+    usual_speed,
 )
 
 
@@ -57,7 +57,7 @@ class Player(QObject):
         self.scores: Scores | None = None
         self.scored: Project | None = None
         """The last project that was measured at rest."""
-        self.state, self.speed = RunState.PAUSED, WATCH
+        self.state, self.speed = RunState.PAUSED, usual_speed(project)
         self._job: Job | None = None
         self._run: Run | None = None
         self._rewound: tuple[Project, Project] | None = None
@@ -100,6 +100,8 @@ class Player(QObject):
             self.scores = None
         elif project.network is not old.network and is_slow(project.architecture, len(data.train)):
             self.scores = None  # Or the old figures would pass for the new network's for seconds.
+        if self.speed is usual_speed(old):
+            self.speed = usual_speed(project)
         self.project = project
         self.pause() if pause else self._go_on()
 

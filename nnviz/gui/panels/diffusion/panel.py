@@ -34,7 +34,11 @@ REST = 0.1
 
 class DiffusionPanel(Panel):
     name = "Diffusion"
-    places = (*OUTPUT_PLACES, Place(Mode.RESULTS, Side.RIGHT, 11))
+    places = (
+        Place(Mode.TRAIN, Side.RIGHT, 13),
+        *OUTPUT_PLACES[1:],
+        Place(Mode.RESULTS, Side.RIGHT, 11),
+    )
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -62,7 +66,6 @@ class DiffusionPanel(Panel):
         self.paths: flow.Paths | None = None
         self._paths = self.derive(self._refuse, self.remark.setText)
         self._seed = self._index = 0
-        self._spans = (0.0, 1.0), (0.0, 1.0)
         self._arrows = NOWHERE, NOWHERE
         self._started: float | None = None
         """When the flow began. That is once its paths are known."""
@@ -87,15 +90,15 @@ class DiffusionPanel(Panel):
             self.keys["made"].setStyleSheet(f"color: {theme.colors.positive}")
         if self._paths.turn_to(project.data, self._seed) and differs("data", project.data):
             self._stop()
-            self.paths, self._index, self._spans = None, 0, flow.plane(project)
-            plot.show_plane(self._spans, input_names(project.data))
+            self.paths, self._index = None, 0
+            plot.show_plane(flow.plane(project.data), input_names(project.data))
         self._renew_paths()
         t, is_flowing = self.t, self.is_flowing
         # While new points flow, the data stays where they should arrive.
         is_dissolved = t > 0 and not is_flowing
         if differs("dots", project.data, is_dissolved and t):
             plot.data.show_points(*dissolved(project, t if is_dissolved else 0)[:MOST_DOTS].T)
-        plot.data.setOpacity(0.85 if is_dissolved else 0.45)
+        plot.data.setOpacity(1 if is_dissolved or not self.paths else 0.5)
         if differs("made", self.paths, t, is_flowing):
             times = [t + i * min(TRAIL_PIECE, t) for i in range(1 + len(TRAIL) * is_flowing)]
             plot.show_made(*map(self.paths.at, times) if self.paths and not is_dissolved else ())
@@ -125,8 +128,8 @@ class DiffusionPanel(Panel):
         self._arrows, lines = (NOWHERE, NOWHERE), NOWHERE
         try:
             if are_wanted:
-                self._arrows = flow.field(self.workspace.project, self._spans, self.t)
-                lines = flow.arrow_lines(*self._arrows, self._spans)
+                self._arrows = flow.field(self.workspace.project, self.t)
+                lines = flow.arrow_lines(self.workspace.project.data, *self._arrows)
         except InputError as error:
             show_text(self.problem, str(error))
         self.plot.arrows.show_points(*lines.T)
