@@ -60,6 +60,7 @@ def _noise_in(project: Project, points: Matrix, t: float) -> Matrix:
     with np.errstate(all="ignore"):
         x = project.preprocessing.inputs(at_time(points, t))
         is_within = np.abs(x).max(initial=0) < np.finfo(np.float32).max
+        x = x.astype(project.network.theta.dtype)
         if not (is_within and np.isfinite(noise := project.network(x)).all()):
             raise InputError("The network's output overflows, because its weights are too large.")
     return noise

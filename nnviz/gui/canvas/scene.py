@@ -99,6 +99,8 @@ class Scene:
     @cached_property
     def _liveliest(self) -> Column | None:
         first = self.diagram.columns[1]
+        if self._workspace.project.data.target.denoises:  # Its waves hardly move.
+            return None
         if self.has_faces(1) and first.wiring == "weights" and not first.card:
             return first
         return next((column for column in self._columns if column.kernel_size), None)

@@ -26,9 +26,9 @@ from nnviz.runtime.job import Job
 
 NOTCHES = 100
 FLOW_SECONDS, FRAME_SECONDS = 4.0, 0.02
-TRAIL_PIECE = 0.01
+TRAIL_PIECE = 0.015
 """How much of t each piece of a trail covers."""
-REST = 0.1
+REST = 0.25
 """The seconds between two clouds while training runs, which needs the time."""
 
 
@@ -169,10 +169,13 @@ class DiffusionPanel(Panel):
         self.refresh()
 
     def _move_on(self) -> None:
+        """Training waits, so the points follow the network that is on the canvas."""
+        self.workspace.player.hold(0, in_training=10 * FRAME_SECONDS)
         if self._started is None:
             return
-        t = 1 - (perf_counter() - self._started) / FLOW_SECONDS
-        self._set_time(t) if t > 0 else self._stop()
+        left = 1 - (perf_counter() - self._started) / FLOW_SECONDS
+        # It slows down toward the end, where the details form.
+        self._set_time(left**1.5) if left > 0 else self._stop()
         self.refresh()
 
     def _stop(self) -> None:
@@ -189,6 +192,7 @@ class DiffusionPanel(Panel):
 
     def _dissolve(self, notch: int) -> None:
         self._timer.stop()
+        self.remark.setText("")
         self.t = notch / NOTCHES
         self._follow()
 
