@@ -92,7 +92,8 @@ def test_a_painted_set_can_be_learned_as_a_shape(open_window):
 
 
 def test_a_network_that_overflows_says_so(user):
-    user.workspace.edit("Set", edits.set_weight, 2, 0, 1, 3e38)
+    linear = nnviz.Project.create(user.project.data.without_noise, [], denoise=True)
+    user.workspace.open("Open", edits.set_weights(linear, 1, np.s_[1:], 1000))
     user.panel.go.click()
     user.wait_until(lambda: not user.panel.is_flowing)
     assert "overflows" in user.panel.problem.text()
