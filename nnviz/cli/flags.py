@@ -14,7 +14,7 @@ from nnviz.data.sources import NAMES, load_data
 from nnviz.document.edits import with_settings
 from nnviz.document.experiments.variables import VARIABLES
 from nnviz.document.layer_text import FORMS, read_layers
-from nnviz.document.project import ONE_TARGET, Project, for_stopping_early
+from nnviz.document.project import ONE_TARGET, Project, for_denoising, for_stopping_early
 from nnviz.document.transfer import transfer
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.initializers import INITIALIZATIONS
@@ -129,7 +129,9 @@ def data_of(arguments: argparse.Namespace) -> Dataset:
         data = load_data(**given_flags(OF_THE_DATA, arguments), **reading)
     if arguments.reconstruct and arguments.denoise:
         raise InputError(ONE_TARGET)
-    return data.denoising() if arguments.denoise else data.reconstructing(arguments.reconstruct)
+    if arguments.denoise:
+        return data.denoising() if arguments.size else for_denoising(data)
+    return data.reconstructing(arguments.reconstruct)
 
 
 def new_project(
@@ -146,7 +148,7 @@ def new_project(
     )
     epochs = project.defaults.epochs if epochs is None else epochs
     epochs = whole_number(epochs, "The number of epochs", 0)
-    if "schedule" not in given and project.defaults.schedule and not data.target.denoises:
+    if "schedule" not in given and project.defaults.schedule:
         return project, epochs
     span = given.get("schedule_epochs", min(max(epochs, 1), MAX_COUNT))
     return replace(project, settings=replace(project.settings, schedule_epochs=span)), epochs

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.dataset import Split
-from nnviz.data.inputs import Input
+from nnviz.data.inputs import Input, NoisyPoints
 from nnviz.engine.arrays import Flags, Indices, Vector
 
 TIMES_CHANCE = 20
@@ -43,6 +43,8 @@ def originals(points: Split, input: Input, start: int = 0) -> Indices:
 
 def among(points: Split, known: Split, input: Input) -> Flags:
     """Which points are `known` ones, or copies of those."""
+    if isinstance(input, NoisyPoints):
+        return among(points.without_noise(), known.without_noise(), input.clean)
     count, both = len(known), Split.joined(known, points)
     first = _first_equal(_columns(both, input))
     needed, given = (np.bincount(part, minlength=len(both)) for part in np.split(first, [count]))

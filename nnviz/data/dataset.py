@@ -288,7 +288,7 @@ class Dataset:
         return data if data.has_test else replace(data, test=data.train)
 
     def used_as(self, other: "Dataset") -> "Dataset":
-        """With the kind of target that the other has, if that is the input or the noise."""
+        """With the other's target, if that is the input or the noise."""
         if other.target.denoises:
             return self.denoising(like=other.target)
         return self.reconstructing() if other.target.reconstructs else self

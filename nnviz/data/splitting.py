@@ -178,6 +178,8 @@ def _random(data: Dataset) -> np.random.Generator:
 
 
 def _divided(data: Dataset, pool: Split, held: Indices) -> Dataset:
+    if data.target.denoises:
+        return _divided(data.without_noise, pool.without_noise(), held).denoising()
     if not len(held):
         return _refilled(replace(data, train=pool, validation=None, held=None))
     train = pool.picked(np.delete(np.arange(len(pool)), held))

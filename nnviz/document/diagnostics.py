@@ -79,7 +79,9 @@ def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]
     findings = [Finding(name, text, offers.get(name)) for name, text in messages.items() if text]
     # A narrow code can't keep all of a point, so an autoencoder is always far from a good fit.
     # So is a language model, as many characters could come next.
-    could_fit = not (messages["divergence"] or project.data.target.reconstructs or is_text)
+    # And a point can't tell all of the noise that is in it.
+    target = project.data.target
+    could_fit = not (messages["divergence"] or target.reconstructs or target.denoises or is_text)
     if not (could_fit and plateaus.is_stuck(project, scores.train, x, y)):
         return findings
     stuck = "The training loss has stopped falling, far from a good fit."

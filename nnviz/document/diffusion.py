@@ -17,7 +17,7 @@ from nnviz.errors import InputError
 
 __all__ = ["STEPS", "Cloud", "dissolved", "noised", "shares", "steps_back", "way_back"]
 
-STEPS = 50
+STEPS, MARGIN = 50, 0.5
 
 
 class Cloud(NamedTuple):
@@ -40,20 +40,30 @@ def way_back(project: Project, points: Matrix, t: float) -> Matrix:
 def steps_back(project: Project, count: int, seed: int = 0) -> Iterator[Cloud]:
     """Pure noise at t = 1, and the cloud after each of the `STEPS`. The last one is new points.
 
-    A step takes away some of the noise that the network finds, and adds a little that is fresh.
+    A step guesses the clean point from the noise that the network finds, goes a part of the way
+    there, and adds a little fresh noise.
     """
     target, times = _target(project), np.linspace(1, 0, STEPS + 1).tolist()
     # Each step has its own stream, so asking for more points leaves the first ones as they were.
     first, *streams = np.random.default_rng(seed).spawn(STEPS + 1)
-    x = first.standard_normal((count, 2))
+    x, (low, high) = first.standard_normal((count, 2)), _bounds(project)
     yield Cloud(1, target.in_units(x))
     for (t, earlier), random in zip(pairwise(times), streams, strict=True):
         (kept, kept_earlier), (added, added_earlier) = shares([t, earlier])
         beta = 1 - (kept / kept_earlier) ** 2
         noise, fresh = _noise_in(project, target.in_units(x), t), random.standard_normal(x.shape)
-        x = (x - beta / added * noise) / np.sqrt(1 - beta)
+        # Early guesses magnify the network's errors up to 48 times, and would throw points far out.
+        guess = np.clip((x - added * noise) / kept, low, high)
+        x = (kept_earlier * beta * guess + np.sqrt(1 - beta) * added_earlier**2 * x) / added**2
         x += np.sqrt(beta) * added_earlier / added * fresh
         yield Cloud(earlier, target.in_units(x))
+
+
+def _bounds(project: Project) -> Matrix:
+    """The corners of a box around the training points, in the units of the noise."""
+    target, x = _target(project), project.data.without_noise.train.x
+    corners = (np.array([x.min(axis=0), x.max(axis=0)]) - target.center) / target.spread
+    return np.asarray(corners + [[-MARGIN], [MARGIN]])
 
 
 def _noise_in(project: Project, points: Matrix, t: float) -> Matrix:

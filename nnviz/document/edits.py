@@ -17,6 +17,7 @@ from nnviz.document.project import (
     Project,
     check_setting_names,
     fitting_batch_size,
+    for_denoising,
     for_stopping_early,
     input_shape,
 )
@@ -147,6 +148,8 @@ def resample(project: Project, data: Dataset) -> Project:
         project.checkpoint.borrowed,
         project.settings.frozen,
     )
+    if borrowed and data.target.denoises:
+        data = data.denoising(like=project.data.target)
     if borrowed == project.architecture.depth:
         return restart(replace(project, data=data))
     preprocessing = old if borrowed else Preprocessing.fit(data, old.scales, old.degree)
@@ -180,7 +183,11 @@ def set_reconstructing(project: Project, on: bool) -> Project:
 
 
 def set_denoising(project: Project, on: bool) -> Project:
-    return set_data(project, project.data.denoising(on))
+    old = project.data
+    new = set_data(project, for_denoising(old) if on else old.without_noise)
+    if len(new.data.train) == len(old.train):
+        return new
+    return new.noting(f"A shape takes many points, so there are now {new.data.options.size:,}.")
 
 
 def set_data(project: Project, data: Dataset) -> Project:

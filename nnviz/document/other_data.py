@@ -22,8 +22,7 @@ def with_data(project: Project, data: Dataset) -> Project:
     old, data = of_type(project, Project, "with_data").data, of_type(data, Dataset, "with_data")
     data = in_tokens_of(old.input, data) if isinstance(old.input, Text) else data
     is_autoencoder = old.is_stand_in and old.outputs == old.inputs > max(data.outputs, 2)
-    if old.target.reconstructs or is_autoencoder:
-        data = data.reconstructing()
+    data = data.reconstructing() if is_autoencoder else data.used_as(old)
     names = {old.input.given_names, data.input.given_names} - {()}
     if old.input.shape != data.input.shape or len(names) > 1:
         raise InputError(f"The network takes {old.input}, and {data.name} has {data.input}.")

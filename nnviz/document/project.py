@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from math import ceil, prod
 from typing import Any, Literal, Self
@@ -10,11 +10,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnviz.data.builtin.catalog import DATA_SETS, load_data
 from nnviz.data.dataset import Dataset, Origin, Provenance, Split
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
-from nnviz.data.splitting import ready_for_choosing
-from nnviz.document.defaults import Defaults, defaults_for
+from nnviz.data.splitting import ready_for_choosing, with_validation
+from nnviz.document.defaults import Defaults, defaults_for, is_built_in
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.history import Best, History
 from nnviz.document.starting_weights import drawn
@@ -33,6 +34,7 @@ from nnviz.engine.trainer import Checkpoint, check_batches, needs_whole_batch
 from nnviz.errors import InputError, look_up, of_type
 
 ONE_CLASS = "All the drawings are of “{}”. Add some of a second class."
+POINTS_OF_A_SHAPE = 5000
 ONE_TARGET = "A network can learn to reconstruct or to denoise, but not both."
 
 
@@ -108,7 +110,7 @@ class Project:
             raise InputError(ONE_TARGET)
         data = data.reconstructing() if reconstruct else data
         data = data if more.get("patience") is None else for_stopping_early(data)
-        data = data.denoising() if denoise else data
+        data = for_denoising(data) if denoise else data
         hidden = defaults_for(data).hidden if hidden is None else hidden
         defaults = defaults_for(data, hidden)
         last, usual_loss = ending_for(data, hidden)
@@ -296,6 +298,17 @@ def ending_for(data: Dataset, hidden: Sequence[AnyLayer]) -> tuple[Layer, str]:
 def _draws_pictures(data: Dataset, layers: Sequence[AnyLayer]) -> bool:
     has_pixels = data.target.reconstructs and bool(data.target.image_shape)
     return has_pixels and any(layer.samples for layer in layers)
+
+
+def for_denoising(data: Dataset) -> Dataset:
+    """A generated set of the usual size gets more points, or they would be learned by heart."""
+    noisy, size = data.denoising(), data.options.size
+    if data.target.denoises or not (size and is_built_in(data.reconstructing(False))):
+        return noisy
+    if size != DATA_SETS[data.name].options.size:
+        return noisy
+    more = load_data(data.name, **asdict(data.options) | {"size": POINTS_OF_A_SHAPE})
+    return with_validation(more, float(f"{data.validation_share:.2g}")).denoising()
 
 
 def inputs_for(data: Dataset, degree: int, layers: Sequence[AnyLayer]) -> int | Shape:

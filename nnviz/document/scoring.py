@@ -10,6 +10,7 @@ from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.groups import in_groups_of, noun_of
 from nnviz.data.inputs import Text
 from nnviz.data.sources import Source, is_named_set, load_data, points_like
+from nnviz.data.targets import Noise
 from nnviz.document import evaluation
 from nnviz.document.evaluation import Evaluator, Score, Scores
 from nnviz.document.other_data import with_data
@@ -105,7 +106,10 @@ def points_for(
         project = with_data(project, source)
         return project, Split.joined(*project.data.splits.values()), list(project.data.notes)
     labels = replace(own.target.own, name=target or own.target.own.name)
-    points, notes = points_like(replace(own, target=labels), source, progress, encoding=encoding)
+    like = replace(own.without_noise, target=labels)
+    points, notes = points_like(like, source, progress, encoding=encoding)
+    if isinstance(own.target, Noise):
+        points = points.noisy(own.target, 1)
     return project, replace(points, reconstructs=own.target.reconstructs), notes
 
 

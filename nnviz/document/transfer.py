@@ -43,9 +43,11 @@ def transfer(
     if data.from_pen and data.classes and old.can_be_taught and len(data.train) <= MOST_DRAWINGS:
         project, data = practicing(project, data, progress)
         taught = project.taught
-    data = fitted(data, old.input, progress)
-    data = _tested_on_new_points(data, old) if data.has_test else data
-    data = data.reconstructing() if old.target.reconstructs else data
+    data = fitted(
+        data.without_noise if old.target.denoises else data, old.without_noise.input, progress
+    )
+    data = data.used_as(old) if old.target.denoises else data
+    data = (_tested_on_new_points(data, old) if data.has_test else data).used_as(old)
     preprocessing, keeps_last = project.preprocessing, _has_same_target(old, data)
     if keeps_last:
         same = with_data(project, data)

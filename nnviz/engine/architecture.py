@@ -242,8 +242,9 @@ class Architecture:
     def starting_weights(self, b: int, random: Generator, how: Initialization) -> Matrix:
         """The biases start at 0."""
         mean = self._damping.get(b, 1) * self.layers[b - 1].starting_mean
-        spread = how.first_spread if b == 1 and how.first_spread else how.factor * self.spread(b)
-        W = random.normal(mean, spread, self.shapes[b - 1])
+        W = random.normal(
+            mean, how.own_spread(b) or how.factor * self.spread(b), self.shapes[b - 1]
+        )
         if self.layers[b - 1].has_biases:
             W[:1] = 0
         return W

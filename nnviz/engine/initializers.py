@@ -28,7 +28,10 @@ class Initialization(NamedTuple):
     factor: float
     """Times the spread that suits each activation."""
     first_spread: float | None = None
-    """Of the first layer's weights, if they have their own."""
+
+    def own_spread(self, b: int) -> float | None:
+        """The standard deviation of layer b's weights, if it isn't the one that suits them."""
+        return self.first_spread if b == 1 else None
 
 
 INITIALIZATIONS = {

@@ -14,7 +14,7 @@ from nnviz.document.surgery.learned import NEW, Learned, first, named, rebuilt
 from nnviz.document.surgery.spans import makers, sharing
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices
-from nnviz.engine.initializers import Purpose, random_stream
+from nnviz.engine.initializers import INITIALIZATIONS, Purpose, random_stream
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import InputError, counted
 
@@ -95,7 +95,9 @@ def regroup(
             if layer.mixes:
                 position = project.checkpoint.step, i, len(order)
                 random = random_stream(project.settings.seed, Purpose.EDIT, *position)
-                own.W[1:, added] = random.normal(0, new.spread(i), (len(own.W) - 1, added.sum()))
+                how = INITIALIZATIONS[project.settings.initialization]
+                spread = how.own_spread(i) or new.spread(i)
+                own.W[1:, added] = random.normal(0, spread, (len(own.W) - 1, added.sum()))
         learned[i - 1] = own
 
 
