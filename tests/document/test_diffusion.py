@@ -84,7 +84,7 @@ def test_a_reopened_run_goes_on_exactly(tmp_path, frozen):
 def test_a_table_is_learned_in_its_own_units(tmp_path, capsys):
     model, out = str(tmp_path / "cloud.nnviz"), tmp_path / "made.csv"
     source = str(table(tmp_path / "cloud.csv"))
-    words = ["train", "--data", source, "--denoise", "--hidden", "32:silu", "--epochs", "300"]
+    words = ["train", "--data", source, "--denoise", "--epochs", "500"]
     assert cli.main([*words, "--out", model, "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["test_rmse"] < 0.9 * report["baseline_rmse"]
