@@ -110,9 +110,11 @@ def is_built_in(data: Dataset) -> bool:
 def _for_autoencoder(data: Dataset, usual: Defaults, samples: bool) -> Defaults:
     """The loss adds up over the outputs, so plain gradients grow with their number."""
     side, adam = Layer(16, "tanh"), usual.learning_rates["adam"]
+    step = 0.4
     if isinstance(data.input, Pictures):
-        side, adam = Layer(256, "relu"), 0.001 if samples else 0.002
-    sgd = float(f"{min(0.03, 0.4 / data.outputs):.1g}")
+        # With a drawn code the loss is the cross-entropy, which curves far less.
+        side, adam, step = Layer(256, "relu"), *((0.001, 4) if samples else (0.002, step))
+    sgd = float(f"{min(0.03, step / data.outputs):.1g}")
     hidden = side, Layer(2 if data.inputs > 2 else 1, "identity"), side
     return Defaults(hidden, max(usual.epochs, 10), usual.batch_size, _rates(sgd, sgd / 5, adam))
 

@@ -86,9 +86,10 @@ def conditions(project: Project) -> str:
     """To follow a count of points: how the layers that train otherwise are measured."""
     free = project.architecture.layers[project.settings.frozen :]
     drops = any(layer.drops for layer in free)
+    draws = " Codes are drawn with the same ε throughout." * bool(project.architecture.sampling)
     if not any(layer.needs_whole_batch for layer in free):
-        return " Dropout is off." * drops
-    return f" Normalized by their own statistics{', without dropout' * drops}."
+        return " Dropout is off." * drops + draws
+    return f" Normalized by their own statistics{', without dropout' * drops}.{draws}"
 
 
 class Track(NamedTuple):
