@@ -55,7 +55,8 @@ def trail(
         return int(among[0 if is_plain else interest(b)[among - 1].argmax()])
 
     def channel(b: int, j: int) -> Indices:
-        return np.arange(j, architecture.widths[b] + 1, architecture.output_shapes[b][-1])
+        count = architecture.output_shapes[b][-1]  # A drawn code has two columns for each neuron.
+        return np.arange((j - 1) % count + 1, architecture.widths[b] + 1, count)
 
     match selected:
         case Neuron(start, index) if index and (start or has_maps(architecture, 0)):

@@ -7,6 +7,7 @@ from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Maps
+from nnviz.engine.layers.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ Part = Neuron | Channel | Weight | WeightMatrix | WholeLayer | Softmax | InputSt
 
 def is_dense(architecture: Architecture, b: int) -> bool:
     """Whether each neuron of layer b reads the whole layer before it, with weights of its own."""
-    return 0 < b <= architecture.depth and isinstance(architecture.layers[b - 1], Layer)
+    return 0 < b <= architecture.depth and isinstance(architecture.layers[b - 1], Layer | Sample)
 
 
 def has_weights(architecture: Architecture, b: int) -> bool:

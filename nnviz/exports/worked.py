@@ -88,6 +88,8 @@ def _steps(q: Quantities) -> Iterator[Line]:
 
 def _asked(stage: Stage, q: Quantities) -> Iterator[Line]:
     b = stage.layer
+    if stage.kind == "z":
+        yield from (each.stated for each in explainer_of(q.architecture, b).drawn(q))
     if stage.kind in ("z", "a", "delta"):
         if stage.kind == "a" and q.names.is_z(b):
             return

@@ -188,3 +188,18 @@ def test_every_tab_shows_layer_normalization(open_window, layers):
             user.settle()
             assert not user.window.grab().isNull()
         assert user.notice is None
+
+
+def test_the_sample_tile_makes_an_autoencoder_variational_and_undo_takes_that_back(open_window):
+    user = open_window("autoencoder", size=(1280, 720))
+    piece, palette, before = Piece("layer", "sample"), user.window.pieces, hidden(user)
+    assert palette.tiles[piece].isVisible()
+    assert palette.height() >= palette.minimumSizeHint().height()
+    user.drop(piece, user.column(2))
+    user.wait_until(lambda: "sample:2" in hidden(user))
+    user.click(user.stepper(2, 1))
+    user.wait_until(lambda: "sample:3" in hidden(user))
+    assert user.window.height() == 720
+    user.workspace.undo()
+    user.workspace.undo()
+    assert (hidden(user), user.project.settings.loss) == (before, "squared")

@@ -4,6 +4,7 @@ import numpy as np
 
 from nnviz.document.linear_maps import Lines, passage, straightened
 from nnviz.document.project import Project
+from nnviz.document.surgery.codes import draw_code
 from nnviz.document.surgery.folding import fold_forward, next_weighted, normalizing, statistics_of
 from nnviz.document.surgery.learned import (
     Learned,
@@ -22,12 +23,18 @@ from nnviz.document.surgery.widths import regroup
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.sample import Sample
 
 Layers = list[Learned]
 
 
 def insert_layer(project: Project, position: int, kind: str = Layer.name) -> Project:
-    """Make a new layer number `position`, with settings that suit that place."""
+    """Make a new layer number `position`, with settings that suit that place.
+
+    Sample takes the place of the layer that has this number.
+    """
+    if kind == Sample.name:
+        return draw_code(project, position)
     new = with_new_layer(project, position, kind)
     layer = new.layers[position - 1]
     start = _normalization if layer.normalizes else _without_weights
@@ -103,7 +110,7 @@ def _dense(learned: Layers, project: Project, new: Architecture, b: int) -> Laye
         into, out_of = _passage(learned, new, b, sample(project, b - 1)[1][-1])
         learned.insert(b - 1, Learned(into.matrix()))
         fold_forward(learned, new.layers, b, out_of)
-    elif between:
+    elif between or last in old.sampling:
         learned.insert(b - 1, Learned().lost())
     else:
         into, out_of = passage(sample(project, last)[0][-1], h)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from nnviz.document.project import Project, input_shape
+from nnviz.document.surgery.codes import code_position, with_drawn_code
 from nnviz.document.surgery.learned import architecture_with
 from nnviz.document.surgery.spans import inserted, is_source
 from nnviz.document.surgery.text_layers import usual_text_position, with_text_layer
@@ -18,6 +19,8 @@ from nnviz.errors import InputError, look_up
 def usual_position(architecture: Architecture, kind: str, after: int | None = None) -> int:
     """The number that a new layer gets. It follows layer `after`, or comes as near as it can."""
     layers, depth = architecture.layers, architecture.depth
+    if KINDS[kind].samples:
+        return code_position(architecture)
     if architecture.reads_sequences:
         usual = usual_text_position(architecture, KINDS[kind])
         return usual if after is None else min(max(after + 1, 2), depth)
@@ -48,6 +51,8 @@ def with_new_layer(project: Project, position: int, kind: str) -> Architecture:
     Where one skip ends and the next one starts, it stands between the two.
     """
     old, new = project.architecture, look_up(KINDS, kind, "kind of layer")
+    if new.samples:
+        return with_drawn_code(project, position)
     later = [b for b in range(position, old.depth) if old.layers[b - 1].slides]
     if new is Layer and later:
         raise InputError(
@@ -95,7 +100,8 @@ def _suited(kind: type[AnyLayer], gap: Gap, old: Architecture, b: int) -> Iterab
 
 def takes_activation(layers: Sequence[AnyLayer], position: int, new: AnyLayer) -> bool:
     """A normalization goes between the z of the layer before it and that layer's h."""
-    return new.normalizes and position > 1 and layers[position - 2].mixes and not layers[0].embeds
+    has_z = position > 1 and layers[position - 2].mixes and not layers[position - 2].samples
+    return new.normalizes and has_z and not layers[0].embeds
 
 
 def usual_activation(layers: Sequence[AnyLayer], position: int) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnviz.document.linear_maps import chain, fitted, straightened
 from nnviz.document.project import Project
+from nnviz.document.surgery.codes import stop_drawing
 from nnviz.document.surgery.folding import fold_forward, lines_of
 from nnviz.document.surgery.learned import (
     Learned,
@@ -27,9 +28,14 @@ from nnviz.errors import InputError
 
 
 def remove_layer(project: Project, layer: int) -> Project:
-    """A neighbor takes over what a straight line can do of this one's work."""
+    """A neighbor takes over what a straight line can do of this one's work.
+
+    Of a Sample layer, only the drawing goes.
+    """
     _check_hidden(project, layer, "removed")
     old = project.architecture
+    if layer in old.sampling:
+        return stop_drawing(project, layer)
     order = remaining(old.layers, [layer])
     if old.layers[layer - 1].span:
         return without_skip(project, layer)

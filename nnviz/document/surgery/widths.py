@@ -89,7 +89,9 @@ def regroup(
         if reads in shared:
             rows = np.arange(1, len(own.W), old)[:, None] + order
             own = own.picked(np.r_[0, np.where(added, NEW, rows).ravel()], 0)
-        if i in shared and own.W.shape[1] == old:
+        if i in shared and layer.samples:  # A new number has μ = 0 and σ = 1, so no divergence.
+            own = own.picked(np.r_[order, np.where(added, NEW, order + old)], 1)
+        elif i in shared and own.W.shape[1] == old:
             own = own.picked(order, 1)
             own.W[1:, added] = layer.starting_mean
             if layer.mixes:

@@ -54,6 +54,11 @@ class Cloud(NamedTuple):
     """ε, which is 0 where nothing was drawn."""
 
     @property
+    def sums(self) -> Matrix:
+        """μ beside log σ², as the columns of W give them."""
+        return np.hstack([self.mean, self.log_variance])
+
+    @property
     def deviation(self) -> Matrix:
         """σ."""
         return np.asarray(np.exp(self.log_variance / 2))

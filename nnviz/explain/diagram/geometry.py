@@ -204,7 +204,10 @@ class Diagram:
             case Channel(b, index):
                 return [(b, min(index, 1) if self.columns[b].is_picture else index)]
             case Weight(b, source, target) if self.columns[b].wiring == "weights":
-                return [(b - 1, self.columns[b - 1].place_of(source)), (b, target)]
+                return [
+                    (b - 1, self.columns[b - 1].place_of(source)),
+                    (b, self.columns[b].place_of(target)),
+                ]
             case Weight(b, _, target):
                 return [(b, target)]
         return []
@@ -216,7 +219,7 @@ class Diagram:
         match part:
             case Weight(b, source, target) if self.columns[b].wiring == "weights":
                 x1, y1 = self.middle_of(Neuron(b - 1, source))
-                x2, y2 = self.middle_of(Neuron(b, target))
+                x2, y2 = self.middle_of(Neuron(b, self.columns[b].place_of(target)))
                 return (x1 + x2) / 2, (y1 + y2) / 2
             case Neuron(b) | Channel(b) | Weight(b):
                 return self.columns[b].x, self.height / 2

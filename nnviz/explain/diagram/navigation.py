@@ -42,7 +42,8 @@ def beside(part: Part | None, right: int, architecture: Architecture, has_stage:
         case Weight(layer, source, target):
             if right < 0 and source and has_maps(architecture, layer - 1):
                 return Channel(layer - 1, channel_of(Neuron(layer - 1, source), architecture))
-            return Neuron(layer, target) if right > 0 else Neuron(layer - 1, source)
+            own = channel_of(Neuron(layer, target), architecture)
+            return Neuron(layer, own) if right > 0 else Neuron(layer - 1, source)
         case WeightMatrix(layer):
             return WholeLayer(layer if right > 0 else layer - 1)
     heads: list[Part] = [InputStage()] * has_stage + [WholeLayer(0)]

@@ -72,7 +72,8 @@ def _neuron(
     if reading is None:
         return a
     is_activated = b > 0 and architecture.layers[b - 1].activation != "identity"
-    if b == 0 or is_dense(architecture, b):  # A dense neuron's sum is in its edges.
+    is_drawn = b in architecture.sampling
+    if b == 0 or (is_dense(architecture, b) and not is_drawn):  # Its sum is in its edges.
         if not is_activated:
             return a
         return notation.z(b, j), plain(f" = {number_text(reading.z[b - 1][j - 1])},   "), *a

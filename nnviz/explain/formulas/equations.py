@@ -9,6 +9,7 @@ from nnviz.errors import some
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.numbers import number_text
 from nnviz.explain.parts import Neuron
+from nnviz.explain.symbols.clouds import divergence_definition
 from nnviz.explain.symbols.names import TARGET, Names, derivative_by
 from nnviz.explain.symbols.terms import (
     Formula,
@@ -61,12 +62,17 @@ def loss_definition(project: Project, names: Names) -> Iterator[Line]:
             body = formula(total, "(", f_j, " − ", y_j, ")²")
         case "absolute":
             body = formula(total, "|", f_j, " − ", y_j, "|")
+        case _ if many and project.loss.by_output:
+            either = formula(y_j, log, " ", f_j, " + (1 − ", y_j, ")", log, "(1 − ", f_j, ")")
+            body = formula("−", total, "(", either, ")")
         case _ if many:
             body = formula("−", total, y_j, log, " ", f_j)
         case _:
             body = formula("−", y_j, log, " ", f_j, " − (1 − ", y_j, ")", log, "(1 − ", f_j, ")")
     body = formula(CLASS_WEIGHT, "·(", body, ")") if project.class_weights else body
     yield formula(loss_symbol(project), "(", f, ", ", TARGET, ") = ", body)
+    for b in architecture.sampling:
+        yield line(divergence_definition(architecture, b), words(", which is added to each ℓ."))
     if project.class_weights:
         pairs = zip(project.class_weights, project.data.classes, strict=True)
         weights = some([f"{number_text(weight, 4)} for “{name}”" for weight, name in pairs], 12)

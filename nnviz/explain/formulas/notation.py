@@ -38,7 +38,8 @@ def _function(block: Block) -> Term:
 def _is_sum(explainer: Explainer) -> bool:
     """Whether its formula needs brackets before a factor. A token's vector is only looked up."""
     layer = explainer.layer
-    return (layer.mixes or not layer.has_biases) and not (layer.embeds or layer.looks_back)
+    is_called = layer.embeds or layer.looks_back or layer.samples
+    return (layer.mixes or not layer.has_biases) and not is_called
 
 
 class Notation(Names):

@@ -14,6 +14,7 @@ from nnviz.errors import counted
 from nnviz.explain.blocks import all_blocks
 from nnviz.explain.focus import trail
 from nnviz.explain.formulas import equations, objective
+from nnviz.explain.formulas.diffusion import diffusion_lines
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.formulas.scaling import scaling_lines
 from nnviz.explain.layers import explainers
@@ -22,6 +23,7 @@ from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer, has_z
 from nnviz.explain.patches import has_maps
 from nnviz.explain.positions import has_positions
 from nnviz.explain.probe import Reading
+from nnviz.explain.symbols.clouds import divergences
 from nnviz.explain.symbols.names import RISK, SOFTMAX, TRANSPOSED
 from nnviz.explain.symbols.projections import Projection
 from nnviz.explain.symbols.quantities import written_out
@@ -96,7 +98,8 @@ class Sheet:
 
     def givens(self) -> list[Line]:
         """What it takes to work an update out by hand, besides the points and the rules."""
-        rules = self._rules() if self._architecture.reads_sequences else ()
+        is_unusual = self._architecture.reads_sequences or self._architecture.sampling
+        rules = self._rules() if is_unusual else ()
         return [*self.structure(), *rules, *self._scaling(), *self.matrices()]
 
     def structure(self) -> list[Line]:
@@ -111,6 +114,7 @@ class Sheet:
         if example and not self._is_plain:  # Or what was clicked would be out of sight.
             first, second = second, first
         return [
+            *diffusion_lines(self._project),
             *first,
             *second,
             *self._scaling(),
@@ -227,6 +231,9 @@ class Sheet:
         notation, explainer = self._notation, self._explainers[b]
         if is_dense(self._architecture, b) and self._architecture.reads_sequences:
             return equal(notation.z(b), Projection(notation, b).written((notation.vector(b - 1),)))
+        if b in self._architecture.sampling:
+            read = formula(notation.listed(b - 1), () if notation.separate else TRANSPOSED)
+            return equal(notation.z(b), explainer.applied_to(notation, read))
         if not is_dense(self._architecture, b):
             return equal(notation.z(b), explainer.applied_to(notation, (notation.vector(b - 1),)))
         turned = () if notation.separate else TRANSPOSED
@@ -279,8 +286,9 @@ class Sheet:
             yield line(THETA, " = (", joined(", ", parts), ")", count)
         elif not (has_maps(self._architecture, focus.layer) or self._architecture.reads_sequences):
             b, j = focus.layer, focus.target
-            about = f"The weights into neuron {j} of layer {b}."
-            column = symbol(rf"\mathbf{{w}}^{{({b})}}_{{{j}}}", about, Neuron(b, j))
+            own = Neuron(b, (j - 1) % self._architecture.widths[b] + 1)
+            about = f"The weights into neuron {own.index} of layer {b}."
+            column = symbol(rf"\mathbf{{w}}^{{({b})}}_{{{j}}}", about, own)
             yield line(column, words(f" is column {j} of "), notation.matrix(b))
 
     def _and_bias(self, b: int) -> Formula:
@@ -305,6 +313,8 @@ class Sheet:
             about = "The mean over the m scored tokens of all training texts, in nats."
             mean = symbol(r"\frac{1}{m} \sum_{t}", about)
             ell = formula(symbol(r"\ell_t", equations.loss_symbol(project).about))
+        if self._architecture.sampling:
+            ell = formula("(", ell, " + ", divergences(self._architecture), ")")
         loss = scores.train.loss if scores else None
         equals = " ≈ " if scores and scores.sampled else " = "
         yield line(RISK, " = ", mean, " ", ell, () if loss is None else line(equals, number(loss)))

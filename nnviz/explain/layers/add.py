@@ -70,7 +70,7 @@ class Adding(Explainer):
         if not self.shortcut.projects:
             return super().matrix_labels(bias)
         key = f"“from” counts the {self._unit}s of {self._source}."
-        return MatrixLabels(lambda i: f"from {i}" if i else bias, "to", key)
+        return MatrixLabels(lambda i: f"from {i}" if i else bias, "to {}".format, key)
 
     def role(self, i: int, j: int) -> str:
         start = f"weight from {self._unit} {i} of {self._source} to" if i else "bias of"

@@ -66,7 +66,7 @@ class Attending(Explainer):
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
         key = f"In turn, {self.shape[-1]} each go to the queries, keys, values and the output."
-        return MatrixLabels(lambda i: f"from {i}" if i else bias, "to", key)
+        return MatrixLabels(lambda i: f"from {i}" if i else bias, "to {}".format, key)
 
     def entry_name(self, i: int, j: int) -> str:
         part, c = divmod(j - 1, self.shape[-1])

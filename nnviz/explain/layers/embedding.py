@@ -46,7 +46,7 @@ class LookingUp(Explainer):
         return Facts("embed", f"{summary} each", latex, [f"width {width}"], parameters=size)
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
-        return MatrixLabels(lambda i: f"token {i}", "entry")
+        return MatrixLabels(lambda i: f"token {i}", "entry {}".format)
 
     def entry_name(self, i: int, j: int) -> str:
         return f"entry {j} of token {i}"

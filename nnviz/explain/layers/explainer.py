@@ -63,8 +63,8 @@ class MatrixLabels(NamedTuple):
 
     source: Callable[[int], str]
     """The name of a row of the engine's W⁽ᵇ⁾."""
-    target: str
-    """The word before the number of a column."""
+    target: Callable[[int], str]
+    """The name of a column, from 1."""
     key: str = ""
     """How to read the names, where they don't say so."""
 
@@ -198,6 +198,10 @@ class Explainer(ABC):
 
     def inner_results(self, q: Quantities, kind: str) -> list[Quantity]:
         """What an exercise asks for in such a stage."""
+        return []
+
+    def drawn(self, q: Quantities) -> list[Quantity]:
+        """The random numbers that an exercise has to give, before it can ask for z."""
         return []
 
     def gradient(self, q: Quantities) -> Iterator[Line]:

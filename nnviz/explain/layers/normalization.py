@@ -62,7 +62,7 @@ class Normalization(Explainer):
         return Facts(heading, summary, latex, parameters=f"2·{self.shape[-1]}")
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
-        return MatrixLabels(_ROWS.__getitem__, self._owner)
+        return MatrixLabels(_ROWS.__getitem__, f"{self._owner} {{}}".format)
 
     def entry_name(self, i: int, j: int) -> str:
         return self.role(i, j).removeprefix("The ").replace("neuron ", "")

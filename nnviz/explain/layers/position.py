@@ -42,7 +42,7 @@ class Placing(Explainer):
         return Facts("position", summary, r"\mathrm{pos}", parameters=f"{length}·{width}")
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
-        return MatrixLabels(lambda i: f"position {i + 1}", "entry")
+        return MatrixLabels(lambda i: f"position {i + 1}", "entry {}".format)
 
     def entry_name(self, i: int, j: int) -> str:
         return f"entry {j} of position {i + 1}"

@@ -60,7 +60,7 @@ class Recurring(Explainer):
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
         key = "“state” counts this layer's own neurons at the position before."
-        return MatrixLabels(lambda i: self._source(i, "from") if i else bias, "to", key)
+        return MatrixLabels(lambda i: self._source(i, "from") if i else bias, "to {}".format, key)
 
     def entry_name(self, i: int, j: int) -> str:
         return f"weight from {self._source(i, 'input')} to {j}" if i else f"bias of {j}"

@@ -1,11 +1,13 @@
 """The formulas from the input to the loss."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf
 
 import numpy as np
 
 from nnviz.engine.layers.normalization import BATCH_OF_ONE
+from nnviz.engine.layers.sample import Cloud
 from nnviz.errors import counted
 from nnviz.explain.formulas import equations, objective
 from nnviz.explain.layers import explainer_of
@@ -13,6 +15,7 @@ from nnviz.explain.parts import Neuron
 from nnviz.explain.patches import has_maps
 from nnviz.explain.positions import neuron_of, spot_of
 from nnviz.explain.steps.walkthrough import most_points, needs_batch
+from nnviz.explain.symbols import clouds
 from nnviz.explain.symbols.names import RISK, SOFTMAX
 from nnviz.explain.symbols.quantities import Quantities, Quantity, equation
 from nnviz.explain.symbols.terms import (
@@ -23,6 +26,7 @@ from nnviz.explain.symbols.terms import (
     excerpt,
     factor,
     formula,
+    full_sum,
     joined,
     largest,
     line,
@@ -45,6 +49,10 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
     is_cut = len(q.x) == most_points(q.architecture) < whole_batch
     notes = [
         (q.names.is_led(b), "The leading 1 will multiply the biases."),
+        (
+            q.project.data.target.denoises,
+            "The update draws a new time t, the third input, and a new noise, the target.",
+        ),
         (preprocessing.scales, "These are the values after scaling."),
         (preprocessing.degree > 1, "The inputs have become polynomial features."),
         (q.batch and not are_maps, f"Each row is one of the batch's {batch}."),
@@ -116,13 +124,33 @@ def loss(q: Quantities, b: int) -> Iterator[Line]:
     if project.class_weights:
         worked = formula(number(project.loss.point_weights(q.y)[q.row, 0]), "·(", worked, ")")
     yield q.for_one_point(equal(ell, worked, loss_of(q.row)))
-    if q.batch:
+    if q.trace.clouds:
+        yield from _with_divergence(q)
+    elif q.batch:
         losses = joined(" + ", map(loss_of, excerpt(n, q.row)))
         yield line(RISK, " = (", losses, f") / {n} = ", number(q.trace.loss))
     else:
         yield line(RISK, " = ", number(q.trace.loss), words(", the mean over this one point."))
     if project.settings.penalty:
         yield from objective.definition(project, q.trace.loss)
+
+
+def _with_divergence(q: Quantities) -> Iterator[Line]:
+    for b, cloud in q.trace.clouds.items():
+        own = Cloud(*(each[q.row] for each in cloud))
+        total = full_sum(2 * own.divergences, partial(_divergence_term, own), 3)
+        sides = formula("0.5·(", total, ")"), number(own.divergences.sum())
+        yield q.for_one_point(equal(clouds.divergence(q.architecture, b), *sides))
+    parts = formula(equations.loss_symbol(q.project), " + ", clouds.divergences(q.architecture))
+    loss, divergence = q.trace.loss, q.trace.divergence
+    numbers = formula(number(loss - divergence), " + ", number(divergence))
+    mean = f", each as the mean over the {len(q.x)} points." if q.batch else ""
+    yield line(equal(RISK, parts, numbers, number(loss)), words(mean))
+
+
+def _divergence_term(cloud: Cloud, k: int) -> Formula:
+    squares = formula("(", number(cloud.mean[k]), ")² + ", number(cloud.deviation[k] ** 2))
+    return formula("(", squares, " − 1 − ", factor(cloud.log_variance[k]), ")")
 
 
 def _worked_loss(q: Quantities, b: int) -> Formula:
@@ -135,8 +163,16 @@ def _worked_loss(q: Quantities, b: int) -> Formula:
         left, right = ("(", ")²") if name == "squared" else ("|", "|")
         errors = [formula(left, output(j), " − ", factor(y[j]), right) for j in largest(f - y)]
         return summed(errors, len(f))
+
+    def of_one(j: int) -> Formula:
+        target, p = number(y[j]), output(j)
+        return formula("−", target, "·ln ", p, " − (1 − ", target, ")·ln(1 − ", p, ")")
+
+    if len(f) > 1 and q.project.loss.by_output:
+        z = q.trace.z[-1][q.row]
+        terms = q.project.loss.terms(q.architecture, z[None], f[None], y[None])[0]
+        return full_sum(terms, lambda j: formula("(", of_one(j), ")"), 3)
     if len(f) > 1:
         logarithms = [formula("−", number(y[j]), "·ln ", output(j)) for j in largest(y) if y[j]]
         return summed(logarithms, int(np.count_nonzero(y)))
-    target, p = number(y[0]), output(0)
-    return formula("−", target, "·ln ", p, " − (1 − ", target, ")·ln(1 − ", p, ")")
+    return of_one(0)

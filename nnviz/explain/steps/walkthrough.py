@@ -133,8 +133,8 @@ class Walkthrough(TracedUpdate):
         architecture, backward = self.project.architecture, now.kind == "delta"
         b = now.layer + backward
         if now.kind in ("z", "delta") and b <= architecture.depth:
-            values = (self.trace.delta if backward else [self.x, *self.trace.a])[b - 1][row]
-            W = self.project.network.weights[b - 1]
+            W, a = self.project.network.weights[b - 1], [self.x, *self.trace.a][b - 1]
             with np.errstate(all="ignore"):
+                values = (self.slopes_by_sums(b) if backward else a)[row]
                 return b, explainer_of(architecture, b).flow(W, values, backward), backward
         return (b, self.gradients[b - 1], True) if now.kind == "gradient" else None

@@ -158,6 +158,7 @@ class Names(ABC):
     def vector(self, b: int, batch: bool = False) -> Term:
         letter, frame = self._spelling(b)
         about = f"The activations of layer {b}" if b else "The input"
+        about = "The code" if b in self.architecture.sampling else about
         if has_maps(self.architecture, b):
             shape = shape_text(self.architecture.output_shapes[b])
             about += f", {shape} by row, column and channel"
@@ -254,6 +255,8 @@ class Names(ABC):
         """The letter of layer b's values, and the LaTeX around it."""
         if b == 0 and self.degree == 1:
             return "x", "%s"
+        if b in self.architecture.sampling:
+            return "z", f"%s^{{({b})}}"
         if self.separate and b == self.architecture.depth:
             return ("z", f"%s^{{({b})}}") if self.is_z(b) else ("y", r"\hat{%s}")
         return "h" if self.separate else "a", f"%s^{{({b})}}"

@@ -1,7 +1,7 @@
 """Vectors and matrices, each by its name and by its numbers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -11,6 +11,7 @@ from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Indices, Matrix, Vector
 from nnviz.engine.layers.kind import Maps
+from nnviz.engine.layers.sample import Cloud
 from nnviz.engine.network import Trace
 from nnviz.explain.focus import weight_between
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, channel_of, has_z
@@ -65,6 +66,8 @@ class TrainingReading(Reading):
     """Entry b − 1 is this point's mask, where layer b drops values."""
     frozen: int = 0
     """So many layers work as they do outside training."""
+    clouds: dict[int, Cloud] = field(default_factory=dict, kw_only=True)
+    """By b, this point's μ, log σ² and ε."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +92,14 @@ class TracedUpdate:
         a, z = [each[row] for each in batch], [each[row] for each in trace.z]
         kept = [None if mask is None else mask[row] for mask in trace.kept]
         frozen, attention = self.project.settings.frozen, attention_of(trace, row)
-        return TrainingReading(a, z, trace.output[row], batch, kept, frozen, attention=attention)
+        clouds = {b: Cloud(*(each[row] for each in cloud)) for b, cloud in trace.clouds.items()}
+        found = a, z, trace.output[row], batch, kept, frozen
+        return TrainingReading(*found, attention=attention, clouds=clouds)
+
+    def slopes_by_sums(self, b: int) -> Matrix:
+        """Of L̂ by each weighted sum of layer b. That is δ, unless the sums give a cloud."""
+        delta, cloud = self.trace.delta[b - 1], self.trace.clouds.get(b)
+        return cloud.slopes(delta, 1 / len(delta)) if cloud else delta
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from nnviz.explain.diagram.wording import headings
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.layers.marks import HEAD_HEIGHT, HEAD_TOP, Box, Column
-from nnviz.explain.symbols.terms import Formula, Term, plain, words
+from nnviz.explain.symbols.clouds import deviation, mean, noise
+from nnviz.explain.symbols.names import ENTRYWISE
+from nnviz.explain.symbols.terms import Formula, Term, formula, plain, words
 from nnviz.gui.widgets import theme, typeset
 
 FIRST_LINE, SECOND_LINE = HEAD_TOP + 19, HEAD_TOP + 37
@@ -50,7 +52,7 @@ def control_at(diagram: Diagram, project: Project, x: float, y: float) -> Contro
         return Control("fewer" if x < column.x else "more", b)
     if not head.contains(x, y):
         return None
-    if column.wiring == "weights" and y > head.middle[1]:
+    if column.wiring == "weights" and b not in project.architecture.sampling and y > head.middle[1]:
         return Control("activation", b) if b else None
     return Control("width", b) if column.wiring != "weights" or is_resizable(project, b) else None
 
@@ -97,6 +99,9 @@ def _lines(
     units, symbol = counted(count, unit), (notation.width(b), plain(" = "))
     if not b:
         return [(*symbol, words(units)), *_words(units, str(count))], _words("input")
+    if b in architecture.sampling:
+        draw = formula(mean(b), " + ", deviation(b), ENTRYWISE, noise(b))
+        return _words(f"sample {count}", str(count)), [draw, *_words("sample")]
     if column.wiring == "weights":
         function = notation.function(b)
         return (

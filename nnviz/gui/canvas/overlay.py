@@ -106,11 +106,11 @@ def draw_landing(
     if landing.piece is None:
         return
     kind, place = landing.piece.kind, landing.place
-    if kind == "layer" and place == 0:
+    if landing.piece.fills_gap and place == 0:
         return
     column = diagram.columns[place]
     x, width = column.x, max(column.head.width, column.breadth) + 8
-    if kind == "layer":
+    if landing.piece.fills_gap:
         x, width = _slot(diagram.columns[place - 1], column)
     elif kind == "softmax" and not landing.refused and diagram.softmax:
         x = diagram.softmax.middle[0]

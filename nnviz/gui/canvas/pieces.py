@@ -20,6 +20,7 @@ from nnviz.engine.arrays import shape_text
 from nnviz.engine.budget import is_large
 from nnviz.engine.layers import KINDS
 from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.sample import Sample
 from nnviz.errors import InputError
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.parts import (
@@ -43,6 +44,11 @@ class Piece(NamedTuple):
     name: str = ""
     """Of the activation, the data set, a ready block, or the kind of a layer that isn't dense."""
 
+    @property
+    def fills_gap(self) -> bool:
+        """Whether it goes between two layers. Sample takes the place of one."""
+        return self.kind == "layer" and self.name != Sample.name
+
     def suits(self, data: Dataset) -> bool:
         """Whether it is offered for this data. A network for text always has its embedding."""
         is_text = data.input.is_text
@@ -55,6 +61,8 @@ class Piece(NamedTuple):
                 return is_text == READY_BLOCKS[self.name].needs_sequence
             case "layer":
                 kind = KINDS[self.name or Layer.name]
+                if kind.samples:
+                    return data.target.reconstructs
                 if kind.slides or kind.embeds:
                     return kind.slides and bool(data.input.image_shape)
                 return not (kind.needs_whole_batch if is_text else kind.needs_sequence)
@@ -77,7 +85,7 @@ class PieceData(QMimeData):
 
 def place_at(piece: Piece, diagram: Diagram, x: float) -> int:
     """The layer that a piece lands on. For a layer, the number that it gets; 0 is outside."""
-    if piece.kind == "layer":
+    if piece.fills_gap:
         return diagram.gap_at(x) or 0
     return 0 if piece.kind == "data" else diagram.nearest_column(x).layer
 
@@ -126,7 +134,7 @@ def drop(piece: Piece, workspace: Workspace, place: int | None = None) -> None:
             what, lambda _: load_data(piece.name), partial(workspace.edit, label, _with_data)
         )
         return
-    follows = outcome and piece.name and selected_layer(workspace) is not None
+    follows = outcome and piece.name and piece.fills_gap and selected_layer(workspace) is not None
     last = place + (outcome.depth - workspace.project.architecture.depth - 1 if outcome else 0)
     if workspace.edit(label, edit, outcome=outcome) and follows:
         workspace.select(WholeLayer(last))  # So that the next one comes behind this one.
@@ -150,7 +158,7 @@ def _plan(piece: Piece, place: int, project: Project) -> _Plan:
             b = project.architecture.origin(place)
             noun = unit_of(project.architecture, b)[0]
             return _Plan(f"Add a {noun} to layer {b}", lambda p: surgery.add_neuron(p, b))
-        case "layer" if place == 0:
+        case "layer" if place == 0 and piece.fills_gap:
             raise InputError("A layer goes into a gap between the input and the output.")
         case "layer" if piece.name in READY_BLOCKS:
             outcome = with_new_block(project, place, piece.name)
@@ -183,6 +191,8 @@ def _new_layer(kind: str, b: int, project: Project) -> _Plan:
     label = f"Insert {layer.label.lower()} as layer {b}"
     if kind == Layer.name:
         label = f"Insert a new layer {b}"
+    elif layer.samples:
+        label = f"Draw the code of layer {b} at random"
     elif layer.span:
         label = skip_label(outcome.shortcuts[b].source, b - 1)
     elif outcome.depth > project.architecture.depth + 1:
@@ -224,6 +234,7 @@ def removal(part: Part | None, project: Project) -> tuple[str, Callable[[Project
             return f"Remove {noun} {unit}{where}", lambda p: surgery.remove_neuron(p, source, unit)
         case WholeLayer(b):
             what = "the skip" if b in architecture.shortcuts else f"layer {b}"
+            what = "the sampling" if b in architecture.sampling else what
             return f"Remove {what}", lambda p: surgery.remove_layer(p, b)
         case Weight(b):
             return "Set the weight to 0", lambda p: edits.set_weights(p, b, part.cell, 0)

@@ -134,7 +134,7 @@ class MatrixPanel(Panel):
         text, layer = self._project.data.input, self._project.architecture.layers[self.layer - 1]
         if layer.embeds and isinstance(text, Text) and not of_target:
             return f"{weight.source}: {text.symbols[weight.source]}"
-        return f"{labels.target} {weight.target}" if of_target else labels.source(weight.source)
+        return labels.target(weight.target) if of_target else labels.source(weight.source)
 
     def _value(self, row: int, column: int) -> float:
         weight = self._notation.weight_at(self.layer, row, column)

@@ -94,8 +94,9 @@ def _building_tiles() -> list[list[Tile]]:
     for name, tile in TILES.items():
         piece, kind = pieces.layer_piece(name), KINDS.get(name, Add)  # Blocks stand by the skip.
         others = 1 if kind.needs_sequence else 2 if kind.slides or kind is Add else 3
-        line = rows[0 if kind.mixes else others]
-        line.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag into a gap."))
+        line = rows[0 if kind.mixes and piece.fills_gap else others]
+        where = "into a gap" if piece.fills_gap else "onto the code, the narrowest layer"
+        line.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag {where}."))
     rows[0].append(Tile(POLY, "Poly", poly))
     return rows
 
@@ -141,7 +142,7 @@ class Palette(Card):
     def refresh(self) -> None:
         self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
         data = self.workspace.project.data
-        if self.shown.differs("tiles", data.input, data.outputs > 1):
+        if self.shown.differs("tiles", data.input, data.outputs > 1, data.target.reconstructs):
             self._show_tiles()
         if self.shown.differs("data", data.name):
             for piece, tile in self.tiles.items():
