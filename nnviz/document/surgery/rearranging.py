@@ -148,6 +148,8 @@ def _refitted(
                 if layer.looks_back:  # Its state's share of z stays as it is.
                     read = by_row(project, inputs[b - 1], old.output_shapes[b - 1])
                     wanted, state = read @ W[1 : -layer.units] + W[0], W[-layer.units :]
+                elif layer.samples:  # It gives the μ and the log σ² that it gave.
+                    wanted = inputs[b - 1] @ W[1:] + W[0]
                 else:
                     wanted = by_row(project, wanted, old.output_shapes[b])
                 layers[i] = Learned(np.vstack([fitted(a, wanted), state]))
