@@ -99,6 +99,6 @@ def _with_suited_loss(old: Project, new: Project) -> Project:
     last, changes = new.architecture.activations[-1], []
     if last != old.architecture.activations[-1]:
         changes.append(f"The output's activation is now {last.label}.")
-    verb = "now has" if new.architecture.sampling else "no longer has"
-    changes.append(f"The loss is {LOSSES[loss].label.lower()}, and {verb} the divergence added.")
+    added = "with the divergence added" if new.architecture.sampling else "without the divergence"
+    changes.append(f"The loss is {LOSSES[loss].label.lower()}, {added}.")
     return replace(new, settings=replace(new.settings, loss=loss)).noting(*changes, new.note)

@@ -42,7 +42,7 @@ def description_text(notation: Notation) -> str:
         width += shape_text(explainer.shape) if architecture.reads_sequences else str(widths[b])
         columns = width, *explainer.description(notation)
         lines.append("".join(f"{text:<20} " for text in columns).rstrip())
-        if not is_dense(architecture, b):
+        if not is_dense(architecture, b) or explainer.layer.samples:
             facts, shape = explainer.facts, shape_text(explainer.shape)
             gives = f"gives {shape}: {facts.sizes}" if facts.sizes else ""
             lines += [f"{'':9}{text}" for text in (facts.summary, gives) if text]

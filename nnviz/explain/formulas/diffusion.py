@@ -11,9 +11,7 @@ from nnviz.explain.symbols.terms import Line, Term, formula, line, prose, symbol
 
 _T = symbol("t", "The time, from 0 for the data to 1 for pure noise. It is the third input.")
 _S = symbol("s", "The time after one step back.")
-_NOISE = symbol(
-    r"\boldsymbol{\epsilon}", "Two random numbers from the standard normal distribution."
-)
+_NOISE = symbol(r"\boldsymbol{\epsilon}", "The noise: two standard normal random numbers.")
 _FRESH = symbol(r"\boldsymbol{\epsilon}^{\prime}", "Fresh noise, drawn anew for each step.")
 _BETA = symbol(r"\beta", "The share of noise that came in between the times s and t.")
 
@@ -38,20 +36,9 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     schedule = formula(now, f" = cos²({LAST_ANGLE:g} ", _T, "²)")
     yield line(words("Noising:  "), noised, words(", with "), schedule)
     miss = formula(f, " − ", _NOISE)
-    loss = (
-        formula("‖", miss, "‖²")
-        if project.settings.loss == "squared"
-        else formula("Σ |", miss, "|")
-    )
-    yield line(
-        words("The loss:  "),
-        Term(r"\ell"),
-        " = ",
-        loss,
-        words(", so the target "),
-        TARGET,
-        words(" is the noise."),
-    )
+    left, right = ("Σ (", ")²") if project.settings.loss == "squared" else ("Σ |", "|")
+    loss = formula(Term(r"\ell"), " = ", left, miss, right)
+    yield line(words("The loss:  "), loss, words(", so the target "), TARGET, words(" is ε."))
     yield prose("Each step of training draws a new t from 0 to 1, and a new ε, for each point.")
     cleaned = formula("(", x, " − ", _BETA, " ", f, " / √(1 − ", now, ")) / √(1 − ", _BETA, ")")
     fresh = formula("√(", _BETA, " (1 − ", earlier, ") / (1 − ", now, ")) ", _FRESH)
