@@ -101,7 +101,10 @@ def _lines(
         return [(*symbol, words(units)), *_words(units, str(count))], _words("input")
     if b in architecture.sampling:
         draw = formula(mean(b), " + ", deviation(b), ENTRYWISE, noise(b))
-        return _words(f"sample {count}", str(count)), [draw, *_words("sample")]
+        return _words(f"sample, {units}", f"sample of {count}", str(count)), [
+            draw,
+            *_words("sample"),
+        ]
     if column.wiring == "weights":
         function = notation.function(b)
         return (

@@ -116,7 +116,7 @@ def draw_landing(
         x = diagram.softmax.middle[0]
     band = QRectF(x - width / 2, HEAD_TOP - 4, width, diagram.height - HEAD_TOP)
     theme.draw_box(painter, band, 10, theme.faded(color, 0.08), theme.pen(color, 1.5, dashed=True))
-    if landing.refused or landing.carried:
+    if landing.refused or landing.carried or (kind == "layer" and not landing.piece.fills_gap):
         return
     middle = (BODY_TOP + diagram.height) / 2
     ghosts = {
