@@ -112,8 +112,9 @@ def _for_autoencoder(data: Dataset, usual: Defaults, samples: bool) -> Defaults:
     side, adam = Layer(16, "tanh"), usual.learning_rates["adam"]
     step = 0.4
     if isinstance(data.input, Pictures):
-        # With a drawn code the loss is the cross-entropy, which curves far less.
-        side, adam, step = Layer(256, "relu"), *((0.001, 4) if samples else (0.002, step))
+        side, adam = Layer(256, "relu"), 0.002
+        if samples:  # The loss is then the cross-entropy, which curves far less.
+            adam, step = 0.001, 4
     sgd = float(f"{min(0.03, step / data.outputs):.1g}")
     hidden = side, Layer(2 if data.inputs > 2 else 1, "identity"), side
     return Defaults(hidden, max(usual.epochs, 10), usual.batch_size, _rates(sgd, sgd / 5, adam))
