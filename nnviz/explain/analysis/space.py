@@ -1,6 +1,6 @@
 """Training points as each layer sees them, in a plane."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -11,14 +11,16 @@ import numpy as np
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices, Matrix, Vector
 from nnviz.engine.budget import NOTICEABLE, QUICK, is_slow, points_within, seconds_for
-from nnviz.engine.network import Network
 from nnviz.engine.trainer import Breathe, carry_on
+from nnviz.explain.analysis import codes
 from nnviz.explain.analysis.charts import changing_layers
 from nnviz.explain.analysis.components import Components, components_of, turn_towards
 from nnviz.explain.probe import Probe, Reading, respond
 
 FEWEST_POINTS, MOST_POINTS = 300, 1000
 GRID_LINES, GRID_STEPS, SHADES = 11, 48, 7
+SHEET, PRIOR = 13, 2.0
+"""The pictures along a side of the sheet, and how far from 0 a sampled code is always shown."""
 LARGEST = 1e8
 """Larger values are cut off, or their squares would overflow."""
 
@@ -45,6 +47,15 @@ class View:
     """The square shows the plane from `low` to `low + size`."""
     places: Matrix
     components: Components | None = None
+    sigma: Matrix | None = None
+    """Where the values are drawn, how far they scatter around those that are shown."""
+
+    def clouds(self, rows: Indices) -> Matrix:
+        """For each of these points, a 2 × 2 matrix that turns a unit circle into its cloud."""
+        assert self.sigma is not None
+        scatter = self.sigma[rows, :, None] * (self.basis / self.size)
+        variances, axes = np.linalg.eigh(scatter.mT @ scatter)
+        return np.asarray(axes * np.sqrt(variances.clip(0))[:, None])
 
     def place(self, values: Matrix, before: Matrix) -> Matrix:
         places = ((values - self.mean) @ self.basis - self.low) / self.size
@@ -79,7 +90,11 @@ class Space:
         olds = {view.stage: view for view in before.views} if before else {}
         a0, signals = respond(project, x)
         views: list[View] = []
-        for stage, values in _values(project, x, [a0, *signals.a], signals.output).items():
+        a, b = [a0, *signals.a], codes.sampled_layer(project)
+        sigmas: dict[int | None, Matrix] = {}
+        if b:
+            sigmas[b] = codes.mu_and_sigma(project.network, b, a[b - 1])[1]
+        for stage, values in _values(project, x, a, signals.output).items():
             breathe()
             old = olds.get(stage)
             old = old if old and len(old.mean) == values.shape[1] else None
@@ -87,7 +102,8 @@ class Space:
                 views.append(old)
             else:
                 earlier = views[-1].places if views else np.full((len(x), 2), 0.5)
-                views.append(_view(stage, _bounded(values), count, earlier, old, hurried))
+                sigma = sigmas.get(stage.layer)
+                views.append(_view(stage, values, sigma, count, earlier, old, hurried))
         return cls(project, x, a0, count, tuple(views))
 
     def can_move_to(self, project: Project) -> bool:
@@ -100,8 +116,8 @@ class Space:
         views = list(self.views)
         for i in self._needed(position):
             old = views[i]
-            values = _bounded(_values_in(project.network, old.stage.layer, self.a0))
-            views[i] = _view(old.stage, values, self.count, views[i - 1].places, old, True)
+            values, sigma = _values_in(project, old.stage.layer, self.a0)
+            views[i] = _view(old.stage, values, sigma, self.count, views[i - 1].places, old, True)
         return replace(self, project=project, views=tuple(views))
 
     def with_others(self, other: Self, position: float) -> Self:
@@ -153,17 +169,21 @@ class Space:
         return np.array([foot - along, foot + along])
 
     def can_decode(self, index: int) -> bool:
-        target, view = self.project.data.target, self.views[index]
-        if not (b := view.stage.layer) or self.project.architecture.is_skipped(b):
-            return False
-        return bool(target.image_shape) and view.kind == "exact"
+        view = self.views[index]
+        is_code = view.kind == "exact" or (view.kind == "principal" and view.sigma is not None)
+        return is_code and codes.can_decode(self.project, view.stage.layer or 0)
 
-    def decoded(self, index: int, place: Sequence[float]) -> Vector:
-        """The output of the later layers, if this one had the values at that place."""
-        view, network = self.views[index], self.project.network
-        b = view.stage.layer or 0
-        rest = Network(network.architecture.after(b), network.weights[b:], network.statistics[b:])
-        return np.nan_to_num(rest(view.values_at(place).astype(network.theta.dtype))).ravel()
+    def decoded(self, index: int, places: Iterable[Sequence[float]]) -> list[codes.Pixels]:
+        """The pictures that the later layers would make of the values at these places."""
+        view = self.views[index]
+        values = np.array([view.values_at(place) for place in places])
+        return codes.decoded(self.project, view.stage.layer or 0, values)
+
+    def sheet(self, index: int) -> codes.Pixels:
+        """One picture of the whole plane: each cell is what its middle decodes to."""
+        middles = (np.arange(SHEET) + 0.5) / SHEET
+        cells = self.decoded(index, ((x, y) for y in middles[::-1] for x in middles))
+        return np.vstack([np.hstack(cells[i : i + SHEET]) for i in range(0, len(cells), SHEET)])
 
 
 def between(places: Sequence[Matrix], position: float) -> Matrix:
@@ -199,6 +219,8 @@ def stages_of(project: Project) -> list[Stage]:
 def telling_stage(project: Project) -> int:
     """The one to look at first: an autoencoder's code, softmax, or what the output reads."""
     stages, widths = stages_of(project), project.architecture.widths
+    if b := codes.sampled_layer(project):
+        return [stage.layer for stage in stages].index(b)
     if project.data.target.reconstructs:
         return min(range(1, len(stages)), key=lambda i: widths[stages[i].layer or 0])
     return len(stages) - 1 if project.architecture.softmax or len(stages) < 3 else len(stages) - 2
@@ -209,10 +231,12 @@ def _values(project: Project, x: Matrix, a: list[Matrix], output: Matrix) -> dic
     return {s: others[s.name] if s.layer is None else a[s.layer] for s in stages_of(project)}
 
 
-def _values_in(network: Network, b: int | None, a0: Matrix) -> Matrix:
-    if not b:
-        return network(a0) if b is None else a0
-    return Network(network.architecture.up_to(b), network.weights[:b], network.statistics[:b])(a0)
+def _values_in(project: Project, b: int | None, a0: Matrix) -> tuple[Matrix, Matrix | None]:
+    """With σ, if they are drawn."""
+    network = project.network
+    if b and b == codes.sampled_layer(project):
+        return codes.mu_and_sigma(network, b, codes.values_in(network, b - 1, a0))
+    return network(a0) if b is None else codes.values_in(network, b, a0), None
 
 
 def _bounded(values: Matrix) -> Matrix:
@@ -234,8 +258,15 @@ def _with_grid(x: Matrix) -> Matrix:
 
 
 def _view(
-    stage: Stage, values: Matrix, count: int, earlier: Matrix, old: View | None, hurried: bool
+    stage: Stage,
+    values: Matrix,
+    sigma: Matrix | None,
+    count: int,
+    earlier: Matrix,
+    old: View | None,
+    hurried: bool,
 ) -> View:
+    values = _bounded(values)
     width, components, kept = values.shape[1], None, 1.0
     kind: Literal["line", "exact", "principal", "corners"] = "line" if width == 1 else "exact"
     mean, basis = np.zeros(width, values.dtype), np.eye(width, 2, dtype=values.dtype)
@@ -256,10 +287,15 @@ def _view(
         total = float(np.einsum("ij,ij->", centered, centered))
         kept = min(float(np.square(centered @ basis).sum()) / total, 1) if total else 1
     plane = (values @ basis - mean @ basis).astype(np.float64)
-    low, size = _frame(basis if kind == "corners" else plane, width > 2, old if hurried else None)
+    framed, is_code = basis if kind == "corners" else plane, sigma is not None and width > 1
+    if is_code:  # New pictures come from around 0, also before any point has gone there.
+        framed = np.vstack([plane, -mean @ basis - PRIOR, -mean @ basis + PRIOR])
+    low, size = _frame(framed, width > 2 or is_code, old if hurried else None)
     places = (plane - low) / size
     places[:, 1] = earlier[:, 1] if kind == "line" else places[:, 1]
-    return View(stage, kind, mean, basis, kept, low, size, places, components)
+    return View(
+        stage, kind, mean, basis, kept, low, size, places, components, sigma if is_code else None
+    )
 
 
 def _frame(plane: Matrix, is_square: bool, old: View | None) -> tuple[Vector, Vector]:

@@ -58,6 +58,14 @@ class Derived(QObject):
         progressed = None if self.has_value else self._progressed
         self._job = self._jobs.start(work, arrive, self._fail, progressed)
 
+    def get(self, work: Callable[[], T], done: Done[T], is_slow: bool) -> None:
+        """At once, or as a job if it would hold up the window."""
+        if is_slow:
+            self.start(lambda job: work(), done)
+        else:
+            self.stop()
+            done(work())
+
     def stop(self) -> None:
         if self._job:
             self._job.cancel()

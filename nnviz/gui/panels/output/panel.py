@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF
 from nnviz.data.targets import View
 from nnviz.document.project import Project
 from nnviz.explain.analysis import listings
+from nnviz.explain.analysis.codes import makes_pictures
 from nnviz.explain.numbers import judged_text
 from nnviz.gui.files.own_data import predict
 from nnviz.gui.panels.output.brush import Brush
@@ -58,7 +59,7 @@ class OutputPanel(Panel):
         if desk.outlook.shows_answer or data.input.is_text or data.target.denoises:
             return False
         if desk.workspace.mode is Mode.SPACE:  # The pad always has its place there.
-            return not data.classifies_digits
+            return not (data.classifies_digits or makes_pictures(desk.workspace.project))
         if desk.workspace.mode is Mode.RESULTS:  # The matrix has a panel of its own there.
             return "confusion" not in data.views and not data.is_stand_in
         return not data.input.is_handwriting or desk.outlook.shows_output

@@ -7,13 +7,15 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import renderSymbol
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QPen, QTransform
 
 from nnviz.engine.arrays import Indices, Matrix
 from nnviz.explain.analysis.space import SHADES
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.plot_items import SHAPES, draw_symbols, is_vector
 
+COVERED = 1.2
+"""How many times over all ellipses together may cover the plot."""
 Dot = tuple[str, str]
 """A color and a shape."""
 
@@ -65,6 +67,28 @@ def draw_cloud(
     image.setDevicePixelRatio(ratio)
     corner = box.translated(-(side // 2) / ratio, -(side // 2) / ratio).topLeft()
     painter.drawImage(corner, image)
+
+
+def draw_ellipses(
+    painter: QPainter, box: QRectF, places: Matrix, shapes: Matrix, colors: list[str]
+) -> None:
+    """Each shape turns a circle into an ellipse. Large ones are fewer, or all would be a smear."""
+    areas = np.pi * np.abs(np.linalg.det(shapes)).clip(max=1)
+    count = max(int((areas.cumsum() < COVERED).sum()), 1)
+    painter.save()
+    painter.setClipRect(box)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    square = QTransform(box.width(), 0, 0, -box.height(), box.left(), box.bottom())
+    square *= painter.transform()
+    for (x, y), shape, color in zip(
+        places[:count].tolist(), shapes.clip(-3, 3), colors, strict=False
+    ):
+        (a, b), (c, d) = shape.tolist()
+        painter.setTransform(QTransform(a, c, b, d, x, y) * square)
+        painter.setPen(QPen(theme.faded(color, 0.5), 0))
+        painter.setBrush(theme.faded(color, 0.16))
+        painter.drawEllipse(QRectF(-1, -1, 2, 2))
+    painter.restore()
 
 
 @cache

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QSlider
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.budget import check_affordable
+from nnviz.engine.budget import check_affordable, is_slow
 from nnviz.explain.analysis.listings import Listing
-from nnviz.explain.analysis.space import Space, is_quick, stages_of, subject, telling_stage
+from nnviz.explain.analysis.space import SHEET, Space, is_quick, stages_of, subject, telling_stage
 from nnviz.explain.probe import Probe
 from nnviz.gui.panels.space.plot import SpacePlot
 from nnviz.gui.panels.space.strip import Strip
@@ -43,7 +43,12 @@ class SpacePanel(Panel):
         self.slider.setPageStep(STEPS)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.play = button("Morph", self._morph, "Move the points through every layer", "small")
-        self.header.addWidget(self.play)
+        tip = "Show what each place in the plane decodes to"
+        self.decode_all = button("Decode all", self._switch_sheet, tip, "small")
+        self.decode_all.setCheckable(True)
+        self.decode_all.hide()
+        self._sheet = self.derive()
+        self.header.add(self.decode_all, self.play)
         for widget in (self.plot, self.strip, self.slider, self.about):
             self.body.addWidget(widget, widget is self.plot)
             (policy := widget.sizePolicy()).setRetainSizeWhenHidden(True)
@@ -160,8 +165,23 @@ class SpacePanel(Panel):
         self.strip.mark(self.position)
         names = [view.stage.name for view in space.views[int(self.position) :]]
         self.remark.setText(f"from {names[0]} to {names[1]}" if self.position % 1 else names[0])
-        self.about.setText(_about(space, self.position))
+        index = int(self.position)
+        can_decode = not self.position % 1 and space.can_decode(index)
+        has_sheet = can_decode and self.decode_all.isChecked()
+        self.decode_all.setVisible(can_decode)
+        self.about.setText(
+            _about_sheet(space, index) if has_sheet else _about(space, self.position)
+        )
+        if self._sheet.turn_to(has_sheet, index, subject(space.project)):
+            self.plot.show_sheet(None)
+        if has_sheet and self._sheet.is_due(space, patient=self.workspace.player.is_running):
+            slow = is_slow(space.project.architecture, SHEET**2 // 2)  # The decoder is about half.
+            self._sheet.get(partial(space.sheet, index), self.plot.show_sheet, slow)
         self.play.setText("Stop" if self._is_moving else "Morph")
+
+    def _switch_sheet(self) -> None:
+        self.desk.tutor.notice("sheet")
+        self._show()
 
     @property
     def _is_moving(self) -> bool:
@@ -209,9 +229,8 @@ class SpacePanel(Panel):
         space, index = self.space, int(self.position)
         if not space or self.position % 1 or not space.can_decode(index):
             return False
-        place, input = self.plot.to_data(point), space.project.data.input
-        pixels = input.image(space.decoded(index, place).clip(0, 1))
-        self.plot.decoded = place, heat_maps.image(pixels)
+        place = self.plot.to_data(point)
+        self.plot.decoded = place, heat_maps.image(space.decoded(index, [place])[0])
         self.plot.viewport().update()
         self.desk.tutor.notice("decode")
         return True
@@ -222,6 +241,13 @@ def _compute(project: Project, before: Space | None, hurried: bool, job: Job) ->
     if not hurried:
         hold_back(project, 64, job)
     return Space.of(project, before, hurried, job.check)
+
+
+def _about_sheet(space: Space, index: int) -> str:
+    text, view = "Each picture is decoded from the code at its place.", space.views[index]
+    if view.kind == "principal":
+        return f"{text} The code has {len(view.mean):,} values, so this plane is one slice of it."
+    return f"{text} Drag anywhere to see one larger."
 
 
 def _about(space: Space, position: float) -> str:
@@ -237,6 +263,8 @@ def _about(space: Space, position: float) -> str:
         "principal": f"{points} on two principal components of {width:,} values. They keep {kept}.",
         "corners": f"{points}, each drawn to the corners of its likely classes. That keeps {kept}.",
     }[view.kind]
+    if view.sigma is not None:
+        text += " A dot is μ; some show their cloud, out to one σ."
     if space.can_decode(index):
         return f"{text} Drag anywhere to decode that place."
     if space.cut(index) is None:

@@ -8,16 +8,18 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
 from nnviz.engine.arrays import Matrix
+from nnviz.explain.analysis.codes import Pixels
 from nnviz.explain.analysis.space import Space, View, between
 from nnviz.explain.colors import Colors
 from nnviz.explain.numbers import tick_text
 from nnviz.explain.probe import Probe
-from nnviz.gui.panels.space.cloud import dots_for, draw_cloud
+from nnviz.gui.panels.space.cloud import dots_for, draw_cloud, draw_ellipses
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.plot_items import Curve
 from nnviz.gui.widgets.plots import Plot
 
 REACH, THUMBNAIL, DECODED = 12, 44, 112
+CLOUDS = 150
 
 
 class SpacePlot(Plot):
@@ -33,6 +35,9 @@ class SpacePlot(Plot):
         """Of the points that are shown, in the unit square."""
         self.followed: tuple[Matrix, Probe] | None = None
         self.decoded: tuple[tuple[float, float], QImage] | None = None
+        self.sheet: QImage | None = None
+        """The plane as decoded pictures, which take the place of the dots."""
+        self._code: View | None = None
         self._pointer: QPointF | None = None
         self.resized.connect(self.keep_square)
         self.pointed.connect(self._point)
@@ -47,32 +52,34 @@ class SpacePlot(Plot):
         self.cut.show_points(*(([], []) if cut is None else cut.T))
         self.followed = followed and (between(followed[0], position)[0], followed[1])
         view = None if position % 1 else space.views[int(position)]
+        self._code = view if view and view.sigma is not None else None
         for i, axis in enumerate((self.bottom, self.left)):
             has_numbers = view and (view.kind == "exact" or (view.kind == "line" and not i))
             axis.set_ticks([_ticks(axis, view, i) if view and has_numbers else []])
         self.scene().update()  # Updating the viewport would paint it a second time.
 
     def point_at(self, position: QPointF | None) -> int | None:
-        if position is None or not len(self.places):
+        if position is None or not len(self.places) or self.sheet:
             return None
         distances = np.hypot(*(self.places - self.to_data(position)).T) * self.box.width()
         return int(distances.argmin()) if distances.min() < REACH else None
+
+    def show_sheet(self, pixels: Pixels | None) -> None:
+        self.sheet = None if pixels is None else heat_maps.image(pixels)
+        self.viewport().update()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         if self.space is None:
             return
         data, area = self.space.project.data, self.box.sceneBoundingRect()
-        labels, classes = self.space.labels, data.target.own.classes
         painter.setPen(theme.pen(theme.colors.line))
         painter.drawRect(area)
-        size = 6 if area.width() < 400 or len(labels) > 400 else 7.5
-        draw_cloud(painter, area, self.places, labels, dots_for(len(classes)), size)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        named = classes if 2 < len(classes) <= 12 and not self.grid.isVisible() else ()
-        for label, name in enumerate(named):
-            if (own := labels == label).any():
-                median = np.sort(self.places[own], axis=0)[own.sum() // 2]
-                self._name(painter, name[:14], median, theme.class_color(label))
+        if self.sheet:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(area, self.sheet)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        else:
+            self._draw_points(painter, area, self.space)
         if self.followed:
             place, probe = self.followed
             image = heat_maps.image(data.input.image(probe.x))
@@ -83,6 +90,23 @@ class SpacePlot(Plot):
         elif (index := self.point_at(self._pointer)) is not None:
             image = heat_maps.image(data.input.image(self.space.x[index]))
             self._mark(painter, self.places[index], image, 1.5 * THUMBNAIL, theme.colors.ink)
+
+    def _draw_points(self, painter: QPainter, area: QRectF, space: Space) -> None:
+        labels, classes = space.labels, space.project.data.target.own.classes
+        dots, size = dots_for(len(classes)), 6 if area.width() < 400 or len(labels) > 400 else 7.5
+        if self._code:
+            pointed = self.point_at(self._pointer)
+            rows = np.arange(min(CLOUDS, len(labels)))
+            rows = rows if pointed is None else np.array([pointed])
+            colors, size = [dots[label][0] for label in labels[rows]], 4
+            draw_ellipses(painter, area, self.places[rows], self._code.clouds(rows), colors)
+        draw_cloud(painter, area, self.places, labels, dots, size)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        named = classes if 2 < len(classes) <= 12 and not self.grid.isVisible() else ()
+        for label, name in enumerate(named):
+            if (own := labels == label).any():
+                median = np.sort(self.places[own], axis=0)[own.sum() // 2]
+                self._name(painter, name[:14], median, theme.class_color(label))
 
     def _name(self, painter: QPainter, text: str, place: Matrix, color: str) -> None:
         tag = _tag(text, color, theme.colors, painter.deviceTransform().m11())

@@ -1,0 +1,1 @@
+"""The pictures that a variational autoencoder makes from its code."""
