@@ -264,7 +264,7 @@ def _about(space: Space, position: float) -> str:
         "corners": f"{points}, each drawn to the corners of its likely classes. That keeps {kept}.",
     }[view.kind]
     if view.sigma is not None:
-        text += " A dot is μ; some show their cloud, out to one σ."
+        text += " A dot is μ, and an oval reaches one σ."
     if space.can_decode(index):
         return f"{text} Drag anywhere to decode that place."
     if space.cut(index) is None:

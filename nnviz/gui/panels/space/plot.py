@@ -19,7 +19,7 @@ from nnviz.gui.widgets.plot_items import Curve
 from nnviz.gui.widgets.plots import Plot
 
 REACH, THUMBNAIL, DECODED = 12, 44, 112
-CLOUDS = 150
+CLOUDS = 300
 
 
 class SpacePlot(Plot):
