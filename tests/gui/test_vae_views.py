@@ -65,6 +65,18 @@ def test_the_sheet_shows_what_each_place_in_the_plane_decodes_to(open_window, wi
     assert (panel.plot.sheet, panel.decode_all.isVisible()) == (None, False)
 
 
+def test_the_loss_panel_shows_two_parts_that_add_up_to_the_training_loss(open_window):
+    user = open_window(vae())
+    user.settle()
+    panel = user.window.panels["Loss"]
+    reconstruction, divergence = (series.y[-1] for series in panel.plot.chart.series)
+    mu, sigma = encode(user.project, user.project.data.train.rows(slice(None)))
+    by_hand = (mu**2 + sigma**2 - 1 - np.log(sigma**2)).sum(axis=1).mean() / 2
+    assert divergence == pytest.approx(by_hand, rel=1e-4)
+    user.choose(panel.figure, "Loss")
+    assert panel.plot.chart.series[0].y[-1] == pytest.approx(reconstruction + divergence, rel=1e-4)
+
+
 def test_a_drawing_is_blended_along_the_line_between_two_codes(open_window):
     user, _ = in_space(open_window, vae())
     panel, pad = user.window.panels["Blend"], user.window.panels["Draw a digit"]

@@ -74,6 +74,16 @@ def run_series(project: Project, origin: Origin, scores: Scores | None, quality:
     return Series((name,), epochs, figures * figure_scale(project, quality))
 
 
+def part_series(project: Project, scores: Scores | None) -> list[Series]:
+    """The two parts of the training loss with a Sample layer. They end as `run_series` does."""
+    points = np.column_stack(project.history.parts("train"))
+    if scores and len(points) and (divergence := scores.train.divergence) is not None:
+        last = project.epoch, scores.train.loss - divergence, divergence
+        points = points if np.allclose(points[-1], last) else np.vstack([points, last])
+    names = "reconstruction" if project.data.target.reconstructs else "error", "divergence"
+    return [Series((words(name),), points[:, 0], points[:, j]) for j, name in enumerate(names, 1)]
+
+
 def earlier_series(project: Project, quality: bool) -> Series | None:
     """The run before the last reset, if the two compare, on points that neither was trained on."""
     earlier, shown = project.history.earlier, project.shown_splits

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from nnviz.document.decoding import code_layer, decode, drawn_codes
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.network import Network
@@ -21,7 +22,7 @@ def can_decode(project: Project, b: int) -> bool:
 
 
 def makes_pictures(project: Project) -> bool:
-    return can_decode(project, sampled_layer(project))
+    return can_decode(project, code_layer(project))
 
 
 def values_in(network: Network, b: int, a0: Matrix) -> Matrix:
@@ -41,22 +42,18 @@ def mu_and_sigma(network: Network, b: int, before: Matrix) -> tuple[Matrix, Matr
 
 def decoded(project: Project, b: int, codes: Matrix) -> list[Pixels]:
     """The pictures that the later layers make, with each row of `codes` as a⁽ᵇ⁾."""
-    network = project.network
-    rest = Network(network.architecture.after(b), network.weights[b:], network.statistics[b:])
-    made = project.preprocessing.outputs(rest(codes.astype(network.theta.dtype)))
-    return [project.data.input.image(row) for row in np.nan_to_num(made).clip(0, 1)]
+    made = np.nan_to_num(decode(project, b, codes)).clip(0, 1)
+    return [project.data.input.image(row) for row in made]
 
 
 def new_pictures(project: Project, count: int, seed: int) -> list[Pixels]:
     """The same seed gives the same codes, whatever the weights."""
-    b = sampled_layer(project)
-    codes = np.random.default_rng(seed).standard_normal((count, project.architecture.widths[b]))
-    return decoded(project, b, codes)
+    return decoded(project, code_layer(project), drawn_codes(project, count, seed))
 
 
 def blended(project: Project, ends: Matrix, count: int) -> list[Pixels]:
     """Along the straight line from the μ of one picture to that of another."""
-    b, a0 = sampled_layer(project), project.preprocessing.inputs(ends)
+    b, a0 = code_layer(project), project.preprocessing.inputs(ends)
     first, last = np.nan_to_num(values_in(project.network, b, a0))
     with np.errstate(all="ignore"):
         return decoded(project, b, np.linspace(first, last, count))

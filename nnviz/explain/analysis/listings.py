@@ -45,6 +45,9 @@ def of_epochs(project: Project) -> Listing:
         for quality in (False, True)
         for origin in project.shown_splits
     }
+    if project.architecture.sampling:
+        name = curve_name("divergence in the training loss", project, "train")
+        columns[name] = history.divergences[ends, 0]
     rows = (
         (int(epoch), *("" if np.isnan(figure) else float(f"{figure:.9g}") for figure in figures))
         for epoch, *figures in zip(history.points[ends, 0], *columns.values(), strict=True)

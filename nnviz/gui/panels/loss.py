@@ -1,11 +1,13 @@
 """The loss, the accuracy or the RMSE over the epochs, and the way back in time."""
 
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QSlider
 
+from nnviz.data.dataset import Origin
 from nnviz.document import edits
 from nnviz.document.evaluation import Score, Scores
 from nnviz.document.history import Mark
@@ -17,6 +19,7 @@ from nnviz.explain.analysis.charts import (
     Series,
     earlier_series,
     figure_name,
+    part_series,
     run_series,
     spans_decades,
 )
@@ -66,7 +69,7 @@ class LossPanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.plot = LossPlot()
-        self.figure = KeptChoice("What the curves show", False, self.refresh)
+        self.figure = KeptChoice("What the curves show", None, self.refresh)
         self.figure.setProperty("role", "title")
         self.header.insertWidget(0, self.figure)
         self.title.hide()
@@ -112,8 +115,13 @@ class LossPanel(Panel):
         scores, latest = workspace.player.scores, workspace.player.latest
         self._controls.setHidden(self.desk.outlook.is_presenting)  # The curve can be dragged.
         measure = "Accuracy" if latest.data.has_accuracy else "RMSE"
-        quality = self.figure.among({False: "Loss", True: measure})
-        self.remark.setText(_figures_text(scores, workspace.project, quality) if scores else "")
+        parts = {"parts": "Loss in parts"} if latest.architecture.sampling else {}
+        figure = self.figure.among({**parts, "loss": "Loss", "quality": measure})
+        quality, in_parts = figure == "quality", figure == "parts"
+        if scores and in_parts:
+            self.remark.setText(_parts_text(scores))
+        else:
+            self.remark.setText(_figures_text(scores, workspace.project, quality) if scores else "")
         is_good = scores and (scores.train.accuracy or 0) > 0.97 and latest.data.input.image_shape
         advice = "Trained already" if is_good or latest.epoch else "Press Space to train"
         waiting = "No data yet" if latest.data.is_stand_in else "Measuring…"
@@ -121,9 +129,9 @@ class LossPanel(Panel):
             advice = "Train on to see this curve"
         self.hint.saying((words(advice if scores else waiting),))
         now = None if latest is workspace.project else workspace.project.epoch
-        curves = latest.history, latest.settings, workspace.player.scored, scores, quality
+        curves = latest.history, latest.settings, workspace.player.scored, scores, figure
         if self.shown.differs("curves", *curves, now, self._wants_log, self.plot.size()):
-            self._draw(quality)
+            self._draw(quality, in_parts)
             self.plot.show_times(latest.history.marks, now)
             moments = len(timeline(latest))
             self.slider.blockSignals(True)
@@ -144,28 +152,21 @@ class LossPanel(Panel):
         self.workspace.edit("Reveal the test figures", reveal, marked=False)
 
     def _forget_choices(self) -> None:
-        self._wants_log, self.figure.value = None, False
+        self._wants_log, self.figure.value = None, None
 
     def _choose_scale(self, log: bool) -> None:
         self._wants_log = log
         self.refresh()
 
-    def _draw(self, quality: bool) -> None:
+    def _draw(self, quality: bool, in_parts: bool) -> None:
         player, origins = self.workspace.player, self.workspace.project.shown_splits
         latest = player.latest
         at_rest = player.scores if player.scored is latest else None
-        series = [run_series(latest, origin, at_rest, quality) for origin in origins]
-        colors = [theme.colors.of_split(origin) for origin in origins]
-        if len(batches := latest.history.batches[: 0 if quality else None]):
-            # With all the points in a batch, and no dropout, this lies under the training loss.
-            drops = latest.architecture.drops
-            name = "each batch, with dropout" if drops else "each batch"
-            legend = (words(name),) if latest.settings.batch_size or drops else ()
-            series.append(Series(legend, batches[:, 0], batches[:, 1], faint=True))
-            colors.append(theme.colors.faint)
-        if earlier := earlier_series(latest, quality):
-            series.append(earlier)
-            colors.append(theme.colors.muted)
+        if in_parts:
+            series = part_series(latest, at_rest)
+            colors = [theme.colors.ink, theme.colors.negative]
+        else:
+            series, colors = _lines(latest, origins, at_rest, quality)
         if latest is not player.project:  # Names the upright line, where the heading's losses are.
             name = f"epoch {number_text(player.project.epoch, 4)}"
             series.append(Series((words(name),), np.zeros(0), np.zeros(0)))
@@ -176,13 +177,40 @@ class LossPanel(Panel):
         name = figure_name(latest, quality)
         chart = Chart("epoch", name, series, log and not is_share, from_zero=not is_share)
         self.plot.show_chart(chart, colors)
-        self.hint.setVisible(len(series[0].x) < 2 and len(batches) < 2)
+        has_batches = not (quality or in_parts) and len(latest.history.batches) > 1
+        self.hint.setVisible(len(series[0].x) < 2 and not has_batches)
         self.hint.setPos(self.plot.width() / 2 + 20, self.plot.height() / 2 - 8)
         self.reveal.setVisible(latest.settings.hide_test)
 
     def _slide(self, index: int) -> None:
         moments = timeline(self.workspace.player.latest)
         self.workspace.rewind(moments[min(index, len(moments) - 1)].epoch)
+
+
+def _lines(
+    latest: Project, origins: Collection[Origin], at_rest: Scores | None, quality: bool
+) -> tuple[list[Series], list[str]]:
+    """With their colors."""
+    series = [run_series(latest, origin, at_rest, quality) for origin in origins]
+    colors = [theme.colors.of_split(origin) for origin in origins]
+    if len(batches := latest.history.batches[: 0 if quality else None]):
+        # With all the points in a batch, and no dropout, this lies under the training loss.
+        drops = latest.architecture.drops
+        name = "each batch, with dropout" if drops else "each batch"
+        legend = (words(name),) if latest.settings.batch_size or drops else ()
+        series.append(Series(legend, batches[:, 0], batches[:, 1], faint=True))
+        colors.append(theme.colors.faint)
+    if earlier := earlier_series(latest, quality):
+        series.append(earlier)
+        colors.append(theme.colors.muted)
+    return series, colors
+
+
+def _parts_text(scores: Scores) -> str:
+    if (divergence := scores.train.divergence) is None:
+        return ""
+    parts = (number_text(part, 3) for part in (scores.train.loss - divergence, divergence))
+    return f"train {'≈ ' if scores.sampled else ''}{' + '.join(parts)}"
 
 
 def _figures_text(scores: Scores, project: Project, quality: bool) -> str:

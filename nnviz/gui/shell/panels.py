@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from nnviz.gui.panels.activations import ActivationsPanel
 from nnviz.gui.panels.answer import AnswerPanel
-from nnviz.gui.panels.diffusion.panel import DiffusionPanel
 from nnviz.gui.panels.codes.blend import BlendPanel
 from nnviz.gui.panels.codes.new_pictures import NewPicturesPanel
+from nnviz.gui.panels.diffusion.panel import DiffusionPanel
 from nnviz.gui.panels.drawing import DrawingPanel
 from nnviz.gui.panels.experiments.curves import CurvesPanel
 from nnviz.gui.panels.experiments.runs import RunsPanel
