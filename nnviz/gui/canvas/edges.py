@@ -102,7 +102,8 @@ class Gap:
         if reading is None:
             return np.zeros((bundles, W.shape[1]))
         if bundles == 1:
-            return np.atleast_2d(reading.z[b - 1] - W[0])
+            z = reading.z[b - 1]  # Of a Sample layer, it has μ alone.
+            return np.atleast_2d(np.pad(z - W[0, : len(z)], (0, W.shape[1] - len(z))))
         a = reading.a[b - 1].reshape(-1, bundles)
         return np.asarray(np.einsum("pc,pcj->cj", a, W[1:].reshape(*a.shape, -1)))
 
