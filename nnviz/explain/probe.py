@@ -72,7 +72,8 @@ class Probe:
     @classmethod
     def of(cls, data: Dataset, origin: Origin, index: int) -> Self:
         split, row = data.splits[origin], slice(index, index + 1)
-        return cls(split.rows(row), origin, index, split.y[row])
+        x = split.rows(row)
+        return cls(x, origin, index, x if split.reconstructs else split.y[row])
 
     @classmethod
     def first(cls, data: Dataset, origin: Origin = "test") -> Self:

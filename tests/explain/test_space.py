@@ -89,7 +89,9 @@ def test_decoding_a_digits_code_gives_its_reconstruction():
     space = Space.of(project := on("mnist", "8:relu,2:identity,8:relu", 2, 100, reconstruct=True))
     assert [space.can_decode(i) for i in range(5)] == [False, False, True, False, False]
     assert_allclose(
-        space.decoded(2, space.views[2].places[3]), project.predict(space.x[3])[0], atol=1e-4
+        space.decoded(2, [space.views[2].places[3]])[0].ravel(),
+        255 * project.predict(space.x[3])[0].clip(0, 1),
+        atol=0.53,
     )
 
 

@@ -81,6 +81,15 @@ def test_an_autoencoder_shows_reconstructions_and_decodes_the_place_that_is_drag
     assert_allclose(gray(panel.plot.decoded[1]).ravel(), 255 * decoded.clip(0, 1), atol=1)
 
 
+def test_step_through_has_an_autoencoders_picture_as_its_target(open_window):
+    user = open_window(digits("2:identity", reconstruct=True))
+    user.workspace.set_mode(Mode.STEPS)
+    user.settle()
+    x = user.workspace.probe.x
+    error = np.square(user.project.predict(x) - x).sum()
+    assert user.window.desk.stepper.walk.trace.loss == pytest.approx(error, rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("name", "size"), [("mnist", 100), ("xor", None), ("wave", None), ("penguins", None)]
 )
