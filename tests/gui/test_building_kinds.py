@@ -200,6 +200,10 @@ def test_the_sample_tile_makes_an_autoencoder_variational_and_undo_takes_that_ba
     user.click(user.stepper(2, 1))
     user.wait_until(lambda: "sample:3" in hidden(user))
     assert user.window.height() == 720
+    user.workspace.set_mode(Mode.STEPS)
+    stepper = user.window.desk.stepper
+    user.wait_until(lambda: stepper.walk is not None)
+    assert (stepper.walk.y == stepper.walk.x).all()
     user.workspace.undo()
     user.workspace.undo()
     assert (hidden(user), user.project.settings.loss) == (before, "squared")

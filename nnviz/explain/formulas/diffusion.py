@@ -34,7 +34,8 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     yield title("Diffusion")
     noised = formula(x, " = √", now, " ", _point("0"), " + √(1 − ", now, ") ", _NOISE)
     schedule = formula(now, f" = cos²({LAST_ANGLE:g} ", _T, "²)")
-    yield line(words("Noising:  "), noised, words(", with "), schedule)
+    yield line(words("Noising:  "), noised)
+    yield line(schedule, words(" falls from 1 to almost 0, and ε is standard normal noise."))
     miss = formula(f, " − ", _NOISE)
     left, right = ("Σ (", ")²") if project.settings.loss == "squared" else ("Σ |", "|")
     loss = formula(Term(r"\ell"), " = ", left, miss, right)
@@ -44,7 +45,9 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     fresh = formula("√(", _BETA, " (1 − ", earlier, ") / (1 − ", now, ")) ", _FRESH)
     yield line(words("One step back:  "), _point("s"), " = ", cleaned, " + ", fresh)
     beta = formula(_BETA, " = 1 − ", now, " / ", earlier)
-    last = words(f". From pure noise at t = 1, {STEPS} such steps make a new point.")
+    last = words(
+        f". ε′ is fresh noise. From pure noise at t = 1, {STEPS} such steps make a new point."
+    )
     yield line(words("Here "), _S, " = ", _T, f" − {1 / STEPS:g}", words(" and "), beta, last)
     if any(target.center) or set(target.spread) != {1}:
         yield prose("In these lines, each input is scaled to mean 0 and standard deviation 1.")

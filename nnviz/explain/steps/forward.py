@@ -51,7 +51,7 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
         (q.names.is_led(b), "The leading 1 will multiply the biases."),
         (
             q.project.data.target.denoises,
-            "The update draws a new time t, the third input, and a new noise, the target.",
+            "The point is noisy. The third input is its time t, and the target is that noise.",
         ),
         (preprocessing.scales, "These are the values after scaling."),
         (preprocessing.degree > 1, "The inputs have become polynomial features."),

@@ -39,7 +39,8 @@ class Tile(QAbstractButton):
         self.setMaximumHeight(self._tallest)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(32, 48 if self.piece.kind == "data" else 35)
+        width = max(32, round(typeset.line_width(self.text(), 9)) + 6)
+        return QSize(width, 48 if self.piece.kind == "data" else 35)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
