@@ -113,18 +113,24 @@ def test_the_step_back_that_is_written_is_the_one_that_is_taken(name):
     project = nnviz.load("diffusion")
     sheet = sheet_of(project, name)
     for latex, python in {
-        r"\bar{\alpha}_": "a_", r"\mathbf{x}_": "x_", r"\boldsymbol{\epsilon}^{\prime}": "*fresh",
-        r"\beta f": "beta * f", r"\beta (": "beta * (", r"\beta": "beta", "√": "sqrt", "−": "-",
+        r"\bar{\alpha}_": "a_", r"\hat{\mathbf{x}}": "guess", r"\mathbf{x}_": "x_",
+        r"\boldsymbol{\epsilon}^{\prime}": "fresh", r"\beta": "beta", "√": "sqrt", "−": "-",
     }.items():  # fmt: skip
         sheet = sheet.replace(latex, python)
     assert "a_t = cos²(1.55 t²)" in sheet
     assert "s = t - 0.02 and beta = 1 - a_t / a_s" in sheet
-    clouds = list(steps_back(project, 3))
+    clouds = list(steps_back(project, 30))
     a_t, a_s = np.cos(1.55 * np.array([0.8, 0.78]) ** 2) ** 2
     scope = {
         "a_t": a_t, "a_s": a_s, "beta": 1 - a_t / a_s, "t": 0.8, "x_t": clouds[10].points,
-        "f": lambda x, t: project.predict(np.c_[x, [t] * 3]), "sqrt": np.sqrt,
-        "fresh": np.random.default_rng(0).spawn(12)[11].standard_normal((3, 2)),
+        "f": lambda x, t: project.predict(np.c_[x, [t] * 30]), "sqrt": np.sqrt,
+        "fresh": np.random.default_rng(0).spawn(12)[11].standard_normal((30, 2)),
     }  # fmt: skip
-    written = eval(re.search("x_s = (.*)", sheet)[1], scope)
-    assert written == pytest.approx(clouds[11].points, rel=1e-4)
+
+    def value(name):
+        source = re.sub(r"sqrt(a_.)", r"sqrt(\1)", re.search(f"{name} = (.*)", sheet)[1])
+        return eval(re.sub(r"(?<=[\w)]) (?=[\w(])", " * ", source), scope)
+
+    data = project.data.train.clean
+    scope["guess"] = value("guess").clip(data.min(axis=0) - 0.5, data.max(axis=0) + 0.5)
+    assert value("x_s") == pytest.approx(clouds[11].points, rel=1e-4)

@@ -13,6 +13,7 @@ _T = symbol("t", "The time, from 0 for the data to 1 for pure noise. It is the t
 _S = symbol("s", "The time after one step back.")
 _NOISE = symbol(r"\boldsymbol{\epsilon}", "The noise: two standard normal random numbers.")
 _FRESH = symbol(r"\boldsymbol{\epsilon}^{\prime}", "Fresh noise, drawn anew for each step.")
+_GUESS = symbol(r"\hat{\mathbf{x}}", "Where the point came from, if the network is right.")
 _BETA = symbol(r"\beta", "The share of noise that came in between the times s and t.")
 
 
@@ -41,9 +42,14 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     loss = formula(Term(r"\ell"), " = ", left, miss, right)
     yield line(words("The loss:  "), loss, words(", so the target "), TARGET, words(" is ε."))
     yield prose("Each step of training draws a new t from 0 to 1, and a new ε, for each point.")
-    cleaned = formula("(", x, " − ", _BETA, " ", f, " / √(1 − ", now, ")) / √(1 − ", _BETA, ")")
+    guess = formula(_GUESS, " = (", x, " − √(1 − ", now, ") ", f, ") / √", now)
+    yield line(words("One step back guesses the clean point:  "), guess)
+    yield prose("A guess is kept inside a box around the data. The step goes a part of the way:")
+    ahead = formula(_BETA, " √", earlier, " ", _GUESS)
+    behind = formula("√(1 − ", _BETA, ") (1 − ", earlier, ") ", x)
+    mixed = formula("(", ahead, " + ", behind, ") / (1 − ", now, ")")
     fresh = formula("√(", _BETA, " (1 − ", earlier, ") / (1 − ", now, ")) ", _FRESH)
-    yield line(words("One step back:  "), _point("s"), " = ", cleaned, " + ", fresh)
+    yield line(_point("s"), " = ", mixed, " + ", fresh)
     beta = formula(_BETA, " = 1 − ", now, " / ", earlier)
     last = words(
         f". ε′ is fresh noise. From pure noise at t = 1, {STEPS} such steps make a new point."

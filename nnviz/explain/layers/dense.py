@@ -1,11 +1,13 @@
 """The dense layer as it is drawn and written."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.engine.layers.dense import Layer
+from nnviz.engine.layers.kind import Kind
 from nnviz.engine.network import Network
 from nnviz.errors import counted
 from nnviz.explain.layers.explainer import Explainer, Facts, MatrixLabels, Tile
@@ -39,7 +41,7 @@ _ART = "".join(f'<circle cy="{y}" r="4"/>' for y in (-9.5, 0, 9.5))
 
 
 class Dense(Explainer):
-    kind = Layer
+    kind: ClassVar[type[Kind]] = Layer
     tile = Tile("Layer", "Builds on what the layer before has found", "L", _ART)
     operation = "weighted sums"
 
