@@ -59,7 +59,7 @@ class MoreSettings(View):
         self.options = {
             key: self._edit(DATA_OPTIONS[key], partial(_resample, key))
             for key, value in asdict(data.options).items()
-            if value is not None and is_built_in(data)
+            if value is not None and is_built_in(data.without_noise)
         }
         self.validation = self._edit(
             VALIDATION, lambda p, share: edits.set_validation(p, share or 0)

@@ -26,9 +26,9 @@ from nnviz.runtime.job import Job
 
 NOTCHES = 100
 FLOW_SECONDS, FRAME_SECONDS = 4.0, 0.02
-TRAIL_PIECE = 0.015
+TRAIL_PIECE = 0.02
 """How much of t each piece of a trail covers."""
-REST = 0.25
+REST = 0.3
 """The seconds between two clouds while training runs, which needs the time."""
 
 

@@ -9,14 +9,13 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.flow import Span
-from nnviz.explain.symbols.terms import words
 from nnviz.gui.panels.output.points import REACH
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.plot_items import ANTIALIASING, CACHED, Caption, Dots, Points, is_vector
+from nnviz.gui.widgets.plot_items import ANTIALIASING, CACHED, Dots, Points, is_vector
 from nnviz.gui.widgets.plots import Plot
 
 NOWHERE: Matrix = np.empty((0, 2))
-TRAIL = (0.5, 0.28, 0.12)
+TRAIL = (0.7, 0.45, 0.28, 0.14)
 """The opacity of each piece of a trail, from the point backward."""
 
 
@@ -48,8 +47,6 @@ class FlowPlot(Plot):
         self.arrows.setZValue(2)
         self.ring = Dots(self.box, 12, theme.pen(colors.ink, 2), None)
         self.ring.setZValue(3)
-        self.beyond = self.place(Caption(0, 0, 13, colors.refusal))
-        self.resized.connect(lambda: self.beyond.setPos(self.width() / 2, 14))
 
     def show_plane(self, spans: tuple[Span, Span], names: tuple[str, ...]) -> None:
         self.show_range(*spans)
@@ -60,11 +57,7 @@ class FlowPlot(Plot):
 
     def show_made(self, *clouds: Matrix) -> None:
         """The new points, and then where they were before, for their trails."""
-        self.made.show_points(*(points := clouds[0] if clouds else NOWHERE).T)
-        low, high = np.transpose(self.box.viewRange())
-        count = ((points < low) | (points > high)).any(axis=1).sum()
-        text = f"{count:,} points flew off. It needs training."
-        self.beyond.saying((words(text),) if count > len(points) / 2 else ())
+        self.made.show_points(*(clouds[0] if clouds else NOWHERE).T)
         for i, trail in enumerate(self.trails):
             ends = np.stack(clouds[i : i + 2], axis=1) if i + 1 < len(clouds) else NOWHERE
             trail.show_points(*ends.reshape(-1, 2).T)
