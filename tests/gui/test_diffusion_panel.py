@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize
 import nnviz
 from nnviz.document import edits, painting
 from nnviz.explain.analysis import flow
+from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from nnviz.gui.files.plot_files import svg_of
 from nnviz.gui.panels.diffusion import panel as diffusion_panel
@@ -91,9 +92,25 @@ def test_a_painted_set_can_be_learned_as_a_shape(open_window):
     settings.deleteLater()
 
 
+def test_other_data_and_other_sizes_stay_a_shape(open_window):
+    user = open_window("diffusion", is_own=True)
+    user.drop(Piece("data", "circle"), user.column(1))
+    user.wait_for_loading()
+    settings = MoreSettings(user.window.desk, user.window)
+    user.type("100", settings.options["size"])
+    settings.deleteLater()
+    real = nnviz.load_data("circle", size=100).train.x
+    assert_allclose(user.window.panels["Diffusion"].plot.data.points, real)
+    user.drop(Piece("data", "wave"), user.column(1))
+    user.wait_for_loading()
+    assert user.window.panels["Output"].isVisible()
+
+
 def test_a_network_that_overflows_says_so(user):
-    linear = nnviz.Project.create(user.project.data.without_noise, [], denoise=True)
-    user.workspace.open("Open", edits.set_weights(linear, 1, np.s_[1:], 1000))
+    project = nnviz.Project.create(user.project.data, [nnviz.Layer(2, "identity")])
+    for b in (1, 2):
+        project = edits.set_weights(project, b, np.s_[1:], 1e25)
+    user.workspace.open("Open", project)
     user.panel.go.click()
     user.wait_until(lambda: not user.panel.is_flowing)
     assert "overflows" in user.panel.problem.text()

@@ -15,7 +15,7 @@ from nnviz.gui.widgets.plot_items import ANTIALIASING, CACHED, Dots, Points, is_
 from nnviz.gui.widgets.plots import Plot
 
 NOWHERE: Matrix = np.empty((0, 2))
-TRAIL = (0.7, 0.45, 0.28, 0.14)
+TRAIL = (0.55, 0.3, 0.14)
 """The opacity of each piece of a trail, from the point backward."""
 
 
