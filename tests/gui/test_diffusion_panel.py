@@ -97,7 +97,11 @@ def test_other_data_and_other_sizes_stay_a_shape(open_window):
     user.drop(Piece("data", "circle"), user.column(1))
     user.wait_for_loading()
     settings = MoreSettings(user.window.desk, user.window)
+    settings.show()
     user.type("100", settings.options["size"])
+    user.wait_for_loading()
+    assert not settings.reason.text()
+    settings.close()
     settings.deleteLater()
     real = nnviz.load_data("circle", size=100).train.x
     assert_allclose(user.window.panels["Diffusion"].plot.data.points, real)

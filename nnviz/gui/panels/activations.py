@@ -206,7 +206,7 @@ class ActivationsPanel(Panel):
             if isinstance(layer, Maps):  # It scales only the few that it shows.
                 layer.draw(values, reach)
             else:
-                layer.draw(np.fmax(np.fmin(values / reach, 1), -1))
+                layer.draw(np.fmax(np.fmin(values / np.float64(reach), 1), -1))
             if self._ranges:
                 self._ranges[i].saying((words(f"±{number_text(reach)}"),))
             elif self._names:

@@ -18,6 +18,10 @@ from nnviz.gui.widgets import heat_maps, theme, typeset
 
 CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 ANTIALIASING = QPainter.RenderHint.Antialiasing
+MOST_DOTS = 1200
+"""Of each split."""
+REACH = 14
+"""How many pixels from a dot a click still takes it."""
 SHAPES = ("o", "o", "s", "p", "t1", "d", "t", "h", "t2", "t3")
 """Of each class's dots. From the third class on, color isn't all that tells them apart."""
 

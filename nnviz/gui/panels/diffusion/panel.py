@@ -14,7 +14,6 @@ from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.numbers import input_names
 from nnviz.explain.probe import Probe
 from nnviz.gui.panels.diffusion.plot import NOWHERE, TRAIL, FlowPlot
-from nnviz.gui.panels.output.points import MOST_DOTS
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
@@ -22,6 +21,7 @@ from nnviz.gui.widgets.card import button, label, named, show_text
 from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel, Place, Side
+from nnviz.gui.widgets.plot_items import MOST_DOTS
 from nnviz.runtime.job import Job
 
 NOTCHES = 100

@@ -9,9 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.flow import Span
-from nnviz.gui.panels.output.points import REACH
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.plot_items import ANTIALIASING, CACHED, Dots, Points, is_vector
+from nnviz.gui.widgets.plot_items import ANTIALIASING, CACHED, REACH, Dots, Points, is_vector
 from nnviz.gui.widgets.plots import Plot
 
 NOWHERE: Matrix = np.empty((0, 2))

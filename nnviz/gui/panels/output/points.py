@@ -16,15 +16,11 @@ from nnviz.explain.probe import Probe, affordable_points, extent, grid, predict
 from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.results import USUAL_THRESHOLD
 from nnviz.gui.widgets import heat_maps, theme
-from nnviz.gui.widgets.plot_items import CACHED, SHAPES, Caption, Curve, Dots
+from nnviz.gui.widgets.plot_items import CACHED, MOST_DOTS, REACH, SHAPES, Caption, Curve, Dots
 from nnviz.gui.widgets.plots import Plot
 from nnviz.gui.widgets.scale import Scale
 
-MOST_DOTS = 1200
-"""Of each split."""
 KEYS = {"train": "● train", "validation": "◉ val.", "test": "○ test"}
-REACH = 14
-"""How many pixels from a dot a click still takes it."""
 
 
 class PointsPlot(Plot):
