@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.data.splitting import with_validation
+from nnviz.data.two_columns import as_it_came
 from nnviz.document.defaults import defaults_for
 from nnviz.document.history import History
 from nnviz.document.other_data import adopting
@@ -184,7 +185,7 @@ def set_reconstructing(project: Project, on: bool) -> Project:
 
 def set_denoising(project: Project, on: bool) -> Project:
     old = project.data
-    new = set_data(project, for_denoising(old) if on else old.without_noise)
+    new = set_data(project, for_denoising(old) if on else as_it_came(old))
     if len(new.data.train) == len(old.train):
         return new
     return new.noting(f"A shape takes many points, so there are now {new.data.options.size:,}.")

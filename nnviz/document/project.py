@@ -15,6 +15,7 @@ from nnviz.data.dataset import Dataset, Origin, Provenance, Split
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
 from nnviz.data.splitting import ready_for_choosing, with_validation
+from nnviz.data.two_columns import both_as_inputs
 from nnviz.document.defaults import Defaults, defaults_for, is_built_in
 from nnviz.document.experiments.results import Experiment
 from nnviz.document.history import Best, History
@@ -302,7 +303,7 @@ def _draws_pictures(data: Dataset, layers: Sequence[AnyLayer]) -> bool:
 
 def for_denoising(data: Dataset) -> Dataset:
     """A generated set of the usual size gets more points, or they would be learned by heart."""
-    noisy, size = data.denoising(), data.options.size
+    noisy, size = both_as_inputs(data).denoising(), data.options.size
     if data.target.denoises or not (size and is_built_in(data.reconstructing(False))):
         return noisy
     if size != DATA_SETS[data.name].options.size:

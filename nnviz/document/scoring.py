@@ -11,6 +11,7 @@ from nnviz.data.groups import in_groups_of, noun_of
 from nnviz.data.inputs import Text
 from nnviz.data.sources import Source, is_named_set, load_data, points_like
 from nnviz.data.targets import Noise
+from nnviz.data.two_columns import as_it_came, with_labels_as_input
 from nnviz.document import evaluation
 from nnviz.document.evaluation import Evaluator, Score, Scores
 from nnviz.document.other_data import with_data
@@ -106,9 +107,10 @@ def points_for(
         project = with_data(project, source)
         return project, Split.joined(*project.data.splits.values()), list(project.data.notes)
     labels = replace(own.target.own, name=target or own.target.own.name)
-    like = replace(own.without_noise, target=labels)
+    like = replace(as_it_came(own), target=labels)
     points, notes = points_like(like, source, progress, encoding=encoding)
     if isinstance(own.target, Noise):
+        points = with_labels_as_input(points) if like.inputs == 1 else points
         points = points.noisy(own.target, 1)
     return project, replace(points, reconstructs=own.target.reconstructs), notes
 

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nnviz
 from nnviz import cli
 from nnviz.data.noising import draws
+from nnviz.data.tables.writing import dataset_csv
 from nnviz.document import diffusion, edits, surgery
 from nnviz.document.layer_text import read_layers
 from nnviz.explain.steps.walkthrough import Walkthrough, next_batch
@@ -99,6 +100,18 @@ def test_points_that_it_has_trained_on_do_not_test_it(tmp_path):
     project = small(nnviz.load_data(path := table(tmp_path / "cloud.csv", 50)))
     assert nnviz.evaluate(project, path).left_out == len(project.data.train)
     assert nnviz.evaluate(project, table(tmp_path / "new.csv", 30, seed=1)).points >= 30
+
+
+def test_both_columns_of_a_table_of_two_are_the_shape(tmp_path):
+    x, path = np.random.default_rng(0).normal(size=(60, 2)).round(4), tmp_path / "plane.csv"
+    np.savetxt(path, x, "%.4f", ",", header="east,north", comments="")
+    nnviz.save(small(data := nnviz.load_data(path)), tmp_path / "plane.nnviz")
+    project = nnviz.load(tmp_path / "plane.nnviz")
+    assert project.data.input_names == ("east", "north", "t")
+    assert_array_equal(project.data.train.clean, np.hstack([data.train.x, data.train.y]))
+    assert nnviz.evaluate(project, path).left_out == len(data.train)
+    assert dataset_csv(project.data) == dataset_csv(data)
+    assert_array_equal(edits.set_denoising(project, False).data.train.x, data.train.x)
 
 
 def test_the_first_layer_stays_wide_through_edits():

@@ -9,6 +9,7 @@ from typing import Any
 
 from nnviz.data.dataset import Dataset, Progress
 from nnviz.data.tables.spelling import CELL_ENDS, CELL_PADDING, FORMULA_STARTS
+from nnviz.data.two_columns import as_it_came
 
 _NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?")
 _BEFORE_FORMULA = re.compile(rf"(?:\A|[{CELL_ENDS}]){CELL_PADDING}(?=[{FORMULA_STARTS}])")
@@ -32,6 +33,7 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 
 def dataset_csv(data: Dataset, progress: Progress = lambda share: None) -> bytes:
     """Split after split, named in a column if there are several. Pixels run from 0 to 255."""
+    data = as_it_came(data)
     target = data.target.own
     splits = dict(list(data.splits.items())[: 3 if data.has_test else 1])
     is_named = len(splits) > 1

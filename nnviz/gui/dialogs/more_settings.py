@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.data.sources import load_data
+from nnviz.data.two_columns import both_as_inputs
 from nnviz.document import edits
 from nnviz.document.defaults import is_built_in
 from nnviz.document.project import Project
@@ -95,7 +96,7 @@ class MoreSettings(View):
         if not data.is_typed:
             start.addRow(VALIDATION.name, self.validation)
             start.addRow(self.reconstruct)
-        if data.can_be_denoised:
+        if both_as_inputs(data).can_be_denoised:
             start.addRow(self.denoise)
         if data.input.names:
             start.addRow(self.scaling)
