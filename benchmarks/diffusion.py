@@ -12,7 +12,7 @@ MOST_TOLD, MOST_SECONDS, LEAST_DISTANCE = 0.56, 30, 0.8
 
 
 def distances(points, others):
-    return np.linalg.norm(points[:, None] - others, axis=2)
+    return np.abs((points @ [1, 1j])[:, None] - others @ [1, 1j])
 
 
 def told_apart(made, real):

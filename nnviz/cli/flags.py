@@ -148,7 +148,7 @@ def new_project(
     )
     epochs = project.defaults.epochs if epochs is None else epochs
     epochs = whole_number(epochs, "The number of epochs", 0)
-    if "schedule" not in given and project.defaults.schedule:
+    if "schedule" not in given and project.defaults.schedule and not data.target.denoises:
         return project, epochs
     span = given.get("schedule_epochs", min(max(epochs, 1), MAX_COUNT))
     return replace(project, settings=replace(project.settings, schedule_epochs=span)), epochs

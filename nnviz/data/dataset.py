@@ -74,8 +74,9 @@ class Split:
         return self.picked(slice(count))
 
     def picked(self, which: Indices | slice) -> "Split":
-        optional = self.gaps, self.groups, self.ids, self.names, self.clean, self.noise
-        gaps, *others = (None if each is None else each[which] for each in optional)
+        gaps = None if self.gaps is None else self.gaps[which]
+        optional: list[Any] = [self.groups, self.ids, self.names, self.clean, self.noise]
+        others = (None if each is None else each[which] for each in optional)
         x, labels = self.stored[which], self.labels[which]
         return Split(x, labels, gaps, self.reconstructs, *others)
 

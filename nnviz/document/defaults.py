@@ -123,10 +123,10 @@ def _for_autoencoder(data: Dataset, usual: Defaults, samples: bool) -> Defaults:
 def _for_diffusion(count: int) -> Defaults:
     """Sines draw the shape's details. A few points would soon be learned by heart."""
     hidden = Layer(64, "sine"), Layer(64, "silu"), Layer(64, "silu")
-    steps, per_epoch = min(max(8 * count, 2000), 12_000), ceil(count / 256)
-    schedule = {"schedule": "inverse", "schedule_epochs": max(round(250 / per_epoch), 1)}
+    epochs = ceil(min(max(8 * count, 2000), 8000) / ceil(count / 256))
+    schedule = {"schedule": "cosine", "schedule_epochs": epochs}
     rates = _rates(0.1, 0.03, 0.01)
-    return Defaults(hidden, ceil(steps / per_epoch), 256, rates, schedule, "wide")
+    return Defaults(hidden, epochs, 256, rates, schedule, "wide")
 
 
 def _for_photos(side: int) -> tuple[AnyLayer, ...]:

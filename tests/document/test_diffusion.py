@@ -79,7 +79,7 @@ def test_a_reopened_run_goes_on_exactly(tmp_path, frozen):
     again = nnviz.load(tmp_path / "half.nnviz")
     assert nnviz.evaluate(again) == nnviz.evaluate(half)
     assert_array_equal(nnviz.train(again, 2).network.theta, nnviz.train(start, 4).network.theta)
-    assert_array_equal(nnviz.generate(again, 5), nnviz.generate(half, 9)[:5].astype(float))
+    assert_array_equal(nnviz.generate(again, 5), nnviz.generate(half, 5))
 
 
 def test_a_table_is_learned_in_its_own_units(tmp_path, capsys):
