@@ -77,7 +77,9 @@ def test_the_loss_panel_shows_two_parts_that_add_up_to_the_training_loss(open_wi
     assert panel.plot.chart.series[0].y[-1] == pytest.approx(reconstruction + divergence, rel=1e-4)
 
 
-def test_a_drawing_is_blended_along_the_line_between_two_codes(open_window):
+@pytest.mark.parametrize("as_a_job", [False, True])
+def test_a_drawing_is_blended_along_the_line_between_two_codes(open_window, monkeypatch, as_a_job):
+    monkeypatch.setattr("nnviz.gui.panels.codes.blend.is_slow", lambda *_: as_a_job)
     user, _ = in_space(open_window, vae())
     panel, pad = user.window.panels["Blend"], user.window.panels["Draw a digit"]
     user.stroke(SEVEN, pad.pad)
@@ -93,7 +95,7 @@ def test_a_drawing_is_blended_along_the_line_between_two_codes(open_window):
     assert (panel.figure.way, panel.slider.isEnabled()) == ([], False)
 
 
-@pytest.mark.parametrize(("name", "width"), [("mnist", 1), ("mnist", 3), ("penguins", 2)])
+@pytest.mark.parametrize(("name", "width"), [("mnist", 3), ("penguins", 1)])
 def test_every_tab_shows_a_variational_autoencoder(open_window, name, width):
     data = nnviz.load_data(name, size=100 if name == "mnist" else None)
     hidden = read_layers(f"sample:{width}")

@@ -97,7 +97,8 @@ class BlendPanel(Panel):
         self.remark.setText(f"{figure.step / STEPS:.0%} of the way" if probe else "")
         if self._way.turn_to(data, probe is None):
             figure.show_blend([], [])
-        if probe and self._way.is_due(project.network, probe, self._other, patient=True):
+        running = self.workspace.player.is_running
+        if probe and self._way.is_due(project.network, probe, self._other, patient=running):
             x = np.vstack([probe.x, Probe.of(data, "train", self._other % len(data.train)).x])
             self._way.get(
                 lambda: blended(project, x, STEPS + 1),

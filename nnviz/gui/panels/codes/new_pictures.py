@@ -70,7 +70,7 @@ class NewPicturesPanel(Panel):
         self.title.setText(self.name if project.data.noun == "digit" else "New pictures")
         if self._made.turn_to(project.data):
             self.grid.show_pictures([])
-        if self._made.is_due(project.network, seed, patient=True):
+        if self._made.is_due(project.network, seed, patient=self.workspace.player.is_running):
             slow = is_slow(project.architecture, MOST)
             self._made.get(lambda: new_pictures(project, MOST, seed), self.grid.show_pictures, slow)
 

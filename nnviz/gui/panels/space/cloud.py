@@ -14,7 +14,7 @@ from nnviz.explain.analysis.space import SHADES
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.plot_items import SHAPES, draw_symbols, is_vector
 
-COVERED = 1.2
+COVERED = 0.8
 """How many times over all ellipses together may cover the plot."""
 Dot = tuple[str, str]
 """A color and a shape."""
