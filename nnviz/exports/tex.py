@@ -34,6 +34,10 @@ _SYMBOLS = {
     "⌊": r"\lfloor ",
     "⌋": r"\rfloor ",
     "μ": r"\mu ",
+    "σ": r"\sigma ",
+    "ε": r"\epsilon ",
+    "ℓ": r"\ell ",
+    "′": r"^{\prime}",
     "•": r"\bullet ",
     "␣": r"\sqcup ",
     "↵": r"\hookleftarrow ",
@@ -88,7 +92,7 @@ def _source(term: Term) -> str:
 
 
 def _operators(source: str) -> str:
-    source = re.sub(r"\\mathrm\{(ln|exp|max|sin|tanh)\}", r"\\\1 ", source)
+    source = re.sub(r"\\mathrm\{(ln|exp|cos|max|sin|tanh)\}", r"\\\1 ", source)
     source = source.replace(r"\mathrm{arg\,min}", r"\operatorname*{arg\,min}")
     return re.sub(r"\\Sigma(\\,)?", r"\\sum ", source).replace(r"\mathrm", r"\operatorname")
 

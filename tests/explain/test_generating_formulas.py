@@ -99,6 +99,13 @@ def test_the_formulas_gain_the_divergence_and_the_summed_cross_entropy(name):
     assert [labels.target(1), labels.target(2)] == ["μ 1", "ln σ² 1"]
 
 
+def test_both_are_exported_in_plain_latex():
+    for project in tiny(), nnviz.load("diffusion"):
+        source = FORMATS["latex"].make(project, Style()).decode()
+        assert source.isascii()
+        assert r"\sqrt{(}" not in source
+
+
 def test_an_exercise_gives_the_draw_and_asks_for_what_follows():
     questions = FORMATS["exercise"].make(tiny(), Style()).decode().split("\\ifkey\n")[0]
     blanks = questions.split("Fill in the blanks")[1]
@@ -117,7 +124,7 @@ def test_the_step_back_that_is_written_is_the_one_that_is_taken(name):
         r"\boldsymbol{\epsilon}^{\prime}": "fresh", r"\beta": "beta", "√": "sqrt", "−": "-",
     }.items():  # fmt: skip
         sheet = sheet.replace(latex, python)
-    assert "a_t = cos²(1.55 t²)" in sheet
+    assert r"a_t = \mathrm{cos}²(1.55 t²)" in sheet
     assert "s = t - 0.02 and beta = 1 - a_t / a_s" in sheet
     clouds = list(steps_back(project, 30))
     a_t, a_s = np.cos(1.55 * np.array([0.8, 0.78]) ** 2) ** 2
@@ -128,7 +135,7 @@ def test_the_step_back_that_is_written_is_the_one_that_is_taken(name):
     }  # fmt: skip
 
     def value(name):
-        source = re.sub(r"sqrt(a_.)", r"sqrt(\1)", re.search(f"{name} = (.*)", sheet)[1])
+        source = re.sub(r"sqrt(a_.|beta)", r"sqrt(\1)", re.search(f"{name} = (.*)", sheet)[1])
         return eval(re.sub(r"(?<=[\w)]) (?=[\w(])", " * ", source), scope)
 
     data = project.data.train.clean

@@ -34,7 +34,7 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     f = formula(symbol("f", "The network: its guess at the noise."), "(", x, ", ", _T, ")")
     yield title("Diffusion")
     noised = formula(x, " = √", now, " ", _point("0"), " + √(1 − ", now, ") ", _NOISE)
-    schedule = formula(now, f" = cos²({LAST_ANGLE:g} ", _T, "²)")
+    schedule = formula(now, " = ", Term(r"\mathrm{cos}"), f"²({LAST_ANGLE:g} ", _T, "²)")
     yield line(words("Noising:  "), noised)
     yield line(schedule, words(" falls from 1 to almost 0, and ε is standard normal noise."))
     miss = formula(f, " − ", _NOISE)
@@ -48,7 +48,7 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     ahead = formula(_BETA, " √", earlier, " ", _GUESS)
     behind = formula("√(1 − ", _BETA, ") (1 − ", earlier, ") ", x)
     mixed = formula("(", ahead, " + ", behind, ") / (1 − ", now, ")")
-    fresh = formula("√(", _BETA, " (1 − ", earlier, ") / (1 − ", now, ")) ", _FRESH)
+    fresh = formula("√", _BETA, " √(1 − ", earlier, ") ", _FRESH, " / √(1 − ", now, ")")
     yield line(_point("s"), " = ", mixed, " + ", fresh)
     beta = formula(_BETA, " = 1 − ", now, " / ", earlier)
     last = words(
