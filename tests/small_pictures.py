@@ -30,3 +30,9 @@ def fresh_with(hidden, picture=(12, 12)):
 @cache
 def trained_with(hidden, picture=(12, 12)):
     return nnviz.train(fresh_with(hidden, picture), 4)
+
+
+@cache
+def autoencoder_with(hidden, picture=(4, 6)):
+    data, layers = small_pictures(picture), read_layers(hidden)
+    return nnviz.train(nnviz.Project.create(data, layers, reconstruct=True), 4)

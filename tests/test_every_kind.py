@@ -27,7 +27,7 @@ from nnviz.explain.steps.walkthrough import Walkthrough, stages
 from nnviz.explain.symbols.terms import Face
 from nnviz.exports.formats import FORMATS, Style
 from tests.export.test_models import assert_agrees
-from tests.small_pictures import trained_with
+from tests.small_pictures import autoencoder_with, trained_with
 from tests.tiny_text import writing_with
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -37,15 +37,17 @@ FOR_TEXT = [name for name, kind in KINDS.items() if kind.embeds or kind.needs_se
 ON_TEXT = [
     f"{name} on text"
     for name, kind in KINDS.items()
-    if not (name in FOR_TEXT or kind.slides or kind.needs_whole_batch)
+    if not (name in FOR_TEXT or kind.slides or kind.needs_whole_batch or kind.samples)
 ]
 each_part = pytest.mark.parametrize("name", [*KINDS, *ON_TEXT, *ACTIVATIONS])
 
 
 def without(name):
     """The project that gets such a layer, and the layer's kind."""
-    is_text = name in FOR_TEXT + ON_TEXT
-    return writing_with(SMALL_TEXT) if is_text else trained_with(*SMALL), KINDS[name.split()[0]]
+    is_text, kind = name in FOR_TEXT + ON_TEXT, KINDS[name.split()[0]]
+    if kind.samples:
+        return autoencoder_with("5:tanh,3:identity,5:tanh"), kind
+    return writing_with(SMALL_TEXT) if is_text else trained_with(*SMALL), kind
 
 
 @cache

@@ -40,11 +40,15 @@ def layer_code(architecture: Architecture, library: str) -> tuple[list[str], lis
 
 
 def through_layers(
-    architecture: Architecture, sums: list[str], activations: list[str], flattened: str = ""
+    architecture: Architecture,
+    sums: list[str],
+    activations: list[str],
+    flattened: str = "",
+    after: int = 0,
 ) -> Iterator[str]:
-    """The last line takes the last layer's z to its a."""
+    """From the a of layer `after`. The last line takes the last layer's z to its a."""
     sources = {s for s, _ in architecture.skips}
-    for b, (z, h) in enumerate(zip(sums, activations, strict=True), 1):
+    for b, (z, h) in enumerate(zip(sums[after:], activations[after:], strict=True), after + 1):
         if b - 1 in sources:
             yield f"a{b - 1} = a  # A skip connection adds it below."
         if has_maps(architecture, b - 1) and not has_maps(architecture, b):

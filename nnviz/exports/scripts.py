@@ -4,17 +4,28 @@ from collections.abc import Iterable
 
 from nnviz.data.inputs import Text
 from nnviz.document.project import Project
-from nnviz.exports import text_scripts
+from nnviz.exports import generators, text_scripts
 from nnviz.exports.script_parts import indented, layer_code, stages, through_layers, whole_file
 
-_NUMPY = """def {name}(x):
-    a = np.atleast_2d(np.asarray(x, np.float64))
+_NUMPY = """def {name}({x}):
+    a = np.atleast_2d(np.asarray({x}, np.float64))
 {forward}
     return {result}"""
 
 _NUMPY_IN_PARTS = """def predict(x):
     x = np.atleast_2d(x)  # Many pictures at once would take much memory.
     return np.concatenate([forward(part) for part in np.array_split(x, 1 + len(x) // 100)])"""
+
+_PYTORCH_DECODER = """
+
+    def decode(self, code):
+        a = code.to(next(self.parameters()).dtype)
+{forward}
+        return {result}"""
+
+_PYTORCH_DECODE = """@torch.no_grad()
+def decode(code):
+    return Network().decode(torch.tensor(np.atleast_2d(code))).numpy()"""
 
 _PYTORCH = """class Network(nn.Module):
     def __init__(self):
@@ -54,14 +65,14 @@ def numpy_script(project: Project) -> str:
     if architecture.softmax:
         steps[-1] = "a = np.exp(z - z.max(axis=1, keepdims=True))"
         steps.append("a /= a.sum(axis=1, keepdims=True)")
-    scaled = "a * TARGET_DEVIATION + TARGET_MEAN"
-    code = _NUMPY.format(
-        name="forward" if reads_picture else "predict",
-        forward=indented(steps, 1),
-        result=scaled if project.preprocessing.target_scaling else "a",
-    )
-    parts = [*[_NUMPY_IN_PARTS] * reads_picture, code, *functions]
-    return whole_file(project, "Call predict(x).", "", "\n\n\n".join(parts))
+    result = "a * TARGET_DEVIATION + TARGET_MEAN" if project.preprocessing.target_scaling else "a"
+    name = "forward" if reads_picture else "predict"
+    parts = [_NUMPY_IN_PARTS] if reads_picture else []
+    parts.append(_NUMPY.format(name=name, x="x", forward=indented(steps, 1), result=result))
+    if b := generators.decoded_layer(project):
+        decoder = indented(through_layers(architecture, sums, activations, after=b), 1)
+        parts.append(_NUMPY.format(name="decode", x="code", forward=decoder, result=result))
+    return _file(project, "Call predict(x).", "", parts, functions)
 
 
 def pytorch_module(project: Project) -> str:
@@ -95,15 +106,27 @@ def pytorch_module(project: Project) -> str:
         setup.append("self.eval()")
         use += " It starts in eval mode, so call train() on it before training further."
     scaled = "(a * self.target_deviation + self.target_mean)"
+    result = scaled if preprocessing.target_scaling else "a"
     code = _PYTORCH.format(
         modules=listed,
         buffers=f"\n{indented(setup, 2)}".rstrip(),
         forward=indented(steps[:-1], 2),
         output="z.softmax(dim=-1)" if architecture.softmax else activations[-1],
-        result=scaled if preprocessing.target_scaling else "a",
+        result=result,
     )
-    imports = "import torch\nfrom torch import nn\n"
-    return whole_file(project, use, imports, "\n\n\n".join([code, _PYTORCH_IN_PARTS, *functions]))
+    parts = [code, _PYTORCH_IN_PARTS]
+    if b := generators.decoded_layer(project):
+        decoder = indented(through_layers(architecture, sums, activations, after=b), 2)
+        parts[0] += _PYTORCH_DECODER.format(forward=decoder, result=result)
+        parts.append(_PYTORCH_DECODE)
+    return _file(project, use, "import torch\nfrom torch import nn\n", parts, functions)
+
+
+def _file(project: Project, use: str, imports: str, parts: list[str], functions: list[str]) -> str:
+    main = ""
+    if generator := generators.generator(project):
+        use, parts, main = f"{use} {generators.USE}", [*parts, generator], generators.MAIN
+    return whole_file(project, use, imports, "\n\n\n".join(parts + functions), main)
 
 
 def _listed(numbers: Iterable[int]) -> str:

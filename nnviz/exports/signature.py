@@ -7,6 +7,7 @@ import numpy as np
 
 from nnviz.data.features import monomials
 from nnviz.data.inputs import ASKS, RARE, Numbers, Pictures, Text
+from nnviz.data.targets import Noise
 from nnviz.document.layer_text import layers_text
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices
@@ -30,6 +31,8 @@ def names(project: Project) -> dict[str, Any]:
     if words := {each.name: list(each.words) for each in data.input.encoding if each.words}:
         found["WORDS"] = words
     found["TARGET"] = data.target.name
+    if isinstance(data.target, Noise):
+        found |= {"CENTER": list(data.target.center), "SPREAD": list(data.target.spread)}
     if data.classes:
         found["CLASSES"] = list(data.classes)
     return found
@@ -63,6 +66,11 @@ def explanation(project: Project) -> list[str]:
     what = "probability" if gives_probabilities(project.architecture) else "score"
     if data.target.reconstructs:
         lines.append("Output: the input again, as the network reconstructs it.")
+    elif data.target.denoises:
+        lines.append(
+            "Output: the noise in the point, in units of SPREAD. The last input is the time, from "
+            "0 for a clean point to 1 for pure noise around CENTER."
+        )
     elif not data.classes:
         lines.append("Output: one row for each case, with TARGET in its own units.")
     elif data.outputs == 1:

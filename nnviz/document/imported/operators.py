@@ -106,7 +106,8 @@ class Walk:
         if self.chain.padding.any() and kind != "Conv":
             raise lacking(operator, "after Pad")
         constants = [self._graph.constants.get(name) for name in node.input]
-        own = Node(kind, attributes(node), constants, layout, self.chain, self._graph.spend)
+        settings, spend = attributes(node), self._graph.spend
+        own = Node(kind, settings, constants, layout, self.chain, spend, node.output[0])
         if kind == JOIN:
             layout = self._join(self._skips[node.output[0]], layout)
         elif last := self._activation(node, live[0]):
@@ -118,8 +119,8 @@ class Walk:
         elif kind in self._readers and live[0] == node.input[0]:
             layout = self._readers[kind](own)
         else:
-            settings = [f"{k} = {v:g}" for k, v in own.settings.items() if isinstance(v, float)]
-            raise lacking(node.op_type, f"with {some(settings)}" if settings else "in this place")
+            numbers = [f"{k} = {v:g}" for k, v in settings.items() if isinstance(v, float)]
+            raise lacking(node.op_type, f"with {some(numbers)}" if numbers else "in this place")
         self._layouts[node.output[0]], self._fresh = layout, {node.output[0]}
 
     def _join(self, skip: Skip, layout: Array) -> Array:

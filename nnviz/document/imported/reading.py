@@ -14,11 +14,11 @@ from nnviz.data.builtin import catalog
 from nnviz.data.dataset import Dataset, Provenance, Split, as_values
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
 from nnviz.data.preprocessing import Pixels, Preprocessing
-from nnviz.data.targets import Classes, Values
+from nnviz.data.targets import Classes, Noise, Reconstruction, Values
 from nnviz.document.imported import language_models, pixels
 from nnviz.document.imported.graph import FAILURES, Graph, read_model
 from nnviz.document.imported.operators import Walk
-from nnviz.document.project import Project, fitting_batch_size
+from nnviz.document.project import Project, ending_for, fitting_batch_size
 from nnviz.document.translations.chain import Chain
 from nnviz.engine.layers.kind import Maps, Shape
 from nnviz.engine.losses import gives_probabilities
@@ -28,6 +28,7 @@ from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError
 
 POINTS = 10
+Pair = tuple[float, float]
 MADE_UP = "Imported, with made-up points. To train it, drop your data or a Data tile on it."
 
 
@@ -71,12 +72,18 @@ def _project(path: Path, chosen: str | None) -> Project:
     elif chosen:
         raise InputError("It takes numbers and no pictures, so it has no range of pixels.")
     preprocessing = Preprocessing(chain.input_scaling, chain.target_scaling, chain.degree, pictures)
-    data = _stand_in(graph, shape, network, preprocessing)
+    if _listed(graph, "SPREAD", Pair, None):
+        data = _noisy_stand_in(graph, prod(shape), network)
+    else:
+        data = _stand_in(graph, shape, network, preprocessing)
     return _imported(network, replace(data, name=path.stem, notes=tuple(notes)), preprocessing)
 
 
 def _imported(network: Network, data: Dataset, preprocessing: Preprocessing) -> Project:
     loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
+    *hidden, last = network.architecture.layers
+    usual_last, usual_loss = ending_for(data, hidden)
+    loss = usual_loss if data.target.reconstructs and last == usual_last else loss
     settings = Settings(loss=loss, optimizer="adam", learning_rate=0.001, batch_size=32, seed=0)
     settings = fitting_batch_size(network.architecture, settings, POINTS)
     return Project(data, preprocessing, settings, Checkpoint(network))
@@ -132,7 +139,22 @@ def _stand_in(graph: Graph, shape: Shape, network: Network, stage: Preprocessing
     target = Classes(classes, name) if classes else Values(outputs, name)
     f = stage.outputs(network(stage.inputs(as_values(x)))).astype(float)
     points = Split(x, digits.labels if pixels.reads_digits(input, classes) else target.answered(f))
-    return Dataset("", input, target, points, points, provenance=Provenance.STAND_IN)
+    data = Dataset("", input, target, points, points, provenance=Provenance.STAND_IN)
+    is_autoencoder = network.architecture.sampling and name == Reconstruction.name
+    return data.reconstructing() if is_autoencoder and outputs == input.size else data
+
+
+def _noisy_stand_in(graph: Graph, inputs: int, network: Network) -> Dataset:
+    """For a network that nnviz trained by diffusion. Its last input is the time."""
+    center, spread = (_listed(graph, key, Pair, (0, 0)) for key in ("CENTER", "SPREAD"))
+    fits = (inputs, network.architecture.outputs) == (3, 2)
+    if not (fits and min(spread) > 0):
+        raise InputError("Its metadata are those of a diffusion model, but don't fit it.")
+    noise = Noise(labels=Values(), center=center, spread=spread)
+    x = noise.in_units(np.random.default_rng(0).normal(size=(POINTS, 2)).round(1))
+    points, input = Split(x, np.zeros((POINTS, 1))), Numbers.of_table(_columns(graph, inputs)[:2])
+    data = Dataset("", input, noise.labels, points, points, provenance=Provenance.STAND_IN)
+    return data.denoising(like=noise)
 
 
 def _input(graph: Graph, shape: tuple[int, ...]) -> Input:

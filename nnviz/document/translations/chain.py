@@ -180,6 +180,15 @@ class Chain:
         self.links[-1].W = self.links[-1].W[:, order]
         return True
 
+    def recast_dense(self, layout: Array, layer: AnyLayer) -> bool:
+        """Give the W of the last layer to this one, if that is dense and has no activation."""
+        is_plain = self._open and self.links[-1].layer == Layer(self.size, "identity")
+        if not (is_plain and self.reorder_neurons(self.row(layout))):
+            return False
+        self.links[-1].layer = layer
+        self.shape = self.architecture.output_shapes[-1]
+        return True
+
     def projection(self) -> tuple[Matrix, int] | None:
         """A shortcut's layers as one W and its stride, unless they do more than project."""
         if self._pending:
@@ -226,7 +235,7 @@ class Chain:
             self.dense(np.eye(self.size, dtype=np.float32)[:, order], np.zeros(self.size))
             self.notes.append("A dense layer that changes nothing was added, to give the outputs.")
         layers = [link.layer for link in self.links]
-        inputs = prod(self._first) if isinstance(layers[0], Layer) else self._first
+        inputs = prod(self._first) if layers[0].takes_list else self._first
         return Network(
             Architecture(inputs, layers, self.softmax),
             [link.W.astype(dtype) for link in self.links],
@@ -251,7 +260,8 @@ class Chain:
     def _fold_back(self) -> None:
         last = self._open[-1] if self._open else None
         is_linear = last and last.W.size and last.layer.activation == "identity"
-        is_linear = is_linear and not (last and last.layer.span)  # Its W is only the shortcut's.
+        # A skip's W is only its shortcut's, and a Sample layer's also gives the code's spread.
+        is_linear = is_linear and not (last and (last.layer.span or last.layer.samples))
         if last and is_linear and self._pending and (both := self.by_channel(*self._pending)):
             if (both[0] != 1).any():
                 last.W *= both[0]

@@ -28,6 +28,8 @@ class Node:
     chain: Chain
     spend: Callable[[int], None]
     """Counts values that are about to be gone through."""
+    name: str = ""
+    """Of its result."""
 
     def lacking(self, how: str) -> InputError:
         return lacking(self.operator, how)
