@@ -31,6 +31,7 @@ class Recipe(Record, frozen=True):
     output: str | None = None
     degree: int = 1
     reconstruct: bool = False
+    denoise: bool = False
     optimizer: str | None = None
     learning_rate: float | None = None
     batch_size: int | Literal["all"] | None = None

@@ -66,11 +66,15 @@ def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:
     data = ready_for_choosing(data) if start.hide_test else data
     settings = _given(start, "seed stop_epoch hide_test optimizer learning_rate batch_size balance")
     if start.example is None:
-        build = _given(start, "degree reconstruct")
+        build = _given(start, "degree reconstruct denoise")
+        if start.denoise and start.stop_epoch:
+            build["schedule_epochs"] = start.stop_epoch  # The learning rate falls until then.
         project = Project.create(data, read_layers(start.hidden), **build, **settings)
         project = edits.with_settings(project, **_given(start, "frozen"))
     elif (start.hidden, start.degree, start.reconstruct) != ("none", 1, False):
         raise InputError("With from, the example decides on hidden, degree and reconstruct.")
+    elif start.denoise:
+        raise InputError("With from, the example decides what is learned, so leave out denoise.")
     else:
         example = open_example(start.example, lambda _: breathe())
         project = edits.with_settings(transfer(example, data, frozen=start.frozen), **settings)

@@ -52,9 +52,14 @@ def _explain_output(figure: Figure, project: Project, f: Term, j: int, x: float,
             Label(rule, x, y + 41, 13, anchor=0),
         ]
         return max(room_for(name), 7 * sum(len(t.source) for t in rule if t is not f) + 36)
-    if not data.classes and (data.outputs > 1 or data.target.name == "y"):
+    if data.target.denoises:
+        name = _shortened(f"noise in {input_names(data)[j - 1]}")
+    elif data.classes:
+        name = _shortened(data.classes[j - (data.outputs > 1)])
+    elif data.outputs > 1 or data.target.name == "y":
         return 0
-    name = _shortened(data.classes[j - (data.outputs > 1)] if data.classes else data.target.name)
+    else:
+        name = _shortened(data.target.name)
     figure.labels.append(Label((words(name),), x + 50, y + 4, 13, 0))
     return 50 + room_for(name)
 
@@ -62,7 +67,8 @@ def _explain_output(figure: Figure, project: Project, f: Term, j: int, x: float,
 def _input_names(project: Project) -> list[str]:
     if project.preprocessing.degree == 1 and project.preprocessing.scales:
         return _scaled_names(project)
-    is_named = project.data.input_names or project.preprocessing.degree > 1
+    data = project.data
+    is_named = data.input_names or data.target.denoises or project.preprocessing.degree > 1
     return list(map(_shortened, feature_names(project))) if is_named else []
 
 

@@ -235,7 +235,8 @@ class Chain:
             self.dense(np.eye(self.size, dtype=np.float32)[:, order], np.zeros(self.size))
             self.notes.append("A dense layer that changes nothing was added, to give the outputs.")
         layers = [link.layer for link in self.links]
-        inputs = prod(self._first) if layers[0].takes_list else self._first
+        is_list = layers[0].mixes and layers[0].takes_list
+        inputs = prod(self._first) if is_list else self._first
         return Network(
             Architecture(inputs, layers, self.softmax),
             [link.W.astype(dtype) for link in self.links],
