@@ -67,6 +67,10 @@ def _has_no_heads(now: Situation) -> bool:
     return 0 < len(now.heads_off) == sum(head_counts(now.project.architecture).values())
 
 
+def _has_dissolved(now: Situation) -> bool:
+    return now.project.data.target.denoises and now.has_new_probe and now.probe.x[0, -1] == 1
+
+
 def _step_to(kind: str, words: str) -> Deed:
     return Deed(f"step to {words}", lambda now: (now.view, now.stage) == ("steps", kind))
 
@@ -93,6 +97,8 @@ DEEDS = {
     "sheet": Deed("show the plane as decoded digits"),
     "new_codes": Deed("draw new codes"),
     "blend": Deed("blend one digit into another"),
+    "dissolve": Deed("dissolve the data into noise", _has_dissolved),
+    "generate": Deed("generate points from noise"),
     "step_to_queries": _step_to("queries", "the queries, keys and values"),
     "step_to_scores": _step_to("scores", "attention's scores"),
     "step_to_mask": _step_to("shares", "the mask and softmax"),

@@ -1,6 +1,7 @@
 """What lets an exported script make new pictures or points, with the draws that nnviz takes."""
 
 from nnviz.data.noising import LAST_ANGLE
+from nnviz.document.decoding import code_layer
 from nnviz.document.diffusion import STEPS
 from nnviz.document.project import Project
 
@@ -29,15 +30,8 @@ _FROM_NOISE = f'''def generate(count=10, seed=None, steps={STEPS}):
     return x * SPREAD + CENTER'''
 
 
-def decoded_layer(project: Project) -> int:
-    """The b of the Sample layer whose code alone gives the output. 0 if there is none."""
-    architecture = project.architecture
-    b = max(architecture.sampling, default=0)
-    return b if project.data.target.reconstructs and not architecture.is_skipped(b) else 0
-
-
 def generator(project: Project) -> str:
     """It calls the script's own `decode` or `predict`. Empty if the network can't generate."""
-    if b := decoded_layer(project):
+    if b := code_layer(project):
         return _FROM_CODES.format(width=project.architecture.widths[b])
     return _FROM_NOISE if project.data.target.denoises else ""

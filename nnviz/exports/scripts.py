@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from nnviz.data.inputs import Text
+from nnviz.document.decoding import code_layer
 from nnviz.document.project import Project
 from nnviz.exports import generators, text_scripts
 from nnviz.exports.script_parts import indented, layer_code, stages, through_layers, whole_file
@@ -69,7 +70,7 @@ def numpy_script(project: Project) -> str:
     name = "forward" if reads_picture else "predict"
     parts = [_NUMPY_IN_PARTS] if reads_picture else []
     parts.append(_NUMPY.format(name=name, x="x", forward=indented(steps, 1), result=result))
-    if b := generators.decoded_layer(project):
+    if b := code_layer(project):
         decoder = indented(through_layers(architecture, sums, activations, after=b), 1)
         parts.append(_NUMPY.format(name="decode", x="code", forward=decoder, result=result))
     return _file(project, "Call predict(x).", "", parts, functions)
@@ -115,7 +116,7 @@ def pytorch_module(project: Project) -> str:
         result=result,
     )
     parts = [code, _PYTORCH_IN_PARTS]
-    if b := generators.decoded_layer(project):
+    if b := code_layer(project):
         decoder = indented(through_layers(architecture, sums, activations, after=b), 2)
         parts[0] += _PYTORCH_DECODER.format(forward=decoder, result=result)
         parts.append(_PYTORCH_DECODE)

@@ -82,7 +82,9 @@ def test_another_program_s_slice_is_not_taken_for_a_code(tmp_path):
 
 
 def test_running_a_script_prints_new_rows(tmp_path):
-    (script := tmp_path / "made.py").write_bytes(FORMATS["numpy"].make(project_of("spiral"), Style()))
+    (script := tmp_path / "made.py").write_bytes(
+        FORMATS["numpy"].make(project_of("spiral"), Style())
+    )
     printed = subprocess.check_output([sys.executable, script, "3"], text=True)
     assert np.loadtxt(printed.splitlines(), delimiter=",").shape == (3, 2)
 
@@ -97,7 +99,7 @@ def test_the_pytorch_module_draws_its_codes_in_training_and_has_their_divergence
     network, x = exported(project, "pytorch")[1]["Network"]().train(), project.data.test.x[:1]
     cloud, sample = project.network.signals(x).clouds[2], network.layers[1]
     torch.manual_seed(0)
-    codes = sample(torch.tensor(project.network.signals(x).a[1]).double().repeat(4000, 1))
+    codes = sample(torch.tensor(project.network.signals(x).a[0]).double().repeat(4000, 1))
     assert_allclose(codes.detach().mean(0), cloud.mean[0], atol=0.06)
     assert_allclose(codes.detach().std(0), cloud.deviation[0], rtol=0.05)
     assert sample.divergence[0].item() == pytest.approx(cloud.divergences.sum(), abs=1e-5)

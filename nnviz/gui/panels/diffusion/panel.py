@@ -174,8 +174,11 @@ class DiffusionPanel(Panel):
         if self._started is None:
             return
         left = 1 - (perf_counter() - self._started) / FLOW_SECONDS
-        # It slows down toward the end, where the details form.
-        self._set_time(left**1.5) if left > 0 else self._stop()
+        if left > 0:
+            self._set_time(left**1.5)  # It slows down toward the end, where the details form.
+        else:
+            self._stop()
+            self.desk.tutor.notice("generate")
         self.refresh()
 
     def _stop(self) -> None:
