@@ -9,9 +9,8 @@ from nnviz.data.inputs import Text
 from nnviz.data.targets import Classes
 from nnviz.document.defaults import defaults_for
 from nnviz.document.other_text import in_tokens_of
-from nnviz.document.project import Project
+from nnviz.document.project import Project, loss_for_imported
 from nnviz.engine.layers.dense import Layer
-from nnviz.engine.losses import gives_probabilities
 from nnviz.engine.network import Network
 from nnviz.engine.trainer import Checkpoint
 from nnviz.errors import InputError, counted, of_type
@@ -30,7 +29,7 @@ def with_data(project: Project, data: Dataset) -> Project:
     network, settings = project.network, project.settings
     if old.is_stand_in:
         network = _for_classes(network, data) if data.classes else network
-        loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
+        loss = loss_for_imported(network.architecture, data)
         size, balance = defaults_for(data).batch_size, settings.balance and bool(data.classes)
         settings = replace(settings, loss=loss, batch_size=size, balance=balance)
     if data.classes and project.preprocessing.target_scaling:

@@ -296,6 +296,13 @@ def ending_for(data: Dataset, hidden: Sequence[AnyLayer]) -> tuple[Layer, str]:
     return data.target.output_layer, data.target.loss
 
 
+def loss_for_imported(architecture: Architecture, data: Dataset) -> str:
+    """The usual loss for the data, unless the network's outputs don't suit it."""
+    last, loss = ending_for(data, architecture.layers[:-1])
+    is_usual = data.target.reconstructs and last == architecture.layers[-1]
+    return loss if is_usual or gives_probabilities(architecture) else "squared"
+
+
 def _draws_pictures(data: Dataset, layers: Sequence[AnyLayer]) -> bool:
     has_pixels = data.target.reconstructs and bool(data.target.image_shape)
     return has_pixels and any(layer.samples for layer in layers)

@@ -18,7 +18,7 @@ from nnviz.data.targets import Classes, Noise, Reconstruction, Values
 from nnviz.document.imported import language_models, pixels
 from nnviz.document.imported.graph import FAILURES, Graph, read_model
 from nnviz.document.imported.operators import Walk
-from nnviz.document.project import Project, ending_for, fitting_batch_size
+from nnviz.document.project import Project, fitting_batch_size, loss_for_imported
 from nnviz.document.translations.chain import Chain
 from nnviz.engine.layers.kind import Maps, Shape
 from nnviz.engine.losses import gives_probabilities
@@ -80,10 +80,7 @@ def _project(path: Path, chosen: str | None) -> Project:
 
 
 def _imported(network: Network, data: Dataset, preprocessing: Preprocessing) -> Project:
-    loss = data.target.loss if gives_probabilities(network.architecture) else "squared"
-    *hidden, last = network.architecture.layers
-    usual_last, usual_loss = ending_for(data, hidden)
-    loss = usual_loss if data.target.reconstructs and last == usual_last else loss
+    loss = loss_for_imported(network.architecture, data)
     settings = Settings(loss=loss, optimizer="adam", learning_rate=0.001, batch_size=32, seed=0)
     settings = fitting_batch_size(network.architecture, settings, POINTS)
     return Project(data, preprocessing, settings, Checkpoint(network))
