@@ -28,7 +28,7 @@ from nnviz.engine.frozen import head_of
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.layers.kind import Flat, Maps, Shape
-from nnviz.engine.losses import LOSSES, Loss, loss_for, target_rows
+from nnviz.engine.losses import LOSSES, Loss, gives_probabilities, loss_for, target_rows
 from nnviz.engine.network import Network
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint, check_batches, needs_whole_batch

@@ -16,8 +16,8 @@ from tests.small_pictures import autoencoder_with
 
 SMALL = "5:tanh,sample:2,5:tanh"
 RECIPES = {
-    "pictures": lambda: autoencoder_with(SMALL),
-    "code first": lambda: autoencoder_with("sample:2"),
+    "pictures": lambda: autoencoder_with(SMALL, (28, 28)),
+    "code first": lambda: autoencoder_with("sample:2", (28, 28)),
     "convolution and skip": lambda: autoencoder_with("conv:2:2:tanh,sample:3,3:tanh,add:1"),
     "table": lambda: trained(nnviz.load_data("penguins"), SMALL, reconstruct=True),
     "spiral": lambda: nnviz.train(nnviz.load("diffusion"), 30),
