@@ -67,8 +67,6 @@ def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:
     settings = _given(start, "seed stop_epoch hide_test optimizer learning_rate batch_size balance")
     if start.example is None:
         build = _given(start, "degree reconstruct denoise")
-        if start.denoise and start.stop_epoch:
-            build["schedule_epochs"] = start.stop_epoch  # The learning rate falls until then.
         project = Project.create(data, read_layers(start.hidden), **build, **settings)
         project = edits.with_settings(project, **_given(start, "frozen"))
     elif (start.hidden, start.degree, start.reconstruct) != ("none", 1, False):

@@ -33,6 +33,8 @@ def names(project: Project) -> dict[str, Any]:
     found["TARGET"] = data.target.name
     if isinstance(data.target, Noise):
         found |= {"CENTER": list(data.target.center), "SPREAD": list(data.target.spread)}
+        clean = data.without_noise.train.x
+        found["CORNERS"] = [clean.min(axis=0).tolist(), clean.max(axis=0).tolist()]
     if data.classes:
         found["CLASSES"] = list(data.classes)
     return found
@@ -69,7 +71,8 @@ def explanation(project: Project) -> list[str]:
     elif data.target.denoises:
         lines.append(
             "Output: the noise in the point, in units of SPREAD. The last input is the time, from "
-            "0 for a clean point to 1 for pure noise around CENTER."
+            "0 for a clean point to 1 for pure noise around CENTER. The training points lie in the "
+            "box between the two CORNERS."
         )
     elif not data.classes:
         lines.append("Output: one row for each case, with TARGET in its own units.")
