@@ -46,7 +46,7 @@ def without(name):
     """The project that gets such a layer, and the layer's kind."""
     is_text, kind = name in FOR_TEXT + ON_TEXT, KINDS[name.split()[0]]
     if kind.samples:
-        return autoencoder_with("5:tanh,3:identity,5:tanh"), kind
+        return autoencoder_with("5:tanh,3:identity,5:tanh", (3, 4)), kind
     return writing_with(SMALL_TEXT) if is_text else trained_with(*SMALL), kind
 
 

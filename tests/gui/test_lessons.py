@@ -648,9 +648,9 @@ def new_digits(s, user):
     panels = user.window.panels
     s.do(s.train)
     assert panels["New digits"].isVisible()
-    made, real = [gray(each) for each in panels["New digits"].grid.images], user.project.data.train
-    real = real.first(2000).stored.reshape(-1, 28, 28)
-    assert 2 < np.median([min(apart(m, r) for r in real[:300]) for m in made[:9]]) < 30
+    made = [gray(each) for each in panels["New digits"].grid.images[:9]]
+    real = user.project.data.train.first(300).stored.reshape(-1, 28, 28)
+    assert 2 < np.median([min(apart(m, r) for r in real) for m in made]) < 30
     assert s.scores.test.divergence > 3
     trained = user.project.network.theta
     s.then(s.press_button("Decode all"))
@@ -688,7 +688,7 @@ def diffusion(s, user):
     (loss,) = numbers(s.then(s.train))
     assert loss == pytest.approx(s.scores.test.loss, abs=0.01)
     assert loss > 1
-    user.wait_until(lambda: panel.paths and are_on_the_spiral(panel.plot.made.points))
+    assert are_on_the_spiral(panel.plot.made.points)
     s.then(dissolve)
     near = dissolved(user.project, 0.25)
     moved = near + way_back(user.project, near, 0.25)
