@@ -63,7 +63,7 @@ def _bounds(project: Project) -> Matrix:
     """The corners of a box around the training points, in the units of the noise."""
     target, x = _target(project), project.data.without_noise.train.x
     corners = (np.array([x.min(axis=0), x.max(axis=0)]) - target.center) / target.spread
-    return np.add(corners, [[-MARGIN], [MARGIN]])
+    return np.array([corners[0] - MARGIN, corners[1] + MARGIN])
 
 
 def _noise_in(project: Project, points: Matrix, t: float) -> Matrix:
