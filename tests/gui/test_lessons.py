@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 import nnviz
 from nnviz.course.lessons import lessons
 from nnviz.document import edits
+from nnviz.document.diffusion import dissolved, steps_back, way_back
 from nnviz.explain.parts import Weight
 from nnviz.explain.probe import Probe
 from nnviz.gui.canvas.pieces import Piece
@@ -667,13 +668,47 @@ def new_digits(s, user):
     assert 4 * max(map(apart, way, way[1:])) < apart(way[0], way[-1])
 
 
+def diffusion(s, user):
+    panel = user.window.panels["Diffusion"]
+
+    def from_data(points):
+        return np.linalg.norm(points[:300, None] - user.project.data.train.clean, axis=2).min(1)
+
+    def are_on_the_spiral(points):
+        real = from_data(user.project.data.test.clean)
+        return np.percentile(from_data(points), 80) < 2 * np.percentile(real, 80)
+
+    def dissolve():
+        panel.slider.setValue(panel.slider.maximum())
+
+    s.do(dissolve)
+    assert (panel.isVisible(), panel.time.text()) == (True, "t = 1.00")
+    assert_allclose(np.cov(panel.plot.data.points.T), np.eye(2), atol=0.15)
+    assert not are_on_the_spiral(panel.plot.data.points)
+    (loss,) = numbers(s.then(s.train))
+    assert loss == pytest.approx(s.scores.test.loss, abs=0.01)
+    assert loss > 1
+    assert are_on_the_spiral(panel.plot.made.points)
+    s.then(dissolve)
+    near = dissolved(user.project, 0.25)
+    moved = near + way_back(user.project, near, 0.25)
+    assert from_data(moved).mean() < 0.7 * from_data(near).mean()
+    noise = panel.plot.data.points
+    assert np.abs(noise + way_back(user.project, noise, 1)).mean() < 0.15 * np.abs(noise).mean()
+    s.then(panel.go.click)
+    assert (panel.time.text(), len(list(steps_back(user.project, 1)))) == ("t = 0.00", 1 + 50)
+    assert are_on_the_spiral(panel.plot.made.points)
+    real = from_data(user.project.data.test.clean)
+    assert np.median(from_data(panel.plot.made.points)) > 0.8 * np.median(real)
+
+
 PLAYS = [
     *(linear_regression, logistic_regression, features, anatomy, matrices, activations),
     *(gradient_descent, not_convex, depth, cats, softmax, mnist),
     *(kernels, shifted_digits, dropout, validation, untangling, autoencoder),
     *(rare_class, shortcut, skips, transfer),
     *(pairs, memory, attention, heads),
-    new_digits,
+    *(new_digits, diffusion),
 ]
 
 
