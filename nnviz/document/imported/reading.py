@@ -149,7 +149,8 @@ def _noisy_stand_in(graph: Graph, inputs: int, network: Network) -> Dataset:
         raise InputError("Its metadata are those of a diffusion model, but don't fit it.")
     noise = Noise(labels=Values(), center=center, spread=spread)
     # New points are kept near the box around the data, so the made-up ones span the same box.
-    x = np.linspace(*_listed(graph, "CORNERS", tuple[Pair, Pair], (center, center)), POINTS)
+    low, high = _listed(graph, "CORNERS", tuple[Pair, Pair], (center, center))
+    x = np.linspace(low, high, POINTS)
     points, input = Split(x, np.zeros((POINTS, 1))), Numbers.of_table(_columns(graph, inputs)[:2])
     data = Dataset("", input, noise.labels, points, points, provenance=Provenance.STAND_IN)
     return data.denoising(like=noise)
