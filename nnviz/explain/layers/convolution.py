@@ -82,7 +82,8 @@ class Convolution(Explainer):
         def source(i: int) -> str:
             return f"({', '.join(map(str, self._place(i).values()))})" if i else bias
 
-        return MatrixLabels(source, "filter {}".format, f"({', '.join(self._place(1))})")
+        key = f"A kernel's entries go by ({', '.join(self._place(1))})."
+        return MatrixLabels(source, "filter {}".format, key)
 
     def entry_name(self, i: int, j: int) -> str:
         return f"filter {j}, {self._place_text(i)}" if i else f"bias of filter {j}"

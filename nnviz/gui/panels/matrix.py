@@ -76,7 +76,7 @@ class MatrixPanel(Panel):
             (columns, rows) if self._notation.splits(self.layer) else (rows, columns)
         )
         # Only now may the table come into view, or it would ask for the cells of its old shape.
-        self._show_words(key=self._labels.key and f"A kernel's entries go by {self._labels.key}.")
+        self._show_words(key=self._labels.key)
         if block and self.shown.differs("lit", lit) and not self.table.underMouse():
             first = Weight(b, block[1][0] if len(block[1]) == 1 else 1, block[2][0])
             if exists(first, architecture):
