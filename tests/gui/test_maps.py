@@ -50,7 +50,8 @@ def spot(user, box, row, column, side):
 
 def colors(user, box, side):
     """Of each pixel near its corner, since its number may stand in its middle."""
-    image, cells = user.canvas.grab().toImage(), np.arange(side) - 0.35
+    inward = max(0.15, 2 * side / box.width)  # Clear of the map's frame.
+    image, cells = user.canvas.grab().toImage(), np.arange(side) - 0.5 + min(inward, 0.5)
     points = [[spot(user, box, r, c, side) for c in cells] for r in cells]
     return np.array([[image.pixelColor(int(p.x()), int(p.y())).name() for p in r] for r in points])
 
