@@ -18,6 +18,7 @@ PRINTING = {
     "train": ["train", "--data", "xor", "--epochs", "1"],
     "sweep": ["sweep", "--data", "xor", "--epochs", "1"],
     "predict": ["predict", "xor", "cases.csv"],
+    "generate": ["generate", "diffusion", "--count", "2"],
     "mark": ["mark", ASSIGNMENT, str(asset("assignment/solution"))],
 }
 WRITING = PRINTING | {

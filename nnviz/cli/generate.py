@@ -58,5 +58,5 @@ def _generate(arguments: argparse.Namespace) -> None:
     finally:
         if arguments.json:
             print_json({"samples": samples if isinstance(samples, list) else samples.tolist()})
-        elif not is_saved and (isinstance(samples, list) or arguments.out is None):
+        elif not is_saved:
             print(samples_file(project, samples).decode("utf-8-sig"), end="")
