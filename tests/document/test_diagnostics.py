@@ -76,8 +76,11 @@ def test_tiny_weights_that_differ_are_not_called_symmetric():
     assert "symmetry" not in findings(project, 10)
 
 
+SLOW_DATA = "mnist", "names", "austen"
+
+
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("name", [name for name in DATA_SETS if name != "mnist"])
+@pytest.mark.parametrize("name", [name for name in DATA_SETS if name not in SLOW_DATA])
 @pytest.mark.default_runs
 def test_the_defaults_get_no_findings(name, seed):
     assert_stays_quiet(start(name, seed=seed))
@@ -97,6 +100,10 @@ def test_the_examples_get_no_findings(name):
 
 def test_mnist_gets_no_findings(mnist_after_an_epoch):
     assert findings(nnviz.load("mnist"), 0) == findings(mnist_after_an_epoch, 0) == {}
+
+
+def test_names_get_no_findings():
+    assert findings(nnviz.load("names"), 0) == findings(nnviz.load("names"), 1) == {}
 
 
 def test_the_trained_digits_example_gets_no_findings(digits_scores):

@@ -32,6 +32,8 @@ class Cell(NamedTuple):
 class Details:
     """Those of a kind of workbook that gives none."""
 
+    has_merged_ranges = True
+    """Whether the quick reader can list the merged cells of this format."""
     is_uncalculated = False
     """Whether it asks to be calculated when it is opened, as those that programs write do."""
 
@@ -133,6 +135,8 @@ class _Xls(Details):
 
 
 class _Ods(Details):
+    has_merged_ranges = False
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
 

@@ -53,7 +53,10 @@ def _sheet(contents: bytes, wanted: str | None, wants_percents: bool) -> Grid:
     if wanted is not None and wanted not in names:
         raise InputError(f"There is no sheet named {wanted!r}. Choose {listing(names)}.")
     # A cover page or notes may come first, and they are smaller than the data.
-    sheets = map(book.get_sheet_by_name, names if wanted is None else [wanted])
+    sheets = (
+        book.get_sheet_by_name(name, load_merged_cells=details.has_merged_ranges)
+        for name in (names if wanted is None else [wanted])
+    )
     sheet = max(sheets, key=lambda sheet: sheet.height * (sheet.width - 0.9))
     _, left = sheet.start or (0, 0)
     known = _cells(details, sheet.name)
@@ -62,7 +65,8 @@ def _sheet(contents: bytes, wanted: str | None, wants_percents: bool) -> Grid:
     if formulas := [(cell.row, cell.column - left) for cell in known if cell.is_formula]:
         held = list(values)
         values, notes = iter(held), _blank_uncalculated(held, formulas, details.is_uncalculated)
-    rows = _merged(values, sheet.merged_cell_ranges or (), left)
+    merged = sheet.merged_cell_ranges if details.has_merged_ranges else None
+    rows = _merged(values, merged or (), left)
     cells = ([_cell_text(value) for value in row] for row in rows)
     return Grid(
         enumerate(cells, 1),
@@ -133,7 +137,11 @@ def _values(sheet: CalamineSheet, contents: bytes) -> Iterator[list[Any]]:
                 raise InputError(
                     f"Row {index + 1:,} has a date or duration that can't be."
                 ) from None
-            bare = bare or list(_unformatted(contents).get_sheet_by_name(sheet.name).iter_rows())
+            bare = bare or list(
+                _unformatted(contents)
+                .get_sheet_by_name(sheet.name, load_merged_cells=False)
+                .iter_rows()
+            )
             yield ["" if isinstance(v, float) and abs(v) > LAST_DAY else v for v in bare[index]]
 
 
