@@ -83,12 +83,10 @@ def _why_not(project: Project) -> str:
 
 
 def _decoded(project: Project, codes: Matrix, progress: Progress) -> Matrix:
-    rows = np.empty((len(codes), project.data.outputs))
+    rows, b = np.empty((len(codes), project.data.outputs)), code_layer(project)
     for start in range(0, len(codes), ROWS):
         progress(start / len(codes))
-        rows[start : start + ROWS] = decode(
-            project, code_layer(project), codes[start : start + ROWS]
-        )
+        rows[start : start + ROWS] = decode(project, b, codes[start : start + ROWS])
     if not np.isfinite(rows).all():
         raise InputError("The network's output overflows, because its weights are too large.")
     return rows.clip(0, 1) if project.data.target.image_shape else rows

@@ -1,7 +1,6 @@
 import pickle
 import tracemalloc
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -31,6 +30,7 @@ from nnviz.engine.layers.kind import Positions
 from nnviz.engine.propagation import Propagation, Propagations
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint, Trainer
+from tests.engine.rows import Rows
 
 COUNT, LENGTH = 7, 6
 BLOCK = [
@@ -73,34 +73,12 @@ def random_stack(seed):
             return with_random_weights(architecture, seed)
 
 
-@dataclass
-class Lines:
-    x: np.ndarray
-    y: np.ndarray
-    is_sparse = False
-
-    def __len__(self):
-        return len(self.x)
-
-    def in_step(self, rows, *position):
-        return self.take(rows)
-
-    def in_epoch(self, epoch):
-        return self
-
-    def take(self, rows):
-        return self.x[rows], self.y[rows]
-
-    def targets(self, rows):
-        return self.y[rows]
-
-
 def lines(count, length=LENGTH, longest=LENGTH):
     random = np.random.default_rng(1)
     x, y = random.integers(COUNT, size=(2, count, length))
     y[np.arange(length) >= random.integers(1, longest + 1, (count, 1))] = -1
     y[0, 0] = -1
-    return Lines(x, y)
+    return Rows(x, y)
 
 
 def settings(**changes):

@@ -1,5 +1,3 @@
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -8,27 +6,9 @@ from nnviz import Architecture, InputError, Layer, Network
 from nnviz.engine.budget import chunk_size
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import BatchOrder, Checkpoint, Trainer
+from tests.engine.rows import Rows
 
 NETWORK = Network.initialize(Architecture(3, [Layer(4, "tanh"), Layer(2, "identity")]))
-
-
-@dataclass
-class Rows:
-    x: np.ndarray
-    y: np.ndarray
-    is_sparse: bool = False
-
-    def __len__(self):
-        return len(self.x)
-
-    def in_step(self, rows, *position):
-        return self.take(rows)
-
-    def in_epoch(self, epoch):
-        return self
-
-    def take(self, rows):
-        return self.x[rows], self.y[rows]
 
 
 def random_rows(count):
