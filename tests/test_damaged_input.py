@@ -128,7 +128,7 @@ def example():
     return read_assignment(asset("assignment"))
 
 
-@pytest.mark.parametrize("source", ["assignment/assignment.toml", "lessons/04-anatomy.toml"])
+@pytest.mark.parametrize("source", ["assignment/assignment.toml", "lessons/anatomy.toml"])
 def test_an_assignment(source, tmp_path):
     write(tmp_path, {"unseen.csv": asset("assignment/unseen.csv").read_bytes()})
     assert survive(

@@ -16,8 +16,8 @@ from nnviz.gui.dialogs.marks import Marks
 from nnviz.gui.state.coursework import folder_of
 from nnviz.gui.widgets.prose import rich
 from tests.course.classroom import WEEK, marked, solved, week, write
+from tests.gui.student import plain
 from tests.gui.test_assignment_editor import add_task, fill, save
-from tests.gui.test_lessons import plain
 
 pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
 

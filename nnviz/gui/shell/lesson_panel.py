@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnviz.course.attempt import Attempt
-from nnviz.course.lessons import lesson_files, lessons
+from nnviz.course.lessons import NAMES, lessons
 from nnviz.course.questions import precision_text
 from nnviz.course.situation import Situation
 from nnviz.course.tables import TABLES, finding
@@ -33,7 +33,7 @@ class LessonPanel(Card):
         self.header.add(self.all, button("Close", tutor.close, "Close the lessons", "link"))
         self.entries = [
             button("", partial(self._begin, index), "Start this lesson", "entry")
-            for index in range(len(lesson_files()))
+            for index in range(len(NAMES))
         ]
         own = button("Open a handout…", teaching.ask_open, "One that your teacher made", "entry")
         entries = _from_top(prose("remark", INTRO), *self.entries, own, spacing=0)
