@@ -10,11 +10,12 @@ import sys
 from time import perf_counter
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 import nnviz
-from benchmarks.screen import screen, wait, window_on
+from benchmarks.screen import bare_window, screen, wait, window_on
+from nnviz.gui.state.frame_clock import FRAME_SECONDS
 from nnviz.gui.state.workspace import Mode
 from nnviz.runtime.run import FULL, WATCH
 
@@ -23,7 +24,7 @@ LEAST_RATE, LONGEST_GAP, LEAST_SHARE = 55, 0.050, 0.6
 """Flat out: of the canvas's frames, and of the command line's speed."""
 LEAST_CHANGES = {WATCH: 30, FULL: 15}
 LENET_RATE, LENET_MEGABYTES = 30, 600
-"""Of a convolutional network only the canvas is judged, at both speeds."""
+"""Of a convolutional network the canvas is judged at both speeds, and Loss at Watch."""
 CANVAS = "Network diagram"
 JUDGED = (CANVAS, "Output", "Loss", "Weights", "Activations")
 HEADER = 32
@@ -61,17 +62,37 @@ def in_the_window(pixels, project, speed, mode=Mode.TRAIN, judged=JUDGED):
         return watched(pixels, window, judged, SECONDS)
 
 
-def watched(pixels, window, judged, seconds):
-    """The gaps between each panel's changes, from Play on, and the updates a second."""
-    arguments = pixels, json.dumps(boxes_in(window, judged)), str(seconds)
-    command = [sys.executable, "-m", "benchmarks.watcher", *arguments]
+def changes(pixels, boxes, seconds, begin):
+    """The gaps between the changes in each list of boxes, from `begin` on."""
+    command = [sys.executable, "-m", "benchmarks.watcher", pixels, json.dumps(boxes), str(seconds)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as watcher:
         watcher.stdout.readline()
-        start = perf_counter()
-        window.workspace.player.play()
+        begin()
         wait(seconds + 0.1)
-        steps = window.workspace.project.checkpoint.step / (perf_counter() - start)
-        return {name: np.diff(each) for name, each in json.load(watcher.stdout).items()}, steps
+        return {name: np.diff(each) for name, each in json.load(watcher.stdout).items()}
+
+
+def watched(pixels, window, judged, seconds):
+    """The gaps between each panel's changes, from Play on, and the updates a second."""
+    gaps = changes(pixels, boxes_in(window, judged), seconds, window.workspace.player.play)
+    return gaps, window.workspace.project.checkpoint.step / (seconds + 0.1)
+
+
+def only_repainting(pixels):
+    """The gaps between the changes of a bare window, at the pace of the real one's frames."""
+    with bare_window() as window:
+        timer = QTimer(interval=round(1000 * FRAME_SECONDS), timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(window.update)
+        whole = [0, 0, *(window.size() * window.devicePixelRatioF()).toTuple()]
+        return changes(pixels, {"all": [whole]}, SECONDS, timer.start)["all"]
+
+
+def rate_of(gaps):
+    return (len(gaps) - 1) / gaps.sum()
+
+
+def pace(gaps):
+    return f"{rate_of(gaps):5.1f}/s, longest gap {1000 * gaps.max():4.0f} ms"
 
 
 def unwatched(project):
@@ -102,16 +123,16 @@ def measure(pixels, name, speed):
     gaps, steps = in_the_window(pixels, project, speed)
     print(f"{name}, {speed.label}: {steps:,.0f} updates/s")
     for part, each in gaps.items():
-        rate, gap = (len(each) - 1) / each.sum(), each.max()
         least, longest = LEAST_CHANGES[speed], LONGEST_GAP if speed is WATCH else np.inf
         if name == "lenet":
-            least, longest = LENET_RATE * (part == CANVAS), np.inf
+            least, longest = (
+                LENET_RATE * (part == CANVAS or (part == "Loss" and speed is WATCH)),
+                np.inf,
+            )
         elif part == CANVAS and speed is FULL:
             least, longest = LEAST_RATE, LONGEST_GAP
-        missed = rate < least or gap > longest
-        print(
-            f"  {part:<20}{rate:5.1f}/s, longest gap {1000 * gap:4.0f} ms{'  MISSED' * int(missed)}"
-        )
+        missed = rate_of(each) < least or each.max() > longest
+        print(f"  {part:<20}{pace(each)}{'  MISSED' if missed else ''}")
         passed &= not missed
     return passed
 
@@ -122,6 +143,7 @@ if __name__ == "__main__":
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
         print(f"lenet: at most {peak:.0f} MB{'  MISSED' * (peak >= LENET_MEGABYTES)}")
         passed.append(peak < LENET_MEGABYTES)
+        print(f"a window that only repaints\n{'':<22}{pace(only_repainting(pixels))}")
         passed += [
             measure(pixels, n, speed) for n in ("spiral", "mnist") for speed in (WATCH, FULL)
         ]

@@ -1,7 +1,6 @@
 """From a movement of the pen to the new probabilities painted, in the trained digit examples."""
 
 import sys
-from time import perf_counter
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -9,18 +8,16 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 import nnviz
-from benchmarks.screen import screen, wait, window_on
+from benchmarks.screen import bare_repaints, screen, seconds_to_paint, spread, wait, window_on
 
-LIMIT = 0.03
+LIMIT, PAUSE = 0.03, 0.008
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 def seconds_to_show(pad, kind, point):
-    start = perf_counter()
-    QApplication.sendEvent(pad, QMouseEvent(kind, point, pad.mapToGlobal(point), LEFT, LEFT, PLAIN))
-    QApplication.sendPostedEvents()  # Paints all that the movement has changed.
-    seconds = perf_counter() - start
-    wait(0.008)
+    event = QMouseEvent(kind, point, pad.mapToGlobal(point), LEFT, LEFT, PLAIN)
+    seconds = seconds_to_paint(lambda: QApplication.sendEvent(pad, event))
+    wait(PAUSE)
     return seconds
 
 
@@ -35,7 +32,8 @@ def measure(name):
             seconds_to_show(window.panels["Draw a digit"].pad, *each)
             for each in zip(kinds, eight, strict=True)
         ]
-    print(f"{name}: median {1000 * np.median(times):.1f} ms, slowest {1000 * max(times):.1f} ms")
+    print(f"{name}: {spread(times)}")
+    print(f"  a window that only repaints: {spread(bare_repaints(len(times), PAUSE))}")
     return max(times)
 
 

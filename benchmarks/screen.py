@@ -3,11 +3,13 @@
 import os
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QApplication, QWidget
 
 from nnviz.gui.app import open_main_window
 from tests.virtual_screen import virtual_screen
@@ -23,7 +25,8 @@ def screen(scale=1):
         os.environ.update(environment, QT_SCALE_FACTOR=str(scale), XDG_CONFIG_HOME=home)
         os.environ.update(XDG_STATE_HOME=home)
         yield Path(home, "Xvfb_screen0")
-        QApplication.instance().shutdown()  # Qt exits the process if its server goes first.
+        if application := QApplication.instance():
+            application.shutdown()  # Qt exits the process if its server goes first.
 
 
 @contextmanager
@@ -31,6 +34,52 @@ def window_on(project):
     with open_main_window(project) as window:
         wait(0.7)
         yield window
+
+
+class BareWindow(QWidget):
+    """It only repaints, each time in another color: the best that this screen can do."""
+
+    def __init__(self):
+        super().__init__()
+        self.resize(self.screen().size())
+        self._hue = 0
+
+    def paintEvent(self, event):
+        self._hue = (self._hue + 7) % 360
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor.fromHsv(self._hue, 255, 255))
+
+
+@contextmanager
+def bare_window():
+    """As large as the real window, which must have been open before."""
+    window = BareWindow()
+    window.show()
+    wait(0.3)
+    yield window
+    window.close()
+
+
+def seconds_to_paint(act):
+    start = perf_counter()
+    act()
+    QApplication.sendPostedEvents()  # Lays out and paints all that has changed.
+    QApplication.sendPostedEvents()
+    return perf_counter() - start
+
+
+def bare_repaints(count, pause):
+    """The seconds that each took."""
+    with bare_window() as window:
+        seconds = []
+        for _ in range(count):
+            seconds.append(seconds_to_paint(window.update))
+            wait(pause)
+        return seconds
+
+
+def spread(seconds):
+    return f"median {1000 * median(seconds):.1f} ms, slowest {1000 * max(seconds):.1f} ms"
 
 
 def wait(seconds):

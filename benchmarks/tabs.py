@@ -1,6 +1,12 @@
-"""How lively the Space tab is, how fluid an experiment, and how soon the Why tab's maps come."""
+"""How soon each tab is painted, how lively Space is, how fluid an experiment, and how soon Why maps.
+
+Given the names of examples, it only changes tabs, on those.
+"""
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from importlib import import_module
 from time import perf_counter
 
 import numpy as np
@@ -8,18 +14,47 @@ from PySide6.QtCore import Qt, QTimer
 
 import nnviz
 from benchmarks import frames
-from benchmarks.screen import screen, wait, window_on
+from benchmarks.screen import bare_repaints, screen, seconds_to_paint, spread, wait, window_on
+from nnviz.document.examples import EXAMPLES
 from nnviz.document.experiments.design import Design
 from nnviz.explain.analysis.attribution import METHODS
 from nnviz.gui.state.workspace import Mode
 from nnviz.runtime.run import WATCH
 
 SPACE, LONGEST_STALL, LONGEST_MAP = "The points in this layer", 0.1, 0.3
+OFFLINE, PAUSE = [name for name in EXAMPLES if name != "resnet18"], 0.15
+
+
+def visits(name):
+    """The seconds until each tab is painted, the first time and the second; and a bare window's."""
+    import_module("ziamath")  # As the program does soon after its start.
+    with window_on(nnviz.load(name)) as window:
+        wait(0.8)
+        modes, first = list(Mode), list(Mode).index(window.workspace.mode) + 1
+        seconds = {}
+        for visit in ("first", "second"):
+            for mode in modes[first:] + modes[:first]:
+                change = partial(window.workspace.set_mode, mode)
+                seconds[f"{visit} visit to {mode.value}"] = seconds_to_paint(change)
+                wait(PAUSE)
+    return seconds, bare_repaints(len(seconds), 0.02)
+
+
+def tabs_change(names):
+    """Each example has a process of its own, so that no first visit gains from another's caches."""
+    changes, bare = [], []
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as processes:
+        for name, (seconds, repaints) in zip(names, processes.map(visits, names), strict=True):
+            print(f"{name:<14}{spread(seconds.values())} ({max(seconds, key=seconds.get)})")
+            changes += seconds.values()
+            bare += repaints
+    print(f"a change of tab: {spread(changes)}\na window that only repaints: {spread(bare)}")
+    return max(changes) <= LONGEST_STALL
 
 
 def space_moves(pixels, name):
     gaps = frames.in_the_window(pixels, nnviz.load(name), WATCH, Mode.SPACE, [SPACE])[0][SPACE]
-    rate = (len(gaps) - 1) / gaps.sum()
+    rate = frames.rate_of(gaps)
     print(f"{name}, Space: {rate:.0f} changes a second, longest gap {1000 * gaps.max():.0f} ms")
     return rate >= frames.LEAST_CHANGES[WATCH]
 
@@ -72,6 +107,9 @@ def maps_come(name):
 if __name__ == "__main__":
     frames.SECONDS = 6  # Later on, the points of a trained network hardly move.
     with screen() as pixels:
-        passed = [space_moves(pixels, name) for name in ("spiral", "mnist", "autoencoder", "lenet")]
-        passed += [stays_fluid("spiral", 1000), stays_fluid("houses", 1000), maps_come("lenet")]
+        passed = [tabs_change(sys.argv[1:] or OFFLINE)]
+        if not sys.argv[1:]:
+            passed += [space_moves(pixels, n) for n in ("spiral", "mnist", "autoencoder", "lenet")]
+            passed += [stays_fluid(name, 1000) for name in ("spiral", "houses")]
+            passed.append(maps_come("lenet"))
     sys.exit(not all(passed))
