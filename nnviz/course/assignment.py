@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
+from msgspec import structs
+
 from nnviz.course import starts
 from nnviz.course.conditions import Condition, read_conditions
 from nnviz.course.hand_in import VERSION
 from nnviz.course.places import placing
-from nnviz.course.records import Contents, Task
+from nnviz.course.records import Contents, Recipe, Task
 from nnviz.data.contents import outer
 from nnviz.document.project import Project
 from nnviz.document.starting_weights import is_as_drawn
@@ -57,6 +59,14 @@ class Assignment:
     def origin(self, index: int) -> int | None:
         """The task whose start this one goes on with."""
         return max((i for i in range(index + 1) if self.tasks[i].start), default=None)
+
+    def starts_as_trained_in(self, index: int, earlier: int) -> bool:
+        """Whether its start is what a student gets who does no more than train in that task."""
+        start, task = self.tasks[index].start, self.tasks[earlier]
+        if not (isinstance(start, Recipe) and start.trained and self.is_fixed(earlier)):
+            return False
+        is_plain = task.require == {"did": "train"} and not (self.points or task.personal)
+        return is_plain and task.start == structs.replace(start, trained=False)
 
     def sharing(self, index: int) -> list[int]:
         """The tasks that have this one's start, wherever they have been moved."""

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nnviz.course.assignment import Assignment
-from nnviz.course.blanks import result_of
+from nnviz.course.blanks import figures_of, quoted_from, result_of
 from nnviz.course.by_hand import is_on_paper
 from nnviz.course.conditions import Condition, Verdict
 from nnviz.course.deeds import deeds_of
@@ -33,8 +33,13 @@ class Attempt:
         answers: Answers,
         given: Project | None,
         present: Project,
+        quotes: dict[str, str],
     ) -> None:
-        """`given` is the last start up to this task, and `present` is in the window."""
+        """`given` is the last start up to this task, and `present` is in the window.
+
+        `quotes` has the figures of earlier steps that later ones name. This step adds its own.
+        """
+        self.quotes = quotes
         self.task = task = assignment.tasks[index]
         self.assignment, self.index, self.answers, self.given = assignment, index, answers, given
         self.is_on_paper = is_on_paper(task, answers)
@@ -100,7 +105,13 @@ class Attempt:
             self.notice(*deeds_of(now))
             self._result = None  # It is the last state that is handed in.
         if is_met and (self._result is None or self._result[0] == now.project.epoch):
-            self._result = now.project.epoch, "" if self.is_on_paper else result_of(now)
+            self._result = now.project.epoch, "" if self.is_on_paper else self._conclude(now)
+
+    def _conclude(self, now: Situation) -> str:
+        if wanted := quoted_from(self.index + 1, self.assignment.tasks):
+            figures = figures_of(now, wanted.values())
+            self.quotes |= {blank: figures[own] for blank, own in wanted.items() if own in figures}
+        return result_of(now, self.quotes)
 
     def notice(self, *deeds: str) -> None:
         self.noticed = self.noticed.union(deeds)
@@ -119,6 +130,13 @@ class Attempt:
     @property
     def is_met(self) -> bool:
         return self._result is not None
+
+    @property
+    def awaits_guess(self) -> bool:
+        """A table could give the answer away, so it waits, and so does the deed that it is for."""
+        pairs = zip(self.task.question, self.replies, strict=True)
+        is_open = any((each.choices or self.task.table) and not reply for each, reply in pairs)
+        return is_open and not (self.task.points or self.is_met)
 
     @property
     def result(self) -> str | None:
@@ -142,7 +160,10 @@ def _held_out_points(now: Situation) -> str:
 def _straying(now: Situation, conditions: Sequence[Condition]) -> str:
     """What happened unasked, so that a fixed task's result would be untrue. Empty if nothing."""
     project, start = now.project, now.start
-    asked = {condition.term.about for condition in conditions}
+    limits = [each for each in conditions if each.name == "epoch" and each.wanted == 0]
+    if not all(each.judge(now).is_met for each in limits):
+        return "The network has been trained, but this step needs it as it was."
+    asked = {condition.term.about for condition in conditions if condition not in limits}
     settings = [condition for condition in conditions if condition.term.about == "settings"]
     free = {name: getattr(start.settings, name) for name in (c.name for c in settings)}
     if "layers" not in asked and _build(project) != _build(start):

@@ -1,10 +1,12 @@
 """Fills the blanks in a task's result, such as `$accuracy`, from the real network."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from string import Template
 
 import numpy as np
 
+from nnviz.course.records import Task
 from nnviz.course.situation import Situation
 from nnviz.course.tables import finding
 from nnviz.document import edits
@@ -16,6 +18,9 @@ from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
 
 Blanks = Mapping[str, str]
+_QUOTE = re.compile(r"\$\{?([a-z_]{3,30})_(\d{1,3})\b(?!\$)")
+"""Such as $loss_2. A teacher's $x_2$ is none."""
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|\Z)", re.DOTALL)
 
 
 def _sizes(now: Situation) -> Blanks:
@@ -131,10 +136,26 @@ SOURCES: dict[str, Callable[[Situation], Blanks]] = {
 """By the blanks that each can fill, so that only what a text asks for is worked out."""
 
 
-def result_of(now: Situation) -> str:
-    template = Template(now.task.result)
-    wanted, blanks = set(template.get_identifiers()), dict(finding(now).blanks)
+def figures_of(now: Situation, wanted: Collection[str]) -> Blanks:
+    blanks = dict(finding(now).blanks)
     for names, source in SOURCES.items():
-        if wanted.intersection(names.split()):
+        if not set(wanted).isdisjoint(names.split()):
             blanks |= source(now)
-    return template.safe_substitute(blanks)
+    return blanks
+
+
+def quoted_from(step: int, tasks: Iterable[Task]) -> dict[str, str]:
+    """Each blank that quotes this step, with its name there: accuracy_2 is step 2's accuracy."""
+    found = (match for task in tasks for match in _QUOTE.finditer(task.result))
+    return {f"{match[1]}_{step}": match[1] for match in found if int(match[2]) == step}
+
+
+def result_of(now: Situation, quotes: Blanks) -> str:
+    """A sentence that quotes a step which was skipped is left out."""
+
+    def kept(sentence: re.Match[str]) -> str:
+        is_known = all(f"{name}_{step}" in quotes for name, step in _QUOTE.findall(sentence[0]))
+        return sentence[0] if is_known else ""
+
+    template = Template(_SENTENCE.sub(kept, now.task.result))
+    return template.safe_substitute({**figures_of(now, template.get_identifiers()), **quotes})

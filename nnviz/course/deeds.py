@@ -7,6 +7,7 @@ from nnviz.course.situation import Situation, design_of
 from nnviz.data.builtin.altered_digits import UNMARKED
 from nnviz.explain.analysis.attention import head_counts
 from nnviz.explain.parts import Neuron, Weight
+from nnviz.explain.steps.walkthrough import Stage
 
 LEAST_INK = 25
 """In pixels. A dot is no drawing."""
@@ -17,6 +18,8 @@ class Deed(NamedTuple):
     words: str
     shows: Callable[[Situation], object] = lambda now: False
     """Whether the window shows it now. A deed that leaves no trace is reported by its panel."""
+    ends_at: Callable[[Stage], bool] = lambda stage: False
+    """Whether that is the stage of Step through which it asks for."""
 
 
 def _has_selected(now: Situation, is_output: bool) -> bool:
@@ -71,8 +74,14 @@ def _has_dissolved(now: Situation) -> bool:
     return now.project.data.target.denoises and now.has_new_probe and now.probe.x[0, -1] == 1
 
 
-def _step_to(kind: str, words: str) -> Deed:
-    return Deed(f"step to {words}", lambda now: (now.view, now.stage) == ("steps", kind))
+def _step_to(kind: str, words: str, layer: int | None = None) -> Deed:
+    def ends_at(stage: Stage) -> bool:
+        return stage.kind == kind and layer in (None, stage.layer)
+
+    def shows(now: Situation) -> object:
+        return now.view == "steps" and now.stage and ends_at(now.stage)
+
+    return Deed(f"step to {words}", shows, ends_at)
 
 
 DEEDS = {

@@ -106,6 +106,7 @@ def for_students(question: Question) -> Question:
 
     Those of an updated weight depend on the student's own start, so it stays said which weight.
     """
+    question = replace(question, why="")
     if _is_update(question) and question.tolerance is None:
         return question
     return replace(question, answer=None, digits=_least_digits(question), point=point_of(question))

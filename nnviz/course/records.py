@@ -59,6 +59,8 @@ class Question(Record, frozen=True):
     ask: str
     choices: tuple[str, ...] = ()
     answer: str | float | Quantity | None = None
+    why: str = ""
+    """Explains the answer, to a student who guessed another in a lesson."""
     tolerance: Size | None = None
     digits: Annotated[int, Meta(ge=1, le=15)] | None = None
     """The significant digits that are asked for. A computed answer has its own."""

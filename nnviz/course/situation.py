@@ -17,6 +17,7 @@ from nnviz.document.project import Project
 from nnviz.explain.analysis.attention import Head
 from nnviz.explain.parts import Part
 from nnviz.explain.probe import Probe, Reading
+from nnviz.explain.steps.walkthrough import Stage
 
 Rows = Sequence[Sequence[str]]
 
@@ -45,8 +46,8 @@ class Situation:
     """Whether the notation is the one with separate biases."""
     view: str = "train"
     """The tab that is open, as a task names it."""
-    stage: str = ""
-    """The kind of the one that Step through has come to."""
+    stage: Stage | None = None
+    """The one that Step through has come to."""
     heads_off: frozenset[Head] = frozenset()
     threshold: float = 0.5
     """That of the Results tab. The scores that conditions are about don't follow it."""

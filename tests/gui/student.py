@@ -1,28 +1,65 @@
 """A student who plays a lesson in the window."""
 
+import dataclasses
 import re
+from time import monotonic
 
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton
 
 import nnviz
-from nnviz.course.lessons import NAMES
+from nnviz.course import starts
+from nnviz.course.lessons import WEEKS
+from nnviz.course.questions import right_answer
+from nnviz.course.records import Recipe
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.state.preferences import preferences
+from nnviz.gui.widgets.prose import rich
 from nnviz.runtime.run import FULL
+from tests.gui.screen_text import missing_names, plain_text
 from tests.gui.user import SEVEN
 
 
+def hurried(**cuts):
+    """In the test suite, the play's recipes get these values, so that it trains only briefly.
+
+    Claims that need the real training stand under `if s.in_full`, for `benchmarks/lessons.py`.
+    """
+
+    def mark(play):
+        play.cuts = cuts
+        return play
+
+    return mark
+
+
 class Student:
-    def __init__(self, user):
+    def __init__(self, user, is_contrary=False):
+        """A contrary student does each deed before the question, and then answers wrongly."""
         self.user, self.tutor, self.panel = user, user.window.desk.tutor, user.window.lesson
-        self.wait = user.settle
+        self.wait, self.is_contrary, self._cuts = user.settle, is_contrary, {}
+        self._unseen = []
+        """The names in the step's instruction that have not been on the screen yet."""
         preferences().remove("finished lessons")
+
+    def hurry(self, cuts, monkeypatch):
+        def make(start, *more, make=starts.make):
+            return make(replace(start, **cuts) if isinstance(start, Recipe) else start, *more)
+
+        self._cuts = cuts
+        monkeypatch.setattr(starts, "make", make)
+
+    @property
+    def in_full(self):
+        return not self._cuts
 
     def begin(self, name):
         self.user.press("F1")
-        self.panel.entries[NAMES.index(name)].click()
+        contents = self.panel.contents
+        contents.weeks[next(title for title in WEEKS if name in WEEKS[title])].click()
+        assert contents.entries[name].isVisible()
+        contents.entries[name].click()
         self.wait()
 
     def be_impatient(self):
@@ -34,28 +71,70 @@ class Student:
         )
 
     def do(self, *actions):
-        """Returns the words that the step ends with."""
-        attempt = self.tutor.attempt
+        """Returns the words that the step ends with. What a step names must be on the screen."""
+        attempt, panel = self.tutor.attempt, self.panel
+        task = attempt.task
         assert attempt.result is None
         assert not self.tutor.obstacle
+        self._expect(task.text, *(each.ask for each in task.question))
         self.predict()
+        assert plain(panel.task) == plain_text(rich(task.do))
+        self._expect(*(f"**{name}**" for name in bold(task.do)[:1]))
+        self._unseen = bold(task.do)
+        self.look()
+        if self.is_contrary and not panel.run.text():  # That button waits for an answer.
+            for number in range(len(task.question)):
+                self.tutor.answer(number + 1, "")
         for action in actions:
             action()
-        self.user.wait_until(lambda: attempt.result is not None)
+            self.look()
+        self.user.wait_until(lambda: attempt.is_met or self.tutor.obstacle)
+        assert attempt.is_met, self.tutor.obstacle
         self.user.workspace.player.pause()
         self.wait()
+        if not all(attempt.replies):
+            assert "answer the question" in plain(panel.task)
+            assert not panel.result.isVisible()
+            self.predict()
+        self._expect(attempt.result, *(each.why for each in task.question))
+        self._check_the_end(task)
+        return plain(panel.result)
+
+    def look(self):
+        """An action that opens a menu or a popup calls this while the names in it show."""
+        self._unseen = missing_names(self.user.window, self._unseen)
+
+    def _expect(self, *texts):
+        """A panel may still be working on what it will show."""
+        names, end = bold(" ".join(texts)), monotonic() + 20
+        while names := missing_names(self.user.window, names):
+            assert monotonic() < end, f"Not on the screen: {names}"
+            self.user.qtbot.wait(50)
+        if self.tutor.attempt.task.table and re.search(r"\btable\b", " ".join(texts)):
+            assert self.panel.table.isVisible()
+
+    def _check_the_end(self, task):
+        self.look()
+        assert not self._unseen, "The instruction names what was never on the screen."
         assert self.panel.result.isVisible()
-        assert all("✓" in plain(box.verdict) for box in self.panel.questions)
-        return plain(self.panel.result)
+        assert self.panel.table.isVisible() == bool(task.table)
+        assert not re.search(r"\$[a-z{]", plain(self.panel.result))
+        assert self.panel.next.text() != "Skip"
+        for box, question in zip(self.panel.questions, task.question, strict=True):
+            said = plain(box.verdict)
+            assert said.startswith("✗" if self.is_contrary else "✓")
+            assert not question.choices or plain_text(rich(question.answer)) in said
+            assert not self.is_contrary or said.endswith(plain_text(rich(question.why)))
 
     def predict(self):
-        for box, question in zip(
-            self.panel.questions, self.tutor.attempt.task.question, strict=True
-        ):
+        attempt = self.tutor.attempt
+        for box, question in zip(self.panel.questions, attempt.task.question, strict=True):
+            right = right_answer(question, attempt.given)
             if question.choices:
-                box.options[question.answer].radio.click()
+                wrong = next(each for each in question.choices if each != right)
+                box.options[wrong if self.is_contrary else right].radio.click()
             else:
-                self.user.type(f"{question.answer:g}", box.field)
+                self.user.type(f"{3 * abs(right) + 7 if self.is_contrary else right:g}", box.field)
 
     def then(self, *actions):
         self.panel.next.click()
@@ -67,6 +146,9 @@ class Student:
         self.user.press("Space")
 
     def run_experiment(self):
+        lab = self.user.window.desk.lab
+        if epochs := self._cuts.get("stop_epoch"):
+            lab.set_design(dataclasses.replace(lab.design, epochs=epochs))
         self.user.window.panels["Experiment"].go.click()
 
     def drop(self, kind, layer, name=""):
@@ -122,7 +204,11 @@ class Student:
 
 
 def plain(label):
-    return QTextDocumentFragment.fromHtml(label.text()).toPlainText()
+    return plain_text(label.text())
+
+
+def bold(text):
+    return [" ".join(name.split()) for name in re.findall(r"\*\*(.+?)\*\*", text, re.DOTALL)]
 
 
 def numbers(text):

@@ -53,7 +53,7 @@ def test_training_that_was_left_without_a_question_is_under_open_recent(fresh, l
     user.train(20)
     trained = user.project
     if leave == "lesson":
-        user.window.lesson.entries[0].click()
+        user.window.lesson.contents.entries["linear-regression"].click()
     else:
         user.press(leave)
     user.settle()

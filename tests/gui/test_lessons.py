@@ -1,5 +1,7 @@
 """Every lesson is played, and a student who strays is led back."""
 
+import os
+
 import pytest
 from PySide6.QtCore import QPointF
 
@@ -12,13 +14,20 @@ from tests.gui.student import Student, numbers, plain
 pytestmark = pytest.mark.long
 
 
+IN_FULL = os.environ.get("NNVIZ_LESSONS_IN_FULL")
+"""The kind of student who plays in `benchmarks/lessons.py`."""
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(user, name):
-    student = Student(user)
+def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(open_window, monkeypatch, name):
+    user, play = open_window(size=(1280, 720)), play_of(name)
+    student = Student(user, is_contrary=IN_FULL != "obedient")
+    if not IN_FULL:
+        student.hurry(getattr(play, "cuts", {}), monkeypatch)
     if name in ("kernels", "transfer"):
         student.be_impatient()
     student.begin(name)
-    play_of(name)(student, user)
+    play(student, user)
     lesson = student.tutor.attempt.assignment
     assert student.tutor.attempt.index + 1 == len(lesson.tasks)
     assert any(task.question for task in lesson.tasks)
@@ -108,10 +117,10 @@ def test_the_result_waits_for_a_prediction_and_a_wrong_one_is_corrected(user):
     user.settle()
     assert "answer the question" in plain(student.panel.task)
     assert not student.panel.result.isVisible()
-    assert not student.panel.table.isVisible()
+    assert student.panel.table.isVisible()
     (box,) = student.panel.questions
     box.options["One"].radio.click()
-    assert plain(box.verdict) == "✗ You said “One”; it is “All three”."
+    assert plain(box.verdict).startswith("✗ You said “One”; it is “All three”.")
     assert student.panel.result.isVisible()
 
 

@@ -12,6 +12,7 @@ from nnviz.course.questions import precision_text
 from nnviz.course.situation import Situation
 from nnviz.course.tables import TABLES, finding
 from nnviz.gui.files.teaching import Teaching
+from nnviz.gui.shell.lesson_list import LessonList
 from nnviz.gui.shell.question_box import QuestionBox
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.card import Card, button, show_text
@@ -19,7 +20,7 @@ from nnviz.gui.widgets.layouts import column, holder, row, scrolling
 from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.prose import prose, rich, table_html
 
-INTRO = "Each takes a few minutes. It sets up a real network and asks you to try something."
+ANSWER_FIRST = "First, give your best guess above. A wrong one costs nothing."
 
 
 class LessonPanel(Card):
@@ -31,13 +32,9 @@ class LessonPanel(Card):
         fix_size(self, width=284)
         self.all = button("All lessons", tutor.show_list, "Choose another lesson", "link")
         self.header.add(self.all, button("Close", tutor.close, "Close the lessons", "link"))
-        self.entries = [
-            button("", partial(self._begin, index), "Start this lesson", "entry")
-            for index in range(len(NAMES))
-        ]
-        own = button("Open a handout…", teaching.ask_open, "One that your teacher made", "entry")
-        entries = _from_top(prose("remark", INTRO), *self.entries, own, spacing=0)
-        self._list = scrolling(entries, "Lessons")
+        self.contents = LessonList(tutor, teaching.ask_open)
+        self._list = scrolling(self.contents, "Lessons")
+        self._last = NAMES[0]
         self.heading, self.worth = prose("heading"), prose("remark")
         self.text, self.table = prose("prose"), prose("prose")
         self.task, self.result = prose("task"), prose("result")
@@ -53,9 +50,6 @@ class LessonPanel(Card):
         self.hand_in = button("Hand in…", teaching.ask_hand_in, "Save all tasks as one file")
         steps = row(self.back, self.again, None, self.next)
         self.body.add((self._list, 1), (self._page, 1), self.hand_in, steps)
-
-    def _begin(self, index: int) -> None:
-        self._tutor.begin(lessons()[index])
 
     def _move(self, by: int) -> None:
         if attempt := self._tutor.attempt:
@@ -78,13 +72,12 @@ class LessonPanel(Card):
         to_do = f"{obstacle} Click **Start over**." if obstacle else _to_do(attempt)
         for place, text in ((self.task, to_do), (self.result, attempt.result)):
             show_text(place, rich(text, self.factor) if text else "")
-        self.run.setVisible(bool(self.run.text()) and not obstacle)
+        self.run.setVisible(bool(self.run.text()) and not (obstacle or attempt.awaits_guess))
         if self.shown.differs("done", attempt, is_done):
             self._show_outcome(attempt, is_done)
 
     def _show_table(self, attempt: Attempt, now: Situation | None, is_lost: bool) -> None:
-        """It could give a prediction away, so it waits for that."""
-        is_due = attempt.task.points or all(attempt.replies)
+        is_due = not attempt.awaits_guess
         if attempt.task.table and (now or is_lost):
             rows = finding(now).rows if now and is_due and not is_lost else ()
             self.table.setText(table_html(TABLES[attempt.task.table].columns, rows, self.factor))
@@ -101,7 +94,12 @@ class LessonPanel(Card):
             widget.style().polish(widget)  # Has its new role looked up,
             QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))  # and its padding.
         if is_done and not is_graded:
-            QTimer.singleShot(50, self, lambda: self._page.ensureWidgetVisible(self.result, 0, 0))
+            QTimer.singleShot(50, self, self._scroll_to_outcome)
+
+    def _scroll_to_outcome(self) -> None:
+        """Where not all of it fits, its beginning does: the verdict on the guess."""
+        for widget in (self.result, *(box.verdict for box in self.questions[:1])):
+            self._page.ensureWidgetVisible(widget, 0, 0)
 
     def _show_parts(self, attempt: Attempt | None) -> None:
         self._list.setVisible(attempt is None)
@@ -112,16 +110,15 @@ class LessonPanel(Card):
     def _show_list(self) -> None:
         self._show_parts(None)
         self.title.setText("Lessons")
-        for number, (entry, each) in enumerate(zip(self.entries, lessons(), strict=True), 1):
-            entry.setText(f"{number}. {each.title}{' ✓' * (each.file in self._tutor.finished)}")
+        self.contents.show_progress(self._last)
 
     def _show_step(self, attempt: Attempt) -> None:
         lesson, task = attempt.assignment, attempt.task
         self._show_parts(attempt)
         noun = "Task" if lesson.points else "Step"
         self.title.setText(f"{noun} {attempt.index + 1} of {len(lesson.tasks)}")
-        number = f"{lessons().index(lesson) + 1}. " if lesson in lessons() else ""
-        self.heading.setText(escape(number + lesson.title))
+        self._last = lesson.file if lesson in lessons() else self._last
+        self.heading.setText(escape(lesson.title))
         worth = f"{task.name} · {task.points:g} point{'s' * (task.points != 1)}"
         self.worth.setText(escape(worth))
         self.worth.setVisible(bool(task.points))
@@ -164,6 +161,10 @@ def _to_do(attempt: Attempt) -> str:
     task = attempt.task
     if attempt.is_final:
         return "You have seen the numbers, so these answers are final."
+    if attempt.awaits_guess:
+        return ANSWER_FIRST
+    if attempt.result and not task.points:
+        return ""
     if task.do and not task.points:
         waits = attempt.is_met and attempt.result is None
         return f"{'✓ ' * attempt.is_met}{task.do}" + " Now answer the question." * waits

@@ -37,6 +37,7 @@ class QuestionBox(QFrame):
         super().__init__()
         self.setProperty("role", "question")
         self._answered, self._is_written, self._precision = answered, question.written, precision
+        self._why = question.why
         self._ask = (
             f"**Predict.** {question.ask}" if is_guess and question.choices else question.ask
         )
@@ -81,6 +82,8 @@ class QuestionBox(QFrame):
             self.field.setText(reply)
         show_text(self.hint, hint)
         said = verdict and f"{'✓' if verdict.is_met else '✗'} {_sentence(verdict.words)}"
+        if verdict and not verdict.is_met:
+            said = f"{said} {self._why}".strip()
         self.verdict.setText(rich(said or self._complaint, factor))
         self.verdict.setVisible(bool(said or self._complaint))
 

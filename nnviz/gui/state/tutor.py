@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from nnviz.course import by_hand
 from nnviz.course.assignment import Assignment
 from nnviz.course.attempt import Attempt
+from nnviz.course.deeds import DEEDS
 from nnviz.course.hand_in import Answers
 from nnviz.course.lessons import lessons
 from nnviz.course.questions import right_answer
@@ -107,9 +108,13 @@ class Tutor(QObject):
             return
         goes_on = index > old.index and lesson.origin(index) == lesson.origin(old.index)
         if goes_on and not self.obstacle and not (self.work and self.work.has(lesson.tasks[index])):
-            self._enter(Attempt(lesson, index, old.answers, old.given, self._subject))
-        else:
-            self._set_up(lesson, index, old.answers, self.work)
+            self._enter(Attempt(lesson, index, old.answers, old.given, self._subject, old.quotes))
+            return
+        project = self._workspace.project
+        is_trained = old.is_met and project.epoch == old.start.settings.stop_epoch
+        is_ready = is_trained and lesson.starts_as_trained_in(index, old.index)
+        ready = project if is_ready and not self.obstacle else None
+        self._set_up(lesson, index, old.answers, self.work, ready=ready)
 
     def start_over(self) -> None:
         assert self.attempt
@@ -205,7 +210,7 @@ class Tutor(QObject):
             selected=workspace.selected,
             separate=workspace.notation.separate,
             view=workspace.mode.name.lower(),
-            stage=self._stepper.stage.kind,
+            stage=self._stepper.stage,
             heads_off=self._outlook.heads_off,
             threshold=self._results.threshold,
             sweep=None if self._lab.is_running else self._lab.experiment,
@@ -222,11 +227,14 @@ class Tutor(QObject):
         work: Coursework | None,
         asks: bool = False,
         afresh: bool = False,
+        ready: Project | None = None,
     ) -> None:
+        """`ready` is the task's start, if the student has just trained it."""
+        quotes = self.attempt.quotes if self.attempt and self.attempt.answers is answers else {}
         workspace, task = self._workspace, lesson.tasks[index]
 
         def read(job: Job) -> tuple[Project | None, Project | None]:
-            start = lesson.start(index, job.breathe)
+            start = ready or lesson.start(index, job.breathe)
             given = lesson.own_start(index, start, answers.student, answers.version)
             for number, question in enumerate(task.question):
                 with lesson.placing("task", index, "question", number, "answer"):
@@ -255,7 +263,7 @@ class Tutor(QObject):
                 workspace.open(lesson.title, project)
             if work and not afresh:  # Undo would put one task's work in another's place.
                 workspace.forget_undo()
-            self._enter(Attempt(lesson, index, answers, given, workspace.project))
+            self._enter(Attempt(lesson, index, answers, given, workspace.project, quotes))
 
         workspace.load("Loading the lesson", read, show)
 
@@ -275,6 +283,16 @@ class Tutor(QObject):
         )
         workspace.set_notation(NOTATIONS[task.notation])
         workspace.set_mode(Mode[task.view.upper()])
+        self._take_back(attempt)
+
+    def _take_back(self, attempt: Attempt) -> None:
+        """A student who went further than the last step asked still gets to do this one."""
+        self._outlook.restore_heads()
+        deeds = [DEEDS[each.wanted[0]] for each in attempt.conditions if each.name == "did"]
+        for index, stage in enumerate(self._stepper.stages[: self._stepper.index + 1]):
+            if any(deed.ends_at(stage) for deed in deeds):
+                self._stepper.go_to(index - 1)
+                break
 
     def _leave(self, is_open: bool) -> None:
         self._keep()
