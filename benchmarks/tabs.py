@@ -1,4 +1,4 @@
-"""How soon each tab is painted, how lively Space is, how fluid an experiment, and how soon Why maps.
+"""How soon a tab and the maps of Why are painted, how lively Space is, how fluid an experiment.
 
 Given the names of examples, it only changes tabs, on those.
 """
