@@ -10,6 +10,11 @@ def asset(name: str) -> Path:
     return Path(str(files("nnviz.resources"))) / name
 
 
+def manual_page(name: str) -> Path:
+    """docs/ lies beside resources/, in a wheel as in the checkout."""
+    return asset(".").parent / "docs" / f"{name}.md"
+
+
 def version() -> str:
     from importlib import metadata  # It would slow every start.
 

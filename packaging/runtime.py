@@ -15,8 +15,8 @@ STANDARD_UNUSED = (
 QT_MODULES = "Core", "Gui", "Widgets", "Svg", "Test", "OpenGL", "OpenGLWidgets"
 """pyqtgraph imports the last three, though nnviz uses none of them."""
 QT_PLUGINS = re.compile(
-    r"(lib)?(qwindows|qxcb|qwayland|qoffscreen|qsvg|qsvgicon|qjpeg|qxdgdesktopportal|xdg-shell"
-    r"|adwaita|bradient|(compose|ibus)platforminputcontextplugin)\.(so|dll)"
+    r"(lib)?(qwindows|qxcb|qwayland|qoffscreen|qsvg|qsvgicon|qjpeg|qgif|qxdgdesktopportal"
+    r"|xdg-shell|adwaita|bradient|(compose|ibus)platforminputcontextplugin)\.(so|dll)"
 )
 
 

@@ -28,10 +28,12 @@ OPEN_WINDOW = """
 from PySide6.QtGui import QFontDatabase
 from nnviz.document.examples import open_example
 from nnviz.gui.app import open_main_window
+from nnviz.gui.dialogs.manual.pages import search
 
 with open_main_window(open_example("mnist")) as window:
     assert window.isVisible() and not window.grab().isNull()
     print(*QFontDatabase.applicationFontFamilies(0), sep="\\n")
+    print(search("epoch")[0].section.page)
 """
 
 
@@ -51,7 +53,7 @@ def files_in(folder):
 def sources(tmp_path_factory):
     """A copy, since a build leaves files behind and picks up those of earlier builds."""
     copy = tmp_path_factory.mktemp("sources")
-    for name in ("nnviz", "resources"):
+    for name in ("nnviz", "resources", "docs"):
         shutil.copytree(
             ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", ".*")
         )
@@ -85,7 +87,8 @@ def run_installed(site, folder, code, *arguments):
 
 def test_the_wheel_holds_every_module_and_every_resource(sources, wheel):
     expected = {f"nnviz/{name}" for name in files_in(sources / "nnviz")}
-    expected |= {f"nnviz/resources/{name}" for name in files_in(sources / "resources")}
+    for folder in ("resources", "docs"):
+        expected |= {f"nnviz/{folder}/{name}" for name in files_in(sources / folder)}
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
 
@@ -104,5 +107,7 @@ def test_the_installed_command_trains_on_shipped_data_in_any_folder(site, tmp_pa
     assert json.loads(output)["test_accuracy"] > 0.9
 
 
-def test_the_installed_window_opens_with_its_font_in_any_folder(site, tmp_path):
-    assert "Inter" in run_installed(site, tmp_path, OPEN_WINDOW)
+def test_the_installed_window_opens_with_its_font_and_its_manual_in_any_folder(site, tmp_path):
+    output = run_installed(site, tmp_path, OPEN_WINDOW)
+    assert "Inter" in output
+    assert str(site / "nnviz/docs/glossary.md") in output

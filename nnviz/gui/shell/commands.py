@@ -15,6 +15,7 @@ from nnviz.explain.formulas.notation import Notation, SeparateNotation
 from nnviz.exports.formats import FORMATS, Style
 from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.dialogs import about
+from nnviz.gui.dialogs.manual.window import page_for, show_manual
 from nnviz.gui.files.exports import Exports
 from nnviz.gui.files.own_data import OwnData, predict
 from nnviz.gui.files.picture_input import PictureInput, holds_picture
@@ -193,6 +194,9 @@ class Commands:
         menu.aboutToShow.connect(list_lessons, Qt.ConnectionType.SingleShotConnection)
 
     def _fill_help(self, menu: QMenu) -> None:
+        window, workspace = self._window, self._workspace
+        add_action(menu, "&Manual", lambda: show_manual(window, page_for(workspace)), "Shift+F1")
+        add_action(menu, "&Glossary", partial(show_manual, window, "glossary"))
         add_action(menu, "&Keys and gestures", partial(about.show_keys, self._window), "Ctrl+/")
         add_action(menu, "&About nnviz", partial(about.show_about, self._window))
 
