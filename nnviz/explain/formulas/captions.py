@@ -1,16 +1,18 @@
-"""One line about the part that the pointer rests on."""
+"""What the canvas says about the part that the pointer rests on."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nnviz.document.project import Project
 from nnviz.engine.arrays import shape_text
+from nnviz.engine.layers.dense import Layer
 from nnviz.errors import counted
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.numbers import number_text
 from nnviz.explain.parts import (
     Channel,
+    InputStage,
     Neuron,
     Part,
     Softmax,
@@ -29,9 +31,7 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
     architecture = project.architecture
     match part:
         case Weight():
-            about = notation.weight(part).about[:-1]
-            role = () if is_dense(architecture, part.layer) else words(f"   {about}")
-            return formula(weight_value(part, project, notation), role)
+            return weight_value(part, project, notation)
         case Neuron(_, 0):
             return prose("The constant 1, whose weights are the biases")
         case Neuron():
@@ -42,14 +42,66 @@ def caption(part: Part, project: Project, notation: Notation, reading: Reading |
             return notation.matrix(layer), words(f"  {notation.matrix(layer).about}")
         case WholeLayer(0) if architecture.reads_sequences:
             return prose(f"A token at each of up to {counted(architecture.widths[0], 'position')}")
-        case WholeLayer(0):
-            shape = f": {shape_text(architecture.output_shapes[0])}" * has_maps(architecture, 0)
-            return prose(counted(architecture.widths[0], "input") + shape)
+        case WholeLayer(0) if has_maps(architecture, 0):
+            shape = shape_text(architecture.output_shapes[0])
+            return prose(f"{counted(architecture.widths[0], 'input')}: {shape}")
+        case WholeLayer(b) if not b or _has_neurons(project, b):
+            count = architecture.widths[b]
+            owner, unit = (f"layer {b}", "neuron") if b else ("the network", "input")
+            has = words(f": {owner} has {counted(count, unit)}")
+            return formula(notation.width(b), f" = {count:,}", has)
         case WholeLayer(layer):
             return explainer_of(architecture, layer).caption(notation)
         case Softmax():
             return prose("Turns the last layer's values into probabilities that sum to 1")
     return prose("What is done to the inputs before the network gets them. Click to change it.")
+
+
+def explanation(part: Part, project: Project, notation: Notation) -> list[Formula]:
+    """The lines below the caption, which say what its symbols mean."""
+    architecture = project.architecture
+    match part:
+        case Weight():
+            return [prose(notation.weight(part).about)]
+        case Neuron(b, j) if j:
+            return [prose(notation.value(part).about)]
+        case WeightMatrix(b) if isinstance(architecture.layers[b - 1], Layer):
+            return [prose(notation.rows_and_columns(b))]
+        case WholeLayer(0) if architecture.reads_sequences:
+            return [prose("A token is one character of the text.")]
+        case WholeLayer(0) if has_maps(architecture, 0):
+            return [prose(f"{_sides(project, 0, 'color channel')}.")]
+        case WholeLayer(0):
+            return [(notation.vector(0), words(" is the input: the numbers of one data point."))]
+        case WholeLayer(b):
+            return _about_layer(b, project, notation)
+        case InputStage() if notation.degree > 1:
+            return [(notation.features(), words(f"  {notation.features().about}"))]
+    return []
+
+
+def _has_neurons(project: Project, b: int) -> bool:
+    """Whether its head shows d."""
+    architecture = project.architecture
+    return isinstance(architecture.layers[b - 1], Layer) and not architecture.reads_sequences
+
+
+def _sides(project: Project, b: int, unit: str) -> str:
+    rows, columns, channels = project.architecture.output_shapes[b]
+    return f"{counted(channels, unit)} of {rows} × {columns} pixels"
+
+
+def _about_layer(b: int, project: Project, notation: Notation) -> list[Formula]:
+    explainer, h = explainer_of(project.architecture, b), project.architecture.activations[b - 1]
+    is_dense_layer = isinstance(explainer.layer, Layer)
+    lines = [] if is_dense_layer else [prose(f"{explainer.tile.about}.")]
+    if has_maps(project.architecture, b):
+        lines.append(prose(f"It gives {_sides(project, b, 'map')}."))
+    if is_dense_layer or explainer.layer.activation != "identity":
+        name, what = notation.activation(b), words(f" is its activation function, {h.label}:  ")
+        lines.append(formula(name, what, name, Term("(z)"), " = ", Term(h.definition)))
+        lines.append(prose(f"{h.about}."))
+    return lines
 
 
 def weight_value(weight: Weight, project: Project, notation: Notation) -> Formula:

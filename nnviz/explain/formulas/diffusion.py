@@ -6,7 +6,7 @@ from nnviz.data.noising import LAST_ANGLE
 from nnviz.data.targets import Noise
 from nnviz.document.diffusion import STEPS
 from nnviz.document.project import Project
-from nnviz.explain.symbols.names import TARGET
+from nnviz.explain.symbols.names import target_symbol
 from nnviz.explain.symbols.terms import Line, Term, formula, line, prose, symbol, title, words
 
 _T = symbol("t", "The time, from 0 for the data to 1 for pure noise. It is the third input.")
@@ -40,7 +40,13 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     miss = formula(f, " − ", _NOISE)
     left, right = ("Σ (", ")²") if project.settings.loss == "squared" else ("Σ |", "|")
     loss = formula(Term(r"\ell"), " = ", left, miss, right)
-    yield line(words("The loss:  "), loss, words(", so the target "), TARGET, words(" is ε."))
+    yield line(
+        words("The loss:  "),
+        loss,
+        words(", so the target "),
+        target_symbol(project),
+        words(" is ε."),
+    )
     yield prose("Each step of training draws a new t from 0 to 1, and a new ε, for each point.")
     guess = formula(_GUESS, " = (", x, " − √(1 − ", now, ") ", f, ") / √", now)
     yield line(words("One step back guesses the clean point:  "), guess)

@@ -10,7 +10,7 @@ from nnviz.explain.formulas.objective import objective
 from nnviz.explain.numbers import number_text
 from nnviz.explain.parts import Neuron
 from nnviz.explain.symbols.clouds import divergence_definition
-from nnviz.explain.symbols.names import TARGET, Names, derivative_by
+from nnviz.explain.symbols.names import Names, derivative_by, target_symbol
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -53,7 +53,7 @@ def loss_definition(project: Project, names: Names) -> Iterator[Line]:
     many = architecture.outputs > 1
     index = "_j" if many else ""
     f_j = symbol(letter + index, "The network's output.", f.part)
-    y_j = symbol("y" + index, TARGET.about)
+    y_j = target_symbol(project, "y" + index)
     sigma = symbol(r"\Sigma_j", f"The sum over the {architecture.outputs} outputs.")
     total = (sigma, plain(" ")) if many else ()
     log = formula(" ", symbol(r"\mathrm{ln}", "The natural logarithm."))
@@ -70,7 +70,7 @@ def loss_definition(project: Project, names: Names) -> Iterator[Line]:
         case _:
             body = formula("−", y_j, log, " ", f_j, " − (1 − ", y_j, ")", log, "(1 − ", f_j, ")")
     body = formula(CLASS_WEIGHT, "·(", body, ")") if project.class_weights else body
-    yield formula(loss_symbol(project), "(", f, ", ", TARGET, ") = ", body)
+    yield formula(loss_symbol(project), "(", f, ", ", target_symbol(project), ") = ", body)
     for b in architecture.sampling:
         yield line(divergence_definition(architecture, b), words(", which is added to each ℓ."))
     if project.class_weights:

@@ -5,6 +5,8 @@ from itertools import groupby
 from typing import ClassVar, cast
 
 from nnviz.engine.arrays import Matrix
+from nnviz.engine.layers.dense import Layer
+from nnviz.errors import counted
 from nnviz.explain.blocks import Block, blocks_of, name_of
 from nnviz.explain.layers import explainer_of, explainers
 from nnviz.explain.layers.add import Adding
@@ -12,13 +14,26 @@ from nnviz.explain.layers.explainer import Explainer, MatrixLabels
 from nnviz.explain.parts import Weight, WholeLayer
 from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.names import FLAT, SOFTMAX, TRANSPOSED, Names, Words
-from nnviz.explain.symbols.terms import Face, Formula, Term, called, formula, joined, latex, symbol
+from nnviz.explain.symbols.terms import (
+    Face,
+    Formula,
+    Term,
+    called,
+    explained,
+    formula,
+    joined,
+    latex,
+    plain,
+    symbol,
+    words,
+)
 
 _INPUT = symbol(r"\mathbf{x}", "The input.", WholeLayer(0))
 MOST_NESTED, FEW_BLOCKS = 14, 3
 """More layers or blocks than these, each inside the brackets of the next, can't be read."""
 MOST_REPEATED = 6
 """A sum with more equal terms in a row has their number as a factor."""
+PARAMETERS = "Parameters are the numbers that training changes: the weights and the biases."
 Step = int | Block
 """A layer, by its b, or a block."""
 
@@ -46,6 +61,7 @@ class Notation(Names):
     """Augmented: a constant a₀ = 1 leads each layer, and row 0 of W⁽ᵇ⁾ holds the biases."""
 
     label: ClassVar[str] = "bias in W"
+    about: ClassVar[str] = "Each layer starts with a constant 1, and row 0 of W holds the biases."
 
     def wording(self, b: int) -> Words:
         return explainer_of(self.architecture, b).wording
@@ -149,13 +165,41 @@ class Notation(Names):
         return Term(name, WholeLayer(last), Face.WORDS, about)
 
     def parameter_sum(self) -> Formula:
-        counts = (each.parameter_count(self) for each in explainers(self.architecture).values())
+        counts = map(self._parameter_count, explainers(self.architecture).values())
         terms: list[Formula] = []
         for _, alike in groupby(filter(None, counts), latex):
             first, *others = alike
             times = formula(f"{1 + len(others)}·(", first, ")")
             terms += [times] if len(others) >= MOST_REPEATED else [first, *others]
-        return formula(joined(" + ", terms), f" = {self.architecture.parameters:,}")
+        total = explained(plain(f" = {self.architecture.parameters:,}"), PARAMETERS)
+        return formula(joined(" + ", terms), total)
+
+    def summaries(self) -> list[Formula]:
+        """The depth and the number of parameters, with their sum and without."""
+        depth, count = self.architecture.depth, self.architecture.parameters
+        value = plain(f" = {depth}"), words(" layers" if depth > 1 else " layer")
+        start = formula(self.depth, *(explained(term, self.depth.about) for term in value))
+        start += (words("  ·  "),)
+        return [
+            formula(start, self.parameter_sum(), explained(words(" parameters"), PARAMETERS)),
+            formula(start, explained(words(counted(count, "parameter")), PARAMETERS)),
+        ]
+
+    def rows_and_columns(self, b: int) -> str:
+        """Why the matrix of a dense layer has its shape."""
+        rows, columns = self.architecture.shapes[b - 1]
+        inputs = f"{counted(rows - 1, 'value')} that the layer reads"
+        neurons = counted(columns, "neuron")
+        if self.separate:
+            return f"The rows are for {neurons}. The columns are for {inputs}."
+        return f"The rows are for the bias and {inputs}. The columns are for {neurons}."
+
+    def _parameter_count(self, explainer: Explainer) -> Formula:
+        b, (rows, columns) = explainer.b, self.architecture.shapes[explainer.b - 1]
+        about = f"Layer {b} has {counted(rows * columns, 'parameter')}."
+        if isinstance(explainer.layer, Layer):
+            about += f" Each neuron has {counted(rows - 1, 'weight')} and 1 bias."
+        return tuple(explained(term, about) for term in explainer.parameter_count(self))
 
     def parameters(self, b: int) -> Formula:
         """The name of `arranged`."""
@@ -181,6 +225,7 @@ class SeparateNotation(Notation):
     """W has a row for each neuron and b holds the biases. h is a hidden vector, σ an activation."""
 
     label = "separate bias"
+    about = "Each layer computes σ(W x + b): the biases are a vector b, and σ is the activation."
     separate = True
     activation_letter = "σ"
 

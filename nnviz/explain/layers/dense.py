@@ -45,10 +45,6 @@ class Dense(Explainer):
     tile = Tile("Layer", "Builds on what the layer before has found", "L", _ART)
     operation = "weighted sums"
 
-    def caption(self, names: Names) -> Formula:
-        definition = Term(names.architecture.activations[self.b - 1].definition)
-        return formula(names.activation(self.b), Term("(z)"), " = ", definition)
-
     @property
     def facts(self) -> Facts:
         neurons = counted(self.shape[-1], "neuron")

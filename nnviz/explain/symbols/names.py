@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, TypeVar
 
+from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
 from nnviz.errors import counted
@@ -26,7 +27,6 @@ TRANSPOSED = symbol(r"{}^{\top}", "Transposed: rows and columns change places.")
 TIMES = symbol(r"\odot", "Multiplies entry by entry.")
 ENTRYWISE = formula(" ", TIMES, " ")
 SOFTMAX = symbol(r"\mathrm{softmax}", "Turns values into probabilities that sum to 1.", Softmax())
-TARGET = symbol(r"\mathbf{y}", "The target: what the output should be. A class is one-hot.")
 RISK = symbol(r"\hat{L}", "The mean loss over the points. Training makes it small.")
 FLAT = symbol(r"\mathrm{flat}", "The pixels of all maps in one list: by row, column and channel.")
 _Factor = TypeVar("_Factor")
@@ -41,6 +41,21 @@ class Words(NamedTuple):
     z: str = "The weighted sum"
     first_row: int = 0
     """The number by which the first row of a W without biases goes."""
+
+
+def target_symbol(project: Project, name: str = r"\mathbf{y}") -> Term:
+    data, what = project.data, "what the output should be."
+    if data.target.denoises:
+        what = "the noise that was added to the point."
+    elif data.target.reconstructs:
+        what = "the input itself, which the network should rebuild."
+    elif data.input.is_text:
+        what = "1 for the token that really comes next, and 0 for all others."
+    elif data.classes and project.architecture.outputs > 1:
+        what = "1 for the right class, and 0 for all others (one-hot)."
+    elif data.classes:
+        what = "0 for the first class, and 1 for the second."
+    return symbol(name, f"The target: {what}")
 
 
 def derivative_by(term: Term, of: Term = RISK) -> Formula:
@@ -77,9 +92,9 @@ class Names(ABC):
 
     @property
     def depth(self) -> Term:
-        count = counted(self.architecture.depth, "layer")
-        about = f"The depth: {count}. The input doesn't count as one."
-        return symbol("L" if self.separate else "B", about)
+        letter, count = "L" if self.separate else "B", counted(self.architecture.depth, "layer")
+        about = f"{letter} is the number of layers: this network has {count}. "
+        return symbol(letter, f"{about}The input doesn't count as a layer.")
 
     def width(self, b: int) -> Term:
         name = f"d^{{({b})}}"

@@ -22,10 +22,10 @@ from nnviz.explain.symbols.names import (
     ENTRYWISE,
     FLAT,
     RISK,
-    TARGET,
     TRANSPOSED,
     Names,
     derivative_by,
+    target_symbol,
 )
 from nnviz.explain.symbols.skips import Skip, skips_from
 from nnviz.explain.symbols.terms import (
@@ -41,7 +41,6 @@ from nnviz.explain.symbols.terms import (
     formula,
     line,
     number,
-    symbol,
     table,
     words,
 )
@@ -410,7 +409,7 @@ class Quantities(TracedUpdate):
         return self.values(name, self.trace.output, self.architecture.depth)
 
     def target(self) -> Quantity:
-        name = symbol("Y", TARGET.about) if self.batch else TARGET
+        name = target_symbol(self.project, "Y" if self.batch else r"\mathbf{y}")
         hot = 1 + int(self.y[self.row].argmax()) if self.project.data.classes else None
         return self.values(name, self.y, self.architecture.depth, index=hot)
 

@@ -72,6 +72,10 @@ def symbol(latex: str, about: str, part: Part | None = None) -> Term:
     return Term(latex, part, about=about)
 
 
+def explained(term: Term, about: str) -> Term:
+    return replace(term, about=about)
+
+
 def number(value: float, part: Part | None = None, digits: int = DIGITS) -> Term:
     return plain(value_in_formula(value, digits), part)
 

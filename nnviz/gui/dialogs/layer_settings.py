@@ -16,11 +16,13 @@ from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.arrays import shape_text
 from nnviz.engine.layers import KINDS, AnyLayer
 from nnviz.errors import InputError, counted
+from nnviz.explain.layers import EXPLAINERS
 from nnviz.gui.dialogs.frames import make_popup
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.card import Choice, View, button, label, named, show_text
 from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.magnification import fix_size
+from nnviz.gui.widgets.tips import add_setting, explain, explain_entries
 
 WIDTH = 220
 
@@ -37,7 +39,7 @@ class NumberField(QLineEdit):
         super().__init__()
         self._name, self._entered, self._stepped = field.name, entered, stepped
         self._is_whole = field.type is not float
-        named(self, field.name.capitalize(), field.metadata["about"])
+        named(self, field.name.capitalize())
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         fix_size(self, 56)
         self.fewer, self.more = self._button("−", -1), self._button("+", 1)
@@ -95,9 +97,13 @@ class LayerSettings(View):
             if field.name != "activation":
                 entered, step = partial(self._set, field.name), partial(self._stepped, field.name)
                 box = self.numbers[field.name] = NumberField(field, entered, step)
-                form.addRow(box.accessibleName(), row(None, box.fewer, box, box.more, spacing=3))
-        form.addRow("Kind", self.kind)
-        form.addRow("Activation", self.activation)
+                around = row(None, box.fewer, box, box.more, spacing=3)
+                add_setting(form, box.accessibleName(), box, field.metadata["about"], around)
+        add_setting(form, "Kind", self.kind, "Change it to a similar kind of layer")
+        about = "The activation function h turns each weighted sum z into a value: a = h(z)"
+        add_setting(form, "Activation", self.activation, about)
+        about = "The shape of what the layer reads → the shape of what it gives. "
+        explain(f"{about}Its parameters are the numbers that training changes.", self.result)
         form.setRowVisible(self.kind, len(self._kinds) > 1)
         form.setRowVisible(self.activation, self._layer.has_activation)
         form.addRow(self.result)
@@ -140,6 +146,8 @@ class LayerSettings(View):
             box.setText(f"{getattr(layer.window, name) if value is None else value:g}")
         self.kind.offer([(kind, kind.label) for kind in self._kinds], type(layer))
         self.activation.offer([(k, v.label) for k, v in ACTIVATIONS.items()], layer.activation)
+        explain_entries(self.kind, [EXPLAINERS[kind].tile.about for kind in self._kinds])
+        explain_entries(self.activation, [each.about for each in ACTIVATIONS.values()])
 
     def _stepped(self, name: str, value: int, by: int) -> int:
         return stepped(self.workspace.project.architecture, self._b, name, value, by)

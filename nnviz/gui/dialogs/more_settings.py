@@ -16,10 +16,12 @@ from nnviz.document.project import Project
 from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.errors import InputError
+from nnviz.explain import settings as meanings
 from nnviz.gui.dialogs.frames import make_popup
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.card import Choice, View, button, label, named, show_text
 from nnviz.gui.widgets.layouts import column, row
+from nnviz.gui.widgets.tips import add_setting, explain, explain_entries
 
 
 class Field(NamedTuple):
@@ -31,9 +33,9 @@ class Field(NamedTuple):
 
 SETTINGS = {
     "seed": Field("Seed", read_whole_number),
-    "schedule_epochs": Field("Span in epochs", read_whole_number),
-    "l1": Field("L1 penalty", read_number),
-    "l2": Field("L2 penalty", read_number),
+    "schedule_epochs": Field("Span of the schedule (epochs)", read_whole_number),
+    "l1": Field("L1 penalty λ₁", read_number),
+    "l2": Field("L2 penalty λ₂", read_number),
     "stop_epoch": Field("At epoch", read_whole_number, "never"),
     "stop_loss": Field("At training loss", read_number, "never"),
     "patience": Field("Epochs without a better validation loss", read_whole_number, "never"),
@@ -65,53 +67,64 @@ class MoreSettings(View):
         self.validation = self._edit(
             VALIDATION, lambda p, share: edits.set_validation(p, share or 0)
         )
-        self.reconstruct = QCheckBox("The target is the input: an autoencoder")
+        self.reconstruct = QCheckBox("Autoencoder: learn to rebuild the input")
         self.reconstruct.clicked.connect(self._switch_target)
-        self.denoise = QCheckBox("Learn the data's shape from noise: diffusion")
+        self.denoise = QCheckBox("Diffusion: learn to make new points from noise")
         self.denoise.clicked.connect(self._switch_denoising)
-        self.hide_test = QCheckBox("Hide the test figures until I reveal them")
+        self.hide_test = QCheckBox("Hide the test scores until I reveal them")
         self.hide_test.clicked.connect(self._hide_test)
         self.initialization = Choice(
-            "Starting weights", partial(self._choose, "initialization"), "field"
+            "Initialization", partial(self._choose, "initialization"), "field"
         )
         self.schedule = Choice("Schedule", partial(self._choose, "schedule"), "field")
-        self.scaling = QCheckBox("Scale to mean 0 and deviation 1")
+        self.scaling = QCheckBox("Scale the inputs to mean 0, standard deviation 1")
         self.scaling.clicked.connect(lambda on: workspace.edit("Scaling", edits.set_scaling, on))
         drawings = ": distort the digits" if data.input.is_handwriting else " as drawings: distort"
         self.augment = QCheckBox(f"Augment{drawings} at random")
         self.augment.clicked.connect(lambda on: self._choose("augment", on))
         self.augment_photos = QCheckBox("Augment as photos: shift and flip")
         self.augment_photos.clicked.connect(lambda on: self._choose("augment", on and "photos"))
-        self.balance = QCheckBox("Balance the classes: rare ones weigh more")
+        self.balance = QCheckBox("Balance the classes: rare ones count more")
         self.balance.clicked.connect(lambda on: self._choose("balance", on))
         self.reason = label("", "reason", wraps=True)
 
+        about = meanings.SETTINGS
+        for key in ("reconstruct", "denoise", "scaling", "augment", "augment_photos", "balance"):
+            explain(about[key], getattr(self, key))
+        explain(about["hide_test"], self.hide_test)
+
         start, going = QFormLayout(), QFormLayout()
         start.addRow(label("Changing these restarts training", "title"))
-        another = button("Next", lambda: self._choose("seed", workspace.project.settings.seed + 1))
-        start.addRow("Seed", row(self.settings["seed"], another))
-        start.addRow("Weights", self.initialization)
+        another = button(
+            "Next",
+            lambda: self._choose("seed", workspace.project.settings.seed + 1),
+            "Start again with the next seed",
+        )
+        seed = self.settings["seed"]
+        add_setting(start, "Seed", seed, about["seed"], row(seed, another))
+        add_setting(start, "Initialization", self.initialization, about["initialization"])
         for key, field in self.options.items():
-            start.addRow(DATA_OPTIONS[key].name, field)
+            text = about["data_seed" if key == "seed" else key]
+            add_setting(start, DATA_OPTIONS[key].name, field, text)
         if not data.is_typed:
-            start.addRow(VALIDATION.name, self.validation)
+            add_setting(start, VALIDATION.name, self.validation, about["validation"])
             start.addRow(self.reconstruct)
         if both_as_inputs(data).can_be_denoised:
             start.addRow(self.denoise)
         if data.input.names:
             start.addRow(self.scaling)
-        going.addRow(label("Updates", "title"))
+        going.addRow(label("During training", "title"))
         if True in data.input.augmentations:
             going.addRow(self.augment)
         if "photos" in data.input.augmentations:
             going.addRow(self.augment_photos)
         if data.classes:
             going.addRow(self.balance)
-        going.addRow("Schedule of γ", self.schedule)
+        add_setting(going, "Learning rate schedule", self.schedule, about["schedule"])
         for key in list(SETTINGS)[1:]:
             if key == "stop_epoch":
-                going.addRow(label("Stop", "title"))
-            going.addRow(SETTINGS[key].name, self.settings[key])
+                going.addRow(label("Stop training", "title"))
+            add_setting(going, SETTINGS[key].name, self.settings[key], about[key])
         if not data.is_typed:
             going.addRow(self.hide_test)
         for form in (start, going):
@@ -136,6 +149,8 @@ class MoreSettings(View):
             [(k, v.label) for k, v in INITIALIZATIONS.items()], settings.initialization
         )
         self.schedule.offer([(k, v.label) for k, v in SCHEDULES.items()], settings.schedule)
+        for key, table in (("initialization", INITIALIZATIONS), ("schedule", SCHEDULES)):
+            explain_entries(getattr(self, key), [meanings.CHOICES[key][name] for name in table])
         self.settings["schedule_epochs"].setEnabled(settings.schedule != "constant")
         distorts = settings.augment is True and True in project.data.input.augmentations
         self.augment.setChecked(distorts)
