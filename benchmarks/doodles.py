@@ -83,7 +83,7 @@ def pictures(forms, count, random):
 def one_of(shapes):
     def form(u):
         strokes = _pick(_pick(list(shapes.values()), u), u).split("|")
-        return [_stroke(stroke, u) for stroke in strokes]
+        return [stroke_of(stroke, u) for stroke in strokes]
 
     return form
 
@@ -115,7 +115,7 @@ def _pick(choices, u):
     return choices[int(u(0, len(choices)))]
 
 
-def _stroke(text, u):
+def stroke_of(text, u):
     points = np.array([[int(n) + u(-0.3, 0.3) for n in xy] for xy in text.strip("~").split()]) / 9
     return _curved(points) if text.startswith("~") else points
 
