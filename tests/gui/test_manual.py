@@ -29,7 +29,7 @@ def is_in_view(reader, cursor):
 
 def test_the_contents_list_every_page(qapp):
     listed = {page for group in pages.contents().values() for page in group}
-    assert listed == set(DOCS.glob("*.md"))
+    assert listed == set(DOCS.glob("*.md")) - {DOCS / "index.md"}
     opened = [*PAGES_OF_TABS.values(), "tour", "text", "generating", "digits", "glossary"]
     assert {DOCS / f"{name}.md" for name in opened} <= listed
 
@@ -57,12 +57,12 @@ def test_a_table_that_follows_code_is_not_code(qapp, tmp_path):
 @pytest.mark.parametrize(
     ("query", "start"),
     [
-        ("B", "B: The number of layers"),
-        ("b", "b: Which layer"),
-        ("gamma", "γ, gamma: The learning rate"),
-        ("What is an epoch?", "Epoch: One pass"),
-        ("LEARNING rates", "Learning rate: The size"),
-        ("f(x)", "f(x): The output"),
+        ("B", "B · The number of layers"),
+        ("b", "b · Which layer"),
+        ("gamma", "γ, gamma · The learning rate"),
+        ("What is an epoch?", "Epoch · One pass"),
+        ("LEARNING rates", "Learning rate · The size"),
+        ("f(x)", "f(x) · The output"),
     ],
 )
 def test_a_search_finds_the_definition_first(qapp, query, start):

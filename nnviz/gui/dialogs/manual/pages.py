@@ -57,15 +57,15 @@ class Hit(NamedTuple):
             before = "… " + before[-BEFORE:].partition(" ")[2]
         if len(after) > AFTER:
             after = after[:AFTER].rpartition(" ")[0] + "\u00a0…"
-        return (before + after).replace("\t", ": ")
+        return re.sub("\t+", " · ", before + after)
 
 
 def contents() -> dict[str, dict[Path, str]]:
     """Under each heading of the index, the pages that it links to, with their names."""
-    index = manual_page("index")
-    groups = {(group := ""): {index: "Overview"}}
+    groups: dict[str, dict[Path, str]] = {}
+    group = ""
     pattern = r"^##+ (.+)|\[([^]]+)\]\(([\w-]+)\.md\)"
-    for heading, name, stem in re.findall(pattern, index.read_text("utf-8"), re.M):
+    for heading, name, stem in re.findall(pattern, manual_page("index").read_text("utf-8"), re.M):
         if heading:
             group = heading
         else:
@@ -125,6 +125,9 @@ def search(query: str) -> list[Hit]:
             rank = (
                 bool(leading) and section.page.stem == "glossary",
                 all(re.search(word, section.title) for word in words),
+                sum(
+                    bool(re.search(word, f"{section.page_title} {section.title}")) for word in words
+                ),
                 bool(leading),
                 len(re.findall(phrase, text)),
             )
