@@ -54,7 +54,20 @@ def test_every_public_name_is_documented():
     assert [name for name in nnviz.__all__ if not re.search(rf"[`.]{name}\b", PYTHON)] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {"", *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings)}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    text = page.read_text(encoding="utf-8")
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_contents_list_every_page():
+    listed = re.findall(r"\]\((.*)\)", (ROOT / "docs/index.md").read_text(encoding="utf-8"))
+    assert {*listed, "index.md"} == {page.name for page in PAGES[1:]}

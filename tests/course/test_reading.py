@@ -128,6 +128,6 @@ def test_a_zip_of_the_folder_is_the_same_assignment(tmp_path):
 
 
 def test_the_manual_names_the_whole_vocabulary(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/assignments.md").read_text("utf-8")
+    manual = (pytestconfig.rootpath / "docs/file-format.md").read_text("utf-8")
     blanks = [f"${name}" for names in SOURCES for name in names.split()]
     assert [n for n in (*VOCABULARY, *DEEDS, *TABLES, *blanks) if f"`{n}`" not in manual] == []
