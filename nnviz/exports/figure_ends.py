@@ -12,7 +12,7 @@ from nnviz.explain.symbols.terms import Term, formula, words
 from nnviz.exports.shapes import Edge, Figure, Label, room_for
 
 MOST_NOTES = 10
-LONGEST_NAME = 60
+LONGEST_NAME, TITLE = 200, 19
 
 
 def add_ends(
@@ -84,6 +84,14 @@ def notes(project: Project) -> list[str]:
         return []
     pairs = zip(input_names(project.data)[:MOST_NOTES], _scaled_names(project), strict=False)
     return [f"{_shortened(name)} stands for {rule}" for name, rule in pairs]
+
+
+def add_title(figure: Figure, title: str) -> None:
+    if title := _shortened(title):
+        left, top, width, height = figure.bounds
+        middle, width = left + width / 2, max(width, room_for(title, TITLE) + 16)
+        figure.labels.append(Label((words(title),), middle, top - 8, TITLE))
+        figure.bounds = Box(middle - width / 2, top - 2 * TITLE, width, height + 2 * TITLE)
 
 
 def _shortened(name: str) -> str:

@@ -12,6 +12,7 @@ from nnviz.explain.formulas.notation import NOTATIONS, Notation
 from nnviz.explain.symbols.writing import MOST_SHOWN, written
 from nnviz.exports import latex, scripts, tikz
 from nnviz.exports.figure import figure_of
+from nnviz.exports.figure_ends import add_title
 from nnviz.exports.shapes import Figure
 from nnviz.exports.worked import Working, exercise, solution
 
@@ -27,6 +28,7 @@ class Style:
     decimals: int | None = None
     working: Working | None = None
     """Without one, the update is that of the first training point."""
+    title: str = ""
 
     def notation_of(self, project: Project) -> Notation:
         return self.notation(project.architecture, project.preprocessing.degree)
@@ -34,7 +36,9 @@ class Style:
     def figure_of(self, project: Project) -> Figure:
         notation = self.notation_of(project)
         with written(self.decimals):
-            return figure_of(project, notation, self.weights, self.labels, self.symbols)
+            figure = figure_of(project, notation, self.weights, self.labels, self.symbols)
+        add_title(figure, self.title)
+        return figure
 
     def equations_of(self, project: Project) -> str:
         with written(self.decimals):
@@ -103,6 +107,7 @@ def export(
     labels: bool = True,
     symbols: bool = False,
     decimals: int | None = None,
+    title: str = "",
 ) -> None:
     """Without a `format`, the file's ending names it: .py is NumPy's, and .tex the equations."""
     of_type(project, Project, "export")
@@ -112,6 +117,7 @@ def export(
         kind = look_up(by_ending, ending, "ending")
     else:
         kind = look_up(FORMATS, format, "format")
-    style = Style(look_up(NOTATIONS, notation, "notation"), weights, labels, symbols, decimals)
+    looks = weights, labels, symbols, decimals
+    style = Style(look_up(NOTATIONS, notation, "notation"), *looks, title=str(title))
     storage.check_writable(path)
     storage.write(path, kind.make(project, style))

@@ -27,6 +27,7 @@ from nnviz.gui.shell.toolbar import Toolbar
 from nnviz.gui.shell.worksheet import Worksheet
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.notice import Notices
 from nnviz.gui.widgets.questions import may_replace
 
 SMALLEST = QSize(1200, 640)
@@ -59,6 +60,7 @@ class MainWindow(QMainWindow):
         self.worksheet = Worksheet(desk, self.teaching.ask_reveal)
         whole.surround(self.toolbar, self.lesson, self.pieces, self.findings, self.worksheet)
         self.setCentralWidget(whole)
+        self.notices = self.findChildren(Notices)[0]
         self.setMinimumSize(SMALLEST.boundedTo(self.screen().availableSize()))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         workspace.leaving.connect(self.canvas.setFocus)

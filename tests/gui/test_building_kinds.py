@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication
 
 from nnviz.document.layer_text import layer_text
 from nnviz.explain.parts import Channel, Neuron, WholeLayer
@@ -29,19 +29,6 @@ def close(popup, user):
     assert QApplication.activePopupWidget() is None
     user.window.activateWindow()
     user.wait_until(user.window.isActiveWindow)
-
-
-@pytest.mark.parametrize("has_pictures", [False, True])
-def test_the_tiles_suit_the_data_and_fit_a_small_window(open_window, has_pictures):
-    user = open_window(fresh_with("none") if has_pictures else "xor", size=(1280, 720))
-    palette = user.window.pieces
-    user.qtbot.wait(20)
-    tiles = [tile for tile in palette.tiles.values() if tile.isVisible()]
-    own = ["Conv", "Max pool"] if has_pictures else ["Poly"]
-    building = [tile.text() for tile in tiles if tile.piece.kind in ("layer", "features")]
-    assert building == ["Layer", *own, "Skip", "Residual", "Dropout", "Batch norm"]
-    assert user.window.height() == 720
-    assert palette.height() >= palette.minimumSizeHint().height()
 
 
 @pytest.mark.parametrize("selected", [None, WholeLayer(0)])
@@ -161,15 +148,9 @@ def test_a_batch_of_one_and_batch_normalization_exclude_each_other(user):
     assert (batch.currentText(), user.project.settings.batch_size) == ("8", 8)
 
 
-def test_layer_norm_comes_out_from_behind_batch_norm_and_is_dragged_in(open_window):
+def test_layer_norm_is_dragged_in_and_changed_to_batch_norm(open_window):
     user = open_window("xor")
-    front, back = (user.window.pieces.tiles[Piece("layer", k)] for k in ("batchnorm", "layernorm"))
-    user.click(front.findChild(QPushButton).rect().center(), front.findChild(QPushButton))
-    assert (front.isVisible(), back.isVisible()) == (False, True)
-    assert hidden(user) == "8:tanh"
-    user.drop(back.piece, user.gap(2))
-    back.findChild(QPushButton).click()
-    assert (front.isVisible(), back.isVisible()) == (True, False)
+    user.drop(Piece("layer", "layernorm"), user.gap(2))
     assert hidden(user) == "8:identity,layernorm:tanh"
     popup = settings_of(user, 2)
     user.choose(popup.activation, "ELU")

@@ -10,7 +10,7 @@ from nnviz.document import edits, painting
 from nnviz.explain.analysis import flow
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.more_settings import MoreSettings
-from nnviz.gui.files.plot_files import svg_of
+from nnviz.gui.files.plot_files import Pose, svg_of
 from nnviz.gui.panels.diffusion import panel as diffusion_panel
 from nnviz.gui.state.workspace import Mode
 from nnviz.runtime.run import FULL, WATCH
@@ -128,7 +128,7 @@ def test_every_tab_shows_it_and_the_panel_can_be_saved(user):
         user.wait_for_loading()
         user.window.grab()
         assert not user.notice
-    assert b"t = 0.20" in svg_of(user.panel, QSize(600, 500))
+    assert b"t = 0.20" in svg_of(user.panel, Pose(QSize(600, 500)))
     user.panel.slider.setValue(0)
     kinds = [row[0] for row in user.panel.listing().rows]
     assert kinds == ["data"] * len(user.project.data.train) + ["made"] * flow.POINTS

@@ -112,6 +112,6 @@ def test_a_bad_width_is_refused_where_it_was_typed(user, text):
 def test_loading_a_data_set_can_be_cancelled(user):
     user.window.pieces.tiles[Piece("data", "mnist")].click()
     assert user.notice == "Loading MNIST…"
-    user.window.panels["Network"].notices.loading.dismiss.click()
+    user.window.notices.loading.dismiss.click()
     user.settle()
     assert user.project.data.name == "xor"

@@ -234,7 +234,7 @@ def test_edits_of_a_large_network_wait_their_turn_in_the_background(large):
 
 def test_an_edit_in_the_background_can_be_cancelled_or_refused(large):
     large.press("+", "+")
-    large.window.panels["Network"].notices.loading.dismiss.click()
+    large.window.notices.loading.dismiss.click()
     large.press("S")
     large.settle()
     assert (large.widths[1], "at least two outputs" in large.notice) == (1100, True)

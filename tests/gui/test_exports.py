@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
-from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtWidgets import QApplication, QProgressDialog, QPushButton
+from PySide6.QtCore import QPointF, QSize, QTimer
+from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog, QPushButton
 
-from nnviz.explain.parts import Neuron
+from nnviz.explain.parts import Neuron, Weight
+from nnviz.gui.files.plot_files import Pose, image_of, svg_of
 from nnviz.gui.state.workspace import Mode
 
 
@@ -157,3 +158,35 @@ def test_presenting_fills_the_screen_with_larger_type(user, mode):
     user.press("Esc")
     assert not window.isFullScreen()
     assert window.toolbar.epoch.fontMetrics().height() == usual
+
+
+def test_a_figure_has_whole_names_its_title_and_no_border_or_selection(open_window):
+    user = open_window("penguins", (1280, 720))
+    panel, classes = user.window.panels["Output"], ("Adélie of Torgersen Island", "B" * 30, "C")
+    panel.view.name_classes(classes)
+    pose = Pose(QSize(520, 380), "Penguins <b> & co").with_whole_names(panel)
+    words = " ".join(ElementTree.fromstring(svg_of(panel, pose)).itertext())
+    assert all(each in " ".join(words.split()) for each in (*classes, pose.title))
+    assert "Output" not in words
+    user.window.files.open_example("xor")
+    user.settle()
+    for name in ("Weights", "Output"):
+        panel = user.window.panels[name]
+        user.workspace.select(None)
+        plain = image_of(panel, pose)
+        user.workspace.select(Weight(1, 1, 1))
+        if name == "Output":
+            user.workspace.follow(None)
+        assert image_of(panel, pose) == plain, name
+        assert {plain.pixelColor(0, y).name() for y in range(380)} == {"#ffffff"}
+    assert user.workspace.lit == Weight(1, 1, 1)
+
+
+def test_a_diagram_has_the_title_that_was_typed(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("50% of <XOR>", True))
+    menu = user.window.commands.export
+    entry(menu, "Title").trigger()
+    user.save_as(tmp_path / "a.svg", entry(menu, "as SVG").trigger)
+    assert "50% of <XOR>" in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
+    user.save_as(tmp_path / "a.tex", entry(menu, "as TikZ").trigger)
+    assert r"50\% of" in (tmp_path / "a.tex").read_text()

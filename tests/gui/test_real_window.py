@@ -90,7 +90,7 @@ def test_a_newcomer_drags_a_network_together_trains_it_and_draws_a_digit(tmp_pat
         )
         desktop.see(lambda state: state["widths"] == [784, 99, 10])
         desktop.drag("Neuron", state["columns"][1], "Add a neuron to layer 1")
-        desktop.drag("Leaky", state["columns"][1], "Use Leaky in layer 1")
+        desktop.drag("Tanh", state["columns"][1], "Use Tanh in layer 1")
         desktop.see(lambda state: state["widths"] == [784, 100, 10])
 
         desktop.do("key", "bracketright", "bracketright", "space")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 
 import nnviz
 from nnviz.data.builtin.screening import screening
-from nnviz.gui.files.plot_files import svg_of
+from nnviz.gui.files.plot_files import Pose, svg_of
 from nnviz.gui.state.workspace import Mode
 
 NAMES = ("Score", "Classes", "Confusion matrix", "Threshold", "Residuals", "Output")
@@ -43,7 +43,7 @@ def test_each_kind_of_data_gets_panels_that_can_be_saved(open_window, example, s
     for panel in panels:
         header, rows = panel.listing()
         assert {len(row) for row in rows} == {len(header)}
-        assert panel.name.encode() in svg_of(panel, QSize(520, 380))
+        assert panel.name.encode() in svg_of(panel, Pose(QSize(520, 380)))
 
 
 def test_the_whole_tab_follows_the_threshold_and_no_other_tab_does(open_window):

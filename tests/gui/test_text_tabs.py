@@ -26,10 +26,6 @@ def text(user):
     return layers_text(user.project.architecture.layers[:-1])
 
 
-def offered(user):
-    return {tile.text() for tile in user.window.pieces.tiles.values() if tile.isVisible()}
-
-
 def test_a_transformer_is_dragged_together_from_a_bigram_and_undone(open_window):
     user = open_window(sorter("embed:8"))
     user.drop(Piece("layer", "position"), user.gap(2))
@@ -63,17 +59,6 @@ def test_an_experiment_compares_language_models(open_window):
         GPT,
         "embed:4",
     }
-
-
-def test_the_palette_offers_what_suits_the_data_and_fits_a_small_screen(open_window):
-    user = open_window(size=(1280, 720))
-    for_text = {"Position", "Context", "Recurrent", "Attention", "Transformer", "Sort"}
-    assert "Names" in offered(user)
-    assert not for_text & offered(user)
-    user.drop(Piece("data", "names"), user.column(0))
-    assert for_text <= offered(user)
-    assert not {"Poly", "Batch norm", "Softmax", "Conv"} & offered(user)
-    assert user.window.pieces.minimumSizeHint().height() <= user.window.pieces.height()
 
 
 @pytest.mark.parametrize("hidden", ["embed:2", "embed:4,context:2,rnn:5", GPT])

@@ -102,18 +102,6 @@ def test_a_long_legend_stays_above_the_curves(open_window):
         assert 0 <= caption.x() < caption.sceneBoundingRect().right() <= plot.width()
 
 
-@pytest.mark.parametrize("mode", Mode)
-def test_a_message_covers_nothing_of_the_canvas_and_shows_beside_any_panel(open_window, mode):
-    user = open_window("spiral", (1280, 720))
-    user.workspace.set_mode(mode)
-    user.workspace.refuse("That can't be done, for a reason that takes some words to give. " * 2)
-    notice = user.notices.message
-    assert not in_window(notice).intersects(in_window(user.canvas))
-    assert user.window.panels["Network"].geometry().contains(notice.geometry())
-    user.window.desk.outlook.enlarge("Loss")
-    assert "can't be done" in user.notice
-
-
 def test_a_prediction_off_the_chart_is_counted_and_gets_no_dot(open_window):
     project = edits.set_weights(nnviz.load("houses"), 1, (1, 0), 4)
     view = open_window(project).window.panels["Output"].view

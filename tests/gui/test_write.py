@@ -12,7 +12,7 @@ from nnviz.document.layer_text import read_layers
 from nnviz.explain.analysis.attention import Cell, Head
 from nnviz.explain.analysis.writing import Mark
 from nnviz.gui.canvas import vectors
-from nnviz.gui.files.plot_files import svg_of
+from nnviz.gui.files.plot_files import Pose, svg_of
 from nnviz.gui.widgets.grids import cell_box
 
 WORDS = [a + b + c for a in "bdk" for b in "aeo" for c in ("n", "ll", "<b>", "nna")]
@@ -147,8 +147,8 @@ def test_the_canvas_has_the_chances_of_write_while_a_head_is_off(writer, monkeyp
 def test_both_panels_are_saved_with_the_text_as_it_is(writer):
     writer.qtbot.keyClicks(writer.write.field, "ba<b>")
     writer.settle()
-    assert "ba&lt;b&gt;" in svg_of(writer.write, QSize(520, 380)).decode()
-    assert "Head 2" in svg_of(writer.attention, QSize(900, 300)).decode()
+    assert "ba&lt;b&gt;" in svg_of(writer.write, Pose(QSize(520, 380))).decode()
+    assert "Head 2" in svg_of(writer.attention, Pose(QSize(900, 300))).decode()
     assert sum(row[3] for row in writer.write.listing().rows if row[3] != "") == pytest.approx(1)
     assert sum(row[-1] for row in writer.attention.listing().rows) == pytest.approx(2 * 6)
 

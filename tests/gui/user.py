@@ -44,12 +44,14 @@ class User:
 
     @property
     def notice(self):
-        shown = (bar.message.text() for bar in self.notices.bars if bar.isVisible())
-        return " ".join(shown) or None
+        """The one in sight, after any that wait behind it."""
+        bars = self.notices.bars
+        assert [bar.isVisible() for bar in bars] == [bar is bars[-1] for bar in bars]
+        return " ".join(bar.message.text() for bar in bars) or None
 
     @property
     def notices(self):
-        return self.window.panels["Network"].notices
+        return self.window.notices
 
     # Places on the canvas
 

@@ -45,7 +45,11 @@ class Opened:
     def reset(self):
         desk, workspace = self.window.desk, self.window.workspace
         workspace.loads.dismiss()
-        self.window.panels["Network"].notices.warning.dismiss.click()
+        while self.window.notices.warning.text:
+            self.window.notices.warning.dismiss.click()
+        for group in self.window.pieces.groups:
+            if group.more.text() == "Less":
+                group.more.click()
         desk.tutor.close()
         desk.outlook.enlarge(None)
         workspace.set_mode(Mode.TRAIN)

@@ -217,13 +217,14 @@ def stages_of(project: Project) -> list[Stage]:
 
 
 def telling_stage(project: Project) -> int:
-    """The one to look at first: an autoencoder's code, softmax, or what the output reads."""
+    """The one to look at first: an autoencoder's code, or else the last hidden layer."""
     stages, widths = stages_of(project), project.architecture.widths
     if b := codes.sampled_layer(project):
         return [stage.layer for stage in stages].index(b)
     if project.data.target.reconstructs:
         return min(range(1, len(stages)), key=lambda i: widths[stages[i].layer or 0])
-    return len(stages) - 1 if project.architecture.softmax or len(stages) < 3 else len(stages) - 2
+    hidden = len(stages) - 2 - project.architecture.softmax
+    return hidden if hidden > 0 else len(stages) - 1
 
 
 def _values(project: Project, x: Matrix, a: list[Matrix], output: Matrix) -> dict[Stage, Matrix]:

@@ -38,8 +38,6 @@ class Tile(NamedTuple):
     """The one that inserts such a layer."""
     art: str
     """SVG shapes around the origin, within 56 × 28. They are outlined in the `currentColor`."""
-    behind: str = ""
-    """The name of a kind whose place it shares, so that the palette stays small."""
 
 
 class Facts(NamedTuple):

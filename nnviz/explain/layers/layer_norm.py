@@ -39,13 +39,7 @@ _ART = '<path d="M-18 0H18" opacity="0.5"/><path d="M-12 0v-6M-4 0v10M4 0v-10M12
 class LayerNormalization(Normalization):
     kind = LayerNorm
     letters, headings = "LN", ("layer norm", "LN")
-    tile = Tile(
-        "Layer norm",
-        "Gives the neurons of each point mean 0 and variance 1",
-        "N",
-        _ART,
-        "batchnorm",
-    )
+    tile = Tile("Layer norm", "Gives the neurons of each point mean 0 and variance 1", "N", _ART)
 
     def rules(self, names: Names) -> Iterator[Line]:
         yield from self._shared_rules(names, self._explanation)

@@ -198,9 +198,7 @@ class MaxPooling(Pooling):
 
 class AveragePooling(Pooling):
     kind = AvgPool
-    tile = Tile(
-        "Avg pool", "Shrinks each map to the mean of every square", "V", _ART % 0.35, "maxpool"
-    )
+    tile = Tile("Avg pool", "Shrinks each map to the mean of every square", "V", _ART % 0.35)
     function = "mean"
     onward = "The mean of a window stands for it."
     outside, padding = 0, "The padding counts as zeros."

@@ -66,10 +66,14 @@ class Piece(NamedTuple):
                 if kind.slides or kind.embeds:
                     return kind.slides and bool(data.input.image_shape)
                 return not (kind.needs_whole_batch if is_text else kind.needs_sequence)
-            case "data":  # Names stands for all text, whose other sets take the pictures' place.
-                own = DATA_SETS[self.name].input
-                return not own.image_shape if is_text else not own.is_text or self.name == "names"
         return True
+
+
+NEEDS = {
+    Piece("layer", "conv"): ("Conv looks for patterns in pictures", "pictures", "mnist"),
+    Piece("layer", "attention"): ("Attention compares the characters of a text", "text", "names"),
+}
+"""These are offered on any data: what each does, what it needs, and a data set that has that."""
 
 
 def layer_piece(name: str) -> Piece:
@@ -126,7 +130,12 @@ def drop(piece: Piece, workspace: Workspace, place: int | None = None) -> None:
     try:
         label, edit, outcome = _plan(piece, place, workspace.project)
     except InputError as error:
-        workspace.refuse(str(error))
+        if piece in NEEDS and not piece.suits(workspace.project.data):
+            data = Piece("data", NEEDS[piece][2])
+            use = _plan(data, 0, workspace.project).label
+            workspace.offer(str(error), {use: partial(drop, data, workspace)})
+        else:
+            workspace.refuse(str(error))
         return
     if not edit:
         what = f"Loading {DATA_SETS[piece.name].title}"
@@ -153,6 +162,9 @@ class _Plan(NamedTuple):
 
 
 def _plan(piece: Piece, place: int, project: Project) -> _Plan:
+    if piece in NEEDS and not piece.suits(project.data):
+        does, needs, _ = NEEDS[piece]
+        raise InputError(f"{does}, and this data has no {needs}.")
     match piece.kind:
         case "neuron":
             b = project.architecture.origin(place)

@@ -6,15 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QWidget
 
 from nnviz.data.tables.writing import csv_bytes
 from nnviz.exports.formats import FORMATS, Style
 from nnviz.exports.png import png_bytes
 from nnviz.exports.worked import Working
-from nnviz.gui.dialogs.picture_size import ask_size
-from nnviz.gui.files.plot_files import image_of, natural_size, pdf_of, svg_of
+from nnviz.gui.dialogs.picture_size import ask_size_and_title
+from nnviz.gui.files.plot_files import Pose, image_of, natural_size, pdf_of, svg_of
 from nnviz.gui.files.projects import Files
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets.choosers import ask_save_path
@@ -28,10 +27,21 @@ class Exports:
     def __init__(self, window: QWidget, desk: Desk, files: Files) -> None:
         self._window, self._desk, self._workspace, self._files = window, desk, desk.workspace, files
         self._style = Style()
-        self._sizes: dict[str, QSize] = {}
+        self._poses: dict[str, Pose] = {}
+        self._workspace.leaving.connect(self._forget_titles)
 
     def restyle(self, **changes: Any) -> None:
         self._style = replace(self._style, **changes)
+
+    def ask_diagram_title(self) -> None:
+        about = "The title above exported diagrams. Leave it empty for none."
+        title, is_set = QInputDialog.getText(self._window, "Title", about, text=self._style.title)
+        if is_set:
+            self.restyle(title=title)
+
+    def _forget_titles(self) -> None:
+        self._poses.clear()
+        self.restyle(title="")
 
     def _present_style(self) -> Style:
         workspace, stepper = self._workspace, self._desk.stepper
@@ -53,19 +63,19 @@ class Exports:
         workspace.note("Copied the equations. They need the packages amsmath and graphicx.")
 
     def ask_picture(self, panel: Panel) -> None:
-        title = f"{panel.name} as a picture"
-        proposal = self._sizes.get(panel.name, natural_size(panel) * 2)
-        size = ask_size(self._window, title, proposal, LARGEST)
+        what, name = f"{panel.name} as a picture", panel.accessibleName()
+        size, title, _ = self._poses.get(name, Pose(natural_size(panel) * 2, name))
+        chosen = ask_size_and_title(self._window, what, size, title, LARGEST)
         # The canvas is painted as pixels. File ▸ Export has the network as shapes.
         suffixes = (".png",) if panel.name == "Network" else (".png", ".svg", ".pdf")
-        if size is None or not (path := self.ask_path(title, panel.name, *suffixes)):
+        if chosen is None or not (path := self.ask_path(what, panel.name, *suffixes)):
             return
-        self._sizes[panel.name] = size
+        pose = self._poses[name] = Pose(*chosen).with_whole_names(panel)
         if draw := {".svg": svg_of, ".pdf": pdf_of}.get(path.suffix.lower()):
-            contents = draw(panel, size)
+            contents = draw(panel, pose)
             self._files.export(path, lambda job: contents)
         else:
-            image = image_of(panel, size)
+            image = image_of(panel, pose)
             self._files.export(path, lambda job: png_bytes(image))
 
     def ask_numbers(self, panel: Panel) -> None:

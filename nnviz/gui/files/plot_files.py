@@ -1,10 +1,11 @@
-"""A panel as a picture of any size, without its controls: as pixels, as SVG or as PDF."""
+"""A panel as a figure of any size, with a title and no controls: as pixels, as SVG or as PDF."""
 
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from math import ceil
+from typing import NamedTuple, Self
 
 from PySide6.QtCore import (
     QBuffer,
@@ -15,11 +16,22 @@ from PySide6.QtCore import (
     QRect,
     QSize,
     QSizeF,
+    Qt,
 )
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture, QRegion
+from PySide6.QtGui import (
+    QFontMetrics,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+    QPicture,
+    QRegion,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QComboBox,
     QGraphicsItem,
     QGraphicsView,
@@ -35,6 +47,9 @@ from nnviz.gui.widgets.panel import Panel
 
 ROOMY = QSize(520, 380)
 """A plot is laid out at about this size, and then magnified, type and all."""
+SPREADS = 1, 1.25, 1.6, 2, 3
+MARGIN, TITLE = 13, 15
+_WRAPPED = Qt.TextFlag.TextWordWrap.value
 _FOR_OTHER_PROGRAMS = {
     'font-family="Inter[^"]*"': 'font-family="Inter, Helvetica, Arial, sans-serif"',
     'font-family="STIX[^"]*"': 'font-family="STIX Two Math, Times New Roman, serif"',
@@ -49,27 +64,51 @@ def natural_size(panel: Panel) -> QSize:
     return ROOMY if panel.listing() and own.height() < 1.4 * ROOMY.height() else own
 
 
+class Pose(NamedTuple):
+    """How a panel is laid out for a figure."""
+
+    size: QSize
+    title: str = ""
+    spread: float = 1
+    """How much more room than usual it gets, for smaller type."""
+
+    def with_whole_names(self, panel: Panel) -> Self:
+        """With the least spread at which the fewest texts are shortened."""
+        shortened = {}
+        for spread in SPREADS:
+            pose = self._replace(spread=spread)
+            shortened[spread] = _svg(panel, pose._replace(title="")).count("…")
+            if not shortened[spread]:
+                return pose
+        return self._replace(spread=min(shortened, key=shortened.__getitem__))
+
+
 @contextmanager
-def _posing(panel: Panel, size: QSize) -> Iterator[float]:
-    """Lays the panel out for the picture until the block ends. Gives the scale to draw it at."""
-    least = natural_size(panel)
-    scale = min(size.width() / least.width(), size.height() / least.height()) / panel.factor
+def _posing(panel: Panel, size: QSize) -> Iterator[None]:
+    """Lays the panel out at this size until the block ends, with nothing selected."""
     parent, place = panel.parentWidget(), panel.geometry()
     around = parent.layout() if parent else None
     assert around
-    controls = [each for each in panel.findChildren(QWidget) if _is_control(each)]
-    around.setEnabled(False)
-    try:
+    with ExitStack() as undo:
+        around.setEnabled(False)
+        undo.callback(around.setEnabled, True)
+        undo.callback(_lay_out, panel, place)
+        undo.enter_context(panel.workspace.unmarked())
+        for view in panel.findChildren(QAbstractItemView):
+            if (marks := view.selectionModel()) and view.isVisible():
+                undo.callback(marks.select, marks.selection(), marks.SelectionFlag.Select)
+                marks.clearSelection()
+        undo.callback(panel.remark.setAlignment, panel.remark.alignment())
+        panel.remark.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        left_out = [each for each in panel.findChildren(QWidget) if _is_control(each)]
+        left_out += [each for each in (panel.title, panel.readout) if each.isVisible()]
+        for each in left_out:
+            undo.callback(each.show)
         for _ in range(2):  # A new size may make the panel show a control again.
-            for control in controls:
-                control.hide()
-            _lay_out(panel, QRect(place.topLeft(), size / scale))
-        yield scale
-    finally:
-        for control in controls:
-            control.show()
-        _lay_out(panel, place)
-        around.setEnabled(True)
+            for each in left_out:
+                each.hide()
+            _lay_out(panel, QRect(place.topLeft(), size))
+        yield
 
 
 def _is_control(widget: QWidget) -> bool:
@@ -101,36 +140,58 @@ def _uncached(panel: Panel) -> Iterator[None]:
             item.setCacheMode(mode)
 
 
-def _draw(panel: Panel, size: QSize, device: QPaintDevice) -> None:
-    with _posing(panel, size) as scale, _uncached(panel), QPainter(device) as painter:
+def _draw(panel: Panel, pose: Pose, device: QPaintDevice) -> None:
+    size, least = pose.size, natural_size(panel)
+    scale = min(size.width() / least.width(), size.height() / least.height())
+    font, room = theme.font(TITLE, bold=True), QRect(MARGIN, 9, 0, 0)
+    room.setWidth(round(size.width() / scale) - 2 * MARGIN)
+    room.setHeight(QFontMetrics(font).boundingRect(room, _WRAPPED, pose.title).height())
+    top = min(round(scale * room.bottom()), size.height() // 2) if pose.title else 0
+    inner = scale / panel.factor / pose.spread
+    below = (size - QSize(0, top)) / inner
+    with _posing(panel, below), _uncached(panel), QPainter(device) as painter:
         painter.fillRect(QRect(QPoint(), size), theme.solid(theme.colors.card))
         painter.scale(scale, scale)
-        panel.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        painter.setFont(font)
+        painter.setPen(theme.solid(theme.colors.ink))
+        painter.drawText(room, _WRAPPED, pose.title)
+        painter.resetTransform()
+        painter.translate(0, top)
+        painter.scale(inner, inner)
+        for part in panel.children():  # The panel itself would bring its border.
+            if isinstance(part, QWidget) and part.isVisible() and not part.isWindow():
+                QWidget.render(
+                    part, painter, part.pos(), QRegion(), QWidget.RenderFlag.DrawChildren
+                )
 
 
-def image_of(panel: Panel, size: QSize) -> QImage:
-    image = QImage(size, QImage.Format.Format_RGB32)
-    _draw(panel, size, image)
+def image_of(panel: Panel, pose: Pose) -> QImage:
+    image = QImage(pose.size, QImage.Format.Format_RGB32)
+    _draw(panel, pose, image)
     return image
 
 
-def _strokes(panel: Panel, size: QSize) -> QPicture:
+def _strokes(panel: Panel, pose: Pose) -> QPicture:
     """Given a widget directly, Qt writes a PDF as pixels, and clips an SVG in the wrong places."""
-    _draw(panel, size, strokes := QPicture())
+    _draw(panel, pose, strokes := QPicture())
     return strokes
 
 
-def svg_of(panel: Panel, size: QSize) -> bytes:
+def _svg(panel: Panel, pose: Pose) -> str:
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     generator.setOutputDevice(file := QBuffer())
-    generator.setSize(size)
-    generator.setViewBox(QRect(QPoint(), size))
-    generator.setResolution((strokes := _strokes(panel, size)).logicalDpiX())
-    generator.setTitle(panel.name)
+    generator.setSize(pose.size)
+    generator.setViewBox(QRect(QPoint(), pose.size))
+    generator.setResolution((strokes := _strokes(panel, pose)).logicalDpiX())
+    generator.setTitle(pose.title or panel.name)
     generator.setDescription("")
     with QPainter(generator) as painter:
         painter.drawPicture(0, 0, strokes)
-    text = bytes(file.data().data()).decode()
+    return bytes(file.data().data()).decode()
+
+
+def svg_of(panel: Panel, pose: Pose) -> bytes:
+    text = _svg(panel, pose)
     for written, better in _FOR_OTHER_PROGRAMS.items():
         text = re.sub(f"{written}(?=[^<>]*>)", better, text)
     return re.sub(_SHARP_IMAGE, _enlarged, text).encode()
@@ -143,12 +204,12 @@ def _enlarged(match: re.Match[str]) -> str:
     return match[1] + b64encode(png_bytes(larger)).decode()
 
 
-def pdf_of(panel: Panel, size: QSize) -> bytes:
-    strokes = _strokes(panel, size)
+def pdf_of(panel: Panel, pose: Pose) -> bytes:
+    strokes = _strokes(panel, pose)
     (file := QBuffer()).open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)
     writer.setResolution(strokes.logicalDpiX())
-    inches = QSizeF(size) / 96
+    inches = QSizeF(pose.size) / 96
     writer.setPageSize(
         QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
     )

@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QProgressDialog, QScrollArea
 
 from nnviz.document.timeline import timeline
-from nnviz.gui.dialogs.picture_size import ask_size
+from nnviz.gui.dialogs.picture_size import ask_size_and_title
 from nnviz.gui.files.exports import Exports
-from nnviz.gui.files.plot_files import image_of, natural_size
+from nnviz.gui.files.plot_files import Pose, image_of, natural_size
 from nnviz.gui.files.projects import Files
 from nnviz.gui.state.derived import Derived
 from nnviz.gui.state.desk import Desk
@@ -81,11 +81,13 @@ class Recorder:
         from nnviz.exports.gif import Frame, gif  # Its library would slow every start.
 
         view, title = self._window.centralWidget() or self._window, "Animation as GIF"
-        size = view.size() * min(WIDEST / view.width(), 1)
+        pose = Pose(view.size() * min(WIDEST / view.width(), 1))
         if panel:
-            if (chosen := ask_size(view, title, natural_size(panel), LARGEST)) is None:
+            proposal = natural_size(panel), panel.accessibleName()
+            if (chosen := ask_size_and_title(view, title, *proposal, LARGEST)) is None:
                 return
-            size = chosen
+            pose = Pose(*chosen).with_whole_names(panel)
+        size = pose.size
         if (path := self._exports.ask_path(title, name, ".gif")) is None:
             return
         self._workspace.note("")
@@ -99,7 +101,7 @@ class Recorder:
         def go_on() -> None:
             if self._workspace.player.is_busy or any(each.is_busy for each in derived):
                 return  # The figures of this frame are still being worked out.
-            image = image_of(panel, size) if panel else view.grab().toImage()
+            image = image_of(panel, pose) if panel else view.grab().toImage()
             image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
             is_last = len(frames) == len(scenes) - 1
             lasts = END if is_last else scenes[len(frames)][1]

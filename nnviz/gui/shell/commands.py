@@ -100,6 +100,7 @@ class Commands:
             action.setCheckable(True)
             action.setChecked(getattr(Style, part))
             action.toggled.connect(lambda on, part=part: exports.restyle(**{part: on}))
+        add_action(menu, "&Title of diagrams…", exports.ask_diagram_title)
         menu.addSeparator()
         add_action(menu, "Training &run as GIF…", recorder.ask_run)
         add_action(menu, "&Step-through as GIF…", recorder.ask_stages)

@@ -1,15 +1,15 @@
 """The tiles at the left, from which a network is dragged together."""
 
-from math import inf
+from collections.abc import Callable
+from math import ceil, inf
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QHBoxLayout, QMenu, QSizePolicy
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QSizePolicy, QWidget
 
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.engine.activations import ACTIVATIONS
-from nnviz.engine.layers import KINDS
-from nnviz.engine.layers.add import Add
 from nnviz.explain.layers.tiles import TILES
 from nnviz.gui.canvas import pieces
 from nnviz.gui.canvas.pieces import Piece, PieceData
@@ -17,10 +17,17 @@ from nnviz.gui.shell.tile_art import draw_piece
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import Card, button, label
-from nnviz.gui.widgets.layouts import Box, row
+from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.magnification import fix_size, magnification
 
 CAPTION, TALLEST = 17, 60
+WIDTH, ROOM = 170, 140
+MAIN = {
+    *("conv", "maxpool", "sample", "position", "context", "recurrent", "attention", "transformer"),
+    *("relu", "sigmoid", "tanh"),
+    *("spiral", "circle", "wave", "houses", "mnist", "names"),
+}
+"""The layers, activations and data sets that show without More, if they suit the data."""
 POLY = Piece("features")
 
 
@@ -87,104 +94,116 @@ class Tile(QAbstractButton):
             drag.exec(Qt.DropAction.CopyAction)
 
 
-def _building_tiles() -> list[list[Tile]]:
-    """By rows. With pictures, those that slide over one show in place of Poly."""
+def _building_tiles() -> list[Tile]:
     neuron = "A weighted sum, then an activation.\nDrag onto a hidden layer."
-    poly = "Products and powers of the inputs, a degree higher.\nDrag onto the input."
-    rows: list[list[Tile]] = [[Tile(Piece("neuron"), "Neuron", neuron)], [], [], []]
+    poly = "Polynomial features: products and powers of the inputs.\nDrag onto the input."
+    layers = []
     for name, tile in TILES.items():
-        piece, kind = pieces.layer_piece(name), KINDS.get(name, Add)  # Blocks stand by the skip.
-        others = 1 if kind.needs_sequence else 2 if kind.slides or kind is Add else 3
-        line = rows[0 if kind.mixes and piece.fills_gap else others]
-        where = "into a gap" if piece.fills_gap else "onto the code, the narrowest layer"
-        line.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag {where}."))
-    rows[0].append(Tile(POLY, "Poly", poly))
-    return rows
+        piece = pieces.layer_piece(name)
+        where = "between two layers" if piece.fills_gap else "onto the code, the narrowest layer"
+        layers.append(Tile(piece, tile.caption, f"{tile.about}.\nDrag {where}."))
+    first, *others = sorted(layers, key=lambda tile: (bool(tile.piece.name), not _is_main(tile)))
+    return [Tile(Piece("neuron"), "Neuron", neuron), first, Tile(POLY, "Poly", poly), *others]
+
+
+def _activation_tiles() -> list[Tile]:
+    tiles = [
+        Tile(Piece("activation", name), each.label, f"{each.about}.\nDrag onto a layer.")
+        for name, each in ACTIVATIONS.items()
+    ]
+    tip = "Turns outputs into probabilities that sum to 1.\nDrag onto the output."
+    return [*tiles, Tile(Piece("softmax"), "Softmax", tip)]
+
+
+def _data_tiles() -> list[Tile]:
+    return [
+        Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the canvas.")
+        for name, each in DATA_SETS.items()
+    ]
+
+
+def _is_main(tile: Tile) -> bool:
+    return not tile.piece.name or tile.piece.name in MAIN
+
+
+class Group:
+    """Tiles below a heading, whose More button brings out the less usual ones."""
+
+    def __init__(
+        self, parent: QWidget, what: str, tiles: list[Tile], switch: Callable[["Group"], object]
+    ) -> None:
+        self.tiles, self.rows = tiles, column(spacing=4)
+        self.more = button("More", lambda: switch(self), f"Show or hide the other {what}", "link")
+        self.more.setAccessibleName(f"More {what}")
+        fix_size(self.more, height=22)
+        for tile in tiles:
+            tile.setParent(parent)
+
+    def show(self, tiles: list[Tile], is_open: bool) -> int:
+        """Gives the number of rows. They hold two tiles each, or three where there are many."""
+        self.more.setText("Less" if is_open else "More")
+        while old := self.rows.takeAt(0):
+            old.layout().deleteLater()  # type: ignore[union-attr]
+        for count in range(ceil(len(tiles) / 3) if is_open else len(tiles) // 2, len(tiles)):
+            lines = [list(line) for line in np.array_split(np.array(tiles, object), count)]
+            if all(sum(each.minimumSizeHint().width() for each in line) < ROOM for line in lines):
+                break
+        for line in lines:
+            self.rows.add((row(*line, spacing=2), 1))
+        for tile in self.tiles:
+            tile.setVisible(tile in tiles)
+        return len(lines)
 
 
 class Palette(Card):
+    """One group is open at a time, so that all fit a small window."""
+
     rest = inf
 
     def __init__(self, desk: Desk, own_data: QMenu) -> None:
         super().__init__(desk, "Build")
-        fix_size(self, 170)
-        self.tiles: dict[Piece, Tile] = {}
-        self.body.setSpacing(4)
-        self.body.addWidget(label("Drag onto the canvas", "remark"))
-        self._rows = [self._add_row(line) for line in _building_tiles()]
-        self._behind: set[Piece] = set()
-        self._shared: list[tuple[Piece, Piece, QAbstractButton]] = []
-        for name, tile in TILES.items():
-            if tile.behind:
-                self._share_place(Piece("layer", tile.behind), Piece("layer", name))
-        self.body.addSpacing(4)
+        fix_size(self, WIDTH)
+        self._open: Group | None = None
+        self.groups = layers, activations, data = (
+            Group(self, "layers", _building_tiles(), self._switch),
+            Group(self, "activations", _activation_tiles(), self._switch),
+            Group(self, "data sets", _data_tiles(), self._switch),
+        )
+        self.tiles = {tile.piece: tile for group in self.groups for tile in group.tiles}
+        for piece, tile in self.tiles.items():
+            tile.clicked.connect(lambda _=False, own=piece: pieces.drop(own, self.workspace))
         self._activation_title = label("Activation h", "remark")
-        self.body.addWidget(self._activation_title)
-        activations = [
-            Tile(Piece("activation", name), each.label, f"{each.about}.\nDrag onto a layer.")
-            for name, each in ACTIVATIONS.items()
-        ]
-        tip = "Turns outputs into probabilities that sum to 1.\nDrag onto the output."
-        self._add_rows([*activations, Tile(Piece("softmax"), "Softmax", tip)])
-        self.body.addSpacing(6)
-        self.body.addWidget(label("Data", "title"))
-        data_sets = [
-            Tile(Piece("data", name), each.title, f"{each.about}.\nDrag onto the canvas.")
-            for name, each in DATA_SETS.items()
-        ]
-        for line in data_sets[:4], data_sets[4:7], data_sets[7:]:
-            self._add_row(line)
-        self.body.addStretch()
         self.lessons = button("Lessons", desk.tutor.show_list, "Short lessons, hands on (F1)")
         tip = "Or drop a table, a text or a folder of pictures on the window"
         own = button("Open your data…", lambda: own_data.popup(QCursor.pos()), tip)
-        self.body.add(self.lessons, own)
+        self.header.add(layers.more)
+        self.body.setSpacing(4)
+        self.body.add(label("Drag onto the canvas", "remark"), layers.rows)
+        self.body.add(row(self._activation_title, None, activations.more), activations.rows)
+        self.body.add(row(label("Data", "title"), None, data.more), data.rows)
+        self.body.add(None, self.lessons, own)
 
     def refresh(self) -> None:
         self._activation_title.setText(f"Activation {self.workspace.notation.activation_letter}")
-        data = self.workspace.project.data
-        if self.shown.differs("tiles", data.input, data.outputs > 1, data.target.reconstructs):
-            self._show_tiles()
+        data, attempt = self.workspace.project.data, self.desk.tutor.attempt
+        kind = data.input, data.outputs > 1, data.target.reconstructs
+        if self.shown.differs("tiles", *kind, attempt, self._open):
+            for group in self.groups:
+                is_open = group is self._open
+                rows = group.show([t for t in group.tiles if self._offers(t, is_open)], is_open)
+                self.body.setStretchFactor(group.rows, rows * group.tiles[0].maximumHeight())
         if self.shown.differs("data", data.name):
             for piece, tile in self.tiles.items():
                 tile.in_use = piece == Piece("data", data.name)
                 tile.update()
 
-    def _show_tiles(self) -> None:
-        data = self.workspace.project.data
-        hidden = {piece for piece in self.tiles if not piece.suits(data)}
-        for own, other, switch in self._shared:
-            switch.setVisible(other.suits(data))
-            if own in self._behind and other.suits(data):
-                hidden.add(own)
-        for piece, tile in self.tiles.items():
-            tile.setVisible(piece not in hidden)
-        for line in self._rows:
-            self.body.setStretchFactor(line, 0 if line.isEmpty() else TALLEST)
+    def _offers(self, tile: Tile, is_open: bool) -> bool:
+        """A tile that a lesson's step names is never behind More."""
+        attempt, piece = self.desk.tutor.attempt, tile.piece
+        is_named = bool(attempt and attempt.mentions(f"**{tile.text()}**"))
+        suits = piece.suits(self.workspace.project.data) or piece in pieces.NEEDS
+        return suits and (is_open or is_named or _is_main(tile))
 
-    def _share_place(self, front: Piece, back: Piece) -> None:
-        """A button in the corner of each tile brings out the other."""
-        self._behind.add(back)
-
-        def swap() -> None:
-            self._behind ^= {front, back}
-            self._show_tiles()
-
-        for own, other in (front, back), (back, front):
-            switch = button("›", swap, f"Show {self.tiles[other].text()} here", "corner")
-            self._shared.append((own, other, switch))
-            corner = QHBoxLayout(self.tiles[own])
-            corner.setContentsMargins(2, 2, 2, 2)
-            corner.addWidget(switch, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
-
-    def _add_row(self, tiles: list[Tile]) -> Box:
-        line = row(*tiles, spacing=1)
-        for tile in tiles:
-            self.tiles[tile.piece] = tile
-            tile.clicked.connect(lambda _=False, own=tile.piece: pieces.drop(own, self.workspace))
-        self.body.addLayout(line, tiles[0].maximumHeight())
-        return line
-
-    def _add_rows(self, tiles: list[Tile]) -> None:
-        for start in range(0, len(tiles), 3):
-            self._add_row(tiles[start : start + 3])
+    def _switch(self, group: Group) -> None:
+        self._open = None if group is self._open else group
+        self.refresh()

@@ -151,6 +151,8 @@ class Toolbar(View):
         self._place_tabs(4)
         for tab in self.modes.values():
             tab.setCheckable(True)
+            (policy := tab.sizePolicy()).setRetainSizeWhenHidden(True)  # Or Play would move.
+            tab.setSizePolicy(policy)
         bar.addWidget(tabs, alignment=Qt.AlignmentFlag.AlignVCenter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,7 +1,8 @@
 """The open project, the edits that are made to it, and what is selected in it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from pathlib import Path
@@ -74,6 +75,7 @@ class Workspace(QObject):
         self.mode = Mode.STEPS if project.data.is_for_stepping else Mode.TRAIN
         self.hovered: Part | None = None
         self.selected: Part | None = None
+        self.marks_selection = True
         self.undo_stack = UndoStack()
         self.jobs = Jobs(self)
         self.player = Player(self.jobs, project)
@@ -123,7 +125,12 @@ class Workspace(QObject):
 
     @property
     def lit(self) -> Part | None:
-        return self.hovered or self.selected
+        return self.hovered or self.selected if self.marks_selection else None
+
+    @property
+    def marked_probe(self) -> Probe | None:
+        """The followed point, for views that mark it among the others."""
+        return self.probe if self.marks_selection else None
 
     @property
     def focus(self) -> Weight:
@@ -169,6 +176,17 @@ class Workspace(QObject):
         """One that the network lacks, as after an edit that still waits its turn, is ignored."""
         if part is None or exists(part, self.project.architecture):
             self.selected = part
+            self.changed.emit()
+
+    @contextmanager
+    def unmarked(self) -> Iterator[None]:
+        """For a saved figure: views keep their subject, but mark nothing as selected."""
+        self.marks_selection, self.hovered = False, None
+        self.changed.emit()
+        try:
+            yield
+        finally:
+            self.marks_selection = True
             self.changed.emit()
 
     def follow(self, probe: Probe | None) -> None:
@@ -271,6 +289,9 @@ class Workspace(QObject):
         self._gesture = how.gesture
         self.document.mark_edited()
         self.edited.emit()
+        leaves_steps = before.data.is_for_stepping and not after.data.is_for_stepping
+        if leaves_steps and self.mode is Mode.STEPS:
+            self.mode = Mode.TRAIN
         self._show(after)
         if note:
             self.note(note)

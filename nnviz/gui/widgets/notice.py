@@ -1,19 +1,21 @@
-"""The bars below the canvas: a message, what wasn't written, and the work that is under way."""
+"""The bar beside the menus: a message, what wasn't written, or the work that is under way."""
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QMainWindow, QPushButton, QWidget
 
 from nnviz.gui.state.queues import Queue
 from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.card import Progress, button, label
 from nnviz.gui.widgets.keys import native
 from nnviz.gui.widgets.layouts import row
+from nnviz.gui.widgets.magnification import magnification, magnify
 
 SECONDS_AT_LEAST, SECONDS_A_LETTER = 3, 0.07
-MOST_WARNINGS, MOST_CHOICES = 3, 2
-MOVES = QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show, QEvent.Type.Hide
+MOST_CHOICES = 2
+HEIGHT, MARGIN = 26, 10
 
 
 class Bar(QFrame):
@@ -22,12 +24,13 @@ class Bar(QFrame):
     ) -> None:
         super().__init__(parent)
         self.text, self.message = "", label("", "message", wraps=True)
+        self.message.setFont(theme.font(12))  # Two lines then fit above the toolbar.
         self.progress = Progress(90)
         self.dismiss = button("Cancel" if queue else "OK", dismissed, role="onDark")
         self._deeds: list[Callable[[], object]] = []
         self.choices = [self._choice(i) for i in range(MOST_CHOICES)]
         parts = self.message, self.progress, *self.choices, self.dismiss
-        self.setLayout(row(*parts, spacing=12, margins=(14, 7, 8, 7)))
+        self.setLayout(row(*parts, spacing=12, margins=(12, 0, 6, 0)))
         self.progress.setVisible(queue is not None)
         self.offer(())
         self.hide()
@@ -44,32 +47,38 @@ class Bar(QFrame):
         return button("", lambda: self._deeds[i](), role="onDark")
 
     def fit(self, width: int) -> None:
-        taken = sum(each.sizeHint().width() + 12 for each in self.choices if each.text())
-        room = max(width - taken - 100 - 100 * self.progress.isVisible(), 100)
+        others = [each for each in (self.progress, *self.choices) if not each.isHidden()]
+        taken = sum(each.sizeHint().width() + 12 for each in (*others, self.dismiss))
         metrics, text = self.message.fontMetrics(), self.message.text()
+        room = max(width - taken - 24, 100)
         box = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text)
-        self.message.setFixedSize(box.width() + 6, box.height() + 2)
+        self.message.setFixedSize(box.width() + 6, box.height())
         self.adjustSize()
 
 
 class Notices(QObject):
-    """The first lies over the card's foot, below `rule`, where it hides no neuron and no curve.
+    """They stand in the free end of the menu bar, where they hide nothing and move nothing.
 
-    Each has a bar of its own, so that none hides another.
+    Only the newest is in sight. When it goes, the one before it comes back.
     """
 
-    def __init__(self, workspace: Workspace, card: QWidget, rule: QWidget) -> None:
-        super().__init__(card)
-        self._card, self._rule = card, rule
-        self.message = Bar(card, self._clear, None)
-        self.warning = Bar(card, self._acknowledge, None)
+    def __init__(self, workspace: Workspace, *_: QWidget) -> None:
+        window = workspace.parent()
+        assert isinstance(window, QMainWindow)
+        super().__init__(window)
+        self._window = window
+        self.message = Bar(window, self._clear, None)
+        self.warning = Bar(window, self._acknowledge, None)
         self.loading, self.writing = map(self._bar_of, (workspace.loads, workspace.writes))
         self.preparing = self._bar_of(workspace.player.preparing, clears=False)
-        self.bars = self.loading, self.writing, self.preparing, self.message, self.warning
+        self.bars: list[Bar] = []
+        """Those that have something to say, the newest last."""
         self._warnings: list[str] = []
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._clear)
-        card.installEventFilter(self)
+        # macOS has the menus outside the window, so their row is kept free.
+        window.setContentsMargins(0, HEIGHT if window.menuBar().isNativeMenuBar() else 0, 0, 0)
+        window.installEventFilter(self)
         workspace.edited.connect(self._clear)
         workspace.leaving.connect(self._clear)
         workspace.player.moving.connect(self._withdraw)
@@ -79,7 +88,7 @@ class Notices(QObject):
         workspace.warned.connect(self._warn)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in MOVES and any(bar.text for bar in self.bars):
+        if event.type() == QEvent.Type.Resize and self.bars:
             QTimer.singleShot(0, self, self._place)
         return False
 
@@ -89,7 +98,7 @@ class Notices(QObject):
             more = f" ({len(what) - 1} more waiting)" if what[1:] else ""
             self._show(bar, f"{what[0]}…{more}" if what else "", "note")
 
-        bar = Bar(self._card, queue.dismiss, queue)
+        bar = Bar(self._window, queue.dismiss, queue)
         queue.changed.connect(follow)
         if clears:
             queue.asked.connect(self._clear)
@@ -98,11 +107,8 @@ class Notices(QObject):
     def _say(self, text: str, role: str = "note") -> None:
         self.message.offer(())
         self._show(self.message, text, role)
-        if text:
-            self._timer.start(int(1000 * (SECONDS_AT_LEAST + SECONDS_A_LETTER * len(text))))
 
     def _offer(self, text: str, choices: Sequence[tuple[str, Callable[[], object]]]) -> None:
-        self._timer.stop()
         self.message.offer(choices)
         self._show(self.message, text, "note")
 
@@ -116,37 +122,45 @@ class Notices(QObject):
 
     def _warn(self, text: str) -> None:
         self._warnings = list(dict.fromkeys([*self._warnings, text]))
-        self._show(self.warning, "\n".join(self._warnings[:MOST_WARNINGS]), "refusal")
+        self._show_warning()
 
     def _acknowledge(self) -> None:
-        del self._warnings[:MOST_WARNINGS]
-        self._show(self.warning, "\n".join(self._warnings[:MOST_WARNINGS]), "refusal")
+        del self._warnings[:1]
+        self._show_warning()
+
+    def _show_warning(self) -> None:
+        first, *others = self._warnings or [""]
+        self._show(self.warning, f"{first} ({len(others)} more)" if others else first, "refusal")
 
     def _show(self, bar: Bar, text: str, role: str) -> None:
-        if text == bar.text:
+        if not (text or bar.text) or (text == bar.text and bar is not self.message):
             return
         bar.text = text
-        # It stays in sight while another panel is enlarged.
-        bar.setParent(self._card.window().findChild(QWidget, "whole"))
         bar.message.setText(native(text))
         bar.progress.setMaximum(0)
         bar.setProperty("role", role)
         bar.style().polish(bar)
-        bar.setVisible(bool(text))
-        bar.raise_()
+        for each in self.bars:
+            each.hide()
+        self.bars = [each for each in self.bars if each is not bar] + ([bar] if text else [])
+        self._timer.stop()
+        if self.bars[-1:] == [self.message] and not self.message.choices[0].text():
+            seconds = SECONDS_AT_LEAST + SECONDS_A_LETTER * len(self.message.text)
+            self._timer.start(int(1000 * seconds))
         self._place()
 
     def _place(self) -> None:
-        card, bottom = self._card, None
-        for bar in (bar for bar in self.bars if bar.text):
-            whole = bar.parentWidget()
-            assert whole
-            foot = whole.rect().adjusted(0, whole.height() - 50, 0, 0)
-            if card.isVisible():
-                foot = card.rect().adjusted(0, self._rule.geometry().bottom() + 3, 0, 0)
-                foot.translate(card.mapTo(whole, QPoint()))
-            bar.fit(foot.width())
-            if bottom is None:
-                bottom = min(foot.top() + bar.height(), whole.height())
-            bar.move(foot.center().x() - bar.width() // 2, bottom - bar.height())
-            bottom -= bar.height() + 4
+        if not self.bars:
+            return
+        bar, window, menus = self.bars[-1], self._window, self._window.menuBar()
+        factor = magnification(window.centralWidget())
+        magnify(bar, factor if factor > 1 else None)
+        left = menus.actionGeometry(menus.actions()[-1]).right() + MARGIN
+        bar.ensurePolished()
+        bar.fit(room := window.width() - MARGIN - left)
+        middle = max(window.width() - bar.width(), 0) // 2
+        bar.move(
+            min(max(middle, left), left + room - bar.width()), max(HEIGHT - bar.height(), 0) // 2
+        )
+        bar.show()
+        bar.raise_()

@@ -87,8 +87,8 @@ class OutputPanel(Panel):
             if isinstance(view, Regions):
                 view.threshold = results.threshold
             view.draw(project, hurried=running)
-        if self.shown.differs("probe", workspace.probe, *subject, scores):
-            view.mark(workspace.probe)
+        if self.shown.differs("probe", workspace.marked_probe, *subject, scores):
+            view.mark(workspace.marked_probe)
         self.hint.setText(view.hint)
         takes_turns = workspace.mode not in (Mode.SPACE, Mode.RESULTS)
         self.switch.setVisible(data.input.is_handwriting and takes_turns)

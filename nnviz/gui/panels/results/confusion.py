@@ -37,8 +37,8 @@ class ConfusionPanel(Panel):
             self.matrix.name_classes(classes)
         if self.shown.differs("score", results.subject):
             self.matrix.count(results.score)
-        if self.shown.differs("probe", results.subject, self.workspace.probe):
-            self.matrix.mark(self.workspace.probe)
+        if self.shown.differs("probe", results.subject, self.workspace.marked_probe):
+            self.matrix.mark(self.workspace.marked_probe)
         self.remark.setText(results.threshold_text or f"{NAMES[results.origin]} set")
         self.hint.setText(self.matrix.hint)
 

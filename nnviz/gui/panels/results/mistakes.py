@@ -28,7 +28,7 @@ class MistakesPanel(Panel):
         self.body.add(self.summary, (self.list, 1))
 
     def refresh(self) -> None:
-        results, probe = self.desk.results, self.workspace.probe
+        results, probe = self.desk.results, self.workspace.marked_probe
         scores, origin, cell = self.workspace.player.scores, results.origin, results.cell
         if self.shown.differs("subject", self.workspace.project.data, origin, cell):
             self.list.scrollToTop()

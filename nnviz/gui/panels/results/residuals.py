@@ -68,7 +68,7 @@ class ResidualsPanel(Panel):
             if score:
                 self._rows, self._pairs = _pairs(project, score, output)
             self._draw()
-        is_picture, probe = bool(project.data.target.image_shape), self.workspace.probe
+        is_picture, probe = bool(project.data.target.image_shape), self.workspace.marked_probe
         is_here = probe and probe.origin == results.origin and not is_picture
         true, predicted = self._pairs[self._rows == (probe.index if probe and is_here else -1)].T
         self.ring.show_points(predicted, true - predicted)

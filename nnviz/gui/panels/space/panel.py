@@ -151,7 +151,7 @@ class SpacePanel(Panel):
         self._follow()
 
     def _follow(self) -> None:
-        space, probe = self.space, self.workspace.probe
+        space, probe = self.space, self.workspace.marked_probe
         if space and self.shown.differs("probe", space, probe):
             is_current = probe and subject(space.project) == subject(self.workspace.project)
             reading = self.workspace.reading if space.project is self.workspace.project else None

@@ -19,7 +19,7 @@ from nnviz.gui.widgets.plot_items import Curve
 from nnviz.gui.widgets.plots import Plot
 
 REACH, THUMBNAIL, DECODED = 12, 44, 112
-CLOUDS = 300
+CLOUDS, LONGEST_TAG = 300, 180
 
 
 class SpacePlot(Plot):
@@ -106,7 +106,7 @@ class SpacePlot(Plot):
         for label, name in enumerate(named):
             if (own := labels == label).any():
                 median = np.sort(self.places[own], axis=0)[own.sum() // 2]
-                self._name(painter, name[:14], median, theme.class_color(label))
+                self._name(painter, name, median, theme.class_color(label))
 
     def _name(self, painter: QPainter, text: str, place: Matrix, color: str) -> None:
         tag = _tag(text, color, theme.colors, painter.deviceTransform().m11())
@@ -143,7 +143,7 @@ def _ticks(axis: Any, view: View, i: int) -> list[tuple[float, str]]:
 
 @lru_cache(64)
 def _tag(text: str, color: str, colors: Colors, ratio: float) -> QImage:
-    box = QRectF(1, 1, 12 + 8 * len(text), 20)
+    box = QRectF(1, 1, min(12 + 8 * len(text), LONGEST_TAG), 20)
     image = QImage(
         (box.size() + QSizeF(2, 2)).toSize() * ratio, QImage.Format.Format_ARGB32_Premultiplied
     )
