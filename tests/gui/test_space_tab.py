@@ -58,6 +58,7 @@ def test_the_slider_moves_the_points_from_one_layer_to_the_next(open_window):
 @pytest.mark.parametrize("hidden", ["32:relu", "conv:8:5:relu,maxpool:2,conv:16:5:relu,maxpool:2"])
 def test_a_drawing_moves_among_the_digits_and_a_click_follows_one(open_window, hidden):
     user, panel = in_space(open_window, digits(hidden))
+    panel.slider.setValue(panel.slider.maximum())
     user.stroke(SEVEN, user.window.panels["Draw a digit"].pad)
     angles = np.pi / 2 - np.arange(10) * np.pi / 5
     expected = user.project.predict(user.workspace.probe.x)[0] @ np.column_stack(
