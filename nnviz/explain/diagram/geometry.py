@@ -35,6 +35,8 @@ from nnviz.explain.parts import (
 )
 from nnviz.explain.patches import Patch, neuron_at, pixel_of
 
+NAME_WIDTH = 24
+"""An input's symbol stands this far to its left, and counts as part of it."""
 MATRIX_HEAD, STEPPER = 44, 48
 """The least room between two heads for the name of W, and the width of a head's − and +."""
 ARC_ROOM, ARC_LEVELS, ARC_LABEL, LONG_ARC_LABEL, PLUS = 23, 3, 88, 162, 16
@@ -234,6 +236,9 @@ class Diagram:
                 return WholeLayer(0) if index and column.is_picture else Neuron(b, index)
             if index and column.kernel_size and column.kernel_box(index).contains(x, y):
                 return Channel(b, index)
+            is_named = index and not b and not (column.is_picture or column.has_maps)
+            if is_named and column.box(index).contains(x + NAME_WIDTH, y):
+                return Neuron(0, index)
         return None
 
     def _edge_at(self, b: int, x: float, y: float) -> Part | None:

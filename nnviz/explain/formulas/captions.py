@@ -63,6 +63,14 @@ def explanation(part: Part, project: Project, notation: Notation) -> list[Formul
     match part:
         case Weight():
             return [prose(notation.weight(part).about)]
+        case Neuron(0, j) if j and project.data.input.names:
+            return [prose(f"Input {j}: one of the numbers that describe a data point.")]
+        case Neuron(b, j) if b and j and _has_neurons(project, b) and notation.has_own_z(b):
+            z, a = notation.z(b, j), notation.value(part)
+            if architecture.layers[b - 1].activation == "identity":
+                return [prose(a.about)]
+            sums, gives = " is the neuron's weighted sum, and ", " is its value after activation."
+            return [(z, words(sums), a, words(gives))]
         case Neuron(b, j) if j:
             return [prose(notation.value(part).about)]
         case WeightMatrix(b) if isinstance(architecture.layers[b - 1], Layer):
@@ -97,9 +105,11 @@ def _about_layer(b: int, project: Project, notation: Notation) -> list[Formula]:
     lines = [] if is_dense_layer else [prose(f"{explainer.tile.about}.")]
     if has_maps(project.architecture, b):
         lines.append(prose(f"It gives {_sides(project, b, 'map')}."))
-    if is_dense_layer or explainer.layer.activation != "identity":
+    is_activated = explainer.layer.activation != "identity"
+    if is_dense_layer or is_activated:
         name, what = notation.activation(b), words(f" is its activation function, {h.label}:  ")
         lines.append(formula(name, what, name, Term("(z)"), " = ", Term(h.definition)))
+    if is_dense_layer and is_activated:
         lines.append(prose(f"{h.about}."))
     return lines
 

@@ -13,6 +13,7 @@ from nnviz.document import edits
 from nnviz.document.open_document import title_of
 from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
+from nnviz.explain.settings import CHOICES, SETTINGS
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from nnviz.gui.shell.commands import Commands
 from nnviz.gui.state.desk import Desk
@@ -22,19 +23,20 @@ from nnviz.gui.widgets.card import Choice, View, button, label, named
 from nnviz.gui.widgets.keys import native
 from nnviz.gui.widgets.layouts import column, holder, row
 from nnviz.gui.widgets.magnification import fix_size
-from nnviz.runtime.run import SPEEDS
+from nnviz.gui.widgets.tips import explain, explain_entries
+from nnviz.runtime.run import SPEEDS, Speed
 
 LEARNING_RATES = ("0.0001", "0.0003", "0.001", "0.003", "0.01", "0.03", "0.1", "0.3", "1", "3")
 BATCH_SIZES = ("1", "8", "16", "32", "64", "128", "256", "All")
 MODE_TIPS = {
-    Mode.TRAIN: "Watch the output, the loss and the weights as it learns",
-    Mode.RESULTS: "How good the network is, and what it gets wrong",
-    Mode.WHY: "Which inputs led to an answer",
-    Mode.SPACE: "The data as each layer sees it",
-    Mode.FORMULAS: "This network written out, with its real numbers",
-    Mode.STEPS: "One update by hand: forward, the loss, backward",
-    Mode.LANDSCAPE: "The loss as a surface over the weights, with training's path",
-    Mode.EXPERIMENTS: "Compare settings and seeds on validation points",
+    Mode.TRAIN: "Watch the output, the loss and the weights while the network learns",
+    Mode.RESULTS: "See how good the network is, and what it gets wrong",
+    Mode.WHY: "See which inputs led to an answer",
+    Mode.SPACE: "See how each layer moves the data points",
+    Mode.FORMULAS: "Read this network's formulas, with its real numbers",
+    Mode.STEPS: "Follow one update: the forward pass, the loss and backpropagation",
+    Mode.LANDSCAPE: "See how the loss depends on the weights, and the path that training took",
+    Mode.EXPERIMENTS: "Train with several settings, and compare them on the validation set",
 }
 ONE_ROW = 1560
 """The least width at which the tabs stand side by side."""
@@ -104,9 +106,9 @@ class Toolbar(View):
             lambda: menu.popup(self.project.mapToGlobal(self.project.rect().bottomLeft()))
         )
 
-        self.reset = _round("reset", "Reset the weights (Ctrl+R)", commands.reset)
-        self.play = _round("play", "Play or pause (Space)", commands.play, 44)
-        self.step = _round("step", "Make one update (.)", commands.step)
+        self.reset = _round("reset", "Go back to the starting weights (Ctrl+R)", commands.reset)
+        self.play = _round("play", "Start or pause training (Space)", commands.play, 44)
+        self.step = _round("step", "Update the weights once (the . key)", commands.step)
         self.epoch = label("", "epoch")
         self.speed = Choice("Speed", workspace.player.set_speed, "field")
         self.rate = TypedChoice(
@@ -115,23 +117,23 @@ class Toolbar(View):
         self.optimizer = Choice("Optimizer", self._setter("optimizer"), "field")
         self.batch = TypedChoice("Batch", BATCH_SIZES, self._setter("batch_size", read_batch_size))
         self.loss = Choice("Loss", self._setter("loss"), "field")
-        tip = "The seed, the data's options, schedules, penalties and stopping"
+        tip = "More settings: the seed, the data, penalties and when to stop"
         self.more = button("More…", self._show_more, tip, "link")
 
         buttons = (self.project, 100), self.reset, self.play, self.step
         self.setLayout(bar := row(*buttons, spacing=5, margins=(12, 6, 12, 8)))
         bar.addSpacing(2)
-        for caption, field, width, tip in (
-            ("Epoch", self.epoch, 76, "Passes through the training points"),
-            ("Speed", self.speed, 98, "How many updates a second ([ and ])"),
-            ("Learning rate γ", self.rate, 92, "The size of each update. Pick one or type one."),
-            ("Optimizer", self.optimizer, 130, "The rule that turns the gradient into an update"),
-            ("Batch", self.batch, 58, "The training points that each update looks at"),
-            ("Loss ℓ", self.loss, 116, "What training makes small"),
+        for key, text, field, width in (
+            ("epoch", "Epoch", self.epoch, 76),
+            ("speed", "Speed", self.speed, 98),
+            ("learning_rate", "Learning rate γ", self.rate, 92),
+            ("optimizer", "Optimizer", self.optimizer, 130),
+            ("batch_size", "Batch", self.batch, 58),
+            ("loss", "Loss ℓ", self.loss, 116),
         ):
             fix_size(field, width, 26)
-            field.setToolTip(tip)
-            bar.add(holder(column(label(caption, "caption"), field, spacing=0)), None)
+            explain(SETTINGS[key], field, caption := label(text, "caption"))
+            bar.add(holder(column(caption, field, spacing=0)), None)
         bar.addWidget(self.more, alignment=Qt.AlignmentFlag.AlignBottom)
         bar.addStretch(6)
         self.modes = {
@@ -185,6 +187,7 @@ class Toolbar(View):
             self.reset.setIcon(theme.icon("reset", theme.colors.ink))
             self.step.setIcon(theme.icon("step", theme.colors.ink))
             self.speed.offer([(speed, speed.label) for speed in SPEEDS], workspace.player.speed)
+            explain_entries(self.speed, [_about(speed) for speed in SPEEDS])
         if self.shown.differs("name", path := workspace.document.path, project.data, project.title):
             name = path.stem if path else title_of(project)
             self.project.show_title(name)
@@ -194,6 +197,8 @@ class Toolbar(View):
             self.batch.show_value(str(settings.batch_size or "All"))
             self.optimizer.offer([(k, v.label) for k, v in OPTIMIZERS.items()], settings.optimizer)
             self.loss.offer([(name, LOSSES[name].label) for name in project.losses], settings.loss)
+            explain_entries(self.optimizer, [CHOICES["optimizer"][name] for name in OPTIMIZERS])
+            explain_entries(self.loss, [CHOICES["loss"][name] for name in project.losses])
 
     def _setter(self, name: str, read: Callable[[Any], Any] = str) -> Callable[[Any], object]:
         return lambda value: self.workspace.edit(
@@ -207,6 +212,12 @@ class Toolbar(View):
         corner = self.more.mapToGlobal(self.more.rect().bottomRight())
         popup.move(corner.x() - popup.width() + 120, corner.y() + 8)
         popup.show()
+
+
+def _about(speed: Speed) -> str:
+    if speed.steps_per_second is None:
+        return "As fast as your computer can train"
+    return f"Up to {speed.steps_per_second:,g} updates a second"
 
 
 def _epoch_text(epoch: float) -> str:
