@@ -63,7 +63,7 @@ def reader(pixels, order=slice(None)):
 def test_a_digit_readers_range_is_found_and_named(tmp_path, shape, pixels):
     project = nnviz.load(path := saved_chain(tmp_path, shape, *reader(pixels)))
     assert project.preprocessing.pixels.range == pixels
-    assert "MNIST training digits" in project.data.notes[-1]
+    assert "worked best on sample digits" in project.data.notes[-1]
     assert_allclose(project.predict(DIGITS.x), runtime(path, RANGES[pixels](DIGITS.x)), atol=1e-4)
 
 

@@ -486,7 +486,7 @@ def test_weights_may_lie_beside_the_model_but_not_outside_its_folder(saved, tmp_
     agrees(path := saved([3], ("MatMul", weights(3, 2)), **beside))
     (inner := tmp_path / "inner").mkdir()
     (inner / "moved.onnx").write_bytes(path.read_bytes())
-    with pytest.raises(InputError, match="not beside it"):
+    with pytest.raises(InputError, match="not in the same folder"):
         nnviz.load(inner / "moved.onnx")
     model = onnx.load(path, load_external_data=False)
     model.graph.initializer[0].external_data[0].value = "../w.bin"

@@ -67,7 +67,7 @@ def test_a_note_names_the_drawings_and_pictures_that_are_unlike_any_digit(tmp_pa
     assert main(["predict", "digits", *files, "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result["notes"] == [
-        f"Unlike any digit, though the network must choose one: {name}."
+        f"These don't look like digits, so the answers may be wrong: {name}."
         for name in (f"{files[0]}:66", files[1])
     ]
     assert result["predictions"][65].keys() == {"label", "probabilities", "lines"}

@@ -144,4 +144,4 @@ def test_overfitting_without_validation_points_names_the_flag(capsys):
     assert cli.main(words.split()) == 0
     (found,) = json.loads(capsys.readouterr().out)["diagnostics"]
     assert found.keys() == {"name", "message"}
-    assert found["message"].endswith("Set validation points aside with --validation-fraction 0.2.")
+    assert found["message"].endswith("Add a validation set with --validation-fraction 0.2.")

@@ -15,9 +15,11 @@ from nnviz.explain.numbers import baseline_text, quality_text
 def parser() -> Parser:
     result = Parser("nnviz evaluate", _evaluate, description="Score a network.")
     add_model(result)
-    result.add_argument("--data", help="score on these points (default: the project's test points)")
-    result.add_argument("--all-rows", action="store_true", help="score its training points too")
-    result.add_argument("--target", metavar="COLUMN", help="its column of right answers")
+    result.add_argument("--data", help="score on these points (default: the project's test set)")
+    result.add_argument(
+        "--all-rows", action="store_true", help="also score rows that the network was trained on"
+    )
+    result.add_argument("--target", metavar="COLUMN", help="the column with the right answers")
     add_reading(result, tidies=False)
     result.add_argument("--json", action="store_true", help="print it as one JSON object")
     return result
@@ -25,14 +27,15 @@ def parser() -> Parser:
 
 def _evaluate(arguments: argparse.Namespace) -> None:
     if arguments.all_rows and arguments.data is None:
-        raise InputError("--all-rows is about the rows of --data, so give that too.")
+        raise InputError("--all-rows needs --data.")
     project = load_model(arguments)
     left_out, notes = 0, tuple[str, ...]()
     if arguments.data is None:
         check_has_data(project)
         if project.data.provenance is Provenance.FEW:
             raise InputError(
-                "The network has learned from all of its drawings. Give new ones with --data."
+                "The network was trained on all its drawings, so it has no test set. Give new "
+                "drawings with --data."
             )
         score = score_of(project, project.data.test)
     else:

@@ -13,10 +13,17 @@ def parser() -> Parser:
     result.add_argument("--format", required=True, type=plain_name, help=listing(FORMATS))
     result.add_argument("--out", required=True, metavar="FILE")
     add_notation(result)
-    result.add_argument("--no-weights", action="store_true", help="draw all edges alike")
+    result.add_argument(
+        "--no-weights", action="store_true", help="draw all edges the same, whatever their weights"
+    )
     result.add_argument("--no-labels", action="store_true", help="draw no names and no numbers")
     result.add_argument("--symbols", action="store_true", help="name the weights on their edges")
-    result.add_argument("--decimals", type=int, metavar="N", help="in place of significant digits")
+    result.add_argument(
+        "--decimals",
+        type=int,
+        metavar="N",
+        help="decimal places to show (default: significant digits)",
+    )
     return result
 
 

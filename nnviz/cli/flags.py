@@ -67,26 +67,39 @@ def add_flags(parser: Parser) -> None:
     add(
         "--group",
         metavar="COLUMN",
-        help="rows with one value here stay on one side of every split; none keeps nothing "
-        "together (default: a column of repeating IDs, and the copies of a row)",
+        help=(
+            "keep rows with the same value in this column together in the training, validation "
+            "or test set; none turns this off (default: a column of repeating IDs, and copies of "
+            "a row)"
+        ),
     )
     add(
         "--hidden",
         metavar="LAYERS",
-        help=f"none, or layers between commas, each like {listing(FORMS)}; "
-        f"the activations are {', '.join(ACTIVATIONS)}",
+        help=(
+            f"the hidden layers: none, or a list with commas of layers like {listing(FORMS)}; the "
+            f"activations are {', '.join(ACTIVATIONS)}"
+        ),
     )
     add("--optimizer", help=f"{listing(OPTIMIZERS)} (default: adam)")
     add("--lr", metavar="G", help="the learning rate")
-    add("--batch-size", metavar="N|all", help="points in each step")
-    add("--epochs", metavar="N", help="passes through the training points")
+    add("--batch-size", metavar="N|all", help="training points in each batch")
+    add("--epochs", metavar="N", help="passes through the training set")
     add("--loss", metavar="NAME", help=listing(LOSSES))
     add("--balance", action="store_true", help="weigh all classes equally in the loss")
     add("--degree", metavar="P", help="use polynomial features up to this degree")
-    add("--seed", metavar="N", help="for the first weights and the batches' order")
+    add(
+        "--seed",
+        metavar="N",
+        help="random seed for the initial weights and the order of the batches",
+    )
     add("--init", metavar="NAME", help=listing(INITIALIZATIONS))
     add("--schedule", metavar="NAME", help=listing(SCHEDULES))
-    add("--schedule-epochs", metavar="N", help="the schedule's span (default: all the epochs)")
+    add(
+        "--schedule-epochs",
+        metavar="N",
+        help="the schedule's length in epochs (default: all the epochs)",
+    )
     add("--l1", metavar="L", help="add L times the sum of |w| to the loss")
     add("--l2", metavar="L", help="add L times the sum of w squared to the loss")
     add("--stop-loss", metavar="L", help="stop once the training loss is this low")
@@ -100,19 +113,25 @@ def add_flags(parser: Parser) -> None:
         nargs="?",
         const=True,
         choices=["photos"],
-        help="while training, shift and flip color pictures, and distort gray ones as drawings; "
-        "with the word photos, gray ones are shifted and flipped too",
+        help=(
+            "data augmentation: shift and flip color pictures, and distort gray ones; --augment "
+            "photos shifts and flips gray ones too"
+        ),
     )
     add("--generated", metavar="N", help="add N generated digits to mnist")
     add("--size", metavar="N", help="points in a generated set, or training digits of mnist")
     add("--context", metavar="N", help="characters in a window of prose (default: 64)")
     add("--noise", metavar="S", help="standard deviation of the noise in a generated set")
-    add("--test-fraction", metavar="F", help="share of the points that is held out")
-    add("--validation-fraction", metavar="F", help="share of the training points to choose on")
-    add("--test-data", metavar="DATA", help="a second file or folder, with the test points")
+    add("--test-fraction", metavar="F", help="fraction of the data to use as the test set")
+    add(
+        "--validation-fraction",
+        metavar="F",
+        help="fraction of the training set to use as the validation set",
+    )
+    add("--test-data", metavar="DATA", help="a second file or folder to use as the test set")
     add("--reconstruct", action="store_true", help="make the input the target: an autoencoder")
-    add("--denoise", action="store_true", help="learn the shape of two inputs, by diffusion")
-    add("--data-seed", metavar="N", help="for the points and the split")
+    add("--denoise", action="store_true", help="train a diffusion model on data with two inputs")
+    add("--data-seed", metavar="N", help="random seed for generating and splitting the data")
 
 
 def given_flags(flags: Flags, arguments: argparse.Namespace) -> dict[str, Any]:
@@ -140,7 +159,7 @@ def new_project(
     """Also returns the number of epochs to train it for. It starts from any `model`."""
     given = given_flags(OF_THE_TRAINING, arguments)
     if given.get("patience") and arguments.validation_fraction and not data.validation:
-        raise InputError("--patience needs validation points, so their fraction can't be 0.")
+        raise InputError("--patience needs a validation set, so --validation-fraction can't be 0.")
     data = data if given.get("patience") is None else for_stopping_early(data)
     epochs = given.pop("epochs", None)
     project = (

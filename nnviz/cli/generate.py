@@ -33,7 +33,7 @@ def parser() -> Parser:
     add(
         "--temperature",
         metavar="T",
-        help="0 always takes the likeliest, and more takes more risks (default: 1)",
+        help="0 always picks the most likely character; higher is more random (default: 1)",
     )
     add("--seed", metavar="S", help="another seed gives other samples (default: 0)")
     add(

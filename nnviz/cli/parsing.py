@@ -57,7 +57,9 @@ def load_model(arguments: argparse.Namespace) -> Project:
 
 
 def add_reading(parser: Parser, tidies: bool = True) -> None:
-    parser.add_argument("--encoding", metavar="NAME", help="of a file's text, such as cp1251")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="the file's text encoding, such as cp1251"
+    )
     if tidies:
         parser.add_argument(
             "--as",
@@ -69,7 +71,10 @@ def add_reading(parser: Parser, tidies: bool = True) -> None:
             "--tidy",
             action=argparse.BooleanOptionalAction,
             default=True,
-            help="take placeholders such as -999 as missing, and ignore the final dot of labels",
+            help=(
+                'treat placeholders such as -999 as missing, and read the labels "yes." and '
+                '"yes" as the same'
+            ),
         )
 
 

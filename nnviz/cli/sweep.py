@@ -31,7 +31,10 @@ def parser() -> Parser:
     result = Parser(
         "nnviz sweep",
         _sweep,
-        description="Train with every combination of some values, and choose on validation points.",
+        description=(
+            "Train with every combination of some settings, and choose the best on the "
+            "validation set."
+        ),
     )
     add_flags(result)
     add = result.add_argument
@@ -43,7 +46,9 @@ def parser() -> Parser:
         metavar=("NAME", "VALUE"),
         help=f"one of the flags above without its dashes, or {listing(SHAPES)}; then its values",
     )
-    add("--seeds", metavar="N", default="1", help="repeat each with N seeds, from --seed on")
+    add(
+        "--seeds", metavar="N", default="1", help="repeat each run with N seeds, starting at --seed"
+    )
     add("--folds", metavar="K", help="cross-validate on K folds")
     add("--jobs", metavar="N", default="-1", help="runs at a time (default: one for each core)")
     add("--out", metavar="FILE.csv", help="save a row for each run; FILE.tex gets the summary")

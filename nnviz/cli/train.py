@@ -22,7 +22,7 @@ def parser() -> Parser:
     result = Parser(
         "nnviz train",
         _train,
-        description="Train a network without a window. What you leave out suits the data.",
+        description="Train a network without a window. Every setting has a default.",
     )
     add_flags(result)
     add = result.add_argument
@@ -35,12 +35,12 @@ def parser() -> Parser:
     add(
         "--freeze",
         metavar="N",
-        help="with --from, keep layers 1 to N as they are (default: all but the last)",
+        help="with --from, freeze layers 1 to N (default: all but the last)",
     )
     add_pixels(result)
     add("--out", metavar="FILE.nnviz", help="save the trained project")
     add("--weights-only", action="store_true", help="save no optimizer state or history")
-    add("--hide-test", action="store_true", help="report no test figure, here or in the window")
+    add("--hide-test", action="store_true", help="hide the test scores, here and in the window")
     add("--json", action="store_true", help="print the result as one JSON object")
     return result
 
@@ -100,13 +100,16 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
             print(f"{name:<{width}} loss {score.loss:.4g}, {quality_text(score, project.data, 2)}")
         if checked.divergence is not None:
             print(
-                f"Of the {NAMES[project.checked_on]} loss, {checked.divergence:.4g} is the "
-                "divergence. The rest is measured with the code drawn."
+                f"Of the {NAMES[project.checked_on]} loss, {checked.divergence:.4g} is the KL "
+                "divergence. The rest is the reconstruction loss."
             )
         print(f"On the {NAMES[project.checked_on]} points, {baseline_text(checked, 2)}.")
         if project.settings.balance:
             recall = f"{checked.balanced_accuracy:.2%}"
-            print(f"Balancing trades accuracy for the classes' mean recall, which is {recall}.")
+            print(
+                f"The mean recall of the classes is {recall}. Balancing raises it, but can lower "
+                "the accuracy."
+            )
         if project.settings.patience and best_epoch and not failure:
             print(
                 f"These are the weights of epoch {best_epoch:,}, whose validation loss was lowest."

@@ -55,7 +55,7 @@ class File:
 
 
 @contextmanager
-def refusing(what: str, reason: str = "it is damaged, or it is no zip") -> Iterator[None]:
+def refusing(what: str, reason: str = "it is damaged, or it is not a zip file") -> Iterator[None]:
     """Each way of packing has errors of its own. Only those of the system name their cause."""
     try:
         yield

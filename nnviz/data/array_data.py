@@ -56,7 +56,7 @@ def array_data(
         data = replace(data, target=Classes(tuple(named), data.target.name))
     said = [_uses(pairs)]
     if needs_test and "test" not in pairs:
-        said.append(f"Of those for training, {len(data.test):,} are held out for testing.")
+        said.append(f"{len(data.test):,} of these points are used as the test set.")
     if isinstance(data.input, Pictures):
         said.append(f"They are read as {data.input}.")
     used = [each for pair in pairs.values() for each in pair]
@@ -72,7 +72,10 @@ def array_points(found: Contents, data: Dataset, progress: Progress) -> tuple[Sp
     pair = pairs.get("test") or next(iter(pairs.values()))
     [(X, y, _)], names = _read({"test": pair}, arrays, progress, bool(data.classes))
     points, notes = _points(X, y, pair, data, names)
-    return points, [f"The points are {pair[0].name} and {pair[1].name}.", *notes]
+    return points, [
+        f"Using {pair[0].name} as the inputs and {pair[1].name} as the targets.",
+        *notes,
+    ]
 
 
 def array_cases(found: Contents, data: Dataset, progress: Progress) -> tuple[Matrix, list[str]]:

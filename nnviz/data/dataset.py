@@ -240,7 +240,9 @@ class Dataset:
         if self.target.denoises:
             return self.without_noise.reconstructing(on)
         if on and self.is_typed:
-            raise InputError("Typed points have the targets that you type.")
+            raise InputError(
+                "You typed these points and their targets, so the target can't be changed."
+            )
         own, shape = self.target.own, self.input.image_shape
         if isinstance(own, NextToken):
             if on:
@@ -260,7 +262,9 @@ class Dataset:
         if self.target.denoises and like is None:
             return self
         if data.is_typed:
-            raise InputError("Typed points have the targets that you type.")
+            raise InputError(
+                "You typed these points and their targets, so the target can't be changed."
+            )
         input, own, pool = NoisyPoints.of(data.input, data.name), data.target, data.pool
         assert not isinstance(own, NextToken)
         target = Noise(labels=own)

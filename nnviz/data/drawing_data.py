@@ -26,8 +26,8 @@ def drawing_data(path: Path, options: DataOptions, needs_test: bool, progress: P
         return data
     if options.test_fraction is None and len(drawings) <= FEW * len(data.classes):
         said = (
-            f"With only {counted(len(drawings), 'drawing')}, all are for training. "
-            "Accuracy on them doesn't tell how well new drawings are read."
+            f"There are only {counted(len(drawings), 'drawing')}, so there is no test set. The "
+            "training accuracy doesn't tell how well the network reads new drawings."
         )
         return replace(data, notes=(*notes, said))
     if len(drawings) < 2:

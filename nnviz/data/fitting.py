@@ -33,7 +33,7 @@ def _columns(data: Dataset, own: Numbers, input: Numbers) -> Dataset:
     needs = {each.name: bool(each.categories) for each in input.encoding}
     needs = needs or {name: False for name in input.names if name.casefold() not in places}
     if missing := [name for name in needs if name.casefold() not in has]:
-        raise InputError(f"The network needs {some(missing, 8)}, which {data.name} lacks.")
+        raise InputError(f"The network needs {some(missing, 8)}, which {data.name} doesn't have.")
     if unlike := [name for name, hot in needs.items() if hot != (name.casefold() in categorical)]:
         raise InputError(
             f"The network and {data.name} differ on whether {listing(unlike[:8], 'and')} holds "
@@ -49,7 +49,7 @@ def _columns(data: Dataset, own: Numbers, input: Numbers) -> Dataset:
         return replace(split, stored=x, gaps=gaps)
 
     unused = [name for j, name in enumerate(own.names) if j not in order]
-    said = [f"Left out what the network has no input for: {some(unused, 8)}."] if unused else []
+    said = [f"Left out columns that the network doesn't use: {some(unused, 8)}."] if unused else []
     return data.with_each(change, input=input, notes=(*said, *data.notes))
 
 
@@ -68,7 +68,7 @@ def _pictures(data: Dataset, own: Pictures, input: Pictures, progress: Progress)
             f"into memory. {data.name} has {count:,}."
         )
     splits, are_copies = refitted(data, input, progress)
-    said = f"The pictures are fitted to the network, as {input}."
+    said = f"The pictures are converted to what the network takes: {input}."
     if are_copies and input.rows > own.rows:
         said = f"The pictures are enlarged from {own.rows} × {own.columns} pixels for the network."
     notes = filter(None, (re.sub(_READ_AS, "", note) for note in data.notes))

@@ -25,11 +25,16 @@ def kept_together(data: Dataset) -> Dataset:
         return data
     points, noun = Split.joined(*data.splits.values()), noun_of(data)
     own, first = np.arange(len(points)), originals(points, data.input)
-    notes = [f"Rows with the same {column} stay on one side of every split."] if column else []
+    notes = (
+        [f"Rows with the same {column} stay together in the training, validation or test set."]
+        if column
+        else []
+    )
     if copies := int((first < own).sum()):
         are = "is a copy" if copies == 1 else "are copies"
         notes.append(
-            f"{counted(copies, noun)} {are} of others. Copies stay on one side of every split."
+            f"{counted(copies, noun)} {are} of others. Copies stay together in the training, "
+            "validation or test set."
         )
     if not notes:
         return data
@@ -46,7 +51,9 @@ def kept_together(data: Dataset) -> Dataset:
             data = replace(data, notes=(*notes, *data.notes))
             return with_splits(data, parts["train"], parts.get("validation"), parts["test"])
         share = USUAL_SHARE
-        notes.append(f"None of the given test {noun}s was new, so nnviz made its own split.")
+        notes.append(
+            f"All the test {noun}s were copies of training {noun}s, so nnviz chose a new test set."
+        )
     random = np.random.default_rng(data.options.seed or 0)
     train, test = (
         points.picked(random.permutation(rows))
@@ -78,7 +85,7 @@ def new_to(data: Dataset, test: Split, name: str) -> tuple[Split, list[str]]:
     if (is_copy | is_known).all():
         raise InputError(
             f"Every {data.group} of {name} is also in {data.name}, so it can't test the network. "
-            "If that is what you want to test, keep nothing together: --group none."
+            "To test on it anyway, use --group none."
         )
     notes = [
         f"Left out {counted(int(rows.sum()), f'test {noun}')} {which} {data.name} has too."

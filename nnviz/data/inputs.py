@@ -149,8 +149,8 @@ class NoisyPoints(Numbers):
         if not cls.suits(input):
             has = "categories or words" if input.size == 2 and input.encoding else input
             raise InputError(
-                "Denoising learns a shape in the plane, so it needs data whose inputs are two "
-                f"numbers, such as spiral. {source} has {has}."
+                "Diffusion needs data with exactly two numbers as inputs, such as spiral. "
+                f"{source} has {has}."
             )
         assert isinstance(input, Numbers)
         t = next(name for name in ("t", "time", "time t") if name not in input.names)
@@ -300,8 +300,8 @@ class Text:
         found = tokens[codes]
         if (found < 0).any():
             raise InputError(
-                f"The network doesn't know the character {text[found.argmin()]!r}, because its "
-                "training text never has it."
+                f"The network doesn't know the character {text[found.argmin()]!r}, because it is "
+                "not in the training text."
             )
         return found
 

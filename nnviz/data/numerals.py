@@ -122,7 +122,8 @@ def read_number(text: str, what: str, *, alone: bool = True) -> float:
     if alone and (doubtful := _THOUSAND_OR_ONE.fullmatch(text.translate(_TYPED).strip())):
         small, large = (doubtful[0].replace(COMMA, mark) for mark in (POINT, ""))
         raise InputError(
-            f"{what} is ambiguous: {doubtful[0]} may be {small} or {large}. Type one of those."
+            f"{what} is unclear: {doubtful[0]} could mean {small} or {large}. Type the one that "
+            "you mean."
         )
     if number is None or not isfinite(number):
         raise InputError(f"{what} must be a finite number, not {text.strip()[:40]!r}.")

@@ -118,7 +118,9 @@ def load_data(
                     )
         data = data if group == NONE else kept_together(data)
     if group not in (None, NONE) and not data.group:
-        raise InputError(f"A group is a column of your own table, and {data.name} is not one.")
+        raise InputError(
+            f"Only your own table can have a group column, and {data.name} is not one."
+        )
     if target is not None and target.strip().lower() != data.target.name:
         raise InputError(f"The target of {data.name} is {data.target.name!r}, not {target!r}.")
     if test_data is not None:
@@ -138,7 +140,8 @@ def with_test_data(
     test, notes = points_like(data, source, progress, header, encoding)
     name = path.name if (path := _path(source)) else "the test data"
     test, left_out = (test, []) if allows_copies else new_to(data, test, name)
-    said = f"Only {name} is used for testing: {counted(len(test), 'point')}."
+    noun = "picture" if data.input.image_shape else "point"
+    said = f"Testing on the {counted(len(test), noun)} in {name}."
     folders = (data.folders[0], path.absolute()) if data.folders and path else ()
     return replace(with_test(data, test, said, *notes, *left_out), folders=folders)
 
@@ -169,12 +172,15 @@ def with_other_tables(
         table, target = _table_like(data, file, progress, header, encoding), data.target.name
         filled = [label_key(each.name) for each in table.columns if each.missing < table.rows]
         if label_key(target) not in filled or len(table.columns) == len(data.input.header):
-            said = f"{file.name} has no {target}, so it can be predicted, but not scored."
+            said = (
+                f"{file.name} has no column {target}. nnviz can predict its rows, but can't score "
+                "the predictions."
+            )
             data = replace(data, notes=(*data.notes, said))
             continue
         points, notes = points_in_table(table, data, progress)
-        use = "testing" if part == "test" else part
-        notes.insert(0, f"{file.name} is used for {use}: {counted(len(points), 'point')}.")
+        use = "Testing" if part == "test" else "Validating"
+        notes.insert(0, f"{use} on the {counted(len(points), 'point')} in {file.name}.")
         if part == "test":
             data = with_test(data, points, *notes)
         else:
@@ -213,7 +219,7 @@ def text_kind(
     if found and found.is_table:
         return reading_of(found.path, read_as, encoding)
     if found and read_as is not None:
-        raise InputError(f"{found.path.name} is no text file, so it can't be read as {read_as}.")
+        raise InputError(f"{found.path.name} is not a text file, so it can't be read as {read_as}.")
     return ""
 
 

@@ -141,7 +141,9 @@ def first_of_each(split: Split, count: int) -> Split:
 def with_test(data: Dataset, test: Split, *notes: str) -> Dataset:
     """New test points. The earlier ones join the training points."""
     if data.is_typed:
-        raise InputError("Typed points are all for training, and take no test points.")
+        raise InputError(
+            "All points that you type are training points, so you can't add a test set."
+        )
     joined = with_splits(data, Split.joined(data.test, data.train), data.validation, test)
     joined = joined if data.has_test else replace(data, test=test, provenance=Provenance.REAL)
     return replace(joined, notes=(*data.notes, *notes), options=DataOptions(), is_drawn=False)
@@ -163,9 +165,11 @@ def _evenly(points: int, count: int) -> Indices:
 def _stratified(data: Dataset, parts: int) -> Indices:
     """The pool's real points by class or by target, and otherwise at random."""
     if data.is_typed:
-        raise InputError("Typed points are all for training, so none is left to choose on.")
+        raise InputError(
+            "All points that you type are training points, so there can't be a validation set."
+        )
     if not data.has_test:
-        raise InputError("So few drawings are all for training, and none is left to choose on.")
+        raise InputError("There are too few drawings for a validation set.")
     y = data.pool.labels
     if (count := len(y) - data.generated) < parts:
         raise InputError(f"{counted(count, 'training point')} can't be divided into {parts} parts.")

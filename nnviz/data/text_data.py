@@ -38,7 +38,9 @@ def from_lines(
     places: dict[str, int] = {}
     groups = np.array([places.setdefault(key, i) for i, key in enumerate(keys)])
     if len(places) < 2:
-        raise InputError("A list needs at least two different lines: to train on, and to test on.")
+        raise InputError(
+            "A list needs at least two different lines: one to train on, and one to test on."
+        )
     groups = groups if keeps_together else np.arange(len(lines))
     random, notes = np.random.default_rng(seed), list[str]()
     train, test = np.arange(len(lines)), np.zeros(0, int)
@@ -56,7 +58,8 @@ def from_lines(
         points = replace(points, groups=groups)
         what = "question" if has_answers else "line"
         notes.append(
-            f"Equal {what}s stay on one side of every split ({counted(repeats, 'repeat')})."
+            f"Repeated {what}s stay together in the training or test set "
+            f"({counted(repeats, 'repeat')})."
         )
     return input, points.picked(train), points.picked(test), notes
 
@@ -76,7 +79,8 @@ def from_prose(text: str, test_fraction: float | None, context: int = CONTEXT) -
     test = only_known([text[cut:]], input, notes)[0]
     if test_fraction and len(test) < 2:
         raise InputError(
-            "The text's last part has only new characters, so it can't test the network."
+            "The end of the text is the test set, but it has only characters that the rest "
+            "doesn't have."
         )
     return input, windows(text[:cut], input), windows(test, input), notes
 

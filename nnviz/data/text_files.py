@@ -52,7 +52,9 @@ def decoded(contents: bytes, encoding: str | None = None, errors: str = "strict"
             else (contents.decode(encoding, errors), encoding)
         )
     except UnicodeError:
-        raise InputError(f"The file's encoding is not {encoding}. Name another.") from None
+        raise InputError(
+            f"The file's encoding is not {encoding}. Choose another encoding."
+        ) from None
     except (LookupError, ValueError):
         raise InputError(
             f"There is no encoding named {encoding!r}. Try {listing([*ENCODINGS][:3])}."

@@ -52,7 +52,7 @@ def text_dataset(
             f"prose: {counted(len(text), 'character')} in windows of {context}, with "
             f"{data.target.count}."
         )
-        said += f" Its last {fraction:.0%} is for testing." if fraction else ""
+        said += f" The last {fraction:.0%} is the test set." if fraction else ""
     return replace(data, notes=(f"{path.name} is read as {said}", *notes, *data.notes))
 
 
@@ -64,7 +64,10 @@ def text_points(path: Path, input: Text, encoding: str | None = None) -> tuple[S
     else:
         lines = _lines(text, input.length - 1, path.name, notes)
         if input.has_answers and (odd := [line for line in lines if line.count(ASKS) != 1]):
-            raise InputError(f"Every line of {path.name} needs one {ASKS}, unlike {odd[0]!r}.")
+            raise InputError(
+                f"Every line of {path.name} needs exactly one {ASKS}. This line doesn't fit: "
+                f"{odd[0]!r}."
+            )
         points = Split(*input.points([line for line in only_known(lines, input, notes) if line]))
     if not len(points):
         raise InputError(f"{path.name} has too few characters that the network knows.")
@@ -78,7 +81,7 @@ def _text_in(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     if not text.strip():
         raise InputError(f"{path.name} is empty.")
     is_told = encoding is None and taken != "utf-8"
-    notes = [f"The file's encoding is taken to be {encoding_text(taken)}."] if is_told else []
+    notes = [f"The file is read with the encoding {encoding_text(taken)}."] if is_told else []
     return unicodedata.normalize("NFC", text), notes
 
 

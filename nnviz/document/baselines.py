@@ -58,8 +58,9 @@ def guessing(project: Project, scores: Scores) -> str:
         )
     if is_balanced:
         return (
-            f"The network does little better than guessing: on average it finds {about}"
-            f"{score.balanced_accuracy:.0%} of each class's {where}. The inputs may say too little."
+            "The network does little better than guessing: on average it finds "
+            f"{about}{score.balanced_accuracy:.0%} of each class's {where}. The inputs may not "
+            "hold enough information."
         )
     is_better = score.quality > score.baseline if data.classes else score.quality < score.baseline
     measure = "accuracy" if data.classes else "RMSE"

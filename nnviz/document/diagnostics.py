@@ -40,7 +40,7 @@ class Finding(NamedTuple):
 
 
 SET_ASIDE = Offer(
-    "Set validation points aside",
+    "Add a validation set",
     partial(edits.set_validation, fraction=USUAL_SHARE),
     f"--validation-fraction {USUAL_SHARE:g}",
 )
@@ -84,11 +84,11 @@ def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]
     could_fit = not (messages["divergence"] or target.reconstructs or target.denoises or is_text)
     if not (could_fit and plateaus.is_stuck(project, scores.train, x, y)):
         return findings
-    stuck = "The training loss has stopped falling, far from a good fit."
+    stuck = "The training loss has stopped falling, but it is still high."
     if plateaus.is_held_back(project, scores.train):
         # Crushed weights also look dead or alike, and the advice for those would mislead.
         others = [each for each in findings if each.name not in ("dead_relus", "symmetry")]
-        advice = "The penalty holds the weights too near 0. Lower it, and reset."
+        advice = "The penalty keeps the weights too close to 0. Lower it, and reset the weights."
         return [*others, Finding("plateau", f"{stuck} {advice}")]
     dead = len(dead_neurons(project, breathe))
     return findings or [Finding("plateau", f"{stuck} {plateaus.advice(project, dead)}")]
@@ -113,10 +113,13 @@ def _explosion(project: Project, scores: Scores) -> str:
     began = min(losses[:2].max(), 100 * history.points[:2, 1].max())
     if scores.train.loss < max(5 * began, 3):
         return ""
-    grown = "The loss has grown far past where it began"
+    grown = "The loss is now much higher than at the start"
     if blame := blame_penalty(project):
-        return f"{grown}. {blame}. Lower it, and reset."
-    return f"{grown}, so the updates overshoot. Lower the learning rate, and reset."
+        return f"{grown}. {blame}. Lower it, and reset the weights."
+    return (
+        f"{grown}, because the updates are too large. Lower the learning rate, and reset the "
+        "weights."
+    )
 
 
 def _spent_schedule(project: Project) -> str:
@@ -124,7 +127,9 @@ def _spent_schedule(project: Project) -> str:
     if project.settings.schedule != "cosine" or project.epoch <= span:
         return ""
     spent = f"The cosine schedule took the learning rate to 0 at epoch {span:,}"
-    return f"{spent}, so nothing moves. Lengthen its span, or reset."
+    return (
+        f"{spent}, so the weights no longer change. Make the schedule longer, or reset the weights."
+    )
 
 
 def _unreachable_targets(project: Project, y: Matrix) -> str:
@@ -155,7 +160,9 @@ def _linear_layers(project: Project) -> str:
     is_meant = project.data.target.reconstructs  # A linear autoencoder is one matrix of low rank.
     if bends or is_meant or not project.architecture.mixing[:-1]:
         return ""
-    problem = "Every hidden layer is linear, so together they do no more than one matrix could."
+    problem = (
+        "Every hidden layer is linear, so the whole network can do no more than a single layer."
+    )
     return f"{problem} Give them an activation such as ReLU or tanh."
 
 
@@ -179,8 +186,11 @@ def _symmetry(project: Project) -> str:
         W = project.network.weights[b - 1]
         has_learned = project.checkpoint.step and b > project.settings.frozen
         if has_learned and W.shape[1] > 1 and np.allclose(W, W[:, :1]):
-            alike = f"The {project.architecture.layers[b - 1].unit}s of layer {b} are all alike."
-            cure = "They get the same gradient, so they stay alike. Start from random weights."
+            alike = (
+                f"The {project.architecture.layers[b - 1].unit}s of layer {b} all have the same "
+                "weights."
+            )
+            cure = "They get the same gradient, so they stay the same. Use a random initialization."
             return f"{alike} {cure}"
     return ""
 
@@ -195,10 +205,10 @@ def _dead_relus(project: Project, signals: Signals, fits_badly: bool, breathe: B
             continue
         if (dead := sum(where == b for where, _ in dead_neurons(project, breathe))) > most:
             points = "every picture tried" if architecture.reads_pictures else "every point"
-            what = f"ReLUs in layer {b} are off for {points}, so they"
+            what = f"ReLUs in layer {b} output 0 for {points}, so they"
             if architecture.reads_pictures and pixels:
-                what = f"feature maps in layer {b} are 0 all over for {points}, so their filters"
-            cure = "Lower the learning rate and reset, or use leaky ReLU."
+                what = f"feature maps in layer {b} are all 0 for {points}, so their filters"
+            cure = "Lower the learning rate and reset the weights, or use leaky ReLU."
             return f"{dead} of the {count} {what} get no gradient. {cure}"
     return ""
 
@@ -210,9 +220,9 @@ def _saturation(project: Project, signals: Signals) -> str:
             off_center = np.abs(2 * signals.a[b - 1] - low - high) / (high - low)
             if (share := float(np.mean(off_center > 0.98))) > 0.75:
                 return (
-                    f"{share:.0%} of layer {b}'s values lie on the flat ends of its "
-                    f"{layer.activation}, where the gradient vanishes. Use smaller starting "
-                    "weights, a lower learning rate, scaled inputs, or ReLU."
+                    f"{share:.0%} of the values in layer {b} are where {layer.activation} is "
+                    "flat, so the gradient vanishes. Try smaller initial weights, a lower "
+                    "learning rate, scaled inputs, or ReLU."
                 )
     return ""
 
@@ -236,9 +246,12 @@ def _overfitting(project: Project, scores: Scores) -> str:
     if not (apart and unseen.loss > risen * lowest and train.loss < fallen * train_then):
         return ""
     if origin == "test":
-        return f"Overfitting: {_gap(project, scores)}. Choosing a cure needs validation points."
+        return (
+            f"Overfitting: {_gap(project, scores)}. To compare ways to reduce it, you need a "
+            "validation set."
+        )
     problem = f"the validation loss has risen since epoch {epoch:,.0f} while the training loss fell"
-    return f"Overfitting: {problem}. Rewind to there, or use {_remedies(project)}."
+    return f"Overfitting: {problem}. Rewind to that epoch, or use {_remedies(project)}."
 
 
 def _gap(project: Project, scores: Scores) -> str:
@@ -249,7 +262,7 @@ def _gap(project: Project, scores: Scores) -> str:
     train, test = text(scores.train.quality), text(scores.test.quality)
     if project.data.input.is_text:
         figure, train, test = "loss", f"{scores.train.loss:.2f}", f"{scores.test.loss:.2f}"
-    return f"the {figure} is {train} on the training points, but {test} on the test points"
+    return f"the {figure} is {train} on the training set, but {test} on the test set"
 
 
 def _remedies(project: Project) -> str:

@@ -40,10 +40,10 @@ def change_settings(project: Project, **changes: Any) -> Project:
     if settings == project.settings:
         return project
     if changes.get("patience") and (data := for_stopping_early(project.data)) is not project.data:
-        anew = ", and training starts over" if project.checkpoint.step else ""
+        anew = " Training restarts." if project.checkpoint.step else ""
         return resample(replace(project, settings=settings), data).noting(
-            "Stopping early needs validation points, so a fifth of the training points is set "
-            f"aside{anew}."
+            "Early stopping needs a validation set, so nnviz took 20% of the training set for "
+            f"it.{anew}"
         )
     if settings.frozen != project.settings.frozen:
         return _with_other_frozen(project, settings)
@@ -59,7 +59,10 @@ def _with_other_frozen(project: Project, settings: Settings) -> Project:
     was_default = old.learning_rate == project.defaults.learning_rates[old.optimizer]
     if was_default and settings.learning_rate == old.learning_rate != suited[settings.optimizer]:
         settings = replace(settings, learning_rate=suited[settings.optimizer])
-        notes.append(f"The learning rate is now {settings.learning_rate:g}, to suit what learns.")
+        notes.append(
+            f"The learning rate is now {settings.learning_rate:g}, to suit the layers that are "
+            "not frozen."
+        )
     if settings.batch_size == old.batch_size and settings.frozen < old.frozen:
         settings = fitting_batch_size(architecture, settings, len(project.data.train))
         if settings.batch_size != old.batch_size:
@@ -133,7 +136,7 @@ def set_seed(project: Project, seed: int) -> Project:
 
 def set_scaling(project: Project, scale: bool) -> Project:
     if project.settings.frozen:
-        raise InputError("The frozen layers need their inputs as they are. Unfreeze them first.")
+        raise InputError("The inputs of frozen layers can't be changed. Unfreeze the layers first.")
     preprocessing = Preprocessing.fit(project.data, scale, project.preprocessing.degree)
     return reset(replace(project, preprocessing=preprocessing))
 
@@ -163,13 +166,13 @@ def resample(project: Project, data: Dataset) -> Project:
     if frozen <= borrowed:
         return new
     return change_settings(new, frozen=borrowed).noting(
-        "Frozen layers that have learned from these points start over too, and are unfrozen."
+        "The frozen layers were trained on this data, so they are reset and unfrozen."
     )
 
 
 def set_validation(project: Project, fraction: float) -> Project:
     if not fraction and project.settings.patience:
-        raise InputError("Stopping early needs validation points. Switch it off first.")
+        raise InputError("Early stopping needs a validation set. Turn off early stopping first.")
     return resample(project, with_validation(project.data, fraction))
 
 
@@ -178,8 +181,8 @@ def set_reconstructing(project: Project, on: bool) -> Project:
     if not on:
         return new
     return new.noting(
-        "The output now has a neuron for each input. Give a hidden layer two neurons, "
-        "and the Space tab shows its code."
+        "The network now learns to reproduce its input. Give a hidden layer two neurons to see "
+        "its code in the Space tab."
     )
 
 
@@ -188,7 +191,9 @@ def set_denoising(project: Project, on: bool) -> Project:
     new = set_data(project, for_denoising(old) if on else as_it_came(old))
     if len(new.data.train) == len(old.train):
         return new
-    return new.noting(f"A shape takes many points, so there are now {new.data.options.size:,}.")
+    return new.noting(
+        f"Diffusion needs many points, so the data set now has {new.data.options.size:,}."
+    )
 
 
 def set_data(project: Project, data: Dataset) -> Project:
@@ -226,9 +231,9 @@ def set_data(project: Project, data: Dataset) -> Project:
 
 def _needs_other_layers(old: Dataset, new: Dataset) -> str:
     if old.input.is_text != new.input.is_text:
-        return "Text needs other layers than numbers and pictures do"
+        return "Text needs different layers from numbers and pictures"
     if old.target.denoises != new.target.denoises:
-        return "Denoising needs other layers than predicting does"
+        return "Diffusion needs different layers from prediction"
     return ""
 
 

@@ -41,8 +41,8 @@ EXAMPLES = {
         "Three tanh layers untangle two spiral arms",
         _on("spiral", [Layer(width, "tanh") for width in (8, 8, 4)], batch_size="all"),
     ),
-    "circle": Example("Circle", "Four straight cuts make a closed boundary", _on("circle")),
-    "xor": Example("XOR", "One hidden layer solves what no line can", _on("xor")),
+    "circle": Example("Circle", "Four hidden neurons separate a disk from a ring", _on("circle")),
+    "xor": Example("XOR", "One hidden layer solves what a straight line can't", _on("xor")),
     "blobs": Example("Blobs", "Three classes and softmax", _on("blobs")),
     "wave": Example("Wave", "Tanh neurons add up to a curve", _on("wave")),
     "houses": Example("House prices", "Linear regression is a single neuron", _on("houses", [])),
@@ -50,7 +50,7 @@ EXAMPLES = {
     "mnist": Example("MNIST 784-200-10", "Train it, then draw a digit", _on("mnist")),
     "digits": Example(
         "Digits, trained",
-        "Draw a digit and have it read",
+        "Draw a digit, and the network reads it",
         lambda _: storage.read(asset("examples/digits.nnviz")),
     ),
     "bars": Example(
@@ -68,17 +68,17 @@ EXAMPLES = {
     ),
     "resnet18": Example(
         "ResNet-18",
-        f"Drop a photo and get one of 1,000 names; a download of {RESNET.megabytes} MB",
+        f"Names the object in your photo, out of 1,000 classes ({RESNET.megabytes} MB download)",
         resnet_project,
     ),
     "autoencoder": Example(
         "Autoencoder",
-        "Squeeze each digit into two numbers, and draw it again from those",
+        "Compress each digit into two numbers, then rebuild it",
         _on("mnist", reconstruct=True),
     ),
     "vae": Example(
         "Variational autoencoder",
-        "Learn a cloud of codes, and draw new digits from it",
+        "Generate new digits from random codes",
         _on(
             "mnist",
             read_layers("256:relu,sample:2,256:relu"),
@@ -88,14 +88,16 @@ EXAMPLES = {
     ),
     "diffusion": Example(
         "Diffusion",
-        "Learn the way back from noise, and make new points of a spiral",
+        "Learn to remove noise, then generate new points of a spiral",
         _on("spiral", denoise=True),
     ),
-    "cats": Example("Cat or no cat", "Pixels in, one probability out", _on("cat-sketches")),
-    "names": Example("Names", "A small transformer turns its babble into names", _on("names")),
+    "cats": Example(
+        "Cat or no cat", "Tell sketches of cats from other sketches", _on("cat-sketches")
+    ),
+    "names": Example("Names", "A small transformer learns to invent first names", _on("names")),
     "names-trained": Example(
         "Names, trained",
-        "Type a few letters and have a name finished",
+        "Type a few letters, and the network finishes the name",
         lambda _: storage.read(asset("examples/names.nnviz")),
     ),
     "sort": Example("Sort", "A transformer learns to put six digits in order", _on("sort")),

@@ -72,13 +72,13 @@ def generate(
 def _why_not(project: Project) -> str:
     if project.data.target.reconstructs and project.architecture.sampling:
         return (
-            "This network can't generate, because a skip jumps over its Sample layer. "
-            "Without that skip, the code alone decides the output."
+            "This network can't generate, because a skip connection jumps over its Sample layer. "
+            "Remove the skip connection, so that the output depends only on the code."
         )
     return (
-        f"This network for {project.data.name} can't generate. These can: one that was trained on "
-        "text (the example names-trained), an autoencoder with a Sample layer (vae), and one that "
-        "learns to denoise (diffusion)."
+        f"This network for {project.data.name} can't generate anything. Use a network for text, a "
+        "variational autoencoder or a diffusion model, such as the examples names-trained, vae "
+        "and diffusion."
     )
 
 
@@ -163,8 +163,8 @@ def next_probabilities(
 def text_of(project: Project) -> Text:
     if not isinstance(text := project.data.input, Text):
         raise InputError(
-            f"A network for {project.data.name} can't write. One that was trained on text "
-            "can, such as the example names-trained."
+            f"A network for {project.data.name} can't write text. Use one that was trained on "
+            "text, such as the example names-trained."
         )
     return text
 

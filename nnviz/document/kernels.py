@@ -101,7 +101,7 @@ def _convolution(network: Network, b: int, j: int) -> Conv:
     layers = network.architecture.layers
     layer = layers[b - 1] if 1 <= b <= len(layers) else None
     if not isinstance(layer, Conv):
-        raise InputError(f"Layer {b} is no convolution, so it has no kernel.")
+        raise InputError(f"Layer {b} is not a convolution, so it has no kernel.")
     if not 1 <= j <= layer.filters:
         raise InputError(f"Layer {b} has {counted(layer.filters, 'filter')}, and no filter {j}.")
     return layer

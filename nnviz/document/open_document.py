@@ -97,9 +97,7 @@ class Document:
             # Trying seed after seed is an exercise, so a short run is left to Undo.
             starts = {(p.settings.seed, p.settings.initialization) for p in (before, after)}
             if len(starts) > 1 and self.has_trained_long and self.is_trained(before):
-                return (
-                    f"Training starts over from other starting weights. Replace {TRAINED_WEIGHTS}?"
-                )
+                return f"A new initialization restarts training. Replace {TRAINED_WEIGHTS}?"
             return ""
         if after.data.name != old.name and old.name == "painted":
             lost.append("the points that you painted")
@@ -113,4 +111,4 @@ class Document:
 
 
 def question_before_losing(*things: str) -> str:
-    return f"Training starts over when the data changes. Replace {listing(things, 'and')}?"
+    return f"Changing the data restarts training. Replace {listing(things, 'and')}?"

@@ -26,7 +26,7 @@ def in_tokens_of(text: Text, data: Dataset) -> Dataset:
     if not isinstance(own, Text) or own.is_lines != text.is_lines or is_too_long:
         raise InputError(f"The network takes {text}, and {data.name} has {own}.")
     if own.has_answers != text.has_answers or not set(own.alphabet[1:]) & set(text.alphabet):
-        raise InputError(f"The network has learned another kind of text than {data.name}.")
+        raise InputError(f"The network was trained on a different kind of text from {data.name}.")
 
     def change(split: Split) -> Split:
         if text.is_prose:

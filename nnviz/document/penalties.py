@@ -16,7 +16,7 @@ def blame_penalty(project: Project) -> str | None:
     gamma, limit = settings.rate_at(project.history.last_edit), _STABLE.get(settings.optimizer)
     l1, l2 = f"The L1 penalty {settings.l1:g}", f"The L2 penalty {settings.l2:g}"
     if max(settings.l1, settings.l2) > 1e15:
-        return f"{l1 if settings.l1 > settings.l2 else l2} is the cause: its slope overflows"
+        return f"{l1 if settings.l1 > settings.l2 else l2} is the cause: its gradient overflows"
     if limit is None:
         return None
     at_rate, pull = f"is the cause: at the learning rate {gamma:g}", gamma * 2 * settings.l2

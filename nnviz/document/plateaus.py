@@ -67,32 +67,46 @@ def advice(project: Project, dead: int) -> str:
     suited = project.defaults.learning_rates[settings.optimizer]
     if gamma <= suited / 20:
         if gamma < settings.learning_rate / 20:
-            return f"The schedule has taken the learning rate down to {gamma:.2g}. Lengthen it."
-        return f"The learning rate {gamma:.2g} hardly moves the weights. Try {suited:g}."
+            return (
+                f"The schedule has lowered the learning rate to {gamma:.2g}. Make the schedule "
+                "longer."
+            )
+        return (
+            f"The learning rate {gamma:.2g} is too small to change the weights much. Try "
+            f"{suited:g}."
+        )
     if settings.frozen and gamma < suited * 20:
-        return "The frozen layers may not give the others what this data needs. Unfreeze some."
+        return "The frozen layers may not suit this data. Unfreeze some of them."
     is_scaled = project.preprocessing.scales or architecture.starting_statistics[0].size
     if project.data.input.names and not is_scaled:
-        return "The inputs are not scaled, so the largest drown out the rest. Scale them."
+        return "The inputs are not scaled, so those with large values dominate. Scale them."
     if not hidden:
-        return "Without a hidden layer, the network can't bend to the data. Add one."
+        return "Without a hidden layer, the network is linear and can't fit this data. Add one."
     if gamma >= suited * 20:
-        return f"The learning rate {gamma:.2g} may be too large to settle. Try {suited:g}."
+        return f"The learning rate {gamma:.2g} may be too large. Try {suited:g}."
     if architecture.needs_whole_batch and (size := settings.batch_size) and size < 8:
-        return f"Batch normalization can't tell a mean and a variance from {size} points. Try 32."
+        return (
+            f"A batch of {size} points is too small for batch normalization. Try a batch size of "
+            "32."
+        )
     if dead >= sum(shape[-1] for shape in hidden) / 4:
-        return "Dead neurons leave too few to do the work. Reset with more, or use leaky ReLU."
+        return "Too many neurons are dead. Add neurons and reset the weights, or use leaky ReLU."
     for b, layer in enumerate(architecture.layers, 1):
         rate = layer.drop_rate
         if rate > 0.7 or (rate >= 0.2 and (1 - rate) * architecture.widths[b] < 32):
-            return f"The dropout in layer {b} may let too little through. Lower its rate."
+            return f"The dropout rate in layer {b} may be too high. Lower it."
     if any(isinstance(shape, Maps) and shape[-1] < 4 for shape in hidden):
         return "The network may have too few filters. Add some, or try another seed."
     for b, shape in enumerate(architecture.output_shapes[1:-1], 1):
         if isinstance(shape, Maps) and architecture.widths[b] < 32:
-            return f"Layer {b} leaves little of the picture. Shrink it less, or add filters."
+            return (
+                f"Layer {b} makes the picture very small. Use a smaller stride or window, or add "
+                "filters."
+            )
     if any(isinstance(shape, Flat) and shape[0] < 8 for shape in hidden):
         return "The network may have too few neurons. Add some, or try another seed."
     if architecture.needs_whole_batch and (size := settings.batch_size) and size < 64:
-        return f"Batch normalization on {size} points makes each update noisy. Try 64."
+        return (
+            f"Batch normalization on {size} points makes each update noisy. Try a batch size of 64."
+        )
     return "Try Adam, another activation or another seed, or add a layer."

@@ -48,7 +48,7 @@ def practicing(project: Project, data: Dataset, progress: Progress) -> tuple[Pro
     project = untaught(project)
     points, random = points_of(drawings, classes), np.random.default_rng(project.settings.seed)
     copies = np.full(len(points), min(COPIES, MOST_DRAWINGS // len(points)))
-    note = f"It trains on {counted(len(drawings), 'drawing')}, with distorted copies."
+    note = f"The network trains on {counted(len(drawings), 'drawing')}, with distorted copies."
     if are_classes:
         points, taught = _with_copies(points, copies, random), Taught(drawings, True)
     else:
@@ -57,7 +57,10 @@ def practicing(project: Project, data: Dataset, progress: Progress) -> tuple[Pro
         copies[is_misread] = min(COPIES // 2, MISREAD_COPIES // max(misread, 1))
         reminders = _reminders(project, min(GUARDS * misread, MOST_GUARDS), random, progress)
         points = Split.joined(_with_copies(points, copies, random), reminders)
-        note += f" So that it doesn't forget, {len(reminders):,} that it knows are among them."
+        note += (
+            f" It also repeats {len(reminders):,} old training pictures, so that it doesn't "
+            "forget them."
+        )
         W = project.network.weights[-1]
         taught = Taught(drawings, correction=Correction(W, W))
 

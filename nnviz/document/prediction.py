@@ -272,7 +272,7 @@ def left_out_note(name: str, marks: int) -> list[str]:
 def _doubts(names: Sequence[str]) -> list[str]:
     if not names:
         return []
-    return [f"Unlike any digit, though the network must choose one: {some(names, 10)}."]
+    return [f"These don't look like digits, so the answers may be wrong: {some(names, 10)}."]
 
 
 def _reads_no_digits(data: Dataset) -> InputError:

@@ -76,11 +76,13 @@ class Project:
             )
         check_batches(architecture, self.settings, len(data.train))
         if self.settings.balance and not data.classes:
-            raise InputError(f"Balancing is for classes, and the target of {data.name} has none.")
+            raise InputError(
+                f"Only classes can be balanced, and the target of {data.name} has no classes."
+            )
         if self.settings.augment and not data.input.augmentations:
             raise InputError(f"Augmentation changes pictures, and {data.name} has none.")
         if self.settings.augment == "photos" and "photos" not in data.input.augmentations:
-            raise InputError("Digits can't be augmented as photos, since those get mirrored.")
+            raise InputError("Digits can't be augmented as photos, because that would mirror them.")
 
     @classmethod
     def create(

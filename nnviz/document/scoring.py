@@ -54,7 +54,7 @@ def score_on(
     project, points, notes = points_for(project, source, **reading)
     if is_named_set(name) and not all_rows:
         points = project.data.test
-        notes.insert(0, f"Scored on the test points of {project.data.name}.")
+        notes.insert(0, f"Scored on the test set of {project.data.name}.")
     left_out, noun = 0, noun_of(own)
     if not (all_rows or own.is_stand_in or _are_its_test_points(points, own)):
         if isinstance(own.input, Text):

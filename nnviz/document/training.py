@@ -18,8 +18,9 @@ from nnviz.document.history import BEST_WEIGHTS, Best, History, epochs_between_r
 from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project, for_stopping_early
 from nnviz.document.starting_weights import is_as_drawn
+from nnviz.engine.initializers import INITIALIZATIONS
 from nnviz.engine.trainer import Breathe, Trainer, carry_on
-from nnviz.errors import of_type, whole_number
+from nnviz.errors import counted, of_type, whole_number
 
 MOST_BATCHES = 2400
 
@@ -31,6 +32,9 @@ class DivergedError(ArithmeticError):
         cause = f"The learning rate {project.settings.learning_rate:g} is probably too large"
         if project.data.input.names and not project.preprocessing.scales:
             cause += " for inputs that are not scaled"
+        is_large = INITIALIZATIONS[project.settings.initialization].factor > 1
+        if is_large and project.architecture.sampling:  # Its σ is the exponential of a sum.
+            cause = "The initial weights are too large for a Sample layer"
         super().__init__(
             f"Training diverged at step {project.checkpoint.step + 1:,}. "
             f"{blame_penalty(project) or cause}; the last finite weights are kept."
@@ -109,7 +113,7 @@ class Training:
         self._measured = replace(project, history=history).with_checkpoint(network=best.network)
         self._trainer, self._scores = self._resume(), None
         self.measure(for_choosing=True)
-        return f" The weights are those of epoch {best.epoch:,.0f}."
+        return f" nnviz went back to the best weights, from epoch {best.epoch:,.0f}."
 
     def finish_epoch(self) -> None:
         self.step()
@@ -152,11 +156,21 @@ class Training:
                 best = Best(epoch, loss, project.network)
                 self._measured = self._with(project, replace(project.history, best=best))
             if settings.stop_loss and self._has_reached(settings.stop_loss, project, scores):
-                return f"Stopped at epoch {epoch:,}: the training loss has reached its goal."
+                return (
+                    f"Training stopped at epoch {epoch:,}, because the training loss reached your "
+                    "goal."
+                )
             if settings.patience and best and epoch - best.epoch >= settings.patience:
                 watched = "validation" if scores.validation else "training"
-                return f"Stopped at epoch {epoch:,}: the {watched} loss has stopped falling."
-        return f"Stopped at epoch {epoch:,}, as set." if epoch == settings.stop_epoch else None
+                return (
+                    f"Training stopped early at epoch {epoch:,}, because the {watched} loss "
+                    "stopped falling."
+                )
+        return (
+            f"Training finished after {counted(epoch, 'epoch')}."
+            if epoch == settings.stop_epoch
+            else None
+        )
 
     def _has_reached(self, goal: float, project: Project, scores: Scores) -> bool:
         """An estimate that meets the goal is checked on all the training points."""

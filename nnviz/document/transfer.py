@@ -68,7 +68,7 @@ def _to_text(project: Project, old: Text, data: Dataset, new: Text, frozen: int 
     unknown = len(set(new.alphabet) - set(old.alphabet))
     frozen = 0 if frozen is None and (unknown or new.length > old.length) else frozen
     start = _started(project, data, project.preprocessing, network, data.target.loss, frozen)
-    added = f"It now has tokens for {counted(unknown, 'new character')}." if unknown else ""
+    added = f"The network now also knows {counted(unknown, 'new character')}." if unknown else ""
     return start.noting(_summary(start, keeps_last=True), added)
 
 
@@ -148,7 +148,7 @@ def _summary(project: Project, keeps_last: bool) -> str:
     frozen, depth = project.settings.frozen, project.architecture.depth
     which = "layer 1 is" if frozen == 1 else f"layers 1 to {frozen} are"
     what = f"the {len(project.data.classes)} classes" if project.data.classes else "the target"
-    last = "goes on learning" if keeps_last else f"is new, for {what} in “{project.data.name}”"
+    last = "continues to learn" if keeps_last else f"is new, for {what} in “{project.data.name}”"
     if depth == 1:
         return f"The network's only layer {last}."
     locked = f"{which} frozen" if frozen else "no layer is frozen"

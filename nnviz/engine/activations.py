@@ -60,7 +60,9 @@ def _silu_derivative(z: Matrix, a: Matrix) -> Matrix:
 ACTIVATIONS = {
     "relu": Activation(
         label="ReLU",
-        about="Passes a positive z and blocks the rest. It learns fast, but neurons can die",
+        about=(
+            "Keeps a positive z and turns a negative z into 0. It learns fast, but neurons can die"
+        ),
         latex=r"\mathrm{ReLU}",
         definition=r"\max(0, z)",
         slope=r"1 \text{ if } z > 0 \text{, else } 0",
@@ -75,7 +77,7 @@ ACTIVATIONS = {
     ),
     "sigmoid": Activation(
         label="Sigmoid",
-        about="Squeezes z between 0 and 1. Its flat ends make gradients vanish",
+        about="Maps z to a value between 0 and 1. Where it is flat, gradients vanish",
         latex=r"\sigma",
         definition=r"1 / (1 + e^{-z})",
         slope=r"@(z) \, (1 - @(z))",
@@ -90,7 +92,7 @@ ACTIVATIONS = {
     ),
     "tanh": Activation(
         label="Tanh",
-        about="Squeezes z between −1 and 1, and gives smooth boundaries",
+        about="Maps z to a value between −1 and 1, and gives smooth boundaries",
         latex=r"\mathrm{tanh}",
         definition=r"(e^{z} - e^{-z}) / (e^{z} + e^{-z})",
         slope="1 - @(z)^2",
@@ -105,7 +107,7 @@ ACTIVATIONS = {
     ),
     "identity": Activation(
         label="Identity",
-        about="Leaves z as it is. Such layers collapse into one linear map",
+        about="Leaves z unchanged. Several such layers can do no more than one",
         latex=r"\mathrm{id}",
         definition="z",
         slope="1",
@@ -150,7 +152,7 @@ ACTIVATIONS = {
     ),
     "elu": Activation(
         label="ELU",
-        about="Passes a positive z, and bends the rest smoothly toward −1",
+        about="Keeps a positive z. For a negative z, it curves smoothly toward −1",
         latex=r"\mathrm{ELU}",
         definition=r"z \text{ if } z > 0 \text{, else } e^{z} - 1",
         slope=r"1 \text{ if } z > 0 \text{, else } e^{z}",
@@ -166,7 +168,7 @@ ACTIVATIONS = {
     ),
     "sine": Activation(
         label="Sine",
-        about="Repeats itself, which suits waves and fine patterns",
+        about="A wave. Good for data that repeats or has fine patterns",
         latex=r"\mathrm{sin}",
         definition=r"\sin z",
         slope=r"\cos z",

@@ -46,7 +46,9 @@ class Architecture:
                     f"That network would {what.format(amount)}, and the limit is {limit:,}."
                 )
         if self.softmax and prod(self.output_shapes[-1].row) == 1:
-            raise InputError("Softmax needs at least two outputs: of a single one it is always 1.")
+            raise InputError(
+                "Softmax needs at least two outputs. With only one, its value is always 1."
+            )
         if self.softmax and self.layers[-1].activation != "identity":
             raise InputError("Softmax takes z itself, so the last activation must be identity.")
 
@@ -85,8 +87,9 @@ class Architecture:
                 continue
             if (s := b - 1 - layer.span) < 0:
                 raise InputError(
-                    f"The skip into layer {b} would jump over {counted(layer.span, 'layer')}, "
-                    f"but it has {counted(b - 1, 'layer')} before it."
+                    f"The skip connection into layer {b} would jump over "
+                    f"{counted(layer.span, 'layer')}, but the network has only "
+                    f"{counted(b - 1, 'layer')} before it."
                 )
             for start, end in skips:
                 if start < s < end:
@@ -106,7 +109,9 @@ class Architecture:
             try:
                 shortcuts[b] = Shortcut.between(s, shapes[s], shapes[b])
             except InputError as error:
-                raise InputError(f"The skip into layer {b} doesn't fit. {error}") from None
+                raise InputError(
+                    f"The skip connection into layer {b} doesn't fit. {error}"
+                ) from None
         return shortcuts
 
     def is_skipped(self, b: int) -> bool:

@@ -35,7 +35,7 @@ class Initialization(NamedTuple):
 
 
 INITIALIZATIONS = {
-    "suited": Initialization("Suited", 1),
+    "suited": Initialization("He or Xavier, to suit each activation", 1),
     "small": Initialization("Ten times too small", 0.1),
     "large": Initialization("Ten times too large", 10),
     "zeros": Initialization("All zeros", 0),

@@ -123,7 +123,7 @@ def loss_for(architecture: Architecture, name: str, class_weights: Sequence[floa
         if not (loss.needs_probabilities and architecture.softmax):
             raise InputError("A network for text needs softmax and the cross-entropy loss.")
         if len(class_weights):
-            raise InputError("Tokens can't be weighted as classes are: each counts the same.")
+            raise InputError("The classes can't be balanced for text: every token counts the same.")
         length, count = architecture.output_shapes[-1]
         tokens = Tokens(count, length)
         return replace(loss, terms=_token_terms, derivative=_token_slopes, tokens=tokens)

@@ -172,7 +172,7 @@ class Network:
         layers = dict(enumerate(self.architecture.layers, 1))
         for b, head in (pairs := list(silenced)):
             if not isinstance(layer := layers.get(b), Attention):
-                raise InputError(f"Layer {b} is no attention layer, so it has no heads.")
+                raise InputError(f"Layer {b} is not an attention layer, so it has no heads.")
             whole_number(head, f"A head of layer {b}", 0, layer.heads - 1)
         return pairs
 
@@ -201,10 +201,12 @@ class Network:
         ell = loss_for(architecture, loss, class_weights)
         x = as_rows(self._rows(X), architecture.widths[0], "X")
         if not len(x):
-            raise InputError("X has no rows, so there is no loss to trace.")
+            raise InputError("X has no rows, so there is no loss to compute.")
         targets = target_rows(y, len(x), architecture.outputs, ell)
         if not (n := ell.count(targets)):
-            raise InputError("y scores no token, so there is no loss to trace.")
+            raise InputError(
+                "Every target in y is −1 (not scored), so there is no loss to compute."
+            )
         run = Propagation(architecture, len(x), np.float64)
         statistics = [each.astype(np.float64) for each in self.statistics]
         gradients: list[Matrix] = [np.empty(shape) for shape in architecture.shapes]

@@ -141,7 +141,7 @@ def test_a_stand_in_and_a_dotted_label_are_tidied(saved, tmp_path):
     ]
     path = saved("temp,grade,y", rows)
     notes = read_table(path).notes
-    assert notes[0].endswith("is taken as missing in 4 cells of temp.")
+    assert notes[0].endswith("is treated as missing in 4 cells of temp.")
     assert any("'low' and 'low.'" in note for note in notes)
     nnviz.save(nnviz.Project.create(nnviz.load_data(path)), tmp_path / "p.nnviz")
     project = nnviz.load(tmp_path / "p.nnviz")
@@ -150,7 +150,7 @@ def test_a_stand_in_and_a_dotted_label_are_tidied(saved, tmp_path):
         project, saved("temp,grade", [(-999, "low."), ("NA", "low"), (90, "low")])
     )
     assert found[0] == found[1]
-    assert "temp is far outside the training range, 20 to 26, in 1 row, such as 90" in notes[-1]
+    assert "temp is far outside the training range (20 to 26) in 1 row, such as 90" in notes[-1]
 
 
 def test_thousands_and_millions_are_multiplied_out(saved):
@@ -250,7 +250,7 @@ def test_the_encoding_can_be_named(saved, encoding):
 
 def test_a_rate_with_a_comma_before_three_digits_is_ambiguous():
     assert read_learning_rate("0,001") == 0.001
-    with pytest.raises(InputError, match=r"1,000 may be 1\.000 or 1000"):
+    with pytest.raises(InputError, match=r"1,000 could mean 1\.000 or 1000"):
         read_learning_rate("1,000")
 
 

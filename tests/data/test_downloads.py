@@ -171,10 +171,10 @@ def test_cancelling_leaves_nothing_half_written(cache, error, when, left):
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        ("other file", "not the published file"),
-        ("missing", "127.0.0.1 did not deliver it"),
-        ("hung up", "127.0.0.1 did not deliver it"),
-        ("cut off", "127.0.0.1 did not deliver it"),
+        ("other file", "file is damaged or has changed"),
+        ("missing", "127.0.0.1 did not send the file"),
+        ("hung up", "127.0.0.1 did not send the file"),
+        ("cut off", "127.0.0.1 did not send the file"),
     ],
 )
 def test_a_failed_download_says_why_and_can_be_retried(server, cache, fault, message):
@@ -216,7 +216,7 @@ def test_cancelling_does_not_wait_for_a_silent_server(server):
 def test_a_silent_server_is_given_up_on(server, monkeypatch):
     server.fault = "silent"
     monkeypatch.setattr(fetching, "PATIENCE", 0.05)
-    with pytest.raises(InputError, match="did not deliver it"):
+    with pytest.raises(InputError, match="did not send the file"):
         download("cat-photos")
 
 

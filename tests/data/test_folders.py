@@ -98,7 +98,7 @@ def test_validation_pictures_are_for_validation_if_there_is_a_test_folder(root):
         fill(root / part / "dog", count)
     data = read_folder(root)
     assert [counts(split) for split in data.splits.values()] == [[3, 3], [2, 2], [1, 1]]
-    assert "Left out, as neither training nor test: extra." in data.notes
+    assert "Left out, because it is not a training or test folder: extra." in data.notes
 
 
 def test_a_second_folder_has_the_test_pictures_and_is_prepared_like_the_first(root, tmp_path):
@@ -111,7 +111,7 @@ def test_a_second_folder_has_the_test_pictures_and_is_prepared_like_the_first(ro
     assert (counts(data.train), counts(data.validation)) == ([3, 3], [2, 2])
     assert data.test.y.tolist() == [1] * 4
     assert (data.test.stored.reshape(4, 64, 3) == BLUE).all()
-    assert "Left out, for lack of training pictures: fox." in data.notes
+    assert "Left out, because there are no training pictures of it: fox." in data.notes
 
 
 def test_test_pictures_without_a_class_are_reported_and_not_used(root):
@@ -120,7 +120,7 @@ def test_test_pictures_without_a_class_are_reported_and_not_used(root):
     data = read_folder(root)
     assert (counts(data.train), counts(data.test)) == ([4, 4], [1, 1])
     assert "Skipped 5 pictures outside the class folders." in data.notes
-    assert "Left out, for lack of training pictures: bird." in data.notes
+    assert "Left out, because there are no training pictures of it: bird." in data.notes
 
 
 MARKUP = "&lt;x" if sys.platform == "win32" else "<b>x"  # Its folders can't be named with <.

@@ -89,7 +89,7 @@ def test_a_damaged_copy_is_downloaded_again():
 
 def test_another_file_is_refused_and_the_next_try_works(server):
     server.fault = "other file"
-    with pytest.raises(InputError, match="not the published file"):
+    with pytest.raises(InputError, match="file is damaged or has changed"):
         weights()
     server.fault = None
     assert weights().read_bytes() == WEIGHTS

@@ -68,7 +68,7 @@ def test_sorted_rows_are_shuffled_and_each_class_is_split_alike(file):
             "no column named 'age'. Its columns are id, name, weight, fur, planet and pet",
         ),
         ("x\n1.5\n2.5\n", None, "No column is left"),
-        ("day,y\n1.3.2024,2.5\n2.3.2024,1.5\n", None, "day is switched off, since it holds dates"),
+        ("day,y\n1.3.2024,2.5\n2.3.2024,1.5\n", None, "day is not used, because it holds dates"),
         ("x,y\n1.5,1e200\n2.5,0.5\n", None, "y has numbers past the limit"),
     ],
     ids=range(6),
@@ -99,7 +99,7 @@ def test_remarks_beside_the_table_are_not_the_target(file, name):
 
 def test_the_note_on_rows_without_a_target_says_what_counted_as_none(file):
     data = load_data(file(PETS.replace("3,\n", "3,NA\n")))
-    assert data.notes[0] == "Left out 1 row with no pet, counting 'NA' as none."
+    assert data.notes[0] == "Left out 1 row with no pet (cells with 'NA' count as missing)."
 
 
 @pytest.mark.parametrize(

@@ -41,14 +41,14 @@ def test_a_large_rate_kills_relus():
 
 def test_large_starting_weights_saturate_sigmoids():
     project = start("spiral", [Layer(8, "sigmoid")] * 2, initialization="large")
-    assert "smaller starting weights" in findings(project, 3)["saturation"]
+    assert "smaller initial weights" in findings(project, 3)["saturation"]
 
 
 @pytest.mark.parametrize("name", ["circle", "wave"])
 def test_a_large_network_on_a_few_noisy_points_overfits(name):
     data = nnviz.load_data(name, size=40, noise=0.5)
     project = nnviz.Project.create(data, [Layer(32, "relu")] * 2)
-    assert "on the test points" in findings(project, 400)["overfitting"]
+    assert "on the test set" in findings(project, 400)["overfitting"]
 
 
 def test_hidden_layers_are_called_linear_only_if_all_are():
@@ -176,7 +176,12 @@ def test_the_search_for_dead_neurons_can_be_cancelled():
         ("xor", [Layer(1, "tanh")], {"l2": 1e-4}, "too few neurons"),
         ("xor", None, {"l2": 0.05}, "The penalty"),
         ("xor", [Layer(8, "relu")], {"l1": 0.2}, "The penalty"),
-        ("xor", None, {"learning_rate": 1e-6}, "1e-06 hardly moves the weights. Try 0.01"),
+        (
+            "xor",
+            None,
+            {"learning_rate": 1e-6},
+            "1e-06 is too small to change the weights much. Try 0.01",
+        ),
         (
             "xor",
             None,
@@ -193,7 +198,7 @@ def test_a_plateau_gets_the_advice_that_suits_its_cause(name, hidden, settings, 
 
 def test_a_plateau_with_one_dead_neuron_of_two_names_it():
     project = edits.set_weights(start("xor", [Layer(2, "relu")]), 1, (0, 0), -100)
-    assert "Dead neurons" in findings(project, 100)["plateau"]
+    assert "neurons are dead" in findings(project, 100)["plateau"]
 
 
 def test_four_typed_points_that_no_line_fits_are_on_a_plateau_unless_they_contradict():

@@ -51,7 +51,7 @@ def test_a_ready_kernel_leaves_the_other_filters_alone():
 
 @pytest.mark.parametrize(
     ("b", "j", "reason"),
-    [(1, 1, "1 × 1.*needs 2 × 2 or more"), (2, 1, "no convolution"), (1, 3, "no filter 3")],
+    [(1, 1, "1 × 1.*needs 2 × 2 or more"), (2, 1, "not a convolution"), (1, 3, "no filter 3")],
 )
 def test_a_kernel_that_cannot_apply_says_why(b, j, reason):
     with pytest.raises(InputError, match=reason):

@@ -143,7 +143,7 @@ def test_a_balanced_loss_and_its_gradients_agree_with_pytorch(tmp_path, sizes, l
 
 
 def test_a_number_cannot_be_balanced():
-    with pytest.raises(nnviz.InputError, match="Balancing is for classes"):
+    with pytest.raises(nnviz.InputError, match="Only classes can be balanced"):
         nnviz.Project.create(nnviz.load_data("wave"), balance=True)
 
 

@@ -123,8 +123,9 @@ def test_test_points_show_the_gap_and_give_no_advice():
     project = overfitted()
     scores, message = nnviz.evaluate(project), overfitting(project).message
     assert message == (
-        f"Overfitting: the accuracy is {scores.train.accuracy:.1%} on the training points, but "
-        f"{scores.test.accuracy:.1%} on the test points. Choosing a cure needs validation points."
+        f"Overfitting: the accuracy is {scores.train.accuracy:.1%} on the training set, but "
+        f"{scores.test.accuracy:.1%} on the test set. To compare ways to reduce it, you need a "
+        "validation set."
     )
     assert overfitting(nnviz.with_settings(project, hide_test=True)) is None
 

@@ -64,9 +64,9 @@ def test_points_keep_the_squared_loss_and_their_output():
 
 def test_it_says_where_it_belongs():
     for project, b, reason in [
-        (nnviz.load("circle"), 1, "is for an autoencoder"),
-        (plain(), 4, "onto the code"),
-        (variational(), 1, "Layer 2 already draws"),
+        (nnviz.load("circle"), 1, "needs an autoencoder"),
+        (plain(), 4, "on the code layer"),
+        (variational(), 1, "Layer 2 is already a Sample"),
     ]:
         with pytest.raises(InputError, match=reason):
             surgery.insert_layer(project, b, "sample")

@@ -171,13 +171,13 @@ def test_a_convolution_that_shrinks_what_a_dense_layer_reads_starts_afresh_with_
     project = trained_with("conv:3:3:relu")
     after = surgery.insert_layer(project, 2, "conv")
     assert_kept(after, project, {1: 1})
-    assert after.note.startswith("Layer 3 starts afresh")
+    assert after.note.startswith("Layer 3 is reset")
     assert after.network.weights[1][1:].all()
 
 
 def test_with_nothing_left_to_keep_training_starts_over():
     after = surgery.remove_layer(trained_with(TWO), 1)
-    assert after.note.startswith("Layers 2, 3 and 4 start afresh")
+    assert after.note.startswith("Layers 2, 3 and 4 are reset")
     assert (after.epoch, is_as_drawn(after.checkpoint, after.settings)) == (0, True)
 
 

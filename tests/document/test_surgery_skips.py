@@ -101,7 +101,7 @@ def test_skips_keep_their_ends(edit, arguments, expected):
 @pytest.mark.parametrize(
     ("edit", "arguments", "reason"),
     [
-        (surgery.add_skip, (2, 5), "cross the skip from layer 1 to layer 4"),
+        (surgery.add_skip, (2, 5), "cross the skip connection from layer 1 to layer 4"),
         (surgery.add_skip, (0, 2), "cross"),
         (surgery.add_skip, (1, 3), "already"),
         (surgery.add_skip, (7, 8), "not at the output"),
@@ -119,7 +119,7 @@ def test_layers_that_are_added_up_lose_a_neuron_together():
     assert new.architecture.widths == (2, 3, 5, 3, 3, 6, 3, 3, 1)
     assert new.note.startswith("Layers 1 and 6 changed too")
     assert_array_equal(new.network.weights[0], np.delete(old.network.weights[0], 1, axis=1))
-    with pytest.raises(InputError, match="A skip adds the input to layer 2"):
+    with pytest.raises(InputError, match="A skip connection adds the input to layer 2"):
         surgery.add_neuron(trained(FROM_INPUT), 2)
 
 

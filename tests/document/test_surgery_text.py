@@ -109,7 +109,7 @@ def test_other_heads_keep_the_weights_and_step_through_those_that_fit():
     assert [stepped(project.architecture, 4, "heads", 2, by) for by in (-1, 1)] == [1, 4]
     after = surgery.set_layer(project, 4, nnviz.Attention(4))
     assert_allclose(after.network.theta, project.network.theta)
-    assert "train some more" in after.note
+    assert "Train again" in after.note
 
 
 @pytest.mark.parametrize(("hidden", "name"), [(BIGRAM, "transformer"), (MLP, "attention")])
@@ -131,9 +131,9 @@ def test_without_a_layer_it_still_beats_knowing_nothing(hidden, b):
         (lambda p: surgery.remove_layer(p, 1), "embedding stays first"),
         (lambda p: surgery.move_layer(p, 2, 1), "embedding stays first"),
         (lambda p: surgery.insert_layer(p, 1), "embedding stays first"),
-        (lambda p: surgery.insert_layer(p, 3, "context"), "behind the last skip"),
+        (lambda p: surgery.insert_layer(p, 3, "context"), "after the last skip"),
         (lambda p: surgery.insert_layer(p, 3, "batchnorm"), "Use layer normalization"),
-        (lambda p: surgery.set_softmax(p, False), "Softmax stays"),
+        (lambda p: surgery.set_softmax(p, False), "needs softmax"),
         (lambda p: surgery.add_neuron(p, 11), "characters of the text set this width"),
     ],
 )

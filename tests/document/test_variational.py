@@ -174,7 +174,13 @@ def test_what_cannot_generate_is_told_what_can(vae):
     for project in (created(circle, "1:identity"), Project.create(circle, [Sample(2)])):
         with pytest.raises(InputError, match=r"can't generate.*text.*Sample.*denoise"):
             nnviz.generate(project)
-    with pytest.raises(InputError, match="skip jumps over"):
+    with pytest.raises(InputError, match="skip connection jumps over"):
         nnviz.generate(created(circle, "2:tanh,sample:2,add:1"))
     with pytest.raises(InputError, match="no prompt"):
         nnviz.generate(vae, prompt="a")
+
+
+def test_too_large_an_initialization_is_blamed_and_not_the_learning_rate():
+    project = created(nnviz.load_data("penguins"), "8:relu,sample:2,8:relu", initialization="large")
+    with pytest.raises(nnviz.DivergedError, match="initial weights are too large for a Sample"):
+        nnviz.train(nnviz.with_settings(project, learning_rate=1e-9), 1)

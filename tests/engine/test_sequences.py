@@ -231,7 +231,7 @@ def test_a_head_that_is_off_is_one_without_values():
     expected = network.with_weights(weights)(x)
     assert_allclose(network(x, silenced=[(3, 1)]), expected)
     assert_allclose(network.signals(x, silenced=[(3, 1)]).output, expected)
-    for head, message in ((1, 0), "no attention layer"), ((2, 2), "head of layer 2"):
+    for head, message in ((1, 0), "not an attention layer"), ((2, 2), "head of layer 2"):
         with pytest.raises(InputError, match=message):
             network(x, silenced=[head])
 
@@ -244,7 +244,7 @@ def test_a_head_that_is_off_is_one_without_values():
         ([Embedding(4), BatchNorm()], "tokens that come later. Use layer normalization"),
         ([Embedding(4), Conv(2, 1, "relu")], "tokens that come later"),
         ([Embedding(6), Attention(4)], "4 heads can't share a width of 6.*1, 2, 3 or 6"),
-        ([Embedding(4), Add(1)], "start after the embedding"),
+        ([Embedding(4), Add(1)], "Start the skip connection after the embedding"),
     ],
 )
 def test_a_layer_that_cant_read_a_text_is_refused(hidden, message):
@@ -271,7 +271,7 @@ def test_a_layer_for_text_reads_nothing_else(inputs, layer):
         ([0, 0], [0, -2], "cross_entropy", "in y .* not -2"),
         ([0, 0], np.eye(2, 7).ravel(), "cross_entropy", "2 columns"),
         ([0, 0], [[0, 0], [0, 0]], "cross_entropy", "y has 2"),
-        ([0, 0], [-1, -1], "cross_entropy", "scores no token"),
+        ([0, 0], [-1, -1], "cross_entropy", "no loss to compute"),
         ([0, 0], [0, 0], "squared", "cross-entropy"),
     ],
 )

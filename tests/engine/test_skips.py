@@ -105,7 +105,7 @@ def test_skips_are_listed_with_their_sources():
 @pytest.mark.parametrize(
     ("inputs", "text", "message"),
     [
-        (2, "4:relu,add:2", "jump over 2 layers, but it has 1 layer before it"),
+        (2, "4:relu,add:2", "jump over 2 layers, but the network has only 1 layer before it"),
         (2, "4:relu,4:relu,add:2,4:relu,add:3", "layer 1 to layer 5 would cross the one from the"),
         ((8, 8), "conv:2:3:relu,add:1", "add 8 × 8 × 1 values to 6 × 6 × 2.*padding"),
         ((8, 8), "maxpool:3:padding=2", "at most half"),

@@ -159,12 +159,12 @@ def test_stopping_early_sets_points_aside_and_ends_on_the_best_weights(open_wind
     user.type("5", popup.settings["patience"])
     popup.close()
     user.settle()
-    assert "a fifth of the training points is set aside, and training starts over" in user.notice
+    assert "took 20% of the training set for it. Training restarts" in user.notice
     user.workspace.player.play()
     user.settle()
     expected = nnviz.train(nnviz.Project.create(start.data, learning_rate=0.03, patience=5), 150)
     assert_array_equal(user.project.network.theta, expected.network.theta)
-    assert f"The weights are those of epoch {expected.epoch - 5:g}." in user.notice
+    assert f"went back to the best weights, from epoch {expected.epoch - 5:g}." in user.notice
 
 
 def test_a_second_table_gives_the_test_points(open_window, tmp_path):

@@ -101,7 +101,7 @@ def test_training_stops_at_the_epoch_that_is_set(user):
     popup.close()
     user.workspace.player.play()
     user.settle()
-    assert (user.project.epoch, "Stopped at epoch 3" in user.notice) == (3, True)
+    assert (user.project.epoch, "Training finished after 3 epochs" in user.notice) == (3, True)
 
 
 def test_a_finding_appears_with_its_cause_and_goes_with_it(trained):

@@ -174,7 +174,7 @@ def test_a_data_tile_asks_before_it_replaces_painted_points(user, answer, name):
     user.answer(answer)
     user.drop(Piece("data", "circle"), user.gap(2))
     assert user.asked == [
-        "Training starts over when the data changes. Replace the points that you painted?"
+        "Changing the data restarts training. Replace the points that you painted?"
     ]
     assert user.project.data.name == name
 

@@ -36,7 +36,7 @@ def test_a_watched_run_ends_with_the_weights_of_an_unwatched_one():
     last = run.work(watcher)
     assert [frame.project.checkpoint.step for frame in watcher.frames] == list(range(1, 24))
     assert_array_equal(last.project.network.theta, nnviz.train(xor(), 3).network.theta)
-    assert "epoch 3" in last.stopped
+    assert "after 3 epochs" in last.stopped
 
 
 def test_a_frame_waits_in_the_mailbox_until_it_is_taken():

@@ -111,7 +111,11 @@ def _refusing(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name} can't be read: {error}") from None
     except Exception as error:  # Each library has errors of its own.
         is_plain = isinstance(error, FileNotFoundError | PermissionError) and error.errno
-        reason = os.strerror(is_plain) if is_plain else f"it is damaged, or it is no {kind} file"
+        reason = (
+            os.strerror(is_plain)
+            if is_plain
+            else f"it is damaged, or it is not a valid {kind} file"
+        )
         raise InputError(f"{path.name} can't be read: {reason}.") from error
 
 

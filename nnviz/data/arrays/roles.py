@@ -85,7 +85,7 @@ def pairs_in(arrays: Sequence[Stored], picks: Sequence[str], path: Path) -> Pair
             return pairs
         raise _unclear(arrays, path, f"It isn't clear which arrays of {path.name} to use.")
     if len(picks) not in (2, 4, 6):
-        raise _unclear(arrays, path, "Arrays are named in pairs.")
+        raise _unclear(arrays, path, "Name the arrays in pairs: inputs, then targets.")
     chosen = [_called(arrays, name, path) for name in picks]
     pairs = {
         part: (xs[0], ys[0]) for part, xs, ys in zip(ORDER, chosen[::2], chosen[1::2], strict=False)

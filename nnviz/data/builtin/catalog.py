@@ -87,10 +87,10 @@ def _mnist(size: int) -> tuple[Split, Split]:
 _TWO = ("orange", "blue")
 
 DATA_SETS = {
-    "spiral": _toy("Spiral", "Two arms wound into each other", toys.spiral, 0.03, *_TWO),
+    "spiral": _toy("Spiral", "Two spiral arms, one for each class", toys.spiral, 0.03, *_TWO),
     "circle": _toy("Circle", "A disk inside a ring", toys.circle, 0.05, *_TWO),
-    "xor": _toy("XOR", "Four quadrants that no line separates", toys.xor, 0.03, *_TWO),
-    "blobs": _toy("Blobs", "Three clouds, for softmax", toys.blobs, 0.2, *_TWO, "green"),
+    "xor": _toy("XOR", "Four quadrants that no straight line can separate", toys.xor, 0.03, *_TWO),
+    "blobs": _toy("Blobs", "Three clusters, one for each class", toys.blobs, 0.2, *_TWO, "green"),
     "wave": _toy("Wave", "A noisy sine curve to fit", toys.wave, 0.1),
     "houses": _table(
         "Houses",

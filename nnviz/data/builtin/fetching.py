@@ -40,7 +40,7 @@ def fetch(address: str, md5: str, path: Path, tick: Callable[[int], None]) -> No
             tick(size)
     if _md5(part) != md5:
         part.unlink()
-        raise InputError("what arrived is not the published file. Try again later")
+        raise InputError("the downloaded file is damaged or has changed. Try again later")
     with _saving(path):
         part.replace(path)
 
@@ -92,8 +92,8 @@ def _pieces(address: str, start: int) -> Generator[Piece | None, None, None]:
                 return
             if isinstance(news, Exception):
                 raise InputError(
-                    f"{urlsplit(address).hostname} did not deliver it. Check the internet "
-                    "connection and try again: it will go on where it stopped"
+                    f"{urlsplit(address).hostname} did not send the file. Check your internet "
+                    "connection and try again: the download will continue where it stopped"
                 ) from news
             yield news
     finally:

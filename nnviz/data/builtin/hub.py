@@ -62,7 +62,7 @@ def _file(model: HubModel, name: str, tick: Callable[[float], None]) -> Path:
         path = _download(model, name, isinstance(cached, str), tick)
         if _sha256(path) == model.files[name]:
             return path
-        cause = "what arrived is not the published file. Try again later"
+        cause = "the downloaded file is damaged or has changed. Try again later"
     except _UndeliveredError as error:
         cause = str(error)
     with suppress(OSError):

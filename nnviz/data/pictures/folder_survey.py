@@ -83,11 +83,17 @@ class Survey:
         if self.loose:
             notes.append(f"Skipped {counted(self.loose, 'picture')} outside the class folders.")
         if self.copies:
-            notes.append(f"Left out, as a copy of the folder that it is in: {some(self.copies)}.")
+            notes.append(
+                f"Left out, because it is a copy of the folder around it: {some(self.copies)}."
+            )
         if self.passed_over:
-            notes.append(f"Left out, as neither training nor test: {some(self.passed_over)}.")
+            notes.append(
+                f"Left out, because it is not a training or test folder: {some(self.passed_over)}."
+            )
         if unknown := in_natural_order(set(self.labels.values()) - set(classes)):
-            notes.append(f"Left out, for lack of training pictures: {some(unknown)}.")
+            notes.append(
+                f"Left out, because there are no training pictures of it: {some(unknown)}."
+            )
         return notes
 
     def _foreign(self) -> str:

@@ -71,7 +71,7 @@ def points_in_folder(
 ) -> tuple[Split, list[str]]:
     """All its pictures, prepared and labeled like those of the data, and notes on them."""
     if not isinstance(data.input, Pictures):
-        raise InputError(f"Further points for {data.name} must be a table, and {path.name} is not.")
+        raise InputError(f"More data for {data.name} must be a table, and {path.name} is not one.")
     survey = _surveyed(path, progress, labels)
     pictures, skipped = _read_all(survey, progress, data.input)
     index = {label.casefold(): number for number, label in enumerate(data.classes)}
@@ -239,9 +239,13 @@ def _split(
     if needs_test and (parts == "train").all():
         rows = hold_out(np.arange(len(points)), points.y, USUAL_SHARE, np.random.default_rng(0))
         train, test = (points.picked(each.stored) for each in rows)
-        return train, None, test, "A fifth of each class is held out for testing."
+        return train, None, test, "20% of each class is used as the test set."
     train, validation, test = map(points.picked, by_parts(parts, needs_test))
-    uses = ["validation folder is used for validation"] if validation else []
+    uses = [("Validating", validation, "validation")] if validation else []
     if needs_test:
-        uses.append(f"{'test' if 'test' in parts else 'validation'} folder is used for testing")
-    return train, validation, test, f"The {', and the '.join(uses)}." if uses else ""
+        uses.append(("Testing", test, "test" if "test" in parts else "validation"))
+    said = [
+        f"{use} on the {counted(len(split), 'picture')} in the {folder} folder."
+        for use, split, folder in uses
+    ]
+    return train, validation, test, " ".join(said)

@@ -62,7 +62,7 @@ def encode(
             filled.append(f"{gaps:,} in {column.name} with {stand_in}")
         start += len(each.input_names)
         progress(start / width)
-    notes = [f"Filled in missing cells: {some(filled)}.", *notes] if filled else notes
+    notes = [f"Filled in missing values: {some(filled)}.", *notes] if filled else notes
     return x, notes, is_filled if is_filled.any() else None
 
 
@@ -93,7 +93,7 @@ def _unseen(column: Column, codes: Indices) -> str:
     names = some([repr(cell[:30]) for cell in cells])
     return (
         f"{column.name} has categories that the network has not seen, in "
-        f"{counted(cells.total(), 'row')}: {names}. They count as no category."
+        f"{counted(cells.total(), 'row')}: {names}. They are treated as missing."
     )
 
 
@@ -122,8 +122,8 @@ def _far_outside(wanted: InputColumn, numbers: Matrix) -> list[str]:
     if not len(far):
         return []
     return [
-        f"{wanted.name} is far outside the training range, {low:.6g} to {high:.6g}, in "
-        f"{counted(len(far), 'row')}, such as {far[0]:.6g}. Don't trust the answer there."
+        f"{wanted.name} is far outside the training range ({low:.6g} to {high:.6g}) in "
+        f"{counted(len(far), 'row')}, such as {far[0]:.6g}. The prediction there may be far off."
     ]
 
 

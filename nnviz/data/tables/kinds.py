@@ -140,7 +140,7 @@ def read_column(found: Survey, file_marks: set[str], delimiter: str, tick: Tick)
         stray = next(cell for cell, x in cells if x != x and not is_gap(cell))
         note = (
             f"{found.name} has {counted(strays, 'cell')} without a number, such as "
-            f"{stray[:30]!r}, taken as missing."
+            f"{stray[:30]!r}. Such cells are treated as missing."
         )
     return replace(column, note=note, identifier=numbering(found.name, numbers))
 
@@ -178,8 +178,8 @@ def _decimal_mark(found: Survey, file_marks: set[str], delimiter: str) -> str:
     cell = next(cell for cell in cells if shapes_of(cell) in doubtful)
     raise InputError(
         f"In {found.name}, {cell!r} could be {numerals.number(cell, POINT):g} or "
-        f"{numerals.number(cell, COMMA):g}. Write the numbers without thousands separators, "
-        "or with other than three decimals."
+        f"{numerals.number(cell, COMMA):g}. Write the numbers without thousands separators, or "
+        "add a 0 after three decimals."
     )
 
 
@@ -210,7 +210,7 @@ def _as_labels(found: Survey, tick: Tick) -> Column:
     elif found.units and distinct > 10:
         reason = f"{MIXES_UNITS}: {some(found.units)}"
     elif distinct > MAX_CATEGORIES or (distinct > present / 2 and distinct > 10):
-        reason = f"it has {distinct:,} different values in {present:,} cells, as names do"
+        reason = f"it has {distinct:,} different values in {present:,} cells, like a list of names"
     elif distinct == present > 4:
         reason = "no two rows have the same value"
     else:

@@ -115,7 +115,7 @@ def make_dataset(
     column = column_named(table, plan.target)
     if not plan.inputs:
         off = [c for c in table.columns if c.identifier and c is not column]
-        reasons = "".join(f" {c.name} is switched off, since {c.identifier}." for c in off[:3])
+        reasons = "".join(f" {c.name} is not used, because {c.identifier}." for c in off[:3])
         raise InputError(f"No column is left to predict {column.name} from.{reasons}")
     y, known, target = targets_of(column, plan.task)
     if len(y) < 2:
@@ -140,7 +140,7 @@ def make_dataset(
     input: Input
     if target.classes and (pixels := as_pixels(inputs)) is not None:
         input, points, options = Digits(), Split(pixels, y), DataOptions()
-        taken = f"The {PIXELS} columns are taken as pictures of {SIDE} × {SIDE} pixels."
+        taken = f"The {PIXELS} columns are read as pictures of {SIDE} × {SIDE} pixels."
         notes.insert(len(table.notes), taken)
     else:
         input = Numbers.of_table(tuple(_encoding(each, rows[0]) for each in inputs))
@@ -148,8 +148,8 @@ def make_dataset(
         x, said, gaps = encode(input.encoding, used, progress)
         points, notes = Split(x, y, gaps), notes + said
         notes += [
-            f"{each.name} gives {counted(len(each.words), 'input')}: how often it has each of the "
-            "commonest words of the training rows."
+            f"{each.name} gives {counted(len(each.words), 'input')}: each counts one of its most "
+            "common words."
             for each in input.encoding
             if each.words
         ]
@@ -183,7 +183,7 @@ def _named_rows(
     uses = [f"{counted(train if needs_test else train + test, 'row')} for training"]
     uses += [f"{validation:,} for validation"] if validation else []
     uses += [f"{test:,} for testing"] if needs_test else []
-    return rows, [f"By the column {namers[0].name}: {listing(uses, 'and')}."]
+    return rows, [f"The column {namers[0].name} splits the data: {listing(uses, 'and')}."]
 
 
 def _named_parts(column: Column, known: Flags) -> NDArray[np.str_]:
@@ -203,14 +203,14 @@ def _named_parts(column: Column, known: Flags) -> NDArray[np.str_]:
 def _target_notes(target: Column, known: Flags, classes: Sequence[str]) -> Iterator[str]:
     if not known.all():
         gaps = [repr(cell[:30]) for cell in dict.fromkeys(compress(target.cells(), ~known)) if cell]
-        spelled = f", counting {some(gaps)} as none" if gaps else ""
+        spelled = f" (cells with {some(gaps)} count as missing)" if gaps else ""
         yield f"Left out {counted(int((~known).sum()), 'row')} with no {target.name}{spelled}."
     if target.kind == "text":
-        yield f"{target.name} is taken as {len(classes)} classes, although {target.identifier}."
+        yield f"{target.name} is read as {len(classes)} classes, although {target.identifier}."
     if known.sum() < FEW_ROWS:
         yield (
-            "Some of these few rows are held out for testing. To train on every one, "
-            "as for a truth table, type them into a blank project."
+            "This table has few rows, and some of them are used as the test set. To train on all "
+            "of them, as for a truth table, type them into a blank project."
         )
 
 
@@ -277,7 +277,8 @@ def targets_of(column: Column, task: Task) -> tuple[NDArray[Any], Flags, Target]
         classes = tuple(f"{value:.15g}" for value in values[: MAX_CATEGORIES + 1])
     elif _mixes_units(column):
         raise InputError(
-            f"{column.name} can't be predicted, since {column.identifier}. Convert them to one."
+            f"{column.name} can't be predicted, since {column.identifier}. Convert them to the "
+            "same unit."
         )
     elif task == "number":
         raise InputError(f"{column.name} holds words, so it can only be predicted as classes.")

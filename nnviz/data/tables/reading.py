@@ -60,7 +60,7 @@ def read_table(
         table = _without_last_row(table, grid.delimiter)
     is_told = encoding is None and grid.encoding not in (None, "utf-8")
     notes = (
-        [f"The file's encoding is taken to be {encoding_text(str(grid.encoding))}."]
+        [f"The file is read with the encoding {encoding_text(str(grid.encoding))}."]
         if is_told
         else []
     )
@@ -112,7 +112,7 @@ def _as_declared(column: Column, declared: Declared) -> Column:
         column = replace(column, declared=declared.labels)
         column = replace(column, missing=sum(1 for _ in column.cells()) - column.labels().total())
     if declared.is_aside or (declared.kind == "text" and not declared.is_target):
-        return replace(column, identifier="the file's header sets it aside")
+        return replace(column, identifier="the file's header says to ignore it")
     return column
 
 

@@ -50,10 +50,10 @@ def tidied_up(table: Table) -> Table:
             column = replace(column, blocks=[_renamed(block, bare) for block in column.blocks])
             pairs = [listing([repr(other), repr(label)], "and") for label, other in dotted.items()]
             more = ", and so are other such pairs" if pairs[1:] else ""
-            joins.append(f"In {column.name}, {pairs[0]} are taken as one label{more}.")
+            joins.append(f"In {column.name}, {pairs[0]} are read as the same label{more}.")
         columns.append(column)
     gaps = [
-        f"{value:.15g} lies far from the other values, so it is taken as missing in {some(cells)}."
+        f"{value:.15g} looks like a placeholder, so it is treated as missing in {some(cells)}."
         for value, cells in places.items()
     ]
     done = (*gaps, *joins)

@@ -34,7 +34,7 @@ def read_sheet(contents: bytes, wanted: str | None, file_name: str, wants_percen
         *(EOFError, NotImplementedError),
     ):
         raise InputError(
-            f"{file_name} is no workbook, or it is cut off, damaged or locked by a password."
+            f"{file_name} is not a workbook, or it is cut off, damaged or locked by a password."
         ) from None
 
 
@@ -121,7 +121,10 @@ def _blank_uncalculated(
             )
     if not names:
         return []
-    return [f"Formulas in {some(names)} were never calculated or give nothing, so they are gaps."]
+    return [
+        f"Formulas in {some(names)} were never calculated or have no result, so they are treated "
+        "as missing."
+    ]
 
 
 def _values(sheet: CalamineSheet, contents: bytes) -> Iterator[list[Any]]:
@@ -134,9 +137,7 @@ def _values(sheet: CalamineSheet, contents: bytes) -> Iterator[list[Any]]:
             return
         except (OverflowError, ValueError):
             if not contents.startswith(b"PK"):
-                raise InputError(
-                    f"Row {index + 1:,} has a date or duration that can't be."
-                ) from None
+                raise InputError(f"Row {index + 1:,} has an impossible date or duration.") from None
             bare = bare or list(
                 _unformatted(contents)
                 .get_sheet_by_name(sheet.name, load_merged_cells=False)

@@ -29,7 +29,7 @@ def with_width(hidden: Layers, width: int, only: int | None = None) -> list[AnyL
         places = [i for i, layer in enumerate(hidden) if layer.mixes and i + 1 == only]
     if not places:
         which = "" if only is None else f" {only}"
-        raise InputError(f"There is no hidden layer{which} whose width could vary.")
+        raise InputError(f"There is no hidden layer{which} whose width could be varied.")
     return [layer.with_units(width) if i in places else layer for i, layer in enumerate(hidden)]
 
 

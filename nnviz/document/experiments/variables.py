@@ -93,7 +93,7 @@ VARIABLES = {
     "degree": Variable("Degree", read_whole_number, _fixed(1, 2, 3)),
     "scaling": Variable("Scaling", _switch, _fixed("off", "on")),
     "augment": Variable("Augment", _switch, _fixed("off", "on")),
-    "initialization": Variable("Starting weights", _word, _fixed(*INITIALIZATIONS)),
+    "initialization": Variable("Initialization", _word, _fixed(*INITIALIZATIONS)),
     "schedule": Variable("Schedule", _word, _fixed(*SCHEDULES)),
     "schedule_epochs": Variable("Schedule's span", read_whole_number, _fixed(10, 30, 100)),
     "patience": Variable("Patience", _or(read_whole_number, "never"), _fixed(5, 20, "never")),

@@ -83,7 +83,7 @@ class Graph:
         self.output, self.labels = answer(graph.node, takes, gives), self._labels(graph)
         self.notes = list[str]()
         if not self.labels and len(takes) + len(gives) > 2:
-            self.notes.append("It has further inputs or outputs, which are left out.")
+            self.notes.append("The model's extra inputs or outputs are left out.")
         needed, self.nodes = {self.output}, list[NodeProto]()
         for node in reversed(graph.node):
             if needed.intersection(node.output):
@@ -99,7 +99,7 @@ class Graph:
         self.dtype = np.float64 if tensor.elem_type == TensorProto.DOUBLE else np.float32
         sides = [each.dim_value for each in tensor.shape.dim]
         if not sides or min(sides[1:] or sides) < 1:
-            raise InputError("The size of its input is left open. Export it with a fixed one.")
+            raise InputError("Its input has no fixed size. Export it with a fixed size.")
         self.shape = (max(sides[0], 1), *sides[1:])
         most = MAX_PICTURE if len(sides) > 2 else MAX_NUMBERS
         if prod(sides[1:] or sides) > most:
@@ -135,7 +135,7 @@ class Graph:
         result = infer_node_outputs(schema, node, types, small)[node.output[0]].tensor_type
         sides = result.shape.dim
         if not (result.HasField("shape") and all(n.HasField("dim_value") for n in sides)):
-            raise InputError(f"The size of what its {node.op_type} gives is left open.")
+            raise InputError(f"The output of its {node.op_type} has no fixed size.")
         return abs(prod(int(n.dim_value) for n in sides))
 
     def _inlined(self, model: onnx.ModelProto) -> onnx.ModelProto:
@@ -168,7 +168,7 @@ def values_of(tensor: TensorProto, folder: Path) -> Array:
         if not file.is_relative_to(folder.resolve()):
             raise InputError(f"Its weights lie outside its folder, in {location!r}.")
         if not file.is_file():
-            raise InputError(f"Its weights are in {location!r}, which is not beside it.")
+            raise InputError(f"Its weights are in {location!r}, which is not in the same folder.")
         if file.stat().st_size > MAX_BYTES:
             raise InputError(f"{location!r} is past the limit of {MAX_BYTES >> 20} MiB.")
         return numpy_helper.to_array(tensor, str(folder.resolve()))

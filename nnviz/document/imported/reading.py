@@ -29,7 +29,10 @@ from nnviz.errors import InputError
 
 POINTS = 10
 Pair = tuple[float, float]
-MADE_UP = "Imported, with made-up points. To train it, drop your data or a Data tile on it."
+MADE_UP = (
+    "This model came without data, so the points shown are only examples. To train it, drop your "
+    "data on it."
+)
 
 
 def read_onnx(path: Path, pixel_range: str | None = None) -> Project:
@@ -50,7 +53,7 @@ def _project(path: Path, chosen: str | None) -> Project:
     model = read_model(path)
     if language_models.is_own(model):
         if chosen:
-            raise InputError("It takes text and no pictures, so it has no range of pixels.")
+            raise InputError("It takes text, not pictures, so you can't choose a pixel range.")
         network, data = language_models.read(model, path.parent)
         return _imported(network, replace(data, name=path.stem, notes=(MADE_UP,)), Preprocessing())
     language_models.refuse_others(model)
@@ -60,7 +63,7 @@ def _project(path: Path, chosen: str | None) -> Project:
     network = chain.network(walk.order, graph.dtype)
     notes = [MADE_UP]
     if walk.is_logarithm:
-        notes.append("It gave logarithms, and now gives the probabilities.")
+        notes.append("The model's outputs were log probabilities. nnviz shows the probabilities.")
     notes += [*graph.notes, *chain.notes]
     shape, pictures = chain.inputs, None
     if isinstance(shape, Maps):
@@ -70,7 +73,7 @@ def _project(path: Path, chosen: str | None) -> Project:
             notes.insert(1, "Layer 1 was added, to prepare the picture.")
         shape = Digits().shape if pictures.border else shape
     elif chosen:
-        raise InputError("It takes numbers and no pictures, so it has no range of pixels.")
+        raise InputError("It takes numbers, not pictures, so you can't choose a pixel range.")
     preprocessing = Preprocessing(chain.input_scaling, chain.target_scaling, chain.degree, pictures)
     if _listed(graph, "SPREAD", Pair, None):
         data = _noisy_stand_in(graph, prod(shape), network)
@@ -97,13 +100,13 @@ def _pixels(
     if chosen:
         name, reason = chosen, ""
     elif graph.takes_bytes or chain.takes_bytes:
-        name, reason = "0..255", ", since it scales them itself"
+        name, reason = "0..255", ", because it scales them itself"
     elif found:
         name = pixels.best_range(found)
-        reason = f", with which it reads {found[name].accuracy:.0%} of some MNIST training digits"
+        reason = f", which worked best on sample digits ({found[name].accuracy:.0%} right)"
     else:
         name, reason = "0..1", ". If it was trained on another range, choose that one"
-    notes = ["Digits get a black border, which makes them 32 × 32."] if border else []
+    notes = ["Digits are padded to 32 × 32."] if border else []
     return Pixels(name, border), [*notes, pixels.pixels_note(name, reason)]
 
 

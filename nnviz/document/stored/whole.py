@@ -62,7 +62,7 @@ def unpack(description: Description, arrays: Arrays) -> Project:
         figures = record.figures
         quality = f"validation_{start.data.target.measure}"
         if not start.data.validation or set(figures) not in (set(), {*FIGURES[:2], quality}):
-            raise InputError("It is damaged: one of its runs lacks its validation figures.")
+            raise InputError("It is damaged: one of its runs has no validation scores.")
         return Run(
             settings=settings,
             seed=start.settings.seed,

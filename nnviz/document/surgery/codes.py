@@ -31,11 +31,13 @@ def with_drawn_code(project: Project, b: int) -> Architecture:
     """It takes no time, and raises the reason if layer b can't become a Sample layer."""
     old = project.architecture
     if not project.data.target.reconstructs:
-        raise InputError("Sample is for an autoencoder, whose target is its input.")
+        raise InputError("A Sample layer needs an autoencoder, where the target is the input.")
     if old.sampling:
-        raise InputError(f"Layer {old.sampling[0]} already draws this network's code.")
+        raise InputError(
+            f"Layer {old.sampling[0]} is already a Sample layer, and a network can have only one."
+        )
     if not (0 < b < old.depth and isinstance(old.layers[b - 1], Layer)):
-        raise InputError("Sample goes onto the code: the narrow dense layer in the middle.")
+        raise InputError("Drop Sample on the code layer: the narrow dense layer in the middle.")
     return _with_code(project, b, Sample(old.widths[b]))
 
 
@@ -99,6 +101,6 @@ def _with_suited_loss(old: Project, new: Project) -> Project:
     last, changes = new.architecture.activations[-1], []
     if last != old.architecture.activations[-1]:
         changes.append(f"The output's activation is now {last.label}.")
-    added = "with the divergence added" if new.architecture.sampling else "without the divergence"
+    added = "plus the KL divergence" if new.architecture.sampling else "without the KL divergence"
     changes.append(f"The loss is {LOSSES[loss].label.lower()}, {added}.")
     return replace(new, settings=replace(new.settings, loss=loss)).noting(*changes, new.note)

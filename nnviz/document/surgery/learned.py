@@ -190,7 +190,7 @@ def fit_shortcuts(layers: list[Learned], architecture: Architecture, dtype: DTyp
             layers[b - 1] = Learned(np.eye(*shortcut.weight_shape, -1, dtype))
             what = "differ in shape now, so it has new" if shortcut.projects else ""
             what = what or "have the same shape now, so it has lost its"
-            remark = f"The two ends of the skip into layer {b} {what} weights."
+            remark = f"The two ends of the skip connection into layer {b} {what} weights."
     return remark
 
 
@@ -205,8 +205,8 @@ def _note(layers: Sequence[Learned], kept: int, starts_over: bool) -> str:
     lost = [b for b, layer in enumerate(layers, 1) if b > kept and layer.W[:1].any()]
     if not lost:
         return ""
-    what = "starts afresh, as its" if len(lost) == 1 else "start afresh, as their"
-    rest = "Training starts over" if starts_over else "Earlier layers keep their weights"
+    what = "is reset, because its" if len(lost) == 1 else "are reset, because their"
+    rest = "Training restarts" if starts_over else "Earlier layers keep their weights"
     return f"{named(lost)} {what} input has changed. {rest}."
 
 

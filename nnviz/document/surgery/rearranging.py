@@ -89,7 +89,7 @@ def with_moved_layer(project: Project, layer: int, to: int) -> tuple[Architectur
 
 def _check_hidden(project: Project, layer: int, verb: str) -> None:
     if not 0 < layer < project.architecture.depth:
-        raise InputError(f"Only hidden layers can be {verb}: the input and the output stay put.")
+        raise InputError(f"Only hidden layers can be {verb}, not the input or the output.")
     check_behind_embedding(project.architecture, layer)
 
 

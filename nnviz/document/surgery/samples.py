@@ -30,7 +30,9 @@ def sample(project: Project, depth: int) -> tuple[list[Matrix], list[Matrix]]:
     run = Propagation(architecture.up_to(depth), len(x), x.dtype)
     run.forward(network.weights, network.statistics, x)
     if not all(np.abs(z).max() < 1e15 for z in run.z):
-        raise InputError("The weights are too large to carry over. Reset them first.")
+        raise InputError(
+            "The weights are too large to keep after this change. Reset the weights first."
+        )
     z, a = ([np.ascontiguousarray(v).reshape(len(x), -1) for v in each] for each in (run.z, run.a))
     return z, [x, *a]
 

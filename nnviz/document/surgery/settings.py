@@ -34,7 +34,9 @@ def set_activation(project: Project, layer: int, activation: str) -> Project:
 
 def _check_softmax_can_go(architecture: Architecture) -> None:
     if architecture.reads_sequences:
-        raise InputError("Softmax stays, because it gives each next character its probability.")
+        raise InputError(
+            "A network for text needs softmax, to give each next character a probability."
+        )
 
 
 def check_activation(layer: AnyLayer) -> None:
@@ -80,7 +82,9 @@ def set_layer(project: Project, b: int, layer: AnyLayer) -> Project:
 
     new = rebuilt(project, architecture, carry)
     if isinstance(layer, Attention) and new.checkpoint.step and not new.note:
-        return new.noting("The heads now divide the weights differently, so train some more.")
+        return new.noting(
+            "The weights are now split among the heads differently. Train again to adapt them."
+        )
     return new
 
 

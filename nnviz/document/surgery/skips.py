@@ -27,18 +27,20 @@ def with_skip(project: Project, source: int, target: int) -> Architecture:
     """It takes no time, and raises the reason if there can be no such skip."""
     old = project.architecture
     if not 0 <= source < target:
-        raise InputError("A skip goes from one layer to a later one.")
+        raise InputError("A skip connection must go from one layer to a later one.")
     if old.reads_sequences and not source:
-        raise InputError("A skip carries vectors, so it starts at the embedding or further right.")
+        raise InputError(
+            "A skip connection can't start at the characters. Start it at the embedding or later."
+        )
     if target >= old.depth:
-        raise InputError("A skip ends at a hidden layer, and not at the output.")
+        raise InputError("A skip connection must end at a hidden layer, not at the output.")
     if {(source, target), (source, target + 1)} & set(old.skips):
-        raise InputError("These two layers have a skip already.")
+        raise InputError("These two layers already have a skip connection.")
     for s, b in old.skips:
         if s < source < b <= target or source < s < target < b:
             raise InputError(
-                f"That would cross the skip from {f'layer {s}' if s else 'the input'} to layer "
-                f"{b}. A skip can lie inside another one or around it."
+                f"That would cross the skip connection from {f'layer {s}' if s else 'the input'} "
+                f"to layer {b}. One can lie inside another, but they can't cross."
             )
     layers = inserted(old.layers, target + 1, [Add(target - source)], before_skips=True)
     return architecture_with(project, layers)

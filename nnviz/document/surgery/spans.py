@@ -20,7 +20,9 @@ def reordered(layers: Sequence[AnyLayer], order: Sequence[int]) -> list[AnyLayer
         if b in places:
             span = places[b] - 1 - places[max(each for each in places if each <= s)]
             if span < 1:
-                raise InputError(f"The skip into layer {b} would have no layer left to jump over.")
+                raise InputError(
+                    f"The skip connection into layer {b} would have no layer left to jump over."
+                )
             result[places[b] - 1] = layers[b - 1].changed(span=span)
     return result
 

@@ -44,7 +44,9 @@ def with_text_layer(project: Project, b: int, kind: type[AnyLayer], gap: Gap) ->
     """A layer that can't pass on what it reads comes with a skip, which does that for it."""
     old, width = project.architecture, gap.before[-1]
     if kind.embeds:
-        raise InputError("This network has its embedding. Click layer 1 to change its width.")
+        raise InputError(
+            "This network already has an embedding. Click layer 1 to change its width."
+        )
     check_behind_embedding(old, b)
 
     def having(*layers: AnyLayer) -> Architecture:
@@ -57,14 +59,19 @@ def with_text_layer(project: Project, b: int, kind: type[AnyLayer], gap: Gap) ->
         )
     if kind is Add:
         if b == 2:
-            raise InputError("A skip needs a layer to jump over. Add one behind the embedding.")
+            raise InputError(
+                "A skip connection needs a layer to jump over. Add one after the embedding."
+            )
         return having(Add(b - 1 - old.last_cut(b - 2) if not old.is_skipped(b - 1) else 1))
     if kind is Layer:
         return having(Layer(width, gap.activation))
     if kind is Recurrent:
         return having(Recurrent(max(width, 64)))
     if kind is Context and not is_chained(having(Context(1)), b):
-        raise InputError("A context makes the vectors wider, so it goes behind the last skip.")
+        raise InputError(
+            "A Context layer makes the vectors wider, so it must come after the last skip "
+            "connection."
+        )
     layer = cast(AnyLayer, next(kind.suited_to(gap)))
     return having(layer, Add(1)) if kind is Attention else having(layer)
 

@@ -110,7 +110,10 @@ def _check_resizable(project: Project, layer: int) -> None:
     source = architecture.origin(layer)
     if source and 0 in makers(architecture, source):
         noun = unit_of(architecture, source)[0]
-        raise InputError(f"A skip adds the input to layer {source}, so the input sets its {noun}s.")
+        raise InputError(
+            f"A skip connection adds the input to layer {source}, so its number of {noun}s must "
+            "match the input."
+        )
     if source != layer and is_resizable(project, source):
         label, noun = architecture.layers[layer - 1].label, unit_of(architecture, source)[0]
         raise InputError(f"{label} passes on the {noun}s of layer {source}. Change them there.")
@@ -159,4 +162,7 @@ def _with_neurons(project: Project, layer: int, order: Indices, **changes: Any) 
     new = rebuilt(project, architecture, carry, **changes)
     if new.note or not (others := [b for b in together if b != layer]):
         return new
-    return new.noting(f"{named(others)} changed too: what a skip adds up has one width.")
+    return new.noting(
+        f"{named(others)} changed too, because layers joined by a skip connection need the same "
+        "width."
+    )

@@ -70,7 +70,9 @@ class Shortcut(NamedTuple):
     def between(cls, source: int, reads: Shape, gives: Shape) -> Self:
         """The stride is the smallest at which a 1 × 1 kernel finds as many pixels as it `gives`."""
         if isinstance(reads, Tokens):
-            raise InputError("Tokens can't be added to vectors. Let it start after the embedding.")
+            raise InputError(
+                "Tokens can't be added to vectors. Start the skip connection after the embedding."
+            )
         if isinstance(gives, Flat):
             return cls(source, Flat((prod(reads),)), gives, 1)
         sides = list(zip(reads[:-1], gives[:-1], strict=False))

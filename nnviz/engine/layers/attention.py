@@ -34,7 +34,10 @@ class Attention(Kind):
     """W is Q, K, V and the output's projection side by side. A head is a run of columns."""
 
     heads: int = int_setting(
-        "The number of heads", 1, MAX_HEADS, "How many patterns of attention it has side by side"
+        "The number of heads",
+        1,
+        MAX_HEADS,
+        "How many attention patterns the layer learns side by side",
     )
     name = "attention"
     label = "Attention"

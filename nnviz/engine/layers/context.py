@@ -16,7 +16,7 @@ class Context(Kind):
     """The oldest vector comes first and the position's own last. Zeros stand before the start."""
 
     size: int = int_setting(
-        "A context's size", 1, MAX_SIZE, "How many positions it sees, its own included"
+        "A context's size", 1, MAX_SIZE, "How many characters it sees, including the current one"
     )
     name = "context"
     label = "Context"

@@ -47,12 +47,16 @@ class Conv(Kind):
         "Each filter looks for one pattern, and makes one feature map",
     )
     kernel: int = int_setting(
-        "A kernel's size", 1, 64, "The side of the square of pixels that a filter reads"
+        "A kernel's size", 1, 64, "The width and height of the kernel, in pixels"
     )
     activation: str = activation_setting()
     stride: int = int_setting("The stride", 1, 64, "How many pixels the kernel moves at a time", 1)
     padding: int = int_setting(
-        "The padding", 0, MAX_PADDING, "How many rings of zeros are laid around the picture", 0
+        "The padding",
+        0,
+        MAX_PADDING,
+        "How many rows and columns of zeros are added on each side of the picture",
+        0,
     )
     name = "conv"
     label = "Convolution"

@@ -24,7 +24,7 @@ class Dropout(Kind):
     """Drops each value with the probability `rate`, and divides the others by 1 − rate."""
 
     rate: float = setting(
-        _checked_rate, "The share of the values that each step of training sets to 0"
+        _checked_rate, "The fraction of values that is set to 0 in each training step"
     )
     name = "dropout"
     label = "Dropout"

@@ -182,7 +182,9 @@ def activation_setting(default: Any = MISSING) -> Any:
         look_up(ACTIVATIONS, name, "activation")
         return name
 
-    return setting(known, "The function that turns its z into its a", default)
+    return setting(
+        known, "The function that turns a neuron's weighted sum z into its activation a", default
+    )
 
 
 class Kind(ABC):

@@ -31,7 +31,7 @@ class Pool(Kind):
     """Rows or columns that fill no window are left out."""
 
     size: int = int_setting(
-        "A pooling window's size", 1, 64, "The side of the square of pixels that becomes one"
+        "A pooling window's size", 1, 64, "The width and height of the window, in pixels"
     )
     stride: int | None = setting(
         _checked_stride, "How many pixels the window moves at a time", None

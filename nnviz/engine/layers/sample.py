@@ -17,7 +17,7 @@ from nnviz.errors import InputError
 class Sample(Kind):
     """z = μ + σ ε in training, and μ otherwise. W has the columns of μ, then those of log σ²."""
 
-    width: int = int_setting("A code's width", 1, MAX_WIDTH, "How many numbers its code has")
+    width: int = int_setting("A code's width", 1, MAX_WIDTH, "How many numbers the code has")
     name = "sample"
     label = "Sample"
     examples = ("sample:20",)
@@ -30,7 +30,7 @@ class Sample(Kind):
 
     def output_shape(self, before: Shape) -> Shape:
         if isinstance(before, Positions):
-            raise InputError("Sample draws one code for a whole picture or row, not for a text.")
+            raise InputError("A Sample layer works on pictures and tables, but not on text.")
         return Flat((self.width,))
 
     def weight_shape(self, before: Shape) -> tuple[int, int]:

@@ -163,7 +163,7 @@ class Player(QObject):
         self.preparing.cancel(self.preparing.requests)
         if is_slow_to_prepare(self.project):
             self.state = self.state if self.is_running or steps else RunState.PAUSED
-            what = f"Sending the {self.project.data.input.noun}s through the frozen layers, once"
+            what = "Computing the outputs of the frozen layers"
             work = partial(prepare, self.project)
             self.preparing.add(Request(what, work, lambda _: self._go_on(steps)))
         elif self.is_running or steps:
@@ -192,7 +192,7 @@ class Player(QObject):
         self.project, self.scores, reason = frame
         self.pause()
         if reason:
-            self.stopped.emit(f"{reason} The rule is among the settings under More.")
+            self.stopped.emit(reason)
 
     def _fail(self, error: BaseException) -> None:
         self._job = None
