@@ -21,8 +21,8 @@ from nnviz.document.project import Project
 from nnviz.errors import counted
 
 OTHER_DATA = "The window no longer holds the data that this step is about."
-OTHER_POINTS = "Your mark is measured on other points, so these scores are an estimate."
-TEST_POINTS = "Your mark is measured on the test points. Don't train on them."
+OTHER_POINTS = "Your mark is measured on different data, so these scores are only an estimate."
+TEST_POINTS = "Your mark is measured on the test set. Don't train on it."
 
 
 class Attempt:

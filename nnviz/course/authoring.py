@@ -47,7 +47,7 @@ class DraftTask:
             return f"{name}, with the hidden layers {layers.replace(',', ', ')}"
         if isinstance(start, dict):
             return f"{start['data']}, with the hidden layers {start.get('hidden', 'none')}"
-        return start or "None of its own: it goes on from the task before"
+        return start or "None: it continues from the previous task"
 
     def says(self, key: str) -> bool:
         return str(self.values.get(key)).lower() in ("true", "1")
@@ -119,14 +119,14 @@ class Draft:
             if not task.has_start and origin != last:
                 if origin is None:
                     raise InputError(
-                        f"“{self.name_of(index)}” has no start, so it would go on with another "
-                        "task's. Give it a start first."
+                        f"“{self.name_of(index)}” has no start, so it would continue from a "
+                        "different task. Give it a start first."
                     )
                 task = task.with_start_of(self.tasks[origin])
                 parted.append(f"“{self.name_of(index)}” from the start of “{self.name_of(origin)}”")
             tasks.append(task)
             last = origin
-        note = "A task that went on from an earlier one now begins afresh: {}."
+        note = "A task that continued from an earlier one now has its own start: {}."
         return replace(self, tasks=tuple(tasks)), note.format(
             listing(parted, "and")
         ) if parted else ""

@@ -33,8 +33,8 @@ def check(task: Task, start: Project | None) -> None:
     architecture = start.architecture
     if not architecture.is_dense or max(architecture.depth, *map(max, architecture.shapes)) > MOST:
         raise Mistake(
-            f"A task to work by hand prints every weight. It can have {MOST} layers, all dense, "
-            f"with {MOST - 1} neurons or inputs each.",
+            f"A by-hand task prints every weight, so it can have at most {MOST} layers, all "
+            f"dense, with {MOST - 1} neurons or inputs each.",
             "by_hand",
         )
     if (point := _printed(task, start)[-1]) > len(start.data.train):
@@ -54,7 +54,7 @@ def worksheet(task: Task, start: Project) -> tuple[list[Line], list[Line]]:
             lines = stage_lines(stages(start.architecture)[0], q)
             numbers += (each for each in lines if any(isinstance(item, Table) for item in each))
         if not start.data.is_typed:
-            numbers.append(prose("Any scaling is already done."))
+            numbers.append(prose("The inputs are already scaled, if the network needs that."))
         layout = (
             notation.wording(1).separate_layout if notation.separate else notation.wording(1).layout
         )

@@ -56,7 +56,9 @@ class Condition:
         is_met = self._holds(value)
         if self.term.kind == "names" or (is_met and self.test == "is"):
             return Verdict(is_met, self.words)
-        return Verdict(is_met, f"{self.words} (yours: {self._own_text(value, is_met)}{where})")
+        return Verdict(
+            is_met, f"{self.words} (this network: {self._own_text(value, is_met)}{where})"
+        )
 
     def _holds(self, value: Any) -> bool:
         if self.term.kind == "names":
@@ -104,7 +106,7 @@ def _read(name: str, test: str, wanted: Any) -> list[Condition]:
     if term.kind in ("number", "share"):
         return [Condition(name, test, _number(name, term, wanted))]
     if test not in ("is", "is_not"):
-        raise InputError(f"{name} is no number, so it takes is or is_not.")
+        raise InputError(f"{name} is not a number, so it takes is or is_not.")
     names = [_name(term, str(each)) for each in (wanted if isinstance(wanted, list) else [wanted])]
     if not names:
         raise InputError(f"The list for {name} is empty.")

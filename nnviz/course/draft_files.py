@@ -43,7 +43,7 @@ def open_draft(path: Path) -> Saved:
     if assignment.contents.handout:
         raise InputError(HANDOUT.format(path.name))
     if assignment.keeper:
-        raise InputError(f"{path.name} is packed, so it can't be edited. Open its folder instead.")
+        raise InputError(f"{path.name} is a zip, so it can't be edited. Open its folder instead.")
     file = Path(assignment.file).absolute()
     return Saved(file, read_bytes(file, MAX_TEXT_BYTES), Draft.of(assignment.text))
 

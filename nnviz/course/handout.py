@@ -102,4 +102,6 @@ def check_place(assignment: Assignment, path: Path, *others: Path) -> None:
     if path.exists() and any(
         e.exists() and path.samefile(e) for e in filter(None, map(outer, own))
     ):
-        raise InputError(f"{path} is one of the files that are read. Choose another name.")
+        raise InputError(
+            f"{path} is one of the input files, and would be overwritten. Choose another name."
+        )

@@ -17,7 +17,7 @@ from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
-SOLVED = "The start meets all the conditions already. Ask for more, or say that this is meant."
+SOLVED = "The start already meets all the conditions. Make them harder, or tick the box below."
 _UNSAVED = "start.nnviz"
 """Stands for the file of a start that has none yet."""
 

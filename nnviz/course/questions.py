@@ -142,7 +142,10 @@ def judge(question: Question, start: Project | None, given: str, version: int = 
     given = brief(given, 200)
     if is_right:
         return Verdict(True, f"“{given}” is right")
-    return Verdict(False, f"{f'you said “{given}”' if given else 'no answer'}; it is {text}")
+    return Verdict(
+        False,
+        f"{f'the answer given is “{given}”' if given else 'no answer'}; the right answer is {text}",
+    )
 
 
 def _is_near(

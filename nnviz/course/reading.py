@@ -130,24 +130,26 @@ def _check(assignment: Assignment, index: int) -> None:
     if task.personal and not task.start:
         raise Mistake("A personal task needs a start of its own.", "personal")
     if task.by_hand and not (task.points and task.question):
-        raise Mistake("A task to work by hand needs points and a question.", "by_hand")
+        raise Mistake("A by-hand task needs points and a question.", "by_hand")
     if task.by_hand and (task.require or task.table):
-        reason = "A task to work by hand hides its network, so it can't have conditions or a table."
+        reason = "A by-hand task hides its network, so it can't have conditions or a table."
         raise Mistake(reason, "by_hand")
     if index and not task.start and bool(task.by_hand) != bool(assignment.tasks[index - 1].by_hand):
         raise Mistake(
-            "This task goes on with the last one's network, but only one of them is worked by "
-            "hand, so the other would show its numbers. Give this one a start of its own."
+            "This task continues with the previous task's network, but only one of the two is by "
+            "hand. The other would show the hidden numbers. Give this task its own start."
         )
     if assignment.origin(index) is None:
         if task.by_hand:
-            raise Mistake("A task to work by hand needs a start.", "by_hand")
+            raise Mistake("A by-hand task needs a start.", "by_hand")
         if any(isinstance(question.answer, Quantity) for question in task.question):
-            raise Mistake("An answer from the network needs a start.", "question")
+            raise Mistake("An answer that is computed from the network needs a start.", "question")
         if task.points and is_scored and not (task.data or task.unseen):
-            raise Mistake("A score needs a start or data, to be measured on.", "require")
+            raise Mistake(
+                "A condition on a score needs a start or data to measure it on.", "require"
+            )
     if task.points and not (task.require or task.question):
-        raise Mistake("A task with points needs something to require, or a question.", "points")
+        raise Mistake("A task with points needs a condition or a question.", "points")
     for number, question in enumerate(task.question):
         is_open = question.answer is None and not question.written
         if task.points and is_open and not assignment.contents.handout:

@@ -99,9 +99,12 @@ def exposure(task: Task, data: Dataset | None) -> str:
     if name is None and (data is None or is_generated(data) or can_be_hidden(data)):
         return ""
     if name is None and data and data.is_typed:
-        return "Typed points can't be hidden, so the mark is measured on points that students see."
+        return "Typed points can't be hidden, so students can see the data that they are marked on."
     if name is None and data and is_own(data):
-        return f"{data.name} has too few points to hide any, so students see those of their mark."
+        return (
+            f"{data.name} has too few points to hide any, so students can see the data that they "
+            "are marked on."
+        )
     return (
         f"The {name or (data and data.name)} data comes with nnviz, so students can see the test "
         "points that their mark is measured on. To prevent that, use generated data or your own."

@@ -70,7 +70,9 @@ def make(start: str | Recipe, file: Path | None, breathe: Breathe) -> Project:
         project = Project.create(data, read_layers(start.hidden), **build, **settings)
         project = edits.with_settings(project, **_given(start, "frozen"))
     elif (start.hidden, start.degree, start.reconstruct) != ("none", 1, False):
-        raise InputError("With from, the example decides on hidden, degree and reconstruct.")
+        raise InputError(
+            "With from, the example sets hidden, degree and reconstruct, so leave those out."
+        )
     elif start.denoise:
         raise InputError("With from, the example decides what is learned, so leave out denoise.")
     else:

@@ -103,7 +103,7 @@ VOCABULARY = {
     "patience": _setting("patience", "patience of early stopping"),
     "frozen": _setting("frozen", "frozen layers"),
     "balance": Term(
-        "balancing of the classes",
+        "class balancing",
         "settings",
         lambda now: "on" if now.project.settings.balance else "off",
         "name",

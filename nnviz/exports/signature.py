@@ -90,7 +90,10 @@ def _about_text(text: Text) -> Iterator[str]:
     if text.has_answers:
         yield "The network has only learned what follows ANSWER_AFTER, so give it all up to there."
     if RARE in text.alphabet:
-        yield f"Token {text.alphabet.index(RARE)} stands for every character that ALPHABET lacks."
+        yield (
+            f"Token {text.alphabet.index(RARE)} stands for every character that ALPHABET doesn't "
+            "have."
+        )
     yield "Output: for each text and each position, the probability of each token to come next."
 
 

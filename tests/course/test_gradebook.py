@@ -145,7 +145,7 @@ def test_a_mark_with_unread_answers_stays_out(fill):
         ("Name,Week 2\nEk,Bo,3\n", "Week 2", "Row 2.*more cells"),
         ("Name,Week 2\nBo Ek,\n", "Weak 2", 'It has "Week 2"'),
         ("Name,Week 2 (1),Week 2 (2)\nBo Ek,,\n", "Week 2", "several columns"),
-        ("Name,ID\nBo Ek,3\n", "ID", "not one for marks"),
+        ("Name,ID\nBo Ek,3\n", "ID", "can't hold marks"),
         ("Name\nBo Ek\n", "=A1", "formula"),
     ],
 )
@@ -187,7 +187,7 @@ def test_the_command_fills_the_gradebook_and_writes_the_feedback(run, tmp_path, 
     ("words", "cause"),
     [
         ("--gradebook grades.csv --out new.csv", "--column NAME"),
-        ("--gradebook grades.csv --column Week2 --out grades.csv", "files that are read"),
+        ("--gradebook grades.csv --column Week2 --out grades.csv", "one of the input files"),
         ("--gradebook gone.csv --column Week2 --out new.csv", "gone.csv can't be read"),
         ("--feedback all/notes", "taken for a hand-in"),
     ],

@@ -34,7 +34,7 @@ def test_full_marks_take_all_conditions_and_the_feedback_names_those_that_fail(t
     files["cy.zip"] = zipped({"circle.nnviz": storage.packed(circle(2))})
     found = marked(capsys, week(tmp_path), write(tmp_path / "in", files))
     assert {name: each["score"] for name, each in found.items()} == {"ann": 4, "bob": 2, "cy": 0}
-    assert feedback(found["bob"]).startswith("Not met: parameters: at most 30 (yours: 37).")
+    assert feedback(found["bob"]).startswith("Not met: parameters: at most 30 (this network: 37).")
     assert feedback(found["cy"]).startswith("Not met: accuracy: at least 95%")
 
 
@@ -51,7 +51,7 @@ def test_a_students_own_test_points_count_for_nothing(tmp_path, capsys):
     (eve,) = marked(capsys, week(tmp_path), folder).values()
     truly = np.mean(easy.y == project.data.test.y)
     assert eve["score"] == 0
-    told = float(re.search(r"yours: ([\d.]+)%", feedback(eve))[1])
+    told = float(re.search(r"this network: ([\d.]+)%", feedback(eve))[1])
     assert told == pytest.approx(100 * truly, abs=7)  # Two standard errors of 250 points.
 
 
@@ -63,7 +63,7 @@ def test_unseen_data_decides_the_mark_and_stays_out_of_the_handout(tmp_path, cap
     text = f'# The trick is tanh.\n{WEEK}data = "unseen.csv"\nresult = "It is 8675309."\n{question}'
     source = week(tmp_path, text, **{"unseen.csv": rows.format(*names), "notes.txt": "8675309"})
     folder = write(tmp_path / "in", {"ann/circle.nnviz": solved()})
-    assert "yours: 75%" in feedback(marked(capsys, source, folder)["ann"])
+    assert "this network: 75%" in feedback(marked(capsys, source, folder)["ann"])
     out = tmp_path / "week.nnlesson"
     assert main(["handout", str(source), "--out", str(out)]) == 0
     with zipfile.ZipFile(out) as archive:
@@ -189,7 +189,7 @@ def test_the_spreadsheet_has_marks_and_feedback_and_names_stay_text(tmp_path):
     assert (first["name"], second["name"]) == ("'=1+1", "Zoë")
     assert (first["score"], first["circle"]) == ("4", "4")
     assert first["remark"].startswith("In “circle”, the weights are the same as those of Zoë.")
-    assert "parameters: at most 30 (yours: 17)" in first["circle feedback"]
+    assert "parameters: at most 30 (this network: 17)" in first["circle feedback"]
 
 
 def test_each_student_is_marked_on_numbers_of_their_own(tmp_path, capsys, torch):

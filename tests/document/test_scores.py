@@ -153,7 +153,7 @@ def test_an_experiment_can_vary_the_balance(tmp_path, capsys):
     main([*sweep, "--json"])
     assert json.loads(capsys.readouterr().out)["best"]["ranked_by"] == "validation_accuracy"
     main(sweep)
-    assert "accuracy favors not balancing" in " ".join(capsys.readouterr().out.split())
+    assert "often lowers the accuracy" in " ".join(capsys.readouterr().out.split())
 
 
 def test_the_data_command_gives_the_class_sizes(tmp_path, capsys):

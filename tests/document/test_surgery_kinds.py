@@ -147,19 +147,19 @@ def test_max_and_average_pooling_swap_without_a_loss():
 @pytest.mark.parametrize(
     ("edit", "arguments", "kept", "afresh"),
     [
-        (surgery.set_layer, [2, MaxPool(3)], {1: 1, 3: 3}, "Layers 4 and 5 start"),
-        (surgery.set_layer, [1, Conv(3, 3, "relu", 2)], {1: 1, 3: 3}, "Layers 4 and 5 start"),
-        (surgery.remove_layer, [2], {1: 1, 2: 3}, "Layers 3 and 4 start"),
-        (surgery.insert_layer, [1, "avgpool"], {2: 1, 4: 3}, "Layers 5 and 6 start"),
-        (surgery.remove_layer, [3], {1: 1}, "Layers 3 and 4 start"),
-        (surgery.move_layer, [2, 1], {2: 1, 3: 3}, "Layers 4 and 5 start"),
+        (surgery.set_layer, [2, MaxPool(3)], {1: 1, 3: 3}, "Layers 4 and 5"),
+        (surgery.set_layer, [1, Conv(3, 3, "relu", 2)], {1: 1, 3: 3}, "Layers 4 and 5"),
+        (surgery.remove_layer, [2], {1: 1, 2: 3}, "Layers 3 and 4"),
+        (surgery.insert_layer, [1, "avgpool"], {2: 1, 4: 3}, "Layers 5 and 6"),
+        (surgery.remove_layer, [3], {1: 1}, "Layers 3 and 4"),
+        (surgery.move_layer, [2, 1], {2: 1, 3: 3}, "Layers 4 and 5"),
     ],
 )
 def test_what_no_longer_fits_starts_afresh_and_is_named_once(edit, arguments, kept, afresh):
     project = trained_with(TWO)
     after = edit(project, *arguments)
     assert_kept(after, project, kept)
-    assert after.note.startswith(f"{afresh} afresh")
+    assert after.note.startswith(f"{afresh} are reset")
     assert after.epoch == project.epoch
     assert not any(W[0].any() for W in after.network.weights[-2:])
     last = after.architecture.depth - 1

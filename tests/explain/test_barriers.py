@@ -79,7 +79,7 @@ def test_neurons_that_are_alike_have_no_barrier():
 
 def test_a_search_that_was_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(barriers, "SEARCH_SECONDS", 0)
-    assert "likeliest of 28 pairs" in across_a_swap(trained("xor"), carry_on).about
+    assert "most promising of 28 pairs" in across_a_swap(trained("xor"), carry_on).about
 
 
 def test_only_neurons_that_no_skip_touches_are_swapped():
@@ -97,7 +97,7 @@ def test_only_neurons_that_no_skip_touches_are_swapped():
 
 
 def test_a_single_linear_layer_has_nothing_to_swap():
-    with pytest.raises(nnviz.InputError, match="one bowl"):
+    with pytest.raises(nnviz.InputError, match="is convex, so it has no barrier"):
         across_a_swap(nnviz.load("houses"), carry_on)
 
 

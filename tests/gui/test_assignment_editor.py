@@ -4,7 +4,7 @@ import tomllib
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QComboBox, QFileDialog
+from PySide6.QtWidgets import QComboBox, QFileDialog, QPushButton
 
 import nnviz
 from nnviz.course.reading import read_assignment
@@ -112,8 +112,11 @@ def test_a_question_names_its_number_until_the_teacher_rewords_it(user, tmp_path
         user.choose(box.picker.of, "A weight")
         box.picker.places["source"].setValue(2)
     editor.form.by_hand.click()
-    for condition in list(editor.form.conditions):  # A task by hand has none.
+    for condition in list(editor.form.conditions):  # A by-hand task has none.
         condition.remove.click()
+    offered = [each.text() for each in editor.form.findChildren(QPushButton) if each.isVisible()]
+    assert "Add a question" in offered
+    assert "Add a condition" not in offered
     save(user, editor)
     (task,) = read_assignment(folder).tasks
     assert task.by_hand
@@ -159,7 +162,7 @@ def test_every_kind_of_question_is_made_in_the_dialog(user, tmp_path):
     user.choose(number.picker.of, "A weight's gradient")
     for name, value in {"layer": 2, "source": 99, "neuron": 99, "point": 7}.items():
         number.picker.places[name].setValue(value)
-    user.choose(words.kind, "Words, which I will read")
+    user.choose(words.kind, "Written text, which I will mark")
     editor.save.click()
     user.wait_until(editor.reason.isVisible)
     assert editor.reason.text() == "second, question 3: Type the question, or remove it."
@@ -186,7 +189,7 @@ def test_a_trained_project_starts_untrained_unless_the_teacher_says_so(
     form = editor.form
     fill(form.conditions[0].number, "95%")
     if keeps:
-        user.choose(form.weights, "Those in the window, which may give the solution away")
+        user.choose(form.weights, "The weights in the main window (may reveal the solution)")
         user.wait_until(form.solved.isVisible)
         editor.save.click()
         user.wait_until(editor.reason.isVisible)

@@ -65,7 +65,7 @@ def test_a_task_that_is_added_in_the_window_can_be_handed_in_and_marked(
     assert not panel.questions[0].verdict.isVisible()
     (tmp_path / "in").mkdir()
     user.save_as(tmp_path / "in/ann.zip", panel.hand_in.click)
-    user.wait_until(lambda: "Upload" in (user.notice or ""))
+    user.wait_until(lambda: "upload this file" in (user.notice or ""))
     with zipfile.ZipFile(tmp_path / "in/ann.zip") as archive:
         assert sorted(archive.namelist()) == ["answers.json", "wider.nnviz"]
     assert marked(capsys, folder, tmp_path / "in")["ann"]["score"] == 3
@@ -112,7 +112,7 @@ def test_a_handout_opens_where_it_was_left(user, tmp_path, monkeypatch):
 def test_handing_in_first_says_what_is_missing(user):
     panel = open_handout(user, asset("assignment"))
     user.type("1", panel.questions[0].field)
-    user.answer("Go on working")
+    user.answer("Keep working")
     panel.hand_in.click()
     user.wait_until(lambda: user.asked)
     assert user.asked == [
@@ -126,11 +126,11 @@ def test_a_tick_names_its_points_and_handing_in_names_unmet_conditions(user, tmp
     second = f'[[task]]\nname = "b"\npoints = 1\nstart = {start}\nrequire.loss.at_most = 99\n'
     panel = open_handout(user, week(tmp_path, WEEK + second))
     user.wait_until(lambda: "% on 250 test points)" in plain(panel.task))
-    assert "measured on other points" in plain(panel.task)
+    assert "measured on different data" in plain(panel.task)
     panel.next.click()
     user.wait_until(lambda: " on 55 validation points)" in plain(panel.task))
-    assert "measured on the test points" in plain(panel.task)
-    user.answer("Go on working")
+    assert "measured on the test set" in plain(panel.task)
+    user.answer("Keep working")
     panel.hand_in.click()
     user.wait_until(lambda: user.asked)
     assert user.asked == ["Not done yet: the conditions of circle."]
@@ -148,7 +148,7 @@ def test_a_click_on_a_mark_opens_that_students_network(user, tmp_path):
     user.click(table.visualItemRect(table.item(1, 3)).center().toPointF(), table.viewport())
     user.wait_until(lambda: user.widths == (2, 9, 1))
     assert user.window.windowTitle() == "bob: circle – nnviz"
-    assert "yours: 37" in dialog.tasks.feedback[0].text()
+    assert "this network: 37" in dialog.tasks.feedback[0].text()
     user.save_as(tmp_path / "marks.csv", dialog.exports["Save as CSV…"].click)
     user.wait_until((tmp_path / "marks.csv").exists)
     assert "cy,,,0,4,0,circle.nnviz is missing." in (tmp_path / "marks.csv").read_text()

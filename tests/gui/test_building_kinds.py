@@ -78,7 +78,7 @@ def test_each_setting_applies_at_once_and_is_one_undo_step(open_window):
     popup.numbers["filters"].more.click()
     assert user.notice is None
     user.type("1", popup.numbers["padding"])
-    assert user.notice.startswith("Layers 4 and 5 start afresh")
+    assert user.notice.startswith("Layers 4 and 5 are reset")
     QTest.keyClick(popup.numbers["stride"], Qt.Key.Key_Up)
     user.choose(popup.activation, "Tanh")
     assert hidden(user).startswith("conv:4:3:tanh:stride=2:padding=1,")

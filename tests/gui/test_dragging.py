@@ -60,7 +60,7 @@ def test_the_canvas_shows_where_a_piece_will_land_until_it_leaves(user):
         (Piece("activation", "relu"), 0, "input has no activation"),
         (Piece("softmax"), 1, "after the last layer"),
         (Piece("softmax"), 2, "at least two outputs"),
-        (Piece("layer"), 2, "into a gap"),
+        (Piece("layer"), 2, "in a gap"),
     ],
 )
 def test_a_senseless_drop_is_refused_with_its_reason(user, piece, column, reason):

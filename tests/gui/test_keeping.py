@@ -20,7 +20,7 @@ from nnviz.gui.state.coursework import folder_of
 from tests.course.classroom import WEEK, week
 
 SAVE_FIRST = "Save your changes first?"
-REPLACE = "Training starts over when the data changes. Replace the trained weights?"
+REPLACE = "Changing the data restarts training. Replace the trained weights?"
 QUESTION = WEEK + '[[task.question]]\nask = "How many?"\nanswer = 3\n'
 
 
@@ -236,7 +236,8 @@ def test_the_complete_rows_of_a_running_experiment_are_in_every_copy(fresh, stat
     assert user.window.desk.lab.is_running
     assert user.window.close()
     assert (
-        user.asked == ["An experiment is still running. Stop it? Its complete rows are kept."] * 2
+        user.asked
+        == ["An experiment is still running. Stop it? The finished results are kept."] * 2
     )
 
 
@@ -392,7 +393,7 @@ def test_a_second_table_scores_the_trained_network(open_window, houses, tmp_path
     user.settle()
     assert user.asked[0].startswith(f"On the 2 points of new.csv: RMSE ${rmse:,.0f}, loss ")
     assert user.project is houses
-    for answer in ("Make them the test points…", "Replace"):
+    for answer in ("Use as the test set…", "Replace"):
         user.answer(answer)
     own_data(user).test_on(tmp_path / "new.csv")
     user.settle()

@@ -181,6 +181,6 @@ def test_a_network_opens_with_its_loss_curve(user, tmp_path):
 def test_feedback_is_not_saved_among_the_hand_ins(user, folders):
     dialog = mark(user, *folders)
     user.save_as(folders[1] / "feedback.zip", dialog.exports["Save feedback…"].click)
-    assert "among the hand-ins" in dialog.reason.text()
+    assert "inside the folder of submissions" in dialog.reason.text()
     assert not (folders[1] / "feedback.zip").exists()
     dialog.close()

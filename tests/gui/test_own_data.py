@@ -43,7 +43,7 @@ def use(user, preview):
 
 def test_a_dropped_table_is_previewed_and_then_trains(user, preview):
     facts = [[preview.columns.item(i, j).text() for j in range(4)] for i in range(5)]
-    assert facts[0][3] == "Starts switched off: it numbers the rows"
+    assert facts[0][3] == "Not ticked at first, because it numbers the rows"
     assert [row[1:3] for row in facts[2:4]] == [["category", ""], ["number", "1"]]
     assert (preview.target.currentText(), preview.task.currentText()) == ("price", "A number")
     use(user, preview)
@@ -58,7 +58,7 @@ def test_the_preview_shows_the_encoding_and_lets_tidying_be_undone(user, tmp_pat
     (tmp_path / "air.csv").write_text(f"Температура;Дождь\n{rows}", "cp1251")
     user.drop_file(tmp_path / "air.csv")
     preview = user.window.findChild(TablePreview)
-    assert preview.encoding.currentText() == "Letters: cp1251 (Cyrillic)"
+    assert preview.encoding.currentText() == "Encoding: cp1251 (Cyrillic)"
     assert "missing in 4 cells of Температура" in preview.notes.text()
     for missing, offer in (("", "Tidy up"), ("4", "Undo tidying")):
         preview.tidy.click()

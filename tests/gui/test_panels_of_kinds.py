@@ -79,7 +79,7 @@ def test_every_view_shows_a_network_that_has_trained(open_window, layers):
     panel = user.window.panels["Loss landscape"]
     user.wait_until(lambda: panel.landscape is not None)
     assert ("dropout" in panel.honesty.text().lower()) == ("dropout" in layers)
-    assert ("own statistics" in panel.honesty.text()) == ("batchnorm" in layers)
+    assert ("these points' mean and variance" in panel.honesty.text()) == ("batchnorm" in layers)
 
 
 def test_pixels_that_are_normalized_first_stay_a_picture_and_can_be_scrolled(open_window):

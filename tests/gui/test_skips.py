@@ -19,7 +19,7 @@ def skips(user):
 def test_dragging_to_a_later_layer_shows_a_skip_and_makes_it(deeper):
     user, way = deeper, [deeper.neuron(1, 3), deeper.neuron(2, 5)]
     user.stroke(way, release=False)
-    assert user.canvas.landing.text == "Add a skip from layer 1 to layer 2"
+    assert user.canvas.landing.text == "Add a skip connection from layer 1 to layer 2"
     user.canvas.grab()
     user.press("Esc")
     assert not skips(user)

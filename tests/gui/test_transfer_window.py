@@ -45,7 +45,7 @@ def test_dropped_data_keeps_what_was_learned_and_one_click_undoes_that(user, mod
 def test_one_click_starts_afresh_and_photos_are_offered_resnet(user, model, photos):
     user.workspace.open("Open", model)
     user.drop_file(photos)
-    choose(user, "Start afresh")
+    choose(user, "Use a new network")
     assert (user.project.settings.frozen, user.project.data.input.image_shape) == (0, (20, 20, 3))
     assert user.notices.message.choices[0].text() == "Start from ResNet-18"
 

@@ -161,7 +161,7 @@ def test_a_slow_write_is_asked_about_before_quitting(user, disk, tmp_path, answe
     user.answer(answer)
     user.workspace.closing.connect(disk.go_on)
     assert user.window.close() == (answer == "Quit anyway")
-    assert user.asked == ["Not finished yet: Saving a.gif. nnviz goes on as soon as that is done."]
+    assert user.asked == ["Not finished yet: Saving a.gif. nnviz will continue when that is done."]
     disk.go_on()
     user.settle()
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [contents]

@@ -113,7 +113,7 @@ def _strays(networks: list[_Network], ids: dict[str, list[Submission]]) -> Itera
             yield each, "the network seems to come from the start for another student ID.", []
         else:
             words = "the network doesn't seem to come from this student's start."
-            yield each, f"{words} It may have been built anew.", []
+            yield each, f"{words} The student may have built a new network.", []
     for each in networks:
         if each.student and (others := takers.get(each.student)):
             yield each, f"this student's start seems to have been used by {_names(others)}.", others
@@ -128,7 +128,7 @@ def _alike(networks: list[_Network]) -> Iterator[Remark]:
             close[other, is_same].append(one.submission)
     for (each, is_same), others in close.items():
         how = "the same" if is_same else "nearly the same"
-        doubt = " The same steps from the same start would give that too."
+        doubt = " This also happens if two students take the same steps from the same start."
         words = f"the weights are {how} as those of {_names(others)}."
         yield each, words + doubt if each.is_anonymous else words, others
 

@@ -126,7 +126,7 @@ def _find(sheet: GradebookFile, name: str) -> int | None:
     if len(found) == 1:
         return found[0]
     if not found and wanted in map(_plain, sheet.header.cells):
-        raise InputError(f'The column "{name}" of {sheet.name} is not one for marks.')
+        raise InputError(f'The column "{name}" of {sheet.name} can\'t hold marks.')
     alike = found or [p for p, heading in columns.items() if _is_like(wanted, _title(heading))]
     if alike:
         headings = some([f'"{columns[place]}"' for place in alike])

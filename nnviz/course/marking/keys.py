@@ -160,7 +160,9 @@ def _key(assignment: Assignment, index: int, start: Project | None, given: Proje
                 new = _new_rows(test, start.data, isinstance(unseen, Path))
                 test = test.picked(new) if len(new) else test
                 if not len(new) and is_scored(task):
-                    warning = f"The start has every point of {task.data}, so students see them."
+                    warning = (
+                        f"The start contains every point of {task.data}, so students can see them."
+                    )
             data = replace(given.data, test=test)
     for number, question in enumerate(task.question):
         with assignment.placing("task", index, "question", number, "answer"):

@@ -37,7 +37,7 @@ def mark_conditions(
     if not all(verdict.is_met for verdict in verdicts):
         before = key.situation(start, start, frozenset(), data, breathe) if start else None
         share = _part_marks(conditions, now, before)
-        return PartMark(share, f"{words} That earns part marks." if share else words), []
+        return PartMark(share, f"{words} That earns partial credit." if share else words), []
     has_acted = any(each.term.about == "deeds" and each.test == "is" for each in conditions)
     is_changed = has_acted or not any(_is_same(own, each) for each in (start, key.start) if each)
     if is_changed or task.start_may_meet:
@@ -46,7 +46,7 @@ def mark_conditions(
         f"The start of {task.name} meets its conditions, and was handed in unchanged. "
         "To give marks for that, add start_may_meet = true to the task."
     )
-    return PartMark(0, f"This is the start, unchanged. {words}"), [remark]
+    return PartMark(0, f"The network was handed in unchanged. {words}"), [remark]
 
 
 def _feedback(verdicts: list[Verdict]) -> str:

@@ -199,7 +199,7 @@ def _task(mark: TaskMark, standings: dict[tuple[str, int], _Standing]) -> TaskMa
     now, earlier = (_points(each, mark.max_score) for each in standings[mark.name, 0])
     said = [mark.feedback, *(_said(e) for e in written if now is None or not e.is_unread)]
     if now is not None:
-        said.append(f"Your teacher set this mark to {round(now, 2):g}.")
+        said.append(f"The teacher set this mark to {round(now, 2):g}.")
         mark = replace(mark, changed_from=score)
         score = round(now, 2)
     feedback = " ".join(filter(None, said))

@@ -157,8 +157,8 @@ class GradebookFile:
             return (self._mark + text).encode(self._encoding, "surrogateescape")
         except UnicodeError:
             raise InputError(
-                f"The encoding of {self.name} lacks a letter of the column's name. "
-                "Save the gradebook as CSV in UTF-8."
+                f"The encoding of {self.name} can't store a letter in the column's name. Save the "
+                "gradebook as CSV in UTF-8."
             ) from None
 
 

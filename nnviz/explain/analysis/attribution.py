@@ -121,8 +121,8 @@ def _integrated(support: Support, x: Vector, progress: Progress) -> Vector:
         worst = np.argsort(-np.abs(misses))[: len(misses) // 4 + 1]
         new = np.setdiff1d(places[worst] + widths[worst] / 2, places)
     raise InputError(
-        "This network's output changes in jumps, so its gradients don't add up to the change. "
-        "Use occlusion."
+        "This network's output changes in jumps, so integrated gradients don't work for it. Use "
+        "occlusion."
     )
 
 
@@ -185,26 +185,26 @@ class Method(NamedTuple):
 METHODS = {
     "occlusion": Method(
         "Occlusion",
-        "Shows how much the answer weakens when one part is covered, but misses parts that can "
-        "stand in for each other.",
+        "Covers one part at a time, and shows how much the answer weakens. It can miss a part if "
+        "another part holds the same information.",
         _occlusion,
     ),
     "gradient": Method(
         "Gradient",
-        "Shows where a slightly higher value would strengthen the answer, but not what a large "
-        "change would do.",
+        "Shows where a slightly higher input would strengthen the answer. A large change may "
+        "have a different effect.",
         _gradient,
     ),
     "integrated": Method(
         "Integrated gradients",
-        "Shares out the change in the answer from a black picture or an average row, so it can't "
-        "credit a black pixel or an average value.",
+        "Shows how much each input adds to the answer, compared with a black picture or an "
+        "average row. So black pixels and average values always get 0.",
         _integrated,
     ),
     "gradcam": Method(
         "Grad-CAM",
-        "Shows roughly where the last feature maps speak for the answer, but is too coarse to "
-        "show single pixels.",
+        "Shows roughly which regions of the last feature maps support the answer. It is too "
+        "coarse to show single pixels.",
         _gradcam,
     ),
 }

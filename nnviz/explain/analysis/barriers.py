@@ -46,11 +46,16 @@ def between_runs(
     loss = SampledObjective(project, breathe)
     losses = _along(loss, project.network.theta, other.network.theta, report)
     crossing = Crossing(losses, quantity(project))
-    verdict = "stays below the line between its ends, so this pair shows no barrier."
+    verdict = "stays below the straight line between the two ends, so there is no barrier here."
     if crossing.barrier:
-        verdict = f"rises {loss_text(crossing.barrier)} above the line between its ends, "
-        verdict += "which a convex function never does."
-    line = f"From this run to “{name}”, weight by weight, on {counted(loss.points, 'point')}."
+        verdict = (
+            f"rises {loss_text(crossing.barrier)} above the straight line between the two ends, "
+        )
+        verdict += "so it is not convex."
+    line = (
+        f"The weights move in a straight line from this run to “{name}”. Measured on "
+        f"{counted(loss.points, 'point')}."
+    )
     line += conditions(project)
     return replace(crossing, about=f"{line} The {crossing.quantity} {verdict}")
 
@@ -65,12 +70,14 @@ def across_a_swap(
         activations = [layer.activation for layer in architecture.layers]
         is_linear = activations == ["identity"] and not architecture.softmax
         if project.settings.frozen:
-            raise InputError("No hidden layer that learns has two neurons to swap. Unfreeze one.")
-        bowl = " A single linear layer has one bowl, with no barrier anywhere."
+            raise InputError("Only frozen layers have two neurons to swap. Unfreeze one.")
+        bowl = " The loss of a single linear layer is convex, so it has no barrier."
         if any(layer.looks_back for layer in architecture.layers):
-            raise InputError("Only a dense hidden layer has neurons to swap here. Add one.")
+            raise InputError("Swapping neurons needs a dense hidden layer. Add one.")
         if architecture.skips:
-            raise InputError("No hidden layer has two neurons to swap that no skip touches.")
+            raise InputError(
+                "Swapping needs a hidden layer with two neurons and no skip connection."
+            )
         raise InputError("No hidden layer has two neurons to swap." + bowl * is_linear)
     b, i, j = max(heights, key=lambda pair: heights[pair])
     theta = project.network.theta.copy()
@@ -80,16 +87,16 @@ def across_a_swap(
     crossing = Crossing(losses, quantity(project))
     tried = counted(pairs, "pair")
     if len(heights) < pairs:
-        tried = f"the {len(heights):,} likeliest of {pairs:,} pairs"
+        tried = f"the {len(heights):,} most promising of {pairs:,} pairs"
     tried += f", on {counted(loss.points, 'point')}.{conditions(project)}"
     about = f"No barrier among {tried} "
-    about += "One appears once training has given the neurons different work."
+    about += "Train longer: a barrier appears once the neurons have learned different things."
     if crossing.barrier:
         units = "filters" if has_maps(architecture, b) else "neurons"
         about = (
-            f"Swapping {units} {i + 1} and {j + 1} of layer {b} keeps the function, yet on the way "
-            f"the {crossing.quantity} rises by {loss_text(crossing.barrier)}: it is not convex. "
-            f"The highest among {tried}"
+            f"Swapping {units} {i + 1} and {j + 1} of layer {b} gives the same function, but in "
+            f"between the {crossing.quantity} rises by {loss_text(crossing.barrier)}. So it is "
+            f"not convex. This is the highest barrier among {tried}"
         )
     return replace(crossing, about=about)
 

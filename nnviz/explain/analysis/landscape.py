@@ -86,10 +86,15 @@ def conditions(project: Project) -> str:
     """To follow a count of points: how the layers that train otherwise are measured."""
     free = project.architecture.layers[project.settings.frozen :]
     drops = any(layer.drops for layer in free)
-    draws = " Codes are drawn with the same ε throughout." * bool(project.architecture.sampling)
+    draws = " The Sample layer uses the same noise ε everywhere." * bool(
+        project.architecture.sampling
+    )
     if not any(layer.needs_whole_batch for layer in free):
         return " Dropout is off." * drops + draws
-    return f" Normalized by their own statistics{', without dropout' * drops}.{draws}"
+    return (
+        " Batch normalization uses these points' mean and "
+        f"variance{', and dropout is off' * drops}.{draws}"
+    )
 
 
 class Track(NamedTuple):
@@ -228,7 +233,7 @@ def _plane(project: Project, choice: PlaneChoice, thetas: list[Vector]) -> Plane
         if plane := principal_plane(thetas):
             return plane
         if project.checkpoint.step and len(thetas) == 1:
-            raise InputError("The path to these weights isn't kept. Press Space to train on.")
+            raise InputError("The path to these weights was not saved. Press Space to train more.")
         raise InputError(
             "This network's weights haven't moved yet, so there is no path. Press Space to train."
         )

@@ -38,16 +38,18 @@ def outcome(experiment: Experiment[Project], tested: Chosen | None = None) -> st
     """Which row is best and by which figure, or why none is."""
     best, ranked_by = experiment.best, experiment.ranked_by
     if ranked_by is None:
-        return "Nothing can be chosen, since the rows predict different things."
+        return "There is no best setting, because the rows predict different things."
     if best is None:
-        return "Nothing can be chosen, since a run has diverged in every row."
+        return "There is no best setting, because a run diverged in every row."
     text = f"{WINNING[ranked_by]}: {settings_text(best.settings) or 'the only row'}"
     if tested:
         text += f", with {_test_figure(tested, best.runs[0].project.data)}"
     if experiment.losses_compare:
         return f"{text}."
     if len({run.project.settings.balance for run in experiment.runs}) > 1:
-        return f"{text}. But accuracy favors not balancing, so compare the recalls too."
+        return (
+            f"{text}. Balancing the classes often lowers the accuracy, so compare the recalls too."
+        )
     return f"{text}. The losses are in different units."
 
 

@@ -51,10 +51,12 @@ def readable(kind: Text, typed: str) -> tuple[str, str]:
     remark = ""
     if strange:
         blanks = {" ": "a space", "\t": "a tab", END: "a line break"}
-        remark = f"It doesn't know {blanks.get(strange, f'“{strange}”')}"
-        remark += ", and reads it as rare." if strange in text else ", and skips it."
+        remark = f"The network doesn't know {blanks.get(strange, f'“{strange}”')}"
+        remark += ", and reads it as a rare character." if strange in text else ", and skips it."
     if kind.is_lines and len(text) >= kind.length:
-        return text[: kind.length - 1], f"It reads only the first {kind.length - 1} characters."
+        return text[
+            : kind.length - 1
+        ], f"The network reads only the first {kind.length - 1} characters."
     return text, remark
 
 

@@ -46,7 +46,7 @@ class CanvasActions:
         self.more = self.add("Add a neuron or filter", partial(self.grow, 1), "+", "=")
         self.fewer = self.add("Remove the last neuron or filter", partial(self.grow, -1), "-")
         self.type = self.add(
-            "Change the width, settings or weight…", self.type_value, "Return", "Enter", "F2"
+            "Edit the selected layer or weight…", self.type_value, "Return", "Enter", "F2"
         )
         self.delete = self.add("Remove", self._remove, "Del", "Backspace")
         self.delete_block = self.add("Remove the block", self._remove_block, "Shift+Del")
@@ -181,7 +181,7 @@ class CanvasActions:
             menu.addSeparator()
             scales = preprocessing.scales
             switch = partial(workspace.edit, "Scaling", edits.set_scaling, not scales)
-            add_choice(menu, "Scale the columns (starts training over)", switch, scales)
+            add_choice(menu, "Scale the inputs (restarts training)", switch, scales)
         menu.popup(self._head_on_screen(0).bottomLeft())
 
     @property
@@ -203,7 +203,10 @@ class CanvasActions:
             first, last, name = blocks[-1].first, blocks[-1].last, blocks[-1].name
             workspace.edit(f"Remove {name.lower()}", surgery.remove_layers, first, last)
         else:
-            workspace.refuse("Select a layer of a block first. A block is what a skip jumps over.")
+            workspace.refuse(
+                "Select a layer inside a block first. A block is the layers that a skip "
+                "connection jumps over."
+            )
 
     def _freeze(self) -> None:
         """Without a selection it freezes all layers but the last. A second time unfreezes them."""

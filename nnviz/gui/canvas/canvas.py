@@ -32,7 +32,9 @@ class Canvas(DiagramView):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.edits = CanvasActions(self)
-        self._in_or_out = self.edits.add("Between a map and its pixels", self._go_in_or_out, "M")
+        self._in_or_out = self.edits.add(
+            "Switch between a feature map and its pixels", self._go_in_or_out, "M"
+        )
         self._close = self.edits.add("Close the block", self._close_selected, "Q")
         self._wheel, self._has_moved = 0, False
         self._pressed_at: QPointF | None = None

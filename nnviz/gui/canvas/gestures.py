@@ -64,9 +64,11 @@ class Pull(DragOff):
         sideways, down = (abs(each) for each in (point - self._start).toTuple())
         can_go = not (isinstance(self._part, WholeLayer) or view.diagram.is_pixel(self._part))
         if self._to == self._layer and down > sideways and can_go:
-            self._show_removal(point, down > FAR, "Sideways makes a skip, and down removes it")
+            self._show_removal(
+                point, down > FAR, "Drag sideways to add a skip connection, or down to remove it"
+            )
             return
-        self._is_off, text, refused = False, "Let go on another layer to make a skip", False
+        self._is_off, text, refused = False, "Drop on another layer to add a skip connection", False
         if self._to != self._layer:
             text = skip_label(*self._ends)
             try:
@@ -102,9 +104,9 @@ class MoveLayer(DragOff):
         nearest = column.layer if on_head or gap is None else gap - (gap > self._layer)
         nearest = min(max(nearest, 1), len(diagram.columns) - 2)
         self._to = self._layer if is_off else nearest
-        self._show_removal(point, is_off, "Sideways moves this layer, and down removes it")
+        self._show_removal(point, is_off, "Drag sideways to move this layer, or down to remove it")
         if self._to != self._layer:
-            gap, text = self._to + (self._to > self._layer), f"Make this layer {self._to}"
+            gap, text = self._to + (self._to > self._layer), f"Move to position {self._to}"
             landing = Landing(Piece("layer"), gap, text, False, self._part)
             try:
                 with_moved_layer(self._view.workspace.project, self._layer, self._to)

@@ -19,7 +19,7 @@ def frozen_layers(count: int) -> str:
 
 def freezing(count: int) -> str:
     """The name of that edit."""
-    return f"Freeze {frozen_layers(count)}" if count else "Let all layers learn"
+    return f"Freeze {frozen_layers(count)}" if count else "Unfreeze all layers"
 
 
 class Lock(NamedTuple):
@@ -50,8 +50,14 @@ class Lock(NamedTuple):
     @property
     def caption(self) -> str:
         if not self.frozen:
-            return "All layers learn. Drag the lock to freeze some"
-        return f"Training leaves {frozen_layers(self.frozen)} frozen. Drag the lock to change that"
+            return (
+                "No layer is frozen. Drag the lock to freeze layers, so that training doesn't "
+                "change them"
+            )
+        return (
+            f"Frozen: {frozen_layers(self.frozen)}. Training doesn't change frozen layers. Drag "
+            "the lock to freeze more or fewer"
+        )
 
     def moved_to(self, x: float) -> "Lock":
         """It stops behind each open layer, and behind each block or layer of a card."""

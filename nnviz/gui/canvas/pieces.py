@@ -171,7 +171,7 @@ def _plan(piece: Piece, place: int, project: Project) -> _Plan:
             noun = unit_of(project.architecture, b)[0]
             return _Plan(f"Add a {noun} to layer {b}", lambda p: surgery.add_neuron(p, b))
         case "layer" if place == 0 and piece.fills_gap:
-            raise InputError("A layer goes into a gap between the input and the output.")
+            raise InputError("Drop a layer in a gap between the input and the output.")
         case "layer" if piece.name in READY_BLOCKS:
             outcome = with_new_block(project, place, piece.name)
             last = place + outcome.depth - project.architecture.depth - 1
@@ -190,7 +190,7 @@ def _plan(piece: Piece, place: int, project: Project) -> _Plan:
         case "softmax":
             return _Plan("Apply softmax to the output", lambda p: surgery.set_softmax(p, True))
         case "features" if place != 0:
-            raise InputError("Polynomial features go onto the input, which is the first column.")
+            raise InputError("Drop polynomial features on the input, which is the first column.")
         case "features":
             n = project.preprocessing.degree + 1
             return _Plan(f"Use features of degree {n}", lambda p: surgery.set_degree(p, n))
@@ -204,11 +204,11 @@ def _new_layer(kind: str, b: int, project: Project) -> _Plan:
     if kind == Layer.name:
         label = f"Insert a new layer {b}"
     elif layer.samples:
-        label = f"Draw the code of layer {b} at random"
+        label = f"Make layer {b} a Sample layer"
     elif layer.span:
         label = skip_label(outcome.shortcuts[b].source, b - 1)
     elif outcome.depth > project.architecture.depth + 1:
-        label += ", with a skip over it"
+        label += ", with a skip connection over it"
     elif layer.slides:
         label += f", giving {shape_text(outcome.output_shapes[b])}"
     elif layer.normalizes and layer.activation != "identity":
@@ -217,7 +217,10 @@ def _new_layer(kind: str, b: int, project: Project) -> _Plan:
 
 
 def skip_label(source: int, target: int) -> str:
-    return f"Add a skip from {f'layer {source}' if source else 'the input'} to layer {target}"
+    return (
+        f"Add a skip connection from {f'layer {source}' if source else 'the input'} to layer "
+        f"{target}"
+    )
 
 
 def _with_data(project: Project, data: Dataset) -> Project:
@@ -245,8 +248,8 @@ def removal(part: Part | None, project: Project) -> tuple[str, Callable[[Project
             unit, where = (index - 1) % count + 1, f" of layer {source}" * (source != b)
             return f"Remove {noun} {unit}{where}", lambda p: surgery.remove_neuron(p, source, unit)
         case WholeLayer(b):
-            what = "the skip" if b in architecture.shortcuts else f"layer {b}"
-            what = "the sampling" if b in architecture.sampling else what
+            what = "the skip connection" if b in architecture.shortcuts else f"layer {b}"
+            what = "the Sample layer" if b in architecture.sampling else what
             return f"Remove {what}", lambda p: surgery.remove_layer(p, b)
         case Weight(b):
             return "Set the weight to 0", lambda p: edits.set_weights(p, b, part.cell, 0)

@@ -65,7 +65,7 @@ class TextScene(Scene):
             case WholeLayer(b) if b:
                 return meetings.legend(self.diagram.architecture, b)
             case Softmax() if self.passage.wanted >= 0:
-                return "The filled one is what really comes next"
+                return "The filled one is the character that really comes next"
         return ""
 
     def draw_edges(self, painter: QPainter) -> None:

@@ -25,7 +25,7 @@ from nnviz.gui.widgets.layouts import column, holder, row, scrolling
 from nnviz.gui.widgets.questions import Role, ask
 from nnviz.runtime.job import Job
 
-ADD_TIP = "It starts from the project in the window"
+ADD_TIP = "It starts from the project in the main window"
 EDITABLE = "Assignments (*.toml *.toml.txt);;All files (*)"
 
 
@@ -215,7 +215,10 @@ class AssignmentEditor(Dialog):
             return
         saved = old
         if old.draft.tasks and draft.title != old.draft.title:
-            question = f"Should students' work on “{old.draft.title}” go on under the new title?"
+            question = (
+                f"You changed the title of “{old.draft.title}”. Should students keep the work "
+                "that they did under the old title?"
+            )
             choices = {
                 "&Keep their work": Role.AcceptRole,
                 "It is a &new assignment": Role.ActionRole,
@@ -249,12 +252,15 @@ class AssignmentEditor(Dialog):
         preferences().setValue("assignment", str(file.parent))
         if file != old.file:
             question = (
-                f"Another program has changed {old.file.name}, so that stays as it is. "
-                f"Your version is beside it, as {file.name}."
+                f"Another program has changed {old.file.name}, so nnviz didn't overwrite it. Your "
+                f"version is saved in the same folder, as {file.name}."
             )
             ask(self, question, {"OK": Role.AcceptRole})
         else:
-            self._workspace.note(f"Saved “{outcome.draft.title}”. Make its handout under Lessons.")
+            self._workspace.note(
+                f"Saved “{outcome.draft.title}”. To give it to students, choose Lessons ▸ Make a "
+                "handout."
+            )
         self.accept()
 
     def _request(self, what: str, work: Work[T], then: Done[T], path: Path | None = None) -> None:

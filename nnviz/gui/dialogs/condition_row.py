@@ -12,7 +12,7 @@ from nnviz.gui.dialogs.task_fields import Options, field, number_in, remover
 from nnviz.gui.widgets.card import label
 from nnviz.gui.widgets.layouts import row
 
-_HINTS = {"share": "as in 95%", "layers": "as in 8:relu,4:relu", "number": "a number"}
+_HINTS = {"share": "such as 95%", "layers": "such as 8:relu,4:relu", "number": "a number"}
 
 
 class ConditionRow(QWidget):

@@ -35,7 +35,9 @@ class TasksPage(QWidget):
         rows = column(self.remarks, spacing=4)
         for index, mark in enumerate(reviewing.students[0].tasks):
             field = PointsField(f"Mark for {mark.name}", partial(self._give, index))
-            field.setToolTip("Type another mark. Empty the field to go back to nnviz's.")
+            field.setToolTip(
+                "Type a different mark. Clear the field to go back to the automatic mark."
+            )
             self.fields.append(field)
             heading = row(label(mark.name, "title"), None, field, field.out_of)
             rows.add(heading, field.reason, self.feedback[index])
@@ -63,7 +65,9 @@ class TasksPage(QWidget):
 
 
 def _feedback(mark: TaskMark) -> str:
-    was = "" if mark.changed_from is None else f"It was {figure(mark.changed_from)}."
+    was = (
+        "" if mark.changed_from is None else f"The automatic mark was {figure(mark.changed_from)}."
+    )
     return " ".join(filter(None, [mark.feedback, was, _earlier(mark.earlier)]))
 
 

@@ -90,6 +90,6 @@ class NewCases(Dialog):
         self.answer.setText(f"{self._data.target.name}: {text}")
         self.note.setText(
             " ".join(note for note in notes if "training range" in note)
-            or "An empty field takes the gray value, which is typical of the training data."
+            or "An empty field uses the value in gray, which is typical of the training set."
         )
         self._workspace.follow(Probe(x, "drawing"))

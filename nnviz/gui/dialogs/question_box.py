@@ -14,15 +14,15 @@ from nnviz.gui.widgets.card import label, named
 from nnviz.gui.widgets.layouts import column, holder, row
 
 KINDS = {
-    "network": "A number of the network",
+    "network": "A number computed from the network",
     "number": "A number that I type",
     "choice": "One of several choices",
-    "written": "Words, which I will read",
+    "written": "Written text, which I will mark",
 }
 QUANTITIES = {
     "output": ("The output f(x)", "neuron point"),
     "loss": ("The loss", "point"),
-    "z": ("A neuron's sum z", "layer neuron point"),
+    "z": ("A neuron's weighted sum z", "layer neuron point"),
     "a": ("A neuron's activation a", "layer neuron point"),
     "delta": ("A neuron's δ", "layer neuron point"),
     "weight": ("A weight", "layer source neuron"),
@@ -54,7 +54,7 @@ def question_about(answer: dict[str, Any]) -> str:
     number = {
         "output": "the output f(x)" if output == 1 else f"output {output} of f(x)",
         "loss": "the loss",
-        "z": f"the sum z of {neuron}",
+        "z": f"the weighted sum z of {neuron}",
         "a": f"the activation a of {neuron}",
         "delta": f"δ of {neuron}",
         "weight": weight,

@@ -56,10 +56,13 @@ class TablePreview(Dialog):
         self.header.valueChanged.connect(lambda number: self._read(header_row=number))
         self.encoding = Choice("Encoding", lambda name: self._read(encoding=name), "boxed")
         self._offer_encodings(None)
-        self.encoding.setToolTip("If letters look wrong, pick the file's encoding")
+        self.encoding.setToolTip("If the letters look wrong, choose the file's encoding")
         self.reading = reading_choice(self, "table", read_as)
         self.notes = label("", "remark", wraps=True)
-        tip = "Tidying takes placeholders such as −999 as missing, and ignores a label's final dot"
+        tip = (
+            "Tidying treats placeholders such as −999 as missing, and reads the labels “yes.” "
+            "and “yes” as the same"
+        )
         self.tidy = button("Undo tidying", self._switch_tidying, tip, "small")
         self.tidy.hide()
         self.target = Choice("Target", self._aim_at, "boxed")
@@ -68,7 +71,8 @@ class TablePreview(Dialog):
         self._counting = Derived(self, workspace.jobs)
         self.group = Choice("Keep together", self._set_group, "boxed")
         self.group.setToolTip(
-            "A fair test has no copy of a training row, and no person seen before"
+            "These rows all go into the training set or all into the test set. For example, the "
+            "network is then never tested on a patient that it was trained on"
         )
         self.rows, self.columns = _grid("The first rows"), _grid("Columns")
         self.columns.itemChanged.connect(self._switch_input)
@@ -89,7 +93,7 @@ class TablePreview(Dialog):
             row(*aim, label("from the ticked columns", ""), None),
             self.class_sizes,
             (self.columns, 3),
-            row(label("Keep together in every split", ""), self.group, None),
+            row(label("Keep in the same set", ""), self.group, None),
             row((self.notes, 1), self.tidy),
             self.reason,
             row(self.progress, None, button("Cancel", self.reject, role="small"), self.go),
@@ -139,7 +143,7 @@ class TablePreview(Dialog):
 
     def _offer_encodings(self, taken: str | None) -> None:
         names = dict.fromkeys((*ENCODINGS, taken := taken or "utf-8"))
-        self.encoding.offer([(name, f"Letters: {encoding_text(name)}") for name in names], taken)
+        self.encoding.offer([(name, f"Encoding: {encoding_text(name)}") for name in names], taken)
 
     def _show_table(self, table: Table) -> None:
         self.table = table
@@ -230,17 +234,22 @@ def _read_table(path: Path, choices: dict[str, Any], job: Job) -> Table:
 
 def _note(column: Column, plan: Plan) -> str:
     if column.name == plan.group:
-        return "The group: rows with one value here are all for training, or all for testing"
+        return (
+            "Rows with the same value here all go into the training set, or all into the test set"
+        )
     if column.name == plan.target:
-        return "The target" + ". Rows without one are left out" * bool(column.missing)
+        return "The target" + ". Rows without a target are left out" * bool(column.missing)
     if holds_sentences(column):
-        return f"If ticked, an input counts each of its {MOST_WORDS} commonest words"
+        return (
+            f"If ticked, its {MOST_WORDS} most common words are counted, with one input for each "
+            "word"
+        )
     if column.identifier:
-        return f"Starts switched off: {column.identifier}"
+        return f"Not ticked at first, because {column.identifier}"
     if column.name not in plan.inputs and is_id(column):
-        return "Starts switched off: it holds IDs"
+        return "Not ticked at first, because it holds IDs"
     spread = "One input for each of its values" * (column.kind == "category")
-    return column.note or "Missing cells are filled in" * bool(column.missing) or spread
+    return column.note or "Missing values are filled in" * bool(column.missing) or spread
 
 
 def _grid(name: str) -> QTableWidget:

@@ -49,7 +49,7 @@ class TaskForm(QWidget):
         )
         self.start, self.data = (label("", "", shrinks=True) for _ in range(2))
         self.restart = button("Use the window's project", self._take_project, role="link")
-        self.weights = Options("Starting weights", self._take_weights)
+        self.weights = Options("Initial weights", self._take_weights)
         self.by_hand = self._switch("by_hand", "By hand: hide the numbers until it is handed in")
         self.may_meet = self._switch("start_may_meet", "The start may meet all the conditions")
         self.exposure, self.solved = (label("", "task", wraps=True) for _ in range(2))
@@ -62,13 +62,14 @@ class TaskForm(QWidget):
         shares = label(SHARES, "remark")
         self._questions = column(row(question, None, shares), self.by_hand, spacing=6)
         choose = button("Choose a file…", self._ask_data, role="link")
-        form = QFormLayout()
+        self._marked_on = column(row((self.data, 1), self.no_data, choose), self.exposure)
+        self._form = form = QFormLayout()
         form.addRow("Name", row(self.name, label("Points", ""), self.points))
         form.addRow("Text", self.text)
         form.addRow("Start", row((self.start, 1), self.restart))
         form.addRow("Weights", self.weights)
         form.addRow("Conditions", self._conditions)
-        form.addRow("Mark on", column(row((self.data, 1), self.no_data, choose), self.exposure))
+        form.addRow("Mark on", self._marked_on)
         form.addRow("Questions", self._questions)
         self.setLayout(column(form, None, margins=(8, 0, 8, 0)))
         usual = (task.project.data.target.measure, "parameters") if task.project else ()
@@ -76,7 +77,8 @@ class TaskForm(QWidget):
             self._add_row(clause)
         for block in task.questions:
             self._add_box(block)
-        self.show_preview(self._preview)
+        self.by_hand.clicked.connect(self._show_rows)
+        self._show_rows()
 
     def add_condition(self) -> None:
         self._add_row(Clause.about("depth")).subject.setFocus()
@@ -98,6 +100,14 @@ class TaskForm(QWidget):
         self.may_meet.setVisible(bool(preview.solved) or self.may_meet.isChecked())
         for box in self.questions:
             box.picker.fit(preview.start)
+
+    def _show_rows(self) -> None:
+        """A by-hand task can't have conditions. Those that it has stay in view, to be removed."""
+        task = self.task
+        has_any = task.marking_file or "require" in task.values or "data" in task.values
+        for each in (self._conditions, self._marked_on):
+            self._form.setRowVisible(each, bool(has_any) or not task.says("by_hand"))
+        self.show_preview(self._preview)
 
     def _switch(self, key: str, text: str) -> QCheckBox:
         box = QCheckBox(text)
@@ -123,6 +133,7 @@ class TaskForm(QWidget):
         self.conditions.remove(gone)
         gone.deleteLater()
         self._take_conditions(object())
+        self._show_rows()
 
     def _remove_box(self, gone: QuestionBox) -> None:
         self.questions.remove(gone)
@@ -137,10 +148,13 @@ class TaskForm(QWidget):
     def _show_files(self) -> None:
         task = self.task
         self.start.setText(task.start_words)
-        options = {"own": "Each student's own, untrained", "same": "The same for all students"}
+        options = {
+            "own": "Different for each student, untrained",
+            "same": "The same for all students",
+        }
         if task.project and has_other_weights(task.project):
             options["same"] += ", untrained"
-            options["kept"] = "Those in the window, which may give the solution away"
+            options["kept"] = "The weights in the main window (may reveal the solution)"
         is_own = task.says("personal") if "personal" in task.values else self._preview.is_personal
         chosen = "kept" if task.keeps_weights else "own" if is_own else "same"
         self.weights.among(options, chosen)

@@ -49,9 +49,9 @@ class TextPreview(Dialog):
         self.data: Dataset | None = None
         self.reading = reading_choice(self, reading, read_as)
         self.encoding = Choice("Encoding", self._read, "boxed")
-        named_ones = [(name, f"Letters: {encoding_text(name)}") for name in ENCODINGS]
-        self.encoding.offer([(None, "Letters: automatic"), *named_ones], None)
-        self.encoding.setToolTip("If letters look wrong, pick the file's encoding")
+        named_ones = [(name, f"Encoding: {encoding_text(name)}") for name in ENCODINGS]
+        self.encoding.offer([(None, "Encoding: automatic"), *named_ones], None)
+        self.encoding.setToolTip("If the letters look wrong, choose the file's encoding")
         self.sample = named(QPlainTextEdit(readOnly=True), "Some of the training text")
         self.sample.setTabChangesFocus(True)
         self.notes, self.reason = label("", "remark", wraps=True), label("", "reason", wraps=True)

@@ -80,7 +80,7 @@ class Marking:
         }
         dialog = Marks(self._window, reviewing, open_network, exports)
         if absent := reviewing.review.absent:
-            dialog.say(f"Not in this download: {some(absent)}. What you gave them is kept.")
+            dialog.say(f"Not in this download: {some(absent)}. Their marks are kept.")
         self._workspace.noted.connect(dialog.say)
         self._workspace.refused.connect(dialog.warn)
         self._workspace.warned.connect(dialog.warn)

@@ -84,7 +84,9 @@ class MarksFiles:
         def checked(job: Job) -> bytes:
             check_place(self._assignment, path, self._source, *inputs)
             if path.resolve().is_relative_to(self._source.resolve()):
-                raise InputError(f"{path} would lie among the hand-ins. Choose another folder.")
+                raise InputError(
+                    f"{path} would be inside the folder of submissions. Choose another folder."
+                )
             return make()
 
         tell = partial(self._workspace.note, f"Saved {path.name}.")

@@ -45,8 +45,8 @@ from nnviz.gui.widgets.questions import Role, ask, may_replace
 from nnviz.runtime.job import Job
 
 _ON_PHOTOS = (
-    "Press Space to train this small convolutional network, or start from a trained one, which "
-    f"needs far fewer photos ({RESNET.megabytes} MB to download)."
+    "Press Space to train this small convolutional network. Or start from the trained ResNet-18, "
+    f"which needs far fewer photos ({RESNET.megabytes} MB download)."
 )
 
 
@@ -55,7 +55,9 @@ class OwnData:
         self._window, self._workspace, self._files = window, workspace, files
 
     def ask_table(self) -> None:
-        if path := ask_open_path(self._window, "Open a table, a text, arrays or a zip", TABLES):
+        if path := ask_open_path(
+            self._window, "Open a data file: a table, a text, arrays or a zip", TABLES
+        ):
             self.open(path)
 
     def ask_folder(self) -> None:
@@ -95,7 +97,7 @@ class OwnData:
             workspace.load(what, *asking(window, read, use, self.open))
 
     def ask_test_data(self) -> None:
-        if path := ask_open_path(self._window, "Open the test points", TABLES):
+        if path := ask_open_path(self._window, "Open a test set", TABLES):
             self.test_on(path)
 
     def ask_test_folder(self) -> None:
@@ -115,7 +117,7 @@ class OwnData:
         def tell(score: ScoreOnData) -> None:
             figures = f"{quality_text(score, old)}, loss {loss_text(score.loss)}"
             said = f"On the {counted(score.points, 'point')} of {path.name}: {figures}."
-            choices = {"OK": Role.RejectRole, "&Make them the test points…": Role.ActionRole}
+            choices = {"OK": Role.RejectRole, "&Use as the test set…": Role.ActionRole}
             if ask(self._window, "\n\n".join([said, *score.notes]), choices) == Role.ActionRole:
                 read()
 
@@ -123,9 +125,11 @@ class OwnData:
             wait_for(lambda job: with_test_data(old, path, job.report), use)
 
         def use(data: Dataset) -> None:
-            notes = (*data.notes[len(old.notes) :], "Training starts over.")
+            notes = (*data.notes[len(old.notes) :], "Training restarts.")
             if workspace.project.data is old:
-                workspace.edit("Test points", lambda now: edits.resample(now, data).noting(*notes))
+                workspace.edit(
+                    "Change the test set", lambda now: edits.resample(now, data).noting(*notes)
+                )
 
         def score(job: Job) -> ScoreOnData:
             return score_on(project, path, breathe=job.breathe, progress=job.report)
@@ -136,7 +140,9 @@ class OwnData:
             read()
 
     def download(self, name: str) -> None:
-        self._workspace.load(f"Fetching {DOWNLOADS[name].title}", partial(_load, name), self._use)
+        self._workspace.load(
+            f"Downloading {DOWNLOADS[name].title}", partial(_load, name), self._use
+        )
 
     def paint(self) -> None:
         if self._may_leave():
@@ -170,7 +176,7 @@ class OwnData:
             try:
                 return transfer(old, data, progress=job.report)
             except InputError as error:
-                return f"{error} So this is a new network; Undo brings the other back."
+                return f"{error} So nnviz made a new network. Undo brings the old one back."
 
         def done(outcome: Project | str) -> None:
             if isinstance(outcome, str):
@@ -178,7 +184,7 @@ class OwnData:
             elif self._files.may_leave():
                 self._show_transferred(outcome, data)
 
-        workspace.load(f"Fitting {data.name} to the network", work, done)
+        workspace.load(f"Adapting the network to {data.name}", work, done)
 
     def _show_transferred(self, project: Project, data: Dataset) -> None:
         workspace = self._workspace
@@ -186,7 +192,8 @@ class OwnData:
         left_out = [note for note in project.data.notes if note.startswith("Left out")]
         afresh = partial(self._start_afresh, data)
         workspace.offer(
-            " ".join([project.note, *left_out]), {"Undo": workspace.undo, "Start afresh": afresh}
+            " ".join([project.note, *left_out]),
+            {"Undo": workspace.undo, "Use a new network": afresh},
         )
 
     def _start_afresh(

@@ -54,7 +54,7 @@ class Files:
         """Offer to save any unsaved work. False if the user would rather stay with it."""
         workspace, lab = self._workspace, self._desk.lab
         if lab.is_running:
-            question = "An experiment is still running. Stop it? Its complete rows are kept."
+            question = "An experiment is still running. Stop it? The finished results are kept."
             choices = {"&Stop it": Role.AcceptRole, "Cancel": Role.RejectRole}
             if ask(self._window, question, choices) != Role.AcceptRole:
                 return False
@@ -95,7 +95,7 @@ class Files:
         way = "Hand in…" if self._desk.tutor.work else "File ▸ Save as…"
         if any(map(callable, autosave.unwritten.values())):
             way = "the marks window's Save as CSV…"
-        question = f"{autosave.trouble} Go back to mend that, or to save it elsewhere with {way}"
+        question = f"{autosave.trouble} Go back to fix that, or to save it elsewhere with {way}"
         choices = {"Go &back": Role.RejectRole, "&Quit anyway": Role.DestructiveRole}
         return ask(self._window, question, choices) == Role.DestructiveRole
 

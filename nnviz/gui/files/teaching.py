@@ -44,7 +44,7 @@ class Teaching:
         self._workspace.load(f"Loading {path.name}", lambda job: read_assignment(path), begin)
 
     def _ask_id(self) -> str:
-        question = "Your student ID. Your own numbers are drawn from it."
+        question = "Enter your student ID. nnviz uses it to give you your own numbers."
         last = str(preferences().value("student", ""))
         student, is_given = QInputDialog.getText(self._window, "nnviz", question, text=last)
         if is_given and student.strip():
@@ -61,7 +61,7 @@ class Teaching:
         def go_on(gaps: list[str]) -> None:
             if self._tutor.work is not work:
                 return
-            choices = {"&Hand in anyway": Role.AcceptRole, "Go on working": Role.RejectRole}
+            choices = {"&Hand in anyway": Role.AcceptRole, "Keep working": Role.RejectRole}
             question = gaps and f"Not done yet: {listing(gaps, 'and')}."
             if question and ask(self._window, question, choices) != Role.AcceptRole:
                 return
@@ -85,13 +85,19 @@ class Teaching:
             own = ((task.key, work.project(task)) for task in tasks if task.points and task.require)
             return hand_in(answers, {name: project for name, project in own if project})
 
-        write_for(attempt.assignment, self._files, path, make, "Upload that file to your course.")
+        write_for(
+            attempt.assignment,
+            self._files,
+            path,
+            make,
+            "Now upload this file to your course's website.",
+        )
         self._tutor.note_hand_in()
 
     def ask_reveal(self) -> None:
         question = (
-            "Once you have seen the numbers, you can't change your answers to any task that is "
-            "worked by hand. Show them?"
+            "After you see the numbers, you can't change your answers to any by-hand task. Show "
+            "the numbers?"
         )
         choices = {"Not yet": Role.RejectRole, "&Show the numbers": Role.AcceptRole}
         if ask(self._window, question, choices) == Role.AcceptRole:

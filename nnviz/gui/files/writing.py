@@ -32,7 +32,7 @@ class Writing:
 
         def begin_anew(reason: str) -> None:
             show(None).refuse(
-                f"This is a new assignment, since the last one can't be read. {reason}"
+                f"This is a new assignment, because the last one can't be read. {reason}"
             )
 
         what = f"Loading {Path(last).name}"

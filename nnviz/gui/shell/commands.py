@@ -124,7 +124,7 @@ class Commands:
     def _fill_data(self, menu: QMenu) -> None:
         window, workspace = self._window, self._workspace
         own_data = OwnData(window, workspace, self._files)
-        add_action(menu, "Open a &table, a text, arrays or a zip…", own_data.ask_table, "Ctrl+D")
+        add_action(menu, "Open a data &file…", own_data.ask_table, "Ctrl+D")
         add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
         add_action(menu, "T&est on another file…", own_data.ask_test_data)
         add_action(menu, "Test on an&other folder…", own_data.ask_test_folder)
@@ -142,12 +142,12 @@ class Commands:
         for number, mode in enumerate(Mode, 1):
             add_action(menu, mode.value, partial(workspace.set_mode, mode), f"Ctrl+{number}")
         menu.addSeparator()
-        add_action(menu, "Switch the &notation", self._switch_notation, "Ctrl+T")
-        add_action(menu, "Go to the &canvas", canvas.setFocus, "F6")
+        add_action(menu, "Switch the &notation for biases", self._switch_notation, "Ctrl+T")
+        add_action(menu, "Go to the network &diagram", canvas.setFocus, "F6")
         menu.addSeparator()
         add_action(menu, "Zoom &in", partial(canvas.zoom_by, ZOOM_STEP), "Ctrl++", "Ctrl+=")
         add_action(menu, "Zoom &out", partial(canvas.zoom_by, 1 / ZOOM_STEP), "Ctrl+-")
-        add_action(menu, "&Fit", canvas.fit, "Ctrl+0")
+        add_action(menu, "&Fit to the window", canvas.fit, "Ctrl+0")
 
         menu.addSeparator()
         self._fill_appearance(menu.addMenu("&Appearance"))
@@ -171,7 +171,7 @@ class Commands:
         menu.addSeparator()
         self._stepping = (
             add_action(menu, "&Next stage", stepper.forward, "Right", "Alt+Right", "PgDown"),
-            add_action(menu, "Stage &before", stepper.back, "Left", "Alt+Left", "PgUp"),
+            add_action(menu, "Pre&vious stage", stepper.back, "Left", "Alt+Left", "PgUp"),
             add_action(menu, "Play the sta&ges", stepper.toggle_playing, "Shift+Space"),
             add_action(menu, "&Apply the update", stepper.apply, "Ctrl+Return", "Ctrl+Enter"),
         )
@@ -182,7 +182,7 @@ class Commands:
         each = menu.addMenu("&Go to a lesson")
         add_action(menu, "&Open a handout…", teaching.ask_open)
         menu.addSeparator()
-        add_action(menu, "Add as a &task…", teaching.writing.add_task)
+        add_action(menu, "Add this project as a &task…", teaching.writing.add_task)
         add_action(menu, "E&dit an assignment…", teaching.writing.ask_edit)
         add_action(menu, "Make a &handout…", teaching.writing.ask_handout)
         add_action(menu, "&Mark submissions…", teaching.marking.ask_mark)
@@ -216,7 +216,7 @@ class Commands:
         outlook.switch_presenting()
         state, full = window.windowState(), Qt.WindowState.WindowFullScreen
         window.setWindowState(state | full if outlook.is_presenting else state & ~full)
-        hint = "Press Esc to stop presenting. The ··· of any panel enlarges it."
+        hint = "Press Esc to stop presenting. To enlarge a panel, click its ··· button."
         self._workspace.note(hint if outlook.is_presenting else "")
 
     def _reset(self) -> None:

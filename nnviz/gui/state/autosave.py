@@ -170,7 +170,7 @@ def _write(files: Files, job: Job) -> tuple[Files, str, float]:
             written[path] = contents
         except (InputError, OSError) as error:
             reason = getattr(error.__cause__ or error, "strerror", None) or str(error).rstrip(".")
-            trouble = f"Your work can't be kept in {state_folder('')}: {reason}."
+            trouble = f"Your work can't be saved automatically in {state_folder('')}: {reason}."
     for old in newest_first("unsaved")[MOST_PUT_ASIDE:]:
         with suppress(OSError):
             old.unlink()

@@ -41,8 +41,8 @@ class Coursework:
         self._lock = lock_of(self._folder)
         if not self._lock.tryLock(0) and self._lock.error() == QLockFile.LockError.LockFailedError:
             raise InputError(
-                f"“{assignment.title}” is open in another nnviz window. "
-                "Go on working there, or close it there first."
+                f"“{assignment.title}” is open in another nnviz window. Keep working there, or "
+                "close it there first."
             )
         self.answers = Answers(student, version=assignment.version)
         with suppress(OSError, InputError):

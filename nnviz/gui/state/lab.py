@@ -105,7 +105,7 @@ class Lab(QObject):
     def cancel(self) -> None:
         """The rows that are complete are kept."""
         if not self._stop():
-            self._workspace.note("Cancelled. No row was complete, so nothing is kept.")
+            self._workspace.note("The experiment was cancelled before it had any results.")
 
     def open(self, run: Run[Project]) -> None:
         """Put it on the canvas. Runs that are opened in a row are one step of undo."""

@@ -100,7 +100,7 @@ class Stepper(QObject):
         if is_shown and walk and (updated := walk.updated):
             self.index = 0
             workspace.apply("Update by hand", lambda _: updated, marked=False)
-            workspace.note("The weights are updated. Ctrl+Z takes that back.")
+            workspace.note("The weights are updated. Press Ctrl+Z to undo that.")
 
     def toggle_playing(self) -> None:
         if self.is_playing:

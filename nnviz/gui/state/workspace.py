@@ -91,7 +91,7 @@ class Workspace(QObject):
         self.player.changed.connect(self._count_training)
         self.player.changed.connect(self.changed)
         self.player.moving.connect(self._record)
-        self.player.stopped.connect(self.noted)
+        self.player.stopped.connect(self._tell_of_stop)
         self.loads.changed.connect(self.changed)
         self.loads.failed.connect(self._fail_to_load)
         self.writes.failed.connect(self._fail_to_write)
@@ -158,6 +158,12 @@ class Workspace(QObject):
 
     def offer(self, text: str, choices: dict[str, Callable[[], object]]) -> None:
         self.offered.emit(text, list(choices.items()))
+
+    def _tell_of_stop(self, reason: str) -> None:
+        if self.project.epoch == self.project.settings.stop_epoch:
+            self.offer(reason, {"Train on": self.player.play})
+        else:
+            self.note(reason)
 
     def refuse(self, reason: str) -> None:
         self.refused.emit(reason)

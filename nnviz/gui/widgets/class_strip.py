@@ -19,8 +19,8 @@ class ClassStrip(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        tip = "Name your own classes, and see the drawings that it has learned"
-        self.invitation = button("Teach it your own drawings…", self.opened.emit, tip, "chip")
+        tip = "Add your own classes, and see the drawings that the network has learned"
+        self.invitation = button("Teach your own drawings…", self.opened.emit, tip, "chip")
         self.chips: list[QPushButton] = [
             button("", partial(self._choose, i), role="chip") for i in range(MOST)
         ]
@@ -40,7 +40,7 @@ class ClassStrip(QWidget):
             chip.setVisible(i < len(self._classes))
         for chip, name in zip(self.chips, self._classes, strict=False):
             chip.setText(name.replace("&", "&&"))
-            chip.setToolTip(f"Teach it that this drawing is a {name}")
+            chip.setToolTip(f"Teach the network that this drawing is a {name}")
         (self.invitation if self._classes else self._choices).hide()
         (self._choices if self._classes else self.invitation).show()
 

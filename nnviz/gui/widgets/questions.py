@@ -51,7 +51,7 @@ def waited(
         return True
     what = listing(dict.fromkeys(each.what or "Keeping your work" for each in left), "and")
     choices = {"Go &back": Role.RejectRole} | ({give_up: Role.DestructiveRole} if give_up else {})
-    question = f"Not finished yet: {what}. nnviz goes on as soon as that is done."
+    question = f"Not finished yet: {what}. nnviz will continue when that is done."
     answer = ask(parent, question, choices, lambda: not requests())
     if answer == Role.DestructiveRole:
         queue.cancel(requests())
