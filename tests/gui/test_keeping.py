@@ -235,10 +235,7 @@ def test_the_complete_rows_of_a_running_experiment_are_in_every_copy(fresh, stat
     assert not user.window.close()
     assert user.window.desk.lab.is_running
     assert user.window.close()
-    assert (
-        user.asked
-        == ["An experiment is still running. Stop it? The finished results are kept."] * 2
-    )
+    assert user.asked == ["An experiment is still running. Stop it? Finished results are kept."] * 2
 
 
 @pytest.mark.long

@@ -29,10 +29,7 @@ from nnviz.errors import InputError
 
 POINTS = 10
 Pair = tuple[float, float]
-MADE_UP = (
-    "This model came without data, so the points shown are only examples. To train it, drop your "
-    "data on it."
-)
+MADE_UP = "Imported without data: the points are only examples. Drop your data here to train."
 
 
 def read_onnx(path: Path, pixel_range: str | None = None) -> Project:

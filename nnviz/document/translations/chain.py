@@ -289,5 +289,7 @@ class Chain:
         else:
             statistics = np.repeat([[0], [1 - EPSILON]], self.shape[-1], axis=1)
             self._add(BatchNorm(), np.array(both), statistics)
-        self.notes.append(f"Layer {len(self.links)} holds a step that has no layer of its own.")
+        self.notes.append(
+            f"Layer {len(self.links)} was added, for an operation between the model's layers."
+        )
         return self.links[-1]

@@ -49,7 +49,9 @@ def _read(node: Node) -> Array:
     bias = node.fitted(node.given(2, np.zeros(len(W))), (len(W),), repeats=False)
     node.chain.convolution(kernels, bias, stride, padding)
     if size > min(sides):
-        said = f"Layer {len(node.chain.links)} padded unevenly, so its kernels gain zeros."
+        said = (
+            f"Layer {len(node.chain.links)} had uneven padding, so zeros were added to its kernels."
+        )
         node.chain.notes.append(said)
     return node.chain.maps_layout()
 

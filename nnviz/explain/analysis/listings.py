@@ -46,7 +46,7 @@ def of_epochs(project: Project) -> Listing:
         for origin in project.shown_splits
     }
     if project.architecture.sampling:
-        name = curve_name("KL divergence in the training loss", project, "train")
+        name = curve_name("divergence in the training loss", project, "train")
         columns[name] = history.divergences[ends, 0]
     rows = (
         (int(epoch), *("" if np.isnan(figure) else float(f"{figure:.9g}") for figure in figures))

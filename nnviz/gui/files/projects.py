@@ -54,7 +54,7 @@ class Files:
         """Offer to save any unsaved work. False if the user would rather stay with it."""
         workspace, lab = self._workspace, self._desk.lab
         if lab.is_running:
-            question = "An experiment is still running. Stop it? The finished results are kept."
+            question = "An experiment is still running. Stop it? Finished results are kept."
             choices = {"&Stop it": Role.AcceptRole, "Cancel": Role.RejectRole}
             if ask(self._window, question, choices) != Role.AcceptRole:
                 return False

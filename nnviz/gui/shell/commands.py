@@ -124,7 +124,7 @@ class Commands:
     def _fill_data(self, menu: QMenu) -> None:
         window, workspace = self._window, self._workspace
         own_data = OwnData(window, workspace, self._files)
-        add_action(menu, "Open a data &file…", own_data.ask_table, "Ctrl+D")
+        add_action(menu, "Open a &data file…", own_data.ask_table, "Ctrl+D")
         add_action(menu, "Open a &folder of pictures…", own_data.ask_folder)
         add_action(menu, "T&est on another file…", own_data.ask_test_data)
         add_action(menu, "Test on an&other folder…", own_data.ask_test_folder)
