@@ -33,7 +33,7 @@ from nnviz.gui.widgets.card import View
 MOST_EDGES = 4000
 """A deep network shows fewer neurons of each layer, and keeps to about this many edges."""
 SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
-KEPT_IN_VIEW, NARROWEST_GAP, TEXT_WIDTH = 120, 80, 700
+KEPT_IN_VIEW, NARROWEST_GAP = 120, 80
 BOLDER = 1.45
 """A neuron's value is in smaller type than a formula, so it is magnified by so much more."""
 
@@ -290,13 +290,12 @@ class DiagramView(View):
         return text
 
     def _fitting_scale(self) -> float:
-        """On a projector it is magnified as far as all its layers stay open."""
-        if self.factor == 1:
-            return min(1, self.height() / MIN_HEIGHT)
-        if self.passage:
-            return max(min(self.factor, self.width() / TEXT_WIDTH, self.height() / MIN_HEIGHT), 1)
+        """On a projector, layers close before type gets small. A small network grows further."""
+        least = min(self.factor, self.height() / MIN_HEIGHT)
+        if self.factor == 1 or self.passage:
+            return least
         width, height = open_size(self.workspace.project, 0.5)
-        return max(min(self.factor * BOLDER, self.width() / width, self.height() / height), 1)
+        return max(min(self.factor * BOLDER, self.width() / width, self.height() / height), least)
 
     def _lay_out(self) -> Scene:
         project, fit, passage = self.workspace.project, self._fitting_scale(), self.passage

@@ -31,7 +31,7 @@ from nnviz.gui.widgets.scale import Scale
 from nnviz.gui.widgets.tiles import Tiles
 
 LABELS, MOST_BARS, WIDEST_BAR = 24, 16, 22
-SECOND_LINE, SMALLEST_MAP, NARROWEST = 12, 15, 28
+SECOND_LINE, SMALLEST_MAP, NARROWEST = 15, 15, 28
 
 
 class Bars(QGraphicsRectItem):
@@ -98,7 +98,9 @@ class Maps:
         self._shape, least = shape, min(max(2 * shape[0], 6), SMALLEST_MAP)
         self.tiles = Tiles.filling(surface, area, shape, shape[2], least, SECOND_LINE)
         if self.tiles.count < shape[2]:
-            more = Caption(area.center().x(), self.tiles.area.bottom() + 11, 12, theme.colors.muted)
+            more = Caption(
+                area.center().x(), self.tiles.area.bottom() + 12, color=theme.colors.muted
+            )
             surface.place(more.saying((words(f"+{shape[2] - self.tiles.count}"),)))
         self.area = self.tiles.area
 
@@ -257,9 +259,11 @@ class ActivationsPanel(Panel):
                 self.layers.append(kind(surface, area, shape[0]))
             x, y = area.center().x(), area.bottom() + 18
             if stacked:
-                name = Caption(x, y, 15 if unit * share > 29 else 12).saying((notation.vector(b),))
+                name = Caption(x, y, theme.FORMULA_TYPE if unit * share > 29 else 13).saying(
+                    (notation.vector(b),)
+                )
                 self._names.append(surface.place(name))
-                self._ranges.append(surface.place(Caption(x, y + 13, 12, theme.colors.muted)))
+                self._ranges.append(surface.place(Caption(x, y + 15, color=theme.colors.muted)))
             elif len(shapes) <= 8:
                 self._names.append(surface.place(Caption(x, y)))
             left += unit * (share + gap)

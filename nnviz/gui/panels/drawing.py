@@ -17,7 +17,7 @@ from nnviz.explain.probe import Probe, predict
 from nnviz.gui.files.picture_input import PictureInput
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
-from nnviz.gui.widgets import heat_maps, theme
+from nnviz.gui.widgets import heat_maps
 from nnviz.gui.widgets.card import add_action, button, label
 from nnviz.gui.widgets.class_strip import ClassStrip
 from nnviz.gui.widgets.drawing_pad import DrawingPad
@@ -58,7 +58,6 @@ class DrawingPanel(Panel):
         self.output = button("", self._show_output, "Show how it does on many digits", "link")
         self.centering = QCheckBox("Center")
         self.centering.setChecked(True)
-        self.centering.setFont(theme.font(12))
         self.centering.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.centering.setToolTip(
             "Center and scale a drawing as MNIST's digits were. Off, the pad is only shrunk."

@@ -36,7 +36,7 @@ class NetworkPanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.canvas = Canvas(desk)
-        self.formula, self.summary = OneLine(desk, 20), OneLine(desk, 14)
+        self.formula, self.summary = OneLine(desk, 20), OneLine(desk, theme.FORMULA_TYPE)
         self.notation = Choice("Notation", workspace.set_notation)
         self.notation.setToolTip(native("The same network in two notations (Ctrl+T)"))
         self.fit = button("Fit", self.canvas.fit, "Undo zooming and panning (Ctrl+0)", "link")

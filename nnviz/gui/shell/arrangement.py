@@ -1,10 +1,11 @@
 """Where each view stands: in each mode, with one panel enlarged, and on a projector."""
 
 from collections.abc import Mapping
+from typing import cast
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from nnviz.course.attempt import Attempt
 from nnviz.gui.shell.fold import Fold
@@ -21,6 +22,8 @@ Policy = QSizePolicy.Policy
 GAP, LEFT = 10, 216
 ENLARGED = 1.5
 """The least magnification of a panel that has the window to itself."""
+SLIDE = QSize(1092, 614)
+"""Presenting magnifies a window of this size. At 1366 × 768, the usual font then has 16 pixels."""
 FILLED = 172
 """The least height of a row that one panel fills."""
 
@@ -74,9 +77,7 @@ class Arrangement(QWidget):
         state = tab, wanted, presents, has_lesson, attempt, outlook.enlarged, outlook.shows_close_up
         if not self._shown.differs("arrangement", state, self.size()):
             return
-        least = (1280, 690) if has_lesson else (1000, 600)
-        factor = round(max(min(self.width() / least[0], self.height() / least[1]), 1), 2)
-        factor = factor if presents else 1
+        factor = _magnification(self.window().size()) if presents else 1
         # An enlarged panel that is no longer wanted gives way to the one that takes its places.
         enlarged = [each.places[0] for each in PANELS if each.name == outlook.enlarged]
         alone = next((each for each in wanted if each.name == outlook.enlarged), None) or next(
@@ -115,7 +116,8 @@ class Arrangement(QWidget):
         home.insertWidget(index, self._findings)
         self._whole.setContentsMargins(0, GAP if on_paper else 0, 0, 0)
         self._fold.name([] if alone else [panel.name for panel in waiting])
-        magnify(self, factor if factor > 1 else None)
+        for part in (self, cast(QMainWindow, self.window()).menuBar()):
+            magnify(part, factor if factor > 1 else None)
         places = {alone: Place(tab, Side.MIDDLE)} if alone else places
         placed = {self.panels[kind.name]: place for kind, place in places.items()}
         focused, was_hidden = self.window().focusWidget(), False
@@ -154,6 +156,10 @@ class Arrangement(QWidget):
         self._whole.activate()
         for panel in places:
             panel.show()
+
+
+def _magnification(window: QSize) -> float:
+    return round(max(min(window.width() / SLIDE.width(), window.height() / SLIDE.height()), 1), 2)
 
 
 def _is_presented(panel: type[Panel], place: Place, attempt: Attempt | None) -> bool:

@@ -142,7 +142,7 @@ class Choice(QComboBox):
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
         self.setCurrentIndex([value for value, _ in options].index(current))
         if (role := self.property("role")) in ("quiet", "title"):
-            font, room = (theme.font(12), 26) if role == "quiet" else (theme.font(13, True), 20)
+            font, room = theme.font(theme.TYPE, role == "title"), 26 if role == "quiet" else 20
             fix_size(self, QFontMetrics(font).horizontalAdvance(self.currentText()) + room)
 
 
@@ -227,7 +227,7 @@ def paragraph(lines: int) -> QLabel:
 
 
 def give_lines(text: QLabel, lines: int) -> None:
-    fix_size(text, height=15 * lines + 2)
+    fix_size(text, height=16 * lines + 2)
 
 
 def button(text: str, clicked: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:

@@ -88,14 +88,15 @@ class Confusion(Surface):
 
     def _write_counts(self, painter: QPainter) -> None:
         cell, shares = self.cell(0, 0), self._shares()
-        size = 15 if min(cell.width() / 1.6, cell.height()) >= 30 else 10
+        is_roomy = min(cell.width() / 1.6, cell.height()) >= 30
+        size = 15 if is_roomy else min(theme.TYPE, int(cell.height()), int(cell.width() / 2))
         for (row, column), count in np.ndenumerate(self.counts):
             box = self.cell(row, column)
-            if self._score and (count or size > 10) and 6 * len(str(count)) <= box.width():
+            if self._score and (count or is_roomy) and 0.6 * size * len(str(count)) <= box.width():
                 fill = heat_maps.signed_color(shares.item(row, column))
                 color = theme.text_on(fill) if count else theme.colors.muted
                 typeset.write(painter, str(count), box, size, color)
-        painter.setPen(theme.pen(theme.colors.card, 2 if size > 10 else 1))
+        painter.setPen(theme.pen(theme.colors.card, 2 if is_roomy else 1))
         area = self._picture.area
         for index in range(1, len(self.classes)):
             x, y = round(self.cell(0, index).left()), round(self.cell(index, 0).top())
@@ -107,7 +108,7 @@ class Confusion(Surface):
         for index, (row, column) in enumerate(zip(self._rows, self._columns, strict=True)):
             cell = self.cell(index, index)
             box = QRectF(left, cell.top(), area.left() - GAP - left, cell.height())
-            typeset.write_lines(painter, row, box, self._type, ink, anchor=1)
+            typeset.write_lines(painter, row, box, theme.TYPE, ink, anchor=1)
             painter.save()
             if self._is_turned:
                 painter.rotate(-90)
@@ -116,20 +117,19 @@ class Confusion(Surface):
                 )
             else:
                 box = QRectF(cell.left(), area.bottom(), cell.width(), self._foot)
-            typeset.write(painter, column, box, self._type, ink, 1 if self._is_turned else 0.5)
+            typeset.write(painter, column, box, theme.TYPE, ink, 1 if self._is_turned else 0.5)
             painter.restore()
 
     def _lay_out(self) -> None:
         """Names that are too long for their columns stand upright, or give way to numbers."""
         count, width, height = max(len(self.classes), 1), self.width(), self.height()
-        self._type = 12 if count <= 5 else 11
         self._rows = self._columns = self.classes
-        widest = max((typeset.line_width(name, self._type) for name in self.classes), default=0)
+        widest = max((typeset.line_width(name, theme.TYPE) for name in self.classes), default=0)
         self._is_turned = widest + 2 > (width - LINE - GAP - widest) / count
         if self._is_turned and widest > 0.25 * height:
             self._columns = tuple(str(number + 1) for number in range(count))
             self._rows = tuple(f"{name} ({i})" for i, name in enumerate(self.classes, 1))
-            widest = max(typeset.line_width(name, self._type) for name in self._rows)
+            widest = max(typeset.line_width(name, theme.TYPE) for name in self._rows)
             self._is_turned = False
         self._foot = widest + GAP if self._is_turned else LINE + 2
         side = min(widest, (0.35 if count <= 5 else 0.5) * width) + GAP

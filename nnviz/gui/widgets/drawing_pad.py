@@ -148,7 +148,7 @@ class DrawingPad(QWidget):
                 painter.drawImage(square, self._sample)
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
                 foot = area.adjusted(0, area.height() - 30, 0, 0)
-                typeset.write(painter, self._note, foot, 12, CHALK)
+                typeset.write(painter, self._note, foot, theme.TYPE, CHALK)
             else:
                 typeset.write(painter, self._note, area, 15, CHALK)
 

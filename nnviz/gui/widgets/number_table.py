@@ -17,7 +17,6 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from nnviz.errors import InputError
-from nnviz.gui.widgets import theme
 from nnviz.gui.widgets.inline_editor import InlineEditor, Reason
 from nnviz.gui.widgets.magnification import magnification
 
@@ -89,7 +88,6 @@ class NumberTable(QTableView):
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
         self.setModel(self._model)
         self.setAccessibleName(name)
-        self.setFont(theme.font(12))
         self.setMouseTracking(True)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)

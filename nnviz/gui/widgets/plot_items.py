@@ -153,7 +153,12 @@ class Caption(QGraphicsRectItem):
     """A formula whose baseline runs through a point. `anchor` is the share left of that point."""
 
     def __init__(
-        self, x: float, y: float, size: int = 15, color: str | None = None, anchor: float = 0.5
+        self,
+        x: float,
+        y: float,
+        size: int = theme.FORMULA_TYPE,
+        color: str | None = None,
+        anchor: float = 0.5,
     ) -> None:
         super().__init__()
         self.formula: Formula = ()

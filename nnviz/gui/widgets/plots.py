@@ -115,11 +115,11 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
 class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: Literal["left", "bottom"]) -> None:
         super().__init__(side, pen=pg.mkPen(theme.colors.line), textPen=theme.colors.muted)
-        self.setStyle(tickFont=theme.font(11), maxTickLevel=0, tickLength=0, tickAlpha=255)
+        self.setStyle(tickFont=theme.font(theme.TYPE), maxTickLevel=0, tickLength=0, tickAlpha=255)
         self.setStyle(hideOverlappingLabels=False, tickTextOffset=5)
         self.enableAutoSIPrefix(False)
         self.setCacheMode(CACHED)
-        self.setWidth(38) if side == "left" else self.setHeight(19)
+        self.setWidth(42) if side == "left" else self.setHeight(21)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value) for value in values]
@@ -131,14 +131,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def name(self, text: str) -> None:
         self.setLabel(text.replace("&", "&amp;").replace("<", "&lt;"))
-        self.label.setFont(theme.font(11))
+        self.label.setFont(theme.font(theme.TYPE))
         self.resizeEvent()  # Centers it.
-        self.setWidth(54) if self.orientation == "left" else self.setHeight(34)
+        self.setWidth(60) if self.orientation == "left" else self.setHeight(38)
 
     def name_briefly(self, text: str) -> None:
         """For a short name beside short numbers."""
         self.name(text)
-        self.setWidth(30) if self.orientation == "left" else self.setHeight(29)
+        self.setWidth(34) if self.orientation == "left" else self.setHeight(33)
 
 
 class Plot(Surface):

@@ -15,7 +15,7 @@ from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.card import named
 from nnviz.gui.widgets.magnification import fix_size, magnification
 
-TYPE, THICKNESS, LINE, END = 11, 9, 15, 36
+TYPE, THICKNESS, LINE, END = theme.TYPE, 9, 16, 40
 STEPS = np.linspace(-1, 1, 65)
 
 

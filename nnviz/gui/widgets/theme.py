@@ -28,7 +28,9 @@ from nnviz.gui.state.preferences import preferences
 APPEARANCES: dict[str, Colors | None] = {"System": None, "Light": LIGHT, "Dark": DARK}
 MATH_FAMILY = "STIX Two Math"
 TYPE = 13
-"""The size of the window's usual font, in pixels."""
+"""The size of the window's usual font, in pixels. No word or number is smaller."""
+FORMULA_TYPE = 16
+"""The words in a formula of this size are in the usual font."""
 
 colors = LIGHT
 """Read it when painting. Widgets hear of other colors as a change of style."""

@@ -23,7 +23,7 @@ from nnviz.gui.widgets import theme
 _LAYOUT_SIZE = 100
 _STAND_IN = "#010203"
 _INDEXED = re.compile(r"([^^_]+)(?:\^\{([()\d]+(?:\\prime)?)\})?(?:_\{([\d,:]+)\})?")
-_RAISED, _LOWERED, _INDEX_SIZE = 0.4, 0.24, 0.72
+_RAISED, _LOWERED = 0.4, 0.24
 
 
 class Extent(NamedTuple):
@@ -47,7 +47,7 @@ def draw_term(painter: QPainter, term: Term, x: float, y: float, size: int, colo
         box, scale = _layout(base)[1], size / _LAYOUT_SIZE
         target = QRectF(QPointF(x, y) + box.topLeft() * scale, box.size() * scale)
         _renderer(base, color).render(painter, target)
-        painter.setFont(_font(Face.PLAIN, round(_INDEX_SIZE * size)))
+        painter.setFont(_font(Face.PLAIN, _index_size(size)))
         painter.setPen(theme.solid(color))
         for text, drop in ((above, -_RAISED), (below, _LOWERED)):
             if text:
@@ -78,7 +78,7 @@ def write(
     painter: QPainter,
     text: str,
     box: QRectF,
-    size: int = 12,
+    size: int = theme.TYPE,
     color: str | None = None,
     anchor: float = 0.5,
     bold: bool = False,
@@ -146,13 +146,18 @@ def _extent(source: str, face: Face, size: int) -> Extent:
         return Extent(_metrics(face, size).horizontalAdvance(source), 0.75 * size, size / 4)
     base, above, below = _split(source)
     box, scale = _layout(base)[1], size / _LAYOUT_SIZE
-    indices = _metrics(Face.PLAIN, round(_INDEX_SIZE * size))
+    indices = _metrics(Face.PLAIN, _index_size(size))
     return Extent(
         (box.right() + (8 if above or below else 3)) * scale
         + max(map(indices.horizontalAdvance, (above, below))),
         max(-box.top() * scale, size if above else 0),
         max(box.bottom() * scale, 0.36 * size if below else 0),
     )
+
+
+def _index_size(size: int) -> int:
+    """In small formulas, indices shrink less than they would in print."""
+    return max(round(0.72 * size), min(size - 2, theme.TYPE))
 
 
 @lru_cache(4096)

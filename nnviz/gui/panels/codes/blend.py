@@ -53,7 +53,7 @@ class BlendFigure(Surface):
         for image, name, x in sides:
             _draw(painter, image, x, middle, end)
             box = QRectF(x - end / 2, middle + end / 2 + 2, end, 16)
-            typeset.write(painter, name, box, 12, theme.colors.muted)
+            typeset.write(painter, name, box, theme.TYPE, theme.colors.muted)
         places = np.linspace(small / 2, width - small / 2, FILM).tolist()
         for image, x in zip(self.way[:: STEPS // (FILM - 1)], places, strict=True):
             _draw(painter, image, x, height - small / 2, small)

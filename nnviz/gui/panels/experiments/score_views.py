@@ -99,9 +99,10 @@ class ScoreMap(Surface):
             box = self.box(*at)
             fill = heat_maps.signed_color(0.08 + 0.92 * strength if strength is not None else 0)
             painter.fillRect(box.adjusted(1, 1, -1, -1), fill)
-            if box.width() > 38 and box.height() > 14:
-                size = 13 if box.width() > 70 else 10
-                typeset.write(painter, text, box, size, theme.text_on(fill), bold=strength == 1)
+            if box.width() > typeset.line_width(text, theme.TYPE) and box.height() > 14:
+                typeset.write(
+                    painter, text, box, theme.TYPE, theme.text_on(fill), bold=strength == 1
+                )
         (across, up), bottom = self._grid.ticks, self.height() - BELOW
         for i in range(0, len(across), int(34 // self.box(0, 0).width()) + 1):
             box = self.box(i, 0)

@@ -91,7 +91,7 @@ def _grid(
     for i in range(1, size):
         painter.fillRect(QRectF(left + i * across, top, 1, box.height()), card)
         painter.fillRect(QRectF(left, top + i * down, box.width(), 1), card)
-    digits, font = (4, 11) if across >= 44 else (3, 11) if across >= 33 else (3, 10)
+    digits, font = 4 if across >= 52 else 3 if across >= 36 else 2, theme.TYPE
     painter.setFont(theme.font(font))
     painter.setPen(theme.solid(theme.colors.ink))
     for index, text in enumerate(cell_texts(values, digits)):
@@ -119,11 +119,11 @@ def _calculation(painter: QPainter, view: CloseUp, layout: Layout, lit: Part | N
             if lit == entry.weight:
                 _outline(painter, field, colors.ink, 2)
         if layout.is_column:
-            typeset.write(painter, entry.label, inside, 11, anchor=0)
-            typeset.write(painter, entry.text, inside, 12, colors.ink, 1, bold=is_last)
+            typeset.write(painter, entry.label, inside, theme.TYPE, anchor=0)
+            typeset.write(painter, entry.text, inside, theme.TYPE, colors.ink, 1, bold=is_last)
         else:
             text, room = f"{entry.label} {entry.text}", box.adjusted(-6, 0, 6, 0)
-            typeset.write(painter, text, room, 11 if box.width() > 95 else 10, colors.ink)
+            typeset.write(painter, text, room, theme.TYPE, colors.ink)
 
 
 def _labels(painter: QPainter, view: CloseUp, layout: Layout) -> None:
@@ -142,13 +142,13 @@ def _labels(painter: QPainter, view: CloseUp, layout: Layout) -> None:
     }
     boxes = {text: box for text, box in boxes.items() if not box.isEmpty()}
     bottom = max(box.bottom() for box in boxes.values())
-    metrics = QFontMetricsF(theme.font(11))
+    metrics = QFontMetricsF(theme.font(theme.TYPE))
     end = layout.width
     for text, box in reversed(boxes.items()):  # The last is long, and may push the others left.
         width = metrics.horizontalAdvance(text) + 2
         x = max(min(box.center().x() - width / 2, end - width), 0)
         end = x - 6
-        typeset.write(painter, text, QRectF(x, bottom + 1, width, CAPTION - 1), 11)
+        typeset.write(painter, text, QRectF(x, bottom + 1, width, CAPTION - 1), theme.TYPE)
     middle = round(layout.patch.center().y())
     for left, right in pairwise(boxes.values()):
         room = QRectF(left.right(), middle - 10, right.left() - left.right(), 20)

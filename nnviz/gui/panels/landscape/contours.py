@@ -27,7 +27,7 @@ class Contours(Plot):
         """By their color: a rim, the line, and its dot."""
         self._start = Dots(self.box, 8, theme.pen(theme.colors.path), theme.colors.card)
         self.frame.setContentsMargins(0, 17, 4, 0)
-        self.reading = self.place(Caption(56, 12, 14, anchor=0))
+        self.reading = self.place(Caption(56, 12, anchor=0))
         self.pointed.connect(self._read)
 
     def show_landscape(self, landscape: Landscape, names: tuple[str, str]) -> None:

@@ -93,7 +93,7 @@ class SurfaceView(QWidget):
                 painter.drawEllipse(path[dot], 5.5, 5.5)
             span = f"{number_text(low)} to {number_text(high)}"
             text = f"Height: {landscape.quantity}, {span}. Drag to rotate"
-            size = round(11 * magnification(self))
+            size = round(theme.TYPE * magnification(self))
             typeset.write(
                 painter, text, QRectF(0, self.height() - size - 5, self.width(), size + 5), size
             )

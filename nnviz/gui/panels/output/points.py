@@ -145,7 +145,7 @@ class Regression(PointsPlot):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self.frame.setContentsMargins(0, 18, 12, 0)
-        self.beyond = self.place(Caption(58, 13, 14, theme.colors.refusal, anchor=0))
+        self.beyond = self.place(Caption(58, 13, color=theme.colors.refusal, anchor=0))
 
     def count_beyond(self, predictions: Vector) -> None:
         low, high = self.box.viewRange()[1]

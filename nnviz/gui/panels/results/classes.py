@@ -42,7 +42,10 @@ class ClassTable(QWidget):
 
     def name_classes(self, classes: tuple[str, ...]) -> None:
         self.classes, factor = classes, magnification(self)
-        widths, room = [typeset.line_width(name, 12) for name in classes], self.width() / factor
+        widths, room = (
+            [typeset.line_width(name, theme.TYPE) for name in classes],
+            self.width() / factor,
+        )
         self._names = max(min(max(widths, default=0), room - 3 * NARROWEST - 12), 40)
         self._lines = [1 if w <= self._names else ceil(w / self._names + 0.4) for w in widths]
         self.setMinimumHeight(round(factor * (HEAD + LINE * sum(self._lines))))
@@ -62,16 +65,16 @@ class ClassTable(QWidget):
             painter.scale(factor, factor)
             for i, (title, meaning) in enumerate(COLUMNS.items()):
                 box = QRectF(left + i * step, 0, step - 6, LINE)
-                typeset.write(painter, title, box, 12, colors.ink, 0, bold=True)
+                typeset.write(painter, title, box, theme.TYPE, colors.ink, 0, bold=True)
                 box = QRectF(
                     box.left(), LINE, *((66, 2 * LINE - 3) if step < 135 else (step, LINE))
                 )
-                typeset.write_lines(painter, meaning, box, 11, colors.muted, 0)
+                typeset.write_lines(painter, meaning, box, theme.TYPE, colors.muted, 0)
             rows = zip(self.classes, self.figures, tops, heights, strict=False)
             for name, figures, top, height in rows:
                 if event.rect().top() - factor * height <= factor * top <= event.rect().bottom():
                     box = QRectF(0, top, self._names, height)
-                    typeset.write_lines(painter, name, box, 12, colors.ink, 0)
+                    typeset.write_lines(painter, name, box, theme.TYPE, colors.ink, 0)
                     for i, figure in enumerate(figures):
                         _draw_share(painter, figure, QRectF(left + i * step, top, step - 6, height))
 
@@ -137,4 +140,4 @@ def _draw_share(painter: QPainter, share: float | None, box: QRectF) -> None:
     bar.setWidth(bar.width() * (share or 0))
     theme.draw_box(painter, bar, 3, theme.faded(theme.colors.positive, 0.3))
     text = "–" if share is None else f"{share:.1%}"
-    typeset.write(painter, text, box.adjusted(5, 0, 0, 0), 11, theme.colors.ink, 0)
+    typeset.write(painter, text, box.adjusted(5, 0, 0, 0), theme.TYPE, theme.colors.ink, 0)

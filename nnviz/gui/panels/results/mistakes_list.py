@@ -77,7 +77,7 @@ class _Painter(QStyledItemDelegate):
         first, second, third = (
             QRectF(box.left(), box.top() + LINE * i, box.width(), LINE) for i in range(3)
         )
-        metrics = QFontMetricsF(theme.font(12))
+        metrics = QFontMetricsF(theme.font(theme.TYPE))
         if input.image_shape:  # A file's name needs the whole line, and its end tells the most.
             name = metrics.elidedText(entry.name, Qt.TextElideMode.ElideLeft, first.width() - 1)
             typeset.write(painter, name, first, anchor=0)
@@ -86,7 +86,9 @@ class _Painter(QStyledItemDelegate):
             typeset.write(painter, entry.amount, first, anchor=1)
             first.adjust(0, 0, -metrics.horizontalAdvance(entry.amount) - 6, 0)
             typeset.write(painter, entry.name, first, anchor=0)
-            typeset.write(painter, entry.inputs, third if entry.answers else second, 11, anchor=0)
+            typeset.write(
+                painter, entry.inputs, third if entry.answers else second, theme.TYPE, anchor=0
+            )
         typeset.write(painter, entry.answers, second, color=colors.ink, anchor=0)
         painter.restore()
 

@@ -41,12 +41,14 @@ class Bars(Surface):
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         colors, width = theme.colors, self.width()
-        left = min(max(typeset.line_width(name, 12) for name, _, _ in self.rows), width / 2)
-        right = max(48, *(typeset.line_width(figure, 12) for _, _, figure in self.rows))
+        left = min(max(typeset.line_width(name, theme.TYPE) for name, _, _ in self.rows), width / 2)
+        right = max(48, *(typeset.line_width(figure, theme.TYPE) for _, _, figure in self.rows))
         for index, (name, share, figure) in enumerate(self.rows):
             top, ink = index * LINE, colors.muted if index else colors.ink
-            typeset.write(painter, name, QRectF(0, top, left, LINE), 12, ink, 0)
-            typeset.write(painter, figure, QRectF(width - right, top, right, LINE), 12, ink, 1)
+            typeset.write(painter, name, QRectF(0, top, left, LINE), theme.TYPE, ink, 0)
+            typeset.write(
+                painter, figure, QRectF(width - right, top, right, LINE), theme.TYPE, ink, 1
+            )
             bar = QRectF(left + 8, top + 6, width - left - right - 12, LINE - 12)
             theme.draw_box(painter, bar, 4, colors.page)
             bar.setWidth(share * bar.width())

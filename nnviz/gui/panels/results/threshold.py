@@ -39,11 +39,11 @@ class TradeOff(Plot):
         super().__init__()
         named(self, name, tip)
         self.frame.setContentsMargins(0, 18, 6, 0)
-        self.caption = self.place(Caption(50, 13, 12, anchor=0))
+        self.caption = self.place(Caption(50, 13, anchor=0))
         for axis, text in ((self.bottom, x), (self.left, y)):
             axis.name(text)
             axis.set_ticks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self.left.setWidth(42)
+        self.left.setWidth(48)
         self.guess = Curve(self.box, theme.colors.faint, 1)
         self.curve = Curve(self.box, theme.colors.positive, 2.2)
         self.handle = Dots(self.box, 12, theme.pen(theme.colors.ink, 2), theme.colors.card)

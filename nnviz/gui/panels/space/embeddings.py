@@ -65,7 +65,9 @@ class Letters(Surface):
             width = min(box.width() / len(present), 110)
             left = box.center().x() + (i - len(present) / 2) * width
             name = GROUPS[group] if 0 in present else GROUPS[group].removeprefix("other ")
-            typeset.write(painter, name, QRectF(left, box.bottom() + 4, width, 18), 12, inks[group])
+            typeset.write(
+                painter, name, QRectF(left, box.bottom() + 4, width, 18), theme.TYPE, inks[group]
+            )
 
 
 class EmbeddingsPanel(Panel):

@@ -204,8 +204,8 @@ class HeadsFigure(QWidget):
             room = boxes.calculation
             for i, wordings in enumerate(heads.calculation(cell)):
                 line = QRectF(room.x(), room.y() + i * LINE, room.width(), LINE)
-                text = typeset.first_fitting(wordings, room.width(), 11) or wordings[-1]
-                typeset.write(painter, text, line, 11, theme.colors.ink, 0)
+                text = typeset.first_fitting(wordings, room.width(), theme.TYPE) or wordings[-1]
+                typeset.write(painter, text, line, theme.TYPE, theme.colors.ink, 0)
 
     def _is_off(self, head: int) -> bool:
         assert self.heads
@@ -221,9 +221,9 @@ class HeadsFigure(QWidget):
         knob = QRectF(track.x() + (1 if is_off else 9), track.y() + 1, 8, 8)
         theme.draw_box(painter, knob, 4, colors.card)
         room, name = box.adjusted(LETTERS + 22, 0, GAP, 0), f"{head + 1}{' off' if is_off else ''}"
-        text = typeset.first_fitting((f"Head {name}", name), room.width() - 3, 11)
+        text = typeset.first_fitting((f"Head {name}", name), room.width() - 3, theme.TYPE)
         color = colors.refusal if is_off else colors.ink if is_shown else colors.muted
-        typeset.write(painter, text, room, 11, color, 0, bold=is_shown)
+        typeset.write(painter, text, room, theme.TYPE, color, 0, bold=is_shown)
 
     def _pictures(self, weights: Matrix) -> NDArray[np.uint8]:
         # That is 1 unless the text is so long that its first character isn't shown.
@@ -251,7 +251,7 @@ class HeadsFigure(QWidget):
         if head == cell.head and key >= 0:
             painter.setPen(theme.pen(colors.path, 2))
             painter.drawRect(cell_box(box, (n, n), query, key))
-        size = int(min(pitch + 2, 11))
+        size = int(min(pitch + 2, theme.TYPE))
         left, top, below = box.x(), box.y(), box.bottom() + LETTERS / 2
         along = [(each, (i + 0.5) * pitch) for i, each in enumerate(characters)]
         letters = [(each, left - LETTERS / 2, top + way) for each, way in along]
@@ -270,7 +270,7 @@ class HeadsFigure(QWidget):
         if first := min(letters):
             title += f" · earlier text {weights[:first].sum():.0%}"
         caption = QRectF(room.x(), room.y(), room.width(), LINE)
-        typeset.write(painter, title, caption, 11, anchor=0)
+        typeset.write(painter, title, caption, theme.TYPE, anchor=0)
         start = QPointF(letters[cell.query].center().x(), letters[cell.query].top())
         tallest, longest = room.height() - LINE - 22, max(cell.query - first, 1)
         for key, box in letters.items():

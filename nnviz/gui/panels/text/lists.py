@@ -41,7 +41,7 @@ class _List(QWidget):
         with QPainter(self) as painter:
             painter.scale(factor := magnification(self), factor)
             box = QRectF(0, 0, self.width() / factor, HEADING - 2)
-            typeset.write(painter, self.heading, box, 11, anchor=0)
+            typeset.write(painter, self.heading, box, theme.TYPE, anchor=0)
             self._paint(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -70,7 +70,7 @@ class ChanceList(_List):
         for each, line in zip(self.chances, self.lines(len(self.chances)), strict=False):
             is_word, is_first = len(each.symbol) > 1, each is self.chances[0]
             letter = QRectF(-4, line.y(), LETTER + 6, LINE)
-            size = 11 if is_word else 14
+            size = theme.TYPE if is_word else 14
             typeset.write(painter, each.symbol, letter, size, colors.ink, bold=is_first)
             track = line.adjusted(LETTER + 3, 5, -NUMBER, -5)
             painter.fillRect(track, theme.faded(colors.excited, 0.12))
@@ -79,7 +79,7 @@ class ChanceList(_List):
             if each.with_all_heads != each.probability:
                 x = track.x() + each.with_all_heads * track.width()
                 painter.fillRect(QRectF(x - 1, line.y() + 2, 2, LINE - 4), colors.refusal)
-            typeset.write(painter, percent_text(each.probability), line, 11, anchor=1)
+            typeset.write(painter, percent_text(each.probability), line, theme.TYPE, anchor=1)
 
 
 class SampleList(_List):
@@ -102,7 +102,7 @@ class SampleList(_List):
         if self._is_prose and lines and self.samples:
             option = QTextOption()
             option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-            painter.setFont(theme.font(12))
+            painter.setFont(theme.font(theme.TYPE))
             painter.setPen(theme.solid(colors.ink))
             box = lines[0].united(lines[-1])
             pitch = painter.fontMetrics().lineSpacing()
@@ -113,7 +113,7 @@ class SampleList(_List):
         tints = {Mark.COPY: colors.muted, Mark.RIGHT: colors.backward, Mark.WRONG: colors.refusal}
         for sample, line in zip(self.samples, lines, strict=False):
             if sample.mark:
-                typeset.write(painter, sample.mark.value, line, 11, tints[sample.mark], 1)
-                line.setWidth(line.width() - typeset.line_width(sample.mark.value, 11) - 2)
+                typeset.write(painter, sample.mark.value, line, theme.TYPE, tints[sample.mark], 1)
+                line.setWidth(line.width() - typeset.line_width(sample.mark.value, theme.TYPE) - 2)
             color = colors.muted if sample.mark is Mark.COPY or not sample.text else colors.ink
             typeset.write(painter, sample.text or "(nothing)", line, 13, color, 0)

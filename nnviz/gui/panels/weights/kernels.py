@@ -113,8 +113,8 @@ class Kernels:
         for b, share in zip(layers, shares, strict=True):
             room = QRectF(left, 1, unit * share, height)
             self.blocks.append(Block(surface, room, architecture, b))
-            name = surface.place(Caption(room.center().x(), height + 18, 14))
-            note = surface.place(Caption(room.center().x(), height + 32, 13, theme.colors.muted))
+            name = surface.place(Caption(room.center().x(), height + 17))
+            note = surface.place(Caption(room.center().x(), height + 33, color=theme.colors.muted))
             self._labels.append((name, note, room.width() + BETWEEN / 2))
             left = room.right() + BETWEEN
 

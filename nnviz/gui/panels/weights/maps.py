@@ -55,7 +55,10 @@ class Matrices:
             area = QRectF(left + 1, 1, width, tall)
             self.pictures.append(surface.place(Picture(area)))
             if len(shapes) <= 8:
-                x, size = max(area.center().x(), 15), 12 if notation.separate else 15
+                x, size = (
+                    max(area.center().x(), 15),
+                    13 if notation.separate else theme.FORMULA_TYPE,
+                )
                 surface.place(Caption(x, height + 19, size).saying(notation.parameters(b)))
             left += width + gap
 
@@ -122,7 +125,7 @@ class Pictures:
         self._count = min(rows * self._columns, neurons)
         size = self._columns * self._pitch, ceil(self._count / self._columns) * self._pitch
         self.picture = surface.place(Picture(QRectF(1, 1, *size)))
-        self._note = surface.place(Caption(1, height + 13, 14, theme.colors.muted, anchor=0))
+        self._note = surface.place(Caption(1, height + 13, color=theme.colors.muted, anchor=0))
 
     def draw(self) -> float:
         project, b, what = self._workspace.project, self._b, ""

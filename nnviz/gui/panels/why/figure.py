@@ -11,7 +11,7 @@ from nnviz.explain.probe import Probe
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.magnification import magnification
 
-TYPE, CAPTION, GAP = 12, 19, 7
+TYPE, CAPTION, GAP = theme.TYPE, 19, 7
 LINE, TALLEST_LINE = 16, 26
 NUMBER = 46
 """The room beside a bar for its number."""
@@ -150,8 +150,7 @@ class Figure(QWidget):
             painter.drawImage(box, tile.image)
             under = QRectF(box.center().x() - wide / 2, box.bottom(), wide, CAPTION)
             color = theme.colors.path if tile.is_stressed else theme.colors.ink
-            size = TYPE if box.width() > 90 else TYPE - 1
-            typeset.write(painter, tile.caption, under, size, color, bold=tile.is_stressed)
+            typeset.write(painter, tile.caption, under, TYPE, color, bold=tile.is_stressed)
 
     def _draw_columns(self, painter: QPainter) -> None:
         colors, room, lines = theme.colors, self._room, self._lines()

@@ -42,7 +42,6 @@ class WhyPanel(FigurePanel):
         self.choice = self.add_choice("Method", None)
         self.about = self.add_choice("The class or the output that is asked about", None)
         self.random = QCheckBox("Random weights")
-        self.random.setFont(theme.font(12))
         self.random.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.random.setToolTip(
             "Show the same for an untrained copy of the network.\n"
