@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QFontInfo, QImage, QPaintDevice, QPaintEngine, QPainter
+from PySide6.QtWidgets import QGraphicsView
 
 from nnviz.gui.widgets.theme import MATH_FAMILY
 
@@ -66,9 +67,15 @@ def painted_text(window):
         return noted
 
     window.canvas._scene = None
+    views = window.findChildren(QGraphicsView)
+    cached = {item: item.cacheMode() for view in views if view.isVisible() for item in view.items()}
+    for item in cached:
+        item.setCacheMode(item.CacheMode.NoCache)
     with (
         patch.multiple(QPainter, drawText=on_image(write), drawStaticText=on_image(write_static)),
         QPainter(device) as painter,
     ):
         window.render(painter, QPoint())
+    for item, mode in cached.items():
+        item.setCacheMode(mode)
     return sorted(device.engine.texts)

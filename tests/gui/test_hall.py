@@ -34,10 +34,10 @@ def test_the_edges_carry_the_weights_and_then_their_gradients(open_window):
     weights = sorted(user.project.network.theta)
     for stage in stages_of(user):
         tags = user.canvas.scene.tags
-        numbers = sorted(float(text.replace("−", "-")) for _, text, _ in tags)
+        numbers = sorted(float(tag.text.replace("−", "-")) for tag in tags)
         if stage.kind == "gradient":
             slopes = user.window.desk.stepper.walk.gradients[stage.layer - 1]
-            shown = sorted(float(text.replace("−", "-")) for _, text, is_slope in tags if is_slope)
+            shown = sorted(float(tag.text.replace("−", "-")) for tag in tags if tag.is_gradient)
             assert shown == pytest.approx(sorted(slopes.flat), rel=6e-3)
         else:
             assert numbers == pytest.approx(weights)

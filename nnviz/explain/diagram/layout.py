@@ -41,6 +41,8 @@ MIN_HEIGHT, ROOMY_HEIGHT, SNUG_PITCH = 200, 380, 50
 MARGIN, HEAD_GAP, INPUT_NAME, FEATURE_NAMES = 6, 4, 18, 56
 PICTURE, PICTURE_IN_MAPS, LARGEST_MAP = 132, 2.4, 144
 SMALLEST_DISK = 30
+VALUED_CELL = 32, 15
+"""The width and the least height of a pixel that has its value written in it."""
 CARD_ROOM = 60
 """The height that a card leaves free, for the sheets of a stack and for its skip."""
 EASES = np.linspace(1, 0, 21).tolist()
@@ -70,8 +72,8 @@ def lay_out(
     focus: Focus | None = None,
     valued: Container[int] = (),
 ) -> Diagram:
-    """`scroll` gives, by `origin`, how many rows are scrolled past. The neurons of the
-    `valued` layers have their values written in them.
+    """`scroll` gives, by `origin`, how many rows are scrolled past. The neurons or pixels
+    of the `valued` layers have their values written in them.
 
     The diagram is wider than asked only if not even one open layer fits between two cards.
     """
@@ -81,6 +83,8 @@ def lay_out(
     for b, column in enumerate(columns):
         if b in valued and column.size < SMALLEST_DISK and not (column.shape or column.is_picture):
             columns[b] = replace(column, stretch=NEURON)
+        elif b in valued and column.has_maps:
+            columns[b] = replace(column, stretch=VALUED_CELL[0] * column.shape[1])
     row = _Row(project, columns)
 
     def fits(runs: list[range], ease: float) -> bool:
@@ -205,8 +209,12 @@ class _Row:
     def _opened(self, b: int, ease: float, largest: float) -> Column:
         column = self._columns[b]
         column = replace(column, head_width=self._head(column).at(ease))
+        if column.has_maps:
+            size = min(column.size, largest)
+            has_values = size >= VALUED_CELL[1] * column.shape[0]
+            return replace(column, size=size, stretch=has_values * ease * column.stretch)
         if not column.is_picture:
-            return replace(column, size=min(column.size, largest)) if column.shape else column
+            return column
         legible = (CELL_FOR_A_NUMBER + 1) * max(column.shape, default=0)
         most: float = max(PICTURE, legible if legible < 180 else 0)
         if column.shape:
@@ -222,13 +230,13 @@ class _Row:
             if column.shape:
                 written = 14 + 8 * len("×".join(map(str, column.shape)))
                 return Span(max(INPUT.least, written), max(80, written))
-            return Span(INPUT.least, 94 + digits)
+            return Span(INPUT.least, 98 + digits)
         if column.wiring == "own":
             shapes = self._project.architecture.output_shapes
             if shapes[b] != shapes[b - 1]:
                 return Span(68, 84)
             return Span(56, 72) if column.shape else Span(58, 70 + digits)
-        return Span(64 + digits, 114 + digits + 6 * len(str(b)))
+        return Span(64 + digits, 116 + digits + 6 * len(str(b)))
 
     def _closed(self, layers: range, ease: float) -> Column:
         card = Card(layers, Box(0, 0, CARD.at(ease), 0))

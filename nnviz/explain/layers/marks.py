@@ -100,7 +100,7 @@ class Column:
     """Whether it scrolls with the column before it, to which it is wired one to one."""
     head_width: float = HEAD_WIDTH
     stretch: float = 0
-    """The width to which small neurons are drawn out, so that their values fit into them."""
+    """The width to which small neurons or maps are drawn out, so that their values fit into them."""
     card: Card | None = None
     """The one that it is closed into. It then has no `ys`, and the card stands for its head."""
 
@@ -153,7 +153,7 @@ class Column:
         """The constant of a column of maps stands at their right, to keep its edges off them."""
         size = self.size if index else CONSTANT
         width = max(size, self.stretch) if index else size
-        inset = max(self.breadth - size, 0) / 2 if self.has_maps else 0
+        inset = max(self.breadth - width, 0) / 2 if self.has_maps else 0
         return Box.around(self.x + inset, self.ys[index], width, size)
 
     def kernel_box(self, index: int) -> Box:

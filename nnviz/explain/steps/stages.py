@@ -49,8 +49,8 @@ def quantities_of(
     return Quantities(**vars(walk), names=notation, focus=focus, row=row, trail=neurons)
 
 
-def stage_lines(stage: Stage, q: Quantities) -> list[Line]:
-    """The last line explains the symbols that are new, if there are any."""
+def stage_lines(stage: Stage, q: Quantities, explains: bool = True) -> list[Line]:
+    """If it `explains`, a last line says what the symbols mean that are new."""
 
     @np.errstate(all="ignore")
     def lines_of(stage: Stage) -> list[Line]:
@@ -59,4 +59,4 @@ def stage_lines(stage: Stage, q: Quantities) -> list[Line]:
         return list(explainer_of(q.architecture, stage.layer).inner_stage(q, stage.kind))
 
     lines = lines_of(stage)
-    return list(filter(None, [*lines, glossary(q, stage, lines, lines_of)]))
+    return list(filter(None, [*lines, glossary(q, stage, lines, lines_of) if explains else ()]))

@@ -16,6 +16,7 @@ from nnviz.explain.formulas.captions import caption
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH, Card
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer
+from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Passage, Probe
 from nnviz.explain.steps.walkthrough import Stage
 from nnviz.explain.symbols.names import derivative_by
@@ -319,4 +320,5 @@ class DiagramView(View):
         valued = set(range(depth + 1))
         if not self.desk.stepper.walk:
             valued -= {*layers_with_faces(project), *([depth] * project.data.classifies_digits)}
+            valued = {b for b in valued if not has_maps(project.architecture, b)}
         return lay_out(project, width, height, self._scrolled, self._focus, valued)

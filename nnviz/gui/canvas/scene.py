@@ -12,7 +12,7 @@ from nnviz.engine.network import Network
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.layers.marks import BODY_TOP, Card, Column
 from nnviz.explain.numbers import weight_scale
-from nnviz.explain.parts import Channel, Part
+from nnviz.explain.parts import Channel, Neuron, Part
 from nnviz.explain.probe import Reading
 from nnviz.explain.steps.stages import quantities_of
 from nnviz.explain.steps.walkthrough import Walkthrough
@@ -187,12 +187,15 @@ class Scene:
         workspace, stage = self._workspace, self._stepper.stage
         subject = workspace.notation, workspace.focus, self._stepper.row, workspace.selected
         decimals = self._desk.outlook.decimals
-        if self._shown.differs("numbers", walk, stage, decimals, *subject):
+        # An edge under the pointer has its own tag, and the numbers would flicker along its way.
+        pointed = workspace.hovered if isinstance(workspace.hovered, Neuron) else workspace.selected
+        if self._shown.differs("numbers", walk, stage, decimals, pointed, *subject):
             q, self.tags = quantities_of(walk, *subject), []
             with written(decimals):
                 for gap in self.gaps:
-                    self.tags += signals.tags_of(gap, walk, stage, q.focus, q.trail[gap.layer])
-        signals.draw_tags(painter, self.tags)
+                    choices = signals.choices_in(gap, stage, q, pointed)
+                    self.tags += signals.tags_of(gap, walk, stage, choices)
+        signals.draw_tags(painter, self.gaps, self.tags)
 
     def _renew_edges(self, network: Network, reading: Reading | None, all_of_them: bool) -> None:
         """Only those from a picture or from maps to neurons depend on the followed input."""

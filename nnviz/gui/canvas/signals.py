@@ -1,25 +1,36 @@
 """The canvas while stepping through: the known values, the signal, and the edges' numbers."""
 
+from typing import NamedTuple
+
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from nnviz.engine.arrays import Flags, Matrix, Vector
 from nnviz.explain.diagram.edge_numbers import places_for
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers.marks import Column
+from nnviz.explain.layers.marks import Box, Column
 from nnviz.explain.numbers import strengths
-from nnviz.explain.parts import Weight
+from nnviz.explain.parts import Neuron, Part, Weight
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough
+from nnviz.explain.symbols.quantities import Quantities
 from nnviz.explain.symbols.writing import value_in_formula
 from nnviz.gui.canvas import links, maps, neurons
 from nnviz.gui.canvas.edges import Gap
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
-TAG_HEIGHT, LETTER = 14, 7.4
-Tag = tuple[QRectF, str, bool]
-"""A place on an edge, a weight or its gradient, and whether it is the gradient."""
+TAG_HEIGHT, TAG_PITCH, LETTER = 14, 17, 7.8
+
+
+class Tag(NamedTuple):
+    """A weight or its gradient, written on its edge."""
+
+    box: QRectF
+    text: str
+    is_gradient: bool
+    edge: QLineF | None
+    """Where only some edges have numbers, those are traced and the others fade."""
 
 
 def draw_flow(
@@ -111,7 +122,7 @@ def draw_held(
     if held and b:
         name = {"z": notation.z(b), "a": notation.vector(b), "delta": notation.delta(b)}[kind]
         theme.draw_box(painter, tag, 5, colors.glow if b == stage.layer else colors.page)
-        typeset.draw(painter, (name,), tag.center().x(), tag.top() + 17, 15)
+        typeset.draw(painter, (name,), tag.center().x(), tag.top() + 17, theme.FORMULA_TYPE)
 
 
 def has_result(diagram: Diagram, walk: Walkthrough, stage: Stage) -> bool:
@@ -119,27 +130,61 @@ def has_result(diagram: Diagram, walk: Walkthrough, stage: Stage) -> bool:
     return walk.has_reached(Stage("softmax" if diagram.softmax else "a", depth), stage)
 
 
-def tags_of(gap: Gap, walk: Walkthrough, stage: Stage, focus: Weight, target: int) -> list[Tag]:
-    """Where not all fit, those into the neuron that is worked out, or else just one."""
+def tags_of(gap: Gap, walk: Walkthrough, stage: Stage, choices: list[list[Weight]]) -> list[Tag]:
+    """The numbers of all its edges, or else of the first of the `choices` that has the room."""
     if gap.after.wiring != "weights" or gap.follows_input:
         return []
     is_gradient = stage == Stage("gradient", gap.layer)
     matrices = walk.gradients if is_gradient else walk.project.network.weights
     edges = dict(zip(gap.weights, gap.ends, strict=True))
-    for chosen in (edges, [w for w in edges if w.target == target], edges.keys() & {focus}):
+    for chosen in (gap.weights, *choices):
         lines = np.array([edges[weight] for weight in chosen]).reshape(-1, 4)
         texts = [value_in_formula(weight.among(matrices), 3) for weight in chosen]
-        if places := places_for(lines, LETTER * max(map(len, texts), default=0) + 4, TAG_HEIGHT):
-            widths = (LETTER * len(text) + 4 for text in texts)
+        width, are_all = LETTER * max(map(len, texts), default=0) + 6, len(chosen) == len(edges)
+        if places := places_for(lines, width, TAG_PITCH if are_all else TAG_HEIGHT + 1):
             return [
-                (QRectF(x - width / 2, y - TAG_HEIGHT / 2, width, TAG_HEIGHT), text, is_gradient)
-                for (x, y), width, text in zip(places, widths, texts, strict=True)
+                Tag(
+                    QRectF(*Box.around(*place, LETTER * len(text) + 4, TAG_HEIGHT)),
+                    text,
+                    is_gradient,
+                    None if are_all else QLineF(*ends),
+                )
+                for place, text, ends in zip(places, texts, lines.tolist(), strict=True)
             ]
     return []
 
 
-def draw_tags(painter: QPainter, tags: list[Tag]) -> None:
-    for box, text, is_gradient in tags:
+def choices_in(gap: Gap, stage: Stage, q: Quantities, pointed: Part | None) -> list[list[Weight]]:
+    """Which edges get numbers where not all can: those of what is pointed at or selected, or else
+    those of the neuron that the stage works out. The other gaps stay bare."""
+    b = gap.layer
+
+    def into(j: int) -> list[Weight]:
+        return [weight for weight in gap.weights if weight.target == j]
+
+    def out_of(i: int) -> list[Weight]:
+        return [weight for weight in gap.weights if weight.source == i]
+
+    focus = [weight for weight in gap.weights if weight == q.focus]
+    match pointed:
+        case Neuron(layer, j) if layer == b and j:
+            return [into(j), focus]
+        case Weight(layer, _, j) if layer == b and pointed in gap.weights:
+            return [into(j), [pointed]]
+    if stage.kind == "delta":
+        return [out_of(q.trail[b - 1])] if b == stage.layer + 1 else []
+    is_at_work = b == (q.focus.layer if stage.kind == "update" else stage.layer)
+    return [into(q.trail[b]), focus] if is_at_work and stage.kind != "loss" else []
+
+
+def draw_tags(painter: QPainter, gaps: list[Gap], tags: list[Tag]) -> None:
+    traced = [tag.edge for tag in tags if tag.edge]
+    for gap in gaps:
+        if any(gap.area.contains(edge.center()) for edge in traced):
+            painter.fillRect(gap.area, theme.faded(theme.colors.card, 0.55))
+    painter.setPen(theme.pen(theme.colors.ink, 1.2))
+    painter.drawLines(traced)
+    for box, text, is_gradient, _ in tags:
         theme.draw_box(painter, box, 4, theme.faded(theme.colors.card, 0.92))
         color = theme.colors.backward if is_gradient else theme.colors.ink
         typeset.write(

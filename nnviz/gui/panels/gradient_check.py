@@ -1,5 +1,7 @@
 """Backpropagation's gradient beside a finite difference, for the selected weight."""
 
+from dataclasses import replace
+
 from nnviz.engine.gradient_check import EPSILON, FiniteDifference
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.symbols.names import derivative_by
@@ -27,8 +29,8 @@ class GradientCheckPanel(Panel):
         self.exact, self.estimate = (label("", "figure", shrinks=True) for _ in range(2))
         names = ("Backpropagation", "Finite difference")
         self.body.addLayout(row(*(label(name, "remark", shrinks=True) for name in names)))
-        self.working = FormulaView(desk, 14)
-        fix_size(self.working, height=64)
+        self.working = FormulaView(desk)
+        fix_size(self.working, height=76)
         self.body.add(row(self.exact, self.estimate), (self.working, 1))
 
     def refresh(self) -> None:
@@ -58,16 +60,18 @@ class GradientCheckPanel(Panel):
 
     def _compare(self, exact: float, found: FiniteDifference) -> None:
         self.estimate.setText(number(found.slope, digits=DIGITS).source)
-        epsilon = symbol(r"\varepsilon", f"How far the weight is moved each way: {EPSILON:.5f}.")
-        above, below = (number(loss, digits=10) for loss in found)
+        epsilon = symbol(r"\varepsilon", f"The small step up and down: {EPSILON:.5f}.")
+        above, below = (
+            replace(number(loss, digits=10), about=f"The loss with this weight {way} by ε.")
+            for loss, way in zip(found, ("raised", "lowered"), strict=True)
+        )
         difference = abs(exact - found.slope)
-        verdict = f"They differ by {number(difference, digits=2).source}"
+        verdict = f"The two gradients differ by {number(difference, digits=2).source}"
         if 1e-3 * abs(exact) < difference <= 1e-8:
-            verdict += ", which is rounding: the gradient is all but 0"
+            verdict += ". That is rounding error: both are almost 0"
         elif not difference <= 1e-6 + 1e-4 * abs(exact):
-            verdict += ": a kink lies within ε, or the loss is too large for so small a change"
+            verdict += ". A corner (as in ReLU) is within ε, or the loss is huge"
         if self.workspace.focus.layer <= self.workspace.project.settings.frozen:
-            verdict += ". This weight is frozen, so no update uses its slope"
-        name = objective(self.workspace.project)
-        sides = formula(name, "(±", epsilon, "):  (", above, " − ", below, ") / 2", epsilon)
+            verdict += ". This weight is frozen, so it is not updated"
+        sides = formula("(", above, " − ", below, ") / 2", epsilon)
         self.working.show_lines([sides, (words(f"{verdict}."),)])

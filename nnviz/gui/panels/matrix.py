@@ -8,7 +8,15 @@ from nnviz.errors import InputError
 from nnviz.explain.analysis import listings
 from nnviz.explain.layers.explainer import MatrixLabels
 from nnviz.explain.numbers import number_text, weight_scale
-from nnviz.explain.parts import Weight, WeightMatrix, WholeLayer, exists, lights_up, lit_weights
+from nnviz.explain.parts import (
+    Part,
+    Weight,
+    WeightMatrix,
+    WholeLayer,
+    exists,
+    lights_up,
+    lit_weights,
+)
 from nnviz.explain.symbols.terms import formula, words
 from nnviz.explain.symbols.writing import DIGITS
 from nnviz.gui.state.desk import Desk
@@ -21,7 +29,7 @@ from nnviz.gui.widgets.panel import Panel, Place, Side
 
 
 class MatrixPanel(Panel):
-    """It shows the matrix that was pointed at last."""
+    """It shows the matrix that was pointed at last, or that of the stage just stepped to."""
 
     name = "Matrix"
     places = (
@@ -34,6 +42,8 @@ class MatrixPanel(Panel):
         super().__init__(desk)
         workspace = desk.workspace
         self.layer, self._scale = 1, 1.0
+        self._passed_over: Part | None = None
+        """What was selected before the stage changed."""
         self._project, self._notation = workspace.project, workspace.notation
         self.table = NumberTable(self, "Weights as numbers")
         self.table.setToolTip("Type over a weight, or paste a whole matrix from a spreadsheet")
@@ -56,10 +66,16 @@ class MatrixPanel(Panel):
     def refresh(self) -> None:
         workspace = self.workspace
         architecture, lit = workspace.project.architecture, workspace.lit
-        if not self.shown.differs("all", workspace.project, workspace.notation, lit, self.factor):
+        staged = self._layer_of_stage()
+        subject = workspace.project, workspace.notation, lit, staged
+        if not self.shown.differs("all", *subject, self.factor):
             return
         self._project, self._notation = workspace.project, workspace.notation
-        block = lit_weights(lit, architecture)
+        if self.shown.differs("stage", staged) and staged:
+            self.layer, self._passed_over = staged, lit
+        elif lit != self._passed_over:
+            self._passed_over = None
+        block = None if self._passed_over else lit_weights(lit, architecture)
         b = self.layer = block[0] if block else min(self.layer, architecture.depth)
         self._scale = weight_scale(workspace.project.network)
         self.choice.offer([(each, f"Layer {each}") for each in range(1, architecture.depth + 1)], b)
@@ -116,8 +132,18 @@ class MatrixPanel(Panel):
         at = self._notation.weight_at(self.layer, row, column)
         weight_editing.paste_matrix(self.workspace, self.layer, at)
 
+    def _layer_of_stage(self) -> int | None:
+        """The layer whose weights the stage uses. A δ comes back through those of the next."""
+        stepper, architecture = self.desk.stepper, self.workspace.project.architecture
+        if self.workspace.mode is not Mode.STEPS:
+            return None
+        stage = stepper.stage
+        b = min(stage.layer + (stage.kind == "delta"), architecture.depth)
+        b = {"input": 1, "update": self.workspace.focus.layer}.get(stage.kind, b)
+        return b if b in architecture.weighted else None
+
     def _choose(self, b: int) -> None:
-        self.layer = b
+        self.layer, self._passed_over = b, None
         self.shown.differs("all")  # The table needs its new shape even if the selection stays.
         has_weights = self._project.network.weights[b - 1].size
         self.workspace.select(WeightMatrix(b) if has_weights else WholeLayer(b))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from nnviz.data.preprocessing import PIXEL_RANGES
 from nnviz.document.imported.pixels import with_pixels
@@ -22,9 +22,6 @@ from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.notice import Notices
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
-
-READABLE = 13
-"""The least size of type at which nested functions are clearer than a chain of names."""
 
 
 class NetworkPanel(Panel):
@@ -68,8 +65,17 @@ class NetworkPanel(Panel):
         notation = self.workspace.notation
         reach = number_text(weight_scale(self.workspace.project.network))
         dead = self.desk.diagnosis.dead
-        # On a projector, the stage's formulas take the place of the network's.
-        is_spare = self.desk.outlook.is_presenting and self.workspace.mode is Mode.STEPS
+        # On a projector, the canvas needs the room wherever a tab has panels below it.
+        tab, presents = self.workspace.mode, self.desk.outlook.is_presenting
+        is_spare = presents and tab not in (Mode.TRAIN, Mode.FORMULAS)
+        is_bare = presents and tab is Mode.STEPS and not self.desk.outlook.enlarged
+        for part in (
+            self.summary,
+            self.fit,
+            self.notation,
+            *self.findChildren(QPushButton, "panel menu"),
+        ):
+            part.setHidden(is_bare)
         for part in (self.formula, self.values):
             part.setHidden(is_spare)
         self.weights.setHidden(is_spare or self.workspace.project.data.input.is_text)
@@ -89,11 +95,11 @@ class NetworkPanel(Panel):
         architecture = notation.architecture
         options = [(kind, f"Notation: {kind.label}") for kind in NOTATIONS.values()]
         self.notation.offer(options, type(notation))
-        self.formula.say(*notation.one_liners(), least=READABLE)
+        self.formula.say(*notation.one_liners(), least=theme.FORMULA_TYPE)
         layers = words(f" layer{'s' * (architecture.depth > 1)}  ·  ")
         depth = formula(notation.depth, f" = {architecture.depth}", layers)
         self.summary.say(
             formula(depth, notation.parameter_sum(), words(" parameters")),
             formula(depth, words(counted(architecture.parameters, "parameter"))),
-            least=READABLE,
+            least=theme.FORMULA_TYPE,
         )

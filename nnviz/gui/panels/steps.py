@@ -8,7 +8,7 @@ from nnviz.errors import counted
 from nnviz.explain.patches import has_maps
 from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.symbols.terms import words
-from nnviz.explain.symbols.writing import DIGITS, written
+from nnviz.explain.symbols.writing import DIGITS, MOST_SHOWN, written
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.card import Choice, button, named
@@ -17,7 +17,9 @@ from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 ROUNDINGS = [(None, f"{DIGITS} digits"), *((n, counted(n, "decimal")) for n in range(1, 7))]
-PIXELS = "Click a pixel, here or on the canvas, to have it worked out."
+MOST_PRESENTED = 5
+"""How many rows and columns of a matrix a projector shows."""
+PIXELS = "Click a pixel, here or on the canvas, to see how it is calculated."
 
 
 class StepsPanel(Panel):
@@ -37,8 +39,6 @@ class StepsPanel(Panel):
         self.next = button("Next", stepper.forward, "The next stage (→)", "primary")
         self.apply = button("Apply", stepper.apply, "Make this update (Ctrl+Enter)", "primary")
         fix_size(self.play, 56)
-        fix_size(self.next, 62)
-        fix_size(self.apply, 62)
         self.decimals = Choice(
             "How numbers are rounded, here and in exports", desk.outlook.set_decimals
         )
@@ -51,7 +51,7 @@ class StepsPanel(Panel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Beside a lesson, the stage's title needs the room. The Train menu still has Play."""
-        for control, least in ((self.slider, 740), (self.decimals, 600), (self.play, 500)):
+        for control, least in ((self.slider, 860), (self.decimals, 720), (self.play, 620)):
             control.setVisible(self.width() >= least * self.factor)
 
     def refresh(self) -> None:
@@ -74,12 +74,16 @@ class StepsPanel(Panel):
             workspace.selected,
             stepper.position,
         )
-        if not self.shown.differs("all", walk, stage, workspace.player.state, decimals, *subject):
+        state, presents = workspace.player.state, self.desk.outlook.is_presenting
+        if not self.shown.differs("all", walk, stage, state, presents, decimals, *subject):
             return
         if walk:
-            with written(decimals):
-                lines = stage_lines(stage, quantities_of(walk, *subject))
-            has_pixels = stage.kind == "input" and has_maps(walk.project.architecture, 0)
+            with written(decimals, MOST_PRESENTED if presents else MOST_SHOWN):
+                lines = stage_lines(stage, quantities_of(walk, *subject), explains=not presents)
+            architecture = walk.project.architecture
+            is_small = max(architecture.widths) < MOST_PRESENTED
+            self.formulas.rows = 9 if is_small and not architecture.reads_sequences else 13
+            has_pixels = stage.kind == "input" and has_maps(architecture, 0)
             self.formulas.show_lines(lines + [(words(PIXELS),)] * has_pixels)
         else:
             running = workspace.player.is_running

@@ -18,7 +18,7 @@ from nnviz.gui.widgets.plots import Plot
 
 SMALLEST, LARGEST = 1e-12, 1e100
 """A log scale starts no lower than the first, and a plain one ends no higher than the second."""
-LINE, TYPE = 15, 14
+LINE, TYPE = 16, theme.FORMULA_TYPE
 
 
 class ChartPlot(Plot):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from nnviz.data.handwriting.strokes import PAD_PEN_WIDTH
 from nnviz.gui.widgets import theme, typeset
+from nnviz.gui.widgets.magnification import magnification
 
 Stroke = tuple[tuple[float, float], ...]
 """Its points are in heights of the pad, from the middle of the pad's top."""
@@ -135,7 +136,7 @@ class DrawingPad(QWidget):
         self._set_strokes(self.strokes)
 
     def paintEvent(self, event: QEvent) -> None:
-        area = QRectF(self.rect())
+        area, factor = QRectF(self.rect()), magnification(self)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             theme.draw_box(painter, area, 7, SLATE)
@@ -148,9 +149,9 @@ class DrawingPad(QWidget):
                 painter.drawImage(square, self._sample)
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
                 foot = area.adjusted(0, area.height() - 30, 0, 0)
-                typeset.write(painter, self._note, foot, theme.TYPE, CHALK)
+                typeset.write(painter, self._note, foot, int(theme.TYPE * factor), CHALK)
             else:
-                typeset.write(painter, self._note, area, 15, CHALK)
+                typeset.write(painter, self._note, area, int(15 * factor), CHALK)
 
     def _tell(self) -> None:
         if not self._is_told:

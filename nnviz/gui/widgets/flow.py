@@ -4,7 +4,6 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -54,16 +53,11 @@ def lay_out(lines: Sequence[Line], width: float, size: int) -> Page:
     return page
 
 
-def fitted(lines: Sequence[Line], width: float, height: float, sizes: range) -> Page:
-    """In the largest type at which all fits. Short lines share a row if that makes it larger."""
-
-    @cache
-    def page_in(size: int) -> Page:
-        page = lay_out(lines, width, size)
-        return page if page.height <= height else lay_out(_packed(lines, width, size), width, size)
-
-    fitting = bisect(sizes, False, key=lambda size: page_in(size).height > height)
-    return page_in(sizes[max(fitting - 1, 0)])
+def fitted(lines: Sequence[Line], width: float, height: float, size: int) -> Page:
+    """Short lines share a row if the page would otherwise be too high."""
+    page = lay_out(lines, width, size)
+    page = page if page.height <= height else lay_out(_packed(lines, width, size), width, size)
+    return replace(page, height=max(page.height - LINE_GAP + WRAP_GAP, 0))
 
 
 def _packed(lines: Sequence[Line], width: float, size: int) -> list[Line]:

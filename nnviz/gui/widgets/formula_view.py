@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from html import escape
 from math import ceil, inf
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize
+from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
 from nnviz.explain.formulas.captions import value_of
 from nnviz.explain.parts import lights_up
+from nnviz.explain.steps.shortening import ever_shorter
 from nnviz.explain.symbols.terms import Face, Formula, Line
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import flow, theme, typeset
@@ -122,22 +123,35 @@ class Scrolled(FormulaView):
 
 
 class Fitted(FormulaView):
-    """Lines in the largest type at which they fit a scroll area. Only the smallest ever scrolls."""
+    """Lines in a scroll area, in a size of type that depends on the area and not on the lines."""
 
-    def __init__(self, desk: Desk, size: int, name: str) -> None:
-        super().__init__(desk, size)
+    def __init__(self, desk: Desk, largest: int, name: str) -> None:
+        super().__init__(desk, largest)
         self.area = scrolling(self, name)
+        self.rows = 10
+        """How many times its type size the area should be high."""
 
     @property
-    def _room(self) -> QSize:
-        return self.area.maximumViewportSize()
+    def _type_size(self) -> int:
+        room = self.area.maximumViewportSize()
+        fitting = min(room.height() // self.rows, room.width() // (4 * self.rows))
+        return max(min(fitting, super()._type_size), round(theme.FORMULA_TYPE * self.factor))
+
+    @property
+    def _room(self) -> object:
+        return self.area.maximumViewportSize(), self.desk.outlook.is_presenting
 
     def _lay_out(self) -> flow.Page:
-        room, sizes = self._room, range(SMALLEST + 1, self._type_size + 1)
-        page = flow.fitted(self.lines, room.width(), room.height(), sizes)
-        if page.height > room.height():
+        """A hall can't scroll, so it is shown fewer numbers where that helps."""
+        room, size = self.area.maximumViewportSize(), self._type_size
+        for lines in ever_shorter(self.lines) if self.desk.outlook.is_presenting else [self.lines]:
+            if (
+                page := flow.fitted(lines, room.width(), room.height(), size)
+            ).height <= room.height():
+                break
+        else:
             bar = self.area.verticalScrollBar().sizeHint().width()
-            page = flow.fitted(self.lines, room.width() - bar, 0, sizes[:1])
+            page = flow.fitted(lines, room.width() - bar, 0, size)
         self.setMinimumHeight(ceil(page.height))
         return page
 
@@ -160,7 +174,10 @@ class OneLine(FormulaView):
         size = self._type_size
         for choice in self._choices:
             fitting = int(size * (self.width() - 8) / typeset.width(choice, size))
-            if fitting >= min(self._least, size) or choice is self._choices[-1]:
+            if (
+                fitting >= min(round(self._least * self.factor), size)
+                or choice is self._choices[-1]
+            ):
                 page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), size))
                 drop = 0.72 * self.height() - page.terms[0].baseline
                 page.terms = [

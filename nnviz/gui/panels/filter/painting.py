@@ -1,5 +1,6 @@
 """Drawing the close-up: map, patch × kernel, calculation, map."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -91,11 +92,10 @@ def _grid(
     for i in range(1, size):
         painter.fillRect(QRectF(left + i * across, top, 1, box.height()), card)
         painter.fillRect(QRectF(left, top + i * down, box.width(), 1), card)
-    digits, font = 4 if across >= 52 else 3 if across >= 36 else 2, theme.TYPE
-    painter.setFont(theme.font(font))
+    painter.setFont(theme.font(theme.TYPE))
     painter.setPen(theme.solid(theme.colors.ink))
-    for index, text in enumerate(cell_texts(values, digits)):
-        (i, j), (prepared, width, height) = divmod(index, size), _prepared(text, font)
+    for index, text in enumerate(_fitting_texts(values, across)):
+        (i, j), (prepared, width, height) = divmod(index, size), _prepared(text, theme.TYPE)
         x, y = left + (j + 0.5) * across - width / 2, top + (i + 0.5) * down - height / 2
         painter.drawStaticText(round(x), round(y), prepared)
 
@@ -158,3 +158,13 @@ def _labels(painter: QPainter, view: CloseUp, layout: Layout) -> None:
 def _outline(painter: QPainter, box: QRectF, color: str, width: float = 1) -> None:
     painter.setPen(theme.pen(color, width))
     painter.drawRect(box)
+
+
+def _fitting_texts(values: Matrix, width: float) -> list[str]:
+    """With as many digits as fit a cell. The 0 before a point goes before a decimal does."""
+    for digits in (4, 3, 2):
+        whole = cell_texts(values, digits)
+        for texts in (whole, [re.sub(r"\b0\.", ".", text) for text in whole]):
+            if typeset.line_width(max(texts, key=len), theme.TYPE) <= width - 1:
+                return texts
+    return texts

@@ -27,7 +27,7 @@ TIP = (
     "Recall: of the points that belong to this class, the share that the network finds.\n"
     "F1 is high only if both are. A dash stands where there is nothing to count."
 )
-HEAD, LINE, ROOMY, NARROWEST = 47, 16, 28, 72
+HEAD, LINE, ROOMY, NARROWEST = 51, 16, 28, 72
 Figures = tuple[float | None, ...]
 
 
@@ -66,9 +66,7 @@ class ClassTable(QWidget):
             for i, (title, meaning) in enumerate(COLUMNS.items()):
                 box = QRectF(left + i * step, 0, step - 6, LINE)
                 typeset.write(painter, title, box, theme.TYPE, colors.ink, 0, bold=True)
-                box = QRectF(
-                    box.left(), LINE, *((66, 2 * LINE - 3) if step < 135 else (step, LINE))
-                )
+                box = QRectF(box.left(), LINE, *((80, 2 * LINE) if step < 150 else (step, LINE)))
                 typeset.write_lines(painter, meaning, box, theme.TYPE, colors.muted, 0)
             rows = zip(self.classes, self.figures, tops, heights, strict=False)
             for name, figures, top, height in rows:

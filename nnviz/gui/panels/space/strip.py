@@ -51,7 +51,7 @@ class Strip(QWidget):
                 draw_cloud(painter, box, view.places[:count], labels, dots, 2.4)
                 name = view.stage.name if box.width() > 44 else str(view.stage.layer or "")
                 typeset.write(
-                    painter, name, QRectF(box.left() - 3, SIDE + 2, box.width() + 6, NAME), 11
+                    painter, name, QRectF(box.left() - 3, SIDE + 2, box.width() + 6, NAME)
                 )
             painter.setPen(theme.pen(theme.colors.ink, 2))
             painter.drawRect(self.box(self._position))

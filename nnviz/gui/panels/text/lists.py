@@ -11,7 +11,7 @@ from nnviz.explain.numbers import percent_text
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.magnification import magnification
 
-HEADING, LINE, LETTER, NUMBER = 18, 19, 22, 34
+HEADING, LINE, LETTER, NUMBER = 18, 19, 27, 38
 
 
 class _List(QWidget):
@@ -69,7 +69,7 @@ class ChanceList(_List):
         colors = theme.colors
         for each, line in zip(self.chances, self.lines(len(self.chances)), strict=False):
             is_word, is_first = len(each.symbol) > 1, each is self.chances[0]
-            letter = QRectF(-4, line.y(), LETTER + 6, LINE)
+            letter = QRectF(-2, line.y(), LETTER + 4, LINE)
             size = theme.TYPE if is_word else 14
             typeset.write(painter, each.symbol, letter, size, colors.ink, bold=is_first)
             track = line.adjusted(LETTER + 3, 5, -NUMBER, -5)
