@@ -2,7 +2,6 @@ import pytest
 
 import nnviz
 from nnviz.document import edits
-from tests.gui.user import text_of
 
 
 def test_the_gradient_check_is_of_the_objective_that_the_update_descends(open_window):
@@ -15,7 +14,7 @@ def test_the_gradient_check_is_of_the_objective_that_the_update_descends(open_wi
     expected = of_loss[0][1, 0] + 0.25 * w / abs(w) + w
     for label in (check.exact, check.estimate):
         assert float(label.text().replace("−", "-")) == pytest.approx(expected, rel=1e-6)
-    assert text_of(check.working).startswith("J(±")
+    assert "The loss plus penalty with this weight raised" in str(check.working.lines)
 
 
 def test_the_line_to_a_swapped_network_follows_a_change_of_penalty(open_window):

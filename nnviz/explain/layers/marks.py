@@ -100,7 +100,7 @@ class Column:
     """Whether it scrolls with the column before it, to which it is wired one to one."""
     head_width: float = HEAD_WIDTH
     stretch: float = 0
-    """The width to which small neurons or maps are drawn out, so that their values fit into them."""
+    """The width to which small neurons or maps are drawn out, so that their values fit."""
     card: Card | None = None
     """The one that it is closed into. It then has no `ys`, and the card stands for its head."""
 

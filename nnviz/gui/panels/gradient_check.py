@@ -61,8 +61,9 @@ class GradientCheckPanel(Panel):
     def _compare(self, exact: float, found: FiniteDifference) -> None:
         self.estimate.setText(number(found.slope, digits=DIGITS).source)
         epsilon = symbol(r"\varepsilon", f"The small step up and down: {EPSILON:.5f}.")
+        name = "loss plus penalty" if self.workspace.project.settings.penalty else "loss"
         above, below = (
-            replace(number(loss, digits=10), about=f"The loss with this weight {way} by ε.")
+            replace(number(loss, digits=10), about=f"The {name} with this weight {way} by ε.")
             for loss, way in zip(found, ("raised", "lowered"), strict=True)
         )
         difference = abs(exact - found.slope)
