@@ -173,7 +173,7 @@ def with_other_tables(
         filled = [label_key(each.name) for each in table.columns if each.missing < table.rows]
         if label_key(target) not in filled or len(table.columns) == len(data.input.header):
             said = (
-                f"{file.name} has no column {target}. nnviz can predict its rows, but can't score "
+                f"{file.name} has no {target} values. nnviz can predict its rows, but can't score "
                 "the predictions."
             )
             data = replace(data, notes=(*data.notes, said))
