@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
@@ -165,9 +166,9 @@ class History(Generic[P]):
         if kept and kept[-1].epoch >= project.epoch:
             del kept[-1]
         kept.append(replace(project, history=History(best=self.best)))
-        size = sum(each.nbytes for each in kept)
+        size = sum(map(attrgetter("nbytes"), kept))
         while len(kept) > 2 and (len(kept) > MAX_WAYPOINTS or size > WAYPOINT_BYTES):
-            epochs = np.array([each.epoch for each in kept])
+            epochs = np.fromiter(map(attrgetter("epoch"), kept), float)
             size -= kept.pop(1 + int(np.argmin(epochs[2:] - epochs[:-2]))).nbytes
         return replace(self, waypoints=tuple(kept))
 

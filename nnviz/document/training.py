@@ -85,8 +85,11 @@ class Training:
         """Whether the next step ends an epoch."""
         return self._trainer.seen % self._points + self._measured.batch_size >= self._points
 
-    def step(self, watched: bool = False) -> None:
-        """A step that is `watched` adds its batch's loss to the history, and an epoch's end."""
+    def step(self, watched: bool = False, meanwhile: Breathe | None = None) -> None:
+        """A step that is `watched` adds its batch's loss to the history, and an epoch's end.
+
+        `meanwhile` is as for `measure`.
+        """
         epoch = self.epoch
         try:
             loss = self._trainer.step(watched)
@@ -98,7 +101,7 @@ class Training:
         if not rest:
             self.stopped = self._reason_to_stop(epochs)
             if watched and epochs % epochs_between_rows(epochs) == 0:
-                self.measure()
+                self.measure(meanwhile)
             if self.stopped:
                 self.stopped += self.conclude()
 
@@ -125,7 +128,9 @@ class Training:
             checkpoint = self._trainer.checkpoint()
         except FloatingPointError:
             self._diverge()
-        return self._with_batches(replace(self._measured, checkpoint=checkpoint))
+        return replace(
+            self._measured, checkpoint=checkpoint, history=self._with_batches(self._measured)
+        )
 
     def measure(
         self, meanwhile: Breathe | None = None, for_choosing: bool = False
@@ -185,14 +190,14 @@ class Training:
         history = history.with_waypoint(project) if self._rewinds else history
         return replace(project, history=history)
 
-    def _with_batches(self, project: Project) -> Project:
+    def _with_batches(self, project: Project) -> History[Project]:
         if self._new_batches:
             batches = np.vstack([self._batches, self._new_batches])
             if len(batches) > MOST_BATCHES:
                 epochs, losses = batches.T
                 batches = batches[outline(epochs, losses, 4 * epochs[-1] / MOST_BATCHES)]
             self._batches, self._new_batches = batches, []
-        return replace(project, history=replace(project.history, batches=self._batches))
+        return replace(project.history, batches=self._batches)
 
     def _resume(self) -> Trainer:
         start, points = self._measured, self._evaluator.train
@@ -214,7 +219,7 @@ class Training:
                 if not scores.finite:
                     break
                 last = self._recorded(project, scores)
-        raise DivergedError(self._with_batches(last)) from None
+        raise DivergedError(replace(last, history=self._with_batches(last))) from None
 
 
 def _with_validation(project: Project) -> Project:

@@ -11,6 +11,7 @@ from nnviz.document.project import Project
 from nnviz.document.training import Training
 from nnviz.engine import budget
 from nnviz.engine.frozen import head_of
+from nnviz.engine.trainer import Breathe
 from nnviz.runtime.job import Job
 
 MEASURING_SHARE, MEASURING_SHARE_FLAT_OUT = 0.06, 0.03
@@ -85,7 +86,7 @@ class Run:
                 break
             if (wait := self._next_step - perf_counter()) > 0:
                 job.rest(wait)
-            self._step(training)
+            self._step(training, meanwhile)
             # Copying the weights only for an empty mailbox does it at most once a frame.
             if self._mailbox is None and self.steps is None and not training.stopped:
                 start, worked = perf_counter(), thread_time()
@@ -96,8 +97,8 @@ class Run:
                 self._mailbox = Frame(training.snapshot(), self._scores)
         return Frame(*training.measure(), training.stopped)
 
-    def _step(self, training: Training) -> None:
-        training.step(watched=True)
+    def _step(self, training: Training, meanwhile: Breathe | None = None) -> None:
+        training.step(watched=True, meanwhile=meanwhile)
         if rate := self._speed.steps_per_second:
             self._next_step = max(self._next_step, perf_counter() - CATCHING_UP) + 1 / rate
 

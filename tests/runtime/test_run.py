@@ -83,6 +83,16 @@ def test_a_run_that_is_dropped_during_its_first_measurement_can_be_rewound(monke
     assert_array_equal(rewound(first.project, 0).network.theta, xor().network.theta)
 
 
+def test_a_large_network_trains_on_while_the_end_of_an_epoch_is_measured(monkeypatch):
+    monkeypatch.setattr(runs.budget, "is_heavy", lambda architecture, batch: True)
+    watcher = Watcher(run := Run(xor(), FULL))
+    last, unwatched = run.work(watcher).project, nnviz.train(xor(), 3)
+    just_after = next(frame.project for frame in watcher.frames if frame.project.epoch > 1)
+    assert 1 not in just_after.history.points[:, 0]
+    assert_allclose(last.history.points[last.history.epoch_ends], unwatched.history.points, 1e-5)
+    assert_array_equal(last.network.theta, unwatched.network.theta)
+
+
 @pytest.mark.parametrize("breathe", [Job.breathe, Job.check])
 def test_a_job_that_is_held_stands_still_and_can_be_cancelled(breathe):
     breaths = []
