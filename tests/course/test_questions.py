@@ -120,3 +120,8 @@ def test_of_many_points_a_handouts_worksheet_prints_the_one_that_is_asked_about(
     tables = [item for item in point if isinstance(item, Table)]
     assert [cell.source for table in tables for (cell,) in table.cells] == ["1", "17", "−17"]
     assert (heading[0].source, following[0].source) == ("Point 17", "Matrices")
+
+
+def test_homework_does_not_hand_out_the_reason_for_an_answer():
+    question = Question("?", ("Yes", "No"), "No", why="Because it is no.")
+    assert for_students(question) == Question("?", ("Yes", "No"))

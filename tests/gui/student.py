@@ -24,6 +24,7 @@ from tests.gui.user import SEVEN
 def hurried(**cuts):
     """In the test suite, the play's recipes get these values, so that it trains only briefly.
 
+    `points` keeps only so many of each split, for data that has no `size`.
     Claims that need the real training stand under `if s.in_full`, for `benchmarks/lessons.py`.
     """
 
@@ -44,9 +45,18 @@ class Student:
         preferences().remove("finished lessons")
 
     def hurry(self, cuts, monkeypatch):
-        def make(start, *more, make=starts.make):
-            return make(replace(start, **cuts) if isinstance(start, Recipe) else start, *more)
+        values = {name: value for name, value in cuts.items() if name != "points"}
 
+        def make(start, *more, make=starts.make):
+            return make(replace(start, **values) if isinstance(start, Recipe) else start, *more)
+
+        def fewer(*source, load=starts._data):
+            data = load(*source)
+            splits = {name: part.first(cuts["points"]) for name, part in data.splits.items()}
+            return dataclasses.replace(data, **splits)
+
+        if "points" in cuts:
+            monkeypatch.setattr(starts, "_data", fewer)
         self._cuts = cuts
         monkeypatch.setattr(starts, "make", make)
 
@@ -74,7 +84,7 @@ class Student:
         """Returns the words that the step ends with. What a step names must be on the screen."""
         attempt, panel = self.tutor.attempt, self.panel
         task = attempt.task
-        assert attempt.result is None
+        assert not attempt.is_met
         assert not self.tutor.obstacle
         self._expect(task.text, *(each.ask for each in task.question))
         self.predict()
@@ -150,6 +160,14 @@ class Student:
         if epochs := self._cuts.get("stop_epoch"):
             lab.set_design(dataclasses.replace(lab.design, epochs=epochs))
         self.user.window.panels["Experiment"].go.click()
+
+    def step_on(self):
+        """Through the stages, until the heading holds the words that the instruction quotes."""
+        steps = self.user.window.panels["Step through"]
+        (heading,) = re.findall("“(.+?)”", " ".join(self.tutor.attempt.task.do.split()))
+        while heading not in steps.title.text():
+            assert steps.next.isEnabled(), f"No heading says “{heading}”."
+            steps.next.click()
 
     def drop(self, kind, layer, name=""):
         return lambda: self.user.drop(Piece(kind, name), self.user.column(layer))

@@ -3,12 +3,16 @@
 import os
 
 import pytest
+from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF
 
-from nnviz.course.lessons import NAMES, lessons
+from nnviz.assets import asset
+from nnviz.course.lessons import NAMES, lesson, lessons
 from nnviz.document import edits
 from nnviz.gui.canvas.pieces import Piece
+from nnviz.gui.state.preferences import preferences
 from tests.gui.plays import play_of
+from tests.gui.screen_text import missing_names
 from tests.gui.student import Student, numbers, plain
 
 pytestmark = pytest.mark.long
@@ -28,10 +32,10 @@ def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(open_window, monk
         student.be_impatient()
     student.begin(name)
     play(student, user)
-    lesson = student.tutor.attempt.assignment
-    assert student.tutor.attempt.index + 1 == len(lesson.tasks)
-    assert any(task.question for task in lesson.tasks)
-    assert student.tutor.finished == [lesson.file]
+    tasks = lesson(name).tasks
+    assert student.tutor.attempt.index + 1 == len(tasks)
+    assert any(task.question for task in tasks)
+    assert student.tutor.finished == [name]
 
 
 def test_starting_a_lesson_asks_before_unsaved_work_goes(user):
@@ -62,12 +66,12 @@ def test_a_comparison_is_off_track_once_its_settings_differ(user):
 
 def test_skipping_a_step_never_leaves_the_next_without_its_network(user):
     student = Student(user)
-    student.begin("linear-regression")
-    for lesson in lessons():
-        for index in range(len(lesson.tasks)):
+    student.begin(NAMES[0])
+    for each in lessons()[: None if IN_FULL else 3]:
+        for index in range(len(each.tasks)):
             attempt = student.tutor.attempt
             user.wait_until(lambda: student.tutor.look() and student.tutor.attempt.verdicts)
-            assert (attempt.assignment, attempt.index) == (lesson, index)
+            assert (attempt.assignment, attempt.index) == (each, index)
             assert not student.tutor.obstacle
             assert not attempt.is_met
             student.panel.next.click()
@@ -82,7 +86,7 @@ def test_a_lesson_opens_with_the_whole_network_in_view(user):
 
 
 def test_a_step_that_opens_trained_shows_the_path_of_that_training(user):
-    user.window.desk.tutor.begin(lessons()[NAMES.index("not-convex")])
+    user.window.desk.tutor.begin(lesson("not-convex"))
     user.settle()
     user.window.desk.tutor.go_to(3)
     user.wait_until(lambda: user.window.panels["Loss landscape"].landscape is not None)
@@ -122,6 +126,77 @@ def test_the_result_waits_for_a_prediction_and_a_wrong_one_is_corrected(user):
     box.options["One"].radio.click()
     assert plain(box.verdict).startswith("✗ You said “One”; it is “All three”.")
     assert student.panel.result.isVisible()
+
+
+def test_every_lesson_file_has_a_week():
+    assert sorted(path.stem for path in asset("lessons").iterdir()) == sorted(NAMES)
+
+
+def test_the_list_opens_at_the_first_unfinished_week_and_fits_a_small_screen(open_window):
+    user = open_window(size=(1280, 720))
+    contents = Student(user).panel.contents
+    preferences().setValue("finished lessons", ["linear-regression", "logistic-regression"])
+    user.press("F1")
+    shown = [name for name, entry in contents.entries.items() if entry.isVisible()]
+    assert shown == ["features", "anatomy", "matrices"]
+    for week in contents.weeks.values():
+        week.click()
+        user.qtbot.wait(1)
+        assert contents.handout.visibleRegion().boundingRect() == contents.handout.rect()
+
+
+def test_the_deed_and_its_table_appear_together_after_the_guess(user):
+    student = Student(user)
+    student.begin("optimizers")
+    student.tutor.go_to(2)
+    user.settle()
+    assert "table" not in plain(student.panel.task)
+    assert not student.panel.table.isVisible()
+    student.predict()
+    assert "table" in plain(student.panel.task)
+    assert student.panel.table.isVisible()
+
+
+def test_a_result_does_not_quote_a_step_that_was_skipped(user):
+    student = Student(user)
+    student.begin("optimizers")
+    student.tutor.go_to(3)
+    user.settle()
+    assert "reached" not in student.do(student.train)
+
+
+def test_a_step_about_the_untrained_network_notices_training(user):
+    student = Student(user)
+    student.begin("backpropagation")
+    user.train(1)
+    assert "has been trained" in plain(student.panel.task)
+
+
+def test_stepping_too_far_leaves_the_next_step_to_be_done(user):
+    student = Student(user)
+    student.begin("backpropagation")
+    student.do(student.step_on)
+    user.window.desk.stepper.go_to(99)
+    assert "0.702" in student.then(student.step_on)
+
+
+def test_a_trained_start_is_the_students_own_training(user):
+    student = Student(user)
+    student.begin("shortcut")
+    student.do(student.train)
+    user.wait_until(lambda: user.window.desk.diagnosis.findings)
+    assert not user.window.findings.isVisible(), "Its cure for overfitting would derail the lesson."
+    trained = user.project.network
+    student.panel.next.click()
+    user.settle()
+    assert user.project.network is trained
+    assert_allclose(trained.theta, lesson("shortcut").start(1).network.theta, atol=1e-5)
+
+
+def test_the_player_misses_a_name_that_is_not_on_the_screen(user):
+    Student(user).begin("backpropagation")
+    names = ["Gradient check", "Threshold", "We follow it"]
+    assert missing_names(user.window, names) == ["Threshold", "We follow it"]
 
 
 def test_a_lesson_with_a_skipped_step_is_not_ticked(user):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from nnviz.course.situation import Finding, Situation
-from nnviz.course.tables import live, measured, pairs, shortcut
+from nnviz.course.tables import learning, live, measured, pairs, shortcut
 from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe
 
@@ -32,6 +32,11 @@ TABLES = {
     "shapes": Table(("layer", "bias in `W`", "separate"), live.shapes),
     "collapsed": Table(("input", "weight"), live.collapsed),
     "gradients": Table(("layer", "gradient"), live.gradients),
+    "deltas": Table(("layer", "`δ` of neuron 1"), learning.deltas),
+    "nudge": Table(("", "this weight"), learning.nudge),
+    "step-sizes": Table(("", "gradient", "step"), learning.step_sizes),
+    "spreads": Table(("layer", "mean of `z`", "spread"), learning.spreads),
+    "batch-effect": Table(("", "normalized `z`"), learning.batch_effect),
     "softmax": Table(("", "`z`", "`e^z`", "`f(x)`"), live.softmax),
     "output-changes": Table(("change", "`z`", "`f(x)`"), live.output_changes),
     "accuracies": Table(("points", "accuracy"), live.accuracies),

@@ -38,14 +38,17 @@ class FindingsStrip(QFrame):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         named(self, "What is going wrong").setProperty("role", "findings")
-        self._diagnosis = desk.diagnosis
+        self._diagnosis, self._tutor = desk.diagnosis, desk.tutor
         self.lines = [FindingLine(desk.workspace) for _ in range(MOST_SHOWN)]
         self.setLayout(column(*self.lines, spacing=2, margins=(12, 6, 10, 6)))
         self.hide()
         desk.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        findings = self._diagnosis.findings
+        findings, attempt = self._diagnosis.findings, self._tutor.attempt
+        if attempt and attempt.is_fixed and not self._tutor.obstacle:
+            # Such a step allows no change that it doesn't ask for, so other advice would mislead.
+            findings = [f for f in findings if f.offer and attempt.mentions(f.offer.label)]
         for index, line in enumerate(self.lines):
             line.show_finding(findings[index] if index < len(findings) else None)
         self.setVisible(bool(findings))

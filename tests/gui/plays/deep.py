@@ -7,32 +7,36 @@ import pytest
 from PySide6.QtCore import QPointF
 
 import nnviz
-from tests.gui.student import numbers, plain
+from tests.gui.student import hurried, numbers, plain
 
 
+@hurried(stop_epoch=2)
 def skips(s, user):
     (four,) = numbers(s.do(s.train))
-    assert (user.project.architecture.depth, four > 90) == (4, True)
+    assert user.project.architecture.depth == 4
     settings = user.project.settings
-    s.then(s.train)
-    plain_one = user.project.architecture
-    assert (plain_one.depth, user.project.settings) == (20, settings)
-    assert max(s.table) < 65
-    (best,) = numbers(s.then(s.run_experiment))
+    twenty, _guessing, quoted = numbers(s.then(s.train))
+    plain_one, on_all_points = user.project.architecture, max(s.table)
+    assert (plain_one.depth, user.project.settings, quoted) == (20, settings, four)
+    best, quoted = numbers(s.then(s.run_experiment))
     *smaller, own = (numbers(row.text(4))[0] for row in user.window.panels["Runs"].rows)
-    assert best in smaller
-    assert own + 5 < best <= max(smaller) < four - 5
+    assert quoted == four
     s.then(lambda: user.stroke([user.neuron(1, 2), user.neuron(2, 2), user.neuron(3, 2)]))
     assert user.project.architecture.skips == ((1, 4),)
-    parameters, accuracy = numbers(s.then(s.train))
+    parameters, accuracy, quoted = numbers(s.then(s.train))
     assert parameters == plain_one.parameters == 3 * 8 + 18 * 9 * 8 + 9
     assert user.project.architecture.skips == tuple((b, b + 3) for b in range(1, 28, 3))
-    assert (user.project.architecture.depth, accuracy > 90) == (29, True)
+    assert (user.project.architecture.depth, quoted) == (29, twenty)
     s.then(s.panel.run.click)
     _, without, with_skips = np.reshape(s.table, (3, 3)).T
-    assert without.max() < 65 < 90 < with_skips.min()
+    if s.in_full:
+        assert on_all_points < 65 < 90 < min(four, accuracy)
+        assert best in smaller
+        assert own + 5 < best <= max(smaller) < four - 5
+        assert without.max() < 65 < 90 < with_skips.min()
 
 
+@hurried(stop_epoch=1, points=30)
 def transfer(s, user):
     def kept():
         pairs = zip(user.project.network.weights, digits.network.weights, strict=True)
@@ -44,14 +48,19 @@ def transfer(s, user):
     data = user.project.data
     assert (data.classes, np.bincount(data.train.y).tolist()) == (tuple("ABCDEFGHIJ"), [3] * 10)
     assert user.project.architecture == digits.architecture
-    assert (s.table[0], parameters) == (100, digits.architecture.parameters)
-    (frozen,) = numbers(s.then(s.train))
+    assert parameters == digits.architecture.parameters
+    by_heart = s.table[0]
+    frozen, quoted = numbers(s.then(s.train))
     assert np.array_equal(user.project.data.train.stored, data.train.stored)
     assert kept() == [True] * 6 + [False]
-    assert 100 - frozen < 0.6 * (100 - afresh)
-    tuned, _resnet = numbers(s.then(s.unfreeze, s.train))
+    assert quoted == afresh
+    tuned, quoted, _resnet = numbers(s.then(s.unfreeze, s.train))
     assert not any(kept())
-    assert tuned >= frozen
+    assert quoted == frozen
+    if s.in_full:
+        assert by_heart == 100
+        assert 100 - frozen < 0.6 * (100 - afresh)
+        assert tuned >= frozen
 
 
 def rare_class(s, user):
@@ -69,8 +78,9 @@ def rare_class(s, user):
     s.then(s.press_button("Balance the classes"))
     assert np.bincount(before.data.train.y).tolist() == [19 * 400, 400]
     assert np.array_equal(user.project.network.theta, before.network.theta)
-    accuracy, found, _, precision = numbers(s.then(s.train))
-    assert accuracy < 80
+    missed_most = found
+    accuracy, baseline, found, _, quoted, _, precision = numbers(s.then(s.train))
+    assert (accuracy < 80, baseline, quoted) == (True, 95, missed_most)
     assert found == count()[0] > 55
     assert precision == pytest.approx(100 * found / sum(count()), abs=0.05)
     slider = user.window.panels["Threshold"].slider

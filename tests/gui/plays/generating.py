@@ -5,10 +5,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nnviz.document.diffusion import dissolved, steps_back, way_back
-from tests.gui.student import numbers
+from tests.gui.student import hurried, numbers
 from tests.gui.test_space_tab import gray
 
 
+@hurried(stop_epoch=1, size=400)
 def new_digits(s, user):
     def apart(pictures, others):
         return np.abs(np.subtract(pictures, others, dtype=float)).mean()
@@ -18,24 +19,27 @@ def new_digits(s, user):
     assert panels["New digits"].isVisible()
     made = [gray(each) for each in panels["New digits"].grid.images[:9]]
     real = user.project.data.train.first(300).stored.reshape(-1, 28, 28)
-    assert 2 < np.median([min(apart(m, r) for r in real) for m in made]) < 30
-    assert s.scores.test.divergence > 3
+    if s.in_full:
+        assert 2 < np.median([min(apart(m, r) for r in real) for m in made]) < 30
+        assert s.scores.test.divergence > 3
     trained = user.project.network.theta
     s.then(s.press_button("Decode all"))
     assert np.array_equal(user.project.network.theta, trained)
     cloud = user.project.network.signals(user.project.data.train.first(300).x).clouds[2]
     gaps = np.sort(np.linalg.norm(cloud.mean[:, None] - cloud.mean, axis=2))[:, 1]
-    assert np.median(gaps) < 2 * np.median(cloud.deviation) < 0.5
     user.wait_until(lambda: panels["Space"].plot.sheet)
     sheet = gray(panels["Space"].plot.sheet)
-    assert 2 * apart(sheet, np.roll(sheet, 28, 1)) < apart(sheet, np.roll(sheet, 6 * 28, 1))
     s.then(lambda: panels["Blend"].slider.setValue(3))
     assert panels["Blend"].isVisible()
     assert panels["Draw a digit"].isVisible()
     way = [gray(each) for each in panels["Blend"].figure.way]
-    assert 4 * max(map(apart, way, way[1:])) < apart(way[0], way[-1])
+    if s.in_full:
+        assert np.median(gaps) < 2 * np.median(cloud.deviation) < 0.5
+        assert 2 * apart(sheet, np.roll(sheet, 28, 1)) < apart(sheet, np.roll(sheet, 6 * 28, 1))
+        assert 4 * max(map(apart, way, way[1:])) < apart(way[0], way[-1])
 
 
+@hurried(stop_epoch=1, size=1200)
 def diffusion(s, user):
     panel = user.window.panels["Diffusion"]
 
@@ -56,15 +60,16 @@ def diffusion(s, user):
     (loss,) = numbers(s.then(s.train))
     assert loss == pytest.approx(s.scores.test.loss, abs=0.01)
     assert loss > 1
-    assert are_on_the_spiral(panel.plot.made.points)
+    while_training = panel.plot.made.points
     s.then(dissolve)
-    near = dissolved(user.project, 0.25)
-    moved = near + way_back(user.project, near, 0.25)
-    assert from_data(moved).mean() < 0.7 * from_data(near).mean()
     noise = panel.plot.data.points
-    assert np.abs(noise + way_back(user.project, noise, 1)).mean() < 0.15 * np.abs(noise).mean()
     s.then(panel.go.click)
     assert (panel.time.text(), len(list(steps_back(user.project, 1)))) == ("t = 0.00", 1 + 50)
-    assert are_on_the_spiral(panel.plot.made.points)
-    real = from_data(user.project.data.test.clean)
-    assert np.median(from_data(panel.plot.made.points)) > 0.8 * np.median(real)
+    if s.in_full:
+        near, made = dissolved(user.project, 0.25), panel.plot.made.points
+        moved = near + way_back(user.project, near, 0.25)
+        assert from_data(moved).mean() < 0.7 * from_data(near).mean()
+        assert np.abs(noise + way_back(user.project, noise, 1)).mean() < 0.15 * np.abs(noise).mean()
+        assert are_on_the_spiral(while_training)
+        assert are_on_the_spiral(made)
+        assert np.median(from_data(made)) > 0.8 * np.median(from_data(user.project.data.test.clean))

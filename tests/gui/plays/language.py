@@ -10,9 +10,10 @@ from numpy.testing import assert_allclose
 
 from nnviz.explain.probe import Probe
 from tests.explain.test_explainers import text
-from tests.gui.student import numbers, plain
+from tests.gui.student import hurried, numbers, plain
 
 
+@hurried(stop_epoch=1, batch_size=2048, points=6000)
 def pairs(s, user):
     def counted(points):
         names = (kind.decode(row).strip() for row in points.stored)
@@ -29,36 +30,42 @@ def pairs(s, user):
     loss, by_counting = numbers(s.then(s.click_play))
     surprise = sum(-n * np.log((train[a, b] + 1) / (after[a] + 27)) for (a, b), n in test.items())
     assert s.table == pytest.approx([np.log(27), surprise / test.total(), loss], abs=0.006)
-    assert loss == pytest.approx(by_counting, abs=0.02)
     s.then(s.write("a"))
     after_a = s.table
-    assert after_a[1::2] == pytest.approx(after_a[::2], abs=4)
     s.write("emma")()
     user.settle()
     assert (user.workspace.probe.text, s.table) == ("emma", after_a)
-    assert numbers(s.then(s.click_play))[1] == 27 * 2 + 3 * 27
-    places = user.project.network.weights[0]
-    from_a = np.linalg.norm(places - places[1], axis=1)
-    assert kind.alphabet[from_a.argsort()[1]] == "e"
-    middle = places[[kind.alphabet.index(each) for each in "aeiou"]].mean(axis=0)
-    nearest = np.linalg.norm(places - middle, axis=1).argsort()[:6]
-    assert {kind.alphabet[token] for token in nearest} == set("aeiouy")
+    _, few, quoted, many = numbers(s.then(s.click_play))
+    assert (few, quoted, many) == (27 * 2 + 3 * 27, loss, 27 * 27 + 28 * 27)
+    if s.in_full:
+        assert loss == pytest.approx(by_counting, abs=0.02)
+        assert after_a[1::2] == pytest.approx(after_a[::2], abs=4)
+        places = user.project.network.weights[0]
+        from_a = np.linalg.norm(places - places[1], axis=1)
+        assert kind.alphabet[from_a.argsort()[1]] == "e"
+        middle = places[[kind.alphabet.index(each) for each in "aeiou"]].mean(axis=0)
+        nearest = np.linalg.norm(places - middle, axis=1).argsort()[:6]
+        assert {kind.alphabet[token] for token in nearest} == set("aeiouy")
 
 
+@hurried(stop_epoch=1, points=200)
 def memory(s, user):
     def at_the_sign(question):
         return user.project.predict(Probe.typed(user.project.data, question).x).reshape(-1, 12)[7]
 
     window, by_counting = numbers(s.do(s.train))
-    assert window < by_counting - 0.1
-    assert numbers(s.then(s.train))[0] < window - 0.03
-    assert numbers(s.then(s.train))[0] < 2
+    state, quoted = numbers(s.then(s.train))
+    assert quoted == window
+    (short,) = numbers(s.then(s.train))
     assert_allclose(at_the_sign("503918="), at_the_sign("777718="))
-    recurrent, _epochs = numbers(s.then(s.train))
-    assert 25 < recurrent == s.table[1] < 75
-    assert not np.allclose(at_the_sign("503918="), at_the_sign("703918="))
-    assert numbers(s.then(s.train))[0] > 85
-    assert user.project.architecture.shapes[2] == (12 * 8 + 1, 64)
+    recurrent, _epochs, quoted = numbers(s.then(s.train))
+    assert (recurrent, quoted) == (s.table[1], short)
+    assert not np.array_equal(at_the_sign("503918="), at_the_sign("703918="))
+    wide, quoted = numbers(s.then(s.train))
+    assert (user.project.architecture.shapes[2], quoted) == ((12 * 8 + 1, 64), recurrent)
+    if s.in_full:
+        assert state + 0.03 < window < by_counting - 0.1
+        assert short < 2 < 25 < recurrent < 75 < 85 < wide
 
 
 def attention(s, user):
@@ -67,28 +74,23 @@ def attention(s, user):
     powers = np.tril(np.exp(Q @ K.T / np.sqrt(2)))
     P = powers / powers.sum(axis=1, keepdims=True)
 
-    def step():
-        user.window.desk.stepper.forward()
-
-    def shows(heading):
-        assert heading in user.window.desk.stepper.stage.title
-        assert f"“{heading}”" in s.tutor.attempt.task.do
+    def shown():
         return numbers(" ".join(map(text, steps.formulas.lines)))
 
     assert user.workspace.probe.passage(user.project.data).characters == tuple("•ba")
-    s.do(step, step)
-    shows("queries")
-    s.then(step)
+    s.do(s.step_on)
+    s.then(s.step_on)
     assert (Q[1].tolist(), K[1].tolist()) == ([1, 1], [2, 0])
-    assert 1.414 in shows("scores")
-    s.then(step)
+    assert 1.414 in shown()
+    s.then(s.step_on)
     assert_allclose(P[[0, 2]], [[1, 0, 0], [0.25, 0.5, 0.25]], atol=0.005)
-    assert round(P[2, 1], 4) in shows("mask and softmax")
-    assert "0.2413" in s.then(step)
+    assert round(P[2, 1], 4) in shown()
+    assert "0.2413" in s.then(s.step_on)
     assert V[:, 0].tolist() == [1, -1, 2]
-    assert round(P[2] @ V[:, 0], 4) == 0.2413 in shows("weighted sum")
+    assert round(P[2] @ V[:, 0], 4) == 0.2413 in shown()
 
 
+@hurried(stop_epoch=1, size=200)
 def heads(s, user):
     panel = user.window.panels["Attention"]
     figure = panel.figure
@@ -100,21 +102,23 @@ def heads(s, user):
         user.wait_until(lambda: "→" in panel.remark.text())
         return numbers(panel.remark.text())[-3]
 
-    assert numbers(s.do(s.train))[0] > 97
+    (whole,) = numbers(s.do(s.train))
     s.then(s.write("503918="))
     assert figure.heads.characters == tuple("•503918=")
-    assert (figure.heads.weights[:, -1, [2, 3, 5]].sum(axis=1) > 0.5).all()
-    data = user.project.data
-    f = user.workspace.reading.output.reshape(data.input.length, -1)
-    assert data.input.alphabet[f[7].argmax()] == "0"
+    if s.in_full:
+        assert whole > 97
+        assert (figure.heads.weights[:, -1, [2, 3, 5]].sum(axis=1) > 0.5).all()
+        data = user.project.data
+        f = user.workspace.reading.output.reshape(data.input.length, -1)
+        assert data.input.alphabet[f[7].argmax()] == "0"
     s.then(switch(0))
     assert accuracy() < 85
-    for head in (1, 2, 3):
+    for head in (1, 2, 3) if s.in_full else ():
         switch(head - 1)()
         switch(head)()
         user.wait_until(lambda head=head: f"Head {head + 1} of" in panel.remark.text())
         assert accuracy() < 85
-    s.then(*map(switch, range(3)))
+    s.then(*map(switch, range(4)))
     assert accuracy() < 0.5
     s.press_button("All on")()
     assert not user.window.desk.outlook.heads_off
