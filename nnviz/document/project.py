@@ -82,7 +82,7 @@ class Project:
         if self.settings.augment and not data.input.augmentations:
             raise InputError(f"Augmentation changes pictures, and {data.name} has none.")
         if self.settings.augment == "photos" and "photos" not in data.input.augmentations:
-            raise InputError("Digits can't be augmented as photos, because that would mirror them.")
+            raise InputError("Digits can't be augmented as photos, because photos get mirrored.")
 
     @classmethod
     def create(

@@ -97,10 +97,10 @@ def test_dropout_that_often_lets_nothing_through():
 @pytest.mark.parametrize(
     ("layers", "batch", "words"),
     [
-        ("conv:8:3:relu,dropout:0.9", 16, "dropout in layer 2"),
+        ("conv:8:3:relu,dropout:0.9", 16, "dropout rate in layer 2"),
         ("conv:2:3:relu", 16, "too few filters"),
         ("conv:4:3:relu,avgpool:6", 16, "Layer 2 makes the picture very small"),
-        ("16:identity,batchnorm:relu", 2, "from 2 points"),
+        ("16:identity,batchnorm:relu", 2, "batch of 2 points"),
         ("maxpool:2", 16, "Without a hidden layer"),
     ],
 )
