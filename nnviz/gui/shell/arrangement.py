@@ -90,6 +90,7 @@ class Arrangement(QWidget):
         # Some tabs need its room for their panels, and beside a lesson the Space tab does too.
         has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS, Mode.WHY)
         has_palette &= not (tab is Mode.SPACE and has_lesson)
+        has_palette &= builds or not (tab is Mode.STEPS and attempt)  # Or headings are cut off.
         # So does a text, in a step that needs no tile.
         has_palette &= builds or not (attempt and desk.workspace.project.data.input.is_text)
         width, height = self.width() / factor, self.height() / factor

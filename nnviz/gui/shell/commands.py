@@ -7,7 +7,7 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from nnviz.assets import asset
-from nnviz.course.lessons import lessons
+from nnviz.course.lessons import WEEKS, lesson
 from nnviz.data.builtin.downloads import DOWNLOADS
 from nnviz.document import edits
 from nnviz.document.examples import EXAMPLES
@@ -189,8 +189,10 @@ class Commands:
         add_action(menu, "Try the &example assignment", partial(teaching.open, asset("assignment")))
 
         def list_lessons() -> None:  # Reading them would slow every start.
-            for number, lesson in enumerate(lessons(), 1):
-                add_action(each, f"{number}. {lesson.title}", partial(tutor.begin, lesson))
+            for number, (title, names) in enumerate(WEEKS.items(), 1):
+                week = each.addMenu(f"Week {number}: {title}")
+                for one in map(lesson, names):
+                    add_action(week, one.title, partial(tutor.begin, one))
 
         menu.aboutToShow.connect(list_lessons, Qt.ConnectionType.SingleShotConnection)
 

@@ -30,7 +30,7 @@ class LessonList(QWidget):
         layout.addSpacing(6)
         for number, (title, names) in enumerate(WEEKS.items(), 1):
             unfold = partial(self._unfold, title)
-            week = self.weeks[title] = button(f"{number}. {title}", unfold, "", "week")
+            week = self.weeks[title] = button(f"Week {number}: {title}", unfold, "", "week")
             week.setCheckable(True)
             self._counts[title].setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             week.setLayout(row(None, self._counts[title], margins=(0, 0, 6, 0)))
