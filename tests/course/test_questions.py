@@ -33,7 +33,10 @@ def is_right(question, start, given, version=2):
 def test_the_unchanged_weight_is_wrong():
     start = moving(0.1, 0.09916)
     assert precision_text(BIAS, start) == "Give at least 4 significant digits."
-    assert judge(BIAS, start, "0.1") == (False, "the answer given is “0.1”; the right answer is 0.09916")
+    assert judge(BIAS, start, "0.1") == (
+        False,
+        "the answer given is “0.1”; the right answer is 0.09916",
+    )
     assert [is_right(BIAS, start, x) for x in ("0.09916", "0.0992", "0.0995")] == [1, 1, 0]
 
 

@@ -12,7 +12,7 @@ from nnviz.explain.diagram.folding import Focus, layers_showing
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.diagram.layout import MIN_HEIGHT, lay_out, open_size
 from nnviz.explain.diagram.vectors import lay_out_text
-from nnviz.explain.formulas.captions import caption
+from nnviz.explain.formulas.captions import caption, explanation
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH, Card
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer
@@ -264,7 +264,8 @@ class DiagramView(View):
         else:
             return
         if not self.diagram.is_pixel(part):
-            overlay.draw_tag(painter, [self._caption(part)], place, room)
+            more = explanation(part, workspace.project, workspace.notation)
+            overlay.draw_tag(painter, [self._caption(part), *more], place, room)
             return
         # Beside a pixel its long sum would hide its patches, so it takes the place of the heads.
         top, bottom = (self.to_widget(0, y).y() / factor for y in (0, BODY_TOP - 2))

@@ -7,10 +7,8 @@ from PySide6.QtWidgets import QFrame, QPushButton
 
 from nnviz.data.preprocessing import PIXEL_RANGES
 from nnviz.document.imported.pixels import with_pixels
-from nnviz.errors import counted
 from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.numbers import number_text, weight_scale
-from nnviz.explain.symbols.terms import formula, words
 from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
@@ -22,6 +20,12 @@ from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.notice import Notices
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
+from nnviz.gui.widgets.tips import explain, explain_entries
+
+WEIGHTS = "Each line is a weight: blue if positive, orange if negative. Large weights are thick."
+VALUES = "A neuron's color shows its value: purple above 0, and pink below 0."
+DEAD = " A neuron marked × is dead: it gets no gradient, so it can't learn."
+DELTAS = "A neuron's color shows its δ (delta): how fast the loss changes when its z changes."
 
 
 class NetworkPanel(Panel):
@@ -35,7 +39,7 @@ class NetworkPanel(Panel):
         self.canvas = Canvas(desk)
         self.formula, self.summary = OneLine(desk, 20), OneLine(desk, theme.FORMULA_TYPE)
         self.notation = Choice("Notation", workspace.set_notation)
-        self.notation.setToolTip(native("The same network in two notations (Ctrl+T)"))
+        self.notation.setToolTip(native("Two ways to write the same network (Ctrl+T)"))
         self.fit = button("Fit", self.canvas.fit, "Undo zooming and panning (Ctrl+0)", "link")
         self.pixels = Choice("Pixels", partial(workspace.edit, "Change the pixels", with_pixels))
         self.pixels.setToolTip("The range of pixels that this imported model was trained on")
@@ -44,8 +48,9 @@ class NetworkPanel(Panel):
         for unused in (self.title, self.readout, self.remark):
             unused.hide()
         self.header.add((self.summary, 1), self.fit, self.notation)
-        self.weights = Scale("An edge's color and thickness show its weight", 44)
-        self.values = Scale("A neuron's color shows its value, on a scale of its own", 44)
+        self.weights = Scale("Colors of the weights", 44)
+        self.values = Scale("Colors of the neurons", 44)
+        explain(WEIGHTS, self.weights)
         legend = column(spacing=0)
         for scale in (self.weights, self.values):
             legend.addWidget(scale, alignment=Qt.AlignmentFlag.AlignRight)
@@ -83,8 +88,10 @@ class NetworkPanel(Panel):
         stepper = self.desk.stepper
         if stepper.walk and stepper.stage.kind in ("delta", "gradient", "update"):
             self.values.show_ramp(theme.colors.deltas, "δ −", "+")
+            explain(DELTAS, self.values)
         else:
             self.values.show_ramp(theme.colors.values, f"{'× dead    ' * bool(dead)}neuron −", "+")
+            explain(VALUES + (DEAD if dead else ""), self.values)
         if self.shown.differs("pixels", pixels := self.workspace.project.preprocessing.pixels):
             self.pixels.setVisible(pixels is not None)
             if pixels:
@@ -92,14 +99,8 @@ class NetworkPanel(Panel):
                 self.pixels.offer(ranges, pixels.range)
         if not self.shown.differs("notation", notation):
             return
-        architecture = notation.architecture
         options = [(kind, f"Notation: {kind.label}") for kind in NOTATIONS.values()]
         self.notation.offer(options, type(notation))
+        explain_entries(self.notation, [kind.about for kind in NOTATIONS.values()])
         self.formula.say(*notation.one_liners(), least=theme.FORMULA_TYPE)
-        layers = words(f" layer{'s' * (architecture.depth > 1)}  ·  ")
-        depth = formula(notation.depth, f" = {architecture.depth}", layers)
-        self.summary.say(
-            formula(depth, notation.parameter_sum(), words(" parameters")),
-            formula(depth, words(counted(architecture.parameters, "parameter"))),
-            least=theme.FORMULA_TYPE,
-        )
+        self.summary.say(*notation.summaries(), least=theme.FORMULA_TYPE)
