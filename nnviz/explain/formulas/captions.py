@@ -63,7 +63,7 @@ def explanation(part: Part, project: Project, notation: Notation) -> list[Formul
     match part:
         case Weight():
             return [prose(notation.weight(part).about)]
-        case Neuron(0, j) if j and project.data.input.names:
+        case Neuron(0, j) if j and not (has_maps(architecture, 0) or architecture.reads_sequences):
             return [prose(f"Input {j}: one of the numbers that describe a data point.")]
         case Neuron(b, j) if b and j and _has_neurons(project, b) and notation.has_own_z(b):
             z, a = notation.z(b, j), notation.value(part)
