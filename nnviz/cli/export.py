@@ -37,4 +37,5 @@ def _export(arguments: argparse.Namespace) -> None:
         labels=not arguments.no_labels,
         symbols=arguments.symbols,
         decimals=arguments.decimals,
+        title=arguments.title,
     )

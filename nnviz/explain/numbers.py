@@ -72,8 +72,8 @@ def output_text(project: Project, f: Vector) -> str:
     if data.target.currency:
         return target_text(value, data)
     if data.classes and gives_probabilities(project.architecture):
-        name = data.classes[1]
-        return f"{percent_text(value)} {f'{data.target.name} = ' * is_numeral(name)}{name}"
+        name, share = data.classes[value > 0.5], max(value, 1 - value)
+        return f"{percent_text(share)} {f'{data.target.name} = ' * is_numeral(name)}{name}"
     return f"output {number_text(value, 4)}"
 
 

@@ -136,7 +136,6 @@ def test_a_digit_that_was_just_drawn_is_fooled(on_why):
 
 def test_a_clicked_neuron_shows_the_training_point_that_excites_it_most(on_why):
     user, _, _, likes = on_why("penguins")
-    assert likes.figure.message.startswith("Click a neuron")
     user.click(user.neuron(1, 2))
     user.settle()
     project = user.project

@@ -93,9 +93,11 @@ def draw_values(
                 _draw_glow(painter, box, strength)
             elif is_output and data.classifies_digits:
                 fill = heat_maps.signed_color(strength, theme.colors.values)
-                draw_disk(painter, box, fill, data.classes[index - 1], bold=True)
+                _draw_digit(painter, box, fill, data.classes[index - 1])
             else:
-                text = short_text(values[index - 1], box.width()) if reading else ""
+                value = values[index - 1]
+                value = round(value, 2) if is_output and data.target.image_shape else value
+                text = short_text(value, box.width()) if reading else ""
                 draw_disk(painter, box, heat_maps.signed_color(strength, ramp), text)
     for box, face in zip(boxes, faces, strict=False):
         draw_face(painter, face, box)
@@ -166,6 +168,15 @@ def draw_disk(painter: QPainter, box: QRectF, fill: QColor, text: str, bold: boo
     painter.setRenderHint(ANTIALIASING)
     wider = box.adjusted(-12, 0, 12, 0)
     typeset.write(painter, text, wider, theme.TYPE, theme.text_on(fill), bold=bold)
+
+
+def _draw_digit(painter: QPainter, box: QRectF, fill: QColor, name: str) -> None:
+    """The frame of a small disk would run through the name, so that stands beside it."""
+    fits = box.height() >= theme.TYPE + 5
+    draw_disk(painter, box, fill, name if fits else "", bold=True)
+    if not fits:
+        beside = QRectF(box.right() + 4, box.top(), 2 * theme.TYPE, box.height())
+        typeset.write(painter, name, beside, theme.TYPE, theme.colors.ink, anchor=0, bold=True)
 
 
 def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:

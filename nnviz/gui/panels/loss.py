@@ -77,18 +77,18 @@ class LossPanel(Panel):
         self.header.setSpacing(0)  # Three losses need all the room.
         self.hint = self.plot.place(Caption(0, 0, 16, theme.colors.muted))
         self.remark.setToolTip("≈ marks an estimate, from a sample of the points")
-        tip = "Drag back in time, here or along the curve. Play goes on from there."
+        tip = "Drag to go back to an earlier epoch. Play continues from there."
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Rewind", tip)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         (policy := self.slider.sizePolicy()).setRetainSizeWhenHidden(True)
         self.slider.setSizePolicy(policy)
         self.slider.valueChanged.connect(self._slide)
-        tip = "Show the test figures. Do so once you have made all your choices."
+        tip = "Show the test results. Do this only after you have chosen all settings."
         self.reveal = button("Reveal test", self._reveal, tip, "link")
         compare = partial(workspace.set_mode, Mode.EXPERIMENTS)
         self.compare = button("Compare…", compare, "Try other settings and seeds (Ctrl+8)", "link")
         self._wants_log: bool | None = None
-        tip = "A logarithmic scale. It comes on by itself once the losses span a factor of ten."
+        tip = "Use a logarithmic scale. It turns on when the loss has changed tenfold."
         self.log = button("Log", lambda: self._choose_scale(self.log.isChecked()), tip, "link")
         workspace.leaving.connect(self._forget_choices)
         self.log.setCheckable(True)
@@ -122,11 +122,13 @@ class LossPanel(Panel):
             self.remark.setText(_parts_text(scores))
         else:
             self.remark.setText(_figures_text(scores, workspace.project, quality) if scores else "")
-        is_good = scores and (scores.train.accuracy or 0) > 0.97 and latest.data.input.image_shape
-        advice = "Trained already" if is_good or latest.epoch else "Press Space to train"
+        is_good = scores and _is_beyond_luck(scores.train, latest)
+        advice = (
+            "This network is already trained" if is_good or latest.epoch else "Press Space to train"
+        )
         waiting = "No data yet" if latest.data.is_stand_in else "Measuring…"
         if quality and latest.epoch:
-            advice = "Train on to see this curve"
+            advice = "Train further to see this curve"
         self.hint.saying((words(advice if scores else waiting),))
         now = None if latest is workspace.project else workspace.project.epoch
         curves = latest.history, latest.settings, workspace.player.scored, scores, figure
@@ -204,6 +206,14 @@ def _lines(
         series.append(earlier)
         colors.append(theme.colors.muted)
     return series, colors
+
+
+def _is_beyond_luck(score: Score, project: Project) -> bool:
+    """A trained example is at epoch 0 too. On text, guessing has a loss of ln(characters)."""
+    data = project.data
+    if data.input.is_text:
+        return bool(score.loss < 0.7 * np.log(data.outputs))
+    return bool(data.input.image_shape and (score.accuracy or 0) > 0.97)
 
 
 def _parts_text(scores: Scores) -> str:

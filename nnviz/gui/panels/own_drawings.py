@@ -105,15 +105,19 @@ class OwnDrawingsPanel(Panel):
         if empty := [name for name in names if name not in drawn]:
             return f"Draw a “{empty[0]}” on the pad, then click its + button."
         if not can_learn(project):
-            return "Name a second class, so that it has something to tell apart."
+            return "Name a second class, so that the network has two to tell apart."
         count = counted(len(taught.drawings), "drawing")
         if taught.is_pending:
-            return "Learning…" if self.desk.sketchbook.is_learning else "It has yet to learn these."
+            return (
+                "Learning…"
+                if self.desk.sketchbook.is_learning
+                else "Click Learn to teach it these drawings."
+            )
         if awaits_training(project):
-            return f"Press Space, and it learns from {count}."
+            return f"Press Space to train on {count}."
         if has_own_classes(project):
             return f"It has learned from {count}. Test it on a new one."
-        return f"It has learned your hand from {count}."
+        return f"It has learned your handwriting from {count}."
 
     def _lay_out(self, names: Sequence[str], drawings: Sequence[Drawing]) -> None:
         self.adders, self.piles, shelf = {}, {}, row()

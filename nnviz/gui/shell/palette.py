@@ -23,7 +23,7 @@ from nnviz.gui.widgets.magnification import fix_size, magnification
 CAPTION, TALLEST = 17, 60
 WIDTH, ROOM = 170, 140
 MAIN = {
-    *("conv", "maxpool", "sample", "position", "context", "recurrent", "attention", "transformer"),
+    *("conv", "maxpool", "sample", "position", "context", "rnn", "attention", "transformer"),
     *("relu", "sigmoid", "tanh"),
     *("spiral", "circle", "wave", "houses", "mnist", "names"),
 }

@@ -54,7 +54,7 @@ class NewPicturesPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.grid, self._made, self._seed = PictureGrid(), self.derive(), 0
-        self.others = button("New codes", self._draw_others, "Draw other random codes", "small")
+        self.others = button("New codes", self._draw_others, "Pick other random codes", "small")
         self.header.addWidget(self.others)
         self.remark.setText("Decoded from random codes, which stay the same during training")
         self.body.addWidget(self.grid, 1)

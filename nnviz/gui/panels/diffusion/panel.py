@@ -44,12 +44,12 @@ class DiffusionPanel(Panel):
         super().__init__(desk)
         self.plot = FlowPlot()
         self.plot.pressed.connect(self._pick)
-        self.keys = {"data": label("● data", "remark"), "made": label("● made", "remark")}
-        self.keys["arrow"] = label("→ way back", "remark")
+        self.keys = {"data": label("● data", "remark"), "made": label("● generated", "remark")}
+        self.keys["arrow"] = label("→ less noise", "remark")
         self.header.add(*self.keys.values())
         self.problem = label("", "problem", wraps=True)
         self.problem.hide()
-        tip = "Drag to dissolve the data into noise. The arrows show the network's way back."
+        tip = "Drag to add noise to the data. The arrows show how the network removes it."
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Time t", tip)
         self.slider.setRange(0, NOTCHES)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -104,7 +104,7 @@ class DiffusionPanel(Panel):
             plot.show_made(*map(self.paths.at, times) if self.paths and not is_dissolved else ())
         if differs("arrows", project.data, project.network, t, is_flowing):
             self._draw_arrows(is_dissolved)
-        probe = self.workspace.probe
+        probe = self.workspace.marked_probe
         plot.ring.show_points(*(probe.x[:, :2] if probe and self._is_here(probe) else NOWHERE).T)
         self.keys["made"].setVisible(not is_dissolved)
         self.keys["arrow"].setVisible(is_dissolved)

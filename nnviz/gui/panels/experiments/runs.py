@@ -5,8 +5,8 @@ from math import inf
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QColor, QIcon, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from nnviz.data.numerals import is_numeral, read_number
 from nnviz.data.tables.writing import csv_bytes
@@ -24,8 +24,8 @@ from nnviz.gui.widgets.card import Choice, button, label, named
 from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
-EMPTY = "Choose what varies, and press Run. The results are saved with the project."
-COLUMN_GAP = 14
+EMPTY = "Choose a setting to vary, and press Run. The results are saved with the project."
+COLUMN_GAP = 30
 
 
 class Row(QTreeWidgetItem):
@@ -69,14 +69,17 @@ class RunsPanel(Panel):
         self.rows: list[Row] = []
         self.choice = Choice("Which experiment is shown", lab.choose)
         self.csv = button("CSV", self._save_csv, "Save this table for a spreadsheet", "link")
-        self.latex = button("LaTeX", self._save_latex, "Save this table as a tabular", "link")
-        self.delete = button("Delete", lab.delete, "Drop this experiment and its runs", "link")
+        self.latex = button(
+            "LaTeX", self._save_latex, "Save this table for a LaTeX document", "link"
+        )
+        self.delete = button("Delete", lab.delete, "Delete this experiment and its runs", "link")
         self.header.insertWidget(1, self.choice)
         self.header.add(self.csv, self.latex, self.delete)
         tip = "Mean ± standard deviation. Click a row to open its run on the canvas."
         self.table = named(QTreeWidget(), "The runs", tip)
         self.table.setUniformRowHeights(True)
         self.table.setIndentation(14)
+        self.table.header().setStretchLastSection(False)
         self.table.setIconSize(QSize(10, 10))
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.header().setResizeContentsPrecision(40)
@@ -84,7 +87,7 @@ class RunsPanel(Panel):
         self.table.itemExpanded.connect(self._fit_columns)
         self.table.itemActivated.connect(self._open)
         self.verdict = label("", "remark", shrinks=True)
-        tip = "Measure the best row on the test points. Do so once, when you have done choosing."
+        tip = "Score the best row on the test set. Do this once, after all your choices."
         self.test = button("Test the best", lab.test_best, tip, "small")
         self.body.add((self.table, 1), row((self.verdict, 1), self.test))
 
@@ -145,10 +148,19 @@ class RunsPanel(Panel):
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        header = self.table.header()
-        header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
-        for column in range(header.count() - 1):
-            header.resizeSection(column, header.sectionSize(column) + COLUMN_GAP)
+        """The gaps shrink before the last column leaves the view."""
+        table, metrics = self.table, self.table.header().fontMetrics()
+        titles = [table.headerItem().text(i) for i in range(table.columnCount())]
+        widths = [
+            max(table.sizeHintForColumn(i), metrics.size(0, title).width() + 12)
+            for i, title in enumerate(titles)
+        ]
+        gap = min(max((table.viewport().width() - sum(widths)) // len(widths), 0), COLUMN_GAP)
+        for column, width in enumerate(widths):
+            table.header().resizeSection(column, width + gap)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_columns()
 
     def _lay_out(self, experiment: Experiment[Project] | None) -> None:
         table, groups = self.table, experiment.groups if experiment else ()

@@ -21,8 +21,8 @@ class ScoresPanel(Panel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.figure = self.add_choice("Which figure is shown", "validation_loss")
-        self.axes = KeptChoice("The settings that it is shown against", (), self.refresh)
+        self.figure = self.add_choice("Which score is shown", "validation_loss")
+        self.axes = KeptChoice("The settings on the axes", (), self.refresh)
         self.plot, self.map = ScorePlot(), ScoreMap()
         self.hint = label("", "remark", shrinks=True)
         for view in (self.plot, self.map):

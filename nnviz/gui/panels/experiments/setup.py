@@ -31,16 +31,18 @@ class SetupPanel(Panel):
             Choice(f"Setting {i + 1} to vary", partial(self._choose, i), "boxed")
             for i in range(ROWS)
         ]
-        self.values = [QLineEdit(placeholderText="Values, between spaces") for _ in range(ROWS)]
+        self.values = [QLineEdit(placeholderText="Values, such as 1 2 4") for _ in range(ROWS)]
         for i, (choice, values) in enumerate(zip(self.choices, self.values, strict=True)):
-            named(values, f"Values of setting {i + 1}", "The values to try, between spaces")
+            named(values, f"Values of setting {i + 1}", "The values to try, separated by spaces")
             values.textEdited.connect(self._read)
             values.returnPressed.connect(self._press)
             self.body.add(label("and" if i else "Vary", "remark"), choice, values)
         form = QFormLayout()
         form.setContentsMargins(0, 8, 0, 4)
-        self.seeds = self._number(form, "Seeds", MOST_RUNS, "Repeat each run from so many starts")
-        tip = "Cross-validate: each of so many parts of the training points validates in turn"
+        self.seeds = self._number(
+            form, "Seeds", MOST_RUNS, "Repeat each run with this many random initializations"
+        )
+        tip = "Cross-validation: split the training set into this many parts, and validate on each"
         self.folds = self._number(form, "Folds", MOST_FOLDS, tip)
         self.folds.setSpecialValueText("none")
         self.epochs = self._number(form, "Epochs", 10**6, "How long each run trains")
@@ -107,14 +109,14 @@ class SetupPanel(Panel):
             return str(error)
         data, whose = self._lab.subject.data, "the network on the canvas"
         if self._lab.is_visiting:
-            whose = "your own network, not of the run on the canvas"
+            whose = "your own network (not the run on the canvas)"
         count, held = len(data.train), len(data.validation or ())
-        where = f"A fifth of the {count:,} training points is set aside to compare them on."
+        where = f"20% of the {count:,} training points become the validation set."
         if self._design.folds:
-            where = f"Each fold of the {count + held:,} points validates in turn."
+            where = f"Each fold of the {count + held:,} points is the validation set once."
         elif held:
             where = f"There are {count:,} training and {held:,} validation points."
-        return f"{runs} of {whose}, each from the start. {where}"
+        return f"{runs} of {whose}, each from new weights. {where}"
 
     def _progress(self) -> str:
         runs = self._lab.experiment.runs if self._lab.experiment else []

@@ -31,10 +31,15 @@ class FilterPanel(Panel):
         self.slide.stopped.connect(self.refresh_if_visible)
         self.layers = Choice("Which layer", lambda b: workspace.select(Channel(b, 1)))
         self.maps = Choice("Which of the layer's maps", workspace.select)
-        self.channels = Choice("Which of the channels that it reads", self._choose_channel)
-        self.play = button("Slide", self._switch_slide, "Move it across the picture", "small")
+        self.channels = Choice("Which input channel", self._choose_channel)
+        self.play = button(
+            "Slide", self._switch_slide, "Slide the kernel across the picture", "small"
+        )
         self.ready = button(
-            "Kernels", self._offer_kernels, "Set this filter to a well-known one", "small"
+            "Kernels",
+            self._offer_kernels,
+            "Use a well-known kernel, such as an edge detector",
+            "small",
         )
         fix_size(self.play, 50)
         self.readout.hide()

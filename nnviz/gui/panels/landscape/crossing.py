@@ -32,8 +32,8 @@ class CrossingPanel(Panel):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._names: dict[Project | None, str] = {}
-        self.choice = self.add_choice("Where the line leads", None)
-        self.choice.setToolTip("An experiment's runs of this architecture are offered too")
+        self.choice = self.add_choice("The weights at the other end of the line", None)
+        self.choice.setToolTip("You can also choose an experiment's run with the same layers")
         self.plot, self.about = ChartPlot(), paragraph(4)
         self.body.add((self.plot, 1), self.about)
         self._line = self.derive(self._arrive, self.about.setText)
@@ -71,7 +71,7 @@ class CrossingPanel(Panel):
                 Series((), SHARES, result.losses),
             ]
         self.plot.show_chart(
-            Chart("share of the way", quantity, series), [theme.colors.faint, theme.colors.path]
+            Chart("position on the line", quantity, series), [theme.colors.faint, theme.colors.path]
         )
         self.about.setText(result if isinstance(result, str) else result.about)
 

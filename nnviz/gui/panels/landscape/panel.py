@@ -53,7 +53,7 @@ class LandscapePanel(Panel):
         self.message = label("", "remark", wraps=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.honesty = paragraph(4)
-        self.scale = Scale("The heights that the colors stand for")
+        self.scale = Scale("What the colors stand for")
         self._plan = holder(row(self.contours, self.scale, spacing=2))
         self.scale.setContentsMargins(0, 17, 0, 34)
         self.body.add((self._plan, 6), (self.surface, 5), (self.message, 1))
@@ -144,7 +144,7 @@ class LandscapePanel(Panel):
         self.contours.show_lines(lines, landscape.shift)
         self.surface.show_landscape(landscape, lines)
         true, projected = landscape.true_losses, landscape.projected_losses
-        at, lead = int(np.abs(true - projected).argmax()), "It is furthest off at"
+        at, lead = int(np.abs(true - projected).argmax()), "The gap is largest at"
         if 0 <= self._hovered < len(true) or now < len(true) - 1:
             at, lead = self._hovered if 0 <= self._hovered < len(true) else now, "At"
         side, total = len(landscape.losses), len(landscape.project.data.train)
@@ -159,12 +159,12 @@ class LandscapePanel(Panel):
         elif landscape.path.any() or landscape.explained < 1:
             text += (
                 f"The plane explains {landscape.explained:.1%} of the path. {lead} epoch "
-                f"{landscape.epochs[at]:,.4g}: the true value is {loss_text(true[at])}, and that "
-                f"at the projected point {loss_text(projected[at])}."
+                f"{landscape.epochs[at]:,.4g}: the true value is {loss_text(true[at])}, but this "
+                f"plot shows {loss_text(projected[at])}."
             )
         else:
             text += "The weights haven't moved yet, so there is no path."
-        hint = " Click to descend from there." * (self.choice.value == "weights")
+        hint = " Click a place to train from there." * (self.choice.value == "weights")
         self.honesty.setText(text + hint)
 
     def _point(self, point: QPointF | None) -> None:

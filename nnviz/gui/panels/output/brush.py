@@ -20,7 +20,7 @@ class Brush:
         self._workspace, self._tool = workspace, FOLLOW
         self._last, self._gesture = QPointF(), object()
         self._random = np.random.default_rng(0)
-        self.choice = Choice("What the pointer does", self._choose)
+        self.choice = Choice("What a click does", self._choose)
         self.choice.setToolTip("Follow a point through the network, or paint and erase points")
 
     @property

@@ -62,4 +62,4 @@ class MistakesPanel(Panel):
             return f"True {right}, predicted {given}: {len(mistakes):,}.{click}"
         if not mistakes:
             return f"No mistakes in {results.points_text}."
-        return f"{len(mistakes):,} wrong in {results.points_text}, the surest first.{click}"
+        return f"{len(mistakes):,} wrong in {results.points_text}, the most confident first.{click}"

@@ -43,7 +43,7 @@ class SpacePanel(Panel):
         self.slider.setPageStep(STEPS)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.play = button("Morph", self._morph, "Move the points through every layer", "small")
-        tip = "Show what each place in the plane decodes to"
+        tip = "Show the decoded picture for each place in the plane"
         self.decode_all = button("Decode all", self._switch_sheet, tip, "small")
         self.decode_all.setCheckable(True)
         self.decode_all.hide()
@@ -253,15 +253,15 @@ def _about_sheet(space: Space, index: int) -> str:
 def _about(space: Space, position: float) -> str:
     points = f"{space.count:,} training points"
     if position % 1:
-        return f"{points}, each on a straight way from its place in one layer to that in the next."
+        return f"{points}, moving from one layer to the next."
     index = int(position)
     view = space.views[index]
     width, kept = len(view.mean), f"{view.kept:.0%} of the variance"
     text = {
-        "line": f"{points}, from left to right by their value. The heights only keep them apart.",
-        "exact": f"{points}, exactly: the first of the two values runs across, and the second up.",
-        "principal": f"{points} on two principal components of {width:,} values. They keep {kept}.",
-        "corners": f"{points}, each drawn to the corners of its likely classes. That keeps {kept}.",
+        "line": f"{points}, placed left to right by their value. Their height means nothing.",
+        "exact": f"{points}. The layer's first value runs across, and its second runs up.",
+        "principal": f"{points}. PCA shrinks their {width:,} values to 2, and keeps {kept}.",
+        "corners": f"{points}. Each class has a corner. The surer a point, the nearer it is.",
     }[view.kind]
     if view.sigma is not None:
         text += " A dot is μ, and an oval reaches one σ."
@@ -272,5 +272,5 @@ def _about(space: Space, position: float) -> str:
             return f"{text} Orange is the lowest {own.name}, and blue the highest."
         return text + " The gray lines are a grid over the inputs." * (len(space.x) > space.count)
     if view.kind == "principal":
-        return f"{text} The line is the boundary in this plane; dots can seem to be beyond it."
+        return f"{text} The line is the class boundary. In 2D a dot can seem on its wrong side."
     return f"{text} The line is the boundary between the classes."

@@ -27,7 +27,7 @@ SAMPLES, REST = 16, 0.15
 """At most so many are listed, and they stay for so many seconds while training runs."""
 KEY_SECONDS = 0.07
 """Between two characters that the network writes."""
-HOT = "At 0 it always takes the likeliest character. The higher, the more chances it takes."
+HOT = "At 0 it always takes the likeliest character. Higher values make the text more random."
 
 
 class WritePanel(Panel):

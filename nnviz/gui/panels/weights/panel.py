@@ -26,7 +26,7 @@ CHARTS = {
 }
 MATRICES, PICTURES, CHANGE = "Matrices", "As pictures", "As change"
 HINT = "Drag a weight up or down, or double-click it to type one"
-SCALES = ".\nA scale of a normalization is colored by how far it is from 1"
+SCALES = ".\nIn a normalization layer, the color shows how far a scale is from 1"
 
 
 class WeightsPanel(Panel):

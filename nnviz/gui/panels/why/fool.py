@@ -34,7 +34,7 @@ class FoolPanel(FigurePanel):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        tip = "How far each input may move, as a share of its range"
+        tip = "How much each input may change, as a share of its range"
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Change", tip)
         self.slider.setRange(0, STEPS)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -87,14 +87,14 @@ def _fooled(project: Project, probe: Probe, share: float, breathe: Breathe) -> D
     noun = "pixel" if is_picture else "number"
     aim = "weakens" if data.classes else "lowers"
     if not fooling.direction.any():
-        sentence = "Nothing moves: the gradient is 0, or the inputs are all categories."
+        sentence = "Nothing changes: the gradient is 0, or the inputs are all categories."
     elif not share:
-        sentence = f"Drag the slider. Each {noun} moves a little, the way that {aim} the answer."
+        sentence = f"The slider changes each {noun} in the direction that {aim} the answer."
     else:
-        sentence = f"Each {noun} has moved by at most {_percent(share)} of its range"
+        sentence = f"Each {noun} has changed by at most {_percent(share)} of its range"
         sentence += " (blue is up, orange is down)." if is_picture else "."
         if data.classes:
-            sentence = f"{'Fooled!' if flips else 'The answer holds.'} {sentence}"
+            sentence = f"{'Fooled!' if flips else 'The answer stays the same.'} {sentence}"
     if is_picture:
         change = by_pixel(project, moved - x)
         colors = heat_maps.signed_colors(change, float(np.abs(change).max()) or 1)

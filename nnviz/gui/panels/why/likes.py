@@ -4,6 +4,7 @@ from functools import partial
 
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
+from nnviz.engine.budget import is_huge
 from nnviz.engine.trainer import Breathe
 from nnviz.explain.analysis.likes import favorite_points, ideal_input
 from nnviz.explain.numbers import number_text
@@ -35,10 +36,12 @@ class LikesPanel(FigurePanel):
             return
         workspace, project = self.workspace, self.workspace.project
         part = _owner(workspace.selected, project.architecture)
+        if part is None and not is_huge(project.architecture):
+            part = _owner(Neuron(1, 1), project.architecture)
         self.title.setText(f"What {_name(part, project) if part else 'a neuron'} likes")
         if part is None:
             kinds = "a neuron" if project.architecture.is_dense else "a neuron or a map"
-            self.ask_for(f"Click {kinds} on the canvas\nto see what excites it most.")
+            self.ask_for(f"Click {kinds} on the canvas\nto see what activates it most.")
         else:
             self.turn_to(part)
             # Going through all training pictures takes a while, so the made one comes first.
@@ -66,7 +69,7 @@ def _name(part: Neuron | Channel, project: Project) -> str:
 def _liked(project: Project, part: Neuron | Channel, searches: bool, breathe: Breathe) -> Drawn:
     data, is_picture = project.data, bool(project.data.input.image_shape)
     shown = [(MADE, Probe(ideal_input(project, part, breathe), "drawing"))]
-    sentence, noun = "Gradient ascent made this input to excite it.", data.noun
+    sentence, noun = "Gradient ascent made this input to activate it.", data.noun
     if not searches:
         sentence += "" if data.is_stand_in else f" Looking through the training {noun}s…"
     elif not data.is_stand_in:
@@ -79,8 +82,8 @@ def _liked(project: Project, part: Neuron | Channel, searches: bool, breathe: Br
         ]
         tried = f" (of the first {among:,})" if among < len(data.train) else ""
         sentence = (
-            f"Gradient ascent made the first one. The others are the training "
-            f"{noun}s that excite it most{tried}."
+            f"The training {noun}s that activate it most{tried}, and one made by gradient ascent. "
+            "Click any neuron to see its own."
         )
     if is_picture:
         tiles = [Tile(captions.picture(data, p.x), text, p, text == MADE) for text, p in shown]
