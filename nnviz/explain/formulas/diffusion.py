@@ -50,7 +50,7 @@ def diffusion_lines(project: Project) -> Iterator[Line]:
     yield prose("Each step of training draws a new t from 0 to 1, and a new ε, for each point.")
     guess = formula(_GUESS, " = (", x, " − √(1 − ", now, ") ", f, ") / √", now)
     yield line(words("One step back guesses the clean point:  "), guess)
-    yield prose("A guess is kept inside a box around the data. The step goes a part of the way:")
+    yield prose("The guess is clipped to the range of the data. The point moves toward it:")
     ahead = formula(_BETA, " √", earlier, " ", _GUESS)
     behind = formula("√(1 − ", _BETA, ") (1 − ", earlier, ") ", x)
     mixed = formula("(", ahead, " + ", behind, ") / (1 − ", now, ")")

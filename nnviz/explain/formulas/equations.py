@@ -90,15 +90,15 @@ def update_rule(project: Project, weights: Term) -> list[Formula]:
             return [velocity, formula(start, VELOCITY)]
         case "adagrad" | "rmsprop" as name:
             kept, added = (f"{FADING} ", f"{1 - FADING:.2g} ") if name == "rmsprop" else ("", "")
-            epsilon = symbol(r"\varepsilon", "A tiny number, which keeps the division finite.")
+            epsilon = symbol(r"\varepsilon", "A tiny number that prevents a division by 0.")
             return [
                 formula(SQUARES, f" ← {kept}", SQUARES, f" + {added}(", gradient, ")²"),
                 formula(start, gradient, " / (√", SQUARES, " + ", epsilon, ")"),
             ]
     m = symbol("m", "Adam's running mean of the gradient.")
     v = symbol("v", "Adam's running mean of the squared gradient.")
-    epsilon = symbol(r"\varepsilon", "10⁻⁸, which keeps the division finite.")
-    hats = words("The hats undo the start from 0: after t updates, they divide by ")
+    epsilon = symbol(r"\varepsilon", "10⁻⁸, which prevents a division by 0.")
+    hats = words("Bias correction: m and v start at 0, so after t updates they are divided by ")
     return [
         formula(m, f" ← {BETA_1} ", m, f" + {1 - BETA_1:g} ", gradient),
         formula(v, f" ← {BETA_2} ", v, f" + {1 - BETA_2:g} (", gradient, ")²"),
@@ -111,7 +111,7 @@ CLASS_WEIGHT = symbol(
     r"\omega",
     "The weight of a point's class: the mean size of a class, divided by that class's size.",
 )
-VELOCITY = symbol("v", "The velocity: the gradients so far, each fading by a tenth a step.")
+VELOCITY = symbol("v", "The velocity: a sum of the gradients so far. Each step keeps 90% of it.")
 SQUARES = symbol("s", "The squared gradients so far: AdaGrad's sum, or RMSProp's running mean.")
 MEAN = symbol(r"\hat{m}", f"m divided by 1 − {BETA_1}ᵗ, after t updates.")
 SQUARE = symbol(r"\hat{v}", f"v divided by 1 − {BETA_2}ᵗ, after t updates.")

@@ -22,11 +22,11 @@ from nnviz.explain.symbols.terms import (
     words,
 )
 
-_J = symbol("J", "The objective: L̂ plus the penalty. This is what training descends.")
+_J = symbol("J", "The objective: L̂ plus the penalty. Training makes it small.")
 _L1 = symbol(r"\lambda_1", "The strength of the L1 penalty.")
 _L2 = symbol(r"\lambda_2", "The strength of the L2 penalty.")
-_SIZES = symbol(r"\Sigma\,|w|", "The sum of the sizes of all weights but {}.")
-_SQUARES = symbol(r"\Sigma\,w^2", "The sum of the squares of all weights but {}.")
+_SIZES = symbol(r"\Sigma\,|w|", "The sum of the absolute values of all weights except {}.")
+_SQUARES = symbol(r"\Sigma\,w^2", "The sum of the squares of all weights except {}.")
 _SIGN = symbol(r"\mathrm{sign}", "1 for a positive weight, −1 for a negative one, and 0 for 0.")
 
 

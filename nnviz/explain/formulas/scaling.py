@@ -53,4 +53,4 @@ def scaling_lines(project: Project, names: Names, most: int) -> Iterator[Line]:
                 continue
             f = names.output(j + 1 if data.outputs > 1 else None)
             yield line(words(target_name(project, j), InputStage()), " = ", unscaled(scaling, j, f))
-        yield prose("The loss compares values in the network's units: targets are scaled too.")
+        yield prose("The targets are scaled too, so the loss is in scaled units.")

@@ -51,17 +51,15 @@ THETA = symbol(r"\theta", "All the weights and biases, in one vector.")
 _WITHIN_A_CALCULATION = re.compile(r" (?![a-z])(?<!and )")
 """The spaces at which a line must not break."""
 _LEADING_ONE = (
-    "The input and each hidden result gain a leading 1 before they meet the next "
-    "matrix. That 1 multiplies row 0, the biases. The output gains none."
+    "A constant 1 is put in front of the input and of each hidden layer's values. "
+    "It multiplies row 0 of the next W, which holds the biases."
 )
 _LEADING_ONES = (
-    "Whatever meets a matrix first gains a leading 1, be it a whole list or one patch of a "
-    "picture. That 1 multiplies row 0, the biases."
+    "A constant 1 is put in front of each vector or patch that a W multiplies. "
+    "That 1 multiplies row 0 of W, which holds the biases."
 )
 _BY_POSITION = "The values of each layer are a matrix with one row for each position."
-_LED_ROWS = (
-    "A row gains a leading 1 before a matrix multiplies it. That 1 meets the biases in row 0."
-)
+_LED_ROWS = "A constant 1 is put in front of each row. It multiplies the biases in row 0 of W."
 
 
 class Sheet:
@@ -169,7 +167,7 @@ class Sheet:
         count, more = (feature_count(data.inputs, notation.degree + up) + 1 for up in (0, 1))
         yield prose(
             f"Degree {notation.degree} turns {counted(data.inputs, 'input')} into {count:,} "
-            f"features with the constant, useful or not. One degree more makes {more:,}."
+            f"features, counting the constant 1. The next degree would give {more:,}."
         )
 
     def _function(self) -> Iterator[Line]:
@@ -266,7 +264,7 @@ class Sheet:
         yield line(
             words("The biases are added to every row. Programs keep "),
             formula(tilde, "\u00a0=\u00a0", Term("W"), TRANSPOSED),
-            words(" to spare the transposes."),
+            words(" so that they need no transposes."),
         )
 
     def matrices(self) -> Iterator[Line]:
@@ -328,7 +326,7 @@ class Sheet:
         family = symbol(r"\mathcal{F}", f"Every network of this architecture: {choices}.")
         least = f"the least {objective.quantity(project)}"
         best = symbol(r"\hat{f}", f"The network with {least}, which training tries to find.")
-        about = "The choice that makes what follows least."
+        about = "The choice for which the expression after it is smallest."
         argmin = symbol(r"\mathrm{arg\,min}_{f \in \mathcal{F}}", about)
         yield line(best, " = ", argmin, " ", objective.objective(project), "(", Term("f"), ")")
         yield line(family, words(" holds every network of this architecture."))

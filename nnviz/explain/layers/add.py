@@ -69,7 +69,7 @@ class Adding(Explainer):
     def matrix_labels(self, bias: str) -> MatrixLabels:
         if not self.shortcut.projects:
             return super().matrix_labels(bias)
-        key = f"“from” counts the {self._unit}s of {self._source}."
+        key = f"“from” numbers the {self._unit}s of {self._source}."
         return MatrixLabels(lambda i: f"from {i}" if i else bias, "to {}".format, key)
 
     def role(self, i: int, j: int) -> str:
@@ -182,7 +182,7 @@ class Adding(Explainer):
         total = full_sum(a * deltas, lambda i: product(a[i], None, deltas[i], None), most_entries())
         over = "the points and their pixels" if skip.is_by_pixel else "the points"
         over = "all positions" if self.architecture.reads_sequences else over
-        about = f"The sum over {over}: what the weight multiplied, times the δ that it fed."
+        about = f"The sum over {over}: the weight's input times its output's δ."
         symbols = symbol(rf"\Sigma\,{self._letter(names) if weight.source else ''}\,\delta", about)
         result = number(weight.among(q.trace.gradients), weight)
         yield equal(derivative_by(names.weight(weight)), symbols, total, result)

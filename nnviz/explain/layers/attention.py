@@ -132,7 +132,9 @@ class Attending(Explainer):
         yield equation(q.z(self.b), *output.onward(q, (named("O"),), mixed, lambda t, i: None))
         yield self.worked(q)
         if self.layer.heads > 1:
-            yield prose("O has the weighted sums of all heads side by side, and this mixes them.")
+            yield prose(
+                "O holds the results of all heads side by side. The output weights mix them."
+            )
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, head, i = self.b, Head(q, self.b), q.channel(self.b - 1)

@@ -55,7 +55,7 @@ _ABOUT = {
     "O": "The values, summed with the attention weights.",
 }
 MASK = symbol(r"\mathrm{mask}", "Puts −∞ above the diagonal, so that no position sees a later one.")
-MEANS = symbol(r"\mathbf{c}", "For each row, the mean of its slopes under its attention weights.")
+MEANS = symbol(r"\mathbf{c}", "The mean gradient of each row, weighted by its attention weights.")
 ROW_SUMS = symbol(r"\mathrm{rowsum}", "The sum of each row.")
 
 
@@ -102,7 +102,7 @@ class Head:
             first, last = self.columns.start + 1, self.columns.stop
             yield prose(
                 f"This is head {self.index + 1} of {self.count}, which has columns {first} to "
-                f"{last} of Q, K, V and O. The other heads work alike."
+                f"{last} of Q, K, V and O. The other heads work the same way."
             )
 
     def _queries(self) -> Iterator[Line]:
@@ -129,8 +129,9 @@ class Head:
         yield equation(S, Q, K.T, self._root)
         yield self._worked("S", self.t, self.u, self._scaled(self["Q"][self.t], self["K"][self.u]))
         yield prose(
-            f"A score is a query times a key. Dividing by the root of their width, {self.size}, "
-            "keeps the scores of a wide head from growing large."
+            "A score is the dot product of a query and a key. "
+            f"Dividing by the square root of their length, {self.size}, "
+            "keeps the scores small."
         )
 
     def _shares(self) -> Iterator[Line]:
@@ -170,7 +171,7 @@ class Head:
         yield equation(dS, P, ENTRYWISE, "(", dP, " − ", c, ")")
         difference = formula(number(self["dP"][t, u]), " − ", factor(means[t, 0]))
         yield self._worked("dS", t, u, formula(number(self["P"][t, u]), "·(", difference, ")"))
-        yield prose("Where one weight of a row rises, the others fall. So each row loses its mean.")
+        yield prose("A row of P sums to 1: if one entry rises, others fall. So c is subtracted.")
 
     def _scores_back(self) -> Iterator[Line]:
         dQ, dK, dS, Q, K = map(self._shown, ("dQ", "dK", "dS", "Q", "K"))

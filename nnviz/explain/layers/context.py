@@ -74,7 +74,7 @@ class Gathering(Explainer):
             for later in range(min(size, length - t))
         ]
         deltas = q.deltas(b)[q.row, [copy.index - 1 for copy in copies]]
-        about = "The context in reverse: each δ goes back to the value that was copied."
+        about = "Backward through the context layer: each δ goes back to the value that was copied."
         back = formula(symbol(self.name.source, about), TRANSPOSED)
         yield q.back_to(b - 1, None, back, "(", q.delta(b), ")")
         symbols = [q.names.delta(b, copy.index) for copy in copies]

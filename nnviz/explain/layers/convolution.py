@@ -41,11 +41,11 @@ MOST_PATCHES = 4
 _EVERYWHERE = symbol(r"\Sigma_{r,c}", "The sum over all rows r and columns c of the map.")
 _IN_THE_BATCH = symbol(r"\Sigma_{i,r,c}", "The sum over all points i, rows r and columns c.")
 _SPREADS = (
-    "Each δ adds its multiple of the kernel onto the patch that it was made from. "
-    "What falls on padding is left out."
+    "Each δ is multiplied by the kernel and added to the patch that "
+    "its pixel came from. The padding gets no δ."
 )
-_READERS = "The sum over the pixels that read this one: the weight it met there, times their δ."
-_COVERED = "A pixel lies in several patches, and gets δ back from each through the weight it met."
+_READERS = "The sum over all patches that contain this pixel: kernel weight times δ."
+_COVERED = "A pixel lies in several patches. From each it gets a kernel weight times a δ."
 _UNCOVERED = "No patch covers this pixel, so no δ comes back to it."
 
 _ART = """<path d="M-12-12h24v24h-24zM-4-12v24M4-12v24M-12-4h24M-12 4h24" stroke-width="1.1"/>
@@ -82,7 +82,7 @@ class Convolution(Explainer):
         def source(i: int) -> str:
             return f"({', '.join(map(str, self._place(i).values()))})" if i else bias
 
-        key = f"A kernel's entries go by ({', '.join(self._place(1))})."
+        key = f"A kernel's weights are labeled ({', '.join(self._place(1))})."
         return MatrixLabels(source, "filter {}".format, key)
 
     def entry_name(self, i: int, j: int) -> str:
@@ -106,15 +106,15 @@ class Convolution(Explainer):
         kernel = shape_text((layer.kernel, layer.kernel, self.before[2]))
         yield prose(
             f"The patch lists the {kernel} values under the kernel by row, column and channel. "
-            f"It moves {counted(layer.stride, 'pixel')} for each row r and column c. Every "
-            "patch meets the same filter j, so a point's gradient sums over them all:"
+            f"It moves {counted(layer.stride, 'pixel')} for each row r and column c. "
+            "All patches share filter j, so its gradient is a sum over the patches:"
         )
         led = patch if names.separate else formula("(1, ", patch, ")")
         yield line(derivative_by(w), " = ", _EVERYWHERE, " ", delta, "\u2009", led)
         if names.separate:
             yield line(derivative_by(bias), " = ", _EVERYWHERE, " ", delta)
         back = formula(names.delta(b), self._spreads(), names.matrix(b))
-        yield line(words("What goes back is "), back, words(f". {_SPREADS}"))
+        yield line(words("The layer before gets "), back, words(f". {_SPREADS}"))
 
     def worked_z(
         self, names: Names, network: Network, reading: Reading, j: int, brief: bool = False
@@ -157,7 +157,7 @@ class Convolution(Explainer):
 
         yield from q.for_each_map(b, one_map, self.worked(q))
         each = " Each map of the layer before has a kernel of its own." * (self.before[2] > 1)
-        note = f"The kernel slides over the picture, and each place gives one pixel.{each}"
+        note = f"The kernel slides over the picture. Each position gives one pixel.{each}"
         yield prose(f"{note} A map has {self.facts.sizes}.")
 
     def backward(self, q: Quantities) -> Iterator[Line]:
@@ -225,7 +225,7 @@ class Convolution(Explainer):
         for each, total in ((entry, by_entry), (bias, by_bias)):
             yield equal(derivative_by(names.weight(each)), total, number(G[each.cell], each))
         where = "every patch of every point" if q.batch else "every patch"
-        yield prose(f"The filter meets {where}, so its gradient sums over all whose δ isn't 0.")
+        yield prose(f"The filter is used on {where}, so its gradient is a sum over them.")
         yield self.whole_gradient(q)
 
     def _place(self, i: int) -> dict[str, int]:
@@ -256,7 +256,8 @@ class Convolution(Explainer):
     def _slides(self) -> Formula:
         stride = self.layer.stride
         about = (
-            "Convolution: the filter lies on each patch, unflipped, and the products are summed. "
+            "Convolution: the kernel multiplies each patch entry by "
+            "entry, and the products are summed. "
             f"It moves {counted(stride, 'pixel')} at a time."
         )
         name = r"\ast" + f"_{{{stride}}}" * (stride > 1)

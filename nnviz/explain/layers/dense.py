@@ -142,7 +142,7 @@ class Dense(Explainer):
         if has_maps(self.architecture, b - 1):
             maps = (q.delta(b - 1, channel) for channel in q.channels(b - 1))
             pieces = (line(each.stated, "      ") for each in maps)
-            yield line(words("Put back into maps:  "), *pieces)
+            yield line(words("Reshaped into maps:  "), *pieces)
 
     def gradient(self, q: Quantities) -> Iterator[Line]:
         b, names, values = self.b, q.names, q.trace.gradients[self.b - 1]

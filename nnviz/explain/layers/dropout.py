@@ -24,7 +24,7 @@ from nnviz.explain.symbols.terms import (
     words,
 )
 
-_REASON = "Dividing keeps the expected value as it is without dropout."
+_REASON = "The division keeps the average value the same as without dropout."
 
 
 _ART = '<circle cx="-19" r="7"/><circle cx="19" r="7"/><path d="M-5-5L5 5M5-5L-5 5"/>'
@@ -78,7 +78,7 @@ class Dropping(Explainer):
             yield self.worked(q)
             return
         yield from q.for_each_map(b, one_map, self.worked(q))
-        yield prose(f"This is the mask that the update uses; the next one draws another. {_REASON}")
+        yield prose(f"Each update draws a new random mask. {_REASON}")
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, j = self.b, q.trail[self.b - 1]

@@ -120,6 +120,6 @@ class LayerNormalization(Normalization):
     @property
     def _explanation(self) -> str:
         return (
-            f"The mean and the variance are those of {self._among}. Other points play no part, "
-            "so training and predictions work alike."
+            f"The mean and the variance are those of {self._among}. "
+            "Other points are not used, so training and prediction are the same."
         )

@@ -35,7 +35,7 @@ from nnviz.explain.symbols.terms import (
 
 MOST_SUMMANDS = 5
 _ROWS = "shift", "scale"
-_EPSILON = symbol(r"\varepsilon", "10⁻⁵, which keeps the division finite.")
+_EPSILON = symbol(r"\varepsilon", "10⁻⁵, which prevents a division by 0.")
 
 _BELL = '<path d="M-20 10C-7 10-6-10 0-10S7 10 20 10"/><path d="M0-9V11" opacity="0.5"/>'
 
@@ -155,8 +155,8 @@ class Normalization(Explainer):
         neuron, c = Neuron(b, source.index), q.channel(b - 1)
         standard = _standardized(names.value(source), *self._symbols(neuron))
         note = (
-            " is the normalized value. Each value also moves the mean and the variance, "
-            f"hence the two means over {over}."
+            " is the normalized value. Each value also changes the mean and the variance. "
+            f"That gives the two means over {over}."
         )
         yield line(self._u(names, neuron), " = ", standard, words(note))
         before, own = q.delta(b - 1, c), q.delta(b, c)
@@ -213,16 +213,14 @@ class BatchNormalization(Normalization):
 
         if b <= q.project.settings.frozen:
             yield from q.for_each_map(b, one_map, self.worked(q))
-            yield prose(
-                "This layer is frozen, so it takes its running mean and variance, and keeps them."
-            )
+            yield prose("This layer is frozen, so it uses its running mean and variance unchanged.")
             return
         worked = self._worked_statistics(q, values, self._parts(q, b - 1, c))
         yield from q.for_each_map(b, one_map, *worked)
         over = self._over("the batch" if q.batch else "this picture")
         yield prose(
-            f"Training takes the mean and the variance of {self._owner} {c} over {over}. "
-            "Predictions take their running averages, which the update moves:"
+            f"Training uses the mean and the variance of {self._owner} {c} over {over}. "
+            "Predictions use running averages, which are updated like this:"
         )
         unbiased = formula(number(variance), f"·{m:,} / {m - 1:,}")
         news = ("mean", formula(factor(mean)), mean), ("variance", unbiased, variance * m / (m - 1))

@@ -77,7 +77,7 @@ class Pooling(Explainer):
         if stride != size:
             cut = f"A window moves over each map, {counted(stride, 'pixel')} at a time."
         left_out = any((side + 2 * padding - size) % stride > padding for side in self.before[:2])
-        edge = " Rows or columns that fill no window are left out." if left_out else ""
+        edge = " Rows or columns that don't fill a window are left out." if left_out else ""
         yield prose(f"{cut} {self._onward}{edge} {self._back}")
 
     def worked_z(
@@ -97,7 +97,7 @@ class Pooling(Explainer):
             grid = self._padded(q.grid(before, b - 1, c, q.neuron(b), self._marked(before, c)))
             return equation(q.a(b, c), self.name, "(", Quantity(q.a(b - 1, c).name, grid), ")")
 
-        marks = " The winners are marked." if self._marked(before, 1) is not None else ""
+        marks = " The largest values are marked." if self._marked(before, 1) is not None else ""
         yield from q.for_each_map(b, one_map, self.worked(q))
         yield prose(f"{self._onward}{marks} A map has {self.facts.sizes}.")
 
@@ -170,10 +170,10 @@ class MaxPooling(Pooling):
     kind = MaxPool
     tile = Tile("Max pool", "Shrinks each map to the largest value of every square", "X", _ART % 1)
     function = "max"
-    onward = "The largest value of a window wins."
-    outside, padding = -np.inf, "The padding counts as −∞, so it never wins."
+    onward = "Each window keeps its largest value."
+    outside, padding = -np.inf, "The padding counts as −∞, so it is never the largest."
     back = (
-        "Going back, the winner gets the window's δ and the others get 0. In a tie the first wins."
+        "Going back, the largest pixel gets the window's δ (in a tie, the first). The others get 0."
     )
 
     def _combined(self, values: Vector, parts: list[Neuron | None], most: int) -> Formula:
@@ -200,7 +200,7 @@ class AveragePooling(Pooling):
     kind = AvgPool
     tile = Tile("Avg pool", "Shrinks each map to the mean of every square", "V", _ART % 0.35)
     function = "mean"
-    onward = "The mean of a window stands for it."
+    onward = "Each window is replaced by its mean."
     outside, padding = 0, "The padding counts as zeros."
     back = "Going back, the pixels of a window get equal shares of its δ."
 

@@ -33,7 +33,7 @@ _ART = """<circle cy="5" r="7"/><path d="M-22 5H-7M7 5H22M5 0C16-17-16-17-5 0M-9
 _PREVIOUS = symbol(r"\mathrm{prev}", "Each position gets the row before it, and the first gets 0.")
 _NEXT = symbol(r"\mathrm{next}", "Each position gets the row after it, and the last gets 0.")
 _ORDER = (
-    "The positions are worked out in order, since each needs the state of the one before. "
+    "The positions are calculated in order, since each needs the state of the one before. "
     "The state starts at 0."
 )
 
@@ -59,7 +59,7 @@ class Recurring(Explainer):
         return Facts("recurrent", summary, latex, [neurons], parameters=count)
 
     def matrix_labels(self, bias: str) -> MatrixLabels:
-        key = "“state” counts this layer's own neurons at the position before."
+        key = "“state” means this layer's own neurons at the position before."
         return MatrixLabels(lambda i: self._source(i, "from") if i else bias, "to {}".format, key)
 
     def entry_name(self, i: int, j: int) -> str:

@@ -33,13 +33,13 @@ from nnviz.explain.symbols.terms import (
 _ART = """<ellipse rx="19" ry="11" stroke-dasharray="3 3"/><path d="M0 0L8-4"/>
 <circle r="1.2"/><circle cx="10" cy="-5" r="2.4" fill="currentColor"/>"""
 _EXP = symbol(r"\mathrm{exp}", "e to the power of each entry.")
-_TRICK = "All the chance is in ε, so slopes can go back through μ and σ: the reparameterization."
-_PULL = "The last term of each is the divergence's slope. It pulls μ toward 0 and σ toward 1."
+_TRICK = "Only ε is random, so gradients can reach μ and σ: the reparameterization trick."
+_PULL = "Each last term is the KL divergence's gradient. It pulls μ toward 0 and σ toward 1."
 
 
 class Sampling(dense.Dense):
     kind = Sample
-    tile = Tile("Sample", "Draws an autoencoder's code at random, to make new things", "Z", _ART)
+    tile = Tile("Sample", "Draws an autoencoder's code at random, to make new pictures", "Z", _ART)
     operation = "drawn code"
     wording = Words(
         "The first half of the columns gives μ, and the second ln σ². Row 0 holds the biases.",
@@ -132,7 +132,7 @@ class Sampling(dense.Dense):
         yield equation(q.z(self.b), mu, " + ", sigma, ENTRYWISE, epsilon)
         yield self.worked(q)
         if self.b > q.project.settings.frozen:
-            yield prose(f"This is the ε that the update uses; the next one draws another. {_TRICK}")
+            yield prose(f"Each update draws a new random ε. {_TRICK}")
 
     def _cloud(self, q: Quantities) -> Iterator[Line]:
         b, j, cloud = self.b, q.trail[self.b], q.trace.clouds[self.b]
@@ -154,15 +154,15 @@ class Sampling(dense.Dense):
         yield equation(by_mean, delta, " + ", mu, f" / {n}" if q.batch else "")
         through: tuple[Piece, ...] = delta, ENTRYWISE, epsilon, ENTRYWISE, sigma, " / 2"
         yield equation(by_log, *through, " + (", squared, f" − 1) / {2 * n}")
-        yield prose(f"The first term of each came back through the code. {_PULL}")
+        yield prose(f"Each first term comes from the decoder. {_PULL}")
 
     def _slope_vector(self, q: Quantities) -> Quantity:
-        about = "The slopes of the loss by μ, and then those by ln σ²."
+        about = "The gradient of the loss for μ, and then for ln σ²."
         name = symbol("S" if q.batch else r"\mathbf{s}", about, WholeLayer(self.b))
         return self._by_column(q, (name,), q.slopes_by_sums(self.b))
 
     def _slope_entry(self, q: Quantities, t: int, c: int) -> Term:
-        about = f"The slope of the loss by {self._column_name(c + 1)}."
+        about = f"The gradient of the loss for {self._column_name(c + 1)}."
         return symbol(f"s_{{{c + 1}}}", about, Neuron(self.b, c % self.shape[-1] + 1))
 
     def _draw(self, names: Names, j: int | None = None) -> Formula:

@@ -33,7 +33,7 @@ def delta(q: Quantities, b: int) -> Iterator[Line]:
     yield from lines
     if q.returning:
         yield prose(
-            "The state also fed the next position. So δ is worked out from the last one back."
+            "The next position also reads this state, so δ is calculated from last to first."
         )
     if ends := [end for s, end in architecture.skips if s == b]:
         readers = " and by ".join(f"the skip to layer {end}" for end in ends)
@@ -50,11 +50,11 @@ def gradient(q: Quantities, b: int) -> Iterator[Line]:
     yield objective.worked_slope(q, q.weight(b))
     if not objective.is_penalized(q.project, b):
         return
-    P = symbol(f"P^{{({b})}}", f"The penalty's slope for each weight of layer {b}.")
+    P = symbol(f"P^{{({b})}}", f"The penalty's gradient for each weight of layer {b}.")
     of_loss, of_objective = q.gradient(b)[0], q.gradient(b, objective.objective(q.project))[0]
     of_penalty = q.matrix(P, q.gradients[b - 1] - q.trace.gradients[b - 1], b)
     yield equation(of_objective, of_loss, " + ", of_penalty)
-    yield line(P, words(" holds the penalty's slope for each weight. A bias has none."))
+    yield line(P, words(" is the penalty's gradient. Biases have no penalty."))
 
 
 def _last_delta(q: Quantities, b: int) -> Iterator[Line]:
@@ -66,7 +66,7 @@ def _last_delta(q: Quantities, b: int) -> Iterator[Line]:
     yield line(delta.name, " = ", derivative_by(q.names.z(b, batch=q.batch)))
     if loss == "cross_entropy":
         yield equation(delta, *omega, *error, mean)
-        yield prose("The slopes of the logarithm and of the output cancel down to this difference.")
+        yield prose("With cross-entropy, the derivative simplifies to output minus target.")
     elif q.architecture.softmax:
         s, c = _softmax_slopes(q, b)
         yield equation(s, *slope)
@@ -98,7 +98,7 @@ def _softmax_slopes(q: Quantities, b: int) -> tuple[Quantity, Quantity]:
     means = (slopes * q.trace.output).sum(axis=1, keepdims=True)
     about = "How fast a point's loss changes with each probability."
     s = q.values(symbol("S" if q.batch else r"\mathbf{s}", about), slopes, b)
-    about = "A point's slopes, averaged by its probabilities. It is taken from each of them."
+    about = "The mean of s, weighted by the probabilities. It is subtracted from s."
     c = symbol(r"\mathbf{c}" if q.batch else "c", about)
     shown = table(means, lambda i, j: None, (q.row, 0)) if q.batch else number(means[0, 0])
     return s, Quantity((c,), shown)

@@ -57,10 +57,10 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
         (preprocessing.degree > 1, "The inputs have become polynomial features."),
         (q.batch and not are_maps, f"Each row is one of the batch's {batch}."),
         (q.batch and are_maps, f"The batch has {batch}. Maps are shown for one of them."),
-        (is_cut, "The rest of the batch is left out, as it would take too much to keep."),
+        (is_cut, "The rest of the batch is left out to save memory."),
         (
             needs_batch(q.architecture, q.project.settings.frozen),
-            f"{BATCH_OF_ONE} So this is the next batch.",
+            f"{BATCH_OF_ONE} So a whole batch is shown.",
         ),
     ]
     if said := " ".join(note for applies, note in notes if applies):
@@ -74,7 +74,7 @@ def sums(q: Quantities, b: int) -> Iterator[Line]:
 def activations(q: Quantities, b: int) -> Iterator[Line]:
     names, j = q.names, q.trail[b]
     if names.is_z(b):
-        yield line(q.z(b).stated, words("  goes into softmax as it is."))
+        yield line(q.z(b).stated, words("  goes into softmax unchanged."))
         yield explainer_of(q.architecture, b).worked(q)
         return
     h = Quantity((names.activation(b),), names.function(b))

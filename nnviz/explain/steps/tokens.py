@@ -45,9 +45,15 @@ def inputs(q: Quantities, b: int) -> Iterator[Line]:
     notes = [
         (text.is_lines, f"{text.symbols[0]} starts and ends a line."),
         (True, "From here on, each matrix has one row for each position."),
-        (q.length < text.length, "The positions after the end are left out, as none is scored."),
+        (
+            q.length < text.length,
+            "Positions after the end don't count in the loss, and are left out.",
+        ),
         (len(q.x) > 1, f"The batch has {counted(len(q.x), text.noun)}, and one is shown."),
-        (len(q.x) == most_points(q.architecture), "A larger batch is cut to so many."),
+        (
+            len(q.x) == most_points(q.architecture),
+            "A larger batch is cut to this size to save memory.",
+        ),
     ]
     yield prose(" ".join(note for applies, note in notes if applies))
 
@@ -90,6 +96,6 @@ def last_delta(q: Quantities, b: int) -> Iterator[Line]:
         scored = q.by_position(symbol(r"\mathbf{m}", about), (y[:, None] >= 0).astype(float))
         yield equation(delta, scored, ENTRYWISE, *error)
     yield prose(
-        "The slopes of the logarithm and of softmax cancel down to this difference. "
+        "With cross-entropy, the derivative simplifies to output minus target. "
         f"The loss is a mean over {counted(count, 'scored token')}."
     )

@@ -31,11 +31,14 @@ from nnviz.explain.symbols.terms import (
 def update(q: Quantities, _: int) -> Iterator[Line]:
     project, updated, weight, name = q.project, q.updated, q.focus, q.names.weight(q.focus)
     if updated is None:
-        yield prose("This update overflows. The learning rate or the weights are too large.")
+        yield prose(
+            "This update gives numbers too large to store. "
+            "The learning rate or the weights are too large."
+        )
         return
     if frozen := project.settings.frozen:
         which = "Layer 1 is" if frozen == 1 else f"Layers 1 to {frozen} are"
-        yield prose(f"{which} frozen. No δ is sent back there, and no weight there changes.")
+        yield prose(f"{which} frozen. Backpropagation stops there, and those weights don't change.")
     if weight.layer <= frozen:
         yield prose("Click a weight of a later layer to see its update.")
         return

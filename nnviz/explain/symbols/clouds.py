@@ -5,8 +5,8 @@ from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.symbols.terms import Formula, Term, equal, formula, joined, symbol
 
 _MEANINGS = {
-    r"\mu": "The middle of the cloud that the code is drawn from.",
-    r"\sigma": "The spread of the cloud: its standard deviation.",
+    r"\mu": "The mean of the normal distribution that the code is drawn from.",
+    r"\sigma": "The standard deviation of the code's distribution.",
     r"\epsilon": "Random numbers from the standard normal distribution, new at each step.",
 }
 
@@ -31,16 +31,16 @@ def noise(b: int, j: int | str | None = None) -> Term:
 
 
 def variance(b: int, j: int | str | None = None) -> Term:
-    return _named(r"\sigma", b, j, "%s^2", "The cloud's variance: its spread, squared.")
+    return _named(r"\sigma", b, j, "%s^2", "The variance of the code's distribution.")
 
 
 def log_variance(b: int, j: int | str | None = None) -> Term:
-    about = "The logarithm of the variance. Unlike σ, it may be any number, as a weighted sum is."
+    about = "The natural logarithm of the variance. Unlike σ, it can be negative."
     return _named(r"\sigma", b, j, r"\mathrm{ln}\,%s^2", about)
 
 
 def divergence(architecture: Architecture, b: int) -> Term:
-    about = "The divergence: how far a point's cloud is from the standard normal one."
+    about = "The KL divergence: how far the code's distribution is from the standard normal one."
     return symbol(f"D^{{({b})}}" if architecture.sampling[1:] else "D", about, WholeLayer(b))
 
 

@@ -178,7 +178,7 @@ class Names(ABC):
             shape = shape_text(self.architecture.output_shapes[b])
             about += f", {shape} by row, column and channel"
         if self.is_led(b):
-            about += ", led by the constant 1"
+            about += ", with a constant 1 in front"
         if self.architecture.reads_sequences:
             batch = has_positions(self.architecture, b)
             about += ", with one row for each position." if batch else ": a token at each position."

@@ -128,7 +128,9 @@ class Projection:
             neuron = None if slopes else neuron_of(q.architecture, b, t, k)
             return product(own[k], neuron, w[k], Weight(b, i, columns[k] + 1))
 
-        about = f"The sum over all that this value fed at position {t + 1}: slope times weight."
+        about = (
+            f"The sum over the neurons that read this value at position {t + 1}: δ times weight."
+        )
         total = symbol(rf"\Sigma_k\,{name}_{{{t + 1},k}}\,w_k", about)
         return (total,), full_sum(w * own, term, most or most_entries())
 
@@ -192,7 +194,7 @@ def worked_gradient(q: Quantities, weight: Weight, read: Matrix, slopes: Matrix)
     deltas = slopes[:, (weight.target - 1) % slopes.shape[1]]
     a = read[:, weight.source - 1] if weight.source else np.ones(len(read))
     counts = (np.arange(q.x.shape[1]) < q.lengths[:, None]).ravel()
-    about = "The sum over the positions: what the weight multiplied, times the slope that it fed."
+    about = "The sum over the positions: the weight's input times its output's δ."
     total = symbol(r"\Sigma_t\,\mathrm{input}_t \cdot \mathrm{slope}_t", about)
     result = number(weight.among(q.trace.gradients), weight)
     return equal(

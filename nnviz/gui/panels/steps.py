@@ -87,5 +87,9 @@ class StepsPanel(Panel):
             self.formulas.show_lines(lines + [(words(PIXELS),)] * has_pixels)
         else:
             running = workspace.player.is_running
-            note = "Training is running. Press Space to pause it here." if running else "Working…"
+            note = (
+                "Training is running. Press Space to pause it and step through."
+                if running
+                else "Working…"
+            )
             self.formulas.show_lines([(words(note),)])
