@@ -67,7 +67,7 @@ class GradientCheckPanel(Panel):
             for loss, way in zip(found, ("raised", "lowered"), strict=True)
         )
         difference = abs(exact - found.slope)
-        verdict = f"The two gradients differ by {number(difference, digits=2).source}"
+        verdict = f"They differ by {number(difference, digits=2).source}"
         if 1e-3 * abs(exact) < difference <= 1e-8:
             verdict += ". That is rounding error: both are almost 0"
         elif not difference <= 1e-6 + 1e-4 * abs(exact):
