@@ -20,7 +20,7 @@ def manual(user):
     user.press("Shift+F1")
     yield (manual := user.window.findChild(Manual))
     manual.close()
-    user.window.activateWindow()
+    user.wait_until(user.window.isActiveWindow)
 
 
 def is_in_view(reader, cursor):

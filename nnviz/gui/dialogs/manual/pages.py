@@ -57,7 +57,7 @@ class Hit(NamedTuple):
             before = "… " + before[-BEFORE:].partition(" ")[2]
         if len(after) > AFTER:
             after = after[:AFTER].rpartition(" ")[0] + "\u00a0…"
-        return re.sub("\t+", " · ", before + after)
+        return re.sub("\t+", " · ", (before + after).strip())
 
 
 def contents() -> dict[str, dict[Path, str]]:

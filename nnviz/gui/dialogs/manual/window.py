@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from nnviz.assets import manual_page
@@ -55,6 +55,7 @@ def show_manual(window: QWidget, name: str) -> None:
 class Manual(QWidget):
     def __init__(self, window: QWidget, name: str) -> None:
         super().__init__(window, Qt.WindowType.Window)
+        self._main = window
         self.setWindowTitle("Manual – nnviz")
         self.reader = reader = Reader(manual_page(name))
         self.back = button("‹ Back", reader.go_back, "Go back to what you read before", "small")
@@ -95,6 +96,9 @@ class Manual(QWidget):
             self.query.clear() if self.query.text() else self.close()
         elif self.query.hasFocus():
             self.reader.keyPressEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._main.activateWindow()  # Without a window manager, nothing else hands the keys back.
 
     def _list_contents(self) -> None:
         for group, named_pages in pages.contents().items():
