@@ -17,7 +17,9 @@ from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
-SOLVED = "The start already meets all the conditions. Make them harder, or tick the box below."
+SOLVED = (
+    "The start already meets all the conditions. Make them harder, or allow it under Conditions."
+)
 _UNSAVED = "start.nnviz"
 """Stands for the file of a start that has none yet."""
 

@@ -193,7 +193,7 @@ def test_a_trained_project_starts_untrained_unless_the_teacher_says_so(
         user.wait_until(form.solved.isVisible)
         editor.save.click()
         user.wait_until(editor.reason.isVisible)
-        assert editor.reason.text().startswith("circle: The start meets all the conditions")
+        assert editor.reason.text().startswith("circle: The start already meets all the conditions")
         assert form.may_meet.isVisible()
         form.may_meet.click()
     save(user, editor)

@@ -63,7 +63,7 @@ def test_typing_sets_off_no_shortcut_and_a_strange_character_is_named(writer):
     speed = player.speed
     writer.qtbot.keyClicks(writer.write.field, "K .]a")
     assert (writer.project, player.speed, player.is_running) == (project, speed, False)
-    assert writer.write.problem.text() == "It doesn't know a space, and skips it."
+    assert writer.write.problem.text() == "The network doesn't know a space, and skips it."
     assert writer.window.workspace.probe.text == "ka"
     writer.press("Esc")
     writer.press("Space")

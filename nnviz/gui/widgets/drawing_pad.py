@@ -39,7 +39,7 @@ class DrawingPad(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Drawing pad")
-        self.setToolTip("Draw here, or drop or paste a picture. The right button erases.")
+        self.setToolTip("Draw here, or drop or paste a picture. The right mouse button erases.")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
