@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from nnviz.course.reading import is_assignment
 from nnviz.data.pictures.folder_survey import SUFFIXES as PICTURE_SUFFIXES
@@ -28,6 +28,7 @@ from nnviz.gui.shell.worksheet import Worksheet
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
 from nnviz.gui.widgets.notice import Notices
+from nnviz.gui.widgets.plots import gather_changes
 from nnviz.gui.widgets.questions import may_replace
 
 SMALLEST = QSize(1200, 640)
@@ -76,7 +77,10 @@ class MainWindow(QMainWindow):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Overriding `event` would do too, but would hold the GIL through all of Qt's painting."""
-        if event.type() == QEvent.Type.WindowUnblocked:
+        if event.type() == QEvent.Type.UpdateRequest:  # A plot sends it ahead of its turn.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            gather_changes()
+        elif event.type() == QEvent.Type.WindowUnblocked:
             self.activateWindow()  # Without a window manager, nothing else hands the keys back.
         elif event.type() == QEvent.Type.Paint and not self._is_fitted:
             self._is_fitted = True

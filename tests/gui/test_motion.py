@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from PySide6.QtCore import QObject, QPoint
+from PySide6.QtCore import QEvent, QObject, QPoint
+from PySide6.QtWidgets import QApplication
 
 import nnviz
 from nnviz.gui.state.frame_clock import FrameClock
 from nnviz.gui.state.workspace import Workspace
+from nnviz.gui.widgets.plots import Surface
 from nnviz.runtime.run import FULL
 
 
@@ -42,6 +44,28 @@ def test_one_frame_moves_every_panel(open_window):
     window.desk.clock._tick()
     window.desk.clock._timer.stop()
     assert [name for name in names if window.panels[name].grab().toImage() == before[name]] == []
+
+
+def test_the_plots_of_one_frame_reach_the_screen_together(open_window):
+    class Updates(QObject):
+        count = 0
+
+        def eventFilter(self, watched, event):
+            self.count += event.type() == QEvent.Type.UpdateRequest
+            return False
+
+    user = open_window("spiral")
+    plots = [each for each in user.window.findChildren(Surface) if each.isVisible()]
+    markers = [plot.marker(1) for plot in plots]
+    user.settle()
+    user.window.installEventFilter(updates := Updates())
+    for marker in markers:
+        marker.setRect(2, 2, 9, 9)
+    QApplication.sendPostedEvents()
+    user.window.removeEventFilter(updates)
+    for plot, marker in zip(plots, markers, strict=True):
+        plot.removeItem(marker)
+    assert (len(plots), updates.count) == (4, 1)
 
 
 @pytest.mark.parametrize(("name", "fast"), [("spiral", False), ("spiral", True), ("mnist", True)])

@@ -131,3 +131,13 @@ def test_prose_shows_its_last_characters_or_else_the_chosen_one(open_window):
     user.workspace.follow(user.workspace.probe.at(2))
     user.canvas.refresh()
     assert 3 in user.canvas.diagram.columns[0].shown
+
+
+def test_a_long_text_looks_the_same_after_a_key_as_when_it_is_drawn_anew(open_window):
+    user = typing(open_window, "It is a truth universally acknowledged", data="austen")
+    before = user.canvas.grab().toImage()
+    user.workspace.follow(Probe.typed(user.project.data, "It is a truth universally acknowledged,"))
+    after = user.canvas.grab().toImage()
+    user.canvas.zoom_by(2)
+    user.canvas.fit()
+    assert before != after == user.canvas.grab().toImage()

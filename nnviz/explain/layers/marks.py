@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -107,7 +108,7 @@ class Column:
     def without_constant(self) -> Self:
         return replace(self, ys={i: y for i, y in self.ys.items() if i})
 
-    @property
+    @cached_property
     def has_maps(self) -> bool:
         return bool(self.shape) and not self.is_picture
 
@@ -137,7 +138,7 @@ class Column:
         width = min(self.head_width + 4, 130)
         return Box(self.x - width / 2, self.bottom + 4, width, 24)
 
-    @property
+    @cached_property
     def kernel_size(self) -> float:
         return min(self.size, max(0.6 * self.size, 22)) if self.wiring == "kernels" else 0
 

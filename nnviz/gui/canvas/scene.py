@@ -116,8 +116,7 @@ class Scene:
         else:
             faces = faces_of(self._desk, self.diagram).get(1, [])
             neurons.draw_values(painter, column, faces, workspace.project, self._reading)
-        painter.resetTransform()
-        painter.drawImage(0, 0, self._sheet)
+        self._lay_sheet(painter)
 
     def draw_edges(self, painter: QPainter) -> None:
         """They are kept as a picture. Leaves the painter set to the diagram's coordinates."""
@@ -153,9 +152,7 @@ class Scene:
             inputs.draw_values(painter, diagram, project, workspace.probe)
         if self._shown.differs("sheet", self._desk.diagnosis.dead):
             self._draw_sheet()
-        painter.resetTransform()
-        painter.drawImage(0, 0, self._sheet)
-        self._prepare(painter)
+        self._lay_sheet(painter)
         for b, kept in self._kept.items():
             column = diagram.columns[b]
             for index in () if column.has_maps or column.card else column.shown:
@@ -233,6 +230,14 @@ class Scene:
     def _prepare(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setTransform(self.transform)
+
+    def _lay_sheet(self, painter: QPainter) -> None:
+        """With smoothing on, Qt would take twice as long, and wait for threads of its own."""
+        painter.save()
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(0, 0, self._sheet)
+        painter.restore()
 
     def _draw_sheet(self) -> None:
         diagram, project, notation = self.diagram, self._workspace.project, self._workspace.notation

@@ -48,6 +48,8 @@ class TextScene(Scene):
     def take_over(self, before: Scene) -> None:
         if isinstance(before, TextScene):
             self._heads = before._heads
+            if before._places == self._places:  # As at each key, once a text fills the rows.
+                self._edges, self._sheet, self._shown = before._edges, before._sheet, before._shown
 
     def has_disks(self, layer: int) -> bool:
         return False
@@ -104,9 +106,8 @@ class TextScene(Scene):
             )
         if self._shown.differs("sheet"):
             self._draw_sheet()
-        painter.resetTransform()
-        painter.drawImage(0, 0, self._sheet)
-        self._prepare(painter)
+        self._lay_sheet(painter)
+        self._draw_keys(painter)
         if walk:
             self._draw_signal(painter)
 
@@ -118,6 +119,12 @@ class TextScene(Scene):
     @property
     def _chosen(self) -> int:
         return self.passage.chosen + 1
+
+    @property
+    def _places(self) -> tuple[int, int, int]:
+        """How many rows there are, how many of them have a character, and which is chosen."""
+        first = self._row[0]
+        return len(first.ys), len(first.shown), self._chosen - first.shown.start
 
     def _held(self, b: int) -> tuple[str, Vector] | None:
         stepper = self._stepper
@@ -183,8 +190,17 @@ class TextScene(Scene):
                     painter.setPen(theme.pen(colors.ink, 1.6))
                     painter.drawLine(ways[self._chosen - column.shown.start])
 
+    def _draw_keys(self, painter: QPainter) -> None:
+        first = self._row[0]
+        for t in first.shown:
+            character = self.passage.characters[t - 1]
+            vectors.draw_key(painter, QRectF(*first.box(t)), character, t == self._chosen)
+        before, after = first.shown[0] > 1, first.shown[-1] < len(self.passage.characters)
+        for y in [TOP - 18] * before + [first.bottom] * after:
+            typeset.write(painter, "…", QRectF(first.x - 20, y - 2, 40, 14), theme.TYPE + 2)
+
     def _draw_sheet(self) -> None:
-        diagram, first = self.diagram, self._row[0]
+        diagram = self.diagram
         self._sheet.fill(0)
         with QPainter(self._sheet) as painter:
             self._prepare(painter)
@@ -194,12 +210,6 @@ class TextScene(Scene):
                 vectors.draw_card(painter, diagram, card)
             for column in self._row:
                 vectors.draw_frames(painter, column, self._chosen)
-            for t in first.shown:
-                character = self.passage.characters[t - 1]
-                vectors.draw_key(painter, QRectF(*first.box(t)), character, t == self._chosen)
-            before, after = first.shown[0] > 1, first.shown[-1] < len(self.passage.characters)
-            for y in [TOP - 18] * before + [first.bottom] * after:
-                typeset.write(painter, "…", QRectF(first.x - 20, y - 2, 40, 14), theme.TYPE + 2)
             if (off := self._desk.outlook.heads_off) and (head := diagram.softmax):
                 text = "all heads on" if self._stepper.walk else f"{counted(len(off), 'head')} off"
                 note = QRectF(head.left, head.bottom + 1, head.width, 16)

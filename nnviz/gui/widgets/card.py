@@ -131,6 +131,7 @@ class Choice(QComboBox):
         self.setItemDelegate(QStyledItemDelegate(self))
         self.setMaxVisibleItems(20)
         self._options: list[tuple[Any, str]] = []
+        self._shown = Shown()
         self.activated.connect(lambda index: chosen(self._options[index][0]))
 
     def offer(self, options: Iterable[tuple[Any, str]], current: Any) -> None:
@@ -141,7 +142,8 @@ class Choice(QComboBox):
             self.addItems([text for _, text in options])
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
         self.setCurrentIndex([value for value, _ in options].index(current))
-        if (role := self.property("role")) in ("quiet", "title"):
+        role = self.property("role")
+        if role in ("quiet", "title") and self._shown.differs("width", role, self.currentText()):
             font, room = theme.font(theme.TYPE, role == "title"), 26 if role == "quiet" else 20
             fix_size(self, QFontMetrics(font).horizontalAdvance(self.currentText()) + room)
 

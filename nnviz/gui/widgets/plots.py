@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any, Literal, cast
+from weakref import WeakSet
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QGraphicsGridLayout,
     QGraphicsItem,
     QGraphicsRectItem,
@@ -16,11 +18,20 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QWidget,
 )
+from shiboken6 import isValid
 
 from nnviz.explain.numbers import tick_text
 from nnviz.gui.widgets import heat_maps, theme
 from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.plot_items import CACHED, Caption, Picture, Points
+
+_SCENES: WeakSet[QGraphicsScene] = WeakSet()
+
+
+def gather_changes() -> None:
+    """Before the window is painted. Or each scene that has changed would have it painted again."""
+    for scene in filter(isValid, list(_SCENES)):
+        QApplication.sendPostedEvents(scene, QEvent.Type.MetaCall)
 
 
 class Surface(pg.GraphicsView):  # type: ignore[misc]
@@ -38,6 +49,7 @@ class Surface(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__(background=theme.colors.card)
+        _SCENES.add(self.scene())
         # Qt's index loses track of items that change size, and would later paint freed ones.
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
