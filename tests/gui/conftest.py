@@ -13,6 +13,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 import nnviz
+from nnviz.document.experiments.running import conduct
 from tests.gui.disk import Disk
 from tests.gui.user import User
 from tests.gui.windows import HOME, Opened
@@ -113,6 +114,22 @@ def state(monkeypatch, tmp_path):
 def _student_id(monkeypatch):
     """Whoever opens an assignment is asked for an ID."""
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("ann", True))
+
+
+@pytest.fixture(autouse=True)
+def _experiments_in_this_process(request, monkeypatch):
+    """The window starts new processes for each experiment, which takes longer than its runs."""
+
+    def alone(experiment, jobs, *rest):
+        return conduct(experiment, 1, *rest)
+
+    if "with_processes" not in request.fixturenames:
+        monkeypatch.setattr("nnviz.runtime.experiment.conduct", alone)
+
+
+@pytest.fixture
+def with_processes():
+    """Leaves an experiment's runs to other processes, as the application does."""
 
 
 @pytest.fixture

@@ -4,12 +4,14 @@ import pytest
 
 import nnviz
 from tests.gui.random_use import RandomUse
+from tests.gui.windows import make_all_panels
 
 
 @pytest.mark.long
 @pytest.mark.own_window
 @pytest.mark.parametrize("seed", range(3))
 def test_random_use_meets_no_exception_and_leaves_files_that_open(user, seed, tmp_path):
+    make_all_panels(user.window)
     someone = RandomUse(user, random.Random(seed), tmp_path)
     for _ in range(250):
         someone.act()

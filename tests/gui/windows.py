@@ -10,6 +10,7 @@ import nnviz
 from nnviz.document.undo import UndoStack
 from nnviz.explain.formulas.notation import Notation
 from nnviz.gui.app import open_main_window
+from nnviz.gui.shell.panels import Panels
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
 from nnviz.runtime.run import WATCH
@@ -17,30 +18,44 @@ from nnviz.runtime.run import WATCH
 HOME = "xor"
 FORGETFUL = ("Network", "Loss", "Step through")
 """The other panels keep what was chosen in them, from one project to the next."""
+SETTINGS = {
+    "Why": lambda panel: (panel.choice.value, panel.random.isChecked()),
+    "Fool it": lambda panel: panel.slider.value(),
+}
+"""What tests also change without a click."""
+
+
+def make_all_panels(window):
+    """As the application does soon after its start."""
+    while Panels.make_another(window.panels):
+        pass
 
 
 class Opened:
-    """A window, opened as the application does it."""
+    """A window, opened as the application does it, but without the panels that nobody asks for.
+
+    Those would double the time that it takes. `make_all_panels` adds them.
+    """
 
     def __init__(self, project, path):
         self._stack, fail = ExitStack(), sys.excepthook
         self.window = window = self._stack.enter_context(open_main_window(project, path))
         self.report, sys.excepthook = sys.excepthook, fail
-        while window.panels.make_another():
-            pass
+        window.panels.make_another = lambda: False
         self._as_new, self._remembers = self._outside(), False
-        self._size = window.size()
-        for panel in [each for each in window.panels.values() if each.name not in FORGETFUL]:
-            for choice in panel.findChildren(QComboBox):
-                choice.activated.connect(self._remember)
-            for button in panel.findChildren(QAbstractButton):
-                button.clicked.connect(self._remember)
+        self._size, self._first_settings = window.size(), {}
+        for panel in window.panels.values():
+            self._watch(panel)
+        equip = window.panels.equip
+        window.panels.equip = lambda panel: (equip(panel), self._watch(panel))
         window.workspace.changed.connect(self._notice_landscape)
 
     @property
     def can_be_reset(self):
         """Whether all that a test has done to the window is undone by `reset`."""
-        return not self._remembers and self._outside() == self._as_new
+        panels, first = self.window.panels, self._first_settings
+        is_set = any(SETTINGS[name](panels[name]) != first[name] for name in first)
+        return not (self._remembers or is_set) and self._outside() == self._as_new
 
     def reset(self):
         desk, workspace = self.window.desk, self.window.workspace
@@ -87,12 +102,19 @@ class Opened:
         return (
             (window.isVisible(), window.windowState(), theme.colors),
             (desk.outlook.is_presenting, desk.outlook.shows_change, desk.stepper.is_playing),
-            (window.panels["Why"].choice.value, window.panels["Why"].random.isChecked()),
-            window.panels["Fool it"].slider.value(),
             [each.isChecked() for each in window.commands.export.actions()],
             window.findChildren(QDialog),
             [each for each in QApplication.topLevelWidgets() if each.isVisible()],
         )
+
+    def _watch(self, panel):
+        if panel.name in SETTINGS:
+            self._first_settings[panel.name] = SETTINGS[panel.name](panel)
+        if panel.name not in FORGETFUL:
+            for choice in panel.findChildren(QComboBox):
+                choice.activated.connect(self._remember)
+            for button in panel.findChildren(QAbstractButton):
+                button.clicked.connect(self._remember)
 
     def _remember(self):
         self._remembers = True
