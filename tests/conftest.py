@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pickle
+import sys
 import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -28,6 +29,7 @@ FIRST = ("torch", "mnist_command", "digits_scores", "wheel", "default_runs", "lo
 
 def pytest_configure(config):
     # Python may be set not to keep what it compiles, and then every process would do it again.
+    sys.dont_write_bytecode = False
     if "PYTEST_XDIST_WORKER" not in os.environ:
         compileall.compile_dir(Path(nnviz.__file__).parent, quiet=2)
 
@@ -40,6 +42,7 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)  # The first window to close thaws them.
         gc.enable()
 
 

@@ -2,7 +2,11 @@
 
 import nnviz
 from nnviz.document.defaults import defaults_for
+from nnviz.document.diagnostics import diagnose
 
+SEEDS = range(3)
+LONG_DATA, LONG_EXAMPLES = ("sort",), ("lenet", "autoencoder", "vae", "diffusion")
+"""Each takes many seconds. `benchmarks.findings` makes these runs in full."""
 _RUNS = {}
 
 
@@ -16,6 +20,12 @@ def moments_of(project):
             moments.append(project)
         _RUNS[key] = moments
     return _RUNS[key]
+
+
+def findings_along(project):
+    """By epoch, for those moments of its run that have any."""
+    found = {each.epoch: diagnose(each, nnviz.evaluate(each)) for each in moments_of(project)}
+    return {epoch: findings for epoch, findings in found.items() if findings}
 
 
 def trained(project):

@@ -9,8 +9,6 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-import nbclient
-import nbformat
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -147,6 +145,9 @@ def test_each_shows_its_diagram_and_formula_and_a_project_its_curves(line):
 @pytest.mark.long
 @pytest.mark.filterwarnings("ignore:Proactor event loop")
 def test_the_example_notebook_runs(tmp_path):
+    import nbclient  # Every process imports this file, and only one needs these.
+    import nbformat
+
     notebook = nbformat.read(Path(__file__).parents[1] / "docs/first-network.ipynb", 4)
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     assert "The loss curves" in json.dumps(notebook)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import nnviz
+from benchmarks.findings import is_quiet
 from nnviz import Layer
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset, Split
@@ -13,7 +14,7 @@ from nnviz.document import blank, edits, surgery
 from nnviz.document.dead import dead_neurons
 from nnviz.document.diagnostics import diagnose
 from nnviz.document.examples import EXAMPLES
-from tests.default_runs import moments_of
+from tests.default_runs import LONG_DATA, LONG_EXAMPLES, SEEDS, findings_along
 
 
 def start(data, hidden=None, **settings):
@@ -23,11 +24,6 @@ def start(data, hidden=None, **settings):
 def findings(project, epochs):
     project = nnviz.train(project, epochs)
     return {each.name: each.message for each in diagnose(project, nnviz.evaluate(project))}
-
-
-def assert_stays_quiet(project):
-    for moment in moments_of(project):
-        assert diagnose(moment, nnviz.evaluate(moment)) == [], f"at epoch {moment.epoch}"
 
 
 def test_a_growing_loss_is_called_divergence():
@@ -76,14 +72,14 @@ def test_tiny_weights_that_differ_are_not_called_symmetric():
     assert "symmetry" not in findings(project, 10)
 
 
-SLOW_DATA = "mnist", "names", "austen"
+SLOW_DATA = "mnist", "names", "austen", *LONG_DATA
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", [name for name in DATA_SETS if name not in SLOW_DATA])
 @pytest.mark.default_runs
 def test_the_defaults_get_no_findings(name, seed):
-    assert_stays_quiet(start(name, seed=seed))
+    assert findings_along(start(name, seed=seed)) == {}
 
 
 SLOW_EXAMPLES = "mnist", "digits", "digits-conv", "resnet18", "names", "names-trained", "sort"
@@ -91,11 +87,26 @@ SLOW_EXAMPLES = "mnist", "digits", "digits-conv", "resnet18", "names", "names-tr
 
 @pytest.mark.parametrize(
     "name",
-    [name for name in EXAMPLES if name not in SLOW_EXAMPLES],
+    [name for name in EXAMPLES if name not in (*SLOW_EXAMPLES, *LONG_EXAMPLES)],
 )
 @pytest.mark.default_runs
 def test_the_examples_get_no_findings(name):
-    assert_stays_quiet(nnviz.load(name))
+    assert findings_along(nnviz.load(name)) == {}
+
+
+@pytest.mark.parametrize("name", [*LONG_DATA, *LONG_EXAMPLES])
+def test_the_long_runs_begin_without_findings_on_some_of_their_points(name):
+    project = nnviz.load(name)
+    if not project.data.target.denoises:
+        train, test = (split.first(500) for split in (project.data.train, project.data.test))
+        project = replace(project, data=replace(project.data, train=train, test=test))
+    assert findings(project, 0) == findings(project, 2) == {}
+
+
+def test_the_benchmark_of_the_long_runs_misses_its_target_with_a_finding(capsys):
+    assert is_quiet("usual", start("xor"))
+    assert not is_quiet("zeros", start("xor", initialization="zeros"))
+    assert "symmetry" in capsys.readouterr().out
 
 
 def test_mnist_gets_no_findings(mnist_after_an_epoch):

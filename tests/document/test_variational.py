@@ -5,10 +5,7 @@ import json
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
-from torch.distributions import Normal, kl_divergence
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 import nnviz
 from nnviz import Architecture, InputError, Layer, Network, Project, Sample
@@ -36,7 +33,9 @@ def vae():
 
 
 @pytest.mark.parametrize("training", [True, False])
-def test_the_trace_agrees_with_pytorch_on_the_same_draws(training):
+def test_the_trace_agrees_with_pytorch_on_the_same_draws(torch, training):
+    Normal, kl_divergence = torch.distributions.Normal, torch.distributions.kl_divergence
+    cross_entropy = torch.nn.functional.binary_cross_entropy_with_logits
     trace = NETWORK.trace(X, X, "cross_entropy", training=training, seed=3, step=5)
     cloud, x = trace.clouds[2], torch.tensor(X)
     W = [torch.tensor(each, requires_grad=True) for each in NETWORK.weights]
@@ -48,7 +47,7 @@ def test_the_trace_agrees_with_pytorch_on_the_same_draws(training):
     sigma = (log_variance / 2).exp()
     logits = z(4, z(3, mu + sigma * torch.tensor(cloud.noise)).tanh())
     divergence = kl_divergence(Normal(mu, sigma), Normal(0, 1)).sum() / len(X)
-    loss = binary_cross_entropy_with_logits(logits, x, reduction="sum") / len(X) + divergence
+    loss = cross_entropy(logits, x, reduction="sum") / len(X) + divergence
     loss.backward()
     assert cloud.noise.all() if training else not cloud.noise.any()
     assert (trace.loss, trace.divergence) == pytest.approx((loss.item(), divergence.item()), 1e-10)
@@ -111,10 +110,10 @@ def test_scores_and_the_landscape_measure_what_training_lowers(vae, frozen):
     assert nnviz.train(project, 1).epoch == 4
 
 
-def test_the_bound_of_a_squared_loss_is_that_of_a_normal_density():
+def test_the_bound_of_a_squared_loss_is_that_of_a_normal_density(torch):
     score = nnviz.evaluate(created(nnviz.load_data("circle"), "sample:1")).test
     assert score.bound - score.loss == pytest.approx(
-        -2 * Normal(0, 0.5**0.5).log_prob(torch.zeros(1)).item(), 1e-5
+        -2 * torch.distributions.Normal(0, 0.5**0.5).log_prob(torch.zeros(1)).item(), 1e-5
     )
 
 

@@ -7,7 +7,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-import ziamath
 from numpy.testing import assert_allclose
 
 import nnviz
@@ -37,6 +36,7 @@ from nnviz.explain.probe import Probe, Reading
 from nnviz.explain.steps.stages import quantities_of, stage_lines
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough, most_points, needs_batch, stages
 from nnviz.explain.symbols.terms import Face, Table
+from tests.test_every_kind import typeset
 
 NETWORKS = {
     "all": (
@@ -82,12 +82,15 @@ def walk_of(project, points):
     return Walkthrough.of(project, project.data.train.first(points), 0)
 
 
-def steps(walk, name="augmented", selected=None):
+def quantities(walk, name, selected):
     architecture, row = walk.project.architecture, len(walk.x) - 1
-    subject = NOTATIONS[name](architecture), focus_of(selected, architecture), row, selected
-    return {
-        stage: stage_lines(stage, quantities_of(walk, *subject)) for stage in stages(architecture)
-    }
+    notation, focus = NOTATIONS[name](architecture), focus_of(selected, architecture)
+    return quantities_of(walk, notation, focus, row, selected)
+
+
+def steps(walk, name="augmented", selected=None):
+    q = quantities(walk, name, selected)
+    return {stage: stage_lines(stage, q) for stage in stages(walk.project.architecture)}
 
 
 def text(line):
@@ -198,12 +201,22 @@ def some_parts(architecture):
     ]
 
 
+def parts_with_other_steps(walk):
+    """One for each weight and trail of neurons, which are all that the steps take from a part."""
+    found = {}
+    for part in some_parts(walk.project.architecture):
+        q = quantities(walk, "augmented", part)
+        found.setdefault((q.focus, *q.trail), part)
+    return list(found.values())
+
+
 @every_case
 def test_every_equation_adds_up_whatever_is_selected(network, name, points, monkeypatch):
     walk = walk_of(make(network), points)
     architecture = walk.project.architecture
     monkeypatch.setattr(Grid, "kernel_first", name == "separate")
-    for selected in some_parts(architecture)[points > 1 :: 3]:
+    turn = 2 * (name == "separate") + (points > 1)  # A network's cases share out its parts.
+    for selected in parts_with_other_steps(walk)[turn::4]:
         for stage, lines in steps(walk, name, selected).items():
             b = stage.layer + (stage.kind == "delta")
             if stage.kind in ("input", "loss", "softmax", "update") or b >= architecture.depth:
@@ -387,7 +400,7 @@ def test_every_term_typesets(network):
         lines += [line for each in steps(walk_of(project, 3), name).values() for line in each]
     terms = {t.source for line in lines for t in line if getattr(t, "face", 0) is Face.LATEX}
     for source in {re.sub(r"\d+", "1", source) for source in terms}:
-        assert "\\" not in "".join(ziamath.Latex(source).mathml.itertext()), source
+        assert "\\" not in typeset(source), source
 
 
 def test_a_pixel_lights_its_patch_and_its_filter():

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 import pytest
-import ziamath
 from numpy.testing import assert_allclose
 
 import nnviz
@@ -29,6 +28,7 @@ from nnviz.explain.symbols.terms import Face, Table
 from nnviz.explain.symbols.writing import written
 from nnviz.exports.formats import FORMATS, Style
 from tests.explain.test_explainers import text
+from tests.test_every_kind import typeset
 
 NETWORKS = [
     "embed:2,context:3,dropout:0.3,3:tanh",
@@ -144,11 +144,6 @@ def test_every_part_has_a_caption_and_a_sheet_that_adds_up_and_typesets(hidden, 
     }
     for source in {re.sub(r"\d+", "1", source) for source in sources}:
         assert "\\" not in typeset(source), source
-
-
-@cache
-def typeset(source):
-    return "".join(ziamath.Latex(source).mathml.itertext())
 
 
 @each_network

@@ -28,6 +28,7 @@ def click_row(user, row):
     user.settle()
 
 
+@pytest.mark.usefixtures("with_processes")
 def test_the_usual_homework(user, tmp_path):
     setup, runs, curves, scores = (
         user.window.panels[n] for n in ("Experiment", "Runs", "Curves", "Scores")
@@ -86,6 +87,7 @@ def test_looking_at_a_run_changes_no_later_experiment(user):
     assert first == second
 
 
+@pytest.mark.usefixtures("with_processes")
 def test_curves_grow_and_cancelling_keeps_the_rows_that_are_complete(user):
     lab, setup = user.window.desk.lab, user.window.panels["Experiment"]
     user.press("Ctrl+8")

@@ -21,6 +21,7 @@ def test_random_use_meets_no_exception_and_leaves_files_that_open(user, seed, tm
 
 @pytest.mark.long
 @pytest.mark.own_window
+@pytest.mark.usefixtures("with_processes")
 def test_hasty_use_of_a_bad_disk_gets_every_write_whole_or_reported(user, disk, tmp_path):
     disk.misbehave(random.Random(0))
     someone = RandomUse(user, random.Random(0), tmp_path)
