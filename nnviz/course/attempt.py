@@ -52,6 +52,8 @@ class Attempt:
         self.measured: Finding | None = None
         self.conditions = assignment.conditions(index)
         self.verdicts: list[Verdict] = []
+        self.is_built_otherwise = False
+        """Whether a fixed task's layers have been changed, but not yet into those it asks for."""
         self._strayed = ""
         self._result: tuple[float, str] | None = None
         """The epoch at which the conditions were met, and the closing words for it."""
@@ -100,6 +102,10 @@ class Attempt:
         self._strayed = _straying(now, self.conditions) if self.is_fixed else ""
         points = _held_out_points(now) if is_scored(self.task) else ""
         self.verdicts = [condition.judge(now, points) for condition in self.conditions]
+        pairs = zip(self.conditions, self.verdicts, strict=True)
+        is_due = any(each.term.about == "layers" and not said.is_met for each, said in pairs)
+        is_changed = _build(now.project) != _build(now.start)
+        self.is_built_otherwise = self.is_fixed and is_due and is_changed
         is_met = not self._strayed and all(verdict.is_met for verdict in self.verdicts)
         if self.task.points:
             self.notice(*deeds_of(now))

@@ -12,7 +12,7 @@ from nnviz.course.tables import finding
 from nnviz.document import edits
 from nnviz.document.evaluation import evaluate, is_estimated
 from nnviz.document.experiments.variables import text_of
-from nnviz.explain.numbers import loss_text, number_text, percent_text
+from nnviz.explain.numbers import loss_text, number_text, percent_text, target_text
 from nnviz.explain.parts import Neuron, Weight
 from nnviz.explain.patches import has_maps, pixel_of
 from nnviz.explain.probe import Reading
@@ -37,7 +37,9 @@ def _scores(now: Situation) -> Blanks:
     blanks = {"loss": loss_text(score.loss), "train_loss": loss_text(now.score("train").loss)}
     if score.accuracy is not None:
         blanks["accuracy"] = f"{score.accuracy:.1%}"
-    return blanks if score.rmse is None else blanks | {"rmse": number_text(score.rmse)}
+    if score.rmse is not None:
+        blanks["rmse"] = target_text(score.rmse, now.project.data)
+    return blanks
 
 
 def _second_class(now: Situation) -> Blanks:

@@ -28,6 +28,8 @@ class Finding:
 
     rows: Rows = ()
     blanks: Mapping[str, str] = field(default_factory=dict)
+    columns: Sequence[str] = ()
+    """Their names, where those depend on the project."""
 
 
 @dataclass(frozen=True)

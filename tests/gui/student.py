@@ -6,7 +6,7 @@ from time import monotonic
 
 from msgspec.structs import replace
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QMenu
 
 import nnviz
 from nnviz.course import starts
@@ -208,6 +208,14 @@ class Student:
             shown()[0].click()
 
         return press
+
+    def choose(self, text):
+        """In the menu that is open."""
+        menu = next(each for each in self.user.window.findChildren(QMenu) if each.isVisible())
+        self.look()
+        menu.hide()
+        next(each for each in menu.actions() if each.text() == text).trigger()
+        self.user.window.activateWindow()  # Offscreen, a menu doesn't hand the focus back.
 
     def rate(self, text):
         return lambda: self.user.type(text, self.user.window.toolbar.rate.lineEdit())

@@ -57,6 +57,16 @@ def test_a_step_that_has_lost_its_network_says_so_and_starts_over(user):
     assert user.project.data.name == "houses"
 
 
+def test_a_wrong_change_to_the_layers_is_pointed_out_until_it_is_undone(user):
+    student = Student(user)
+    student.begin("logistic-regression")
+    student.drop("activation", 1, "tanh")()
+    user.wait_until(lambda: "wrong change" in plain(student.panel.task))
+    user.press("Ctrl+Z")
+    user.wait_until(lambda: "wrong change" not in plain(student.panel.task))
+    assert "logistic regression" in student.do(student.drop("activation", 1, "sigmoid"))
+
+
 def test_a_comparison_is_off_track_once_its_settings_differ(user):
     student = Student(user)
     student.begin("dropout")

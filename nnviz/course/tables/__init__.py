@@ -11,7 +11,7 @@ from nnviz.engine.trainer import Breathe
 
 @dataclass(frozen=True)
 class Table:
-    columns: tuple[str, ...]
+    columns: tuple[str, ...] = ()
     find: Callable[[Situation], Finding] = lambda now: now.measured or Finding()
     button: str = ""
     measure: Callable[[Situation, Breathe], Finding] | None = None
@@ -21,26 +21,30 @@ class Table:
 
 
 TABLES = {
-    "least-squares": Table(("", "yours", "least squares"), live.least_squares),
-    "least-error": Table(("", "yours", "least squares"), live.least_error),
-    "output": Table(("`z`", "`f(x)`"), live.output),
-    "point-loss": Table(("`f(x)`", "`y`", "`(f(x) − y)^2`"), live.point_loss),
-    "feature-counts": Table(("`d`", "`p = 2`", "`p = 3`"), live.feature_counts),
+    "least-squares": Table(("weight", "network", "least squares"), live.least_squares),
+    "least-error": Table(("RMSE", "network", "least squares"), live.least_error),
+    "output": Table(("sum `z`", "output `f(x)`"), live.output),
+    "point-loss": Table(("prediction `f(x)`", "true value `y`", "loss `ℓ`"), live.point_loss),
+    "feature-counts": Table(
+        ("inputs", "features at degree 2", "features at degree 3"), live.feature_counts
+    ),
     "feature-weights": Table(("feature", "weight"), live.feature_weights),
-    "first-layer": Table(("neuron", "`z`", "`a`"), live.first_layer),
-    "parameters": Table(("layer", "shape", "weights"), live.parameters),
-    "shapes": Table(("layer", "bias in `W`", "separate"), live.shapes),
-    "collapsed": Table(("input", "weight"), live.collapsed),
-    "gradients": Table(("layer", "gradient"), live.gradients),
+    "first-layer": Table(("layer 1", "before", "now"), live.first_layer),
+    "parameters": Table(("layer", "shape of `W`", "parameters"), live.parameters),
+    "shapes": Table(("shape of `W`", "bias in W", "separate bias"), live.shapes),
+    "collapsed": Table(("input", "combined weight"), live.collapsed),
+    "gradients": Table(("layer", "size of its gradient"), live.gradients),
     "deltas": Table(("layer", "`δ` of neuron 1"), learning.deltas),
     "nudge": Table(("", "this weight"), learning.nudge),
     "step-sizes": Table(("", "gradient", "step"), learning.step_sizes),
     "spreads": Table(("layer", "mean of `z`", "spread"), learning.spreads),
     "batch-effect": Table(("", "normalized `z`"), learning.batch_effect),
-    "softmax": Table(("", "`z`", "`e^z`", "`f(x)`"), live.softmax),
-    "output-changes": Table(("change", "`z`", "`f(x)`"), live.output_changes),
-    "accuracies": Table(("points", "accuracy"), live.accuracies),
-    "wrong-labels": Table(("", "matched"), live.wrong_labels),
+    "softmax": Table(("class", "`z`", "`e^z`", "probability"), live.softmax),
+    "output-changes": Table(
+        ("class", "change in `z`", "change in output", "new output"), live.output_changes
+    ),
+    "accuracies": Table(("set", "accuracy"), live.accuracies),
+    "wrong-labels": Table(("labels", "network agrees"), live.wrong_labels),
     "thresholds": Table(("threshold", "found", "false alarms"), live.thresholds),
     "pair-counts": Table(("pair", "counted", "the network"), pairs.followers),
     "pair-losses": Table(("", "loss"), pairs.losses),
@@ -48,15 +52,11 @@ TABLES = {
     "mark-counts": Table(
         ("", "marked"), shortcut.mark_counts, "Erase the marks", edit=shortcut.erase_marks
     ),
-    "timing": Table(("", "ms"), button="Time them", measure=measured.timing),
-    "swap": Table(("", "loss"), button="Swap two neurons", measure=measured.swap),
-    "best-plane": Table(("", "RMSE"), button="Compute the components", measure=measured.best_plane),
-    "scrambled": Table(
-        ("pixels", "other", "this one"), button="Run the comparison", measure=measured.scrambling
-    ),
-    "seeds": Table(
-        ("seed", "other", "this one"), button="Run the comparison", measure=measured.seeds
-    ),
+    "timing": Table(("method", "milliseconds"), button="Time both", measure=measured.timing),
+    "swap": Table(("weights", "training loss"), button="Swap two neurons", measure=measured.swap),
+    "best-plane": Table(button="Compute the components", measure=measured.best_plane),
+    "scrambled": Table(button="Run the comparison", measure=measured.scrambling),
+    "seeds": Table(button="Run the comparison", measure=measured.seeds),
 }
 
 

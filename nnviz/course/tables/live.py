@@ -6,6 +6,7 @@ import numpy as np
 
 from nnviz.course.situation import Finding, Situation
 from nnviz.data.builtin.altered_digits import MISLABELED, is_mislabeled
+from nnviz.data.dataset import NAMES
 from nnviz.data.features import feature_count
 from nnviz.document.linear_maps import chain
 from nnviz.document.project import Project
@@ -39,21 +40,27 @@ def least_squares(now: Situation) -> Finding:
     if (line := _line(now.project)) is None:
         return Finding()
     data, best = now.project.data, line[1]
-    base, *others = now.project.predict(np.eye(len(best), len(best) - 1, -1))[:, 0]
-    ours = np.array([base, *(others - base)])
-    rows = zip(("base", *feature_names(now.project)), ours, best, strict=True)
+    bias, *others = now.project.predict(np.eye(len(best), len(best) - 1, -1))[:, 0]
+    ours = np.array([bias, *(others - bias)])
+    weights = zip(("bias", *feature_names(now.project)), ours, best, strict=True)
+    rows = [(name, *(target_text(w, data) for w in both)) for name, *both in weights]
     with np.errstate(all="ignore"):
         gap = f"{np.abs(ours / best - 1).max():.2%}"
-    return Finding([(n, *(target_text(w, data) for w in both)) for n, *both in rows], {"gap": gap})
+    return Finding(rows, {"gap": gap, "slope": rows[1][1]})
 
 
 def least_error(now: Situation) -> Finding:
+    """Least squares is the best on the training set only, so the held-out set is shown too."""
     if (line := _line(now.project)) is None:
         return Finding()
-    data = now.project.data
-    both = now.project.predict(data.train.x)[:, 0], line[0] @ line[1]
-    errors = (float(np.sqrt(np.mean((f - data.train.y[:, 0]) ** 2))) for f in both)
-    return Finding([["RMSE", *(target_text(error, data) for error in errors)]])
+    data, (bias, *w) = now.project.data, line[1]
+    rows = []
+    for origin in ("train", now.held_out):
+        x, y = data.splits[origin].x, data.splits[origin].y[:, 0]
+        both = now.project.predict(x)[:, 0], bias + x @ np.array(w)
+        errors = (float(np.sqrt(np.mean((f - y) ** 2))) for f in both)
+        rows.append([NAMES[origin], *(target_text(error, data) for error in errors)])
+    return Finding(rows, {"train_rmse": rows[0][1], "least_rmse": rows[0][2]})
 
 
 def output(now: Situation) -> Finding:
@@ -70,7 +77,7 @@ def point_loss(now: Situation) -> Finding:
 
 def feature_counts(now: Situation) -> Finding:
     sizes = 2, 3, 10, 100, 784
-    return Finding([[f"{d:,}", *(f"{feature_count(d, p) + 1:,}" for p in (2, 3))] for d in sizes])
+    return Finding([[f"{d:,}", *(f"{feature_count(d, p):,}" for p in (2, 3))] for d in sizes])
 
 
 def feature_weights(now: Situation) -> Finding:
@@ -84,22 +91,29 @@ def feature_weights(now: Situation) -> Finding:
 
 
 def first_layer(now: Situation) -> Finding:
-    values = zip(now.reading.z[0][:MOST_ROWS], now.reading.a[1], strict=False)
-    return Finding([[str(j), *map(number_text, both)] for j, both in enumerate(values, 1)])
+    both = Reading.of(now.start, now.probe), now.reading
+    values = {"z": [each.z[0] for each in both], "a": [each.a[1] for each in both]}
+    return Finding(
+        [
+            [f"`{name}` of neuron {j}", number_text(before), number_text(after)]
+            for name, (old, new) in values.items()
+            for j, (before, after) in enumerate(zip(old[: MOST_ROWS // 2], new, strict=False), 1)
+        ]
+    )
 
 
 def parameters(now: Situation) -> Finding:
     architecture = now.project.architecture
     shapes = enumerate(architecture.shapes, 1)
     rows = [[str(b), f"{m} × {n}", f"{m * n:,}"] for b, (m, n) in shapes if m * n]
-    return Finding([*rows, ["all", "", f"{architecture.parameters:,}"]])
+    return Finding([*rows, ["total", "", f"{architecture.parameters:,}"]])
 
 
 def shapes(now: Situation) -> Finding:
     architecture = now.project.architecture
     both = Notation(architecture), SeparateNotation(architecture)
     dense = [b for b, layer in enumerate(architecture.layers, 1) if isinstance(layer, Layer)]
-    return Finding([[str(b), *(each.shape(b) for each in both)] for b in dense])
+    return Finding([[f"layer {b}", *(each.shape(b) for each in both)] for b in dense])
 
 
 def collapsed(now: Situation) -> Finding:
@@ -112,7 +126,8 @@ def collapsed(now: Situation) -> Finding:
 
 def gradients(now: Situation) -> Finding:
     sizes = gradient_sizes(now.project, Notation(now.project.architecture)).series[0].y
-    return Finding([[name, number_text(sizes[b], 2)] for name, b in (("first", 0), ("last", -1))])
+    ends = {"first": number_text(sizes[0], 2), "last": number_text(sizes[-1], 2)}
+    return Finding(list(ends.items()), {f"{name}_gradient": size for name, size in ends.items()})
 
 
 def softmax(now: Situation) -> Finding:
@@ -129,8 +144,10 @@ def softmax(now: Situation) -> Finding:
 def output_changes(now: Situation) -> Finding:
     before, after = Reading.of(now.start, now.probe), now.reading
     names = now.project.data.classes[-len(after.output) :][:MOST_ROWS]
-    rows = zip(names, after.z[-1] - before.z[-1], after.output - before.output, strict=False)
-    return Finding([[name, *(number_text(each, 2) for each in both)] for name, *both in rows])
+    changes = after.z[-1] - before.z[-1], after.output - before.output
+    values = zip(names, *changes, after.output, strict=False)
+    rows = [[name, *(number_text(each, 2) for each in row)] for name, *row in values]
+    return Finding([*rows, ["sum", "", "", number_text(after.output.sum())]])
 
 
 def accuracies(now: Situation) -> Finding:
@@ -147,11 +164,12 @@ def wrong_labels(now: Situation) -> Finding:
     agrees = score.predicted == now.project.data.train.y[score.rows]
     wrong = is_mislabeled(score.rows)
     shares = {
-        "true training labels": agrees[~wrong].mean(),
-        "wrong training labels": agrees[wrong].mean(),
-        f"{now.held_out} labels": now.score(now.held_out).accuracy,
+        "training, correct": agrees[~wrong].mean(),
+        "training, wrong": agrees[wrong].mean(),
+        now.held_out: now.score(now.held_out).accuracy,
     }
-    return Finding([[name, f"{share:.0%}"] for name, share in shares.items()])
+    rows = [[name, f"{share:.1%}"] for name, share in shares.items()]
+    return Finding(rows, {"memorized": rows[1][1]})
 
 
 def thresholds(now: Situation) -> Finding:

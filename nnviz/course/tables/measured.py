@@ -11,7 +11,7 @@ from nnviz.course.starts import trained
 from nnviz.data.builtin.altered_digits import scrambled
 from nnviz.data.dataset import Dataset
 from nnviz.document.evaluation import evaluate
-from nnviz.document.layer_text import read_layers
+from nnviz.document.layer_text import layers_text, read_layers
 from nnviz.document.project import Project
 from nnviz.engine.layers import AnyLayer
 from nnviz.engine.propagation import Propagation
@@ -21,29 +21,35 @@ from nnviz.explain.analysis.barriers import across_a_swap
 from nnviz.explain.numbers import loss_text, number_text
 
 TIMED_POINTS = 2000
+TIMED_ROUNDS = 5
 SEEDS = 1, 2, 3
 
 
 def timing(now: Situation, breathe: Breathe) -> Finding:
-    """Both ways run the engine's own forward pass, with their memory set aside beforehand."""
+    """Both ways run the engine's own forward pass, with their memory set aside beforehand.
+
+    Each counts with its quickest round, since another program may hold up any one of them.
+    """
     project, network = now.project, now.project.network
     x = project.preprocessing.inputs(project.data.train.rows(slice(TIMED_POINTS)))
     single, whole = (Propagation(project.architecture, n, x.dtype) for n in (1, len(x)))
-    looped, loop = np.empty((len(x), project.architecture.outputs)), 0.0
-    for i, point in enumerate(x):
-        breathe()
+    looped = np.empty((len(x), project.architecture.outputs))
+    loops, products = np.zeros(TIMED_ROUNDS), np.zeros(TIMED_ROUNDS)
+    for turn in range(TIMED_ROUNDS):
+        for i, point in enumerate(x):
+            breathe()
+            start = perf_counter()
+            looped[i] = single.forward(network.weights, network.statistics, point)
+            loops[turn] += perf_counter() - start
         start = perf_counter()
-        looped[i] = single.forward(network.weights, network.statistics, point)
-        loop += perf_counter() - start
-    whole.forward(network.weights, network.statistics, x)  # This pays for touching its memory.
-    start = perf_counter()
-    at_once = whole.forward(network.weights, network.statistics, x)
-    product = perf_counter() - start
+        at_once = whole.forward(network.weights, network.statistics, x)
+        products[turn] = perf_counter() - start
+    times = {"loop": loops.min(), "matrix products": products.min()}
     return Finding(
-        [["loop", number_text(1000 * loop)], ["products", number_text(1000 * product)]],
+        [[name, number_text(1000 * seconds)] for name, seconds in times.items()],
         {
             "timed": f"{len(x):,}",
-            "ratio": number_text(loop / product, 2),
+            "ratio": number_text(loops.min() / products.min(), 2),
             "difference": number_text(float(np.abs(looped - at_once).max()), 1),
         },
     )
@@ -51,8 +57,9 @@ def timing(now: Situation, breathe: Breathe) -> Finding:
 
 def swap(now: Situation, breathe: Breathe) -> Finding:
     losses = across_a_swap(now.project, breathe).losses
-    heights = {"as it is": losses[0], "highest between": losses.max(), "swapped": losses[-1]}
-    return Finding([[name, loss_text(loss)] for name, loss in heights.items()])
+    heights = {"original": losses[0], "worst in between": losses.max(), "swapped": losses[-1]}
+    rows = [[name, loss_text(loss)] for name, loss in heights.items()]
+    return Finding(rows, {"peak": rows[1][1]})
 
 
 def best_plane(now: Situation, breathe: Breathe) -> Finding:
@@ -64,8 +71,9 @@ def best_plane(now: Situation, breathe: Breathe) -> Finding:
     mean = train.mean(axis=0)
     plane = np.linalg.eigh((train - mean).T @ (train - mean))[1][:, -2:]
     missed = (held_out - mean) - (held_out - mean) @ plane @ plane.T
-    errors = {"the plane": np.sqrt(np.square(missed).mean()), "yours": now.score(now.held_out).rmse}
-    return Finding([[name, number_text(error or 0)] for name, error in errors.items()])
+    best, own = np.sqrt(np.square(missed).mean()), now.score(now.held_out).rmse or 0
+    rows = ("principal components", number_text(best)), ("autoencoder", number_text(own))
+    return Finding(rows, {"plane_rmse": rows[0][1]}, ("method", f"{now.held_out} RMSE"))
 
 
 def _afresh(project: Project, hidden: Sequence[AnyLayer], data: Dataset, seed: int) -> Project:
@@ -80,14 +88,26 @@ def _contest(now: Situation, data: Dataset, seed: int, breathe: Breathe) -> list
         raise InputError("This comparison needs classes, and an epoch to stop at.")
     both = read_layers(now.task.rival), project.architecture.layers[:-1]
     runs = (trained(_afresh(project, hidden, data, seed), breathe) for hidden in both)
-    return [f"{evaluate(run).of(now.held_out).accuracy:.0%}" for run in runs]
+    return [f"{evaluate(run).of(now.held_out).accuracy:.1%}" for run in runs]
+
+
+def _contest_columns(now: Situation) -> tuple[str, str, str]:
+    """The two networks are named for a kind of layer that only one has, or else by their layers."""
+    rival, own = read_layers(now.task.rival), now.project.architecture.layers[:-1]
+    measure = f"{now.held_out} accuracy"
+    kinds = {layer.label for layer in rival}
+    if extra := [layer.label.lower() for layer in own if layer.label not in kinds]:
+        return measure, f"without {extra[0]}", f"with {extra[0]}"
+    return measure, layers_text(rival).replace(",", ", "), layers_text(own).replace(",", ", ")
 
 
 def scrambling(now: Situation, breathe: Breathe) -> Finding:
     data, seed = now.project.data, now.project.settings.seed
-    sets = {"in order": data, "scrambled": scrambled(data)}
-    return Finding([[name, *_contest(now, each, seed, breathe)] for name, each in sets.items()])
+    sets = {"normal": data, "shuffled": scrambled(data)}
+    rows = [[name, *_contest(now, each, seed, breathe)] for name, each in sets.items()]
+    return Finding(rows, columns=_contest_columns(now))
 
 
 def seeds(now: Situation, breathe: Breathe) -> Finding:
-    return Finding([[str(s), *_contest(now, now.project.data, s, breathe)] for s in SEEDS])
+    rows = [[f"seed {seed}", *_contest(now, now.project.data, seed, breathe)] for seed in SEEDS]
+    return Finding(rows, columns=_contest_columns(now))

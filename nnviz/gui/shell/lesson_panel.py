@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from nnviz.course.attempt import Attempt
 from nnviz.course.lessons import NAMES, lessons
 from nnviz.course.questions import precision_text
-from nnviz.course.situation import Situation
+from nnviz.course.situation import Finding, Situation
 from nnviz.course.tables import TABLES, finding
 from nnviz.gui.files.teaching import Teaching
 from nnviz.gui.shell.lesson_list import LessonList
@@ -21,6 +21,7 @@ from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.prose import prose, rich, table_html
 
 ANSWER_FIRST = "First, give your best guess above. A wrong one costs nothing."
+NOT_YET = "The network is not there yet. If you made a wrong change, Ctrl+Z takes it back."
 
 
 class LessonPanel(Card):
@@ -79,9 +80,10 @@ class LessonPanel(Card):
     def _show_table(self, attempt: Attempt, now: Situation | None, is_lost: bool) -> None:
         is_due = not attempt.awaits_guess
         if attempt.task.table and (now or is_lost):
-            rows = finding(now).rows if now and is_due and not is_lost else ()
-            self.table.setText(table_html(TABLES[attempt.task.table].columns, rows, self.factor))
-            self.table.setVisible(bool(rows))
+            found = finding(now) if now and is_due and not is_lost else Finding()
+            columns = found.columns or TABLES[attempt.task.table].columns
+            self.table.setText(table_html(columns, found.rows, self.factor))
+            self.table.setVisible(bool(found.rows))
 
     def _show_outcome(self, attempt: Attempt, is_done: bool) -> None:
         is_last, is_graded = attempt.index + 1 == len(attempt.assignment.tasks), attempt.task.points
@@ -166,7 +168,8 @@ def _to_do(attempt: Attempt) -> str:
     if attempt.result and not task.points:
         return ""
     if task.do and not task.points:
-        waits = attempt.is_met and attempt.result is None
-        return f"{'✓ ' * attempt.is_met}{task.do}" + " Now answer the question." * waits
+        if attempt.is_met:
+            return f"✓ {task.do} Now answer the question."
+        return f"{task.do}\n\n{NOT_YET}" if attempt.is_built_otherwise else task.do
     checks = [f"{'✓' if each.is_met else '✗'} {each.words}" for each in attempt.verdicts]
     return "\n\n".join(filter(None, [task.do, *checks, attempt.about_marking if checks else ""]))

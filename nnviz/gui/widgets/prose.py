@@ -63,7 +63,8 @@ def table_html(columns: Sequence[str], rows: Sequence[Sequence[str]], factor: fl
             rich(cell, factor).replace("margin: 5px 0", "margin: 0; text-align: right")
             for cell in cells
         )
-        return "<tr>" + "".join(f"<td align=right style='{look}'>{c}</td>" for c in inner) + "</tr>"
+        start = f"<td align=right style='padding-left: {round(6 * factor)}px; {look}'>"
+        return "<tr>" + "".join(f"{start}{cell}</td>" for cell in inner) + "</tr>"
 
     colors = theme.colors
     head = line(columns, f"color: {colors.muted}; border-bottom: 1px solid {colors.line}")

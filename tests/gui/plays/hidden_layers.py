@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PySide6.QtGui import QContextMenuEvent
 
-from tests.gui.student import numbers
+from tests.gui.student import hurried, numbers
 
 
 def gradient_descent(s, user):
@@ -17,29 +18,35 @@ def gradient_descent(s, user):
     assert loss == pytest.approx((f - y) ** 2, abs=0.02)
     first, crept = numbers(s.then(s.train))
     assert 0.6 * first < crept < first
-    s.then(s.rate("0.1"), s.train)
-    assert s.scores.train.loss == pytest.approx(0.389, abs=0.01)  # That of least squares.
-    s.then(s.rate("1"), s.train)
+    least = pytest.approx(0.389, abs=0.01)  # That of least squares.
+    assert numbers(s.then(s.rate("0.1"), s.train)) == [50, least, crept]
+    assert numbers(s.then(s.rate("1"), s.train)) == [first, 1000]
     assert s.scores.train.loss > 1000
-    train, test, lowest, _lesson = numbers(s.then(s.train))
-    assert len(user.project.data.train) == 15
-    assert test > 1.15 * lowest > 5 * train
+    train, lowest, test = numbers(s.then(s.train))
+    assert len(user.project.data.train) == 30
+    assert test / 1.5 > lowest > train
 
 
 def activations(s, user):
-    s.do(s.train)
-    assert 0.35 < s.scores.test.accuracy < 0.65
+    def remove_a_layer():
+        place = user.head(1).toPoint()
+        user.canvas.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Mouse, place, place))
+        s.choose("Remove")
+
+    accuracy, _parameters = numbers(s.do(s.train))
+    assert 35 < accuracy < 55
     x, (bias, *w) = user.project.data.test.x, s.table
     before = user.project.predict(x)
     assert_allclose(before[:, 0], 1 / (1 + np.exp(-x @ w - bias)), atol=1e-3)
-    s.then(*[s.click("head", 1, 0.5, 0.1), lambda: user.press("Esc", "Del")] * 2)
+    said = s.then(remove_a_layer, remove_a_layer)
+    assert numbers(said) == [3, accuracy, accuracy]
     assert_allclose(user.project.predict(x), before, atol=1e-5)
-    s.then(s.train)
-    assert s.scores.test.accuracy < 0.7
-    faint, last = s.table
-    assert faint < last
-    s.then(s.train)
-    assert s.table[0] > 5 * faint
+    last, faint, guessing = numbers(s.then(s.train))
+    assert s.table == [faint, last]
+    assert (faint < last / 3, guessing < 70) == (True, True)
+    accuracy, strong, *quoted = numbers(s.then(s.train))
+    assert (accuracy > 95, quoted) == (True, [guessing, faint])
+    assert s.table[0] == strong > 5 * faint
 
 
 def not_convex(s, user):
@@ -47,39 +54,63 @@ def not_convex(s, user):
     s.then(s.train)
     least, most = numbers(s.then(s.run_experiment))
     assert least < 0.02 < 0.2 < most
-    s.then(s.panel.run.click)
+    said = s.then(s.panel.run.click)
     start, peak, end = s.table
+    assert numbers(said) == [start, peak]
     assert start == end < peak / 10
 
 
+@hurried(stop_epoch=5)
 def depth(s, user):
-    assert "137 parameters" in s.do(s.train)
-    shallow = s.scores.validation.accuracy
-    assert "137 parameters" in s.then(s.train)
-    assert s.scores.validation.accuracy > shallow + 0.25
+    parameters, _epochs, shallow = numbers(s.do(s.train))
+    same, deep, quoted = numbers(s.then(s.train))
+    assert (parameters, same, quoted) == (137, 137, shallow)
     s.then(s.run_experiment)
-    rows = user.window.panels["Runs"].rows
-    relu_shallow, tanh_shallow, relu_deep, tanh_deep = (numbers(row.text(5))[0] for row in rows)
-    assert relu_deep > relu_shallow + 25
-    assert tanh_shallow >= tanh_deep - 1
+    groups = user.project.experiments[0].groups
+    losses = [each.spreads["validation_loss"].mean for each in groups]
+    relu_shallow, tanh_shallow, relu_deep, tanh_deep = losses
+    if s.in_full:
+        assert deep > shallow + 25
+        assert relu_deep < relu_shallow / 5
+        assert tanh_deep == pytest.approx(tanh_shallow, rel=0.25)
 
 
+@hurried(size=500)
 def untangling(s, user):
-    assert numbers(s.do(s.train))[0] < 90
-    assert numbers(s.then(s.train))[0] > 95
-    assert numbers(s.then(s.train))[0] > 95
-    s.then(user.window.panels["Space"].play.click)
-    assert numbers(s.then(s.train))[0] > 90
+    def share_beside_their_own_digit():
+        places, labels = space.plot.places, space.space.labels
+        nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort()[:, 1]
+        return np.mean(labels[nearest] == labels)
+
+    space = user.window.panels["Space"]
+    (narrow,) = numbers(s.do(s.train))
+    wide, quoted = numbers(s.then(s.train))
+    assert quoted == narrow < 90 < 95 < wide
+    assert numbers(s.then(s.train))[1] > 95
+    s.then(space.play.click)
+    s.panel.next.click()
+    s.wait()
+    user.wait_until(lambda: space.space and space.space.labels.max() == 9)
+    before = share_beside_their_own_digit()
+    (accuracy,) = numbers(s.do(s.train))
+    if s.in_full:
+        assert accuracy > 90
+        user.wait_until(lambda: share_beside_their_own_digit() > before + 0.1)
     s.then(s.draw)
 
 
+@hurried(size=300, stop_epoch=1)
 def autoencoder(s, user):
     linear = numbers(s.do(s.train))[0]
     space = user.window.panels["Space"]
-    zeros, ones = (space.plot.places[space.space.labels == digit] for digit in (0, 1))
-    assert np.linalg.norm(zeros.mean(0) - ones.mean(0)) > 2 * np.linalg.norm(zeros.std(0))
-    s.then(s.panel.run.click)
-    pca, again = s.table
-    assert pca <= linear == again < 1.03 * pca
-    assert numbers(s.then(s.train))[0] < 0.96 * pca
+    if s.in_full:
+        zeros, ones = (space.plot.places[space.space.labels == digit] for digit in (0, 1))
+        assert np.linalg.norm(zeros.mean(0) - ones.mean(0)) > 2 * np.linalg.norm(zeros.std(0))
+    pca, again = numbers(s.then(s.panel.run.click))
+    assert s.table == [pca, again]
+    assert pca <= linear == again
+    bent, quoted = numbers(s.then(s.train))
+    assert quoted == pca
+    if s.in_full:
+        assert bent / 0.96 < pca <= linear < 1.03 * pca
     s.then(lambda: user.click(space.plot.to_widget(0.5, 0.5), space.plot))
