@@ -23,6 +23,8 @@ from nnviz.explain.numbers import loss_text, number_text
 TIMED_POINTS = 2000
 TIMED_ROUNDS = 5
 SEEDS = 1, 2, 3
+BREAK = "\N{LINE SEPARATOR}"
+"""Without it, two headings side by side can read as one."""
 
 
 def timing(now: Situation, breathe: Breathe) -> Finding:
@@ -97,7 +99,7 @@ def _contest_columns(now: Situation) -> tuple[str, str, str]:
     measure = f"{now.held_out} accuracy"
     kinds = {layer.label for layer in rival}
     if extra := [layer.label.lower() for layer in own if layer.label not in kinds]:
-        return measure, f"without {extra[0]}", f"with {extra[0]}"
+        return measure, f"without{BREAK}{extra[0]}", f"with{BREAK}{extra[0]}"
     return measure, layers_text(rival).replace(",", ", "), layers_text(own).replace(",", ", ")
 
 

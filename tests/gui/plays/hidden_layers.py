@@ -92,7 +92,8 @@ def untangling(s, user):
     s.wait()
     user.wait_until(lambda: space.space and space.space.labels.max() == 9)
     before = share_beside_their_own_digit()
-    (accuracy,) = numbers(s.do(s.train))
+    accuracy, *dimensions = numbers(s.do(s.train))
+    assert dimensions == [space.plot.places.shape[1], user.widths[1]]
     if s.in_full:
         assert accuracy > 90
         user.wait_until(lambda: share_beside_their_own_digit() > before + 0.1)

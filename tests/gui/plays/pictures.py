@@ -151,12 +151,12 @@ def kernels(s, user):
         assert (accuracy > 95, least_change > 0.1) == (True, True)
 
 
-@hurried(stop_epoch=1)
+@hurried(stop_epoch=1, points=200)
 def shifted_digits(s, user):
     many, centered = numbers(s.do(s.train))
     assert many == 1601 * 64 + 65 * 10
     shifted, quoted = numbers(s.then(s.train))
-    assert quoted == centered > shifted + 15
+    assert quoted == centered
     dense = user.project
     accuracy, few, *quoted = numbers(s.then(s.train))
     assert (few, quoted) == (170 * 32 + 33 * 10, [shifted, many])
@@ -165,6 +165,7 @@ def shifted_digits(s, user):
     s.then(s.panel.run.click)
     assert s.table[:2] == pytest.approx([shifted, accuracy], abs=0.11)
     if s.in_full:
-        assert (centered > 88, accuracy > shifted + 12) == (True, True)
+        assert centered > 88
+        assert shifted < min(centered - 15, accuracy - 12)
         assert abs(s.table[2] - shifted) < 5
         assert s.table[3] < s.table[2]
