@@ -1,9 +1,18 @@
 """Step through and presenting, as a lecture hall sees them."""
 
-import pytest
+from contextlib import contextmanager
+from itertools import combinations, product
 
+import pytest
+from PySide6.QtCore import QRectF
+
+import nnviz
+from nnviz.course.lessons import lesson
 from nnviz.explain.formulas.notation import NOTATIONS
+from nnviz.explain.parts import Neuron, Weight
+from nnviz.explain.steps.walkthrough import Stage
 from nnviz.gui.state.workspace import Mode
+from tests.gui.painted import painted_text
 from tests.gui.user import text_of
 
 
@@ -17,16 +26,87 @@ def stages_of(user):
         yield stage
 
 
-@pytest.mark.own_window
-@pytest.mark.parametrize("example", ["homework", "xor", "penguins", "bars"])
-def test_every_stage_fits_the_screen_without_scrolling(open_window, example):
-    user = open_window(example)
-    user.press("F5")
-    user.qtbot.wait(30)
-    user.window.resize(1920, 1080)
-    panel = user.window.panels["Step through"]
-    assert [s.title for s in stages_of(user) if panel.page.verticalScrollBar().maximum()] == []
-    user.press("Esc")
+@contextmanager
+def presenting(user):
+    outlook, size = user.window.desk.outlook, user.window.size()
+    outlook.switch_presenting()
+    user.window.resize(1366, 768)
+    user.settle()
+    yield
+    outlook.switch_presenting()
+    user.window.resize(size)
+
+
+def too_small(user):
+    """Indices, which are in the formulas' font, may be smaller than the rest."""
+    user.qtbot.wait(20)
+    texts = painted_text(user.window)
+    assert len(texts) > 30
+    return [each for each in texts if each.pixels < (13 if each.is_math else 16)]
+
+
+def test_a_hall_can_read_every_tab_every_stage_and_a_lesson(open_window):
+    user = open_window("xor", (1280, 720))
+    assert too_small(user)
+    with presenting(user):
+        for tab in (Mode.TRAIN, Mode.RESULTS, Mode.FORMULAS, Mode.SPACE, Mode.EXPERIMENTS):
+            user.workspace.set_mode(tab)
+            user.settle()
+            assert too_small(user) == [], tab
+        panel = user.window.panels["Step through"]
+        for example in ("homework", "bars", "attention"):
+            user.workspace.open("Open", nnviz.load(example))
+            sizes = set()
+            for stage in stages_of(user):
+                assert not panel.page.verticalScrollBar().maximum(), (example, stage)
+                largest = max(placed.size for placed in panel.formulas.page.terms)
+                assert min(placed.size for placed in panel.formulas.page.terms) >= 18
+                sizes.add((largest, user.canvas.scene.transform.m11(), user.canvas.height()))
+                if stage == Stage("z", 1):
+                    assert too_small(user) == [], example
+            assert len(sizes) == 1, example
+        user.window.desk.tutor.begin(lesson("backpropagation"))
+        user.settle()
+        assert too_small(user) == []
+
+
+def test_numbers_on_edges_cover_neither_each_other_nor_a_neuron(open_window):
+    user = open_window("spiral", (1280, 720))
+    counts = []
+    for stage in stages_of(user):
+        user.canvas.repaint()
+        scene = user.canvas.scene
+        neurons = [QRectF(*c.box(i)) for c in scene.diagram.open_columns for i in c.ys]
+        boxes = [tag.box for tag in scene.tags]
+        assert not any(a.intersects(b) for a, b in combinations(boxes, 2)), stage
+        assert not any(a.intersects(b) for a, b in product(boxes, neurons)), stage
+        counts.append(len(boxes))
+    assert 0 < max(counts) <= 9 + 5  # Those into one neuron, and those into the output.
+
+
+def test_the_neuron_that_is_pointed_at_gets_the_numbers(open_window):
+    user = open_window("spiral", (1440, 900))
+    next(stages_of(user))
+    user.workspace.hover(Neuron(2, 3))
+    user.canvas.repaint()
+    shown = [float(tag.text.replace("−", "-")) for tag in user.canvas.scene.tags if tag.edge]
+    assert shown == pytest.approx(list(user.project.network.weights[1][:, 2]), rel=6e-3)
+
+
+def test_the_matrix_panel_shows_the_weights_that_the_stage_uses(open_window):
+    user = open_window("homework", (1440, 900))
+    panel, shown = user.window.panels["Matrix"], {}
+    user.workspace.select(Weight(1, 1, 1))
+    for stage in stages_of(user):
+        panel.refresh()
+        shown[stage.kind, stage.layer] = panel.layer
+    assert (
+        [shown["z", b] for b in (1, 2, 3)] == [shown["gradient", b] for b in (1, 2, 3)] == [1, 2, 3]
+    )
+    assert [shown["delta", b] for b in (1, 2)] == [2, 3]
+    user.workspace.hover(Weight(3, 1, 1))
+    panel.refresh()
+    assert panel.layer == 3
 
 
 def test_the_edges_carry_the_weights_and_then_their_gradients(open_window):
