@@ -37,7 +37,7 @@ from nnviz.explain.patches import Patch, neuron_at, pixel_of
 
 NAME_WIDTH = 24
 """An input's symbol stands this far to its left, and counts as part of it."""
-MATRIX_HEAD, STEPPER = 44, 48
+MATRIX_HEAD, STEPPER = 44, 42
 """The least room between two heads for the name of W, and the width of a head's − and +."""
 ARC_ROOM, ARC_LEVELS, ARC_LABEL, LONG_ARC_LABEL, PLUS = 23, 3, 88, 162, 16
 

@@ -137,11 +137,13 @@ def tags_of(gap: Gap, walk: Walkthrough, stage: Stage, choices: list[list[Weight
     is_gradient = stage == Stage("gradient", gap.layer)
     matrices = walk.gradients if is_gradient else walk.project.network.weights
     edges = dict(zip(gap.weights, gap.ends, strict=True))
-    for chosen in (gap.weights, *choices):
+    # Weights are short enough to stand close together, but gradients would run into one block.
+    tight = [(each, TAG_HEIGHT + 1) for each in (gap.weights, *choices)[is_gradient:]]
+    for chosen, pitch in ((gap.weights, TAG_PITCH), *tight):
         lines = np.array([edges[weight] for weight in chosen]).reshape(-1, 4)
         texts = [value_in_formula(weight.among(matrices), 3) for weight in chosen]
         width, are_all = LETTER * max(map(len, texts), default=0) + 6, len(chosen) == len(edges)
-        if places := places_for(lines, width, TAG_PITCH if are_all else TAG_HEIGHT + 1):
+        if places := places_for(lines, width, pitch):
             return [
                 Tag(
                     QRectF(*Box.around(*place, LETTER * len(text) + 4, TAG_HEIGHT)),

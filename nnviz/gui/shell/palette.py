@@ -70,7 +70,8 @@ class Tile(QAbstractButton):
             inside = art.adjusted(4, 4, -4, -4) if is_data else art.adjusted(6, 5, -6, -2)
             draw_piece(painter, self.piece, inside)
             caption = QRectF(-4, art.bottom() + (2 if is_data else -2), width + 8, CAPTION)
-            size = next((n for n in (11, 10) if typeset.line_width(self.text(), n) < width), 9)
+            sizes = range(theme.TYPE, 9, -1)
+            size = next((n for n in sizes if typeset.line_width(self.text(), n) < width), 9)
             typeset.write(painter, self.text(), caption, size)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

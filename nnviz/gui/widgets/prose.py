@@ -11,7 +11,7 @@ from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import label
 from nnviz.gui.widgets.keys import native
 
-INDEX = "style='font-family: Inter'"
+INDEX = "style='font-family: Inter; font-size: {:.0f}px'"
 """The math font claims room for huge brackets, so it may set neither indices nor line heights."""
 _BACKSLASHES = str.maketrans({"\b": r"\b", "\f": r"\f", "\t": r"\t", "\r": r"\r"})
 """What TOML makes of \\beta, \\frac, \\theta and \\rho between double quotes."""
@@ -39,15 +39,16 @@ def _formula(source: str, factor: float) -> str:
     """It is LaTeX if it has a backslash, or one index above another."""
     source = source.translate(_BACKSLASHES).replace("\nabla", r"\nabla")
     if "\\" not in source and not (source.isascii() and "}_" in source):
-        return _mathematics(escape(source, quote=False))
+        return _mathematics(escape(source, quote=False), factor)
     return typeset.picture_html(source, 15 * factor, theme.colors.ink) or escape(source)
 
 
-def _mathematics(source: str) -> str:
+def _mathematics(source: str, factor: float) -> str:
+    index = INDEX.format(17 * factor)  # Qt gives an index two thirds of its size.
     source = re.sub(r"&\w+;|max|[a-zA-Z]\u0302?|[γσθφ]", _slanted, " ".join(source.split()))
     for sign, tag in ((r"\^", "sup"), ("_", "sub")):
         source = re.sub(
-            rf"{sign}(?:\{{(.*?)\}}|(<i>.</i>|.))", rf"<{tag} {INDEX}>\1\2</{tag}>", source
+            rf"{sign}(?:\{{(.*?)\}}|(<i>.</i>|.))", rf"<{tag} {index}>\1\2</{tag}>", source
         )
     look = f"font-family: {theme.MATH_FAMILY}; font-size: large; white-space: nowrap"
     return f"<span style='{look}'>{source}</span>"

@@ -162,9 +162,9 @@ def _outline(painter: QPainter, box: QRectF, color: str, width: float = 1) -> No
 
 def _fitting_texts(values: Matrix, width: float) -> list[str]:
     """With as many digits as fit a cell. The 0 before a point goes before a decimal does."""
-    for digits in (4, 3, 2):
+    for digits in (4, 3, 2)[width < 44 :]:
         whole = cell_texts(values, digits)
         for texts in (whole, [re.sub(r"\b0\.", ".", text) for text in whole]):
-            if typeset.line_width(max(texts, key=len), theme.TYPE) <= width - 1:
+            if typeset.line_width(max(texts, key=len), theme.TYPE) <= width + 2:
                 return texts
     return texts
