@@ -24,6 +24,7 @@ def parser() -> Parser:
         metavar="N",
         help="decimal places to show (default: significant digits)",
     )
+    result.add_argument("--title", default="", help="write this above the diagram")
     return result
 
 

@@ -170,7 +170,7 @@ def test_a_figure_has_whole_names_its_title_and_no_border_or_selection(open_wind
     assert "Output" not in words
     user.window.files.open_example("xor")
     user.settle()
-    for name in ("Weights", "Output"):
+    for name in ("Network", "Weights", "Output"):
         panel = user.window.panels[name]
         user.workspace.select(None)
         plain = image_of(panel, pose)
@@ -179,6 +179,7 @@ def test_a_figure_has_whole_names_its_title_and_no_border_or_selection(open_wind
             user.workspace.follow(None)
         assert image_of(panel, pose) == plain, name
         assert {plain.pixelColor(0, y).name() for y in range(380)} == {"#ffffff"}
+    assert b"Notation" not in svg_of(user.window.panels["Network"], pose)
     assert user.workspace.lit == Weight(1, 1, 1)
 
 

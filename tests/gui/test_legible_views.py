@@ -1,13 +1,20 @@
 """What the panels and the canvas say can be read, and is plain."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QTextLayout
 
 import nnviz
+from nnviz.assets import asset
 from nnviz.document.experiments.design import Design
 from nnviz.explain.numbers import output_text
+from nnviz.gui.files.plot_files import Pose, svg_of
 from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets import theme
 
 SMALL = 1280, 720
 
@@ -19,8 +26,8 @@ def test_one_output_names_the_class_that_wins(output, text):
 
 def test_the_digit_of_a_small_output_neuron_stands_beside_it(open_window):
     user = open_window("digits", SMALL)
-    user.workspace.set_mode(Mode.EXPERIMENTS)
-    user.settle()
+    user.workspace.set_mode(Mode.WHY)
+    user.qtbot.wait(1)
     box = QRectF(*user.canvas.diagram.columns[-1].box(8))
     beside = user.canvas.scene.transform.mapRect(box.translated(box.width() + 3, 0)).toRect()
     image = user.canvas.grab(beside).toImage()
@@ -49,3 +56,53 @@ def test_the_runs_table_keeps_its_last_column_in_a_narrow_panel(open_window):
     panel = user.window.panels["Runs"]
     panel.resize(440, panel.height())
     assert panel.table.header().length() <= panel.table.viewport().width()
+
+
+@pytest.mark.parametrize("losses", [False, True])
+def test_the_scores_plot_names_every_value(open_window, losses):
+    user = open_window(size=SMALL)
+    user.workspace.set_mode(Mode.EXPERIMENTS)
+    names = ["cross-entropy", "squared"] if losses else ["sgd", "momentum", "rmsprop", "adam"]
+    user.run_experiment(Design({"loss" if losses else "optimizer": names}, 1, None, 1))
+    svg = svg_of(panel := user.window.panels["Scores"], Pose(panel.size())).decode()
+    assert all(f">{name}<" in svg for name in names)
+    (ticks,) = panel.plot.bottom._tickLevels
+    assert [text.strip() for _, text in ticks] == names
+
+
+def test_twenty_weight_matrices_are_large_enough_to_point_at(open_window):
+    project = nnviz.Project.create(nnviz.load_data("xor"), [nnviz.Layer(8, "tanh")] * 20)
+    view = open_window(project, SMALL).window.panels["Weights"].view
+    area = view.pictures[15].area
+    assert area.width() > 20
+    assert view.part_at(area.center()).layer == 16
+
+
+def test_fit_shows_only_once_the_canvas_is_moved(user):
+    fit, size = user.window.panels["Network"].fit, user.canvas.size()
+    assert not fit.isVisible()
+    user.canvas.zoom_by(2)
+    user.qtbot.wait(1)
+    assert (fit.isVisible(), user.canvas.size()) == (True, size)
+    fit.click()
+    assert not fit.isVisible()
+
+
+def test_every_character_of_nnviz_comes_from_a_shipped_font(user):
+    only_read = {"words.py", "numerals.py", "spelling.py"}  # Of users' files.
+    texts = [path.read_text("utf-8") for path in asset("lessons").glob("*.toml")]
+    for path in Path(nnviz.__file__).parent.rglob("*.py"):
+        if path.name not in only_read:
+            source = re.sub(r'(?m)^ *"""[\s\S]*?"""|# .*', "", path.read_text("utf-8"))
+            texts.append(source)
+    foreign = set()
+    for character in filter(str.isprintable, set("".join(texts))):
+        layout = QTextLayout(character, theme.font(theme.TYPE))
+        layout.beginLayout()
+        layout.createLine()
+        layout.endLayout()
+        for run in layout.glyphRuns():
+            family = run.rawFont().familyName()
+            if 0 in run.glyphIndexes() or family not in ("Inter", theme.MATH_FAMILY):
+                foreign.add(character)
+    assert not foreign

@@ -88,7 +88,7 @@ VARIABLES = {
     "epochs": Variable("Epochs", read_whole_number, _fixed(5, 20, 80)),
     "l1": Variable("L1 penalty", read_number, _fixed(0, 0.0001, 0.001)),
     "l2": Variable("L2 penalty", read_number, _fixed(0, 0.001, 0.01)),
-    "loss": Variable("Loss", _word, lambda project: " ".join(project.losses)),
+    "loss": Variable("Loss", _word, lambda project: " ".join(map(shown_text, project.losses))),
     "balance": Variable("Balance the classes", _switch, _fixed("off", "on")),
     "degree": Variable("Degree", read_whole_number, _fixed(1, 2, 3)),
     "scaling": Variable("Scaling", _switch, _fixed("off", "on")),
@@ -143,6 +143,11 @@ def text_of(value: Any) -> str:
     if isinstance(value, Sequence) and not isinstance(value, str):
         return layers_text(value)
     return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def shown_text(value: Any) -> str:
+    """For people, where `text_of` is for files. It can be typed in again."""
+    return text_of(value).replace("_", "-")
 
 
 def values_in(name: str, text: str) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from nnviz.data.dataset import NAMES, Origin
 from nnviz.data.numerals import is_numeral, read_number
 from nnviz.document.experiments.results import Experiment, Group, Run
-from nnviz.document.experiments.variables import label_of, text_of
+from nnviz.document.experiments.variables import label_of, shown_text
 from nnviz.document.project import Project
 from nnviz.explain.analysis.charts import Chart, Series, curve_name, spans_decades
 from nnviz.explain.numbers import number_text
@@ -32,7 +32,7 @@ def curves(experiment: Experiment[Project], origin: Origin) -> Chart:
         series = [_mean(run_name(r, experiment), [r], origin, ceiling) for r in experiment.runs]
     else:
         for group in charted(experiment):
-            name = " · ".join(map(text_of, group.settings.values()))
+            name = " · ".join(map(shown_text, group.settings.values()))
             name += " (best)" if group is experiment.best else ""
             series.append(_mean(name, group.runs, origin, ceiling))
     names = {curve_name(f"{NAMES[origin]} loss", run.project, origin) for run in experiment.runs}
@@ -90,7 +90,7 @@ class Grid(NamedTuple):
 
 
 def grid_of(experiment: Experiment[Project], names: Sequence[str]) -> Grid:
-    texts = {g: {k: text_of(v) for k, v in g.settings.items()} for g in experiment.groups}
+    texts = {g: {k: shown_text(v) for k, v in g.settings.items()} for g in experiment.groups}
     anchor = texts[experiment.best or experiment.groups[0]]
     held = {name: text for name, text in anchor.items() if name not in names}
     ticks = [_in_order([each[name] for each in texts.values()]) for name in names]

@@ -6,7 +6,7 @@ from typing import Any
 from nnviz.data.dataset import Dataset
 from nnviz.document.experiments.results import Experiment, Group, Spread
 from nnviz.document.experiments.sweep import Chosen
-from nnviz.document.experiments.variables import label_of, text_of
+from nnviz.document.experiments.variables import label_of, shown_text, text_of
 from nnviz.document.project import Project
 from nnviz.errors import listing
 from nnviz.explain.analysis.listings import Listing
@@ -69,7 +69,7 @@ def title_of(experiment: Experiment[Project]) -> str:
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
-    named = (f"{in_a_sentence(name)} {text_of(value)}" for name, value in settings.items())
+    named = (f"{in_a_sentence(name)} {shown_text(value)}" for name, value in settings.items())
     return ", ".join(named)
 
 
@@ -106,7 +106,7 @@ def written_out(experiment: Experiment[Project]) -> tuple[list[str], list[list[s
 def row_of(group: Group[Project], figures: Sequence[str]) -> list[str]:
     data = group.runs[0].project.data
     texts = (figure_text(name, group.spreads.get(name), data) for name in figures)
-    return [*map(text_of, group.settings.values()), runs_text(group), *texts]
+    return [*map(shown_text, group.settings.values()), runs_text(group), *texts]
 
 
 def of_groups(experiment: Experiment[Project]) -> Listing:

@@ -3,7 +3,7 @@
 from math import sqrt
 from textwrap import wrap
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 
 from nnviz.engine.architecture import Architecture
@@ -40,6 +40,8 @@ BOLDER = 1.45
 
 
 class DiagramView(View):
+    laid_out = Signal()
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -82,6 +84,23 @@ class DiagramView(View):
         return (
             Lock(self.diagram, self.workspace.project.settings.frozen) if self._has_lock else None
         )
+
+    @property
+    def is_moved(self) -> bool:
+        return self._zoom != 1 or not self._offset.isNull()
+
+    @property
+    def shows_dead(self) -> bool:
+        """Whether a crossed-out neuron is in sight."""
+        if self._scene is None or self.passage or self.desk.stepper.walk:
+            return False
+        columns = dict(enumerate(self._scene.diagram.columns))
+        return any(b in columns and i in columns[b].ys for b, i in self.desk.diagnosis.dead)
+
+    @property
+    def _ratio(self) -> float:
+        """A saved figure has more pixels than the screen."""
+        return self.devicePixelRatioF() * float(self.window().property("oversampling") or 1)
 
     def lock_at(self, point: QPointF | None) -> Lock | None:
         lock = self.lock
@@ -146,10 +165,11 @@ class DiagramView(View):
             self._follow_edit(self.diagram.architecture, project.architecture)
         subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
         look = outlook.shows_change, outlook.is_presenting, outlook.heads_off, self.factor
-        view = dict(self._scrolled), self._zoom, self._offset, self.size(), self.devicePixelRatioF()
+        view = dict(self._scrolled), self._zoom, self._offset, self.size(), self._ratio
         has_other_text = differs("passage", self.passage)
         if differs("layout", subject, look, view, self._focus) or not self._scene:
             self._scene = self._lay_out()
+            self.laid_out.emit()
         elif has_other_text:
             before, self._scene = self._scene, self._lay_out()
             self._scene.take_over(before)
@@ -184,7 +204,7 @@ class DiagramView(View):
             scene.draw_edges(painter)
             if lock := self.lock:
                 lock.draw_ice(painter)
-            pointed = {workspace.selected, workspace.hovered}
+            pointed = {workspace.selected, workspace.hovered} if workspace.marks_selection else ()
             for part in pointed:
                 overlay.draw_lit_edges(painter, part, scene.gaps, workspace.project.architecture)
             scene.draw_neurons(painter)
@@ -259,7 +279,7 @@ class DiagramView(View):
             return
         if workspace.hovered and pointer is not None:
             part, place = workspace.hovered, pointer
-        elif workspace.selected and self.labels_selection:
+        elif workspace.selected and self.labels_selection and workspace.marks_selection:
             part, place = workspace.selected, self.place_of(workspace.selected) / factor
         else:
             return
@@ -311,7 +331,7 @@ class DiagramView(View):
         scale, spare = fit * self._zoom, self._zoom * (self.height() - fit * diagram.height) / 2
         transform = QTransform(scale, 0, 0, scale, self._offset.x(), self._offset.y() + spare)
         kind = TextScene if passage else Scene
-        return kind(self.desk, diagram, transform, self.size(), self.devicePixelRatioF())
+        return kind(self.desk, diagram, transform, self.size(), self._ratio)
 
     def _lay_out_neurons(self, width: float, height: float) -> Diagram:
         project = self.workspace.project

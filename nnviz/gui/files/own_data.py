@@ -46,7 +46,7 @@ from nnviz.runtime.job import Job
 
 _ON_PHOTOS = (
     "Press Space to train this small convolutional network. Or start from the trained ResNet-18, "
-    f"which needs far fewer photos ({RESNET.megabytes} MB download)."
+    f"which needs far fewer photos ({RESNET.megabytes} MB, downloaded only once)."
 )
 
 

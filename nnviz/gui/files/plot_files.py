@@ -84,7 +84,7 @@ class Pose(NamedTuple):
 
 
 @contextmanager
-def _posing(panel: Panel, size: QSize) -> Iterator[None]:
+def _posing(panel: Panel, size: QSize, scale: float) -> Iterator[None]:
     """Lays the panel out at this size until the block ends, with nothing selected."""
     parent, place = panel.parentWidget(), panel.geometry()
     around = parent.layout() if parent else None
@@ -93,7 +93,9 @@ def _posing(panel: Panel, size: QSize) -> Iterator[None]:
         around.setEnabled(False)
         undo.callback(around.setEnabled, True)
         undo.callback(_lay_out, panel, place)
+        panel.window().setProperty("oversampling", max(scale, 1))
         undo.enter_context(panel.workspace.unmarked())
+        undo.callback(panel.window().setProperty, "oversampling", None)
         for view in panel.findChildren(QAbstractItemView):
             if (marks := view.selectionModel()) and view.isVisible():
                 undo.callback(marks.select, marks.selection(), marks.SelectionFlag.Select)
@@ -104,10 +106,10 @@ def _posing(panel: Panel, size: QSize) -> Iterator[None]:
         left_out += [each for each in (panel.title, panel.readout) if each.isVisible()]
         for each in left_out:
             undo.callback(each.show)
-        for _ in range(2):  # A new size may make the panel show a control again.
+        for _ in range(3):  # A new size may make the panel show a control again.
+            _lay_out(panel, QRect(place.topLeft(), size))
             for each in left_out:
                 each.hide()
-            _lay_out(panel, QRect(place.topLeft(), size))
         yield
 
 
@@ -149,7 +151,7 @@ def _draw(panel: Panel, pose: Pose, device: QPaintDevice) -> None:
     top = min(round(scale * room.bottom()), size.height() // 2) if pose.title else 0
     inner = scale / panel.factor / pose.spread
     below = (size - QSize(0, top)) / inner
-    with _posing(panel, below), _uncached(panel), QPainter(device) as painter:
+    with _posing(panel, below, inner), _uncached(panel), QPainter(device) as painter:
         painter.fillRect(QRect(QPoint(), size), theme.solid(theme.colors.card))
         painter.scale(scale, scale)
         painter.setFont(font)

@@ -17,6 +17,7 @@ from nnviz.gui.widgets.card import Choice, button
 from nnviz.gui.widgets.formula_view import OneLine
 from nnviz.gui.widgets.keys import native
 from nnviz.gui.widgets.layouts import column, row
+from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.notice import Notices
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
@@ -63,24 +64,25 @@ class NetworkPanel(Panel):
         self.body.insertWidget(0, self.canvas, 1)
         self.body.insertWidget(1, rule)
         self.body.insertLayout(2, line)
-        # Above the rule, the note that comes with an imported model doesn't cover it.
         self.body.insertWidget(1, self.pixels, alignment=Qt.AlignmentFlag.AlignLeft)
+        fix_size(self.fit, height=20)  # No taller than its row, so the canvas keeps its size.
+        self.canvas.laid_out.connect(self.refresh_if_visible)
 
     def refresh(self) -> None:
         notation = self.workspace.notation
         reach = number_text(weight_scale(self.workspace.project.network))
-        dead = self.desk.diagnosis.dead
+        dead = self.canvas.shows_dead
         # On a projector, the canvas needs the room wherever a tab has panels below it.
         tab, presents = self.workspace.mode, self.desk.outlook.is_presenting
         is_spare = presents and tab not in (Mode.TRAIN, Mode.FORMULAS)
         is_bare = presents and tab is Mode.STEPS and not self.desk.outlook.enlarged
         for part in (
             self.summary,
-            self.fit,
             self.notation,
             *self.findChildren(QPushButton, "panel menu"),
         ):
             part.setHidden(is_bare)
+        self.fit.setVisible(self.canvas.is_moved and not is_bare)
         for part in (self.formula, self.values):
             part.setHidden(is_spare)
         self.weights.setHidden(is_spare or self.workspace.project.data.input.is_text)

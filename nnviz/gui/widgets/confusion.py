@@ -83,7 +83,9 @@ class Confusion(Surface):
         typeset.write(painter, "predicted", QRectF(area.left(), below, area.width(), LINE))
         painter.save()
         painter.rotate(-90)
-        typeset.write(painter, "true", QRectF(-area.bottom(), self._left, area.height(), LINE))
+        typeset.write(
+            painter, self._caption, QRectF(-area.bottom(), self._left, area.height(), LINE)
+        )
         painter.restore()
 
     def _write_counts(self, painter: QPainter) -> None:
@@ -135,6 +137,8 @@ class Confusion(Surface):
         side = min(widest, (0.35 if count <= 5 else 0.5) * width) + GAP
         if (height - LINE - self._foot) / count < LEGIBLE:
             self._foot = side = 0
+        ends = f": {self.classes[0]} … {self.classes[-1]}" if self.classes and not side else ""
+        self._caption = f"true{ends}"
         across, down = width - LINE - side, height - LINE - self._foot
         across, down = (
             min(across, 1.7 * down),

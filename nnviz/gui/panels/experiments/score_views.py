@@ -1,10 +1,10 @@
 """A figure against one setting as a plot, and against two as a heat map."""
 
-from math import inf
+from math import ceil, inf
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from nnviz.data.dataset import Dataset
 from nnviz.document.experiments.results import Group, Spread
@@ -16,7 +16,7 @@ from nnviz.gui.widgets.grids import cell_box
 from nnviz.gui.widgets.plot_items import Curve, Dots
 from nnviz.gui.widgets.plots import Plot, Surface
 
-LEFT, BELOW = 70, 38
+BELOW, LEAST_TICK = 38, 40
 
 
 class ScorePlot(Plot):
@@ -29,14 +29,14 @@ class ScorePlot(Plot):
         self.line, self._bars = Curve(self.box, color), Curve(self.box, color, 1.4, joined=False)
         self.runs = Dots(self.box, 5, theme.pen(theme.colors.muted), theme.colors.card)
         self.means = Dots(self.box, 10, theme.pen(theme.colors.card), color)
+        self.resized.connect(self._write_ticks)
 
     def show_grid(self, grid: Grid, figure: str, data: Dataset) -> None:
         self._grid, ticks = grid, grid.ticks[0] if grid.ticks else [""]
         unit = 100 if figure.endswith("accuracy") else 1
         self.left.name(figure_name(figure) + " (%)" * (unit > 1))
         self.bottom.name(in_a_sentence(grid.names[0]) if grid.names else "")
-        every = len(ticks) * max(map(len, ticks)) * 8 // max(self.width() - 70, 1) + 1
-        self.bottom.set_ticks([[(i, text[:24]) for i, text in enumerate(ticks)][::every]])
+        self._write_ticks()
         cells = sorted((sum(at), g) for at, g in grid.cells.items() if figure in g.spreads)
         runs = [
             (x + 0.07, v) for x, g in cells for r in g.runs if (v := getattr(r, figure)) is not None
@@ -53,6 +53,22 @@ class ScorePlot(Plot):
         low, high = heights.min(), min(heights.max(), 30 * np.median(heights) or inf)
         room = 0.08 * (high - low) or 0.05 * high or 1
         self.show_range((-0.5, len(ticks) - 0.5), (low - room, high + room))
+
+    def _write_ticks(self) -> None:
+        """Names that don't fit side by side take turns on two lines."""
+        ticks = self._grid.ticks[0] if self._grid.ticks else [""]
+        room = max(self.width() - 70, 1) / len(ticks)
+        widest = max(typeset.line_width(text, theme.TYPE) for text in ticks)
+        lines = 1 if widest + 4 <= room else 2
+        every = ceil(min(widest, LEAST_TICK) / (lines * room))
+        metrics, shown = QFontMetricsF(theme.font(theme.TYPE)), []
+        for turn, i in enumerate(range(0, len(ticks), every)):
+            to_an_end = 2 * room * min(i + 0.5, len(ticks) - i - 0.5) + 20
+            most = min(lines * every * room - 4, to_an_end)
+            text = metrics.elidedText(ticks[i], Qt.TextElideMode.ElideMiddle, most)
+            shown.append((i, "\n" * (turn % lines) + text))
+        self.bottom.setHeight(20 + 16 * lines)
+        self.bottom.set_ticks([shown])
 
     def group_at(self, point: QPointF) -> Group[Project] | None:
         return self._grid.cells.get((round(self.to_data(point)[0]),)[: len(self._grid.names)])
@@ -81,10 +97,15 @@ class ScoreMap(Surface):
         }
         self.viewport().update()
 
+    @property
+    def _left(self) -> float:
+        widest = max(typeset.line_width(text, theme.TYPE) for text in self._grid.ticks[1])
+        return min(widest + 22, 0.4 * self.width())
+
     def box(self, column: int, row: int) -> QRectF:
         """Rows count from the bottom."""
         columns, rows = map(len, self._grid.ticks)
-        area = QRectF(LEFT, 0, self.width() - LEFT, self.height() - BELOW)
+        area = QRectF(self._left, 0, self.width() - self._left, self.height() - BELOW)
         return cell_box(area, (rows, columns), rows - 1 - row, column)
 
     def group_at(self, point: QPointF) -> Group[Project] | None:
@@ -109,10 +130,12 @@ class ScoreMap(Surface):
             place = QRectF(box.left() - 4, bottom, max(box.width(), 34) + 8, 20)
             typeset.write(painter, across[i], place, color=theme.colors.ink)
         for i in range(0, len(up), int(14 // self.box(0, 0).height()) + 1):
-            place = QRectF(16, self.box(0, i).center().y() - 8, LEFT - 20, 16)
+            place = QRectF(16, self.box(0, i).center().y() - 8, self._left - 20, 16)
             typeset.write(painter, up[i], place, color=theme.colors.ink, anchor=1)
         first, second = (in_a_sentence(name) for name in self._grid.names)
-        typeset.write(painter, first, QRectF(LEFT, bottom + 18, self.width() - LEFT, 20))
+        typeset.write(
+            painter, first, QRectF(self._left, bottom + 18, self.width() - self._left, 20)
+        )
         painter.rotate(-90)
         typeset.write(painter, second, QRectF(-bottom, 0, bottom, 16))
         painter.rotate(90)

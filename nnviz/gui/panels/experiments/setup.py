@@ -77,7 +77,7 @@ class SetupPanel(Panel):
     def _fill(self, design: Design) -> None:
         self._design, self._names = design, [*design.vary, *[None] * ROWS][:ROWS]
         for name, values in zip(self._names, self.values, strict=True):
-            values.setText(" ".join(map(variables.text_of, design.vary[name])) if name else "")
+            values.setText(" ".join(map(variables.shown_text, design.vary[name])) if name else "")
             values.setCursorPosition(0)
         numbers = design.seeds, design.folds, design.epochs
         for box, number in zip((self.seeds, self.folds, self.epochs), numbers, strict=True):

@@ -1,5 +1,6 @@
 """The weights as colored cells: each matrix whole, or the first layer as pictures."""
 
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
@@ -17,6 +18,7 @@ from nnviz.gui.widgets.plot_items import Caption, Picture
 from nnviz.gui.widgets.plots import Surface, tiled
 
 LEAST_ROW, LARGEST_CELL, MOST_CELLS, LABELS, TILE = 7, 20, 24, 24, 46
+MOST_IN_A_ROW, GAP = 8, 5
 
 
 class Matrices:
@@ -49,17 +51,16 @@ class Matrices:
                 min(rows * max(width / columns, LEAST_ROW), height)
                 for (rows, columns), width in zip(shapes, widths, strict=True)
             ]
+        if len(shapes) > MOST_IN_A_ROW:
+            self.pictures = [surface.place(Picture(area)) for area in _in_rows(shapes, surface)]
+            return
         gap += min((room - sum(widths)) / len(shapes), 16)
         self.pictures, left = [], (right - sum(widths) - gap * len(shapes)) / 2
         for b, width, tall in zip(self._layers, widths, heights, strict=True):
             area = QRectF(left + 1, 1, width, tall)
             self.pictures.append(surface.place(Picture(area)))
-            if len(shapes) <= 8:
-                x, size = (
-                    max(area.center().x(), 15),
-                    13 if notation.separate else theme.FORMULA_TYPE,
-                )
-                surface.place(Caption(x, height + 19, size).saying(notation.parameters(b)))
+            x, size = max(area.center().x(), 15), 13 if notation.separate else theme.FORMULA_TYPE
+            surface.place(Caption(x, height + 19, size).saying(notation.parameters(b)))
             left += width + gap
 
     def draw(self) -> float:
@@ -83,6 +84,8 @@ class Matrices:
             area = picture.area
             if area.left() <= point.x() < area.right() and point.y() >= area.top():
                 if point.y() >= area.bottom():
+                    if len(self._layers) > MOST_IN_A_ROW:
+                        continue
                     return WeightMatrix(b)
                 row = int(rows * (point.y() - area.top()) / area.height())
                 column = int(columns * (point.x() - area.left()) / area.width())
@@ -106,6 +109,18 @@ class Matrices:
         return QRectF(left * across, top * down, width * across, height * down).translated(
             area.topLeft()
         )
+
+
+def _in_rows(shapes: Sequence[tuple[int, ...]], surface: Surface) -> list[QRectF]:
+    """Many matrices stand in rows, like words on a page, each as large as its square allows."""
+    count, width, height = len(shapes), surface.width() - 2, surface.height() - 2
+    side, across = max((min(width / n, height / ceil(count / n)), n) for n in range(1, count + 1))
+    areas = []
+    for i, (rows, columns) in enumerate(shapes):
+        cell = max(side - GAP, 1) / max(rows, columns)
+        left, top = 1 + width / across * (i % across), 1 + side * (i // across)
+        areas.append(QRectF(left, top, max(cell * columns, 3), max(cell * rows, 3)))
+    return areas
 
 
 class Pictures:
