@@ -181,7 +181,7 @@ def _draw_digit(painter: QPainter, box: QRectF, fill: QColor, name: str) -> None
 
 def _draw_index(painter: QPainter, box: QRectF, text: str) -> None:
     width = typeset.line_width(text, theme.TYPE) + 6
-    tag = QRectF(box.left() - width + 3, box.top() - 2, width, 15)
+    tag = QRectF(box.left() - width + 1, box.top() - 4, width, 15)
     theme.draw_box(painter, tag, 5, theme.colors.page, theme.pen(theme.colors.faint))
     typeset.write(painter, text, tag, theme.TYPE, theme.colors.ink)
 

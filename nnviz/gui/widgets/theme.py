@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from functools import cache
 from importlib.util import find_spec
+from itertools import permutations
 from pathlib import Path
 from string import Template
 
@@ -57,6 +58,9 @@ def apply(application: QApplication) -> ExitStack:
     for file in (*asset("fonts").glob("*.otf"), math_font):
         added = QFontDatabase.addApplicationFont(str(file))
         undo.callback(QFontDatabase.removeApplicationFont, added)
+    for own, other in permutations(("Inter", MATH_FAMILY)):  # Before any font of the system.
+        QFont.insertSubstitution(own, other)
+        undo.callback(QFont.removeSubstitutions, own)
     application.setStyle("Fusion")
     application.setFont(font(TYPE))
     application.setWindowIcon(QIcon(str(asset("icons/nnviz.svg"))))
