@@ -17,9 +17,7 @@ from nnviz.document.project import Project
 from nnviz.engine.trainer import Breathe, carry_on
 from nnviz.errors import InputError
 
-SOLVED = (
-    "The start already meets all the conditions. Make them harder, or allow it under Conditions."
-)
+SOLVED = "The start already meets all the conditions. Make them harder, or allow that."
 _UNSAVED = "start.nnviz"
 """Stands for the file of a start that has none yet."""
 

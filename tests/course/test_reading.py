@@ -57,7 +57,7 @@ MISTAKES = [
         "line 16, task 2: ask must be text",
     ),
     (REQUIRE, 'require = { did = "dance" }', "line 8, task 1: There is no choice “dance”"),
-    (REQUIRE, "", "line 7, task 1: A task with points needs something to require"),
+    (REQUIRE, "", "line 7, task 1: A task with points needs a condition or a question"),
     (REQUIRE, f'{REQUIRE}\nview = "plot"', "line 9, task 1: .* Use train, results"),
     (REQUIRE, f'{REQUIRE}\ndata = "circle.nnviz"', "line 9, task 1: .* students would see it"),
     (REQUIRE, f'{REQUIRE}\n[[task]]\nname = "Circle"', "line 10, task 2: Another task is called"),

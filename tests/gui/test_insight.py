@@ -102,6 +102,9 @@ def test_training_stops_at_the_epoch_that_is_set(user):
     user.workspace.player.play()
     user.settle()
     assert (user.project.epoch, "Training finished after 3 epochs" in user.notice) == (3, True)
+    next(each for each in user.notices.message.choices if each.text() == "Train on").click()
+    user.wait_until(lambda: user.project.epoch > 3)
+    user.workspace.player.pause()
 
 
 def test_a_finding_appears_with_its_cause_and_goes_with_it(trained):

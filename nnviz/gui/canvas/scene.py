@@ -84,7 +84,7 @@ class Scene:
         if isinstance(part, Channel) and part.layer:
             before, column = self.diagram.columns[part.layer - 1 : part.layer + 1]
             if column.kernel_size and maps.hides_channels(before):
-                return f"Shown: the strongest of {before.width} channels"
+                return f"Showing the strongest of {before.width} channels"
         return ""
 
     @cached_property
