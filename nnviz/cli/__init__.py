@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nnviz.assets import version
-from nnviz.cli import data, evaluate, export, generate, predict, sweep, teaching, train
+from nnviz.cli import data, evaluate, export, generate, predict, sweep, train
 from nnviz.cli.output import printing_last, progress_bar, tell
 from nnviz.cli.parsing import (
     BAD_INPUT,
@@ -116,6 +116,18 @@ def _describe(arguments: argparse.Namespace) -> None:
     print(json.dumps(describe(notation)) if arguments.json else description_text(notation))
 
 
+def _handout_parser() -> Parser:
+    from nnviz.cli.teaching import handout_parser  # It would slow every start.
+
+    return handout_parser()
+
+
+def _mark_parser() -> Parser:
+    from nnviz.cli.teaching import mark_parser  # It would slow every start.
+
+    return mark_parser()
+
+
 _COMMANDS = {
     "train": train.parser,
     "sweep": sweep.parser,
@@ -125,7 +137,7 @@ _COMMANDS = {
     "data": data.parser,
     "describe": _describe_parser,
     "export": export.parser,
-    "handout": teaching.handout_parser,
-    "mark": teaching.mark_parser,
+    "handout": _handout_parser,
+    "mark": _mark_parser,
     "examples": _examples_parser,
 }

@@ -6,8 +6,9 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-from typing import TextIO
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from functools import cache
+from typing import Any, TextIO
 
 from nnviz.errors import InputError
 
@@ -63,13 +64,18 @@ def print_json(report: object) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Callable[..., None]]:
     """Takes the share that is done, and a remark. It shows on a terminal, after a second."""
-    from tqdm import tqdm
-
     form, is_hidden = "{l_bar}{bar}| {remaining}{postfix}", not (sys.stderr and sys.stderr.isatty())
-    with tqdm(total=1, bar_format=form, delay=1, leave=False, disable=is_hidden) as bar:
+    with ExitStack() as stack:
+
+        @cache
+        def bar() -> Any:
+            from tqdm import tqdm  # It would slow every start.
+
+            new = tqdm(total=1, bar_format=form, delay=1, leave=False, disable=is_hidden)
+            return stack.enter_context(new)
 
         def show(share: float, remark: str = "") -> None:
-            bar.set_postfix_str(remark, refresh=False)
-            bar.update(share - bar.n)
+            bar().set_postfix_str(remark, refresh=False)
+            bar().update(share - bar().n)
 
         yield show

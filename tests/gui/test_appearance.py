@@ -168,7 +168,8 @@ def test_the_first_screen_loads_no_slow_library():
         from nnviz.gui.app import open_main_window
         with open_main_window(nnviz.load("spiral")) as window:
             window.grab()
-            print(*{"ziamath", "scipy", "onnx", "requests", "joblib"} & sys.modules.keys())
+            slow = {"ziamath", "scipy", "onnx", "requests", "joblib", "yaml", "tomlkit", "dateutil"}
+            print(*slow & sys.modules.keys())
     """
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
 

@@ -1,7 +1,9 @@
 """Opening an assignment and handing it in. It also holds the teacher's two sides."""
 
 from copy import deepcopy
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 
@@ -11,9 +13,7 @@ from nnviz.course.reading import read_assignment
 from nnviz.course.undone import undone
 from nnviz.errors import listing
 from nnviz.gui.files.assignment_files import ASSIGNMENTS, file_name, write_for
-from nnviz.gui.files.marking import Marking
 from nnviz.gui.files.projects import Files, remember
-from nnviz.gui.files.writing import Writing
 from nnviz.gui.state.coursework import asks_for_id
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.preferences import preferences
@@ -21,13 +21,27 @@ from nnviz.gui.widgets.choosers import ask_open_path, ask_save_path
 from nnviz.gui.widgets.questions import Role, ask
 from nnviz.runtime.job import Job
 
+if TYPE_CHECKING:
+    from nnviz.gui.files.marking import Marking
+    from nnviz.gui.files.writing import Writing
+
 
 class Teaching:
     def __init__(self, window: QWidget, desk: Desk, files: Files) -> None:
-        self._window, self._files = window, files
+        self._window, self._desk, self._files = window, desk, files
         self._workspace, self._tutor = desk.workspace, desk.tutor
-        self.writing = Writing(window, desk, files)
-        self.marking = Marking(window, desk, files)
+
+    @cached_property
+    def writing(self) -> "Writing":
+        from nnviz.gui.files.writing import Writing  # It would slow every start.
+
+        return Writing(self._window, self._desk, self._files)
+
+    @cached_property
+    def marking(self) -> "Marking":
+        from nnviz.gui.files.marking import Marking  # It would slow every start.
+
+        return Marking(self._window, self._desk, self._files)
 
     def ask_open(self) -> None:
         if path := ask_open_path(self._window, "Open a handout", ASSIGNMENTS):

@@ -182,10 +182,10 @@ class Commands:
         each = menu.addMenu("&Go to a lesson")
         add_action(menu, "&Open a handout…", teaching.ask_open)
         menu.addSeparator()
-        add_action(menu, "Add this project as a &task…", teaching.writing.add_task)
-        add_action(menu, "E&dit an assignment…", teaching.writing.ask_edit)
-        add_action(menu, "Make a &handout…", teaching.writing.ask_handout)
-        add_action(menu, "&Mark submissions…", teaching.marking.ask_mark)
+        add_action(menu, "Add this project as a &task…", lambda: teaching.writing.add_task())
+        add_action(menu, "E&dit an assignment…", lambda: teaching.writing.ask_edit())
+        add_action(menu, "Make a &handout…", lambda: teaching.writing.ask_handout())
+        add_action(menu, "&Mark submissions…", lambda: teaching.marking.ask_mark())
         add_action(menu, "Try the &example assignment", partial(teaching.open, asset("assignment")))
 
         def list_lessons() -> None:  # Reading them would slow every start.
