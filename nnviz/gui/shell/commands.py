@@ -15,7 +15,6 @@ from nnviz.explain.formulas.notation import Notation, SeparateNotation
 from nnviz.exports.formats import FORMATS, Style
 from nnviz.gui.canvas.canvas import Canvas
 from nnviz.gui.dialogs import about
-from nnviz.gui.dialogs.manual.window import page_for, show_manual
 from nnviz.gui.files.exports import Exports
 from nnviz.gui.files.own_data import OwnData, predict
 from nnviz.gui.files.picture_input import PictureInput, holds_picture
@@ -197,11 +196,15 @@ class Commands:
         menu.aboutToShow.connect(list_lessons, Qt.ConnectionType.SingleShotConnection)
 
     def _fill_help(self, menu: QMenu) -> None:
-        window, workspace = self._window, self._workspace
-        add_action(menu, "&Manual", lambda: show_manual(window, page_for(workspace)), "Shift+F1")
-        add_action(menu, "&Glossary", partial(show_manual, window, "glossary"))
+        add_action(menu, "&Manual", self._show_manual, "Shift+F1")
+        add_action(menu, "&Glossary", partial(self._show_manual, "glossary"))
         add_action(menu, "&Keys and gestures", partial(about.show_keys, self._window), "Ctrl+/")
         add_action(menu, "&About nnviz", partial(about.show_about, self._window))
+
+    def _show_manual(self, page: str = "") -> None:
+        from nnviz.gui.dialogs.manual import window  # It would slow every start.
+
+        window.show_manual(self._window, page or window.page_for(self._workspace))
 
     def _list_recent(self) -> None:
         self.recent.clear()
