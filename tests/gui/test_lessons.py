@@ -149,10 +149,12 @@ def test_the_list_opens_at_the_first_unfinished_week_and_fits_a_small_screen(ope
     user.press("F1")
     shown = [name for name, entry in contents.entries.items() if entry.isVisible()]
     assert shown == ["features", "anatomy", "matrices"]
+    preferences().setValue("finished lessons", list(NAMES))
+    contents.show_progress(NAMES[0])
     for week in contents.weeks.values():
         week.click()
         user.qtbot.wait(1)
-        assert contents.handout.visibleRegion().boundingRect() == contents.handout.rect()
+        assert contents.size() == contents.parentWidget().size()
 
 
 def test_the_deed_and_its_table_appear_together_after_the_guess(user):

@@ -48,7 +48,8 @@ class LessonList(QWidget):
             entry.setText(lesson(name).title + (" ✓" if name in finished else ""))
         for title, names in WEEKS.items():
             done = sum(name in finished for name in names)
-            self._counts[title].setText("✓" if done == len(names) else f"{done} of {len(names)}")
+            count = f"{done} of {len(names)}" if done else ""
+            self._counts[title].setText("✓" if done == len(names) else count)
         waiting = (name for name in NAMES[NAMES.index(last) :] if name not in finished)
         due = next(waiting, last)
         self._unfold(next(title for title, names in WEEKS.items() if due in names))
