@@ -61,7 +61,7 @@ class MainWindow(QMainWindow):
         self.worksheet = Worksheet(desk, self.teaching.ask_reveal)
         whole.surround(self.toolbar, self.lesson, self.pieces, self.findings, self.worksheet)
         self.setCentralWidget(whole)
-        self.notices = self.findChildren(Notices)[0]
+        self.notices = Notices(workspace, self)
         self.setMinimumSize(SMALLEST.boundedTo(self.screen().availableSize()))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         workspace.leaving.connect(self.canvas.setFocus)

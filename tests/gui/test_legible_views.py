@@ -35,9 +35,18 @@ def test_the_digit_of_a_small_output_neuron_stands_beside_it(open_window):
     assert min(shades) < 100 < 250 < np.median(shades)
 
 
+def test_a_low_canvas_lists_the_likeliest_digits_in_place_of_the_first(open_window):
+    user = open_window("digits", SMALL)
+    user.workspace.set_mode(Mode.EXPERIMENTS)
+    user.qtbot.wait(1)
+    diagram = user.canvas.diagram
+    assert diagram.is_ranked or len(diagram.columns[-1].shown) == 10
+
+
 def test_a_trained_language_model_is_not_said_to_need_training(open_window):
     user = open_window("names-trained")
-    user.settle()
+    user.wait_until(lambda: user.workspace.player.scores)
+    user.window.panels["Loss"].refresh()
     assert "already trained" in user.window.panels["Loss"].hint.formula[0].source
 
 

@@ -146,6 +146,4 @@ def test_a_balanced_network_is_compared_with_the_baseline_by_its_mean_recall(ope
     recall = np.mean([is_right[points.y == each].mean() for each in (0, 1)])
     assert is_right.mean() < 0.95
     said = user.window.panels["Score"].verdict.text()
-    assert (
-        said == f"Balanced, it beats this baseline:\nits mean recall is {recall:.0%} against 50%."
-    )
+    assert said == f"It beats this baseline.\nIts mean recall is {recall:.0%} against 50%."

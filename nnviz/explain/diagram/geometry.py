@@ -106,7 +106,8 @@ class Diagram:
     @property
     def is_ranked(self) -> bool:
         """Whether softmax lists the likeliest classes, in place of a bar beside each output."""
-        return has_many_classes(self.architecture) or not self.is_open(-1)
+        hides_some = self.columns[-1].scrolls or not self.is_open(-1)
+        return has_many_classes(self.architecture) or hides_some
 
     def is_open(self, b: int) -> bool:
         return not self.columns[b].card

@@ -26,8 +26,8 @@ from nnviz.gui.widgets.magnification import fix_size
 from nnviz.gui.widgets.panel import OUTPUT_PLACES, Panel
 
 UNLIKE = (
-    "A second, small network finds this unlike any digit.\n"
-    "The one on the canvas has only digits to choose from, and takes {}."
+    "A second, small network thinks that this is not a digit.\n"
+    "The network on the canvas must pick a digit anyway, and picks {}."
 )
 
 
@@ -52,15 +52,15 @@ class DrawingPanel(Panel):
         fix_size(self.certainty, 71, 32)
         self.certainty.setIndent(5)
         self.next = button(
-            "Test digit", self._next_digit, "Show another of the data's digits", "link"
+            "Test digit", self._next_digit, "Show another digit from the data", "link"
         )
         self.open = button("Picture…", pictures.ask_open, "Read a digit from a picture", "link")
-        self.output = button("", self._show_output, "Show how it does on many digits", "link")
+        self.output = button("", self._show_output, "Show the results on many digits", "link")
         self.centering = QCheckBox("Center")
         self.centering.setChecked(True)
         self.centering.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.centering.setToolTip(
-            "Center and scale a drawing as MNIST's digits were. Off, the pad is only shrunk."
+            "Center and resize your drawing like the MNIST digits before the network sees it"
         )
         self.centering.toggled.connect(lambda: self._read_pad() if self.pad.strokes else None)
         self.strip = ClassStrip()

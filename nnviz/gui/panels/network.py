@@ -18,7 +18,6 @@ from nnviz.gui.widgets.formula_view import OneLine
 from nnviz.gui.widgets.keys import native
 from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.magnification import fix_size
-from nnviz.gui.widgets.notice import Notices
 from nnviz.gui.widgets.panel import Panel, Place, Side
 from nnviz.gui.widgets.scale import Scale
 from nnviz.gui.widgets.tips import explain, explain_entries
@@ -56,7 +55,6 @@ class NetworkPanel(Panel):
         for scale in (self.weights, self.values):
             legend.addWidget(scale, alignment=Qt.AlignmentFlag.AlignRight)
         line = row((self.formula, 1), legend)
-        self.notices = Notices(workspace, self, rule)
         for below in (line, self.header):
             below.setContentsMargins(11, 4, 8, 0)
         self.body.setContentsMargins(3, 3, 3, 3)

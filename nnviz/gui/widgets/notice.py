@@ -62,9 +62,7 @@ class Notices(QObject):
     Only the newest is in sight. When it goes, the one before it comes back.
     """
 
-    def __init__(self, workspace: Workspace, *_: QWidget) -> None:
-        window = workspace.parent()
-        assert isinstance(window, QMainWindow)
+    def __init__(self, workspace: Workspace, window: QMainWindow) -> None:
         super().__init__(window)
         self._window = window
         self.message = Bar(window, self._clear, None)

@@ -20,7 +20,7 @@ from nnviz.gui.widgets.plot_items import CACHED, MOST_DOTS, REACH, SHAPES, Capti
 from nnviz.gui.widgets.plots import Plot
 from nnviz.gui.widgets.scale import Scale
 
-KEYS = {"train": "● train", "validation": "◉ val.", "test": "○ test"}
+KEYS = {"train": "● train", "validation": "◉ validation", "test": "○ test"}
 
 
 class PointsPlot(Plot):

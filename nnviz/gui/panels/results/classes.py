@@ -18,14 +18,14 @@ from nnviz.gui.widgets.magnification import magnification
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 COLUMNS = {
-    "Precision": "right when it says this",
+    "Precision": "how often it is right",
     "Recall": "how many it finds",
-    "F1": "both in one figure",
+    "F1": "both in one number",
 }
 TIP = (
     "Precision: of the points that the network gives this class, the share that belong to it.\n"
     "Recall: of the points that belong to this class, the share that the network finds.\n"
-    "F1 is high only if both are. A dash stands where there is nothing to count."
+    "F1 is high only if both are. A dash means that there are no such points."
 )
 HEAD, LINE, ROOMY, NARROWEST = 51, 16, 28, 72
 Figures = tuple[float | None, ...]

@@ -155,7 +155,7 @@ def _verdict(score: Score, is_balanced: bool) -> str:
         recall, chance = mean_recalls(score)
         how = "beats" if recall > chance + 1e-9 else "does not beat"
         figures = f"{recall:.0%} against {chance:.0%}"
-        return f"Balanced, it {how} this baseline:\nits mean recall is {figures}."
+        return f"It {how} this baseline.\nIts mean recall is {figures}."
     own, other = (round((1 - each) * score.points) for each in (score.accuracy, score.baseline))
     how = "beats" if own < other else "does not beat"
     return f"It {how} this baseline.\nIt gets {own:,} wrong, and the baseline {other:,}."

@@ -76,12 +76,12 @@ class ThresholdPanel(Panel):
         for plot in (self.roc, self.precision):
             plot.pressed.connect(partial(self._drag, plot))
             plot.dragged.connect(partial(self._drag, plot))
-        tip = "Only this tab follows the threshold. The network and its training stay as they are."
+        tip = "Only this tab uses the threshold. The network and its training don't change."
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Threshold", tip)
         self.slider.setRange(0, STEPS)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.valueChanged.connect(lambda step: move(step / STEPS))
-        tip = "The threshold that the other tabs, predictions and exports use"
+        tip = "The other tabs, predictions and exports always use 0.5"
         self.back = button("Back to 0.5", partial(move, USUAL_THRESHOLD), tip, "link")
         self.body.add((row(self.roc, self.precision), 1), row((self.slider, 1), self.back))
         self.body.setSpacing(1)

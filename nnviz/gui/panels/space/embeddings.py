@@ -105,10 +105,10 @@ class EmbeddingsPanel(Panel):
         if not (letters.text and letters.plane):
             return
         width, symbols = letters.plane.W.shape[1], letters.text.symbols
-        how = f"on two principal components, which keep {letters.plane.kept:.0%} of the variance"
+        how = f"shrunk to 2 by PCA, which keeps {letters.plane.kept:.0%} of the variance"
         text = f"Each character's vector of {width} numbers, {how}."
         text = text if width > 2 else "Each character stands exactly at its vector."
-        hint = "Training brings those together that are used alike."
+        hint = "Training moves similar characters close together."
         if (token := letters.token) is not None:
             nearest = "  ".join(symbols[each] for each in letters.plane.nearest(token))
             hint = f"The nearest vectors to  {symbols[token]}  are  {nearest}"

@@ -84,7 +84,7 @@ class ChanceList(_List):
 
 class SampleList(_List):
     def __init__(self) -> None:
-        tip = "Always from the same seed. “copy” marks a line that is in the training data."
+        tip = "The random seed stays the same. “copy” marks a line that is in the training data."
         super().__init__("Samples", tip)
         self.samples: Sequence[Sample] = ()
         self._is_prose = False

@@ -80,8 +80,8 @@ def neighbors(project: Project, probe: Probe, breathe: Breathe) -> Drawn:
         near = Probe.of(data, "train", i)
         name = data.classes[data.train.y[i]] if data.classes else ""
         tiles.append(Tile(captions.picture(data, near.x), name, near))
-    about = "Shows the training pictures with the most similar pixels, but not what the network "
-    return Drawn(tiles, (), about + "makes of them.")
+    about = "The training pictures with the most similar pixels. The network is not used here."
+    return Drawn(tiles, (), about)
 
 
 def distortions(project: Project, probe: Probe, breathe: Breathe) -> Drawn:
@@ -89,4 +89,4 @@ def distortions(project: Project, probe: Probe, breathe: Breathe) -> Drawn:
     distort = data.input.augmentations[project.settings.augment]
     rows = distort(probe.x.repeat(10, axis=0), np.random.default_rng(0))
     tiles = [Tile(captions.picture(data, x), "", replace(probe, x=x[None])) for x in rows]
-    return Drawn(tiles, (), "Shows what Augment makes of such a picture during training.")
+    return Drawn(tiles, (), "Shows how Augment changes such a picture during training.")
