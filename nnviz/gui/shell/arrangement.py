@@ -83,16 +83,10 @@ class Arrangement(QWidget):
         alone = next((each for each in wanted if each.name == outlook.enlarged), None) or next(
             (each for each in wanted if each.places[0] in enlarged), None
         )
-        builds = bool(attempt and attempt.needs_tiles)
-        has_palette = builds if presents else has_lesson or not alone
-        if attempt and not builds and desk.workspace.project.data.input.is_text:
-            has_palette = False  # Or the layers that the step speaks of would be folded away.
+        has_palette = attempt.needs_tiles if attempt else not presents and (has_lesson or not alone)
         # Some tabs need its room for their panels, and beside a lesson the Space tab does too.
         has_palette &= tab not in (Mode.EXPERIMENTS, Mode.RESULTS, Mode.WHY)
         has_palette &= not (tab is Mode.SPACE and has_lesson)
-        has_palette &= builds or not (tab is Mode.STEPS and attempt)  # Or headings are cut off.
-        # So does a text, in a step that needs no tile.
-        has_palette &= builds or not (attempt and desk.workspace.project.data.input.is_text)
         width, height = self.width() / factor, self.height() / factor
         right, below = _measures(tab, width, height, presents and not has_lesson)
         right *= 0.82 if has_lesson and tab in (Mode.SPACE, Mode.EXPERIMENTS) else 1
