@@ -171,7 +171,7 @@ def test_new_rows_of_a_table_are_in_its_units_and_categories(tmp_path, capsys):
 def test_what_cannot_generate_is_told_what_can(vae):
     circle = nnviz.load_data("circle")
     for project in (created(circle, "1:identity"), Project.create(circle, [Sample(2)])):
-        with pytest.raises(InputError, match=r"can't generate.*text.*Sample.*denoise"):
+        with pytest.raises(InputError, match=r"can't generate.*text.*variational.*diffusion"):
             nnviz.generate(project)
     with pytest.raises(InputError, match="skip connection jumps over"):
         nnviz.generate(created(circle, "2:tanh,sample:2,add:1"))

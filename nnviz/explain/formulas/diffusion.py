@@ -12,7 +12,7 @@ from nnviz.explain.symbols.terms import Line, Term, formula, line, prose, symbol
 _T = symbol("t", "The time, from 0 for the data to 1 for pure noise. It is the third input.")
 _S = symbol("s", "The time after one step back.")
 _NOISE = symbol(r"\boldsymbol{\epsilon}", "The noise: two standard normal random numbers.")
-_FRESH = symbol(r"\boldsymbol{\epsilon}^{\prime}", "Fresh noise, drawn anew for each step.")
+_FRESH = symbol(r"\boldsymbol{\epsilon}^{\prime}", "New random noise for each step.")
 _GUESS = symbol(r"\hat{\mathbf{x}}", "Where the point came from, if the network is right.")
 _BETA = symbol(r"\beta", "The share of noise that came in between the times s and t.")
 

@@ -301,7 +301,7 @@ class DiagramView(View):
             text = formula(text, words(f"   {remark}"))
         is_unit = isinstance(part, Neuron | Channel)
         if is_unit and self.diagram.rows_of(part)[0] in self.desk.diagnosis.dead:
-            text = formula(text, words("   Dead: no training point gives it a gradient"))
+            text = formula(text, words("   Dead: its gradient is 0 for every training point"))
         match part:
             case Weight(b) if walk and walk.has_reached(Stage("gradient", b), stage):
                 name = derivative_by(notation.weight(part), objective(walk.project))

@@ -142,7 +142,7 @@ class Commands:
             add_action(menu, mode.value, partial(workspace.set_mode, mode), f"Ctrl+{number}")
         menu.addSeparator()
         add_action(menu, "Switch the &notation for biases", self._switch_notation, "Ctrl+T")
-        add_action(menu, "Go to the network &diagram", canvas.setFocus, "F6")
+        add_action(menu, "Go to the &canvas", canvas.setFocus, "F6")
         menu.addSeparator()
         add_action(menu, "Zoom &in", partial(canvas.zoom_by, ZOOM_STEP), "Ctrl++", "Ctrl+=")
         add_action(menu, "Zoom &out", partial(canvas.zoom_by, 1 / ZOOM_STEP), "Ctrl+-")
