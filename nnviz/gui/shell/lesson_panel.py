@@ -46,9 +46,7 @@ class LessonPanel(Card):
         self._column = _from_top(*opening, self.task, self.run, self.table, self.result)
         self._page = scrolling(self._column, "This step")
         self.back = button("Back", partial(self._move, -1), "The step before", "small")
-        self.again = button(
-            "Start over", tutor.start_over, "Go back to the start of this step", "link"
-        )
+        self.again = button("Start over", tutor.start_over, "Restart this step", "link")
         self.next = button("", partial(self._move, +1), "Go on", "small")
         self.hand_in = button("Hand in…", teaching.ask_hand_in, "Save all tasks as one file")
         steps = row(self.back, self.again, None, self.next)
