@@ -1,4 +1,7 @@
-"""Diffusion with the defaults: can a nearest neighbor tell made points from real ones?"""
+"""Diffusion with the defaults: can a nearest neighbor tell made points from real ones?
+
+Each seed also generates its own points. No default was chosen with these seeds or points.
+"""
 
 import sys
 from time import process_time
@@ -7,7 +10,7 @@ import numpy as np
 
 import nnviz
 
-COUNT, SEEDS = 2000, (0, 1, 2)
+COUNT, SEEDS = 2000, (7000, 7001, 7002)
 MOST_TOLD, MOST_SECONDS, LEAST_DISTANCE = 0.56, 30, 0.8
 
 
@@ -41,9 +44,10 @@ def measured(data, seed):
 def main():
     met = []
     for name in "spiral", "circle":
-        data = nnviz.load_data(name)
-        met += [measured(nnviz.Project.create(data, denoise=True).data, seed) for seed in SEEDS]
-        measured(data.denoising(), 0)  # So few points have no target.
+        for seed in SEEDS:
+            data = nnviz.load_data(name, seed=seed)
+            met.append(measured(nnviz.Project.create(data, denoise=True).data, seed))
+        measured(data.denoising(), seed)  # So few points have no target.
     return not all(met)
 
 

@@ -1,19 +1,16 @@
-"""How well digits are read: python -m benchmarks.digits [STROKES.jsonl.gz]
+"""How well digits are read: python -m benchmarks.digits STROKES.jsonl.gz mfeat-pix.csv penbased.dat
 
-The file holds one drawing a line, with its `label` and its `strokes`.
+`benchmarks.handwriting` describes the files.
 """
 
-import gzip
-import json
 import sys
 from statistics import median
+from time import process_time
 
 import numpy as np
 
 import nnviz
-from benchmarks import doodles
-from nnviz.data.dataset import Split
-from nnviz.data.handwriting.strokes import picture_of
+from benchmarks import doodles, handwriting
 from nnviz.document.likeness import is_unlike_a_digit
 
 PUBLISHED = (  # The hidden widths, the loss, and the test error in percent on LeCun's MNIST page.
@@ -39,36 +36,35 @@ def matches_published(widths, loss, published):
 def augmenting_at_most_doubles_an_epoch():
     seconds = {False: [], True: []}
     for augment in (False, True) * 3:
-        nnviz.train(
-            create([800], augment=augment), 1, on_epoch=lambda _, s, a=augment: seconds[a].append(s)
-        )
+        project, start = create([800], augment=augment), process_time()
+        nnviz.train(project, 1)
+        seconds[augment].append(process_time() - start)
     plain, augmented = map(median, seconds.values())
     print(f"An epoch of 784-800-10: {plain:.2f} s, and {augmented:.2f} s with augmentation")
     return augmented <= 2 * plain
 
 
-def reads(name, project, drawn, least, least_drawn, least_of_a_digit=0):
-    test, passed = project.data.test, True
-    for what, points, floor in (("test digits", test, least), ("drawings", drawn, least_drawn)):
-        if len(points):
-            right = project.predict(points.x).argmax(axis=1) == points.y
-            shares = [right[points.y == digit].mean() for digit in range(10)]
-            print(
-                f"{name}: {right.mean():.2%} of the {what}, "
-                f"and {min(shares):.1%} of the worst digit, {np.argmin(shares)}"
-            )
-            passed &= right.mean() >= floor and min(shares) >= least_of_a_digit
+def reads(name, project, sets, least, least_drawn, least_of_a_digit=0):
+    floors, passed = {"test digits": least, "pen strokes": least_drawn}, True
+    for what, points in sets.items():
+        right = project.predict(points.x).argmax(axis=1) == points.y
+        shares = [right[points.y == digit].mean() for digit in range(10)]
+        print(
+            f"{name}: {right.mean():.2%} of {len(points):,} {what}, "
+            f"and {min(shares):.1%} of the worst digit, {np.argmin(shares)}"
+        )
+        if what in floors:
+            passed &= right.mean() >= floors[what] and min(shares) >= least_of_a_digit
     return passed
 
 
-def tells_what_is_no_digit(drawn):
-    random = np.random.default_rng(1)  # The check was trained with the seed 0.
+def tells_what_is_no_digit(sets):
+    random = np.random.default_rng(7000)  # The check was developed with other seeds.
     passed = True
-    for name, x in {"test digits": nnviz.load_data("mnist").test.x, "drawings": drawn.x}.items():
-        if len(x):
-            share = is_unlike_a_digit(x).mean()
-            print(f"Called unlike any digit: {share:.2%} of the {name}")
-            passed &= share <= 0.01
+    for name, points in sets.items():
+        share = is_unlike_a_digit(points.x).mean()
+        print(f"Called unlike any digit: {share:.2%} of the {name}")
+        passed &= share <= 0.01 or name not in ("test digits", "pen strokes")
     for name, forms, least in (
         ("letters", doodles.one_of(doodles.LETTERS), 0.9),
         ("figures", doodles.one_of(doodles.FIGURES), 0.9),
@@ -81,26 +77,32 @@ def tells_what_is_no_digit(drawn):
     return passed
 
 
-def read_drawings(names):
-    records = []
-    for name in names:
-        with gzip.open(name) as file:
-            records += map(json.loads, file)
-    pictures = np.reshape([picture_of(each["strokes"]) for each in records], (-1, 784))
-    return Split(pictures, np.array([int(each["label"]) for each in records]))
+def read_sets(strokes, maps, points):
+    records = handwriting.pen_strokes(strokes)
+    known, new = handwriting.known_and_new(points, records)
+    drawings, labels = ([each[key] for each in records] for key in ("strokes", "label"))
+    return {
+        "test digits": nnviz.load_data("mnist").test,
+        "pen strokes": handwriting.inked(drawings, labels),
+        "map digits": handwriting.map_digits(maps),
+        "eight-point digits of the same writers": handwriting.through_points(known),
+        "eight-point digits of new writers": handwriting.through_points(new),
+    }
 
 
 if __name__ == "__main__":
-    drawn = read_drawings(sys.argv[1:])
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    sets = read_sets(*sys.argv[1:])
     passed = [
-        reads("digits-conv", nnviz.load("digits-conv"), drawn, 0.995, 0.988, 0.97),
-        reads("digits", nnviz.load("digits"), drawn, 0.992, 0.975, 0.94),
-        tells_what_is_no_digit(drawn),
+        reads("digits-conv", nnviz.load("digits-conv"), sets, 0.995, 0.988, 0.97),
+        reads("digits", nnviz.load("digits"), sets, 0.992, 0.975, 0.94),
+        tells_what_is_no_digit(sets),
         augmenting_at_most_doubles_an_epoch(),
         reads(
             "784-200-10, augmented",
             nnviz.train(create([200], augment=True), 40),
-            drawn,
+            sets,
             0.988,
             0.92,
         ),

@@ -1,10 +1,9 @@
-"""Teaching `digits-conv`: python -m benchmarks.own_drawings STROKES.jsonl.gz
+"""Teaching `digits-conv`: python -m benchmarks.own_drawings STROKES.jsonl.gz mfeat-pix.csv
 
-The file holds one drawing a line, with its `label`, its `writer` and its `strokes`.
+`benchmarks.handwriting` describes the files. The map digits name no writers, so they are dealt
+into ten groups, each of which stands for one.
 """
 
-import gzip
-import json
 import sys
 from collections import defaultdict
 from time import process_time
@@ -12,13 +11,13 @@ from time import process_time
 import numpy as np
 
 import nnviz
-from benchmarks import doodles
+from benchmarks import doodles, handwriting
 from nnviz.data.handwriting.drawings import Drawing
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.document.own_drawings import add_drawings, learned
 from nnviz.document.training import one_blas_thread
 
-EACH, SECONDS = 5, 3
+EACH, GROUPS, SECONDS = 5, 10, 3
 
 
 def misread(project, drawings):
@@ -29,11 +28,16 @@ def misread(project, drawings):
 
 def by_writer(path):
     writers = defaultdict(list)
-    with gzip.open(path) as file:
-        for record in map(json.loads, file):
-            drawing = Drawing.of(str(record["label"]), picture_of(record["strokes"]))
-            writers[record["writer"]].append(drawing)
+    for record in handwriting.pen_strokes(path):
+        drawing = Drawing.of(str(record["label"]), picture_of(record["strokes"]))
+        writers[record["writer"]].append(drawing)
     return writers
+
+
+def by_group(path):
+    digits = handwriting.map_digits(path)
+    drawings = [Drawing.of(str(y), x) for x, y in zip(digits.x, digits.y, strict=True)]
+    return {group: drawings[group::GROUPS] for group in range(GROUPS)}
 
 
 def learns_each_hand(start, writers):
@@ -69,7 +73,7 @@ def forgets_little(start, writers):
 
 
 def learns_new_classes(start):
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(7000)
     for kind, shapes in (("letters", doodles.LETTERS), ("figures", doodles.FIGURES)):
         scores = []
         for _ in range(10):
@@ -84,8 +88,18 @@ def learns_new_classes(start):
 
 
 if __name__ == "__main__":
-    start, writers = nnviz.load("digits-conv"), by_writer(sys.argv[1])
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    start, writers, groups = (
+        nnviz.load("digits-conv"),
+        by_writer(sys.argv[1]),
+        by_group(sys.argv[2]),
+    )
     with one_blas_thread():
+        print("Pen strokes")
         passed = learns_each_hand(start, writers) & forgets_little(start, writers)
+        print("Map digits")
+        learns_each_hand(start, groups)
+        forgets_little(start, groups)
         learns_new_classes(start)
     sys.exit(not passed)

@@ -1,11 +1,13 @@
-"""The test accuracy on a folder of pictures, seed by seed: dense, by default, and the best found.
+"""The test accuracy on a folder of pictures, seed by seed: the default network, and two others.
 
-The best is the convolutional candidate that does best across folds of the training pictures.
+Those are the dense and the convolutional candidate that do best across folds of the training
+pictures.
 """
 
 import argparse
 import sys
 from dataclasses import replace
+from itertools import product
 from statistics import mean
 
 import numpy as np
@@ -23,10 +25,18 @@ _NORMALIZED = (
 )
 CANDIDATES = [(_PLAIN, False), (_PLAIN, True), (_DEEPER, True), (_NORMALIZED, True)]
 """The hidden layers, and whether to augment."""
+DENSE = list(product((16, 32, 128), (0.00002, 0.00005, 0.0002, 0.001)))
+"""The width and the learning rate."""
 
 
 def accuracy(project, epochs=None):
     return nnviz.evaluate(nnviz.train(project, epochs)).test.accuracy
+
+
+def dense(data, candidate, seed):
+    width, rate = candidate
+    hidden = [nnviz.Layer(width, "relu")]
+    return accuracy(nnviz.Project.create(data, hidden, seed=seed, learning_rate=rate))
 
 
 def convolutional(data, candidate, seed):
@@ -51,16 +61,19 @@ def report(name, accuracies):
     return mean(accuracies)
 
 
-def measure(data):
+def tested_best(data, score, candidates):
     def across_folds(candidate):
-        scores = [convolutional(fold, candidate, seed) for seed, fold in enumerate(folds(data))]
+        scores = [score(fold, candidate, seed) for seed, fold in enumerate(folds(data))]
         return report(f"Held-out training pictures, {candidate}", scores)
 
-    for name, hidden in (("dense", [nnviz.Layer(32, "relu")]), ("default", None)):
-        projects = (nnviz.Project.create(data, hidden, seed=seed) for seed in SEEDS)
-        report(f"Test, {name}", [accuracy(project) for project in projects])
-    best = max(CANDIDATES, key=across_folds)
-    return report(f"Test, {best}", [convolutional(data, best, seed) for seed in SEEDS])
+    best = max(candidates, key=across_folds)
+    return report(f"Test, {best}", [score(data, best, seed) for seed in SEEDS])
+
+
+def measure(data):
+    report("Test, default", [accuracy(nnviz.Project.create(data, seed=seed)) for seed in SEEDS])
+    tested_best(data, dense, DENSE)
+    return tested_best(data, convolutional, CANDIDATES)
 
 
 if __name__ == "__main__":

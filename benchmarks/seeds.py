@@ -1,4 +1,7 @@
-"""How many of twenty seeds learn each toy set with the default settings, and how soon."""
+"""How many of twenty seeds learn each toy set with the default settings, and how soon.
+
+Each seed also generates its own points. No default was chosen with these seeds or points.
+"""
 
 import sys
 from math import inf
@@ -7,7 +10,7 @@ from statistics import median
 import nnviz
 from nnviz import Layer
 
-GOAL, SEEDS, LEAST = 0.95, range(20), 19
+GOAL, SEEDS, LEAST = 0.95, range(7000, 7020), 19
 TASKS = {
     "circle": ([Layer(4, "tanh"), Layer(2, "tanh")], 100),
     "xor": ([Layer(8, "tanh")], 100),
@@ -15,12 +18,12 @@ TASKS = {
 }
 
 
-def accuracies(name, seed):
+def accuracies(data, seed):
     """The test accuracy after each epoch."""
-    hidden, epochs = TASKS[name]
+    hidden, epochs = TASKS[data.name]
     curve = []
     nnviz.train(
-        nnviz.Project.create(nnviz.load_data(name), hidden, seed=seed),
+        nnviz.Project.create(data, hidden, seed=seed),
         epochs,
         on_epoch=lambda project, _: curve.append(nnviz.evaluate(project).test.accuracy),
     )
@@ -34,7 +37,7 @@ def summary(curves):
 
 
 def measure(name):
-    curves = [accuracies(name, seed) for seed in SEEDS]
+    curves = [accuracies(nnviz.load_data(name, seed=seed), seed) for seed in SEEDS]
     reached, epochs = summary(curves)
     print(
         f"{name:<7}{reached} of {len(SEEDS)} seeds end at {GOAL:.0%} or better, the worst at "

@@ -1,11 +1,13 @@
 import pytest
 
+import nnviz
 from benchmarks import seeds
 
 
 @pytest.mark.parametrize("name", ["circle", "xor", "spiral"])
 def test_the_defaults_learn_each_toy_set(name):
-    assert seeds.summary([seeds.accuracies(name, seed) for seed in range(3)])[0] == 3
+    data = nnviz.load_data(name)
+    assert seeds.summary([seeds.accuracies(data, seed) for seed in range(3)])[0] == 3
 
 
 def test_a_run_counts_only_if_it_ends_at_the_goal():
