@@ -26,6 +26,8 @@ WEIGHTS = "Each line is a weight: blue if positive, orange if negative. Large we
 VALUES = "A neuron's color shows its value: purple above 0, and pink below 0."
 DEAD = " A neuron marked × is dead: it gets no gradient, so it can't learn."
 DELTAS = "A neuron's color shows its δ (delta): how fast the loss changes when its z changes."
+READABLE = 14
+"""The least size of type at which nested functions are clearer than a chain of names."""
 
 
 class NetworkPanel(Panel):
@@ -102,5 +104,5 @@ class NetworkPanel(Panel):
         options = [(kind, f"Notation: {kind.label}") for kind in NOTATIONS.values()]
         self.notation.offer(options, type(notation))
         explain_entries(self.notation, [kind.about for kind in NOTATIONS.values()])
-        self.formula.say(*notation.one_liners(), least=theme.FORMULA_TYPE)
+        self.formula.say(*notation.one_liners(), least=READABLE)
         self.summary.say(*notation.summaries(), least=theme.FORMULA_TYPE)
