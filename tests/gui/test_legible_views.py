@@ -108,7 +108,7 @@ def test_every_character_of_nnviz_comes_from_a_shipped_font(user):
     for character in filter(str.isprintable, set("".join(texts))):
         layout = QTextLayout(character, theme.font(theme.TYPE))
         layout.beginLayout()
-        layout.createLine()
+        assert layout.createLine().height() < 1.5 * theme.TYPE
         layout.endLayout()
         for run in layout.glyphRuns():
             family = run.rawFont().familyName()

@@ -225,8 +225,9 @@ def _parts_text(scores: Scores) -> str:
 
 def _figures_text(scores: Scores, project: Project, quality: bool) -> str:
     def text(score: Score) -> str:
-        if not quality:
-            return loss_text(score.loss)
+        if not quality:  # Three losses only fit with fewer digits.
+            is_tight = len(project.shown_splits) > 2 and 0.1 <= score.loss < 1000
+            return f"{score.loss:.2f}" if is_tight else loss_text(score.loss)
         return f"{score.quality:.1%}" if project.data.has_accuracy else number_text(score.quality)
 
     texts = {origin: text(scores.of(origin)) for origin in project.shown_splits}

@@ -1,9 +1,8 @@
 """The tiles at the left, from which a network is dragged together."""
 
 from collections.abc import Callable
-from math import ceil, inf
+from math import inf
 
-import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QSizePolicy, QWidget
@@ -21,7 +20,7 @@ from nnviz.gui.widgets.layouts import column, row
 from nnviz.gui.widgets.magnification import fix_size, magnification
 
 CAPTION, TALLEST = 17, 60
-WIDTH, ROOM = 170, 140
+WIDTH, ROOM = 170, 138
 MAIN = {
     *("conv", "maxpool", "sample", "position", "context", "rnn", "attention", "transformer"),
     *("relu", "sigmoid", "tanh"),
@@ -47,7 +46,7 @@ class Tile(QAbstractButton):
 
     def minimumSizeHint(self) -> QSize:
         width = max(32, round(typeset.line_width(self.text(), 9)) + 6)
-        return QSize(width, 48 if self.piece.kind == "data" else 35)
+        return QSize(width, 44 if self.piece.kind == "data" else 35)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -145,10 +144,13 @@ class Group:
         self.more.setText("Less" if is_open else "More")
         while old := self.rows.takeAt(0):
             old.layout().deleteLater()  # type: ignore[union-attr]
-        for count in range(ceil(len(tiles) / 3) if is_open else len(tiles) // 2, len(tiles)):
-            lines = [list(line) for line in np.array_split(np.array(tiles, object), count)]
-            if all(sum(each.minimumSizeHint().width() for each in line) < ROOM for line in lines):
-                break
+        lines: list[list[Tile]] = [[]]
+        for tile in tiles:
+            most = 3 if is_open or (len(lines) == 1 and len(tiles) % 2) else 2
+            width = sum(each.minimumSizeHint().width() for each in (*lines[-1], tile))
+            if len(lines[-1]) == most or width > ROOM:
+                lines.append([])
+            lines[-1].append(tile)
         for line in lines:
             self.rows.add((row(*line, spacing=2), 1))
         for tile in self.tiles:

@@ -126,7 +126,9 @@ def font(pixels: int, bold: bool = False) -> QFont:
     result.setPixelSize(pixels)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    result.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    # By its usual metrics, one symbol of the math font would make a line three times as high.
+    strategy = QFont.StyleStrategy
+    result.setStyleStrategy(strategy.NoSubpixelAntialias | strategy.PreferTypoLineMetrics)
     return result
 
 
