@@ -54,5 +54,8 @@ def _answers(y: TokenRows) -> TokenRows:
 
 
 def _commonest_answer(data: Dataset) -> TokenRows:
-    rows, counts = np.unique(_answers(data.train.y[:10_000]), axis=0, return_counts=True)
-    return np.asarray(rows[counts.argmax()])
+    """`np.unique` on rows is so slow that the Results tab would open late."""
+    rows = _answers(data.train.y[:10_000])
+    rows = rows[np.lexsort(rows.T[::-1])]
+    starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)])
+    return np.asarray(rows[starts[np.diff(starts, append=len(rows)).argmax()]])
