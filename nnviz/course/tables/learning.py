@@ -5,7 +5,7 @@ import numpy as np
 from nnviz.course.situation import Finding, Situation
 from nnviz.document import edits
 from nnviz.document.project import Project
-from nnviz.engine.arrays import Matrix
+from nnviz.engine.arrays import Indices
 from nnviz.explain.numbers import number_text
 from nnviz.explain.parts import Weight
 from nnviz.explain.steps.walkthrough import Walkthrough, next_batch
@@ -84,7 +84,7 @@ def batch_effect(now: Situation) -> Finding:
     if not (layers and _is_small(project)):
         return Finding()
 
-    def in_batch(rows: Matrix) -> float:
+    def in_batch(rows: Indices) -> float:
         x = project.preprocessing.inputs(np.vstack([now.probe.x, train.rows(rows)]))
         return float(project.network.signals(x, calibrated=True).z[layers[0]][0, 0])
 
