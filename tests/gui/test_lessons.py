@@ -26,7 +26,9 @@ IN_FULL = os.environ.get("NNVIZ_LESSONS_IN_FULL")
 def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(open_window, monkeypatch, name):
     user, play = open_window(size=(1280, 720)), play_of(name)
     student = Student(user, is_contrary=IN_FULL != "obedient")
-    if not IN_FULL:
+    if IN_FULL:
+        user.patience = 900
+    else:
         student.hurry(getattr(play, "cuts", {}), monkeypatch)
     if name in ("kernels", "transfer"):
         student.be_impatient()
