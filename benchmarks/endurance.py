@@ -49,6 +49,8 @@ def use_a_window(chance, folder, errors, outcomes, actions, haste=1):
             slowest = max(slowest, (perf_counter() - start, name))
         errors += someone.close_in_mid_job()
         outcomes += someone.ledger.outcomes
+    for file in folder.glob("*.nnviz"):
+        nnviz.load(file)  # One that doesn't open ends the run with an error.
     return slowest
 
 

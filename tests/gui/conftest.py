@@ -12,9 +12,9 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication, QInputDialog
 
-import nnviz
 from nnviz.document.experiments.running import conduct
 from tests.gui.disk import Disk
+from tests.gui.few_digits import example
 from tests.gui.user import User
 from tests.gui.windows import HOME, Opened
 
@@ -57,6 +57,7 @@ def open_window(request, qapp, qtbot, spare):
 
     A test gets the last test's window, unless it gives a path, opens a second one, or is
     marked `own_window` or says `is_own`. Such windows are also closed after it.
+    An example that is given by its name has only some of MNIST's digits.
     """
     threads, windows, users = set(threading.enumerate()), [], []
     shares = not request.node.get_closest_marker("own_window")
@@ -67,7 +68,7 @@ def open_window(request, qapp, qtbot, spare):
         if not shares:
             close_all(spare)
         is_home = project == HOME
-        project = nnviz.load(project) if isinstance(project, str) else project
+        project = example(project) if isinstance(project, str) else project
         is_used = bool(spare)
         windows.append(opened := spare.pop() if spare else Opened(project, path))
         users.append(user := User(opened.window, qtbot))

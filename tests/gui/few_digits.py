@@ -2,10 +2,17 @@
 
 from dataclasses import replace
 
+import nnviz
 from nnviz.document.evaluation import SAMPLE
 
 
 def with_few_digits(project):
     """There remain enough of them that a run is measured on a sample."""
-    data, count = project.data, SAMPLE + 500
-    return replace(project, data=replace(data, train=data.train.first(count)))
+    data = project.data
+    few = replace(data, train=data.train.first(SAMPLE + 500), test=data.test.first(SAMPLE // 2))
+    return replace(project, data=few)
+
+
+def example(name):
+    project = nnviz.load(name)
+    return with_few_digits(project) if project.data.name == "mnist" else project

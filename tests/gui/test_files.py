@@ -128,7 +128,7 @@ def test_each_example_has_its_own_title_until_its_data_is_replaced(user):
     titles = []
     for name in ("mnist", "lenet", "homework", "xor"):
         user.window.files.open_example(name)
-        user.settle()
+        user.wait_for_loading()
         titles.append(user.window.windowTitle().removesuffix(" – nnviz"))
     assert titles == ["MNIST 784-200-10", "LeNet", "Homework 3-2-2-1", "XOR"]
     user.drop(Piece("data", "wave"), user.column(0))

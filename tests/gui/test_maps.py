@@ -48,10 +48,11 @@ def spot(user, box, row, column, side):
     return user.canvas.to_widget(x, y)
 
 
-def colors(user, box, side):
+def colors(user, box, side, image=None):
     """Of each pixel near its corner, since its number may stand in its middle."""
     inward = max(0.15, 2 * side / box.width)  # Clear of the map's frame.
-    image, cells = user.canvas.grab().toImage(), np.arange(side) - 0.5 + min(inward, 0.5)
+    image = image or user.canvas.grab().toImage()
+    cells = np.arange(side) - 0.5 + min(inward, 0.5)
     points = [[spot(user, box, r, c, side) for c in cells] for r in cells]
     return np.array([[image.pixelColor(int(p.x()), int(p.y())).name() for p in r] for r in points])
 
@@ -196,8 +197,8 @@ def test_stepping_through_fills_the_maps_in_turn(build):
     user.wait_until(lambda: stepper.walk)
     for index in range(len(stepper.stages)):
         stepper.go_to(index)
-        columns = user.canvas.diagram.columns[1:5]
-        filled.append(sum(len(np.unique(colors(user, c.box(1), 5))) > 1 for c in columns))
+        columns, image = user.canvas.diagram.columns[1:5], user.canvas.grab().toImage()
+        filled.append(sum(len(np.unique(colors(user, c.box(1), 5, image))) > 1 for c in columns))
     assert filled == sorted(filled)
     assert set(filled) == {0, 1, 2, 3, 4}
     gray = colors(user, columns[3].box(1), 10) == theme.colors.faint

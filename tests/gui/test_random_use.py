@@ -9,10 +9,10 @@ from tests.gui.windows import make_all_panels
 
 @pytest.mark.long
 @pytest.mark.own_window
-@pytest.mark.parametrize("seed", range(3))
-def test_random_use_meets_no_exception_and_leaves_files_that_open(user, seed, tmp_path):
+def test_random_use_meets_no_exception_and_leaves_files_that_open(user, tmp_path):
+    """`benchmarks.endurance` goes on for thousands of actions."""
     make_all_panels(user.window)
-    someone = RandomUse(user, random.Random(seed), tmp_path)
+    someone = RandomUse(user, random.Random(0), tmp_path)
     for _ in range(250):
         someone.act()
     assert someone.close_in_mid_job() == []

@@ -55,7 +55,7 @@ def test_brackets_change_the_speed_from_slow_motion_to_flat_out(user):
 
 @pytest.mark.parametrize("name", ["xor", "mnist"])
 def test_the_window_and_the_command_line_reach_the_same_weights(open_window, tmp_path, name):
-    user = open_window(name)
+    user = open_window(nnviz.load(name))
     user.train(10)
     user.train(10)
     rest = Training(user.project)
