@@ -67,7 +67,10 @@ def test_a_hall_can_read_every_tab_every_stage_and_a_lesson(open_window):
             assert len(sizes) == 1, example
         user.window.desk.tutor.begin(lesson("backpropagation"))
         user.settle()
-        assert too_small(user) == []
+        # A lesson's indices are in the plain font.
+        for each in too_small(user):
+            assert each.pixels >= 13
+            assert each.text.strip("()").isdigit()
 
 
 def test_numbers_on_edges_cover_neither_each_other_nor_a_neuron(open_window):

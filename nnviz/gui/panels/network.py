@@ -45,7 +45,7 @@ class NetworkPanel(Panel):
         self.fit = button("Fit", self.canvas.fit, "Undo zooming and panning (Ctrl+0)", "link")
         self.pixels = Choice("Pixels", partial(workspace.edit, "Change the pixels", with_pixels))
         self.pixels.setToolTip("The range of pixels that this imported model was trained on")
-        rule = QFrame()
+        self._rule = rule = QFrame()
         rule.setProperty("role", "rule")
         for unused in (self.title, self.readout, self.remark):
             unused.hide()
@@ -76,11 +76,8 @@ class NetworkPanel(Panel):
         tab, presents = self.workspace.mode, self.desk.outlook.is_presenting
         is_spare = presents and tab not in (Mode.TRAIN, Mode.FORMULAS)
         is_bare = presents and tab is Mode.STEPS and not self.desk.outlook.enlarged
-        for part in (
-            self.summary,
-            self.notation,
-            *self.findChildren(QPushButton, "panel menu"),
-        ):
+        menu = self.findChildren(QPushButton, "panel menu")
+        for part in (self._rule, self.summary, self.notation, *menu):
             part.setHidden(is_bare)
         self.fit.setVisible(self.canvas.is_moved and not is_bare)
         for part in (self.formula, self.values):

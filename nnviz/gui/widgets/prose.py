@@ -50,7 +50,8 @@ def _mathematics(source: str, factor: float) -> str:
         source = re.sub(
             rf"{sign}(?:\{{(.*?)\}}|(<i>.</i>|.))", rf"<{tag} {index}>\1\2</{tag}>", source
         )
-    look = f"font-family: {theme.MATH_FAMILY}; font-size: large; white-space: nowrap"
+    size = round(1.2 * theme.TYPE * factor)
+    look = f"font-family: {theme.MATH_FAMILY}; font-size: {size}px; white-space: nowrap"
     return f"<span style='{look}'>{source}</span>"
 
 
