@@ -49,15 +49,18 @@ def activations(s, user):
     assert s.table[0] == strong > 5 * faint
 
 
+@hurried(stop_epoch=20)
 def not_convex(s, user):
     s.do(s.train)
     s.then(s.train)
     least, most = numbers(s.then(s.run_experiment))
-    assert least < 0.02 < 0.2 < most
     said = s.then(s.panel.run.click)
     start, peak, end = s.table
     assert numbers(said) == [start, peak]
-    assert start == end < peak / 10
+    assert start == end
+    if s.in_full:
+        assert least < 0.02 < 0.2 < most
+        assert start < peak / 10
 
 
 @hurried(stop_epoch=5)

@@ -11,13 +11,16 @@ from nnviz.explain.parts import Weight
 from tests.gui.student import hurried, numbers, plain
 
 
+@hurried(stop_epoch=1)
 def cats(s, user):
     def click_a_mistake():
         view = user.window.panels["Output"].view
         user.click(view.cell(0, 1).center(), view)
 
     s.do(s.click("neuron", 1, 1))
-    assert 85 < numbers(s.then(s.train))[0] < 100
+    accuracy, _guessing = numbers(s.then(s.train))
+    if s.in_full:
+        assert 85 < accuracy < 100
     assert np.mean(user.project.data.test.y) == 0.5
     assert "“cat”, which is wrong" in s.then(click_a_mistake)
     assert user.workspace.probe.y == [0]
