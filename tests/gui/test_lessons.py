@@ -136,7 +136,7 @@ def test_the_result_waits_for_a_prediction_and_a_wrong_one_is_corrected(user):
     assert student.panel.table.isVisible()
     (box,) = student.panel.questions
     box.options["One"].radio.click()
-    assert plain(box.verdict).startswith("✗ You said “One”; it is “All three”.")
+    assert plain(box.verdict) == "✗ The answer given is “One”; the right answer is “All three”."
     assert student.panel.result.isVisible()
 
 
