@@ -59,6 +59,8 @@ def in_the_window(pixels, project, speed, mode=Mode.TRAIN, judged=JUDGED):
         window.workspace.player.set_speed(speed)
         window.workspace.set_mode(mode)
         wait(1)
+        while not window.workspace.jobs.idle:  # Space has no plot until its points are there.
+            wait(0.1)
         return watched(pixels, window, judged, SECONDS)
 
 
