@@ -17,6 +17,8 @@ from nnviz.data.dataset import Split
 from nnviz.document.layer_text import read_layers
 
 SEEDS, FOLDS, EPOCHS, LEAST = range(5), 3, 40, 0.73
+LEAST_DENSE = 0.66
+"""For 32 ReLU neurons and the default settings. Both targets are for the cat photos."""
 _PLAIN = "conv:16:3:relu,maxpool:2,conv:32:3:relu,maxpool:2,dropout:0.5"
 _DEEPER = "conv:16:3:relu,maxpool:2,conv:32:3:relu,maxpool:2,conv:64:3:relu,avgpool:4"
 _NORMALIZED = (
@@ -71,15 +73,18 @@ def tested_best(data, score, candidates):
 
 
 def measure(data):
+    """Whether it meets the targets."""
     report("Test, default", [accuracy(nnviz.Project.create(data, seed=seed)) for seed in SEEDS])
+    plain = nnviz.Project.create(data, [nnviz.Layer(32, "relu")])
+    is_learned = report("Test, dense with the defaults", [accuracy(plain)]) >= LEAST_DENSE
     tested_best(data, dense, DENSE)
-    return tested_best(data, convolutional, CANDIDATES)
+    return tested_best(data, convolutional, CANDIDATES) >= LEAST and is_learned
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", help="a folder of pictures, or the name of a picture set")
     try:
-        sys.exit(measure(nnviz.load_data(parser.parse_args().folder)) < LEAST)
+        sys.exit(not measure(nnviz.load_data(parser.parse_args().folder)))
     except nnviz.InputError as error:
         parser.error(str(error))

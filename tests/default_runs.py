@@ -10,21 +10,22 @@ LONG_DATA, LONG_EXAMPLES = ("sort",), ("lenet", "autoencoder", "vae", "diffusion
 _RUNS = {}
 
 
-def moments_of(project):
-    """A new project at some epochs of its run, from the first to the last."""
-    key = project.data.name, project.data.options, project.architecture, project.settings
+def moments_of(project, epochs=None):
+    """A new project at these epochs, or else at some from the first to the last of its run."""
+    key = project.data.name, project.data.options, project.architecture, project.settings, epochs
     if key not in _RUNS:
-        epochs, moments = defaults_for(project.data).epochs, []
-        for epoch in sorted({0, 1, 2, 3, 5, 10, epochs // 4, epochs // 2, epochs}):
+        last, moments = defaults_for(project.data).epochs, []
+        for epoch in epochs or sorted({0, 1, 2, 3, 5, 10, last // 4, last // 2, last}):
             project = nnviz.train(project, epoch - int(project.epoch))
             moments.append(project)
         _RUNS[key] = moments
     return _RUNS[key]
 
 
-def findings_along(project):
+def findings_along(project, epochs=None):
     """By epoch, for those moments of its run that have any."""
-    found = {each.epoch: diagnose(each, nnviz.evaluate(each)) for each in moments_of(project)}
+    moments = moments_of(project, epochs)
+    found = {each.epoch: diagnose(each, nnviz.evaluate(each)) for each in moments}
     return {epoch: findings for epoch, findings in found.items() if findings}
 
 

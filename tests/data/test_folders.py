@@ -305,18 +305,13 @@ def test_the_defaults_learn_a_small_folder(root, optimizer):
 
 
 @pytest.mark.skipif(not CAT_PHOTOS.exists(), reason="the cat photos are not part of the project")
-def test_the_dense_defaults_tell_two_in_three_cat_photos(root):
+def test_the_cat_photos_are_read_with_their_own_split(root):
+    """`benchmarks.photos` trains on them."""
     with zipfile.ZipFile(CAT_PHOTOS) as archive:
         archive.extractall(root)
     data = nnviz.load_data(root)
     assert data.classes == ("not-cat", "cat")
     assert (counts(data.train), counts(data.test)) == ([900, 900], [225, 225])
-    assert (
-        nnviz.evaluate(
-            nnviz.train(nnviz.Project.create(data, [nnviz.Layer(32, "relu")]))
-        ).test.accuracy
-        >= 0.66
-    )
 
 
 @pytest.mark.parametrize("inner", ["pets", "pets (1)", "archive"])

@@ -94,7 +94,7 @@ def test_the_examples_get_no_findings(name):
     assert findings_along(nnviz.load(name)) == {}
 
 
-@pytest.mark.parametrize("name", [*LONG_DATA, *LONG_EXAMPLES])
+@pytest.mark.parametrize("name", [*LONG_DATA, *LONG_EXAMPLES, "names"])
 def test_the_long_runs_begin_without_findings_on_some_of_their_points(name):
     project = nnviz.load(name)
     if not project.data.target.denoises:
@@ -111,10 +111,6 @@ def test_the_benchmark_of_the_long_runs_misses_its_target_with_a_finding(capsys)
 
 def test_mnist_gets_no_findings(mnist_after_an_epoch):
     assert findings(nnviz.load("mnist"), 0) == findings(mnist_after_an_epoch, 0) == {}
-
-
-def test_names_get_no_findings():
-    assert findings(nnviz.load("names"), 0) == findings(nnviz.load("names"), 1) == {}
 
 
 def test_the_trained_digits_example_gets_no_findings(digits_scores):
