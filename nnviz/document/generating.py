@@ -34,21 +34,18 @@ def generate(
     silenced: Heads = (),
     progress: Progress = lambda share: None,
 ) -> list[str] | Matrix:
-    """Make `count` new things: texts as `write` does, or else rows in the data's units.
+    """Make `count` new things: texts that begin with the prompt, or else rows in the data's units.
 
+    A network for text writes ten lines or one piece of prose, and each gains `length` characters at
+    most. Temperature 0 always takes the likeliest character. One that has learned `question=answer`
+    lines answers the prompt, or else questions from its data.
     A variational autoencoder decodes codes that are drawn from N(0, I), times the temperature.
     """
-    if of_type(project, Project, "generate").data.input.is_text:
-        return write(
-            project,
-            count,
-            prompt=prompt,
-            temperature=temperature,
-            seed=seed,
-            length=length,
-            silenced=silenced,
-            progress=progress,
-        )
+    of_type(project, Project, "generate")
+    seed, temperature = whole_number(seed, "The seed", 0, MAX_SEED), _checked(temperature)
+    if project.data.input.is_text:
+        prompts, draws = _prompts_and_draws(project, count, prompt, length, seed)
+        return _written(project, prompts, draws, temperature, silenced, progress)
     target = project.data.target
     if not (target.denoises or code_layer(project)):
         raise InputError(_why_not(project))
@@ -58,7 +55,6 @@ def generate(
         count = PICTURES if target.image_shape else ROWS
     most = min(MOST_SAMPLES, MOST_NUMBERS // target.outputs)
     count = whole_number(count, "The number of samples", 1, most)
-    seed, temperature = whole_number(seed, "The seed", 0, MAX_SEED), _checked(temperature)
     if not target.denoises:
         return _decoded(project, temperature * drawn_codes(project, count, seed), progress)
     if temperature != 1:
@@ -92,23 +88,10 @@ def _decoded(project: Project, codes: Matrix, progress: Progress) -> Matrix:
     return rows.clip(0, 1) if project.data.target.image_shape else rows
 
 
-def write(
-    project: Project,
-    count: int | None = None,
-    *,
-    prompt: str = "",
-    temperature: float = 1,
-    seed: int = 0,
-    length: int | None = None,
-    silenced: Heads = (),
-    progress: Progress = lambda share: None,
-) -> list[str]:
-    """Write `count` texts that begin with the prompt: by default ten lines, or one piece of prose.
-
-    Temperature 0 always takes the likeliest character. Each text gains `length` characters at most.
-    A network that has learned `question=answer` lines answers the prompt, or else questions from
-    its data.
-    """
+def _prompts_and_draws(
+    project: Project, count: int | None, prompt: str, length: int | None, seed: int
+) -> tuple[list[str], Matrix]:
+    """How each text begins, and a random number for each character that it may gain."""
     text = text_of(project)
     if count is None:
         count = LINES if text.is_lines else 1
@@ -122,12 +105,11 @@ def write(
         )
     _check_prompt(text, prompt)
     # Each sample has its own row of draws, so asking for more leaves the first ones as they were.
-    random = np.random.default_rng(whole_number(seed, "The seed", 0, MAX_SEED))
-    draws = random.random((count, 1 + length))
+    draws = np.random.default_rng(seed).random((count, 1 + length))
     prompts = [prompt] * count
     if text.has_answers:
         prompts = [asked(prompt)] * count if prompt else _questions(project, draws[:, 0])
-    return _written(project, prompts, draws[:, 1:], _checked(temperature), silenced, progress)
+    return prompts, draws[:, 1:]
 
 
 def answers(project: Project, questions: Sequence[str], progress: Progress) -> list[str]:

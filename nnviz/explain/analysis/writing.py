@@ -9,7 +9,7 @@ import numpy as np
 
 from nnviz.data.dataset import Dataset, Progress, Split
 from nnviz.data.inputs import END, RARE, Text
-from nnviz.document.generating import tempered, write
+from nnviz.document.generating import generate, tempered
 from nnviz.document.project import Project
 from nnviz.explain.analysis.attention import Head
 from nnviz.explain.analysis.listings import Listing
@@ -90,7 +90,7 @@ def samples(
 ) -> list[Sample]:
     """Where lines have answers, they are its answers to questions that it wasn't trained on."""
     kind, data = text_kind(project.data), project.data
-    texts = write(
+    texts = generate(
         project,
         count if kind.is_lines else 1,
         prompt=prompt,
@@ -100,6 +100,7 @@ def samples(
         silenced=off,
         progress=progress,
     )
+    assert isinstance(texts, list)
     if kind.has_answers:
         right = _lines(kind, data.splits[project.judged_on])
         return [Sample(text, Mark.RIGHT if text in right else Mark.WRONG) for text in texts]
