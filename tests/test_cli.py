@@ -101,6 +101,14 @@ def test_divergence_exits_with_3_and_saves_finite_weights(train, options):
     assert nnviz.evaluate(nnviz.load("model.nnviz")).finite
 
 
+def test_initial_weights_that_overflow_get_a_message_and_no_scores(capsys):
+    options = "--data circle --reconstruct --hidden 8:relu,8:relu,sample:2,8:relu --init large"
+    assert cli.main(["train", *options.split()]) == 3
+    printed = capsys.readouterr()
+    assert not printed.out
+    assert "The initial weights are too large" in printed.err
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -84,6 +84,8 @@ def _report(project: Project, seconds: list[float], failure: Finding | None, as_
     findings = [failure] if failure else diagnose(project, scores)
     shown = {origin: scores.of(origin) for origin in project.shown_splits}
     best_epoch, checked = _best_epoch(project), scores.of(project.checked_on)
+    if not as_json and failure and not scores.finite:
+        return  # Even the initial weights overflow, so there are no scores.
     if not as_json:
         is_text = project.data.input.is_text
         outline = layers_text(architecture.layers[:-1]) if is_text else architecture.outline

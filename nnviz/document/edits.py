@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -39,17 +40,28 @@ def change_settings(project: Project, **changes: Any) -> Project:
     settings = replace(project.settings, **changes)
     if settings == project.settings:
         return project
+    old, is_switch = project.settings, "schedule" in changes and "schedule_epochs" not in changes
+    if is_switch and old.schedule_epochs == _usual_span(project, old.schedule):
+        settings = replace(settings, schedule_epochs=_usual_span(project, settings.schedule))
     if changes.get("patience") and (data := for_stopping_early(project.data)) is not project.data:
         anew = " Training restarts." if project.checkpoint.step else ""
         return resample(replace(project, settings=settings), data).noting(
             "Early stopping needs a validation set, so nnviz took 20% of the training set for "
             f"it.{anew}"
         )
-    if settings.frozen != project.settings.frozen:
+    if settings.frozen != old.frozen:
         return _with_other_frozen(project, settings)
-    if settings.optimizer != project.settings.optimizer:
+    if settings.optimizer != old.optimizer:
         project = project.with_checkpoint(moments=(), updates=0)
     return replace(project, settings=settings)
+
+
+def _usual_span(project: Project, schedule: str) -> int:
+    """The span of the data's own schedule suits no other. Those get a whole run from here on."""
+    own = project.defaults.schedule
+    if own and schedule not in ("constant", own["schedule"]):
+        return ceil(project.epoch) + project.defaults.epochs
+    return int(own.get("schedule_epochs", project.settings.schedule_epochs))
 
 
 def _with_other_frozen(project: Project, settings: Settings) -> Project:

@@ -233,3 +233,9 @@ def test_a_curve_from_a_sample_says_so_and_ends_on_the_figure_of_the_table():
     assert chart.y_name == "training loss (estimate)"
     assert curves(experiment, "validation").y_name == "validation loss"
     assert b"training (estimate)" in svg(loss_curves(run.project))
+
+
+def test_the_usual_initialization_is_shown_by_its_name_and_read_back():
+    initialization = variable("initialization")
+    shown = initialization.usual(nnviz.load("xor")).split()[0]
+    assert (shown, initialization.value(shown)) == ("He/Xavier", "suited")

@@ -282,3 +282,13 @@ def test_the_commands_write_and_predict(pairs, sums, tmp_path, capsys, monkeypat
     found = run("predict", "sums.nnviz", "asked.txt", "--out", "p.csv")["predictions"]
     answer = nnviz.generate(sums, 1, prompt="12=", temperature=0)[0][3:]
     assert [each["label"] for each in found] == [answer] * 3
+
+
+def test_another_schedule_gets_a_span_of_its_own_unless_one_was_typed():
+    project = nnviz.load("names-trained")
+    cosine = nnviz.with_settings(project, schedule="cosine")
+    assert cosine.settings.schedule_epochs > project.epoch + 1
+    assert cosine.learning_rate > 0
+    assert nnviz.with_settings(cosine, schedule="inverse").settings == project.settings
+    typed = nnviz.with_settings(project, schedule_epochs=77)
+    assert nnviz.with_settings(typed, schedule="cosine").settings.schedule_epochs == 77

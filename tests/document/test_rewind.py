@@ -8,6 +8,7 @@ import nnviz
 from nnviz.document import history, surgery
 from nnviz.document.history import History
 from nnviz.document.timeline import first_alike, rewound, timeline
+from tests.tiny_text import writing_with
 
 
 def start(**settings):
@@ -66,6 +67,15 @@ def test_rewinding_goes_to_the_nearest_moment(edited, asked, epoch):
 def test_training_on_from_a_rewind_repeats_the_run(settings):
     whole = nnviz.train(start(**settings), 10)
     assert_same_run(nnviz.train(rewound(whole, 4), 6), whole)
+
+
+def test_rewound_text_writes_as_it_did_then_and_trains_on_alike():
+    start = writing_with("embed:8,position,transformer:2", 0)
+    start = nnviz.with_settings(start, batch_size=8)
+    whole = nnviz.train(start, 4)
+    then = rewound(whole, 2)
+    assert nnviz.generate(then) == nnviz.generate(nnviz.train(start, 2)) != nnviz.generate(whole)
+    assert_same_run(nnviz.train(then, 2), whole)
 
 
 def test_a_rewound_run_stops_where_it_did_before():

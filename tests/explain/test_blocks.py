@@ -6,9 +6,11 @@ import pytest
 
 import nnviz
 from nnviz.document.layer_text import read_layers
-from nnviz.explain.blocks import all_blocks, blocks_around, name_of
+from nnviz.explain.blocks import all_blocks, blocks_around, blocks_of, name_of
 from nnviz.explain.diagram.folding import Focus
 from nnviz.explain.diagram.layout import lay_out
+from nnviz.explain.formulas.captions import about_closed
+from tests.tiny_text import writing_with
 
 NESTED = "6:tanh,6:tanh,6:tanh,add:1,add:3,6:tanh,add:1,6:tanh"
 PLAIN = ",".join(["8:tanh"] * 49)
@@ -52,3 +54,15 @@ def test_a_block_opens_whole_and_the_others_are_stacked():
     assert [column.layer for column in diagram.open_columns] == [0, 20, 21, 22, 50]
     assert [arc.block.name for arc in diagram.arcs] == ["Block 7"]
     assert diagram.cards[-1].layers == range(23, 50)
+
+
+def test_a_closed_transformer_block_says_what_it_does():
+    architecture = writing_with("embed:8,position,transformer:2", 0).architecture
+    block = blocks_of(architecture)[0]
+    whole, dense_half = (
+        " ".join(line[0].source for line in about_closed(architecture, each.layers))
+        for each in (block, block.inner[1])
+    )
+    assert whole.startswith("Click to open transformer block 1 Attention lets")
+    assert "skip connection" in dense_half
+    assert "Attention" not in dense_half

@@ -19,6 +19,7 @@ from nnviz.errors import InputError, look_up, plain_name, whole_number
 
 Reader = Callable[[str, str], Any]
 _SWITCH = {"off": False, "no": False, "on": True, "yes": True, "photos": "photos"}
+_SUITED = "He/Xavier"
 
 
 class Variable(NamedTuple):
@@ -35,6 +36,10 @@ def _word(text: str, what: str) -> str:
     return plain_name(text)
 
 
+def _initialization(text: str, what: str) -> str:
+    return "suited" if plain_name(text) == plain_name(_SUITED) else plain_name(text)
+
+
 def _or(read: Reader, word: str) -> Reader:
     """That word stands for None."""
     return lambda text, what: None if plain_name(text) == word else read(text, what)
@@ -45,7 +50,7 @@ def _switch(text: str, what: str) -> object:
 
 
 def _fixed(*values: object) -> Callable[[Project], str]:
-    return lambda project: " ".join(map(str, values))
+    return lambda project: " ".join(map(shown_text, values))
 
 
 def _rates(project: Project) -> str:
@@ -93,7 +98,7 @@ VARIABLES = {
     "degree": Variable("Degree", read_whole_number, _fixed(1, 2, 3)),
     "scaling": Variable("Scaling", _switch, _fixed("off", "on")),
     "augment": Variable("Augment", _switch, _fixed("off", "on")),
-    "initialization": Variable("Initialization", _word, _fixed(*INITIALIZATIONS)),
+    "initialization": Variable("Initialization", _initialization, _fixed(*INITIALIZATIONS)),
     "schedule": Variable("Schedule", _word, _fixed(*SCHEDULES)),
     "schedule_epochs": Variable("Schedule's span", read_whole_number, _fixed(10, 30, 100)),
     "patience": Variable("Patience", _or(read_whole_number, "never"), _fixed(5, 20, "never")),
@@ -147,7 +152,8 @@ def text_of(value: Any) -> str:
 
 def shown_text(value: Any) -> str:
     """For people, where `text_of` is for files. It can be typed in again."""
-    return text_of(value).replace("_", "-")
+    text = text_of(value)
+    return _SUITED if text == "suited" else text.replace("_", "-")
 
 
 def values_in(name: str, text: str) -> list[str]:

@@ -4,9 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnviz.document.project import Project
+from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import shape_text
 from nnviz.engine.layers.dense import Layer
 from nnviz.errors import counted
+from nnviz.explain.blocks import all_blocks, name_of
 from nnviz.explain.formulas.notation import Notation
 from nnviz.explain.layers import explainer_of
 from nnviz.explain.numbers import number_text
@@ -86,6 +88,21 @@ def explanation(part: Part, project: Project, notation: Notation) -> list[Formul
         case InputStage() if notation.degree > 1:
             return [(notation.features(), words(f"  {notation.features().about}"))]
     return []
+
+
+def about_closed(architecture: Architecture, layers: range) -> list[Formula]:
+    """What the closed layers under the pointer do, and how to see them."""
+    first, last = layers[0], layers[-1]
+    inside = [b for b in all_blocks(architecture) if first <= b.first and b.last <= last]
+    lines = [f"Click to open {name_of(architecture, first, last).lower()}"]
+    if any(block.is_transformer for block in inside):
+        lines += [
+            "Attention lets each token gather information from the tokens before it.",
+            "Dense layers then work on each token separately.",
+        ]
+    if inside:
+        lines.append("A skip connection adds the input of its layers to their output.")
+    return [(words(line),) for line in lines]
 
 
 def _has_neurons(project: Project, b: int) -> bool:

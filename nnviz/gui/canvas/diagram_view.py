@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 
 from nnviz.engine.architecture import Architecture
-from nnviz.explain.blocks import Block, blocks_around, name_of
+from nnviz.explain.blocks import Block, blocks_around
 from nnviz.explain.diagram.folding import Focus, layers_showing
 from nnviz.explain.diagram.geometry import Diagram
 from nnviz.explain.diagram.layout import MIN_HEIGHT, lay_out, open_size
 from nnviz.explain.diagram.vectors import lay_out_text
-from nnviz.explain.formulas.captions import caption, explanation
+from nnviz.explain.formulas.captions import about_closed, caption, explanation
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH, Card
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer
@@ -274,8 +274,8 @@ class DiagramView(View):
             overlay.draw_tag(painter, [(words(lock.caption),)], pointer, room)
             return
         if (card := self._pointed_card()) and pointer is not None:
-            name = name_of(self.diagram.architecture, card[1][0], card[1][-1])
-            overlay.draw_tag(painter, [(words(f"Click to open {name.lower()}"),)], pointer, room)
+            lines = about_closed(self.diagram.architecture, card[1])
+            overlay.draw_tag(painter, lines, pointer, room)
             return
         if workspace.hovered and pointer is not None:
             part, place = workspace.hovered, pointer
