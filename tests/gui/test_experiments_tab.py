@@ -150,7 +150,7 @@ def test_hidden_test_figures_show_nowhere_until_they_are_revealed(user):
     )
     loss.reveal.click()
     user.settle()
-    assert f"test {nnviz.evaluate(user.project).test.loss:.3f}" in loss.remark.text()
+    assert f"test {nnviz.evaluate(user.project).test.loss:.2f}" in loss.remark.text()
     assert len(output.view.positions["test"]) == 250
 
 

@@ -13,6 +13,7 @@ from nnviz.document.project import Project, inputs_for
 from nnviz.document.starting_weights import redrawn
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.initializers import INITIALIZATIONS
+from nnviz.engine.losses import LOSSES
 from nnviz.engine.optimizers import OPTIMIZERS
 from nnviz.engine.schedules import SCHEDULES
 from nnviz.errors import InputError, look_up, plain_name, whole_number
@@ -153,7 +154,9 @@ def text_of(value: Any) -> str:
 def shown_text(value: Any) -> str:
     """For people, where `text_of` is for files. It can be typed in again."""
     text = text_of(value)
-    return _SUITED if text == "suited" else text.replace("_", "-")
+    if text in LOSSES:
+        return text.replace("_", "-")
+    return _SUITED if text == "suited" else text
 
 
 def values_in(name: str, text: str) -> list[str]:
