@@ -9,6 +9,7 @@ from time import process_time
 import numpy as np
 
 import nnviz
+from nnviz.data.denoising import denoising
 
 COUNT, SEEDS = 2000, (7000, 7001, 7002)
 MOST_TOLD, MOST_SECONDS, LEAST_DISTANCE = 0.56, 30, 0.8
@@ -47,7 +48,7 @@ def main():
         for seed in SEEDS:
             data = nnviz.load_data(name, seed=seed)
             met.append(measured(nnviz.Project.create(data, denoise=True).data, seed))
-        measured(data.denoising(), seed)  # So few points have no target.
+        measured(denoising(data), seed)  # So few points have no target.
     return not all(met)
 
 

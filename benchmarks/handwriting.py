@@ -18,8 +18,8 @@ from scipy.interpolate import CubicSpline
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from nnviz.data.dataset import Split
 from nnviz.data.handwriting.strokes import BOX, SIDE, picture_of, way_to_middle
+from nnviz.data.split import Split
 
 MAP_SHAPE = 30 / 48
 """The width over the height of the box to which every map digit was stretched."""

@@ -9,9 +9,10 @@ import numpy as np
 
 import nnviz
 from benchmarks import doodles
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document import likeness
 from nnviz.document.layer_text import read_layers

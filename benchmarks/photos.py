@@ -13,7 +13,7 @@ from statistics import mean
 import numpy as np
 
 import nnviz
-from nnviz.data.dataset import Split
+from nnviz.data.split import Split
 from nnviz.document.layer_text import read_layers
 
 SEEDS, FOLDS, EPOCHS, LEAST = range(5), 3, 40, 0.73

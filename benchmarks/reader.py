@@ -10,8 +10,8 @@ import numpy as np
 
 import nnviz
 from nnviz.data.builtin.catalog import with_generated
-from nnviz.data.dataset import Split
 from nnviz.data.handwriting.styles import generated_digits
+from nnviz.data.split import Split
 from nnviz.document import edits
 from nnviz.document.layer_text import read_layers
 

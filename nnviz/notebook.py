@@ -5,9 +5,10 @@ from html import escape
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.dataset import Dataset, Provenance
 from nnviz.data.inputs import Numbers, Pictures
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split
 from nnviz.data.targets import Values
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 import nnviz
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from nnviz import Project
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 

@@ -9,6 +9,7 @@ from typing import Any
 from nnviz.cli.output import progress_bar, tell
 from nnviz.cli.parsing import Parser, add_reading
 from nnviz.data.dataset import Dataset
+from nnviz.data.denoising import denoising
 from nnviz.data.numerals import read_batch_size, read_learning_rate, read_number, read_whole_number
 from nnviz.data.sources import NAMES, load_data
 from nnviz.document.edits import with_settings
@@ -149,7 +150,7 @@ def data_of(arguments: argparse.Namespace) -> Dataset:
     if arguments.reconstruct and arguments.denoise:
         raise InputError(ONE_TARGET)
     if arguments.denoise:
-        return data.denoising() if arguments.size else for_denoising(data)
+        return denoising(data) if arguments.size else for_denoising(data)
     return data.reconstructing(arguments.reconstruct)
 
 

@@ -10,7 +10,8 @@ from nnviz.course.overlap import MarkingPoints, fingerprints
 from nnviz.course.records import Quantity
 from nnviz.course.secrecy import can_be_hidden, is_own, is_scored
 from nnviz.data.copies import first_of, linked, originals
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
+from nnviz.data.split import Split
 from nnviz.data.splitting import USUAL_SHARE, dealt
 from nnviz.document.project import Project
 

@@ -7,7 +7,8 @@ from math import comb, sqrt
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
+from nnviz.data.split import Split
 
 
 def fingerprints(points: Split) -> list[int]:

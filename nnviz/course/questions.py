@@ -9,8 +9,8 @@ from nnviz.course.conditions import Verdict
 from nnviz.course.hand_in import VERSION
 from nnviz.course.places import Mistake
 from nnviz.course.records import Quantity, Question
-from nnviz.data.dataset import Split
 from nnviz.data.numerals import read_number
+from nnviz.data.split import Split
 from nnviz.document.project import Project
 from nnviz.errors import InputError, brief, counted, listing
 from nnviz.explain.numbers import number_text

@@ -11,8 +11,9 @@ from nnviz.data.builtin.altered_digits import ALTERED
 from nnviz.data.builtin.downloads import DOWNLOADS
 from nnviz.data.builtin.letters import LETTERS
 from nnviz.data.builtin.screening import SCREENING
-from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.dataset import Dataset, Provenance
 from nnviz.data.sources import NAMES
+from nnviz.data.split import Split
 from nnviz.engine.network import Network
 
 TWO_CLOUDS, CATS = "Two clouds", "cat-sketches"

@@ -20,8 +20,9 @@ from nnviz.data.builtin.altered_digits import (
 )
 from nnviz.data.builtin.letters import thirty_letters
 from nnviz.data.builtin.screening import screening
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.sources import NAMES, load_data
+from nnviz.data.split import Split
 from nnviz.data.splitting import ready_for_choosing
 from nnviz.data.targets import Classes
 from nnviz.document import edits, storage, surgery

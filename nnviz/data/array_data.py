@@ -9,10 +9,11 @@ from nnviz.data.arrays import layout
 from nnviz.data.arrays.files import Array, Stored, read_all, shape_text
 from nnviz.data.arrays.roles import Pairs, inputs_in, pairs_in, role_of
 from nnviz.data.contents import Contents
-from nnviz.data.dataset import NAMES, DataOptions, Dataset, Progress, Split, as_values
+from nnviz.data.dataset import NAMES, DataOptions, Dataset, Progress
 from nnviz.data.in_memory import paired_data, paired_points
 from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
+from nnviz.data.split import Split, as_values
 from nnviz.data.splitting import with_splits, with_test
 from nnviz.data.tables.further_rows import are_placeholders
 from nnviz.data.tables.plan import Task

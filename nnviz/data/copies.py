@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import Split
 from nnviz.data.inputs import Input, NoisyPoints
+from nnviz.data.split import Split
 from nnviz.engine.arrays import Flags, Indices, Vector
 
 TIMES_CHANCE = 20

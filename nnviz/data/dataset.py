@@ -1,7 +1,7 @@
 """A data set: points in the user's units, split into training, validation and test points."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -11,124 +11,19 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from nnviz.data.ground import plain_ground
 from nnviz.data.inputs import Input, InputColumn, NoisyPoints, Numbers
-from nnviz.data.targets import Classes, NextToken, Noise, Reconstruction, Target, Values, View
-from nnviz.engine.arrays import Flags, Indices, Matrix
+from nnviz.data.split import Split
+from nnviz.data.targets import Classes, NextToken, Reconstruction, Target, Values, View
+from nnviz.engine.arrays import Indices
 from nnviz.errors import InputError
 
 Origin = Literal["train", "validation", "test"]
 NAMES: dict[Origin, str] = {"train": "training", "validation": "validation", "test": "test"}
+TYPED_TARGET = "You typed these points and their targets, so the target can't be changed."
 DIGITS = tuple("0123456789")
 Progress = Callable[[float], None]
 """Is told the share of some work that is done. It may raise, to cancel the work."""
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    stored: NDArray[Any]
-    """The inputs as they are kept in memory: floats, bytes for pictures, or tokens."""
-    labels: NDArray[Any]
-    """A class index for each point, or a row of values or of tokens."""
-    gaps: Flags | None = None
-    """For a table with missing numbers, which inputs were filled in."""
-    reconstructs: bool = False
-    """Its data set sets this, to agree with the target."""
-    groups: Indices | None = None
-    """Points with one number here stay on one side of every split. Below 0, a point is alone."""
-    ids: Indices | None = None
-    """Each point's value in the group's column, as a number that is the same in every table."""
-    names: NDArray[Any] | None = None
-    """Where each point came from: its row's number in a table, or its file's name in UTF-8."""
-    clean: Matrix | None = None
-    """For diffusion, the points as they came. `stored` then has each at a fixed time t."""
-    noise: Matrix | None = None
-    """For diffusion, the noise that is in `stored`."""
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    @property
-    def y(self) -> NDArray[Any]:
-        """The targets. Pictures are bytes here."""
-        if self.noise is not None:
-            return self.noise
-        return self.stored if self.reconstructs else self.labels
-
-    @property
-    def x(self) -> Matrix:
-        """The inputs, one row for each point. Pixels lie in [0, 1]."""
-        return self.rows(slice(None))
-
-    @property
-    def units(self) -> Indices:
-        """Its `groups`, with a number of its own for each point that is alone."""
-        own = -1 - np.arange(len(self))
-        return own if self.groups is None else np.where(self.groups < 0, own, self.groups)
-
-    def name(self, index: int) -> str:
-        """Empty for a point that came from no file."""
-        name = b"" if self.names is None else self.names[index]
-        return name.decode(errors="replace") if isinstance(name, bytes) else _row_name(name)
-
-    def first(self, count: int) -> "Split":
-        return self.picked(slice(count))
-
-    def picked(self, which: Indices | slice) -> "Split":
-        gaps = None if self.gaps is None else self.gaps[which]
-        optional: list[Any] = [self.groups, self.ids, self.names, self.clean, self.noise]
-        others = (None if each is None else each[which] for each in optional)
-        x, labels = self.stored[which], self.labels[which]
-        return Split(x, labels, gaps, self.reconstructs, *others)
-
-    @classmethod
-    def joined(cls, *splits: "Split") -> Self:
-        x, gaps, groups, ids = np.vstack([s.stored for s in splits]), None, None, None
-        if any(s.gaps is not None for s in splits):
-            parts = [np.zeros(s.stored.shape, bool) if s.gaps is None else s.gaps for s in splits]
-            gaps = np.vstack(parts)
-        if any(s.groups is not None for s in splits):
-            groups = np.concatenate([s.units for s in splits])
-        if any(s.ids is not None for s in splits):
-            ids = np.concatenate([np.full(len(s), -1) if s.ids is None else s.ids for s in splits])
-        labels = np.concatenate([s.labels for s in splits])
-        whole = cls(x, labels, gaps, splits[0].reconstructs, groups, ids, _joined_names(splits))
-        if not (clean := [s.clean for s in splits if s.clean is not None]):
-            return whole
-        return replace(whole, clean=np.vstack(clean), noise=np.vstack([s.y for s in splits]))
-
-    def noisy(self, target: Noise, stream: int) -> "Split":
-        """Each point with one fixed draw of t and noise, on which it is shown and scored."""
-        x, noise = target.drawn(self.stored, np.random.default_rng([stream, len(self)]))
-        gaps = None if self.gaps is None else np.pad(self.gaps, ((0, 0), (0, 1)))
-        return replace(self, stored=x, gaps=gaps, clean=self.stored, noise=noise)
-
-    def without_noise(self) -> "Split":
-        if self.clean is None:
-            return self
-        gaps = None if self.gaps is None else self.gaps[:, :-1]
-        return replace(self, stored=self.clean, gaps=gaps, clean=None, noise=None)
-
-    def rows(self, which: Indices | slice) -> Matrix:
-        x = self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
-        return as_values(x)
-
-
-def _row_name(number: int) -> str:
-    return f"row {number}" if number else ""
-
-
-def _joined_names(splits: Sequence[Split]) -> NDArray[Any] | None:
-    kinds = {split.names.dtype.kind for split in splits if split.names is not None}
-    if len(kinds) > 1:
-        return np.array([split.name(i).encode() for split in splits for i in range(len(split))])
-    blank = "S1" if "S" in kinds else np.int64
-    parts = (np.zeros(len(s), blank) if s.names is None else s.names for s in splits)
-    return np.concatenate(list(parts)) if kinds else None
-
-
-def as_values(stored: NDArray[Any]) -> Matrix:
-    """Bytes become pixels in [0, 1], and all else stays."""
-    return np.divide(stored, np.float32(255)) if stored.dtype == np.uint8 else stored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,9 +135,7 @@ class Dataset:
         if self.target.denoises:
             return self.without_noise.reconstructing(on)
         if on and self.is_typed:
-            raise InputError(
-                "You typed these points and their targets, so the target can't be changed."
-            )
+            raise InputError(TYPED_TARGET)
         own, shape = self.target.own, self.input.image_shape
         if isinstance(own, NextToken):
             if on:
@@ -251,39 +144,6 @@ class Dataset:
         target = Reconstruction(self.inputs, labels=own, image_shape=shape) if on else own
         return self if target == self.target else replace(self, target=target)
 
-    def denoising(self, on: bool = True, like: Target | None = None) -> "Dataset":
-        """As a shape to be learned by diffusion; or with its labels as the targets again.
-
-        It dissolves into the same cloud as any data that it is `like`.
-        """
-        data = self.reconstructing(False)
-        if not on:
-            return data
-        if self.target.denoises and like is None:
-            return self
-        if data.is_typed:
-            raise InputError(
-                "You typed these points and their targets, so the target can't be changed."
-            )
-        input, own, pool = NoisyPoints.of(data.input, data.name), data.target, data.pool
-        assert not isinstance(own, NextToken)
-        target = Noise(labels=own)
-        if isinstance(like, Noise):
-            target = replace(like, labels=own)
-        elif input.names:
-            x = data.train.x
-            spread = np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1).tolist()
-            target = Noise(labels=own, center=tuple(x.mean(axis=0).tolist()), spread=tuple(spread))
-        # A point's draw is the same whether or not it is set aside for validation.
-        train = pool = pool.noisy(target, 0)
-        test, validation = data.test.noisy(target, 1) if data.has_test else pool, None
-        if data.held is not None:
-            train = pool.picked(np.delete(np.arange(len(pool)), data.held))
-            validation = pool.picked(data.held)
-        return replace(
-            data, input=input, target=target, train=train, validation=validation, test=test
-        )
-
     @cached_property
     def without_noise(self) -> "Dataset":
         """For diffusion, the data set whose shape is learned. Any other is itself."""
@@ -291,16 +151,6 @@ class Dataset:
             return self
         data = self.with_each(Split.without_noise, input=self.input.clean, target=self.target.own)
         return data if data.has_test else replace(data, test=data.train)
-
-    def used_as(self, other: "Dataset") -> "Dataset":
-        """With the other's target, if that is the input or the noise."""
-        if other.target.denoises:
-            return self.denoising(like=other.target)
-        return self.reconstructing() if other.target.reconstructs else self
-
-    @property
-    def can_be_denoised(self) -> bool:
-        return not self.is_typed and NoisyPoints.suits(self.without_noise.input)
 
     def with_each(self, change: Callable[[Split], Split], **changes: Any) -> "Dataset":
         splits: dict[str, Any] = {origin: change(split) for origin, split in self.splits.items()}
@@ -348,17 +198,8 @@ class Dataset:
         """For pictures of figures on a plain ground, its brightness from 0 to 1. Else None."""
         if min(self.input.image_shape[:2], default=0) < 3 or self.train.stored.dtype != np.uint8:
             return None
-        x = self.train.stored[:: len(self.train) // 100 + 1].reshape(-1, *self.input.shape)
-        rims = np.hstack([x[:, 0], x[:, -1], x[:, :, 0], x[:, :, -1]]).mean(axis=2) / 255
-        grounds = np.median(rims, axis=1, keepdims=True)
-        is_plain = np.median((np.abs(rims - grounds) < 0.08).mean(axis=1)) > 0.8
-        return float(np.median(grounds)) if is_plain else None
-
-    @property
-    def has_drawings_on_paper(self) -> bool:
-        """Or on any plain ground, unless they are small, light on black and so like MNIST's."""
-        is_like_mnist = self.input.image_shape == (28, 28) and (self.background or 0) < 0.1
-        return self.background is not None and not is_like_mnist
+        x = self.train.stored[:: len(self.train) // 100 + 1]
+        return plain_ground(x.reshape(-1, *self.input.shape))
 
     @property
     def has_photos(self) -> bool:

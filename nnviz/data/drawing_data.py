@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from nnviz.data.builtin import catalog
-from nnviz.data.dataset import DataOptions, Dataset, Progress, Provenance, Split
+from nnviz.data.dataset import DataOptions, Dataset, Progress, Provenance
 from nnviz.data.handwriting.drawings import Drawing, drawn_data, labels_of, points_of
 from nnviz.data.handwriting.stroke_files import read_labeled
 from nnviz.data.handwriting.strokes import picture_of
+from nnviz.data.split import Split
 from nnviz.data.splitting import USUAL_SHARE, hold_out
 from nnviz.data.tables.spelling import label_key
 from nnviz.errors import InputError, counted, some

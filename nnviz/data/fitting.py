@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
 from nnviz.data.inputs import Input, Numbers, Pictures
+from nnviz.data.split import Split
 from nnviz.errors import InputError, listing, some
 
 MOST_BYTES = 2**31
@@ -53,10 +54,16 @@ def _columns(data: Dataset, own: Numbers, input: Numbers) -> Dataset:
     return data.with_each(change, input=input, notes=(*said, *data.notes))
 
 
+def _has_drawings_on_paper(data: Dataset) -> bool:
+    """Or on any plain ground, unless they are small, light on black and so like MNIST's."""
+    is_like_mnist = data.input.image_shape == (28, 28) and (data.background or 0) < 0.1
+    return data.background is not None and not is_like_mnist
+
+
 def _pictures(data: Dataset, own: Pictures, input: Pictures, progress: Progress) -> Dataset:
     from nnviz.data.refitting import refitted  # Its libraries would slow every start.
 
-    if input.is_handwriting and not own.is_handwriting and not data.has_drawings_on_paper:
+    if input.is_handwriting and not own.is_handwriting and not _has_drawings_on_paper(data):
         input = Pictures(*input.shape)
     is_ready = own.is_handwriting or (own.crop, input.is_handwriting) == (input.crop, False)
     if own.shape == input.shape and is_ready:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from nnviz.data.copies import among, first_of, linked, originals
-from nnviz.data.dataset import NAMES, Dataset, Origin, Split
+from nnviz.data.dataset import NAMES, Dataset, Origin
+from nnviz.data.split import Split
 from nnviz.data.splitting import USUAL_SHARE, dealt, with_splits
 from nnviz.engine.arrays import Flags
 from nnviz.errors import InputError, counted

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.builtin.catalog import checked
-from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.dataset import DataOptions, Dataset
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, Numbers, Pictures
+from nnviz.data.split import Split
 from nnviz.data.splitting import USUAL_SHARE, hold_out
 from nnviz.data.tables.further_rows import are_placeholders, class_codes
 from nnviz.data.tables.plan import Task, make_dataset, propose, targets_of

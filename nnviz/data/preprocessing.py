@@ -7,10 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from nnviz.data.dataset import Dataset, Split, as_values
+from nnviz.data.dataset import Dataset
 from nnviz.data.features import check_degree, expand, through_features
+from nnviz.data.scaling import Scaling
+from nnviz.data.split import Split, as_values
 from nnviz.data.targets import Noise
-from nnviz.engine.arrays import Indices, Matrix, Vector
+from nnviz.engine.arrays import Indices, Matrix
 from nnviz.engine.initializers import Purpose, random_stream
 from nnviz.errors import InputError
 
@@ -41,26 +43,6 @@ class Pixels(NamedTuple):
     range: str
     border: int = 0
     """The rings of black pixels around a digit."""
-
-
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """(value − mean) / deviation, column by column."""
-
-    mean: Vector
-    deviation: Vector
-
-    @classmethod
-    def fit(cls, values: Matrix) -> Self:
-        # Rounding leaves a constant column a tiny deviation, so its range decides.
-        varies = np.ptp(values, axis=0) > 0
-        return cls(values.mean(axis=0), np.where(varies, values.std(axis=0), 1))
-
-    def apply(self, values: Matrix) -> Matrix:
-        return (values - self.mean) / self.deviation
-
-    def undo(self, values: Matrix) -> Matrix:
-        return values * self.deviation + self.mean
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,11 @@ import numpy as np
 from PIL import Image
 
 from nnviz.data.contents import opened
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
 from nnviz.data.inputs import Pictures
 from nnviz.data.picture_labels import labels_beside
 from nnviz.data.pictures.folders import files_by_name, image_for, pixels_for
+from nnviz.data.split import Split
 from nnviz.errors import InputError
 
 

@@ -10,9 +10,10 @@ from typing import Any, Protocol
 from nnviz.data.builtin import catalog
 from nnviz.data.builtin.downloads import DOWNLOADS, download
 from nnviz.data.contents import Contents, holds_drawings, opened, outer
-from nnviz.data.dataset import DataOptions, Dataset, Progress, Split
+from nnviz.data.dataset import DataOptions, Dataset, Progress
 from nnviz.data.groups import NONE, kept_together, new_to
 from nnviz.data.inputs import Text
+from nnviz.data.split import Split
 from nnviz.data.splitting import part_named, with_splits, with_test, with_validation
 from nnviz.data.tables.spelling import label_key
 from nnviz.data.tables.table import Table

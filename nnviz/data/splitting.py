@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import DataOptions, Dataset, Origin, Provenance, Split
+from nnviz.data.dataset import DataOptions, Dataset, Origin, Provenance
+from nnviz.data.denoising import denoising
 from nnviz.data.inputs import Numbers
 from nnviz.data.numerals import number_within
+from nnviz.data.split import Split
 from nnviz.engine.arrays import Indices, Matrix
 from nnviz.errors import InputError, counted, whole_number
 
@@ -183,7 +185,7 @@ def _random(data: Dataset) -> np.random.Generator:
 
 def _divided(data: Dataset, pool: Split, held: Indices) -> Dataset:
     if data.target.denoises:
-        return _divided(data.without_noise, pool.without_noise(), held).denoising()
+        return denoising(_divided(data.without_noise, pool.without_noise(), held))
     if not len(held):
         return _refilled(replace(data, train=pool, validation=None, held=None))
     train = pool.picked(np.delete(np.arange(len(pool)), held))

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import ASKS, END, RARE, Text
+from nnviz.data.split import Split
 from nnviz.data.splitting import dealt
 from nnviz.data.targets import NextToken
 from nnviz.errors import InputError, counted, some

@@ -4,8 +4,9 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.dataset import DataOptions, Dataset
 from nnviz.data.inputs import ASKS, Text
+from nnviz.data.split import Split
 from nnviz.data.text_data import (
     CONTEXT,
     LONGEST,

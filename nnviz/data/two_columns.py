@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import InputColumn, Numbers
+from nnviz.data.split import Split
 from nnviz.data.splitting import median_of
 
 

@@ -5,9 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.dataset import Dataset, Provenance
 from nnviz.data.inputs import Pictures
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document.blank import BY_HAND
 from nnviz.document.project import Project

@@ -5,8 +5,9 @@ from math import ceil
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split
 from nnviz.document.edits import reset
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnviz.data.dataset import Dataset
+from nnviz.data.denoising import denoising
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.data.splitting import with_validation
 from nnviz.data.two_columns import as_it_came
@@ -165,7 +166,7 @@ def resample(project: Project, data: Dataset) -> Project:
         project.settings.frozen,
     )
     if borrowed and data.target.denoises:
-        data = data.denoising(like=project.data.target)
+        data = denoising(data, like=project.data.target)
     if borrowed == project.architecture.depth:
         return restart(replace(project, data=data))
     preprocessing = old if borrowed else Preprocessing.fit(data, old.scales, old.degree)

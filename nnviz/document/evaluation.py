@@ -10,7 +10,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import Dataset, Origin, Progress, Split, as_values
+from nnviz.data.dataset import Dataset, Origin, Progress
+from nnviz.data.split import Split, as_values
 from nnviz.data.targets import NextToken
 from nnviz.document.class_figures import (
     ClassScore,

@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from nnviz.data.dataset import Progress, Split
+from nnviz.data.dataset import Progress
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
+from nnviz.data.split import Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import chunk_size

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnviz.data.dataset import Dataset
+from nnviz.data.denoising import used_as
 from nnviz.data.inputs import Text
 from nnviz.data.targets import Classes
 from nnviz.document.defaults import defaults_for
@@ -21,7 +22,7 @@ def with_data(project: Project, data: Dataset) -> Project:
     old, data = of_type(project, Project, "with_data").data, of_type(data, Dataset, "with_data")
     data = in_tokens_of(old.input, data) if isinstance(old.input, Text) else data
     is_autoencoder = old.is_stand_in and old.outputs == old.inputs > max(data.outputs, 2)
-    data = data.reconstructing() if is_autoencoder else data.used_as(old)
+    data = data.reconstructing() if is_autoencoder else used_as(data, old)
     names = {old.input.given_names, data.input.given_names} - {()}
     if old.input.shape != data.input.shape or len(names) > 1:
         raise InputError(f"The network takes {old.input}, and {data.name} has {data.input}.")

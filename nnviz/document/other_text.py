@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import ASKS, Text
+from nnviz.data.split import Split
 from nnviz.data.text_data import only_known, target_of, windows
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags

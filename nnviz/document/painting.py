@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.dataset import DataOptions, Dataset
 from nnviz.data.inputs import Numbers
+from nnviz.data.split import Split
 from nnviz.data.splitting import with_splits
 from nnviz.data.targets import Classes
 from nnviz.document.project import Project

@@ -13,10 +13,11 @@ from numpy.random import Generator
 
 from nnviz.data.augmentation import distort
 from nnviz.data.builtin.shipped import mnist_part
-from nnviz.data.dataset import DIGITS, Dataset, Progress, Split, in_natural_order
+from nnviz.data.dataset import DIGITS, Dataset, Progress, in_natural_order
 from nnviz.data.handwriting.drawings import Drawing, drawings_in, labels_of, points_of
 from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.inputs import Digits
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document.project import ONE_CLASS, Project
 from nnviz.document.taught import Correction, Taught

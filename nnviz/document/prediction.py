@@ -11,11 +11,12 @@ import numpy as np
 from nnviz.data.arrays.files import holds_arrays, holds_one
 from nnviz.data.builtin import sketches
 from nnviz.data.contents import is_plain_file, opened
-from nnviz.data.dataset import Dataset, Progress, as_values, in_natural_order
+from nnviz.data.dataset import Dataset, Progress, in_natural_order
 from nnviz.data.handwriting.grouping import written_lines
 from nnviz.data.handwriting.strokes import SIDE, picture_of
 from nnviz.data.inputs import ASKS, Pictures, Text
 from nnviz.data.pictures.folder_survey import SUFFIXES as PICTURE_SUFFIXES
+from nnviz.data.split import as_values
 from nnviz.data.tables.encoding import encode
 from nnviz.data.tables.pixels import pictures_in
 from nnviz.data.tables.table import Table

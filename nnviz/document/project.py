@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnviz.data.builtin.catalog import DATA_SETS, load_data
-from nnviz.data.dataset import Dataset, Origin, Provenance, Split
+from nnviz.data.dataset import Dataset, Origin, Provenance
+from nnviz.data.denoising import denoising
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
+from nnviz.data.split import Split
 from nnviz.data.splitting import ready_for_choosing, with_validation
 from nnviz.data.two_columns import both_as_inputs
 from nnviz.document.defaults import Defaults, defaults_for, is_built_in
@@ -312,13 +314,13 @@ def _draws_pictures(data: Dataset, layers: Sequence[AnyLayer]) -> bool:
 
 def for_denoising(data: Dataset) -> Dataset:
     """A generated set of the usual size gets more points, or they would be learned by heart."""
-    noisy, size = both_as_inputs(data).denoising(), data.options.size
+    noisy, size = denoising(both_as_inputs(data)), data.options.size
     if data.target.denoises or not (size and is_built_in(data.reconstructing(False))):
         return noisy
     if size != DATA_SETS[data.name].options.size:
         return noisy
     more = load_data(data.name, **asdict(data.options) | {"size": POINTS_OF_A_SHAPE})
-    return with_validation(more, float(f"{data.validation_share:.2g}")).denoising()
+    return denoising(with_validation(more, float(f"{data.validation_share:.2g}")))
 
 
 def inputs_for(data: Dataset, degree: int, layers: Sequence[AnyLayer]) -> int | Shape:

@@ -11,9 +11,10 @@ import safetensors.numpy
 
 from nnviz.assets import asset
 from nnviz.data.builtin.hub import HubModel, model_files
-from nnviz.data.dataset import Dataset, Progress, Provenance, Split, as_values
+from nnviz.data.dataset import Dataset, Progress, Provenance
 from nnviz.data.inputs import Pictures
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split, as_values
 from nnviz.data.targets import Classes
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture

@@ -6,10 +6,12 @@ from typing import Any, overload
 import numpy as np
 
 from nnviz.data.copies import among
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
+from nnviz.data.denoising import with_noise
 from nnviz.data.groups import in_groups_of, noun_of
 from nnviz.data.inputs import Text
 from nnviz.data.sources import Source, is_named_set, load_data, points_like
+from nnviz.data.split import Split
 from nnviz.data.targets import Noise
 from nnviz.data.two_columns import as_it_came, with_labels_as_input
 from nnviz.document import evaluation
@@ -111,7 +113,7 @@ def points_for(
     points, notes = points_like(like, source, progress, encoding=encoding)
     if isinstance(own.target, Noise):
         points = with_labels_as_input(points) if like.inputs == 1 else points
-        points = points.noisy(own.target, 1)
+        points = with_noise(points, own.target, 1)
     return project, replace(points, reconstructs=own.target.reconstructs), notes
 
 

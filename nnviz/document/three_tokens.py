@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.dataset import Dataset, Provenance
 from nnviz.data.inputs import END, Text
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split
 from nnviz.data.targets import NextToken
 from nnviz.document.blank import BY_HAND
 from nnviz.document.project import Project

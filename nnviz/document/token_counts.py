@@ -4,8 +4,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Text, TokenRows
+from nnviz.data.split import Split
 from nnviz.engine.arrays import Indices
 
 _COUNTS: WeakKeyDictionary[Split, Indices] = WeakKeyDictionary()

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from nnviz.data.copies import among
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
+from nnviz.data.denoising import used_as
 from nnviz.data.fitting import fitted
 from nnviz.data.groups import in_groups_of
 from nnviz.data.inputs import Text
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split
 from nnviz.document.defaults import defaults_for
 from nnviz.document.other_data import with_data
 from nnviz.document.other_text import has_read, retokenized
@@ -46,8 +48,8 @@ def transfer(
     data = fitted(
         data.without_noise if old.target.denoises else data, old.without_noise.input, progress
     )
-    data = data.used_as(old) if old.target.denoises else data
-    data = (_tested_on_new_points(data, old) if data.has_test else data).used_as(old)
+    data = used_as(data, old) if old.target.denoises else data
+    data = used_as(_tested_on_new_points(data, old) if data.has_test else data, old)
     preprocessing, keeps_last = project.preprocessing, _has_same_target(old, data)
     if keeps_last:
         same = with_data(project, data)

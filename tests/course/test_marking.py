@@ -13,8 +13,9 @@ from nnviz.assets import asset
 from nnviz.cli import main
 from nnviz.course.marking import marks
 from nnviz.course.reading import read_assignment
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Numbers
+from nnviz.data.split import Split
 from nnviz.document import edits, storage
 from tests.course.classroom import WEEK, circle, marked, solved, week, write, zipped
 

@@ -14,7 +14,7 @@ from nnviz.course.handout import handout
 from nnviz.course.marking.keys import keys_of
 from nnviz.course.questions import right_answer
 from nnviz.course.reading import read_assignment
-from nnviz.data.dataset import Split
+from nnviz.data.split import Split
 from nnviz.data.splitting import with_splits
 from nnviz.document import edits, storage
 from nnviz.engine.trainer import carry_on

@@ -5,9 +5,10 @@ from numpy.testing import assert_array_equal
 import nnviz
 from nnviz.cli import main
 from nnviz.data.augmentation import distort, shift_and_flip
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document.training import Training
 

@@ -6,8 +6,9 @@ from numpy.testing import assert_array_equal
 
 import nnviz
 from nnviz.cli import main
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Digits, InputColumn, Numbers, Pictures
+from nnviz.data.split import Split
 from nnviz.data.splitting import with_fewer, with_validation
 from nnviz.data.targets import Classes, Values
 

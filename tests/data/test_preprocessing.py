@@ -2,9 +2,11 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nnviz import load_data
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Numbers
-from nnviz.data.preprocessing import Preprocessing, Scaling
+from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.scaling import Scaling
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes, Values
 
 

@@ -7,8 +7,9 @@ import nnviz
 from benchmarks.findings import is_quiet
 from nnviz import Layer
 from nnviz.data.builtin.catalog import DATA_SETS
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Numbers
+from nnviz.data.split import Split
 from nnviz.data.targets import Values
 from nnviz.document import blank, edits, surgery
 from nnviz.document.dead import dead_neurons

@@ -3,8 +3,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nnviz
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document import edits, surgery
 from nnviz.document.layer_text import read_layers

@@ -15,8 +15,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nnviz
 from nnviz import InputError
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document import drafts, storage
 from nnviz.document.experiments.design import Design

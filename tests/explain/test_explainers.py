@@ -11,8 +11,9 @@ from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz import Architecture, Layer, Network
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document.layer_text import read_layers
 from nnviz.engine.trainer import Checkpoint

@@ -10,8 +10,9 @@ import pytest
 
 import nnviz
 from nnviz import Layer, Network, Sample
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document.diffusion import steps_back
 from nnviz.engine.trainer import Checkpoint

@@ -11,8 +11,9 @@ import ziamath
 
 import nnviz
 from nnviz import Architecture, Layer, Network
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split
 from nnviz.document import blank, surgery
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.settings import Settings

@@ -10,8 +10,9 @@ from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz import Architecture, Network
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Text
+from nnviz.data.split import Split
 from nnviz.data.targets import NextToken
 from nnviz.document.layer_text import read_layers
 from nnviz.engine.trainer import Checkpoint

@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose
 
 import nnviz
 from nnviz import Layer, Project
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.document import surgery
 from nnviz.document.layer_text import read_layers

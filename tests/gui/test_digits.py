@@ -7,9 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import nnviz
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from tests.gui.few_digits import with_few_digits

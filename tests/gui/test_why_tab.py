@@ -6,8 +6,9 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 import nnviz
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import InputColumn, Numbers, Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.explain.parts import Channel, Neuron
 from nnviz.gui.state.workspace import Mode

@@ -25,9 +25,10 @@ from nnviz.course.secrecy import (
 )
 from nnviz.course.situation import Situation
 from nnviz.data.copies import among
-from nnviz.data.dataset import Dataset, Origin, Split
+from nnviz.data.dataset import Dataset, Origin
 from nnviz.data.groups import in_groups_of
 from nnviz.data.sources import load_data
+from nnviz.data.split import Split
 from nnviz.document.edits import change_settings
 from nnviz.document.evaluation import Evaluator, Score
 from nnviz.document.other_data import with_data

@@ -5,8 +5,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nnviz.course.situation import Finding, Situation
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Text
+from nnviz.data.split import Split
 from nnviz.engine.arrays import Indices, Matrix
 from nnviz.explain.numbers import loss_text, percent_text
 

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.builtin.catalog import load_data
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Flags, Indices
 

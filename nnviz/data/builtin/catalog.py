@@ -10,11 +10,12 @@ import numpy as np
 from nnviz.data.builtin import generated as toys
 from nnviz.data.builtin import shipped, sketches, texts
 from nnviz.data.builtin.generated import Sample
-from nnviz.data.dataset import DataOptions, Dataset, Split
+from nnviz.data.dataset import DataOptions, Dataset
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.handwriting.styles import generated_digits
 from nnviz.data.inputs import Digits, Input, Numbers, Pictures, Text
 from nnviz.data.numerals import number_within
+from nnviz.data.split import Split
 from nnviz.data.splitting import first_of_each, hold_out
 from nnviz.data.targets import Classes, Target, Values
 from nnviz.data.text_data import CONTEXT, LONGEST, TEST_FRACTION, Parts, dataset_of, target_of

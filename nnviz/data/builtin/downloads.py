@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from nnviz.data.arrays.files import arrays_in, read_all
 from nnviz.data.builtin.fetching import fetch
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Pictures
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.errors import InputError, look_up
 

@@ -7,10 +7,11 @@ from functools import cache
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.handwriting.hand import Hand, Strokes
 from nnviz.data.handwriting.strokes import picture_of
 from nnviz.data.inputs import Digits
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Matrix
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Numbers
+from nnviz.data.split import Split
 from nnviz.data.targets import Classes
 
 SCREENING = "toy patients"

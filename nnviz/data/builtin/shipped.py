@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from nnviz.assets import asset
 from nnviz.data.builtin.generated import Sample
-from nnviz.data.dataset import Split
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.split import Split
 
 HOUSE_COLUMNS = ("sqft", "beds", "baths")
 PENGUIN_COLUMNS = ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g")

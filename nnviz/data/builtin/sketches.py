@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from nnviz.data.dataset import Split
 from nnviz.data.handwriting.strokes import SIDE
+from nnviz.data.split import Split
 from nnviz.data.splitting import hold_out
 from nnviz.engine.arrays import Matrix
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Provenance, Split, as_values, in_natural_order
+from nnviz.data.dataset import Dataset, Provenance, in_natural_order
 from nnviz.data.inputs import Digits
+from nnviz.data.split import Split, as_values
 from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Matrix
 

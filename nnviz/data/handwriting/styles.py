@@ -9,9 +9,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from nnviz.data.dataset import Split
 from nnviz.data.handwriting.hand import Hand, Strokes
 from nnviz.data.handwriting.strokes import SIDE, picture_of
+from nnviz.data.split import Split
 from nnviz.engine.arrays import Matrix
 
 Point = tuple[float, float]

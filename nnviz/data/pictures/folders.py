@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
 from nnviz.data.inputs import Pictures
 from nnviz.data.pictures.folder_survey import Survey, shown
 from nnviz.data.pictures.ink import FAINTEST, SMALLEST_SIDE
 from nnviz.data.pictures.reading import open_picture
+from nnviz.data.split import Split
 from nnviz.data.splitting import USUAL_SHARE, by_parts, hold_out, with_splits
 from nnviz.data.targets import Classes
 from nnviz.engine.arrays import Matrix

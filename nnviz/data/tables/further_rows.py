@@ -6,9 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
 from nnviz.data.inputs import Pictures
 from nnviz.data.numerals import is_numeral
+from nnviz.data.split import Split
 from nnviz.data.tables.encoding import category_codes, encode, placeholders_of
 from nnviz.data.tables.ids import ids_of
 from nnviz.data.tables.pixels import pictures_in

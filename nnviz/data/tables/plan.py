@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnviz.data.copies import first_of, linked
-from nnviz.data.dataset import DataOptions, Dataset, Progress, Split, in_natural_order
+from nnviz.data.dataset import DataOptions, Dataset, Progress, in_natural_order
 from nnviz.data.groups import NONE
 from nnviz.data.handwriting.strokes import SIDE
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers
+from nnviz.data.split import Split
 from nnviz.data.splitting import (
     USUAL_SHARE,
     by_parts,

@@ -7,8 +7,9 @@ import msgspec
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto
 
-from nnviz.data.dataset import Dataset, Provenance, Split
+from nnviz.data.dataset import Dataset, Provenance
 from nnviz.data.inputs import ASKS, Text
+from nnviz.data.split import Split
 from nnviz.data.targets import NextToken
 from nnviz.document.imported.graph import values_of
 from nnviz.document.layer_text import read_layers

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nnviz.data.builtin import shipped
-from nnviz.data.dataset import Split
 from nnviz.data.inputs import Digits, Input
 from nnviz.data.preprocessing import PIXEL_RANGES, Pixels
+from nnviz.data.split import Split
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.layers.convolution import Conv

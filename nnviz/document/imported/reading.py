@@ -11,9 +11,11 @@ from google.protobuf.message import DecodeError
 from onnx.shape_inference import InferenceError
 
 from nnviz.data.builtin import catalog
-from nnviz.data.dataset import Dataset, Provenance, Split, as_values
+from nnviz.data.dataset import Dataset, Provenance
+from nnviz.data.denoising import denoising
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures
 from nnviz.data.preprocessing import Pixels, Preprocessing
+from nnviz.data.split import Split, as_values
 from nnviz.data.targets import Classes, Noise, Reconstruction, Values
 from nnviz.document.imported import language_models, pixels
 from nnviz.document.imported.graph import FAILURES, Graph, read_model
@@ -153,7 +155,7 @@ def _noisy_stand_in(graph: Graph, inputs: int, network: Network) -> Dataset:
     x = np.linspace(low, high, POINTS)
     points, input = Split(x, np.zeros((POINTS, 1))), Numbers.of_table(_columns(graph, inputs)[:2])
     data = Dataset("", input, noise.labels, points, points, provenance=Provenance.STAND_IN)
-    return data.denoising(like=noise)
+    return denoising(data, like=noise)
 
 
 def _input(graph: Graph, shape: tuple[int, ...]) -> Input:

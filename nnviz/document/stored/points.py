@@ -9,8 +9,10 @@ from msgspec import convert, structs
 from numpy.typing import NDArray
 
 from nnviz.data.builtin.catalog import load_data, with_generated
-from nnviz.data.dataset import DataOptions, Dataset, Provenance, Split
+from nnviz.data.dataset import DataOptions, Dataset, Provenance
+from nnviz.data.denoising import denoising
 from nnviz.data.inputs import Digits, Input, InputColumn, Numbers, Pictures, Text
+from nnviz.data.split import Split
 from nnviz.data.splitting import set_aside
 from nnviz.data.targets import Classes, Noise, Values
 from nnviz.document.stored.arrays import Arrays, checked, damaged
@@ -88,7 +90,7 @@ def unpack_data(record: DataRecord, arrays: Arrays) -> Dataset:
             raise damaged("validation.rows")
         data = set_aside(data, rows)
     if record.denoise:
-        return data.denoising(like=Noise(labels=Values(), **structs.asdict(record.denoise)))
+        return denoising(data, like=Noise(labels=Values(), **structs.asdict(record.denoise)))
     return data.reconstructing(record.reconstruct)
 
 

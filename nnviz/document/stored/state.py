@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.features import check_degree
-from nnviz.data.preprocessing import PIXEL_RANGES, Pixels, Preprocessing, Scaling
+from nnviz.data.preprocessing import PIXEL_RANGES, Pixels, Preprocessing
+from nnviz.data.scaling import Scaling
 from nnviz.document.history import COLUMNS, Best, History, Mark
 from nnviz.document.project import Project
 from nnviz.document.stored.arrays import Arrays, checked, damaged

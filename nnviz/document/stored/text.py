@@ -6,8 +6,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 from msgspec import structs
 
-from nnviz.data.dataset import DataOptions, Dataset, Provenance, Split
+from nnviz.data.dataset import DataOptions, Dataset, Provenance
 from nnviz.data.inputs import ASKS, END, Text
+from nnviz.data.split import Split
 from nnviz.data.text_data import MOST_POSITIONS, dataset_of
 from nnviz.document.stored.arrays import Arrays, checked, damaged
 from nnviz.document.stored.records import DataRecord, TextRecord

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Split
+from nnviz.data.dataset import Dataset
 from nnviz.data.features import feature_count
 from nnviz.data.preprocessing import Preprocessing
+from nnviz.data.split import Split
 from nnviz.document.project import Project, inputs_for
 from nnviz.document.surgery.channels import followed, widened, width_step
 from nnviz.document.surgery.learned import NEW, Learned, first, named, rebuilt

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnviz.data.preprocessing import Scaling
+from nnviz.data.scaling import Scaling
 from nnviz.engine.activations import ACTIVATIONS
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nnviz.data.dataset import NAMES, as_values
+from nnviz.data.dataset import NAMES
+from nnviz.data.split import as_values
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.optimizers import OPTIMIZERS

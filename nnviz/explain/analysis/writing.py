@@ -7,8 +7,9 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from nnviz.data.dataset import Dataset, Progress, Split
+from nnviz.data.dataset import Dataset, Progress
 from nnviz.data.inputs import END, RARE, Text
+from nnviz.data.split import Split
 from nnviz.document.generating import generate, tempered
 from nnviz.document.project import Project
 from nnviz.explain.analysis.attention import Head

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from nnviz.data.preprocessing import Scaling
+from nnviz.data.scaling import Scaling
 from nnviz.document.project import Project
 from nnviz.explain.numbers import input_names, number_text
 from nnviz.explain.parts import InputStage

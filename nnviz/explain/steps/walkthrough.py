@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from nnviz.data.dataset import Split
+from nnviz.data.split import Split
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Indices, Matrix, Vector

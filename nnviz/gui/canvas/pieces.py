@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData
 
 from nnviz.data.builtin.catalog import DATA_SETS, load_data
 from nnviz.data.dataset import Dataset
+from nnviz.data.denoising import can_be_denoised
 from nnviz.document import edits, surgery
 from nnviz.document.project import Project, for_denoising
 from nnviz.document.surgery.new_layers import usual_position, with_new_layer
@@ -224,7 +225,7 @@ def skip_label(source: int, target: int) -> str:
 
 
 def _with_data(project: Project, data: Dataset) -> Project:
-    stays_diffusion = project.data.target.denoises and data.can_be_denoised
+    stays_diffusion = project.data.target.denoises and can_be_denoised(data)
     project = edits.set_data(project, for_denoising(data) if stays_diffusion else data)
     widths = [each.width for each in project.architecture.layers[:-1] if isinstance(each, Layer)]
     if data.classifies_digits and widths and min(widths) < len(data.classes):

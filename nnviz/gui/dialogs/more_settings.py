@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
+from nnviz.data.denoising import can_be_denoised, used_as
 from nnviz.data.numerals import read_number, read_whole_number
 from nnviz.data.sources import load_data
 from nnviz.data.two_columns import both_as_inputs
@@ -109,7 +110,7 @@ class MoreSettings(View):
         if not data.is_typed:
             add_setting(start, VALIDATION.name, self.validation, about["validation"])
             start.addRow(self.reconstruct)
-        if both_as_inputs(data).can_be_denoised:
+        if can_be_denoised(both_as_inputs(data)):
             start.addRow(self.denoise)
         if data.input.names:
             start.addRow(self.scaling)
@@ -204,4 +205,4 @@ def _resample(key: str, project: Project, value: Any) -> Project:
     old = project.data
     share = float(f"{old.validation_share:.2g}")
     data = load_data(old.name, **asdict(old.options) | {key: value}, validation_fraction=share)
-    return edits.resample(project, data.used_as(old))
+    return edits.resample(project, used_as(data, old))

@@ -7,9 +7,9 @@ from PySide6.QtCore import QModelIndex, QRectF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
-from nnviz.data.dataset import as_values
 from nnviz.data.inputs import END, Text
 from nnviz.data.numerals import read_number
+from nnviz.data.split import as_values
 from nnviz.data.tables.blocks import block_text, read_block
 from nnviz.document import blank
 from nnviz.engine.arrays import Indices

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
-from nnviz.data.dataset import Split
+from nnviz.data.split import Split
 from nnviz.engine.arrays import Indices
 from nnviz.engine.budget import is_heavy
 from nnviz.explain.probe import Probe, Reading

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF
 
-from nnviz.data.dataset import Dataset, Origin, Split
+from nnviz.data.dataset import Dataset, Origin
+from nnviz.data.split import Split
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix, Vector
 from nnviz.explain.colors import Colors

@@ -3,7 +3,8 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from nnviz.data.dataset import Dataset, as_values
+from nnviz.data.dataset import Dataset
+from nnviz.data.split import as_values
 from nnviz.document.evaluation import Score, sample_rows
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Indices, Matrix, Vector
