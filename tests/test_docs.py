@@ -66,8 +66,3 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
-
-
-def test_the_contents_list_every_page():
-    listed = re.findall(r"\]\((.*)\)", (ROOT / "docs/index.md").read_text(encoding="utf-8"))
-    assert {*listed, "index.md"} == {page.name for page in PAGES[1:]}

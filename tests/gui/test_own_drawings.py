@@ -68,6 +68,6 @@ def test_drawings_from_a_file_count_as_learned_only_after_training(user, tmp_pat
     user.drop_file(path)
     user.settle()
     remark = user.window.panels["Your drawings"].remark
-    assert remark.text() == "Press Space to train on 2 drawings."
+    assert remark.text() == "Press Play to train on 2 drawings."
     user.workspace.player.step()
     user.wait_until(lambda: remark.text().startswith("It has learned from 2 drawings."))

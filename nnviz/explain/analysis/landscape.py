@@ -233,8 +233,8 @@ def _plane(project: Project, choice: PlaneChoice, thetas: list[Vector]) -> Plane
         if plane := principal_plane(thetas):
             return plane
         if project.checkpoint.step and len(thetas) == 1:
-            raise InputError("The path to these weights was not saved. Press Space to train more.")
+            raise InputError("The path to these weights was not saved. Press Play to train more.")
         raise InputError(
-            "This network's weights haven't moved yet, so there is no path. Press Space to train."
+            "This network's weights haven't moved yet, so there is no path. Press Play to train."
         )
     return axis_plane(project.network, *((each.layer, each.cell) for each in choice))

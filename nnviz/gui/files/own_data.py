@@ -45,7 +45,7 @@ from nnviz.gui.widgets.questions import Role, ask, may_replace
 from nnviz.runtime.job import Job
 
 _ON_PHOTOS = (
-    "Press Space to train this small convolutional network. Or start from the trained ResNet-18, "
+    "Press Play to train this small convolutional network. Or start from the trained ResNet-18, "
     f"which needs far fewer photos ({RESNET.megabytes} MB, downloaded only once)."
 )
 
@@ -209,7 +209,7 @@ class OwnData:
                 text = " ".join(filter(None, [reason, *data.notes[:3], _ON_PHOTOS]))
                 workspace.offer(text, {"Start from ResNet-18": partial(self._start_trained, data)})
             else:
-                notes = [reason, *data.notes[:4], data.class_sizes_text, "Press Space to train."]
+                notes = [reason, *data.notes[:4], data.class_sizes_text, "Press Play to train."]
                 workspace.note(" ".join(filter(None, notes)))
 
         workspace.load(f"Loading {data.name}", lambda job: Project.create(data), show)

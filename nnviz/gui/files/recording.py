@@ -41,7 +41,7 @@ class Recorder:
         workspace.player.pause()
         epochs = [moment.epoch for moment in timeline(workspace.player.latest)]
         if len(epochs) < 2:
-            workspace.refuse("There is no run to record yet. Press Space to train.")
+            workspace.refuse("There is no run to record yet. Press Play to train.")
             return
         chosen = np.unique(np.linspace(0, len(epochs) - 1, MOST_FRAMES).round().astype(int))
         scenes: list[Scene] = [(partial(workspace.rewind, epochs[i]), MOMENT) for i in chosen]

@@ -124,7 +124,7 @@ class LossPanel(Panel):
             self.remark.setText(_figures_text(scores, workspace.project, quality) if scores else "")
         is_good = scores and _is_beyond_luck(scores.train, latest)
         advice = (
-            "This network is already trained" if is_good or latest.epoch else "Press Space to train"
+            "This network is already trained" if is_good or latest.epoch else "Press Play to train"
         )
         waiting = "No data yet" if latest.data.is_stand_in else "Measuring…"
         if quality and latest.epoch:

@@ -114,7 +114,7 @@ class OwnDrawingsPanel(Panel):
                 else "Click Learn to teach it these drawings."
             )
         if awaits_training(project):
-            return f"Press Space to train on {count}."
+            return f"Press Play to train on {count}."
         if has_own_classes(project):
             return f"It has learned from {count}. Test it on a new one."
         return f"It has learned your handwriting from {count}."

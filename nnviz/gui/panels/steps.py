@@ -88,7 +88,7 @@ class StepsPanel(Panel):
         else:
             running = workspace.player.is_running
             note = (
-                "Training is running. Press Space to pause it and step through."
+                "Training is running. Press the space bar to pause it and step through."
                 if running
                 else "Working…"
             )
