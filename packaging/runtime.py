@@ -12,10 +12,10 @@ STANDARD_UNUSED = (
     *("__pycache__", "config-*", "pydoc_data", "_test*", "_tkinter*", "xx*", "readline.*"),
     *("_curses*", "_sqlite3*", "nis.*", "_crypt*", "*.ico"),
 )
-QT_MODULES = "Core", "Gui", "Widgets", "Svg", "Test", "OpenGL", "OpenGLWidgets"
-"""pyqtgraph imports the last three, though nnviz uses none of them."""
+FOR_PYQTGRAPH = {"QtSvg", "QtTest", "QtOpenGL", "QtOpenGLWidgets"}
+"""It imports these, whether nnviz uses them or not."""
 QT_PLUGINS = re.compile(
-    r"(lib)?(qwindows|qxcb|qwayland|qoffscreen|qsvg|qsvgicon|qjpeg|qgif|qxdgdesktopportal"
+    r"(lib)?(qwindows|qxcb|qwayland|qoffscreen|qsvg|qsvgicon|qjpeg|qxdgdesktopportal"
     r"|xdg-shell|adwaita|bradient|(compose|ibus)platforminputcontextplugin)\.(so|dll)"
 )
 
@@ -31,7 +31,8 @@ def install(python: Path, site: Path, platforms: list[str], *extras: str) -> Non
     install_wheels(python, site, platforms, *wheels.glob("*.whl"), *extras)
     remove(site, "bin", "*/direct_url.json", "*/**/tests", "onnx/backend", "onnx/test", "**/*.lib")
     remove(site, "pyqtgraph/examples", "*/**/include", "shiboken6/lib")
-    modules = {f"Qt{name}" for name in QT_MODULES}
+    code = "".join(path.read_text("utf-8") for path in site.glob("nnviz/**/*.py"))
+    modules = FOR_PYQTGRAPH | set(re.findall(r"PySide6(?:\.| import )(Qt\w+)", code))
     for path in [path for path in (site / "PySide6").rglob("*") if not path.is_dir()]:
         stem, folder = path.name.partition(".")[0], path.parent.relative_to(site).as_posix()
         if "plugins" in path.parts:
