@@ -86,5 +86,5 @@ def write(folder: Path, works: list[Work]) -> None:
         (folder / name).mkdir(parents=True)
         for number, text in enumerate(texts, 1):
             shutil.copyfile(text, folder / name / f"{number}-{text.name.removesuffix('.txt')}.txt")
-        lines.append(f"{name:<24}{version:<16}{address}".rstrip() + "\n")
+        lines.append(f"{name:<23} {version:<17} {address}".rstrip() + "\n")
     (folder / "README.txt").write_text(INTRODUCTION + "".join(lines), "utf-8")

@@ -10,16 +10,20 @@ from tools import ARCHIVE, FILES, PYTHON, ROOT, VERSION, call, environment, need
 
 FOR_QT = (
     *("dbus", "fontconfig", "libegl", "libgl", "libglib", "libxkbcommon", "wayland", "zstd"),
-    *("xcb-util-cursor", "xcb-util-keysyms", "xcb-util-wm", "xorg-libx11", "icu"),
+    *("xcb-util-cursor", "xcb-util-keysyms", "xcb-util-wm", "xorg-libx11"),
 )
-"""Qt brings its own ICU, so that package gives only the license."""
+FOR_LICENSES = {"icu": "libicuuc.so", "libaec": "libaec.so"}
+"""Qt and h5py bring their own copies of these, but not the licenses."""
+RELOCATION = "--relocate-prefix=/usr"
+"""OpenSSL trusts the certificates and settings under its prefix, so only root may write there."""
 PLATFORMS = ["manylinux2014_x86_64", *(f"manylinux_2_{n}_x86_64" for n in range(17, 35))]
 
 
 def build(work: Path) -> Path:
     need({"objdump": "binutils", "xz": "xz-utils"})
     source, top = work / "python", work / f"nnviz-{VERSION}"
-    records = environment(source, "linux-64", f"python={PYTHON}", "pip", *FOR_QT)
+    packages = f"python={PYTHON}", "pip", *FOR_QT, *FOR_LICENSES
+    records = environment(source, "linux-64", RELOCATION, *packages)
     shutil.copytree(FILES / "linux", top)
     shutil.copy(ROOT / "resources/icons/nnviz.svg", top)
     lib, python = top / "runtime/lib", top / "runtime/bin/python"
@@ -40,7 +44,7 @@ def build(work: Path) -> Path:
         (qt / library.name).symlink_to(os.path.relpath(lib / library.name, qt))  # Qt looks here.
     call("strip", python, *lib.glob("*.so*"), *lib.glob("python*/lib-dynload/*.so"))
 
-    names = {"libicuuc.so", f"python{PYTHON}", *(library.name for library in used - own)}
+    names = {*FOR_LICENSES.values(), f"python{PYTHON}", *(library.name for library in used - own)}
     licenses.write(
         top / "licenses", [*licenses.of_conda(records, names), *licenses.of_wheels(site)]
     )
