@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import ImageGrab
+from PIL import Image, ImageGrab
 from tools import ROOT, call, need, say
 
 import nnviz
+from nnviz.gui.state.workspace import Mode
 
 Environment = dict[str, str]
-SEARCH = "xdotool", "search", "--onlyvisible", "--name", " nnviz$"
+SEARCH = "xdotool", "search", "--onlyvisible", "--name"
+TITLE = " nnviz$"
 FIRST_VALUES = 117, 199
 """Where in the window the Experiments tab has the values of its first setting."""
 
@@ -34,7 +36,7 @@ def wait_until(claim: str, holds: Callable[[], object], seconds: float = 90) -> 
 
 @contextmanager
 def desktop() -> Iterator[Environment]:
-    need({"Xvfb": "xvfb", "xdotool": "xdotool", "openbox": "openbox"})
+    need({"Xvfb": "xvfb", "xdotool": "xdotool", "openbox": "openbox", "xclip": "xclip"})
     virtual_screen = runpy.run_path(str(ROOT / "tests/virtual_screen.py"))["virtual_screen"]
     with virtual_screen(1366, 768) as environment:
         del environment["QT_QPA_PLATFORM"]
@@ -46,11 +48,35 @@ def desktop() -> Iterator[Environment]:
 
 
 def has_window(environment: Environment) -> bool:
-    return subprocess.run(SEARCH, env=environment, capture_output=True).returncode == 0
+    return subprocess.run([*SEARCH, TITLE], env=environment, capture_output=True).returncode == 0
 
 
 def press(environment: Environment, keys: str, then_wait: float = 1) -> None:
     call("xdotool", "key", keys, "sleep", then_wait, env=environment)
+
+
+def keys_of_tab(name: str) -> str:
+    return f"ctrl+{list(Mode).index(Mode(name)) + 1}"
+
+
+def click(environment: Environment, x: int, y: int, title: str = TITLE) -> None:
+    call(*SEARCH, title, "mousemove", "--window", "%1", x, y, "click", 1, env=environment)
+
+
+def copy_all(environment: Environment) -> str:
+    """The text of whatever has the keys."""
+    press(environment, "ctrl+a")
+    press(environment, "ctrl+c", 2)
+    return call("xclip", "-out", "-selection", "clipboard", env=environment)
+
+
+def screen(environment: Environment, picture: str = "") -> Image.Image:
+    """With a name, the picture is left in build/, to be looked at."""
+    image = ImageGrab.grab(xdisplay=environment["DISPLAY"])
+    if picture:
+        (ROOT / "build").mkdir(exist_ok=True)
+        image.save(ROOT / "build" / picture)
+    return image
 
 
 def await_window(environment: Environment) -> None:
@@ -59,9 +85,7 @@ def await_window(environment: Environment) -> None:
 
 
 def close_window(environment: Environment, picture: str) -> None:
-    """Leaves a picture of it in build/, to be looked at."""
-    (ROOT / "build").mkdir(exist_ok=True)
-    ImageGrab.grab(xdisplay=environment["DISPLAY"]).save(ROOT / "build" / picture)
+    screen(environment, picture)
     press(environment, "ctrl+q")
     wait_until("the window closes", lambda: not has_window(environment))
 
@@ -84,8 +108,8 @@ def experiment_in_the_window(environment: Environment, project: Path, picture: s
         return [run.status for each in nnviz.load(project).experiments for run in each.runs]
 
     await_window(environment)
-    press(environment, "ctrl+6", 3)
-    call(*SEARCH, "mousemove", "--window", "%1", *FIRST_VALUES, "click", 1, env=environment)
+    press(environment, keys_of_tab("Experiments"), 3)
+    click(environment, *FIRST_VALUES)
     press(environment, "Return")
     wait_until("an experiment runs to its end", lambda: saved_runs() == ["finished"] * 27, 300)
     close_window(environment, picture)

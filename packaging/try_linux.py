@@ -1,6 +1,8 @@
 """Runs the Linux package in a bare Debian root, as a plain user. Setting that up takes root."""
 
 import json
+import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -8,10 +10,23 @@ from pathlib import Path
 from package import package
 from tools import ARCHIVE, VERSION, call, need
 from trial import check, desktop, train_in_the_window
+from uses import Installed, use_everything
 
 import nnviz
 
 NOBODY = 65534
+
+
+def share_network(root: Path) -> list[str]:
+    """Lets the root download as this computer does, and gives the variables for that."""
+    for file in ("etc/hosts", "etc/resolv.conf", "etc/ssl/certs/ca-certificates.crt"):
+        (root / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(Path("/", file), root / file)
+    return [
+        f"{name}={value}"
+        for name, value in os.environ.items()
+        if name.startswith("HF_HUB_") or name.lower().endswith("_proxy")
+    ]
 
 
 def try_in(root: Path) -> None:
@@ -31,6 +46,7 @@ def try_in(root: Path) -> None:
     with desktop() as environment:
         inside = ["chroot", f"--userspec={NOBODY}", root, "env", "-i", "-C", "/home/student"]
         inside += ["HOME=/home/student", "LANG=C.UTF-8", f"DISPLAY={environment['DISPLAY']}"]
+        inside += share_network(root)
         call(*inside, f"/opt/{place.name}/nnviz-{VERSION}/add-to-menu")
         check("it is in the menu", (home / ".local/share/applications/nnviz.desktop").is_file())
         command = [*inside, ".local/bin/nnviz"]
@@ -45,6 +61,7 @@ def try_in(root: Path) -> None:
                 check("it ends well", window.wait(30) == 0)
             finally:
                 window.kill()
+        use_everything(Installed("linux", command, environment, home))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from trial import (
     train_in_the_window,
     wait_until,
 )
+from uses import Installed, use_everything
 from windows import PLATFORMS
 from wine import Wine
 
@@ -111,6 +112,9 @@ if __name__ == "__main__":
         wine = Wine(Path(work), environment)
         try:
             use(wine, folder := install(wine))
+            (home := wine.drive / "my földer").mkdir()
+            command = ["wine", folder / "bin/nnviz.exe"]
+            use_everything(Installed("windows", command, wine.environment, home))
             is_green = passes_tests(wine, folder, sys.argv[1:])
             uninstall(wine, folder)
             check("the tests pass", is_green)
