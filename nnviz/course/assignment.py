@@ -136,7 +136,7 @@ class Assignment:
             found = sorted(path.iterdir(), key=lambda p: p.name != part) if path.is_dir() else []
             alike = [each for each in found if _plain(each.name) == _plain(part)]
             if not alike:
-                raise InputError(f"The assignment's folder has no {name}.")
+                raise InputError(f"The assignment's folder has no “{name}”.")
             path = alike[0]
         return path
 

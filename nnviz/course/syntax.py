@@ -16,6 +16,8 @@ _TOKEN = re.compile(
 )
 _HINTS = {
     "“|”|‘|’": " Quotes must be straight ones.",
+    r"^\s*```": " Delete the lines that begin with ```.",
+    r"[^\S \t\r]": " This line has a special space, as copied text can. Type its spaces again.",
     r"\\": " Put text with a backslash between single quotes.",
     r"^\s*\[task\]": " Each task begins with [[task]].",
     r"\d,\d": " A number takes a decimal point.",

@@ -81,6 +81,8 @@ def _paragraph(line: Line) -> str:
 def _rows(line: Line) -> Iterator[str]:
     """Aligned at the first sign, and broken before later ones, or within a long sum."""
     left, *sides = _cut(tuple(_signs_apart(line)), _SIGNS)
+    if _width(left) > ROOM:
+        left, sides = (), [left, *sides]
     rows: list[Line] = [()]
     for side in sides:
         is_long = _width(side) > ROOM

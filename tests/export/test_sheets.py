@@ -65,6 +65,12 @@ def test_exercises_compile_with_their_keys(example, notation, tmp_path):
     assert_compiles(text(nnviz.load(example), "exercise", notation=NOTATIONS[notation]), tmp_path)
 
 
+def test_the_long_sum_of_a_transformers_parameters_is_broken_into_rows():
+    rows = [row for row in text(nnviz.load("names"), "latex").splitlines() if r" + 33\times" in row]
+    assert len(rows) > 1
+    assert not any("resizebox" in row for row in rows)
+
+
 def test_an_exercise_on_a_large_network_is_refused():
     with pytest.raises(nnviz.InputError, match="too many"):
         text(on("xor", "40:tanh"), "exercise")
