@@ -1,5 +1,6 @@
 """Each kind of layer and each activation has all of its parts, from the palette to the manual."""
 
+import re
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -108,8 +109,9 @@ def test_it_has_formulas_and_stages_that_typeset(name, notation):
     lines = Sheet(project, names, focus).lines(Reading.of(project, Probe.first(project.data)), None)
     own = [stage for stage in stages(architecture) if stage.layer in (b - 1, b)]
     assert {"z", "delta"} <= {stage.kind for stage in own if stage.layer == b}
+    q = quantities_of(walk, names, focus, 0)
     for stage in own:
-        lines += (shown := stage_lines(stage, quantities_of(walk, names, focus, 0)))
+        lines += (shown := stage_lines(stage, q))
         assert shown
     for source in {t.source for line in lines for t in line if getattr(t, "face", 0) is Face.LATEX}:
         assert "\\" not in typeset(source), source
@@ -122,8 +124,13 @@ def test_it_has_formulas_and_stages_that_typeset(name, notation):
         )
 
 
-@cache
 def typeset(source):
+    """Terms that differ only in their numbers are laid out once."""
+    return _typeset(re.sub(r"\d+", "1", source))
+
+
+@cache
+def _typeset(source):
     return "".join(ziamath.Latex(source).mathml.itertext())
 
 
