@@ -10,7 +10,7 @@ from nnviz.course.assignment import Assignment
 from nnviz.course.blanks import figures_of, quoted_from, result_of
 from nnviz.course.by_hand import is_on_paper
 from nnviz.course.conditions import Condition, Verdict
-from nnviz.course.deeds import deeds_of
+from nnviz.course.deeds import DEEDS, deeds_of
 from nnviz.course.hand_in import Answers
 from nnviz.course.questions import judge
 from nnviz.course.secrecy import exposure, is_generated, is_scored
@@ -19,6 +19,7 @@ from nnviz.data.dataset import NAMES, Dataset
 from nnviz.document.history import BEST_WEIGHTS
 from nnviz.document.project import Project
 from nnviz.errors import counted
+from nnviz.explain.numbers import number_text
 
 OTHER_DATA = "The window no longer holds the data that this step is about."
 OTHER_POINTS = "Your mark is measured on different data, so these scores are only an estimate."
@@ -55,8 +56,8 @@ class Attempt:
         self.is_built_otherwise = False
         """Whether a fixed task's layers have been changed, but not yet into those it asks for."""
         self._strayed = ""
-        self._result: tuple[float, str] | None = None
-        """The epoch at which the conditions were met, and the closing words for it."""
+        self._result: tuple[Project, str] | None = None
+        """The project with which the conditions were met, and the closing words for it."""
         self._compared: tuple[Dataset, bool] | None = None
 
     @property
@@ -110,8 +111,24 @@ class Attempt:
         if self.task.points:
             self.notice(*deeds_of(now))
             self._result = None  # It is the last state that is handed in.
-        if is_met and (self._result is None or self._result[0] == now.project.epoch):
-            self._result = now.project.epoch, "" if self.is_on_paper else self._conclude(now)
+        if is_met and (self._result is None or self._result[0].epoch == now.project.epoch):
+            self._result = now.project, "" if self.is_on_paper else self._conclude(now)
+
+    def caveat(self, project: Project) -> str:
+        """What to say above closing words that are about an earlier state. Empty if they aren't."""
+        if not (self._result and self.result) or _is_same(then := self._result[0], project):
+            return ""
+        if then.epoch != project.epoch:
+            return f"The words below are about epoch {number_text(then.epoch, 4)}."
+        return "The words below are about the network before you changed it."
+
+    def pause_advice(self, project: Project) -> str:
+        """For training that is paused before the end that the task waits for."""
+        end = self.start.settings.stop_epoch
+        trains = DEEDS["train"].words in (each.words for each in self.conditions)
+        if trains and end and self.start.epoch < project.epoch < end:
+            return f"Training is paused. Press Play again, and let it run to epoch {end:,}."
+        return ""
 
     def _conclude(self, now: Situation) -> str:
         if wanted := quoted_from(self.index + 1, self.assignment.tasks):
@@ -193,6 +210,16 @@ def _before_training(project: Project, start: Project) -> Project | None:
         return project
     first = next(iter(project.history.waypoints), None)
     return first if first and first.epoch == start.epoch == 0 else None
+
+
+def _is_same(one: Project, other: Project) -> bool:
+    if (one.data.name, one.settings, _build(one)) != (
+        other.data.name,
+        other.settings,
+        _build(other),
+    ):
+        return False
+    return one.network is other.network or np.array_equal(one.network.theta, other.network.theta)
 
 
 def _build(project: Project) -> object:

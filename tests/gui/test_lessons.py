@@ -69,6 +69,23 @@ def test_a_wrong_change_to_the_layers_is_pointed_out_until_it_is_undone(user):
     assert "logistic regression" in student.do(student.drop("activation", 1, "sigmoid"))
 
 
+def test_a_step_says_when_training_paused_early_and_when_its_words_are_out_of_date(user):
+    student = Student(user)
+    student.begin("linear-regression")
+    user.train(2)
+    user.wait_until(lambda: "let it run to epoch 60" in plain(student.panel.task))
+    student.train()
+    user.wait_until(lambda: student.panel.result.isVisible() and "finished" in user.notice)
+    assert not any(each.isVisible() for each in user.notices.message.choices)
+    assert not student.panel.task.isVisible()
+    student.drag_edge()
+    user.wait_until(lambda: "before you changed it" in plain(student.panel.task))
+    user.press("Ctrl+Z")
+    user.wait_until(lambda: not student.panel.task.isVisible())
+    user.press("Ctrl+R")
+    user.wait_until(lambda: "about epoch 60" in plain(student.panel.task))
+
+
 def test_a_comparison_is_off_track_once_its_settings_differ(user):
     student = Student(user)
     student.begin("dropout")

@@ -17,6 +17,7 @@ from nnviz.gui.state.autosave import newest_first
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.jobs import Work
 from nnviz.gui.state.preferences import preferences, remembered_names
+from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.choosers import ask_open_path, ask_save_path
 from nnviz.gui.widgets.questions import Role, ask, waited
 
@@ -120,6 +121,7 @@ class Files:
                 self.start(title, make, path)
                 return
             self._workspace.open(f"Open {title}", project, Document(project, path, stamp))
+            self._workspace.set_mode(Mode.first_for(project))
             if path:
                 remember(path)
 

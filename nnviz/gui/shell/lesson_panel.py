@@ -70,7 +70,7 @@ class LessonPanel(Card):
         for box, reply, verdict in states:
             box.show_state(reply, verdict, self.factor)
         self._show_table(attempt, now, bool(obstacle))
-        to_do = f"{obstacle} Click **Start over**." if obstacle else _to_do(attempt)
+        to_do = f"{obstacle} Click **Start over**." if obstacle else tutor.aside or _to_do(attempt)
         for place, text in ((self.task, to_do), (self.result, attempt.result)):
             show_text(place, rich(text, self.factor) if text else "")
         self.run.setVisible(bool(self.run.text()) and not (obstacle or attempt.awaits_guess))

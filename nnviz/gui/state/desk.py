@@ -37,3 +37,12 @@ class Desk(QObject):
         parts = self.outlook, self.results, self.stepper, self.lab, self.tutor, self.diagnosis
         for part in (workspace, *parts):
             part.changed.connect(self.changed)
+        workspace.player.stopped.connect(self._tell_of_stop)
+
+    def _tell_of_stop(self, reason: str) -> None:
+        """A lesson's words are about the epoch at which it stops, so it doesn't invite more."""
+        workspace, project, attempt = self.workspace, self.workspace.project, self.tutor.attempt
+        if project.epoch == project.settings.stop_epoch and not (attempt and attempt.is_fixed):
+            workspace.offer(reason, {"Train on": workspace.player.play})
+        else:
+            workspace.note(reason)

@@ -75,6 +75,16 @@ class Tutor(QObject):
         return self.attempt.obstacle(self._workspace.project) if self.attempt else ""
 
     @property
+    def aside(self) -> str:
+        """What the student should know just now, in place of the task's instruction."""
+        attempt = self.attempt
+        if attempt is None or attempt.task.points:
+            return ""
+        if attempt.is_met:
+            return attempt.caveat(self._subject)
+        return "" if self._workspace.player.is_running else attempt.pause_advice(self._subject)
+
+    @property
     def is_on_paper(self) -> bool:
         """Whether a worksheet stands in place of all the views."""
         return bool(self.attempt and self.attempt.is_on_paper and not self.obstacle)

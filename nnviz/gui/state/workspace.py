@@ -44,6 +44,10 @@ class Mode(Enum):
     LANDSCAPE = "Landscape"
     EXPERIMENTS = "Experiments"
 
+    @classmethod
+    def first_for(cls, project: Project) -> "Mode":
+        return cls.STEPS if project.data.is_for_stepping else cls.TRAIN
+
 
 class _Edit(NamedTuple):
     label: str
@@ -72,7 +76,7 @@ class Workspace(QObject):
         super().__init__(parent)
         self.document = Document(project, path, stamp_of(path))
         self.probe: Probe | None = Probe.first(project.data, project.judged_on)
-        self.mode = Mode.STEPS if project.data.is_for_stepping else Mode.TRAIN
+        self.mode = Mode.first_for(project)
         self.hovered: Part | None = None
         self.selected: Part | None = None
         self.marks_selection = True
@@ -91,7 +95,6 @@ class Workspace(QObject):
         self.player.changed.connect(self._count_training)
         self.player.changed.connect(self.changed)
         self.player.moving.connect(self._record)
-        self.player.stopped.connect(self._tell_of_stop)
         self.loads.changed.connect(self.changed)
         self.loads.failed.connect(self._fail_to_load)
         self.writes.failed.connect(self._fail_to_write)
@@ -158,12 +161,6 @@ class Workspace(QObject):
 
     def offer(self, text: str, choices: dict[str, Callable[[], object]]) -> None:
         self.offered.emit(text, list(choices.items()))
-
-    def _tell_of_stop(self, reason: str) -> None:
-        if self.project.epoch == self.project.settings.stop_epoch:
-            self.offer(reason, {"Train on": self.player.play})
-        else:
-            self.note(reason)
 
     def refuse(self, reason: str) -> None:
         self.refused.emit(reason)
@@ -306,7 +303,7 @@ class Workspace(QObject):
         """Without a document, it is one that can be had again, such as an example."""
         self._record(label)
         if project.data.is_for_stepping or self.mode is Mode.STEPS:
-            self.mode = Mode.STEPS if project.data.is_for_stepping else Mode.TRAIN
+            self.mode = Mode.first_for(project)
         self.selected = None
         self._go_to(Moment(project, document or Document(project)))
         self.tell_of_import()
