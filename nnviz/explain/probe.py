@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from nnviz.data.dataset import NAMES, Dataset, Origin
 from nnviz.data.inputs import ASKS, END, Text
+from nnviz.data.noising import at_time
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
 from nnviz.engine.budget import INSTANT, NOTICEABLE, points_within
@@ -77,6 +78,9 @@ class Probe:
 
     @classmethod
     def first(cls, data: Dataset, origin: Origin = "test") -> Self:
+        """For diffusion, a training point before any noise is added, where its slider starts."""
+        if data.target.denoises and data.train.clean is not None:
+            return replace(cls.of(data, "train", 0), x=at_time(data.train.clean[:1], 0))
         return cls.of(data, "train" if data.is_typed else origin, 0)
 
     def title(self, data: Dataset) -> str:

@@ -47,6 +47,16 @@ def test_the_slider_dissolves_the_data_and_shows_the_way_back(user):
     assert_allclose(shafts / np.abs(shafts).max(), -noise / np.abs(noise).max(), atol=1e-4)
 
 
+def test_the_canvas_has_the_sliders_time_at_the_start_and_after_a_flow(user):
+    clean = [*user.project.data.train.clean[0], 0]
+    assert_allclose(user.workspace.reading.a[0], clean, rtol=1e-6)
+    user.panel.slider.setValue(60)
+    user.panel.go.click()
+    user.wait_until(lambda: not user.panel.is_flowing)
+    assert user.panel.slider.value() == 0
+    assert_allclose(user.workspace.reading.a[0], clean, rtol=1e-6)
+
+
 def test_a_click_follows_a_point_with_its_noise(user):
     user.panel.slider.setValue(30)
     user.click(user.plot.to_widget(*user.plot.data.points[7]), user.plot.viewport())

@@ -164,6 +164,8 @@ class DiffusionPanel(Panel):
 
     def _generate(self) -> None:
         self._seed, self._started, self.paths = self._seed + 1, None, None
+        self._set_time(0)
+        self._follow()  # The canvas waits where the flow ends.
         self._timer.start()
         self._set_time(1)
         self.refresh()
