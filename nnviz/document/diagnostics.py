@@ -221,8 +221,8 @@ def _saturation(project: Project, signals: Signals) -> str:
             if (share := float(np.mean(off_center > 0.98))) > 0.75:
                 return (
                     f"{share:.0%} of the values in layer {b} are where {layer.activation} is "
-                    "flat, so the gradient vanishes. Try smaller initial weights, a lower "
-                    "learning rate, scaled inputs, or ReLU."
+                    "flat, so the gradient vanishes. Lower the learning rate and reset the "
+                    "weights. Or try smaller initial weights, scaled inputs, or ReLU."
                 )
     return ""
 

@@ -118,3 +118,22 @@ def test_notices_take_turns_and_no_warning_is_lost(user):
         assert [each.text for each in notices.bars if each.isVisible()] == [text]
         bar.dismiss.click()
     assert user.notice is None
+
+
+def test_an_example_opens_on_the_tab_that_shows_it_learn(user):
+    user.workspace.set_mode(Mode.WHY)
+    user.window.files.open_example("xor")
+    user.settle()
+    assert user.workspace.mode is Mode.TRAIN
+
+
+def test_a_long_notice_covers_no_control_and_gives_its_room_back(open_window):
+    user = open_window("spiral", SMALL)
+    controls = visible(user.window.toolbar, (QAbstractButton, QComboBox, QLabel))
+    before = [place(each) for each in controls]
+    user.workspace.note("A long message. " * 35)
+    user.qtbot.wait(1)
+    assert not any(place(each).intersects(place(user.notices.message)) for each in controls)
+    user.workspace.note("")
+    user.qtbot.wait(1)
+    assert [place(each) for each in controls] == before

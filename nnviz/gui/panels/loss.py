@@ -96,9 +96,9 @@ class LossPanel(Panel):
         self._caption.setBuddy(self.slider)
         controls = row(self._caption, self.slider, self.reveal, self.compare, self.log, spacing=6)
         self._controls = holder(controls)
-        fix_size(self._controls, height=22)  # So that the plot stays put when they appear.
+        fix_size(self._controls, height=26)  # So that the plot stays put when they appear.
         self.body.add((self.plot, 1), self._controls)
-        self.body.setContentsMargins(13, 7, 13, 5)
+        self.body.setContentsMargins(13, 7, 13, 1)
         self.plot.resized.connect(self.refresh_if_visible)
         for signal in (self.plot.pressed, self.plot.dragged):
             signal.connect(lambda at: workspace.rewind(self.plot.to_data(at)[0]))

@@ -5,7 +5,14 @@ from math import inf
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QCursor, QDrag, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QMenu,
+    QSizePolicy,
+    QSpacerItem,
+    QWidget,
+)
 
 from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.engine.activations import ACTIVATIONS
@@ -21,6 +28,7 @@ from nnviz.gui.widgets.magnification import fix_size, magnification
 
 CAPTION, TALLEST = 17, 60
 WIDTH, ROOM = 170, 138
+BETWEEN_GROUPS = 12
 MAIN = {
     *("conv", "maxpool", "sample", "position", "context", "rnn", "attention", "transformer"),
     *("relu", "sigmoid", "tanh"),
@@ -126,6 +134,16 @@ def _is_main(tile: Tile) -> bool:
     return not tile.piece.name or tile.piece.name in MAIN
 
 
+def _widths(line: list[Tile]) -> list[int]:
+    """Equal, but for a tile whose caption needs more. Data sets keep their grid."""
+    needs = [round(typeset.line_width(tile.text(), theme.TYPE)) + 8 for tile in line]
+    wide = [need for need in needs if need > ROOM / len(line)]
+    if len(wide) == len(line) or line[0].piece.kind == "data":
+        return [1] * len(line)
+    rest = (ROOM - sum(wide)) // (len(line) - len(wide))
+    return [max(need, rest) for need in needs]
+
+
 class Group:
     """Tiles below a heading, whose More button brings out the less usual ones."""
 
@@ -152,7 +170,7 @@ class Group:
                 lines.append([])
             lines[-1].append(tile)
         for line in lines:
-            self.rows.add((row(*line, spacing=2), 1))
+            self.rows.add((row(*zip(line, _widths(line), strict=True), spacing=2), 1))
         for tile in self.tiles:
             tile.setVisible(tile in tiles)
         return len(lines)
@@ -182,8 +200,10 @@ class Palette(Card):
         self.header.add(layers.more)
         self.body.setSpacing(4)
         self.body.add(label("Drag onto the canvas", "remark"), layers.rows)
-        self.body.add(row(self._activation_title, None, activations.more), activations.rows)
-        self.body.add(row(label("Data", "title"), None, data.more), data.rows)
+        for title, group in (self._activation_title, activations), (label("Data", "title"), data):
+            gap = QSpacerItem(0, BETWEEN_GROUPS, vData=QSizePolicy.Policy.Maximum)
+            self.body.addSpacerItem(gap)  # It gives way where the tiles need the room.
+            self.body.add(row(title, None, group.more), group.rows)
         self.body.add(None, self.lessons, own)
 
     def refresh(self) -> None:

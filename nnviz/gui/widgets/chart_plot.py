@@ -106,6 +106,7 @@ class ChartPlot(Plot):
         ends = np.array([each[:4] for each in drawn] or [(0, 0, 0, 0)])
         firm = ends[[not each[4] for each in drawn]] if drawn else ends
         left, right = ends[:, 0].min(), round_up(ends[:, 1].max())
+        left = 0 if left == ends[:, 1].max() > 0 and not self.chart.dots else left  # One point.
         # A faint line is noisy, and gets a little room at most.
         lowest, highest = (firm if len(firm) else ends)[:, 2:].T
         low = max(ends[:, 2].min(), lowest.min() - 0.5)

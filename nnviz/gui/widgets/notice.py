@@ -57,8 +57,9 @@ class Bar(QFrame):
 
 
 class Notices(QObject):
-    """They stand in the free end of the menu bar, where they hide nothing and move nothing.
+    """They stand in the free end of the menu bar, where they hide nothing.
 
+    Only one of more than two lines moves the rest of the window down.
     Only the newest is in sight. When it goes, the one before it comes back.
     """
 
@@ -74,8 +75,7 @@ class Notices(QObject):
         self._warnings: list[str] = []
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._clear)
-        # macOS has the menus outside the window, so their row is kept free.
-        window.setContentsMargins(0, HEIGHT if window.menuBar().isNativeMenuBar() else 0, 0, 0)
+        self._make_room(0)
         window.installEventFilter(self)
         workspace.edited.connect(self._clear)
         workspace.leaving.connect(self._clear)
@@ -147,8 +147,14 @@ class Notices(QObject):
             self._timer.start(int(1000 * seconds))
         self._place()
 
+    def _make_room(self, extra: int) -> None:
+        """macOS has the menus outside the window, so their row is kept free."""
+        free = HEIGHT if self._window.menuBar().isNativeMenuBar() else 0
+        self._window.setContentsMargins(0, free + extra, 0, 0)
+
     def _place(self) -> None:
         if not self.bars:
+            self._make_room(0)
             return
         bar, window, menus = self.bars[-1], self._window, self._window.menuBar()
         factor = magnification(window.centralWidget())
@@ -156,6 +162,7 @@ class Notices(QObject):
         left = menus.actionGeometry(menus.actions()[-1]).right() + MARGIN
         bar.ensurePolished()
         bar.fit(room := window.width() - MARGIN - left)
+        self._make_room(max(bar.message.height() - 2 * bar.message.fontMetrics().lineSpacing(), 0))
         middle = max(window.width() - bar.width(), 0) // 2
         bar.move(
             min(max(middle, left), left + room - bar.width()), max(HEIGHT - bar.height(), 0) // 2

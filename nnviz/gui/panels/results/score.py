@@ -158,4 +158,4 @@ def _verdict(score: Score, is_balanced: bool) -> str:
         return f"It {how} this baseline.\nIts mean recall is {figures}."
     own, other = (round((1 - each) * score.points) for each in (score.accuracy, score.baseline))
     how = "beats" if own < other else "does not beat"
-    return f"It {how} this baseline.\nIt gets {own:,} wrong, and the baseline {other:,}."
+    return f"It {how} this baseline.\nMistakes: network {own:,}, baseline {other:,}."
