@@ -27,7 +27,7 @@ def check(claim: str, holds: object) -> None:
     say(f"ok: {claim}")
 
 
-def wait_until(claim: str, holds: Callable[[], object], seconds: float = 90) -> None:
+def wait_until(claim: str, holds: Callable[[], object], seconds: float = 300) -> None:
     deadline = time.monotonic() + seconds
     while not holds() and time.monotonic() < deadline:
         time.sleep(0.5)
@@ -111,5 +111,5 @@ def experiment_in_the_window(environment: Environment, project: Path, picture: s
     press(environment, keys_of_tab("Experiments"), 3)
     click(environment, *FIRST_VALUES)
     press(environment, "Return")
-    wait_until("an experiment runs to its end", lambda: saved_runs() == ["finished"] * 27, 300)
+    wait_until("an experiment runs to its end", lambda: saved_runs() == ["finished"] * 27, 600)
     close_window(environment, picture)

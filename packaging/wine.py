@@ -1,5 +1,6 @@
 """A Windows of its own under Wine, with stand-ins for what Windows 10 has and Wine 8 lacks."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -25,11 +26,14 @@ class Wine:
     def __init__(self, work: Path, desktop: dict[str, str]) -> None:
         need({"wine": "wine", "x86_64-w64-mingw32-ld": "binutils-mingw-w64-x86-64"})
         self.drive = work / "wine/drive_c"
-        self.environment = desktop | {
+        # These would name certificates by Linux paths. Wine offers the same ones as Windows does.
+        own = {k: v for k, v in desktop.items() if not re.fullmatch("SSL_CERT_.*|.*_CA_BUNDLE", k)}
+        self.environment = own | {
             "WINEPREFIX": str(work / "wine"),
             "WINEDEBUG": "-all",
             "LANG": "C.UTF-8",
             "PYTHONSAFEPATH": "1",
+            "HF_HUB_DISABLE_SYMLINKS": "1",  # Wine says that it has made one, but makes none.
             # Wine's WMI ends the process that asks it for the version. Python can do without it.
             "WINEDLLOVERRIDES": "mscoree,mshtml,wbemprox,winemenubuilder.exe,winedbg.exe=d",
         }
