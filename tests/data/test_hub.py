@@ -82,6 +82,15 @@ def test_a_model_is_downloaded_once_with_progress(server, capsys):
     assert capsys.readouterr() == ("", "")
 
 
+def test_a_system_without_links_downloads_without_a_warning(monkeypatch, recwarn):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr("os.symlink", refuse)
+    assert weights().read_bytes() == WEIGHTS
+    assert [each.message for each in recwarn if each.category is UserWarning] == []
+
+
 def test_a_damaged_copy_is_downloaded_again():
     weights().write_bytes(WEIGHTS[:1000])
     assert weights().read_bytes() == WEIGHTS

@@ -1,6 +1,7 @@
 """The files of a model on the Hugging Face Hub. They are downloaded once, checked and kept."""
 
 import hashlib
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -102,6 +103,8 @@ def _download(model: HubModel, name: str, anew: bool, tick: Callable[[float], No
             self.n += n or 0
             sizes[0] = max(sizes[0], self.n)
 
+    # Windows lets few users make links. The download works without, but would advise at length.
+    warnings.filterwarnings("ignore", "`huggingface_hub` cache-system uses symlinks")
     get = partial(hf_hub_download, revision=model.revision, force_download=anew, token=False)
 
     def receive() -> None:
