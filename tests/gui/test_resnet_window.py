@@ -33,6 +33,7 @@ def test_a_dropped_photo_is_named_and_explained_without_a_pass_on_the_windows_th
     assert panels["Answer"].ranking.classes[0][0] in ("Egyptian cat", "tiger cat", "tabby")
 
     user.window.desk.outlook.enlarge("Activations")
+    user.qtbot.wait(1)  # Its plot gets the new room with the next layout.
     user.choose(panels["Activations"].which, "Layer 44")
     assert [each.tiles.count for each in panels["Activations"].layers] == [512]
     user.choose(panels["Activations"].which, "Overview")
