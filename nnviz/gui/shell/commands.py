@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
@@ -24,19 +24,10 @@ from nnviz.gui.files.teaching import Teaching
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import add_action, add_choice
+from nnviz.gui.widgets.card import MenuKeys, add_action, add_choice
 
 ZOOM_STEP = 1.25
 Standard = QKeySequence.StandardKey
-
-
-class _MenuKeys(QObject):
-    """In an open menu a letter picks an entry. Qt would give it to the canvas's shortcuts."""
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride:
-            event.accept()
-        return False
 
 
 class Commands:
@@ -63,7 +54,7 @@ class Commands:
         self._fill_help(bar.addMenu("&Help"))
         menus = (menu.menuAction() for menu in (edit, self.own_data, train, self.export))
         self._of_the_project = (*menus, self.save, self.save_as)
-        keys = _MenuKeys(bar)
+        keys = MenuKeys(bar)
         for menu in (bar, *bar.findChildren(QMenu)):  # A menu hands the bar the keys it lacks.
             menu.installEventFilter(keys)
         desk.changed.connect(self._refresh)

@@ -19,7 +19,7 @@ from nnviz.gui.shell.commands import Commands
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
-from nnviz.gui.widgets.card import Choice, View, button, label, named
+from nnviz.gui.widgets.card import Choice, MenuKeys, View, button, label, named
 from nnviz.gui.widgets.keys import native
 from nnviz.gui.widgets.layouts import column, holder, row
 from nnviz.gui.widgets.magnification import fix_size
@@ -99,6 +99,7 @@ class Toolbar(View):
         self.project.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.project.setMinimumWidth(96)
         menu = QMenu(self.project, toolTipsVisible=True)
+        menu.installEventFilter(MenuKeys(menu))
         menu.addActions(commands.examples.actions())
         menu.addSeparator()
         menu.addActions([commands.open, commands.save, commands.save_as])

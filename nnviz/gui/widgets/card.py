@@ -5,7 +5,7 @@ from functools import partial
 from time import perf_counter, thread_time
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -250,9 +250,19 @@ def add_action(parent: QWidget, text: str, run: Callable[[], object], *keys: Key
     return action
 
 
+class MenuKeys(QObject):
+    """In an open menu a letter picks an entry. Qt would give it to the canvas's shortcuts."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
+
+
 def passing_menu(parent: QWidget) -> QMenu:
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu.installEventFilter(MenuKeys(menu))
     return menu
 
 
