@@ -8,9 +8,13 @@ import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 from PySide6.QtCore import QPointF, QSize, QTimer
+from PySide6.QtGui import QPainter
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog, QPushButton
 
+import nnviz
 from nnviz.explain.parts import Neuron, Weight
+from nnviz.gui.canvas import heads
 from nnviz.gui.files.plot_files import Pose, image_of, svg_of
 from nnviz.gui.state.workspace import Mode
 
@@ -181,6 +185,35 @@ def test_a_figure_has_whole_names_its_title_and_no_border_or_selection(open_wind
         assert {plain.pixelColor(0, y).name() for y in range(380)} == {"#ffffff"}
     assert b"Notation" not in svg_of(user.window.panels["Network"], pose)
     assert user.workspace.lit == Weight(1, 1, 1)
+
+
+def test_a_figure_of_the_network_has_whole_names_and_no_buttons(user, tmp_path, monkeypatch):
+    names = "Length of the upper bill in millimeters", "Depth of the bill at the nostril"
+    classes = [f"{name} penguin of the Palmer Archipelago" for name in ("Adelie", "Gentoo", "King")]
+    rows = "".join(f"{i / 7},{i % 5 / 3},{classes[i % 3]}\n" for i in range(30))
+    (path := tmp_path / "birds.csv").write_text(f"{','.join(names)},species\n{rows}")
+    user.workspace.open("Open", nnviz.Project.create(nnviz.load_data(path)))
+    user.settle()
+    written, buttons, write = set(), [], QPainter.drawStaticText
+    monkeypatch.setattr(heads, "draw_stepper", lambda *given: buttons.append(given))
+    monkeypatch.setattr(
+        QPainter, "drawStaticText", lambda *given: (written.add(given[-1].text()), write(*given))
+    )
+    image_of(user.window.panels["Network"], Pose(QSize(900, 450)))
+    assert written >= {*names, *classes}
+    assert not buttons
+    user.canvas.repaint()
+    assert buttons
+
+
+def test_the_letters_of_a_panels_menu_do_not_edit_the_network(user):
+    user.canvas.setFocus()
+    before = user.widths
+    user.window.panels["Network"].findChild(QPushButton, "panel menu").click()
+    menu = QApplication.activePopupWidget()
+    QTest.keyClick(menu, "l")
+    menu.hide()
+    assert user.widths == before
 
 
 def test_a_diagram_has_the_title_that_was_typed(user, tmp_path, monkeypatch):

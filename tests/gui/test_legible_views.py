@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QTextLayout
 
 import nnviz
@@ -65,6 +65,16 @@ def test_the_runs_table_keeps_its_last_column_in_a_narrow_panel(open_window):
     panel = user.window.panels["Runs"]
     panel.resize(440, panel.height())
     assert panel.table.header().length() <= panel.table.viewport().width()
+
+
+def test_a_figure_of_the_runs_has_every_row(open_window):
+    user = open_window(size=SMALL)
+    user.workspace.set_mode(Mode.EXPERIMENTS)
+    rates = [i / 1000 for i in range(11, 30)]
+    user.run_experiment(Design({"learning_rate": rates}, 1, None, 1))
+    panel = user.window.panels["Runs"]
+    figure = svg_of(panel, Pose(QSize(520, 380), "Runs").with_whole_names(panel)).decode()
+    assert all(f">{rate}<" in figure for rate in rates)
 
 
 @pytest.mark.parametrize("losses", [False, True])

@@ -71,9 +71,11 @@ def lay_out(
     scroll: Mapping[int, int],
     focus: Focus | None = None,
     valued: Container[int] = (),
+    name_room: tuple[float, float] = (0, 0),
 ) -> Diagram:
     """`scroll` gives, by `origin`, how many rows are scrolled past. The neurons or pixels
-    of the `valued` layers have their values written in them.
+    of the `valued` layers have their values written in them. `name_room` is the least width
+    of the inputs' names and of the classes' names.
 
     The diagram is wider than asked only if not even one open layer fits between two cards.
     """
@@ -85,7 +87,7 @@ def lay_out(
             columns[b] = replace(column, stretch=NEURON)
         elif b in valued and column.has_maps:
             columns[b] = replace(column, stretch=VALUED_CELL[0] * column.shape[1])
-    row = _Row(project, columns)
+    row = _Row(project, columns, name_room)
 
     def fits(runs: list[range], ease: float) -> bool:
         return sum(row.spacings(row.sized(runs, ease), ease)) <= width
@@ -142,8 +144,10 @@ def _level_with(card: Card, column: Column, height: float) -> Column:
 class _Row:
     """What stands side by side: the open columns, and for each card the last of its columns."""
 
-    def __init__(self, project: Project, columns: list[Column]) -> None:
-        self._project, self._columns = project, columns
+    def __init__(
+        self, project: Project, columns: list[Column], name_room: tuple[float, float] = (0, 0)
+    ) -> None:
+        self._project, self._columns, self._name_room = project, columns, name_room
         self._open = cache(self._opened)
 
     def sized(self, runs: list[range], ease: float, largest: float = MAP) -> list[Column]:
@@ -204,7 +208,8 @@ class _Row:
         project, data = self._project, self._project.data
         bars = NAMED_BARS if data.classes and not data.classifies_digits else BARS
         bars = RANKING if row[-1].card or has_many_classes(project.architecture) else bars
-        return has_stage(project) * STAGE.at(ease), project.architecture.softmax * bars.at(ease)
+        left, right = map(max, (STAGE.at(ease), bars.at(ease)), self._name_room)
+        return left if has_stage(project) else 0, right if project.architecture.softmax else 0
 
     def _opened(self, b: int, ease: float, largest: float) -> Column:
         column = self._columns[b]

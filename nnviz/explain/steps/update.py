@@ -72,9 +72,10 @@ def update(q: Quantities, _: int) -> Iterator[Line]:
         ]
         for i, (letter, hat, beta, news, estimate) in enumerate(moments):
             # The engine keeps both moments without their factor 1 − β.
-            was, now = (factor((1 - beta) * each[i]) for each in (before, entries))
-            yield line(Term(letter), f" ← {beta}·", was, f" + {1 - beta:g}·", news, " = ", now)
-            yield line(hat, " = ", now, " / ", given(1 - beta**t), " = ", number(estimate))
+            was, now = ((1 - beta) * each[i] for each in (before, entries))
+            start = formula(Term(letter), f" ← {beta}·", factor(was), f" + {1 - beta:g}·", news)
+            yield line(start, " = ", number(now))
+            yield line(hat, " = ", number(now), " / ", given(1 - beta**t), " = ", number(estimate))
         direction = formula(factor(mean), " / (√", number(square), " + ", given(EPSILON), ")")
     step = formula(given(project.learning_rate), "·", direction)
     was, now = (number(each, weight, digits=6) for each in (old, new))

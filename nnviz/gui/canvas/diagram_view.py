@@ -9,12 +9,13 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTransform
 from nnviz.engine.architecture import Architecture
 from nnviz.explain.blocks import Block, blocks_around
 from nnviz.explain.diagram.folding import Focus, layers_showing
-from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.diagram.layout import MIN_HEIGHT, lay_out, open_size
+from nnviz.explain.diagram.geometry import Diagram, has_stage
+from nnviz.explain.diagram.layout import MIN_HEIGHT, NAMED_BARS, STAGE, lay_out, open_size
 from nnviz.explain.diagram.vectors import lay_out_text
 from nnviz.explain.formulas.captions import about_closed, caption, explanation
 from nnviz.explain.formulas.objective import objective
 from nnviz.explain.layers.marks import BODY_TOP, TIGHTEST_PITCH, Card
+from nnviz.explain.numbers import input_names
 from nnviz.explain.parts import Channel, Neuron, Part, Weight, WholeLayer
 from nnviz.explain.patches import has_maps
 from nnviz.explain.probe import Passage, Probe
@@ -25,16 +26,17 @@ from nnviz.gui.canvas import cards, heads, overlay
 from nnviz.gui.canvas.faces import layers_with_faces
 from nnviz.gui.canvas.lock import Lock
 from nnviz.gui.canvas.overlay import Landing
+from nnviz.gui.canvas.results import PERCENT
 from nnviz.gui.canvas.scene import Scene
 from nnviz.gui.canvas.text_scene import TextScene
 from nnviz.gui.state.desk import Desk
-from nnviz.gui.widgets import theme
+from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import View
 
 MOST_EDGES = 4000
 """A deep network shows fewer neurons of each layer, and keeps to about this many edges."""
 SMALLEST_ZOOM, LARGEST_SCALE = 0.5, 3
-KEPT_IN_VIEW, NARROWEST_GAP = 120, 80
+KEPT_IN_VIEW, NARROWEST_GAP, WIDEST_NAME = 120, 80, 1400
 BOLDER = 1.45
 """A neuron's value is in smaller type than a formula, so it is magnified by so much more."""
 
@@ -166,8 +168,9 @@ class DiagramView(View):
         subject = workspace.notation, project.data, project.preprocessing, stepper.walk is None
         look = outlook.shows_change, outlook.is_presenting, outlook.heads_off, self.factor
         view = dict(self._scrolled), self._zoom, self._offset, self.size(), self._ratio
+        is_figure = not workspace.marks_selection
         has_other_text = differs("passage", self.passage)
-        if differs("layout", subject, look, view, self._focus) or not self._scene:
+        if differs("layout", subject, look, view, self._focus, is_figure) or not self._scene:
             self._scene = self._lay_out()
             self.laid_out.emit()
         elif has_other_text:
@@ -342,4 +345,20 @@ class DiagramView(View):
         if not self.desk.stepper.walk:
             valued -= {*layers_with_faces(project), *([depth] * project.data.classifies_digits)}
             valued = {b for b in valued if not has_maps(project.architecture, b)}
-        return lay_out(project, width, height, self._scrolled, self._focus, valued)
+        left, right = room = self._name_room()
+        wider = width + max(left - STAGE.least, 0) + max(right - NAMED_BARS.least, 0)
+        width, height = wider, height * (wider / width)
+        return lay_out(project, width, height, self._scrolled, self._focus, valued, room)
+
+    def _name_room(self) -> tuple[float, float]:
+        """In a figure nobody can point at a shortened name, so all else shrinks to make room."""
+        project = self.workspace.project
+        if self.workspace.marks_selection:
+            return 0, 0
+        inputs = input_names(project.data) if has_stage(project) else ()
+        classes = project.data.classes if project.architecture.softmax else ()
+        left, right = (
+            max((typeset.line_width(name, theme.TYPE) for name in names), default=0)
+            for names in (inputs, classes)
+        )
+        return min(left + 16, WIDEST_NAME), min(right + PERCENT + 8, WIDEST_NAME)

@@ -66,7 +66,6 @@ def draw_heads(painter: QPainter, diagram: Diagram, project: Project, notation: 
         first, second = _lines(diagram, column, notation)
         _draw_line(painter, first, column.head, FIRST_LINE)
         _draw_line(painter, second, column.head, SECOND_LINE, is_quiet=not b)
-        draw_stepper(painter, column, project)
     if diagram.stage:
         _draw_stage(painter, diagram.stage, project, notation)
     if box := diagram.softmax:
@@ -138,6 +137,11 @@ def _has_buttons(column: Column, project: Project) -> bool:
     if b and project.architecture.layers[b - 1].count_field:
         return True
     return column.wiring != "own" and is_resizable(project, b)
+
+
+def draw_steppers(painter: QPainter, diagram: Diagram, project: Project) -> None:
+    for column in diagram.open_columns:
+        draw_stepper(painter, column, project)
 
 
 def draw_stepper(painter: QPainter, column: Column, project: Project) -> None:

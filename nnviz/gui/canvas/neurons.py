@@ -41,11 +41,11 @@ def draw_labels(painter: QPainter, column: Column, has_faces: bool, project: Pro
         middle = QRectF(*column.box(0)).center().x()
         typeset.draw(painter, (plain("1"),), middle, column.ys[0] + 5, 15)
     data = project.data
+    are_digits = data.classifies_digits and column.layer == project.architecture.depth
     for index in () if column.has_maps else column.shown:
-        if column.has_scroll_bar and column.layer:
-            _draw_index(painter, QRectF(*column.box(index)), str(index))
-        elif has_faces and data.classifies_digits and column.layer == project.architecture.depth:
-            _draw_index(painter, QRectF(*column.box(index)), data.classes[index - 1])
+        if (column.has_scroll_bar and column.layer) or (has_faces and are_digits):
+            name = data.classes[index - 1] if are_digits else str(index)
+            _draw_index(painter, QRectF(*column.box(index)), name)
     if column.has_scroll_bar:
         _draw_scroll_bar(painter, column)
 

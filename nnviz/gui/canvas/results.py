@@ -11,10 +11,13 @@ from nnviz.explain.numbers import output_text, percent_text
 from nnviz.explain.probe import Reading
 from nnviz.gui.widgets import theme, typeset
 
-LIKELIEST, RANK_PITCH, PERCENT = 5, 42, 38
+LIKELIEST, RANK_PITCH, PERCENT, DIGIT = 5, 42, 38, 20
 
 
-def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading: Reading) -> None:
+def draw_results(
+    painter: QPainter, diagram: Diagram, project: Project, has_values: bool, reading: Reading
+) -> None:
+    """Where the output neurons have values in them, a digit's name goes beside its bar."""
     column, data, head = diagram.columns[-1], project.data, diagram.softmax
     if head is None:
         if column.width == 1:
@@ -42,6 +45,10 @@ def draw_results(painter: QPainter, diagram: Diagram, project: Project, reading:
                 name.setWidth(track.width())
                 track = QRectF(left, y + 5, track.width(), 3)
             typeset.write(painter, data.classes[index - 1], name, theme.TYPE, anchor=0)
+        elif has_values and data.classes:
+            name = QRectF(left - 4, y - 8, DIGIT, 16)
+            typeset.write(painter, data.classes[index - 1], name, color=theme.colors.ink, bold=True)
+            track.setLeft(name.right() + 2)
         draw_bar(painter, track, share, color)
 
 

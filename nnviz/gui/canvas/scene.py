@@ -147,7 +147,7 @@ class Scene:
         for card in diagram.cards:
             self._draw_card(painter, card, reading)
         if reading and (not walk or signals.has_result(diagram, walk, stepper.stage)):
-            results.draw_results(painter, diagram, project, reading)
+            results.draw_results(painter, diagram, project, bool(walk), reading)
         if workspace.probe:
             inputs.draw_values(painter, diagram, project, workspace.probe)
         if self._shown.differs("sheet", self._desk.diagnosis.dead):
@@ -250,6 +250,8 @@ class Scene:
             if is_legible := self.transform.m11() > LEGIBLE_SCALE:
                 heads.draw_heads(painter, diagram, project, notation)
                 inputs.draw_names(painter, diagram, project, notation)
+            if is_legible and self._workspace.marks_selection:
+                heads.draw_steppers(painter, diagram, project)
             for b, index in () if self._stepper.walk else self._desk.diagnosis.dead:
                 if index in (column := diagram.columns[b]).ys:
                     neurons.draw_dead(painter, column, index, self.has_disks(b))

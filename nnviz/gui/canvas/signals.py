@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from nnviz.engine.arrays import Flags, Matrix, Vector
 from nnviz.explain.diagram.edge_numbers import places_for
 from nnviz.explain.diagram.geometry import Diagram
-from nnviz.explain.layers.marks import Box, Column
+from nnviz.explain.layers.marks import HEAD_HEIGHT, HEAD_TOP, Box, Column
 from nnviz.explain.numbers import strengths
 from nnviz.explain.parts import Neuron, Part, Weight
 from nnviz.explain.steps.walkthrough import Stage, Walkthrough
@@ -21,6 +21,7 @@ from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import heat_maps, theme, typeset
 
 TAG_HEIGHT, TAG_PITCH, LETTER = 14, 17, 7.8
+BELOW_MATRIX_HEADS = HEAD_TOP + HEAD_HEIGHT + 22
 
 
 class Tag(NamedTuple):
@@ -118,7 +119,9 @@ def draw_held(
                 else QColor(colors.card)
             )
             neurons.draw_disk(painter, box, fill, text if held else "")
-        tag = QRectF(first.left() - 36, first.top() - 15, 36, 22)
+        tag = QRectF(first.left() - 36, max(first.top() - 15, BELOW_MATRIX_HEADS), 36, 22)
+        if column.has_scroll_bar:  # The neuron's number is in the way.
+            tag.translate(-typeset.line_width(str(column.shown[0]), theme.TYPE) - 6, 0)
     if held and b:
         name = {"z": notation.z(b), "a": notation.vector(b), "delta": notation.delta(b)}[kind]
         theme.draw_box(painter, tag, 5, colors.glow if b == stage.layer else colors.page)

@@ -227,4 +227,6 @@ class TextScene(Scene):
         with QPainter(picture) as painter:
             self._prepare(painter)
             heads.draw_heads(painter, self.diagram, workspace.project, workspace.notation)
+            if workspace.marks_selection:
+                heads.draw_steppers(painter, self.diagram, workspace.project)
         return picture

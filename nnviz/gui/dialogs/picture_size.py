@@ -15,6 +15,7 @@ def ask_size_and_title(
     dialog = QDialog(parent)
     dialog.setWindowTitle(what)
     field = named(QLineEdit(title, placeholderText="No title", maxLength=LONGEST_TITLE), "Title")
+    field.selectAll()
     width, height = _side("Width", proposal.width(), most), _side("Height", proposal.height(), most)
     go = button("Save…", dialog.accept, role="primary")
     sides = row(

@@ -66,9 +66,7 @@ class Exports:
         what, name = f"{panel.name} as a picture", panel.accessibleName()
         size, title, _ = self._poses.get(name, Pose(natural_size(panel) * 2, name))
         chosen = ask_size_and_title(self._window, what, size, title, LARGEST)
-        # The canvas is painted as pixels. File ▸ Export has the network as shapes.
-        suffixes = (".png",) if panel.name == "Network" else (".png", ".svg", ".pdf")
-        if chosen is None or not (path := self.ask_path(what, panel.name, *suffixes)):
+        if chosen is None or not (path := self.ask_path(what, panel.name, ".png", ".svg", ".pdf")):
             return
         pose = self._poses[name] = Pose(*chosen).with_whole_names(panel)
         if draw := {".svg": svg_of, ".pdf": pdf_of}.get(path.suffix.lower()):

@@ -37,6 +37,7 @@ from PySide6.QtWidgets import (
     QGraphicsView,
     QLabel,
     QLineEdit,
+    QScrollBar,
     QSlider,
     QWidget,
 )
@@ -48,7 +49,7 @@ from nnviz.gui.widgets.panel import Panel
 ROOMY = QSize(520, 380)
 """A plot is laid out at about this size, and then magnified, type and all."""
 SPREADS = 1, 1.25, 1.6, 2, 3
-MARGIN, TITLE = 13, 15
+MARGIN, TITLE, FOR_A_TITLE = 13, 15, QSize(0, 30)
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
 _FOR_OTHER_PROGRAMS = {
     'font-family="Inter[^"]*"': 'font-family="Inter, Helvetica, Arial, sans-serif"',
@@ -61,7 +62,7 @@ _CONTROLS = QAbstractButton, QComboBox, QSlider, QLineEdit
 def natural_size(panel: Panel) -> QSize:
     """A single plot suits any size. Several plots, or a table, need the room that they have."""
     own = panel.size() / panel.factor
-    return ROOMY if panel.listing() and own.height() < 1.4 * ROOMY.height() else own
+    return ROOMY if panel.listing() and own.height() < 1.4 * ROOMY.height() else own + FOR_A_TITLE
 
 
 class Pose(NamedTuple):
@@ -73,11 +74,14 @@ class Pose(NamedTuple):
     """How much more room than usual it gets, for smaller type."""
 
     def with_whole_names(self, panel: Panel) -> Self:
-        """With the least spread at which the fewest texts are shortened."""
+        """With the least spread at which the fewest texts are shortened or scrolled away."""
         shortened = {}
         for spread in SPREADS:
             pose = self._replace(spread=spread)
             shortened[spread] = _svg(panel, pose._replace(title="")).count("…")
+            with _posing(panel, *_room(panel, pose)):
+                bars = panel.findChildren(QScrollBar)
+                shortened[spread] += sum(bar.maximum() for bar in bars if bar.isVisible())
             if not shortened[spread]:
                 return pose
         return self._replace(spread=min(shortened, key=shortened.__getitem__))
@@ -142,21 +146,31 @@ def _uncached(panel: Panel) -> Iterator[None]:
             item.setCacheMode(mode)
 
 
-def _draw(panel: Panel, pose: Pose, device: QPaintDevice) -> None:
+def _heading(panel: Panel, pose: Pose) -> tuple[float, QRect, int]:
+    """The title's magnification, its box before that, and the pixels that it takes."""
     size, least = pose.size, natural_size(panel)
     scale = min(size.width() / least.width(), size.height() / least.height())
-    font, room = theme.font(TITLE, bold=True), QRect(MARGIN, 9, 0, 0)
-    room.setWidth(round(size.width() / scale) - 2 * MARGIN)
-    room.setHeight(QFontMetrics(font).boundingRect(room, _WRAPPED, pose.title).height())
-    top = min(round(scale * room.bottom()), size.height() // 2) if pose.title else 0
+    metrics, box = QFontMetrics(theme.font(TITLE, bold=True)), QRect(MARGIN, 9, 0, 0)
+    box.setWidth(round(size.width() / scale) - 2 * MARGIN)
+    box.setHeight(metrics.boundingRect(box, _WRAPPED, pose.title).height())
+    return scale, box, min(round(scale * box.bottom()), size.height() // 2) if pose.title else 0
+
+
+def _room(panel: Panel, pose: Pose) -> tuple[QSize, float]:
+    """The size at which the panel is laid out below the title, and its magnification."""
+    scale, _, top = _heading(panel, pose)
     inner = scale / panel.factor / pose.spread
-    below = (size - QSize(0, top)) / inner
+    return (pose.size - QSize(0, top)) / inner, inner
+
+
+def _draw(panel: Panel, pose: Pose, device: QPaintDevice) -> None:
+    (scale, box, top), (below, inner) = _heading(panel, pose), _room(panel, pose)
     with _posing(panel, below, inner), _uncached(panel), QPainter(device) as painter:
-        painter.fillRect(QRect(QPoint(), size), theme.solid(theme.colors.card))
+        painter.fillRect(QRect(QPoint(), pose.size), theme.solid(theme.colors.card))
         painter.scale(scale, scale)
-        painter.setFont(font)
+        painter.setFont(theme.font(TITLE, bold=True))
         painter.setPen(theme.solid(theme.colors.ink))
-        painter.drawText(room, _WRAPPED, pose.title)
+        painter.drawText(box, _WRAPPED, pose.title)
         painter.resetTransform()
         painter.translate(0, top)
         painter.scale(inner, inner)

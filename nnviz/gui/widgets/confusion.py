@@ -130,7 +130,7 @@ class Confusion(Surface):
         self._is_turned = widest + 2 > (width - LINE - GAP - widest) / count
         if self._is_turned and widest > 0.25 * height:
             self._columns = tuple(str(number + 1) for number in range(count))
-            self._rows = tuple(f"{name} ({i})" for i, name in enumerate(self.classes, 1))
+            self._rows = tuple(f"{i}: {name}" for i, name in enumerate(self.classes, 1))
             widest = max(typeset.line_width(name, theme.TYPE) for name in self._rows)
             self._is_turned = False
         self._foot = widest + GAP if self._is_turned else LINE + 2
