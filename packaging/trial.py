@@ -29,9 +29,9 @@ def check(claim: str, holds: object) -> None:
 
 def wait_until(claim: str, holds: Callable[[], object], seconds: float = 300) -> None:
     deadline = time.monotonic() + seconds
-    while not holds() and time.monotonic() < deadline:
+    while not (has_held := holds()) and time.monotonic() < deadline:
         time.sleep(0.5)
-    check(claim, holds())
+    check(claim, has_held)
 
 
 @contextmanager
@@ -47,8 +47,8 @@ def desktop() -> Iterator[Environment]:
                 manager.terminate()
 
 
-def has_window(environment: Environment) -> bool:
-    return subprocess.run([*SEARCH, TITLE], env=environment, capture_output=True).returncode == 0
+def has_window(environment: Environment, title: str = TITLE) -> bool:
+    return subprocess.run([*SEARCH, title], env=environment, capture_output=True).returncode == 0
 
 
 def press(environment: Environment, keys: str, then_wait: float = 1) -> None:
@@ -67,7 +67,8 @@ def copy_all(environment: Environment) -> str:
     """The text of whatever has the keys."""
     press(environment, "ctrl+a")
     press(environment, "ctrl+c", 2)
-    return call("xclip", "-out", "-selection", "clipboard", env=environment)
+    paste = "xclip", "-out", "-selection", "clipboard"
+    return subprocess.run(paste, env=environment, capture_output=True).stdout.decode()
 
 
 def screen(environment: Environment, picture: str = "") -> Image.Image:
@@ -81,6 +82,7 @@ def screen(environment: Environment, picture: str = "") -> Image.Image:
 
 def await_window(environment: Environment) -> None:
     wait_until("the window opens", lambda: has_window(environment))
+    wait_until("it is painted", lambda: not screen(environment).getcolors(2000))
     time.sleep(5)
 
 

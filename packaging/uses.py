@@ -37,6 +37,7 @@ import nnviz
 DATA = ROOT / "resources/data"
 SPECIES = {"Adelie": "пингвин Адели", "Chinstrap": "антарктический", "Gentoo": "папуанский"}
 HEADER = ["длина клюва", "высота клюва", "вид"]
+MANUAL = "^Manual"
 WRITE_FIELD = 1170, 150
 """Where in the window a language model takes the start of a text."""
 
@@ -216,10 +217,13 @@ def judge_digits(program: Installed) -> None:
         program.show("manual", "shift+F1")
         call("xdotool", "type", "--delay", 100, "vowels", env=desktop)
         press(desktop, "Return", 5)
+        click(desktop, 280, 300, MANUAL)
+        wait_until("the manual finds a page", lambda: "vowels gather" in copy_all(desktop))
+        click(desktop, 280, 500, MANUAL)
+        time.sleep(2)
         screen(desktop, f"{program.system}-search.png")
-        click(desktop, 280, 300, "^Manual")
-        check("the manual finds a page", "vowels" in copy_all(desktop))
-        press(desktop, "ctrl+w", 2)
+        press(desktop, "ctrl+w")
+        wait_until("the manual closes", lambda: not has_window(desktop, MANUAL))
 
 
 def write_in_the_window(program: Installed) -> None:
@@ -227,7 +231,7 @@ def write_in_the_window(program: Installed) -> None:
         click(desktop, *WRITE_FIELD)
         call("xdotool", "type", "--delay", 300, "chr", env=desktop)
         press(desktop, "Return", 5)
-        check(f"Write goes on to {(name := copy_all(desktop))}", re.fullmatch("chr[a-z]+", name))
+        wait_until("Write finishes a name", lambda: re.fullmatch("chr[a-z]+", copy_all(desktop)))
 
 
 USES = (
