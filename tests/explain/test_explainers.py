@@ -216,8 +216,7 @@ def test_every_equation_adds_up_whatever_is_selected(network, name, points, monk
     walk = walk_of(make(network), points)
     architecture = walk.project.architecture
     monkeypatch.setattr(Grid, "kernel_first", name == "separate")
-    turn = 2 * (name == "separate") + (points > 1)  # A network's cases share out its parts.
-    for selected in parts_with_other_steps(walk)[turn::4]:
+    for selected in parts_with_other_steps(walk)[points > 1 :: 2]:
         for stage, lines in steps(walk, name, selected).items():
             b = stage.layer + (stage.kind == "delta")
             if stage.kind in ("input", "loss", "softmax", "update") or b >= architecture.depth:
