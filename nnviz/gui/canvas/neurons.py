@@ -42,8 +42,10 @@ def draw_labels(painter: QPainter, column: Column, has_faces: bool, project: Pro
         typeset.draw(painter, (plain("1"),), middle, column.ys[0] + 5, 15)
     data = project.data
     are_digits = data.classifies_digits and column.layer == project.architecture.depth
-    for index in () if column.has_maps else column.shown:
-        if (column.has_scroll_bar and column.layer) or (has_faces and are_digits):
+    # A row's number would crowd the value in a disk, and the scroll bar gives it too.
+    are_numbered = has_faces and column.has_scroll_bar and column.layer and not column.has_maps
+    if are_numbered or (are_digits and (has_faces or column.has_scroll_bar)):
+        for index in column.shown:
             name = data.classes[index - 1] if are_digits else str(index)
             _draw_index(painter, QRectF(*column.box(index)), name)
     if column.has_scroll_bar:

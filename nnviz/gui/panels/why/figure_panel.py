@@ -48,7 +48,7 @@ class FigurePanel(Panel):
         """Another subject stops the work at once."""
         project = self.workspace.project
         if self.shown.differs("data", project.data):
-            self.figure.say("")
+            self.figure.say("Computing…")
         self.drawn.turn_to(project.data, project.architecture, subject)
 
     def work_out(self, draw: Callable[[Pulse], Drawn], state: object, rest: float) -> None:
