@@ -1,6 +1,7 @@
 """What the panels and the canvas say can be read, and is plain."""
 
 import re
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,16 @@ def test_the_runs_table_keeps_its_last_column_in_a_narrow_panel(open_window):
     panel = user.window.panels["Runs"]
     panel.resize(440, panel.height())
     assert panel.table.header().length() <= panel.table.viewport().width()
+
+
+def test_no_name_of_a_class_covers_another_in_space(open_window):
+    user = open_window("digits", SMALL)
+    user.workspace.set_mode(Mode.SPACE)
+    plot = user.window.panels["Space"].plot
+    user.wait_until(lambda: plot.space)
+    plot.grab()
+    assert len(plot.tags) == 10
+    assert not any(a.intersects(b) for a, b in combinations(plot.tags, 2))
 
 
 def test_a_figure_of_the_runs_has_every_row(open_window):

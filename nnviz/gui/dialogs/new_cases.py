@@ -39,7 +39,7 @@ class NewCases(Dialog):
         area = QScrollArea(widgetResizable=True)
         area.setFrameShape(QScrollArea.Shape.NoFrame)
         area.setWidget(page)
-        self.answer, self.note = label("", "figure", shrinks=True), paragraph(3)
+        self.answer, self.note = label("", "figure", wraps=True), paragraph(3)
         whole = button("A whole table…", self._ask_table, "Predict every row, and save the result")
         close = button("Close", self.accept)
         self.setLayout(column((area, 1), self.answer, self.note, row(whole, None, close)))

@@ -76,7 +76,8 @@ class Notices(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._clear)
         self._make_room(0)
-        window.installEventFilter(self)
+        for each in (window, window.menuBar()):
+            each.installEventFilter(self)
         workspace.edited.connect(self._clear)
         workspace.leaving.connect(self._clear)
         workspace.player.moving.connect(self._withdraw)

@@ -37,6 +37,8 @@ class SpacePlot(Plot):
         self.decoded: tuple[tuple[float, float], QImage] | None = None
         self.sheet: QImage | None = None
         """The plane as decoded pictures, which take the place of the dots."""
+        self.tags: list[QRectF] = []
+        """Where the classes' names were last drawn."""
         self._code: View | None = None
         self._pointer: QPointF | None = None
         self.resized.connect(self.keep_square)
@@ -103,15 +105,23 @@ class SpacePlot(Plot):
         draw_cloud(painter, area, self.places, labels, dots, size)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         named = classes if 2 < len(classes) <= 12 and not self.grid.isVisible() else ()
+        longest = area.width() if self.window().property("oversampling") else LONGEST_TAG
+        ratio, self.tags = painter.deviceTransform().m11(), []
         for label, name in enumerate(named):
             if (own := labels == label).any():
+                tag = _tag(name, theme.class_color(label), theme.colors, ratio, int(longest))
                 median = np.sort(self.places[own], axis=0)[own.sum() // 2]
-                self._name(painter, name, median, theme.class_color(label))
+                self.tags.append(self._free_place(tag.deviceIndependentSize(), median, area))
+                painter.drawImage(self.tags[-1].topLeft(), tag)
 
-    def _name(self, painter: QPainter, text: str, place: Matrix, color: str) -> None:
-        tag = _tag(text, color, theme.colors, painter.deviceTransform().m11())
-        corner = QPointF(tag.deviceIndependentSize().width() / 2, 27)
-        painter.drawImage(self.to_widget(*place.tolist()) - corner, tag)
+    def _free_place(self, size: QSizeF, point: Matrix, area: QRectF) -> QRectF:
+        """Above the point, or as near to that as the other names allow."""
+        at = self.to_widget(*point.tolist())
+        left = max(min(at.x() - size.width() / 2, area.right() - size.width()), area.left())
+        rows = sorted(range(-len(self.tags) - 1, len(self.tags) + 2), key=abs)
+        boxes = [QRectF(QPointF(left, at.y() - 27 + row * size.height()), size) for row in rows]
+        inside = (box for box in boxes if area.top() <= box.center().y() <= area.bottom())
+        return next((box for box in inside if not any(map(box.intersects, self.tags))), boxes[0])
 
     def _mark(
         self, painter: QPainter, place: Matrix, image: QImage, side: float, color: str
@@ -142,8 +152,8 @@ def _ticks(axis: Any, view: View, i: int) -> list[tuple[float, str]]:
 
 
 @lru_cache(64)
-def _tag(text: str, color: str, colors: Colors, ratio: float) -> QImage:
-    box = QRectF(1, 1, min(12 + 8 * len(text), LONGEST_TAG), 20)
+def _tag(text: str, color: str, colors: Colors, ratio: float, longest: int) -> QImage:
+    box = QRectF(1, 1, min(12 + 8 * len(text), longest), 20)
     image = QImage(
         (box.size() + QSizeF(2, 2)).toSize() * ratio, QImage.Format.Format_ARGB32_Premultiplied
     )
