@@ -40,6 +40,8 @@ HEADER = ["длина клюва", "высота клюва", "вид"]
 MANUAL = "^Manual"
 WRITE_FIELD = 1170, 150
 """Where in the window a language model takes the start of a text."""
+HEAT_MAP = 30, 500, 410, 700
+"""Where the Results tab has its confusion matrix, and the Why tab its explanation."""
 
 
 class Installed(NamedTuple):
@@ -74,14 +76,21 @@ class Installed(NamedTuple):
             finally:
                 process.kill()
 
-    def show(self, name: str, keys: str) -> None:
+    def show(self, name: str, keys: str, has_heat_map: bool = False) -> None:
         """Only the picture that this leaves can tell whether it looks right."""
         before = np.asarray(screen(self.environment))
         press(self.environment, keys)
         claim = f"{keys} shows {name}"
         wait_until(claim, lambda: np.mean(before != screen(self.environment)) > 0.05)
-        time.sleep(5)
+        time.sleep(3)
+        if has_heat_map:
+            wait_until("it is computed", lambda: _share_of_blue(screen(self.environment)) > 0.01)
         screen(self.environment, f"{self.system}-{name}.png")
+
+
+def _share_of_blue(picture: Image.Image) -> float:
+    red, _, blue = np.asarray(picture.crop(HEAT_MAP), int).T
+    return np.mean(blue - red > 50)
 
 
 def _output(process: subprocess.Popen[bytes]) -> str:
@@ -210,9 +219,9 @@ def mark(program: Installed) -> None:
 
 
 def judge_digits(program: Installed) -> None:
-    with program.window("digits-conv") as desktop:
+    with program.window("digits") as desktop:
         for tab in ("Results", "Why"):
-            program.show(tab.lower(), keys_of_tab(tab))
+            program.show(tab.lower(), keys_of_tab(tab), has_heat_map=True)
         program.show("lessons", "F1")
         program.show("manual", "shift+F1")
         call("xdotool", "type", "--delay", 100, "vowels", env=desktop)
