@@ -78,8 +78,8 @@ def update(q: Quantities, _: int) -> Iterator[Line]:
             yield line(hat, " = ", number(now), " / ", given(1 - beta**t), " = ", number(estimate))
         direction = formula(factor(mean), " / (√", number(square), " + ", given(EPSILON), ")")
     step = formula(given(project.learning_rate), "·", direction)
-    was, now = (number(each, weight, digits=6) for each in (old, new))
-    yield line(name, " ← ", was, " − ", step, " = ", now)
+    start_value, end_value = (number(each, weight, digits=6) for each in (old, new))
+    yield line(name, " ← ", start_value, " − ", step, " = ", end_value)
     weighted = [b for b in q.architecture.weighted if b > frozen]
     for place in excerpt(len(weighted), weighted.index(weight.layer)):
         if place is not None:

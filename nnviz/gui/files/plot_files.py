@@ -81,7 +81,7 @@ class Pose(NamedTuple):
             shortened[spread] = _svg(panel, pose._replace(title="")).count("…")
             with _posing(panel, *_room(panel, pose)):
                 bars = panel.findChildren(QScrollBar)
-                shortened[spread] += sum(bar.maximum() for bar in bars if bar.isVisible())
+                shortened[spread] += any(bar.isVisible() and bar.maximum() for bar in bars)
             if not shortened[spread]:
                 return pose
         return self._replace(spread=min(shortened, key=shortened.__getitem__))
@@ -119,7 +119,7 @@ def _posing(panel: Panel, size: QSize, scale: float) -> Iterator[None]:
 
 def _is_control(widget: QWidget) -> bool:
     is_caption = isinstance(widget, QLabel) and isinstance(widget.buddy(), _CONTROLS)
-    is_hint = isinstance(widget, QLabel) and widget.text().startswith("Click")
+    is_hint = isinstance(widget, QLabel) and widget.text().startswith(("Click", "Point at"))
     return widget.isVisible() and (is_caption or is_hint or isinstance(widget, _CONTROLS))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QFontMetrics, QImage, QPainter
 
 from nnviz.engine.arrays import Matrix
 from nnviz.explain.analysis.codes import Pixels
@@ -153,7 +153,8 @@ def _ticks(axis: Any, view: View, i: int) -> list[tuple[float, str]]:
 
 @lru_cache(64)
 def _tag(text: str, color: str, colors: Colors, ratio: float, longest: int) -> QImage:
-    box = QRectF(1, 1, min(12 + 8 * len(text), longest), 20)
+    width = QFontMetrics(theme.font(13, bold=True)).horizontalAdvance(text)
+    box = QRectF(1, 1, min(max(width + 12, 20), longest), 20)
     image = QImage(
         (box.size() + QSizeF(2, 2)).toSize() * ratio, QImage.Format.Format_ARGB32_Premultiplied
     )
