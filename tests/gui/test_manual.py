@@ -1,18 +1,18 @@
 """Help shows the pages of docs/ in a window of their own."""
 
 import re
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextCursor, QTextDocument
 
+from nnviz.assets import manual_page
 from nnviz.gui.dialogs.manual import look, pages
 from nnviz.gui.dialogs.manual.window import PAGES_OF_TABS, Manual
 from nnviz.gui.state.workspace import Mode
 
-ROOT = Path(__file__).parents[2]
-DOCS = ROOT / "docs"
+DOCS = manual_page("index").parent
+ROOT = DOCS.parent
 
 
 @pytest.fixture

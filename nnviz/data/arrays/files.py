@@ -6,7 +6,7 @@ import re
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from math import prod
@@ -163,14 +163,27 @@ def _npy(path: Path) -> Iterator[Stored]:
 
 
 def _npz(path: Path) -> Iterator[Stored]:
-    try:
-        files = files_in(path, path.name)
-    except InputError as error:
-        raise error.__cause__ or error from None
-    _check_count(len(files))
-    for file in files:
-        if file.fetch and file.name.endswith(".npy"):
-            yield _streamed(path, "/".join(file.parts)[:-4], file.fetch, _npy_header)
+    """The file is closed between readings, since Windows can't delete an open one."""
+
+    @contextmanager
+    def members() -> Iterator[list[tuple[str, Opener]]]:
+        with path.open("rb") as source:
+            try:
+                files = files_in(source, path.name)
+            except InputError as error:
+                raise error.__cause__ or error from None
+            _check_count(len(files))
+            arrays = [file for file in files if file.name.endswith(".npy")]
+            yield [("/".join(file.parts)[:-4], file.fetch) for file in arrays if file.fetch]
+
+    def read(index: int) -> Reading:
+        with members() as found:
+            yield from _streamed(path, *found[index], _npy_header).read()
+
+    with members() as found:
+        listed = [_streamed(path, *member, _npy_header) for member in found]
+    for index, each in enumerate(listed):
+        yield replace(each, read=partial(read, index))
 
 
 def _idx(path: Path) -> Iterator[Stored]:
