@@ -1,6 +1,6 @@
 """200 hand-ins in a zip as Canvas gives it, marked by the command: python -m benchmarks.marking
 
-One class has the example assignment's three tasks. The other has a 784-200-10 network for each
+One class has the example assignment's tasks. The other has a 784-200-10 network for each
 student, scored on MNIST's 10,000 test digits. No two students have the same weights.
 
 Then 200 honest students and 40 who copy do four tasks, and the remarks are counted. A number after
@@ -53,7 +53,9 @@ def measure(name, assignment, projects, folder):
     command = sys.executable, "-m", "nnviz", "mark", assignment, download, "--json"
     students = json.loads(subprocess.check_output(command))["students"]
     seconds = sum(os.times()[2:4]) - start
-    full = sum(each["score"] == each["max_score"] for each in students)
+    # The task "explain" has a written answer, which gets no points until a teacher has read it.
+    marked = ([task for task in each["tasks"] if task["name"] != "explain"] for each in students)
+    full = sum(all(task["score"] == task["max_score"] for task in tasks) for tasks in marked)
     size = download.stat().st_size / 1e6
     print(f"{name}: {seconds:.1f} s of CPU for {size:.0f} MB, {full} with full marks")
     return seconds < MOST and full == STUDENTS
