@@ -134,6 +134,12 @@ def with_processes():
 
 
 @pytest.fixture
+def coarse_landscapes(monkeypatch):
+    """A first grid and one refinement, of 34 losses in all. The window's own take 5,684."""
+    monkeypatch.setattr("nnviz.gui.panels.landscape.panel.SIDES", (3, 5))
+
+
+@pytest.fixture
 def user(open_window):
     """Someone at the XOR example, whose network is 2-8-1."""
     return open_window()

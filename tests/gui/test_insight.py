@@ -137,6 +137,7 @@ def test_the_surface_rotates(trained):
     assert surface.grab().toImage() != before
 
 
+@pytest.mark.usefixtures("coarse_landscapes")
 def test_a_click_on_the_plane_of_two_weights_starts_descent_there(trained):
     panel = trained.window.panels["Loss landscape"]
     trained.press("Ctrl+7")
@@ -150,6 +151,7 @@ def test_a_click_on_the_plane_of_two_weights_starts_descent_there(trained):
     trained.wait_until(lambda: 0 < trained.project.epoch < 40)
 
 
+@pytest.mark.usefixtures("coarse_landscapes")
 def test_the_line_leads_to_a_swapped_copy_or_to_a_run_of_an_experiment(trained):
     crossing = trained.window.panels["Along a line"]
     trained.press("Ctrl+7")
@@ -182,6 +184,7 @@ def test_a_huge_rate_or_penalty_puts_no_nan_in_a_plot(open_window, settings):
     assert np.isfinite(user.window.panels["Loss"].plot.curves[0].points).all()
 
 
+@pytest.mark.usefixtures("coarse_landscapes")
 def test_the_optimizers_race_from_the_start_of_the_path(trained):
     panel = trained.window.panels["Loss landscape"]
     trained.press("Ctrl+7")

@@ -94,6 +94,7 @@ def test_step_through_has_an_autoencoders_picture_as_its_target(open_window):
 @pytest.mark.parametrize(
     ("name", "size"), [("mnist", 100), ("xor", None), ("wave", None), ("penguins", None)]
 )
+@pytest.mark.usefixtures("coarse_landscapes")
 def test_every_tab_shows_an_autoencoder(open_window, name, size):
     user = open_window(nnviz.Project.create(nnviz.load_data(name, size=size)))
     user.workspace.edit("Target", edits.set_reconstructing, True)

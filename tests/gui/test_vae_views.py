@@ -96,6 +96,7 @@ def test_a_drawing_is_blended_along_the_line_between_two_codes(open_window, monk
 
 
 @pytest.mark.parametrize(("name", "width"), [("mnist", 3), ("penguins", 1)])
+@pytest.mark.usefixtures("coarse_landscapes")
 def test_every_tab_shows_a_variational_autoencoder(open_window, name, width):
     data = nnviz.load_data(name, size=100 if name == "mnist" else None)
     hidden = read_layers(f"sample:{width}")

@@ -23,6 +23,7 @@ def many_inputs():
 
 
 @pytest.mark.parametrize("make", [many_filters, many_inputs])
+@pytest.mark.usefixtures("coarse_landscapes")
 def test_every_tab_opens_with_each_layer_selected(open_window, make):
     user = open_window(project := nnviz.train(make(), 1))
     assert max(project.architecture.widths) > 500_000
