@@ -156,7 +156,7 @@ def test_the_window_opens_with_the_size_that_it_was_closed_with(qapp):
 
 
 def test_the_ready_made_symbols_are_those_that_the_typesetter_gives():
-    """To renew the file, write what `laid_out` gives into it."""
+    """`benchmarks.symbols` renews the file."""
     for latex, svg in json.loads(asset("fonts/symbols.json").read_bytes()).items():
         ready, fresh = (QSvgRenderer(each.encode()) for each in (svg, typeset.laid_out(latex)))
         assert ready.viewBoxF().getRect() == pytest.approx(fresh.viewBoxF().getRect(), abs=1)

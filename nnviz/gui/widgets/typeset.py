@@ -177,7 +177,7 @@ def _layout(latex: str) -> tuple[str, QRectF]:
 
 @cache
 def _ready_made() -> dict[str, str]:
-    """The symbols of the first screen and of ResNet-18, so that neither waits for the library."""
+    """The examples' symbols, as `benchmarks.symbols` has laid them out."""
     return dict(json.loads(asset("fonts/symbols.json").read_bytes()))
 
 
