@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from contextlib import contextmanager
 from time import monotonic
 
 from msgspec.structs import replace
@@ -24,7 +25,7 @@ from tests.gui.user import SEVEN
 def hurried(**cuts):
     """In the test suite, the play's recipes get these values, so that it trains only briefly.
 
-    `points` keeps only so many of each split, for data that has no `size`.
+    `points` keeps only so many of each split, since the window scores them all after each edit.
     Claims that need the real training stand under `if s.in_full`, for `benchmarks/lessons.py`.
     """
 
@@ -48,17 +49,29 @@ class Student:
         values = {name: value for name, value in cuts.items() if name != "points"}
 
         def make(start, *more, make=starts.make):
-            return make(replace(start, **values) if isinstance(start, Recipe) else start, *more)
+            if isinstance(start, Recipe):
+                return make(replace(start, **values), *more)
+            example = make(start, *more)
+            return dataclasses.replace(example, data=fewer(example.data)) if cuts else example
 
-        def fewer(*source, load=starts._data):
-            data = load(*source)
+        def fewer(data):
+            if "points" not in cuts:
+                return data
             splits = {name: part.first(cuts["points"]) for name, part in data.splits.items()}
             return dataclasses.replace(data, **splits)
 
-        if "points" in cuts:
-            monkeypatch.setattr(starts, "_data", fewer)
         self._cuts = cuts
+        monkeypatch.setattr(starts, "_data", lambda *given, load=starts._data: fewer(load(*given)))
         monkeypatch.setattr(starts, "make", make)
+
+    @contextmanager
+    def blinking(self):
+        """The window is painted only as each step ends."""
+        self.user.window.setUpdatesEnabled(False)
+        try:
+            yield
+        finally:
+            self.user.window.setUpdatesEnabled(True)
 
     @property
     def in_full(self):
@@ -124,6 +137,8 @@ class Student:
             assert self.panel.table.isVisible()
 
     def _check_the_end(self, task):
+        if not self.user.window.updatesEnabled():
+            self.user.window.grab()
         self.look()
         assert not self._unseen, "The instruction names what was never on the screen."
         assert self.panel.result.isVisible()

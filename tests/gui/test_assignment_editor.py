@@ -15,7 +15,7 @@ from nnviz.gui.state.preferences import preferences
 from tests.course.classroom import circle, solved, week, write
 from tests.course.test_asked_numbers import maps
 
-pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
+pytestmark = pytest.mark.usefixtures("state")
 
 TWO = """title = "Week 2"  # Due on Friday.
 

@@ -19,7 +19,7 @@ from tests.course.classroom import WEEK, marked, solved, week, write
 from tests.gui.student import plain
 from tests.gui.test_assignment_editor import add_task, fill, save
 
-pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
+pytestmark = pytest.mark.usefixtures("state")
 
 
 def open_handout(user, path):

@@ -31,6 +31,7 @@ def fresh(state, open_window):
 
 
 def unsaved(user):
+    """The menu is read from the disk each time, so a closed window lists what the next one will."""
     user.window.commands.recent.aboutToShow.emit()
     return [each for each in user.window.commands.recent.actions() if "not saved" in each.text()]
 
@@ -75,7 +76,7 @@ def test_long_training_is_asked_about_and_stays_discarded(fresh, monkeypatch):
     user.qtbot.wait(60)
     user.wait_until(lambda: user.project.epoch)
     assert user.window.close()
-    assert (user.asked, unsaved(fresh())) == ([SAVE_FIRST], [])
+    assert (user.asked, unsaved(user)) == ([SAVE_FIRST], [])
 
 
 def test_only_the_last_few_unsaved_projects_are_kept_and_no_untouched_one(fresh, monkeypatch):
@@ -99,7 +100,7 @@ def test_training_that_cannot_be_kept_is_asked_about(fresh, disk):
     assert "No space left on device" in user.asked[0]
     disk.is_full = False
     assert user.window.close()
-    assert len(unsaved(fresh())) == 1
+    assert len(unsaved(user)) == 1
 
 
 @pytest.fixture
@@ -118,19 +119,20 @@ def looking_back(fresh, tmp_path):
     return user
 
 
-def test_looking_back_at_a_saved_run_is_no_change_to_save(fresh, looking_back):
+def test_looking_back_at_a_saved_run_is_no_change_to_save(looking_back):
     assert looking_back.window.close()
-    assert (looking_back.asked, unsaved(fresh())) == ([], [])
+    assert (looking_back.asked, unsaved(looking_back)) == ([], [])
 
 
-def test_the_end_of_a_run_is_kept_when_an_earlier_moment_is_saved(fresh, looking_back, state):
+def test_the_end_of_a_run_is_kept_when_an_earlier_moment_is_saved(looking_back, state):
     looking_back.press("Ctrl+S")
     looking_back.settle()
     looking_back.window.desk.autosave.save()
     looking_back.settle()
     assert [nnviz.load(each).epoch for each in state.glob("autosave/*.nnviz")] == [3]
     assert looking_back.window.close()
-    assert [each.text().partition(" (")[0] for each in unsaved(fresh())] == ["Spiral, epoch 3"]
+    (entry,) = unsaved(looking_back)
+    assert entry.text().startswith("Spiral, epoch 3 (")
 
 
 def test_other_data_asks_about_a_run_that_is_rewound_to_its_start(looking_back):
@@ -191,7 +193,7 @@ def test_recovered_work_outlasts_undo_and_quitting(fresh, left_behind):
     user.settle()
     user.press("Ctrl+Z")
     user.leave()
-    assert [each.text().partition(",")[0] for each in unsaved(fresh())] == ["Wave"]
+    assert [each.text().partition(",")[0] for each in unsaved(user)] == ["Wave"]
 
 
 def test_a_discarded_autosave_goes_with_any_lock_that_a_crash_left(fresh, left_behind):
@@ -295,6 +297,7 @@ def test_a_task_reopens_with_the_training_that_was_running_at_a_crash(fresh, tmp
     file = folder_of(read_assignment(source), "ann") / "circle.nnviz"
     first.wait_until(lambda: file.exists() and nnviz.load(file).epoch > 1)
     crash(first)
+    first.workspace.player.pause()
     begin(second := fresh(), source)
     assert second.project.epoch > 1
 

@@ -1,6 +1,7 @@
 """Every lesson is played, and a student who strays is led back."""
 
 import os
+from contextlib import nullcontext
 
 import pytest
 from numpy.testing import assert_allclose
@@ -32,8 +33,9 @@ def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(open_window, monk
         student.hurry(getattr(play, "cuts", {}), monkeypatch)
     if name in ("kernels", "transfer"):
         student.be_impatient()
-    student.begin(name)
-    play(student, user)
+    with nullcontext() if IN_FULL else student.blinking():
+        student.begin(name)
+        play(student, user)
     tasks = lesson(name).tasks
     assert student.tutor.attempt.index + 1 == len(tasks)
     assert any(task.question for task in tasks)
@@ -257,9 +259,9 @@ def test_erasing_the_marks_after_training_trains_afresh(user):
     assert numbers(student.do(student.train))[0] > 92
 
 
-def test_fine_tuning_does_not_pass_once_reset_has_wiped_the_trained_start(user):
+def test_fine_tuning_does_not_pass_once_reset_has_wiped_the_trained_start(user, monkeypatch):
     student = Student(user)
-    student.be_impatient()
+    student.hurry({"points": 30}, monkeypatch)
     student.begin("transfer")
     student.tutor.go_to(3)
     user.settle()

@@ -15,7 +15,7 @@ from nnviz.gui.dialogs.marks import GradebookReport, Marks
 from tests.course.classroom import circle, week, write
 from tests.course.test_review import CLASS, ESSAY, SAMPLE, answers, marks, summary
 
-pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
+pytestmark = pytest.mark.usefixtures("state")
 
 
 @pytest.fixture

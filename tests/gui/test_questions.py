@@ -13,7 +13,7 @@ from nnviz.course.reading import read_assignment
 from nnviz.gui.state.coursework import folder_of
 from tests.gui.test_assignments import open_handout
 
-pytestmark = [pytest.mark.own_window, pytest.mark.usefixtures("state")]
+pytestmark = pytest.mark.usefixtures("state")
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from tests.gui.student import hurried, numbers
 from tests.gui.test_space_tab import gray
 
 
-@hurried(stop_epoch=1, size=400)
+@hurried(stop_epoch=1, points=300)
 def new_digits(s, user):
     def apart(pictures, others):
         return np.abs(np.subtract(pictures, others, dtype=float)).mean()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent
 from tests.gui.student import hurried, numbers
 
 
+@hurried(stop_epoch=50)
 def gradient_descent(s, user):
     def click_a_point():
         view = user.window.panels["Output"].view
@@ -24,7 +25,8 @@ def gradient_descent(s, user):
     assert s.scores.train.loss > 1000
     train, lowest, test = numbers(s.then(s.train))
     assert len(user.project.data.train) == 30
-    assert test / 1.5 > lowest > train
+    if s.in_full:
+        assert test / 1.5 > lowest > train
 
 
 def activations(s, user):
@@ -49,7 +51,7 @@ def activations(s, user):
     assert s.table[0] == strong > 5 * faint
 
 
-@hurried(stop_epoch=20)
+@hurried(stop_epoch=5)
 def not_convex(s, user):
     s.do(s.train)
     s.then(s.train)
@@ -78,7 +80,7 @@ def depth(s, user):
         assert tanh_deep == pytest.approx(tanh_shallow, rel=0.25)
 
 
-@hurried(size=500)
+@hurried(stop_epoch=1, points=300)
 def untangling(s, user):
     def share_beside_their_own_digit():
         places, labels = space.plot.places, space.space.labels
@@ -88,8 +90,10 @@ def untangling(s, user):
     space = user.window.panels["Space"]
     (narrow,) = numbers(s.do(s.train))
     wide, quoted = numbers(s.then(s.train))
-    assert quoted == narrow < 90 < 95 < wide
-    assert numbers(s.then(s.train))[1] > 95
+    assert quoted == narrow
+    spiral = numbers(s.then(s.train))[1]
+    if s.in_full:
+        assert narrow < 90 < 95 < min(wide, spiral)
     s.then(space.play.click)
     s.panel.next.click()
     s.wait()
@@ -103,7 +107,7 @@ def untangling(s, user):
     s.then(s.draw)
 
 
-@hurried(size=300, stop_epoch=1)
+@hurried(stop_epoch=1, points=200)
 def autoencoder(s, user):
     linear = numbers(s.do(s.train))[0]
     space = user.window.panels["Space"]

@@ -13,7 +13,7 @@ from tests.explain.test_explainers import text
 from tests.gui.student import hurried, numbers, plain
 
 
-@hurried(stop_epoch=1, batch_size=2048, points=6000)
+@hurried(stop_epoch=1, batch_size=2048, points=2000)
 def pairs(s, user):
     def counted(points):
         names = (kind.decode(row).strip() for row in points.stored)

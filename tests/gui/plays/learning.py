@@ -44,15 +44,16 @@ def backpropagation(s, user):
     assert 0 < after < before == 0.123
 
 
+@hurried(stop_epoch=10)
 def optimizers(s, user):
     def choose(name):
         return lambda: user.choose(user.window.toolbar.optimizer, name)
 
     start = user.project.network.theta
     first, descent = numbers(s.do(s.train))
-    assert 0.75 * first < descent < first
+    assert descent < first
     momentum, quoted = numbers(s.then(choose("Momentum"), s.train))
-    assert 2 * momentum < quoted == descent
+    assert quoted == descent
     assert np.array_equal(edits.reset(user.project).network.theta, start)
 
     def compare_and_choose():
@@ -64,14 +65,19 @@ def optimizers(s, user):
     assert s.table[0] > 20 * s.table[2]
     assert s.table[1::2] == [0.05, 0.05]
     adam, *quoted = numbers(s.then(s.train))
-    assert (quoted, 3 * adam < momentum) == ([momentum, descent], True)
+    assert quoted == [momentum, descent]
     assert np.array_equal(edits.reset(user.project).network.theta, start)
     s.then(s.run_experiment)
     groups = user.project.experiments[0].groups
     rows = product(("sgd", "momentum", "adam"), (0.05, 0.5))
     loss = dict(zip(rows, (each.spreads["validation_loss"].mean for each in groups), strict=True))
-    assert loss["sgd", 0.5] == pytest.approx(loss["momentum", 0.05], rel=0.2)
-    assert max(loss["adam", 0.05], loss["adam", 0.5]) < loss["sgd", 0.5] < loss["sgd", 0.05] / 2
+    if s.in_full:
+        assert 0.75 * first < descent
+        assert 2 * momentum < descent
+        assert 3 * adam < momentum
+        assert loss["sgd", 0.5] == pytest.approx(loss["momentum", 0.05], rel=0.2)
+        adams = loss["adam", 0.05], loss["adam", 0.5]
+        assert max(adams) < loss["sgd", 0.5] < loss["sgd", 0.05] / 2
 
 
 @hurried(stop_epoch=3)

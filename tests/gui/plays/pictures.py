@@ -40,7 +40,7 @@ def softmax(s, user):
     assert [np.count_nonzero(s.table[i:9:3]) for i in (0, 1)] == [1, 1]
 
 
-@hurried(size=1000)
+@hurried(points=300)
 def mnist(s, user):
     assert "159,010" in s.do(s.click("head", 1), lambda: user.type("200"))
     assert s.table[:4] == [1, 785, 200, 785 * 200]
@@ -52,7 +52,7 @@ def mnist(s, user):
         assert "as 7" in said
 
 
-@hurried(stop_epoch=2)
+@hurried(stop_epoch=2, points=200)
 def dropout(s, user):
     wrong, lowest, last, test = numbers(s.do(s.train))
     assert s.table[1:] == [wrong, test]
@@ -103,7 +103,7 @@ def validation(s, user):
     )
 
 
-@hurried(size=300)
+@hurried(points=100)
 def kernels(s, user):
     close_up = user.window.panels["Filter"]
     figure = close_up.figure
@@ -154,7 +154,7 @@ def kernels(s, user):
         assert (accuracy > 95, least_change > 0.1) == (True, True)
 
 
-@hurried(stop_epoch=1, points=200)
+@hurried(stop_epoch=1, points=100)
 def shifted_digits(s, user):
     many, centered = numbers(s.do(s.train))
     assert many == 1601 * 64 + 65 * 10
