@@ -133,5 +133,7 @@ def _math(line: Line) -> str:
 def _matrix(table: Table) -> Term:
     """A single row gets commas, so that a minus sign in it can't be taken for a subtraction."""
     between = " & " if table.cells[1:] else ", & "
-    rows = r" \\ ".join(between.join(tex.math([cell]) for cell in row) for row in table.cells)
+    rows = r" \\ ".join(
+        between.join(tex.cell(each.source, each.face) for each in row) for row in table.cells
+    )
     return Term(rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import lru_cache
 
 from nnviz.explain.symbols.terms import Face, Term
 
@@ -82,6 +82,13 @@ def math(terms: Iterable[Term]) -> str:
     return source
 
 
+@lru_cache(4096)
+def cell(source: str, face: Face) -> str:
+    """One of a matrix. A worked solution writes the same ones many times."""
+    return math([Term(source, face=face)])
+
+
+@lru_cache(4096)
 def _source(term: Term) -> str:
     if term.face is Face.WORDS:
         return rf"\text{{{text(term.source)}}}"
@@ -103,7 +110,7 @@ def _grown(terms: list[Term]) -> list[Term]:
     for term in terms:
         is_plain = term.face is Face.PLAIN
         for source in re.split("([()])", term.source) if is_plain else [term.source]:
-            pieces.append(replace(term, source=source))
+            pieces.append(Term(source, face=term.face))
             if is_plain and source == "(":
                 opened.append(len(pieces) - 1)
             elif is_plain and source == ")" and opened:
