@@ -1,14 +1,9 @@
 import compileall
 import gc
-import io
-import json
 import os
-import pickle
 import sys
 import tempfile
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
@@ -19,11 +14,10 @@ os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = HOME.name
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The tests themselves fill the cores.
 
 import nnviz  # noqa: E402 - NumPy reads that setting when it is imported.
-from nnviz import cli  # noqa: E402
 from nnviz.data.builtin.hub import model_files  # noqa: E402
 from nnviz.document.resnet import RESNET  # noqa: E402
 
-FIRST = ("torch", "mnist_command", "digits_scores", "wheel", "default_runs", "long")
+FIRST = ("torch", "wheel", "default_runs", "long")
 """Fixtures and marks of the tests that share seconds of work, or would hold up a run's end."""
 
 
@@ -76,51 +70,6 @@ def resnet():
     except nnviz.InputError as error:
         pytest.skip(str(error))
     return nnviz.load("resnet18")
-
-
-@pytest.fixture(scope="session")
-def once(tmp_path_factory):
-    """Make a value that the session's other processes take over, if it is ready by then."""
-    own = tmp_path_factory.getbasetemp()
-    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
-
-    def value_of(name, make):
-        if not (shared / name).exists():
-            (own / "draft").write_bytes(pickle.dumps(make()))
-            (own / "draft").replace(shared / name)
-        return pickle.loads((shared / name).read_bytes())
-
-    return value_of
-
-
-class Command(NamedTuple):
-    words: list[str]
-    report: dict
-    out: Path
-
-
-@pytest.fixture(scope="session")
-def mnist_command(once, tmp_path_factory):
-    """The README's eight epochs of MNIST."""
-    words = ["train", "--data", "mnist", "--hidden", "200:relu", "--epochs", "8"]
-
-    def run():
-        out = tmp_path_factory.mktemp("mnist") / "digits.nnviz"
-        with redirect_stdout(io.StringIO()) as printed:
-            assert cli.main([*words, "--out", str(out), "--json"]) == 0
-        return json.loads(printed.getvalue(), parse_constant=pytest.fail), out
-
-    return Command(words, *once("mnist-command", run))
-
-
-@pytest.fixture(scope="session")
-def trained_mnist(mnist_command):
-    return nnviz.load(mnist_command.out)
-
-
-@pytest.fixture(scope="session")
-def digits_scores(once):
-    return once("digits-scores", lambda: nnviz.evaluate(nnviz.load("digits")))
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,16 @@
 """Runs of the default length on built-in data, each trained once for all tests that look at it."""
 
+import numpy as np
+
 import nnviz
+from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.document.defaults import defaults_for
 from nnviz.document.diagnostics import diagnose
 
-SEEDS = range(3)
 LONG_DATA, LONG_EXAMPLES = ("sort",), ("lenet", "autoencoder", "vae", "diffusion")
 """Each takes many seconds. `benchmarks.findings` makes these runs in full."""
+QUICK_DATA = [name for name in DATA_SETS if name not in ("mnist", "names", "austen", *LONG_DATA)]
+LEARNED = "xor", "circle", "spiral", "blobs", "penguins", "wave", "houses"
 _RUNS = {}
 
 
@@ -31,3 +35,14 @@ def findings_along(project, epochs=None):
 
 def trained(project):
     return moments_of(project)[-1]
+
+
+def ends_well(name, optimizer):
+    """At 95%, or nearly down to the wave's noise, or as well as least squares on the houses."""
+    data = nnviz.load_data(name, noise=0.1 if name == "wave" else None)
+    score = nnviz.evaluate(trained(nnviz.Project.create(data, optimizer=optimizer))).test
+    if name == "houses":
+        fit = np.linalg.lstsq(np.insert(data.train.x, 0, 1, axis=1), data.train.y)[0]
+        linear = np.sqrt(np.mean((data.test.x @ fit[1:] + fit[0] - data.test.y) ** 2))
+        return score.rmse < 1.03 * linear
+    return score.rmse < 0.15 if name == "wave" else score.accuracy >= 0.95

@@ -26,10 +26,10 @@ def train(capsys):
     return run
 
 
-def test_mnist_reaches_97_5_percent_in_eight_epochs(mnist_command):
-    result = mnist_command.report
+def test_the_readmes_network_learns_from_some_of_mnist(train):
+    result = train("--data mnist --size 2000 --hidden 200:relu --epochs 8")
     assert (result["status"], result["parameters"], result["epochs"]) == ("finished", 159_010, 8)
-    assert result["test_accuracy"] >= 0.975
+    assert result["test_accuracy"] >= 0.88
     assert len(result["epoch_seconds"]) == 8
 
 

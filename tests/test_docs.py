@@ -29,7 +29,7 @@ def shell_examples():
 
 
 @pytest.mark.parametrize("commands", list(shell_examples()))
-def test_the_command_line_examples_run(commands, tmp_path, monkeypatch, mnist_command):
+def test_the_command_line_examples_run(commands, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("nnviz.gui.open_window", lambda project, path: None)
     (tmp_path / "resources/examples").mkdir(parents=True)
@@ -42,10 +42,9 @@ def test_the_command_line_examples_run(commands, tmp_path, monkeypatch, mnist_co
     for words in commands:
         if "--generated" in words:  # In full, it takes minutes.
             words = [*words, "--generated", "100", "--epochs", "0"]
-        if words[:-1] == [*mnist_command.words, "--out"]:
-            shutil.copy(mnist_command.out, words[-1])
-        else:
-            assert main(words) == 0
+        if "mnist" in words:
+            words = [*words, "--size", "300"]
+        assert main(words) == 0
         if "--out" in words:
             assert Path(words[words.index("--out") + 1]).stat().st_size
 

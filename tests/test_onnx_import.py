@@ -16,6 +16,7 @@ from nnviz.cli import main
 from nnviz.document.layer_text import layer_text, read_layers
 from tests.onnx_files import saved_chain
 from tests.outside import outside
+from tests.torch_models import EXPORTED, chain
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 RANDOM = np.random.default_rng(0)
@@ -106,33 +107,19 @@ def test_a_chain_gives_the_runtimes_outputs_and_can_be_saved(saved, tmp_path, la
     assert_allclose(nnviz.load(tmp_path / "p.nnviz").predict(x), project.predict(x))
 
 
-@pytest.mark.torch
-@pytest.mark.long
-@pytest.mark.parametrize("dynamo", [False, True])
-def test_a_pytorch_model_is_read(torch, tmp_path, dynamo):
-    nn = torch.nn
-
-    class Net(nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.maps = nn.Sequential(
-                *(nn.Conv2d(3, 4, 3, padding=1), nn.BatchNorm2d(4), nn.SiLU(), nn.AvgPool2d(2)),
-                *(nn.Conv2d(4, 5, 2), nn.MaxPool2d(2), nn.ReLU()),
-            )
-            self.rest = nn.Sequential(
-                nn.Linear(30, 6), nn.Tanh(), nn.BatchNorm1d(6), nn.Linear(6, 3)
-            )
-
-        def forward(self, x):
-            maps = self.maps((x - 0.5) / 0.25)
-            return self.rest(maps.view(maps.size(0), -1)).log_softmax(1)
-
-    net, x, path = Net(), torch.rand(4, 3, 10, 14), tmp_path / "net.onnx"
-    net(x)
-    axes = {} if dynamo else {"input_names": ["x"], "dynamic_axes": {"x": {0: "n"}}}
-    torch.onnx.export(net.eval(), (x,), path, dynamo=dynamo, **axes)
+def assert_the_chain_is_read(path):
     project = agrees(path, channels_first=True, output=lambda found: np.exp(found[0]))
     assert (project.data.input.shape, project.architecture.softmax) == ((10, 14, 3), True)
+
+
+def test_a_pytorch_model_is_read(torch, tmp_path):
+    axes = {"input_names": ["x"], "dynamic_axes": {"x": {0: "n"}}}
+    torch.onnx.export(*chain(torch), tmp_path / "net.onnx", dynamo=False, **axes)
+    assert_the_chain_is_read(tmp_path / "net.onnx")
+
+
+def test_a_model_from_pytorchs_newer_exporter_is_read():
+    assert_the_chain_is_read(EXPORTED / "chain.onnx")
 
 
 @pytest.mark.torch

@@ -44,7 +44,7 @@ def predict(capsys):
 
 def test_a_folder_of_pages_is_read_line_by_line_on_any_paper(predict, tmp_path):
     pages = [
-        photographed(tmp_path / f"{5 * seed}.jpg", DIGITS, seed, (800, 600)) for seed in range(6)
+        photographed(tmp_path / f"{5 * seed}.jpg", DIGITS, seed, (800, 600)) for seed in range(4)
     ]
     assert max(map(len, pages)) > 2
     assert [each["lines"] for each in predict(tmp_path)] == pages

@@ -12,7 +12,8 @@ from nnviz.exports.formats import FORMATS, Style
 from tests.export.test_models import assert_agrees
 from tests.onnx_files import saved_chain
 from tests.small_pictures import trained_with
-from tests.test_onnx_import import agrees, hidden, positive, weights
+from tests.test_onnx_import import agrees, hidden, weights
+from tests.torch_models import EXPORTED, assembled, resnet
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 SAME = "conv:3:3:tanh:padding=1"
@@ -58,43 +59,29 @@ def test_a_figure_has_an_arc_for_each_skip_and_the_outer_one_is_higher():
     assert FORMATS["tikz"].make(project, Style()).count(b".. controls") == 2
 
 
-def from_pytorch(torch, folder, shape, forward, modules, dynamo=False):
-    class Net(torch.nn.ModuleList):
-        def forward(self, x):
-            return forward(x, *self)
-
-    net, x = Net(modules), torch.rand(4, *shape)
-    for each in net.modules():
-        if isinstance(each, torch.nn.BatchNorm1d | torch.nn.BatchNorm2d):
-            for values in (each.weight, each.bias, each.running_mean, each.running_var):
-                values.data = torch.tensor(positive(each.num_features))
-    options = {} if dynamo else {"do_constant_folding": False}  # Keeps the normalizations.
-    torch.onnx.export(net.eval(), (x,), folder / "net.onnx", dynamo=dynamo, **options)
+def exported(torch, folder, net, inputs):
+    """With its normalizations, which folding would merge into the convolutions."""
+    torch.onnx.export(net, inputs, folder / "net.onnx", dynamo=False, do_constant_folding=False)
     return folder / "net.onnx"
 
 
-@pytest.mark.torch
-@pytest.mark.parametrize("dynamo", [False, pytest.param(True, marks=pytest.mark.long)])
-def test_a_resnet_is_read(torch, tmp_path, dynamo):
-    nn = torch.nn
+def from_pytorch(torch, folder, *parts):
+    return exported(torch, folder, *assembled(torch, *parts))
 
-    def conv(old, new, size=3, stride=1):
-        layer = nn.Conv2d(old, new, size, stride, size // 2, bias=False)
-        return nn.Sequential(layer, nn.BatchNorm2d(new))
 
-    def forward(x, stem, pool, first, second, third, fourth, shortcut, mean, last):
-        x = pool(stem((x - 0.4) / 0.2).relu())
-        x = (second(first(x).relu()) + x).relu()
-        x = (shortcut(x) + fourth(third(x).relu())).relu()
-        return last(mean(x).flatten(1))
-
-    modules = [conv(3, 4, 7, 2), nn.MaxPool2d(3, 2, 1), conv(4, 4), conv(4, 4), conv(4, 6, 3, 2)]
-    modules += [conv(6, 6), conv(4, 6, 1, 2), nn.AdaptiveAvgPool2d(1), nn.Linear(6, 3)]
-    path = from_pytorch(torch, tmp_path, (3, 28, 28), forward, modules, dynamo)
+def assert_the_resnet_is_read(path):
     project = agrees(path, channels_first=True)
     shortcuts = project.architecture.shortcuts.values()
     assert [(each.weight_shape, each.stride) for each in shortcuts] == [((0, 0), 1), ((5, 6), 2)]
     assert "maxpool:3:stride=2:padding=1" in hidden(project)
+
+
+def test_a_resnet_is_read(torch, tmp_path):
+    assert_the_resnet_is_read(exported(torch, tmp_path, *resnet(torch)))
+
+
+def test_a_resnet_from_pytorchs_newer_exporter_is_read():
+    assert_the_resnet_is_read(EXPORTED / "resnet.onnx")
 
 
 RESIDUAL = {

@@ -41,9 +41,10 @@ def test_an_augmented_run_with_generated_digits_resumes_exactly_from_its_file(tm
     assert_array_equal(resumed.snapshot().network.theta, whole.snapshot().network.theta)
 
 
-def test_generated_digits_look_like_their_labels_to_a_network_that_knows_only_mnist(trained_mnist):
+def test_generated_digits_look_like_their_labels():
+    """`benchmarks.readers` asks a network that knows only MNIST."""
     digits = generated_digits(300)
-    answers = trained_mnist.predict(digits.x).argmax(axis=1)
+    answers = nnviz.load("digits").predict(digits.x).argmax(axis=1)
     assert [np.bincount(answers[digits.y == digit]).argmax() for digit in range(10)] == [*range(10)]
 
 

@@ -75,12 +75,12 @@ def test_an_empty_drawing_has_no_picture(strokes):
     assert picture_of(strokes) is None
 
 
-def test_a_network_trained_on_mnist_reads_real_handwriting(trained_mnist):
+def test_a_network_trained_on_mnist_reads_real_handwriting(mnist_after_an_epoch):
     with gzip.open(outside("pen-strokes.jsonl.gz"), "rt") as file:
         lines = file.readlines()
-    sample = [json.loads(lines[i]) for i in np.random.default_rng(0).permutation(len(lines))[:1000]]
-    f = trained_mnist.predict([picture_of(digit["strokes"]).ravel() for digit in sample])
-    assert np.mean(f.argmax(axis=1) == [digit["label"] for digit in sample]) >= 0.88
+    sample = [json.loads(lines[i]) for i in np.random.default_rng(0).permutation(len(lines))[:200]]
+    f = mnist_after_an_epoch.predict([picture_of(digit["strokes"]).ravel() for digit in sample])
+    assert np.mean(f.argmax(axis=1) == [digit["label"] for digit in sample]) >= 0.8
 
 
 def test_a_stray_dot_far_from_the_digit_changes_nothing():

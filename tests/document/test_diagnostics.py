@@ -6,7 +6,6 @@ import pytest
 import nnviz
 from benchmarks.findings import is_quiet
 from nnviz import Layer
-from nnviz.data.builtin.catalog import DATA_SETS
 from nnviz.data.dataset import Dataset
 from nnviz.data.inputs import Numbers
 from nnviz.data.split import Split
@@ -15,11 +14,16 @@ from nnviz.document import blank, edits, surgery
 from nnviz.document.dead import dead_neurons
 from nnviz.document.diagnostics import diagnose
 from nnviz.document.examples import EXAMPLES
-from tests.default_runs import LONG_DATA, LONG_EXAMPLES, SEEDS, findings_along
+from tests.default_runs import LONG_DATA, LONG_EXAMPLES, QUICK_DATA, findings_along
 
 
 def start(data, hidden=None, **settings):
     return nnviz.Project.create(nnviz.load_data(data), hidden, **settings)
+
+
+def on_some_points(project, count):
+    train, test = (split.first(count) for split in (project.data.train, project.data.test))
+    return replace(project, data=replace(project.data, train=train, test=test))
 
 
 def findings(project, epochs):
@@ -73,14 +77,10 @@ def test_tiny_weights_that_differ_are_not_called_symmetric():
     assert "symmetry" not in findings(project, 10)
 
 
-SLOW_DATA = "mnist", "names", "austen", *LONG_DATA
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", [name for name in DATA_SETS if name not in SLOW_DATA])
+@pytest.mark.parametrize("name", QUICK_DATA)
 @pytest.mark.default_runs
-def test_the_defaults_get_no_findings(name, seed):
-    assert findings_along(start(name, seed=seed)) == {}
+def test_the_defaults_get_no_findings(name):
+    assert findings_along(start(name)) == {}
 
 
 SLOW_EXAMPLES = "mnist", "digits", "digits-conv", "resnet18", "names", "names-trained", "sort"
@@ -99,8 +99,7 @@ def test_the_examples_get_no_findings(name):
 def test_the_long_runs_begin_without_findings_on_some_of_their_points(name):
     project = nnviz.load(name)
     if not project.data.target.denoises:
-        train, test = (split.first(500) for split in (project.data.train, project.data.test))
-        project = replace(project, data=replace(project.data, train=train, test=test))
+        project = on_some_points(project, 500)
     assert findings(project, 0) == findings(project, 2) == {}
 
 
@@ -114,8 +113,8 @@ def test_mnist_gets_no_findings(mnist_after_an_epoch):
     assert findings(nnviz.load("mnist"), 0) == findings(mnist_after_an_epoch, 0) == {}
 
 
-def test_the_trained_digits_example_gets_no_findings(digits_scores):
-    assert diagnose(nnviz.train(nnviz.load("digits"), 0), digits_scores) == []
+def test_the_trained_digits_example_gets_no_findings():
+    assert findings(on_some_points(nnviz.load("digits"), 1000), 0) == {}
 
 
 def test_a_schedule_that_has_run_out_is_named():

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from nnviz import Layer, Project, load_data
 from nnviz.document.examples import EXAMPLES
 from nnviz.document.training import Training
 from nnviz.engine.trainer import Trainer
-from tests.default_runs import trained
+from tests.default_runs import LEARNED, ends_well
 
 every_optimizer = pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
 
@@ -58,29 +59,14 @@ def test_the_history_has_the_start_and_each_epoch(trained_xor):
     assert trained_xor.history.points[:, 0].tolist() == list(range(31))
 
 
-@every_optimizer
-@pytest.mark.parametrize("name", ["xor", "circle", "spiral", "blobs", "penguins"])
+@pytest.mark.parametrize(
+    ("name", "optimizer"),
+    [*product(LEARNED, ["adam"]), *product(["xor", "penguins"], ["sgd", "momentum"])],
+)
 @pytest.mark.default_runs
-def test_defaults_classify_well(name, optimizer):
-    project = trained(Project.create(load_data(name), optimizer=optimizer))
-    assert nnviz.evaluate(project).test.accuracy >= 0.95
-
-
-@every_optimizer
-@pytest.mark.default_runs
-def test_defaults_fit_the_wave_nearly_down_to_its_noise(optimizer):
-    project = trained(Project.create(load_data("wave", noise=0.1), optimizer=optimizer))
-    assert nnviz.evaluate(project).test.rmse < 0.15
-
-
-@every_optimizer
-@pytest.mark.default_runs
-def test_defaults_price_houses_as_well_as_least_squares(optimizer):
-    data = load_data("houses")
-    fit = np.linalg.lstsq(np.insert(data.train.x, 0, 1, axis=1), data.train.y)[0]
-    linear = np.sqrt(np.mean((data.test.x @ fit[1:] + fit[0] - data.test.y) ** 2))
-    project = trained(Project.create(data, optimizer=optimizer))
-    assert nnviz.evaluate(project).test.rmse < 1.03 * linear
+def test_the_defaults_end_well(name, optimizer):
+    """`benchmarks.findings` tries every optimizer on all of them."""
+    assert ends_well(name, optimizer)
 
 
 @pytest.mark.parametrize(

@@ -211,27 +211,42 @@ def parts_with_other_steps(walk):
     return list(found.values())
 
 
+def different_stages(walk, name, parts):
+    """A stage follows the trail only next to its layer, so many parts give it the same lines."""
+    seen = set()
+    for part in parts:
+        q = quantities(walk, name, part)
+        for stage in stages(walk.project.architecture):
+            b = stage.layer
+            weight = q.focus if stage.kind == "update" or q.focus.layer == b else None
+            if (key := (stage, weight, *q.trail[max(b - 1, 0) : b + 2])) not in seen:
+                seen.add(key)
+                yield part, stage, stage_lines(stage, q)
+
+
 @every_case
 def test_every_equation_adds_up_whatever_is_selected(network, name, points, monkeypatch):
     walk = walk_of(make(network), points)
     architecture = walk.project.architecture
     monkeypatch.setattr(Grid, "kernel_first", name == "separate")
-    for selected in parts_with_other_steps(walk)[points > 1 :: 2]:
-        for stage, lines in steps(walk, name, selected).items():
-            b = stage.layer + (stage.kind == "delta")
-            if stage.kind in ("input", "loss", "softmax", "update") or b >= architecture.depth:
-                continue
-            _, stride, padding, _ = architecture.layers[b - 1].window
-            for setting, value in (
-                ("stride", stride),
-                ("padding", padding),
-                ("before", architecture.output_shapes[b - 1]),
-            ):
-                monkeypatch.setattr(Grid, setting, value)
-            if isinstance(architecture.layers[b - 1], Layer):
-                lines = [line for line in lines if not any(isinstance(i, Table) for i in line)]
-            excused = re.search(r"in no window|mathrm\{id\}", "".join(map(text, lines)))
-            assert checked(lines) or excused, (selected, stage)
+    adds_up = cache(lambda b, line: checked([line]))  # Most lines are the same for many parts.
+    parts = parts_with_other_steps(walk)[points > 1 :: 2]
+    for selected, stage, lines in different_stages(walk, name, parts):
+        b = stage.layer + (stage.kind == "delta")
+        if stage.kind in ("input", "loss", "softmax", "update") or b >= architecture.depth:
+            continue
+        _, stride, padding, _ = architecture.layers[b - 1].window
+        for setting, value in (
+            ("stride", stride),
+            ("padding", padding),
+            ("before", architecture.output_shapes[b - 1]),
+        ):
+            monkeypatch.setattr(Grid, setting, value)
+        if isinstance(architecture.layers[b - 1], Layer):
+            lines = [line for line in lines if not any(isinstance(i, Table) for i in line)]
+        if not sum(adds_up(b, line) for line in lines):
+            excuse = re.search(r"in no window|mathrm\{id\}", "".join(map(text, lines)))
+            assert excuse, (selected, stage)
 
 
 def test_the_grids_of_a_convolution_are_among_the_equations_that_are_checked(monkeypatch):
