@@ -105,6 +105,8 @@ def _first_equal(columns: Columns) -> Indices:
         if (values != column[first[rows]]).any():
             first[rows] = rows[first_of(first[rows] * len(rows) + first_of(values))]
             rows = rows[_counts(first[rows]) > 1]
+            if not len(rows):
+                break
     return first
 
 

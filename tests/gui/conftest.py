@@ -140,6 +140,15 @@ def coarse_landscapes(monkeypatch):
 
 
 @pytest.fixture
+def brief_analyses(monkeypatch, coarse_landscapes):
+    """For a walk through the tabs: searches get as few trials as a far larger network's would."""
+    for module in ("attribution", "likes"):
+        monkeypatch.setattr(f"nnviz.explain.analysis.{module}.LONG", 0.003)
+        monkeypatch.setattr(f"nnviz.explain.analysis.{module}.PATIENT", 0.02)
+    monkeypatch.setattr("nnviz.explain.analysis.barriers.SEARCH_SECONDS", 0.001)
+
+
+@pytest.fixture
 def user(open_window):
     """Someone at the XOR example, whose network is 2-8-1."""
     return open_window()

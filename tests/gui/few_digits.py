@@ -13,6 +13,11 @@ def with_few_digits(project):
     return replace(project, data=few)
 
 
+def trimmed(data, count):
+    """The first points of each split. The `size` of `load_data` leaves the test points whole."""
+    return replace(data, train=data.train.first(count), test=data.test.first(count))
+
+
 def example(name):
     project = nnviz.load(name)
     return with_few_digits(project) if project.data.name == "mnist" else project

@@ -98,6 +98,7 @@ def test_the_theme_follows_the_system(user, monkeypatch):
 
 
 @pytest.mark.parametrize("example", ["spiral", "houses", "digits", "homework"])
+@pytest.mark.usefixtures("brief_analyses")
 def test_every_control_is_whole_named_and_explained_in_a_small_window(open_window, example):
     user = open_window(example, (1280, 720))
     for mode in Mode:

@@ -160,7 +160,7 @@ def test_layer_norm_is_dragged_in_and_changed_to_batch_norm(open_window):
 
 
 @pytest.mark.parametrize("layers", ["layernorm,5:elu", "conv:3:3:elu,layernorm,5:elu,layernorm"])
-@pytest.mark.usefixtures("coarse_landscapes")
+@pytest.mark.usefixtures("brief_analyses")
 def test_every_tab_shows_layer_normalization(open_window, layers):
     user = open_window(trained_with(layers))
     for mode in Mode:

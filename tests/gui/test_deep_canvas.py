@@ -1,20 +1,26 @@
 """Deep networks on the canvas: the size of what is painted, and opening and closing."""
 
+from dataclasses import replace
+
 import pytest
 from PySide6.QtGui import QPainter
 
+import nnviz
 from nnviz.explain.parts import Weight, WholeLayer
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import typeset
 from tests.explain.test_blocks import PLAIN, RESIDUAL, on_spiral
+from tests.gui.few_digits import trimmed
 
 SCREEN = 1280, 720
 
 
 def deep(name):
-    layers = {"plain": PLAIN, "residual": RESIDUAL}.get(name)
-    return on_spiral(layers) if layers else name
+    if layers := {"plain": PLAIN, "residual": RESIDUAL}.get(name):
+        return on_spiral(layers)
+    project = nnviz.load(name)
+    return replace(project, data=trimmed(project.data, 50))
 
 
 def painted_text(canvas, monkeypatch):
@@ -63,6 +69,7 @@ def place(user, box, down=0.5):
 
 @pytest.mark.own_window
 @pytest.mark.parametrize("name", ["digits-conv", "plain", "residual", "resnet"])
+@pytest.mark.usefixtures("brief_analyses")
 def test_no_text_is_smaller_than_the_windows_on_any_tab(open_window, monkeypatch, request, name):
     user = open_window(request.getfixturevalue(name) if name == "resnet" else deep(name), SCREEN)
     sizes = set()
@@ -89,7 +96,7 @@ def test_the_small_examples_are_fully_open(open_window, name):
 
 
 def test_heads_count_in_words(open_window, monkeypatch):
-    user = open_window("digits-conv", SCREEN)
+    user = open_window(deep("digits-conv"), SCREEN)
     texts = [text for text, _ in painted_text(user.canvas, monkeypatch)]
     assert any(text.startswith("32 filters") for text in texts)
     assert "10 neurons" in texts

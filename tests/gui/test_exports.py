@@ -148,7 +148,9 @@ def test_an_enlarged_panel_has_the_window_and_still_takes_clicks(user):
 
 
 @pytest.mark.parametrize("mode", Mode)
-def test_presenting_fills_the_screen_with_larger_type(user, mode):
+@pytest.mark.usefixtures("brief_analyses")
+def test_presenting_fills_the_screen_with_larger_type(open_window, mode):
+    user = open_window(size=(1920, 1080))
     window = user.window
     user.workspace.set_mode(mode)
     usual = window.toolbar.epoch.fontMetrics().height()

@@ -8,6 +8,7 @@ from nnviz.document import edits
 from nnviz.document.layer_text import read_layers
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
+from tests.gui.few_digits import trimmed
 from tests.gui.user import SEVEN
 
 
@@ -19,7 +20,7 @@ def in_space(open_window, project):
 
 
 def digits(hidden, **settings):
-    data = nnviz.load_data("mnist", size=400)
+    data = trimmed(nnviz.load_data("mnist", size=400), 400)
     return nnviz.train(nnviz.Project.create(data, read_layers(hidden), **settings), 8)
 
 
@@ -94,9 +95,10 @@ def test_step_through_has_an_autoencoders_picture_as_its_target(open_window):
 @pytest.mark.parametrize(
     ("name", "size"), [("mnist", 100), ("xor", None), ("wave", None), ("penguins", None)]
 )
-@pytest.mark.usefixtures("coarse_landscapes")
+@pytest.mark.usefixtures("brief_analyses")
 def test_every_tab_shows_an_autoencoder(open_window, name, size):
-    user = open_window(nnviz.Project.create(nnviz.load_data(name, size=size)))
+    data = nnviz.load_data(name, size=size)
+    user = open_window(nnviz.Project.create(trimmed(data, size) if size else data))
     user.workspace.edit("Target", edits.set_reconstructing, True)
     user.workspace.note("")
     for mode in Mode:

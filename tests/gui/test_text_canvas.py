@@ -13,6 +13,7 @@ from nnviz.explain.diagram import meetings
 from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.probe import Probe, Reading
 from nnviz.gui.state.workspace import Mode
+from tests.gui.few_digits import trimmed
 from tests.gui.test_deep_canvas import SCREEN, open_layers, painted_text, place
 
 MODELS = {
@@ -24,8 +25,13 @@ MODELS = {
 
 
 @cache
+def few_lines(name):
+    return trimmed(nnviz.load_data(name), 100)
+
+
+@cache
 def model(name, data="names"):
-    return nnviz.Project.create(nnviz.load_data(data), hidden=read_layers(MODELS[name]))
+    return nnviz.Project.create(few_lines(data), hidden=read_layers(MODELS[name]))
 
 
 def typing(open_window, text, name="transformer", data="names"):
@@ -65,6 +71,7 @@ def test_the_lines_of_a_context_and_of_attention_lead_only_from_earlier_position
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.usefixtures("brief_analyses")
 def test_the_whole_network_is_in_sight_and_legible_on_every_tab(open_window, monkeypatch, name):
     user = open_window(model(name), SCREEN)
     canvas, usual = user.canvas, user.window.font().pixelSize()

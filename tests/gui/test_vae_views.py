@@ -7,13 +7,14 @@ from numpy.testing import assert_allclose
 import nnviz
 from nnviz.document.layer_text import read_layers
 from nnviz.gui.state.workspace import Mode
+from tests.gui.few_digits import trimmed
 from tests.gui.test_space_tab import gray, in_space
 from tests.gui.user import SEVEN
 
 
 @cache
 def vae(width=2):
-    data = nnviz.load_data("mnist", size=400)
+    data = trimmed(nnviz.load_data("mnist", size=400), 400)
     hidden = read_layers(f"16:relu,sample:{width}")
     return nnviz.train(nnviz.Project.create(data, hidden, reconstruct=True, learning_rate=0.01), 5)
 
@@ -96,9 +97,9 @@ def test_a_drawing_is_blended_along_the_line_between_two_codes(open_window, monk
 
 
 @pytest.mark.parametrize(("name", "width"), [("mnist", 3), ("penguins", 1)])
-@pytest.mark.usefixtures("coarse_landscapes")
+@pytest.mark.usefixtures("brief_analyses")
 def test_every_tab_shows_a_variational_autoencoder(open_window, name, width):
-    data = nnviz.load_data(name, size=100 if name == "mnist" else None)
+    data = trimmed(nnviz.load_data(name, size=100 if name == "mnist" else None), 100)
     hidden = read_layers(f"sample:{width}")
     user = open_window(nnviz.Project.create(data, hidden, reconstruct=True))
     for mode in Mode:

@@ -23,7 +23,7 @@ def many_inputs():
 
 
 @pytest.mark.parametrize("make", [many_filters, many_inputs])
-@pytest.mark.usefixtures("coarse_landscapes")
+@pytest.mark.usefixtures("brief_analyses")
 def test_every_tab_opens_with_each_layer_selected(open_window, make):
     user = open_window(project := nnviz.train(make(), 1))
     assert max(project.architecture.widths) > 500_000
@@ -32,10 +32,8 @@ def test_every_tab_opens_with_each_layer_selected(open_window, make):
         for b in range(project.architecture.depth + 1):
             user.workspace.select(WholeLayer(b))
             user.window.grab()
-        if mode is Mode.LANDSCAPE:  # Its finer grids need no more memory.
-            user.wait_until(lambda: user.window.panels["Loss landscape"].landscape)
-        else:
-            user.settle()
+        user.settle()
+    assert user.window.panels["Loss landscape"].landscape
     views = user.window.panels["Space"].space.views
     assert max(len(view.mean) for view in views) == max(project.architecture.widths)
     assert user.notice is None

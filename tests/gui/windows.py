@@ -21,6 +21,10 @@ FORGETFUL = ("Network", "Loss", "Step through")
 SETTINGS = {
     "Why": lambda panel: (panel.choice.value, panel.random.isChecked()),
     "Fool it": lambda panel: panel.slider.value(),
+    "Loss landscape": lambda panel: (
+        (*panel.picked, panel.choice.value),
+        (panel.surface.turn, panel.surface.tilt),
+    ),
 }
 """What tests also change without a click."""
 
@@ -48,7 +52,6 @@ class Opened:
             self._watch(panel)
         equip = window.panels.equip
         window.panels.equip = lambda panel: (equip(panel), self._watch(panel))
-        window.workspace.changed.connect(self._notice_landscape)
 
     @property
     def can_be_reset(self):
@@ -68,6 +71,8 @@ class Opened:
         desk.tutor.close()
         desk.outlook.enlarge(None)
         workspace.set_mode(Mode.TRAIN)
+        if panel := self.window.panels.get("Loss landscape"):
+            panel.landscape = None  # Tests wait for one.
         self.show(nnviz.load(HOME))
         workspace.player.set_speed(WATCH)
         workspace.set_notation(Notation)
@@ -118,7 +123,3 @@ class Opened:
 
     def _remember(self):
         self._remembers = True
-
-    def _notice_landscape(self):
-        """Its views keep their results and their angle."""
-        self._remembers |= self.window.workspace.mode is Mode.LANDSCAPE
