@@ -160,13 +160,13 @@ def in_a_new_process(code, **variables):
     return subprocess.run(command, env=kept | variables, capture_output=True, text=True)
 
 
-SHOW = "try: nnviz.show(nnviz.load('xor'))\nexcept nnviz.InputError as error: print(error)"
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_show_survives_a_qt_that_cannot_start():
-    done = in_a_new_process(SHOW, QT_QPA_PLATFORM="none-such")
-    assert (done.returncode, "no display" in done.stdout) == (0, True)
+WITHOUT_A_DISPLAY = """
+import os
+os.environ["QT_QPA_PLATFORM"] = "none-such"
+try: nnviz.show(nnviz.load("xor"))
+except nnviz.InputError as error: print("no display" in str(error))
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+"""
 
 
 @pytest.mark.long
@@ -177,7 +177,7 @@ def test_show_leaves_its_host_as_it_was(host):
     assert (done.returncode, done.stdout) == (0, "2 windows, changed: {}\n"), done.stderr
 
 
-def test_the_window_keeps_to_its_own_qt_where_another_is_installed(tmp_path):
+def test_show_survives_a_qt_that_cannot_start_and_keeps_to_its_own_qt(tmp_path):
     (tmp_path / "PyQt6").mkdir()
     for name in ("__init__", "QtCore"):
         (tmp_path / f"PyQt6/{name}.py").write_text("raise SystemExit('PyQt6 was loaded')")
@@ -186,4 +186,7 @@ def test_the_window_keeps_to_its_own_qt_where_another_is_installed(tmp_path):
         "print(nnviz.show(nnviz.load('xor')).data.name)"
     )
     places = {"PYTHONPATH": str(tmp_path), "PYQTGRAPH_QT_LIB": "PyQt6"}
-    assert in_a_new_process(code, QT_QPA_PLATFORM="offscreen", **places).stdout == "xor\n"
+    # Other systems always have a display.
+    first, said = (WITHOUT_A_DISPLAY, "True\n") if sys.platform == "linux" else ("", "")
+    done = in_a_new_process(first + code, QT_QPA_PLATFORM="offscreen", **places)
+    assert (done.returncode, done.stdout) == (0, f"{said}xor\n"), done.stderr

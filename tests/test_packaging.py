@@ -12,8 +12,17 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
-COMMAND = "import runpy, sys; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__')"
-# The checkout is installed too, so each program ends by saying where its modules came from.
+COMMAND = """
+import runpy
+
+sys.argv.pop(0)
+try:
+    runpy.run_path(sys.argv[0], run_name="__main__")
+except SystemExit as end:
+    assert not end.code
+print("The window:")
+"""
+# The checkout is installed too, so the program ends by saying where its modules came from.
 LIST_MODULES_AT_EXIT = """
 import atexit, sys
 
@@ -64,7 +73,8 @@ def sources(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def wheel(sources):
-    python("-m", "build", "--wheel", "--no-isolation", cwd=sources)
+    unpacked = "--config-setting=--build-option=--compression=stored"
+    python("-m", "build", "--wheel", "--no-isolation", unpacked, cwd=sources)
     (built,) = sources.glob("dist/*.whl")
     return built
 
@@ -72,7 +82,8 @@ def wheel(sources):
 @pytest.fixture(scope="module")
 def site(wheel, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    python("-m", "pip", "install", "--no-deps", "--no-index", "--target", folder, wheel)
+    install = "install", "--no-deps", "--no-index", "--no-compile"
+    python("-m", "pip", *install, "--target", folder, wheel)
     return folder
 
 
@@ -99,15 +110,11 @@ def test_the_wheel_carries_the_license_and_the_credits(wheel):
     assert {"LICENSE", "resources/CREDITS.md"} <= names
 
 
-def test_the_installed_command_trains_on_shipped_data_in_any_folder(site, tmp_path):
+def test_in_any_folder_the_command_trains_and_the_window_has_its_font_and_manual(site, tmp_path):
     (command,) = site.glob("bin/nnviz*")
-    output = run_installed(
-        site, tmp_path, COMMAND, command, "train", "--data", "penguins", "--json"
-    )
-    assert json.loads(output)["test_accuracy"] > 0.9
-
-
-def test_the_installed_window_opens_with_its_font_and_its_manual_in_any_folder(site, tmp_path):
-    output = run_installed(site, tmp_path, OPEN_WINDOW)
-    assert "Inter" in output
-    assert str(site / "nnviz/docs/glossary.md") in output
+    words = command, "train", "--data", "penguins", "--json"
+    output = run_installed(site, tmp_path, COMMAND + OPEN_WINDOW, *words)
+    report, window = output.split("The window:")
+    assert json.loads(report)["test_accuracy"] > 0.9
+    assert "Inter" in window
+    assert str(site / "nnviz/docs/glossary.md") in window

@@ -25,6 +25,13 @@ APT_GET = """#!/bin/sh
 echo "$DEBIAN_FRONTEND apt-get $*"
 exit "${APT_STATUS:-0}"
 """
+EMPTY_PIP = """
+import glob, venv
+def install(builder, context):
+    (packages,) = glob.glob(f"{context.env_dir}/lib/*/site-packages")
+    open(f"{packages}/pip.py", "w").close()
+venv.EnvBuilder._setup_pip = install
+"""
 NUMPY = ".venv/lib/python3.11/site-packages/numpy-2.0.dist-info"
 
 
@@ -147,7 +154,9 @@ def test_on_windows_ctrl_c_leaves_nnviz_the_time_to_ask(checkout):
     assert subprocess.run([sys.executable, "-c", code, checkout / "run"]).returncode == 5
 
 
-def test_a_venv_whose_python_is_gone_is_made_again(checkout, script):
+def test_a_venv_whose_python_is_gone_is_made_again(checkout, script, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(EMPTY_PIP)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     (checkout / ".venv/bin/python").unlink()
     (checkout / ".venv/bin/python").symlink_to("removed")
     assert not script.venv_works()

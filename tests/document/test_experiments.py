@@ -99,8 +99,9 @@ assert len(set(alone)) == 4
 
 
 @pytest.mark.long
-def test_the_number_of_jobs_changes_nothing():
-    subprocess.run([sys.executable, "-c", SCRIPT + "assert losses(jobs=2) == alone"], check=True)
+def test_the_number_of_jobs_changes_nothing_and_a_program_without_a_console_ends():
+    code = "import sys\nsys.stdin = sys.stdout = sys.stderr = None\nassert losses(jobs=2) == alone"
+    subprocess.run([sys.executable, "-c", SCRIPT + code], check=True, timeout=120)
 
 
 @pytest.mark.long
@@ -109,9 +110,9 @@ def test_a_sweep_runs_on_a_dask_cluster(tmp_path):
     cluster = """
 import joblib
 from dask.distributed import Client, get_task_stream
-with Client(n_workers=2, host="127.0.0.1", dashboard_address=None), get_task_stream() as tasks:
-    with joblib.parallel_config(backend="dask"):
-        assert losses() == alone
+client = Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None)
+with client, get_task_stream() as tasks, joblib.parallel_config(backend="dask"):
+    assert losses() == alone
 assert tasks.data
 """
     subprocess.run([sys.executable, "-c", SCRIPT + cluster], check=True, cwd=tmp_path, timeout=120)

@@ -12,38 +12,50 @@ pytestmark = pytest.mark.long
 
 COMMAND = """
 from nnviz.cli import main
-sys.exit(main(f"sweep --data xor --epochs {epochs} --seeds 2 --jobs 2".split()))
+def finishes(epochs):
+    return main(f"sweep --data xor --epochs {epochs} --seeds 2 --jobs 2".split()) == 0
 """
 PYTHON = """
-runs = nnviz.sweep(nnviz.load("xor"), epochs, seeds=2, jobs=2).runs
-sys.exit([run.status for run in runs] != ["finished"] * 2)
+def finishes(epochs):
+    runs = nnviz.sweep(nnviz.load("xor"), epochs, seeds=2, jobs=2).runs
+    return [run.status for run in runs] == ["finished"] * 2
 """
 WINDOW = """
 from nnviz.document.experiments.design import Design
 from nnviz.gui.app import open_main_window
-with open_main_window(nnviz.load("xor")) as window:
+window = (opened := open_main_window(nnviz.load("xor"))).__enter__()
+def finishes(epochs):
     window.desk.lab.set_design(Design({}, 2, None, epochs))
     window.desk.lab.run()
     while window.desk.lab.is_running:
         qApp.processEvents()
-        time.sleep(0.005)
+        time.sleep(0.02)
     (experiment,) = window.workspace.project.experiments
-sys.exit([run.status for run in experiment.runs] != ["finished"] * 2)
+    return [run.status for run in experiment.runs] == ["finished"] * 2
 """
-ANNOUNCE = """
+SHORT_THEN_ENDLESS = """
+assert finishes(2) and glob.glob("*.worker")
+os.mkdir("endless")
+finishes(100_000)
+"""
+IN_EVERY_PROCESS = """
 import os, sys
 def announce(event, arguments):
     if event == "pickle.find_class" and arguments[1] == "_advance":
-        open(f"{os.getpid()}.worker", "w").close()
+        folder = "endless" if os.path.exists("endless") else "."
+        open(f"{folder}/{os.getpid()}.worker", "w").close()
 sys.addaudithook(announce)
+sys.stdin = sys.stdout = sys.stderr = None  # As under pythonw.exe.
 """
 
 
-def start(folder, code, epochs, in_every_process):
-    (folder / "sitecustomize.py").write_text(in_every_process)
+def start(folder, code):
+    (folder / "sitecustomize.py").write_text(IN_EVERY_PROCESS)
     path = os.pathsep.join([str(folder), *filter(None, [os.environ.get("PYTHONPATH")])])
     variables = {"PYTHONPATH": path, "QT_QPA_PLATFORM": "offscreen"}
-    words = [sys.executable, "-c", f"import nnviz, sys, time\nepochs = {epochs}{code}"]
+    # The next window would offer to recover what a killed one has left.
+    variables |= dict.fromkeys(["XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(folder))
+    words = [sys.executable, "-c", f"import glob, nnviz, os, time{code}{SHORT_THEN_ENDLESS}"]
     return subprocess.Popen(words, cwd=folder, env=os.environ | variables)
 
 
@@ -61,25 +73,22 @@ def is_alive(process):
         return False
 
 
-@pytest.mark.parametrize("code", [COMMAND, PYTHON, WINDOW], ids=["cli", "python", "window"])
-def test_an_experiment_runs_without_a_console(tmp_path, code):
-    as_pythonw = "import sys; sys.stdin = sys.stdout = sys.stderr = None"
-    assert start(tmp_path, code, 2, ANNOUNCE + as_pythonw).wait(60) == 0
-    assert any(tmp_path.glob("*.worker"))
-
-
 @pytest.mark.parametrize(
     ("code", "end"),
     [(COMMAND, "terminate"), (PYTHON, "kill"), (WINDOW, "kill")],
     ids=["cli", "python", "window"],
 )
-def test_workers_end_with_their_parent(tmp_path, code, end):
-    with start(tmp_path, code, 100_000, ANNOUNCE) as parent:
-        is_working = comes_true(lambda: len([*tmp_path.glob("*.worker")]) >= 2, 60)
+def test_workers_need_no_console_and_end_with_their_parent(tmp_path, code, end):
+    def are_working():
+        return len([*tmp_path.glob("endless/*.worker")]) >= 2
+
+    with start(tmp_path, code) as parent:
+        comes_true(lambda: are_working() or parent.poll() is not None, 120)
+        assert parent.poll() is None
         children = psutil.Process(parent.pid).children(recursive=True)
         getattr(parent, end)()
         try:
-            assert is_working
+            assert are_working()
             assert comes_true(lambda: not any(map(is_alive, children)), 10)
         finally:
             for child in filter(is_alive, children):

@@ -1,7 +1,7 @@
 """Someone who clicks, drags, types, saves and opens at random."""
 
 import zipfile
-from math import prod
+from math import ceil, prod
 
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication, QLineEdit
@@ -47,14 +47,7 @@ class RandomUse:
 
     def act(self, haste=1):
         """Do one thing, and return its name. `haste` makes writing and opening more frequent."""
-        weights = {
-            self.press: 24, self.drop: 8, self.point: 4, self.drag: 6, self.choose: 3,
-            self.rewind: 2, self.save: 1, self.reopen: 0.5, self.open_example: 1,
-            self.compare: 0.5, self.enlarge: 0.3, self.begin_lesson: 0.3, self.paint_data: 0.2,
-            self.open_pictures: 1.5, self.open_text: 1.5, self.set_layer: 4, self.click_tile: 3,
-            self.sweep: 0.5, self.import_model: 0.6, self.import_table: 0.5, self.work_on_task: 2,
-            self.open_assignment: 0.4, self.mark: 0.2, self.export: 1, self.cancel: 0.4,
-        }  # fmt: skip
+        weights = self._weights()
         for each in (
             self.save,
             self.export,
@@ -65,6 +58,26 @@ class RandomUse:
         ):
             weights[each] *= haste
         (action,) = self._chance.choices(list(weights), list(weights.values()))
+        return self._do(action)
+
+    def do_everything(self):
+        """Each kind of action once, and the frequent ones more often, in a random order."""
+        actions = [each for each, weight in self._weights().items() for _ in range(ceil(weight))]
+        self._chance.shuffle(actions)
+        for action in actions:
+            self._do(action)
+
+    def _weights(self):
+        return {
+            self.press: 24, self.drop: 8, self.point: 4, self.drag: 6, self.choose: 3,
+            self.rewind: 2, self.save: 1, self.reopen: 0.5, self.open_example: 1,
+            self.compare: 0.5, self.enlarge: 0.3, self.begin_lesson: 0.3, self.paint_data: 0.2,
+            self.open_pictures: 1.5, self.open_text: 1.5, self.set_layer: 4, self.click_tile: 3,
+            self.sweep: 0.5, self.import_model: 0.6, self.import_table: 0.5, self.work_on_task: 2,
+            self.open_assignment: 0.4, self.mark: 0.2, self.export: 1, self.cancel: 0.4,
+        }  # fmt: skip
+
+    def _do(self, action):
         action()
         if popup := QApplication.activePopupWidget():
             popup.close()

@@ -28,7 +28,6 @@ def click_row(user, row):
     user.settle()
 
 
-@pytest.mark.usefixtures("with_processes")
 def test_the_usual_homework(user, tmp_path):
     setup, runs, curves, scores = (
         user.window.panels[n] for n in ("Experiment", "Runs", "Curves", "Scores")
@@ -108,6 +107,9 @@ def test_curves_grow_and_cancelling_keeps_the_rows_that_are_complete(user):
     assert (setup.go.text(), setup.about.text()) == ("Cancel", "1 of 2 runs are done.")
     setup.go.click()
     assert [run.settings for run in user.project.experiments[0].runs] == [{"epochs": "2"}]
+    (run,), (alone,) = user.project.experiments[0].runs, nnviz.sweep(user.project, 2, jobs=1).runs
+    assert_array_equal(run.project.network.theta, alone.project.network.theta)
+    assert run.validation_loss == alone.validation_loss
     user.settle()
 
 

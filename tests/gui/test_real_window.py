@@ -61,7 +61,9 @@ class Desktop:
 def nnviz_on_a_desktop(folder, example, size=(1440, 900), window_manager=None):
     report, script = folder / "report.json", Path(__file__).with_name("reporting_window.py")
     with ExitStack() as stack:
-        environment = stack.enter_context(virtual_screen(*size)) | {"XDG_CONFIG_HOME": str(folder)}
+        # The next window would offer to recover what a killed one has left.
+        own = {f"XDG_{kind}_HOME": str(folder) for kind in ("CONFIG", "STATE")}
+        environment = stack.enter_context(virtual_screen(*size)) | own
 
         def start(*command):
             options = {"env": environment, "cwd": folder, "stderr": subprocess.PIPE}
@@ -95,6 +97,7 @@ def test_a_newcomer_drags_a_network_together_trains_it_and_draws_a_digit(tmp_pat
 
         desktop.do("key", "bracketright", "bracketright", "space")
         x, y = desktop.see(lambda state: (state["accuracy"] or 0) > 0.95)["pad"]
+        desktop.do("key", "space")
         four = (x - 30, y - 100), (x - 70, y + 10), (x + 70, y + 10)
         for stroke in (four, ((x + 40, y - 100), (x + 30, y + 110))):
             desktop.trace(*stroke)
