@@ -36,7 +36,7 @@ def value_in_formula(value: float, digits: int = DIGITS) -> str:
     if decimals is None or not (isfinite(value) and abs(value) < 1e7):
         return number_text(value, digits)
     text = f"{value + 0.0:.{decimals}f}".replace("-", "−")
-    if not round(value, decimals):
+    if not (rounded := round(value, decimals)):
         return number_text(value, 1)
-    is_exact = abs(round(value, decimals) - value) < 1e-7 * abs(value)
+    is_exact = abs(rounded - value) < 1e-7 * abs(value)
     return text.rstrip("0").rstrip(".") if is_exact else text
