@@ -17,8 +17,8 @@ import nnviz  # noqa: E402 - NumPy reads that setting when it is imported.
 from nnviz.data.builtin.hub import model_files  # noqa: E402
 from nnviz.document.resnet import RESNET  # noqa: E402
 
-FIRST = ("torch", "wheel", "default_runs", "long")
-"""Fixtures and marks of the tests that share seconds of work, or would hold up a run's end."""
+FIRST = ("torch", "wheel", "default_runs", "long", "own_window")
+"""Fixtures and marks of tests that share work, end a shared window, or hold up a run's end."""
 
 
 def pytest_configure(config):

@@ -36,6 +36,16 @@ def hurried(**cuts):
     return mark
 
 
+@contextmanager
+def unpainted(window):
+    """The window isn't painted on the way. A student has it painted as each step ends."""
+    window.setUpdatesEnabled(False)
+    try:
+        yield
+    finally:
+        window.setUpdatesEnabled(True)
+
+
 class Student:
     def __init__(self, user, is_contrary=False):
         """A contrary student does each deed before the question, and then answers wrongly."""
@@ -63,15 +73,6 @@ class Student:
         self._cuts = cuts
         monkeypatch.setattr(starts, "_data", lambda *given, load=starts._data: fewer(load(*given)))
         monkeypatch.setattr(starts, "make", make)
-
-    @contextmanager
-    def blinking(self):
-        """The window is painted only as each step ends."""
-        self.user.window.setUpdatesEnabled(False)
-        try:
-            yield
-        finally:
-            self.user.window.setUpdatesEnabled(True)
 
     @property
     def in_full(self):
@@ -137,8 +138,10 @@ class Student:
             assert self.panel.table.isVisible()
 
     def _check_the_end(self, task):
-        if not self.user.window.updatesEnabled():
-            self.user.window.grab()
+        if not (window := self.user.window).updatesEnabled():
+            window.setUpdatesEnabled(True)  # Or even `grab` would leave out all that is in it.
+            self.user.qtbot.wait(1)
+            window.setUpdatesEnabled(False)
         self.look()
         assert not self._unseen, "The instruction names what was never on the screen."
         assert self.panel.result.isVisible()

@@ -15,6 +15,7 @@ from nnviz.document.experiments.design import Design
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.dialogs.more_settings import MoreSettings
 from nnviz.gui.files.own_data import OwnData
+from nnviz.gui.main_window import MainWindow
 from nnviz.gui.state import autosave
 from nnviz.gui.state.coursework import folder_of
 from tests.course.classroom import WEEK, week
@@ -25,8 +26,14 @@ QUESTION = WEEK + '[[task.question]]\nask = "How many?"\nanswer = 3\n'
 
 
 @pytest.fixture
-def fresh(state, open_window):
-    """Opens windows that have a state folder of this test's own."""
+def fresh(state, open_window, monkeypatch):
+    """Opens windows that have a state folder of this test's own. Nothing here needs a picture."""
+
+    def show(window, show=MainWindow.show):
+        window.setUpdatesEnabled(False)
+        show(window)
+
+    monkeypatch.setattr(MainWindow, "show", show)
     return lambda *arguments: open_window(*arguments, is_own=True)
 
 

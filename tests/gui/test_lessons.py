@@ -8,34 +8,48 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF
 
 from nnviz.assets import asset
-from nnviz.course.lessons import NAMES, lesson, lessons
+from nnviz.course.lessons import NAMES, WEEKS, lesson, lessons
 from nnviz.document import edits
 from nnviz.gui.canvas.pieces import Piece
 from nnviz.gui.state.preferences import preferences
 from tests.gui.plays import play_of
 from tests.gui.screen_text import missing_names
-from tests.gui.student import Student, numbers, plain
+from tests.gui.student import Student, numbers, plain, unpainted
 
 pytestmark = pytest.mark.long
 
 
 IN_FULL = os.environ.get("NNVIZ_LESSONS_IN_FULL")
 """The kind of student who plays in `benchmarks/lessons.py`."""
+SITTINGS = [(name,) for name in NAMES] if IN_FULL else list(WEEKS.values())
+"""The lessons that are played one after the other in one window."""
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(open_window, monkeypatch, name):
-    user, play = open_window(size=(1280, 720)), play_of(name)
-    student = Student(user, is_contrary=IN_FULL != "obedient")
+@pytest.fixture
+def user(user):
+    with unpainted(user.window):
+        yield user
+
+
+@pytest.mark.parametrize("names", SITTINGS, ids="+".join)
+def test_a_lesson_can_be_played_to_its_end_and_its_claims_hold(open_window, names):
+    user = open_window(size=(1280, 720))
+    with nullcontext() if IN_FULL else unpainted(user.window):
+        for name in names:
+            with pytest.MonkeyPatch.context() as monkeypatch:
+                play_through(name, user, monkeypatch)
+
+
+def play_through(name, user, monkeypatch):
+    student, play = Student(user, is_contrary=IN_FULL != "obedient"), play_of(name)
     if IN_FULL:
         user.patience = 900
     else:
         student.hurry(getattr(play, "cuts", {}), monkeypatch)
     if name in ("kernels", "transfer"):
         student.be_impatient()
-    with nullcontext() if IN_FULL else student.blinking():
-        student.begin(name)
-        play(student, user)
+    student.begin(name)
+    play(student, user)
     tasks = lesson(name).tasks
     assert student.tutor.attempt.index + 1 == len(tasks)
     assert any(task.question for task in tasks)
