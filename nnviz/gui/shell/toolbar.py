@@ -77,7 +77,7 @@ class TitleButton(QPushButton):
     _title = ""
 
     def show_title(self, title: str) -> None:
-        self._title, room = title, self.width() - 42
+        self._title, room = title, self.width() - 38
         short = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, room)
         self.setText(short.replace("&", "&&"))
 
@@ -122,10 +122,10 @@ class Toolbar(View):
         self.more = button("More…", self._show_more, tip, "link")
 
         buttons = (self.project, 100), self.reset, self.play, self.step
-        self.setLayout(bar := row(*buttons, spacing=5, margins=(12, 6, 12, 8)))
-        bar.addSpacing(2)
+        self.setLayout(bar := row(*buttons, spacing=3, margins=(10, 6, 10, 8)))
+        bar.addSpacing(4)
         for key, text, field, width in (
-            ("epoch", "Epoch", self.epoch, 76),
+            ("epoch", "Epoch", self.epoch, 70),
             ("speed", "Speed", self.speed, 98),
             ("learning_rate", "Learning rate γ", self.rate, 92),
             ("optimizer", "Optimizer", self.optimizer, 130),

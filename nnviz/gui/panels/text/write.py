@@ -122,9 +122,8 @@ class WritePanel(Panel):
 
     def _say(self, problem: str, off: str) -> None:
         problem = problem or (off and f"{off}. Red: with all heads.")
-        deed = "pause" if self.workspace.player.is_running else "train"
-        keys = "Esc and then Space" if self.field.hasFocus() else "Space"
-        hint, typed = f"To {deed}, press {keys}.", self.field.toPlainText()
+        is_running, typed = self.workspace.player.is_running, self.field.toPlainText()
+        hint = "Its guesses change as it learns." if is_running else "To train it, press Play."
         is_early = self._kind and self._kind.has_answers and typed and ASKS not in typed
         self.hint.setText(f"It learns only what follows “{ASKS}”." if is_early else hint)
         self.problem.setText(problem)
