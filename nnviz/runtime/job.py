@@ -12,6 +12,7 @@ from typing import Any
 
 WORK_SECONDS = 0.001
 PATIENCE_SECONDS = 0.02
+LONGEST_PAINT = 0.2
 
 
 class _CancelledError(Exception):
@@ -22,7 +23,7 @@ class Job:
     """Runs `work`, which must call the job's `breathe` often.
 
     `ping` and `ended` are called on the job's thread, and must only post to the window's thread.
-    That thread responds to a ping by calling `answer`.
+    That thread responds to a ping by calling `answer`. The job stands still while `painted` is clear.
     """
 
     def __init__(
@@ -30,13 +31,14 @@ class Job:
         work: Callable[["Job"], Any],
         ping: Callable[["Job"], None],
         ended: Callable[["Job"], None],
+        painted: Event | None = None,
     ) -> None:
         self.result: Any = None
         self.progress: float | None = None
         """From 0 to 1, for work that can tell."""
         self.error: BaseException | None = None
         self._work, self._ping, self._ended = work, ping, ended
-        self._cancelled, self._answered = Event(), Event()
+        self._cancelled, self._answered, self._painted = Event(), Event(), painted
         self._answered.set()
         self._deciding, self._is_committed = Lock(), False
         self._turn_ends = self._held_until = 0.0
@@ -102,11 +104,14 @@ class Job:
             raise _CancelledError
 
     def _stand_still(self) -> None:
+        if self._painted:
+            self._painted.wait(LONGEST_PAINT)
         while (wait := self._held_until - perf_counter()) > 0:
             self.rest(wait)
 
     def _run(self) -> None:
         try:
+            self._stand_still()
             self.result = self._work(self)
         except _CancelledError:
             pass

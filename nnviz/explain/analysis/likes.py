@@ -72,13 +72,12 @@ def ideal_input(project: Project, part: Neuron | Channel, breathe: Breathe = car
 def _ideal_picture(data: Dataset, slopes_at: Callable[[Vector], Vector], paces: Vector) -> Vector:
     """Plain ascent gives noise. So the steps are blurred, pixels that hardly matter fade into the
     background, and those that never vary in training stay as they are."""
-    from scipy.ndimage import gaussian_filter  # It would slow every start.
-
     shape, sample = data.input.image_shape, data.train.rows(slice(256))
+    down, across = (_blurring(side, min(min(shape[:2]) / 30, 1.5)) for side in shape[:2])
 
     def blurred(values: Vector) -> Vector:
-        width = min(min(shape[:2]) / 30, 1.5)
-        result: Vector = gaussian_filter(values.reshape(shape), width, axes=(0, 1)).ravel()
+        rows = down @ values.reshape(shape[0], -1)
+        result: Vector = (across @ rows.reshape(*shape[:2], -1)).ravel()
         return result
 
     spread, background = blurred(sample.std(axis=0)), float(np.median(sample[:16]))
@@ -90,6 +89,14 @@ def _ideal_picture(data: Dataset, slopes_at: Callable[[Vector], Vector], paces: 
         step = np.tanh(step / (4 * step.std() or 1))
         x = np.clip(x + pace * (2 * step - (x - background)), 0, 1)
     return x
+
+
+def _blurring(side: int, width: float) -> Matrix:
+    """A Gaussian blur as a matrix. Loading SciPy's would hold the window up for several frames."""
+    weights = np.exp(-0.5 * (np.subtract.outer(range(side), range(side)) / width) ** 2)
+    weights[weights < 1e-4] = 0
+    blurring: Matrix = weights / weights.sum(axis=1, keepdims=True)
+    return blurring
 
 
 def _ideal_row(data: Dataset, slopes_at: Callable[[Vector], Vector], paces: Vector) -> Vector:

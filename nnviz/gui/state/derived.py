@@ -1,10 +1,9 @@
 """A value that is worked out in the background, and of which only the newest matters."""
 
 from collections.abc import Callable
-from threading import Event
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from nnviz.errors import InputError
 from nnviz.gui.state.jobs import Done, Jobs, Work
@@ -55,19 +54,9 @@ class Derived(QObject):
             self._job, self.has_value = None, True
             done(value)
 
-        def after_painting(job: Job) -> T:
-            """A new tab starts several jobs, which would take the GIL from its first paint."""
-            while not painted.is_set():
-                job.rest(0.003)
-            return work(job)
-
         self.stop()
-        if self.has_value:
-            self._job = self._jobs.start(work, arrive, self._fail)
-        else:
-            painted = Event()
-            QTimer.singleShot(1, self, painted.set)  # Timers wait until all is painted.
-            self._job = self._jobs.start(after_painting, arrive, self._fail, self._progressed)
+        progressed = None if self.has_value else self._progressed
+        self._job = self._jobs.start(work, arrive, self._fail, progressed)
 
     def get(self, work: Callable[[], T], done: Done[T], is_slow: bool) -> None:
         """At once, or as a job if it would hold up the window."""

@@ -1,9 +1,10 @@
 """Runs jobs for the window, and hands their outcomes over on the window's thread."""
 
 from collections.abc import Callable
+from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from nnviz.runtime.job import Job
 
@@ -29,7 +30,8 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._running: dict[Job, _Listeners] = {}
-        self._is_closed = False
+        self._is_closed, self._painted = False, Event()
+        self._painted.set()
         self._pinged.connect(self._answer, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -44,17 +46,23 @@ class Jobs(QObject):
         failed: Done[BaseException] | None = None,
         progressed: Done[float] | None = None,
     ) -> Job:
-        job = Job(work, self._pinged.emit, self._ended.emit)
+        job = Job(work, self._pinged.emit, self._ended.emit, self._painted)
         if not self._is_closed:
             self._running[job] = _Listeners(done, failed or self.fail, progressed)
             job.start()
         return job
+
+    def wait_for_paint(self) -> None:
+        """Have all jobs leave the GIL to the window until it has painted what has changed."""
+        self._painted.clear()
+        QTimer.singleShot(1, self, self._painted.set)  # Timers come after painting.
 
     def fail(self, error: BaseException) -> None:
         self.failed.emit(error)
 
     def close(self) -> None:
         self._is_closed = True
+        self._painted.set()
         for job in self._running:
             job.cancel()
         for job in self._running:

@@ -153,6 +153,7 @@ class Workspace(QObject):
 
     def set_mode(self, mode: Mode) -> None:
         self.mode, self.hovered = mode, None
+        self.jobs.wait_for_paint()
         self.player.pause() if mode is Mode.STEPS else self.changed.emit()
 
     def note(self, text: str) -> None:
