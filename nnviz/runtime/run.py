@@ -136,4 +136,7 @@ def score(project: Project, roughly: bool, job: Job) -> Scores:
     points = len(project.data.train)
     hold_back(project, points, job)
     sample = roughly and budget.seconds_for(project.architecture, points) > 1
-    return Evaluator(project, job.breathe).scores(project.network, sample=sample)
+    scores = Evaluator(project, job.breathe).scores(project.network, sample=sample)
+    if project.data.target.reconstructs:  # It takes a pass over all pixels, and is then kept.
+        _ = (scores.validation or scores.test).baseline
+    return scores
