@@ -15,6 +15,7 @@ import nnviz
 from benchmarks.peers import PyTorch, ScikitLearn
 from nnviz.data.dataset import Dataset
 from nnviz.data.preprocessing import PreparedPoints, Preprocessing
+from nnviz.data.targets import Classes
 from nnviz.engine.settings import Settings
 from nnviz.engine.trainer import Checkpoint, Trainer
 
@@ -30,6 +31,12 @@ def epoch_seconds(runners, epochs=1):
                 runner.finish_epoch()
             times.append((perf_counter() - start) / epochs)
     return [median(times) for times in seconds]
+
+
+class OneHot(Classes):
+    """Here even two classes have an output each, as the peers' networks do."""
+
+    softmax = True
 
 
 class Case(NamedTuple):
@@ -62,7 +69,8 @@ def case_of(data, widths, optimizer, batch_size):
     ).settings
     layers = [*hidden, nnviz.Layer(len(data.classes), "identity")]
     network = nnviz.Network.initialize(nnviz.Architecture(data.inputs, layers, softmax=True))
-    return Case(network.astype(np.float32), settings, data)
+    one_hot = replace(data, target=OneHot(name=data.target.name, classes=data.classes))
+    return Case(network.astype(np.float32), settings, one_hot)
 
 
 def compare(case, peers, epochs, least):

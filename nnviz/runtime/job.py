@@ -23,7 +23,7 @@ class Job:
     """Runs `work`, which must call the job's `breathe` often.
 
     `ping` and `ended` are called on the job's thread, and must only post to the window's thread.
-    That thread responds to a ping by calling `answer`. The job stands still while `painted` is clear.
+    That thread responds to a ping by calling `answer`. The job waits while `painted` is clear.
     """
 
     def __init__(
