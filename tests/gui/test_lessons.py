@@ -177,6 +177,7 @@ def test_every_lesson_file_has_a_week():
     assert sorted(path.stem for path in asset("lessons").iterdir()) == sorted(NAMES)
 
 
+@pytest.mark.own_window  # A used window keeps the week that was last unfolded.
 def test_the_list_opens_at_the_first_unfinished_week_and_fits_a_small_screen(open_window):
     user = open_window(size=(1280, 720))
     contents = Student(user).panel.contents
