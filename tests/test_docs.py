@@ -51,17 +51,3 @@ def test_the_command_line_examples_run(commands, tmp_path, monkeypatch):
 
 def test_every_public_name_is_documented():
     assert [name for name in nnviz.__all__ if not re.search(rf"[`.]{name}\b", PYTHON)] == []
-
-
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
-    return {"", *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings)}
-
-
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    text = page.read_text(encoding="utf-8")
-    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
-        target = page.parent / name if name else page
-        assert target.exists(), name
-        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"

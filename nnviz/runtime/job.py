@@ -12,7 +12,8 @@ from typing import Any
 
 WORK_SECONDS = 0.001
 PATIENCE_SECONDS = 0.02
-LONGEST_PAINT = 0.2
+HELD_SECONDS = 0.005
+"""How often a job that is held looks whether it may go on."""
 
 
 class _CancelledError(Exception):
@@ -23,7 +24,7 @@ class Job:
     """Runs `work`, which must call the job's `breathe` often.
 
     `ping` and `ended` are called on the job's thread, and must only post to the window's thread.
-    That thread responds to a ping by calling `answer`. The job waits while `painted` is clear.
+    That thread responds to a ping by calling `answer`.
     """
 
     def __init__(
@@ -31,14 +32,13 @@ class Job:
         work: Callable[["Job"], Any],
         ping: Callable[["Job"], None],
         ended: Callable[["Job"], None],
-        painted: Event | None = None,
     ) -> None:
         self.result: Any = None
         self.progress: float | None = None
         """From 0 to 1, for work that can tell."""
         self.error: BaseException | None = None
         self._work, self._ping, self._ended = work, ping, ended
-        self._cancelled, self._answered, self._painted = Event(), Event(), painted
+        self._cancelled, self._answered = Event(), Event()
         self._answered.set()
         self._deciding, self._is_committed = Lock(), False
         self._turn_ends = self._held_until = 0.0
@@ -72,7 +72,7 @@ class Job:
         self._answered.set()
 
     def hold(self, seconds: float) -> None:
-        """Have it stand still for a while, from its next breath on."""
+        """Have it stand still for a while, from its next breath on. 0 lets it go."""
         self._held_until = perf_counter() + seconds
 
     def breathe(self) -> None:
@@ -104,10 +104,8 @@ class Job:
             raise _CancelledError
 
     def _stand_still(self) -> None:
-        if self._painted:
-            self._painted.wait(LONGEST_PAINT)
-        while (wait := self._held_until - perf_counter()) > 0:
-            self.rest(wait)
+        while perf_counter() < self._held_until:
+            self.rest(HELD_SECONDS)
 
     def _run(self) -> None:
         try:

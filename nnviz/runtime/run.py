@@ -137,6 +137,7 @@ def score(project: Project, roughly: bool, job: Job) -> Scores:
     hold_back(project, points, job)
     sample = roughly and budget.seconds_for(project.architecture, points) > 1
     scores = Evaluator(project, job.breathe).scores(project.network, sample=sample)
-    if project.data.target.reconstructs:  # It takes a pass over all pixels, and is then kept.
-        _ = (scores.validation or scores.test).baseline
+    for origin in project.data.splits:  # Or a view would work it out on the window's thread.
+        job.breathe()
+        _ = scores.of(origin).baseline
     return scores

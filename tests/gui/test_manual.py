@@ -34,12 +34,14 @@ def test_the_contents_list_every_page(qapp):
     assert {DOCS / f"{name}.md" for name in opened} <= listed
 
 
-def test_every_link_leads_to_a_file_that_ships_and_to_a_heading_in_it(qapp):
-    for page in DOCS.glob("*.md"):
+def test_every_link_leads_to_a_heading_of_a_file_and_those_of_the_manual_to_one_that_ships(qapp):
+    for page in (*DOCS.glob("*.md"), *ROOT.glob("*.md")):
         links = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
         for name, anchor in links:
-            target = (DOCS / name).resolve() if name else page
-            assert target.relative_to(ROOT).parts[0] in ("docs", "resources"), (page.name, name)
+            target = (page.parent / name).resolve() if name else page
+            ships = target.relative_to(ROOT).parts[0] in ("docs", "resources")
+            assert target.exists(), (page.name, name)
+            assert ships or page.parent == ROOT, (page.name, name)
             if anchor:
                 document = pages.read(target)
                 anchors = [pages.anchor_of(head.text()) for head in pages.headings(document)]

@@ -201,9 +201,13 @@ def points_shown(project: Project) -> int:
     return points_within(project.architecture, QUICK, most, least=FEWEST_POINTS)
 
 
-def is_quick(project: Project) -> bool:
-    """Whether it takes only a part of a frame. Each layer needs its own principal components."""
+def is_quick(project: Project, before: "Space | None") -> bool:
+    """Whether it takes only a part of a frame. Each layer needs its own principal components, and
+    those of pictures are quick to find only from earlier ones."""
     architecture = project.architecture
+    is_first = not before or subject(before.project) != subject(project)
+    if is_first and project.data.input.image_shape:
+        return False
     return architecture.depth <= 10 and not is_slow(architecture, points_shown(project))
 
 

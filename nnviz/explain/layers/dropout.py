@@ -9,7 +9,7 @@ from nnviz.explain.layers.explainer import Explainer, Facts, Tile
 from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import ENTRYWISE, Names
-from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, TrainingReading, equation
+from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, equation
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -23,6 +23,7 @@ from nnviz.explain.symbols.terms import (
     symbol,
     words,
 )
+from nnviz.explain.symbols.traced import TrainingReading
 
 _REASON = "The division keeps the average value the same as without dropout."
 

@@ -15,7 +15,7 @@ from nnviz.explain.layers.explainer import Explainer, Facts, MatrixLabels, Tile
 from nnviz.explain.parts import Neuron, Weight, channel_of
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.names import Names, Words, derivative_by
-from nnviz.explain.symbols.quantities import Quantities, TrainingReading, equation
+from nnviz.explain.symbols.quantities import Quantities, equation
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -32,6 +32,7 @@ from nnviz.explain.symbols.terms import (
     symbol,
     words,
 )
+from nnviz.explain.symbols.traced import TrainingReading
 
 MOST_SUMMANDS = 5
 _ROWS = "shift", "scale"

@@ -12,7 +12,7 @@ from nnviz.explain.parts import Neuron, WholeLayer
 from nnviz.explain.probe import Reading
 from nnviz.explain.symbols.clouds import deviation, log_variance, mean, noise, variance
 from nnviz.explain.symbols.names import ENTRYWISE, Names, Words, derivative_by
-from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, TrainingReading, equation
+from nnviz.explain.symbols.quantities import Piece, Quantities, Quantity, equation
 from nnviz.explain.symbols.terms import (
     Formula,
     Line,
@@ -29,6 +29,7 @@ from nnviz.explain.symbols.terms import (
     table,
     words,
 )
+from nnviz.explain.symbols.traced import TrainingReading
 
 _ART = """<ellipse rx="19" ry="11" stroke-dasharray="3 3"/><path d="M0 0L8-4"/>
 <circle r="1.2"/><circle cx="10" cy="-5" r="2.4" fill="currentColor"/>"""

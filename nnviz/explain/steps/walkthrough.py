@@ -17,7 +17,7 @@ from nnviz.engine.gradient_check import FiniteDifference, finite_difference
 from nnviz.engine.trainer import BatchOrder, Trainer
 from nnviz.explain.layers import explainer_of, explainers
 from nnviz.explain.parts import Weight
-from nnviz.explain.symbols.quantities import TracedUpdate
+from nnviz.explain.symbols.traced import TracedUpdate
 
 MOST_POINTS = 1000
 

@@ -1,7 +1,6 @@
 """Runs jobs for the window, and hands their outcomes over on the window's thread."""
 
 from collections.abc import Callable
-from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -11,6 +10,7 @@ from nnviz.runtime.job import Job
 T = TypeVar("T")
 Work = Callable[[Job], T]
 Done = Callable[[T], object]
+LONGEST_PAINT = 0.2
 
 
 class _Listeners(NamedTuple):
@@ -30,8 +30,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._running: dict[Job, _Listeners] = {}
-        self._is_closed, self._painted = False, Event()
-        self._painted.set()
+        self._is_closed, self._held_for = False, 0.0
         self._pinged.connect(self._answer, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -46,7 +45,8 @@ class Jobs(QObject):
         failed: Done[BaseException] | None = None,
         progressed: Done[float] | None = None,
     ) -> Job:
-        job = Job(work, self._pinged.emit, self._ended.emit, self._painted)
+        job = Job(work, self._pinged.emit, self._ended.emit)
+        job.hold(self._held_for)
         if not self._is_closed:
             self._running[job] = _Listeners(done, failed or self.fail, progressed)
             job.start()
@@ -54,20 +54,24 @@ class Jobs(QObject):
 
     def wait_for_paint(self) -> None:
         """Have all jobs leave the GIL to the window until it has painted what has changed."""
-        self._painted.clear()
-        QTimer.singleShot(1, self, self._painted.set)  # Timers come after painting.
+        self._hold_all(LONGEST_PAINT)
+        QTimer.singleShot(1, self, lambda: self._hold_all(0))  # Timers come after painting.
 
     def fail(self, error: BaseException) -> None:
         self.failed.emit(error)
 
     def close(self) -> None:
         self._is_closed = True
-        self._painted.set()
         for job in self._running:
             job.cancel()
         for job in self._running:
             job.join()
         self._running.clear()
+
+    def _hold_all(self, seconds: float) -> None:
+        self._held_for = seconds
+        for job in self._running:
+            job.hold(seconds)
 
     def _answer(self, job: Job) -> None:
         job.answer()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from nnviz.data.dataset import NAMES, Dataset
 from nnviz.data.inputs import Text
-from nnviz.document.baselines import baseline_answer, mean_recalls
+from nnviz.document.baselines import baseline_answer, beats_baseline, mean_recalls
 from nnviz.document.evaluation import Score
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.numbers import number_text, target_text
@@ -140,22 +140,20 @@ def _bars(score: Score) -> list[tuple[str, float, str]]:
 
 
 def _verdict(score: Score, is_balanced: bool) -> str:
-    if _measure(score.data) == LOSS:
-        own, other = _figures(score)
-        how = "beats" if own < other else "does not beat"
-        return (
-            f"It {how} this baseline.\nIt gets {score.accuracy:.1%} of the next characters right."
-        )
     if score.baseline_rmse == 0:
         return "These points all have the same target, so the baseline makes no error."
-    if score.accuracy is None:
-        how = "beats" if score.quality < score.baseline else "does not beat"
-        return f"It {how} this baseline.\nRMSE is a typical error: smaller is better."
-    if is_balanced:
+    if _measure(score.data) == LOSS:
+        own, other = _figures(score)
+        detail = f"It gets {score.accuracy:.1%} of the next characters right."
+    elif score.accuracy is None:
+        own, other = _figures(score)
+        detail = "RMSE is a typical error: smaller is better."
+    elif is_balanced:
         recall, chance = mean_recalls(score)
-        how = "beats" if recall > chance + 1e-9 else "does not beat"
-        figures = f"{recall:.0%} against {chance:.0%}"
-        return f"It {how} this baseline.\nIts mean recall is {figures}."
-    own, other = (round((1 - each) * score.points) for each in (score.accuracy, score.baseline))
-    how = "beats" if own < other else "does not beat"
-    return f"It {how} this baseline.\nMistakes: network {own:,}, baseline {other:,}."
+        own, other = 1 - recall + 1e-9, 1 - chance
+        detail = f"Its mean recall is {recall:.0%} against {chance:.0%}."
+    else:
+        own, other = (round((1 - each) * score.points) for each in _figures(score))
+        detail = f"Mistakes: network {own:,}, baseline {other:,}."
+    how = "beats" if beats_baseline(score, is_balanced) else "hardly beats"
+    return f"It {how if own < other else 'does not beat'} this baseline.\n{detail}"

@@ -107,9 +107,7 @@ class SpacePanel(Panel):
         self._frames += 1
         moves = bool(running and space and space.can_move_to(project))
         is_due = not moves or self._frames % WHOLE_EVERY == 0
-        # Without earlier components to start from, those of pictures take several frames.
-        is_first = not (space and subject(space.project) == subject(project))
-        if is_due and is_quick(project) and not (is_first and project.data.input.image_shape):
+        if is_due and is_quick(project, space):
             self._whole.stop()
             self._arrive(Space.of(project, space, running))
             return
