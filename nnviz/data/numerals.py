@@ -5,6 +5,7 @@ Numbers are judged by their shapes, in which every digit is a 9. A column has fe
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import lru_cache
 from math import isfinite
 
@@ -171,6 +172,11 @@ def read_whole_number(text: str, what: str) -> int:
         return int(_ungrouped(text.translate(_TYPED), POINT))
     except ValueError:
         raise InputError(f"{what} must be a whole number, not {text.strip()!r}.") from None
+
+
+def rate_text(rate: float) -> str:
+    """0.00005, and not 5e-05, which a beginner may never have seen."""
+    return f"{Decimal(f'{rate:g}'):{'f' if 1e-7 <= rate < 1e7 else 'g'}}"
 
 
 def read_learning_rate(text: str) -> float:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from nnviz.data.dataset import Dataset
 from nnviz.data.denoising import denoising
+from nnviz.data.numerals import rate_text
 from nnviz.data.preprocessing import Preprocessing
 from nnviz.data.splitting import with_validation
 from nnviz.data.two_columns import as_it_came
@@ -73,8 +74,8 @@ def _with_other_frozen(project: Project, settings: Settings) -> Project:
     if was_default and settings.learning_rate == old.learning_rate != suited[settings.optimizer]:
         settings = replace(settings, learning_rate=suited[settings.optimizer])
         notes.append(
-            f"The learning rate is now {settings.learning_rate:g}, to suit the layers that are "
-            "not frozen."
+            f"The learning rate is now {rate_text(settings.learning_rate)}, to suit the layers "
+            "that are not frozen."
         )
     if settings.batch_size == old.batch_size and settings.frozen < old.frozen:
         settings = fitting_batch_size(architecture, settings, len(project.data.train))

@@ -4,6 +4,7 @@ from math import sqrt
 
 import numpy as np
 
+from nnviz.data.numerals import rate_text
 from nnviz.document.evaluation import Score
 from nnviz.document.project import Project
 from nnviz.engine.arrays import Matrix
@@ -65,16 +66,11 @@ def advice(project: Project, dead: int) -> str:
     hidden = [architecture.output_shapes[b] for b in architecture.mixing[:-1]]
     gamma = project.learning_rate
     suited = project.defaults.learning_rates[settings.optimizer]
+    now, better = rate_text(float(f"{gamma:.2g}")), rate_text(suited)
     if gamma <= suited / 20:
         if gamma < settings.learning_rate / 20:
-            return (
-                f"The schedule has lowered the learning rate to {gamma:.2g}. Make the schedule "
-                "longer."
-            )
-        return (
-            f"The learning rate {gamma:.2g} is too small to change the weights much. Try "
-            f"{suited:g}."
-        )
+            return f"The schedule has lowered the learning rate to {now}. Make the schedule longer."
+        return f"The learning rate {now} is too small to change the weights much. Try {better}."
     if settings.frozen and gamma < suited * 20:
         return "The frozen layers may not suit this data. Unfreeze some of them."
     is_scaled = project.preprocessing.scales or architecture.starting_statistics[0].size
@@ -83,7 +79,7 @@ def advice(project: Project, dead: int) -> str:
     if not hidden:
         return "Without a hidden layer, the network is linear and can't fit this data. Add one."
     if gamma >= suited * 20:
-        return f"The learning rate {gamma:.2g} may be too large. Try {suited:g}."
+        return f"The learning rate {now} may be too large. Try {better}."
     if architecture.needs_whole_batch and (size := settings.batch_size) and size < 8:
         return (
             f"A batch of {size} points is too small for batch normalization. Try a batch size of "

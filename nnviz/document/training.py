@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from nnviz.data.dataset import Progress
+from nnviz.data.numerals import rate_text
 from nnviz.document.curves import outline
 from nnviz.document.evaluation import Evaluator, Scores, check_has_data, is_estimated
 from nnviz.document.history import BEST_WEIGHTS, Best, History, epochs_between_rows
@@ -29,7 +30,8 @@ class DivergedError(ArithmeticError):
     """Training left the finite numbers. `project` holds the last finite weights."""
 
     def __init__(self, project: Project) -> None:
-        cause = f"The learning rate {project.settings.learning_rate:g} is probably too large"
+        rate = rate_text(project.settings.learning_rate)
+        cause = f"The learning rate {rate} is probably too large"
         if project.data.input.names and not project.preprocessing.scales:
             cause += " for inputs that are not scaled"
         is_large = INITIALIZATIONS[project.settings.initialization].factor > 1

@@ -187,7 +187,7 @@ def test_the_search_for_dead_neurons_can_be_cancelled():
             "xor",
             None,
             {"learning_rate": 1e-6},
-            "1e-06 is too small to change the weights much. Try 0.01",
+            "0.000001 is too small to change the weights much. Try 0.01",
         ),
         (
             "xor",

@@ -186,6 +186,8 @@ def test_too_many_features_are_refused_with_their_count(open_window):
 
 def test_the_canvas_zooms_around_the_pointer_pans_and_fits_again(user):
     anchor, other = user.neuron(1, 4), user.neuron(0, 1)
+    user.stroke([(5, 400), (45, 400)])
+    assert user.neuron(1, 4) == anchor, "All is in view, so there is nowhere to pan to."
     user.wheel(anchor, -3, Qt.KeyboardModifier.ControlModifier)
     assert (user.neuron(1, 4) - anchor).manhattanLength() < 1e-6
     assert user.neuron(0, 1).x() < other.x() - 100

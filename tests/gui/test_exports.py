@@ -189,13 +189,22 @@ def test_a_figure_has_whole_names_its_title_and_no_border_or_selection(open_wind
     assert user.workspace.lit == Weight(1, 1, 1)
 
 
-def test_a_figure_of_the_network_has_whole_names_and_no_buttons(user, tmp_path, monkeypatch):
+def test_figures_have_whole_names_and_that_of_the_network_no_buttons(user, tmp_path, monkeypatch):
     names = "Length of the upper bill in millimeters", "Depth of the bill at the nostril"
     classes = [f"{name} penguin of the Palmer Archipelago" for name in ("Adelie", "Gentoo", "King")]
     rows = "".join(f"{i / 7},{i % 5 / 3},{classes[i % 3]}\n" for i in range(30))
     (path := tmp_path / "birds.csv").write_text(f"{','.join(names)},species\n{rows}")
     user.workspace.open("Open", nnviz.Project.create(nnviz.load_data(path)))
-    user.settle()
+    for mode, name in (Mode.RESULTS, "Mistakes"), (Mode.WHY, "Why"), (Mode.STEPS, "Points"):
+        user.workspace.set_mode(mode)
+        user.settle()
+        panel = user.window.panels[name]
+        figure = svg_of(panel, Pose(QSize(520, 380)).with_whole_names(panel))
+        words = "".join(ElementTree.fromstring(figure).itertext())
+        assert names[0] in words
+        assert "Archipelago" in words
+        assert "…" not in words, name
+    user.workspace.set_mode(Mode.TRAIN)
     written, buttons, write = set(), [], QPainter.drawStaticText
     monkeypatch.setattr(heads, "draw_stepper", lambda *given: buttons.append(given))
     monkeypatch.setattr(

@@ -136,3 +136,8 @@ def test_every_character_of_nnviz_comes_from_a_shipped_font(user):
             if 0 in run.glyphIndexes() or family not in ("Inter", theme.MATH_FAMILY):
                 foreign.add(character)
     assert not foreign
+
+
+def test_a_small_learning_rate_is_written_out(user):
+    user.type("5e-5", user.window.toolbar.rate.lineEdit())
+    assert user.window.toolbar.rate.currentText() == "0.00005"

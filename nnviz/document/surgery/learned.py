@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from nnviz.data.numerals import rate_text
 from nnviz.document.defaults import defaults_for
 from nnviz.document.history import History
 from nnviz.document.project import Project, inputs_for, suitable_losses
@@ -123,7 +124,8 @@ def rebuilt(
         loss = "cross_entropy"
     rate = _learning_rate(project, architecture, frozen)
     if rate != project.settings.learning_rate:
-        note = f"{note} The learning rate is now {rate:g}, which suits these layers.".strip()
+        change = f"The learning rate is now {rate_text(rate)}, which suits these layers."
+        note = f"{note} {change}".strip()
     settings = replace(project.settings, loss=loss, learning_rate=rate, frozen=frozen)
     return replace(project, checkpoint=checkpoint, settings=settings, **changes).noting(note)
 

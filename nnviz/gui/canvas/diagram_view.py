@@ -32,6 +32,7 @@ from nnviz.gui.canvas.text_scene import TextScene
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.card import View
+from nnviz.gui.widgets.magnification import oversampling
 
 MOST_EDGES = 4000
 """A deep network shows fewer neurons of each layer, and keeps to about this many edges."""
@@ -102,7 +103,7 @@ class DiagramView(View):
     @property
     def _ratio(self) -> float:
         """A saved figure has more pixels than the screen."""
-        return self.devicePixelRatioF() * float(self.window().property("oversampling") or 1)
+        return self.devicePixelRatioF() * (oversampling(self) or 1)
 
     def lock_at(self, point: QPointF | None) -> Lock | None:
         lock = self.lock

@@ -19,11 +19,14 @@ FAR = 60
 
 
 class Pan:
+    """While all is in view there is nowhere to go, and the user has only missed an edge."""
+
     def __init__(self, view: DiagramView, start: QPointF) -> None:
         self._view, self._last = view, start
 
     def move(self, point: QPointF) -> None:
-        self._view.pan(point - self._last)
+        if self._view.is_moved:
+            self._view.pan(point - self._last)
         self._last = point
 
 

@@ -142,7 +142,8 @@ class LossPanel(Panel):
                 control.setVisible(moments > 1)
             has_curve = moments > 1 or len(latest.history.points) > 1  # A file has no moments.
             self.log.setVisible(has_curve and not (quality and latest.data.has_accuracy))
-            self.compare.setVisible(has_curve and latest.data.can_be_split)
+            has_room = not latest.settings.hide_test  # Or "Reveal test" stands there.
+            self.compare.setVisible(has_curve and has_room and latest.data.can_be_split)
             self.slider.setValue((moments if now is None else len(timeline(workspace.project))) - 1)
             self.slider.blockSignals(False)
 

@@ -51,7 +51,8 @@ class PointsPanel(Panel):
 
     def refresh(self) -> None:
         stepper, probe, data = self.desk.stepper, self.workspace.probe, self.workspace.project.data
-        if not self.shown.differs("all", data, probe, stepper.whole_batch, stepper.walk):
+        look = self.workspace.marks_selection, self.factor
+        if not self.shown.differs("all", data, probe, stepper.whole_batch, stepper.walk, look):
             return
         self._data, self.table.keeps_arrows = data, data.is_typed
         is_batch = stepper.whole_batch and stepper.walk
@@ -71,6 +72,9 @@ class PointsPanel(Panel):
             says = "Drawing of a {}" if data.input.is_handwriting else "Yours as {:.16}"
             self.label.offer(enumerate(map(says.format, data.classes)), drawn[0])
         self.table.show_cells((len(self._rows), len(self._names) + data.target.width))
+        if self.shown.differs("columns", data, look):
+            targets = [self.column_name(len(self._names)), *data.classes]
+            self.table.fit_columns([*([name] for name in self._names), targets])
         at = np.flatnonzero(self._rows == probe.index if probe else [])
         if len(at) and not self.table.hasFocus():
             self.table.scrollTo(self.table.model().index(int(at[0]), 0))
@@ -86,7 +90,7 @@ class PointsPanel(Panel):
         return cell if isinstance(cell, str) else value_text(cell)
 
     def color(self, row: int, column: int) -> QColor | None:
-        probe = self.workspace.probe
+        probe = self.workspace.marked_probe
         if probe and (probe.origin, probe.index) == ("train", self._rows[row]):
             return theme.faded(theme.colors.positive, 0.16 if column < len(self._names) else 0.3)
         return None if column < len(self._names) else QColor(theme.colors.page)

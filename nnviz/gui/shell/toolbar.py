@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QPushButton, QSizePolicy, QToolButton
 
-from nnviz.data.numerals import read_batch_size, read_learning_rate
+from nnviz.data.numerals import rate_text, read_batch_size, read_learning_rate
 from nnviz.document import edits
 from nnviz.document.open_document import title_of
 from nnviz.engine.losses import LOSSES
@@ -194,7 +194,7 @@ class Toolbar(View):
             self.project.show_title(name)
             self.window().setWindowTitle(f"{name} – nnviz")
         if self.shown.differs("settings", settings, project.architecture, project.data):
-            self.rate.show_value(f"{settings.learning_rate:g}")
+            self.rate.show_value(rate_text(settings.learning_rate))
             self.batch.show_value(str(settings.batch_size or "All"))
             self.optimizer.offer([(k, v.label) for k, v in OPTIMIZERS.items()], settings.optimizer)
             self.loss.offer([(name, LOSSES[name].label) for name in project.losses], settings.loss)

@@ -13,7 +13,7 @@ from nnviz.explain.numbers import number_text, round_up, tick_text
 from nnviz.explain.symbols.terms import Face, Formula, formula, words
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import theme, typeset
-from nnviz.gui.widgets.plot_items import Band, Caption, Curve, Dots
+from nnviz.gui.widgets.plot_items import Band, Caption, Curve, Dots, LegendEntry
 from nnviz.gui.widgets.plots import Plot
 
 SMALLEST, LARGEST = 1e-12, 1e100
@@ -80,7 +80,7 @@ class ChartPlot(Plot):
             self.curves.append(Curve(self.box, color, width))
             self.curves[-1].setZValue(-series.faint)
             self.curves[-1].setOpacity(0.65 if series.faint else 1)
-            self.legend.append(Caption(0, 0, TYPE, color, anchor=0))
+            self.legend.append(LegendEntry(0, 0, TYPE, color, anchor=0))
             self.addItem(self.legend[-1])
         self._place_legend()
 

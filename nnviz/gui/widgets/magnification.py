@@ -20,6 +20,11 @@ def magnification(widget: QObject | None) -> float:
     return 1
 
 
+def oversampling(widget: QWidget) -> float:
+    """How many pixels a figure has for each of the widget's. It is 0 unless one is being drawn."""
+    return float(widget.window().property("oversampling") or 0)
+
+
 def magnify(widget: QWidget, factor: float | None) -> None:
     """None leaves the widget to follow its parent."""
     card = theme.colors.card if factor else None  # Its own style sheet has colors too.

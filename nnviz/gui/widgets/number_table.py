@@ -1,6 +1,6 @@
 """A table of numbers that are changed where they stand, as in a spreadsheet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Protocol
 
@@ -18,10 +18,11 @@ from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from nnviz.errors import InputError
 from nnviz.gui.widgets.inline_editor import InlineEditor, Reason
-from nnviz.gui.widgets.magnification import magnification
+from nnviz.gui.widgets.magnification import magnification, oversampling
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+NARROWEST, WIDEST = 70, 140
 NUMBER_KEYS = set("0123456789.,-+−")
 
 
@@ -86,6 +87,7 @@ class NumberTable(QTableView):
         self._model = _Model(cells, self)
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setModel(self._model)
         self.setAccessibleName(name)
         self.setMouseTracking(True)
@@ -101,7 +103,7 @@ class NumberTable(QTableView):
 
     def show_cells(self, shape: tuple[int, int]) -> None:
         """Call this whenever what the cells show has changed."""
-        for header, size in ((self.horizontalHeader(), 70), (self.verticalHeader(), 22)):
+        for header, size in ((self.horizontalHeader(), NARROWEST), (self.verticalHeader(), 22)):
             header.setMinimumSectionSize(round(size * magnification(self)))
             header.setDefaultSectionSize(header.minimumSectionSize())
             header.viewport().update()
@@ -110,6 +112,14 @@ class NumberTable(QTableView):
             self._model.shape = shape
             self._model.endResetModel()
         self.viewport().update()
+
+    def fit_columns(self, texts: Sequence[Sequence[str]]) -> None:
+        """Widen each for its texts: up to a limit on the screen, and all the way in a figure."""
+        factor, metrics = magnification(self), self.fontMetrics()
+        for column, own in enumerate(texts):
+            width = max(map(metrics.horizontalAdvance, own)) + 16 * factor
+            width = width if oversampling(self) else min(width, WIDEST * factor)
+            self.setColumnWidth(column, round(max(width, NARROWEST * factor)))
 
     def event(self, event: QEvent) -> bool:
         # The window's shortcuts must leave alone pasting, and the keys that start a number.

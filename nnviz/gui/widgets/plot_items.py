@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols, renderSymbol
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QPaintEngine, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QBrush, QColor, QPaintEngine, QPainter, QPen, QPixmap, QTransform, qGray
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem, QGraphicsRectItem
 
 from nnviz.engine.arrays import Matrix
@@ -177,3 +177,15 @@ class Caption(QGraphicsRectItem):
     def paint(self, painter: QPainter, *args: Any) -> None:
         painter.setRenderHint(ANTIALIASING)
         typeset.draw(painter, self.formula, 0, 0, self._size, self.color, self._anchor)
+
+
+class LegendEntry(Caption):
+    """A dash in its line's color, and a name. That has the color too, unless it is too pale."""
+
+    def paint(self, painter: QPainter, *args: Any) -> None:
+        painter.setRenderHint(ANTIALIASING)
+        own, card = (qGray(QColor(each).rgb()) for each in (self.color, theme.colors.card))
+        ink = self.color if abs(own - card) > 90 else theme.colors.muted
+        dash, name, size = self.formula[:1], self.formula[1:], self._size
+        typeset.draw(painter, dash, 0, 0, size, self.color, 0)
+        typeset.draw(painter, name, typeset.width(dash, size), 0, size, ink, 0)

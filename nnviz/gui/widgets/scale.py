@@ -13,9 +13,9 @@ from nnviz.explain.numbers import number_text
 from nnviz.gui.state.shown import Shown
 from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.card import named
-from nnviz.gui.widgets.magnification import fix_size, magnification
+from nnviz.gui.widgets.magnification import fix_size, magnification, oversampling
 
-TYPE, THICKNESS, LINE, END = theme.TYPE, 9, 16, 40
+TYPE, THICKNESS, LINE, END, WIDEST = theme.TYPE, 9, 16, 40, 180
 STEPS = np.linspace(-1, 1, 65)
 
 
@@ -36,12 +36,16 @@ class Scale(QWidget):
         self._bar = heat_maps.image(pixels if self._length else pixels.swapaxes(0, 1)[::-1])
         self.labels = labels
         self._shown.differs("ramp")
-        if self._length:
-            fix_size(self, self._length + _width(labels[0]) + max(_width(labels[1]), END), LINE)
-        else:
-            widest = max(map(_width, labels))
-            fix_size(self, THICKNESS + (max(widest, END) if len(labels[0]) > 1 else widest))
+        self.fit()
         self.update()
+
+    def fit(self) -> None:
+        """Make room for the labels. Only in a figure does a long one get all that it needs."""
+        widths = list(map(self._width, self.labels))
+        if widths and self._length:
+            fix_size(self, self._length + widths[0] + max(widths[1], END), LINE)
+        elif widths:
+            fix_size(self, THICKNESS + max(*widths, END if len(self.labels[0]) > 1 else 0))
 
     def show_ramp(self, ramp: Ramp, *labels: str) -> None:
         if self._shown.differs("ramp", ramp, labels):
@@ -59,9 +63,9 @@ class Scale(QWidget):
             painter.scale(factor := magnification(self), factor)
             if self._length:
                 low, high = self.labels
-                bar = QRectF(_width(low), (LINE - THICKNESS) / 2, self._length, THICKNESS)
+                bar = QRectF(self._width(low), (LINE - THICKNESS) / 2, self._length, THICKNESS)
                 typeset.write(painter, low, QRectF(0, 0, bar.left(), LINE), TYPE)
-                typeset.write(painter, high, QRectF(bar.right(), 0, _width(high), LINE), TYPE)
+                typeset.write(painter, high, QRectF(bar.right(), 0, self._width(high), LINE), TYPE)
             else:
                 margins = self.contentsMargins()
                 height = self.height() / factor - margins.top() - margins.bottom()
@@ -72,6 +76,6 @@ class Scale(QWidget):
                     typeset.write(painter, text, box, TYPE, anchor=0)
             painter.drawImage(bar, self._bar)
 
-
-def _width(text: str) -> int:
-    return QFontMetrics(theme.font(TYPE)).horizontalAdvance(text) + 9
+    def _width(self, text: str) -> int:
+        width = QFontMetrics(theme.font(TYPE)).horizontalAdvance(text) + 9
+        return width if oversampling(self) else min(width, WIDEST)

@@ -5,6 +5,7 @@ from html import escape
 
 from PySide6.QtCore import QVariantAnimation
 
+from nnviz.data.numerals import rate_text
 from nnviz.document.project import Project
 from nnviz.explain.analysis.landscape import Landscape, race_from_start, terrain
 from nnviz.explain.analysis.race import Race
@@ -55,7 +56,7 @@ class Racing:
             return
         entries = (
             f"<span style='color: {color}'>●</span> "
-            f"{escape(racer.label)}, γ {racer.learning_rate:g}: "
+            f"{escape(racer.label)}, γ {rate_text(racer.learning_rate)}: "
             f"<b>{'diverged' if racer.diverged else loss_text(track.last_loss)}</b>"
             for racer, track, color in zip(
                 race.racers, landscape.tracks, racer_colors(), strict=True

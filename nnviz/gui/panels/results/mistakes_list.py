@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from nnviz.explain.analysis.mistakes import Mistakes
 from nnviz.gui.widgets import heat_maps, theme, typeset
-from nnviz.gui.widgets.magnification import magnification
+from nnviz.gui.widgets.magnification import magnification, oversampling
 from nnviz.gui.widgets.number_table import Index, Role
 
 WIDTH, HEIGHT, LINE = 250, 56, 16
@@ -122,7 +122,8 @@ class MistakesList(QTableView):
     def show_mistakes(self, mistakes: Mistakes | None) -> None:
         """It stays scrolled as far as it was."""
         model, factor = self._model, magnification(self)
-        across = max(int(self.width() / factor / WIDTH), 1)
+        width = _whole_width(mistakes) if mistakes and oversampling(self) else WIDTH
+        across = max(int(self.width() / factor / width), 1)
         model.mistakes, shape = mistakes, (ceil(len(mistakes or ()) / across), across)
         self.verticalHeader().setDefaultSectionSize(round(HEIGHT * factor))
         if shape != model.shape:
@@ -149,3 +150,9 @@ class MistakesList(QTableView):
     def _choose(self, index: Index) -> None:
         if self.mistakes and (rank := self._model.rank(index)) is not None:
             self.chosen.emit(self.mistakes.probe(rank))
+
+
+def _whole_width(mistakes: Mistakes) -> float:
+    """The room in which none of the first entries is shortened."""
+    entries = map(mistakes.entry, range(min(len(mistakes), 100)))
+    return max(WIDTH, *(typeset.line_width(t, theme.TYPE) + 90 for each in entries for t in each))

@@ -15,6 +15,7 @@ from nnviz.explain.numbers import tick_text
 from nnviz.explain.probe import Probe
 from nnviz.gui.panels.space.cloud import dots_for, draw_cloud, draw_ellipses
 from nnviz.gui.widgets import heat_maps, theme, typeset
+from nnviz.gui.widgets.magnification import oversampling
 from nnviz.gui.widgets.plot_items import Curve
 from nnviz.gui.widgets.plots import Plot
 
@@ -105,7 +106,7 @@ class SpacePlot(Plot):
         draw_cloud(painter, area, self.places, labels, dots, size)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         named = classes if 2 < len(classes) <= 12 and not self.grid.isVisible() else ()
-        longest = area.width() if self.window().property("oversampling") else LONGEST_TAG
+        longest = area.width() if oversampling(self) else LONGEST_TAG
         ratio, self.tags = painter.deviceTransform().m11(), []
         for label, name in enumerate(named):
             if (own := labels == label).any():

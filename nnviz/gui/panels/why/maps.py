@@ -31,7 +31,7 @@ def attributions(
     data, x, (label, about, _) = project.data, probe.x, METHODS[method]
     own = captions.own_target(project, x)
     target = own if target is None else target
-    name = captions.short(captions.target_name(data, target))
+    name = captions.target_name(data, target)
     asked = {label: project}
     if twice:
         asked["Random weights"] = with_random_weights(project)

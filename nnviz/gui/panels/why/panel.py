@@ -71,6 +71,8 @@ class WhyPanel(FigurePanel):
         workspace = self.workspace
         project, probe, is_whole = workspace.project, workspace.probe, workspace.mode is Mode.WHY
         data = project.data
+        if self.shown.differs("figure", workspace.marks_selection):
+            self.scale.fit()
         if self.shown.differs("text", data.input.is_text):
             self.choice.setVisible(not data.input.is_text)
             self.shown.differs("controls")
