@@ -44,6 +44,7 @@ BOLDER = 1.45
 
 class DiagramView(View):
     laid_out = Signal()
+    leads = True
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

@@ -20,7 +20,9 @@ class FrameClock(QObject):
         self._player = workspace.player
         self.watchers: list[Callable[[], object]] = []
         """They are called with each new frame. A signal would give up the GIL for each of them."""
-        self.is_brief = False
+        self.is_whole = self.was_whole = True
+        """Of this frame and of the last. The canvas goes by the first and other views by the
+        second, since together they would take so long that the canvas would stand still."""
         self._used = self._cost = self._next_whole = 0.0
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -30,8 +32,8 @@ class FrameClock(QObject):
         if not self._player.is_running:
             self._timer.stop()
         elif not self._timer.isActive():
-            self._used, self._cost = thread_time(), 0.0
-            self._timer.start(round(1000 * FRAME_SECONDS))
+            self._used, self._cost, self.is_whole = thread_time(), 0.0, False
+            self._timer.start(round(1000 * RETRY_SECONDS))
 
     def _tick(self) -> None:
         is_flat_out, now = self._player.is_flat_out, perf_counter()
@@ -42,8 +44,9 @@ class FrameClock(QObject):
         self._cost += (self._used - before - self._cost) / 16
         share = SHARE_FLAT_OUT if is_flat_out else SHARE
         self._set_interval(max(FRAME_SECONDS, self._cost / share))
-        self.is_brief = is_flat_out and now < self._next_whole
-        if not self.is_brief:
+        self.was_whole = self.is_whole or not is_flat_out
+        self.is_whole = now >= self._next_whole or not is_flat_out
+        if self.is_whole:
             self._next_whole = min(max(self._next_whole, now - FRAME_SECONDS), now) + WHOLE_SECONDS
         for watcher in list(self.watchers):
             watcher()

@@ -35,6 +35,8 @@ class View(QFrame):
 
     rest = 0.0
     """The least seconds between two of its frames while training runs."""
+    leads = False
+    """Whether it shows a whole frame ahead of the other views."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -57,7 +59,7 @@ class View(QFrame):
 
     def _show_frame(self) -> None:
         """A costly view also rests for longer, and so leaves the others their frames."""
-        if self.desk.clock.is_brief:
+        if not (self.desk.clock.is_whole if self.leads else self.desk.clock.was_whole):
             self.refresh_briefly()
         elif (now := perf_counter()) >= self._due:
             start = thread_time()
