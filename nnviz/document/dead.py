@@ -9,7 +9,7 @@ from nnviz.document.evaluation import sample_rows
 from nnviz.document.project import Project
 from nnviz.engine.architecture import Architecture
 from nnviz.engine.arrays import Flags, Indices, Matrix
-from nnviz.engine.budget import LONG, chunks, points_within, seconds_for
+from nnviz.engine.budget import LONG, NOTICEABLE, chunks, points_within, seconds_for
 from nnviz.engine.layers.dense import Layer
 from nnviz.engine.network import Network
 from nnviz.engine.propagation import Propagation
@@ -33,7 +33,7 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
     if is_roomy:
         count = min(max(int(LONG / seconds_for(architecture, 1)), LEAST_PICTURES), MOST_PICTURES)
         rows = sample_rows(len(rows), min(count, len(rows)))
-    at_once = points_within(architecture, LONG, 100 if is_roomy else 4096)
+    at_once = points_within(architecture, NOTICEABLE, 100 if is_roomy else 4096)
     shapes, frozen = enumerate(architecture.output_shapes[1:], 1), project.settings.frozen
     dead = [np.full(shape[-1], b > frozen) for b, shape in shapes]
     dead[-1][:] = project.settings.loss != "cross_entropy"  # Its slope bypasses the last h′.
@@ -54,7 +54,8 @@ def dead_neurons(project: Project, breathe: Breathe = carry_on) -> frozenset[tup
 
 def _calibrated(project: Project) -> Network:
     """Running statistics lag behind the weights, which would make neurons seem dead."""
-    network, x = project.network, project.sample(points_within(project.architecture, LONG, 200))[0]
+    network = project.network
+    x = project.sample(points_within(network.architecture, NOTICEABLE, 200, least=32))[0]
     run = Propagation(
         network.architecture,
         len(x),

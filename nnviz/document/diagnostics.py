@@ -18,7 +18,7 @@ from nnviz.document.penalties import blame_penalty
 from nnviz.document.project import Project
 from nnviz.document.timeline import comparable_losses
 from nnviz.engine.arrays import Matrix
-from nnviz.engine.budget import LONG, MOST_VALUES, points_within
+from nnviz.engine.budget import MOST_VALUES, NOTICEABLE, points_within
 from nnviz.engine.network import Signals
 from nnviz.engine.trainer import Breathe, carry_on
 
@@ -60,7 +60,7 @@ def diagnose(project: Project, scores: Scores, breathe: Breathe = carry_on) -> l
 def _faults(project: Project, scores: Scores, breathe: Breathe) -> list[Finding]:
     x, y = project.sample(min(SAMPLE, max(MOST_VALUES // 8 // project.data.inputs, 2)))
     is_text = project.data.input.is_text
-    some = x[: points_within(project.architecture, LONG, 64 if is_text else SAMPLE)]
+    some = x[: points_within(project.architecture, NOTICEABLE, 64 if is_text else SAMPLE, least=32)]
     signals = project.network.signals(some, calibrated=True, frozen=project.settings.frozen)
     fits_badly = _fits_badly(project, scores, y)
     messages = {

@@ -57,6 +57,8 @@ class Score:
     data: Dataset = field(repr=False, compare=False)
     split: Split = field(repr=False, compare=False)
     """The part of the data that `rows` counts in."""
+    baseline: float = field(repr=False, compare=False, kw_only=True)
+    """The `quality` of always giving the data's `usual_answer`."""
     divergence: float | None = field(default=None, kw_only=True)
     """With a Sample layer, its part of the `loss`. The rest is measured with the code drawn."""
     bound: float | None = field(default=None, kw_only=True)
@@ -76,20 +78,6 @@ class Score:
         """The right answer for each point: a class index, or a row of values."""
         y = self.split.y[self.rows]
         return y if self.rmse is None else as_values(y)
-
-    @cached_property
-    def baseline(self) -> float:
-        """The `quality` of always giving the data's `usual_answer`."""
-        if self.data.input.is_text:
-            return commonest_accuracy(self.data, self.actual)
-        target, y, total = self.data.target, self.split.y, 0.0
-        usual = target.wanted(self.data.usual_answer[None])
-        for start in range(0, self.points, SAMPLE):
-            some = y[self.rows[start : start + SAMPLE]]
-            total += target.tally(
-                usual, target.wanted(some if target.classes else as_values(some))
-            )[0]
-        return target.measured(total / self.points)
 
     @cached_property
     def baseline_loss(self) -> float | None:
@@ -174,6 +162,7 @@ class Evaluator:
         self._points = {split: project.prepared(split) for split in set(splits.values())}
         self.train = self._points[splits["train"]]
         self._frozen = FrozenOutputs(project)
+        self._baselines: dict[tuple[Split, int], float] = {}
         self._head = head_of(project.architecture, project.settings.frozen)
         self._passes = Propagations(self._head, project.network.theta.dtype)
         self._whole_passes = Propagations(project.architecture, project.network.theta.dtype)
@@ -233,9 +222,8 @@ class Evaluator:
             total += tally
         figure = {target.measure: target.measured(total / n)}
         accuracy, rmse = figure.get("accuracy"), figure.get("rmse")
-        score = Score(
-            loss / n, accuracy, rmse, rows, predicted, outputs, errors, project.data, split
-        )
+        points = rows, predicted, outputs, errors, project.data, split
+        score = Score(loss / n, accuracy, rmse, *points, baseline=self._baseline(split, rows))
         return self._with_draws(score, network, meanwhile) if draws else score
 
     def _with_draws(self, score: Score, network: Network, meanwhile: Breathe | None) -> Score:
@@ -273,8 +261,13 @@ class Evaluator:
             likeliest[order[part], : y.shape[1]] = target.answered(f)
         counts = is_scored.sum(axis=1)
         loss, accuracy = float(losses.sum() / counts.sum()), right / target.tallied(wanted)
-        answers = likeliest, np.empty((n, 0))
-        return Score(loss, accuracy, None, rows, *answers, losses / counts, project.data, split)
+        points = rows, likeliest, np.empty((n, 0)), losses / counts, project.data, split
+        return Score(loss, accuracy, None, *points, baseline=self._baseline(split, rows))
+
+    def _baseline(self, split: Split, rows: Indices) -> float:
+        if (key := (split, len(rows))) not in self._baselines:
+            self._baselines[key] = _baseline(self._project.data, split, rows, self._breathe)
+        return self._baselines[key]
 
     def _forward(
         self, network: Network, split: Split, rows: Indices, most: int, meanwhile: Breathe | None
@@ -296,6 +289,18 @@ class Evaluator:
             run = self._passes.fitting(x)
             f = run.forward(network.weights[base.depth :], network.statistics[base.depth :], x)
             yield part, run.z[-1], f, y
+
+
+def _baseline(data: Dataset, split: Split, rows: Indices, breathe: Breathe) -> float:
+    if data.input.is_text:
+        return commonest_accuracy(data, split.y[rows])
+    target, total = data.target, 0.0
+    usual = target.wanted(data.usual_answer[None])
+    for start in range(0, len(rows), SAMPLE):
+        breathe()
+        some = split.y[rows[start : start + SAMPLE]]
+        total += target.tally(usual, target.wanted(some if target.classes else as_values(some)))[0]
+    return target.measured(total / len(rows))
 
 
 def sample_size(data: Dataset) -> int:

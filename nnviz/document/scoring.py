@@ -83,9 +83,9 @@ def score_on(
         points, left_out = points.picked(np.flatnonzero(~is_old)), int(is_old.sum())
     if not own.is_stand_in:  # The baseline and the classes' weights go by what it has learned from.
         project = replace(project, data=replace(project.data, train=own.train))
+    elif project.data.is_stand_in:
+        project = replace(project, data=replace(project.data, train=points))
     score = score_of(project, points, breathe)
-    if project.data.is_stand_in:
-        score = replace(score, data=replace(score.data, train=points))
     return ScoreOnData(**vars(score), left_out=left_out, notes=tuple(notes))
 
 

@@ -136,8 +136,4 @@ def score(project: Project, roughly: bool, job: Job) -> Scores:
     points = len(project.data.train)
     hold_back(project, points, job)
     sample = roughly and budget.seconds_for(project.architecture, points) > 1
-    scores = Evaluator(project, job.breathe).scores(project.network, sample=sample)
-    for origin in project.data.splits:  # Or a view would work it out on the window's thread.
-        job.breathe()
-        _ = scores.of(origin).baseline
-    return scores
+    return Evaluator(project, job.breathe).scores(project.network, sample=sample)

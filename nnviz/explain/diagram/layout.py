@@ -1,5 +1,6 @@
 """Fitting a network into the canvas. Nothing shrinks but the gaps, the heads and the pictures."""
 
+from bisect import bisect_left
 from collections.abc import Container, Mapping
 from dataclasses import replace
 from functools import cache
@@ -175,10 +176,12 @@ class _Row:
     def placed(self, runs: list[range], width: float, height: float) -> Diagram:
         """Heads and cards grow first, then the maps, and the edges get what is left."""
         tries = [(1.0, size) for size in range(LARGEST_MAP, MAP, -4)] + [(e, MAP) for e in EASES]
-        for ease, largest in tries:
-            row = self.sized(runs, ease, largest)
-            if sum(spacings := self.spacings(row, ease)) <= width:
-                break
+
+        def fits(each: tuple[float, int]) -> bool:
+            return sum(self.spacings(self.sized(runs, *each), each[0])) <= width
+
+        ease, largest = tries[bisect_left(tries, True, hi=len(tries) - 1, key=fits)]
+        spacings = self.spacings(row := self.sized(runs, ease, largest), ease)
         width = max(width, sum(spacings))
         shares = [0.0, *(EDGE_ROOM["kernels" if c.card else c.wiring].most for c in row[1:])]
         spare = (width - sum(spacings)) / sum(shares)
