@@ -32,6 +32,9 @@ from nnviz.gui.widgets.plots import gather_changes
 from nnviz.gui.widgets.questions import may_replace
 
 SMALLEST = QSize(1200, 640)
+_AHEAD_OF_PAINTING = QEvent.Type.LayoutRequest, QEvent.Type.LayoutRequest, QEvent.Type.UpdateLater
+"""A panel's new layout asks for the window's, and a widget that is shown asks to be painted.
+Left in their turn, they would have everything painted twice."""
 
 
 class MainWindow(QMainWindow):
@@ -78,7 +81,8 @@ class MainWindow(QMainWindow):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Overriding `event` would do too, but would hold the GIL through all of Qt's painting."""
         if event.type() == QEvent.Type.UpdateRequest:  # A plot sends it ahead of its turn.
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            for kind in _AHEAD_OF_PAINTING:
+                QApplication.sendPostedEvents(None, kind)
             gather_changes()
         elif event.type() == QEvent.Type.WindowUnblocked:
             self.activateWindow()  # Without a window manager, nothing else hands the keys back.
