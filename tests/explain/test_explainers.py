@@ -291,7 +291,7 @@ def test_a_block_goes_by_its_name_and_is_defined_once():
 
 @pytest.mark.parametrize(
     ("block", "count", "name"),
-    [("4:relu", 50, "Layers 4–49"), ("4:relu,4:relu,add:2", 30, "Blocks 1–30")],
+    [("4:relu", 50, "46 layers"), ("4:relu,4:relu,add:2", 30, "Blocks 1–30")],
 )
 def test_a_deep_network_has_a_short_line(block, count, name):
     first = NOTATIONS["augmented"](Architecture(2, read_layers(block) * count)).one_liners()[0]

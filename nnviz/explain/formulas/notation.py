@@ -161,6 +161,8 @@ class Notation(Names):
         first = steps[0].first if isinstance(steps[0], Block) else steps[0]
         last = steps[-1].last if isinstance(steps[-1], Block) else steps[-1]
         name = name_of(self.architecture, first, last)
+        if not isinstance(steps[0], Block):  # The canvas's cards may divide them up otherwise.
+            name = counted(last - first + 1, "layer")
         about = f"Layers {first} to {last}. The Formulas tab writes them out."
         return Term(name, WholeLayer(last), Face.WORDS, about)
 

@@ -105,7 +105,8 @@ class MatrixPanel(Panel):
         self.workspace.hover(None)
 
     def text(self, row: int, column: int) -> str:
-        return number_text(self._value(row, column), DIGITS)
+        value = self._value(row, column)
+        return number_text(value, DIGITS - (abs(value) < 0.001))  # Its zeros take room too.
 
     def color(self, row: int, column: int) -> QColor:
         weight, lit = self._notation.weight_at(self.layer, row, column), self.workspace.lit

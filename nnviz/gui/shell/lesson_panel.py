@@ -87,7 +87,8 @@ class LessonPanel(Card):
 
     def _show_outcome(self, attempt: Attempt, is_done: bool) -> None:
         is_last, is_graded = attempt.index + 1 == len(attempt.assignment.tasks), attempt.task.points
-        onward = ("Next lesson" if self._tutor.following else "Finish") if is_last else "Next step"
+        onward = "Next task" if attempt.assignment.points else "Next step"
+        onward = ("Next lesson" if self._tutor.following else "Finish") if is_last else onward
         self.next.setText(onward if is_done or is_graded else "Skip")
         self.next.setEnabled(not (is_last and attempt.assignment.points))
         self.next.setProperty("role", "primary" if is_done else "small")

@@ -123,7 +123,7 @@ class WritePanel(Panel):
     def _say(self, problem: str, off: str) -> None:
         problem = problem or (off and f"{off}. Red: with all heads.")
         is_running, typed = self.workspace.player.is_running, self.field.toPlainText()
-        hint = "Its guesses change as it learns." if is_running else "To train it, press Play."
+        hint = "Its guesses change as it learns." if is_running else "Press Play to train it more."
         is_early = self._kind and self._kind.has_answers and typed and ASKS not in typed
         self.hint.setText(f"It learns only what follows “{ASKS}”." if is_early else hint)
         self.problem.setText(problem)
