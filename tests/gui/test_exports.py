@@ -201,7 +201,8 @@ def test_figures_have_whole_names_and_that_of_the_network_no_buttons(user, tmp_p
         panel = user.window.panels[name]
         figure = svg_of(panel, Pose(QSize(520, 380)).with_whole_names(panel))
         words = "".join(ElementTree.fromstring(figure).itertext())
-        assert names[0] in words
+        assert all(each in words for each in names), name
+        assert "Click" not in words
         assert "Archipelago" in words
         assert "…" not in words, name
     user.workspace.set_mode(Mode.TRAIN)

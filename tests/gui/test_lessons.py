@@ -220,6 +220,16 @@ def test_a_step_about_the_untrained_network_notices_training(user):
     assert "has been trained" in plain(student.panel.task)
 
 
+def test_a_step_about_one_update_notices_many(user):
+    student = Student(user)
+    student.begin("backpropagation")
+    student.tutor.go_to(5)
+    user.settle()
+    user.train(5)
+    user.wait_until(lambda: "has been trained" in plain(student.panel.task))
+    assert student.tutor.attempt.result is None
+
+
 def test_stepping_too_far_leaves_the_next_step_to_be_done(user):
     student = Student(user)
     student.begin("backpropagation")

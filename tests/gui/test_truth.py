@@ -108,7 +108,7 @@ def test_a_prediction_off_the_chart_is_counted_and_gets_no_dot(open_window):
     predicted = project.predict(np.vstack([project.data.train.x, project.data.test.x]))
     low, high = view.box.viewRange()[1]
     above, below = np.sum(predicted > high), np.sum(predicted < low)
-    assert view.beyond.formula[0].source == f"▲ {above} above and ▼ {below} below the chart"
+    assert view.beyond.formula[0].source == f"▲ {above} ▼ {below} off the chart"
     drawn = sum(len(dots.points) for dots in view._dots.values())
     assert drawn == len(predicted) - above - below
 
@@ -144,7 +144,7 @@ def test_one_dead_neuron_of_two_is_struck_out(open_window):
 def test_a_fitted_curve_that_is_off_the_chart_says_so(open_window):
     project = edits.set_weights(nnviz.load("wave"), 2, (0, 0), 1000)
     view = open_window(project).window.panels["Output"].view
-    assert view.beyond.formula[0].source == f"▲ {len(project.data.train)} above the chart"
+    assert view.beyond.formula[0].source == f"▲ {len(project.data.train)} off the chart"
 
 
 def test_an_edit_takes_away_figures_that_are_slow_to_measure(open_window):

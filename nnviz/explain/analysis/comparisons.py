@@ -50,7 +50,7 @@ def key_to(chart: Chart, experiment: Experiment[Project], origin: Origin) -> str
     if count > MOST_CURVES:
         parts.append(f"{MOST_CURVES} of {count:,} rows")
     if 1 < count < len(experiment.runs):
-        parts.append("bands show the range of the runs")
+        parts.append("bands span the runs")
     return "; ".join(parts)
 
 

@@ -177,14 +177,15 @@ class Notation(Names):
         return formula(joined(" + ", terms), total)
 
     def summaries(self) -> list[Formula]:
-        """The depth and the number of parameters, with their sum and without."""
+        """The depth and the number of parameters, with their sum and without; or the depth."""
         depth, count = self.architecture.depth, self.architecture.parameters
         value = plain(f" = {depth}"), words(" layers" if depth > 1 else " layer")
         start = formula(self.depth, *(explained(term, self.depth.about) for term in value))
-        start += (words("  ·  "),)
+        alone, start = start, (*start, words("  ·  "))
         return [
             formula(start, self.parameter_sum(), explained(words(" parameters"), PARAMETERS)),
             formula(start, explained(words(counted(count, "parameter")), PARAMETERS)),
+            alone,
         ]
 
     def rows_and_columns(self, b: int) -> str:

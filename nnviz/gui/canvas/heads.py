@@ -114,7 +114,7 @@ def _lines(
     name, rest = (*re.split(",? ", heading, maxsplit=1), "")[:2]
     brief = _words(heading, rest, heading.partition(",")[0], rest.partition(",")[0], name)
     if column.wiring == "kernels":
-        return _words(f"{units}, {pixels}", units, str(count)), brief
+        return _words(f"{units} → {pixels}", units, str(count)), brief
     if architecture.output_shapes[b] != architecture.output_shapes[b - 1]:
         return _words(shape, pixels), brief
     return _words(name), _words(rest) or _words(shape if column.shape else units, pixels, shape)

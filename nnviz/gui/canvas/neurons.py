@@ -121,7 +121,7 @@ def outline(painter: QPainter, box: QRectF, round_: bool) -> None:
 
 def short_text(value: float, room: float) -> str:
     """With as many digits as fit a disk that wide. If none do, its color and its tag tell it."""
-    if 0 < abs(value) < 0.005:
+    if 0 < abs(value) < 0.0095:
         texts = [number_text(value, 1), "≈0"]
     elif abs(value) < 10:
         texts = [f"{value + 0.0:.{digits}f}".replace("-", "−") for digits in (2, 1)]

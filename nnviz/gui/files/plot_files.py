@@ -32,6 +32,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
+    QAbstractScrollArea,
     QComboBox,
     QGraphicsItem,
     QGraphicsView,
@@ -49,7 +50,7 @@ from nnviz.gui.widgets.panel import Panel
 ROOMY = QSize(520, 380)
 """A plot is laid out at about this size, and then magnified, type and all."""
 SPREADS = 1, 1.25, 1.6, 2, 3
-MARGIN, TITLE, FOR_A_TITLE = 13, 15, QSize(0, 30)
+MARGIN, TITLE, FOR_A_TITLE, WIDEST = 13, 15, QSize(0, 30), 1800
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
 _FOR_OTHER_PROGRAMS = {
     'font-family="Inter[^"]*"': 'font-family="Inter, Helvetica, Arial, sans-serif"',
@@ -62,7 +63,9 @@ _CONTROLS = QAbstractButton, QComboBox, QSlider, QLineEdit
 def natural_size(panel: Panel) -> QSize:
     """A single plot suits any size. Several plots, or a table, need the room that they have."""
     own = panel.size() / panel.factor
-    return ROOMY if panel.listing() and own.height() < 1.4 * ROOMY.height() else own + FOR_A_TITLE
+    is_plot = panel.listing() and own.height() < 1.4 * ROOMY.height()
+    whole = QSize(min(ceil(panel.whole_width()) + 2 * MARGIN, WIDEST), 0)
+    return (ROOMY if is_plot else own + FOR_A_TITLE).expandedTo(whole)
 
 
 class Pose(NamedTuple):
@@ -80,8 +83,8 @@ class Pose(NamedTuple):
             pose = self._replace(spread=spread)
             shortened[spread] = _svg(panel, pose._replace(title="")).count("…")
             with _posing(panel, *_room(panel, pose)):
-                bars = panel.findChildren(QScrollBar)
-                shortened[spread] += any(bar.isVisible() and bar.maximum() for bar in bars)
+                bars = (bar for area in _scrolling(panel) for bar in area.findChildren(QScrollBar))
+                shortened[spread] += any(bar.maximum() for bar in bars)
             if not shortened[spread]:
                 return pose
         return self._replace(spread=min(shortened, key=shortened.__getitem__))
@@ -104,6 +107,11 @@ def _posing(panel: Panel, size: QSize, scale: float) -> Iterator[None]:
             if (marks := view.selectionModel()) and view.isVisible():
                 undo.callback(marks.select, marks.selection(), marks.SelectionFlag.Select)
                 marks.clearSelection()
+        for area in _scrolling(panel):
+            undo.callback(area.setVerticalScrollBarPolicy, area.verticalScrollBarPolicy())
+            undo.callback(area.setHorizontalScrollBarPolicy, area.horizontalScrollBarPolicy())
+            area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         undo.callback(panel.remark.setAlignment, panel.remark.alignment())
         panel.remark.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         left_out = [each for each in panel.findChildren(QWidget) if _is_control(each)]
@@ -115,6 +123,11 @@ def _posing(panel: Panel, size: QSize, scale: float) -> Iterator[None]:
             for each in left_out:
                 each.hide()
         yield
+
+
+def _scrolling(panel: Panel) -> list[QAbstractScrollArea]:
+    areas = panel.findChildren(QAbstractScrollArea)
+    return [each for each in areas if each.isVisible() and not isinstance(each, QGraphicsView)]
 
 
 def _is_control(widget: QWidget) -> bool:
@@ -150,7 +163,8 @@ def _heading(panel: Panel, pose: Pose) -> tuple[float, QRect, int]:
     """The title's magnification, its box before that, and the pixels that it takes."""
     size, least = pose.size, natural_size(panel)
     scale = min(size.width() / least.width(), size.height() / least.height())
-    metrics, box = QFontMetrics(theme.font(TITLE, bold=True)), QRect(MARGIN, 9, 0, 0)
+    metrics = QFontMetrics(theme.font(TITLE, bold=True))
+    box = QRect(round(MARGIN / pose.spread), 9, 0, 0)
     box.setWidth(round(size.width() / scale) - 2 * MARGIN)
     box.setHeight(metrics.boundingRect(box, _WRAPPED, pose.title).height())
     return scale, box, min(round(scale * box.bottom()), size.height() // 2) if pose.title else 0

@@ -79,6 +79,9 @@ class PointsPanel(Panel):
         if len(at) and not self.table.hasFocus():
             self.table.scrollTo(self.table.model().index(int(at[0]), 0))
 
+    def whole_width(self) -> float:
+        return self.table.whole_width
+
     def text(self, row: int, column: int) -> str:
         split, point, inputs = self._data.train, self._rows[row], len(self._names)
         if column < inputs:

@@ -42,6 +42,7 @@ class StepsPanel(Panel):
         self.decimals = Choice(
             "How numbers are rounded, here and in exports", desk.outlook.set_decimals
         )
+        self.header.addSpacing(10)
         self.header.add(self.decimals, self.slider, self.back, self.play, self.next, self.apply)
         self.formulas = Fitted(desk, 22, "This stage's formulas")
         self.body.addSpacing(4)

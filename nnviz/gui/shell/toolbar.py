@@ -107,7 +107,7 @@ class Toolbar(View):
             lambda: menu.popup(self.project.mapToGlobal(self.project.rect().bottomLeft()))
         )
 
-        self.reset = _round("reset", "Go back to the starting weights (Ctrl+R)", commands.reset)
+        self.reset = _round("reset", "Reset: back to the starting weights (Ctrl+R)", commands.reset)
         self.play = _round("play", "Start or pause training (Space)", commands.play, 44)
         self.step = _round("step", "Update the weights once (the . key)", commands.step)
         self.epoch = label("", "epoch")
@@ -177,7 +177,7 @@ class Toolbar(View):
         experiments = self.modes[Mode.EXPERIMENTS]
         experiments.setVisible(project.data.can_be_split or experiments.isChecked())
         if self.shown.differs("size", factor := self.factor, self.desk.outlook.is_presenting):
-            for field in (self.optimizer, self.batch, self.loss):
+            for field in (self.batch, self.loss):
                 (field.parentWidget() or field).setHidden(self.desk.outlook.is_presenting)
             self.project.setMaximumWidth(round(182 * factor))
             for each in (self.reset, self.play, self.step):

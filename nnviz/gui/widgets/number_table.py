@@ -17,6 +17,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from nnviz.errors import InputError
+from nnviz.gui.widgets import theme, typeset
 from nnviz.gui.widgets.inline_editor import InlineEditor, Reason
 from nnviz.gui.widgets.magnification import magnification, oversampling
 
@@ -84,6 +85,7 @@ class NumberTable(QTableView):
         self._cells = cells
         self.keeps_arrows = True
         """Whether Left and Right move in the table, even where they are shortcuts."""
+        self.whole_width = 0.0
         self._model = _Model(cells, self)
         self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal))
         self.setVerticalHeader(_Header(Qt.Orientation.Vertical))
@@ -115,11 +117,12 @@ class NumberTable(QTableView):
 
     def fit_columns(self, texts: Sequence[Sequence[str]]) -> None:
         """Widen each for its texts: up to a limit on the screen, and all the way in a figure."""
-        factor, metrics = magnification(self), self.fontMetrics()
-        for column, own in enumerate(texts):
-            width = max(map(metrics.horizontalAdvance, own)) + 16 * factor
-            width = width if oversampling(self) else min(width, WIDEST * factor)
-            self.setColumnWidth(column, round(max(width, NARROWEST * factor)))
+        widths = [max(typeset.line_width(text, theme.TYPE) for text in own) for own in texts]
+        widths = [max(width + 14, NARROWEST) for width in widths]
+        self.whole_width = sum(widths) + NARROWEST
+        for column, width in enumerate(widths):
+            width = width if oversampling(self) else min(width, WIDEST)
+            self.setColumnWidth(column, round(width * magnification(self)))
 
     def event(self, event: QEvent) -> bool:
         # The window's shortcuts must leave alone pasting, and the keys that start a number.

@@ -104,6 +104,10 @@ class Panel(Card):
         """Whether it has something to show of this project."""
         return True
 
+    def whole_width(self) -> float:
+        """What a list or a table in it needs, for a figure to shorten no name."""
+        return 0
+
     def listing(self) -> Listing | None:
         """The numbers behind what it shows, if it is a plot."""
         return None

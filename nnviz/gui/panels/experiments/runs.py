@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPixmap, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QIcon, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from nnviz.data.numerals import is_numeral, read_number
@@ -94,15 +94,20 @@ class RunsPanel(Panel):
     def refresh(self) -> None:
         lab, project, experiment = self._lab, self.workspace.project, self._lab.experiment
         is_kept = experiment is not None and not lab.is_running
-        if self.shown.differs("controls", project.experiments, is_kept and experiment, lab.tested):
-            for control in (self.choice, self.csv, self.latex, self.delete):
-                control.setVisible(is_kept)
+        presents, room = self.desk.outlook.is_presenting, self.width() / self.factor
+        state = project.experiments, is_kept and experiment, lab.tested
+        if self.shown.differs("controls", state, presents, room):
+            self.choice.setVisible(is_kept)
+            for control in (self.csv, self.latex, self.delete):
+                control.setVisible(is_kept and not presents)
             self.test.setVisible(
                 bool(is_kept and experiment and experiment.best and not lab.tested)
             )
             if is_kept:
                 titles = enumerate(map(summary.title_of, project.experiments), 1)
-                names = (f"{number}. {title[:44]}" for number, title in titles)
+                most, cut = int(room) - (130 if presents else 280), Qt.TextElideMode.ElideRight
+                metrics = QFontMetrics(theme.font(theme.TYPE))
+                names = (metrics.elidedText(f"{i}. {title}", cut, most) for i, title in titles)
                 self.choice.offer(zip(project.experiments, names, strict=True), experiment)
         self.verdict.setText("" if lab.is_running else self._verdict(experiment))
         if self.shown.differs("rows", experiment):
@@ -155,11 +160,18 @@ class RunsPanel(Panel):
             max(table.sizeHintForColumn(i), metrics.size(0, title).width() + 12)
             for i, title in enumerate(titles)
         ]
-        gap = min(max((table.viewport().width() - sum(widths)) // len(widths), 0), COLUMN_GAP)
+        spare = table.viewport().width() - sum(widths)
+        gap = min(max(spare // len(widths), 0), COLUMN_GAP)
         for column, width in enumerate(widths):
             table.header().resizeSection(column, width + gap)
+            # A hall can't scroll to the validation figures, which matter more.
+            gives_way = spare < 0 and self.desk.outlook.is_presenting
+            table.setColumnHidden(
+                column, gives_way and titles[column] in ("Runs", "Training\nloss")
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh_if_visible()
         self._fit_columns()
 
     def _lay_out(self, experiment: Experiment[Project] | None) -> None:

@@ -125,9 +125,12 @@ class ScoreMap(Surface):
                     painter, text, box, theme.TYPE, theme.text_on(fill), bold=strength == 1
                 )
         (across, up), bottom = self._grid.ticks, self.height() - BELOW
+        pitch = max(self.box(0, 0).width(), 34)
+        widths = [pitch, *(typeset.line_width(text, theme.TYPE) for text in across), pitch]
         for i in range(0, len(across), int(34 // self.box(0, 0).width()) + 1):
-            box = self.box(i, 0)
-            place = QRectF(box.left() - 4, bottom, max(box.width(), 34) + 8, 20)
+            # A long name gets the room that its neighbors leave.
+            room = max(2 * pitch - max(widths[i], widths[i + 2]) - 8, pitch + 8)
+            place = QRectF(self.box(i, 0).center().x() - room / 2, bottom, room, 20)
             typeset.write(painter, across[i], place, color=theme.colors.ink)
         for i in range(0, len(up), int(14 // self.box(0, 0).height()) + 1):
             place = QRectF(16, self.box(0, i).center().y() - 8, self._left - 20, 16)

@@ -55,7 +55,7 @@ class ScoresPanel(Panel):
         self.figure.offer([(name, summary.TITLES[name]) for name in figures], figure)
         view = self.map if len(axes) == 2 else self.plot
         view.show_grid(grid, figure, summary.data_of(experiment))
-        mean = f"Mean {summary.figure_name(figure)}"
+        mean = "" if len(options) > 1 else f"Mean {summary.figure_name(figure)}"
         self.hint.setText(f"At {summary.settings_text(grid.held)}" if grid.held else mean)
 
     def listing(self) -> Listing | None:

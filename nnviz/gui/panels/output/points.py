@@ -150,9 +150,9 @@ class Regression(PointsPlot):
 
     def count_beyond(self, predictions: Vector) -> None:
         low, high = self.box.viewRange()[1]
-        sides = {"▲ {:,} above": predictions > high, "▼ {:,} below": predictions < low}
+        sides = {"▲ {:,}": predictions > high, "▼ {:,}": predictions < low}
         counts = [text.format(each.sum()) for text, each in sides.items() if each.any()]
-        self.beyond.saying((words(f"{' and '.join(counts)} the chart"),) if counts else ())
+        self.beyond.saying((words(f"{' '.join(counts)} off the chart"),) if counts else ())
 
 
 class Fit(Regression):

@@ -6,7 +6,7 @@ from nnviz.data.inputs import Text
 from nnviz.explain.analysis.listings import Listing
 from nnviz.explain.analysis.mistakes import Mistakes
 from nnviz.explain.analysis.text_mistakes import TextMistakes
-from nnviz.gui.panels.results.mistakes_list import MistakesList
+from nnviz.gui.panels.results.mistakes_list import MistakesList, whole_width
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets.card import button, paragraph
@@ -33,7 +33,8 @@ class MistakesPanel(Panel):
         if self.shown.differs("subject", self.workspace.project.data, origin, cell):
             self.list.scrollToTop()
         # Scores with equal figures count as equal, whichever points they get wrong.
-        if self.shown.differs("mistakes", scores, id(scores), origin, cell, results.threshold):
+        subject = origin, cell, results.threshold, self.workspace.marks_selection
+        if self.shown.differs("mistakes", scores, id(scores), subject):
             score = results.score
             kind = TextMistakes if score and score.data.input.is_text else Mistakes
             mistakes = kind.of(score, origin, cell) if score else None
@@ -42,6 +43,9 @@ class MistakesPanel(Panel):
             self.all.setVisible(cell is not None)
         self.list.mark(probe.index if probe and probe.origin == origin else None)
 
+    def whole_width(self) -> float:
+        return whole_width(self.list.mistakes) if self.list.mistakes else 0
+
     def listing(self) -> Listing | None:
         return None if self.list.mistakes is None else self.list.mistakes.listing()
 
@@ -49,7 +53,7 @@ class MistakesPanel(Panel):
         results, data = self.desk.results, self.workspace.project.data
         if mistakes is None:
             return "No data yet" if data.is_stand_in else "Measuring…"
-        click = " Click one to follow it." if mistakes else ""
+        click = " Click one to follow it." if mistakes and self.workspace.marks_selection else ""
         if isinstance(data.input, Text):
             if not data.input.has_answers:
                 return f"{results.points_text}, the most surprising first.{click}"

@@ -122,7 +122,7 @@ class MistakesList(QTableView):
     def show_mistakes(self, mistakes: Mistakes | None) -> None:
         """It stays scrolled as far as it was."""
         model, factor = self._model, magnification(self)
-        width = _whole_width(mistakes) if mistakes and oversampling(self) else WIDTH
+        width = whole_width(mistakes) if mistakes and oversampling(self) else WIDTH
         across = max(int(self.width() / factor / width), 1)
         model.mistakes, shape = mistakes, (ceil(len(mistakes or ()) / across), across)
         self.verticalHeader().setDefaultSectionSize(round(HEIGHT * factor))
@@ -152,7 +152,7 @@ class MistakesList(QTableView):
             self.chosen.emit(self.mistakes.probe(rank))
 
 
-def _whole_width(mistakes: Mistakes) -> float:
+def whole_width(mistakes: Mistakes) -> float:
     """The room in which none of the first entries is shortened."""
     entries = map(mistakes.entry, range(min(len(mistakes), 100)))
     return max(WIDTH, *(typeset.line_width(t, theme.TYPE) + 90 for each in entries for t in each))

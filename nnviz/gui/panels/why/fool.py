@@ -116,7 +116,7 @@ def _fooled(project: Project, probe: Probe, share: float, breathe: Breathe) -> D
         )
     )
     columns = (
-        Column("Answer", names),
+        Column("Answer:", names),
         Column(before, old),
         Column("change", steps),
         Column(after, new, None, changed, flips),

@@ -50,7 +50,7 @@ def attributions(
         [[bar for _, bar in by_column(project, x, method, each)] for each in found.values()]
     )
     order = np.argsort(-np.abs(bars[0]), kind="stable")
-    words = ("Answer", captions.column_names(data)), (answer, captions.cells(data, x))
+    words = ("Answer:", captions.column_names(data)), (answer, captions.cells(data, x))
     columns = [Column(title, [texts[i] for i in order]) for title, texts in words]
     for title, each in zip(found, bars[:, order], strict=True):
         lengths = each / (np.abs(each).max() or 1)
