@@ -12,10 +12,12 @@ from PySide6.QtGui import QTextLayout
 import nnviz
 from nnviz.assets import asset
 from nnviz.document.experiments.design import Design
+from nnviz.explain.formulas.notation import NOTATIONS
 from nnviz.explain.numbers import output_text
 from nnviz.gui.files.plot_files import Pose, svg_of
 from nnviz.gui.state.workspace import Mode
 from nnviz.gui.widgets import theme
+from nnviz.gui.widgets.plot_items import Caption
 
 SMALL = 1280, 720
 
@@ -141,3 +143,30 @@ def test_every_character_of_nnviz_comes_from_a_shipped_font(user):
 def test_a_small_learning_rate_is_written_out(user):
     user.type("5e-5", user.window.toolbar.rate.lineEdit())
     assert user.window.toolbar.rate.currentText() == "0.00005"
+
+
+@pytest.mark.parametrize("notation", NOTATIONS.values())
+def test_the_formula_and_the_names_of_the_matrices_fit_a_panel_of_any_width(open_window, notation):
+    user = open_window("spiral")
+    user.workspace.set_notation(notation)
+    user.settle()
+    formula, surface = user.window.panels["Network"].formula, user.window.panels["Weights"].surface
+    counts = set()
+    for width in range(120, 420, 12):
+        formula.resize(width + 200, formula.height())
+        assert formula.page.terms[-1].box.right() <= formula.width()
+        surface.resize(width, surface.height())
+        captions = [item for item in surface.scene().items() if isinstance(item, Caption)]
+        boxes = [each.sceneBoundingRect().adjusted(2, 0, -2, 0) for each in captions]
+        assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
+        assert all(box.left() >= 0 and box.right() <= width for box in boxes)
+        counts.add(len(boxes))
+    assert counts == {0, 4}
+
+
+def test_a_neuron_that_moves_from_under_the_pointer_is_no_longer_explained(user):
+    user.point(user.neuron(1, 2))
+    assert user.workspace.hovered
+    user.press("F1")
+    user.settle()
+    assert user.workspace.hovered is None

@@ -1,7 +1,14 @@
 """The canvas: the diagram, with pointing, clicking, dragging, dropping and the arrow keys."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QDropEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication
 
 from nnviz.errors import InputError
@@ -82,6 +89,11 @@ class Canvas(DiagramView):
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None
         self.workspace.hover(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.pointer and not self._gesture:  # What it pointed at has moved away.
+            self.leaveEvent(event)
+        super().resizeEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         where = QPointF(event.pos())

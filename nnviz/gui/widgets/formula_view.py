@@ -1,6 +1,8 @@
 """Formulas as a widget. Pointing at a term says what it is, and lights it up in every view."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from functools import partial
 from html import escape
 from math import ceil, inf
 
@@ -165,7 +167,7 @@ class OneLine(FormulaView):
         self._choices: Sequence[Formula] = ()
         self._least = SMALLEST
 
-    def say(self, *choices: Formula, least: int = SMALLEST) -> None:
+    def say(self, *choices: Formula, least: int) -> None:
         """A choice gives way to the next once its type would be smaller than `least`."""
         self._choices, self._least = choices, least
         self.show_lines(choices)
@@ -173,12 +175,12 @@ class OneLine(FormulaView):
     def _lay_out(self) -> flow.Page:
         size = self._type_size
         for choice in self._choices:
-            fitting = int(size * (self.width() - 8) / typeset.width(choice, size))
-            if (
-                fitting >= min(round(self._least * self.factor), size)
-                or choice is self._choices[-1]
-            ):
-                page = flow.lay_out([choice], inf, min(max(fitting, SMALLEST), size))
+            # Indices shrink less than the rest, so each size has to be measured.
+            sizes, width = range(SMALLEST + 1, size + 1), partial(typeset.width, choice)
+            fitting = SMALLEST + bisect(sizes, self.width() - 8, key=width)
+            is_readable = fitting >= min(round(self._least * self.factor), size)
+            if is_readable or choice is self._choices[-1]:
+                page = flow.lay_out([choice], inf, fitting)
                 drop = 0.72 * self.height() - page.terms[0].baseline
                 page.terms = [
                     Placed(term, box.translated(0, drop), baseline + drop, own_size)

@@ -13,7 +13,7 @@ from nnviz.explain.patches import has_maps
 from nnviz.explain.symbols.terms import words
 from nnviz.gui.state.desk import Desk
 from nnviz.gui.state.workspace import Workspace
-from nnviz.gui.widgets import heat_maps, theme
+from nnviz.gui.widgets import heat_maps, theme, typeset
 from nnviz.gui.widgets.plot_items import Caption, Picture
 from nnviz.gui.widgets.plots import Surface, tiled
 
@@ -51,17 +51,20 @@ class Matrices:
                 min(rows * max(width / columns, LEAST_ROW), height)
                 for (rows, columns), width in zip(shapes, widths, strict=True)
             ]
-        if len(shapes) > MOST_IN_A_ROW:
+        size = 13 if notation.separate else theme.FORMULA_TYPE
+        names = [typeset.width(notation.parameters(b), size) + 2 for b in self._layers]
+        self._is_named = len(shapes) <= MOST_IN_A_ROW and sum(names) <= right
+        if not self._is_named:
             self.pictures = [surface.place(Picture(area)) for area in _in_rows(shapes, surface)]
             return
         gap += min((room - sum(widths)) / len(shapes), 16)
-        self.pictures, left = [], (right - sum(widths) - gap * len(shapes)) / 2
-        for b, width, tall in zip(self._layers, widths, heights, strict=True):
-            area = QRectF(left + 1, 1, width, tall)
-            self.pictures.append(surface.place(Picture(area)))
-            x, size = max(area.center().x(), 15), 13 if notation.separate else theme.FORMULA_TYPE
-            surface.place(Caption(x, height + 19, size).saying(notation.parameters(b)))
-            left += width + gap
+        slots = _slots([width + gap for width in widths], names, right)
+        self.pictures, left = [], 1 + (right - sum(slots)) / 2
+        for b, width, tall, slot in zip(self._layers, widths, heights, slots, strict=True):
+            width, x = min(width, slot - GAP), left + slot / 2
+            self.pictures.append(surface.place(Picture(QRectF(x - width / 2, 1, width, tall))))
+            surface.place(Caption(x, max(heights) + 19, size).saying(notation.parameters(b)))
+            left += slot
 
     def draw(self) -> float:
         """Returns the size of weight that gets the full color."""
@@ -84,7 +87,7 @@ class Matrices:
             area = picture.area
             if area.left() <= point.x() < area.right() and point.y() >= area.top():
                 if point.y() >= area.bottom():
-                    if len(self._layers) > MOST_IN_A_ROW:
+                    if not self._is_named:
                         continue
                     return WeightMatrix(b)
                 row = int(rows * (point.y() - area.top()) / area.height())
@@ -109,6 +112,13 @@ class Matrices:
         return QRectF(left * across, top * down, width * across, height * down).translated(
             area.topLeft()
         )
+
+
+def _slots(wishes: Sequence[float], least: Sequence[float], room: float) -> list[float]:
+    """Each gets its least width, and the same share of what it wishes for beyond that."""
+    beyond = np.maximum(np.subtract(wishes, least), 0)
+    share = min((room - sum(least)) / max(beyond.sum(), 1), 1)
+    return list(least + share * beyond)
 
 
 def _in_rows(shapes: Sequence[tuple[int, ...]], surface: Surface) -> list[QRectF]:
