@@ -144,3 +144,44 @@ def test_the_user_sets_the_decimals(open_window):
     user.choose(panel.decimals, "6 decimals")
     user.wait_until(lambda: "0.802184" in text_of(panel.formulas))
     user.choose(panel.decimals, "4 digits")
+
+
+def at_step(user, name, index):
+    tutor = user.window.desk.tutor
+    tutor.begin(lesson(name))
+    user.settle()
+    tutor.go_to(index)
+    user.settle()
+    return {name for name, panel in user.window.panels.items() if panel.isVisible()}
+
+
+def test_a_projector_shows_the_panel_that_a_step_names(open_window):
+    user = open_window("xor", (1280, 720))
+    with presenting(user):
+        user.workspace.set_mode(Mode.FORMULAS)
+        user.settle()
+        assert not user.window.panels["Matrix"].isVisible()
+        assert "Matrix" in at_step(user, "matrices", 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "kept", "gone"),
+    [("rare-class", 2, "Confusion matrix", "Mistakes"), ("shortcut", 1, "Mistakes", "Score")],
+)
+def test_beside_a_lesson_one_side_of_the_results_gives_way(open_window, name, index, kept, gone):
+    user = open_window("xor", (1280, 720))
+    with presenting(user):
+        shown = at_step(user, name, index)
+        assert (kept in shown, gone in shown) == (True, False)
+        assert user.canvas.width() > 1366 / 3
+
+
+@pytest.mark.own_window
+def test_a_panel_that_is_first_shown_on_a_projector_has_room_for_its_lines(open_window):
+    user = open_window("xor", (1280, 720))
+    assert "Score" not in user.window.panels
+    with presenting(user):
+        user.press("Ctrl+2")
+        user.settle()
+        verdict = user.window.panels["Score"].verdict
+        assert verdict.height() >= 2 * verdict.fontMetrics().lineSpacing() > 36

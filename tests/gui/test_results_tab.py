@@ -9,6 +9,7 @@ import nnviz
 from nnviz.data.builtin.screening import screening
 from nnviz.gui.files.plot_files import Pose, svg_of
 from nnviz.gui.state.workspace import Mode
+from nnviz.gui.widgets.confusion import count_text
 
 NAMES = ("Score", "Classes", "Confusion matrix", "Threshold", "Residuals", "Output")
 
@@ -85,6 +86,11 @@ def test_a_cell_on_the_train_tab_opens_its_points_among_the_results(open_window)
     large = user.window.panels["Confusion matrix"].matrix
     user.click(large.cell(*cell).center(), large)
     assert user.window.desk.results.cell is None
+
+
+def test_a_count_that_is_too_long_for_its_cell_is_in_thousands(qapp):
+    written = [count_text(11340, room, 12) for room in (100, 34, 24, 5)]
+    assert written == ["11340", "11.3k", "11k", ""]
 
 
 def test_the_baseline_is_the_commonest_training_class_on_the_chosen_points(open_window):

@@ -19,6 +19,7 @@ from nnviz.gui.widgets.magnification import magnify
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
 Policy = QSizePolicy.Policy
+Places = dict[type[Panel], Place]
 GAP, LEFT = 10, 216
 ENLARGED = 1.5
 """The least magnification of a panel that has the window to itself."""
@@ -26,6 +27,8 @@ SLIDE = QSize(1092, 614)
 """Presenting magnifies a window of this size. At 1366 × 768, the usual font then has 16 pixels."""
 FILLED = 172
 """The least height of a row that one panel fills."""
+BETWEEN = 300
+"""The least width of a canvas that has panels on both sides."""
 
 
 class Arrangement(QWidget):
@@ -90,6 +93,7 @@ class Arrangement(QWidget):
         width, height = self.width() / factor, self.height() / factor
         right, below = _measures(tab, width, height, presents and not has_lesson)
         right *= 0.82 if has_lesson and tab in (Mode.SPACE, Mode.EXPERIMENTS) else 1
+        left = max(0.29 * (width - 294 * has_lesson), 300) if tab is Mode.RESULTS else LEFT
         room = width - 294 * has_lesson - 180 * has_palette - right
         places = {
             panel: place
@@ -98,6 +102,7 @@ class Arrangement(QWidget):
             if place.tab is tab and place.room < room and place.suits(desk.workspace.project.data)
             if not presents or _is_presented(panel, place, attempt)
         }
+        places = _on_one_side(places, attempt) if room - left < BETWEEN else places
         waiting = _waiting(places, outlook.shows_close_up)
         below = max(below, FILLED) if any(place.fills for place in places.values()) else below
         places = {panel: place for panel, place in places.items() if panel not in waiting}
@@ -122,7 +127,6 @@ class Arrangement(QWidget):
                 each.hide()  # Or it would be drawn once more, at its old size.
                 was_hidden = True
             magnify(each, own)
-        left = max(0.29 * (width - 294 * has_lesson), 300) if tab is Mode.RESULTS else LEFT
         depths = dict(zip(Side, (factor * each for each in (left, 0, below, right)), strict=True))
         self._place(placed, depths)
         if was_hidden and focused and focused.isVisible():
@@ -157,15 +161,28 @@ def _magnification(window: QSize) -> float:
     return round(max(min(window.width() / SLIDE.width(), window.height() / SLIDE.height()), 1), 2)
 
 
+def _is_named(panel: type[Panel], attempt: Attempt | None) -> bool:
+    return bool(attempt and attempt.mentions(f"**{panel.name}** panel"))
+
+
+def _on_one_side(places: Places, attempt: Attempt | None) -> Places:
+    """The panels on the right give way to those on the left, unless a lesson's step names one."""
+    if all(place.side is not Side.LEFT for place in places.values()):
+        return places
+    named = {place.side for panel, place in places.items() if _is_named(panel, attempt)}
+    gone = Side.LEFT if Side.RIGHT in named else Side.RIGHT
+    return {panel: place for panel, place in places.items() if place.side is not gone}
+
+
 def _is_presented(panel: type[Panel], place: Place, attempt: Attempt | None) -> bool:
     """The network gets the room of whatever a lesson's step can do without."""
-    if attempt and attempt.mentions(f"{panel.name} panel"):
+    if _is_named(panel, attempt):
         return True
     shows_training = (place.tab, place.side) == (Mode.TRAIN, Side.RIGHT)
     return place.presented and not (shows_training and attempt and attempt.only_builds)
 
 
-def _waiting(places: Mapping[type[Panel], Place], shows_close_up: bool) -> list[type[Panel]]:
+def _waiting(places: Places, shows_close_up: bool) -> list[type[Panel]]:
     """Those below the canvas whose turn it is not."""
     below = {panel: place.fills for panel, place in places.items() if place.side is Side.BELOW}
     if len(set(below.values())) < 2:

@@ -42,6 +42,7 @@ from nnviz.gui.panels.why.fool import FoolPanel
 from nnviz.gui.panels.why.likes import LikesPanel
 from nnviz.gui.panels.why.panel import WhyPanel
 from nnviz.gui.state.desk import Desk
+from nnviz.gui.widgets.magnification import fit_sizes
 from nnviz.gui.widgets.panel import Panel
 
 PANELS: tuple[type[Panel], ...] = (
@@ -96,6 +97,7 @@ class Panels(dict[str, Panel]):
     def __missing__(self, name: str) -> Panel:
         panel = self[name] = {kind.name: kind for kind in PANELS}[name](self._desk)
         panel.setParent(self._parent)
+        fit_sizes(panel)
         panel.hide()
         panel.lower()
         self.equip(panel)

@@ -94,10 +94,10 @@ class Confusion(Surface):
         size = 15 if is_roomy else min(theme.TYPE, int(cell.height()), int(cell.width() / 2))
         for (row, column), count in np.ndenumerate(self.counts):
             box = self.cell(row, column)
-            if self._score and (count or is_roomy) and 0.6 * size * len(str(count)) <= box.width():
+            if self._score and (count or is_roomy):
                 fill = heat_maps.signed_color(shares.item(row, column))
                 color = theme.text_on(fill) if count else theme.colors.muted
-                typeset.write(painter, str(count), box, size, color)
+                typeset.write(painter, count_text(int(count), box.width(), size), box, size, color)
         painter.setPen(theme.pen(theme.colors.card, 2 if is_roomy else 1))
         area = self._picture.area
         for index in range(1, len(self.classes)):
@@ -159,3 +159,9 @@ class Confusion(Surface):
         """Each cell's share of its row: positive for right answers, negative for wrong ones."""
         shares = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         return np.asarray(np.where(np.eye(len(shares), dtype=bool), shares, -np.sqrt(shares)))
+
+
+def count_text(count: int, room: float, size: int) -> str:
+    """In thousands, if the whole count doesn't fit."""
+    thousands = [f"{count / 1000:.{decimals}f}k" for decimals in (1, 0) if count >= 1000]
+    return typeset.first_fitting([str(count), *thousands], room, size)

@@ -177,7 +177,7 @@ class OneLine(FormulaView):
         for choice in self._choices:
             # Indices shrink less than the rest, so each size has to be measured.
             sizes, width = range(SMALLEST + 1, size + 1), partial(typeset.width, choice)
-            fitting = SMALLEST + bisect(sizes, self.width() - 8, key=width)
+            fitting = SMALLEST + bisect(sizes, self.width() - 8.0, key=width)
             is_readable = fitting >= min(round(self._least * self.factor), size)
             if is_readable or choice is self._choices[-1]:
                 page = flow.lay_out([choice], inf, fitting)

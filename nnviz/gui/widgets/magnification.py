@@ -32,8 +32,7 @@ def magnify(widget: QWidget, factor: float | None) -> None:
         return
     widget.setProperty("magnification", factor)
     widget.setProperty("card", card)
-    for each in widget.findChildren(QWidget):
-        _fit(each)
+    fit_sizes(widget)
 
     def scaled(length: re.Match[str]) -> str:
         return f"{int(int(length[1]) * (factor or 1))}px"
@@ -47,6 +46,12 @@ def fix_size(widget: QWidget, width: int | None = None, height: int | None = Non
     widget.setProperty("naturalWidth", width)
     widget.setProperty("naturalHeight", height)
     _fit(widget)
+
+
+def fit_sizes(parent: QWidget) -> None:
+    """Give the fixed sizes inside it the magnification that it has now."""
+    for each in parent.findChildren(QWidget):
+        _fit(each)
 
 
 def _fit(widget: QWidget) -> None:

@@ -24,7 +24,7 @@ from nnviz.gui.widgets.card import Choice, button, label, named
 from nnviz.gui.widgets.layouts import row
 from nnviz.gui.widgets.panel import Panel, Place, Side
 
-EMPTY = "Choose a setting to vary, and press Run. The results are saved with the project."
+EMPTY = "Choose a setting to vary, and press Run."
 COLUMN_GAP = 30
 
 

@@ -20,7 +20,7 @@ from nnviz.gui.widgets.panel import Panel, Place, Side
 COLUMNS = {
     "Precision": "how often it is right",
     "Recall": "how many it finds",
-    "F1": "both in one number",
+    "F1": "a blend of both",
 }
 TIP = (
     "Precision: of the points that the network gives this class, the share that belong to it.\n"
@@ -66,7 +66,8 @@ class ClassTable(QWidget):
             for i, (title, meaning) in enumerate(COLUMNS.items()):
                 box = QRectF(left + i * step, 0, step - 6, LINE)
                 typeset.write(painter, title, box, theme.TYPE, colors.ink, 0, bold=True)
-                box = QRectF(box.left(), LINE, *((80, 2 * LINE) if step < 150 else (step, LINE)))
+                room = (NARROWEST - 4, 2 * LINE) if step < 150 else (step, LINE)
+                box = QRectF(box.left(), LINE, *room)
                 typeset.write_lines(painter, meaning, box, theme.TYPE, colors.muted, 0)
             rows = zip(self.classes, self.figures, tops, heights, strict=False)
             for name, figures, top, height in rows:
