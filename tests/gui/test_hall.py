@@ -166,13 +166,13 @@ def test_a_projector_shows_the_panel_that_a_step_names(open_window):
 
 @pytest.mark.parametrize(
     ("name", "index", "kept", "gone"),
-    [("rare-class", 2, "Confusion matrix", "Mistakes"), ("shortcut", 1, "Mistakes", "Score")],
+    [("rare-class", 4, "Threshold", "Mistakes"), ("shortcut", 1, "Mistakes", "Threshold")],
 )
 def test_beside_a_lesson_one_side_of_the_results_gives_way(open_window, name, index, kept, gone):
     user = open_window("xor", (1280, 720))
     with presenting(user):
         shown = at_step(user, name, index)
-        assert (kept in shown, gone in shown) == (True, False)
+        assert shown & {"Confusion matrix", kept, gone} == {"Confusion matrix", kept}
         assert user.canvas.width() > 1366 / 3
 
 

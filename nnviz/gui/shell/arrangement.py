@@ -162,16 +162,20 @@ def _magnification(window: QSize) -> float:
 
 
 def _is_named(panel: type[Panel], attempt: Attempt | None) -> bool:
-    return bool(attempt and attempt.mentions(f"**{panel.name}** panel"))
+    return bool(attempt and attempt.mentions(f"**{panel.name}**"))
 
 
 def _on_one_side(places: Places, attempt: Attempt | None) -> Places:
-    """The panels on the right give way to those on the left, unless a lesson's step names one."""
+    """The panels on the right give way to those on the left. One that a step names moves below."""
     if all(place.side is not Side.LEFT for place in places.values()):
         return places
-    named = {place.side for panel, place in places.items() if _is_named(panel, attempt)}
-    gone = Side.LEFT if Side.RIGHT in named else Side.RIGHT
-    return {panel: place for panel, place in places.items() if place.side is not gone}
+    moved = {
+        panel: place._replace(side=Side.BELOW)
+        for panel, place in places.items()
+        if place.side is Side.RIGHT and _is_named(panel, attempt)
+    }
+    gone = (Side.RIGHT, Side.BELOW) if moved else (Side.RIGHT,)
+    return {panel: place for panel, place in places.items() if place.side not in gone} | moved
 
 
 def _is_presented(panel: type[Panel], place: Place, attempt: Attempt | None) -> bool:
