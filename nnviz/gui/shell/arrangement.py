@@ -203,7 +203,7 @@ def _measures(tab: Mode, width: float, height: float, is_spare: bool) -> tuple[f
         Mode.WHY: (max(min(width / 4, 0.44 * height), 300), 0.39 * height),
         Mode.FORMULAS: ((0.4 if is_spare else 0.3) * width, 0.31 * height),
         Mode.STEPS: (max(width / 4, 340), (0.37 if is_spare else 0.38) * height),
-        Mode.LANDSCAPE: ((0.34 if is_spare else 0.29) * width, 0.35 * height),
+        Mode.LANDSCAPE: ((0.34 if is_spare else 0.29) * width, max(0.35 * height, 250)),
         Mode.SPACE: (min(0.38 * width, 0.66 * height), 0.39 * height),
         Mode.EXPERIMENTS: (0.28 * width, 0.43 * height),
     }[tab]
