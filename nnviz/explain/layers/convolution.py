@@ -157,8 +157,8 @@ class Convolution(Explainer):
 
         yield from q.for_each_map(b, one_map, self.worked(q))
         each = " Each map of the layer before has a kernel of its own." * (self.before[2] > 1)
-        note = f"The kernel slides over the picture. Each position gives one pixel.{each}"
-        yield prose(f"{note} A map has {self.facts.sizes}.")
+        note = "The kernel K, a part of W, slides over the picture. Each position gives one pixel."
+        yield prose(f"{note}{each} A map has {self.facts.sizes}.")
 
     def backward(self, q: Quantities) -> Iterator[Line]:
         b, W, pixel = self.b, q.W(self.b), q.neuron(self.b - 1)
