@@ -83,6 +83,10 @@ class Attempt:
     def mentions(self, words: str) -> bool:
         return words in " ".join(f"{self.task.text} {self.task.do} {self.task.result}".split())
 
+    def names(self, label: str) -> bool:
+        """Whether the step points to that part of the window, which it does in bold."""
+        return self.mentions(f"**{label}**")
+
     def is_about(self, project: Project) -> bool:
         """Whether it has the task's data. Validation points may have been set aside."""
         if self.is_on_paper:

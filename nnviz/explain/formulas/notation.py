@@ -160,8 +160,9 @@ class Notation(Names):
     def _run(self, steps: Sequence[Step]) -> Term:
         first = steps[0].first if isinstance(steps[0], Block) else steps[0]
         last = steps[-1].last if isinstance(steps[-1], Block) else steps[-1]
-        name = name_of(self.architecture, first, last)
-        if not isinstance(steps[0], Block):  # The canvas's cards may divide them up otherwise.
+        if isinstance(steps[0], Block):
+            name = name_of(self.architecture, first, last)
+        else:  # The canvas's cards may divide them up otherwise.
             name = counted(last - first + 1, "layer")
         about = f"Layers {first} to {last}. The Formulas tab writes them out."
         return Term(name, WholeLayer(last), Face.WORDS, about)
@@ -180,8 +181,8 @@ class Notation(Names):
         """The depth and the number of parameters, with their sum and without; or the depth."""
         depth, count = self.architecture.depth, self.architecture.parameters
         value = plain(f" = {depth}"), words(" layers" if depth > 1 else " layer")
-        start = formula(self.depth, *(explained(term, self.depth.about) for term in value))
-        alone, start = start, (*start, words("  ·  "))
+        alone = formula(self.depth, *(explained(term, self.depth.about) for term in value))
+        start = formula(alone, words("  ·  "))
         return [
             formula(start, self.parameter_sum(), explained(words(" parameters"), PARAMETERS)),
             formula(start, explained(words(counted(count, "parameter")), PARAMETERS)),

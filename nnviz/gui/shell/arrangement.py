@@ -161,10 +161,6 @@ def _magnification(window: QSize) -> float:
     return round(max(min(window.width() / SLIDE.width(), window.height() / SLIDE.height()), 1), 2)
 
 
-def _is_named(panel: type[Panel], attempt: Attempt | None) -> bool:
-    return bool(attempt and attempt.mentions(f"**{panel.name}**"))
-
-
 def _on_one_side(places: Places, attempt: Attempt | None) -> Places:
     """The panels on the right give way to those on the left. One that a step names moves below."""
     if all(place.side is not Side.LEFT for place in places.values()):
@@ -172,7 +168,7 @@ def _on_one_side(places: Places, attempt: Attempt | None) -> Places:
     moved = {
         panel: place._replace(side=Side.BELOW)
         for panel, place in places.items()
-        if place.side is Side.RIGHT and _is_named(panel, attempt)
+        if place.side is Side.RIGHT and attempt and attempt.names(panel.name)
     }
     gone = (Side.RIGHT, Side.BELOW) if moved else (Side.RIGHT,)
     return {panel: place for panel, place in places.items() if place.side not in gone} | moved
@@ -180,7 +176,7 @@ def _on_one_side(places: Places, attempt: Attempt | None) -> Places:
 
 def _is_presented(panel: type[Panel], place: Place, attempt: Attempt | None) -> bool:
     """The network gets the room of whatever a lesson's step can do without."""
-    if _is_named(panel, attempt):
+    if attempt and attempt.names(panel.name):
         return True
     shows_training = (place.tab, place.side) == (Mode.TRAIN, Side.RIGHT)
     return place.presented and not (shows_training and attempt and attempt.only_builds)

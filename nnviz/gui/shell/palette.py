@@ -223,7 +223,7 @@ class Palette(Card):
     def _offers(self, tile: Tile, is_open: bool) -> bool:
         """A tile that a lesson's step names is never behind More."""
         attempt, piece = self.desk.tutor.attempt, tile.piece
-        is_named = bool(attempt and attempt.mentions(f"**{tile.text()}**"))
+        is_named = bool(attempt and attempt.names(tile.text()))
         suits = piece.suits(self.workspace.project.data) or piece in pieces.NEEDS
         return suits and (is_open or is_named or _is_main(tile))
 
